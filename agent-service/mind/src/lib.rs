@@ -1,0 +1,1 @@
+//! Minds, and the host that runs them, as pure state machines.

@@ -1,0 +1,1 @@
+//! The agent's shell: hosts any number of minds.

@@ -1,0 +1,90 @@
+//! Proves conditions, depth first and within a budget.
+
+mod machine;
+mod store;
+
+use std::ops::ControlFlow;
+
+use machine::Machine;
+
+use crate::{Bindings, Facts, Gauges, MAX_DEPTH, Name, Query, Theory};
+
+/// The steps that one query may take. A step tries one goal, one fact or one rule.
+pub const STEP_BUDGET: u32 = 100_000;
+
+/// What a proof may draw on.
+#[derive(Clone, Copy)]
+pub struct Knowledge<'a> {
+    pub theory: &'a Theory,
+    pub facts: &'a Facts,
+    pub gauges: &'a dyn Gauges,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum ProofError {
+    #[error("the proof did not end within {STEP_BUDGET} steps; it was last trying `{0}`")]
+    OutOfSteps(Name),
+    #[error("the proof nests more than {MAX_DEPTH} deep")]
+    TooDeep,
+    #[error("arithmetic met a variable that has no value yet")]
+    UnboundNumber,
+    #[error("`{0}` is not a number")]
+    NotANumber(String),
+    #[error("`{0}` divides by zero or is too large")]
+    Arithmetic(String),
+    #[error("a variable, a number or a text stands where a goal should")]
+    NotAGoal,
+}
+
+impl<'a> Knowledge<'a> {
+    pub fn new(theory: &'a Theory, facts: &'a Facts) -> Self {
+        Self { theory, facts, gauges: &() }
+    }
+
+    pub fn holds(&self, query: &Query, given: &Bindings) -> Result<bool, ProofError> {
+        if query.is_empty() {
+            return Ok(true);
+        }
+        Machine::new(*self, query, given).next()
+    }
+
+    /// `given`, with what the first proof of `query` adds to it.
+    pub fn first(&self, query: &Query, given: &Bindings) -> Result<Option<Bindings>, ProofError> {
+        if query.is_empty() {
+            return Ok(Some(given.clone()));
+        }
+        let mut first = None;
+        self.each(query, given, |found| {
+            first = Some(found);
+            ControlFlow::Break(())
+        })?;
+        Ok(first)
+    }
+
+    /// One result for each proof, in the order found.
+    pub fn all(&self, query: &Query, given: &Bindings) -> Result<Vec<Bindings>, ProofError> {
+        let mut all = Vec::new();
+        self.each(query, given, |found| {
+            all.push(found);
+            ControlFlow::Continue(())
+        })?;
+        Ok(all)
+    }
+
+    /// Whether `thing` is of `class`, or of a class below it.
+    pub fn is_a(&self, thing: &Name, class: &str) -> bool {
+        let kinds = self.facts.with_first("kind", 2, &thing.into()).iter();
+        kinds.filter_map(|fact| fact.args()[1].as_atom()).any(|kind| self.theory.ontology.is_a(kind, class))
+    }
+
+    fn each(
+        &self,
+        query: &Query,
+        given: &Bindings,
+        mut take: impl FnMut(Bindings) -> ControlFlow<()>,
+    ) -> Result<(), ProofError> {
+        let mut machine = Machine::new(*self, query, given);
+        while machine.next()? && take(machine.bindings(query, given)?).is_continue() {}
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! Rules, and the ontology that they reason over.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::query::Pattern;
+use crate::{Name, Ontology, Predicate, Term, Use, uses};
+
+#[derive(Debug, Clone, Default)]
+pub struct Theory {
+    pub ontology: Ontology,
+    rules: BTreeMap<Name, Vec<Clause>>,
+}
+
+/// `head :- body`.
+#[derive(Debug, Clone)]
+pub struct Clause {
+    head: Term,
+    body: Term,
+    pub(crate) params: Box<[Pattern]>,
+    pub(crate) goal: Pattern,
+    pub(crate) slots: usize,
+}
+
+impl Clause {
+    pub fn from_term(term: &Term) -> Result<Self, String> {
+        let (head, body) = match term.parts() {
+            (":-", [head, body]) => (head.clone(), body.clone()),
+            _ => (term.clone(), Term::TRUE),
+        };
+        if head.name().is_none() {
+            return Err(format!("`{head}` cannot start a rule"));
+        }
+        if uses(&head) != [Use::Goal(&head)] {
+            return Err(format!("`{}` is built in, so no rule can define it", head.parts().0));
+        }
+        let mut variables = Vec::new();
+        let params = head.args().iter().map(|arg| Pattern::new(arg, &mut variables)).collect();
+        let goal = Pattern::new(&body, &mut variables);
+        Ok(Self { head, body, params, goal, slots: variables.len() })
+    }
+
+    pub fn head(&self) -> &Term {
+        &self.head
+    }
+
+    pub fn body(&self) -> &Term {
+        &self.body
+    }
+
+    pub fn to_term(&self) -> Term {
+        match self.body == Term::TRUE {
+            true => self.head.clone(),
+            false => Term::new(":-", [self.head.clone(), self.body.clone()]),
+        }
+    }
+}
+
+impl Theory {
+    pub fn new(ontology: Ontology) -> Self {
+        Self { ontology, rules: BTreeMap::new() }
+    }
+
+    /// Rules for one predicate are tried in the order in which they were added.
+    pub fn add(&mut self, clause: Clause) {
+        self.rules.entry(clause.head.parts().0.into()).or_default().push(clause);
+    }
+
+    pub fn clauses(&self) -> impl Iterator<Item = &Clause> {
+        self.rules.values().flatten()
+    }
+
+    pub(crate) fn named(&self, name: &str) -> &[Clause] {
+        self.rules.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Every predicate whose facts could change whether `condition` holds.
+    pub fn depends_on(&self, condition: &Term) -> BTreeSet<Predicate> {
+        let mut found = BTreeSet::from([Predicate::new("kind", 2)]);
+        let mut open = vec![condition];
+        while let Some(condition) = open.pop() {
+            for used in uses(condition) {
+                let Use::Goal(goal) = used else { continue };
+                if goal.predicate().is_some_and(|predicate| found.insert(predicate)) {
+                    let rules = self.named(goal.parts().0).iter();
+                    open.extend(
+                        rules.filter(|rule| rule.params.len() == goal.args().len()).map(Clause::body),
+                    );
+                }
+            }
+        }
+        found
+    }
+}

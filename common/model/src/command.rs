@@ -1,0 +1,79 @@
+//! From a mind's command to its one outcome.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use troupe_logic::{Name, Term};
+
+use crate::{Epoch, Id, Mood, Pass, Position, Tick, Trace};
+
+/// What a mind tells its body to do.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Command {
+    pub pass: Pass,
+    /// Rises with each new command of a character, from 1. A resend keeps its number.
+    pub number: u64,
+    /// Such as `give(map, ada)`. A variable leaves an argument to the action's conditions.
+    pub act: Term,
+    pub source: Name,
+    pub mood: Mood,
+    pub reason: String,
+    /// What the act changes in its mind. The world stores it unread.
+    pub note: Arc<str>,
+    /// The trace that this command belongs to.
+    pub trace: Trace,
+    /// An earlier trace that led to it, for a command that starts its own.
+    pub follows: Trace,
+}
+
+impl Command {
+    pub const MAX_NOTE_BYTES: usize = 64 << 10;
+}
+
+/// A command as a body carries it out.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Act {
+    pub command: Command,
+    pub manner: Name,
+    pub duration_ms: u32,
+}
+
+/// The world's answer to a numbered act. It is committed with the act, and answers any repeat.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    pub number: u64,
+    pub position: Position,
+    pub tick: Tick,
+    pub verdict: Verdict,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Done {
+        duration_ms: u32,
+    },
+    Refused(String),
+    /// The pass is stale or not the holder's. Nothing was stored.
+    Fenced,
+}
+
+/// How a command ended.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Outcome {
+    pub character: Id,
+    pub epoch: Epoch,
+    pub number: u64,
+    /// A mind must have seen the journal up to here before it is told.
+    pub position: Position,
+    pub ending: Ending,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Ending {
+    Finished,
+    /// It was committed, but the mind's next command took the body before its time was up.
+    CutShort,
+    Refused(String),
+    Fenced,
+}

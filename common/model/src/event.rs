@@ -1,0 +1,134 @@
+//! What happened, and what each witness learned from it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use troupe_logic::{Fact, Name, Term};
+
+use crate::{Id, Mood, Position, Tick, is_default};
+
+/// A committed act, as an onlooker knows it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Event {
+    pub position: Position,
+    /// Counts story events from 1. It is 0 for a change that nobody is told of.
+    pub seq: u64,
+    pub tick: Tick,
+    pub place: Id,
+    #[serde(skip_serializing_if = "is_default")]
+    pub actor: Option<Id>,
+    pub act: Name,
+    #[serde(skip_serializing_if = "is_default")]
+    pub args: Vec<Term>,
+    /// The first person among the arguments.
+    #[serde(skip_serializing_if = "is_default")]
+    pub target: Option<Id>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub classes: Vec<Name>,
+    pub text: String,
+    /// [`Self::PLAYER`], [`Self::WORLD`], or the faculty that proposed it.
+    pub source: Name,
+    #[serde(skip_serializing_if = "is_default")]
+    pub mood: Mood,
+    #[serde(skip_serializing_if = "is_default")]
+    pub manner: Name,
+    #[serde(skip_serializing_if = "is_default")]
+    pub reason: String,
+    /// How it would move a typical witness.
+    #[serde(skip_serializing_if = "is_default")]
+    pub feels: Mood,
+    /// How it would also move a typical target.
+    #[serde(skip_serializing_if = "is_default")]
+    pub target_feels: Mood,
+    #[serde(skip_serializing_if = "is_default")]
+    pub trace: Trace,
+}
+
+impl Event {
+    pub const PLAYER: Name = Name::fixed("player");
+    pub const WORLD: Name = Name::fixed("world");
+
+    pub fn is_story(&self) -> bool {
+        self.seq > 0
+    }
+
+    /// Whether it came from outside the minds, and so starts a chain of reactions.
+    pub fn is_stimulus(&self) -> bool {
+        self.source == Self::PLAYER || self.source == Self::WORLD
+    }
+
+    /// What was said, if this is speech.
+    pub fn words(&self) -> Option<&Name> {
+        self.args
+            .iter()
+            .find_map(Term::as_text)
+            .filter(|_| self.classes.iter().any(|class| class == "speech"))
+    }
+}
+
+/// A W3C `traceparent`, or nothing. Cores carry it along and never read it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Trace(pub Option<Arc<str>>);
+
+impl Trace {
+    pub fn get(&self) -> Option<&str> {
+        self.0.as_deref()
+    }
+
+    /// Moves on to a new span. A service that records none passes the context through.
+    pub fn advance(&mut self, traceparent: Option<String>) {
+        self.0 = traceparent.map(Arc::from).or(self.0.take());
+    }
+}
+
+/// Removals apply first.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Changes {
+    #[serde(skip_serializing_if = "is_default")]
+    pub removed: Vec<Fact>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub added: Vec<Fact>,
+}
+
+impl Changes {
+    pub fn iter(&self) -> impl Iterator<Item = &Fact> {
+        self.removed.iter().chain(&self.added)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.removed.is_empty() && self.added.is_empty()
+    }
+}
+
+/// How one event changed what some people perceive.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sight {
+    pub who: Vec<Id>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub appeared: Vec<Id>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub vanished: Vec<Id>,
+    /// The changes to what they perceived, and every fact about what appeared.
+    #[serde(skip_serializing_if = "is_default")]
+    pub changes: Changes,
+}
+
+/// An event as one host is sent it: only its own characters' share.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Witnessed {
+    pub event: Arc<Event>,
+    pub audience: Vec<Id>,
+    pub sights: Vec<Sight>,
+    /// Present when the actor is one of the host's characters.
+    pub own: Option<Own>,
+}
+
+/// What the actor's mind sent along with its command.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Own {
+    pub number: u64,
+    pub note: Arc<str>,
+}

@@ -1,0 +1,74 @@
+//! The right to play a character.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use troupe_logic::Name;
+
+use crate::{Id, Position, Receipt, Sheet, digest};
+
+/// Counts a character's grants. Only the latest is good.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Epoch(pub u64);
+
+/// A host's secret, chosen afresh for each connection to the world.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct HostKey(pub [u8; 16]);
+
+/// The fingerprint of a [`HostKey`], which may be stored and shown.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct HostId(pub u64);
+
+impl HostKey {
+    pub fn id(&self) -> HostId {
+        HostId(digest(&[&self.0]))
+    }
+}
+
+impl fmt::Debug for HostKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("HostKey(secret)")
+    }
+}
+
+/// A host's proof that it holds a character.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Pass {
+    pub character: Id,
+    pub epoch: Epoch,
+    pub key: HostKey,
+}
+
+/// A lease, as its host is told of it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Grant {
+    pub character: Id,
+    pub epoch: Epoch,
+    pub sheet: Sheet,
+    /// The highest command number that the world has answered for this character.
+    pub last_number: u64,
+    pub checkpoint: Option<Checkpoint>,
+}
+
+/// A lease, as its bridge is told of it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Lease {
+    pub character: Id,
+    pub epoch: Epoch,
+    pub host: HostId,
+    pub body: Name,
+    /// What the body was last doing. A body has no other state.
+    pub last: Option<Receipt>,
+}
+
+/// A mind's saved state, which only minds can read.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Checkpoint {
+    /// It reflects every event up to here, and none after.
+    pub position: Position,
+    pub data: Vec<u8>,
+}
+
+impl Checkpoint {
+    pub const MAX_BYTES: usize = 1 << 20;
+}

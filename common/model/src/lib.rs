@@ -1,0 +1,36 @@
+//! What crosses a process boundary, as plain data.
+//!
+//! The three cores share these types and nothing else. `troupe-proto` puts them on the wire, and
+//! `troupe-sim` passes them from core to core directly.
+
+mod annotation;
+mod behaviour;
+mod command;
+mod event;
+mod lease;
+mod lore;
+mod mood;
+pub mod protocol;
+mod seed;
+pub mod text;
+mod time;
+mod wording;
+
+pub use annotation::{Annotation, Answer, Question};
+pub use behaviour::{Behaviour, Step};
+pub use command::{Act, Command, Ending, Outcome, Receipt, Verdict};
+pub use event::{Changes, Event, Own, Sight, Trace, Witnessed};
+pub use lease::{Checkpoint, Epoch, Grant, HostId, HostKey, Lease, Pass};
+pub use lore::{Lore, Pace, Primer, Sheet, Signature};
+pub use mood::Mood;
+pub use seed::{Dice, Seed, digest};
+pub use time::{Position, Round, Tick};
+pub use wording::{Param, Part, Slot, Split, Word, Wording, words};
+
+/// The id of a place, a thing or a person. It is the atom that stands for it in facts.
+pub type Id = troupe_logic::Name;
+
+/// For `skip_serializing_if`, so that stored data leaves out what was never set.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

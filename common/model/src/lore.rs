@@ -1,0 +1,57 @@
+//! What every mind and body must know about a world before it acts there.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use troupe_logic::{Name, Theory};
+
+use crate::{Mood, Param, Seed, Wording};
+
+/// The first thing that a host or a bridge is sent.
+#[derive(Debug, Clone)]
+pub struct Primer {
+    pub seed: Seed,
+    pub pace: Pace,
+    pub lore: Arc<Lore>,
+    /// The character that every character inherits from.
+    pub stock: Sheet,
+    pub bodies: Sheet,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pace {
+    RealTime { tick_ms: u32 },
+    Lockstep,
+}
+
+/// A world's general knowledge, without any of its state.
+#[derive(Debug, Clone, Default)]
+pub struct Lore {
+    pub theory: Theory,
+    /// Each dimension of feeling, with its lowest value. The highest is always 100.
+    pub moods: BTreeMap<Name, i32>,
+    /// Named typical moods, such as `afraid`.
+    pub tempers: BTreeMap<Name, Mood>,
+    pub actions: Vec<Signature>,
+}
+
+impl Lore {
+    pub fn action(&self, act: &str) -> Option<&Signature> {
+        self.actions.iter().find(|action| action.act == act)
+    }
+}
+
+/// How an action is named and worded.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Signature {
+    pub act: Name,
+    pub params: Vec<Param>,
+    pub classes: Vec<Name>,
+    pub wordings: Vec<Wording>,
+    pub takes_ms: u32,
+}
+
+/// A character's or a body's tables as JSON. The world keeps and hands out sheets, and reads none.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sheet(pub Arc<str>);

@@ -1,0 +1,168 @@
+//! The messages on each link. The `.proto` files state their order and their promises.
+
+use std::sync::Arc;
+
+use crate::{
+    Act, Answer, Checkpoint, Command, Epoch, Event, Grant, HostKey, Id, Lease, Outcome, Pass, Position,
+    Primer, Question, Receipt, Round, Sheet, Tick, Trace, Witnessed,
+};
+
+/// Tells one connection from another within a process.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LinkId(pub u64);
+
+/// Why a core ends a link.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Dismissal {
+    /// The peer broke the protocol, or asked for what cannot be. Trying again will not help.
+    #[error("{0}")]
+    Invalid(String),
+    /// Somebody else holds it for now.
+    #[error("{0}")]
+    Taken(String),
+    /// A newer connection took this one's place.
+    #[error("{0}")]
+    Replaced(String),
+    /// The peer asked to resume from a position that this journal has not reached.
+    #[error("{0}")]
+    Ahead(String),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum HostToWorld {
+    Hello(HostHello),
+    Ask {
+        pass: Pass,
+        question: Question,
+    },
+    Save {
+        pass: Pass,
+        checkpoint: Checkpoint,
+    },
+    /// The mind panicked or overflowed, and the host has dropped it.
+    Fault {
+        pass: Pass,
+        error: String,
+    },
+    EndTurn(Round),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct HostHello {
+    /// For people to read.
+    pub name: String,
+    pub key: HostKey,
+    pub bridge: String,
+    /// The characters that it brings, with their sheets. With none, it takes a share of the cast.
+    pub brings: Vec<(Id, Sheet)>,
+}
+
+#[derive(Debug, Clone)]
+pub enum WorldToHost {
+    Primer(Primer),
+    /// The events since its checkpoint follow, and then [`Self::CaughtUp`].
+    Grant(Grant),
+    Witnessed(Witnessed),
+    CaughtUp,
+    Revoke(Id),
+    Answer(Answer),
+    /// Everything for this host up to `position` has been sent.
+    Clock {
+        tick: Tick,
+        position: Position,
+    },
+    Turn(Round),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum BridgeToWorld {
+    Hello { name: String },
+    Act(Act),
+    EndTurn(Round),
+}
+
+#[derive(Debug, Clone)]
+pub enum WorldToBridge {
+    Primer(Primer),
+    Lease(Lease),
+    Revoke(Id),
+    Receipt { character: Id, epoch: Epoch, receipt: Receipt },
+    Turn(Round),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum HostToBridge {
+    Hello { key: HostKey },
+    Command(Command),
+    EndTurn(Round),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum BridgeToHost {
+    Welcome { bridge: String },
+    Outcome(Outcome),
+    Turn(Round),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum PlayerToWorld {
+    Join {
+        name: String,
+        resume_after: Option<Position>,
+    },
+    /// A line numbered 0 is never taken for a repeat.
+    Line {
+        number: u64,
+        text: String,
+        trace: Trace,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum WorldToPlayer {
+    Welcome {
+        name: String,
+        last_number: u64,
+    },
+    /// One or more lines of plain text.
+    Text {
+        text: Arc<str>,
+        position: Position,
+    },
+    /// Everything that this line caused at once has been sent. `refused` if it did nothing.
+    Done {
+        number: u64,
+        refused: bool,
+    },
+}
+
+/// A page of the story, for a watcher.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Page {
+    pub events: Vec<Arc<Event>>,
+    /// Where to resume from. It may be past the last event.
+    pub position: Position,
+    /// A lockstep run has reached its last tick, and there will be no more.
+    pub finished: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct WorldStatus {
+    pub position: Position,
+    pub tick: Tick,
+    pub cast: Vec<Casting>,
+    /// The players who are connected.
+    pub players: Vec<Id>,
+    /// Whom lockstep is waiting for, in words.
+    pub waiting_for: Vec<String>,
+}
+
+/// Who plays one character.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Casting {
+    pub character: Id,
+    pub epoch: Epoch,
+    pub host: Option<String>,
+    /// The error that it was parked with.
+    pub parked: Option<String>,
+}

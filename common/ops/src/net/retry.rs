@@ -1,0 +1,80 @@
+//! Paces a loop that reconnects.
+
+use std::fmt::Display;
+use std::time::Duration;
+
+const FIRST_DELAY: Duration = Duration::from_millis(25);
+/// Short enough that a restarted service has its peers back before a player wonders.
+const LONGEST_DELAY: Duration = Duration::from_millis(500);
+
+/// A backoff that warns once for each outage, however many attempts it takes.
+#[derive(Debug)]
+pub struct Retry {
+    what: String,
+    /// The last wait of this outage, if there is an outage.
+    delay: Option<Duration>,
+}
+
+impl Retry {
+    /// `what` names the peer in the log, such as "the world at localhost:7411".
+    pub fn new(what: impl Into<String>) -> Self {
+        Self { what: what.into(), delay: None }
+    }
+
+    /// Waits until the next attempt is due.
+    pub async fn wait(&mut self, why: impl Display) {
+        let delay = self.failed(&why);
+        tokio::time::sleep(delay).await;
+    }
+
+    /// Ends the outage. Call it once the peer has answered: one that accepts and then refuses is not back.
+    pub fn succeeded(&mut self) {
+        if self.delay.take().is_some() {
+            tracing::info!("{} is back", self.what);
+        }
+    }
+
+    fn failed(&mut self, why: &dyn Display) -> Duration {
+        let delay = match self.delay {
+            None => {
+                tracing::warn!("waiting for {}: {why}", self.what);
+                FIRST_DELAY
+            }
+            Some(last) => {
+                tracing::debug!("still waiting for {}: {why}", self.what);
+                (last * 2).min(LONGEST_DELAY)
+            }
+        };
+        *self.delay.insert(delay)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_outage_backs_off_afresh_and_warns_once() {
+        let log = tempfile::NamedTempFile::new().unwrap();
+        let subscriber = tracing_subscriber::fmt().without_time().with_target(false).with_ansi(false);
+        let _logging =
+            tracing::subscriber::set_default(subscriber.with_writer(log.reopen().unwrap()).finish());
+
+        let mut retry = Retry::new("the world");
+        retry.succeeded();
+        let delays: Vec<_> = (0..7).map(|_| retry.failed(&"refused").as_millis()).collect();
+        assert_eq!(delays, [25, 50, 100, 200, 400, 500, 500]);
+        retry.succeeded();
+        assert_eq!(retry.failed(&"reset"), FIRST_DELAY);
+
+        let log = std::fs::read_to_string(log).unwrap();
+        assert_eq!(
+            log.lines().map(str::trim).collect::<Vec<_>>(),
+            [
+                "WARN waiting for the world: refused",
+                "INFO the world is back",
+                "WARN waiting for the world: reset"
+            ]
+        );
+    }
+}

@@ -1,0 +1,15 @@
+//! Turns TOML files into located values.
+//!
+//! A [`Pack`] merges files and overrides into one tree, lets each core's serde definitions read
+//! their keys from it, and finds the line of every mistake. It knows no domain type.
+
+mod de;
+mod node;
+mod pack;
+mod report;
+mod source;
+
+pub use node::Node;
+pub use pack::{FORMAT, Pack};
+pub use report::{Diagnostic, Report};
+pub use source::{File, ReadError};

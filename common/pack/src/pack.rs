@@ -1,0 +1,252 @@
+//! One tree made of many files, and the mistakes found in it so far.
+
+use std::cell::RefCell;
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+use troupe_schema::{Code, Key, KeyPath, Mistake, closest};
+
+use crate::de::{Claims, Reader, unknown_key};
+use crate::node::{Node, Span, Value};
+use crate::report::{Diagnostic, MAX_MISTAKES, Report};
+use crate::{File, ReadError};
+
+/// The version of the pack format that this build reads.
+pub const FORMAT: i64 = 1;
+
+pub struct Pack {
+    pub root: Node,
+    files: Vec<File>,
+    claims: RefCell<Claims>,
+    found: Vec<Diagnostic>,
+    /// Values dropped for a mistake. Their absence is not a second mistake.
+    dropped: Vec<KeyPath>,
+}
+
+impl Pack {
+    /// `name` stands in for the place of a mistake that has none, such as a missing table.
+    pub fn new(name: &str) -> Self {
+        let at = Span { file: 0, bytes: 0..0 };
+        Self {
+            root: Node { value: Value::Table(Default::default()), key_at: at.clone(), at },
+            files: vec![File::new(name, "")],
+            claims: RefCell::default(),
+            found: Vec::new(),
+            dropped: Vec::new(),
+        }
+    }
+
+    pub fn has_mistakes(&self) -> bool {
+        !self.found.is_empty()
+    }
+
+    pub fn unreadable(&mut self, error: &ReadError) {
+        self.found.push(Diagnostic::unplaced(Code::Unreadable, error.to_string()));
+    }
+
+    /// Parses a file, and checks and removes its `format`. It is not yet part of the tree.
+    pub fn parse(&mut self, file: File) -> Option<Node> {
+        let index = self.files.len();
+        let (table, errors) = DeTable::parse_recoverable(&file.text);
+        let mut node = Node::from_toml(index, Spanned::new(0..0, DeValue::Table(table.into_inner())));
+        self.files.push(file);
+        let mut lines = Vec::new();
+        for error in &errors {
+            let bytes = error.span().unwrap_or(0..0);
+            let mut mistake = Mistake::new(Code::Toml, &KeyPath::default(), error.message());
+            mistake.help(match error.message().contains("duplicate") {
+                true => "a key or a table may be written only once in a file",
+                false => "check this line's quotes, brackets and commas; text needs straight quotes",
+            });
+            // One slip often upsets the rest of its line.
+            let diagnostic = Diagnostic::new(mistake, &self.files[index], bytes);
+            if !lines.contains(&diagnostic.line) {
+                lines.push(diagnostic.line);
+                self.found.push(diagnostic);
+            }
+        }
+        if let Some(format) = node.take(&KeyPath::of(&["format"]))
+            && !matches!(format.value, Value::Integer(FORMAT))
+        {
+            let mut mistake =
+                Mistake::new(Code::Format, &KeyPath::default(), "this Troupe cannot read that format");
+            mistake.help(format!("it reads `format = {FORMAT}`; a higher number needs a newer Troupe"));
+            self.report_at(mistake, &format.at);
+            return None;
+        }
+        errors.is_empty().then_some(node)
+    }
+
+    /// Joins the files of one pack. A value that two of them define is a mistake.
+    pub fn join(&mut self, files: impl IntoIterator<Item = Node>) -> Option<Node> {
+        files.into_iter().reduce(|mut all, file| {
+            self.merge(&mut all, file, &KeyPath::default());
+            all
+        })
+    }
+
+    fn merge(&mut self, first: &mut Node, second: Node, path: &KeyPath) {
+        let holds_values =
+            |node: &Node| node.table().is_some_and(|table| table.values().any(|v| v.table().is_none()));
+        // Two files may share `[place]`, but `[place.hall]` is one definition, though another file
+        // may add tables below it.
+        let twice = path.0.len() == 2 && holds_values(first) && holds_values(&second);
+        match (&mut first.value, second.value) {
+            (Value::Table(table), Value::Table(more)) if !twice => {
+                for (key, node) in more {
+                    match table.get_mut(&key) {
+                        Some(old) => self.merge(old, node, &path.key(&key)),
+                        None => drop(table.insert(key, node)),
+                    }
+                }
+            }
+            _ => {
+                let mut mistake =
+                    Mistake::new(Code::DefinedTwice, path, format!("\"{path}\" is defined twice"));
+                mistake.help("rename one of them, or keep only one");
+                let diagnostic =
+                    Diagnostic::new(mistake, &self.files[second.key_at.file], second.key_at.bytes);
+                self.found
+                    .push(diagnostic.and_first(&self.files[first.key_at.file], first.key_at.bytes.clone()));
+            }
+        }
+    }
+
+    /// Applies `PATH=VALUE`. A path may leave out its first key if `within` then has it, as
+    /// `ada.age` for `cast.ada.age`. VALUE is TOML, or else plain text.
+    pub fn set(&mut self, setting: &str, within: &str) {
+        let (file, start) = (self.files.len(), "--set ".len());
+        self.files.push(File::new("command line", &format!("--set {setting}")));
+        let text = self.files[file].text.clone();
+        let span = |bytes: Range<usize>| Span { file, bytes };
+        let mut refuse = |message: String, help: String, bytes: Range<usize>| {
+            let mut mistake = Mistake::new(Code::Override, &KeyPath::default(), message);
+            mistake.help(help);
+            self.found.push(Diagnostic::new(mistake, &self.files[file], bytes));
+        };
+        let Some((path, value)) = text[start..].split_once('=') else {
+            return refuse("there is no value to set".into(), "write PATH=VALUE".into(), start..text.len());
+        };
+        let mut keys: Vec<&str> = path.split('.').map(str::trim).collect();
+        let members: Vec<&str> =
+            self.root.get(&KeyPath::of(&[within])).into_iter().flat_map(Node::keys).collect();
+        if members.contains(&keys[0]) {
+            keys.insert(0, within);
+        } else {
+            // Only something that exists can be changed, so that a slip cannot quietly add one.
+            for depth in 0..keys.len().min(2) {
+                let Some(table) = self.root.get(&KeyPath::of(&keys[..depth])).and_then(Node::table) else {
+                    break;
+                };
+                if !table.contains_key(keys[depth]) && keys.len() > 1 {
+                    let known = members
+                        .iter()
+                        .copied()
+                        .filter(|_| depth == 0)
+                        .chain(table.keys().map(String::as_str));
+                    let (name, help) =
+                        (keys[..=depth].join("."), troupe_schema::suggestion(keys[depth], known));
+                    return refuse(format!("nothing is named \"{name}\""), help, start..start + path.len());
+                }
+            }
+        }
+        let mut node = match DeValue::parse(value.trim()) {
+            Ok(parsed) => Node::from_toml(file, parsed),
+            Err(_) => Node::from_toml(file, Spanned::new(0..0, DeValue::String(value.trim().into()))),
+        };
+        relocate(&mut node, &span(text.len() - value.len()..text.len()));
+        node.key_at = span(start..start + path.len());
+        self.root.patch(node.under(&keys));
+    }
+
+    /// Reads the keys that `T` knows from the table at `path`. A bad value is reported and
+    /// dropped, and reading starts again, so that one pass finds them all.
+    pub fn read<T: DeserializeOwned + Default>(&mut self, path: &KeyPath) -> T {
+        while let Some(node) = self.root.get(path).filter(|_| self.found.len() <= MAX_MISTAKES) {
+            let mistake = match (Reader { node, path: path.clone(), claims: &self.claims }).read(PhantomData)
+            {
+                Ok(value) => return value,
+                Err(error) => *error.0,
+            };
+            let bad = mistake.path.clone();
+            self.report([mistake]);
+            self.drop_value(bad.clone());
+            if self.root.take(&bad).is_none() {
+                break;
+            }
+        }
+        T::default()
+    }
+
+    /// Reports each key that no reader knew. Call it once every core has read its part.
+    pub fn report_unknown_keys(&mut self) {
+        for (path, known) in self.claims.take() {
+            let keys = self.root.get(&path).into_iter().flat_map(Node::keys);
+            for key in keys.filter(|key| !known.contains(key)).map(String::from).collect::<Vec<_>>() {
+                self.report([unknown_key(&path.key(&key), &key, &known)]);
+                if let Some(meant) = closest(&key, known.iter().copied()) {
+                    self.drop_value(path.key(meant));
+                }
+            }
+        }
+    }
+
+    fn drop_value(&mut self, path: KeyPath) {
+        // A list closes up, so its index now names a different item.
+        if !matches!(path.0.last(), Some(Key::Index(_))) {
+            self.dropped.push(path);
+        }
+    }
+
+    /// Finds the place of each of a core's mistakes.
+    pub fn report(&mut self, mistakes: impl IntoIterator<Item = Mistake>) {
+        for mistake in mistakes {
+            let (node, reached) = self.root.nearest(&mistake.path);
+            let explained = |dropped: &KeyPath| match mistake.code {
+                Code::Missing => mistake.path.starts_with(dropped) || dropped.starts_with(&mistake.path),
+                _ => !reached && mistake.path.starts_with(dropped),
+            };
+            if self.dropped.iter().any(explained) {
+                continue;
+            }
+            let mut at = if mistake.in_key || !reached { node.key_at.clone() } else { node.at.clone() };
+            if let (Some(within), Some(text), true) = (&mistake.within, node.as_text(), reached) {
+                // Escapes make the written text differ from the value; then the whole is marked.
+                let written = &self.files[at.file].text[at.bytes.clone()];
+                if let Some(start) = written.find(text).map(|offset| at.bytes.start + offset)
+                    && text.get(within.clone()).is_some()
+                {
+                    at.bytes = start + within.start..start + within.end;
+                }
+            }
+            self.report_at(mistake, &at);
+        }
+    }
+
+    /// Reports a mistake in a value that is not in the tree.
+    pub fn report_on(&mut self, mistake: Mistake, node: &Node) {
+        self.report_at(mistake, &node.at);
+    }
+
+    fn report_at(&mut self, mistake: Mistake, at: &Span) {
+        if self.found.len() <= MAX_MISTAKES {
+            self.found.push(Diagnostic::new(mistake, &self.files[at.file], at.bytes.clone()));
+        }
+    }
+
+    pub fn finish(self) -> Result<(), Report> {
+        if self.found.is_empty() { Ok(()) } else { Err(Report::new(self.found)) }
+    }
+}
+
+fn relocate(node: &mut Node, at: &Span) {
+    (node.at, node.key_at) = (at.clone(), at.clone());
+    match &mut node.value {
+        Value::List(items) => items.iter_mut().for_each(|item| relocate(item, at)),
+        Value::Table(table) => table.values_mut().for_each(|value| relocate(value, at)),
+        _ => {}
+    }
+}

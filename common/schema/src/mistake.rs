@@ -1,0 +1,144 @@
+//! An author's mistake: a code, a place and a way out.
+
+use std::fmt;
+use std::ops::{Range, RangeInclusive};
+
+use crate::{KeyPath, suggestion};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Mistake {
+    pub code: Code,
+    pub path: KeyPath,
+    /// Whether the fault is in the last key of `path`, and not in its value.
+    pub in_key: bool,
+    /// The bytes at fault within a text value.
+    pub within: Option<Range<usize>>,
+    pub message: String,
+    pub help: Option<String>,
+}
+
+/// A code keeps its meaning for good. `docs/mistakes.md` explains each.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Code {
+    Unreadable = 1,
+    Toml = 2,
+    Format = 3,
+    DefinedTwice = 4,
+    UnknownKey = 5,
+    WrongType = 6,
+    Missing = 7,
+    OutOfRange = 8,
+    Override = 9,
+    BadId = 101,
+    UnknownName = 102,
+    Cycle = 103,
+    Clash = 104,
+    RuleSyntax = 201,
+    UnknownPredicate = 202,
+    Unbound = 203,
+    RuleFailed = 204,
+    Wording = 301,
+    UnknownAct = 302,
+    Script = 401,
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "T{:04}", *self as u16)
+    }
+}
+
+impl Mistake {
+    pub fn new(code: Code, path: &KeyPath, message: impl Into<String>) -> Self {
+        Self { code, path: path.clone(), in_key: false, within: None, message: message.into(), help: None }
+    }
+
+    pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub fn within(&mut self, bytes: Range<usize>) -> &mut Self {
+        self.within = Some(bytes);
+        self
+    }
+
+    /// Points at the first place where `word` stands alone in `text`, the value at fault.
+    pub fn at_word(&mut self, text: &str, word: &str) -> &mut Self {
+        let joins = |c: char| c.is_alphanumeric() || c == '_';
+        self.within = text
+            .match_indices(word)
+            .map(|(start, _)| start..start + word.len())
+            .find(|at| !text[..at.start].ends_with(joins) && !text[at.end..].starts_with(joins));
+        self
+    }
+
+    pub fn in_key(&mut self) -> &mut Self {
+        self.in_key = true;
+        self
+    }
+}
+
+/// Collects mistakes, so that one pass reports them all.
+#[derive(Debug, Default)]
+pub struct Mistakes(Vec<Mistake>);
+
+impl Mistakes {
+    pub fn add(&mut self, code: Code, path: &KeyPath, message: impl Into<String>) -> &mut Mistake {
+        self.0.push_mut(Mistake::new(code, path, message))
+    }
+
+    /// Reports that no `what` has this name, and suggests one that does.
+    pub fn unknown<'a>(
+        &mut self,
+        path: &KeyPath,
+        what: &str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> &mut Mistake {
+        self.add(Code::UnknownName, path, format!("no {what} is named \"{name}\""))
+            .help(suggestion(name, known))
+    }
+
+    pub fn check_range(&mut self, path: &KeyPath, value: impl Into<i64>, range: RangeInclusive<i64>) {
+        let value = value.into();
+        if !range.contains(&value) {
+            self.add(Code::OutOfRange, path, format!("{value} is out of range")).help(format!(
+                "use a number from {} to {}",
+                range.start(),
+                range.end()
+            ));
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// `value` if there were no mistakes.
+    pub fn or<T>(self, value: T) -> Result<T, Mistakes> {
+        if self.is_empty() { Ok(value) } else { Err(self) }
+    }
+}
+
+impl IntoIterator for Mistakes {
+    type Item = Mistake;
+    type IntoIter = std::vec::IntoIter<Mistake>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.into_iter()
+    }
+}
+
+impl fmt::Display for Mistakes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let each: Vec<String> = self.0.iter().map(|m| format!("{}: {}", m.path, m.message)).collect();
+        f.write_str(&each.join("; "))
+    }
+}
+
+impl std::error::Error for Mistakes {}

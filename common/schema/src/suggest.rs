@@ -1,0 +1,55 @@
+//! Guesses what somebody meant to type.
+
+/// How many choices a suggestion lists before it trails off.
+const MOST_LISTED: usize = 12;
+
+/// The known word nearest to `typed`, if it is near enough to be a slip. Ties go to the first.
+pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let allowed = (typed.chars().count() / 3).max(1);
+    known
+        .into_iter()
+        .map(|word| (strsim::damerau_levenshtein(&typed, &word.to_lowercase()), word))
+        .filter(|(distance, word)| *distance <= allowed && *distance < word.chars().count())
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, word)| word)
+}
+
+/// A way out for somebody who typed an unknown word: the nearest one, or else the choices.
+pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    if let Some(word) = closest(typed, known.iter().copied()) {
+        return format!("did you mean \"{word}\"?");
+    }
+    let mut choices: Vec<String> = known.iter().take(MOST_LISTED).map(|word| format!("\"{word}\"")).collect();
+    if known.len() > MOST_LISTED {
+        choices.push(format!("one of {} more", known.len() - MOST_LISTED));
+    }
+    match choices.len() {
+        0 => "none is defined yet".into(),
+        _ => format!("use {}", listed(&choices, "or")),
+    }
+}
+
+/// Joins items as English does: "a, b and c".
+pub fn listed(items: &[impl AsRef<str>], conjunction: &str) -> String {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match items.split_last() {
+        None => String::new(),
+        Some((last, [])) => (*last).into(),
+        Some((last, rest)) => format!("{} {conjunction} {last}", rest.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slip_finds_its_word_and_a_stranger_gets_the_choices() {
+        assert_eq!(suggestion("celler", ["yard", "cellar"]), "did you mean \"cellar\"?");
+        assert_eq!(suggestion("Yard", ["yard", "cellar"]), "did you mean \"yard\"?");
+        assert_eq!(suggestion("attic", ["yard", "cellar"]), "use \"yard\" or \"cellar\"");
+        assert_eq!(closest("q", ["x", "i"]), None);
+    }
+}

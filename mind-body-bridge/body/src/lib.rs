@@ -1,0 +1,1 @@
+//! Bodies, and the bridge that moves them, as pure state machines.

@@ -1,0 +1,1 @@
+//! The bridge's shell: gRPC to minds and to the world.

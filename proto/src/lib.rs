@@ -1,0 +1,1 @@
+//! The troupe.v1 contracts and their conversions.

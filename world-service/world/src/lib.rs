@@ -1,0 +1,1 @@
+//! The world as a pure state machine.
