@@ -1,1 +1,27 @@
-//! The troupe.v1 contracts and their conversions.
+//! The troupe.v1 contracts, and the only conversions between them and `troupe-model`.
+//!
+//! A message is checked once, here, as it enters. The `.proto` files state each call's contract.
+
+mod annotation;
+mod batch;
+mod command;
+mod error;
+mod event;
+mod lease;
+mod link;
+mod lore;
+mod term;
+mod wire;
+
+pub use batch::Batched;
+pub use error::{WireError, dismissal};
+pub use wire::{MAX_MOOD_DIMENSIONS, MAX_NAME_BYTES, MAX_REASON_BYTES, MAX_TRACEPARENT_BYTES, Wire};
+
+/// The generated messages, clients and servers.
+#[allow(clippy::all, reason = "generated")]
+pub mod v1 {
+    tonic::include_proto!("troupe.v1");
+}
+
+/// The encoded `FileDescriptorSet` of both services, with its comments, for reflection.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));

@@ -1,0 +1,19 @@
+//! Compiles the contracts with protox, so that nobody needs `protoc`.
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::{env, fs};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=troupe");
+    let mut compiler = protox::Compiler::new(["."])?;
+    // Source info holds the comments, which reflection shows to whoever is writing a client.
+    compiler.include_source_info(true).include_imports(true);
+    compiler.open_files(["troupe/v1/world.proto", "troupe/v1/bridge.proto"])?;
+
+    let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
+    fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
+    // Sorted maps, so that equal messages are equal bytes.
+    tonic_prost_build::configure().btree_map(".").compile_fds(compiler.file_descriptor_set())?;
+    Ok(())
+}

@@ -1,0 +1,51 @@
+//! Why a call is ended, and the status that says so.
+
+use tonic::Status;
+use troupe_model::protocol::Dismissal;
+
+use crate::wire::clipped;
+
+/// A status travels in a header, and a peer drops one that is too long along with its meaning.
+const MAX_STATUS_BYTES: usize = 1024;
+
+/// A message that breaks its contract.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}: {problem}", if field.is_empty() { "message" } else { field })]
+pub struct WireError {
+    /// The path to what is wrong, such as `messages[0].command.pass.key`.
+    pub field: String,
+    pub problem: String,
+}
+
+impl WireError {
+    pub(crate) fn new(problem: impl AsRef<str>) -> Self {
+        Self { field: String::new(), problem: clipped(problem.as_ref(), MAX_STATUS_BYTES) }
+    }
+
+    pub(crate) fn missing(field: &str) -> Self {
+        Self::new("is required, but missing").within(field)
+    }
+
+    /// The same error, as the message or list that holds the faulty value sees it.
+    pub(crate) fn within(self, outer: &str) -> Self {
+        let dot = if self.field.is_empty() || self.field.starts_with('[') { "" } else { "." };
+        Self { field: format!("{outer}{dot}{}", self.field), ..self }
+    }
+}
+
+impl From<WireError> for Status {
+    fn from(error: WireError) -> Self {
+        Status::invalid_argument(error.to_string())
+    }
+}
+
+/// The status with which to end a link that a core has dismissed.
+pub fn dismissal(dismissal: Dismissal) -> Status {
+    let message = clipped(&dismissal.to_string(), MAX_STATUS_BYTES);
+    match dismissal {
+        Dismissal::Invalid(_) => Status::invalid_argument(message),
+        Dismissal::Taken(_) => Status::already_exists(message),
+        Dismissal::Replaced(_) => Status::aborted(message),
+        Dismissal::Ahead(_) => Status::out_of_range(message),
+    }
+}

@@ -1,0 +1,286 @@
+//! The messages of each link on the wire.
+
+use troupe_model::protocol::{
+    BridgeToHost, BridgeToWorld, HostHello, HostToBridge, HostToWorld, PlayerToWorld, WorldToBridge,
+    WorldToHost, WorldToPlayer,
+};
+use troupe_model::{Epoch, Position, Tick};
+
+use crate::wire::{bounded, each, field, read_reason, required, write_reason};
+use crate::{MAX_NAME_BYTES, Wire, WireError, v1};
+
+fn present<K>(kind: Option<K>) -> Result<K, WireError> {
+    kind.ok_or_else(|| WireError::missing("kind"))
+}
+
+fn name(field: &str, name: String) -> Result<String, WireError> {
+    bounded(field, MAX_NAME_BYTES, name)
+}
+
+impl Wire for PlayerToWorld {
+    type Proto = v1::PlayerToWorld;
+
+    fn to_proto(&self) -> Self::Proto {
+        use v1::player_to_world::{Join, Kind, Line};
+        let kind = match self {
+            Self::Join { name, resume_after } => {
+                Kind::Join(Join { name: name.clone(), resume_after: resume_after.map(|after| after.0) })
+            }
+            Self::Line { number, text, trace } => {
+                Kind::Line(Line { number: *number, text: text.clone(), traceparent: trace.to_proto() })
+            }
+        };
+        Self::Proto { kind: Some(kind) }
+    }
+
+    fn from_proto(message: Self::Proto) -> Result<Self, WireError> {
+        use v1::player_to_world::Kind;
+        Ok(match present(message.kind)? {
+            Kind::Join(join) => Self::Join {
+                name: name("join.name", join.name)?,
+                resume_after: join.resume_after.map(Position),
+            },
+            // The world refuses a line that is too long, and the link lives on.
+            Kind::Line(line) => Self::Line {
+                number: line.number,
+                text: line.text,
+                trace: field("line.traceparent", line.traceparent)?,
+            },
+        })
+    }
+}
+
+impl Wire for WorldToPlayer {
+    type Proto = v1::WorldToPlayer;
+
+    fn to_proto(&self) -> Self::Proto {
+        use v1::world_to_player::{Done, Kind, Text, Welcome};
+        let kind = match self {
+            Self::Welcome { name, last_number } => {
+                Kind::Welcome(Welcome { name: name.clone(), last_number: *last_number })
+            }
+            Self::Text { text, position } => {
+                Kind::Text(Text { text: text.to_string(), position: position.0 })
+            }
+            &Self::Done { number, refused } => Kind::Done(Done { number, refused }),
+        };
+        Self::Proto { kind: Some(kind) }
+    }
+
+    fn from_proto(message: Self::Proto) -> Result<Self, WireError> {
+        use v1::world_to_player::Kind;
+        Ok(match present(message.kind)? {
+            Kind::Welcome(welcome) => {
+                Self::Welcome { name: name("welcome.name", welcome.name)?, last_number: welcome.last_number }
+            }
+            Kind::Text(text) => Self::Text { text: text.text.into(), position: Position(text.position) },
+            Kind::Done(done) => Self::Done { number: done.number, refused: done.refused },
+        })
+    }
+}
+
+impl Wire for HostToWorld {
+    type Proto = v1::HostToWorld;
+
+    fn to_proto(&self) -> Self::Proto {
+        use v1::host_to_world::{Ask, Fault, Kind, Save};
+        let kind = match self {
+            Self::Hello(hello) => Kind::Hello(hello.to_proto()),
+            Self::Ask { pass, question } => {
+                Kind::Ask(Ask { pass: Some(pass.to_proto()), question: Some(question.to_proto()) })
+            }
+            Self::Save { pass, checkpoint } => {
+                Kind::Save(Save { pass: Some(pass.to_proto()), checkpoint: Some(checkpoint.to_proto()) })
+            }
+            Self::Fault { pass, error } => {
+                Kind::Fault(Fault { pass: Some(pass.to_proto()), error: write_reason(error) })
+            }
+            Self::EndTurn(round) => Kind::EndTurn(round.to_proto()),
+        };
+        Self::Proto { kind: Some(kind) }
+    }
+
+    fn from_proto(message: Self::Proto) -> Result<Self, WireError> {
+        use v1::host_to_world::Kind;
+        Ok(match present(message.kind)? {
+            Kind::Hello(hello) => Self::Hello(field("hello", hello)?),
+            Kind::Ask(ask) => Self::Ask {
+                pass: required("ask.pass", ask.pass)?,
+                question: required("ask.question", ask.question)?,
+            },
+            Kind::Save(save) => Self::Save {
+                pass: required("save.pass", save.pass)?,
+                checkpoint: required("save.checkpoint", save.checkpoint)?,
+            },
+            Kind::Fault(fault) => Self::Fault {
+                pass: required("fault.pass", fault.pass)?,
+                error: read_reason("fault.error", fault.error)?,
+            },
+            Kind::EndTurn(round) => Self::EndTurn(field("end_turn", round)?),
+        })
+    }
+}
+
+impl Wire for HostHello {
+    type Proto = v1::host_to_world::Hello;
+
+    fn to_proto(&self) -> Self::Proto {
+        let brings = self.brings.iter().map(|(id, sheet)| v1::host_to_world::Character {
+            id: id.to_proto(),
+            sheet_json: sheet.to_proto(),
+        });
+        Self::Proto {
+            name: self.name.clone(),
+            key: self.key.to_proto(),
+            bridge: self.bridge.clone(),
+            brings: brings.collect(),
+        }
+    }
+
+    fn from_proto(hello: Self::Proto) -> Result<Self, WireError> {
+        Ok(HostHello {
+            name: name("name", hello.name)?,
+            key: field("key", hello.key)?,
+            bridge: name("bridge", hello.bridge)?,
+            brings: each(hello.brings, |c| Ok((field("id", c.id)?, field("sheet_json", c.sheet_json)?)))
+                .map_err(|error| error.within("brings"))?,
+        })
+    }
+}
+
+impl Wire for WorldToHost {
+    type Proto = v1::WorldToHost;
+
+    fn to_proto(&self) -> Self::Proto {
+        use v1::world_to_host::{CaughtUp, Kind};
+        let kind = match self {
+            Self::Primer(primer) => Kind::Primer(primer.to_proto()),
+            Self::Grant(grant) => Kind::Grant(grant.to_proto()),
+            Self::Witnessed(witnessed) => Kind::Witnessed(witnessed.to_proto()),
+            Self::CaughtUp => Kind::CaughtUp(CaughtUp {}),
+            Self::Revoke(character) => Kind::Revoke(v1::Revoke { character: character.to_proto() }),
+            Self::Answer(answer) => Kind::Answer(answer.to_proto()),
+            Self::Clock { tick, position } => Kind::Clock(v1::Clock { tick: tick.0, position: position.0 }),
+            Self::Turn(round) => Kind::Turn(round.to_proto()),
+        };
+        Self::Proto { kind: Some(kind) }
+    }
+
+    fn from_proto(message: Self::Proto) -> Result<Self, WireError> {
+        use v1::world_to_host::Kind;
+        Ok(match present(message.kind)? {
+            Kind::Primer(primer) => Self::Primer(field("primer", primer)?),
+            Kind::Grant(grant) => Self::Grant(field("grant", grant)?),
+            Kind::Witnessed(witnessed) => Self::Witnessed(field("witnessed", witnessed)?),
+            Kind::CaughtUp(_) => Self::CaughtUp,
+            Kind::Revoke(revoke) => Self::Revoke(field("revoke.character", revoke.character)?),
+            Kind::Answer(answer) => Self::Answer(field("answer", answer)?),
+            Kind::Clock(clock) => Self::Clock { tick: Tick(clock.tick), position: Position(clock.position) },
+            Kind::Turn(round) => Self::Turn(field("turn", round)?),
+        })
+    }
+}
+
+impl Wire for BridgeToWorld {
+    type Proto = v1::BridgeToWorld;
+
+    fn to_proto(&self) -> Self::Proto {
+        use v1::bridge_to_world::{Hello, Kind};
+        let kind = match self {
+            Self::Hello { name } => Kind::Hello(Hello { name: name.clone() }),
+            Self::Act(act) => Kind::Act(act.to_proto()),
+            Self::EndTurn(round) => Kind::EndTurn(round.to_proto()),
+        };
+        Self::Proto { kind: Some(kind) }
+    }
+
+    fn from_proto(message: Self::Proto) -> Result<Self, WireError> {
+        use v1::bridge_to_world::Kind;
+        Ok(match present(message.kind)? {
+            Kind::Hello(hello) => Self::Hello { name: name("hello.name", hello.name)? },
+            Kind::Act(act) => Self::Act(field("act", act)?),
+            Kind::EndTurn(round) => Self::EndTurn(field("end_turn", round)?),
+        })
+    }
+}
+
+impl Wire for WorldToBridge {
+    type Proto = v1::WorldToBridge;
+
+    fn to_proto(&self) -> Self::Proto {
+        use v1::world_to_bridge::{AddressedReceipt, Kind};
+        let kind = match self {
+            Self::Primer(primer) => Kind::Primer(primer.to_proto()),
+            Self::Lease(lease) => Kind::Lease(lease.to_proto()),
+            Self::Revoke(character) => Kind::Revoke(v1::Revoke { character: character.to_proto() }),
+            Self::Receipt { character, epoch, receipt } => Kind::Receipt(AddressedReceipt {
+                character: character.to_proto(),
+                epoch: epoch.0,
+                receipt: Some(receipt.to_proto()),
+            }),
+            Self::Turn(round) => Kind::Turn(round.to_proto()),
+        };
+        Self::Proto { kind: Some(kind) }
+    }
+
+    fn from_proto(message: Self::Proto) -> Result<Self, WireError> {
+        use v1::world_to_bridge::Kind;
+        Ok(match present(message.kind)? {
+            Kind::Primer(primer) => Self::Primer(field("primer", primer)?),
+            Kind::Lease(lease) => Self::Lease(field("lease", lease)?),
+            Kind::Revoke(revoke) => Self::Revoke(field("revoke.character", revoke.character)?),
+            Kind::Receipt(addressed) => Self::Receipt {
+                character: field("receipt.character", addressed.character)?,
+                epoch: Epoch(addressed.epoch),
+                receipt: required("receipt.receipt", addressed.receipt)?,
+            },
+            Kind::Turn(round) => Self::Turn(field("turn", round)?),
+        })
+    }
+}
+
+impl Wire for HostToBridge {
+    type Proto = v1::HostToBridge;
+
+    fn to_proto(&self) -> Self::Proto {
+        use v1::host_to_bridge::{Hello, Kind};
+        let kind = match self {
+            Self::Hello { key } => Kind::Hello(Hello { key: key.to_proto() }),
+            Self::Command(command) => Kind::Command(command.to_proto()),
+            Self::EndTurn(round) => Kind::EndTurn(round.to_proto()),
+        };
+        Self::Proto { kind: Some(kind) }
+    }
+
+    fn from_proto(message: Self::Proto) -> Result<Self, WireError> {
+        use v1::host_to_bridge::Kind;
+        Ok(match present(message.kind)? {
+            Kind::Hello(hello) => Self::Hello { key: field("hello.key", hello.key)? },
+            Kind::Command(command) => Self::Command(field("command", command)?),
+            Kind::EndTurn(round) => Self::EndTurn(field("end_turn", round)?),
+        })
+    }
+}
+
+impl Wire for BridgeToHost {
+    type Proto = v1::BridgeToHost;
+
+    fn to_proto(&self) -> Self::Proto {
+        use v1::bridge_to_host::{Kind, Welcome};
+        let kind = match self {
+            Self::Welcome { bridge } => Kind::Welcome(Welcome { bridge: bridge.clone() }),
+            Self::Outcome(outcome) => Kind::Outcome(outcome.to_proto()),
+            Self::Turn(round) => Kind::Turn(round.to_proto()),
+        };
+        Self::Proto { kind: Some(kind) }
+    }
+
+    fn from_proto(message: Self::Proto) -> Result<Self, WireError> {
+        use v1::bridge_to_host::Kind;
+        Ok(match present(message.kind)? {
+            Kind::Welcome(welcome) => Self::Welcome { bridge: name("welcome.bridge", welcome.bridge)? },
+            Kind::Outcome(outcome) => Self::Outcome(field("outcome", outcome)?),
+            Kind::Turn(round) => Self::Turn(field("turn", round)?),
+        })
+    }
+}

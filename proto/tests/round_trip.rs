@@ -1,0 +1,370 @@
+//! Every message comes back from its bytes unchanged.
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use prost::Message;
+use troupe_logic::{Fact, Name, Ontology, Query, Term, Theory, parse_clauses};
+use troupe_model::protocol::*;
+use troupe_model::*;
+use troupe_proto::{Batched, Wire};
+
+const SEEDS: u64 = 200;
+
+/// Compares by `Debug`, since a primer has no `PartialEq`, and by bytes, since a key has no `Debug`.
+fn check<T: Wire<Proto: Message + Default> + Debug>(make: impl Fn(&mut Maker) -> T) {
+    for seed in 0..SEEDS {
+        let sent = make(&mut Maker(Seed(seed).dice("wire")));
+        let bytes = sent.to_proto().encode_to_vec();
+        let received = T::from_proto(Message::decode(&*bytes).unwrap()).unwrap();
+        assert_eq!(format!("{received:?}"), format!("{sent:?}"), "seed {seed}");
+        assert_eq!(received.to_proto().encode_to_vec(), bytes, "seed {seed}");
+    }
+}
+
+fn check_link<T: Batched + Wire<Proto: Message + Default> + Debug + Clone>(make: impl Fn(&mut Maker) -> T) {
+    check(&make);
+    let mut maker = Maker(Seed(0).dice("batch"));
+    let sent: Vec<T> = (0..SEEDS).map(|_| make(&mut maker)).collect();
+    let received: Vec<T> = T::pack(sent.clone())
+        .into_iter()
+        .flat_map(|batch| T::unpack(Message::decode(&*batch.encode_to_vec()).unwrap()).unwrap())
+        .collect();
+    assert_eq!(format!("{received:?}"), format!("{sent:?}"));
+}
+
+#[test]
+fn play() {
+    check_link(|m| match m.below(2) {
+        0 => PlayerToWorld::Join { name: m.text(), resume_after: m.maybe(Maker::position) },
+        _ => PlayerToWorld::Line { number: m.number(), text: m.text(), trace: m.trace() },
+    });
+    check_link(|m| match m.below(3) {
+        0 => WorldToPlayer::Welcome { name: m.text(), last_number: m.number() },
+        1 => WorldToPlayer::Text { text: m.text().into(), position: m.position() },
+        _ => WorldToPlayer::Done { number: m.number(), refused: m.below(2) == 0 },
+    });
+}
+
+#[test]
+fn host_minds() {
+    check_link(|m| match m.below(5) {
+        0 => HostToWorld::Hello(HostHello {
+            name: m.text(),
+            key: m.key(),
+            bridge: m.text(),
+            brings: m.some(|m| (m.name(), m.sheet())),
+        }),
+        1 => HostToWorld::Ask { pass: m.pass(), question: m.term() },
+        2 => HostToWorld::Save { pass: m.pass(), checkpoint: m.checkpoint() },
+        3 => HostToWorld::Fault { pass: m.pass(), error: m.text() },
+        _ => HostToWorld::EndTurn(m.round()),
+    });
+    check_link(|m| match m.below(8) {
+        0 => WorldToHost::Primer(m.primer()),
+        1 => WorldToHost::Grant(Grant {
+            character: m.name(),
+            epoch: m.epoch(),
+            sheet: m.sheet(),
+            last_number: m.number(),
+            checkpoint: m.maybe(Maker::checkpoint),
+        }),
+        2 => WorldToHost::Witnessed(m.witnessed()),
+        3 => WorldToHost::CaughtUp,
+        4 => WorldToHost::Revoke(m.name()),
+        5 => WorldToHost::Answer(m.answer()),
+        6 => WorldToHost::Clock { tick: m.tick(), position: m.position() },
+        _ => WorldToHost::Turn(m.round()),
+    });
+}
+
+#[test]
+fn host_bodies() {
+    check_link(|m| match m.below(3) {
+        0 => BridgeToWorld::Hello { name: m.text() },
+        1 => {
+            BridgeToWorld::Act(Act { command: m.command(), manner: m.name(), duration_ms: m.number() as u32 })
+        }
+        _ => BridgeToWorld::EndTurn(m.round()),
+    });
+    check_link(|m| match m.below(5) {
+        0 => WorldToBridge::Primer(m.primer()),
+        1 => WorldToBridge::Lease(Lease {
+            character: m.name(),
+            epoch: m.epoch(),
+            host: m.key().id(),
+            body: m.name(),
+            last: m.maybe(Maker::receipt),
+        }),
+        2 => WorldToBridge::Revoke(m.name()),
+        3 => WorldToBridge::Receipt { character: m.name(), epoch: m.epoch(), receipt: m.receipt() },
+        _ => WorldToBridge::Turn(m.round()),
+    });
+}
+
+#[test]
+fn drive() {
+    check_link(|m| match m.below(3) {
+        0 => HostToBridge::Hello { key: m.key() },
+        1 => HostToBridge::Command(m.command()),
+        _ => HostToBridge::EndTurn(m.round()),
+    });
+    check_link(|m| match m.below(3) {
+        0 => BridgeToHost::Welcome { bridge: m.text() },
+        1 => {
+            let endings = [Ending::Finished, Ending::CutShort, Ending::Refused(m.text()), Ending::Fenced];
+            BridgeToHost::Outcome(Outcome {
+                character: m.name(),
+                epoch: m.epoch(),
+                number: m.number(),
+                position: m.position(),
+                ending: m.one_of(&endings),
+            })
+        }
+        _ => BridgeToHost::Turn(m.round()),
+    });
+}
+
+#[test]
+fn the_readers_calls() {
+    check(Maker::term);
+    check(Maker::answer);
+    check(|m| Page { events: m.some(Maker::event), position: m.position(), finished: m.below(2) == 0 });
+    check(|m| WorldStatus {
+        position: m.position(),
+        tick: m.tick(),
+        cast: m.some(|m| Casting {
+            character: m.name(),
+            epoch: m.epoch(),
+            host: m.maybe(Maker::text),
+            parked: m.maybe(Maker::text),
+        }),
+        players: m.some(Maker::name),
+        waiting_for: m.some(Maker::text),
+    });
+}
+
+/// Makes seeded values.
+struct Maker(Dice);
+
+impl Maker {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0.below(bound)
+    }
+
+    fn one_of<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())].clone()
+    }
+
+    fn some<T>(&mut self, mut make: impl FnMut(&mut Self) -> T) -> Vec<T> {
+        (0..self.below(4)).map(|_| make(self)).collect()
+    }
+
+    fn maybe<T>(&mut self, make: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        (self.below(2) == 0).then(|| make(self))
+    }
+
+    fn number(&mut self) -> u64 {
+        let any = self.below(1 << 20) as u64;
+        self.one_of(&[0, any, any << 40, u64::MAX])
+    }
+
+    fn position(&mut self) -> Position {
+        Position(self.number())
+    }
+
+    fn tick(&mut self) -> Tick {
+        Tick(self.number())
+    }
+
+    fn epoch(&mut self) -> Epoch {
+        Epoch(self.number())
+    }
+
+    fn round(&mut self) -> Round {
+        Round { tick: self.tick(), position: self.position() }
+    }
+
+    fn text(&mut self) -> String {
+        self.some(|m| m.one_of(&["ada", "Eye", " ", "\n", "\0", "é", "🎭", "\"", "[]"])).concat()
+    }
+
+    fn name(&mut self) -> Name {
+        self.text().into()
+    }
+
+    fn sheet(&mut self) -> Sheet {
+        Sheet(self.text().into())
+    }
+
+    fn trace(&mut self) -> Trace {
+        Trace(self.maybe(|m| format!("00-{:032x}-{:016x}-01", m.number(), m.number()).into()))
+    }
+
+    fn mood(&mut self) -> Mood {
+        self.some(|m| (m.name(), m.number() as i32)).into_iter().collect()
+    }
+
+    fn term(&mut self) -> Term {
+        self.term_within(3)
+    }
+
+    fn term_within(&mut self, depth: usize) -> Term {
+        match self.below(if depth == 0 { 3 } else { 6 }) {
+            0 => Term::var(self.one_of(&["_", "Who", "_Été2"])),
+            1 => Term::Int(self.number() as i64),
+            2 => Term::text(self.text()),
+            _ => Term::new(self.name(), self.some(|m| m.term_within(depth - 1))),
+        }
+    }
+
+    fn fact(&mut self) -> Fact {
+        Fact::new(self.name(), self.some(Self::term).into_iter().filter(Term::is_ground))
+    }
+
+    fn steps(&mut self, room: usize) -> Vec<Step> {
+        self.some(|m| match m.below(if room == 0 { 2 } else { 4 }) {
+            0 => Step::Act(vec![m.term(), m.term()]),
+            1 => Step::Call { name: m.name(), hint: m.maybe(Self::name) },
+            2 => {
+                Step::If { when: Query::new(m.term()), then: m.steps(room - 1), otherwise: m.steps(room - 1) }
+            }
+            _ => Step::Await {
+                on: m.some(Self::term),
+                ticks: m.number() as u32,
+                then: m.steps(room - 1),
+                otherwise: m.steps(room - 1),
+            },
+        })
+    }
+
+    fn behaviour(&mut self) -> Arc<Behaviour> {
+        Arc::new(Behaviour {
+            id: self.name(),
+            classes: self.some(Self::name),
+            on: self.some(Self::term),
+            when: Query::new(self.term()),
+            mood: self.mood(),
+            feels: self.mood(),
+            binding: self.below(101) as i32,
+            rest: self.number() as u32,
+            steps: self.steps(2),
+        })
+    }
+
+    fn answer(&mut self) -> Answer {
+        Answer {
+            character: self.name(),
+            question: self.term(),
+            position: self.position(),
+            version: self.number() as i64,
+            annotations: self.some(|m| {
+                let (id, what, feels) = (m.name(), m.term(), m.mood());
+                Arc::new(Annotation { id, what, feels, behaviours: m.some(Self::behaviour) })
+            }),
+        }
+    }
+
+    fn event(&mut self) -> Arc<Event> {
+        Arc::new(Event {
+            position: self.position(),
+            seq: self.number(),
+            tick: self.tick(),
+            place: self.name(),
+            actor: self.maybe(Self::name),
+            act: self.name(),
+            args: self.some(Self::term),
+            target: self.maybe(Self::name),
+            classes: self.some(Self::name),
+            text: self.text(),
+            source: self.name(),
+            mood: self.mood(),
+            manner: self.name(),
+            reason: self.text(),
+            feels: self.mood(),
+            target_feels: self.mood(),
+            trace: self.trace(),
+        })
+    }
+
+    fn witnessed(&mut self) -> Witnessed {
+        Witnessed {
+            event: self.event(),
+            audience: self.some(Self::name),
+            sights: self.some(|m| Sight {
+                who: m.some(Self::name),
+                appeared: m.some(Self::name),
+                vanished: m.some(Self::name),
+                changes: Changes { removed: m.some(Self::fact), added: m.some(Self::fact) },
+            }),
+            own: self.maybe(|m| Own { number: m.number(), note: m.text().into() }),
+        }
+    }
+
+    fn key(&mut self) -> HostKey {
+        HostKey(std::array::from_fn(|_| self.below(256) as u8))
+    }
+
+    fn pass(&mut self) -> Pass {
+        Pass { character: self.name(), epoch: self.epoch(), key: self.key() }
+    }
+
+    fn checkpoint(&mut self) -> Checkpoint {
+        Checkpoint { position: self.position(), data: self.some(|m| m.below(256) as u8) }
+    }
+
+    fn command(&mut self) -> Command {
+        Command {
+            pass: self.pass(),
+            number: self.number(),
+            act: self.term(),
+            source: self.name(),
+            mood: self.mood(),
+            reason: self.text(),
+            note: self.text().into(),
+            trace: self.trace(),
+            follows: self.trace(),
+        }
+    }
+
+    fn receipt(&mut self) -> Receipt {
+        let done = Verdict::Done { duration_ms: self.number() as u32 };
+        let verdicts = [done, Verdict::Refused(self.text()), Verdict::Fenced];
+        let verdict = self.one_of(&verdicts);
+        Receipt { number: self.number(), position: self.position(), tick: self.tick(), verdict }
+    }
+
+    fn signature(&mut self) -> Signature {
+        let slots = ["door", "text", "gesture", "way", "number", "up|down", "any"];
+        let params = self.some(|m| Param { name: m.name(), slot: m.one_of(&slots).into() });
+        let part = |m: &mut Self| match m.below(4) {
+            param if param < params.len() => Part::Slot(param),
+            _ => Part::Word(m.name()),
+        };
+        let wordings = self.some(|m| Wording(m.some(part)));
+        let (act, classes, takes_ms) = (self.name(), self.some(Self::name), self.number() as u32);
+        Signature { act, params, classes, wordings, takes_ms }
+    }
+
+    fn primer(&mut self) -> Primer {
+        let mut theory = Theory::new(Ontology::new(self.some(|m| (m.name(), m.some(Self::name)))));
+        let (clauses, _) = parse_clauses("near(X, X). near(X, Y) :- in(X, P), not far(Y, P). lit(hall).");
+        for (clause, _) in self.some(|m| m.one_of(&clauses)) {
+            theory.add(clause);
+        }
+        let lore = Lore {
+            theory,
+            moods: self.mood(),
+            tempers: self.some(|m| (m.name(), m.mood())).into_iter().collect(),
+            actions: self.some(Self::signature),
+        };
+        let paces = [Pace::Lockstep, Pace::RealTime { tick_ms: self.number() as u32 }];
+        Primer {
+            seed: Seed(self.number()),
+            pace: self.one_of(&paces),
+            lore: Arc::new(lore),
+            stock: self.sheet(),
+            bodies: self.sheet(),
+        }
+    }
+}
