@@ -1,0 +1,198 @@
+//! Runs this same executable as a world, a bridge and agents, and keeps them running.
+
+mod process;
+mod roster;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+pub use process::ChildFailed;
+use process::{Launcher, Process};
+use roster::{Ready, Service};
+pub use roster::{Roster, write_ready_file};
+
+/// How many restarts in a row may die before they are ready.
+const MAX_TRIES: u32 = 10;
+const FIRST_DELAY: Duration = Duration::from_millis(50);
+const LONGEST_DELAY: Duration = Duration::from_secs(1);
+
+/// The running services. Dropping it tells them to stop, and does not wait.
+pub struct Supervisor {
+    shared: Arc<Shared>,
+    /// One task for each child.
+    keepers: JoinSet<()>,
+}
+
+/// What to run.
+#[derive(Debug, Clone, Default)]
+pub struct Plan {
+    pub world_args: Vec<OsString>,
+    pub bridge_args: Vec<OsString>,
+    pub agent_args: Vec<OsString>,
+    pub agents: usize,
+    /// The children's standard error is appended here, or else passed to ours.
+    pub log: Option<PathBuf>,
+    /// Whether the children log only warnings, unless `RUST_LOG` says otherwise.
+    pub quiet: bool,
+}
+
+struct Shared {
+    launcher: Launcher,
+    state: watch::Sender<State>,
+    roster: watch::Sender<Roster>,
+    stopping: CancellationToken,
+}
+
+struct State {
+    /// The world, the bridge and then the agents, each while it is ready.
+    children: Vec<Option<Ready>>,
+    /// The first child that was given up on.
+    failure: Option<ChildFailed>,
+}
+
+impl Supervisor {
+    /// Returns once every child is ready, or with `None` if `stop` comes first. If a child exits before
+    /// it is ready, all are stopped and the error is a [`ChildFailed`].
+    ///
+    /// From `stop` on, the children wind down and none is restarted. [`Self::stop`] waits for them.
+    pub async fn start(plan: Plan, stop: CancellationToken) -> anyhow::Result<Option<Supervisor>> {
+        let shared = Shared {
+            launcher: Launcher::new(plan.log.as_deref(), plan.quiet)?,
+            state: watch::Sender::new(State { children: vec![None; 2 + plan.agents], failure: None }),
+            roster: watch::Sender::default(),
+            stopping: stop.child_token(),
+        };
+        let mut supervisor = Supervisor { shared: Arc::new(shared), keepers: JoinSet::new() };
+        match stop.run_until_cancelled(supervisor.start_children(plan)).await {
+            Some(Ok(())) => Ok(Some(supervisor)),
+            unfinished => {
+                supervisor.stop().await;
+                unfinished.transpose().map(|_| None)
+            }
+        }
+    }
+
+    /// Changes only when every child is ready again after a restart.
+    pub fn roster(&self) -> watch::Receiver<Roster> {
+        self.shared.roster.subscribe()
+    }
+
+    /// Resolves if a child keeps dying before it is ready. The others run on until [`Self::stop`].
+    pub async fn failed(&self) -> anyhow::Error {
+        let Err(error) = self.until(|_| None::<std::convert::Infallible>).await;
+        error.context(format!("gave up after {MAX_TRIES} restarts in a row"))
+    }
+
+    /// Asks every child to stop, kills those that take too long, and reaps them all.
+    pub async fn stop(self) {
+        self.shared.stopping.cancel();
+        self.keepers.join_all().await;
+    }
+
+    async fn start_children(&mut self, plan: Plan) -> anyhow::Result<()> {
+        self.add(Service::World, plan.world_args);
+        let world = self.until(|children| children[0].clone()).await?;
+        let to_world = ["--world".into(), world.address.into()];
+
+        self.add(Service::Bridge, [&plan.bridge_args, &to_world[..]].concat());
+        let bridge = self.until(|children| children[1].clone()).await?;
+        let to_bridge = ["--bridge".into(), bridge.address.into()];
+
+        for _ in 0..plan.agents {
+            self.add(Service::Agent, [&plan.agent_args, &to_world[..], &to_bridge].concat());
+        }
+        self.until(Roster::of).await.map(drop)
+    }
+
+    fn add(&mut self, service: Service, args: Vec<OsString>) {
+        let keeper = Keeper { shared: self.shared.clone(), index: self.keepers.len(), service };
+        self.keepers.spawn(async move {
+            if let Err(failure) = keeper.keep(args).await {
+                keeper.shared.state.send_modify(|state| _ = state.failure.get_or_insert(failure));
+            }
+        });
+    }
+
+    /// Waits until `find` finds something among the children, or one of them is given up on.
+    async fn until<T>(&self, find: impl Fn(&[Option<Ready>]) -> Option<T>) -> anyhow::Result<T> {
+        let mut changes = self.shared.state.subscribe();
+        loop {
+            let found = match &*changes.borrow_and_update() {
+                State { failure: Some(failure), .. } => return Err(failure.clone().into()),
+                State { children, .. } => find(children),
+            };
+            match found {
+                Some(found) => return Ok(found),
+                None => changes.changed().await?,
+            }
+        }
+    }
+}
+
+/// Keeps one child running.
+struct Keeper {
+    shared: Arc<Shared>,
+    index: usize,
+    service: Service,
+}
+
+impl Keeper {
+    /// Returns once the child is gone for good.
+    async fn keep(&self, args: Vec<OsString>) -> Result<(), ChildFailed> {
+        let Some(mut running) = self.launch(&[args.clone(), self.service.first_flags()].concat()).await?
+        else {
+            return Ok(());
+        };
+        let args = [args, self.service.restart_flags(&running.1)].concat();
+        let mut delay = FIRST_DELAY;
+        loop {
+            let ((process, ready), since) = (running, Instant::now());
+            let pid = ready.pid;
+            self.report(Some(ready));
+            let Some(ending) = process.run(&self.shared.stopping).await else { return Ok(()) };
+            self.report(None);
+            tracing::warn!("the {} (pid {pid}) died ({ending}); starting it again", self.service.name());
+            // One that dies as soon as it is ready keeps its delay, so that it cannot spin.
+            if since.elapsed() > LONGEST_DELAY {
+                delay = FIRST_DELAY;
+            }
+            let Some(restarted) = self.restart(&args, &mut delay).await? else { return Ok(()) };
+            running = restarted;
+        }
+    }
+
+    async fn restart(&self, args: &[OsString], delay: &mut Duration) -> Launched {
+        let mut tries = 0;
+        loop {
+            self.shared.stopping.run_until_cancelled(tokio::time::sleep(*delay)).await;
+            *delay = LONGEST_DELAY.min(*delay * 2);
+            tries += 1;
+            match self.launch(args).await {
+                Err(failure) if tries < MAX_TRIES => tracing::warn!("{failure}"),
+                launched => return launched,
+            }
+        }
+    }
+
+    async fn launch(&self, args: &[OsString]) -> Launched {
+        self.shared.launcher.launch(self.service, args, &self.shared.stopping).await
+    }
+
+    fn report(&self, ready: Option<Ready>) {
+        self.shared.state.send_modify(|state| {
+            state.children[self.index] = ready;
+            if let Some(roster) = Roster::of(&state.children) {
+                self.shared.roster.send_replace(roster);
+            }
+        });
+    }
+}
+
+/// A child that is ready, or `None` if it was stopped first.
+type Launched = Result<Option<(Process, Ready)>, ChildFailed>;

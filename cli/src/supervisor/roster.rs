@@ -1,0 +1,139 @@
+//! Where each service listens, and which process it is.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+
+use anyhow::Context;
+use serde::Serialize;
+
+/// The contents of the ready file.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Roster {
+    pub world: String,
+    pub bridge: String,
+    pub telnet: String,
+    pub web: String,
+    pub pids: Pids,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Pids {
+    pub world: u32,
+    pub bridge: u32,
+    pub agents: Vec<u32>,
+}
+
+impl Roster {
+    /// From the world, the bridge and the agents, if all are ready.
+    pub(super) fn of(children: &[Option<Ready>]) -> Option<Roster> {
+        let [Some(world), Some(bridge), agents @ ..] = children else { return None };
+        let agents = agents.iter().map(|agent| Some(agent.as_ref()?.pid)).collect::<Option<_>>()?;
+        Some(Roster {
+            world: world.address.clone(),
+            bridge: bridge.address.clone(),
+            telnet: world.public_address.clone(),
+            web: bridge.public_address.clone(),
+            pids: Pids { world: world.pid, bridge: bridge.pid, agents },
+        })
+    }
+}
+
+/// Replaces `path` in one step, so that a reader never finds half of it.
+pub fn write_ready_file(path: &Path, roster: &Roster) -> anyhow::Result<()> {
+    let draft = path.with_added_extension(format!("{}.tmp", std::process::id()));
+    fs::write(&draft, serde_json::to_string(roster)? + "\n")
+        .and_then(|()| fs::rename(&draft, path))
+        .inspect_err(|_| _ = fs::remove_file(&draft))
+        .with_context(|| format!("cannot write the ready file {}", path.display()))
+}
+
+/// One child's share of the roster. An agent listens nowhere, so its addresses are empty.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Ready {
+    pub pid: u32,
+    /// For gRPC.
+    pub address: String,
+    /// For telnet or the web.
+    pub public_address: String,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Service {
+    World,
+    Bridge,
+    Agent,
+}
+
+impl Service {
+    /// Its subcommand, and the key of its gRPC address in the line that it prints when ready.
+    pub fn name(self) -> &'static str {
+        match self {
+            Service::World => "world",
+            Service::Bridge => "bridge",
+            Service::Agent => "agent",
+        }
+    }
+
+    /// The key and the flag of its other address, if it listens at all.
+    fn public_name(self) -> Option<&'static str> {
+        match self {
+            Service::World => Some("telnet"),
+            Service::Bridge => Some("web"),
+            Service::Agent => None,
+        }
+    }
+
+    pub fn first_flags(self) -> Vec<OsString> {
+        self.public_name().map(|_| "--any-port".into()).into_iter().collect()
+    }
+
+    /// Pins the addresses that it had, because its peers will look for it there.
+    pub fn restart_flags(self, was: &Ready) -> Vec<OsString> {
+        let Some(public) = self.public_name() else { return Vec::new() };
+        ["--listen", &was.address, &format!("--{public}"), &was.public_address].map(OsString::from).into()
+    }
+
+    pub fn read_ready_line(self, pid: u32, line: &[u8]) -> Option<Ready> {
+        let mut addresses: BTreeMap<String, String> = serde_json::from_slice(line).ok()?;
+        let Some(public) = self.public_name() else { return Some(Ready { pid, ..Ready::default() }) };
+        Some(Ready {
+            pid,
+            address: addresses.remove(self.name())?,
+            public_address: addresses.remove(public)?,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_ready_file_needs_every_child_and_replaces_the_last() {
+        let mut children = vec![
+            Service::World.read_ready_line(1, br#"{"world":"h:1","telnet":"h:2"}"#),
+            Service::Bridge.read_ready_line(2, br#"{"bridge":"h:3","web":"h:4"}"#),
+            None,
+        ];
+        assert_eq!(Roster::of(&children), None);
+        children[2] = Service::Agent.read_ready_line(3, b"{}\n");
+
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("ready.json");
+        write_ready_file(&path, &Roster::default()).unwrap();
+        write_ready_file(&path, &Roster::of(&children).unwrap()).unwrap();
+        assert_eq!(
+            fs::read_to_string(&path).unwrap().trim(),
+            r#"{"world":"h:1","bridge":"h:3","telnet":"h:2","web":"h:4","pids":{"world":1,"bridge":2,"agents":[3]}}"#
+        );
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_ready_line_must_have_both_addresses() {
+        assert!(Service::World.read_ready_line(1, br#"{"world":"h:1"}"#).is_none());
+        assert!(Service::Agent.read_ready_line(1, b"ready").is_none());
+    }
+}
