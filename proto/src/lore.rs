@@ -54,6 +54,7 @@ impl Wire for Lore {
             rules: self.theory.clauses().map(Clause::to_proto).collect(),
             moods: self.moods.to_proto(),
             tempers: tempers.collect(),
+            topics: self.topics.to_proto(),
             actions: self.actions.to_proto(),
         }
     }
@@ -71,6 +72,7 @@ impl Wire for Lore {
             theory,
             moods: field("moods", lore.moods)?,
             tempers: tempers.into_iter().collect(),
+            topics: field("topics", lore.topics)?,
             actions: field("actions", lore.actions)?,
         })
     }

@@ -356,6 +356,7 @@ impl Maker {
             theory,
             moods: self.mood(),
             tempers: self.some(|m| (m.name(), m.mood())).into_iter().collect(),
+            topics: self.some(Self::name),
             actions: self.some(Self::signature),
         };
         let paces = [Pace::Lockstep, Pace::RealTime { tick_ms: self.number() as u32 }];
