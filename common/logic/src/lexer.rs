@@ -17,6 +17,9 @@ pub(crate) enum Token {
     End,
 }
 
+/// What the wire allows, and room for the quotes round one.
+const MAX_NAME_BYTES: usize = 256 + 2;
+
 /// Longer signs come before those that they start with.
 const SIGNS: &[&str] = &[
     "=\\=", "=:=", "\\==", ":-", "\\+", "\\=", "==", "=<", ">=", "//", "=", "<", ">", "+", "-", "*", "/",
@@ -68,6 +71,13 @@ pub(crate) fn tokens(source: &str) -> Result<Vec<(Token, Range<usize>)>, SyntaxE
             let message = format!("`{}` means nothing here", first.escape_debug());
             return Err(SyntaxError::new(at..at + first.len_utf8(), message));
         };
+        if matches!(token, Some(Token::Word(_) | Token::Quoted(_) | Token::Var(_))) && length > MAX_NAME_BYTES
+        {
+            return Err(SyntaxError::new(
+                at..at + length,
+                format!("a name may have at most {MAX_NAME_BYTES} bytes"),
+            ));
+        }
         tokens.extend(token.map(|token| (token, at..at + length)));
         at += length;
     }

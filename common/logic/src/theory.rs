@@ -73,12 +73,16 @@ impl Theory {
         self.rules.get(name).map_or(&[], Vec::as_slice)
     }
 
-    /// Every predicate whose facts could change whether `condition` holds.
+    /// Every predicate whose facts could change whether `condition` holds. A gauge counts as
+    /// one with no arguments.
     pub fn depends_on(&self, condition: &Term) -> BTreeSet<Predicate> {
         let mut found = BTreeSet::from([Predicate::new("kind", 2)]);
         let mut open = vec![condition];
         while let Some(condition) = open.pop() {
             for used in uses(condition) {
+                if let Use::Gauge(name) = used {
+                    found.insert(Predicate::new(name, 0));
+                }
                 let Use::Goal(goal) = used else { continue };
                 if goal.predicate().is_some_and(|predicate| found.insert(predicate)) {
                     let rules = self.named(goal.parts().0).iter();

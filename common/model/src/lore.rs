@@ -33,6 +33,8 @@ pub struct Lore {
     pub moods: BTreeMap<Name, i32>,
     /// Named typical moods, such as `afraid`.
     pub tempers: BTreeMap<Name, Mood>,
+    /// The topics that speech may raise. They are classes of its event.
+    pub topics: Vec<Name>,
     pub actions: Vec<Signature>,
 }
 
@@ -52,6 +54,6 @@ pub struct Signature {
     pub takes_ms: u32,
 }
 
-/// A character's or a body's tables as JSON. The world keeps and hands out sheets, and reads none.
+/// A character's or a body's tables as JSON. The world keeps sheets and hands them out.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Sheet(pub Arc<str>);

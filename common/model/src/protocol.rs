@@ -75,6 +75,7 @@ pub enum WorldToHost {
 }
 
 #[derive(Debug, Clone, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "nearly every message is an act")]
 pub enum BridgeToWorld {
     Hello { name: String },
     Act(Act),

@@ -40,6 +40,12 @@ pub fn plain_words(text: &str) -> Vec<String> {
     words.map(|word| word.trim_matches('\'')).filter(|word| !word.is_empty()).map(String::from).collect()
 }
 
+/// Whether `phrase`, which is [`plain_words`] joined by spaces, is among `words`.
+pub fn mentions(words: &[String], phrase: &str) -> bool {
+    let length = phrase.split(' ').count();
+    words.windows(length).any(|window| window.iter().map(String::as_str).eq(phrase.split(' ')))
+}
+
 /// A run of plain text, or what stands between a pair of braces.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Piece<'a> {

@@ -94,18 +94,29 @@ impl Node {
     /// anything else is replaced.
     pub fn overlay(&mut self, above: Node) {
         let below = std::mem::replace(self, above);
+        self.underlay(below);
+    }
+
+    /// Lays `below` under this value, so that it only fills in what is missing.
+    pub fn underlay(&mut self, below: Node) {
         if let (Value::Table(table), Value::Table(below)) = (&mut self.value, below.value) {
-            for (key, mut node) in below {
-                if let Some(above) = table.get_mut(&key) {
-                    node.overlay(above.clone());
+            for (key, node) in below {
+                match table.get_mut(&key) {
+                    Some(above) => above.underlay(node),
+                    None => drop(table.insert(key, node)),
                 }
-                table.insert(key, node);
             }
         }
     }
 
+    /// A whole file has no key, so mistakes in it as a whole point at `name` instead.
+    #[must_use]
+    pub fn named_at(self, name: &Node) -> Node {
+        Node { at: name.at.clone(), key_at: name.at.clone(), ..self }
+    }
+
     /// Like [`Self::overlay`], but keeps the order of the keys and where they were written.
-    pub(crate) fn patch(&mut self, patch: Node) {
+    pub fn patch(&mut self, patch: Node) {
         match (&mut self.value, patch.value) {
             (Value::Table(table), Value::Table(patches)) => {
                 for (key, patch) in patches {

@@ -17,6 +17,9 @@ use crate::{File, ReadError};
 /// The version of the pack format that this build reads.
 pub const FORMAT: i64 = 1;
 
+/// Keys become ids, and a few of them joined must still fit in a name on the wire.
+const MAX_KEY_BYTES: usize = 80;
+
 pub struct Pack {
     pub root: Node,
     files: Vec<File>,
@@ -77,7 +80,20 @@ impl Pack {
             self.report_at(mistake, &format.at);
             return None;
         }
+        self.refuse_long_keys(&node);
         errors.is_empty().then_some(node)
+    }
+
+    fn refuse_long_keys(&mut self, node: &Node) {
+        for (key, value) in node.table().into_iter().flatten() {
+            if key.len() > MAX_KEY_BYTES {
+                let message = format!("a key may have at most {MAX_KEY_BYTES} bytes");
+                let mut mistake = Mistake::new(Code::BadId, &KeyPath::default(), message);
+                mistake.help("shorten it; the name that players read goes in `name`");
+                self.report_at(mistake, &value.key_at);
+            }
+            self.refuse_long_keys(value);
+        }
     }
 
     /// Joins the files of one pack. A value that two of them define is a mistake.

@@ -1,0 +1,155 @@
+//! Compiles an act that is written as a player would type it, such as `give {Thing} to {Who}`.
+
+use std::collections::BTreeSet;
+
+use troupe_logic::{Name, Term};
+use troupe_model::text::{Piece, pieces};
+use troupe_model::{Signature, Slot, Split, Word, words};
+use troupe_schema::{Code, KeyPath, closest, listed, suggestion};
+
+use crate::Compiler;
+
+impl Compiler<'_> {
+    /// The act as a term. Arguments that the wording leaves out are `_`.
+    pub fn act(&mut self, path: &KeyPath, text: &str) -> Term {
+        let typed = words(text);
+        let mut readings = Vec::new();
+        for action in &self.lore.actions {
+            for wording in &action.wordings {
+                for split in wording.splits(&action.params, &typed) {
+                    let reading = self.fill(action, &split, text, &typed);
+                    if wording.verb().is_some() || reading.is_ok() {
+                        readings.push((wording.fixed_words(), reading));
+                    }
+                }
+            }
+        }
+        // The most specific wording decides, so that a wrong id is reported and not read as speech.
+        match readings.into_iter().rev().max_by_key(|(fixed, reading)| (*fixed, reading.is_ok())) {
+            Some((_, Ok(act))) => return act,
+            Some((_, Err((words, help)))) => {
+                let mistake =
+                    self.mistakes.add(Code::UnknownName, path, format!("nothing is named \"{words}\""));
+                mistake.at_word(text, &words).help(help);
+            }
+            None => {
+                let help = self.usage(typed.first().map_or("", |word| &word.text));
+                self.mistakes
+                    .add(Code::UnknownAct, path, format!("no action is typed like \"{text}\""))
+                    .help(help);
+            }
+        }
+        Term::atom("wait")
+    }
+
+    /// What a behaviour answers or awaits: the name of an act, a class or a topic, or else an act.
+    pub fn trigger(&mut self, path: &KeyPath, text: &str) -> Term {
+        let lore = self.lore;
+        let classes = lore.actions.iter().flat_map(|action| action.classes.iter().chain([&action.act]));
+        let names: BTreeSet<&str> = classes.chain(&lore.topics).map(Name::as_str).collect();
+        let verbs =
+            || lore.actions.iter().flat_map(|action| &action.wordings).filter_map(|wording| wording.verb());
+        if names.contains(text) {
+            Term::atom(text)
+        } else if text.contains(' ') || verbs().any(|verb| verb == text) {
+            self.act(path, text)
+        } else {
+            self.mistakes.unknown(path, "act, class of acts or topic", text, names);
+            Term::atom(text)
+        }
+    }
+
+    /// A spoken line, or with a `*` before it a gesture.
+    pub fn line(&mut self, path: &KeyPath, text: &str, bound: &[Name]) -> Term {
+        match text.strip_prefix('*') {
+            Some(gesture) => {
+                self.template(path, text, &[bound, &["Actor".into()]].concat());
+                Term::new("gesture", [Term::text(gesture.trim())])
+            }
+            None => {
+                self.speech(path, text, bound);
+                Term::new("say", [Term::text(text)])
+            }
+        }
+    }
+
+    pub(crate) fn speech(&mut self, path: &KeyPath, text: &str, bound: &[Name]) {
+        if text.trim().is_empty() {
+            self.mistakes
+                .add(Code::Missing, path, "this line is empty")
+                .help("write what is said, or remove it");
+        }
+        match pieces(text) {
+            Ok(_) => self.check_bound(path, text, &braced(text), bound),
+            Err(at) => {
+                let mistake = self.mistakes.add(Code::Wording, path, "this brace has no partner");
+                mistake.within(at..at + 1).help("write `{{` or `}}` for a brace itself");
+            }
+        }
+    }
+
+    /// The error is the words that name nothing, and a way out.
+    fn fill(
+        &self,
+        action: &Signature,
+        split: &Split,
+        text: &str,
+        typed: &[Word],
+    ) -> Result<Term, (String, String)> {
+        let mut args = vec![Term::var("_"); split.iter().map(|(param, _)| param + 1).max().unwrap_or(0)];
+        for (param, range) in split {
+            let written = &text[typed[range.start].at.start..typed[range.end - 1].at.end];
+            let variable = written.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).map(Name::from);
+            let named = typed[range.clone()].iter().map(|word| word.text.as_str());
+            let id = named
+                .filter(|word| !matches!(*word, "the" | "a" | "an" | "some"))
+                .collect::<Vec<_>>()
+                .join("_");
+            let unknown = |help: String| Err((written.into(), help));
+            args[*param] = match (&action.params[*param].slot, variable.filter(Name::is_variable)) {
+                (_, Some(variable)) => Term::Var(variable),
+                (Slot::Text | Slot::Gesture, _) => Term::text(written),
+                (Slot::Number, _) => {
+                    id.parse().map(Term::Int).or_else(|_| unknown("write a whole number".into()))?
+                }
+                (Slot::Choice(choices), _) if !choices.iter().any(|choice| *choice == *id) => {
+                    return unknown(suggestion(&id, choices.iter().map(Name::as_str)));
+                }
+                _ if let Some(ids) = self.ids.filter(|ids| !ids.contains(id.as_str())) => {
+                    return unknown(suggestion(&id, ids.iter().map(Name::as_str)));
+                }
+                _ if !Name::from(id.as_str()).is_plain() => {
+                    return unknown("write an id or a {Variable}".into());
+                }
+                _ => Term::atom(id),
+            };
+        }
+        Ok(Term::new(&action.act, args))
+    }
+
+    fn usage(&self, verb: &str) -> String {
+        let all =
+            self.lore.actions.iter().flat_map(|action| action.wordings.iter().map(move |w| (action, w)));
+        let verbs: Vec<&str> =
+            all.clone().filter_map(|(_, wording)| wording.verb()).map(Name::as_str).collect();
+        let Some(meant) = closest(verb, verbs).or(Some(verb).filter(|verb| verb.len() == 1)) else {
+            return "write it as a player would type it, or add an action for it".into();
+        };
+        let forms = all.filter(|(_, wording)| wording.verb().is_some_and(|first| first == meant));
+        let forms =
+            forms.map(|(action, wording)| wording.show(|param| format!("{{{}}}", action.params[param].name)));
+        format!(
+            "did you mean {}?",
+            listed(&forms.take(3).map(|form| format!("\"{form}\"")).collect::<Vec<_>>(), "or")
+        )
+    }
+}
+
+/// What stands between the braces of a spoken line.
+pub(crate) fn braced(text: &str) -> Vec<Name> {
+    let inside = pieces(text).unwrap_or_default().into_iter().filter_map(|(_, piece)| match piece {
+        Piece::Braced(inside) => Some(Name::from(inside)),
+        Piece::Plain(_) => None,
+    });
+    inside.collect()
+}

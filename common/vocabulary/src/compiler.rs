@@ -1,0 +1,172 @@
+//! Checks conditions, ids and moods against a world's vocabulary.
+
+use std::collections::BTreeSet;
+
+use troupe_logic::{Name, Predicate, Query, SyntaxError, Term, Use, uses};
+use troupe_model::{Lore, Mood};
+use troupe_schema::{Code, KeyPath, Mistakes, closest, suggestion};
+
+/// Every method reports what is wrong and returns something harmless, so that one pass goes on
+/// to find the rest.
+pub struct Compiler<'a> {
+    pub lore: &'a Lore,
+    /// What facts and rules can say. `None` accepts any, for a character who is only visiting.
+    pub predicates: Option<&'a BTreeSet<Predicate>>,
+    /// The world's places, things and characters. `None` accepts any.
+    pub ids: Option<&'a BTreeSet<Name>>,
+    pub mistakes: &'a mut Mistakes,
+    /// Each behaviour that a step has called. Only a whole character can say whether it has them.
+    pub calls: Vec<(KeyPath, Name)>,
+}
+
+/// Who will evaluate a condition. Only a mind has moods to read.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Reader {
+    World,
+    Mind,
+}
+
+impl Compiler<'_> {
+    /// Checks the last key of `path`, which rules must be able to name.
+    pub fn id(&mut self, path: &KeyPath, id: &Name) {
+        if !id.is_plain() || id == "not" {
+            let fixed: String =
+                id.to_lowercase().chars().map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
+            let help = match Name::from(fixed.as_str()).is_plain() && fixed != "not" {
+                true => format!("write \"{fixed}\"; the name that players read goes in `name`"),
+                false => "start with a small letter, and go on with letters, digits and `_`".into(),
+            };
+            self.mistakes.add(Code::BadId, path, format!("\"{id}\" cannot be an id")).in_key().help(help);
+        }
+    }
+
+    pub fn term(&mut self, path: &KeyPath, text: &str) -> Option<Term> {
+        text.parse().map_err(|error| self.syntax(path, error)).ok()
+    }
+
+    pub fn syntax(&mut self, path: &KeyPath, error: SyntaxError) {
+        let help = error.help.unwrap_or_else(|| "rules look like `in(Key, box), not open(box)`".into());
+        self.mistakes.add(Code::RuleSyntax, path, error.message).within(error.at).help(help);
+    }
+
+    /// A condition that is left out always holds.
+    pub fn condition(&mut self, path: &KeyPath, text: Option<&str>, reader: Reader) -> Query {
+        let Some(text) = text else { return Query::default() };
+        let Some(term) = self.term(path, text) else { return Query::new(Term::atom("false")) };
+        self.check_uses(path, text, &term, reader);
+        Query::new(term)
+    }
+
+    /// Checks the goals of `condition`, which was read from `text`.
+    pub fn check_uses(&mut self, path: &KeyPath, text: &str, condition: &Term, reader: Reader) {
+        for used in uses(condition) {
+            match used {
+                Use::Goal(goal) => self.goal(path, text, goal),
+                Use::Class(class) => self.class(path, class, text),
+                Use::Gauge(name)
+                    if name == "tick" || (reader == Reader::Mind && self.lore.moods.contains_key(name)) => {}
+                Use::Gauge(name) => {
+                    let moods = self.lore.moods.keys().filter(|_| reader == Reader::Mind).map(Name::as_str);
+                    self.mistakes.unknown(path, "number", name, moods.chain(["tick"])).at_word(text, name);
+                }
+            }
+        }
+    }
+
+    pub fn goal(&mut self, path: &KeyPath, text: &str, goal: &Term) {
+        let Some(predicate) = goal.predicate() else {
+            let mistake =
+                self.mistakes.add(Code::RuleSyntax, path, format!("`{goal}` cannot be true or false"));
+            mistake.at_word(text, &goal.to_string()).help("write a goal, such as `open(hatch)`");
+            return;
+        };
+        self.constants(path, text, goal);
+        let Some(known) = self.predicates.filter(|known| !known.contains(&predicate)) else { return };
+        let name = &predicate.name;
+        let (message, help) = match known.iter().find(|other| other.name == *name) {
+            Some(other) => (
+                format!("`{name}` takes {}, not {}", arguments(other.arity), predicate.arity),
+                format!("give it {}", arguments(other.arity)),
+            ),
+            None => (
+                format!("nothing makes `{name}` true"),
+                match closest(name, known.iter().map(|other| other.name.as_str())) {
+                    Some(meant) => format!("did you mean \"{meant}\"?"),
+                    None => "give it a fact, a rule, or an action whose `then` adds it".into(),
+                },
+            ),
+        };
+        self.mistakes.add(Code::UnknownPredicate, path, message).at_word(text, name).help(help);
+    }
+
+    /// `ids` also holds every atom that a fact or an effect uses, so any other can never match.
+    fn constants(&mut self, path: &KeyPath, text: &str, goal: &Term) {
+        let Some(ids) = self.ids else { return };
+        for atom in goal.args().iter().filter_map(Term::as_atom).filter(|atom| !ids.contains(*atom)) {
+            self.mistakes
+                .unknown(path, "place, thing or value", atom, ids.iter().map(Name::as_str))
+                .at_word(text, atom);
+        }
+    }
+
+    pub fn class(&mut self, path: &KeyPath, class: &str, text: &str) {
+        let ontology = &self.lore.theory.ontology;
+        if !ontology.has(class) {
+            self.mistakes.unknown(path, "class", class, ontology.names()).at_word(text, class);
+        }
+    }
+
+    /// A state of feeling: each value lies within its dimension.
+    pub fn mood(&mut self, path: &KeyPath, mood: &Mood) -> Mood {
+        self.feelings(path, mood, i64::from)
+    }
+
+    /// A change in feeling, which may be negative on any dimension.
+    pub fn feels(&mut self, path: &KeyPath, change: &Mood) -> Mood {
+        self.feelings(path, change, |_| -100)
+    }
+
+    fn feelings(&mut self, path: &KeyPath, mood: &Mood, lowest: fn(i32) -> i64) -> Mood {
+        for (name, value) in mood {
+            let path = path.key(name);
+            match self.lore.moods.get(name) {
+                Some(low) => self.mistakes.check_range(&path, *value, lowest(*low)..=100),
+                None => drop(
+                    self.mistakes
+                        .unknown(&path, "mood", name, self.lore.moods.keys().map(Name::as_str))
+                        .in_key(),
+                ),
+            }
+        }
+        mood.clone()
+    }
+
+    /// The typical mood that a temper stands for. `any` stands for none.
+    pub fn temper(&mut self, path: &KeyPath, name: &str, in_key: bool) -> Mood {
+        let tempers = &self.lore.tempers;
+        if name != "any" && !tempers.contains_key(name) {
+            self.mistakes
+                .unknown(path, "temper", name, tempers.keys().map(Name::as_str).chain(["any"]))
+                .in_key = in_key;
+        }
+        tempers.get(name).cloned().unwrap_or_default()
+    }
+
+    /// Reports each of `used` that nothing gives a value.
+    pub fn check_bound(&mut self, path: &KeyPath, text: &str, used: &[Name], bound: &[Name]) {
+        for variable in used.iter().filter(|variable| !bound.contains(variable)) {
+            let help = match bound {
+                [] => "give it one in a condition, or write an id, which starts with a small letter".into(),
+                _ => suggestion(variable, bound.iter().map(Name::as_str)),
+            };
+            self.mistakes
+                .add(Code::Unbound, path, format!("nothing gives `{variable}` a value"))
+                .at_word(text, variable)
+                .help(help);
+        }
+    }
+}
+
+fn arguments(count: usize) -> String {
+    format!("{count} argument{}", if count == 1 { "" } else { "s" })
+}
