@@ -1,1 +1,22 @@
 //! The world as a pure state machine.
+//!
+//! [`World`] takes messages and ticks, and gives journal entries and messages. Whoever drives it
+//! must commit the entries before it sends the messages. It knows no clock, socket or file, and
+//! no particular world.
+
+mod journal;
+mod language;
+mod script;
+pub mod spec;
+mod stage;
+mod state;
+mod story;
+mod world;
+
+pub use journal::{Entry, Happening, Record};
+pub use script::{Cue, Script};
+pub use spec::Edition;
+pub use stage::Stage;
+pub use state::State;
+pub use story::PackError;
+pub use world::{CatchUp, Delivery, Input, Options, Output, World};

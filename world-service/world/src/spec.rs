@@ -1,0 +1,353 @@
+//! What an author writes about a world. These definitions are the TOML schema.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use troupe_logic::Name;
+use troupe_model::{Id, Mood, Sheet, is_default};
+use troupe_schema::{Short, Shorthand};
+use troupe_vocabulary::{BehaviourSpec, StepSpec};
+
+/// One version of a pack, whole, as the journal holds it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Edition {
+    pub world: WorldSpec,
+    pub characters: BTreeMap<Id, Sheet>,
+    pub stock: Sheet,
+    pub bodies: Sheet,
+    /// Characters that hosts have brought. They outlast edits to the pack.
+    pub guests: BTreeSet<Id>,
+}
+
+/// A world.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WorldSpec {
+    /// What a player reads on first joining.
+    pub intro: Option<String>,
+    /// The place where players start. A world of one place may leave it out.
+    pub start: Option<Id>,
+    /// Facts that are true at the start, such as `night`.
+    pub facts: Vec<String>,
+    /// Rules, in named groups. A group replaces the standard library's of the same name.
+    pub rules: IndexMap<Name, String>,
+    /// Predicates that conditions may use though nothing adds them, with their numbers of arguments.
+    pub predicate: IndexMap<Name, usize>,
+    /// Dimensions of feeling, each with its lowest value: 0 or -100.
+    pub mood: IndexMap<Name, i32>,
+    /// Named typical moods.
+    pub temper: IndexMap<Name, Mood>,
+    /// Topics of speech, each with the words and phrases that raise it.
+    pub topic: IndexMap<Name, Vec<String>>,
+    /// Classes of things. A thing inherits its classes' `facts`, `look` and `feels`.
+    pub class: IndexMap<Name, ThingSpec>,
+    /// Places.
+    pub place: IndexMap<Id, PlaceSpec>,
+    /// Things.
+    pub thing: IndexMap<Id, ThingSpec>,
+    /// Characters.
+    pub cast: IndexMap<Id, CastSpec>,
+    /// What can be done, and what happens by itself.
+    pub action: IndexMap<Name, ActionSpec>,
+    /// How characters here might answer events.
+    pub response: IndexMap<Name, BehaviourSpec>,
+    /// Puzzles, and the hints for them.
+    pub problem: IndexMap<Name, ProblemSpec>,
+}
+
+/// A place.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PlaceSpec {
+    /// What it is called. The default is its id.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// The article before its name, where spelling does not decide it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub article: Option<Article>,
+    /// Its description.
+    pub look: Vec<Short<Passage>>,
+    /// The ways out, by what a player types to take them.
+    pub exits: IndexMap<Name, Short<ExitSpec>>,
+    /// How being here moves a typical character.
+    #[serde(skip_serializing_if = "is_default")]
+    pub feels: Mood,
+    /// Facts about it at the start, without their first argument: `dark` for `dark(cellar)`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub facts: Vec<String>,
+}
+
+/// A way out. Text alone is its `to`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ExitSpec {
+    /// The place that it leads to.
+    pub to: Id,
+    /// The condition under which it can be taken. Until then it is not listed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub when: Option<String>,
+    /// What a player reads on trying it too soon.
+    #[serde(rename = "else", skip_serializing_if = "is_default")]
+    pub otherwise: Option<String>,
+    /// A thing that must be open, and that can be reached from here.
+    #[serde(skip_serializing_if = "is_default")]
+    pub door: Option<Id>,
+}
+
+/// Part of a description. Text alone is always shown.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Passage {
+    /// The words.
+    pub text: String,
+    /// The condition under which they are shown. `This` is the thing described.
+    #[serde(skip_serializing_if = "is_default")]
+    pub when: Option<String>,
+}
+
+/// A thing, or a class of things.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ThingSpec {
+    /// What it is called. The default is its id. A capital letter makes it a proper name.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// Other names that players may type.
+    #[serde(skip_serializing_if = "is_default")]
+    pub also: Vec<String>,
+    /// The article before its name, where spelling does not decide it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub article: Option<Article>,
+    /// Whether its name is plural, where spelling does not decide it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub plural: Option<bool>,
+    /// Its classes. The default is `thing`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is: Vec<Name>,
+    /// The place, thing or character that holds it at the start. Without one it is offstage.
+    #[serde(rename = "in", skip_serializing_if = "is_default")]
+    pub holder: Option<Id>,
+    /// Its description.
+    #[serde(skip_serializing_if = "is_default")]
+    pub look: Vec<Short<Passage>>,
+    /// How having it in sight moves a typical character.
+    #[serde(skip_serializing_if = "is_default")]
+    pub feels: Mood,
+    /// Facts about it at the start, without their first argument: `open`, or `colour(red)`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub facts: Vec<String>,
+}
+
+/// A character, as the world knows it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CastSpec {
+    /// What it is called. The default is its id with a capital letter.
+    pub name: Option<String>,
+    /// Other names that players may type.
+    #[serde(skip_serializing_if = "is_default")]
+    pub also: Vec<String>,
+    /// The default is `they`.
+    pub pronoun: Pronoun,
+    /// Its description.
+    pub look: Vec<Short<Passage>>,
+    /// The place where it starts. The default is the world's `start`.
+    #[serde(rename = "in", skip_serializing_if = "is_default")]
+    pub place: Option<Id>,
+    /// Its roles.
+    #[serde(skip_serializing_if = "is_default")]
+    pub role: Vec<Name>,
+    /// Facts about it at the start, without their first argument.
+    #[serde(skip_serializing_if = "is_default")]
+    pub facts: Vec<String>,
+    /// Its body. The default is `figure`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub body: Option<Name>,
+}
+
+impl CastSpec {
+    pub fn body(&self) -> Name {
+        self.body.clone().unwrap_or(Name::fixed("figure"))
+    }
+}
+
+/// Something that can be done, or that happens by itself.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ActionSpec {
+    /// The ways to type it, such as `give {Thing:thing} to {Whom:person}`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub typed: Vec<String>,
+    /// Its arguments in order, where that is not the order in which `typed` first has them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub args: Vec<String>,
+    /// The classes of event that it belongs to, such as `kindness`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is: Vec<Name>,
+    /// Who may do it. The default is anyone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub by: Doer,
+    /// What must be true first, each with what to say if it is not.
+    #[serde(skip_serializing_if = "is_default")]
+    pub needs: Vec<Short<Need>>,
+    /// What changes: facts to add, `not` facts to remove, `new(Thing, class)` and `destroy(Thing)`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub then: Option<String>,
+    /// How it is narrated. Several wordings vary.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tell: Vec<String>,
+    /// How it is narrated to those who see the actor only afterwards.
+    #[serde(skip_serializing_if = "is_default")]
+    pub arrive: Option<String>,
+    /// What a player who did it then reads: a variable's description, `inventory` or `help`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub show: Option<Name>,
+    /// How it moves a typical witness.
+    #[serde(skip_serializing_if = "is_default")]
+    pub feels: Mood,
+    /// How it also moves the person that it is done to.
+    #[serde(skip_serializing_if = "is_default")]
+    pub target_feels: Mood,
+    /// How long it keeps a body busy. The default is 1500.
+    #[serde(skip_serializing_if = "is_default")]
+    pub takes_ms: Option<u32>,
+    /// Special cases. The first whose condition holds adds to the action.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub case: IndexMap<Name, CaseSpec>,
+    /// Makes it happen by itself, with no actor, when this becomes true.
+    #[serde(skip_serializing_if = "is_default")]
+    pub when: Option<String>,
+    /// The ticks for which `when` must first stay true.
+    #[serde(skip_serializing_if = "is_default")]
+    pub after: Option<u32>,
+    /// Makes it happen by itself this often, in ticks, for as long as `when` holds.
+    #[serde(skip_serializing_if = "is_default")]
+    pub every: Option<u32>,
+    /// The place where it can be done, or where it happens by itself.
+    #[serde(rename = "in", skip_serializing_if = "is_default")]
+    pub place: Option<Id>,
+}
+
+/// A special case of an action.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CaseSpec {
+    /// The condition under which it applies.
+    pub when: Option<String>,
+    /// What changes, besides what the action changes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub then: Option<String>,
+    /// Replaces the action's `tell`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tell: Vec<String>,
+    /// Replaces the action's `arrive`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub arrive: Option<String>,
+    /// Replaces the action's `feels`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub feels: Mood,
+    /// Refuses the act with these words, before its `needs` are tried.
+    #[serde(skip_serializing_if = "is_default")]
+    pub refuse: Option<String>,
+}
+
+/// Something that an action needs. Text alone is its `that`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Need {
+    /// A condition that must hold.
+    #[serde(skip_serializing_if = "is_default")]
+    pub that: Option<String>,
+    /// A condition that must not hold. Its variables can be used in `else`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub not: Option<String>,
+    /// What the actor is told if the need is not met.
+    #[serde(rename = "else", skip_serializing_if = "is_default")]
+    pub otherwise: Option<String>,
+}
+
+/// A puzzle.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProblemSpec {
+    /// The places where its hints are given. The default is everywhere.
+    #[serde(rename = "in")]
+    pub places: Vec<Id>,
+    /// The condition under which it is solved.
+    pub solved: Option<String>,
+    /// The harder it is, the sooner hints come. The default is `average`.
+    pub difficulty: Difficulty,
+    /// The hints for its first state, the gentlest first.
+    pub hints: Vec<Short<StepSpec>>,
+    /// Its later states, in order. It is in the last whose condition holds.
+    pub state: IndexMap<Name, StateSpec>,
+}
+
+/// A state of a puzzle.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StateSpec {
+    /// The condition under which the puzzle has got this far.
+    pub when: Option<String>,
+    /// The hints for this state, the gentlest first.
+    pub hints: Vec<Short<StepSpec>>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Difficulty {
+    Easy,
+    #[default]
+    Average,
+    Hard,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Doer {
+    #[default]
+    Anyone,
+    Players,
+    Characters,
+    /// Only the world itself starts it, as when a player joins.
+    World,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Article {
+    A,
+    An,
+    Some,
+    The,
+    None,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Pronoun {
+    He,
+    She,
+    It,
+    #[default]
+    They,
+}
+
+impl Shorthand for ExitSpec {
+    fn from_text(text: String) -> Self {
+        Self { to: text.into(), ..Self::default() }
+    }
+}
+
+impl Shorthand for Passage {
+    fn from_text(text: String) -> Self {
+        Self { text, when: None }
+    }
+}
+
+impl Shorthand for Need {
+    fn from_text(text: String) -> Self {
+        Self { that: Some(text), ..Self::default() }
+    }
+}

@@ -1,0 +1,322 @@
+//! Compiles places, things and characters into names, descriptions and the facts at the start.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use troupe_logic::{Fact, Name, Query, Term};
+use troupe_model::Id;
+use troupe_model::text::{capitalised, clean};
+use troupe_schema::{Code, KeyPath, Short};
+use troupe_vocabulary::{Compiler, Reader};
+
+use crate::language::{Noun, tokens};
+use crate::spec::{Article, ExitSpec, Passage, Pronoun, ThingSpec, WorldSpec};
+
+/// A place, a thing or a character, or a new thing of some class.
+#[derive(Debug, Clone)]
+pub(crate) struct Entity {
+    pub noun: Noun,
+    /// The words of its name, and then of each other name.
+    pub names: Vec<Vec<String>>,
+    pub look: Vec<(Query, String)>,
+    /// Facts about it at the start, each without its first argument.
+    traits: Vec<Term>,
+}
+
+impl Entity {
+    pub fn facts(&self, id: &Id) -> impl Iterator<Item = Fact> {
+        self.traits.iter().map(move |fact| {
+            Fact::new(fact.parts().0, [id.into()].into_iter().chain(fact.args().iter().cloned()))
+        })
+    }
+}
+
+pub(super) struct Population {
+    pub start: Id,
+    pub facts: BTreeSet<Fact>,
+    pub entities: BTreeMap<Id, Entity>,
+    pub classes: BTreeMap<Name, Entity>,
+}
+
+pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Population {
+    let mut all = Populator { compiler, spec, facts: BTreeSet::new(), entities: BTreeMap::new() };
+    let start = all.start();
+    let classes = all.classes();
+    for (id, place) in &spec.place {
+        let path = KeyPath::of(&["place", id]);
+        let name = place.name.clone().unwrap_or_else(|| id.replace('_', " "));
+        let article = place.article.or((!name.starts_with(char::is_uppercase)).then_some(Article::The));
+        let thing = ThingSpec {
+            name: Some(name),
+            article,
+            look: place.look.clone(),
+            facts: place.facts.clone(),
+            ..ThingSpec::default()
+        };
+        all.add(&path, id, &thing, &["place".into()], &classes);
+        for (way, exit) in &place.exits {
+            all.exit(&path.key("exits").key(way), id, way, exit);
+        }
+    }
+    for (id, member) in &spec.cast {
+        let path = KeyPath::of(&["cast", id]);
+        let name = member.name.clone().unwrap_or_else(|| capitalised(&id.replace('_', " ")));
+        let (also, look, facts) = (member.also.clone(), member.look.clone(), member.facts.clone());
+        let thing =
+            ThingSpec { name: Some(name), also, look, facts, plural: Some(false), ..ThingSpec::default() };
+        all.add(&path, id, &thing, &["character".into()], &classes);
+        let place = member.place.as_ref().map_or(&start, |place| all.place(&path.key("in"), place));
+        let pronoun = match member.pronoun {
+            Pronoun::He => "he",
+            Pronoun::She => "she",
+            Pronoun::It => "it",
+            Pronoun::They => "they",
+        };
+        all.state("in", [id, place]);
+        all.state("pronoun", [id, &pronoun.into()]);
+        member.role.iter().for_each(|role| all.state("role", [id, role]));
+    }
+    for (id, thing) in &spec.thing {
+        let path = KeyPath::of(&["thing", id]);
+        all.check_classes(&path, &thing.is);
+        let usual = ["thing".into()];
+        all.add(&path, id, thing, if thing.is.is_empty() { &usual } else { &thing.is }, &classes);
+        if let Some(holder) = &thing.holder {
+            all.contain(&path.key("in"), id, holder);
+        }
+    }
+    for (index, text) in spec.facts.iter().enumerate() {
+        let path = KeyPath::of(&["facts"]).index(index);
+        for fact in all.ground(&path, text) {
+            all.compiler.goal(&path, text, fact.term());
+            all.facts.insert(fact);
+        }
+    }
+    Population { start, facts: all.facts, entities: all.entities, classes }
+}
+
+struct Populator<'a, 'b> {
+    compiler: &'a mut Compiler<'b>,
+    spec: &'a WorldSpec,
+    facts: BTreeSet<Fact>,
+    entities: BTreeMap<Id, Entity>,
+}
+
+impl Populator<'_, '_> {
+    fn state<const N: usize>(&mut self, name: &str, args: [&Name; N]) {
+        self.facts.insert(Fact::new(name, args.map(Term::from)));
+    }
+
+    fn start(&mut self) -> Id {
+        let (path, first) = (KeyPath::of(&["start"]), self.spec.place.keys().next());
+        match (&self.spec.start, first) {
+            (Some(start), _) => return self.place(&path, start).clone(),
+            (None, None) => {
+                let mistake = self.compiler.mistakes.add(
+                    Code::Missing,
+                    &KeyPath::of(&["place"]),
+                    "this world has no place",
+                );
+                mistake.help("add a table such as [place.hall]");
+            }
+            (None, Some(first)) if self.spec.place.len() > 1 => {
+                let (path, message) =
+                    (KeyPath::of(&["place", first]), "there are several places, and none is the start");
+                self.compiler
+                    .mistakes
+                    .add(Code::Missing, &path, message)
+                    .in_key()
+                    .help(format!("write `start = \"{first}\"` at the top of a file"));
+            }
+            (None, Some(_)) => {}
+        }
+        first.cloned().unwrap_or_default()
+    }
+
+    fn place<'p>(&mut self, path: &KeyPath, id: &'p Id) -> &'p Id {
+        check_place(self.compiler, self.spec, path, id);
+        id
+    }
+
+    fn check_classes(&mut self, path: &KeyPath, classes: &[Name]) {
+        for (index, class) in classes.iter().enumerate() {
+            self.compiler.class(&path.key("is").index(index), class, class);
+        }
+    }
+
+    /// Each class as a new thing of it starts, with what it inherits.
+    fn classes(&mut self) -> BTreeMap<Name, Entity> {
+        let ontology = &self.compiler.lore.theory.ontology;
+        let mut own = BTreeMap::new();
+        for (name, class) in &self.spec.class {
+            let path = KeyPath::of(&["class", name]);
+            self.check_classes(&path, &class.is);
+            if ontology.is_cyclic(name) {
+                let message = format!("\"{name}\" is a kind of itself");
+                self.compiler
+                    .mistakes
+                    .add(Code::Cycle, &path.key("is"), message)
+                    .help("a class's `is` names only classes above it");
+            }
+            if class.holder.is_some() {
+                self.compiler
+                    .mistakes
+                    .add(Code::Clash, &path.key("in"), "a class is not in any place")
+                    .help("give each thing its own `in`");
+            }
+            own.insert(name.clone(), self.entity(&path, name, class));
+        }
+        let inherited = own.iter().map(|(name, entity)| {
+            let mut entity = entity.clone();
+            for above in ontology.lineage(name)[1..].iter().filter_map(|above| own.get(above)) {
+                inherit(&mut entity, above);
+            }
+            (name.clone(), entity)
+        });
+        inherited.collect()
+    }
+
+    fn add(
+        &mut self,
+        path: &KeyPath,
+        id: &Id,
+        spec: &ThingSpec,
+        kinds: &[Name],
+        classes: &BTreeMap<Name, Entity>,
+    ) {
+        let mut entity = self.entity(path, id, spec);
+        for kind in kinds {
+            self.state("kind", [id, kind]);
+            classes.get(kind).into_iter().for_each(|class| inherit(&mut entity, class));
+        }
+        self.facts.extend(entity.facts(id));
+        if self.entities.insert(id.clone(), entity).is_some() {
+            let help = "places, things and characters share one set of ids; rename one";
+            self.compiler
+                .mistakes
+                .add(Code::DefinedTwice, path, format!("the id \"{id}\" is used twice"))
+                .in_key()
+                .help(help);
+        }
+    }
+
+    fn entity(&mut self, path: &KeyPath, id: &Id, spec: &ThingSpec) -> Entity {
+        self.compiler.id(path, id);
+        let name = clean(&spec.name.clone().unwrap_or_else(|| id.replace('_', " ")));
+        if tokens(&name).is_empty() {
+            self.compiler
+                .mistakes
+                .add(Code::Missing, &path.key("name"), "this name has no word in it")
+                .help("write what players call it");
+        }
+        let noun = Noun::new(&name, spec.article, spec.plural);
+        let names =
+            [name.as_str(), id].into_iter().chain(spec.also.iter().map(String::as_str)).map(tokens).collect();
+        let mut traits = vec![Term::new("called", [Term::text(noun.definite())])];
+        for (index, text) in spec.facts.iter().enumerate() {
+            traits.extend(
+                self.ground(&path.key("facts").index(index), text).iter().map(|fact| fact.term().clone()),
+            );
+        }
+        Entity { noun, names, look: self.look(&path.key("look"), &spec.look), traits }
+    }
+
+    fn look(&mut self, path: &KeyPath, passages: &[Short<Passage>]) -> Vec<(Query, String)> {
+        let compiled = passages.iter().enumerate().map(|(index, passage)| {
+            let when = self.compiler.condition(
+                &path.index(index).key("when"),
+                passage.when.as_deref(),
+                Reader::World,
+            );
+            (when, prose(&passage.text))
+        });
+        compiled.collect()
+    }
+
+    fn ground(&mut self, path: &KeyPath, text: &str) -> Vec<Fact> {
+        let Some(term) = self.compiler.term(path, text) else { return Vec::new() };
+        let facts = term.conjuncts().iter().filter_map(|term| {
+            let fact = Fact::try_from(term.clone()).and_then(|fact| match fact.name() {
+                "not" => Err("only what is true is stated".into()),
+                _ => Ok(fact),
+            });
+            let help = "write facts such as `open` or `colour(red)`, with small letters";
+            fact.map_err(|message| _ = self.compiler.mistakes.add(Code::RuleSyntax, path, message).help(help))
+                .ok()
+        });
+        facts.collect()
+    }
+
+    fn contain(&mut self, path: &KeyPath, id: &Id, holder: &Id) {
+        let spec = self.spec;
+        let chain = std::iter::successors(Some(holder), |holder| spec.thing.get(*holder)?.holder.as_ref());
+        if !(spec.place.contains_key(holder)
+            || spec.thing.contains_key(holder)
+            || spec.cast.contains_key(holder))
+        {
+            let known = spec.place.keys().chain(spec.thing.keys()).chain(spec.cast.keys());
+            self.compiler.mistakes.unknown(
+                path,
+                "place, thing or character",
+                holder,
+                known.map(Name::as_str),
+            );
+        } else if chain.take(spec.thing.len()).any(|above| above == id) {
+            self.compiler
+                .mistakes
+                .add(Code::Cycle, path, format!("\"{id}\" is inside itself"))
+                .help("put one of these things in a place");
+        } else {
+            self.state("in", [id, holder]);
+        }
+    }
+
+    fn exit(&mut self, path: &KeyPath, from: &Id, way: &Name, exit: &ExitSpec) {
+        self.compiler.id(path, way);
+        if exit.to.is_empty() {
+            self.compiler.mistakes.add(Code::Missing, path, "this exit leads nowhere").help("give it `to`");
+            return;
+        }
+        self.place(&path.key("to"), &exit.to);
+        self.compiler.condition(&path.key("when"), exit.when.as_deref(), Reader::World);
+        self.state("exit", [from, way, &exit.to]);
+        if let Some(text) = &exit.otherwise {
+            self.facts.insert(Fact::new("barred", [from.into(), way.into(), Term::text(prose(text))]));
+        }
+        match &exit.door {
+            Some(door) if self.spec.thing.contains_key(door) => self.state("door", [from, way, door]),
+            Some(door) => drop(self.compiler.mistakes.unknown(
+                &path.key("door"),
+                "thing",
+                door,
+                self.spec.thing.keys().map(Name::as_str),
+            )),
+            None => {}
+        }
+    }
+}
+
+fn inherit(entity: &mut Entity, class: &Entity) {
+    // What it states itself, such as its own colour, stands in for the class's.
+    let new = class
+        .traits
+        .iter()
+        .filter(|fact| !entity.traits.iter().any(|own| own.predicate() == fact.predicate()));
+    entity.traits.extend(new.cloned().collect::<Vec<_>>());
+    if entity.look.is_empty() {
+        entity.look.clone_from(&class.look);
+    }
+}
+
+pub(super) fn check_place(compiler: &mut Compiler<'_>, spec: &WorldSpec, path: &KeyPath, id: &Id) {
+    if !spec.place.contains_key(id) {
+        compiler.mistakes.unknown(path, "place", id, spec.place.keys().map(Name::as_str));
+    }
+}
+
+/// An author's text as it is shown: lines run on, and a blank line starts a paragraph.
+pub(crate) fn prose(text: &str) -> String {
+    let paragraphs = text
+        .split("\n\n")
+        .map(|paragraph| clean(&paragraph.split_whitespace().collect::<Vec<_>>().join(" ")));
+    paragraphs.filter(|paragraph| !paragraph.is_empty()).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,112 @@
+//! A pack, checked and made ready to play.
+
+mod action;
+mod entities;
+mod notes;
+mod vocabulary;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub(crate) use action::{Action, Case, Effect};
+pub(crate) use entities::{Entity, prose};
+pub(crate) use notes::{Note, Notes};
+use troupe_logic::{Fact, Name, Predicate, Query};
+use troupe_model::{Id, Lore};
+use troupe_schema::{KeyPath, Mistakes};
+use troupe_vocabulary::Compiler;
+
+use crate::spec::WorldSpec;
+
+/// Everything about a world that does not change as it is played.
+pub struct Stage {
+    pub lore: Arc<Lore>,
+    /// Every predicate that a fact or a rule can have.
+    pub predicates: BTreeSet<Predicate>,
+    /// Every id, and every other atom that a fact can hold.
+    pub atoms: BTreeSet<Name>,
+    /// The behaviours that annotations expect characters to have, and where they do.
+    pub calls: Vec<(KeyPath, Name)>,
+    pub(crate) start: Id,
+    /// The facts at the start.
+    pub(crate) facts: BTreeSet<Fact>,
+    pub(crate) entities: BTreeMap<Id, Entity>,
+    /// How a new thing of each class starts.
+    pub(crate) classes: BTreeMap<Name, Entity>,
+    /// In the order of `lore.actions`.
+    pub(crate) actions: Vec<Action>,
+    pub(crate) notes: Notes,
+    pub(crate) topics: Vec<(Name, Vec<Name>)>,
+    pub(crate) queries: Queries,
+}
+
+/// What the world itself asks of a pack's rules.
+pub(crate) struct Queries {
+    pub perceives: Query,
+    pub shows: Query,
+    pub exits: Query,
+}
+
+impl Stage {
+    /// With mistakes, the stage is fit only for finding more of them.
+    pub fn compile(spec: &WorldSpec, mistakes: &mut Mistakes) -> Self {
+        let vocabulary::Declared { lore, predicates, atoms } = vocabulary::declare(spec, mistakes);
+        let mut compiler = Compiler {
+            lore: &lore,
+            predicates: Some(&predicates),
+            ids: Some(&atoms),
+            mistakes,
+            calls: Vec::new(),
+        };
+        vocabulary::check(&mut compiler, spec);
+        let topics = spec.topic.iter().map(|(name, phrases)| {
+            let path = KeyPath::of(&["topic", name]);
+            let phrases =
+                phrases.iter().enumerate().map(|(index, phrase)| compiler.phrase(&path.index(index), phrase));
+            (name.clone(), phrases.filter_map(|phrase| phrase.as_text().cloned()).collect())
+        });
+        let topics = topics.collect();
+        let entities::Population { start, facts, entities, classes } =
+            entities::populate(&mut compiler, spec);
+        let actions = spec
+            .action
+            .values()
+            .zip(&lore.actions)
+            .map(|(action, signature)| Action::compile(&mut compiler, spec, action, signature));
+        let actions = actions.collect();
+        let notes = Notes::compile(&mut compiler, spec);
+        let calls = compiler.calls;
+        let query = |text: &str| text.parse().expect("the world's own queries are well formed");
+        let queries = Queries {
+            perceives: query("perceives(Who, What)"),
+            shows: query("shows(Place, What)"),
+            exits: query("way(Place, Way, _) ; door(Place, Way, _)"),
+        };
+        Self {
+            lore: Arc::new(lore),
+            predicates,
+            atoms,
+            calls,
+            start,
+            facts,
+            entities,
+            classes,
+            actions,
+            notes,
+            topics,
+            queries,
+        }
+    }
+
+    /// What the pack says about `id`. A thing made in play, such as `loaf_3`, has its class's.
+    pub(crate) fn entity(&self, id: &str) -> Option<&Entity> {
+        self.entities.get(id).or_else(|| {
+            let (class, number) = id.rsplit_once('_')?;
+            number.parse::<u64>().ok().and(self.classes.get(class))
+        })
+    }
+
+    pub(crate) fn action(&self, act: &str) -> Option<usize> {
+        self.lore.actions.iter().position(|action| action.act == act)
+    }
+}

@@ -1,0 +1,165 @@
+//! Everything that the journal determines. A snapshot is this, stored.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use troupe_logic::Facts;
+use troupe_model::{Epoch, Id, Position, Question, Receipt, Seed, Sight, Tick, Verdict};
+
+use crate::language::Conversation;
+use crate::{Edition, Entry, Record};
+
+/// How many of a character's receipts are kept to answer repeats.
+const RECEIPTS_KEPT: usize = 16;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct State {
+    pub position: Position,
+    pub tick: Tick,
+    pub facts: Facts,
+    pub(crate) seq: u64,
+    pub(crate) seed: Seed,
+    pub(crate) edition: Option<Arc<Edition>>,
+    pub(crate) characters: BTreeMap<Id, Character>,
+    pub(crate) players: BTreeMap<Id, Player>,
+    pub(crate) asked: Vec<(Id, Question)>,
+    views: Views,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Character {
+    /// It witnessed nothing up to here.
+    pub since: Position,
+    pub epoch: Epoch,
+    pub receipts: VecDeque<Receipt>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Player {
+    pub last_number: u64,
+    pub conversation: Conversation,
+}
+
+/// What each person perceives, and the same the other way round.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(from = "BTreeMap<Id, BTreeSet<Id>>", into = "BTreeMap<Id, BTreeSet<Id>>")]
+struct Views {
+    of: BTreeMap<Id, BTreeSet<Id>>,
+    seen_by: BTreeMap<Id, BTreeSet<Id>>,
+}
+
+impl State {
+    pub fn apply(&mut self, entry: &Entry) {
+        (self.position, self.tick) = (entry.position, entry.tick);
+        let receipt =
+            |number, verdict| Receipt { number, position: entry.position, tick: entry.tick, verdict };
+        match &entry.record {
+            Record::Seed(seed) => self.seed = *seed,
+            Record::Pack(edition) => {
+                for id in edition.world.cast.keys() {
+                    self.characters
+                        .entry(id.clone())
+                        .or_insert_with(|| Character { since: entry.position, ..Character::default() });
+                }
+                self.edition = Some(edition.clone());
+            }
+            Record::Event(happening) => {
+                self.seq = self.seq.max(happening.event.seq);
+                self.change(&happening.changes);
+                happening.sights.iter().for_each(|sight| self.views.apply(sight));
+                if let (Some(actor), Some(own)) = (&happening.event.actor, &happening.own) {
+                    self.keep(
+                        actor,
+                        receipt(own.number, Verdict::Done { duration_ms: happening.duration_ms }),
+                    );
+                }
+            }
+            Record::Refusal { character, number, reason, .. } => {
+                self.keep(character, receipt(*number, Verdict::Refused(reason.clone())))
+            }
+            Record::Grant { character, epoch, .. } => {
+                self.characters.entry(character.clone()).or_default().epoch = *epoch
+            }
+            Record::Line { player, number, conversation } => {
+                let player = self.players.entry(player.clone()).or_default();
+                player.last_number = player.last_number.max(*number);
+                player.conversation = conversation.clone();
+            }
+            Record::Tick { asked } => self.asked.clone_from(asked),
+        }
+    }
+
+    /// Making the same changes twice does no harm.
+    pub(crate) fn change(&mut self, changes: &troupe_model::Changes) {
+        for fact in &changes.removed {
+            self.facts.remove(fact);
+        }
+        for fact in &changes.added {
+            self.facts.insert(fact.clone());
+        }
+    }
+
+    fn keep(&mut self, character: &Id, receipt: Receipt) {
+        let receipts = &mut self.characters.entry(character.clone()).or_default().receipts;
+        if receipts.len() == RECEIPTS_KEPT {
+            receipts.pop_front();
+        }
+        receipts.push_back(receipt);
+    }
+
+    pub(crate) fn view(&self, person: &Id) -> impl Iterator<Item = &Id> + Clone + use<'_> {
+        self.views.of.get(person).into_iter().flatten()
+    }
+
+    pub(crate) fn witnesses(&self, id: &Id) -> impl Iterator<Item = &Id> + use<'_> {
+        self.views.seen_by.get(id).into_iter().flatten()
+    }
+
+    /// Everyone who perceives anything.
+    pub(crate) fn people(&self) -> impl Iterator<Item = &Id> {
+        self.views.of.keys()
+    }
+
+    pub(crate) fn perceives(&self, person: &Id, id: &Id) -> bool {
+        self.views.of.get(person).is_some_and(|view| view.contains(id))
+    }
+}
+
+impl Views {
+    fn apply(&mut self, sight: &Sight) {
+        fn unlink(map: &mut BTreeMap<Id, BTreeSet<Id>>, key: &Id, value: &Id) {
+            if map.get_mut(key).is_some_and(|set| set.remove(value) && set.is_empty()) {
+                map.remove(key);
+            }
+        }
+        for person in &sight.who {
+            for id in &sight.vanished {
+                unlink(&mut self.of, person, id);
+                unlink(&mut self.seen_by, id, person);
+            }
+            sight.appeared.iter().for_each(|id| self.link(person, id));
+        }
+    }
+
+    fn link(&mut self, person: &Id, id: &Id) {
+        self.of.entry(person.clone()).or_default().insert(id.clone());
+        self.seen_by.entry(id.clone()).or_default().insert(person.clone());
+    }
+}
+
+impl From<BTreeMap<Id, BTreeSet<Id>>> for Views {
+    fn from(stored: BTreeMap<Id, BTreeSet<Id>>) -> Self {
+        let mut views = Self::default();
+        for (person, view) in &stored {
+            view.iter().for_each(|id| views.link(person, id));
+        }
+        views
+    }
+}
+
+impl From<Views> for BTreeMap<Id, BTreeSet<Id>> {
+    fn from(views: Views) -> Self {
+        views.of
+    }
+}

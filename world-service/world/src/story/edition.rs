@@ -1,0 +1,136 @@
+//! Loads a pack into a story, which may have been played under an earlier edition of it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use troupe_logic::{Fact, Term};
+use troupe_model::{Changes, Id, Seed};
+use troupe_schema::{Mistakes, listed};
+
+use super::Story;
+use crate::{Edition, Record, Stage, State};
+
+#[derive(Debug, thiserror::Error)]
+pub enum PackError {
+    #[error("the pack has mistakes: {0}")]
+    Mistakes(#[from] Mistakes),
+    #[error("the stored story is of another world: none of its places is in this pack")]
+    AnotherWorld,
+    #[error("this pack leaves out what the stored story still uses: {}", listed(.0, "and"))]
+    InUse(Vec<String>),
+}
+
+impl Story {
+    /// Takes up `state` where it left off. `seed` is used only if it is empty.
+    pub fn open(state: State, seed: Seed, edition: Edition) -> Result<Self, PackError> {
+        // An edition that was good once is read as well as it can be.
+        let stored = state.edition.clone().unwrap_or_default();
+        let stage = Arc::new(Stage::compile(&stored.world, &mut Mistakes::default()));
+        let mut story =
+            Self { stage, now: state.tick, state, entries: Vec::new(), failures: Default::default() };
+        if story.state.edition.is_none() {
+            story.record(Record::Seed(seed));
+        }
+        story.load(edition)?;
+        Ok(story)
+    }
+
+    /// Whether anything was different. After an error nothing has changed.
+    pub fn load(&mut self, mut edition: Edition) -> Result<bool, PackError> {
+        if let Some(old) = &self.state.edition {
+            for guest in old
+                .guests
+                .iter()
+                .filter(|guest| !edition.world.cast.contains_key(*guest))
+                .cloned()
+                .collect::<Vec<_>>()
+            {
+                edition
+                    .world
+                    .cast
+                    .extend(old.world.cast.get(&guest).map(|member| (guest.clone(), member.clone())));
+                edition.guests.insert(guest);
+            }
+            if serde_json::to_string(&**old).ok() == serde_json::to_string(&edition).ok() {
+                return Ok(false);
+            }
+            if !old.world.place.keys().any(|place| edition.world.place.contains_key(place)) {
+                return Err(PackError::AnotherWorld);
+            }
+        }
+        let mut mistakes = Mistakes::default();
+        let stage = Stage::compile(&edition.world, &mut mistakes);
+        let stage = mistakes.or(stage)?;
+        let changes = self.changes_to(&stage)?;
+        self.stage = Arc::new(stage);
+        self.record(Record::Pack(Arc::new(edition)));
+        self.change_quietly(changes, None);
+        Ok(true)
+    }
+
+    /// The author's edits, applied wherever play has not already had its own say.
+    fn changes_to(&self, new: &Stage) -> Result<Changes, PackError> {
+        let (old, facts) = (&*self.stage, &self.state.facts);
+        let dropped: BTreeSet<&Id> =
+            old.entities.keys().filter(|id| !new.entities.contains_key(*id)).collect();
+        let in_use = self.in_use(new, &dropped);
+        if !in_use.is_empty() {
+            return Err(PackError::InUse(in_use));
+        }
+        let withdrawn: BTreeSet<&Fact> = old.facts.difference(&new.facts).collect();
+        let overtaken: BTreeSet<_> = withdrawn
+            .iter()
+            .filter(|fact| !facts.contains(fact))
+            .map(|fact| (fact.name(), fact.subject()))
+            .collect();
+        let destroyed = |id: &Id| old.entities.contains_key(id) && facts.value("kind", id).is_none();
+        let placed_in_play = |fact: &Fact| {
+            fact.name() == "in"
+                && facts.with_first("in", 2, &fact.args()[0]).iter().any(|now| !withdrawn.contains(now))
+        };
+        let added = new.facts.difference(&old.facts).filter(|fact| {
+            !(facts.contains(fact)
+                || overtaken.contains(&(fact.name(), fact.subject()))
+                || fact.subject().is_some_and(destroyed)
+                || placed_in_play(fact))
+        });
+        let mut changes = Changes { added: added.cloned().collect(), removed: Vec::new() };
+        let gone = withdrawn
+            .iter()
+            .copied()
+            .filter(|fact| facts.contains(fact))
+            .chain(dropped.iter().flat_map(|id| facts.about(id)));
+        changes.removed = gone.collect::<BTreeSet<_>>().into_iter().cloned().collect();
+        Ok(changes)
+    }
+
+    /// Why the story cannot do without some of what `new` leaves out.
+    fn in_use(&self, new: &Stage, dropped: &BTreeSet<&Id>) -> Vec<String> {
+        let (scene, facts) = (self.scene(), &self.state.facts);
+        let mut reasons = Vec::new();
+        for fact in facts
+            .all("in", 2)
+            .iter()
+            .chain(facts.all("away", 2))
+            .filter(|fact| !self.stage.facts.contains(fact))
+        {
+            let [Term::Atom(inside), Term::Atom(holder)] = fact.args() else { continue };
+            match (dropped.contains(inside), dropped.contains(holder)) {
+                (false, true) => reasons.push(format!("\"{inside}\" is in \"{holder}\"")),
+                (true, false) if scene.is_a(holder, "player") => {
+                    reasons.push(format!("\"{holder}\" is carrying \"{inside}\""))
+                }
+                _ => {}
+            }
+        }
+        for kind in facts.all("kind", 2) {
+            let [Term::Atom(id), Term::Atom(class)] = kind.args() else { continue };
+            if class == "player" && new.entities.contains_key(id) {
+                reasons.push(format!("a player is named \"{id}\", which the pack now uses as an id"));
+            } else if !self.stage.entities.contains_key(id) && !new.classes.contains_key(class) {
+                reasons.push(format!("\"{id}\" is of the class \"{class}\""));
+            }
+        }
+        reasons
+    }
+}

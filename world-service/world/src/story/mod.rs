@@ -1,0 +1,85 @@
+//! Moves the story on: checks acts, applies them, and writes the entries that say so.
+
+mod annotations;
+mod edition;
+mod effects;
+mod joining;
+mod perception;
+mod perform;
+mod scene;
+mod timers;
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+pub use edition::PackError;
+pub(crate) use joining::player_id;
+pub(crate) use perform::Origin;
+pub(crate) use scene::Scene;
+use troupe_logic::Predicate;
+use troupe_model::{Changes, Event, Position, Tick};
+
+use crate::{Entry, Happening, Record, Stage, State};
+
+pub(crate) struct Story {
+    pub stage: Arc<Stage>,
+    pub state: State,
+    /// In real time this runs ahead of the state's tick, which moves only with an entry.
+    pub now: Tick,
+    /// Applied to the state, and not yet committed.
+    pub entries: Vec<Entry>,
+    /// Rules that could not be evaluated. Each counts as false, and is reported.
+    pub failures: RefCell<BTreeSet<String>>,
+}
+
+/// The predicates that have changed. `None` means that any may have.
+type Changed = Option<BTreeSet<Predicate>>;
+
+impl Story {
+    pub fn scene(&self) -> Scene<'_> {
+        Scene { stage: &self.stage, state: &self.state, now: self.now, failures: &self.failures }
+    }
+
+    fn next_position(&self) -> Position {
+        Position(self.state.position.0 + 1)
+    }
+
+    pub fn record(&mut self, record: Record) {
+        let entry = Entry { position: self.next_position(), tick: self.now, record };
+        self.state.apply(&entry);
+        self.entries.push(entry);
+    }
+
+    /// Makes `changes`, and works out all that follows from them but the event itself.
+    fn unfold(&mut self, mut changes: Changes, changed: Changed) -> Happening {
+        self.state.change(&changes);
+        let changed = changed.map(|mut changed| {
+            changed.extend(changes.iter().filter_map(|fact| fact.term().predicate()));
+            changed
+        });
+        if changed.as_ref().is_some_and(BTreeSet::is_empty) {
+            return Happening::default();
+        }
+        let mut following = Changes::default();
+        self.scene().set_timers(&changed, &mut following);
+        self.scene().version_annotations(&changes, &changed, &mut following);
+        self.state.change(&following);
+        changes.added.retain(|fact| !following.removed.contains(fact));
+        changes.removed.retain(|fact| !following.added.contains(fact));
+        changes.removed.extend(following.removed);
+        changes.added.extend(following.added);
+        let sights = self.scene().sights(&changes, changed.is_none());
+        Happening { changes, sights, ..Happening::default() }
+    }
+
+    /// Changes the world without telling anybody a story about it.
+    fn change_quietly(&mut self, changes: Changes, changed: Changed) {
+        let happening = self.unfold(changes, changed);
+        if !(happening.changes.is_empty() && happening.sights.is_empty()) {
+            let event =
+                Arc::new(Event { position: self.next_position(), tick: self.now, ..Event::default() });
+            self.record(Record::Event(Box::new(Happening { event, ..happening })));
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Works out, by the pack's `perceives` rule, what a change lets each person see.
+
+use std::collections::BTreeSet;
+
+use troupe_logic::{Bindings, Fact, Term};
+use troupe_model::{Changes, Id, Sight};
+
+use super::Scene;
+
+impl Scene<'_> {
+    /// The facts must have changed already, and the stored views not yet.
+    ///
+    /// Only those who perceive something that a changed fact mentions look again, which keeps an
+    /// act's cost to the size of its room. A fact that mentions nothing makes everyone look.
+    pub(super) fn sights(&self, changes: &Changes, everyone: bool) -> Vec<Sight> {
+        let mentioned: BTreeSet<&Id> =
+            changes.iter().flat_map(Fact::args).filter_map(Term::as_atom).collect();
+        let mut people: BTreeSet<&Id> =
+            mentioned.iter().copied().filter(|id| self.is_a(id, "person")).collect();
+        people.extend(mentioned.iter().flat_map(|id| self.state.witnesses(id)));
+        if everyone || changes.iter().any(|fact| fact.args().is_empty()) {
+            people.extend(self.state.people());
+        }
+        let mut sights: Vec<Sight> = Vec::new();
+        for person in people {
+            let Sight { appeared, vanished, changes, .. } = self.sight(person, changes);
+            if appeared.is_empty() && vanished.is_empty() && changes.is_empty() {
+                continue;
+            }
+            // A room's worth of recent sights is enough to find those who saw the same.
+            let mut recent = sights.iter_mut().rev().take(16);
+            match recent.find(|other| {
+                (&other.appeared, &other.vanished, &other.changes) == (&appeared, &vanished, &changes)
+            }) {
+                Some(shared) => shared.who.push(person.clone()),
+                None => sights.push(Sight { who: vec![person.clone()], appeared, vanished, changes }),
+            }
+        }
+        sights
+    }
+
+    fn sight(&self, person: &Id, changes: &Changes) -> Sight {
+        let found = self.all(&self.stage.queries.perceives, &Bindings::default().with("Who", person));
+        let view: BTreeSet<&Id> = found.iter().filter_map(|found| found.get("What")?.as_atom()).collect();
+        let appeared: Vec<Id> =
+            view.iter().filter(|id| !self.state.perceives(person, id)).map(|id| (*id).clone()).collect();
+        let vanished = self.state.view(person).filter(|id| !view.contains(id)).cloned().collect();
+        let mut sight = Sight { appeared, vanished, ..Sight::default() };
+        // Players are told a story, and have no use for facts.
+        if self.is_a(person, "character") {
+            let is_new = self.state.view(person).next().is_none();
+            let was_watching = |fact: &&Fact| match fact.subject() {
+                Some(subject) => self.state.perceives(person, subject),
+                None => fact.args().is_empty() && !is_new,
+            };
+            let uncovered = sight.appeared.iter().flat_map(|id| self.state.facts.about(id));
+            let general = self.state.facts.general().filter(|_| is_new);
+            sight.changes = Changes {
+                removed: changes.removed.iter().filter(was_watching).cloned().collect(),
+                added: changes
+                    .added
+                    .iter()
+                    .filter(was_watching)
+                    .chain(uncovered)
+                    .chain(general)
+                    .cloned()
+                    .collect(),
+            };
+        }
+        sight
+    }
+}

@@ -1,0 +1,98 @@
+//! Actions that happen by themselves.
+//!
+//! A timer is the fact `'$timer'(Due, Act, Values)`, so it is journaled like any other change.
+//! Its first argument is a number, so nobody perceives it, and the earliest sorts first.
+
+use std::collections::BTreeSet;
+
+use troupe_logic::{Bindings, Fact, Predicate, Term};
+use troupe_model::Changes;
+
+use super::{Changed, Origin, Scene, Story};
+
+const TIMER: &str = "$timer";
+
+/// The due time of a timer that has fired, and will not again until its condition has lapsed.
+const SPENT: i64 = i64::MAX;
+
+/// The most actions that fire for one cause. The rest wait, so that two that set each other off
+/// cannot hold up the world.
+const MAX_FIRINGS: usize = 256;
+
+impl Scene<'_> {
+    fn timer(&self, after: Option<u32>, act: Term, values: Term) -> Fact {
+        let due = after.map_or(SPENT, |ticks| (self.now + ticks.into()).0.try_into().unwrap_or(SPENT));
+        Fact::new(TIMER, [Term::Int(due), act, values])
+    }
+
+    /// Starts a timer for each condition that has become true, and stops those that have lapsed.
+    pub(super) fn set_timers(&self, changed: &Changed, following: &mut Changes) {
+        if changed.is_none() {
+            let gone = |timer: &&Fact| {
+                let action = timer.args()[1].as_atom().and_then(|act| self.stage.action(act));
+                action.is_none_or(|action| self.stage.actions[action].trigger.is_none())
+            };
+            following.removed.extend(self.state.facts.all(TIMER, 3).iter().filter(gone).cloned());
+        }
+        for (action, signature) in self.stage.actions.iter().zip(&self.stage.lore.actions) {
+            let Some(trigger) = &action.trigger else { continue };
+            if changed.as_ref().is_some_and(|changed| changed.is_disjoint(&trigger.depends_on)) {
+                continue;
+            }
+            let values = |found: Bindings| {
+                Term::list(
+                    trigger
+                        .variables
+                        .iter()
+                        .map(|name| found.get(name).cloned().unwrap_or(Term::atom("nothing"))),
+                )
+            };
+            let mut holding: BTreeSet<Term> =
+                self.all(&trigger.when, &Bindings::default()).into_iter().map(values).collect();
+            let act = Term::from(&signature.act);
+            let running = self.state.facts.with_second(TIMER, 3, &act).iter();
+            following.removed.extend(running.filter(|timer| !holding.remove(&timer.args()[2])).cloned());
+            // A timer nests its values two deeper, and must still be a fact that can be stored.
+            holding.retain(|values| values.depth() < troupe_logic::MAX_DEPTH);
+            following.added.extend(
+                holding.into_iter().map(|values| self.timer(Some(trigger.after), act.clone(), values)),
+            );
+        }
+    }
+}
+
+impl Story {
+    /// Looks again at the conditions that read `tick`, and fires what is due.
+    pub fn pass_time(&mut self) {
+        self.change_quietly(Changes::default(), Some([Predicate::new("tick", 0)].into()));
+        self.fire_timers();
+    }
+
+    pub fn fire_timers(&mut self) {
+        for _ in 0..MAX_FIRINGS {
+            let due = |timer: &&Fact| timer.args()[0].as_int().is_some_and(|due| due as u64 <= self.now.0);
+            let Some(timer) = self.state.facts.all(TIMER, 3).first().filter(due).cloned() else { return };
+            self.fire(timer);
+        }
+        self.scene().fail(format!(
+            "more than {MAX_FIRINGS} automatic actions were due at once; do two set each other off?"
+        ));
+    }
+
+    fn fire(&mut self, timer: Fact) {
+        let (stage, [_, act, values]) = (self.stage.clone(), timer.args()) else { return };
+        let mut rewound = Changes { removed: vec![timer.clone()], added: Vec::new() };
+        if let Some(action) = act.as_atom().and_then(|act| stage.action(act))
+            && let Some(trigger) = &stage.actions[action].trigger
+        {
+            rewound.added.push(self.scene().timer(trigger.every, act.clone(), values.clone()));
+            let given = trigger.variables.iter().zip(values.args());
+            let given =
+                given.fold(Bindings::default(), |given, (name, value)| given.with(name, value.clone()));
+            if self.enact(action, given, rewound.clone(), Origin::world()).is_ok() {
+                return;
+            }
+        }
+        self.change_quietly(rewound, Some(BTreeSet::new()));
+    }
+}

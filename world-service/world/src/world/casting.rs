@@ -1,0 +1,306 @@
+//! Leases: which host plays which character, and on which bridge its body lives.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use troupe_model::protocol::{Dismissal, HostHello, HostToWorld, LinkId, WorldToBridge, WorldToHost};
+use troupe_model::text::clean;
+use troupe_model::{Answer, Checkpoint, Epoch, Grant, HostKey, Id, Lease, Pace, Pass, Question, Sheet, Tick};
+
+use super::{CatchUp, Delivery, World, out_of_turn};
+use crate::Record;
+use crate::spec::CastSpec;
+
+/// A mind that fails this many times is parked, until the world restarts or its pack changes.
+const MAX_FAULTS: u32 = 3;
+
+/// None of this is stored: a lease ends with its link, and so with the world's process.
+#[derive(Default)]
+pub(super) struct Cast {
+    hosts: BTreeMap<LinkId, Host>,
+    bridges: BTreeMap<LinkId, String>,
+    held: BTreeMap<Id, LinkId>,
+    faults: BTreeMap<Id, (u32, String)>,
+}
+
+pub(super) struct Host {
+    pub name: String,
+    pub bridge: String,
+    pub holds: BTreeSet<Id>,
+    key: HostKey,
+    brings: BTreeMap<Id, Sheet>,
+}
+
+impl Cast {
+    pub fn holder(&self, character: &Id) -> Option<(LinkId, &Host)> {
+        let link = *self.held.get(character)?;
+        Some((link, self.hosts.get(&link)?))
+    }
+
+    pub fn parked(&self, character: &Id) -> Option<&str> {
+        self.faults.get(character).filter(|(count, _)| *count >= MAX_FAULTS).map(|(_, error)| error.as_str())
+    }
+
+    pub fn host_links(&self) -> Vec<LinkId> {
+        self.hosts.keys().copied().collect()
+    }
+
+    /// The hosts that hold anybody.
+    pub fn playing(&self) -> impl Iterator<Item = (LinkId, &Host)> {
+        self.hosts.iter().filter(|(_, host)| !host.holds.is_empty()).map(|(link, host)| (*link, host))
+    }
+
+    pub fn bridge_named(&self, name: &str) -> Option<LinkId> {
+        self.bridges.iter().find(|(_, other)| *other == name).map(|(link, _)| *link)
+    }
+
+    pub fn bridge_name(&self, link: LinkId) -> Option<&String> {
+        self.bridges.get(&link)
+    }
+}
+
+impl World {
+    pub(super) fn epoch(&self, character: &Id) -> Epoch {
+        self.story.state.characters.get(character).map_or(Epoch::default(), |record| record.epoch)
+    }
+
+    /// The host that `pass` proves to be the character's present holder.
+    pub(super) fn admits(&self, pass: &Pass) -> Option<(LinkId, &Host)> {
+        self.cast
+            .holder(&pass.character)
+            .filter(|(_, host)| host.key == pass.key && self.epoch(&pass.character) == pass.epoch)
+    }
+
+    pub(super) fn hear_host(&mut self, link: LinkId, message: HostToWorld) -> Result<(), Dismissal> {
+        if self.cast.hosts.contains_key(&link) == matches!(message, HostToWorld::Hello(_)) {
+            return Err(out_of_turn("hello"));
+        }
+        match message {
+            HostToWorld::Hello(hello) => self.welcome_host(link, hello)?,
+            HostToWorld::EndTurn(round) => self.end_turn(link, round),
+            HostToWorld::Ask { pass, .. }
+            | HostToWorld::Save { pass, .. }
+            | HostToWorld::Fault { pass, .. }
+                if self.admits(&pass).is_none() => {}
+            HostToWorld::Ask { pass, question } if self.options.pace == Pace::Lockstep => {
+                self.hold_question(pass.character, question)
+            }
+            HostToWorld::Ask { pass, question } => self.reply(&pass.character, &question),
+            HostToWorld::Save { checkpoint, .. } if checkpoint.position > self.story.state.position => {
+                return Err(Dismissal::Invalid(format!(
+                    "a checkpoint claims position {}, which is yet to come",
+                    checkpoint.position
+                )));
+            }
+            HostToWorld::Save { pass, checkpoint } => self.save(pass.character, checkpoint),
+            HostToWorld::Fault { pass, error } => self.fault(&pass.character, clean(&error)),
+        }
+        Ok(())
+    }
+
+    fn welcome_host(&mut self, link: LinkId, hello: HostHello) -> Result<(), Dismissal> {
+        let brings: BTreeMap<Id, Sheet> = hello.brings.into_iter().collect();
+        for host in self.cast.hosts.values() {
+            if let Some(id) = brings.keys().find(|id| host.brings.contains_key(*id)) {
+                return Err(Dismissal::Taken(format!("\"{id}\" was brought by the host {}", host.name)));
+            }
+        }
+        self.admit_guests(&brings)?;
+        // A host that brings a character takes it from one that only had it as a share.
+        if brings.keys().any(|id| self.cast.held.contains_key(id)) {
+            self.abandon_turn();
+            brings.keys().for_each(|id| self.revoke(id));
+        }
+        let host = Host {
+            name: clean(&hello.name),
+            bridge: clean(&hello.bridge),
+            holds: BTreeSet::new(),
+            key: hello.key,
+            brings,
+        };
+        self.cast.hosts.insert(link, host);
+        self.deliver(link, Delivery::Host(WorldToHost::Primer(self.primer())));
+        self.deal();
+        self.send_clock(link);
+        Ok(())
+    }
+
+    /// Adds to the pack those characters that it does not have.
+    fn admit_guests(&mut self, brought: &BTreeMap<Id, Sheet>) -> Result<(), Dismissal> {
+        let old = self.edition();
+        let guests: Vec<_> = brought
+            .iter()
+            .filter(|(id, _)| old.guests.contains(*id) || !old.world.cast.contains_key(*id))
+            .collect();
+        if guests.is_empty() {
+            return Ok(());
+        }
+        let mut edition = (*old).clone();
+        for (id, sheet) in guests {
+            let member: CastSpec = serde_json::from_str(&sheet.0)
+                .map_err(|error| Dismissal::Invalid(format!("the sheet of \"{id}\": {error}")))?;
+            edition.world.cast.insert(id.clone(), member);
+            edition.guests.insert(id.clone());
+        }
+        if self.story.load(edition).map_err(|error| Dismissal::Invalid(error.to_string()))? {
+            self.abandon_turn();
+        }
+        Ok(())
+    }
+
+    pub(super) fn welcome_bridge(&mut self, link: LinkId, name: String) -> Result<(), Dismissal> {
+        if self.cast.bridge_named(&name).is_some() {
+            return Err(Dismissal::Taken(format!("another bridge is named \"{name}\"; set bridge.name")));
+        }
+        let hosts = self.cast.hosts.values().filter(|host| host.bridge == name);
+        let characters: Vec<Id> = hosts.flat_map(|host| host.holds.clone()).collect();
+        self.cast.bridges.insert(link, name);
+        self.deliver(link, Delivery::Bridge(WorldToBridge::Primer(self.primer())));
+        characters.iter().for_each(|character| self.send_lease(character));
+        Ok(())
+    }
+
+    pub(super) fn unlink(&mut self, link: LinkId) {
+        let bridge = self.cast.bridges.remove(&link);
+        if self.cast.playing().any(|(other, host)| other == link || Some(&host.bridge) == bridge.as_ref()) {
+            self.abandon_turn();
+        }
+        let held = self.cast.hosts.get(&link).map(|host| host.holds.clone()).unwrap_or_default();
+        held.iter().for_each(|character| self.revoke(character));
+        if self.cast.hosts.remove(&link).is_some() || bridge.is_some() {
+            self.deal();
+        }
+    }
+
+    pub(super) fn revoke_all(&mut self) {
+        for character in self.cast.held.keys().cloned().collect::<Vec<_>>() {
+            self.revoke(&character);
+        }
+    }
+
+    fn revoke(&mut self, character: &Id) {
+        self.route();
+        let Some((link, host)) =
+            self.cast.held.remove(character).and_then(|link| Some((link, self.cast.hosts.get_mut(&link)?)))
+        else {
+            return;
+        };
+        host.holds.remove(character);
+        let bridge = host.bridge.clone();
+        self.deliver(link, Delivery::Host(WorldToHost::Revoke(character.clone())));
+        if let Some(bridge) = self.cast.bridge_named(&bridge) {
+            self.deliver(bridge, Delivery::Bridge(WorldToBridge::Revoke(character.clone())));
+        }
+    }
+
+    /// Grants each free character to the host that brings it, or else to the least busy.
+    fn deal(&mut self) {
+        if self.story.now == Tick(0) && self.cast.hosts.len() < self.options.hosts {
+            return;
+        }
+        self.route();
+        let edition = self.edition();
+        let mut dealt: BTreeMap<LinkId, Vec<Grant>> = BTreeMap::new();
+        for character in edition.world.cast.keys() {
+            if self.cast.held.contains_key(character) || self.cast.parked(character).is_some() {
+                continue;
+            }
+            let epoch = Epoch(self.epoch(character).0 + 1);
+            let offers = self.cast.hosts.iter_mut().filter_map(|(link, host)| {
+                let sheet = host
+                    .brings
+                    .get(character)
+                    .or(edition.characters.get(character).filter(|_| host.brings.is_empty()))?;
+                Some((sheet.clone(), *link, host))
+            });
+            let Some((sheet, link, host)) =
+                offers.min_by_key(|(_, _, host)| (host.brings.is_empty(), host.holds.len()))
+            else {
+                continue;
+            };
+            host.holds.insert(character.clone());
+            self.cast.held.insert(character.clone(), link);
+            self.story.record(Record::Grant {
+                character: character.clone(),
+                epoch,
+                host: host.key.id(),
+                host_name: host.name.clone(),
+            });
+            let last_number =
+                self.story.state.characters[character].receipts.back().map_or(0, |receipt| receipt.number);
+            dealt.entry(link).or_default().push(Grant {
+                character: character.clone(),
+                epoch,
+                sheet,
+                last_number,
+                checkpoint: None,
+            });
+        }
+        for (link, grants) in dealt {
+            grants.iter().for_each(|grant| self.send_lease(&grant.character));
+            let state = &self.story.state;
+            let known = grants
+                .iter()
+                .map(|grant| (grant.character.clone(), state.characters[&grant.character].since))
+                .collect();
+            self.deliver(link, Delivery::CatchUp(CatchUp { through: state.position, grants, known }));
+        }
+    }
+
+    fn send_lease(&mut self, character: &Id) {
+        let Some((_, host)) = self.cast.holder(character) else { return };
+        let Some(bridge) = self.cast.bridge_named(&host.bridge) else { return };
+        let lease = Lease {
+            character: character.clone(),
+            epoch: self.epoch(character),
+            host: host.key.id(),
+            body: self.edition().world.cast.get(character).map(CastSpec::body).unwrap_or_default(),
+            last: self
+                .story
+                .state
+                .characters
+                .get(character)
+                .and_then(|record| record.receipts.back().cloned()),
+        };
+        self.deliver(bridge, Delivery::Bridge(WorldToBridge::Lease(lease)));
+    }
+
+    /// A character learns only about what it perceives. Any other question gets an empty answer.
+    pub(super) fn reply(&mut self, character: &Id, question: &Question) {
+        let Some((link, _)) = self.cast.holder(character) else { return };
+        let state = &self.story.state;
+        let in_view = question
+            .args()
+            .first()
+            .and_then(|about| about.as_atom())
+            .is_some_and(|about| state.perceives(character, about));
+        let answer = in_view.then(|| self.answer(character, question)).flatten().unwrap_or_else(|| Answer {
+            character: character.clone(),
+            question: question.clone(),
+            position: state.position,
+            version: 0,
+            annotations: Vec::new(),
+        });
+        self.deliver(link, Delivery::Host(WorldToHost::Answer(answer)));
+    }
+
+    fn save(&mut self, character: Id, checkpoint: Checkpoint) {
+        if self.options.pace == Pace::Lockstep {
+            return self.hold_checkpoint(character, checkpoint);
+        }
+        // The mind has seen this tick, so a restarted world must not go back before it.
+        if self.story.now > self.story.state.tick {
+            self.story.record(Record::Tick { asked: Vec::new() });
+        }
+        self.output.checkpoints.push((character, checkpoint));
+    }
+
+    fn fault(&mut self, character: &Id, error: String) {
+        let count = self.cast.faults.get(character).map_or(1, |(count, _)| count + 1);
+        let fate = if count < MAX_FAULTS { "will be reloaded" } else { "is parked" };
+        self.output.warnings.push(format!("the mind of {character} failed, and {fate}: {error}"));
+        self.cast.faults.insert(character.clone(), (count, error));
+        self.abandon_turn();
+        self.revoke(character);
+        self.deal();
+    }
+}

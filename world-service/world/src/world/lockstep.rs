@@ -1,0 +1,172 @@
+//! The lockstep barrier: a tick closes when every host and bridge has had its turn.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use troupe_model::protocol::{LinkId, WorldToBridge, WorldToHost};
+use troupe_model::{Act, Checkpoint, Id, Pace, Question, Round, Trace};
+
+use super::players::Line;
+use super::{Delivery, World};
+use crate::story::player_id;
+use crate::{Cue, Record};
+
+const MAX_QUESTIONS_A_TICK: usize = 16;
+
+/// What has been handed in for the open tick. None of it counts until all of it has.
+pub(super) struct Turn {
+    round: Round,
+    awaited: BTreeMap<LinkId, String>,
+    acts: BTreeMap<Id, (LinkId, Act)>,
+    checkpoints: BTreeMap<Id, Checkpoint>,
+    asked: BTreeMap<Id, Vec<Question>>,
+}
+
+impl World {
+    /// Whether lockstep can open or close a tick.
+    pub fn is_due(&self) -> bool {
+        self.options.pace == Pace::Lockstep && !self.is_finished() && self.waiting_for().is_empty()
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.options.last_tick.is_some_and(|last| self.story.now > last)
+    }
+
+    pub(super) fn waiting_for(&self) -> Vec<String> {
+        if let Some(turn) = &self.turn {
+            return turn.awaited.values().cloned().collect();
+        }
+        if self.options.pace != Pace::Lockstep || self.is_finished() {
+            return Vec::new();
+        }
+        let edition = self.edition();
+        let unplayed = edition
+            .world
+            .cast
+            .keys()
+            .filter(|id| self.cast.holder(id).is_none() && self.cast.parked(id).is_none());
+        let unlinked = self.cast.playing().filter(|(_, host)| self.cast.bridge_named(&host.bridge).is_none());
+        unplayed
+            .map(|id| format!("a host for {id}"))
+            .chain(unlinked.map(|(_, host)| format!("the bridge {}", host.bridge)))
+            .collect()
+    }
+
+    pub(super) fn step(&mut self) {
+        if let Some(turn) = self.turn.take_if(|turn| turn.awaited.is_empty()) {
+            self.close(turn);
+        }
+        if self.turn.is_none() && self.is_due() {
+            self.open_turn();
+        }
+    }
+
+    fn open_turn(&mut self) {
+        for (character, question) in self.story.state.asked.clone() {
+            self.reply(&character, &question);
+        }
+        let round = Round { tick: self.story.now, position: self.story.state.position };
+        let (mut hosts, mut bridges) = (BTreeMap::new(), BTreeMap::new());
+        for (link, host) in self.cast.playing() {
+            hosts.insert(link, format!("the host {}", host.name));
+            bridges.extend(
+                self.cast
+                    .bridge_named(&host.bridge)
+                    .map(|link| (link, format!("the bridge {}", host.bridge))),
+            );
+        }
+        hosts.keys().for_each(|link| self.deliver(*link, Delivery::Host(WorldToHost::Turn(round))));
+        bridges.keys().for_each(|link| self.deliver(*link, Delivery::Bridge(WorldToBridge::Turn(round))));
+        hosts.append(&mut bridges);
+        self.turn = Some(Turn {
+            round,
+            awaited: hosts,
+            acts: BTreeMap::new(),
+            checkpoints: BTreeMap::new(),
+            asked: BTreeMap::new(),
+        });
+    }
+
+    /// Minds that have run this tick are ahead of the journal, so all are taken back and will be
+    /// dealt again from their checkpoints.
+    pub(super) fn abandon_turn(&mut self) {
+        if self.turn.take().is_some() {
+            self.revoke_all();
+        }
+    }
+
+    pub(super) fn end_turn(&mut self, link: LinkId, round: Round) {
+        if let Some(turn) = self.turn.as_mut().filter(|turn| turn.round == round) {
+            turn.awaited.remove(&link);
+        }
+    }
+
+    pub(super) fn hold_act(&mut self, bridge: LinkId, act: Act) {
+        if self.admits(&act.command.pass).is_none() {
+            // It is answered at once, and changes nothing.
+            self.act(bridge, &act);
+        } else if let Some(turn) = &mut self.turn {
+            turn.acts.entry(act.command.pass.character.clone()).or_insert((bridge, act));
+        }
+    }
+
+    pub(super) fn hold_checkpoint(&mut self, character: Id, checkpoint: Checkpoint) {
+        if let Some(turn) = &mut self.turn {
+            turn.checkpoints.insert(character, checkpoint);
+        }
+    }
+
+    pub(super) fn hold_question(&mut self, character: Id, question: Question) {
+        let asked = self.turn.as_mut().map(|turn| turn.asked.entry(character).or_default());
+        if let Some(asked) = asked.filter(|asked| asked.len() < MAX_QUESTIONS_A_TICK) {
+            asked.push(question);
+        }
+    }
+
+    fn close(&mut self, turn: Turn) {
+        let tick = self.story.now;
+        let cues = self.options.script.at(tick).iter();
+        let cues: Vec<(Id, Cue)> = cues
+            .filter_map(|cue| Some((player_id(&self.story.stage, &cue.who).ok()?, cue.clone())))
+            .collect();
+        let mut lines = std::mem::take(&mut self.seats.waiting);
+        // Sorted and then shuffled, so that the order owes nothing to who arrived first.
+        let actors: BTreeSet<&Id> =
+            turn.acts.keys().chain(lines.keys()).chain(cues.iter().map(|(id, _)| id)).collect();
+        let mut actors: Vec<Id> = actors.into_iter().cloned().collect();
+        if actors.len() > 1 {
+            self.story.state.seed.dice(&format!("tick {tick}")).shuffle(&mut actors);
+        }
+        for actor in &actors {
+            if let Some((bridge, act)) = turn.acts.get(actor) {
+                self.act(*bridge, act);
+            }
+            for (_, cue) in cues.iter().filter(|(id, _)| id == actor) {
+                if let Err(reply) = self.run_cue(cue) {
+                    self.output
+                        .warnings
+                        .push(format!("script line {}, \"{}\": {reply}", cue.line, cue.command));
+                }
+            }
+            for line in lines.remove(actor).unwrap_or_default() {
+                // The player has been told why.
+                let _ = self.run_line(actor, &line);
+            }
+        }
+        self.story.pass_time();
+        self.story.now = tick + 1;
+        let asked = turn
+            .asked
+            .into_iter()
+            .flat_map(|(id, questions)| questions.into_iter().map(move |question| (id.clone(), question)));
+        self.story.record(Record::Tick { asked: asked.collect() });
+        self.output.checkpoints.extend(turn.checkpoints);
+    }
+
+    fn run_cue(&mut self, cue: &Cue) -> Result<(), String> {
+        let (player, _) = self.story.enrol(&cue.who)?;
+        if !self.story.is_on_stage(&player) {
+            self.story.usher(&player, "join");
+        }
+        self.run_line(&player, &Line { number: 0, text: cue.command.clone(), trace: Trace::default() })
+    }
+}

@@ -1,0 +1,249 @@
+//! The world's side of every link: who is connected, and what each is sent.
+
+mod acts;
+mod casting;
+mod catch_up;
+mod lockstep;
+mod players;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub use catch_up::CatchUp;
+use troupe_model::protocol::{
+    BridgeToWorld, Casting, Dismissal, HostToWorld, LinkId, PlayerToWorld, WorldStatus, WorldToBridge,
+    WorldToHost, WorldToPlayer,
+};
+use troupe_model::{Answer, Checkpoint, Id, Pace, Position, Primer, Question, Seed, Tick};
+
+use crate::story::Story;
+use crate::{Edition, Entry, PackError, Script, State};
+
+/// A broken rule is reported once, for up to this many different ones.
+const MAX_WARNINGS: usize = 1000;
+
+pub struct World {
+    story: Story,
+    options: Options,
+    cast: casting::Cast,
+    seats: players::Seats,
+    /// The lockstep tick that is open, if one is.
+    turn: Option<lockstep::Turn>,
+    output: Output,
+    /// How many of the story's uncommitted entries have been passed on to their audiences.
+    routed: usize,
+    warned: BTreeSet<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    pub pace: Pace,
+    /// Used only for a new story.
+    pub seed: Seed,
+    /// A new story's cast is not dealt until this many hosts are there to share it.
+    pub hosts: usize,
+    /// Lockstep's timed input, and the last tick that it runs.
+    pub script: Script,
+    pub last_tick: Option<Tick>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Input {
+    Host(LinkId, HostToWorld),
+    Bridge(LinkId, BridgeToWorld),
+    Player(LinkId, PlayerToWorld),
+    Closed(LinkId),
+}
+
+impl Input {
+    pub fn link(&self) -> LinkId {
+        let (Self::Host(link, _) | Self::Bridge(link, _) | Self::Player(link, _) | Self::Closed(link)) = self;
+        *link
+    }
+}
+
+/// Commit `entries` and `checkpoints` together, and only then make the `deliveries`, in order.
+#[derive(Debug, Default)]
+pub struct Output {
+    pub entries: Vec<Entry>,
+    pub checkpoints: Vec<(Id, Checkpoint)>,
+    pub deliveries: Vec<(LinkId, Delivery)>,
+    /// For the operator.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug)]
+pub enum Delivery {
+    Host(WorldToHost),
+    Bridge(WorldToBridge),
+    Player(WorldToPlayer),
+    /// Grants, which need the stored checkpoints and journal to become messages.
+    CatchUp(CatchUp),
+    /// Tell `player` again what they witnessed in this part of the journal.
+    Recap {
+        player: Id,
+        after: Position,
+        through: Position,
+    },
+    /// End the link. The world has already forgotten it.
+    Dismiss(Dismissal),
+}
+
+impl World {
+    pub fn open(state: State, edition: Edition, options: Options) -> Result<Self, PackError> {
+        let story = Story::open(state, options.seed, edition)?;
+        Ok(Self {
+            seats: players::Seats::new(story.now),
+            story,
+            options,
+            cast: casting::Cast::default(),
+            turn: None,
+            output: Output::default(),
+            routed: 0,
+            warned: BTreeSet::new(),
+        })
+    }
+
+    pub fn handle(&mut self, input: Input) {
+        let (link, result) = match input {
+            Input::Host(link, message) => (link, self.hear_host(link, message)),
+            Input::Bridge(link, message) => (link, self.hear_bridge(link, message)),
+            Input::Player(link, message) => (link, self.hear_player(link, message)),
+            Input::Closed(link) => return self.forget(link),
+        };
+        if let Err(dismissal) = result {
+            self.forget(link);
+            self.output.deliveries.push((link, Delivery::Dismiss(dismissal)));
+        }
+    }
+
+    /// Moves on to the next tick. In real time, call it once a tick. In lockstep, call it whenever
+    /// [`Self::is_due`].
+    pub fn tick(&mut self) {
+        if self.options.pace == Pace::Lockstep {
+            return self.step();
+        }
+        self.story.now = self.story.now + 1;
+        self.story.pass_time();
+        self.clear_empty_seats();
+        self.route();
+        for link in self.cast.host_links() {
+            self.send_clock(link);
+        }
+    }
+
+    pub fn take_output(&mut self) -> Output {
+        self.route();
+        self.routed = 0;
+        for failure in self.story.failures.take() {
+            if self.warned.len() < MAX_WARNINGS && self.warned.insert(failure.clone()) {
+                self.output.warnings.push(failure);
+            }
+        }
+        Output { entries: std::mem::take(&mut self.story.entries), ..std::mem::take(&mut self.output) }
+    }
+
+    /// It runs ahead of the journal until the output has been committed.
+    pub fn state(&self) -> &State {
+        &self.story.state
+    }
+
+    /// `None` if there is no such question, or no such thing to ask about.
+    pub fn answer(&self, character: &Id, question: &Question) -> Option<Answer> {
+        let scene = self.story.scene();
+        let (version, annotations) = match question.parts() {
+            ("annotations", [place]) => {
+                scene.annotations(place.as_atom().filter(|place| scene.is_a(place, "place"))?)
+            }
+            _ => return None,
+        };
+        Some(Answer {
+            character: character.clone(),
+            question: question.clone(),
+            position: scene.state.position,
+            version,
+            annotations,
+        })
+    }
+
+    pub fn status(&self) -> WorldStatus {
+        let casting = |character: &Id| Casting {
+            character: character.clone(),
+            epoch: self.epoch(character),
+            host: self.cast.holder(character).map(|(_, host)| host.name.clone()),
+            parked: self.cast.parked(character).map(String::from),
+        };
+        WorldStatus {
+            position: self.story.state.position,
+            tick: self.story.now,
+            cast: self.edition().world.cast.keys().map(casting).collect(),
+            players: self.seats.taken().cloned().collect(),
+            waiting_for: self.waiting_for(),
+        }
+    }
+
+    fn edition(&self) -> Arc<Edition> {
+        self.story.state.edition.clone().unwrap_or_default()
+    }
+
+    fn primer(&self) -> Primer {
+        let edition = self.edition();
+        Primer {
+            seed: self.story.state.seed,
+            pace: self.options.pace,
+            lore: self.story.stage.lore.clone(),
+            stock: edition.stock.clone(),
+            bodies: edition.bodies.clone(),
+        }
+    }
+
+    fn forget(&mut self, link: LinkId) {
+        self.unseat(link);
+        self.unlink(link);
+    }
+
+    /// Passes new events on. Every other message goes through [`Self::deliver`], which calls this
+    /// first, so each link hears of things in journal order.
+    fn route(&mut self) {
+        for happening in self.story.entries[self.routed..].iter().filter_map(Entry::happening) {
+            let (position, mut shared) = (happening.event.position, None);
+            for (link, player) in happening.audience.iter().filter_map(|id| Some((self.seats.link(id)?, id)))
+            {
+                let Some(told) = happening.told_to(player) else { continue };
+                let text = if told == happening.event.text {
+                    shared.get_or_insert_with(|| Arc::<str>::from(told)).clone()
+                } else {
+                    told.into()
+                };
+                self.output.deliveries.push((link, Delivery::Player(WorldToPlayer::Text { text, position })));
+            }
+            let reached =
+                happening.audience.iter().chain(happening.sights.iter().flat_map(|sight| &sight.who));
+            let holders: BTreeMap<&Id, LinkId> =
+                reached.filter_map(|id| Some((id, self.cast.holder(id)?.0))).collect();
+            for link in holders.values().copied().collect::<BTreeSet<_>>() {
+                let witnessed = happening.witnessed_by(|id| holders.get(id) == Some(&link));
+                self.output.deliveries.extend(
+                    witnessed.map(|witnessed| (link, Delivery::Host(WorldToHost::Witnessed(witnessed)))),
+                );
+            }
+        }
+        self.routed = self.story.entries.len();
+    }
+
+    fn deliver(&mut self, link: LinkId, delivery: Delivery) {
+        self.route();
+        self.output.deliveries.push((link, delivery));
+    }
+
+    fn send_clock(&mut self, link: LinkId) {
+        self.deliver(
+            link,
+            Delivery::Host(WorldToHost::Clock { tick: self.story.now, position: self.story.state.position }),
+        );
+    }
+}
+
+fn out_of_turn(first: &str) -> Dismissal {
+    Dismissal::Invalid(format!("a stream has one {first}, and it comes first"))
+}

@@ -1,0 +1,177 @@
+//! Players: their seats, and their lines.
+
+use std::collections::BTreeMap;
+
+use troupe_model::protocol::{Dismissal, LinkId, PlayerToWorld, WorldToPlayer};
+use troupe_model::text::{MAX_LINE_BYTES, clean};
+use troupe_model::{Id, Pace, Position, Tick, Trace};
+
+use super::{Delivery, World, out_of_turn};
+use crate::Record;
+use crate::language::Parser;
+use crate::story::Origin;
+
+/// After a restart, players have this long to come back before they are seen to leave.
+const GRACE_TICKS: u64 = 30;
+
+/// The most lines that one player may have waiting for the next lockstep tick.
+const MAX_WAITING_LINES: usize = 256;
+
+pub(super) struct Seats {
+    players: BTreeMap<LinkId, Id>,
+    links: BTreeMap<Id, LinkId>,
+    grace_ends: Tick,
+    /// In lockstep, the lines for the next tick.
+    pub waiting: BTreeMap<Id, Vec<Line>>,
+}
+
+pub(super) struct Line {
+    pub number: u64,
+    pub text: String,
+    pub trace: Trace,
+}
+
+impl Seats {
+    pub fn new(now: Tick) -> Self {
+        Self {
+            players: BTreeMap::new(),
+            links: BTreeMap::new(),
+            grace_ends: now + GRACE_TICKS,
+            waiting: BTreeMap::new(),
+        }
+    }
+
+    pub fn link(&self, player: &Id) -> Option<LinkId> {
+        self.links.get(player).copied()
+    }
+
+    pub fn taken(&self) -> impl Iterator<Item = &Id> {
+        self.links.keys()
+    }
+}
+
+impl World {
+    pub(super) fn hear_player(&mut self, link: LinkId, message: PlayerToWorld) -> Result<(), Dismissal> {
+        match (message, self.seats.players.get(&link).cloned()) {
+            (PlayerToWorld::Join { name, resume_after }, None) => self.seat(link, &name, resume_after)?,
+            (PlayerToWorld::Line { number, text, trace }, Some(player))
+                if self.options.pace == Pace::Lockstep =>
+            {
+                let waiting = self.seats.waiting.entry(player).or_default();
+                if waiting.len() == MAX_WAITING_LINES {
+                    return Err(Dismissal::Invalid(format!(
+                        "at most {MAX_WAITING_LINES} lines may wait for one tick"
+                    )));
+                }
+                waiting.push(Line { number, text, trace });
+            }
+            (PlayerToWorld::Line { number, text, trace }, Some(player)) => {
+                drop(self.run_line(&player, &Line { number, text, trace }))
+            }
+            _ => return Err(out_of_turn("join")),
+        }
+        Ok(())
+    }
+
+    fn seat(&mut self, link: LinkId, name: &str, resume_after: Option<Position>) -> Result<(), Dismissal> {
+        if let Some(after) = resume_after.filter(|after| *after > self.story.state.position) {
+            return Err(Dismissal::Ahead(format!("this journal has not reached position {after}")));
+        }
+        let (player, intro) = self.story.enrol(name).map_err(Dismissal::Invalid)?;
+        self.route();
+        if let Some(old) = self.seats.links.insert(player.clone(), link) {
+            self.seats.players.remove(&old);
+            self.deliver(
+                old,
+                Delivery::Dismiss(Dismissal::Replaced("You have joined from somewhere else.".into())),
+            );
+        }
+        self.seats.players.insert(link, player.clone());
+        let name = self.story.scene().noun(&player).map(|noun| noun.name).unwrap_or_default();
+        let last_number = self.story.state.players.get(&player).map_or(0, |record| record.last_number);
+        self.deliver(link, Delivery::Player(WorldToPlayer::Welcome { name, last_number }));
+        if let Some(after) = resume_after {
+            self.deliver(
+                link,
+                Delivery::Recap { player: player.clone(), after, through: self.story.state.position },
+            );
+        }
+        intro.iter().for_each(|intro| self.tell(&player, intro));
+        if !self.story.is_on_stage(&player) {
+            self.story.usher(&player, "join");
+        }
+        let scene = self.story.scene();
+        if let Some(view) = scene
+            .place_of(&player)
+            .filter(|_| resume_after.is_none())
+            .map(|place| scene.describe(&player, place))
+        {
+            self.tell(&player, &view);
+        }
+        self.story.fire_timers();
+        Ok(())
+    }
+
+    pub(super) fn unseat(&mut self, link: LinkId) {
+        self.route();
+        if let Some(player) = self.seats.players.remove(&link) {
+            self.seats.links.remove(&player);
+            self.seats.waiting.remove(&player);
+            self.story.usher(&player, "leave");
+        }
+    }
+
+    pub(super) fn clear_empty_seats(&mut self) {
+        if self.story.now == self.seats.grace_ends {
+            for player in
+                self.story.players_on_stage().iter().filter(|player| self.seats.link(player).is_none())
+            {
+                self.story.usher(player, "leave");
+            }
+        }
+    }
+
+    /// The error is the reply to a line that did nothing.
+    pub(super) fn run_line(&mut self, player: &Id, line: &Line) -> Result<(), String> {
+        let old = self.story.state.players.get(player).cloned().unwrap_or_default();
+        let (mut conversation, before) = (old.conversation.clone(), self.story.state.position);
+        let text = clean(&line.text);
+        let result = if line.text.len() > MAX_LINE_BYTES {
+            Err(format!("That line is too long. The limit is {MAX_LINE_BYTES} bytes."))
+        } else if text.is_empty() || (1..=old.last_number).contains(&line.number) {
+            Ok(Vec::new())
+        } else {
+            Parser::parse(self.story.scene(), player, &mut conversation, &text)
+        };
+        let mut refusals: Vec<String> = result.as_ref().err().cloned().into_iter().collect();
+        refusals.iter().for_each(|refusal| self.tell(player, refusal));
+        let orders = result.unwrap_or_default();
+        for order in &orders {
+            match self.story.perform(player, order, Origin::player(&line.trace)) {
+                Ok(shown) => shown.iter().for_each(|shown| self.tell(player, shown)),
+                Err(refusal) => self.tell(player, refusals.push_mut(refusal)),
+            }
+            self.story.fire_timers();
+        }
+        if conversation != old.conversation || (line.number > 0 && self.story.state.position > before) {
+            self.story.record(Record::Line { player: player.clone(), number: line.number, conversation });
+        }
+        let refused = refusals.len() >= orders.len().max(1);
+        if let Some(link) = self.seats.link(player) {
+            self.deliver(link, Delivery::Player(WorldToPlayer::Done { number: line.number, refused }));
+        }
+        if refusals.is_empty() { Ok(()) } else { Err(refusals.join(" ")) }
+    }
+
+    fn tell(&mut self, player: &Id, text: &str) {
+        if let Some(link) = self.seats.link(player) {
+            self.deliver(
+                link,
+                Delivery::Player(WorldToPlayer::Text {
+                    text: text.into(),
+                    position: self.story.state.position,
+                }),
+            );
+        }
+    }
+}
