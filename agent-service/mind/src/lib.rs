@@ -1,1 +1,27 @@
 //! Minds, and the host that runs them, as pure state machines.
+//!
+//! A [`Mind`] senses, lets its faculties propose to one agenda, and commands its body. It never
+//! acts on the world itself, shares nothing with other minds, and knows no particular world.
+//! A [`Host`] runs any number of minds under their leases.
+
+mod affect;
+mod agenda;
+mod attention;
+mod beliefs;
+mod context;
+mod executor;
+pub mod faculty;
+mod history;
+mod host;
+mod mind;
+mod persona;
+mod places;
+pub mod spec;
+mod wording;
+
+pub use agenda::{Agenda, Candidate, Energy, Proposal, Rank};
+pub use attention::Stimulus;
+pub use context::{Choice, Context};
+pub use host::{Host, HostOptions, HostOutput};
+pub use mind::{Intent, Mind, RestoreError};
+pub use persona::{Persona, Repertoire};

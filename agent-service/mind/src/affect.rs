@@ -1,0 +1,99 @@
+//! Feelings that events push and that drift back to rest.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use troupe_logic::Name;
+use troupe_model::{Lore, Mood, Tick};
+
+use crate::Persona;
+
+/// Values are worked out from elapsed ticks when they are read, so a sleeping mind costs nothing,
+/// and how often it is read changes nothing.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Affect(BTreeMap<Name, Feeling>);
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+struct Feeling {
+    value: i32,
+    since: Tick,
+    /// The norm, shifted by the surroundings.
+    rest: i32,
+}
+
+impl Feeling {
+    /// The gap to rest halves every `settles` ticks, in a straight line between halvings.
+    fn at(&self, now: Tick, settles: u32) -> i32 {
+        let (elapsed, settles) = (now.since(self.since), u64::from(settles));
+        let gap = i64::from(self.value - self.rest) * 1024 / (1 << (elapsed / settles).min(30));
+        let gap = gap - gap * (elapsed % settles) as i64 / (2 * settles as i64);
+        self.rest + (gap / 1024) as i32
+    }
+}
+
+impl Affect {
+    pub fn mood(&self, lore: &Lore, persona: &Persona, now: Tick) -> Mood {
+        let value = |name| {
+            self.0.get(name).map_or_else(|| norm(persona, name), |feeling| feeling.at(now, persona.settles))
+        };
+        lore.moods.keys().map(|name| (name.clone(), value(name))).collect()
+    }
+
+    /// Takes in something that would move a typical character by `feels`.
+    pub fn push(&mut self, lore: &Lore, persona: &Persona, now: Tick, feels: &Mood) {
+        for (name, by) in feels {
+            let Some(lowest) = lore.moods.get(name) else { continue };
+            let feeling = self.anchor(persona, name, now);
+            feeling.value = (feeling.value + felt(persona, name, *lowest, *by)).clamp(*lowest, 100);
+        }
+    }
+
+    /// Comes to rest where a typical character's mood would be shifted by `surroundings`.
+    pub fn surround(&mut self, lore: &Lore, persona: &Persona, now: Tick, surroundings: &Mood) {
+        for (name, lowest) in &lore.moods {
+            let shift = surroundings.get(name).map_or(0, |by| felt(persona, name, *lowest, *by));
+            let rest = (norm(persona, name) + shift).clamp(*lowest, 100);
+            if self.0.get(name).map_or(norm(persona, name), |feeling| feeling.rest) != rest {
+                self.anchor(persona, name, now).rest = rest;
+            }
+        }
+    }
+
+    fn anchor(&mut self, persona: &Persona, name: &Name, now: Tick) -> &mut Feeling {
+        let norm = norm(persona, name);
+        let feeling = self.0.entry(name.clone()).or_insert(Feeling { value: norm, since: now, rest: norm });
+        (feeling.value, feeling.since) = (feeling.at(now, persona.settles), now.max(feeling.since));
+        feeling
+    }
+}
+
+fn norm(persona: &Persona, name: &Name) -> i32 {
+    persona.norm.get(name).copied().unwrap_or(0)
+}
+
+/// Annotations speak of a typical character (Doyle and Hayes-Roth, section 6). One that is prone
+/// to a feeling takes up to one and a half times as much of it, and one that is not takes half.
+fn felt(persona: &Persona, name: &Name, lowest: i32, by: i32) -> i32 {
+    let by = by.clamp(-200, 200);
+    if lowest == 0 && by > 0 { by * (50 + norm(persona, name)) / 100 } else { by }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fright_fades_toward_where_the_surroundings_put_the_norm() {
+        let fear = |value| Mood::from([("fear".into(), value)]);
+        let lore = Lore { moods: fear(0), ..Lore::default() };
+        let course = |norm| {
+            let persona = Persona { norm: fear(norm), settles: 10, ..Persona::default() };
+            let mut affect = Affect::default();
+            affect.surround(&lore, &persona, Tick(0), &fear(20));
+            affect.push(&lore, &persona, Tick(0), &fear(60));
+            [0, 5, 10, 20, 1000].map(|tick| affect.mood(&lore, &persona, Tick(tick))["fear"])
+        };
+        assert_eq!(course(50), [100, 92, 85, 77, 70]);
+        assert_eq!(course(0), [30, 25, 20, 15, 10]);
+    }
+}

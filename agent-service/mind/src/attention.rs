@@ -1,0 +1,147 @@
+//! The events that a mind has noticed and may yet answer.
+
+use serde::{Deserialize, Serialize};
+use troupe_logic::{Bindings, Name, Term};
+use troupe_model::text::{mentions, plain_words};
+use troupe_model::{Event, Id, Tick, Trace};
+
+use crate::Context;
+
+/// Past this many, the oldest goes unanswered.
+const MAX_STIMULI: usize = 16;
+
+/// How long an answer still makes sense, in ticks.
+const ADDRESSED_FOR: u64 = 60;
+const OVERHEARD_FOR: u64 = 6;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Stimulus {
+    /// The event's number in the story.
+    pub seq: u64,
+    pub tick: Tick,
+    pub act: Term,
+    pub classes: Vec<Name>,
+    /// `Me`, `Who`, `Target`, `Thing` and `Words`, where the event has them.
+    pub bindings: Bindings,
+    pub aim: Aim,
+    /// Whether it came from outside the minds, so that an answer belongs to its trace.
+    pub(crate) is_first: bool,
+    #[serde(skip)]
+    pub(crate) trace: Trace,
+}
+
+/// Whom an event was meant for.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Aim {
+    Me,
+    Anyone,
+    Another,
+}
+
+impl Stimulus {
+    pub(crate) fn of(cx: &Context<'_>, event: &Event) -> Self {
+        let target = event.target.as_ref().or_else(|| listener(cx, event));
+        let mut bindings = cx.bindings().with("Target", target.map_or(Term::atom("nobody"), Term::from));
+        let thing =
+            event.args.iter().find(|arg| arg.as_atom().is_some_and(|id| cx.is_a(id, "thing"))).cloned();
+        let known = [
+            ("Who", event.actor.as_ref().map(Term::from)),
+            ("Thing", thing),
+            ("Words", event.words().map(Term::text)),
+        ];
+        for (variable, value) in known {
+            value.into_iter().for_each(|value| bindings.set(variable, value));
+        }
+        Self {
+            seq: event.seq,
+            tick: event.tick,
+            act: Term::new(&event.act, event.args.iter().cloned()),
+            classes: event.classes.clone(),
+            bindings,
+            aim: target.map_or(Aim::Anyone, |target| if target == cx.me { Aim::Me } else { Aim::Another }),
+            is_first: event.is_stimulus(),
+            trace: event.trace.clone(),
+        }
+    }
+
+    /// Whether it is of `class`, and not meant for somebody else.
+    pub fn is(&self, class: &str) -> bool {
+        self.aim != Aim::Another && self.classes.iter().any(|own| own == class)
+    }
+
+    /// How closely `trigger` describes it, if it does, with `given` and the trigger's variables.
+    pub fn fit(&self, trigger: &Term, given: &Bindings) -> Option<(i32, Bindings)> {
+        let mut bindings = given.clone();
+        let closeness = match trigger {
+            Term::Text(phrase) => {
+                let words =
+                    plain_words(self.bindings.get("Words").filter(|_| self.aim != Aim::Another)?.as_text()?);
+                mentions(&words, phrase).then(|| 90 + phrase.split(' ').count().min(9) as i32)?
+            }
+            // These say only that somebody spoke or gestured, so anything closer wins.
+            Term::Atom(name) if name == "speech" || name == "emote" => self.is(name).then_some(10)?,
+            Term::Atom(name) if self.act.name() == Some(name) => {
+                if self.is("speech") {
+                    10
+                } else {
+                    60
+                }
+            }
+            Term::Atom(class) => self.is(class).then_some(40)?,
+            _ => {
+                let (name, patterns) = trigger.parts();
+                let mut args = self.act.args().iter();
+                let fits = |pattern: &Term| args.next().is_some_and(|arg| pattern.fits(arg, &mut bindings));
+                (self.act.parts().0 == name && patterns.iter().all(fits))
+                    .then(|| 70 + patterns.iter().filter(|pattern| pattern.is_ground()).count() as i32)?
+            }
+        };
+        Some((closeness, bindings))
+    }
+}
+
+/// Whom a player's speech is for when it does not say: whoever it names, or the only one there.
+fn listener<'a>(cx: &Context<'a>, event: &Event) -> Option<&'a Id> {
+    let words = plain_words(event.words().filter(|_| event.source == Event::PLAYER)?);
+    let present: Vec<&Id> =
+        cx.company().chain([cx.me]).filter(|id| Some(*id) != event.actor.as_ref()).collect();
+    let named = |id: &&Id| {
+        [id.to_string(), cx.beliefs.called(id)]
+            .iter()
+            .any(|name| mentions(&words, &plain_words(name).join(" ")))
+    };
+    present.iter().copied().rev().find(named).or(Some(cx.me).filter(|_| present.len() == 1))
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Attention(pub Vec<Stimulus>);
+
+impl Attention {
+    /// Whether it was worth noticing. Characters' small talk and their own answers are not, or two
+    /// would go on answering each other for ever.
+    pub fn notice(&mut self, stimulus: Stimulus, source: &Name) -> bool {
+        let is_talk = stimulus.classes.iter().any(|class| class == "speech" || class == "emote");
+        if !stimulus.is_first
+            && is_talk
+            && (stimulus.aim != Aim::Me || source == "response" || stimulus.act.parts().0 == "gesture")
+        {
+            return false;
+        }
+        if self.0.len() == MAX_STIMULI {
+            self.0.remove(self.0.iter().position(|old| old.aim != Aim::Me).unwrap_or(0));
+        }
+        self.0.push(stimulus);
+        true
+    }
+
+    pub fn expire(&mut self, now: Tick) {
+        self.0.retain(|stimulus| {
+            now.since(stimulus.tick) <= if stimulus.aim == Aim::Me { ADDRESSED_FOR } else { OVERHEARD_FOR }
+        });
+    }
+
+    pub fn is_addressed(&self) -> bool {
+        self.0.iter().any(|stimulus| stimulus.aim == Aim::Me)
+    }
+}

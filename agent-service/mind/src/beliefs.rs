@@ -1,0 +1,69 @@
+//! What a mind takes to be true. A belief lasts until it is contradicted.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+use troupe_logic::{Bindings, Fact, Facts, Knowledge, Query, Term, Theory};
+use troupe_model::{Id, Sight};
+
+/// Past this many, a mind forgets all that it does not perceive.
+const MAX_BELIEFS: usize = 4096;
+
+static PERCEIVES: LazyLock<Query> =
+    LazyLock::new(|| Query::new(Term::new("perceives", [Term::var("Who"), Term::var("What")])));
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Beliefs {
+    pub facts: Facts,
+    pub in_view: BTreeSet<Id>,
+}
+
+impl Beliefs {
+    pub fn see(&mut self, me: &Id, theory: &Theory, sight: &Sight) {
+        let stale: Vec<Fact> = sight.appeared.iter().flat_map(|id| self.facts.about(id)).cloned().collect();
+        for fact in stale.iter().chain(&sight.changes.removed) {
+            self.facts.remove(fact);
+        }
+        for fact in &sight.changes.added {
+            self.facts.insert(fact.clone());
+        }
+        self.in_view.retain(|id| !sight.vanished.contains(id));
+        self.in_view.extend(sight.appeared.iter().cloned());
+        if !sight.appeared.is_empty() {
+            self.notice_absences(me, theory);
+        }
+        if self.facts.iter().nth(MAX_BELIEFS).is_some() {
+            let present =
+                self.facts.iter().filter(|fact| fact.subject().is_none_or(|id| self.in_view.contains(id)));
+            self.facts = present.cloned().collect();
+        }
+    }
+
+    /// What it would perceive if its beliefs were true, and does not, is not where it thought.
+    fn notice_absences(&mut self, me: &Id, theory: &Theory) {
+        let expected =
+            Knowledge::new(theory, &self.facts).all(&PERCEIVES, &Bindings::default().with("Who", me));
+        let expected =
+            expected.unwrap_or_default().into_iter().filter_map(|found| found.get("What").cloned());
+        for missing in expected.filter(|id| id.as_atom().is_some_and(|id| !self.in_view.contains(id))) {
+            if let Some(whereabouts) = self.facts.with_first("in", 2, &missing).first().cloned() {
+                self.facts.remove(&whereabouts);
+            }
+        }
+    }
+
+    /// The outermost thing that holds `id`.
+    pub fn place_of<'a>(&'a self, id: &'a Id) -> Option<&'a Id> {
+        // Beliefs of different ages can make a ring, so the walk is bounded.
+        std::iter::successors(Some(id), |id| self.facts.value("in", id)?.as_atom()).take(64).skip(1).last()
+    }
+
+    /// What to call `id` in speech.
+    pub fn called(&self, id: &Id) -> String {
+        self.facts
+            .value("called", id)
+            .and_then(Term::as_text)
+            .map_or_else(|| id.replace('_', " "), |name| name.to_string())
+    }
+}

@@ -1,0 +1,330 @@
+//! Runs any number of minds under their leases, for as long as one link to the world lasts.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use troupe_model::protocol::{BridgeToHost, HostToBridge, HostToWorld, WorldToHost};
+use troupe_model::{
+    Checkpoint, Command, Grant, HostKey, Id, Outcome, Pace, Pass, Position, Primer, Round, Tick, Witnessed,
+    digest,
+};
+
+use crate::faculty::Faculty;
+use crate::{Intent, Mind, Persona};
+
+pub struct Host {
+    key: HostKey,
+    options: HostOptions,
+    /// The primer, and its stock character.
+    primed: Option<(Primer, Result<Arc<Persona>, String>)>,
+    seats: BTreeMap<Id, Seat>,
+    now: Tick,
+    /// Every event up to here has been given to the minds.
+    position: Position,
+    /// Outcomes that are ahead of the events, or that wait for the lockstep turn.
+    outcomes: Vec<Outcome>,
+    /// The latest turns that the world and the bridge have called.
+    turns: (Option<Round>, Option<Round>),
+    wakes: BTreeSet<(Tick, Id)>,
+    saves: BTreeSet<(Tick, Id)>,
+    output: HostOutput,
+}
+
+#[derive(Clone, Copy)]
+pub struct HostOptions {
+    /// In real time, the most ticks for which a changed mind goes unsaved. `None` never saves one,
+    /// in lockstep either, which suits a run that cannot crash apart from its world.
+    pub checkpoint_ticks: Option<u64>,
+    pub faculties: fn() -> Vec<Box<dyn Faculty>>,
+}
+
+#[derive(Debug, Default)]
+pub struct HostOutput {
+    pub to_world: Vec<HostToWorld>,
+    pub to_bridge: Vec<HostToBridge>,
+}
+
+struct Seat {
+    mind: Mind,
+    pass: Pass,
+    /// The grant's last number, until the mind has caught up.
+    catching_up: Option<u64>,
+    /// The command with no outcome yet, to resend if the bridge is lost.
+    unanswered: Option<Command>,
+    /// Its entries in `wakes` and `saves`.
+    wake: Option<Tick>,
+    save: Option<Tick>,
+}
+
+impl Host {
+    pub fn new(key: HostKey, options: HostOptions) -> Self {
+        Self {
+            key,
+            options,
+            primed: None,
+            seats: BTreeMap::new(),
+            now: Tick(0),
+            position: Position(0),
+            outcomes: Vec::new(),
+            turns: (None, None),
+            wakes: BTreeSet::new(),
+            saves: BTreeSet::new(),
+            output: HostOutput::default(),
+        }
+    }
+
+    pub fn is_lockstep(&self) -> bool {
+        self.primed.as_ref().is_some_and(|(primer, _)| primer.pace == Pace::Lockstep)
+    }
+
+    pub fn mind(&self, character: &str) -> Option<&Mind> {
+        self.seats.get(character).map(|seat| &seat.mind)
+    }
+
+    pub fn hear_world(&mut self, message: WorldToHost) {
+        match message {
+            WorldToHost::Primer(primer) => {
+                self.seats.keys().cloned().collect::<Vec<_>>().iter().for_each(|id| drop(self.unseat(id)));
+                let stock = Persona::from_sheet(&primer.lore, &primer.stock, None);
+                self.primed = Some((primer, stock));
+            }
+            WorldToHost::Grant(grant) => self.seat(grant),
+            WorldToHost::Witnessed(witnessed) => self.witness(&witnessed),
+            WorldToHost::CaughtUp => self.finish_catching_up(),
+            WorldToHost::Revoke(character) => drop(self.unseat(&character)),
+            WorldToHost::Answer(answer) => {
+                self.with_mind(&answer.character, |mind| mind.hear_answer(&answer)).unwrap_or(())
+            }
+            WorldToHost::Clock { tick, position } => self.reach(tick, position),
+            WorldToHost::Turn(round) => {
+                self.reach(round.tick, round.position);
+                self.turns.0 = Some(round);
+            }
+        }
+    }
+
+    pub fn hear_bridge(&mut self, message: BridgeToHost) {
+        match message {
+            BridgeToHost::Welcome { .. } => {
+                let unanswered = self.seats.values().filter_map(|seat| seat.unanswered.clone());
+                self.output.to_bridge.extend(unanswered.map(HostToBridge::Command));
+            }
+            BridgeToHost::Outcome(outcome) => self.outcomes.push(outcome),
+            BridgeToHost::Turn(round) => self.turns.1 = Some(round),
+        }
+    }
+
+    /// Lets the minds that are due think, and returns what is to be sent.
+    pub fn run(&mut self) -> HostOutput {
+        let round = self.turns.0.filter(|_| self.turns.0 == self.turns.1);
+        if round.is_some() || !self.is_lockstep() {
+            self.pass_on_outcomes();
+            let due: Vec<Id> = self
+                .wakes
+                .iter()
+                .take_while(|(tick, _)| *tick <= self.now)
+                .map(|(_, id)| id.clone())
+                .collect();
+            due.iter().for_each(|id| self.think(id));
+            self.save(if round.is_some() { Tick(u64::MAX) } else { self.now });
+        }
+        if let Some(round) = round {
+            self.turns = (None, None);
+            self.output.to_bridge.push(HostToBridge::EndTurn(round));
+            self.output.to_world.push(HostToWorld::EndTurn(round));
+        }
+        std::mem::take(&mut self.output)
+    }
+
+    /// The last checkpoints of a host that is stopping.
+    pub fn stop(mut self) -> Vec<HostToWorld> {
+        if !self.is_lockstep() {
+            self.save(Tick(u64::MAX));
+        }
+        self.output.to_world
+    }
+
+    fn reach(&mut self, tick: Tick, position: Position) {
+        (self.now, self.position) = (self.now.max(tick), self.position.max(position));
+    }
+
+    fn seat(&mut self, grant: Grant) {
+        let pass = Pass { character: grant.character.clone(), epoch: grant.epoch, key: self.key };
+        self.unseat(&grant.character);
+        match self.load(&grant) {
+            Ok(mind) => {
+                // Or the next checkpoint could claim less than this one, and events would repeat.
+                self.reach(
+                    self.now,
+                    grant.checkpoint.map_or(self.position, |checkpoint| checkpoint.position),
+                );
+                let seat = Seat {
+                    mind,
+                    pass,
+                    catching_up: Some(grant.last_number),
+                    unanswered: None,
+                    wake: None,
+                    save: None,
+                };
+                self.seats.insert(grant.character, seat);
+            }
+            Err(error) => self.report(pass, error),
+        }
+    }
+
+    fn load(&self, grant: &Grant) -> Result<Mind, String> {
+        let (primer, stock) = self.primed.as_ref().ok_or("it was granted before any primer")?;
+        let persona =
+            Persona::from_sheet(&primer.lore, &grant.sheet, Some(stock.as_ref().map_err(String::clone)?))?;
+        let mut mind = Mind::new(
+            grant.character.clone(),
+            primer.lore.clone(),
+            persona,
+            primer.seed,
+            (self.options.faculties)(),
+        );
+        grant
+            .checkpoint
+            .iter()
+            .try_for_each(|checkpoint| mind.restore(&checkpoint.data))
+            .map_err(|error| error.to_string())?;
+        Ok(mind)
+    }
+
+    fn unseat(&mut self, character: &Id) -> Option<Seat> {
+        let seat = self.seats.remove(character)?;
+        seat.wake.map(|tick| self.wakes.remove(&(tick, character.clone())));
+        seat.save.map(|tick| self.saves.remove(&(tick, character.clone())));
+        Some(seat)
+    }
+
+    fn finish_catching_up(&mut self) {
+        let Some(pace) = self.primed.as_ref().map(|(primer, _)| primer.pace) else { return };
+        let caught_up =
+            self.seats.iter_mut().filter_map(|(id, seat)| Some((id.clone(), seat.catching_up.take()?)));
+        for (id, last_number) in caught_up.collect::<Vec<_>>() {
+            self.with_mind(&id, |mind| mind.resume(last_number, pace));
+        }
+    }
+
+    fn witness(&mut self, witnessed: &Witnessed) {
+        let Witnessed { event, audience, sights, own } = witnessed;
+        self.reach(event.tick, event.position);
+        for sight in sights {
+            for id in &sight.who {
+                self.with_mind(id, |mind| mind.see(sight));
+            }
+        }
+        for id in audience {
+            self.with_mind(id, |mind| mind.witness(event, own.as_ref()));
+        }
+    }
+
+    fn pass_on_outcomes(&mut self) {
+        let (now, position) = (self.now, self.position);
+        for outcome in
+            self.outcomes.extract_if(.., |outcome| outcome.position <= position).collect::<Vec<_>>()
+        {
+            let Some(seat) =
+                self.seats.get_mut(&outcome.character).filter(|seat| seat.pass.epoch == outcome.epoch)
+            else {
+                continue;
+            };
+            seat.unanswered.take_if(|command| command.number == outcome.number);
+            self.with_mind(&outcome.character, |mind| {
+                mind.hear_outcome(outcome.number, &outcome.ending, now)
+            });
+        }
+    }
+
+    fn think(&mut self, character: &Id) {
+        let now = self.now;
+        let Some((intent, questions)) =
+            self.with_mind(character, |mind| (mind.think(now), mind.take_questions()))
+        else {
+            return;
+        };
+        let Some(seat) = self.seats.get_mut(character) else { return };
+        self.output.to_world.extend(
+            questions.into_iter().map(|question| HostToWorld::Ask { pass: seat.pass.clone(), question }),
+        );
+        let Some(Intent { number, act, source, mood, reason, note, trace, follows }) = intent else { return };
+        if note.len() > Command::MAX_NOTE_BYTES {
+            return self.fault(
+                character,
+                format!("the steps that it has left take more than {} bytes", Command::MAX_NOTE_BYTES),
+            );
+        }
+        let command =
+            Command { pass: seat.pass.clone(), number, act, source, mood, reason, note, trace, follows };
+        // An earlier one is committed by now, and its outcome no longer matters to the mind.
+        seat.unanswered = Some(command.clone());
+        self.output.to_bridge.push(HostToBridge::Command(command));
+    }
+
+    fn save(&mut self, until: Tick) {
+        while let Some((_, character)) = self.saves.first().filter(|(due, _)| *due <= until).cloned() {
+            self.saves.pop_first();
+            let Some(seat) = self.seats.get_mut(&character) else { continue };
+            seat.save = None;
+            match guarded(|| seat.mind.checkpoint()).and_then(|data| data.map_err(|error| error.to_string()))
+            {
+                Ok(data) if data.len() <= Checkpoint::MAX_BYTES => {
+                    let checkpoint = Checkpoint { position: self.position, data };
+                    self.output.to_world.push(HostToWorld::Save { pass: seat.pass.clone(), checkpoint });
+                }
+                Ok(_) => self.fault(&character, format!("it has grown past {} bytes", Checkpoint::MAX_BYTES)),
+                Err(error) => self.fault(&character, error),
+            }
+        }
+    }
+
+    /// Every call into a mind comes through here, so that one that panics takes no other with it.
+    fn with_mind<T>(&mut self, character: &Id, call: impl FnOnce(&mut Mind) -> T) -> Option<T> {
+        let seat = self.seats.get_mut(character)?;
+        let result = match guarded(|| call(&mut seat.mind)) {
+            Ok(result) => result,
+            Err(error) => {
+                self.fault(character, error);
+                return None;
+            }
+        };
+        if seat.catching_up.is_some() {
+            return Some(result);
+        }
+        let wake = seat.mind.next_wake();
+        if wake != seat.wake {
+            seat.wake.map(|tick| self.wakes.remove(&(tick, character.clone())));
+            self.wakes.extend(wake.map(|tick| (tick, character.clone())));
+            seat.wake = wake;
+        }
+        if let (None, Some(period)) = (seat.save, self.options.checkpoint_ticks) {
+            // Each mind has its own tick within the period, so that a crowd's saves are spread out.
+            let due =
+                self.now + (1 + digest(&[character.as_bytes()]).wrapping_sub(self.now.0) % period.max(1));
+            seat.save = Some(due);
+            self.saves.insert((due, character.clone()));
+        }
+        Some(result)
+    }
+
+    fn fault(&mut self, character: &Id, error: String) {
+        if let Some(seat) = self.unseat(character) {
+            self.report(seat.pass, error);
+        }
+    }
+
+    fn report(&mut self, pass: Pass, mut error: String) {
+        error.truncate(error.floor_char_boundary(1000));
+        self.output.to_world.push(HostToWorld::Fault { pass, error });
+    }
+}
+
+fn guarded<T>(call: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(call)).map_err(|panic| {
+        let said =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        format!("it panicked: {}", said.unwrap_or("no reason given"))
+    })
+}

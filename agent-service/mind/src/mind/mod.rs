@@ -1,0 +1,227 @@
+//! One character's mind: what it senses, and what it keeps.
+
+mod checkpoint;
+mod decide;
+
+use std::sync::Arc;
+
+pub use checkpoint::RestoreError;
+pub use decide::Intent;
+use serde::{Deserialize, Serialize};
+use troupe_model::{Answer, Dice, Ending, Event, Id, Lore, Own, Pace, Question, Seed, Sight, Tick};
+
+use crate::affect::Affect;
+use crate::agenda::Drives;
+use crate::attention::Attention;
+use crate::beliefs::Beliefs;
+use crate::executor::{Effects, Run};
+use crate::faculty::Faculty;
+use crate::history::History;
+use crate::places::Places;
+use crate::{Context, Persona, Stimulus};
+
+/// Past this many behaviours under way, the one neglected longest is dropped.
+const MAX_RUNS: usize = 8;
+
+pub struct Mind {
+    given: Given,
+    memory: Memory,
+    will: Will,
+    faculties: Vec<Box<dyn Faculty>>,
+    questions: Vec<Question>,
+}
+
+/// What comes with the lease, and so is in no checkpoint.
+struct Given {
+    id: Id,
+    lore: Arc<Lore>,
+    persona: Arc<Persona>,
+    quirk: u32,
+}
+
+/// What a decision reads.
+#[derive(Default)]
+struct Memory {
+    beliefs: Beliefs,
+    affect: Affect,
+    places: Places,
+    attention: Attention,
+    history: History,
+}
+
+/// What a decision changes.
+#[derive(Serialize, Deserialize)]
+struct Will {
+    dice: Dice,
+    drives: Drives,
+    runs: Vec<Run>,
+    last_number: u64,
+    doing: Option<Doing>,
+    wake: Option<Tick>,
+}
+
+/// The command that has had no outcome yet.
+#[derive(Serialize, Deserialize)]
+struct Doing {
+    number: u64,
+    /// Taken once the act is seen to be committed.
+    note: Option<Note>,
+}
+
+/// What one step changes in its mind. It takes effect when the act comes back as an event, so a
+/// mind that is catching up and one that is live go the same way.
+#[derive(Clone, Serialize, Deserialize)]
+struct Note {
+    run: Run,
+    #[serde(default, skip_serializing_if = "troupe_model::is_default")]
+    begins: bool,
+    #[serde(default, skip_serializing_if = "troupe_model::is_default")]
+    answers: Option<u64>,
+    #[serde(flatten)]
+    effects: Effects,
+}
+
+impl Given {
+    fn context<'a>(&'a self, memory: &'a Memory, now: Tick) -> Context<'a> {
+        Context {
+            me: &self.id,
+            now,
+            lore: &self.lore,
+            persona: &self.persona,
+            mood: memory.affect.mood(&self.lore, &self.persona, now),
+            annotations: memory.places.annotations(memory.beliefs.place_of(&self.id)),
+            stimuli: &memory.attention.0,
+            beliefs: &memory.beliefs,
+            history: &memory.history,
+            quirk: self.quirk,
+        }
+    }
+}
+
+impl Mind {
+    pub fn new(
+        id: Id,
+        lore: Arc<Lore>,
+        persona: Arc<Persona>,
+        seed: Seed,
+        faculties: Vec<Box<dyn Faculty>>,
+    ) -> Self {
+        let mut dice = seed.dice(&format!("mind {id}"));
+        let given = Given { id, lore, persona, quirk: dice.below(1 << 16) as u32 };
+        let will = Will {
+            dice,
+            drives: Drives::default(),
+            runs: Vec::new(),
+            last_number: 0,
+            doing: None,
+            wake: Some(Tick(0)),
+        };
+        Self { given, memory: Memory::default(), will, faculties, questions: Vec::new() }
+    }
+
+    /// When it next wants to think. Anything that it senses may bring this forward.
+    pub fn next_wake(&self) -> Option<Tick> {
+        self.will.wake
+    }
+
+    pub fn take_questions(&mut self) -> Vec<Question> {
+        std::mem::take(&mut self.questions)
+    }
+
+    /// Call it before [`Self::witness`] of the same event.
+    pub fn see(&mut self, sight: &Sight) {
+        self.memory.beliefs.see(&self.given.id, &self.given.lore.theory, sight);
+        self.rouse();
+    }
+
+    pub fn witness(&mut self, event: &Event, own: Option<&Own>) {
+        let Given { id, lore, persona, .. } = &self.given;
+        self.memory.affect.push(lore, persona, event.tick, &event.feels);
+        if event.target.as_ref() == Some(id) {
+            self.memory.affect.push(lore, persona, event.tick, &event.target_feels);
+        }
+        if event.actor.as_ref() == Some(id) {
+            own.into_iter().for_each(|own| self.see_own_act(own, event.tick));
+        } else if event.is_story() {
+            let stimulus = Stimulus::of(&self.given.context(&self.memory, event.tick), event);
+            if self.will.runs.iter_mut().any(|run| run.hear(&stimulus))
+                || self.memory.attention.notice(stimulus, &event.source)
+            {
+                self.rouse();
+            }
+        }
+    }
+
+    fn see_own_act(&mut self, own: &Own, tick: Tick) {
+        self.will.last_number = self.will.last_number.max(own.number);
+        let kept = self
+            .will
+            .doing
+            .as_mut()
+            .filter(|doing| doing.number == own.number)
+            .and_then(|doing| doing.note.take());
+        // A note from some other kind of mind that once played this character means nothing here.
+        if let Some(note) = kept.or_else(|| serde_json::from_str(&own.note).ok()) {
+            self.apply(note, tick);
+        }
+        if self.memory.attention.is_addressed() {
+            self.rouse();
+        }
+    }
+
+    pub fn hear_answer(&mut self, answer: &Answer) {
+        self.memory.places.learn(&self.memory.beliefs, &self.given.id, answer);
+        self.rouse();
+    }
+
+    /// A repeated outcome is ignored.
+    pub fn hear_outcome(&mut self, number: u64, ending: &Ending, now: Tick) {
+        let Some(doing) = self.will.doing.take_if(|doing| doing.number == number) else { return };
+        if let (Some(mut note), Ending::Refused(_)) = (doing.note, ending) {
+            // It counts as tried, or the mind would try the same thing again at once.
+            note.run.abandon();
+            note.effects.feels.clear();
+            self.apply(note, now);
+        }
+        self.rouse();
+    }
+
+    /// Call it once the mind has caught up with its grant.
+    pub fn resume(&mut self, last_number: u64, pace: Pace) {
+        self.will.last_number = self.will.last_number.max(last_number);
+        // Lockstep commits a tick whole, so there the outcome and the answers are still to come.
+        // In real time they went to the old host, and an act that has not been seen never will be.
+        if pace != Pace::Lockstep {
+            (self.will.doing, self.memory.places.asking) = (None, None);
+            self.rouse();
+        }
+    }
+
+    fn rouse(&mut self) {
+        self.will.wake = Some(Tick(0));
+    }
+
+    fn apply(&mut self, note: Note, now: Tick) {
+        let Note { run, begins, answers, effects } = note;
+        let (Given { lore, persona, .. }, memory, will) = (&self.given, &mut self.memory, &mut self.will);
+        memory.attention.0.retain(|stimulus| Some(stimulus.seq) != answers);
+        effects.started.iter().for_each(|behaviour| memory.history.record(behaviour, now));
+        memory.affect.push(lore, persona, now, &effects.feels);
+        for faculty in &mut self.faculties {
+            let name = faculty.name();
+            if name == run.faculty || (answers.is_some() && faculty.only_fills_silence()) {
+                will.drives.reset(&name, faculty.period(persona), now, &mut will.dice);
+            }
+            if name == run.faculty && begins {
+                faculty.began(&run.mark, now);
+            }
+        }
+        will.runs.retain(|other| other.id != run.id);
+        if !run.is_over() {
+            if will.runs.len() == MAX_RUNS {
+                will.runs.remove(0);
+            }
+            will.runs.push(run);
+        }
+    }
+}

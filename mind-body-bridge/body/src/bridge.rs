@@ -1,0 +1,305 @@
+//! Commands in, acts out, and one outcome for each.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use troupe_model::protocol::{BridgeToHost, BridgeToWorld, Dismissal, HostToBridge, LinkId, WorldToBridge};
+use troupe_model::{
+    Command, Ending, Epoch, HostId, HostKey, Id, Lease, Outcome, Pace, Position, Primer, Receipt, Round,
+    Tick, Verdict,
+};
+
+use crate::{Bodies, Body};
+
+/// The most commands that one host may have waiting for their leases.
+const MAX_EARLY: usize = 65_536;
+
+/// Time is an argument: milliseconds from any fixed start. Lockstep keeps its own and ignores it.
+pub struct Bridge {
+    name: String,
+    /// `None` while the world is away.
+    primed: Option<(Primer, Bodies)>,
+    hosts: BTreeMap<LinkId, Host>,
+    puppets: BTreeMap<Id, Puppet>,
+    /// When each busy body will be free.
+    ends: BTreeSet<(u64, Id)>,
+    /// The open lockstep turn, and the hosts that have yet to end it.
+    turn: Option<(Round, BTreeSet<HostId>)>,
+    output: BridgeOutput,
+}
+
+#[derive(Debug, Default)]
+pub struct BridgeOutput {
+    pub to_world: Vec<BridgeToWorld>,
+    pub to_hosts: Vec<(LinkId, BridgeToHost)>,
+}
+
+struct Host {
+    key: HostKey,
+    id: HostId,
+    /// Commands that came before their leases did.
+    early: BTreeMap<Id, Command>,
+}
+
+/// One character's body.
+struct Puppet {
+    lease: Lease,
+    doing: Doing,
+}
+
+enum Doing {
+    Nothing,
+    /// Its act has gone to the world. It is kept in case it must go again.
+    Handing(Box<Command>),
+    Busy {
+        number: u64,
+        position: Position,
+        until: u64,
+    },
+}
+
+impl Bridge {
+    pub fn new(name: String) -> Self {
+        let (hosts, puppets, ends) = Default::default();
+        Self { name, primed: None, hosts, puppets, ends, turn: None, output: BridgeOutput::default() }
+    }
+
+    pub fn take_output(&mut self) -> BridgeOutput {
+        std::mem::take(&mut self.output)
+    }
+
+    /// What to send first on each new link to the world.
+    pub fn hello(&self) -> BridgeToWorld {
+        BridgeToWorld::Hello { name: self.name.clone() }
+    }
+
+    /// Leases must be heard of again. Acts with no receipt wait for them, and then go again.
+    pub fn lose_world(&mut self) {
+        (self.primed, self.turn) = (None, None);
+        self.output.to_world.clear();
+        self.ends.clear();
+        for (character, puppet) in std::mem::take(&mut self.puppets) {
+            match puppet.doing {
+                Doing::Handing(command) => {
+                    let host = self.hosts.values_mut().find(|host| host.id == puppet.lease.host);
+                    host.into_iter()
+                        .for_each(|host| drop(host.early.insert(character.clone(), (*command).clone())));
+                }
+                Doing::Busy { number, position, .. } => {
+                    self.tell(&puppet.lease, number, position, Ending::CutShort)
+                }
+                Doing::Nothing => {}
+            }
+        }
+    }
+
+    pub fn lose_host(&mut self, link: LinkId) {
+        self.hosts.remove(&link);
+    }
+
+    /// The error is a primer that cannot be used.
+    pub fn hear_world(&mut self, message: WorldToBridge, now_ms: u64) -> Result<(), serde_json::Error> {
+        match message {
+            WorldToBridge::Primer(primer) => {
+                self.primed = Some((primer.clone(), serde_json::from_str(&primer.bodies.0)?))
+            }
+            WorldToBridge::Lease(lease) => self.embody(lease),
+            WorldToBridge::Revoke(character) => self.disembody(&character),
+            WorldToBridge::Receipt { character, epoch, receipt } => {
+                let handed = |puppet: &Puppet| matches!(&puppet.doing, Doing::Handing(command) if command.number == receipt.number);
+                if self
+                    .puppets
+                    .get(&character)
+                    .is_some_and(|puppet| puppet.lease.epoch == epoch && handed(puppet))
+                {
+                    self.receive(&character, receipt, now_ms);
+                }
+            }
+            WorldToBridge::Turn(round) => self.open_turn(round),
+        }
+        Ok(())
+    }
+
+    /// After an error the link is to be ended.
+    pub fn hear_host(&mut self, link: LinkId, message: HostToBridge) -> Result<(), Dismissal> {
+        match (message, self.hosts.get(&link).map(|host| host.id)) {
+            (HostToBridge::Hello { key }, None) => {
+                // A host that reconnects may do so before its old link is seen to be dead.
+                self.hosts.retain(|_, host| host.key != key);
+                self.hosts.insert(link, Host { key, id: key.id(), early: BTreeMap::new() });
+                self.output.to_hosts.push((link, BridgeToHost::Welcome { bridge: self.name.clone() }));
+            }
+            (HostToBridge::Command(command), Some(_)) => return self.command(link, command),
+            (HostToBridge::EndTurn(round), Some(host)) => {
+                if let Some((_, awaited)) = self.turn.as_mut().filter(|(open, _)| *open == round) {
+                    awaited.remove(&host);
+                }
+                self.close_turn_if_done();
+            }
+            _ => return Err(Dismissal::Invalid("a stream has one hello, and it comes first".into())),
+        }
+        Ok(())
+    }
+
+    /// In real time, when [`Self::wake`] next has something to do.
+    pub fn next_wake_ms(&self) -> Option<u64> {
+        self.ends.first().map(|(until, _)| *until).filter(|_| !self.is_lockstep())
+    }
+
+    /// Ends the commands whose time is up.
+    pub fn wake(&mut self, now_ms: u64) {
+        if !self.is_lockstep() {
+            self.finish_until(now_ms);
+        }
+    }
+
+    fn is_lockstep(&self) -> bool {
+        self.primed.as_ref().is_some_and(|(primer, _)| primer.pace == Pace::Lockstep)
+    }
+
+    fn embody(&mut self, mut lease: Lease) {
+        let character = lease.character.clone();
+        self.disembody(&character);
+        let (last, host) = (lease.last.take(), lease.host);
+        self.puppets.insert(character.clone(), Puppet { lease, doing: Doing::Nothing });
+        // A mind resumed in lockstep may still be waiting for this outcome, at its proper tick.
+        if let Some(receipt) = last.filter(|_| self.is_lockstep()) {
+            self.receive(&character, receipt, 0);
+        }
+        let mut holders = self.hosts.iter_mut().filter(|(_, other)| other.id == host);
+        if let Some((link, command)) =
+            holders.find_map(|(link, host)| Some((*link, host.early.remove(&character)?)))
+        {
+            // It was within the limit when it came.
+            let _ = self.command(link, command);
+        }
+    }
+
+    fn disembody(&mut self, character: &Id) {
+        let Some(Puppet { lease, doing }) = self.puppets.remove(character) else { return };
+        match doing {
+            Doing::Handing(command) => self.tell(&lease, command.number, Position(0), Ending::Fenced),
+            Doing::Busy { number, position, until } => {
+                self.ends.remove(&(until, character.clone()));
+                self.tell(&lease, number, position, Ending::CutShort);
+            }
+            Doing::Nothing => {}
+        }
+    }
+
+    fn command(&mut self, link: LinkId, command: Command) -> Result<(), Dismissal> {
+        let Some(host) = self.hosts.get_mut(&link) else { return Ok(()) };
+        let (character, epoch, number) = (command.pass.character.clone(), command.pass.epoch, command.number);
+        let lease = self.puppets.get_mut(&character).filter(|puppet| puppet.lease.epoch >= epoch);
+        let (Some(puppet), Some((primer, bodies))) = (lease, &self.primed) else {
+            if host.early.len() >= MAX_EARLY {
+                return Err(Dismissal::Invalid(format!(
+                    "more than {MAX_EARLY} commands are for characters with no lease here"
+                )));
+            }
+            if let Some(old) =
+                host.early.insert(character.clone(), command).filter(|old| old.number != number)
+            {
+                self.answer(link, character, old.pass.epoch, old.number, Position(0), Ending::Fenced);
+            }
+            return Ok(());
+        };
+        let refusal = match puppet.doing {
+            _ if (puppet.lease.epoch, puppet.lease.host) != (epoch, host.id)
+                || command.pass.key != host.key =>
+            {
+                Ending::Fenced
+            }
+            // A resend: its one outcome is still to come.
+            Doing::Handing(ref handed) if handed.number == number => return Ok(()),
+            Doing::Busy { number: busy, .. } if busy == number => return Ok(()),
+            Doing::Handing(_) => Ending::Refused("The last command is not yet committed.".into()),
+            Doing::Busy { .. } | Doing::Nothing => {
+                let plain = Body::default();
+                let act = bodies.get(&puppet.lease.body).unwrap_or(&plain).act(&primer.lore, command.clone());
+                self.output.to_world.push(BridgeToWorld::Act(act));
+                if let Doing::Busy { number, position, until } =
+                    std::mem::replace(&mut puppet.doing, Doing::Handing(Box::new(command)))
+                {
+                    self.ends.remove(&(until, character.clone()));
+                    self.answer(link, character, epoch, number, position, Ending::CutShort);
+                }
+                return Ok(());
+            }
+        };
+        self.answer(link, character, epoch, number, Position(0), refusal);
+        Ok(())
+    }
+
+    fn receive(&mut self, character: &Id, receipt: Receipt, now_ms: u64) {
+        let (Some(puppet), Some((primer, _))) = (self.puppets.get_mut(character), &self.primed) else {
+            return;
+        };
+        let Receipt { number, position, tick, verdict } = receipt;
+        let ending = match verdict {
+            Verdict::Done { duration_ms } => {
+                let until = match primer.pace {
+                    Pace::Lockstep => tick.0 * Tick::MS + u64::from(duration_ms).max(1),
+                    Pace::RealTime { tick_ms } => {
+                        now_ms + u64::from(duration_ms) * u64::from(tick_ms) / Tick::MS
+                    }
+                };
+                puppet.doing = Doing::Busy { number, position, until };
+                self.ends.insert((until, character.clone()));
+                return;
+            }
+            Verdict::Refused(reason) => Ending::Refused(reason),
+            Verdict::Fenced => Ending::Fenced,
+        };
+        puppet.doing = Doing::Nothing;
+        let lease = puppet.lease.clone();
+        self.tell(&lease, number, position, ending);
+    }
+
+    fn finish_until(&mut self, now_ms: u64) {
+        while let Some((_, character)) = self.ends.first().filter(|(until, _)| *until <= now_ms).cloned() {
+            self.ends.pop_first();
+            let Some(puppet) = self.puppets.get_mut(&character) else { continue };
+            if let Doing::Busy { number, position, .. } = std::mem::replace(&mut puppet.doing, Doing::Nothing)
+            {
+                let lease = puppet.lease.clone();
+                self.tell(&lease, number, position, Ending::Finished);
+            }
+        }
+    }
+
+    fn open_turn(&mut self, round: Round) {
+        self.finish_until(round.tick.0 * Tick::MS);
+        let awaited: BTreeSet<HostId> = self.puppets.values().map(|puppet| puppet.lease.host).collect();
+        let links = self.hosts.iter().filter(|(_, host)| awaited.contains(&host.id));
+        self.output.to_hosts.extend(links.map(|(link, _)| (*link, BridgeToHost::Turn(round))));
+        self.turn = Some((round, awaited));
+        self.close_turn_if_done();
+    }
+
+    fn close_turn_if_done(&mut self) {
+        if let Some((round, _)) = self.turn.take_if(|(_, awaited)| awaited.is_empty()) {
+            self.output.to_world.push(BridgeToWorld::EndTurn(round));
+        }
+    }
+
+    /// An outcome for a host that is away is dropped. It resends, and the world's receipt answers.
+    fn tell(&mut self, lease: &Lease, number: u64, position: Position, ending: Ending) {
+        if let Some((link, _)) = self.hosts.iter().find(|(_, host)| host.id == lease.host) {
+            self.answer(*link, lease.character.clone(), lease.epoch, number, position, ending);
+        }
+    }
+
+    fn answer(
+        &mut self,
+        link: LinkId,
+        character: Id,
+        epoch: Epoch,
+        number: u64,
+        position: Position,
+        ending: Ending,
+    ) {
+        self.output
+            .to_hosts
+            .push((link, BridgeToHost::Outcome(Outcome { character, epoch, number, position, ending })));
+    }
+}
