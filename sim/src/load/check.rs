@@ -1,0 +1,104 @@
+//! Lets each core read and check its part of the tree, and checks what spans them.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use troupe_body::Bodies;
+use troupe_logic::Name;
+use troupe_mind::Persona;
+use troupe_mind::spec::MindSpec;
+use troupe_model::{Id, Sheet};
+use troupe_pack::Pack;
+use troupe_schema::{Code, KeyPath, Mistakes};
+use troupe_vocabulary::Compiler;
+use troupe_world::spec::{CastSpec, WorldSpec};
+use troupe_world::{Edition, Stage};
+
+/// A sheet travels in one message, along with a checkpoint.
+const MAX_SHEET_BYTES: usize = 1 << 20;
+
+/// The tables that are not the world's.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Others {
+    cast: IndexMap<Id, MindSpec>,
+    stock: MindSpec,
+    body: Bodies,
+}
+
+pub(super) fn check(pack: &mut Pack) -> (Edition, Stage) {
+    let root = KeyPath::default();
+    let (world, others): (WorldSpec, Others) = (pack.read(&root), pack.read(&root));
+    pack.report_unknown_keys();
+    let mut mistakes = Mistakes::default();
+    let stage = Stage::compile(&world, &mut mistakes);
+    check_minds(&stage, &others, &mut mistakes);
+    for (name, body) in &others.body {
+        body.check(&KeyPath::of(&["body", name]), &stage.lore, &mut mistakes);
+    }
+    for (id, member) in world.cast.iter().filter(|(_, member)| !others.body.contains_key(&member.body())) {
+        mistakes.unknown(
+            &KeyPath::of(&["cast", id, "body"]),
+            "body",
+            &member.body(),
+            others.body.keys().map(Name::as_str),
+        );
+    }
+    let mut sheet = |path: &[&str], sheet: Sheet| {
+        if sheet.0.len() > MAX_SHEET_BYTES {
+            let message = format!("this comes to more than {} MiB", MAX_SHEET_BYTES >> 20);
+            mistakes
+                .add(Code::OutOfRange, &KeyPath::of(path), message)
+                .in_key()
+                .help("give it fewer lines or behaviours");
+        }
+        sheet
+    };
+    let characters =
+        others.cast.iter().map(|(id, mind)| (id.clone(), sheet(&["cast", id], json(mind)))).collect();
+    let (stock, bodies) = (sheet(&["stock"], json(&others.stock)), sheet(&["body"], json(&others.body)));
+    pack.report(mistakes);
+    (Edition { world, characters, stock, bodies, guests: BTreeSet::new() }, stage)
+}
+
+fn check_minds(stage: &Stage, others: &Others, mistakes: &mut Mistakes) {
+    let compile = |path: &[&str], spec: &MindSpec, stock: Option<&Arc<Persona>>, mistakes: &mut Mistakes| {
+        let (predicates, ids) = (Some(&stage.predicates), Some(&stage.atoms));
+        let mut compiler = Compiler { lore: &stage.lore, predicates, ids, mistakes, calls: Vec::new() };
+        let persona = Persona::compile(&mut compiler, &KeyPath::of(path), spec, stock);
+        check_calls(&compiler.calls, &persona.repertoire.names(), mistakes);
+        Arc::new(persona)
+    };
+    let stock = compile(&["stock"], &others.stock, None, mistakes);
+    let cast: Vec<_> =
+        others.cast.iter().map(|(id, spec)| compile(&["cast", id], spec, Some(&stock), mistakes)).collect();
+    let anybodys = cast.iter().chain([&stock]).flat_map(|persona| persona.repertoire.names()).collect();
+    check_calls(&stage.calls, &anybodys, mistakes);
+}
+
+fn check_calls(calls: &[(KeyPath, Name)], known: &BTreeSet<&str>, mistakes: &mut Mistakes) {
+    for (path, name) in calls.iter().filter(|(_, name)| !known.contains(name.as_str())) {
+        mistakes.unknown(path, "behaviour or class of lines", name, known.iter().copied());
+    }
+}
+
+/// All of a character's keys, since the world that it is brought to needs its name and look.
+pub(super) fn whole_sheet(pack: &mut Pack, id: &str) -> Sheet {
+    #[derive(Serialize)]
+    struct Whole {
+        #[serde(flatten)]
+        outside: CastSpec,
+        #[serde(flatten)]
+        inside: MindSpec,
+    }
+    let path = KeyPath::of(&["cast", id]);
+    let whole = Whole { outside: pack.read(&path), inside: pack.read(&path) };
+    pack.report_unknown_keys();
+    json(&whole)
+}
+
+fn json(tables: &impl Serialize) -> Sheet {
+    Sheet(serde_json::to_string(tables).unwrap_or_default().into())
+}

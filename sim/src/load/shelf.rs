@@ -1,0 +1,124 @@
+//! Where packs and characters come from: the user's folders, or those built into the binary.
+
+use std::path::{Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+use troupe_pack::{File, Pack, ReadError};
+use troupe_schema::suggestion;
+
+use super::LoadError;
+
+static WORLDS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../worlds");
+
+/// The folders of `worlds/` that are not worlds.
+const LIBRARY: [&str; 2] = ["library", "bodies"];
+const CHARACTERS: &str = "characters";
+
+pub(super) enum Source {
+    Folder(PathBuf),
+    File(PathBuf),
+    BuiltIn(&'static str),
+}
+
+pub fn built_in_worlds() -> Vec<&'static str> {
+    let mut names: Vec<&str> = WORLDS.dirs().filter_map(|dir| dir.path().to_str()).collect();
+    names.retain(|name| *name != CHARACTERS && !LIBRARY.contains(name));
+    names.sort_unstable();
+    names
+}
+
+fn built_in(folder: &str) -> Vec<File> {
+    let files = WORLDS.get_dir(folder).into_iter().flat_map(Dir::files);
+    let files = files.filter(|file| file.path().extension().is_some_and(|end| end == "toml"));
+    let mut files: Vec<File> = files
+        .filter_map(|file| {
+            Some(File::new(
+                format!("(built in) {folder}/{}", file.path().file_name()?.display()),
+                file.contents_utf8()?,
+            ))
+        })
+        .collect();
+    files.sort_by(|a, b| a.name.cmp(&b.name));
+    files
+}
+
+pub(super) fn library() -> Vec<File> {
+    LIBRARY.into_iter().flat_map(built_in).collect()
+}
+
+pub(super) fn sample_characters() -> Vec<&'static str> {
+    let files = WORLDS.get_dir(CHARACTERS).into_iter().flat_map(Dir::files);
+    let mut names: Vec<&str> = files.filter_map(|file| file.path().file_stem()?.to_str()).collect();
+    names.sort_unstable();
+    names
+}
+
+fn sample_character(name: &str) -> Option<File> {
+    built_in(CHARACTERS).into_iter().find(|file| file.name.ends_with(&format!("/{name}.toml")))
+}
+
+/// The file at `path`, or failing that the sample character whose name `path` is.
+pub(super) fn character_at(path: &Path) -> Result<File, ReadError> {
+    File::read(path)
+        .or_else(|error| path.to_str().filter(|_| !path.is_file()).and_then(sample_character).ok_or(error))
+}
+
+impl Source {
+    /// A folder wins over a built-in world of the same name, unless it holds no pack.
+    pub fn find(world: &Path) -> Result<Self, LoadError> {
+        let built_in = built_in_worlds().into_iter().find(|name| Path::new(name) == world);
+        match built_in {
+            Some(name) if !File::list(world).is_ok_and(|files| !files.is_empty()) => Ok(Self::BuiltIn(name)),
+            _ if world.is_dir() => Ok(Self::Folder(world.into())),
+            _ if world.is_file() => Ok(Self::File(world.into())),
+            _ => {
+                let name = world.display().to_string();
+                Err(LoadError::NoSuchWorld { help: suggestion(&name, built_in_worlds()), name })
+            }
+        }
+    }
+
+    pub fn name(&self) -> String {
+        let (path, stem) = match self {
+            Self::BuiltIn(name) => return (*name).into(),
+            Self::Folder(path) => (path.canonicalize().unwrap_or(path.clone()), false),
+            Self::File(path) => (path.clone(), true),
+        };
+        if stem { path.file_stem() } else { path.file_name() }
+            .map_or("world".into(), |name| name.to_string_lossy().into())
+    }
+
+    /// A file that cannot be read is one of the pack's mistakes.
+    pub fn files(&self, pack: &mut Pack) -> Result<Vec<File>, ReadError> {
+        let paths = match self {
+            Self::BuiltIn(name) => return Ok(built_in(name)),
+            Self::File(path) => vec![path.clone()],
+            Self::Folder(path) => match File::list(path)? {
+                none if none.is_empty() => {
+                    return Err(ReadError { path: path.clone(), why: "there is no .toml file here".into() });
+                }
+                paths => paths,
+            },
+        };
+        Ok(paths
+            .iter()
+            .filter_map(|path| File::read(path).map_err(|error| pack.unreadable(&error)).ok())
+            .collect())
+    }
+
+    /// The file that `from = "NAME"` means when the pack has no such character of its own: a path
+    /// from the pack's folder, one in a `characters` folder beside the pack, or a sample.
+    pub fn character(&self, name: &str) -> Option<Result<File, ReadError>> {
+        let folder = match self {
+            Self::BuiltIn(_) => return sample_character(name).map(Ok),
+            Self::Folder(folder) => folder,
+            Self::File(file) => file.parent()?,
+        };
+        let beside = folder.join("..").join(CHARACTERS).join(format!("{name}.toml"));
+        match () {
+            () if name.ends_with(".toml") => Some(File::read(&folder.join(name))),
+            () if beside.is_file() => Some(File::read(&beside)),
+            () => sample_character(name).map(Ok),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! The two forms in which a story is printed.
+
+use serde::Serialize;
+use troupe_logic::Term;
+use troupe_model::{Event, Mood};
+
+#[derive(Serialize)]
+struct Line<'a> {
+    seq: u64,
+    tick: u64,
+    place: &'a str,
+    actor: Option<&'a str>,
+    act: &'a str,
+    args: Vec<String>,
+    text: &'a str,
+    source: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    words: Option<&'a str>,
+    #[serde(skip_serializing_if = "Mood::is_empty")]
+    mood: &'a Mood,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    manner: &'a str,
+}
+
+/// One line of JSON. It leaves out positions and traces, which depend on placement.
+pub fn jsonl(event: &Event) -> String {
+    let ids = event.args.iter().filter_map(|arg| match arg {
+        Term::Text(_) => None,
+        Term::Atom(id) => Some(id.to_string()),
+        other => Some(other.to_string()),
+    });
+    let line = Line {
+        seq: event.seq,
+        tick: event.tick.0,
+        place: &event.place,
+        actor: event.actor.as_deref(),
+        act: &event.act,
+        args: ids.collect(),
+        text: &event.text,
+        source: &event.source,
+        words: event.words().map(|words| words.as_str()),
+        mood: &event.mood,
+        manner: &event.manner,
+    };
+    serde_json::to_string(&line).unwrap_or_default()
+}
+
+pub fn text(event: &Event) -> String {
+    format!("{:>4} [{}] {}", event.tick, event.place, event.text)
+}
