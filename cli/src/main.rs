@@ -1,1 +1,53 @@
-fn main() {}
+//! The `troupe` binary: one small module for each command.
+
+mod args;
+mod command;
+mod failure;
+mod seat;
+mod supervisor;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Believable characters in a shared world.
+#[derive(Parser)]
+#[command(version, args_override_self = true, after_help = "With no command, Troupe runs the pyramid.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Start a world, a bridge and an agent, and take a seat in the story
+    Run(command::run::Args),
+    /// Join a running world from this terminal
+    Play(command::play::Args),
+    /// Run a world in lockstep as fast as possible, and print its story
+    Sim(command::sim::Args),
+    /// Report every mistake in a pack
+    Check(command::check::Args),
+    /// Print a stored story
+    Export(command::export::Args),
+    /// Run the world service alone
+    World(command::world::Args),
+    /// Run a mind-body bridge alone
+    Bridge(command::bridge::Args),
+    /// Run a host for minds alone
+    Agent(command::agent::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command.unwrap_or_else(|| Command::Run(Default::default())) {
+        Command::Run(args) => command::in_runtime(command::run::run(args)),
+        Command::Play(args) => command::in_runtime(command::play::run(args)),
+        Command::Sim(args) => command::sim::run(args),
+        Command::Check(args) => command::check::run(args),
+        Command::Export(args) => command::export::run(args),
+        Command::World(args) => command::service("troupe-world", command::world::run(args)),
+        Command::Bridge(args) => command::service("troupe-bridge", command::bridge::run(args)),
+        Command::Agent(args) => command::service("troupe-agent", command::agent::run(args)),
+    };
+    result.map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)
+}

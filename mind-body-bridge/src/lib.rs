@@ -1,1 +1,11 @@
-//! The bridge's shell: gRPC to minds and to the world.
+//! The bridge's shell: gRPC to hosts and to the world.
+//!
+//! One task owns the bridge's core, and every link reports to it through one inbox.
+
+mod grpc;
+mod relay;
+mod service;
+mod uplink;
+mod web;
+
+pub use service::{BridgeService, Config, ServiceError};

@@ -1,0 +1,169 @@
+//! One link to the world, and the minds that are held for as long as it lasts.
+
+use std::convert::Infallible;
+use std::pin::Pin;
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+use tonic::Status;
+use tonic::transport::Channel;
+use troupe_mind::Host;
+use troupe_model::HostKey;
+use troupe_model::protocol::{BridgeToHost, HostHello, HostToBridge, HostToWorld, WorldToHost};
+use troupe_ops::net::{self, Retry};
+use troupe_proto::Link;
+use troupe_proto::v1::bridge_service_client::BridgeServiceClient;
+use troupe_proto::v1::world_service_client::WorldServiceClient;
+
+use crate::{Config, spans};
+
+/// How long a stopping host waits for its last checkpoints to be taken. Without them a mind loses
+/// nothing, and only has further to catch up.
+const FAREWELL: Duration = Duration::from_secs(1);
+
+/// After this long without its bridge, a host gives up its characters so that another can play them.
+const BRIDGE_PATIENCE: Duration = Duration::from_secs(5);
+
+type BridgeLink = Link<HostToBridge, BridgeToHost>;
+
+/// The link, and the bridge's name.
+type Greeted = Result<(BridgeLink, String), Status>;
+
+struct Session<'a> {
+    config: &'a Config,
+    key: HostKey,
+    host: Host,
+    world: Link<HostToWorld, WorldToHost>,
+    bridge: Bridge<'a>,
+    bridge_name: String,
+}
+
+enum Bridge<'a> {
+    Linked(Box<BridgeLink>),
+    Sought(Pin<Box<dyn Future<Output = Greeted> + 'a>>),
+}
+
+/// `Ok` once it has been stopped. An error is a reason to start again, with a new key.
+pub(crate) async fn run(
+    config: &Config,
+    key: HostKey,
+    caught_up: impl FnMut(),
+    stop: &CancellationToken,
+) -> Result<(), Status> {
+    let Some(mut session) = stop.run_until_cancelled(Session::open(config, key)).await.transpose()? else {
+        return Ok(());
+    };
+    if let Some(Err(why)) = stop.run_until_cancelled(session.play(caught_up)).await {
+        return Err(why);
+    }
+    let Session { host, world, .. } = session;
+    let farewell = async {
+        world.send(host.stop()).await;
+        world.close().await;
+    };
+    let _ = tokio::time::timeout(FAREWELL, farewell).await;
+    Ok(())
+}
+
+async fn connect(address: &str) -> Result<Channel, Status> {
+    net::connect(address).await.map_err(|error| Status::unavailable(error.to_string()))
+}
+
+async fn greet_bridge(address: &str, key: HostKey) -> Greeted {
+    let mut client = BridgeServiceClient::new(connect(address).await?);
+    let mut link = BridgeLink::open(HostToBridge::Hello { key }, |messages| client.drive(messages)).await?;
+    // Whatever came with the welcome answers a command that is about to be sent again.
+    match link.receive().await?.into_iter().next() {
+        Some(BridgeToHost::Welcome { bridge }) => Ok((link, bridge)),
+        _ => Err(Status::internal("the bridge did not begin with a welcome")),
+    }
+}
+
+async fn seek_bridge(address: &str, key: HostKey) -> Greeted {
+    let mut retry = Retry::new(format!("the bridge at {address}"));
+    let seek = async {
+        loop {
+            match greet_bridge(address, key).await {
+                Ok(found) => break found,
+                Err(why) => retry.wait(why.message()).await,
+            }
+        }
+    };
+    let found = tokio::time::timeout(BRIDGE_PATIENCE, seek)
+        .await
+        .map_err(|_| Status::unavailable("the bridge has not come back"))?;
+    retry.succeeded();
+    Ok(found)
+}
+
+impl<'a> Session<'a> {
+    async fn open(config: &'a Config, key: HostKey) -> Result<Self, Status> {
+        let (bridge, bridge_name) = greet_bridge(&config.bridge, key).await?;
+        let hello = HostHello {
+            name: config.name.clone(),
+            key,
+            bridge: bridge_name.clone(),
+            brings: config.brings.clone(),
+        };
+        let mut client = WorldServiceClient::new(connect(&config.world).await?);
+        let world = Link::open(HostToWorld::Hello(hello), |messages| client.host_minds(messages)).await?;
+        Ok(Self {
+            config,
+            key,
+            host: Host::new(key, config.host),
+            world,
+            bridge: Bridge::Linked(Box::new(bridge)),
+            bridge_name,
+        })
+    }
+
+    async fn play(&mut self, mut caught_up: impl FnMut()) -> Result<Infallible, Status> {
+        loop {
+            let mut perceiving = Vec::new();
+            tokio::select! {
+                messages = self.world.receive() => {
+                    for mut message in messages? {
+                        match &mut message {
+                            WorldToHost::Witnessed(witnessed) => perceiving.extend(spans::perceive(witnessed)),
+                            WorldToHost::Clock { .. } => caught_up(),
+                            _ => {}
+                        }
+                        self.host.hear_world(message);
+                    }
+                }
+                messages = self.bridge.receive(&self.bridge_name) => match (messages, &self.bridge) {
+                    (Ok(messages), _) => messages.into_iter().for_each(|message| self.host.hear_bridge(message)),
+                    // Lockstep's open tick may be half done, and is run again only under new leases.
+                    (Err(_), Bridge::Linked(_)) if !self.host.is_lockstep() => {
+                        self.bridge = Bridge::Sought(Box::pin(seek_bridge(&self.config.bridge, self.key)));
+                    }
+                    (Err(why), _) => return Err(Status::unavailable(why.message())),
+                },
+            }
+            let mut output = self.host.run();
+            output.to_bridge.iter_mut().for_each(spans::command);
+            drop(perceiving);
+            // Commands for a bridge that is away are sent again when it welcomes this host.
+            if let Bridge::Linked(bridge) = &self.bridge {
+                bridge.send(output.to_bridge).await;
+            }
+            self.world.send(output.to_world).await;
+        }
+    }
+}
+
+impl Bridge<'_> {
+    /// It is safe to cancel.
+    async fn receive(&mut self, name: &str) -> Result<Vec<BridgeToHost>, Status> {
+        match self {
+            Bridge::Linked(link) => link.receive().await,
+            Bridge::Sought(seeking) => match seeking.await? {
+                (link, bridge) if bridge == name => {
+                    *self = Bridge::Linked(Box::new(link));
+                    Ok(vec![BridgeToHost::Welcome { bridge }])
+                }
+                _ => Err(Status::unavailable("another bridge has taken that address")),
+            },
+        }
+    }
+}

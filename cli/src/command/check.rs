@@ -1,0 +1,31 @@
+//! `troupe check`: reports every mistake in a pack.
+
+use std::io::Write;
+
+use troupe_sim::LoadError;
+
+use crate::args::PackArgs;
+use crate::failure::Failed;
+
+#[derive(clap::Args)]
+#[command(mut_arg("pack", |world| world.required(true).help("A pack's folder, or the name of a built-in world")))]
+pub struct Args {
+    #[command(flatten)]
+    pack: PackArgs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let production = match troupe_sim::load(&args.pack.request()) {
+        Err(mistakes @ LoadError::Mistakes(_)) => return Err(Failed(mistakes.into()).into()),
+        loaded => loaded?,
+    };
+    let world = &production.edition.world;
+    let counts = [
+        (world.place.len(), "place"),
+        (world.thing.len(), "thing"),
+        (world.cast.len(), "character"),
+        (world.problem.len(), "puzzle"),
+    ];
+    let counts = counts.map(|(count, what)| format!("{count} {what}{}", if count == 1 { "" } else { "s" }));
+    Ok(writeln!(std::io::stdout(), "{} has no mistakes: {}.", production.name, counts.join(", "))?)
+}

@@ -1,0 +1,45 @@
+//! `troupe play`: a seat in a running world.
+
+use tokio_util::sync::CancellationToken;
+use troupe_ops::settings::Settings;
+use troupe_ops::shutdown;
+
+use crate::args::SettingsArgs;
+use crate::failure::Failed;
+use crate::seat::{self, Refused};
+
+/// For somebody whose log-in name will not do.
+const USUAL_NAME: &str = "Visitor";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The world's gRPC address [default: 127.0.0.1:7411]
+    #[arg(long, value_name = "HOST:PORT")]
+    world: Option<String>,
+    /// Your name in the story [default: your log-in name]
+    #[arg(long)]
+    name: Option<String>,
+    #[command(flatten)]
+    settings: SettingsArgs,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    let settings =
+        args.settings.load(&[("--world", "play.world", &args.world), ("--name", "play.name", &args.name)])?;
+    sit(&settings.play_world(), &settings, shutdown::on_signal(false)?).await
+}
+
+pub async fn sit(world: &str, settings: &Settings, stop: CancellationToken) -> anyhow::Result<()> {
+    let log_in = ["USER", "USERNAME"]
+        .into_iter()
+        .find_map(|name| std::env::var(name).ok())
+        .filter(|name| name != "root");
+    let name = settings.play.name.clone().or(log_in);
+    let played = match seat::play(world, name.as_deref().unwrap_or(USUAL_NAME), stop.clone()).await {
+        Err(error) if error.is::<Refused>() && settings.play.name.is_none() => {
+            seat::play(world, USUAL_NAME, stop).await
+        }
+        played => played,
+    };
+    played.map_err(|error| if error.is::<Refused>() { error } else { Failed(error).into() })
+}

@@ -1,0 +1,109 @@
+//! `troupe run`: all three services, and a seat.
+
+use std::convert::Infallible;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use troupe_ops::shutdown;
+
+use crate::args::{PackArgs, SettingsArgs, data_folder, flag};
+use crate::supervisor::{Plan, Supervisor, write_ready_file};
+
+#[derive(clap::Args, Default)]
+pub struct Args {
+    #[command(flatten)]
+    pack: PackArgs,
+    /// The folder that holds the journal [default: troupe-data/WORLD]
+    #[arg(long, value_name = "DIR")]
+    data: Option<String>,
+    /// Only run the services, and log to standard error
+    #[arg(long)]
+    headless: bool,
+    /// Write the addresses and process ids here once all are ready, and after each restart
+    #[arg(long, value_name = "FILE")]
+    ready_file: Option<PathBuf>,
+    /// Your name in the story [default: your log-in name]
+    #[arg(long)]
+    name: Option<String>,
+    /// The seed of a new story [default: a random one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The real time that one tick takes [default: 1000]
+    #[arg(long, value_name = "MS")]
+    tick_ms: Option<String>,
+    #[command(flatten)]
+    settings: SettingsArgs,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    // Logs would land on a seated player's prompt, so there they go to a file.
+    if args.headless { super::with_telemetry("troupe", supervise(args)).await } else { supervise(args).await }
+}
+
+async fn supervise(args: Args) -> anyhow::Result<()> {
+    let stop = shutdown::on_signal(false)?;
+    let flags = [
+        ("--data", "world.data", &args.data),
+        ("--name", "play.name", &args.name),
+        ("--tick-ms", "world.tick_ms", &args.tick_ms),
+    ];
+    let settings = args.settings.load(&flags)?;
+    let data = data_folder(&settings, &args.pack.load()?);
+    std::fs::create_dir_all(&data)
+        .with_context(|| format!("cannot make the data folder {}", data.display()))?;
+    let own = [flag("--data", &data), flag("--tick-ms", settings.world.tick_ms.to_string())];
+    let seed = args.seed.map(|seed| flag("--seed", seed.to_string()));
+    let plan = Plan {
+        world_args: args
+            .pack
+            .passed_on()
+            .into_iter()
+            .chain(args.settings.passed_on())
+            .chain(own)
+            .chain(seed)
+            .collect(),
+        bridge_args: args.settings.passed_on(),
+        agent_args: args.settings.passed_on(),
+        agents: 1,
+        log: (!args.headless).then(|| data.join("services.log")),
+        quiet: false,
+    };
+    let Some(supervisor) = Supervisor::start(plan, stop.clone()).await? else { return Ok(()) };
+    let roster = supervisor.roster().borrow().clone();
+    let attend = async {
+        if args.headless {
+            stop.cancelled().await;
+            return Ok(());
+        }
+        let (telnet, data) = (roster.telnet.replace(':', " "), data.display());
+        writeln!(
+            std::io::stdout(),
+            "Others can join with \"telnet {telnet}\". Ctrl-C ends the run.\nThe story is kept in {data}.\n"
+        )?;
+        super::play::sit(&roster.world, &settings, stop.clone()).await
+    };
+    let trouble = async {
+        let error = tokio::select! {
+            error = supervisor.failed() => error,
+            Err(error) = publish(&supervisor, args.ready_file.as_deref()) => error,
+        };
+        // The seat must see this, and not just be dropped, so that it restores the terminal.
+        stop.cancel();
+        error
+    };
+    let attend = async { (attend.await, stop.cancel()).0 };
+    let (trouble, attended) = tokio::join!(stop.run_until_cancelled(trouble), attend);
+    supervisor.stop().await;
+    trouble.map_or(attended, Err)
+}
+
+/// Keeps the ready file current.
+async fn publish(supervisor: &Supervisor, file: Option<&Path>) -> anyhow::Result<Infallible> {
+    let mut roster = supervisor.roster();
+    loop {
+        let current = roster.borrow_and_update().clone();
+        file.iter().try_for_each(|file| write_ready_file(file, &current))?;
+        roster.changed().await?;
+    }
+}

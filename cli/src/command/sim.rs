@@ -1,0 +1,154 @@
+//! `troupe sim`: a lockstep run, in this process or across several.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+use tonic::Status;
+use troupe_model::protocol::{Page, WorldStatus};
+use troupe_model::{Position, Tick};
+use troupe_ops::net::{self, Retry};
+use troupe_ops::shutdown;
+use troupe_pack::File;
+use troupe_proto::v1::world_service_client::WorldServiceClient;
+use troupe_proto::{Wire, v1};
+use troupe_sim::{Production, Sim, SimOptions};
+use troupe_world::Script;
+
+use crate::args::{Format, PackArgs, Printer, flag};
+use crate::failure::Failed;
+use crate::supervisor::{Plan, Supervisor, write_ready_file};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    pack: PackArgs,
+    /// The same seed gives the same story
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Run up to and including this tick. A tick is a second of story time
+    #[arg(long, value_name = "N", default_value_t = 300)]
+    ticks: u64,
+    /// Timed input: lines of TICK WHO COMMAND
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
+    /// How to print the story
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Use the real services, with this many agent processes
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    processes: Option<u8>,
+    /// With --processes, write their addresses and ids here
+    #[arg(long, value_name = "FILE", requires = "processes")]
+    ready_file: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let production = args.pack.load()?;
+    let file = args.script.as_deref().map(File::read).transpose()?;
+    let script = file
+        .as_ref()
+        .map(|file| troupe_sim::load_script(file, &production.stage))
+        .transpose()?
+        .unwrap_or_default();
+    if let Some(cue) = script.0.iter().find(|cue| cue.tick > Tick(args.ticks)) {
+        warn(&format!(
+            "script line {} is at tick {}, after the run ends at tick {}",
+            cue.line, cue.tick, args.ticks
+        ));
+    }
+    match args.processes {
+        None => in_one_process(&args, production, script),
+        Some(agents) => super::service("troupe", across_processes(&args, agents.into(), file)),
+    }
+}
+
+fn warn(warning: &str) {
+    let _ = writeln!(std::io::stderr(), "warning: {warning}");
+}
+
+fn in_one_process(args: &Args, production: Production, script: Script) -> anyhow::Result<()> {
+    let mut sim = Sim::new(production.edition, SimOptions::lockstep(args.seed, args.ticks, script))?;
+    let mut printer = Printer::new(args.format);
+    while sim.step() {
+        printer.print(&sim.take_story())?;
+        sim.take_warnings().iter().for_each(|warning| warn(warning));
+    }
+    printer.finish()?;
+    all_played(&sim.world().status())
+}
+
+/// A story with a mind missing is not the one that was asked for.
+fn all_played(status: &WorldStatus) -> anyhow::Result<()> {
+    match status.cast.iter().find_map(|casting| Some((&casting.character, casting.parked.as_ref()?))) {
+        Some((character, error)) => {
+            Err(Failed(anyhow!("the mind of {character} was parked: {error}")).into())
+        }
+        None => Ok(()),
+    }
+}
+
+async fn across_processes(args: &Args, agents: usize, script: Option<File>) -> anyhow::Result<()> {
+    const ANY_PORT: &str = "127.0.0.1:0";
+    let (stop, folder) =
+        (shutdown::on_signal(false)?, tempfile::Builder::new().prefix("troupe-sim-").tempdir()?);
+    let mut world_args = args.pack.passed_on();
+    let numbers = [("--seed", args.seed), ("--ticks", args.ticks), ("--hosts", agents as u64)];
+    world_args.extend(numbers.map(|(name, number)| flag(name, number.to_string())));
+    world_args.extend([
+        "--lockstep".into(),
+        flag("--data", folder.path()),
+        flag("--listen", ANY_PORT),
+        flag("--telnet", ANY_PORT),
+    ]);
+    // A copy, since the script may have come from a pipe, and a restarted world reads it again.
+    if let Some(script) = script {
+        let copy = folder.path().join("script");
+        std::fs::write(&copy, script.text)?;
+        world_args.push(flag("--script", copy));
+    }
+    let bridge_args = vec![flag("--listen", ANY_PORT), flag("--web", ANY_PORT)];
+    let plan = Plan { world_args, bridge_args, agent_args: Vec::new(), agents, log: None, quiet: true };
+    let interrupted = || Failed(anyhow!("the run was stopped before its end")).into();
+    let Some(supervisor) = Supervisor::start(plan, stop.clone()).await? else { return Err(interrupted()) };
+    let roster = supervisor.roster().borrow().clone();
+    args.ready_file.iter().try_for_each(|file| write_ready_file(file, &roster))?;
+    let result = tokio::select! {
+        result = follow(&roster.world, args.format) => result,
+        error = supervisor.failed() => Err(error),
+        () = stop.cancelled() => Err(interrupted()),
+    };
+    supervisor.stop().await;
+    result
+}
+
+/// Prints the story to its end, resuming if the world is restarted.
+async fn follow(world: &str, format: Format) -> anyhow::Result<()> {
+    let (mut printer, mut position, mut retry) =
+        (Printer::new(format), Position(0), Retry::new(format!("the world at {world}")));
+    loop {
+        match watch(world, &mut position, &mut printer).await {
+            Ok(status) => return printer.finish().map_err(Into::into).and_then(|()| all_played(&status)),
+            Err(error) => retry.wait(error.downcast::<Status>()?.message()).await,
+        }
+    }
+}
+
+async fn watch(world: &str, position: &mut Position, printer: &mut Printer) -> anyhow::Result<WorldStatus> {
+    let mut client = WorldServiceClient::new(
+        net::connect(world).await.map_err(|error| Status::unavailable(error.to_string()))?,
+    );
+    let mut pages =
+        client.watch(v1::WatchRequest { after: position.0, place: String::new() }).await?.into_inner();
+    loop {
+        let page =
+            Page::from_proto(pages.message().await?.ok_or_else(|| Status::unavailable("the stream ended"))?)?;
+        printer.print(&page.events)?;
+        *position = page.position;
+        if page.finished {
+            return Ok(WorldStatus::from_proto(
+                client.get_status(v1::GetStatusRequest {}).await?.into_inner(),
+            )?);
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Says why a command failed, and picks its exit status.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use troupe_sim::LoadError;
+
+use crate::supervisor::ChildFailed;
+
+/// Exit status 1: the command was understood, and its check failed or it had no result. Every
+/// other error is bad usage or input, and exits with 2.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct Failed(#[from] pub anyhow::Error);
+
+pub fn report(error: &anyhow::Error) -> ExitCode {
+    let (error, status) = error.downcast_ref::<Failed>().map_or((error, 2), |failed| (&failed.0, 1));
+    // A reader such as `head` has seen all that it wants.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let colour =
+        io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let (message, status) = match (error.downcast_ref::<LoadError>(), error.downcast_ref::<ChildFailed>()) {
+        (Some(LoadError::Mistakes(report)), _) => (report.render(colour), status),
+        // The child has already put it well.
+        (_, Some(child)) if child.status == Some(2) && child.said.starts_with("error") => {
+            (child.said.trim_end().into(), 2)
+        }
+        (_, Some(_)) => (format!("error: {error:#}"), 1),
+        _ => (format!("error: {error:#}"), status),
+    };
+    let _ = writeln!(io::stderr(), "{message}");
+    ExitCode::from(status)
+}

@@ -1,0 +1,180 @@
+//! A connection's end of its link to the keeper.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use tokio::sync::{mpsc, oneshot, watch};
+use tonic::Status;
+use tracing::{Span, info_span};
+use troupe_model::Position;
+use troupe_model::protocol::{BridgeToWorld, LinkId, PlayerToWorld, WorldToHost, WorldToPlayer};
+use troupe_ops::telemetry;
+use troupe_world::{Delivery, Entry, Input, World};
+
+use crate::keeper::{Head, Outlet, Request};
+use crate::{Reader, StoreError};
+
+/// How far a peer may fall behind, in messages, before it is dropped.
+pub(crate) const PLAYER_BACKLOG: usize = 4096;
+pub(crate) const SERVICE_BACKLOG: usize = 65_536;
+
+/// The most deliveries that go out together.
+const BURST: usize = 4096;
+
+/// The way to the keeper and the store.
+#[derive(Clone)]
+pub(crate) struct Door {
+    pub requests: mpsc::Sender<Request>,
+    pub head: watch::Receiver<Head>,
+    pub reader: Reader,
+    pub last_link: Arc<AtomicU64>,
+}
+
+/// What the world has for one peer, with the parts that it left to the store filled in.
+pub(crate) struct Feed {
+    door: Door,
+    deliveries: mpsc::Receiver<Delivery>,
+    end: oneshot::Receiver<Status>,
+    waiting: VecDeque<Delivery>,
+}
+
+impl Door {
+    pub async fn open(&self, backlog: usize) -> Result<(LinkId, Feed), Status> {
+        let link = LinkId(self.last_link.fetch_add(1, Ordering::Relaxed));
+        let ((sender, deliveries), (ender, end)) = (mpsc::channel(backlog), oneshot::channel());
+        self.requests
+            .send(Request::Open(link, Outlet { deliveries: sender, end: ender }))
+            .await
+            .map_err(|_| stopping())?;
+        Ok((link, Feed { door: self.clone(), deliveries, end, waiting: VecDeque::new() }))
+    }
+
+    /// If the keeper has stopped, the link's feed says so.
+    pub async fn send(&self, mut input: Input) {
+        let span = span(&mut input);
+        let _ = self.requests.send(Request::Input(input, span)).await;
+    }
+
+    pub async fn close(&self, link: LinkId, why: Option<Status>) {
+        let _ = self.requests.send(Request::Close(link, why)).await;
+    }
+
+    /// Looks at the world just after a commit.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&World) -> T + Send + 'static,
+    ) -> Result<T, Status> {
+        let (reply, answer) = oneshot::channel();
+        let request = Request::Read(Box::new(|world| drop(reply.send(read(world)))));
+        self.requests.send(request).await.map_err(|_| stopping())?;
+        answer.await.map_err(|_| Status::unavailable("the world cannot answer just now"))
+    }
+
+    /// Reads the store off the async threads.
+    pub async fn stored<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Reader) -> Result<T, StoreError> + Send + 'static,
+    ) -> Result<T, Status> {
+        let reader = self.reader.clone();
+        let result = tokio::task::spawn_blocking(move || read(&reader)).await.map_err(|_| stopping())?;
+        result.map_err(|error| Status::internal(error.to_string()))
+    }
+
+    pub async fn events(&self, after: Position, through: Position) -> Result<(Vec<Entry>, Position), Status> {
+        self.stored(move |reader| reader.events(after, through)).await
+    }
+}
+
+pub(crate) fn stopping() -> Status {
+    Status::unavailable("the world is stopping")
+}
+
+/// Starts the span of a line or an act, and makes it the parent of whatever follows.
+fn span(input: &mut Input) -> Span {
+    let (span, trace) = match input {
+        Input::Player(_, PlayerToWorld::Line { trace, .. }) => {
+            (info_span!(parent: None, "player line", otel.kind = "server"), trace)
+        }
+        Input::Bridge(_, BridgeToWorld::Act(act)) => {
+            let (character, name) = (act.command.pass.character.as_str(), act.command.act.parts().0);
+            (
+                info_span!(parent: None, "commit act", otel.kind = "server", character, act = name),
+                &mut act.command.trace,
+            )
+        }
+        _ => return Span::none(),
+    };
+    telemetry::child_of(&span, trace.get());
+    trace.advance(telemetry::traceparent(&span));
+    span
+}
+
+impl Feed {
+    /// The next messages, or `None` once the peer has closed the link and been sent everything.
+    /// It is safe to cancel only on a link that is sent no recap.
+    pub async fn next(&mut self) -> Result<Option<Vec<Delivery>>, Status> {
+        loop {
+            let plain = self
+                .waiting
+                .iter()
+                .take_while(|next| !matches!(next, Delivery::CatchUp(_) | Delivery::Recap { .. }))
+                .count();
+            if plain > 0 {
+                return Ok(Some(self.waiting.drain(..plain).collect()));
+            }
+            match self.waiting.pop_front() {
+                Some(replay) => self.replay(replay).await?,
+                None => {
+                    let mut burst = Vec::new();
+                    if self.deliveries.recv_many(&mut burst, BURST).await == 0 {
+                        return (&mut self.end).await.map_or(Ok(None), Err);
+                    }
+                    self.waiting.extend(burst);
+                }
+            }
+        }
+    }
+
+    /// Puts one page of a replay at the front of the queue, followed by what remains of it.
+    async fn replay(&mut self, replay: Delivery) -> Result<(), Status> {
+        let mut page = Vec::new();
+        match replay {
+            Delivery::Recap { player, after, through } => {
+                let (entries, reached) = self.door.events(after, through).await?;
+                let told = entries
+                    .iter()
+                    .filter_map(|entry| Some((entry.happening()?.told_to(&player)?.into(), entry.position)));
+                page.extend(
+                    told.map(|(text, position)| Delivery::Player(WorldToPlayer::Text { text, position })),
+                );
+                page.extend((reached < through).then_some(Delivery::Recap {
+                    player,
+                    after: reached,
+                    through,
+                }));
+            }
+            Delivery::CatchUp(mut catch_up) => {
+                let begin =
+                    move |reader: &Reader| Ok((catch_up.begin(|id| reader.checkpoint(id))?, catch_up));
+                let (grants, mut catch_up) = self.door.stored(begin).await?;
+                let (entries, reached) = self.door.events(catch_up.after(), catch_up.through).await?;
+                page.extend(
+                    grants
+                        .into_iter()
+                        .chain(entries.iter().filter_map(|entry| catch_up.recap(entry)))
+                        .map(Delivery::Host),
+                );
+                catch_up.reach(reached);
+                page.push(if reached < catch_up.through {
+                    Delivery::CatchUp(catch_up)
+                } else {
+                    Delivery::Host(WorldToHost::CaughtUp)
+                });
+            }
+            other => page.push(other),
+        }
+        page.into_iter().rev().for_each(|delivery| self.waiting.push_front(delivery));
+        Ok(())
+    }
+}

@@ -1,0 +1,42 @@
+//! A watcher: a cursor into the journal, which costs the world nothing however slow it is.
+
+use tokio::sync::mpsc;
+use tonic::Status;
+use troupe_model::Position;
+use troupe_model::protocol::Page;
+use troupe_proto::{Wire, v1};
+use troupe_world::Entry;
+
+use crate::link::{Door, stopping};
+
+/// Sends pages until the watcher goes or the story is finished.
+pub(crate) async fn watch(
+    mut door: Door,
+    mut cursor: Position,
+    place: String,
+    pages: &mpsc::Sender<Result<v1::WatchResponse, Status>>,
+) -> Result<(), Status> {
+    let mut first = true;
+    loop {
+        let head = *door.head.borrow_and_update();
+        let (entries, position) = door.events(cursor, head.position).await?;
+        let events =
+            entries.iter().filter_map(Entry::story).filter(|event| place.is_empty() || event.place == *place);
+        let page = Page {
+            events: events.cloned().collect(),
+            position,
+            finished: head.finished && position == head.position,
+        };
+        let worth_sending = std::mem::take(&mut first) || page.finished || !page.events.is_empty();
+        if worth_sending && pages.send(Ok(page.to_proto())).await.is_err() || page.finished {
+            return Ok(());
+        }
+        cursor = position;
+        if cursor == head.position {
+            tokio::select! {
+                changed = door.head.changed() => changed.map_err(|_| stopping())?,
+                () = pages.closed() => return Ok(()),
+            }
+        }
+    }
+}
