@@ -44,6 +44,8 @@ struct Host {
 struct Puppet {
     lease: Lease,
     doing: Doing,
+    /// A mind can see its act committed, and command again, before the receipt has come here.
+    next: Option<(LinkId, Box<Command>)>,
 }
 
 enum Doing {
@@ -78,6 +80,9 @@ impl Bridge {
         self.output.to_world.clear();
         self.ends.clear();
         for (character, puppet) in std::mem::take(&mut self.puppets) {
+            if let Some((_, next)) = &puppet.next {
+                self.tell(&puppet.lease, next.number, Position(0), Ending::Fenced);
+            }
             match puppet.doing {
                 Doing::Handing(command) => {
                     let host = self.hosts.values_mut().find(|host| host.id == puppet.lease.host);
@@ -112,6 +117,12 @@ impl Bridge {
                     .is_some_and(|puppet| puppet.lease.epoch == epoch && handed(puppet))
                 {
                     self.receive(&character, receipt, now_ms);
+                    if let Some((link, next)) =
+                        self.puppets.get_mut(&character).and_then(|puppet| puppet.next.take())
+                    {
+                        // It has its lease, so the limit on early commands does not apply.
+                        let _ = self.command(link, *next);
+                    }
                 }
             }
             WorldToBridge::Turn(round) => self.open_turn(round),
@@ -160,7 +171,7 @@ impl Bridge {
         let character = lease.character.clone();
         self.disembody(&character);
         let (last, host) = (lease.last.take(), lease.host);
-        self.puppets.insert(character.clone(), Puppet { lease, doing: Doing::Nothing });
+        self.puppets.insert(character.clone(), Puppet { lease, doing: Doing::Nothing, next: None });
         // A mind resumed in lockstep may still be waiting for this outcome, at its proper tick.
         if let Some(receipt) = last.filter(|_| self.is_lockstep()) {
             self.receive(&character, receipt, 0);
@@ -175,7 +186,10 @@ impl Bridge {
     }
 
     fn disembody(&mut self, character: &Id) {
-        let Some(Puppet { lease, doing }) = self.puppets.remove(character) else { return };
+        let Some(Puppet { lease, doing, next }) = self.puppets.remove(character) else { return };
+        if let Some((_, next)) = next {
+            self.tell(&lease, next.number, Position(0), Ending::Fenced);
+        }
         match doing {
             Doing::Handing(command) => self.tell(&lease, command.number, Position(0), Ending::Fenced),
             Doing::Busy { number, position, until } => {
@@ -212,6 +226,13 @@ impl Bridge {
             // A resend: its one outcome is still to come.
             Doing::Handing(ref handed) if handed.number == number => return Ok(()),
             Doing::Busy { number: busy, .. } if busy == number => return Ok(()),
+            Doing::Handing(_)
+                if primer.pace != Pace::Lockstep
+                    && puppet.next.as_ref().is_none_or(|(_, next)| next.number == number) =>
+            {
+                puppet.next = Some((link, Box::new(command)));
+                return Ok(());
+            }
             Doing::Handing(_) => Ending::Refused("The last command is not yet committed.".into()),
             Doing::Busy { .. } | Doing::Nothing => {
                 let plain = Body::default();
