@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Expected, IntoDeserializer, Unexpected, Visitor};
-use troupe_schema::{Code, Key, KeyPath, Mistake, suggestion};
+use troupe_schema::{Code, Key, KeyPath, Mistake, key_meant, suggestion};
 
 use crate::node::{Node, Value};
 
@@ -19,13 +19,14 @@ pub(crate) struct Reader<'a> {
     pub claims: &'a RefCell<Claims>,
 }
 
+/// A mistake and, if it is an unknown key, the one that was probably meant.
 #[derive(Debug, thiserror::Error)]
 #[error("{}", .0.message)]
-pub(crate) struct Error(pub Box<Mistake>);
+pub(crate) struct Error(pub Box<Mistake>, pub Option<&'static str>);
 
 impl Error {
     fn new(code: Code, message: String, help: Option<String>) -> Self {
-        Self(Box::new(Mistake { help, ..Mistake::new(code, &KeyPath::default(), message) }))
+        Self(Box::new(Mistake { help, ..Mistake::new(code, &KeyPath::default(), message) }), None)
     }
 
     /// The innermost path is the one that counts.
@@ -39,7 +40,7 @@ impl Error {
 
 pub(crate) fn unknown_key(path: &KeyPath, key: &str, known: &[&'static str]) -> Mistake {
     let mut mistake = Mistake::new(Code::UnknownKey, path, format!("\"{key}\" is not a key here"));
-    mistake.in_key().help(suggestion(key, known.iter().copied()));
+    mistake.in_key().help(suggestion(key_meant(key, known).unwrap_or(key), known.iter().copied()));
     mistake
 }
 
@@ -85,7 +86,7 @@ impl de::Error for Error {
     }
 
     fn unknown_field(key: &str, known: &'static [&'static str]) -> Self {
-        Self(Box::new(unknown_key(&KeyPath::default(), key, known)))
+        Self(Box::new(unknown_key(&KeyPath::default(), key, known)), key_meant(key, known))
     }
 
     fn missing_field(key: &'static str) -> Self {

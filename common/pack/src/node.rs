@@ -80,6 +80,13 @@ impl Node {
         }
     }
 
+    /// Moves the value at `path` to the key `name` beside it, under whatever is there.
+    pub(crate) fn rename(&mut self, path: &KeyPath, name: &str) -> Option<()> {
+        let (node, (_, above)) = (self.take(path)?, path.0.split_last()?);
+        above.iter().try_fold(self, |node, key| node.child_mut(key))?.underlay(node.under(&[name]));
+        Some(())
+    }
+
     /// This value inside tables with these keys, the outermost first.
     #[must_use]
     pub fn under(self, keys: &[&str]) -> Node {

@@ -7,7 +7,7 @@ use std::ops::Range;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
-use troupe_schema::{Code, Key, KeyPath, Mistake, closest};
+use troupe_schema::{Code, Key, KeyPath, Mistake, key_meant};
 
 use crate::de::{Claims, Reader, unknown_key};
 use crate::node::{Node, Span, Value};
@@ -182,13 +182,16 @@ impl Pack {
     /// dropped, and reading starts again, so that one pass finds them all.
     pub fn read<T: DeserializeOwned + Default>(&mut self, path: &KeyPath) -> T {
         while let Some(node) = self.root.get(path).filter(|_| self.found.len() <= MAX_MISTAKES) {
-            let mistake = match (Reader { node, path: path.clone(), claims: &self.claims }).read(PhantomData)
-            {
-                Ok(value) => return value,
-                Err(error) => *error.0,
-            };
+            let (mistake, meant) =
+                match (Reader { node, path: path.clone(), claims: &self.claims }).read(PhantomData) {
+                    Ok(value) => return value,
+                    Err(error) => (*error.0, error.1),
+                };
             let bad = mistake.path.clone();
             self.report([mistake]);
+            if meant.is_some_and(|meant| self.root.rename(&bad, meant).is_some()) {
+                continue;
+            }
             self.drop_value(bad.clone());
             if self.root.take(&bad).is_none() {
                 break;
@@ -198,16 +201,22 @@ impl Pack {
     }
 
     /// Reports each key that no reader knew. Call it once every core has read its part.
-    pub fn report_unknown_keys(&mut self) {
+    ///
+    /// True if any was a slip for a known key. It now has that name, and reading again keeps its
+    /// absence from causing more mistakes.
+    pub fn report_unknown_keys(&mut self) -> bool {
+        let mut mended = false;
         for (path, known) in self.claims.take() {
             let keys = self.root.get(&path).into_iter().flat_map(Node::keys);
             for key in keys.filter(|key| !known.contains(key)).map(String::from).collect::<Vec<_>>() {
                 self.report([unknown_key(&path.key(&key), &key, &known)]);
-                if let Some(meant) = closest(&key, known.iter().copied()) {
-                    self.drop_value(path.key(meant));
+                match key_meant(&key, &known) {
+                    Some(meant) => mended |= self.root.rename(&path.key(&key), meant).is_some(),
+                    None => drop(self.root.take(&path.key(&key))),
                 }
             }
         }
+        mended
     }
 
     fn drop_value(&mut self, path: KeyPath) {

@@ -15,6 +15,31 @@ pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
         .map(|(_, word)| word)
 }
 
+/// What authors who know other systems write, and the key that it is here.
+const ELSEWHERE: &[(&str, &str)] = &[
+    ("description", "look"),
+    ("desc", "look"),
+    ("title", "name"),
+    ("aliases", "also"),
+    ("synonyms", "also"),
+    ("location", "in"),
+    ("room", "place"),
+    ("item", "thing"),
+    ("object", "thing"),
+    ("npc", "cast"),
+    ("condition", "when"),
+    ("effects", "then"),
+    ("steps", "do"),
+];
+
+/// The known key that `typed` is a slip for, or another word for.
+pub fn key_meant<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
+    closest(typed, known.iter().copied()).or_else(|| {
+        let word = closest(typed, ELSEWHERE.iter().map(|(word, _)| *word))?;
+        known.iter().copied().find(|key| ELSEWHERE.contains(&(word, key)))
+    })
+}
+
 /// A way out for somebody who typed an unknown word: the nearest one, or else the choices.
 pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();

@@ -30,8 +30,12 @@ struct Others {
 
 pub(super) fn check(pack: &mut Pack) -> (Edition, Stage) {
     let root = KeyPath::default();
-    let (world, others): (WorldSpec, Others) = (pack.read(&root), pack.read(&root));
-    pack.report_unknown_keys();
+    let (world, others): (WorldSpec, Others) = loop {
+        let read = (pack.read(&root), pack.read(&root));
+        if !pack.report_unknown_keys() {
+            break read;
+        }
+    };
     let mut mistakes = Mistakes::default();
     let stage = Stage::compile(&world, &mut mistakes);
     check_minds(&stage, &others, &mut mistakes);
