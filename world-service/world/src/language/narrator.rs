@@ -100,7 +100,7 @@ impl<'a> Narrator<'a> {
             Form::Definite => noun.definite(),
             Form::Indefinite => noun.indefinite(),
             Form::Possessive if is_reader || is_subject => their.into(),
-            Form::Possessive if noun.plural => format!("{}'", noun.definite()),
+            Form::Possessive if noun.plural && noun.name.ends_with('s') => format!("{}'", noun.definite()),
             Form::Possessive => format!("{}'s", noun.definite()),
             Form::They => they.into(),
             Form::Them => them.into(),

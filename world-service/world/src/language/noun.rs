@@ -80,6 +80,16 @@ impl Noun {
             ("leaf", "leaves"),
             ("shelf", "shelves"),
             ("tooth", "teeth"),
+            ("foot", "feet"),
+            ("mouse", "mice"),
+            ("goose", "geese"),
+            ("wolf", "wolves"),
+            ("child", "children"),
+            ("woman", "women"),
+            ("tato", "tatoes"),
+            ("mato", "matoes"),
+            // Other nouns in "o" take a plain "s", though verbs do not.
+            ("o", "os"),
         ];
         let many =
             irregular.iter().find_map(|(one, many)| Some(format!("{}{many}", head.strip_suffix(one)?)));
@@ -100,6 +110,7 @@ fn head_end(name: &str) -> usize {
 fn starts_with_vowel_sound(name: &str) -> bool {
     let starts = |beginnings: &[&str]| beginnings.iter().any(|beginning| name.starts_with(beginning));
     starts(SILENT_H)
+        || starts(&["unid", "unim", "unin"])
         || (name.starts_with(|c| "aeiouàâäéèêëíîïóôöúü8".contains(c)) && !starts(SOUNDED_AS_CONSONANT))
 }
 

@@ -208,7 +208,7 @@ impl<'a> Parser<'a> {
                 let parser = Parser { chosen: &chosen, words: self.words.clone(), ..*self };
                 parser.order(attempt, &attempt.split).ok().filter(|order| self.possible(order))
             });
-            let orders: Vec<Order> = orders.take(MAX_READINGS).collect();
+            let orders = self.outermost(orders.take(MAX_READINGS).collect(), param);
             let none = format!(
                 "There is nothing that you can {}.",
                 attempt.wording.verb().map_or("use", Name::as_str)
@@ -222,6 +222,23 @@ impl<'a> Parser<'a> {
             orders.push(self.order(attempt, &split)?);
         }
         if orders.is_empty() { whole } else { Ok(orders) }
+    }
+
+    /// "All" unpacks nothing, unless the line names the holder, and puts nothing in itself.
+    fn outermost(&self, orders: Vec<Order>, param: usize) -> Vec<Order> {
+        let is_meant = |order: &&Order| {
+            let Some(Term::Atom(id)) = &order.args[param] else { return false };
+            let named = |id: &Id| order.args.iter().filter(|arg| **arg == Some(id.into())).count();
+            let mut holders = self.scene.holders(id).skip(1).take_while(|id| self.scene.is_a(id, "thing"));
+            let goes_whole = |holder: &Id| {
+                orders.iter().any(|other| other.args[param] == Some(holder.into()))
+                    || self.scene.holders(holder).any(|outer| outer == self.actor)
+            };
+            named(id) == 1
+                && (self.scene.holders(id).nth(1).is_some_and(|holder| named(holder) > 0)
+                    || !holders.any(goes_whole))
+        };
+        orders.iter().filter(is_meant).cloned().collect()
     }
 
     /// Splits at "and" and commas, but never inside the name of something in reach.
@@ -433,7 +450,7 @@ impl Asked {
             [word] => ORDINALS
                 .iter()
                 .position(|ordinal| ordinal == word)
-                .or(word.parse::<usize>().ok()?.checked_sub(1)),
+                .or_else(|| word.parse::<usize>().ok()?.checked_sub(1)),
             _ => None,
         };
         let by_name = || {

@@ -213,15 +213,25 @@ impl Populator<'_, '_> {
             [name.as_str(), id].into_iter().chain(spec.also.iter().map(String::as_str)).map(tokens).collect();
         let mut traits = vec![Term::new("called", [Term::text(noun.definite())])];
         for (index, text) in spec.facts.iter().enumerate() {
-            traits.extend(
-                self.ground(&path.key("facts").index(index), text).iter().map(|fact| fact.term().clone()),
-            );
+            let path = path.key("facts").index(index);
+            for fact in self.ground(&path, text) {
+                let whole =
+                    Term::new(fact.name(), [Term::var("_")].into_iter().chain(fact.args().iter().cloned()));
+                self.compiler.goal(&path, text, &whole);
+                traits.push(fact.term().clone());
+            }
         }
         Entity { noun, names, look: self.look(&path.key("look"), &spec.look), traits }
     }
 
     fn look(&mut self, path: &KeyPath, passages: &[Short<Passage>]) -> Vec<(Query, String)> {
         let compiled = passages.iter().enumerate().map(|(index, passage)| {
+            if passage.when.is_some() && passage.text.is_empty() {
+                self.compiler
+                    .mistakes
+                    .add(Code::Missing, &path.index(index), "this passage has no words")
+                    .help("give it `text`");
+            }
             let when = self.compiler.condition(
                 &path.index(index).key("when"),
                 passage.when.as_deref(),

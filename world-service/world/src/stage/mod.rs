@@ -80,7 +80,7 @@ impl Stage {
         let queries = Queries {
             perceives: query("perceives(Who, What)"),
             shows: query("shows(Place, What)"),
-            exits: query("way(Place, Way, _) ; door(Place, Way, _)"),
+            exits: query("way(Place, Way, _) ; door(Place, Way, Door), not hidden(Door)"),
         };
         Self {
             lore: Arc::new(lore),

@@ -58,24 +58,24 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
     let actions: Vec<Signature> =
         spec.action.iter().map(|(act, action)| signature(act, action, mistakes)).collect();
 
-    let parsed = |text: &String| text.parse::<Term>().ok();
+    let parsed = |text: &String| text.parse::<Term>().map_or(Vec::new(), |all| all.conjuncts().to_vec());
     let things = spec.thing.values().chain(spec.class.values()).map(|thing| &thing.facts);
     let about = things
         .chain(spec.place.values().map(|place| &place.facts))
         .chain(spec.cast.values().map(|member| &member.facts));
-    let about = about.flatten().filter_map(parsed).map(|fact| {
+    let about = about.flatten().flat_map(parsed).map(|fact| {
         Term::new(fact.parts().0, [Term::var("_")].into_iter().chain(fact.args().iter().cloned()))
     });
     let effects = spec
         .action
         .values()
         .flat_map(|action| action.case.values().map(|case| &case.then).chain([&action.then]));
-    let effects = effects.flatten().filter_map(parsed).flat_map(|then| then.conjuncts().to_vec());
+    let effects = effects.flatten().flat_map(parsed);
     let added =
         effects.filter(|effect| !matches!(effect.parts(), ("not" | "destroy", [_]) | ("new", [_, _])));
     let heads = theory.clauses().map(|clause| clause.head().clone());
     let stated: Vec<Term> =
-        about.chain(spec.facts.iter().filter_map(parsed)).chain(added).chain(heads).collect();
+        about.chain(spec.facts.iter().flat_map(parsed)).chain(added).chain(heads).collect();
 
     let declared =
         OWN.iter().copied().chain(spec.predicate.iter().map(|(name, arity)| (name.as_str(), *arity)));
@@ -88,9 +88,11 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
     );
     let duties = spec.response.values().filter_map(|response| response.role.clone());
     atoms.extend(spec.cast.values().flat_map(|member| member.role.clone()).chain(duties));
-    // A fact's subject and a thing's holder must be defined elsewhere, or a slip would define them.
-    let values =
-        stated.iter().filter(|fact| fact.parts().0 != "in").flat_map(|fact| fact.args().iter().skip(1));
+    // A fact's subject, and a value that is an id, must be defined elsewhere, or a slip would define it.
+    let values = stated
+        .iter()
+        .filter(|fact| !matches!(fact.parts().0, "in" | "unlocks" | "keeps"))
+        .flat_map(|fact| fact.args().iter().skip(1));
     for value in values.chain(theory.clauses().flat_map(|clause| clause.head().args())) {
         value.walk(&mut |term| atoms.extend(term.as_atom().cloned()));
     }

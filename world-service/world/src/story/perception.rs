@@ -10,14 +10,27 @@ use super::Scene;
 impl Scene<'_> {
     /// The facts must have changed already, and the stored views not yet.
     ///
-    /// Only those who perceive something that a changed fact mentions look again, which keeps an
-    /// act's cost to the size of its room. A fact that mentions nothing makes everyone look.
+    /// Only those who perceive something that a changed fact mentions, or share its place, look
+    /// again, which keeps an act's cost to the size of its room. A fact that mentions nothing makes
+    /// everyone look.
     pub(super) fn sights(&self, changes: &Changes, everyone: bool) -> Vec<Sight> {
         let mentioned: BTreeSet<&Id> =
             changes.iter().flat_map(Fact::args).filter_map(Term::as_atom).collect();
         let mut people: BTreeSet<&Id> =
             mentioned.iter().copied().filter(|id| self.is_a(id, "person")).collect();
         people.extend(mentioned.iter().flat_map(|id| self.state.witnesses(id)));
+        // What was hidden, or in the dark, has no witnesses yet. A door may be in no place at all.
+        let mut places: BTreeSet<&Id> = mentioned.iter().filter_map(|id| self.place_of(id)).collect();
+        for id in
+            mentioned.iter().filter(|id| self.state.witnesses(id).next().is_none() && self.is_a(id, "door"))
+        {
+            let sides =
+                self.state.facts.all("door", 3).iter().filter(|door| door.args()[2].as_atom() == Some(id));
+            places.extend(sides.filter_map(Fact::subject));
+        }
+        for place in places {
+            people.extend(self.state.facts.subjects("in", place).filter(|id| self.is_a(id, "person")));
+        }
         if everyone || changes.iter().any(|fact| fact.args().is_empty()) {
             people.extend(self.state.people());
         }
