@@ -1,0 +1,144 @@
+//! A tiny pack goes in, lines are typed, and what each player reads comes out.
+
+use std::sync::Arc;
+
+use tempfile::TempDir;
+use troupe_model::protocol::LinkId;
+use troupe_model::{Event, Pace};
+use troupe_sim::{LoadError, Production, Request, Sim, SimOptions, load, load_script};
+use troupe_world::{Entry, Script, State};
+
+/// Its name has a space and an accent, so that every test tries such a path.
+pub fn folder(files: &[(&str, impl AsRef<[u8]>)]) -> TempDir {
+    let folder = tempfile::Builder::new().prefix("mon théâtre ").tempdir().unwrap();
+    for (name, bytes) in files {
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    folder
+}
+
+pub fn try_load(files: &[(&str, impl AsRef<[u8]>)], set: &[&str]) -> Result<Production, LoadError> {
+    let folder = folder(files);
+    load(&Request {
+        set: set.iter().map(|setting| setting.to_string()).collect(),
+        ..Request::of(folder.path())
+    })
+}
+
+#[track_caller]
+pub fn pack(text: &str) -> Production {
+    try_load(&[("world.toml", text)], &[]).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// One host, with checkpoints, so that the journal is kept.
+pub fn real_time(seed: u64) -> SimOptions {
+    let mut options = SimOptions::lockstep(seed, 0, Script::default());
+    (options.world.pace, options.world.last_tick) = (Pace::RealTime { tick_ms: 1000 }, None);
+    options.host.checkpoint_ticks = Some(10);
+    options
+}
+
+pub fn lockstep(pack: &Production, seed: u64, ticks: u64, script: &str) -> SimOptions {
+    let script = load_script(&troupe_pack::File::new("script", script), &pack.stage).unwrap();
+    let mut options = SimOptions::lockstep(seed, ticks, script);
+    options.host.checkpoint_ticks = Some(10);
+    options
+}
+
+/// The state that a journal gives after being stored as JSON.
+pub fn rebuilt(journal: &[Entry]) -> State {
+    let mut state = State::default();
+    for entry in journal {
+        state.apply(&serde_json::from_str(&serde_json::to_string(entry).unwrap()).unwrap());
+    }
+    state
+}
+
+/// A world in real time, with players who have read all that there is so far.
+pub struct Play {
+    pub sim: Sim,
+    pub players: Vec<(&'static str, LinkId)>,
+}
+
+impl Play {
+    /// Ada plays alone.
+    #[track_caller]
+    pub fn new(text: &str) -> Self {
+        Self::with(&pack(text), real_time(0), &["ada"])
+    }
+
+    pub fn with(pack: &Production, options: SimOptions, names: &[&'static str]) -> Self {
+        let mut play = Self { sim: Sim::new(pack.edition.clone(), options).unwrap(), players: Vec::new() };
+        play.sim.settle();
+        play.players = names.iter().map(|name| (*name, play.sim.join(name))).collect();
+        play.sim.settle();
+        play.read(0);
+        play
+    }
+
+    /// What is read after the first player types `line`.
+    pub fn reply(&mut self, line: &str) -> String {
+        self.enter(0, line)
+    }
+
+    pub fn wait(&mut self, ticks: u64) -> String {
+        let until = self.now() + ticks;
+        while self.now() < until {
+            self.sim.pass_time();
+            self.sim.settle();
+        }
+        self.read(0)
+    }
+
+    pub fn now(&self) -> u64 {
+        self.sim.world().status().tick.0
+    }
+
+    /// Plays a transcript and compares it with what happens. `> LINE` is typed by the first player,
+    /// `bo> LINE` by Bo, and `~ N` waits N ticks. What anyone but the typist reads is after `NAME: `.
+    #[track_caller]
+    pub fn check(&mut self, transcript: &str) {
+        let expected: Vec<&str> = transcript.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        let mut actual = Vec::new();
+        for line in &expected {
+            let read = match (line.strip_prefix("~ "), line.split_once("> ")) {
+                (Some(ticks), _) => self.wait(ticks.parse().unwrap()),
+                (_, Some((who, typed))) => {
+                    self.enter(self.players.iter().position(|(name, _)| *name == who).unwrap_or(0), typed)
+                }
+                _ => continue,
+            };
+            actual.extend([*line].into_iter().chain(read.lines()).map(String::from));
+        }
+        let differs = actual.iter().zip(&expected).position(|(actual, expected)| actual != expected);
+        assert!(
+            actual == expected,
+            "expected {:?}, but this happened:\n{}",
+            differs.map_or("another ending", |at| expected[at]),
+            actual.join("\n")
+        );
+    }
+
+    /// The whole story so far.
+    pub fn story(&self) -> Vec<Arc<Event>> {
+        self.sim.journal().iter().filter_map(Entry::story).cloned().collect()
+    }
+
+    pub fn holds(&self, fact: &str) -> bool {
+        self.sim.world().state().facts.iter().any(|known| *known.term() == fact.parse().unwrap())
+    }
+
+    fn enter(&mut self, player: usize, line: &str) -> String {
+        self.sim.type_line(self.players[player].1, line);
+        self.sim.settle();
+        self.read(player)
+    }
+
+    fn read(&mut self, typist: usize) -> String {
+        let mut lines = self.players.get(typist).map_or(Vec::new(), |(_, link)| self.sim.read(*link));
+        for (name, link) in &self.players {
+            lines.extend(self.sim.read(*link).iter().map(|text| format!("{name}: {text}")));
+        }
+        lines.join("\n")
+    }
+}
