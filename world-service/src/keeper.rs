@@ -112,6 +112,7 @@ impl Keeper {
             }
         }
         self.end_all("the world is stopping");
+        self.store.close();
     }
 
     fn take_batch(&mut self) -> Afterwards {

@@ -4,6 +4,7 @@ mod reader;
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 pub use reader::Reader;
 use rusqlite::{Connection, params};
@@ -18,6 +19,9 @@ const FORMAT: i64 = 1;
 
 /// "Trup", which marks the file as ours.
 const APPLICATION: i64 = 0x5472_7570;
+
+/// How long a stopping world waits for readers before it leaves its write-ahead log for the next start.
+const CLOSE_PATIENCE: Duration = Duration::from_millis(500);
 
 const TABLES: &str = "
     CREATE TABLE journal (position INTEGER PRIMARY KEY, is_event INTEGER NOT NULL, entry TEXT NOT NULL) STRICT;
@@ -104,6 +108,20 @@ impl Store {
         write(&mut self.connection, entries, checkpoints, snapshot).map_err(database(&self.path))?;
         self.snapshot = snapshot.map_or(self.snapshot, |state| state.position);
         Ok(())
+    }
+
+    /// Moves the write-ahead log into the file, so that the file alone is the whole story. SQLite does
+    /// that itself only if the last connection to close may write, and a [`Reader`] may not.
+    pub fn close(self) {
+        let held_up = self.connection.busy_timeout(CLOSE_PATIENCE).and_then(|()| {
+            self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))
+        });
+        if !matches!(held_up, Ok(false)) {
+            tracing::warn!(
+                "part of the story is still in {}-wal; keep the two files together",
+                self.path.display()
+            );
+        }
     }
 }
 

@@ -47,14 +47,16 @@ impl Reader {
             let query = "SELECT position, entry FROM journal WHERE position > ? AND position <= ? AND is_event ORDER BY position";
             let mut query = connection.prepare_cached(query).map_err(database(path))?;
             let mut rows = query.query([stored(after), stored(through)]).map_err(database(path))?;
-            let (mut entries, mut bytes) = (Vec::<Entry>::new(), 0);
+            let (mut entries, mut bytes, mut reached) = (Vec::<Entry>::new(), 0, through);
             while let Some(row) = rows.next().map_err(database(path))? {
-                let reached = entries.push_mut(decode(row, path, "entry", &mut bytes)?).position;
+                let position = entries.push_mut(decode(row, path, "entry", &mut bytes)?).position;
                 if entries.len() == PAGE_ENTRIES || bytes > PAGE_BYTES {
-                    return Ok((entries, reached));
+                    reached = position;
+                    break;
                 }
             }
-            Ok((entries, through))
+            check_unbroken(connection, path, after, reached)?;
+            Ok((entries, reached))
         })
     }
 
@@ -83,6 +85,24 @@ impl Reader {
         let (connection, path) = &*self.0;
         read(&connection.lock().unwrap_or_else(PoisonError::into_inner), path)
     }
+}
+
+/// Loading checks only what follows the snapshot, so a hole before it would be a silent gap in the story.
+fn check_unbroken(
+    connection: &Connection,
+    path: &Path,
+    after: Position,
+    through: Position,
+) -> Result<(), StoreError> {
+    let count = connection
+        .prepare_cached("SELECT count(*) FROM journal WHERE position > ? AND position <= ?")
+        .and_then(|mut query| query.query_row([stored(after), stored(through)], |row| row.get::<_, i64>(0)))
+        .map_err(database(path))?;
+    if count as u64 == through.0.saturating_sub(after.0) {
+        return Ok(());
+    }
+    let why = format!("an entry from {} to {through} is missing", after.0 + 1);
+    Err(StoreError::Damaged { path: path.into(), what: "the journal".into(), why })
 }
 
 /// The state, and the position of the snapshot that it was built on.
