@@ -3,6 +3,7 @@
 mod process;
 mod roster;
 
+use std::convert::Infallible;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,8 +15,8 @@ use tokio_util::sync::CancellationToken;
 
 pub use process::ChildFailed;
 use process::{Launcher, Process};
-use roster::{Ready, Service};
-pub use roster::{Roster, write_ready_file};
+pub use roster::Roster;
+use roster::{Ready, Service, write_ready_file};
 
 /// How many restarts in a row may die before they are ready.
 const MAX_TRIES: u32 = 10;
@@ -27,6 +28,7 @@ pub struct Supervisor {
     shared: Arc<Shared>,
     /// One task for each child.
     keepers: JoinSet<()>,
+    ready_file: Option<PathBuf>,
 }
 
 /// What to run.
@@ -40,6 +42,8 @@ pub struct Plan {
     pub log: Option<PathBuf>,
     /// Whether the children log only warnings, unless `RUST_LOG` says otherwise.
     pub quiet: bool,
+    /// The roster is written here once all are ready, and after each restart.
+    pub ready_file: Option<PathBuf>,
 }
 
 struct Shared {
@@ -68,7 +72,10 @@ impl Supervisor {
             roster: watch::Sender::default(),
             stopping: stop.child_token(),
         };
-        let mut supervisor = Supervisor { shared: Arc::new(shared), keepers: JoinSet::new() };
+        let ready_file = plan.ready_file.clone();
+        // An earlier run's file would say that this one is ready. Writing it reports any trouble with the path.
+        ready_file.iter().for_each(|file| _ = std::fs::remove_file(file));
+        let mut supervisor = Supervisor { shared: Arc::new(shared), keepers: JoinSet::new(), ready_file };
         match stop.run_until_cancelled(supervisor.start_children(plan)).await {
             Some(Ok(())) => Ok(Some(supervisor)),
             unfinished => {
@@ -78,15 +85,29 @@ impl Supervisor {
         }
     }
 
-    /// Changes only when every child is ready again after a restart.
-    pub fn roster(&self) -> watch::Receiver<Roster> {
-        self.shared.roster.subscribe()
+    /// As it was when every child was last ready.
+    pub fn roster(&self) -> Roster {
+        self.shared.roster.borrow().clone()
     }
 
-    /// Resolves if a child keeps dying before it is ready. The others run on until [`Self::stop`].
-    pub async fn failed(&self) -> anyhow::Error {
-        let Err(error) = self.until(|_| None::<std::convert::Infallible>).await;
-        error.context(format!("gave up after {MAX_TRIES} restarts in a row"))
+    /// Keeps the ready file current. Resolves if that fails, or if a child keeps dying before it is
+    /// ready. The others run on until [`Self::stop`].
+    pub async fn oversee(&self) -> anyhow::Error {
+        tokio::select! {
+            Err(error) = self.until(|_| None::<Infallible>) => {
+                error.context(format!("gave up after {MAX_TRIES} restarts in a row"))
+            }
+            Err(error) = self.publish() => error,
+        }
+    }
+
+    async fn publish(&self) -> anyhow::Result<Infallible> {
+        let mut roster = self.shared.roster.subscribe();
+        loop {
+            let current = roster.borrow_and_update().clone();
+            self.ready_file.iter().try_for_each(|file| write_ready_file(file, &current))?;
+            roster.changed().await?;
+        }
     }
 
     /// Asks every child to stop, kills those that take too long, and reaps them all.

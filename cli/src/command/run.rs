@@ -1,14 +1,13 @@
 //! `troupe run`: all three services, and a seat.
 
-use std::convert::Infallible;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context;
 use troupe_ops::shutdown;
 
 use crate::args::{PackArgs, SettingsArgs, data_folder, flag};
-use crate::supervisor::{Plan, Supervisor, write_ready_file};
+use crate::supervisor::{Plan, Supervisor};
 
 #[derive(clap::Args, Default)]
 pub struct Args {
@@ -68,9 +67,10 @@ async fn supervise(args: Args) -> anyhow::Result<()> {
         agents: 1,
         log: (!args.headless).then(|| data.join("services.log")),
         quiet: false,
+        ready_file: args.ready_file,
     };
     let Some(supervisor) = Supervisor::start(plan, stop.clone()).await? else { return Ok(()) };
-    let roster = supervisor.roster().borrow().clone();
+    let roster = supervisor.roster();
     let attend = async {
         if args.headless {
             stop.cancelled().await;
@@ -84,10 +84,7 @@ async fn supervise(args: Args) -> anyhow::Result<()> {
         super::play::sit(&roster.world, &settings, stop.clone()).await
     };
     let trouble = async {
-        let error = tokio::select! {
-            error = supervisor.failed() => error,
-            Err(error) = publish(&supervisor, args.ready_file.as_deref()) => error,
-        };
+        let error = supervisor.oversee().await;
         // The seat must see this, and not just be dropped, so that it restores the terminal.
         stop.cancel();
         error
@@ -96,14 +93,4 @@ async fn supervise(args: Args) -> anyhow::Result<()> {
     let (trouble, attended) = tokio::join!(stop.run_until_cancelled(trouble), attend);
     supervisor.stop().await;
     trouble.map_or(attended, Err)
-}
-
-/// Keeps the ready file current.
-async fn publish(supervisor: &Supervisor, file: Option<&Path>) -> anyhow::Result<Infallible> {
-    let mut roster = supervisor.roster();
-    loop {
-        let current = roster.borrow_and_update().clone();
-        file.iter().try_for_each(|file| write_ready_file(file, &current))?;
-        roster.changed().await?;
-    }
 }

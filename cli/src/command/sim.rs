@@ -17,7 +17,7 @@ use troupe_world::Script;
 
 use crate::args::{Format, PackArgs, Printer, flag};
 use crate::failure::Failed;
-use crate::supervisor::{Plan, Supervisor, write_ready_file};
+use crate::supervisor::{Plan, Supervisor};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,7 +38,7 @@ pub struct Args {
     /// Use the real services, with this many agent processes
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
     processes: Option<u8>,
-    /// With --processes, write their addresses and ids here
+    /// With --processes, write their addresses and ids here, and again after each restart
     #[arg(long, value_name = "FILE", requires = "processes")]
     ready_file: Option<PathBuf>,
 }
@@ -108,14 +108,15 @@ async fn across_processes(args: &Args, agents: usize, script: Option<File>) -> a
         world_args.push(flag("--script", copy));
     }
     let bridge_args = vec![flag("--listen", ANY_PORT), flag("--web", ANY_PORT)];
-    let plan = Plan { world_args, bridge_args, agent_args: Vec::new(), agents, log: None, quiet: true };
+    let ready_file = args.ready_file.clone();
+    let plan =
+        Plan { world_args, bridge_args, agent_args: Vec::new(), agents, log: None, quiet: true, ready_file };
     let interrupted = || Failed(anyhow!("the run was stopped before its end")).into();
     let Some(supervisor) = Supervisor::start(plan, stop.clone()).await? else { return Err(interrupted()) };
-    let roster = supervisor.roster().borrow().clone();
-    args.ready_file.iter().try_for_each(|file| write_ready_file(file, &roster))?;
+    let roster = supervisor.roster();
     let result = tokio::select! {
         result = follow(&roster.world, args.format) => result,
-        error = supervisor.failed() => Err(error),
+        error = supervisor.oversee() => Err(error),
         () = stop.cancelled() => Err(interrupted()),
     };
     supervisor.stop().await;

@@ -41,7 +41,7 @@ impl Roster {
 }
 
 /// Replaces `path` in one step, so that a reader never finds half of it.
-pub fn write_ready_file(path: &Path, roster: &Roster) -> anyhow::Result<()> {
+pub(super) fn write_ready_file(path: &Path, roster: &Roster) -> anyhow::Result<()> {
     let draft = path.with_added_extension(format!("{}.tmp", std::process::id()));
     fs::write(&draft, serde_json::to_string(roster)? + "\n")
         .and_then(|()| fs::rename(&draft, path))
