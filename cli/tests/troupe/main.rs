@@ -1,0 +1,21 @@
+//! End-to-end tests, which drive the real `troupe` binary from outside.
+
+// Tests that send signals run only on Unix, and leave their helpers unused elsewhere.
+#![cfg_attr(not(unix), allow(dead_code, unused_imports))]
+
+mod harness;
+
+mod commands;
+mod configuration;
+#[cfg(unix)]
+mod failure;
+mod grpc;
+mod install;
+mod journal;
+mod newcomer;
+mod seat;
+mod services;
+mod sim;
+mod telnet;
+#[cfg(unix)]
+mod traces;
