@@ -20,6 +20,9 @@ pub const FORMAT: i64 = 1;
 /// Keys become ids, and a few of them joined must still fit in a name on the wire.
 const MAX_KEY_BYTES: usize = 80;
 
+/// They look like spaces, and TOML does not take them for any.
+const WIDE_SPACES: [char; 4] = ['\u{A0}', '\u{2009}', '\u{202F}', '\u{3000}'];
+
 pub struct Pack {
     pub root: Node,
     files: Vec<File>,
@@ -59,8 +62,14 @@ impl Pack {
         let mut lines = Vec::new();
         for error in &errors {
             let bytes = error.span().unwrap_or(0..0);
+            let text = &self.files[index].text;
+            let start = text[..text.floor_char_boundary(bytes.start)].rfind('\n').map_or(0, |at| at + 1);
+            let line = text[start..].lines().next().unwrap_or_default();
             let mut mistake = Mistake::new(Code::Toml, &KeyPath::default(), error.message());
             mistake.help(match error.message().contains("duplicate") {
+                false if line.contains(WIDE_SPACES) => {
+                    "check this line's quotes, and retype its no-break or wide spaces"
+                }
                 true => "a key or a table may be written only once in a file",
                 false => "check this line's quotes, brackets and commas; text needs straight quotes",
             });

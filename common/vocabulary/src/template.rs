@@ -140,6 +140,13 @@ impl Compiler<'_> {
         });
         self.check_bound(path, text, &template.variables(), bound);
         for bit in template.bits() {
+            if let (Bit::Mention(Referent::Id(id), _), Some(ids)) = (bit, self.ids)
+                && !ids.contains(id)
+            {
+                self.mistakes
+                    .unknown(path, "place, thing or character", id, ids.iter().map(Name::as_str))
+                    .at_word(text, id);
+            }
             // Any small word is taken for a verb, so a slip in a name would be conjugated.
             let Bit::Verb(verb) = bit else { continue };
             let by_case = bound.iter().find(|name| name.to_lowercase() == verb.as_str() && **name != "Actor");
@@ -150,6 +157,10 @@ impl Compiler<'_> {
                 let mistake =
                     self.mistakes.add(Code::Wording, path, format!("`{{{verb}}}` would be read as a verb"));
                 mistake.at_word(text, verb).help(format!("did you mean `{{{meant}}}`?"));
+            } else if verb.ends_with('s') && !["ss", "us", "is", "as"].iter().any(|end| verb.ends_with(end)) {
+                let mistake =
+                    self.mistakes.add(Code::Wording, path, format!("`{{{verb}}}` would get a second ending"));
+                mistake.at_word(text, verb).help("write a verb as it goes with \"you\", such as `{give}`");
             }
         }
         template

@@ -7,7 +7,7 @@ use troupe_model::{Id, Mood, Signature, Slot};
 use troupe_schema::{Code, KeyPath};
 use troupe_vocabulary::{Compiler, Reader, Template};
 
-use super::entities::{check_place, prose};
+use super::entities::{check_place, check_slip, prose};
 use crate::spec::{ActionSpec, CaseSpec, Doer, WorldSpec};
 
 pub(crate) struct Action {
@@ -81,6 +81,15 @@ impl Action {
             }
         }
         spec.place.iter().for_each(|place| check_place(compiler, world, &path.key("in"), place));
+        let cases = spec.case.iter().map(|(name, case)| (path.key("case").key(name), &case.then));
+        for (path, then) in cases.chain([(path.clone(), &spec.then)]) {
+            let Some((text, Ok(then))) = then.as_ref().map(|text| (text, text.parse::<Term>())) else {
+                continue;
+            };
+            then.conjuncts()
+                .iter()
+                .for_each(|fact| check_slip(compiler, world, &path.key("then"), text, fact));
+        }
         let trigger = trigger(compiler, &path, spec);
         let mut bound: Vec<Name> = signature.params.iter().map(|param| param.name.clone()).collect();
         bound.extend(

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use troupe_logic::{Fact, Name, Query, Term};
 use troupe_model::Id;
 use troupe_model::text::{capitalised, clean};
-use troupe_schema::{Code, KeyPath, Short};
+use troupe_schema::{Code, KeyPath, Short, closest};
 use troupe_vocabulary::{Compiler, Reader};
 
 use crate::language::{Noun, tokens};
@@ -61,8 +61,17 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Populat
         let path = KeyPath::of(&["cast", id]);
         let name = member.name.clone().unwrap_or_else(|| capitalised(&id.replace('_', " ")));
         let (also, look, facts) = (member.also.clone(), member.look.clone(), member.facts.clone());
-        let thing =
-            ThingSpec { name: Some(name), also, look, facts, plural: Some(false), ..ThingSpec::default() };
+        // Many scripts have no capitals, so a character's name is proper unless it is in small letters.
+        let article = (!name.starts_with(char::is_lowercase)).then_some(Article::None);
+        let thing = ThingSpec {
+            name: Some(name),
+            article,
+            also,
+            look,
+            facts,
+            plural: Some(false),
+            ..ThingSpec::default()
+        };
         all.add(&path, id, &thing, &["character".into()], &classes);
         let place = member.place.as_ref().map_or(&start, |place| all.place(&path.key("in"), place));
         let pronoun = match member.pronoun {
@@ -218,6 +227,13 @@ impl Populator<'_, '_> {
                 let whole =
                     Term::new(fact.name(), [Term::var("_")].into_iter().chain(fact.args().iter().cloned()));
                 self.compiler.goal(&path, text, &whole);
+                check_slip(self.compiler, self.spec, &path, text, &whole);
+                if let ("in", [_, holder]) = whole.parts() {
+                    self.compiler
+                        .mistakes
+                        .add(Code::Clash, &path, "where a thing is has a key of its own")
+                        .help(format!("write `in = \"{holder}\"`"));
+                }
                 traits.push(fact.term().clone());
             }
         }
@@ -320,6 +336,35 @@ fn inherit(entity: &mut Entity, class: &Entity) {
 pub(super) fn check_place(compiler: &mut Compiler<'_>, spec: &WorldSpec, path: &KeyPath, id: &Id) {
     if !spec.place.contains_key(id) {
         compiler.mistakes.unknown(path, "place", id, spec.place.keys().map(Name::as_str));
+    }
+}
+
+/// Stating a fact is what defines its predicate, so `lokced` would quietly leave a door unlocked.
+/// It is taken for a slip if it is near a declared predicate and the world mentions it nowhere else.
+pub(super) fn check_slip(
+    compiler: &mut Compiler<'_>,
+    spec: &WorldSpec,
+    path: &KeyPath,
+    text: &str,
+    fact: &Term,
+) {
+    let (name, args) = fact.parts();
+    let declared = spec
+        .predicate
+        .iter()
+        .filter(|(other, arity)| **arity == args.len() && other.chars().next() == name.chars().next());
+    let Some(meant) = closest(name, declared.map(|(other, _)| other.as_str())).filter(|meant| *meant != name)
+    else {
+        return;
+    };
+    let whole = serde_json::to_string(spec).unwrap_or_default().replace("\\n", " ");
+    if whole.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| *word == name).count() == 1 {
+        let help = format!("did you mean \"{meant}\"? If not, add `{name} = {}` to [predicate]", args.len());
+        compiler
+            .mistakes
+            .add(Code::UnknownPredicate, path, format!("nothing reads `{name}`"))
+            .at_word(text, name)
+            .help(help);
     }
 }
 
