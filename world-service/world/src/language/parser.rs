@@ -201,8 +201,12 @@ impl<'a> Parser<'a> {
         if !self.candidates(&attempt.signature.params[param].slot, &range).values.is_empty() {
             return whole;
         }
-        if matches!(self.phrase(&range).as_slice(), [word] if word == "all" || word == "everything") {
-            let things = self.scene.state.view(self.actor).filter(|id| self.scene.is_a(id, "thing"));
+        if let Some(spared) = self.all_but(&attempt.signature.params[param].slot, &range)? {
+            let things = self
+                .scene
+                .state
+                .view(self.actor)
+                .filter(|id| self.scene.is_a(id, "thing") && !spared.contains(&(*id).into()));
             let orders = things.filter_map(|id| {
                 let chosen = [self.chosen, &[(range.start, id.clone())]].concat();
                 let parser = Parser { chosen: &chosen, words: self.words.clone(), ..*self };
@@ -222,6 +226,23 @@ impl<'a> Parser<'a> {
             orders.push(self.order(attempt, &split)?);
         }
         if orders.is_empty() { whole } else { Ok(orders) }
+    }
+
+    /// If the phrase is "all", or "all but" a list, what it leaves out.
+    fn all_but(&self, slot: &Slot, range: &Range<usize>) -> Result<Option<Vec<Term>>, Failure> {
+        let typed: Vec<&str> = self.words[range.clone()].iter().map(|word| word.text.as_str()).collect();
+        if !matches!(typed[..], ["all" | "everything"] | ["all" | "everything", "but" | "except", _, ..]) {
+            return Ok(None);
+        }
+        let mut spared = Vec::new();
+        for part in self.list(slot, range.start + 2..range.end) {
+            let values = self.candidates(slot, &part).values;
+            if values.is_empty() {
+                return Err(Failure::Unknown { understood: 1, reply: self.unknown(slot, &part) });
+            }
+            spared.extend(values.into_iter().map(|(value, _)| value));
+        }
+        Ok(Some(spared))
     }
 
     /// "All" unpacks nothing, unless the line names the holder, and puts nothing in itself.

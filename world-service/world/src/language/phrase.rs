@@ -1,6 +1,6 @@
 //! Finds what a few typed words could be naming.
 
-use troupe_logic::Term;
+use troupe_logic::{Fact, Term};
 use troupe_model::Id;
 use troupe_model::text::plain_words;
 use troupe_schema::closest;
@@ -103,9 +103,12 @@ impl Scene<'_> {
         facts(a).eq(facts(b)) && look(a) == look(b)
     }
 
-    /// The exit that `typed` names, by its own name or its destination's, or else a compass point.
+    /// The exit that `typed` names, by its name, its destination's or its door's, or else a compass point.
     pub(super) fn way(&self, actor: &Id, typed: &[String]) -> Option<Id> {
-        let typed = typed.strip_prefix(&["to".to_string()]).unwrap_or(typed);
+        let typed = match typed {
+            [first, rest @ ..] if matches!(first.as_str(), "to" | "into" | "through") => rest,
+            _ => typed,
+        };
         let (joined, here) = (typed.concat(), Term::from(self.place_of(actor)?));
         let compass =
             COMPASS.iter().find(|(short, long)| joined == *short || joined == *long).map(|(_, long)| *long);
@@ -119,7 +122,13 @@ impl Scene<'_> {
                 .any(|name| !typed.is_empty() && typed.iter().all(|word| name.contains(word)))
         };
         let by_place = exits.iter().find(|(_, to)| compass.is_none() && leads_to(to));
-        by_name.or(by_place).map(|(way, _)| (*way).clone()).or(compass.map(Id::from))
+        let mut doors = self.state.facts.with_first("door", 3, &here).iter().map(Fact::args);
+        let by_door = doors.find(|door| {
+            compass.is_none()
+                && door[2].as_atom().is_some_and(|door| self.state.perceives(actor, door) && leads_to(door))
+        });
+        let way = by_name.or(by_place).map(|(way, _)| *way).or(by_door.and_then(|door| door[1].as_atom()));
+        way.cloned().or(compass.map(Id::from))
     }
 }
 
