@@ -1,10 +1,11 @@
 //! What an author is told about a mistake.
 
+use troupe_model::Seed;
 use troupe_pack::{File, Report};
 use troupe_schema::Code;
 use troupe_sim::{LoadError, load_script};
 
-use crate::harness::{pack, try_load};
+use crate::harness::{Play, pack, real_time, try_load};
 
 const BASE: &str = "start = 'hall'\nplace.hall = {}\nthing.box = { in = 'hall' }\n";
 
@@ -45,6 +46,12 @@ fn check<'a>(cases: impl IntoIterator<Item = (Code, &'a str, &'a str)>) {
 fn each_code_has_a_place_and_a_way_out() {
     check([
         (Code::Toml, "intro = »hello", "quotes"),
+        (Code::Toml, "intro = 'Hi.'»\u{a0}", "no-break"),
+        (Code::UnknownPredicate, "[thing.gate]\nfacts = '»lokced'", "\"locked\""),
+        (Code::UnknownPredicate, "[action.hum]\nevery = 3\nthen = '»opened(box)'", "\"open\""),
+        (Code::Clash, "[thing.cup]\nfacts = »'in(box)'", "in = \"box\""),
+        (Code::Wording, "[action.hum]\ntyped = 'hum'\ntell = '{actor} {»hums}.'", "{give}"),
+        (Code::UnknownName, "[action.hum]\ntyped = 'hum'\ntell = '{#»bxo} hums.'", "\"box\""),
         (Code::Format, "format = »2", "format = 1"),
         (Code::DefinedTwice, "[thing.»hall]", "rename"),
         (Code::WrongType, "[cast.nan]\npace = »'5'", "leave out the quotes"),
@@ -175,4 +182,28 @@ fn every_bad_line_of_a_script_is_shown() {
     let found: Vec<_> = report.diagnostics().iter().map(|found| (found.mistake.code, found.line)).collect();
     assert_eq!(found, [2, 3, 4, 5, 6].map(|line| (Code::Script, line)));
     assert!(report.to_string().contains("play.txt:5:3"), "{report}");
+}
+
+#[test]
+fn a_damaged_pack_is_refused_or_plays_but_never_panics() {
+    let whole: Vec<&str> = include_str!("../../../worlds/pyramid/world.toml").lines().collect();
+    for seed in 0..60 {
+        let (mut lines, mut dice) =
+            (whole.iter().map(|line| line.to_string()).collect::<Vec<_>>(), Seed(seed).dice("damage"));
+        for _ in 0..3 {
+            // One line takes another's key, value or place.
+            let (at, other) = (dice.below(lines.len()), whole[dice.below(whole.len())]);
+            lines[at] = match (whole[at].split_once(" = "), other.split_once(" = ")) {
+                (Some((key, _)), Some((_, value))) => format!("{key} = {value}"),
+                (Some((key, value)), None) => format!("{key}x = {value}"),
+                (None, _) if whole[at].starts_with('[') => whole[at].replacen(['a', 'i'], "", 1),
+                (None, _) => continue,
+            };
+        }
+        let outcome = std::panic::catch_unwind(|| match try_load(&[("world.toml", lines.join("\n"))], &[]) {
+            Ok(pack) => Play::with(&pack, real_time(seed), &["ada"]).wait(20),
+            Err(error) => error.to_string(),
+        });
+        assert!(outcome.is_ok(), "seed {seed}");
+    }
 }

@@ -134,3 +134,11 @@ fn a_character_repeats_a_players_braces_as_text() {
     assert!(read.contains("Polly says, \"[{Who}] cracker {\""), "{read}");
     assert!(read.contains("Polly mouths [{Who}] cracker {."), "{read}");
 }
+
+#[test]
+fn a_characters_name_is_proper_in_a_script_without_capitals() {
+    for (name, told) in [("花子", "花子"), ("דנה", "דנה"), ("old porter", "the old porter")] {
+        let read = Play::new(&format!("place.hall = {{}}\ncast.nan.name = '{name}'")).reply("smile at nan");
+        assert!(read.starts_with(&format!("You smile at {told}.")), "{read}");
+    }
+}

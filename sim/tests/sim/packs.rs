@@ -61,3 +61,10 @@ fn a_script_is_sorted_by_tick_and_loses_its_comments() {
     let cues: Vec<_> = script.0.iter().map(|cue| (cue.tick.0, &*cue.who, &*cue.command, cue.line)).collect();
     assert_eq!(cues, [(2, "bo", "look", 4), (2, "ada", "i", 5), (5, "Ada", "say room #4", 3)]);
 }
+
+#[test]
+fn a_fact_near_a_declared_one_is_fine_if_it_is_read_or_declared() {
+    for more in ["action.hm.when = 'looked(hall)'", "predicate.looked = 1"] {
+        pack(&format!("place.hall.facts = 'looked'\n{more}"));
+    }
+}

@@ -267,3 +267,38 @@ fn no_line_panics_or_goes_unanswered_or_breaks_a_rule() {
         }
     }
 }
+
+#[test]
+fn all_can_leave_things_out() {
+    let mut play = Play::new(HOUSE);
+    assert_eq!(play.reply("take all but lmap"), "You see no \"lmap\" here. Did you mean \"lamp\"?");
+    assert_eq!(play.reply("take all but key and lamp"), "There is nothing that you can take.");
+    assert_eq!(play.reply("take everything except the key"), "You take a lantern.");
+}
+
+#[test]
+fn a_door_names_its_exit() {
+    for line in ["go through the gate", "enter gate", "go into vault"] {
+        assert_eq!(Play::new(HOUSE).reply(line), "The gate is closed.", "{line}");
+    }
+}
+
+#[test]
+fn people_are_addressed_as_in_everyday_speech() {
+    let mut play = Play::with(&pack(HOUSE), real_time(0), &["bo", "ada"]);
+    play.reply("take key");
+    play.players.reverse();
+    let lines = [
+        ("ask for the key", "You ask Bo for the iron key."),
+        ("ask for the lamp", "Nobody has the lantern."),
+        ("bo, give me the key", "You ask Bo for the iron key."),
+        ("bo, give me a chance", "You say to Bo, \"give me a chance\""),
+        ("ask bo about the vault", "You ask Bo about \"the vault\"."),
+        ("ask for help", "You ask for a hint."),
+        ("thank you, bo", "You say thank you to Bo."),
+        ("hello there", "You say hello."),
+    ];
+    for (line, told) in lines {
+        assert_eq!(play.reply(line).lines().next(), Some(told), "{line}");
+    }
+}
