@@ -11,12 +11,17 @@ fn installed_from_git_it_runs_the_pyramid_in_an_empty_folder() {
     let repository = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let url = format!("file:///{}", repository.to_string_lossy().replace('\\', "/").trim_start_matches('/'));
     let (root, folder) = (Folder::new(), Folder::new());
+    // Kept between runs, so that the dependencies are built only once. Our own crates must go, because
+    // Cargo takes a git checkout never to change, and would install an earlier commit's build.
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("install");
+    let cleaned =
+        Command::new(env!("CARGO")).args(["clean", "--workspace", "--target-dir"]).arg(&target).status();
+    assert!(cleaned.unwrap().success());
     let installed = Command::new(env!("CARGO"))
         .args(["install", "--debug", "--locked", "--git", &url, "troupe", "--root"])
         .arg(root.path(""))
-        // Kept between runs, so that the dependencies are built only once.
         .arg("--target-dir")
-        .arg(Path::new(env!("CARGO_TARGET_TMPDIR")).join("install"))
+        .arg(target)
         .current_dir(root.path(""))
         .status();
     assert!(installed.unwrap().success());
