@@ -142,6 +142,11 @@ impl<'a> Session<'a> {
             }
             let mut output = self.host.run();
             output.to_bridge.iter_mut().for_each(spans::command);
+            for message in &output.to_world {
+                if let HostToWorld::Fault { pass, error } = message {
+                    tracing::warn!("the mind of {} failed: {error}", pass.character);
+                }
+            }
             drop(perceiving);
             // Commands for a bridge that is away are sent again when it welcomes this host.
             if let Bridge::Linked(bridge) = &self.bridge {

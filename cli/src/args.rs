@@ -32,8 +32,13 @@ impl PackArgs {
         }
     }
 
+    /// Doubts about the pack go to standard error.
     pub fn load(&self) -> anyhow::Result<Production> {
-        Ok(troupe_sim::load(&self.request())?)
+        let production = troupe_sim::load(&self.request())?;
+        if let Some(doubts) = &production.doubts {
+            let _ = writeln!(std::io::stderr(), "{}", doubts.render(crate::failure::colour()));
+        }
+        Ok(production)
     }
 
     /// The same flags, for a child process.

@@ -19,10 +19,9 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    let colour =
-        io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+
     let (message, status) = match (error.downcast_ref::<LoadError>(), error.downcast_ref::<ChildFailed>()) {
-        (Some(LoadError::Mistakes(report)), _) => (report.render(colour), status),
+        (Some(LoadError::Mistakes(report)), _) => (report.render(colour()), status),
         // The child has already put it well.
         (_, Some(child)) if child.status == Some(2) && child.said.starts_with("error") => {
             (child.said.trim_end().into(), 2)
@@ -32,4 +31,9 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     };
     let _ = writeln!(io::stderr(), "{message}");
     ExitCode::from(status)
+}
+
+/// Whether what goes to standard error should be in colour.
+pub fn colour() -> bool {
+    io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }

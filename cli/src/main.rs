@@ -3,6 +3,8 @@
 mod args;
 mod command;
 mod failure;
+mod log_tail;
+mod reload;
 mod seat;
 mod supervisor;
 
@@ -26,8 +28,14 @@ enum Command {
     Play(command::play::Args),
     /// Run a world in lockstep as fast as possible, and print its story
     Sim(command::sim::Args),
+    /// Write a small world to build on, or a large one for load tests
+    New(command::new::Args),
     /// Report every mistake in a pack
     Check(command::check::Args),
+    /// Run a pack's story tests
+    Test(command::test::Args),
+    /// Print a JSON Schema of a pack's files, for editors
+    Schema(command::schema::Args),
     /// Print a stored story
     Export(command::export::Args),
     /// Run the world service alone
@@ -44,6 +52,9 @@ fn main() -> ExitCode {
         Command::Play(args) => command::in_runtime(command::play::run(args)),
         Command::Sim(args) => command::sim::run(args),
         Command::Check(args) => command::check::run(args),
+        Command::New(args) => command::new::run(args),
+        Command::Test(args) => command::test::run(args),
+        Command::Schema(args) => command::schema::run(args),
         Command::Export(args) => command::export::run(args),
         Command::World(args) => command::service("troupe-world", command::world::run(args)),
         Command::Bridge(args) => command::service("troupe-bridge", command::bridge::run(args)),

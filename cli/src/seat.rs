@@ -10,6 +10,7 @@ use std::fmt;
 use std::time::Duration;
 
 use anyhow::{anyhow, bail};
+use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
@@ -28,8 +29,14 @@ const LINGER_LONGEST: Duration = Duration::from_secs(5);
 
 /// Plays as `name` in the world at `HOST:PORT`, until the player leaves or `stop`.
 ///
-/// The terminal is left as it was found, even if this future is dropped.
-pub async fn play(world: &str, name: &str, stop: CancellationToken) -> anyhow::Result<()> {
+/// `notices` are shown among the world's text. The terminal is left as it was found, even if this
+/// future is dropped.
+pub async fn play(
+    world: &str,
+    name: &str,
+    notices: &mut mpsc::Receiver<String>,
+    stop: CancellationToken,
+) -> anyhow::Result<()> {
     let mut link = Link::open(world, name, None, Duration::ZERO);
     let Some(first) = stop.run_until_cancelled(link.next()).await else { return Ok(()) };
     let first = first.map_err(|status| {
@@ -46,7 +53,7 @@ pub async fn play(world: &str, name: &str, stop: CancellationToken) -> anyhow::R
         biased;
         () = stop.cancelled() => Ok(()),
         () = left => Ok(()),
-        played = seat.run(first) => played,
+        played = seat.run(first, notices) => played,
     };
     played.and(console.close(&stop).await)
 }
@@ -83,11 +90,16 @@ struct Seat<'a> {
 }
 
 impl Seat<'_> {
-    async fn run(&mut self, first: WorldToPlayer) -> anyhow::Result<()> {
+    async fn run(
+        &mut self,
+        first: WorldToPlayer,
+        notices: &mut mpsc::Receiver<String>,
+    ) -> anyhow::Result<()> {
         self.receive(first).await;
         loop {
             tokio::select! {
                 heard = self.link.next() => self.hear(heard).await?,
+                Some(notice) = notices.recv() => self.console.show(&notice).await,
                 input = self.console.input.recv(), if self.outbox.line.is_none() => match input {
                     Some(Input::Line(text)) => self.outbox.line = Some((text, None)),
                     Some(Input::TooLong) => {

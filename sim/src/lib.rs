@@ -4,8 +4,11 @@
 //! services do, so a lockstep story is the same here as on many hosts.
 
 mod load;
+pub mod schema;
 mod sim;
+pub mod starter;
 pub mod story;
+pub mod story_test;
 
 pub use load::{LoadError, Production, Request, built_in_worlds, load, load_character, load_script};
 pub use sim::{Party, Sim, SimOptions};

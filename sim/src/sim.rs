@@ -144,6 +144,13 @@ impl Sim {
         }
     }
 
+    /// Plays on under an edited pack.
+    pub fn load(&mut self, edition: Edition) -> Result<bool, PackError> {
+        let changed = self.world.load(edition.clone())?;
+        self.edition = edition;
+        Ok(changed)
+    }
+
     pub fn join(&mut self, name: &str) -> LinkId {
         let link = self.new_link();
         self.players.insert(link, Vec::new());
@@ -261,6 +268,7 @@ impl Sim {
         let host = self.hosts.iter_mut().find(|host| host.link == link);
         match (delivery, host) {
             (Delivery::Host(message), Some(host)) => host.from_world.push(message),
+            (Delivery::Reply(reply), Some(host)) => host.from_world.push(WorldToHost::Answer(reply.finish())),
             (Delivery::CatchUp(mut catch_up), Some(host)) => {
                 let Ok(grants) = catch_up.begin(|id| Ok::<_, Infallible>(self.checkpoints.get(id).cloned()));
                 let missed = self

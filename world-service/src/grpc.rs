@@ -4,12 +4,12 @@ use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
 use troupe_model::protocol::LinkId;
-use troupe_model::{Id, Position, Question};
+use troupe_model::{Position, Question};
 use troupe_proto::v1::world_service_server::WorldService;
 use troupe_proto::{Batched, Wire, receive, v1};
 use troupe_world::{Delivery, Input};
 
-use crate::link::{Door, Feed, PLAYER_BACKLOG, SERVICE_BACKLOG};
+use crate::link::{Door, Feed, PLAYER_BACKLOG, SERVICE_BACKLOG, stopping};
 use crate::watch::watch;
 
 /// The batches that may wait for the network on one stream.
@@ -138,8 +138,9 @@ impl WorldService for Grpc {
                 .ok_or_else(|| Status::invalid_argument("question: it is missing"))?,
         )?;
         let unknown = Status::not_found(format!("this world has no answer to `{question}`"));
-        let answer = self.0.read(move |world| world.answer(&Id::default(), &question)).await?;
-        Ok(Response::new(answer.ok_or(unknown)?.to_proto()))
+        let reply = self.0.read(move |world| world.answer(&question)).await?.ok_or(unknown)?;
+        let answer = tokio::task::spawn_blocking(|| reply.finish()).await.map_err(|_| stopping())?;
+        Ok(Response::new(answer.to_proto()))
     }
 
     async fn get_status(&self, _: Request<v1::GetStatusRequest>) -> Reply<v1::GetStatusResponse> {

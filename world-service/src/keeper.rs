@@ -8,9 +8,10 @@ use tonic::Status;
 use tracing::Span;
 use troupe_model::Position;
 use troupe_model::protocol::LinkId;
-use troupe_world::{Delivery, Edition, Input, Options, World};
+use troupe_world::{Delivery, Edition, Input, Options, PackError, World};
 
 use crate::ServiceError;
+use crate::search::Searcher;
 use crate::store::Store;
 
 /// The requests that may wait for the keeper before their senders have to.
@@ -32,6 +33,8 @@ pub(crate) enum Request {
     /// Ends the link once what it has sent has been answered.
     Close(LinkId, Option<Status>),
     Read(Read),
+    /// Answered, once it is committed, with whether the pack was any different.
+    Load(Box<Edition>, oneshot::Sender<Result<bool, PackError>>),
     Tick,
     Stop,
 }
@@ -59,6 +62,7 @@ pub(crate) struct Keeper {
     links: BTreeMap<LinkId, Outlet>,
     inbox: mpsc::Receiver<Request>,
     head: watch::Sender<Head>,
+    searcher: Searcher,
 }
 
 /// What a batch leaves to do once it is committed.
@@ -89,6 +93,7 @@ impl Keeper {
             links: BTreeMap::new(),
             inbox,
             head: watch::Sender::default(),
+            searcher: Searcher::start()?,
         };
         keeper.commit()?;
         Ok((keeper, requests))
@@ -137,6 +142,13 @@ impl Keeper {
                     afterwards.closings.push((link, why));
                 }
                 Request::Read(read) => afterwards.reads.push(read),
+                Request::Load(edition, reply) => {
+                    let loaded = self.world.load((*edition).clone());
+                    if loaded.is_ok() {
+                        self.edition = *edition;
+                    }
+                    afterwards.reads.push(Box::new(|_| drop(reply.send(loaded))));
+                }
                 Request::Tick => self.world.tick(),
                 Request::Stop => afterwards.stop = true,
             }
@@ -165,6 +177,8 @@ impl Keeper {
                 let Some(outlet) = self.links.get(&link) else { continue };
                 if let Delivery::Dismiss(why) = delivery {
                     self.end(link, Some(troupe_proto::dismissal(why)));
+                } else if let Delivery::Reply(reply) = delivery {
+                    self.searcher.answer(reply, outlet.deliveries.downgrade());
                 } else if outlet.deliveries.try_send(delivery).is_err() {
                     let behind =
                         format!("you fell {} messages behind; reconnect", outlet.deliveries.max_capacity());

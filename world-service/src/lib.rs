@@ -6,10 +6,11 @@
 mod grpc;
 mod keeper;
 mod link;
+mod search;
 mod service;
 mod store;
 mod telnet;
 mod watch;
 
-pub use service::{Config, ServiceError, WorldService};
+pub use service::{Config, Editor, ServiceError, WorldService};
 pub use store::{Reader, StoreError};

@@ -53,6 +53,8 @@ pub enum ServiceError {
     Io(#[from] std::io::Error),
     #[error("the world's keeper stopped unexpectedly")]
     Keeper,
+    #[error("the world cannot commit just now")]
+    Unavailable,
 }
 
 impl WorldService {
@@ -79,6 +81,10 @@ impl WorldService {
         })
     }
 
+    pub fn editor(&self) -> Editor {
+        Editor(self.door.clone())
+    }
+
     /// Serves until `stop`, and returns once everything that was accepted has been committed.
     pub async fn run(self, stop: CancellationToken) -> Result<(), ServiceError> {
         let Self { listeners: (grpc, telnet), keeper, door, pace, .. } = self;
@@ -102,6 +108,18 @@ impl WorldService {
         let (served, (), ()) = tokio::join!(grpc, telnet::serve(telnet, door.clone(), stop.clone()), clock);
         keeper.await.map_err(|_| ServiceError::Keeper)?;
         Ok(served?)
+    }
+}
+
+/// Changes the pack of a running world.
+pub struct Editor(Door);
+
+impl Editor {
+    /// Whether it was any different. After an error, the old pack plays on.
+    pub async fn load(&self, edition: Edition) -> Result<bool, ServiceError> {
+        let (reply, loaded) = tokio::sync::oneshot::channel();
+        let _ = self.0.requests.send(Request::Load(Box::new(edition), reply)).await;
+        Ok(loaded.await.map_err(|_| ServiceError::Unavailable)??)
     }
 }
 

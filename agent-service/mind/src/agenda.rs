@@ -1,13 +1,14 @@
 //! The one agenda, on which every faculty's proposals compete (Doyle and Hayes-Roth, section 5).
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Name, Term};
-use troupe_model::{Dice, Tick};
+use troupe_model::{Annotation, Dice, Question, Tick};
 
-use crate::Choice;
 use crate::executor::Run;
+use crate::{Choice, Context};
 
 /// The energy that a free candidate needs before it is worth doing at all.
 const THRESHOLD: i32 = 100;
@@ -96,6 +97,8 @@ pub struct Agenda<'a> {
     pub(crate) faculty: Name,
     pub(crate) candidates: Vec<Candidate>,
     pub(crate) wake: Tick,
+    /// Those that faculties are waiting on.
+    pub(crate) questions: Vec<Question>,
     drives: &'a Drives,
     runs: &'a [Run],
     now: Tick,
@@ -114,6 +117,7 @@ impl<'a> Agenda<'a> {
             dice,
             faculty: Name::default(),
             candidates: Vec::new(),
+            questions: Vec::new(),
             wake: now + LONGEST_SLEEP,
             drives,
             runs,
@@ -138,6 +142,14 @@ impl<'a> Agenda<'a> {
         let rank = if proposal.answers.is_some() { Rank::Answering } else { Rank::Free };
         let energy = Energy { fit: proposal.fit, ..Energy::default() };
         self.add(proposal.choice.behaviour.id.clone(), rank, energy, None, Source::New(proposal));
+    }
+
+    /// The world's answer, if there is a fresh one. If not, the question is put, and the mind
+    /// thinks again when the answer comes.
+    pub fn ask<'c>(&mut self, cx: &Context<'c>, question: Question) -> Option<&'c [Arc<Annotation>]> {
+        let answer = cx.enquiries.answer(&question);
+        self.questions.extend(answer.is_none().then_some(question));
+        answer
     }
 
     /// Whether `behaviour` has begun and not ended.

@@ -10,20 +10,29 @@ use crate::Context;
 /// Past this many, the oldest goes unanswered.
 const MAX_STIMULI: usize = 16;
 
+/// After this many refused answers, a stimulus is let go.
+const MAX_REFUSALS: u8 = 3;
+
 /// How long an answer still makes sense, in ticks.
 const ADDRESSED_FOR: u64 = 60;
 const OVERHEARD_FOR: u64 = 6;
+
+/// How closely a trigger fits when it says only that somebody spoke or gestured.
+pub(crate) const ANY_SPEECH: i32 = 10;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Stimulus {
     /// The event's number in the story.
     pub seq: u64,
+    /// When it happened, or later if others have the first chance to answer.
     pub tick: Tick,
     pub act: Term,
     pub classes: Vec<Name>,
     /// `Me`, `Who`, `Target`, `Thing` and `Words`, where the event has them.
     pub bindings: Bindings,
     pub aim: Aim,
+    /// How many answers to it the world has refused.
+    pub(crate) refusals: u8,
     /// Whether it came from outside the minds, so that an answer belongs to its trace.
     pub(crate) is_first: bool,
     #[serde(skip)]
@@ -55,11 +64,13 @@ impl Stimulus {
         }
         Self {
             seq: event.seq,
-            tick: event.tick,
+            tick: event.tick
+                + if target.is_none() && wants_one_answer(event) { cx.turn_delay(event.seq) } else { 0 },
             act: Term::new(&event.act, event.args.iter().cloned()),
             classes: event.classes.clone(),
             bindings,
             aim: target.map_or(Aim::Anyone, |target| if target == cx.me { Aim::Me } else { Aim::Another }),
+            refusals: 0,
             is_first: event.is_stimulus(),
             trace: event.trace.clone(),
         }
@@ -79,11 +90,10 @@ impl Stimulus {
                     plain_words(self.bindings.get("Words").filter(|_| self.aim != Aim::Another)?.as_text()?);
                 mentions(&words, phrase).then(|| 90 + phrase.split(' ').count().min(9) as i32)?
             }
-            // These say only that somebody spoke or gestured, so anything closer wins.
-            Term::Atom(name) if name == "speech" || name == "emote" => self.is(name).then_some(10)?,
+            Term::Atom(name) if name == "speech" || name == "emote" => self.is(name).then_some(ANY_SPEECH)?,
             Term::Atom(name) if self.act.name() == Some(name) => {
                 if self.is("speech") {
-                    10
+                    ANY_SPEECH
                 } else {
                     60
                 }
@@ -101,6 +111,12 @@ impl Stimulus {
     }
 }
 
+/// What a player says to a room gets one answer, not a chorus. A greeting is for everybody.
+fn wants_one_answer(event: &Event) -> bool {
+    let is = |class: &str| event.classes.iter().any(|own| own == class);
+    event.source == Event::PLAYER && (is("speech") || is("plea")) && !is("greeting")
+}
+
 /// Whom a player's speech is for when it does not say: whoever it names, or the only one there.
 fn listener<'a>(cx: &Context<'a>, event: &Event) -> Option<&'a Id> {
     let words = plain_words(event.words().filter(|_| event.source == Event::PLAYER)?);
@@ -115,12 +131,25 @@ fn listener<'a>(cx: &Context<'a>, event: &Event) -> Option<&'a Id> {
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Attention(pub Vec<Stimulus>);
+pub(crate) struct Attention {
+    pub open: Vec<Stimulus>,
+    /// Those that it is not yet this character's turn to answer.
+    deferred: Vec<Stimulus>,
+}
 
 impl Attention {
     /// Whether it was worth noticing. Characters' small talk and their own answers are not, or two
     /// would go on answering each other for ever.
-    pub fn notice(&mut self, stimulus: Stimulus, source: &Name) -> bool {
+    pub fn notice(&mut self, stimulus: Stimulus, event: &Event) -> bool {
+        let source = &event.source;
+        if source == "response" || source == "hint" {
+            self.deferred.clear();
+        }
+        if stimulus.tick > event.tick {
+            self.deferred.truncate(MAX_STIMULI - 1);
+            self.deferred.push(stimulus);
+            return true;
+        }
         let is_talk = stimulus.classes.iter().any(|class| class == "speech" || class == "emote");
         if !stimulus.is_first
             && is_talk
@@ -128,20 +157,41 @@ impl Attention {
         {
             return false;
         }
-        if self.0.len() == MAX_STIMULI {
-            self.0.remove(self.0.iter().position(|old| old.aim != Aim::Me).unwrap_or(0));
+        if self.open.len() >= MAX_STIMULI {
+            self.open.remove(self.open.iter().position(|old| old.aim != Aim::Me).unwrap_or(0));
         }
-        self.0.push(stimulus);
+        self.open.push(stimulus);
         true
     }
 
-    pub fn expire(&mut self, now: Tick) {
-        self.0.retain(|stimulus| {
+    /// When its next turn to answer comes.
+    pub fn next_turn(&self) -> Option<Tick> {
+        self.deferred.iter().map(|stimulus| stimulus.tick).min()
+    }
+
+    /// Takes up what it is now its turn to answer, and drops what is too old.
+    /// One who `is_held` by something unbreakable keeps what was said to it until it is free.
+    pub fn keep_up(&mut self, now: Tick, is_held: bool) {
+        self.open
+            .iter_mut()
+            .filter(|stimulus| is_held && stimulus.aim == Aim::Me)
+            .for_each(|stimulus| stimulus.tick = now);
+        self.open.extend(self.deferred.extract_if(.., |stimulus| stimulus.tick <= now));
+        self.open.retain(|stimulus| {
             now.since(stimulus.tick) <= if stimulus.aim == Aim::Me { ADDRESSED_FOR } else { OVERHEARD_FOR }
         });
     }
 
+    /// Notes that an answer was refused, and says whether another should be tried. By then the mind
+    /// has seen what got in its way, such as somebody else's being quicker.
+    pub fn try_again(&mut self, seq: u64) -> bool {
+        self.open.iter_mut().filter(|stimulus| stimulus.seq == seq).any(|stimulus| {
+            stimulus.refusals += 1;
+            stimulus.refusals < MAX_REFUSALS
+        })
+    }
+
     pub fn is_addressed(&self) -> bool {
-        self.0.iter().any(|stimulus| stimulus.aim == Aim::Me)
+        self.open.iter().any(|stimulus| stimulus.aim == Aim::Me)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Bindings, Fact, Facts, Knowledge, Query, Term, Theory};
-use troupe_model::{Id, Sight};
+use troupe_model::{Answer, Id, Sight};
 
 /// Past this many, a mind forgets all that it does not perceive.
 const MAX_BELIEFS: usize = 4096;
@@ -17,10 +17,13 @@ static PERCEIVES: LazyLock<Query> =
 pub(crate) struct Beliefs {
     pub facts: Facts,
     pub in_view: BTreeSet<Id>,
+    /// Whether its `affords/2` facts are current, or have been asked for.
+    pub knows_affordances: bool,
 }
 
 impl Beliefs {
     pub fn see(&mut self, me: &Id, theory: &Theory, sight: &Sight) {
+        self.forget_affordances();
         let stale: Vec<Fact> = sight.appeared.iter().flat_map(|id| self.facts.about(id)).cloned().collect();
         for fact in stale.iter().chain(&sight.changes.removed) {
             self.facts.remove(fact);
@@ -37,6 +40,22 @@ impl Beliefs {
             let present =
                 self.facts.iter().filter(|fact| fact.subject().is_none_or(|id| self.in_view.contains(id)));
             self.facts = present.cloned().collect();
+        }
+    }
+
+    pub fn forget_affordances(&mut self) {
+        for fact in self.facts.all("affords", 2).to_vec() {
+            self.facts.remove(&fact);
+        }
+        self.knows_affordances = false;
+    }
+
+    pub fn learn_affordances(&mut self, answer: &Answer) {
+        let afforded = answer.annotations.iter().filter(|annotation| annotation.kind() == "affordance");
+        for fact in afforded.filter_map(|annotation| {
+            Term::new("affords", annotation.what.args().iter().cloned()).try_into().ok()
+        }) {
+            self.facts.insert(fact);
         }
     }
 

@@ -6,6 +6,7 @@ use troupe_logic::{Bindings, Facts, Gauges, Knowledge, Name, Query};
 use troupe_model::{Annotation, Behaviour, Dice, Id, Lore, Mood, Tick};
 
 use crate::beliefs::Beliefs;
+use crate::enquiries::Enquiries;
 use crate::history::History;
 use crate::{Persona, Stimulus};
 
@@ -15,6 +16,9 @@ const SUITS_WITHIN: i32 = 22;
 /// How far a behaviour with no typical mood is taken to be: it suits, but one made for the mood
 /// suits better.
 const NEUTRAL_DISTANCE: i32 = 16;
+
+/// Long enough for one character to answer, and for the next to hear that it has.
+const TURN_TICKS: u64 = 4;
 
 pub struct Context<'a> {
     pub me: &'a Id,
@@ -28,6 +32,7 @@ pub struct Context<'a> {
     pub stimuli: &'a [Stimulus],
     pub(crate) beliefs: &'a Beliefs,
     pub(crate) history: &'a History,
+    pub(crate) enquiries: &'a Enquiries,
     /// Where this mind starts among a step's wordings.
     pub(crate) quirk: u32,
 }
@@ -71,6 +76,15 @@ impl<'a> Context<'a> {
 
     pub fn company(&self) -> impl Iterator<Item = &'a Id> + use<'a, '_> {
         self.in_view("person")
+    }
+
+    /// The ticks that it leaves to the other characters here, when only one of them need speak. Each
+    /// works out the same order from the same `round`.
+    pub fn turn_delay(&self, round: u64) -> u64 {
+        let others = self.in_view("character");
+        let (before, count) =
+            others.fold((0, 1), |(before, count), other| (before + u64::from(other < self.me), count + 1));
+        TURN_TICKS * ((before + round % count) % count)
     }
 
     pub fn annotated<'b>(&self, kind: &'b str) -> impl Iterator<Item = &'a Arc<Annotation>> + use<'a, 'b> {

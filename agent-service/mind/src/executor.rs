@@ -12,6 +12,10 @@ const MAX_CALL_DEPTH: u8 = 12;
 /// The steps that a run may take to find its next act, and the steps that it may have left.
 const MAX_STEPS: usize = 256;
 
+/// How often a persistent run tries a refused step, and the ticks between tries.
+const MAX_TRIES: u8 = 4;
+const RETRY_TICKS: u32 = 10;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Run {
     pub id: u64,
@@ -29,6 +33,9 @@ pub(crate) struct Run {
     todo: Vec<Todo>,
     /// Set while the next step is an `await` that has begun.
     pub waits_until: Option<Tick>,
+    /// How many steps came after the one that was last refused, and how often it has been.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    setback: Option<(usize, u8)>,
     #[serde(skip)]
     pub trace: Trace,
 }
@@ -79,6 +86,7 @@ impl Run {
             bindings: Bindings::default(),
             todo: Vec::new(),
             waits_until: None,
+            setback: None,
             trace: Trace::default(),
         }
     }
@@ -89,6 +97,30 @@ impl Run {
 
     pub fn abandon(&mut self) {
         self.todo.clear();
+    }
+
+    /// Goes back to `before` the step that has just been refused, to say so and try it again later.
+    /// After too many tries it gives up, and its faculty may start it afresh.
+    pub fn set_back(&mut self, before: Run) {
+        let left = self.todo.len();
+        let tries = self.setback.filter(|(at, _)| *at == left).map_or(1, |(_, tries)| tries + 1);
+        if tries == MAX_TRIES {
+            return self.abandon();
+        }
+        *self = Run { setback: Some((left, tries)), stepped: self.stepped, ..before };
+        // A wait that had run out is not waited again.
+        if self.waits_until.take().is_some()
+            && let Some(Todo { step: Step::Await { otherwise, .. }, depth, turn }) = self.todo.pop()
+        {
+            self.push(&otherwise, depth, turn);
+        }
+        let pause =
+            Step::Await { on: Vec::new(), ticks: RETRY_TICKS, then: Vec::new(), otherwise: Vec::new() };
+        self.push(
+            &[Step::Call { name: Name::fixed("thwarted"), hint: None }, pause][usize::from(tries > 1)..],
+            0,
+            0,
+        );
     }
 
     /// A called behaviour shares its caller's variables.

@@ -9,6 +9,7 @@ mod agenda;
 mod attention;
 mod beliefs;
 mod context;
+mod enquiries;
 mod executor;
 pub mod faculty;
 mod history;

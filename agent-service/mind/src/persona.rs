@@ -8,7 +8,7 @@ use troupe_model::{Behaviour, Lore, Mood, Sheet, Step};
 use troupe_schema::{Code, KeyPath, Mistakes};
 use troupe_vocabulary::{BehaviourSpec, Compiler, GIVEN};
 
-use crate::spec::MindSpec;
+use crate::spec::{MindSpec, Style};
 use crate::wording::mentioned;
 
 #[derive(Debug, Default)]
@@ -17,6 +17,8 @@ pub struct Persona {
     pub settles: u32,
     pub pace: u32,
     pub calls: Option<String>,
+    pub skill: u8,
+    pub style: Option<Style>,
     pub repertoire: Repertoire,
 }
 
@@ -26,7 +28,8 @@ pub struct Repertoire {
     behaviours: BTreeMap<Name, Vec<Arc<Behaviour>>>,
     lines: BTreeMap<Name, Vec<Arc<Behaviour>>>,
     responses: Vec<Arc<Behaviour>>,
-    /// The ids of its own behaviours and responses, which hide the stock's.
+    threads: Vec<Arc<Behaviour>>,
+    /// The ids of its own behaviours, responses and threads, which hide the stock's.
     own: BTreeSet<Name>,
     stock: Option<Arc<Persona>>,
 }
@@ -53,15 +56,7 @@ impl Persona {
         }
         for (name, spec) in &spec.behaviour {
             let path = own_table(compiler, path, "behaviour", name, spec);
-            let behaviour = Arc::new(compiler.behaviour(&path, format!("behaviour.{name}").into(), spec, 60));
-            if !behaviour.on.is_empty() {
-                let help = format!("move it to [response.{name}]");
-                compiler
-                    .mistakes
-                    .add(Code::Clash, &path, "only a response has `on` or `hears`")
-                    .in_key()
-                    .help(help);
-            }
+            let behaviour = Arc::new(compiler.behaviour(&path, format!("behaviour.{name}").into(), spec));
             repertoire.own.insert(behaviour.id.clone());
             for class in behaviour.classes.iter().filter(|class| *class != name).chain([name]) {
                 repertoire.behaviours.entry(class.clone()).or_default().push(behaviour.clone());
@@ -69,10 +64,18 @@ impl Persona {
         }
         for (name, spec) in &spec.response {
             let path = own_table(compiler, path, "response", name, spec);
-            let response = compiler.response(&path, format!("response.{name}").into(), spec);
+            let response = compiler.response(&path, format!("own.response.{name}").into(), spec);
             repertoire.own.insert(response.id.clone());
             repertoire.responses.push(Arc::new(response));
         }
+        for (name, spec) in &spec.thread {
+            let path = own_table(compiler, path, "thread", name, spec);
+            let thread = compiler.thread(&path, format!("own.thread.{name}").into(), spec);
+            repertoire.own.insert(thread.id.clone());
+            repertoire.threads.push(Arc::new(thread));
+        }
+        spec.skill.iter().for_each(|skill| compiler.mistakes.check_range(&path.key("skill"), *skill, 1..=5));
+        let skill = spec.skill.or(stock.map(|stock| stock.skill)).unwrap_or(1);
         let mut ticks = |key: &str, own: Option<u32>, inherited: Option<u32>| {
             own.inspect(|ticks| compiler.mistakes.check_range(&path.key(key), *ticks, 1..=100_000))
                 .or(inherited)
@@ -86,7 +89,7 @@ impl Persona {
         let mut norm = stock.map(|stock| stock.norm.clone()).unwrap_or_default();
         norm.extend(compiler.mood(&path.key("norm"), &spec.norm));
         let calls = spec.calls.clone().or_else(|| stock?.calls.clone());
-        Self { norm, settles, pace, calls, repertoire }
+        Self { norm, settles, pace, calls, skill, style: spec.style.or_else(|| stock?.style), repertoire }
     }
 
     /// Compiles a sheet as a host receives it.
@@ -95,7 +98,7 @@ impl Persona {
             serde_json::from_str(&sheet.0).map_err(|error| format!("its sheet cannot be read: {error}"))?;
         let mut mistakes = Mistakes::default();
         let mut compiler =
-            Compiler { lore, predicates: None, ids: None, mistakes: &mut mistakes, calls: Vec::new() };
+            Compiler { lore, predicates: None, ids: None, mistakes: &mut mistakes, seen: Default::default() };
         let persona = Self::compile(&mut compiler, &KeyPath::default(), &spec, stock);
         mistakes
             .or(Arc::new(persona))
@@ -147,6 +150,18 @@ impl Repertoire {
     /// Its own first, and then the stock's.
     pub fn responses(&self) -> impl Iterator<Item = &Arc<Behaviour>> {
         self.responses.iter().chain(self.unhidden(self.stock().map(|stock| &stock.responses)))
+    }
+
+    pub fn threads(&self) -> impl Iterator<Item = &Arc<Behaviour>> {
+        self.threads.iter().chain(self.unhidden(self.stock().map(|stock| &stock.threads)))
+    }
+
+    /// Every behaviour that has a condition of an author's writing.
+    pub(crate) fn conditional(&self) -> impl Iterator<Item = &Arc<Behaviour>> {
+        let all = [Some(self), self.stock()].into_iter().flatten();
+        all.flat_map(|repertoire| {
+            repertoire.behaviours.values().flatten().chain(&repertoire.responses).chain(&repertoire.threads)
+        })
     }
 
     /// Everything that a step can call.

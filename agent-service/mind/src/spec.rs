@@ -1,6 +1,7 @@
 //! What an author writes about a character's mind. These definitions are the TOML schema.
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_logic::Name;
 use troupe_model::{Mood, is_default};
@@ -8,7 +9,7 @@ use troupe_schema::{Short, Shorthand};
 use troupe_vocabulary::BehaviourSpec;
 
 /// A character's mind. Whatever it leaves out comes from the pack's `[stock]`.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct MindSpec {
     /// The mood that it drifts back to. A dimension that is left out has the norm 0.
@@ -23,6 +24,12 @@ pub struct MindSpec {
     /// What it calls players, in place of their names.
     #[serde(skip_serializing_if = "is_default")]
     pub calls: Option<String>,
+    /// How well it plays games, from 1 to 5.
+    #[serde(skip_serializing_if = "is_default")]
+    pub skill: Option<u8>,
+    /// How it plays games. The default is `cautious` when it is afraid, and else `bold`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub style: Option<Style>,
     /// Its lines, by class. A class replaces the stock one of that name.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub voice: IndexMap<Name, Short<Lines>>,
@@ -32,10 +39,20 @@ pub struct MindSpec {
     /// How it answers events.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub response: IndexMap<Name, BehaviourSpec>,
+    /// Things that it gets on with by itself, wherever it is.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub thread: IndexMap<Name, BehaviourSpec>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Style {
+    Bold,
+    Cautious,
 }
 
 /// Lines by the temper in which they are typical. A list alone suits any.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Lines(pub IndexMap<Name, Vec<String>>);
 

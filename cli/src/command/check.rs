@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use troupe_sim::LoadError;
+use troupe_sim::story_test::StoryTest;
+use troupe_sim::{LoadError, Production};
 
 use crate::args::PackArgs;
 use crate::failure::Failed;
@@ -15,10 +16,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let production = match troupe_sim::load(&args.pack.request()) {
+    let request = args.pack.request();
+    let with_its_tests = |production: Production| {
+        let mut recast =
+            production.tests.values().filter(|test| !(test.with.is_empty() && test.set.is_empty()));
+        recast.try_for_each(|test| StoryTest::load(&request, test).map(drop)).map(|()| production)
+    };
+    let production = match troupe_sim::load(&request).and_then(with_its_tests) {
         Err(mistakes @ LoadError::Mistakes(_)) => return Err(Failed(mistakes.into()).into()),
         loaded => loaded?,
     };
+    if let Some(doubts) = production.doubts {
+        return Err(Failed(LoadError::Mistakes(doubts).into()).into());
+    }
     let world = &production.edition.world;
     let counts = [
         (world.place.len(), "place"),

@@ -4,9 +4,12 @@ pub mod agent;
 pub mod bridge;
 pub mod check;
 pub mod export;
+pub mod new;
 pub mod play;
 pub mod run;
+pub mod schema;
 pub mod sim;
+pub mod test;
 pub mod world;
 
 use std::net::SocketAddr;

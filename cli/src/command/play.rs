@@ -1,5 +1,6 @@
 //! `troupe play`: a seat in a running world.
 
+use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use troupe_ops::settings::Settings;
 use troupe_ops::shutdown;
@@ -26,20 +27,26 @@ pub struct Args {
 pub async fn run(args: Args) -> anyhow::Result<()> {
     let settings =
         args.settings.load(&[("--world", "play.world", &args.world), ("--name", "play.name", &args.name)])?;
-    sit(&settings.play_world(), &settings, shutdown::on_signal(false)?).await
+    sit(&settings.play_world(), &settings, mpsc::channel(1).1, shutdown::on_signal(false)?).await
 }
 
-pub async fn sit(world: &str, settings: &Settings, stop: CancellationToken) -> anyhow::Result<()> {
+pub async fn sit(
+    world: &str,
+    settings: &Settings,
+    mut notices: mpsc::Receiver<String>,
+    stop: CancellationToken,
+) -> anyhow::Result<()> {
     let log_in = ["USER", "USERNAME"]
         .into_iter()
         .find_map(|name| std::env::var(name).ok())
         .filter(|name| name != "root");
     let name = settings.play.name.clone().or(log_in);
-    let played = match seat::play(world, name.as_deref().unwrap_or(USUAL_NAME), stop.clone()).await {
-        Err(error) if error.is::<Refused>() && settings.play.name.is_none() => {
-            seat::play(world, USUAL_NAME, stop).await
-        }
-        played => played,
-    };
+    let played =
+        match seat::play(world, name.as_deref().unwrap_or(USUAL_NAME), &mut notices, stop.clone()).await {
+            Err(error) if error.is::<Refused>() && settings.play.name.is_none() => {
+                seat::play(world, USUAL_NAME, &mut notices, stop).await
+            }
+            played => played,
+        };
     played.map_err(|error| if error.is::<Refused>() { error } else { Failed(error).into() })
 }

@@ -53,6 +53,7 @@ async fn supervise(args: Args) -> anyhow::Result<()> {
         .with_context(|| format!("cannot make the data folder {}", data.display()))?;
     let own = [flag("--data", &data), flag("--tick-ms", settings.world.tick_ms.to_string())];
     let seed = args.seed.map(|seed| flag("--seed", seed.to_string()));
+    let log = data.join("services.log");
     let plan = Plan {
         world_args: args
             .pack
@@ -65,7 +66,7 @@ async fn supervise(args: Args) -> anyhow::Result<()> {
         bridge_args: args.settings.passed_on(),
         agent_args: args.settings.passed_on(),
         agents: 1,
-        log: (!args.headless).then(|| data.join("services.log")),
+        log: (!args.headless).then(|| log.clone()),
         quiet: false,
         ready_file: args.ready_file,
     };
@@ -81,7 +82,9 @@ async fn supervise(args: Args) -> anyhow::Result<()> {
             std::io::stdout(),
             "Others can join with \"telnet {telnet}\". Ctrl-C ends the run.\nThe story is kept in {data}.\n"
         )?;
-        super::play::sit(&roster.world, &settings, stop.clone()).await
+        let (notices, noticed) = tokio::sync::mpsc::channel(64);
+        tokio::spawn(async move { crate::log_tail::follow(&log, notices).await });
+        super::play::sit(&roster.world, &settings, noticed, stop.clone()).await
     };
     let trouble = async {
         let error = supervisor.oversee().await;

@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use troupe_model::{Pace, Seed, Tick};
+use troupe_ops::settings::{Settings, WorldSettings};
 use troupe_ops::shutdown;
 use troupe_pack::File;
-use troupe_world::{Options, PackError, Script};
-use troupe_world_service::{Config, ServiceError, WorldService};
+use troupe_world::{Edition, Options, PackError, Script};
+use troupe_world_service::{Config, Reader, ServiceError, WorldService};
 
 use crate::args::{ChildArgs, PackArgs, SettingsArgs, data_folder};
+use crate::reload;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,6 +46,9 @@ pub struct Args {
     /// Timed input for a lockstep run: lines of TICK WHO COMMAND
     #[arg(long, value_name = "FILE", requires = "lockstep")]
     script: Option<PathBuf>,
+    /// If the pack has been broken since this story was last played, play on under the stored one
+    #[arg(long, hide = true)]
+    restarted: bool,
     #[command(flatten)]
     settings: SettingsArgs,
     #[command(flatten)]
@@ -58,23 +63,66 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         ("--telnet", "world.telnet", &args.telnet),
         ("--tick-ms", "world.tick_ms", &args.tick_ms),
     ])?;
-    let production = args.pack.load()?;
-    let script = match &args.script {
-        Some(path) => troupe_sim::load_script(&File::read(path)?, &production.stage)?,
-        None => Script::default(),
+    let request = args.pack.request();
+    let mut stamps = reload::stamps(&request, &[]);
+    // A supervisor has already shown the pack's doubts.
+    let loaded =
+        if args.child.supervised { troupe_sim::load(&request).map_err(Into::into) } else { args.pack.load() };
+    let files =
+        loaded.as_ref().map(|production| production.files.clone()).unwrap_or_else(|_| request.with.clone());
+    stamps = reload::stamps(&request, &files).into_iter().chain(stamps).collect();
+    let opened = async {
+        let production = loaded?;
+        let script = args
+            .script
+            .as_deref()
+            .map(|path| troupe_sim::load_script(&File::read(path)?, &production.stage))
+            .transpose()?;
+        let data = data_folder(&settings, &production);
+        open(&args, &settings, production.edition, script.unwrap_or_default(), data).await
     };
+    let service = match (opened.await, &settings.world.data) {
+        (Err(error), Some(data)) if args.restarted && !args.lockstep => {
+            let stored = Reader::open(data)
+                .and_then(|reader| reader.state(true))
+                .ok()
+                .and_then(|state| state.edition().cloned());
+            let Some(edition) = stored else { return Err(error) };
+            let service = open(&args, &settings, edition, Script::default(), data.clone()).await?;
+            tracing::warn!("the edited pack was not loaded, and the old one plays on:\n{error}");
+            service
+        }
+        (opened, _) => opened?,
+    };
+    let (world, telnet) = (service.address, service.telnet_address);
+    tracing::info!("{} is at {world}, with telnet at {telnet}", request.world.display());
+    super::warn_if_exposed([world, telnet]);
+    args.child.announce(&serde_json::json!({ "world": world, "telnet": telnet }));
+    let editor = service.editor();
+    tokio::select! {
+        served = service.run(stop) => Ok(served?),
+        // An edit would make a lockstep run unrepeatable.
+        never = reload::watch(request, files, stamps, editor), if !args.lockstep => match never {},
+    }
+}
+
+async fn open(
+    args: &Args,
+    settings: &Settings,
+    edition: Edition,
+    script: Script,
+    data: PathBuf,
+) -> anyhow::Result<WorldService> {
+    let WorldSettings { listen, telnet, snapshot_every, tick_ms, .. } = settings.world;
     let options = Options {
-        pace: if args.lockstep { Pace::Lockstep } else { Pace::RealTime { tick_ms: settings.world.tick_ms } },
+        pace: if args.lockstep { Pace::Lockstep } else { Pace::RealTime { tick_ms } },
         seed: Seed(args.seed.map_or_else(getrandom::u64, Ok)?),
         hosts: args.hosts,
         script,
         last_tick: args.ticks.map(Tick),
     };
-    let data = data_folder(&settings, &production);
-    let (listen, telnet, snapshot_every) =
-        (settings.world.listen, settings.world.telnet, settings.world.snapshot_every);
     let config = Config {
-        edition: production.edition,
+        edition,
         options,
         data: data.clone(),
         snapshot_every,
@@ -82,7 +130,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         telnet,
         any_port: args.any_port,
     };
-    let service = WorldService::open(config).await.map_err(|error| match error {
+    WorldService::open(config).await.map_err(|error| match error {
         ServiceError::Pack(why @ (PackError::AnotherWorld | PackError::InUse(_))) => {
             let remedy = if matches!(why, PackError::InUse(_)) { "put that back, or start" } else { "start" };
             anyhow::anyhow!(
@@ -91,14 +139,5 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
             )
         }
         other => other.into(),
-    })?;
-    let (world, telnet) = (service.address, service.telnet_address);
-    tracing::info!(
-        "{} is at {world}, with telnet at {telnet} and its journal in {}",
-        production.name,
-        data.display()
-    );
-    super::warn_if_exposed([world, telnet]);
-    args.child.announce(&serde_json::json!({ "world": world, "telnet": telnet }));
-    Ok(service.run(stop).await?)
+    })
 }

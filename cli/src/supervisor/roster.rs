@@ -92,7 +92,9 @@ impl Service {
     /// Pins the addresses that it had, because its peers will look for it there.
     pub fn restart_flags(self, was: &Ready) -> Vec<OsString> {
         let Some(public) = self.public_name() else { return Vec::new() };
-        ["--listen", &was.address, &format!("--{public}"), &was.public_address].map(OsString::from).into()
+        let pinned =
+            ["--listen", &was.address, &format!("--{public}"), &was.public_address].map(OsString::from);
+        pinned.into_iter().chain(matches!(self, Service::World).then(|| "--restarted".into())).collect()
     }
 
     pub fn read_ready_line(self, pid: u32, line: &[u8]) -> Option<Ready> {

@@ -5,6 +5,7 @@
 
 mod harness;
 
+mod authoring;
 mod commands;
 mod configuration;
 #[cfg(unix)]
@@ -13,9 +14,11 @@ mod grpc;
 mod install;
 mod journal;
 mod newcomer;
+mod reload;
 mod seat;
 mod services;
 mod sim;
 mod telnet;
 #[cfg(unix)]
 mod traces;
+mod tutorial;

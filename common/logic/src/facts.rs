@@ -166,11 +166,6 @@ impl Facts {
             .flat_map(move |table| run(&table.rows, 0, &subject))
     }
 
-    /// The facts that have no argument, such as `night`.
-    pub fn general(&self) -> impl Iterator<Item = &Fact> {
-        self.tables.iter().filter(|table| table.arity == 0).flat_map(|table| &table.rows)
-    }
-
     fn find(&self, name: &str, arity: usize) -> Result<usize, usize> {
         self.tables.binary_search_by(|table| (table.name.as_str(), table.arity).cmp(&(name, arity)))
     }

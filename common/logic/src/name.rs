@@ -4,13 +4,15 @@ use std::borrow::Borrow;
 use std::fmt;
 use std::ops::Deref;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 /// Text that is cheap to clone. Names compare by their letters, so no order depends on interning.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub struct Name(SmolStr);
+#[schemars(inline, description = "")]
+pub struct Name(#[schemars(with = "String")] SmolStr);
 
 impl Name {
     pub const fn fixed(text: &'static str) -> Self {

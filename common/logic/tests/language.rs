@@ -81,7 +81,12 @@ fn arithmetic_is_whole_checked_and_reads_gauges() {
 
 #[test]
 fn a_proof_that_would_never_end_is_stopped() {
-    check("p(X) :- p(X), q.", "p(a)", "the proof did not end within 100000 steps; it was last trying `p`");
+    check("p(X) :- p(X), q.", "p(a)", "the rule for `p` was still calling itself 2000 deep");
+    check(
+        "d(0). d(1). d(2). d(3).",
+        &("d(_), ".repeat(9) + "false"),
+        "the proof did not end within 100000 steps; it was last trying `d`",
+    );
     check("p :- not p.", "p", "the proof nests more than 24 deep");
     check("", "X = f(X)", "the proof nests more than 24 deep");
     check(

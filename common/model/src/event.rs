@@ -58,12 +58,12 @@ impl Event {
         self.source == Self::PLAYER || self.source == Self::WORLD
     }
 
-    /// What was said, if this is speech.
+    /// What was said, if this is speech or a question.
     pub fn words(&self) -> Option<&Name> {
         self.args
             .iter()
             .find_map(Term::as_text)
-            .filter(|_| self.classes.iter().any(|class| class == "speech"))
+            .filter(|_| self.classes.iter().any(|class| class == "speech" || class == "question"))
     }
 }
 

@@ -39,7 +39,7 @@ pub enum Slot {
     Way,
     Number,
     Choice(Vec<Name>),
-    /// Any id, perceived or not.
+    /// Any id, perceived or not. A player can name what is in sight, and what is `known` about.
     Any,
 }
 
@@ -122,6 +122,8 @@ fn split(
         [Part::Word(word), rest @ ..] => {
             if *word == *words[at].text {
                 split(rest, params, words, at + 1, so_far, found);
+            } else if at > 0 && matches!(words[at].text.as_str(), "the" | "a" | "an" | "some") {
+                split(parts, params, words, at + 1, so_far, found);
             }
         }
         [Part::Slot(param), rest @ ..] => {

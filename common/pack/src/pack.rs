@@ -247,6 +247,10 @@ impl Pack {
                 continue;
             }
             let mut at = if mistake.in_key || !reached { node.key_at.clone() } else { node.at.clone() };
+            // No file stands for the pack as a whole.
+            if std::ptr::eq(node, &self.root) {
+                at = Span { file: 0, bytes: 0..0 };
+            }
             if let (Some(within), Some(text), true) = (&mistake.within, node.as_text(), reached) {
                 // Escapes make the written text differ from the value; then the whole is marked.
                 let written = &self.files[at.file].text[at.bytes.clone()];
@@ -271,8 +275,14 @@ impl Pack {
         }
     }
 
-    pub fn finish(self) -> Result<(), Report> {
-        if self.found.is_empty() { Ok(()) } else { Err(Report::new(self.found)) }
+    /// The mistakes found since it was last called.
+    pub fn finish(&mut self) -> Result<(), Report> {
+        if self.found.is_empty() { Ok(()) } else { Err(Report::new(std::mem::take(&mut self.found))) }
+    }
+
+    /// The name of every file that has been parsed.
+    pub fn file_names(&self) -> impl Iterator<Item = &str> {
+        self.files[1..].iter().map(|file| file.name.as_str())
     }
 }
 

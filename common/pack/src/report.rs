@@ -13,7 +13,13 @@ pub(crate) const MAX_MISTAKES: usize = 100;
 
 /// Every mistake that one pass found, in the order of their files and lines.
 #[derive(Debug)]
-pub struct Report(Vec<Diagnostic>);
+pub struct Report(Vec<Diagnostic>, Gravity);
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Gravity {
+    Error,
+    Warning,
+}
 
 /// A mistake and its place.
 #[derive(Debug)]
@@ -54,9 +60,10 @@ impl Diagnostic {
         self
     }
 
-    fn render(&self, renderer: &Renderer) -> String {
+    fn render(&self, renderer: &Renderer, gravity: Gravity) -> String {
         let Mistake { code, message, help, .. } = &self.mistake;
-        let mut group = Group::with_title(Level::ERROR.primary_title(message).id(code.to_string()));
+        let level = if gravity == Gravity::Error { Level::ERROR } else { Level::WARNING };
+        let mut group = Group::with_title(level.primary_title(message).id(code.to_string()));
         for (index, excerpt) in self.excerpts.iter().enumerate() {
             let mark = match index {
                 0 => AnnotationKind::Primary.span(excerpt.marked.clone()).label(help.as_deref()),
@@ -102,7 +109,13 @@ impl Report {
         });
         // A file that several characters share has each of its mistakes once.
         found.dedup_by(|a, b| a.excerpts == b.excerpts && a.mistake.message == b.mistake.message);
-        Self(found)
+        Self(found, Gravity::Error)
+    }
+
+    /// Those in the files that `keep` accepts, as warnings, if there are any.
+    pub fn into_warnings(mut self, keep: impl Fn(&str) -> bool) -> Option<Self> {
+        self.0.retain(|found| keep(&found.file));
+        (!self.0.is_empty()).then_some(Self(self.0, Gravity::Warning))
     }
 
     pub fn diagnostics(&self) -> &[Diagnostic] {
@@ -112,11 +125,12 @@ impl Report {
     pub fn render(&self, colour: bool) -> String {
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         let mut shown: Vec<String> =
-            self.0.iter().take(MAX_MISTAKES).map(|found| found.render(&renderer)).collect();
+            self.0.iter().take(MAX_MISTAKES).map(|found| found.render(&renderer, self.1)).collect();
+        let what = if self.1 == Gravity::Error { "mistake" } else { "warning" };
         shown.push(match self.0.len() {
-            1 => "1 mistake".into(),
-            count if count > MAX_MISTAKES => format!("stopped after {MAX_MISTAKES} mistakes"),
-            count => format!("{count} mistakes"),
+            1 => format!("1 {what}"),
+            count if count > MAX_MISTAKES => format!("stopped after {MAX_MISTAKES} {what}s"),
+            count => format!("{count} {what}s"),
         });
         shown.join("\n\n")
     }

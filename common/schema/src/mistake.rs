@@ -36,10 +36,15 @@ pub enum Code {
     RuleSyntax = 201,
     UnknownPredicate = 202,
     Unbound = 203,
-    RuleFailed = 204,
+    Endless = 204,
+
     Wording = 301,
     UnknownAct = 302,
     Script = 401,
+    Unreachable = 501,
+    NeverTrue = 502,
+    NeverAccepted = 503,
+    Unusable = 504,
 }
 
 impl fmt::Display for Code {

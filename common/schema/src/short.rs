@@ -1,9 +1,11 @@
 //! Lets an author write a table's main value in place of the table.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Serialize, Serializer};
@@ -42,6 +44,24 @@ impl<T: Serialize> Serialize for Short<T> {
 impl<'de, T: Shorthand + Deserialize<'de>> Deserialize<'de> for Short<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Either(PhantomData)).map(Short)
+    }
+}
+
+impl<T: Shorthand + JsonSchema> JsonSchema for Short<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        T::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let short = match T::from_texts(Vec::new()) {
+            Some(_) => generator.subschema_for::<Vec<String>>(),
+            None => generator.subschema_for::<String>(),
+        };
+        json_schema!({ "anyOf": [short, generator.subschema_for::<T>()] })
     }
 }
 

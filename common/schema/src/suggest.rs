@@ -3,6 +3,8 @@
 /// How many choices a suggestion lists before it trails off.
 const MOST_LISTED: usize = 12;
 
+const SHORT: usize = 3;
+
 /// The known word nearest to `typed`, if it is near enough to be a slip. Ties go to the first.
 pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
@@ -11,6 +13,7 @@ pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
         .into_iter()
         .map(|word| (strsim::damerau_levenshtein(&typed, &word.to_lowercase()), word))
         .filter(|(distance, word)| *distance <= allowed && *distance < word.chars().count())
+        .filter(|(_, word)| typed.chars().count() > SHORT || is_like(&typed, &word.to_lowercase()))
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, word)| word)
 }
@@ -38,6 +41,12 @@ pub fn key_meant<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
         let word = closest(typed, ELSEWHERE.iter().map(|(word, _)| *word))?;
         known.iter().copied().find(|key| ELSEWHERE.contains(&(word, key)))
     })
+}
+
+/// Short words are all near one another, so one must also start alike or have the same letters.
+fn is_like(typed: &str, word: &str) -> bool {
+    typed.chars().next() == word.chars().next()
+        || (typed.len() == word.len() && typed.chars().all(|c| word.contains(c)))
 }
 
 /// A way out for somebody who typed an unknown word: the nearest one, or else the choices.
@@ -76,5 +85,6 @@ mod tests {
         assert_eq!(suggestion("Yard", ["yard", "cellar"]), "did you mean \"yard\"?");
         assert_eq!(suggestion("attic", ["yard", "cellar"]), "use \"yard\" or \"cellar\"");
         assert_eq!(closest("q", ["x", "i"]), None);
+        assert_eq!(closest("eat", ["pat"]), None);
     }
 }

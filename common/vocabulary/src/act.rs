@@ -133,7 +133,7 @@ impl Compiler<'_> {
         let verbs: Vec<&str> =
             all.clone().filter_map(|(_, wording)| wording.verb()).map(Name::as_str).collect();
         let Some(meant) = closest(verb, verbs).or(Some(verb).filter(|verb| verb.len() == 1)) else {
-            return "write it as a player would type it, or add an action for it".into();
+            return "write an act as a player would type it; words to be spoken go in `say`, `fact` or `opinion`".into();
         };
         let forms = all.filter(|(_, wording)| wording.verb().is_some_and(|first| first == meant));
         let forms =

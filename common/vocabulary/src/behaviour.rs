@@ -1,5 +1,6 @@
 //! How an author writes a behaviour, and what it compiles to.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Name, Term};
 use troupe_model::text::plain_words;
@@ -22,7 +23,7 @@ pub const GIVEN: [Name; 6] = [
 const USUAL_WAIT_TICKS: u32 = 10;
 
 /// Something that a character can do, in steps.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct BehaviourSpec {
     /// The classes that it belongs to. A character does those of class `idle` unprompted.
@@ -52,9 +53,9 @@ pub struct BehaviourSpec {
     /// How strongly its steps hold together, from 0 to 100. At 100 nothing interrupts it.
     #[serde(skip_serializing_if = "is_default")]
     pub binding: Option<i32>,
-    /// The ticks that must pass before it starts again.
+    /// The ticks that must pass before it starts again. The default is 120 for a thread, and else 0.
     #[serde(skip_serializing_if = "is_default")]
-    pub rest: u32,
+    pub rest: Option<u32>,
     /// Its steps, in order.
     #[serde(rename = "do", skip_serializing_if = "is_default")]
     pub steps: Vec<Short<StepSpec>>,
@@ -64,7 +65,7 @@ pub struct BehaviourSpec {
 }
 
 /// One step. Text alone is an `act`.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct StepSpec {
     /// An act as a player would type it. Several are taken in turn.
@@ -111,21 +112,40 @@ impl Shorthand for StepSpec {
     }
 }
 
+/// How one shorthand for a behaviour differs from the others.
+struct Usual<'a> {
+    binding: i32,
+    rest: u32,
+    given: &'a [Name],
+}
+
 impl Compiler<'_> {
-    /// Compiles everything but `in`, which is the caller's to use or refuse.
-    pub fn behaviour(
-        &mut self,
-        path: &KeyPath,
-        id: Name,
-        spec: &BehaviourSpec,
-        usual_binding: i32,
-    ) -> Behaviour {
+    /// One that is idle, or that others call. Like the next two, it leaves `in` to the caller.
+    pub fn behaviour(&mut self, path: &KeyPath, id: Name, spec: &BehaviourSpec) -> Behaviour {
+        self.refuse_triggers(path, spec);
+        self.compile(path, id, spec, Usual { binding: 60, rest: 0, given: &GIVEN })
+    }
+
+    /// One that starts by itself whenever its condition holds. It is given only `Me`.
+    pub fn thread(&mut self, path: &KeyPath, id: Name, spec: &BehaviourSpec) -> Behaviour {
+        self.refuse_triggers(path, spec);
+        self.compile(path, id, spec, Usual { binding: 50, rest: 120, given: &GIVEN[..1] })
+    }
+
+    fn refuse_triggers(&mut self, path: &KeyPath, spec: &BehaviourSpec) {
+        if !(spec.on.is_empty() && spec.hears.is_empty()) {
+            let mistake = self.mistakes.add(Code::Clash, path, "only a response has `on` or `hears`");
+            mistake.in_key().help("make it a `response`");
+        }
+    }
+
+    fn compile(&mut self, path: &KeyPath, id: Name, spec: &BehaviourSpec, usual: Usual<'_>) -> Behaviour {
         let mut on = self.triggers(&path.key("on"), &spec.on);
         for (index, phrase) in spec.hears.iter().enumerate() {
             on.push(self.phrase(&path.key("hears").index(index), phrase));
         }
         let when = self.condition(&path.key("when"), spec.when.as_deref(), Reader::Mind);
-        let mut bound = [&GIVEN[..], &Term::list(on.clone()).variables(), &when.term().variables()].concat();
+        let mut bound = [usual.given, &Term::list(on.clone()).variables(), &when.term().variables()].concat();
         let mut steps = self.steps(&path.key("do"), &spec.steps, &mut bound, 0);
         if !spec.say.is_empty() {
             steps.push(self.lines(&path.key("say"), &spec.say, &bound));
@@ -136,8 +156,9 @@ impl Compiler<'_> {
                 .in_key()
                 .help("give it `do` or `say`");
         }
-        let binding = spec.binding.unwrap_or(usual_binding);
+        let binding = spec.binding.unwrap_or(usual.binding);
         self.mistakes.check_range(&path.key("binding"), binding, 0..=Behaviour::UNBREAKABLE.into());
+        self.seen.roles.extend(spec.role.clone());
         let role = spec.role.iter().map(|role| Term::new("role", [Term::var("Me"), role.into()]));
         Behaviour {
             id,
@@ -151,12 +172,12 @@ impl Compiler<'_> {
                 .unwrap_or_default(),
             feels: self.feels(&path.key("feels"), &spec.feels),
             binding,
-            rest: spec.rest,
+            rest: spec.rest.unwrap_or(usual.rest),
             steps,
         }
     }
 
-    /// Like [`Self::behaviour`], for one that must answer something.
+    /// One that answers an event.
     pub fn response(&mut self, path: &KeyPath, id: Name, spec: &BehaviourSpec) -> Behaviour {
         if spec.on.is_empty() && spec.hears.is_empty() {
             self.mistakes
@@ -164,7 +185,7 @@ impl Compiler<'_> {
                 .in_key()
                 .help("give it `on` or `hears`");
         }
-        self.behaviour(path, id, spec, 80)
+        self.compile(path, id, spec, Usual { binding: 80, rest: 0, given: &GIVEN })
     }
 
     /// Words to listen for, in the form in which speech is searched.
@@ -262,7 +283,7 @@ impl Compiler<'_> {
         }
         match (&spec.call, spec.pause) {
             (Some(name), _) => {
-                self.calls.push((path.key("call"), name.clone()));
+                self.seen.calls.push((path.key("call"), name.clone()));
                 Step::Call { name: name.clone(), hint: None }
             }
             (_, Some(ticks)) => {
@@ -281,6 +302,8 @@ impl Compiler<'_> {
 
     fn bound_act(&mut self, path: &KeyPath, text: &str, bound: &[Name]) -> Term {
         self.speech(path, text, bound);
-        self.act(path, text)
+        let act = self.act(path, text);
+        self.seen.acts.push((path.clone(), act.clone()));
+        act
     }
 }

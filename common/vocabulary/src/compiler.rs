@@ -15,8 +15,23 @@ pub struct Compiler<'a> {
     /// The world's places, things and characters. `None` accepts any.
     pub ids: Option<&'a BTreeSet<Name>>,
     pub mistakes: &'a mut Mistakes,
-    /// Each behaviour that a step has called. Only a whole character can say whether it has them.
+    pub seen: Seen,
+}
+
+/// What was compiled and where, for the checks that need a whole world or a whole character.
+#[derive(Debug, Default)]
+pub struct Seen {
+    /// The behaviours that steps call.
     pub calls: Vec<(KeyPath, Name)>,
+    /// The conditions that are meant to hold at some time.
+    pub conditions: Vec<(KeyPath, Term)>,
+    /// The acts that steps do.
+    pub acts: Vec<(KeyPath, Term)>,
+    /// The predicates that facts and effects state, and those that conditions read.
+    pub stated: Vec<(KeyPath, Name)>,
+    pub read: BTreeSet<Name>,
+    /// The roles that behaviours are for.
+    pub roles: BTreeSet<Name>,
 }
 
 /// Who will evaluate a condition. Only a mind has moods to read.
@@ -54,6 +69,7 @@ impl Compiler<'_> {
         let Some(text) = text else { return Query::default() };
         let Some(term) = self.term(path, text) else { return Query::new(Term::atom("false")) };
         self.check_uses(path, text, &term, reader);
+        self.seen.conditions.push((path.clone(), term.clone()));
         Query::new(term)
     }
 
@@ -61,7 +77,10 @@ impl Compiler<'_> {
     pub fn check_uses(&mut self, path: &KeyPath, text: &str, condition: &Term, reader: Reader) {
         for used in uses(condition) {
             match used {
-                Use::Goal(goal) => self.goal(path, text, goal),
+                Use::Goal(goal) => {
+                    self.seen.read.extend(goal.name().cloned());
+                    self.goal(path, text, goal);
+                }
                 Use::Class(class) => self.class(path, class, text),
                 Use::Gauge(name)
                     if name == "tick" || (reader == Reader::Mind && self.lore.moods.contains_key(name)) => {}
@@ -80,7 +99,16 @@ impl Compiler<'_> {
             mistake.at_word(text, &goal.to_string()).help("write a goal, such as `open(hatch)`");
             return;
         };
-        self.constants(path, text, goal);
+        // A role is whatever an author calls it, and need not be cast in this world.
+        self.constants(
+            path,
+            text,
+            &if let ("role", [who, _]) = goal.parts() {
+                Term::new("role", [who.clone()])
+            } else {
+                goal.clone()
+            },
+        );
         let Some(known) = self.predicates.filter(|known| !known.contains(&predicate)) else { return };
         let name = &predicate.name;
         let (message, help) = match known.iter().find(|other| other.name == *name) {

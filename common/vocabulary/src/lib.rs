@@ -9,5 +9,5 @@ mod compiler;
 mod template;
 
 pub use behaviour::{BehaviourSpec, GIVEN, StepSpec};
-pub use compiler::{Compiler, Reader};
+pub use compiler::{Compiler, Reader, Seen};
 pub use template::{Bit, Form, Referent, Template};

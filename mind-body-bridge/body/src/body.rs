@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Name, Term};
 use troupe_model::{Act, Command, Lore, Mood};
@@ -14,7 +15,7 @@ const MAX_DURATION_MS: u32 = 3_600_000;
 pub type Bodies = BTreeMap<Name, Body>;
 
 /// How one kind of body carries out commands. A command that it does not map is done as it is.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Body {
     /// How it does each command, or each class of them. A command's own entry comes first.
@@ -26,7 +27,7 @@ pub struct Body {
 }
 
 /// How a body does one command.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Motion {
     /// The act that it does instead, with the same arguments.

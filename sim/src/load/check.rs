@@ -12,9 +12,12 @@ use troupe_mind::spec::MindSpec;
 use troupe_model::{Id, Sheet};
 use troupe_pack::Pack;
 use troupe_schema::{Code, KeyPath, Mistakes};
-use troupe_vocabulary::Compiler;
+use troupe_vocabulary::{Compiler, Seen};
 use troupe_world::spec::{CastSpec, WorldSpec};
 use troupe_world::{Edition, Stage};
+
+use super::doubts;
+use crate::story_test::TestSpec;
 
 /// A sheet travels in one message, along with a checkpoint.
 const MAX_SHEET_BYTES: usize = 1 << 20;
@@ -26,9 +29,17 @@ struct Others {
     cast: IndexMap<Id, MindSpec>,
     stock: MindSpec,
     body: Bodies,
+    test: IndexMap<Name, TestSpec>,
 }
 
-pub(super) fn check(pack: &mut Pack) -> (Edition, Stage) {
+pub(super) struct Checked {
+    pub edition: Edition,
+    pub stage: Stage,
+    pub tests: IndexMap<Name, TestSpec>,
+    pub doubts: Mistakes,
+}
+
+pub(super) fn check(pack: &mut Pack) -> Checked {
     let root = KeyPath::default();
     let (world, others): (WorldSpec, Others) = loop {
         let read = (pack.read(&root), pack.read(&root));
@@ -38,7 +49,11 @@ pub(super) fn check(pack: &mut Pack) -> (Edition, Stage) {
     };
     let mut mistakes = Mistakes::default();
     let stage = Stage::compile(&world, &mut mistakes);
-    check_minds(&stage, &others, &mut mistakes);
+    stage.check_rules_end(&world, &mut mistakes);
+    let (minds, cast) = check_minds(&stage, &others, &mut mistakes);
+    for (name, test) in &others.test {
+        test.check(&KeyPath::of(&["test", name]), &stage, &mut mistakes);
+    }
     for (name, body) in &others.body {
         body.check(&KeyPath::of(&["body", name]), &stage.lore, &mut mistakes);
     }
@@ -64,22 +79,42 @@ pub(super) fn check(pack: &mut Pack) -> (Edition, Stage) {
         others.cast.iter().map(|(id, mind)| (id.clone(), sheet(&["cast", id], json(mind)))).collect();
     let (stock, bodies) = (sheet(&["stock"], json(&others.stock)), sheet(&["body"], json(&others.body)));
     pack.report(mistakes);
-    (Edition { world, characters, stock, bodies, guests: BTreeSet::new() }, stage)
+    let doubts =
+        if pack.has_mistakes() { Mistakes::default() } else { doubts::find(&world, &stage, &minds, &cast) };
+    Checked {
+        edition: Edition { world, characters, stock, bodies, guests: BTreeSet::new() },
+        stage,
+        tests: others.test,
+        doubts,
+    }
 }
 
-fn check_minds(stage: &Stage, others: &Others, mistakes: &mut Mistakes) {
-    let compile = |path: &[&str], spec: &MindSpec, stock: Option<&Arc<Persona>>, mistakes: &mut Mistakes| {
-        let (predicates, ids) = (Some(&stage.predicates), Some(&stage.atoms));
-        let mut compiler = Compiler { lore: &stage.lore, predicates, ids, mistakes, calls: Vec::new() };
+/// Returns what their tables hold, and the cast.
+fn check_minds(stage: &Stage, others: &Others, mistakes: &mut Mistakes) -> (Seen, Vec<(Id, Arc<Persona>)>) {
+    let (predicates, ids) = (Some(&stage.predicates), Some(&stage.atoms));
+    let mut compiler = Compiler { lore: &stage.lore, predicates, ids, mistakes, seen: Seen::default() };
+    let mut compile = |path: &[&str], spec: &MindSpec, stock: Option<&Arc<Persona>>| {
         let persona = Persona::compile(&mut compiler, &KeyPath::of(path), spec, stock);
-        check_calls(&compiler.calls, &persona.repertoire.names(), mistakes);
+        check_calls(
+            &std::mem::take(&mut compiler.seen.calls),
+            &persona.repertoire.names(),
+            compiler.mistakes,
+        );
         Arc::new(persona)
     };
-    let stock = compile(&["stock"], &others.stock, None, mistakes);
-    let cast: Vec<_> =
-        others.cast.iter().map(|(id, spec)| compile(&["cast", id], spec, Some(&stock), mistakes)).collect();
-    let anybodys = cast.iter().chain([&stock]).flat_map(|persona| persona.repertoire.names()).collect();
-    check_calls(&stage.calls, &anybodys, mistakes);
+    let stock = compile(&["stock"], &others.stock, None);
+    let cast: Vec<_> = others
+        .cast
+        .iter()
+        .map(|(id, spec)| (id.clone(), compile(&["cast", id], spec, Some(&stock))))
+        .collect();
+    let personas = cast.iter().map(|(_, persona)| persona).chain([&stock]);
+    check_calls(
+        &stage.seen.calls,
+        &personas.flat_map(|persona| persona.repertoire.names()).collect(),
+        compiler.mistakes,
+    );
+    (compiler.seen, cast)
 }
 
 fn check_calls(calls: &[(KeyPath, Name)], known: &BTreeSet<&str>, mistakes: &mut Mistakes) {

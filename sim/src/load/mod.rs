@@ -2,14 +2,19 @@
 
 mod assemble;
 mod check;
+mod doubts;
 mod shelf;
 
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexMap;
 pub use shelf::built_in_worlds;
+use troupe_logic::Name;
 use troupe_model::{Id, Sheet};
 use troupe_pack::{Diagnostic, File, Pack, ReadError, Report};
 use troupe_world::{Edition, Script, Stage};
+
+use crate::story_test::TestSpec;
 
 /// What to load.
 #[derive(Debug, Clone, Default)]
@@ -28,6 +33,11 @@ pub struct Production {
     pub name: String,
     pub edition: Edition,
     pub stage: Stage,
+    pub tests: IndexMap<Name, TestSpec>,
+    /// What will not stop it from running, and is probably not what its author meant.
+    pub doubts: Option<Report>,
+    /// The files that it was read from, those that are built in aside.
+    pub files: Vec<PathBuf>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -52,8 +62,13 @@ pub fn load(request: &Request) -> Result<Production, LoadError> {
     let files = source.files(&mut pack)?;
     let checked = assemble::assemble(&mut pack, &source, files, request).then(|| check::check(&mut pack));
     pack.finish()?;
-    let (edition, stage) = checked.expect("a pack that cannot be assembled has a mistake");
-    Ok(Production { name: source.name(), edition, stage })
+    let check::Checked { edition, stage, tests, doubts } =
+        checked.expect("a pack that cannot be assembled has a mistake");
+    pack.report(doubts);
+    // The library has keys and games for worlds that want them, and a world that does not is fine.
+    let doubts = pack.finish().err().and_then(|doubts| doubts.into_warnings(|file| !shelf::is_library(file)));
+    let files = pack.file_names().map(PathBuf::from).filter(|path| path.is_file()).collect();
+    Ok(Production { name: source.name(), edition, stage, tests, doubts, files })
 }
 
 /// A character's file, for a host to bring to a world that it has not seen. Only its form can be

@@ -42,6 +42,10 @@ fn built_in(folder: &str) -> Vec<File> {
     files
 }
 
+pub(super) fn is_library(file: &str) -> bool {
+    LIBRARY.iter().any(|folder| file.starts_with(&format!("(built in) {folder}/")))
+}
+
 pub(super) fn library() -> Vec<File> {
     LIBRARY.into_iter().flat_map(built_in).collect()
 }

@@ -108,7 +108,7 @@ impl Play {
                 }
                 _ => continue,
             };
-            actual.extend([*line].into_iter().chain(read.lines()).map(String::from));
+            actual.extend([*line].into_iter().chain(read.lines().map(str::trim)).map(String::from));
         }
         let differs = actual.iter().zip(&expected).position(|(actual, expected)| actual != expected);
         assert!(

@@ -1,5 +1,6 @@
 //! The three cores, tested together through what authors write and players read.
 
+mod doubts;
 mod harness;
 mod mind;
 mod mistakes;
@@ -8,5 +9,8 @@ mod packs;
 mod parser;
 mod promises;
 mod protocol;
+mod questions;
+mod samples;
 mod saves;
+mod threads;
 mod world;

@@ -47,8 +47,6 @@ fn each_code_has_a_place_and_a_way_out() {
     check([
         (Code::Toml, "intro = »hello", "quotes"),
         (Code::Toml, "intro = 'Hi.'»\u{a0}", "no-break"),
-        (Code::UnknownPredicate, "[thing.gate]\nfacts = '»lokced'", "\"locked\""),
-        (Code::UnknownPredicate, "[action.hum]\nevery = 3\nthen = '»opened(box)'", "\"open\""),
         (Code::Clash, "[thing.cup]\nfacts = »'in(box)'", "in = \"box\""),
         (Code::Wording, "[action.hum]\ntyped = 'hum'\ntell = '{actor} {»hums}.'", "{give}"),
         (Code::UnknownName, "[action.hum]\ntyped = 'hum'\ntell = '{#»bxo} hums.'", "\"box\""),
@@ -66,6 +64,19 @@ fn each_code_has_a_place_and_a_way_out() {
         (Code::Clash, "[action.»hum]\ntyped = 'hum'\nevery = 3\ntell = 'Hm.'", "`needs`"),
         (Code::RuleSyntax, "[action.hum]\nwhen = 'open(box) »open(box)'", ""),
         (Code::UnknownPredicate, "[action.hum]\nwhen = '»opne(box)'", "\"open\""),
+        (
+            Code::Endless,
+            "[rules]\nup = 'over(X, Y) :- in(Y, X). »over(X, Z) :- over(X, Y), in(Z, Y).'",
+            "toward an end",
+        ),
+        (Code::Endless, "[rules]\nodd = '»odd :- not odd.'", "toward an end"),
+        (Code::Endless, "[rules]\nlid = '»lid(X) :- open(X), lid(X).'", "toward an end"),
+        (
+            Code::Endless,
+            "rules.up = 'up(N) :- M is N + 1, up(M).'\n[action.hum]\nwhen = »'up(0)'",
+            "toward an end",
+        ),
+        (Code::Cycle, "[class.cup]\nis = »'cup'", "above it"),
         (Code::Unbound, "[action.hum]\nevery = 3\nthen = 'open(»Lid)'", "condition"),
         (Code::Wording, "[action.hum]\ntyped = 'hum'\ntell = '{»actr} hums.'", "{actor}"),
         (Code::UnknownAct, "[cast.nan.behaviour.tidy]\ndo = »'tkae box'", "take {Thing}"),

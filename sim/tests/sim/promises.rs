@@ -156,7 +156,7 @@ fn isolated_from_a_mind_that_panics() {
 fn isolated_from_rules_that_never_end() {
     let endless = r#"
         place.hall = {}
-        rules.spin = "spin(X) :- spin(X)."
+        rules.spin = "spin(X) :- type(X, player), whirl(X). whirl(X) :- spin(X)."
         [action]
         spin = { typed = "spin", needs = "spin(Actor)", tell = "Whee." }
         start = { typed = "start", then = "ping", tell = "Off we go." }

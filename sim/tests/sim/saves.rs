@@ -77,3 +77,26 @@ fn only_what_is_not_in_use_can_be_removed() {
 fn an_unchanged_pack_adds_nothing_to_the_journal() {
     assert_eq!(resume(&["down"], BEFORE).unwrap().take_output().entries.len(), 0);
 }
+
+#[test]
+fn an_edit_cannot_make_a_ring_of_containers_or_break_up_a_game() {
+    let before = "place.hall = {}\ncast.nan = {}\nthing.slate = { in = 'hall', is = 'noughts_board' }
+        thing.box = { is = 'container', in = 'hall' }\nthing.bag = { in = 'hall', is = 'container' }";
+    let mut play = Play::new(before);
+    ["take box", "put box in bag", "play noughts"].iter().for_each(|line| drop(play.reply(line)));
+    let mut refusal =
+        |from, to| play.sim.load(pack(&before.replace(from, to)).edition).unwrap_err().to_string();
+    assert!(refusal("bag = { in = 'hall'", "bag = { in = 'box'").contains("\"bag\" would be inside itself"));
+    assert!(refusal("cast.nan = {}", "").contains("\"nan\" is playing at \"slate\""));
+    assert!(refusal("noughts_board", "chess_table").contains("is playing at \"slate\""));
+}
+
+#[test]
+fn a_mind_keeps_its_place_in_a_thread_across_a_reload() {
+    let before = "place.hall = {}\nstock.voice.idle = []
+        cast.nan.thread.count = { rest = 9999, do = [{ say = 'One.' }, { pause = 60 }, { say = 'Two.' }] }";
+    let mut play = Play::new(before);
+    assert!(play.wait(40).contains("One."));
+    assert!(play.sim.load(pack(&format!("thing.broom.in = 'hall'\n{before}")).edition).unwrap());
+    assert_eq!(play.wait(200), "Nan says, \"Two.\"");
+}

@@ -196,7 +196,7 @@ fn a_places_version_changes_only_with_its_annotations() {
     let mut play = Play::with(&puzzle, real_time(0), &["ada"]);
     let [first, same, solved, again] = ["look", "take coin", "open box", "close box"].map(|line| {
         play.reply(line);
-        let answer = play.sim.world().answer(&"ada".into(), &"annotations(hall)".parse().unwrap()).unwrap();
+        let answer = play.sim.world().answer(&"annotations(hall)".parse().unwrap()).unwrap().finish();
         assert!(play.holds(&format!("annotated(hall, {})", answer.version)), "after {line}");
         (answer.version, answer.annotations.len())
     });

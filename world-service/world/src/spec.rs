@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_logic::Name;
 use troupe_model::{Id, Mood, Sheet, is_default};
@@ -21,7 +22,7 @@ pub struct Edition {
 }
 
 /// A world.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct WorldSpec {
     /// What a player reads on first joining.
@@ -52,12 +53,14 @@ pub struct WorldSpec {
     pub action: IndexMap<Name, ActionSpec>,
     /// How characters here might answer events.
     pub response: IndexMap<Name, BehaviourSpec>,
+    /// Things for characters here to get on with. One with a `role` is a duty of that role.
+    pub thread: IndexMap<Name, BehaviourSpec>,
     /// Puzzles, and the hints for them.
     pub problem: IndexMap<Name, ProblemSpec>,
 }
 
 /// A place.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct PlaceSpec {
     /// What it is called. The default is its id.
@@ -70,6 +73,9 @@ pub struct PlaceSpec {
     pub look: Vec<Short<Passage>>,
     /// The ways out, by what a player types to take them.
     pub exits: IndexMap<Name, Short<ExitSpec>>,
+    /// What a character can tell of it when asked, each a clause such as "it was a gift".
+    #[serde(skip_serializing_if = "is_default")]
+    pub known: Vec<Short<Passage>>,
     /// How being here moves a typical character.
     #[serde(skip_serializing_if = "is_default")]
     pub feels: Mood,
@@ -79,7 +85,7 @@ pub struct PlaceSpec {
 }
 
 /// A way out. Text alone is its `to`.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ExitSpec {
     /// The place that it leads to.
@@ -96,7 +102,7 @@ pub struct ExitSpec {
 }
 
 /// Part of a description. Text alone is always shown.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Passage {
     /// The words.
@@ -107,7 +113,7 @@ pub struct Passage {
 }
 
 /// A thing, or a class of things.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ThingSpec {
     /// What it is called. The default is its id. A capital letter makes it a proper name.
@@ -131,6 +137,9 @@ pub struct ThingSpec {
     /// Its description.
     #[serde(skip_serializing_if = "is_default")]
     pub look: Vec<Short<Passage>>,
+    /// What a character can tell of it when asked, each a clause such as "it was a gift".
+    #[serde(skip_serializing_if = "is_default")]
+    pub known: Vec<Short<Passage>>,
     /// How having it in sight moves a typical character.
     #[serde(skip_serializing_if = "is_default")]
     pub feels: Mood,
@@ -140,7 +149,7 @@ pub struct ThingSpec {
 }
 
 /// A character, as the world knows it.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct CastSpec {
     /// What it is called. The default is its id with a capital letter.
@@ -152,6 +161,9 @@ pub struct CastSpec {
     pub pronoun: Pronoun,
     /// Its description.
     pub look: Vec<Short<Passage>>,
+    /// What a character can tell of it when asked, each a clause such as "it was a gift".
+    #[serde(skip_serializing_if = "is_default")]
+    pub known: Vec<Short<Passage>>,
     /// The place where it starts. The default is the world's `start`.
     #[serde(rename = "in", skip_serializing_if = "is_default")]
     pub place: Option<Id>,
@@ -173,7 +185,7 @@ impl CastSpec {
 }
 
 /// Something that can be done, or that happens by itself.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ActionSpec {
     /// The ways to type it, such as `give {Thing:thing} to {Whom:person}`.
@@ -230,7 +242,7 @@ pub struct ActionSpec {
 }
 
 /// A special case of an action.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct CaseSpec {
     /// The condition under which it applies.
@@ -253,7 +265,7 @@ pub struct CaseSpec {
 }
 
 /// Something that an action needs. Text alone is its `that`.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Need {
     /// A condition that must hold.
@@ -268,7 +280,7 @@ pub struct Need {
 }
 
 /// A puzzle.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ProblemSpec {
     /// The places where its hints are given. The default is everywhere.
@@ -285,7 +297,7 @@ pub struct ProblemSpec {
 }
 
 /// A state of a puzzle.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct StateSpec {
     /// The condition under which the puzzle has got this far.
@@ -294,7 +306,7 @@ pub struct StateSpec {
     pub hints: Vec<Short<StepSpec>>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Difficulty {
     Easy,
@@ -303,7 +315,7 @@ pub enum Difficulty {
     Hard,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Doer {
     #[default]
@@ -314,7 +326,7 @@ pub enum Doer {
     World,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Article {
     A,
@@ -324,7 +336,7 @@ pub enum Article {
     None,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Pronoun {
     He,

@@ -50,6 +50,11 @@ struct Views {
 }
 
 impl State {
+    /// The pack that was last loaded.
+    pub fn edition(&self) -> Option<&Edition> {
+        self.edition.as_deref()
+    }
+
     pub fn apply(&mut self, entry: &Entry) {
         (self.position, self.tick) = (entry.position, entry.tick);
         let receipt =

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use troupe_logic::{Name, Term};
-use troupe_model::{Annotation, Id, Tick};
+use troupe_model::{Annotation, Event, Id, Step, Tick};
 
 use super::{Faculty, first_version};
 use crate::{Agenda, Choice, Context, Persona, Proposal};
@@ -61,6 +61,26 @@ fn next(cx: &Context<'_>, problem: &Annotation, player: &Term) -> Option<(Choice
     Some((choice, times))
 }
 
+/// Whether `event` is somebody's doing of `step`, in whatever voice.
+fn is_told_by(step: &Step, event: &Event) -> bool {
+    let said = event.text.to_lowercase();
+    let is_said = |text: &str| {
+        text.split('{').next().is_some_and(|start| {
+            !start.is_empty() && said.contains(&start.trim_start_matches('*').to_lowercase())
+        })
+    };
+    match step {
+        Step::Call { hint: Some(hint), .. } => is_said(hint),
+        Step::Act(acts) => acts.iter().any(|act| {
+            let same = |(ours, theirs): (&Term, &Term)| {
+                ours.as_text().map_or(!ours.is_ground() || ours == theirs, |text| is_said(text))
+            };
+            act.name() == Some(&event.act) && act.args().iter().zip(&event.args).all(same)
+        }),
+        _ => false,
+    }
+}
+
 impl Faculty for Hint {
     fn name(&self) -> Name {
         Name::fixed("hint")
@@ -68,6 +88,17 @@ impl Faculty for Hint {
 
     fn period(&self, _: &Persona) -> u32 {
         4
+    }
+
+    /// A hint that another has given is not given again.
+    fn witness(&mut self, cx: &Context<'_>, event: &Event) -> Option<Name> {
+        let problems = cx.annotated("problem").filter(|_| event.source == "hint");
+        let mut hints =
+            problems.flat_map(|problem| problem.behaviours.iter().map(move |hint| (problem, hint)));
+        let (problem, hint) =
+            hints.find(|(_, hint)| hint.steps.first().is_some_and(|step| is_told_by(step, event)))?;
+        self.began(&particulars(problem)?.0.into(), event.tick);
+        Some(hint.id.clone())
     }
 
     fn reflect(&mut self, cx: &Context<'_>) {
@@ -107,6 +138,9 @@ impl Faculty for Hint {
             // Once every hint has been given, each round of reminders is much slower than the last.
             let due = help.since
                 + if help.warm && times == 0 { interval / 3 } else { interval * (1 + 5 * u64::from(times)) };
+            // Characters take turns to be first, and the others then hear that it has been said.
+            let given: u32 = problem.behaviours.iter().map(|hint| cx.history.times(&hint.id)).sum();
+            let due = due + cx.turn_delay(given.into());
             if due <= cx.now {
                 propose(agenda, choice, None, 50, "a hint was due");
             } else {

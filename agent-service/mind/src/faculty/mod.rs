@@ -3,12 +3,14 @@
 //! A new faculty is a new module and a line in [`standard`]. The scheduler does not change.
 
 mod believability;
+mod game;
 mod hint;
 mod response;
+mod thread;
 
 use serde_json::Value;
 use troupe_logic::{Name, Term};
-use troupe_model::Tick;
+use troupe_model::{Event, Tick};
 
 use crate::{Agenda, Context, Persona};
 
@@ -24,6 +26,21 @@ pub trait Faculty: Send {
     /// conversation.
     fn only_fills_silence(&self) -> bool {
         false
+    }
+
+    /// Whether a step that the world refuses is tried again for a while, before all is given up.
+    fn persists(&self) -> bool {
+        false
+    }
+
+    /// Whether the behaviour with this mark is given up when another takes the character elsewhere.
+    fn is_local(&self, _mark: &Term) -> bool {
+        false
+    }
+
+    /// Takes in another's act. It may name a behaviour of its own that this makes as good as done.
+    fn witness(&mut self, _cx: &Context<'_>, _event: &Event) -> Option<Name> {
+        None
     }
 
     /// Updates its state from what the mind has sensed. It is called before each decision.
@@ -50,6 +67,9 @@ pub fn standard() -> Vec<Box<dyn Faculty>> {
     vec![
         Box::new(response::Response),
         Box::new(hint::Hint::default()),
+        Box::new(game::Game),
+        Box::new(thread::Thread::Duty),
+        Box::new(thread::Thread::Own),
         Box::new(believability::Believability),
     ]
 }

@@ -37,6 +37,7 @@ impl Mind {
             ("places", serde_json::to_value(&memory.places)?),
             ("attention", serde_json::to_value(&memory.attention)?),
             ("history", serde_json::to_value(&memory.history)?),
+            ("enquiries", serde_json::to_value(&memory.enquiries)?),
             ("will", serde_json::to_value(&self.will)?),
         ];
         let faculties = self.faculties.iter().filter_map(|faculty| Some((faculty.name(), faculty.save()?)));
@@ -60,6 +61,7 @@ impl Mind {
                 "places" => first_version(version, state).map(|section| memory.places = section),
                 "attention" => first_version(version, state).map(|section| memory.attention = section),
                 "history" => first_version(version, state).map(|section| memory.history = section),
+                "enquiries" => first_version(version, state).map(|section| memory.enquiries = section),
                 "will" => first_version(version, state).map(|section| self.will = section),
                 _ => match self.faculties.iter_mut().find(|faculty| faculty.name() == name) {
                     Some(faculty) => faculty.restore(version, state),

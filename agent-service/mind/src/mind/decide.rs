@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use troupe_logic::{Name, Term};
-use troupe_model::{Dice, Mood, Tick, Trace};
+use troupe_model::{Behaviour, Dice, Mood, Step, Tick, Trace};
 
 use super::{Doing, Mind, Note};
 use crate::agenda::Source;
@@ -26,6 +26,12 @@ pub struct Intent {
     pub follows: Trace,
 }
 
+struct Stepped {
+    note: Note,
+    before: Option<Run>,
+    intent: Option<Intent>,
+}
+
 impl Mind {
     pub fn think(&mut self, now: Tick) -> Option<Intent> {
         // From here on, it is the answer, the event or the outcome that wakes it.
@@ -39,21 +45,26 @@ impl Mind {
             let mut dice = self.will.dice.clone();
             let agenda = self.build_agenda(&cx, &mut dice);
             let (winner, wake) = (agenda.winner().cloned(), agenda.wake);
-            let answerable = agenda.candidates.iter().any(|candidate| candidate.rank > Rank::Free);
+            let questions = agenda.questions.clone();
+            let answerable = !questions.is_empty()
+                || agenda.candidates.iter().any(|candidate| candidate.rank > Rank::Free);
             let step = winner.and_then(|winner| self.step(&cx, winner, &mut dice));
             self.will.dice = dice;
+            self.questions
+                .extend(questions.into_iter().filter(|question| self.memory.enquiries.open(question, now)));
             match step {
-                Some((note, Some(intent))) => {
+                Some(Stepped { note, before, intent: Some(intent) }) => {
                     self.will.last_number = intent.number;
-                    self.will.doing = Some(Doing { number: intent.number, note: Some(note) });
+                    self.will.doing = Some(Doing { number: intent.number, note: Some(note), before });
                     return Some(intent);
                 }
-                Some((note, None)) => self.apply(note, now),
+                Some(Stepped { note, .. }) => self.apply(note, now),
                 None => {
                     if !answerable {
-                        self.memory.attention.0.clear();
+                        self.memory.attention.open.clear();
                     }
-                    self.will.wake = Some(wake);
+                    self.will.wake =
+                        Some(self.memory.attention.next_turn().map_or(wake, |turn| turn.min(wake)));
                     return None;
                 }
             }
@@ -70,7 +81,8 @@ impl Mind {
     /// Brings annotations and mood up to date. False while it must wait for the world's answer.
     fn take_stock(&mut self, now: Tick) -> bool {
         let (given, memory, will) = (&self.given, &mut self.memory, &mut self.will);
-        memory.attention.expire(now);
+        memory.attention.keep_up(now, will.runs.iter().any(|run| run.rank == Rank::Unbreakable));
+        memory.enquiries.expire(now);
         let Some(place) = memory.beliefs.place_of(&given.id) else { return false };
         if !memory.places.visit(&memory.beliefs, place, now, |question| self.questions.push(question)) {
             return false;
@@ -86,6 +98,20 @@ impl Mind {
             }
         }
         memory.affect.surround(&given.lore, &given.persona, now, &surroundings);
+        // Affordances change with almost every act, so only a mind that has a use for them asks.
+        let lent =
+            memory.places.annotations(Some(place)).iter().flat_map(|annotation| &annotation.behaviours);
+        if !memory.beliefs.knows_affordances
+            && given
+                .persona
+                .repertoire
+                .conditional()
+                .chain(lent)
+                .any(|behaviour| reads_affordances(behaviour))
+        {
+            self.questions.push(Term::new("affordances", [(&given.id).into()]));
+        }
+        memory.beliefs.knows_affordances = true;
         for faculty in &self.faculties {
             if !will.drives.has(&faculty.name()) {
                 will.drives.reset(&faculty.name(), faculty.period(&given.persona), now, &mut will.dice);
@@ -96,10 +122,9 @@ impl Mind {
 
     /// Being addressed may cut short an act that is committed, but nothing overtakes one that is not.
     fn is_free_to_act(&self) -> bool {
-        self.will
-            .doing
-            .as_ref()
-            .is_none_or(|doing| doing.note.is_none() && self.memory.attention.is_addressed())
+        let may_cut_in = self.memory.attention.is_addressed()
+            && self.will.runs.iter().all(|run| run.rank < Rank::Unbreakable);
+        self.will.doing.as_ref().is_none_or(|doing| doing.note.is_none() && may_cut_in)
     }
 
     fn build_agenda<'a>(&'a self, cx: &Context<'_>, dice: &'a mut Dice) -> Agenda<'a> {
@@ -110,12 +135,14 @@ impl Mind {
         }
         if self.will.doing.is_some() {
             agenda.require(Rank::Answering, "the body is busy");
+        } else if !agenda.questions.is_empty() && self.memory.attention.is_addressed() {
+            agenda.require(Rank::Answering, "it is finding out what to answer");
         }
         agenda
     }
 
     /// Runs the winner up to its next act, on a copy: the note is all that changes.
-    fn step(&self, cx: &Context<'_>, winner: Candidate, dice: &mut Dice) -> Option<(Note, Option<Intent>)> {
+    fn step(&self, cx: &Context<'_>, winner: Candidate, dice: &mut Dice) -> Option<Stepped> {
         let mut effects = Effects::default();
         let (mut run, begins, answers) = match winner.source {
             Source::Running(id) => (self.will.runs.iter().find(|run| run.id == id)?.clone(), false, None),
@@ -140,6 +167,11 @@ impl Mind {
             true => (run.trace.clone(), Trace::default()),
             false => (Trace::default(), run.trace.clone()),
         };
+        let before = self
+            .faculties
+            .iter()
+            .any(|faculty| faculty.persists() && faculty.name() == run.faculty)
+            .then(|| run.clone());
         let act = match run.advance(cx, dice, &mut effects) {
             Progress::Act(act) => Some(act),
             Progress::Quiet => None,
@@ -159,6 +191,18 @@ impl Mind {
             trace,
             follows,
         });
-        Some((note, intent))
+        Some(Stepped { note, before, intent })
     }
+}
+
+fn reads_affordances(behaviour: &Behaviour) -> bool {
+    let branches = behaviour
+        .all_steps()
+        .into_iter()
+        .filter_map(|step| if let Step::If { when, .. } = step { Some(when) } else { None });
+    let mut found = false;
+    for condition in branches.chain([&behaviour.when]) {
+        condition.term().walk(&mut |term| found |= term.parts().0 == "affords");
+    }
+    found
 }

@@ -12,8 +12,9 @@ use troupe_model::{Answer, Dice, Ending, Event, Id, Lore, Own, Pace, Question, S
 
 use crate::affect::Affect;
 use crate::agenda::Drives;
-use crate::attention::Attention;
+use crate::attention::{Aim, Attention};
 use crate::beliefs::Beliefs;
+use crate::enquiries::Enquiries;
 use crate::executor::{Effects, Run};
 use crate::faculty::Faculty;
 use crate::history::History;
@@ -47,6 +48,7 @@ struct Memory {
     places: Places,
     attention: Attention,
     history: History,
+    enquiries: Enquiries,
 }
 
 /// What a decision changes.
@@ -66,6 +68,8 @@ struct Doing {
     number: u64,
     /// Taken once the act is seen to be committed.
     note: Option<Note>,
+    /// The run as it was, if a refusal is to be tried again.
+    before: Option<Run>,
 }
 
 /// What one step changes in its mind. It takes effect when the act comes back as an event, so a
@@ -90,9 +94,10 @@ impl Given {
             persona: &self.persona,
             mood: memory.affect.mood(&self.lore, &self.persona, now),
             annotations: memory.places.annotations(memory.beliefs.place_of(&self.id)),
-            stimuli: &memory.attention.0,
+            stimuli: &memory.attention.open,
             beliefs: &memory.beliefs,
             history: &memory.history,
+            enquiries: &memory.enquiries,
             quirk: self.quirk,
         }
     }
@@ -131,6 +136,7 @@ impl Mind {
     /// Call it before [`Self::witness`] of the same event.
     pub fn see(&mut self, sight: &Sight) {
         self.memory.beliefs.see(&self.given.id, &self.given.lore.theory, sight);
+        self.memory.enquiries.forget_answers();
         self.rouse();
     }
 
@@ -141,18 +147,22 @@ impl Mind {
             self.memory.affect.push(lore, persona, event.tick, &event.target_feels);
         }
         if event.actor.as_ref() == Some(id) {
-            own.into_iter().for_each(|own| self.see_own_act(own, event.tick));
+            own.into_iter().for_each(|own| self.see_own_act(own, event));
         } else if event.is_story() {
-            let stimulus = Stimulus::of(&self.given.context(&self.memory, event.tick), event);
+            let cx = self.given.context(&self.memory, event.tick);
+            let done: Vec<_> =
+                self.faculties.iter_mut().filter_map(|faculty| faculty.witness(&cx, event)).collect();
+            let stimulus = Stimulus::of(&cx, event);
+            done.iter().for_each(|behaviour| self.memory.history.record(behaviour, event.tick));
             if self.will.runs.iter_mut().any(|run| run.hear(&stimulus))
-                || self.memory.attention.notice(stimulus, &event.source)
+                || self.memory.attention.notice(stimulus, event)
             {
                 self.rouse();
             }
         }
     }
 
-    fn see_own_act(&mut self, own: &Own, tick: Tick) {
+    fn see_own_act(&mut self, own: &Own, event: &Event) {
         self.will.last_number = self.will.last_number.max(own.number);
         let kept = self
             .will
@@ -161,8 +171,17 @@ impl Mind {
             .filter(|doing| doing.number == own.number)
             .and_then(|doing| doing.note.take());
         // A note from some other kind of mind that once played this character means nothing here.
-        if let Some(note) = kept.or_else(|| serde_json::from_str(&own.note).ok()) {
-            self.apply(note, tick);
+        if let Some(note) = kept.or_else(|| serde_json::from_str::<Note>(&own.note).ok()) {
+            if event.classes.iter().any(|class| class == "movement") {
+                let is_local = |run: &Run| {
+                    self.faculties
+                        .iter()
+                        .any(|faculty| faculty.name() == run.faculty && faculty.is_local(&run.mark))
+                };
+                // The one that is doing the walking is put back by its note.
+                self.will.runs.retain(|run| !is_local(run));
+            }
+            self.apply(note, event.tick);
         }
         if self.memory.attention.is_addressed() {
             self.rouse();
@@ -171,6 +190,8 @@ impl Mind {
 
     pub fn hear_answer(&mut self, answer: &Answer) {
         self.memory.places.learn(&self.memory.beliefs, &self.given.id, answer);
+        self.memory.beliefs.learn_affordances(answer);
+        self.memory.enquiries.learn(answer);
         self.rouse();
     }
 
@@ -179,8 +200,12 @@ impl Mind {
         let Some(doing) = self.will.doing.take_if(|doing| doing.number == number) else { return };
         if let (Some(mut note), Ending::Refused(_)) = (doing.note, ending) {
             // It counts as tried, or the mind would try the same thing again at once.
-            note.run.abandon();
+            match doing.before {
+                Some(before) => note.run.set_back(before),
+                None => note.run.abandon(),
+            }
             note.effects.feels.clear();
+            note.answers.take_if(|seq| self.memory.attention.try_again(*seq));
             self.apply(note, now);
         }
         self.rouse();
@@ -193,6 +218,8 @@ impl Mind {
         // In real time they went to the old host, and an act that has not been seen never will be.
         if pace != Pace::Lockstep {
             (self.will.doing, self.memory.places.asking) = (None, None);
+            self.memory.enquiries = Enquiries::default();
+            self.memory.beliefs.forget_affordances();
             self.rouse();
         }
     }
@@ -204,7 +231,10 @@ impl Mind {
     fn apply(&mut self, note: Note, now: Tick) {
         let Note { run, begins, answers, effects } = note;
         let (Given { lore, persona, .. }, memory, will) = (&self.given, &mut self.memory, &mut self.will);
-        memory.attention.0.retain(|stimulus| Some(stimulus.seq) != answers);
+        // What it overheard before the thing that it has answered is stale by now.
+        memory.attention.open.retain(|stimulus| {
+            answers.is_none_or(|seq| stimulus.seq > seq || (stimulus.seq < seq && stimulus.aim == Aim::Me))
+        });
         effects.started.iter().for_each(|behaviour| memory.history.record(behaviour, now));
         memory.affect.push(lore, persona, now, &effects.feels);
         for faculty in &mut self.faculties {

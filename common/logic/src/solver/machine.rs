@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::MAX_CALLS;
 use super::store::{Mark, Store, Value};
 use crate::query::Pattern;
 use crate::{Bindings, Clause, Fact, Knowledge, MAX_DEPTH, ProofError, Query, STEP_BUDGET, Term, evaluate};
@@ -16,12 +17,16 @@ pub(super) struct Machine<'a> {
     /// How many `not`s and `count`s the present goal is inside.
     nesting: usize,
     last_tried: &'a str,
+    /// How many rules deep the present goal is.
+    calls: u32,
 }
 
 #[derive(Clone, Copy)]
 struct Goal<'a> {
     pattern: &'a Pattern,
     base: usize,
+    /// How many rules deep it is.
+    calls: u32,
     rest: Todo,
 }
 
@@ -32,6 +37,7 @@ type Todo = Option<usize>;
 struct Choice<'a> {
     args: &'a [Pattern],
     base: usize,
+    calls: u32,
     rest: Todo,
     ways: Ways<'a>,
     mark: Mark,
@@ -67,6 +73,7 @@ impl<'a> Machine<'a> {
             steps: 0,
             nesting: 0,
             last_tried: "",
+            calls: 0,
         };
         machine.choose(&[], 0, None, Ways::Branches(std::slice::from_ref(&query.0.goal)));
         machine
@@ -110,7 +117,8 @@ impl<'a> Machine<'a> {
         if self.steps > STEP_BUDGET { Err(ProofError::OutOfSteps(self.last_tried.into())) } else { Ok(()) }
     }
 
-    fn call(&mut self, Goal { pattern, base, rest }: Goal<'a>) -> Result<Step, ProofError> {
+    fn call(&mut self, Goal { pattern, base, calls, rest }: Goal<'a>) -> Result<Step, ProofError> {
+        self.calls = calls;
         let (name, args): (&'a str, &'a [Pattern]) = match pattern {
             Pattern::Compound(name, args) => (name, args),
             Pattern::Constant(Term::Atom(name)) => (name, &[]),
@@ -255,12 +263,13 @@ impl<'a> Machine<'a> {
     }
 
     fn push(&mut self, pattern: &'a Pattern, base: usize, rest: Todo) -> Todo {
-        self.goals.push(Goal { pattern, base, rest });
+        self.goals.push(Goal { pattern, base, calls: self.calls, rest });
         Some(self.goals.len() - 1)
     }
 
     fn choose(&mut self, args: &'a [Pattern], base: usize, rest: Todo, ways: Ways<'a>) {
         self.choices.push(Choice {
+            calls: self.calls,
             args,
             base,
             rest,
@@ -277,6 +286,7 @@ impl<'a> Machine<'a> {
         self.goals.truncate(choice.goals);
         let (args, base, mut todo) = (choice.args, choice.base, choice.rest);
         let mut fits = true;
+        self.calls = choice.calls;
         match &mut choice.ways {
             &mut Ways::Known([fact, facts @ ..], rules) => {
                 choice.ways = Ways::Known(facts, rules);
@@ -286,6 +296,10 @@ impl<'a> Machine<'a> {
             }
             &mut Ways::Known(_, [rule, rules @ ..]) => {
                 choice.ways = Ways::Known(&[], rules);
+                self.calls += 1;
+                if self.calls > MAX_CALLS {
+                    return Err(ProofError::Endless(rule.head().parts().0.into()));
+                }
                 let inner = self.store.open(rule.slots);
                 fits = rule.params.len() == args.len();
                 for (arg, param) in args.iter().zip(&rule.params) {

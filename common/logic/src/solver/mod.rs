@@ -12,6 +12,10 @@ use crate::{Bindings, Facts, Gauges, MAX_DEPTH, Name, Query, Theory};
 /// The steps that one query may take. A step tries one goal, one fact or one rule.
 pub const STEP_BUDGET: u32 = 100_000;
 
+/// How deeply rules may call one another. Going deeper tells a rule that never ends from one that
+/// only has much to do.
+const MAX_CALLS: u32 = 2000;
+
 /// What a proof may draw on.
 #[derive(Clone, Copy)]
 pub struct Knowledge<'a> {
@@ -24,6 +28,8 @@ pub struct Knowledge<'a> {
 pub enum ProofError {
     #[error("the proof did not end within {STEP_BUDGET} steps; it was last trying `{0}`")]
     OutOfSteps(Name),
+    #[error("the rule for `{0}` was still calling itself {MAX_CALLS} deep")]
+    Endless(Name),
     #[error("the proof nests more than {MAX_DEPTH} deep")]
     TooDeep,
     #[error("arithmetic met a variable that has no value yet")]

@@ -37,7 +37,13 @@ impl Scene<'_> {
             sentences.push(format!("{it_is} {}.", if open { "open" } else { "closed" }));
         }
         sentences.extend(self.contents(reader, id, &noun));
-        sentences.join(" ")
+        sentences.extend(self.state.facts.value("turn", id).and_then(Term::as_atom).and_then(|who| {
+            match who == reader {
+                true => Some("It is your move.".into()),
+                false => Some(format!("It is {}'s move.", self.noun(who)?.definite())),
+            }
+        }));
+        [sentences.join(" ")].into_iter().chain(self.diagram(id)).collect::<Vec<_>>().join("\n")
     }
 
     pub(crate) fn inventory(&self, reader: &Id) -> String {
@@ -57,6 +63,8 @@ impl Scene<'_> {
                 _ => commands.push(usage(signature, wording)),
             }
         }
+        commands.sort();
+        emotes.sort();
         format!(
             "Commands: {}.\nGestures: {}.\nA direction alone goes that way, \"it\" is the last thing you named, and \"quit\" leaves.",
             commands.join(", "),

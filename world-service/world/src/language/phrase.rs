@@ -58,11 +58,22 @@ pub(crate) fn is_reserved(word: &str) -> bool {
 impl Scene<'_> {
     /// What `actor` perceives that `typed` could mean, in id order.
     pub(super) fn named(&self, actor: &Id, typed: &[String]) -> Vec<(Id, Fit)> {
+        self.named_among(self.state.view(actor), typed)
+    }
+
+    /// The same among what is out of sight, and that something is now known about.
+    pub(super) fn named_topics(&self, actor: &Id, typed: &[String]) -> Vec<(Id, Fit)> {
+        let mut found = self.named_among(self.topics().filter(|id| !self.state.perceives(actor, id)), typed);
+        found.retain(|(_, fit)| *fit > Fit::Abbreviation);
+        found
+    }
+
+    fn named_among<'i>(&self, ids: impl Iterator<Item = &'i Id>, typed: &[String]) -> Vec<(Id, Fit)> {
         if typed.iter().all(|word| JOINERS.contains(&word.as_str())) {
             return Vec::new();
         }
         let mut found: Vec<(Id, Fit)> = Vec::new();
-        for id in self.state.view(actor) {
+        for id in ids {
             let names = self.names(id);
             let every = |test: fn(&str, &str) -> bool| {
                 typed.iter().all(|word| names.iter().flatten().any(|known| test(known, word)))

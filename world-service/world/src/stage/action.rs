@@ -7,7 +7,7 @@ use troupe_model::{Id, Mood, Signature, Slot};
 use troupe_schema::{Code, KeyPath};
 use troupe_vocabulary::{Compiler, Reader, Template};
 
-use super::entities::{check_place, check_slip, prose};
+use super::entities::{check_place, prose};
 use crate::spec::{ActionSpec, CaseSpec, Doer, WorldSpec};
 
 pub(crate) struct Action {
@@ -48,6 +48,13 @@ pub(crate) enum Effect {
         class: Name,
     },
     Destroy(Term),
+    /// Makes the move that was typed at a game's table, and names it and its telling.
+    Move {
+        table: Term,
+        typed: Term,
+        name: Name,
+        told: Name,
+    },
 }
 
 /// What makes an action happen with no actor.
@@ -81,15 +88,6 @@ impl Action {
             }
         }
         spec.place.iter().for_each(|place| check_place(compiler, world, &path.key("in"), place));
-        let cases = spec.case.iter().map(|(name, case)| (path.key("case").key(name), &case.then));
-        for (path, then) in cases.chain([(path.clone(), &spec.then)]) {
-            let Some((text, Ok(then))) = then.as_ref().map(|text| (text, text.parse::<Term>())) else {
-                continue;
-            };
-            then.conjuncts()
-                .iter()
-                .for_each(|fact| check_slip(compiler, world, &path.key("then"), text, fact));
-        }
         let trigger = trigger(compiler, &path, spec);
         let mut bound: Vec<Name> = signature.params.iter().map(|param| param.name.clone()).collect();
         bound.extend(
@@ -202,6 +200,8 @@ fn needs(
         }
         let that = compiler.condition(&path.key("that"), need.that.as_deref(), Reader::World).term().clone();
         let barred = compiler.condition(&path.key("not"), need.not.as_deref(), Reader::World).term().clone();
+        // A `not` that never holds is a guard that is never needed, which does no harm.
+        compiler.seen.conditions.pop_if(|_| need.not.is_some());
         let (holds, fails) =
             if need.that.is_some() { (that.clone(), not(&that)) } else { (not(&barred), barred) };
         let reply = need.otherwise.as_deref().unwrap_or("You can't do that right now.");
@@ -258,6 +258,21 @@ fn effects(compiler: &mut Compiler<'_>, path: &KeyPath, text: &str, bound: &mut 
                 bound.push(variable.clone());
                 Effect::New { variable: variable.clone(), class: class.clone() }
             }
+            ("make_move", [table, typed, Term::Var(name), Term::Var(told)]) => {
+                compiler.check_bound(
+                    path,
+                    text,
+                    &Term::list([table.clone(), typed.clone()]).variables(),
+                    bound,
+                );
+                bound.extend([name.clone(), told.clone()]);
+                Effect::Move {
+                    table: table.clone(),
+                    typed: typed.clone(),
+                    name: name.clone(),
+                    told: told.clone(),
+                }
+            }
             ("destroy", [thing]) => {
                 compiler.goal(path, text, &Term::new("in", [thing.clone(), Term::var("_")]));
                 Effect::Destroy(thing.clone())
@@ -278,6 +293,7 @@ fn effects(compiler: &mut Compiler<'_>, path: &KeyPath, text: &str, bound: &mut 
     for effect in &effects {
         if let Effect::Add(fact) | Effect::Remove(fact) = effect {
             compiler.goal(path, text, fact);
+            compiler.seen.stated.extend(fact.name().map(|name| (path.clone(), name.clone())));
             let ruled = |clause: &troupe_logic::Clause| clause.head().predicate() == fact.predicate();
             if matches!(fact.parts().0, "annotated" | "kind") || compiler.lore.theory.clauses().any(ruled) {
                 let name = fact.parts().0;

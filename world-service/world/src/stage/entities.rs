@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use troupe_logic::{Fact, Name, Query, Term};
 use troupe_model::Id;
 use troupe_model::text::{capitalised, clean};
-use troupe_schema::{Code, KeyPath, Short, closest};
+use troupe_schema::{Code, KeyPath, Short};
 use troupe_vocabulary::{Compiler, Reader};
 
 use crate::language::{Noun, tokens};
@@ -18,6 +18,7 @@ pub(crate) struct Entity {
     /// The words of its name, and then of each other name.
     pub names: Vec<Vec<String>>,
     pub look: Vec<(Query, String)>,
+    pub known: Vec<(Query, String)>,
     /// Facts about it at the start, each without its first argument.
     traits: Vec<Term>,
 }
@@ -49,6 +50,7 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Populat
             name: Some(name),
             article,
             look: place.look.clone(),
+            known: place.known.clone(),
             facts: place.facts.clone(),
             ..ThingSpec::default()
         };
@@ -57,6 +59,7 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Populat
             all.exit(&path.key("exits").key(way), id, way, exit);
         }
     }
+    let mut names = BTreeMap::new();
     for (id, member) in &spec.cast {
         let path = KeyPath::of(&["cast", id]);
         let name = member.name.clone().unwrap_or_else(|| capitalised(&id.replace('_', " ")));
@@ -69,10 +72,21 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Populat
             also,
             look,
             facts,
+            known: member.known.clone(),
             plural: Some(false),
             ..ThingSpec::default()
         };
         all.add(&path, id, &thing, &["character".into()], &classes);
+        if let Some(other) =
+            all.entities.get(id).and_then(|entity| names.insert(entity.noun.name.clone(), id))
+        {
+            let message = format!("\"{id}\" has the same name as \"{other}\"");
+            all.compiler
+                .mistakes
+                .add(Code::Clash, &path, message)
+                .in_key()
+                .help("give one of them its own `name`");
+        }
         let place = member.place.as_ref().map_or(&start, |place| all.place(&path.key("in"), place));
         let pronoun = match member.pronoun {
             Pronoun::He => "he",
@@ -82,7 +96,7 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Populat
         };
         all.state("in", [id, place]);
         all.state("pronoun", [id, &pronoun.into()]);
-        member.role.iter().for_each(|role| all.state("role", [id, role]));
+        member.role.iter().filter(|role| !role.is_empty()).for_each(|role| all.state("role", [id, role]));
     }
     for (id, thing) in &spec.thing {
         let path = KeyPath::of(&["thing", id]);
@@ -125,7 +139,7 @@ impl Populator<'_, '_> {
                     &KeyPath::of(&["place"]),
                     "this world has no place",
                 );
-                mistake.help("add a table such as [place.hall]");
+                mistake.help("add a table such as [place.hall]; to check a character's file, bring it into a world with --with");
             }
             (None, Some(first)) if self.spec.place.len() > 1 => {
                 let (path, message) =
@@ -227,7 +241,14 @@ impl Populator<'_, '_> {
                 let whole =
                     Term::new(fact.name(), [Term::var("_")].into_iter().chain(fact.args().iter().cloned()));
                 self.compiler.goal(&path, text, &whole);
-                check_slip(self.compiler, self.spec, &path, text, &whole);
+                if let ("game", [_, Term::Atom(game)]) = whole.parts()
+                    && !troupe_games::NAMES.contains(&game.as_str())
+                {
+                    self.compiler
+                        .mistakes
+                        .unknown(&path, "game", game, troupe_games::NAMES)
+                        .at_word(text, game);
+                }
                 if let ("in", [_, holder]) = whole.parts() {
                     self.compiler
                         .mistakes
@@ -237,7 +258,9 @@ impl Populator<'_, '_> {
                 traits.push(fact.term().clone());
             }
         }
-        Entity { noun, names, look: self.look(&path.key("look"), &spec.look), traits }
+        let (look, known) =
+            (self.look(&path.key("look"), &spec.look), self.look(&path.key("known"), &spec.known));
+        Entity { noun, names, look, known, traits }
     }
 
     fn look(&mut self, path: &KeyPath, passages: &[Short<Passage>]) -> Vec<(Query, String)> {
@@ -260,6 +283,10 @@ impl Populator<'_, '_> {
 
     fn ground(&mut self, path: &KeyPath, text: &str) -> Vec<Fact> {
         let Some(term) = self.compiler.term(path, text) else { return Vec::new() };
+        self.compiler
+            .seen
+            .stated
+            .extend(term.conjuncts().iter().filter_map(|fact| Some((path.clone(), fact.name()?.clone()))));
         let facts = term.conjuncts().iter().filter_map(|term| {
             let fact = Fact::try_from(term.clone()).and_then(|fact| match fact.name() {
                 "not" => Err("only what is true is stated".into()),
@@ -305,6 +332,10 @@ impl Populator<'_, '_> {
         self.place(&path.key("to"), &exit.to);
         self.compiler.condition(&path.key("when"), exit.when.as_deref(), Reader::World);
         self.state("exit", [from, way, &exit.to]);
+        // The others are rules. Facts are indexed, so a place can have thousands of these.
+        if exit.when.is_none() && exit.door.is_none() {
+            self.state("way", [from, way, &exit.to]);
+        }
         if let Some(text) = &exit.otherwise {
             self.facts.insert(Fact::new("barred", [from.into(), way.into(), Term::text(prose(text))]));
         }
@@ -331,40 +362,14 @@ fn inherit(entity: &mut Entity, class: &Entity) {
     if entity.look.is_empty() {
         entity.look.clone_from(&class.look);
     }
+    entity
+        .known
+        .extend(class.known.iter().filter(|fact| !entity.known.contains(fact)).cloned().collect::<Vec<_>>());
 }
 
 pub(super) fn check_place(compiler: &mut Compiler<'_>, spec: &WorldSpec, path: &KeyPath, id: &Id) {
     if !spec.place.contains_key(id) {
         compiler.mistakes.unknown(path, "place", id, spec.place.keys().map(Name::as_str));
-    }
-}
-
-/// Stating a fact is what defines its predicate, so `lokced` would quietly leave a door unlocked.
-/// It is taken for a slip if it is near a declared predicate and the world mentions it nowhere else.
-pub(super) fn check_slip(
-    compiler: &mut Compiler<'_>,
-    spec: &WorldSpec,
-    path: &KeyPath,
-    text: &str,
-    fact: &Term,
-) {
-    let (name, args) = fact.parts();
-    let declared = spec
-        .predicate
-        .iter()
-        .filter(|(other, arity)| **arity == args.len() && other.chars().next() == name.chars().next());
-    let Some(meant) = closest(name, declared.map(|(other, _)| other.as_str())).filter(|meant| *meant != name)
-    else {
-        return;
-    };
-    let whole = serde_json::to_string(spec).unwrap_or_default().replace("\\n", " ");
-    if whole.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| *word == name).count() == 1 {
-        let help = format!("did you mean \"{meant}\"? If not, add `{name} = {}` to [predicate]", args.len());
-        compiler
-            .mistakes
-            .add(Code::UnknownPredicate, path, format!("nothing reads `{name}`"))
-            .at_word(text, name)
-            .help(help);
     }
 }
 

@@ -1,8 +1,10 @@
 //! A pack, checked and made ready to play.
 
 mod action;
+mod endless;
 mod entities;
 mod notes;
+mod possible;
 mod vocabulary;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,10 +13,11 @@ use std::sync::Arc;
 pub(crate) use action::{Action, Case, Effect};
 pub(crate) use entities::{Entity, prose};
 pub(crate) use notes::{Note, Notes};
+pub use possible::Possible;
 use troupe_logic::{Fact, Name, Predicate, Query};
 use troupe_model::{Id, Lore};
 use troupe_schema::{KeyPath, Mistakes};
-use troupe_vocabulary::Compiler;
+use troupe_vocabulary::{Compiler, Seen};
 
 use crate::spec::WorldSpec;
 
@@ -25,8 +28,7 @@ pub struct Stage {
     pub predicates: BTreeSet<Predicate>,
     /// Every id, and every other atom that a fact can hold.
     pub atoms: BTreeSet<Name>,
-    /// The behaviours that annotations expect characters to have, and where they do.
-    pub calls: Vec<(KeyPath, Name)>,
+    pub seen: Seen,
     pub(crate) start: Id,
     /// The facts at the start.
     pub(crate) facts: BTreeSet<Fact>,
@@ -56,7 +58,7 @@ impl Stage {
             predicates: Some(&predicates),
             ids: Some(&atoms),
             mistakes,
-            calls: Vec::new(),
+            seen: Seen::default(),
         };
         vocabulary::check(&mut compiler, spec);
         let topics = spec.topic.iter().map(|(name, phrases)| {
@@ -75,7 +77,7 @@ impl Stage {
             .map(|(action, signature)| Action::compile(&mut compiler, spec, action, signature));
         let actions = actions.collect();
         let notes = Notes::compile(&mut compiler, spec);
-        let calls = compiler.calls;
+        let seen = compiler.seen;
         let query = |text: &str| text.parse().expect("the world's own queries are well formed");
         let queries = Queries {
             perceives: query("perceives(Who, What)"),
@@ -86,7 +88,7 @@ impl Stage {
             lore: Arc::new(lore),
             predicates,
             atoms,
-            calls,
+            seen,
             start,
             facts,
             entities,

@@ -59,6 +59,24 @@ impl Notes {
             let annotation = Annotation::new(path.to_string(), Term::atom("response"));
             notes.add(compiler, &response.places, when, annotation, vec![(Query::default(), behaviour)]);
         }
+        for (name, thread) in &spec.thread {
+            let path = KeyPath::of(&["thread", name]);
+            check_places(compiler, spec, &path, &thread.places);
+            let behaviour = compiler.thread(&path, path.to_string().into(), thread);
+            let (when, behaviour) = share_out(compiler, behaviour);
+            let reach = Term::atom(if thread.places.is_empty() { "anywhere" } else { "here" });
+            let what = match &thread.role {
+                Some(role) => Term::new("role", [role.into(), reach]),
+                None => Term::new("thread", [reach]),
+            };
+            notes.add(
+                compiler,
+                &thread.places,
+                when,
+                Annotation::new(path.to_string(), what),
+                vec![(Query::default(), behaviour)],
+            );
+        }
         for (name, problem) in &spec.problem {
             notes.problem(compiler, spec, name, problem);
         }
@@ -166,13 +184,15 @@ fn share_out(compiler: &Compiler<'_>, mut behaviour: Behaviour) -> (Query, Arc<B
     let goals = behaviour.when.term().conjuncts();
     personal
         .extend(behaviour.when.term().variables().into_iter().filter(|name| spoken.contains(name.as_str())));
-    let moody = |goal: &Term| {
-        uses(goal)
-            .iter()
-            .any(|used| matches!(used, Use::Gauge(name) if compiler.lore.moods.contains_key(*name)))
+    let only_minds_know = |goal: &Term| {
+        uses(goal).iter().any(|used| match used {
+            Use::Gauge(name) => compiler.lore.moods.contains_key(*name),
+            Use::Goal(goal) => goal.parts().0 == "affords",
+            Use::Class(_) => false,
+        })
     };
     let is_personal = |goal: &Term, personal: &[Name]| {
-        moody(goal) || goal.variables().iter().any(|name| personal.contains(name))
+        only_minds_know(goal) || goal.variables().iter().any(|name| personal.contains(name))
     };
     for _ in goals {
         let reached: Vec<Name> =

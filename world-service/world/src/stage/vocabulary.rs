@@ -5,21 +5,24 @@ use std::collections::BTreeSet;
 use troupe_logic::{Clause, Name, Ontology, Predicate, Term, Theory, parse_clauses};
 use troupe_model::text::{Piece, pieces};
 use troupe_model::{Lore, Param, Part, Signature, Slot, Wording, words};
-use troupe_schema::{Code, KeyPath, Mistakes};
+use troupe_schema::{Code, KeyPath, Mistakes, closest};
 use troupe_vocabulary::{Compiler, Reader};
 
 use crate::spec::{ActionSpec, WorldSpec};
 
 /// The facts that the world keeps for itself.
 const OWN: &[(&str, usize)] = &[
+    ("affords", 2),
     ("annotated", 2),
     ("away", 2),
     ("barred", 3),
     ("called", 2),
     ("door", 3),
+    ("ended", 3),
     ("exit", 3),
     ("in", 2),
     ("kind", 2),
+    ("moves", 2),
     ("pronoun", 2),
     ("role", 2),
     ("way", 3),
@@ -46,7 +49,7 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
         parse_clauses(text).0.into_iter().for_each(|(clause, _)| theory.add(clause));
     }
     for (id, place) in &spec.place {
-        for (way, exit) in &place.exits {
+        for (way, exit) in place.exits.iter().filter(|(_, exit)| exit.when.is_some() || exit.door.is_some()) {
             let when = exit.when.iter().filter_map(|text| text.parse().ok());
             let body = Term::all(when.chain(exit.door.iter().map(|door| Term::new("open", [door.into()]))));
             let head = Term::new("way", [id.into(), way.into(), (&exit.to).into()]);
@@ -71,8 +74,9 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
         .values()
         .flat_map(|action| action.case.values().map(|case| &case.then).chain([&action.then]));
     let effects = effects.flatten().flat_map(parsed);
-    let added =
-        effects.filter(|effect| !matches!(effect.parts(), ("not" | "destroy", [_]) | ("new", [_, _])));
+    let added = effects.filter(|effect| {
+        !matches!(effect.parts(), ("not" | "destroy", [_]) | ("new", [_, _]) | ("make_move", [_, _, _, _]))
+    });
     let heads = theory.clauses().map(|clause| clause.head().clone());
     let stated: Vec<Term> =
         about.chain(spec.facts.iter().flat_map(parsed)).chain(added).chain(heads).collect();
@@ -82,11 +86,14 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
     let predicates = declared
         .map(|(name, arity)| Predicate::new(name, arity))
         .chain(stated.iter().filter_map(Term::predicate));
-    let mut atoms: BTreeSet<Name> = ["he", "she", "it", "they", "nobody"].map(Name::from).into();
+    let mut atoms: BTreeSet<Name> =
+        ["he", "she", "it", "they", "nobody", "lost", "drawn", "tick"].map(Name::from).into();
     atoms.extend(
         spec.place.keys().chain(spec.thing.keys()).chain(spec.cast.keys()).chain(spec.class.keys()).cloned(),
     );
-    let duties = spec.response.values().filter_map(|response| response.role.clone());
+    let ways = spec.place.values().flat_map(|place| place.exits.keys());
+    atoms.extend(spec.action.keys().chain(ways).cloned());
+    let duties = spec.response.values().chain(spec.thread.values()).filter_map(|duty| duty.role.clone());
     atoms.extend(spec.cast.values().flat_map(|member| member.role.clone()).chain(duties));
     // A fact's subject, and a value that is an id, must be defined elsewhere, or a slip would define it.
     let values = stated
@@ -96,6 +103,21 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
     for value in values.chain(theory.clauses().flat_map(|clause| clause.head().args())) {
         value.walk(&mut |term| atoms.extend(term.as_atom().cloned()));
     }
+    // `weather(rain)` at the start is about nothing, unless `rain` looks like a slip for an id.
+    let ids = || spec.place.keys().chain(spec.thing.keys()).chain(spec.cast.keys()).map(Name::as_str);
+    let is_value = |fact: &Term| {
+        fact.args()
+            .first()
+            .and_then(Term::as_atom)
+            .is_some_and(|first| closest(first, ids()).is_none() && !ids().any(|id| first == id))
+    };
+    let of_values: BTreeSet<Name> =
+        spec.facts.iter().flat_map(parsed).filter(is_value).filter_map(|fact| fact.name().cloned()).collect();
+    let firsts = stated
+        .iter()
+        .filter(|fact| of_values.contains(fact.parts().0))
+        .filter_map(|fact| fact.args().first()?.as_atom());
+    atoms.extend(firsts.cloned());
     for param in actions.iter().flat_map(|action| &action.params) {
         if let Slot::Choice(choices) = &param.slot {
             atoms.extend(choices.iter().cloned());

@@ -1,6 +1,6 @@
 //! Loads a pack into a story, which may have been played under an earlier edition of it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use troupe_logic::{Fact, Term};
@@ -8,6 +8,7 @@ use troupe_model::{Changes, Id, Seed};
 use troupe_schema::{Mistakes, listed};
 
 use super::Story;
+use super::scene::MAX_CONTAINMENT;
 use crate::{Edition, Record, Stage, State};
 
 #[derive(Debug, thiserror::Error)]
@@ -16,7 +17,7 @@ pub enum PackError {
     Mistakes(#[from] Mistakes),
     #[error("the stored story is of another world: none of its places is in this pack")]
     AnotherWorld,
-    #[error("this pack leaves out what the stored story still uses: {}", listed(.0, "and"))]
+    #[error("this pack would take away what the stored story still uses: {}", listed(.0, "and"))]
     InUse(Vec<String>),
 }
 
@@ -73,10 +74,7 @@ impl Story {
         let (old, facts) = (&*self.stage, &self.state.facts);
         let dropped: BTreeSet<&Id> =
             old.entities.keys().filter(|id| !new.entities.contains_key(*id)).collect();
-        let in_use = self.in_use(new, &dropped);
-        if !in_use.is_empty() {
-            return Err(PackError::InUse(in_use));
-        }
+
         let withdrawn: BTreeSet<&Fact> = old.facts.difference(&new.facts).collect();
         let overtaken: BTreeSet<_> = withdrawn
             .iter()
@@ -95,13 +93,52 @@ impl Story {
                 || placed_in_play(fact))
         });
         let mut changes = Changes { added: added.cloned().collect(), removed: Vec::new() };
+        let mentions_dropped = |fact: &Fact| {
+            // A class may share its name with a thing.
+            let ids =
+                if fact.name() == "kind" { &fact.args()[..fact.args().len().min(1)] } else { fact.args() };
+            ids.iter().filter_map(Term::as_atom).any(|id| dropped.contains(id))
+        };
+        let changed_game =
+            |table: &Term| facts.with_first("game", 2, table).iter().any(|game| withdrawn.contains(game));
+        let of_another_game =
+            |fact: &Fact| matches!(fact.term().parts(), ("moves", [table, _]) if changed_game(table));
         let gone = withdrawn
             .iter()
             .copied()
             .filter(|fact| facts.contains(fact))
-            .chain(dropped.iter().flat_map(|id| facts.about(id)));
+            .chain(facts.iter().filter(|fact| mentions_dropped(fact) || of_another_game(fact)));
         changes.removed = gone.collect::<BTreeSet<_>>().into_iter().cloned().collect();
-        Ok(changes)
+        let mut in_use = self.in_use(new, &dropped);
+        for seat in facts
+            .all("playing", 2)
+            .iter()
+            .filter(|seat| mentions_dropped(seat) || changed_game(&seat.args()[0]))
+        {
+            in_use.push(format!("\"{}\" is playing at \"{}\"", seat.args()[1], seat.args()[0]));
+        }
+        in_use.extend(
+            self.ring(&changes).map(|id| format!("\"{id}\" would be inside itself, as play has left things")),
+        );
+        if in_use.is_empty() { Ok(changes) } else { Err(PackError::InUse(in_use)) }
+    }
+
+    /// Something that the author has put into what play has put into it.
+    fn ring<'c>(&self, changes: &'c Changes) -> Option<&'c Term> {
+        let moves: BTreeMap<&Term, &Term> = changes
+            .added
+            .iter()
+            .filter_map(|fact| match fact.term().parts() {
+                ("in", [thing, holder]) => Some((thing, holder)),
+                _ => None,
+            })
+            .collect();
+        let holder = |id: &Term| {
+            moves.get(id).copied().or_else(|| self.state.facts.value("in", id.as_atom()?)).cloned()
+        };
+        moves.keys().copied().find(|thing| {
+            std::iter::successors(holder(thing), holder).take(MAX_CONTAINMENT).any(|above| above == **thing)
+        })
     }
 
     /// Why the story cannot do without some of what `new` leaves out.
@@ -117,7 +154,7 @@ impl Story {
             let [Term::Atom(inside), Term::Atom(holder)] = fact.args() else { continue };
             match (dropped.contains(inside), dropped.contains(holder)) {
                 (false, true) => reasons.push(format!("\"{inside}\" is in \"{holder}\"")),
-                (true, false) if scene.is_a(holder, "player") => {
+                (true, false) if scene.is_a(holder, "person") => {
                     reasons.push(format!("\"{holder}\" is carrying \"{inside}\""))
                 }
                 _ => {}

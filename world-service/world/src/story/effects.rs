@@ -28,13 +28,28 @@ impl Scene<'_> {
         let facts = &self.state.facts;
         let mut draft = Draft::default();
         for effect in effects {
-            if let Effect::New { variable, class } = effect {
-                bindings.set(variable, Term::Atom(self.make(class, &mut draft)));
+            match effect {
+                Effect::New { variable, class } => {
+                    bindings.set(variable, Term::Atom(self.make(class, &mut draft)))
+                }
+                Effect::Move { table, typed, name, told } => {
+                    let (Term::Atom(table), Term::Text(typed)) =
+                        (table.bound(bindings), typed.bound(bindings))
+                    else {
+                        return Err(self.broken(table, "a move needs a table and some text"));
+                    };
+                    let (changes, stored, telling) = self.make_move(&table, &typed)?;
+                    draft.removed.extend(changes.removed);
+                    draft.added.extend(changes.added);
+                    bindings.set(name, stored);
+                    bindings.set(told, telling);
+                }
+                _ => {}
             }
         }
         for effect in effects {
             match effect {
-                Effect::New { .. } => {}
+                Effect::New { .. } | Effect::Move { .. } => {}
                 Effect::Add(fact) => drop(draft.added.insert(self.fact(fact, bindings)?)),
                 Effect::Remove(pattern) => {
                     let pattern = self.computed(pattern, bindings)?;
@@ -62,10 +77,13 @@ impl Scene<'_> {
     /// `term` with its variables replaced and its sums worked out.
     fn computed(&self, term: &Term, bindings: &Bindings) -> Result<Term, String> {
         let bound = term.bound(bindings);
-        let args = bound
-            .args()
-            .iter()
-            .map(|arg| if is_operation(arg) { evaluate(arg, self).map(Term::Int) } else { Ok(arg.clone()) });
+        let args = bound.args().iter().map(|arg| {
+            if is_operation(arg) || *arg == Term::atom("tick") {
+                evaluate(arg, self).map(Term::Int)
+            } else {
+                Ok(arg.clone())
+            }
+        });
         args.collect::<Result<Vec<_>, _>>()
             .map(|args| Term::new(bound.parts().0, args))
             .map_err(|why| self.broken(term, why))

@@ -3,9 +3,11 @@
 mod annotations;
 mod edition;
 mod effects;
+mod games;
 mod joining;
 mod perception;
 mod perform;
+mod questions;
 mod scene;
 mod timers;
 
@@ -16,6 +18,7 @@ use std::sync::Arc;
 pub use edition::PackError;
 pub(crate) use joining::player_id;
 pub(crate) use perform::Origin;
+pub use questions::Reply;
 pub(crate) use scene::Scene;
 use troupe_logic::Predicate;
 use troupe_model::{Changes, Event, Position, Tick};

@@ -1,5 +1,6 @@
 //! Works out, by the pack's `perceives` rule, what a change lets each person see.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use troupe_logic::{Bindings, Fact, Term};
@@ -11,7 +12,7 @@ impl Scene<'_> {
     /// The facts must have changed already, and the stored views not yet.
     ///
     /// Only those who perceive something that a changed fact mentions, or share its place, look
-    /// again, which keeps an act's cost to the size of its room. A fact that mentions nothing makes
+    /// again, which keeps an act's cost to the size of its room. A general fact makes
     /// everyone look.
     pub(super) fn sights(&self, changes: &Changes, everyone: bool) -> Vec<Sight> {
         let mentioned: BTreeSet<&Id> =
@@ -31,12 +32,12 @@ impl Scene<'_> {
         for place in places {
             people.extend(self.state.facts.subjects("in", place).filter(|id| self.is_a(id, "person")));
         }
-        if everyone || changes.iter().any(|fact| fact.args().is_empty()) {
+        if everyone || changes.iter().any(|fact| self.is_general(fact)) {
             people.extend(self.state.people());
         }
-        let mut sights: Vec<Sight> = Vec::new();
+        let (mut sights, general): (Vec<Sight>, _) = (Vec::new(), OnceCell::new());
         for person in people {
-            let Sight { appeared, vanished, changes, .. } = self.sight(person, changes);
+            let Sight { appeared, vanished, changes, .. } = self.sight(person, changes, &general);
             if appeared.is_empty() && vanished.is_empty() && changes.is_empty() {
                 continue;
             }
@@ -52,7 +53,15 @@ impl Scene<'_> {
         sights
     }
 
-    fn sight(&self, person: &Id, changes: &Changes) -> Sight {
+    /// A fact about no place, thing or person, such as `night` or `score(3)`, is known to everyone.
+    /// The world's own book-keeping is known to nobody.
+    fn is_general(&self, fact: &Fact) -> bool {
+        !fact.name().starts_with('$')
+            && fact.subject().is_none_or(|id| self.stage.entity(id).is_none() && !self.is_a(id, "player"))
+    }
+
+    /// `general` holds the general facts, once somebody new has needed them.
+    fn sight(&self, person: &Id, changes: &Changes, general: &OnceCell<Vec<Fact>>) -> Sight {
         let found = self.all(&self.stage.queries.perceives, &Bindings::default().with("Who", person));
         let view: BTreeSet<&Id> = found.iter().filter_map(|found| found.get("What")?.as_atom()).collect();
         let appeared: Vec<Id> =
@@ -62,12 +71,13 @@ impl Scene<'_> {
         // Players are told a story, and have no use for facts.
         if self.is_a(person, "character") {
             let is_new = self.state.view(person).next().is_none();
-            let was_watching = |fact: &&Fact| match fact.subject() {
-                Some(subject) => self.state.perceives(person, subject),
-                None => fact.args().is_empty() && !is_new,
+            let was_watching = |fact: &&Fact| {
+                fact.subject().is_some_and(|subject| self.state.perceives(person, subject))
+                    || (!is_new && self.is_general(fact))
             };
             let uncovered = sight.appeared.iter().flat_map(|id| self.state.facts.about(id));
-            let general = self.state.facts.general().filter(|_| is_new);
+            let gather = || self.state.facts.iter().filter(|fact| self.is_general(fact)).cloned().collect();
+            let general = is_new.then(|| general.get_or_init(gather)).into_iter().flatten();
             sight.changes = Changes {
                 removed: changes.removed.iter().filter(was_watching).cloned().collect(),
                 added: changes

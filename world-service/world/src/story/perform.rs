@@ -171,8 +171,10 @@ impl<'a> Scene<'a> {
 
     fn classes(&self, signature: &Signature, args: &[Term]) -> Vec<Name> {
         let mut classes = signature.classes.clone();
-        if let Some(text) =
-            args.iter().find_map(Term::as_text).filter(|_| classes.iter().any(|class| class == "speech"))
+        if let Some(text) = args
+            .iter()
+            .find_map(Term::as_text)
+            .filter(|_| classes.iter().any(|class| class == "speech" || class == "question"))
         {
             let words = plain_words(text);
             let raised = self

@@ -74,9 +74,14 @@ impl Story {
             let Some(timer) = self.state.facts.all(TIMER, 3).first().filter(due).cloned() else { return };
             self.fire(timer);
         }
-        self.scene().fail(format!(
-            "more than {MAX_FIRINGS} automatic actions were due at once; do two set each other off?"
-        ));
+        let next = self
+            .state
+            .facts
+            .all(TIMER, 3)
+            .first()
+            .map(|timer| timer.args()[1].to_string())
+            .unwrap_or_default();
+        self.scene().fail(format!("more than {MAX_FIRINGS} automatic actions were due at once; do [action.{next}] and another set each other off?"));
     }
 
     fn fire(&mut self, timer: Fact) {

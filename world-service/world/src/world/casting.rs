@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_model::protocol::{Dismissal, HostHello, HostToWorld, LinkId, WorldToBridge, WorldToHost};
 use troupe_model::text::clean;
-use troupe_model::{Answer, Checkpoint, Epoch, Grant, HostKey, Id, Lease, Pace, Pass, Question, Sheet, Tick};
+use troupe_model::{Checkpoint, Epoch, Grant, HostKey, Id, Lease, Pace, Pass, Question, Sheet, Tick};
 
 use super::{CatchUp, Delivery, World, out_of_turn};
 use crate::Record;
@@ -13,13 +13,17 @@ use crate::spec::CastSpec;
 /// A mind that fails this many times is parked, until the world restarts or its pack changes.
 const MAX_FAULTS: u32 = 3;
 
+/// A mind that then plays on for this many ticks starts its count again.
+const FORGIVEN_AFTER: u64 = 3600;
+
 /// None of this is stored: a lease ends with its link, and so with the world's process.
 #[derive(Default)]
 pub(super) struct Cast {
     hosts: BTreeMap<LinkId, Host>,
     bridges: BTreeMap<LinkId, String>,
     held: BTreeMap<Id, LinkId>,
-    faults: BTreeMap<Id, (u32, String)>,
+    /// How many in a row, and the last.
+    faults: BTreeMap<Id, (u32, Tick, String)>,
 }
 
 pub(super) struct Host {
@@ -37,7 +41,10 @@ impl Cast {
     }
 
     pub fn parked(&self, character: &Id) -> Option<&str> {
-        self.faults.get(character).filter(|(count, _)| *count >= MAX_FAULTS).map(|(_, error)| error.as_str())
+        self.faults
+            .get(character)
+            .filter(|(count, ..)| *count >= MAX_FAULTS)
+            .map(|(.., error)| error.as_str())
     }
 
     pub fn host_links(&self) -> Vec<LinkId> {
@@ -171,6 +178,20 @@ impl World {
         }
     }
 
+    /// Starts every link afresh from a new primer, and gives parked minds another chance.
+    pub(super) fn recast(&mut self) {
+        self.abandon_turn();
+        self.revoke_all();
+        self.cast.faults.clear();
+        for link in self.cast.host_links() {
+            self.deliver(link, Delivery::Host(WorldToHost::Primer(self.primer())));
+        }
+        for link in self.cast.bridges.keys().copied().collect::<Vec<_>>() {
+            self.deliver(link, Delivery::Bridge(WorldToBridge::Primer(self.primer())));
+        }
+        self.deal();
+    }
+
     pub(super) fn revoke_all(&mut self) {
         for character in self.cast.held.keys().cloned().collect::<Vec<_>>() {
             self.revoke(&character);
@@ -264,23 +285,19 @@ impl World {
         self.deliver(bridge, Delivery::Bridge(WorldToBridge::Lease(lease)));
     }
 
-    /// A character learns only about what it perceives. Any other question gets an empty answer.
+    /// A question that a character may not ask gets an empty answer.
     pub(super) fn reply(&mut self, character: &Id, question: &Question) {
         let Some((link, _)) = self.cast.holder(character) else { return };
-        let state = &self.story.state;
-        let in_view = question
-            .args()
-            .first()
-            .and_then(|about| about.as_atom())
-            .is_some_and(|about| state.perceives(character, about));
-        let answer = in_view.then(|| self.answer(character, question)).flatten().unwrap_or_else(|| Answer {
-            character: character.clone(),
-            question: question.clone(),
-            position: state.position,
-            version: 0,
-            annotations: Vec::new(),
-        });
-        self.deliver(link, Delivery::Host(WorldToHost::Answer(answer)));
+        let scene = self.story.scene();
+        let reply = scene.may_ask(character, question).then(|| scene.reply(character, question)).flatten();
+        let delivery = match reply.unwrap_or_else(|| scene.blank_reply(character, question)) {
+            // Lockstep must wait for it in any case.
+            reply if reply.is_slow() && self.options.pace != Pace::Lockstep => {
+                Delivery::Reply(Box::new(reply))
+            }
+            reply => Delivery::Host(WorldToHost::Answer(reply.finish())),
+        };
+        self.deliver(link, delivery);
     }
 
     fn save(&mut self, character: Id, checkpoint: Checkpoint) {
@@ -295,10 +312,15 @@ impl World {
     }
 
     fn fault(&mut self, character: &Id, error: String) {
-        let count = self.cast.faults.get(character).map_or(1, |(count, _)| count + 1);
+        let count = self
+            .cast
+            .faults
+            .get(character)
+            .filter(|(_, last, _)| self.story.now.since(*last) < FORGIVEN_AFTER)
+            .map_or(1, |(count, ..)| count + 1);
         let fate = if count < MAX_FAULTS { "will be reloaded" } else { "is parked" };
         self.output.warnings.push(format!("the mind of {character} failed, and {fate}: {error}"));
-        self.cast.faults.insert(character.clone(), (count, error));
+        self.cast.faults.insert(character.clone(), (count, self.story.now, error));
         self.abandon_turn();
         self.revoke(character);
         self.deal();

@@ -14,10 +14,10 @@ use troupe_model::protocol::{
     BridgeToWorld, Casting, Dismissal, HostToWorld, LinkId, PlayerToWorld, WorldStatus, WorldToBridge,
     WorldToHost, WorldToPlayer,
 };
-use troupe_model::{Answer, Checkpoint, Id, Pace, Position, Primer, Question, Seed, Tick};
+use troupe_model::{Checkpoint, Id, Pace, Position, Primer, Question, Seed, Tick};
 
 use crate::story::Story;
-use crate::{Edition, Entry, PackError, Script, State};
+use crate::{Edition, Entry, PackError, Reply, Script, State};
 
 /// A broken rule is reported once, for up to this many different ones.
 const MAX_WARNINGS: usize = 1000;
@@ -79,6 +79,8 @@ pub enum Delivery {
     Player(WorldToPlayer),
     /// Grants, which need the stored checkpoints and journal to become messages.
     CatchUp(CatchUp),
+    /// An answer to a host that needs a search. Finish it where it holds nothing up, and send it.
+    Reply(Box<Reply>),
     /// Tell `player` again what they witnessed in this part of the journal.
     Recap {
         player: Id,
@@ -149,21 +151,18 @@ impl World {
     }
 
     /// `None` if there is no such question, or no such thing to ask about.
-    pub fn answer(&self, character: &Id, question: &Question) -> Option<Answer> {
-        let scene = self.story.scene();
-        let (version, annotations) = match question.parts() {
-            ("annotations", [place]) => {
-                scene.annotations(place.as_atom().filter(|place| scene.is_a(place, "place"))?)
-            }
-            _ => return None,
-        };
-        Some(Answer {
-            character: character.clone(),
-            question: question.clone(),
-            position: scene.state.position,
-            version,
-            annotations,
-        })
+    pub fn answer(&self, question: &Question) -> Option<Reply> {
+        self.story.scene().reply(&Id::default(), question)
+    }
+
+    /// Plays on under an edited pack, and says whether it was any different. Minds are dealt again,
+    /// since their sheets and the world's lore may have changed. After an error nothing has.
+    pub fn load(&mut self, edition: Edition) -> Result<bool, PackError> {
+        let changed = self.story.load(edition)?;
+        if changed {
+            self.recast();
+        }
+        Ok(changed)
     }
 
     pub fn status(&self) -> WorldStatus {

@@ -21,6 +21,8 @@ pub(super) struct Seats {
     players: BTreeMap<LinkId, Id>,
     links: BTreeMap<Id, LinkId>,
     grace_ends: Tick,
+    /// Each seated player's last line, for `again`.
+    last_lines: BTreeMap<Id, String>,
     /// In lockstep, the lines for the next tick.
     pub waiting: BTreeMap<Id, Vec<Line>>,
 }
@@ -37,12 +39,28 @@ impl Seats {
             players: BTreeMap::new(),
             links: BTreeMap::new(),
             grace_ends: now + GRACE_TICKS,
+            last_lines: BTreeMap::new(),
             waiting: BTreeMap::new(),
         }
     }
 
     pub fn link(&self, player: &Id) -> Option<LinkId> {
         self.links.get(player).copied()
+    }
+
+    /// The line that `typed` stands for. A script has no seat, and so no `again`, which keeps its
+    /// story the same across a restart.
+    fn recall(&mut self, player: &Id, typed: String) -> String {
+        match self.last_lines.get(player) {
+            Some(last) if ["again", "g"].iter().any(|word| typed.eq_ignore_ascii_case(word)) => {
+                return last.clone();
+            }
+            _ if !typed.is_empty() && self.links.contains_key(player) => {
+                drop(self.last_lines.insert(player.clone(), typed.clone()))
+            }
+            _ => {}
+        }
+        typed
     }
 
     pub fn taken(&self) -> impl Iterator<Item = &Id> {
@@ -117,6 +135,7 @@ impl World {
         if let Some(player) = self.seats.players.remove(&link) {
             self.seats.links.remove(&player);
             self.seats.waiting.remove(&player);
+            self.seats.last_lines.remove(&player);
             self.story.usher(&player, "leave");
         }
     }
@@ -135,7 +154,7 @@ impl World {
     pub(super) fn run_line(&mut self, player: &Id, line: &Line) -> Result<(), String> {
         let old = self.story.state.players.get(player).cloned().unwrap_or_default();
         let (mut conversation, before) = (old.conversation.clone(), self.story.state.position);
-        let text = clean(&line.text);
+        let text = self.seats.recall(player, clean(&line.text));
         let result = if line.text.len() > MAX_LINE_BYTES {
             Err(format!("That line is too long. The limit is {MAX_LINE_BYTES} bytes."))
         } else if text.is_empty() || (1..=old.last_number).contains(&line.number) {

@@ -1,5 +1,8 @@
 //! Reads a player's line as acts, using only the actions' own wordings.
 
+mod slots;
+mod which;
+
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -7,7 +10,9 @@ use troupe_logic::{Name, Term};
 use troupe_model::{Id, Signature, Slot, Split, Word, Wording, words};
 use troupe_schema::{closest, listed};
 
-use super::phrase::{Fit, ORDINALS, SHORTEST_ABBREVIATION, tokens};
+use self::slots::Candidates;
+use self::which::Asked;
+use super::phrase::SHORTEST_ABBREVIATION;
 use crate::spec::Doer;
 use crate::story::Scene;
 
@@ -20,16 +25,6 @@ pub struct Conversation {
     it: Option<Id>,
     them: Option<Id>,
     asked: Option<Asked>,
-}
-
-/// A "which one?" that awaits its answer.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Asked {
-    line: String,
-    /// Earlier answers about this line, by the word at which their phrase starts.
-    chosen: Vec<(usize, Id)>,
-    about: usize,
-    options: Vec<(String, Id)>,
 }
 
 /// An action, and the arguments that the line gave it.
@@ -67,12 +62,6 @@ enum Failure {
         about: usize,
         options: Vec<(String, Id)>,
     },
-}
-
-/// The values that a phrase could have, and which of them an ordinal picked.
-struct Candidates {
-    values: Vec<(Term, Fit)>,
-    ordinal: Option<usize>,
 }
 
 impl<'a> Parser<'a> {
@@ -135,7 +124,9 @@ impl<'a> Parser<'a> {
         let mut starts =
             verbs.iter().filter(|verb| typed.len() >= SHORTEST_ABBREVIATION && verb.starts_with(&typed));
         let unabridged = starts.next().filter(|first| starts.all(|other| other == *first));
-        let reply = match verbs.iter().find(|verb| **verb == typed).or(unabridged) {
+        // "I would like some" is a sentence, and not `i` with words after it.
+        let verb = verbs.iter().find(|verb| **verb == typed && (verb.len() > 1 || self.words.len() < 3));
+        let reply = match verb.or(unabridged) {
             Some(verb) => {
                 self.words[0].text = (*verb).into();
                 if let Some(result) = self.best() {
@@ -146,9 +137,15 @@ impl<'a> Parser<'a> {
                     .filter(|(_, _, wording)| wording.verb().is_some_and(|first| first == verb));
                 let forms =
                     forms.take(4).map(|(_, signature, wording)| format!("\"{}\"", usage(signature, wording)));
-                format!("Try {}.", listed(&forms.collect::<Vec<_>>(), "or"))
+                let mut forms: Vec<String> = forms.collect();
+                forms.dedup();
+                format!("Try {}.", listed(&forms, "or"))
             }
-            None if self.line.ends_with(['?', '!']) && self.words.len() > 1 => {
+            None if ["again", "g"].contains(&typed.as_str()) => "There is nothing to do again.".into(),
+            None if self.scene.has_a_move(self.actor) && self.line.contains(|c: char| c.is_ascii_digit()) => {
+                format!("To play that, put \"move\" first: move {}", self.line)
+            }
+            None if typed == "i" || (self.line.ends_with(['?', '!']) && self.words.len() > 1) => {
                 format!("To speak, put \"say\" first: say {}", self.line)
             }
             None => match closest(&typed, verbs) {
@@ -335,113 +332,6 @@ impl<'a> Parser<'a> {
         Ok(orders[0].clone())
     }
 
-    fn written(&self, range: &Range<usize>) -> &str {
-        &self.line[self.words[range.start].at.start..self.words[range.end - 1].at.end]
-    }
-
-    fn phrase(&self, range: &Range<usize>) -> Vec<String> {
-        tokens(self.written(range))
-    }
-
-    fn candidates(&self, slot: &Slot, range: &Range<usize>) -> Candidates {
-        let only = |value: Option<Term>| Candidates {
-            values: value.map(|v| (v, Fit::Name)).into_iter().collect(),
-            ordinal: None,
-        };
-        let word = &self.words[range.start].text;
-        match slot {
-            Slot::Text | Slot::Gesture => {
-                return only(Some(Term::text(unquoted(self.written(range), self.line))));
-            }
-            Slot::Number => return only(word.parse().ok().map(Term::Int)),
-            Slot::Choice(choices) => {
-                return only(choices.iter().find(|choice| **choice == **word).map(Term::from));
-            }
-            Slot::Way => return only(self.scene.way(self.actor, &self.phrase(range)).map(Term::Atom)),
-            Slot::Thing(_) | Slot::Any => {}
-        }
-        let seen =
-            |id: Option<&Id>| id.filter(|id| self.scene.state.perceives(self.actor, id)).map(Term::from);
-        if let Some((_, id)) = self.chosen.iter().rev().find(|(start, _)| *start == range.start) {
-            return only(seen(Some(id)));
-        }
-        let typed = self.phrase(range);
-        let mut found = self.scene.named(self.actor, &typed);
-        let mut ordinal = None;
-        match typed.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            ["me" | "myself" | "self"] => return only(Some(self.actor.into())),
-            ["here" | "room"] if found.is_empty() => {
-                return only(self.scene.place_of(self.actor).map(Term::from));
-            }
-            ["it" | "this" | "that"] => return only(seen(self.memory.it.as_ref())),
-            [pronoun @ ("him" | "her" | "them")] => {
-                let subject = if pronoun == "him" {
-                    "he"
-                } else if pronoun == "her" {
-                    "she"
-                } else {
-                    "they"
-                };
-                let fits = |id: &&Id| {
-                    *id != self.actor && self.scene.is_a(id, "person") && self.scene.pronoun(id) == subject
-                };
-                let plural = self
-                    .memory
-                    .it
-                    .as_ref()
-                    .filter(|_| pronoun == "them" && *slot != Slot::Thing("person".into()));
-                if let Some(last) = seen(plural).or(seen(self.memory.them.as_ref().filter(fits))) {
-                    return only(Some(last));
-                }
-                found = self
-                    .scene
-                    .state
-                    .view(self.actor)
-                    .filter(fits)
-                    .map(|id| (id.clone(), Fit::Name))
-                    .collect();
-            }
-            [first, _, ..] if found.is_empty() && ORDINALS.contains(&first) => {
-                ordinal = ORDINALS.iter().position(|word| *word == first);
-                found = self.scene.named(self.actor, &typed[1..]);
-            }
-            _ => {}
-        }
-        Candidates { values: found.into_iter().map(|(id, fit)| (Term::Atom(id), fit)).collect(), ordinal }
-    }
-
-    /// Labels that tell the things apart, and that pick them when typed.
-    fn options(&self, ids: &[&Id]) -> Vec<(String, Id)> {
-        let name = |id: &Id| self.scene.names(id).swap_remove(0);
-        let labels = ids.iter().enumerate().filter_map(|(index, id)| {
-            let noun = self.scene.noun(id)?;
-            let namesakes = |others: &[&Id]| others.iter().filter(|other| name(other) == name(id)).count();
-            let label = match namesakes(ids) {
-                1 => noun.definite(),
-                _ => format!("the {} {}", ORDINALS.get(namesakes(&ids[..index]))?, noun.name),
-            };
-            Some((label, (*id).clone()))
-        });
-        labels.collect()
-    }
-
-    fn unknown(&self, slot: &Slot, range: &Range<usize>) -> String {
-        let typed = self.phrase(range);
-        match (slot, typed.join(" ").as_str()) {
-            (Slot::Way, _) => "You can't go that way.".into(),
-            (Slot::Number, _) => format!("\"{}\" is not a whole number.", self.written(range)),
-            (Slot::Choice(choices), _) => format!("Choose {}.", listed(choices, "or")),
-            (_, word @ ("it" | "this" | "that" | "him" | "her" | "them")) => {
-                format!("I'm not sure what \"{word}\" means here.")
-            }
-            (_, "") => "I didn't catch what you meant there.".into(),
-            (_, phrase) => match self.scene.meant(self.actor, &typed) {
-                Some(meant) => format!("You see no \"{phrase}\" here. Did you mean \"{meant}\"?"),
-                None => format!("You see no \"{phrase}\" here."),
-            },
-        }
-    }
-
     /// The act in the player's own wording, with each thing's full name.
     fn retold(&self, attempt: &Attempt<'_>, order: &Order) -> String {
         let wording = attempt
@@ -459,40 +349,6 @@ impl<'a> Parser<'a> {
             _ => "that".into(),
         })
     }
-}
-
-impl Asked {
-    /// The earlier line and its choices, if `reply` picks one of the options.
-    fn answered(mut self, scene: Scene<'_>, actor: &Id, reply: &str) -> Option<(String, Vec<(usize, Id)>)> {
-        let mut typed = tokens(reply);
-        typed.pop_if(|word| word == "one");
-        let by_label = self.options.iter().position(|(label, _)| tokens(label) == typed);
-        let by_number = || match typed.as_slice() {
-            [word] => ORDINALS
-                .iter()
-                .position(|ordinal| ordinal == word)
-                .or_else(|| word.parse::<usize>().ok()?.checked_sub(1)),
-            _ => None,
-        };
-        let by_name = || {
-            let named = scene.named(actor, &typed);
-            let mut fitting =
-                (0..self.options.len()).filter(|at| named.iter().any(|(id, _)| *id == self.options[*at].1));
-            fitting.next().filter(|_| fitting.next().is_none())
-        };
-        let (_, id) = self.options.get(by_label.or_else(by_number).or_else(by_name)?)?.clone();
-        self.chosen.push((self.about, id));
-        Some((self.line, self.chosen))
-    }
-}
-
-/// Speech without the quotes that somebody put round it.
-fn unquoted<'a>(text: &'a str, line: &str) -> &'a str {
-    let inside = |(open, close): (&str, &str)| {
-        text.strip_prefix(open)?.strip_suffix(close).filter(|t| !t.is_empty() && !t.contains(close))
-    };
-    let opened = if line.starts_with('"') { "" } else { "\"" };
-    [(opened, "\""), ("“", "”")].into_iter().find_map(inside).unwrap_or(text)
 }
 
 /// A wording as help shows it: `give THING to PERSON`.

@@ -1,0 +1,68 @@
+//! `troupe test`: runs a pack's story tests.
+
+use std::io::Write;
+
+use anyhow::{anyhow, bail};
+use troupe_sim::story_test::StoryTest;
+
+use crate::args::{Format, PackArgs, Printer};
+use crate::failure::Failed;
+
+#[derive(clap::Args)]
+#[command(mut_arg("pack", |world| world.required(true).help("A pack's folder, or the name of a built-in world")))]
+pub struct Args {
+    #[command(flatten)]
+    pack: PackArgs,
+    /// Run only this test
+    #[arg(long, value_name = "NAME")]
+    only: Option<String>,
+    /// Run it with this seed alone, and print the story
+    #[arg(long, value_name = "N", requires = "only")]
+    seed: Option<u64>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let (mut production, mut out) = (args.pack.load()?, std::io::stdout());
+    if let Some(only) = &args.only {
+        if !production.tests.contains_key(only.as_str()) {
+            bail!(
+                "no test is named \"{only}\"; {}",
+                troupe_schema::suggestion(only, production.tests.keys().map(|name| name.as_str()))
+            );
+        }
+        production.tests.retain(|name, _| name == only.as_str());
+    }
+    if production.tests.is_empty() {
+        return Err(
+            Failed(anyhow!("{} has no tests; add a table such as [test.first]", production.name)).into()
+        );
+    }
+    let mut failed = 0;
+    for (name, spec) in &production.tests {
+        let test = StoryTest::load(&args.pack.request(), spec)?;
+        let seeds = args.seed.map_or(test.seeds(), |seed| seed..=seed);
+        let mut faults = Vec::new();
+        for seed in seeds.clone() {
+            let trial = test.run(seed);
+            let mut printer = Printer::new(Format::Text);
+            printer.print(trial.story.iter().filter(|_| args.seed.is_some()))?;
+            printer.finish()?;
+            faults.extend(trial.fault.map(|fault| (seed, fault)));
+        }
+        let count = seeds.count();
+        let seeds = format!("{count} seed{}", if count == 1 { "" } else { "s" });
+        let Some((seed, fault)) = faults.first() else {
+            writeln!(out, "ok      {name} ({seeds})")?;
+            continue;
+        };
+        failed += 1;
+        writeln!(out, "FAILED  {name} ({} of {seeds})\n        seed {seed}: {fault}", faults.len())?;
+        writeln!(out, "        to read that story, add: --only {name} --seed {seed}")?;
+    }
+    writeln!(out, "{} passed, {failed} failed", production.tests.len() - failed)?;
+    if failed > 0 {
+        Err(Failed(anyhow!("the story of {} is not as its tests expect", production.name)).into())
+    } else {
+        Ok(())
+    }
+}

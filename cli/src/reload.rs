@@ -1,0 +1,64 @@
+//! Reloads a running world when its pack's files are saved.
+
+use std::collections::BTreeMap;
+use std::convert::Infallible;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use troupe_pack::File;
+use troupe_sim::Request;
+use troupe_world_service::Editor;
+
+/// Polling needs nothing of the platform, and sees through editors that save by renaming.
+const POLL: Duration = Duration::from_millis(250);
+
+/// When each file was last changed, and its length.
+type Stamps = BTreeMap<PathBuf, Option<(SystemTime, u64)>>;
+
+/// The files that were read, and any that have since appeared in the pack's folder.
+pub fn stamps(request: &Request, read: &[PathBuf]) -> Stamps {
+    let files = File::list(&request.world).unwrap_or_default().into_iter().chain(read.iter().cloned());
+    let stamp = |path: &PathBuf| path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
+    files.map(|path| (path.clone(), stamp(&path))).collect()
+}
+
+/// `loaded` is from before the running pack was read, so that no save can be missed.
+pub async fn watch(
+    request: Request,
+    mut read: Vec<PathBuf>,
+    mut loaded: Stamps,
+    editor: Editor,
+) -> Infallible {
+    if read.is_empty() && loaded.is_empty() {
+        return std::future::pending().await;
+    }
+    let mut last = loaded.clone();
+    loop {
+        tokio::time::sleep(POLL).await;
+        let now = tokio::task::block_in_place(|| stamps(&request, &read));
+        // A file that is still being written is left until it holds still.
+        if std::mem::replace(&mut last, now.clone()) != now || now == loaded {
+            continue;
+        }
+        loaded = now;
+        let production = match tokio::task::block_in_place(|| troupe_sim::load(&request)) {
+            Ok(production) => production,
+            Err(error) => {
+                tracing::warn!("the edited pack was not loaded, and the old one plays on:\n{error}");
+                continue;
+            }
+        };
+        read = production.files;
+        match editor.load(production.edition).await {
+            Ok(true) => {
+                tracing::info!("{} has been reloaded", production.name);
+                production
+                    .doubts
+                    .iter()
+                    .for_each(|doubts| tracing::warn!("it may not work as meant:\n{doubts}"));
+            }
+            Ok(false) => {}
+            Err(error) => tracing::warn!("the edited pack was not loaded, and the old one plays on: {error}"),
+        }
+    }
+}

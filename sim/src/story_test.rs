@@ -1,0 +1,244 @@
+//! A pack's story tests: a script, and what must and must not happen, over many seeds.
+
+use std::fmt;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use troupe_logic::Name;
+use troupe_model::{Event, Mood, is_default};
+use troupe_schema::{Code, KeyPath, Mistakes, Short, Shorthand, suggestion};
+use troupe_world::{Script, Stage};
+
+use crate::{LoadError, Production, Request, Sim, SimOptions, load};
+
+const USUAL_SEEDS: u64 = 20;
+const USUAL_TICKS: u64 = 300;
+
+/// A story test.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct TestSpec {
+    /// Lines of `TICK WHO COMMAND`. One that is refused fails the test.
+    pub script: String,
+    /// The last tick. The default is 300.
+    pub ticks: Option<u64>,
+    /// How many seeds to try, from 1. The default is 20.
+    pub seeds: Option<u64>,
+    /// Characters to bring in: files from the pack's folder, or sample characters.
+    pub with: Vec<String>,
+    /// Overrides, each `PATH=VALUE`.
+    pub set: Vec<String>,
+    /// What must happen, in this order, with every seed.
+    pub must: Vec<Short<Moment>>,
+    /// What must not happen with any seed.
+    pub never: Vec<Short<Moment>>,
+}
+
+/// An event to look for. Text alone is its `text`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Moment {
+    /// Who did it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub actor: Option<Name>,
+    /// The act.
+    #[serde(skip_serializing_if = "is_default")]
+    pub act: Option<Name>,
+    /// Ids that are among its arguments.
+    #[serde(skip_serializing_if = "is_default")]
+    pub args: Vec<Name>,
+    /// Words that are in its text, in any case.
+    #[serde(skip_serializing_if = "is_default")]
+    pub text: Option<String>,
+    /// `player`, `world`, or the faculty that proposed it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub source: Option<Name>,
+    /// Where it happened.
+    #[serde(skip_serializing_if = "is_default")]
+    pub place: Option<Name>,
+    /// Its earliest tick.
+    #[serde(skip_serializing_if = "is_default")]
+    pub from: Option<u64>,
+    /// Its latest tick.
+    #[serde(skip_serializing_if = "is_default")]
+    pub by: Option<u64>,
+    /// Moods that the character was above.
+    #[serde(skip_serializing_if = "is_default")]
+    pub above: Mood,
+    /// Moods that the character was below.
+    #[serde(skip_serializing_if = "is_default")]
+    pub below: Mood,
+}
+
+impl Shorthand for Moment {
+    fn from_text(text: String) -> Self {
+        Self { text: Some(text), ..Self::default() }
+    }
+}
+
+impl fmt::Display for Moment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let keys = serde_json::to_value(self).map_err(|_| fmt::Error)?;
+        let keys = keys.as_object().into_iter().flatten().map(|(key, value)| format!("{key} = {value}"));
+        write!(f, "{{ {} }}", keys.collect::<Vec<_>>().join(", "))
+    }
+}
+
+impl Moment {
+    fn is(&self, event: &Event) -> bool {
+        let same =
+            |wanted: &Option<Name>, actual: Option<&Name>| wanted.is_none() || wanted.as_ref() == actual;
+        let moods = |bounds: &Mood, order| {
+            bounds
+                .iter()
+                .all(|(name, bound)| event.mood.get(name).is_some_and(|felt| felt.cmp(bound) == order))
+        };
+        same(&self.actor, event.actor.as_ref())
+            && same(&self.act, Some(&event.act))
+            && same(&self.source, Some(&event.source))
+            && same(&self.place, Some(&event.place))
+            && self.args.iter().all(|id| event.args.contains(&id.into()))
+            && self.text.as_ref().is_none_or(|text| event.text.to_lowercase().contains(&text.to_lowercase()))
+            && (self.from.unwrap_or(0)..=self.by.unwrap_or(u64::MAX)).contains(&event.tick.0)
+            && moods(&self.above, std::cmp::Ordering::Greater)
+            && moods(&self.below, std::cmp::Ordering::Less)
+    }
+
+    /// A misspelt name in a `never` would make a test that cannot fail.
+    fn check(&self, path: &KeyPath, stage: &Stage, mistakes: &mut Mistakes) {
+        let faculties = troupe_mind::faculty::standard().into_iter().map(|faculty| faculty.name());
+        let sources: Vec<Name> = faculties.chain([Event::PLAYER, Event::WORLD]).collect();
+        let acts: Vec<Name> = stage.lore.actions.iter().map(|action| action.act.clone()).collect();
+        let (ids, moods): (Vec<Name>, Vec<Name>) =
+            (stage.atoms.iter().cloned().collect(), stage.lore.moods.keys().cloned().collect());
+        let mut known = |path: KeyPath, what: &str, name: &Name, known: &[Name]| {
+            if !known.contains(name) {
+                mistakes.unknown(&path, what, name, known.iter().map(Name::as_str));
+            }
+        };
+        self.act.iter().for_each(|act| known(path.key("act"), "act", act, &acts));
+        self.source.iter().for_each(|source| known(path.key("source"), "source", source, &sources));
+        self.place.iter().for_each(|place| known(path.key("place"), "place", place, &ids));
+        for (key, bounds) in [("above", &self.above), ("below", &self.below)] {
+            bounds.keys().for_each(|name| known(path.key(key).key(name), "mood", name, &moods));
+        }
+    }
+}
+
+impl TestSpec {
+    pub(crate) fn check(&self, path: &KeyPath, stage: &Stage, mistakes: &mut Mistakes) {
+        for mistake in Script::parse(&self.script, stage).err().unwrap_or_default() {
+            let located = mistakes.add(mistake.code, &path.key("script"), mistake.message);
+            (located.within, located.help) = (mistake.within, mistake.help);
+        }
+        if self.must.is_empty() && self.never.is_empty() {
+            mistakes
+                .add(Code::Missing, path, "this test cannot fail")
+                .in_key()
+                .help("give it `must` or `never`");
+        }
+        mistakes.check_range(
+            &path.key("seeds"),
+            self.seeds.unwrap_or(USUAL_SEEDS).min(1 << 40) as i64,
+            1..=100_000,
+        );
+        for (key, moments) in [("must", &self.must), ("never", &self.never)] {
+            moments
+                .iter()
+                .enumerate()
+                .for_each(|(index, moment)| moment.check(&path.key(key).index(index), stage, mistakes));
+        }
+    }
+}
+
+/// A test with its own cast and overrides loaded.
+pub struct StoryTest {
+    spec: TestSpec,
+    production: Production,
+}
+
+/// One seed's story, and what is wrong with it, if anything.
+pub struct Trial {
+    pub story: Vec<Arc<Event>>,
+    pub fault: Option<String>,
+}
+
+impl StoryTest {
+    pub fn load(pack: &Request, spec: &TestSpec) -> Result<Self, LoadError> {
+        let folder =
+            if pack.world.is_file() { pack.world.parent().unwrap_or(&pack.world) } else { &pack.world };
+        let with = spec
+            .with
+            .iter()
+            .map(|file| Some(folder.join(file)).filter(|path| path.is_file()).unwrap_or(file.into()));
+        let request = Request {
+            world: pack.world.clone(),
+            with: with.chain(pack.with.clone()).collect(),
+            set: [spec.set.clone(), pack.set.clone()].concat(),
+        };
+        Ok(Self { spec: spec.clone(), production: load(&request)? })
+    }
+
+    pub fn seeds(&self) -> std::ops::RangeInclusive<u64> {
+        1..=self.spec.seeds.unwrap_or(USUAL_SEEDS)
+    }
+
+    pub fn run(&self, seed: u64) -> Trial {
+        let mut story = Vec::new();
+        let fault = self.play(seed, &mut story).and_then(|()| self.judge(&story)).err();
+        Trial { story, fault }
+    }
+
+    fn play(&self, seed: u64, story: &mut Vec<Arc<Event>>) -> Result<(), String> {
+        let ticks = self.spec.ticks.unwrap_or(USUAL_TICKS);
+        let script = Script::parse(&self.spec.script, &self.production.stage)
+            .map_err(|mistakes| mistakes[0].message.clone())?;
+        if let Some(cue) = script.0.iter().find(|cue| cue.tick.0 > ticks) {
+            return Err(format!("script line {} is at tick {}, after the test ends", cue.line, cue.tick));
+        }
+        let mut people: Vec<String> = script.0.iter().map(|cue| cue.who.to_lowercase()).collect();
+        people.extend(self.production.edition.world.cast.keys().map(Name::to_string));
+        let mut actors =
+            self.spec.must.iter().chain(&self.spec.never).filter_map(|moment| moment.actor.as_ref());
+        if let Some(stranger) = actors.find(|actor| !people.contains(&actor.to_string())) {
+            return Err(format!(
+                "nobody in this test is named \"{stranger}\"; {}",
+                suggestion(stranger, people.iter().map(String::as_str))
+            ));
+        }
+        // An argument may be a move or a thing made in play, and those have digits in them.
+        let known =
+            || self.production.stage.atoms.iter().map(Name::as_str).chain(people.iter().map(String::as_str));
+        for arg in self
+            .spec
+            .never
+            .iter()
+            .flat_map(|moment| &moment.args)
+            .filter(|arg| !arg.contains(|c: char| c.is_ascii_digit()))
+        {
+            if !known().any(|id| arg == id) {
+                return Err(format!("nothing in this test is named \"{arg}\"; {}", suggestion(arg, known())));
+            }
+        }
+        let mut sim = Sim::new(self.production.edition.clone(), SimOptions::lockstep(seed, ticks, script))
+            .map_err(|error| error.to_string())?;
+        sim.settle();
+        *story = sim.take_story();
+        sim.take_warnings().into_iter().next().map_or(Ok(()), Err)
+    }
+
+    fn judge(&self, story: &[Arc<Event>]) -> Result<(), String> {
+        let (mut rest, mut after) = (story.iter(), String::new());
+        for moment in &self.spec.must {
+            let found = rest
+                .find(|event| moment.is(event))
+                .ok_or_else(|| format!("{} did not happen{after}", **moment))?;
+            after = format!(" after tick {}: {}", found.tick, found.text);
+        }
+        self.spec.never.iter().try_for_each(|moment| match story.iter().find(|event| moment.is(event)) {
+            Some(event) => Err(format!("{} happened at tick {}: {}", **moment, event.tick, event.text)),
+            None => Ok(()),
+        })
+    }
+}

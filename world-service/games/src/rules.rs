@@ -1,0 +1,45 @@
+//! What a game must say about itself.
+
+/// A position in a game of two players who move in turn. The default is the start.
+pub(crate) trait Rules: Clone + Default + Send + 'static {
+    type Move: Copy + PartialEq + Send;
+
+    /// The legal moves, the likeliest first.
+    fn moves(&self) -> Vec<Self::Move>;
+
+    #[must_use]
+    fn after(&self, choice: Self::Move) -> Self;
+
+    /// How the game has ended here, repetition aside.
+    fn ending(&self) -> Option<Ending>;
+
+    /// Equal for positions that count as a repetition.
+    fn key(&self) -> u64;
+
+    /// How good this looks for the one to move, in hundredths of a pawn or the like.
+    fn score(&self) -> i32;
+
+    /// Whether the move starts a fight, which a search must see out before it trusts the score.
+    fn is_sharp(&self, _choice: Self::Move) -> bool {
+        false
+    }
+
+    /// The move's one stored name, a plain atom such as `e2e4`.
+    fn name(&self, choice: Self::Move) -> String;
+
+    /// The legal move that a player means, or why there is none.
+    fn read(&self, typed: &str) -> Result<Self::Move, String>;
+
+    /// The move in words that can follow "plays".
+    fn tell(&self, choice: Self::Move) -> String;
+
+    fn diagram(&self) -> String;
+}
+
+/// Each has its reason, in words that can follow "by".
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Ending {
+    /// The one to move has lost.
+    Lost(&'static str),
+    Drawn(&'static str),
+}

@@ -1,0 +1,241 @@
+//! Whether anything in a world could ever make a condition true.
+//!
+//! It works backward from the condition, through rules and effects, to the facts at the start.
+//! Each goal is judged alone and order is ignored, so it may call a hopeless condition possible,
+//! but it never calls a possible one hopeless.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use troupe_logic::{Bindings, Facts, Knowledge, Name, Term, Use, is_operation, uses};
+use troupe_model::{Id, Signature, Slot};
+
+use super::{Action, Effect, Stage};
+use crate::spec::Doer;
+
+/// The goals that one question may visit before it is given the benefit of the doubt.
+const BUDGET: u32 = 20_000;
+const MAX_DEPTH: usize = 64;
+
+/// Facts that the world or a mind supplies, whatever the pack does.
+const SUPPLIED: [&str; 9] =
+    ["affords", "annotated", "away", "called", "ended", "kind", "moves", "pronoun", "role"];
+
+pub struct Possible<'a> {
+    stage: &'a Stage,
+    facts: Facts,
+    /// Goals known to be possible, and those being tried, with whether each is to be made true.
+    known: BTreeSet<(Term, bool)>,
+    trying: Vec<(Term, bool)>,
+    budget: u32,
+}
+
+impl<'a> Possible<'a> {
+    pub fn new(stage: &'a Stage) -> Self {
+        Self {
+            stage,
+            facts: stage.facts.iter().cloned().collect(),
+            known: BTreeSet::new(),
+            trying: Vec::new(),
+            budget: 0,
+        }
+    }
+
+    /// The first goal of `condition` that nothing can make true, if there is one.
+    pub fn obstacle(&mut self, condition: &Term) -> Option<Term> {
+        self.budget = BUDGET;
+        self.first_hopeless(condition)
+    }
+
+    /// Whether characters are barred from this act, in any state of the world.
+    pub fn is_barred(&self, act: &Term) -> bool {
+        self.stage
+            .action(act.parts().0)
+            .is_some_and(|index| !matches!(self.stage.actions[index].by, Doer::Anyone | Doer::Characters))
+    }
+
+    /// Why the world would refuse this act whoever tried it, if it would.
+    pub fn refusal(&mut self, act: &Term) -> Option<String> {
+        let (name, args) = act.parts();
+        let index = self.stage.action(name)?;
+        let (action, signature) = (&self.stage.actions[index], &self.stage.lore.actions[index]);
+
+        let given = signature.params.iter().zip(args).filter(|(_, arg)| arg.as_atom().is_some());
+        let given =
+            given.fold(Bindings::default(), |given, (param, arg)| given.with(&param.name, arg.clone()));
+        if let Some((id, class)) = self.misfit(signature, &given) {
+            return Some(format!("\"{id}\" is not of the class \"{class}\""));
+        }
+        let obstacle = self.obstacle(&action.condition.term().bound(&given))?;
+        Some(format!("it needs `{obstacle}`, and nothing leads to that"))
+    }
+
+    /// The places that a player can never get to.
+    pub fn unreachable(&mut self) -> Vec<Id> {
+        let effects =
+            self.stage.actions.iter().flat_map(|action| &action.cases).flat_map(|case| &case.effects);
+        let sent_to = effects.filter_map(|effect| match effect {
+            Effect::Add(fact) if let ("in", [Term::Var(_), Term::Atom(place)]) = fact.parts() => {
+                Some(place.clone())
+            }
+            _ => None,
+        });
+        let mut open: Vec<Id> = sent_to.chain([self.stage.start.clone()]).collect();
+        let mut reached: BTreeSet<Id> = open.iter().cloned().collect();
+        while let Some(place) = open.pop() {
+            for exit in self.facts.with_first("exit", 3, &Term::Atom(place)).to_vec() {
+                let Some(to) = exit.args()[2].as_atom().filter(|to| !reached.contains(*to)) else { continue };
+                if self.obstacle(&Term::new("way", exit.args().iter().cloned())).is_none() {
+                    reached.insert(to.clone());
+                    open.push(to.clone());
+                }
+            }
+        }
+        self.facts
+            .subjects("kind", &"place".into())
+            .filter(|place| !reached.contains(*place))
+            .cloned()
+            .collect()
+    }
+
+    fn first_hopeless(&mut self, condition: &Term) -> Option<Term> {
+        let mut equal = Bindings::default();
+        for goal in condition.conjuncts() {
+            if let (
+                "=",
+                [Term::Var(name), value @ Term::Atom(_)] | [value @ Term::Atom(_), Term::Var(name)],
+            ) = goal.parts()
+            {
+                equal.agree(name, value);
+            }
+        }
+        condition.conjuncts().iter().map(|goal| goal.bound(&equal)).find(|goal| !self.goal(goal))
+    }
+
+    fn goal(&mut self, goal: &Term) -> bool {
+        let is_plain = |goal: &Term| uses(goal) == [Use::Goal(goal)];
+        match goal.parts() {
+            (",", _) => self.first_hopeless(goal).is_none(),
+            (";", branches) => branches.iter().any(|branch| self.first_hopeless(branch).is_none()),
+            ("false", []) => false,
+            ("=" | "==", [a, b]) if goal.is_ground() => a == b,
+            ("\\=" | "\\==", [a, b]) if goal.is_ground() => a != b,
+            ("type", [Term::Atom(id), Term::Atom(class)]) => self.may_be(id, class),
+            ("not", [fact]) if is_plain(fact) && fact.is_ground() && self.is_stated(fact) => {
+                self.can_become(fact, false)
+            }
+            _ => {
+                !is_plain(goal)
+                    || SUPPLIED.contains(&goal.parts().0)
+                    || self.is_stated(goal)
+                    || self.can_become(goal, true)
+            }
+        }
+    }
+
+    fn may_be(&self, id: &Id, class: &str) -> bool {
+        !self.stage.entities.contains_key(id)
+            || Knowledge::new(&self.stage.lore.theory, &self.facts).is_a(id, class)
+    }
+
+    fn misfit(&self, signature: &'a Signature, given: &Bindings) -> Option<(Id, &'a str)> {
+        let classes = signature.params.iter().filter_map(|param| match &param.slot {
+            Slot::Thing(class) => Some((param.name.as_str(), class.as_str())),
+            _ => None,
+        });
+        classes.chain([("Actor", "person")]).find_map(|(variable, class)| {
+            Some((given.get(variable)?.as_atom().filter(|id| !self.may_be(id, class))?.clone(), class))
+        })
+    }
+
+    /// Whether a fact that fits is true at the start, or of a new thing.
+    fn is_stated(&self, goal: &Term) -> bool {
+        let (name, args) = goal.parts();
+        let rows = match args.first().filter(|first| first.is_ground()) {
+            Some(first) => self.facts.with_first(name, args.len(), first),
+            None => self.facts.all(name, args.len()),
+        };
+        let mut made = self
+            .stage
+            .classes
+            .values()
+            .flat_map(|class| class.facts(&Name::fixed("new")).collect::<Vec<_>>());
+        rows.iter().any(|fact| meet(fact.term(), goal).is_some())
+            || (matches!(args.first(), Some(Term::Var(_)))
+                && self.makes_things()
+                && made.any(|fact| meet(fact.term(), goal).is_some()))
+    }
+
+    fn makes_things(&self) -> bool {
+        self.stage
+            .actions
+            .iter()
+            .flat_map(|action| &action.cases)
+            .flat_map(|case| &case.effects)
+            .any(|effect| matches!(effect, Effect::New { .. }))
+    }
+
+    /// Whether a rule or an effect could make `goal` true, or with `truth` false, undo it.
+    fn can_become(&mut self, goal: &Term, truth: bool) -> bool {
+        let open = |arg: &Term| if arg.is_ground() { arg.clone() } else { Term::var("_") };
+        let key = (Term::new(goal.parts().0, goal.args().iter().map(open)), truth);
+        self.budget = self.budget.saturating_sub(1);
+        if self.budget == 0 || self.trying.len() > MAX_DEPTH || self.known.contains(&key) {
+            return true;
+        }
+        if self.trying.contains(&key) {
+            return false;
+        }
+        self.trying.push(key.clone());
+        let stage = self.stage;
+        let mut rules = stage.lore.theory.clauses().filter(|_| truth);
+        let possible = rules.any(|rule| {
+            meet(rule.head(), goal)
+                .is_some_and(|given| self.first_hopeless(&rule.body().bound(&given)).is_none())
+        }) || stage
+            .actions
+            .iter()
+            .zip(&stage.lore.actions)
+            .any(|(action, signature)| self.by_action(action, signature, goal, truth));
+        self.trying.pop();
+        if possible {
+            self.known.insert(key);
+        }
+        possible
+    }
+
+    fn by_action(&mut self, action: &Action, signature: &'a Signature, goal: &Term, truth: bool) -> bool {
+        let moved = |fact: &Term| Term::new("in", [fact.args()[0].clone(), Term::var("_")]);
+        let mut effects =
+            action.cases.iter().flat_map(|case| case.effects.iter().map(move |effect| (case, effect)));
+        effects.any(|(case, effect)| {
+            let given = match (effect, truth) {
+                (Effect::Add(fact), true) | (Effect::Remove(fact), false) => meet(fact, goal),
+                (Effect::Add(fact), false) if matches!(fact.parts(), ("in", [_, _])) => {
+                    meet(&moved(fact), goal)
+                }
+                // What a destroyed thing held is left in its place.
+                (Effect::Destroy(_), _) if !truth || goal.parts().0 == "in" => Some(Bindings::default()),
+                _ => None,
+            };
+            let conditions = [&action.condition, &case.when]
+                .into_iter()
+                .chain(action.trigger.as_ref().map(|trigger| &trigger.when));
+            given.is_some_and(|given| {
+                let all = Term::all(conditions.map(|condition| condition.term().bound(&given)));
+                self.misfit(signature, &given).is_none() && self.first_hopeless(&all).is_none()
+            })
+        })
+    }
+}
+
+/// The values that `pattern`'s variables must have for it to give `goal`, if it could.
+fn meet(pattern: &Term, goal: &Term) -> Option<Bindings> {
+    let mut given = BTreeMap::new();
+    let fits = |(offered, wanted): (&Term, &Term)| match offered {
+        _ if !wanted.is_ground() || is_operation(offered) => true,
+        Term::Var(name) => name == "_" || given.entry(name.clone()).or_insert(wanted.clone()) == wanted,
+        _ => !offered.is_ground() || offered == wanted,
+    };
+    let fitting = pattern.predicate() == goal.predicate() && pattern.args().iter().zip(goal.args()).all(fits);
+    fitting.then(|| given.into_iter().fold(Bindings::default(), |all, (name, value)| all.with(name, value)))
+}
