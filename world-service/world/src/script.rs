@@ -74,6 +74,9 @@ fn cue(
     if command.is_empty() {
         return Err((whole, "this line has no command".into(), FORM));
     }
+    if line[who.clone()].eq_ignore_ascii_case("director") {
+        return Err((who, "this Troupe's characters take no direction".into(), "WHO is a player's name"));
+    }
     player_id(stage, &line[who.clone()]).map_err(|why| (who.clone(), why, "WHO is a player's name"))?;
     Ok(Some(Cue { tick: Tick(when), who: line[who].into(), command, line: number }))
 }

@@ -71,9 +71,11 @@ impl Scene<'_> {
         // Players are told a story, and have no use for facts.
         if self.is_a(person, "character") {
             let is_new = self.state.view(person).next().is_none();
+            // Somebody new watched nothing change, and skipping that keeps a first load linear.
+            let changes = if is_new { &Changes::default() } else { changes };
             let was_watching = |fact: &&Fact| {
                 fact.subject().is_some_and(|subject| self.state.perceives(person, subject))
-                    || (!is_new && self.is_general(fact))
+                    || self.is_general(fact)
             };
             let uncovered = sight.appeared.iter().flat_map(|id| self.state.facts.about(id));
             let gather = || self.state.facts.iter().filter(|fact| self.is_general(fact)).cloned().collect();
