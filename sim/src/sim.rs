@@ -276,7 +276,7 @@ impl Sim {
                     .iter()
                     .skip(catch_up.after().0 as usize)
                     .take_while(|entry| entry.position <= catch_up.through);
-                let recaps = missed.filter_map(|entry| catch_up.recap(entry));
+                let recaps = missed.flat_map(|entry| catch_up.recap(entry));
                 host.from_world.extend(grants.into_iter().chain(recaps).chain([WorldToHost::CaughtUp]));
             }
             (Delivery::Bridge(message), _) if link == self.bridge.link => {

@@ -162,7 +162,7 @@ impl Feed {
                 page.extend(
                     grants
                         .into_iter()
-                        .chain(entries.iter().filter_map(|entry| catch_up.recap(entry)))
+                        .chain(entries.iter().flat_map(|entry| catch_up.recap(entry)))
                         .map(Delivery::Host),
                 );
                 catch_up.reach(reached);

@@ -83,7 +83,7 @@ impl Trace {
 }
 
 /// Removals apply first.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Changes {
     #[serde(skip_serializing_if = "is_default")]

@@ -11,6 +11,9 @@ use troupe_model::{
 use crate::Edition;
 use crate::language::Conversation;
 
+/// Few enough to keep one message to a host well within what gRPC allows.
+const FACTS_IN_A_PART: usize = 4096;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Entry {
     pub position: Position,
@@ -88,22 +91,60 @@ impl Happening {
     }
 
     /// The share of it that the `held` characters may know, if there is any.
-    pub fn witnessed_by(&self, held: impl Fn(&Id) -> bool) -> Option<Witnessed> {
-        let audience: Vec<Id> = self.audience.iter().filter(|id| held(id)).cloned().collect();
-        let sights = self.sights.iter().filter(|sight| sight.who.iter().any(&held));
-        let sights: Vec<Sight> = sights
-            .map(|sight| Sight {
+    ///
+    /// A first load shows a whole world to its cast, which can be too much for one message. Then
+    /// sights go ahead in parts, at the position before, so that no checkpoint made between parts
+    /// can claim the event. Seeing a sight twice does no harm.
+    pub fn witnessed_by(&self, held: impl Fn(&Id) -> bool) -> Vec<Witnessed> {
+        let Event { position, tick, .. } = *self.event;
+        let blank = |position| Arc::new(Event { position, tick, ..Event::default() });
+        let (mut parts, mut sights, mut facts) = (Vec::new(), Vec::new(), 0);
+        for sight in self.sights.iter().filter(|sight| sight.who.iter().any(&held)) {
+            if facts > FACTS_IN_A_PART {
+                let event = blank(Position(position.0.saturating_sub(1)));
+                parts.push(Witnessed {
+                    event,
+                    audience: Vec::new(),
+                    sights: std::mem::take(&mut sights),
+                    own: None,
+                });
+                facts = 0;
+            }
+            facts += sight.changes.iter().count() + sight.appeared.len() + sight.who.len();
+            sights.push(Sight {
                 who: sight.who.iter().filter(|id| held(id)).cloned().collect(),
                 ..sight.clone()
-            })
+            });
+        }
+        let audience: Vec<Id> = self.audience.iter().filter(|id| held(id)).cloned().collect();
+        if !(audience.is_empty() && sights.is_empty()) {
+            let event = if audience.is_empty() { blank(position) } else { self.event.clone() };
+            let own = self.own.clone().filter(|_| event.actor.as_ref().is_some_and(&held));
+            parts.push(Witnessed { event, audience, sights, own });
+        }
+        parts
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bounded_a_vast_sight_goes_in_parts_and_only_the_last_reaches_its_position() {
+        let appeared = vec![Id::from("thing"); FACTS_IN_A_PART];
+        let sights = ["a", "b", "c"].map(|who| Sight {
+            who: vec![who.into()],
+            appeared: appeared.clone(),
+            ..Sight::default()
+        });
+        let event = Arc::new(Event { position: Position(9), ..Event::default() });
+        let happening = Happening { event, sights: sights.into(), ..Happening::default() };
+        let parts = happening.witnessed_by(|id| id != "b");
+        let outline: Vec<_> = parts
+            .iter()
+            .map(|part| (part.event.position.0, part.sights[0].who[0].as_str(), part.sights.len()))
             .collect();
-        let Event { position, tick, .. } = *self.event;
-        let event = match (audience.is_empty(), sights.is_empty()) {
-            (true, true) => return None,
-            (true, false) => Arc::new(Event { position, tick, ..Event::default() }),
-            (false, _) => self.event.clone(),
-        };
-        let own = self.own.clone().filter(|_| event.actor.as_ref().is_some_and(&held));
-        Some(Witnessed { event, audience, sights, own })
+        assert_eq!(outline, [(8, "a", 1), (9, "c", 1)]);
     }
 }

@@ -1,7 +1,7 @@
 //! Works out, by the pack's `perceives` rule, what a change lets each person see.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_logic::{Bindings, Fact, Term};
 use troupe_model::{Changes, Id, Sight};
@@ -35,22 +35,18 @@ impl Scene<'_> {
         if everyone || changes.iter().any(|fact| self.is_general(fact)) {
             people.extend(self.state.people());
         }
-        let (mut sights, general): (Vec<Sight>, _) = (Vec::new(), OnceCell::new());
+        // Those who saw the same share one sight.
+        let (mut sights, general) = (BTreeMap::<_, Vec<Id>>::new(), OnceCell::new());
         for person in people {
             let Sight { appeared, vanished, changes, .. } = self.sight(person, changes, &general);
-            if appeared.is_empty() && vanished.is_empty() && changes.is_empty() {
-                continue;
-            }
-            // A room's worth of recent sights is enough to find those who saw the same.
-            let mut recent = sights.iter_mut().rev().take(16);
-            match recent.find(|other| {
-                (&other.appeared, &other.vanished, &other.changes) == (&appeared, &vanished, &changes)
-            }) {
-                Some(shared) => shared.who.push(person.clone()),
-                None => sights.push(Sight { who: vec![person.clone()], appeared, vanished, changes }),
+            if !(appeared.is_empty() && vanished.is_empty() && changes.is_empty()) {
+                sights.entry((appeared, vanished, changes)).or_default().push(person.clone());
             }
         }
         sights
+            .into_iter()
+            .map(|((appeared, vanished, changes), who)| Sight { who, appeared, vanished, changes })
+            .collect()
     }
 
     /// A fact about no place, thing or person, such as `night` or `score(3)`, is known to everyone.

@@ -40,8 +40,13 @@ impl CatchUp {
         self.known.values_mut().for_each(|known| *known = position.max(*known));
     }
 
-    pub fn recap(&self, entry: &Entry) -> Option<WorldToHost> {
+    pub fn recap(&self, entry: &Entry) -> Vec<WorldToHost> {
         let missed = |id: &Id| self.known.get(id).is_some_and(|known| *known < entry.position);
-        entry.happening()?.witnessed_by(missed).map(WorldToHost::Witnessed)
+        entry
+            .happening()
+            .into_iter()
+            .flat_map(|happening| happening.witnessed_by(missed))
+            .map(WorldToHost::Witnessed)
+            .collect()
     }
 }

@@ -223,7 +223,9 @@ impl World {
             for link in holders.values().copied().collect::<BTreeSet<_>>() {
                 let witnessed = happening.witnessed_by(|id| holders.get(id) == Some(&link));
                 self.output.deliveries.extend(
-                    witnessed.map(|witnessed| (link, Delivery::Host(WorldToHost::Witnessed(witnessed)))),
+                    witnessed
+                        .into_iter()
+                        .map(|witnessed| (link, Delivery::Host(WorldToHost::Witnessed(witnessed)))),
                 );
             }
         }
