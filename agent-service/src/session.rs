@@ -142,6 +142,7 @@ impl<'a> Session<'a> {
             }
             let mut output = self.host.run();
             output.to_bridge.iter_mut().for_each(spans::command);
+            output.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
             for message in &output.to_world {
                 if let HostToWorld::Fault { pass, error } = message {
                     tracing::warn!("the mind of {} failed: {error}", pass.character);

@@ -334,6 +334,7 @@ impl Sim {
         }
         from_world.drain(..).for_each(|message| core.hear_world(message));
         let output = core.run();
+        self.warnings.extend(output.warnings);
         self.to_world.extend(output.to_world.into_iter().map(|message| Input::Host(*link, message)));
         self.bridge.from_hosts.extend(output.to_bridge.into_iter().map(|message| (*link, message)));
         busy

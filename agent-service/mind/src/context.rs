@@ -1,5 +1,6 @@
 //! A mind at one moment, as its faculties may read it.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use troupe_logic::{Bindings, Facts, Gauges, Knowledge, Name, Query};
@@ -35,6 +36,7 @@ pub struct Context<'a> {
     pub(crate) enquiries: &'a Enquiries,
     /// Where this mind starts among a step's wordings.
     pub(crate) quirk: u32,
+    pub(crate) failure: &'a Cell<Option<String>>,
 }
 
 /// A behaviour that can start now, with values for its variables.
@@ -60,9 +62,15 @@ impl<'a> Context<'a> {
         Bindings::default().with("Me", self.me)
     }
 
-    /// A condition that cannot be evaluated within its budget counts as false.
+    /// A condition that cannot be evaluated within its budget counts as false, and is reported.
     pub fn prove(&self, query: &Query, given: &Bindings) -> Option<Bindings> {
-        Knowledge { theory: &self.lore.theory, facts: self.facts(), gauges: self }.first(query, given).ok()?
+        let proof =
+            Knowledge { theory: &self.lore.theory, facts: self.facts(), gauges: self }.first(query, given);
+        proof.unwrap_or_else(|error| {
+            self.failure
+                .set(Some(format!("in a mind, the condition `{query}` counts as false, because {error}")));
+            None
+        })
     }
 
     pub fn is_a(&self, id: &Id, class: &str) -> bool {

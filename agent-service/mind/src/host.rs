@@ -13,6 +13,9 @@ use troupe_model::{
 use crate::faculty::Faculty;
 use crate::{Intent, Mind, Persona};
 
+/// A broken condition is reported once, for up to this many different ones.
+const MAX_WARNINGS: usize = 1000;
+
 pub struct Host {
     key: HostKey,
     options: HostOptions,
@@ -29,6 +32,7 @@ pub struct Host {
     wakes: BTreeSet<(Tick, Id)>,
     saves: BTreeSet<(Tick, Id)>,
     output: HostOutput,
+    warned: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -43,6 +47,8 @@ pub struct HostOptions {
 pub struct HostOutput {
     pub to_world: Vec<HostToWorld>,
     pub to_bridge: Vec<HostToBridge>,
+    /// For the operator.
+    pub warnings: Vec<String>,
 }
 
 struct Seat {
@@ -71,6 +77,7 @@ impl Host {
             wakes: BTreeSet::new(),
             saves: BTreeSet::new(),
             output: HostOutput::default(),
+            warned: BTreeSet::new(),
         }
     }
 
@@ -246,6 +253,9 @@ impl Host {
             return;
         };
         let Some(seat) = self.seats.get_mut(character) else { return };
+        let is_new =
+            |warning: &String| self.warned.len() < MAX_WARNINGS && self.warned.insert(warning.clone());
+        self.output.warnings.extend(seat.mind.take_warning().filter(is_new));
         self.output.to_world.extend(
             questions.into_iter().map(|question| HostToWorld::Ask { pass: seat.pass.clone(), question }),
         );

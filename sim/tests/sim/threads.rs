@@ -125,3 +125,12 @@ fn an_unbreakable_thread_keeps_its_pace_and_then_answers_what_was_said_meanwhile
     assert_eq!(said(&play.reply("nan, hello")), [""; 0]);
     assert_eq!(said(&play.wait(150)), ["Six.", "Done.", "Hello."]);
 }
+
+#[test]
+fn a_condition_that_a_mind_cannot_evaluate_is_reported_once() {
+    let mut play =
+        Play::new(&format!("{KITCHEN}cast.nan.thread.odd = {{ when = '1 / fear > 0', say = 'Hm.' }}"));
+    assert_eq!(play.wait(100), "");
+    let expected = "in a mind, the condition `1 / fear > 0` counts as false, because `1 / fear` divides by zero or is too large";
+    assert_eq!(play.sim.take_warnings(), [expected]);
+}

@@ -101,7 +101,7 @@ fn nothing_reaches_a_mind_in_another_room() {
     play.wait(30);
     let happenings = play.sim.journal().iter().filter_map(|entry| entry.happening());
     let sent =
-        format!("{:?}", happenings.filter_map(|it| it.witnessed_by(|id| id == "nan")).collect::<Vec<_>>());
+        format!("{:?}", happenings.flat_map(|it| it.witnessed_by(|id| id == "nan")).collect::<Vec<_>>());
     assert!(sent.contains("trunk"));
     for secret in ["ruby", "swordfish", "ada", "pearl"] {
         assert!(!sent.contains(secret), "{secret} is in {sent}");

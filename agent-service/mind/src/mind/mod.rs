@@ -3,6 +3,7 @@
 mod checkpoint;
 mod decide;
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 pub use checkpoint::RestoreError;
@@ -38,6 +39,8 @@ struct Given {
     lore: Arc<Lore>,
     persona: Arc<Persona>,
     quirk: u32,
+    /// The last condition that could not be evaluated.
+    failure: Cell<Option<String>>,
 }
 
 /// What a decision reads.
@@ -99,6 +102,7 @@ impl Given {
             history: &memory.history,
             enquiries: &memory.enquiries,
             quirk: self.quirk,
+            failure: &self.failure,
         }
     }
 }
@@ -112,7 +116,7 @@ impl Mind {
         faculties: Vec<Box<dyn Faculty>>,
     ) -> Self {
         let mut dice = seed.dice(&format!("mind {id}"));
-        let given = Given { id, lore, persona, quirk: dice.below(1 << 16) as u32 };
+        let given = Given { id, lore, persona, quirk: dice.below(1 << 16) as u32, failure: Cell::new(None) };
         let will = Will {
             dice,
             drives: Drives::default(),
@@ -131,6 +135,11 @@ impl Mind {
 
     pub fn take_questions(&mut self) -> Vec<Question> {
         std::mem::take(&mut self.questions)
+    }
+
+    /// What is wrong with a condition that it has tried, for its author.
+    pub fn take_warning(&mut self) -> Option<String> {
+        self.given.failure.take()
     }
 
     /// Call it before [`Self::witness`] of the same event.
