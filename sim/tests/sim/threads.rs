@@ -134,3 +134,26 @@ fn a_condition_that_a_mind_cannot_evaluate_is_reported_once() {
     let expected = "in a mind, the condition `1 / fear > 0` counts as false, because `1 / fear` divides by zero or is too large";
     assert_eq!(play.sim.take_warnings(), [expected]);
 }
+
+#[test]
+fn an_agenda_says_why_each_candidate_is_ruled_out_and_asking_changes_nothing() {
+    let threads =
+        "cast.nan.thread.cut = { binding = 100, rest = 9999, do = [{ pause = 90 }, { say = 'Done.' }] }
+        cast.nan.thread.hum = { binding = 10, say = 'Hm.' }";
+    let mut play = Play::new(&format!("{KITCHEN}{threads}"));
+    // Long enough for it to have woken, and let go of Ada's arrival.
+    play.wait(40);
+    let mind = play.sim.mind("nan").unwrap();
+    let before = mind.checkpoint().unwrap();
+    let agenda = mind.agenda(troupe_model::Tick(play.now()));
+    let listed: Vec<_> =
+        agenda.iter().map(|candidate| (candidate.behaviour.as_str(), candidate.ruled_out)).collect();
+    assert_eq!(
+        listed,
+        [
+            ("own.thread.cut", Some("it is waiting")),
+            ("own.thread.hum", Some("something unbreakable is under way"))
+        ]
+    );
+    assert_eq!(mind.checkpoint().unwrap(), before);
+}
