@@ -2,6 +2,7 @@
 
 mod args;
 mod command;
+mod director;
 mod failure;
 mod log_tail;
 mod reload;
@@ -26,6 +27,8 @@ enum Command {
     Run(command::run::Args),
     /// Join a running world from this terminal
     Play(command::play::Args),
+    /// Direct a character of a running world, and see its moods and offers
+    Direct(command::direct::Args),
     /// Run a world in lockstep as fast as possible, and print its story
     Sim(command::sim::Args),
     /// Write a small world to build on, or a large one for load tests
@@ -50,6 +53,7 @@ fn main() -> ExitCode {
     let result = match Cli::parse().command.unwrap_or_else(|| Command::Run(Default::default())) {
         Command::Run(args) => command::in_runtime(command::run::run(args)),
         Command::Play(args) => command::in_runtime(command::play::run(args)),
+        Command::Direct(args) => command::in_runtime(command::direct::run(args)),
         Command::Sim(args) => command::sim::run(args),
         Command::Check(args) => command::check::run(args),
         Command::New(args) => command::new::run(args),

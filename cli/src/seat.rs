@@ -19,7 +19,7 @@ use troupe_model::text::{MAX_LINE_BYTES, clean};
 use troupe_model::{Position, Trace};
 
 use console::Console;
-use input::Input;
+pub use input::{Input, read_plain};
 use link::Link;
 
 const RECONNECT_DELAY: Duration = Duration::from_millis(200);

@@ -1,46 +1,57 @@
 //! The task that owns the bridge's core. It never waits for a peer, so none can hold up another.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 use tokio::time::Instant;
 use tonic::Status;
 use tracing::{Span, info_span};
 use troupe_body::Bridge;
-use troupe_model::Id;
-use troupe_model::protocol::{BridgeToHost, BridgeToWorld, HostToBridge, LinkId, WorldToBridge};
+use troupe_model::protocol::{
+    BridgeToDirector, BridgeToHost, BridgeToWorld, DirectorToBridge, HostToBridge, LinkId, WorldToBridge,
+};
+use troupe_model::{Id, Trace};
 use troupe_ops::telemetry;
+use troupe_proto::dismissal;
 
-/// How far a peer may fall behind, in messages, before its link is dropped.
-pub(crate) const BACKLOG: usize = 65_536;
+use crate::link::{Outlet, Outlets, stopping};
 
 pub(crate) enum News {
     WorldUp(mpsc::Sender<BridgeToWorld>),
     World(Vec<WorldToBridge>),
     WorldDown,
-    HostUp(LinkId, Outlet),
+    HostUp(LinkId, Outlet<BridgeToHost>),
     Host(LinkId, Vec<HostToBridge>),
-    HostDown(LinkId, Option<Status>),
-}
-
-pub(crate) struct Outlet {
-    pub messages: mpsc::Sender<BridgeToHost>,
-    pub end: oneshot::Sender<Status>,
+    DirectorUp(LinkId, Outlet<BridgeToDirector>),
+    Director(LinkId, Vec<DirectorToBridge>),
+    /// A peer will send no more, with why if that was not its own doing.
+    Closed(LinkId, Option<Status>),
 }
 
 pub(crate) struct Relay {
     bridge: Bridge,
     world: Option<mpsc::Sender<BridgeToWorld>>,
-    hosts: BTreeMap<LinkId, Outlet>,
+    hosts: Outlets<BridgeToHost>,
+    directors: Outlets<BridgeToDirector>,
+    /// The directors who have sent all that they will, and wait for their answers.
+    parting: BTreeSet<LinkId>,
     /// For each body, the span of the act that awaits its receipt.
     spans: BTreeMap<Id, Span>,
     started: Instant,
 }
 
+/// Makes `span` the next in `trace`.
+fn continued(span: Span, trace: &mut Trace) -> Span {
+    telemetry::child_of(&span, trace.get());
+    trace.advance(telemetry::traceparent(&span));
+    span
+}
+
 impl Relay {
     pub fn new(bridge: Bridge) -> Self {
-        Self { bridge, world: None, hosts: BTreeMap::new(), spans: BTreeMap::new(), started: Instant::now() }
+        let (hosts, directors, parting, spans) = Default::default();
+        Self { bridge, world: None, hosts, directors, parting, spans, started: Instant::now() }
     }
 
     /// The error is a primer that this bridge cannot use.
@@ -60,9 +71,8 @@ impl Relay {
     }
 
     pub fn stop(mut self) {
-        for link in self.hosts.keys().copied().collect::<Vec<_>>() {
-            self.end(link, Some(Status::unavailable("the bridge is stopping")));
-        }
+        let links: Vec<LinkId> = self.hosts.0.keys().chain(self.directors.0.keys()).copied().collect();
+        links.into_iter().for_each(|link| self.end(link, Some(stopping())));
     }
 
     fn now_ms(&self) -> u64 {
@@ -87,50 +97,76 @@ impl Relay {
                     self.bridge.hear_world(message, self.now_ms())?;
                 }
             }
-            News::HostUp(link, outlet) => drop(self.hosts.insert(link, outlet)),
-            News::HostDown(link, why) => self.end(link, why),
-            News::Host(link, messages) if self.hosts.contains_key(&link) => {
+            News::HostUp(link, outlet) => drop(self.hosts.0.insert(link, outlet)),
+            News::DirectorUp(link, outlet) => drop(self.directors.0.insert(link, outlet)),
+            News::Closed(link, None) if self.directors.has(link) => drop(self.parting.insert(link)),
+            News::Closed(link, why) => self.end(link, why),
+            News::Host(link, messages) if self.hosts.has(link) => {
                 if let Err(why) =
                     messages.into_iter().try_for_each(|message| self.bridge.hear_host(link, message))
                 {
-                    self.end(link, Some(troupe_proto::dismissal(why)));
+                    self.end(link, Some(dismissal(why)));
                 }
             }
-            News::Host(..) => {}
+            News::Director(link, messages) if self.directors.has(link) => {
+                if let Err(why) =
+                    messages.into_iter().try_for_each(|message| self.bridge.hear_director(link, message))
+                {
+                    self.end(link, Some(dismissal(why)));
+                }
+            }
+            News::Host(..) | News::Director(..) => {}
         }
         Ok(())
     }
 
+    /// Ending a link can give the core more to say, so this goes on until none is ended.
     fn pass_on(&mut self) {
-        let output = self.bridge.take_output();
-        for mut message in output.to_world {
-            if let BridgeToWorld::Act(act) = &mut message {
+        loop {
+            let output = self.bridge.take_output();
+            output.to_world.into_iter().for_each(|message| self.tell_world(message));
+            let to_hosts =
+                output.to_hosts.into_iter().map(|(link, message)| (link, self.hosts.send(link, message)));
+            let to_directors = output.to_directors.into_iter().map(|(link, message)| {
+                (link, message.map_err(dismissal).and_then(|message| self.directors.send(link, message)))
+            });
+            let failed =
+                to_hosts.chain(to_directors).filter_map(|(link, sent)| Some((link, Some(sent.err()?))));
+            let answered = self.parting.iter().filter(|link| self.bridge.has_answered(**link));
+            let ended: Vec<_> = failed.chain(answered.map(|link| (*link, None))).collect();
+            if ended.is_empty() {
+                return;
+            }
+            ended.into_iter().for_each(|(link, why)| self.end(link, why));
+        }
+    }
+
+    fn tell_world(&mut self, mut message: BridgeToWorld) {
+        match &mut message {
+            BridgeToWorld::Act(act) => {
                 let (command, duration_ms) = (&mut act.command, act.duration_ms);
                 let character = command.pass.character.as_str();
                 let span = info_span!(parent: None, "embody command", character, act = command.act.parts().0, duration_ms);
-                telemetry::child_of(&span, command.trace.get());
-                command.trace.advance(telemetry::traceparent(&span));
-                self.spans.insert(command.pass.character.clone(), span);
+                self.spans.insert(command.pass.character.clone(), continued(span, &mut command.trace));
             }
-            // Letting go of the sender makes the uplink start again, and then the act goes again.
-            self.world.take_if(|world| world.try_send(message).is_err());
-        }
-        for (link, message) in output.to_hosts {
-            if self.hosts.get(&link).is_some_and(|host| host.messages.try_send(message).is_err()) {
-                self.end(
-                    link,
-                    Some(Status::resource_exhausted(format!(
-                        "you fell {BACKLOG} messages behind; reconnect"
-                    ))),
+            BridgeToWorld::Direct(cue) => {
+                let character = cue.character.as_str();
+                continued(
+                    info_span!(parent: None, "take direction", otel.kind = "server", character),
+                    &mut cue.trace,
                 );
             }
+            _ => {}
         }
+        // Letting go of the sender makes the uplink start again, and then the act goes again.
+        self.world.take_if(|world| world.try_send(message).is_err());
     }
 
     fn end(&mut self, link: LinkId, why: Option<Status>) {
         self.bridge.lose_host(link);
-        if let (Some(outlet), Some(why)) = (self.hosts.remove(&link), why) {
-            let _ = outlet.end.send(why);
-        }
+        self.bridge.lose_director(link);
+        self.parting.remove(&link);
+        self.hosts.end(link, why.as_ref());
+        self.directors.end(link, why.as_ref());
     }
 }

@@ -10,6 +10,7 @@ use troupe_ops::net::{self, ListenError, ServeError};
 use troupe_proto::v1::bridge_service_server::BridgeServiceServer;
 
 use crate::grpc::Grpc;
+use crate::link::Door;
 use crate::relay::Relay;
 use crate::uplink::Uplink;
 use crate::web;
@@ -87,7 +88,7 @@ impl BridgeService {
             relay.stop();
             result
         };
-        let service = BridgeServiceServer::new(Grpc { inbox, last_link: Default::default() });
+        let service = BridgeServiceServer::new(Grpc(Door { inbox, last_link: Default::default() }));
         let grpc = async {
             let _stop = stop.clone().drop_guard();
             net::serve_grpc(grpc, service, troupe_proto::DESCRIPTORS, stop.clone()).await

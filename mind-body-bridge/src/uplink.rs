@@ -9,7 +9,8 @@ use troupe_ops::net::{self, Retry};
 use troupe_proto::Link;
 use troupe_proto::v1::world_service_client::WorldServiceClient;
 
-use crate::relay::{BACKLOG, News};
+use crate::link::SERVICE_BACKLOG;
+use crate::relay::News;
 
 pub(crate) struct Uplink {
     pub world: String,
@@ -36,7 +37,7 @@ impl Uplink {
         let mut link =
             Link::<_, WorldToBridge>::open(self.hello.clone(), |messages| client.host_bodies(messages))
                 .await?;
-        let (sender, mut acts) = mpsc::channel(BACKLOG);
+        let (sender, mut acts) = mpsc::channel(SERVICE_BACKLOG);
         let _ = self.inbox.send(News::WorldUp(sender)).await;
         loop {
             let mut outgoing = Vec::new();
@@ -46,7 +47,7 @@ impl Uplink {
                     retry.succeeded();
                     self.connected.send_if_modified(|connected| !std::mem::replace(connected, true));
                 }
-                count = acts.recv_many(&mut outgoing, BACKLOG) => match count {
+                count = acts.recv_many(&mut outgoing, SERVICE_BACKLOG) => match count {
                     0 => return Err(Status::resource_exhausted("it is not keeping up")),
                     _ => link.send(outgoing).await,
                 },

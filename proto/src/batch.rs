@@ -2,8 +2,8 @@
 
 use prost::Message;
 use troupe_model::protocol::{
-    BridgeToHost, BridgeToWorld, HostToBridge, HostToWorld, PlayerToWorld, WorldToBridge, WorldToHost,
-    WorldToPlayer,
+    BridgeToDirector, BridgeToHost, BridgeToWorld, DirectorToBridge, HostToBridge, HostToWorld,
+    PlayerToWorld, WorldToBridge, WorldToHost, WorldToPlayer,
 };
 
 use crate::wire::field;
@@ -68,4 +68,6 @@ batched! {
     WorldToBridge => HostBodiesResponse,
     HostToBridge => DriveRequest,
     BridgeToHost => DriveResponse,
+    DirectorToBridge => DirectRequest,
+    BridgeToDirector => DirectResponse,
 }

@@ -47,5 +47,6 @@ pub fn dismissal(dismissal: Dismissal) -> Status {
         Dismissal::Taken(_) => Status::already_exists(message),
         Dismissal::Replaced(_) => Status::aborted(message),
         Dismissal::Ahead(_) => Status::out_of_range(message),
+        Dismissal::Away(_) => Status::unavailable(message),
     }
 }

@@ -5,6 +5,7 @@
 mod annotation;
 mod batch;
 mod command;
+mod direct;
 mod error;
 mod event;
 mod lease;

@@ -4,14 +4,10 @@ use troupe_model::protocol::{
     BridgeToHost, BridgeToWorld, HostHello, HostToBridge, HostToWorld, PlayerToWorld, WorldToBridge,
     WorldToHost, WorldToPlayer,
 };
-use troupe_model::{Epoch, Position, Tick};
+use troupe_model::{Changes, Epoch, Position, Shown, Tick};
 
-use crate::wire::{bounded, each, field, read_reason, required, write_reason};
+use crate::wire::{bounded, each, field, present, read_reason, required, write_reason};
 use crate::{MAX_NAME_BYTES, Wire, WireError, v1};
-
-fn present<K>(kind: Option<K>) -> Result<K, WireError> {
-    kind.ok_or_else(|| WireError::missing("kind"))
-}
 
 fn name(field: &str, name: String) -> Result<String, WireError> {
     bounded(field, MAX_NAME_BYTES, name)
@@ -185,10 +181,12 @@ impl Wire for BridgeToWorld {
     type Proto = v1::BridgeToWorld;
 
     fn to_proto(&self) -> Self::Proto {
-        use v1::bridge_to_world::{Hello, Kind};
+        use v1::bridge_to_world::{Hello, Kind, Spectate};
         let kind = match self {
             Self::Hello { name } => Kind::Hello(Hello { name: name.clone() }),
             Self::Act(act) => Kind::Act(act.to_proto()),
+            Self::Direct(cue) => Kind::Direct(cue.to_proto()),
+            Self::Spectate => Kind::Spectate(Spectate {}),
             Self::EndTurn(round) => Kind::EndTurn(round.to_proto()),
         };
         Self::Proto { kind: Some(kind) }
@@ -199,6 +197,8 @@ impl Wire for BridgeToWorld {
         Ok(match present(message.kind)? {
             Kind::Hello(hello) => Self::Hello { name: name("hello.name", hello.name)? },
             Kind::Act(act) => Self::Act(field("act", act)?),
+            Kind::Direct(cue) => Self::Direct(field("direct", cue)?),
+            Kind::Spectate(_) => Self::Spectate,
             Kind::EndTurn(round) => Self::EndTurn(field("end_turn", round)?),
         })
     }
@@ -208,10 +208,24 @@ impl Wire for WorldToBridge {
     type Proto = v1::WorldToBridge;
 
     fn to_proto(&self) -> Self::Proto {
-        use v1::world_to_bridge::{AddressedReceipt, Kind};
+        use v1::world_to_bridge::{self as to_bridge, AddressedReceipt, Directed, Facts, Kind, directed};
         let kind = match self {
             Self::Primer(primer) => Kind::Primer(primer.to_proto()),
             Self::Lease(lease) => Kind::Lease(lease.to_proto()),
+            Self::Directed { ticket, result } => Kind::Directed(Directed {
+                ticket: *ticket,
+                result: Some(match result {
+                    Ok(position) => directed::Result::Position(position.0),
+                    Err(why) => directed::Result::Refused(write_reason(why)),
+                }),
+            }),
+            Self::Facts { facts, last } => Kind::Facts(Facts { facts: facts.to_proto(), last: *last }),
+            Self::Shown(shown) => Kind::Shown(to_bridge::Shown {
+                event: Some(shown.event.to_proto()),
+                removed: shown.changes.removed.to_proto(),
+                added: shown.changes.added.to_proto(),
+                duration_ms: shown.duration_ms,
+            }),
             Self::Revoke(character) => Kind::Revoke(v1::Revoke { character: character.to_proto() }),
             Self::Receipt { character, epoch, receipt } => Kind::Receipt(AddressedReceipt {
                 character: character.to_proto(),
@@ -224,10 +238,26 @@ impl Wire for WorldToBridge {
     }
 
     fn from_proto(message: Self::Proto) -> Result<Self, WireError> {
-        use v1::world_to_bridge::Kind;
+        use v1::world_to_bridge::{Kind, directed};
         Ok(match present(message.kind)? {
             Kind::Primer(primer) => Self::Primer(field("primer", primer)?),
             Kind::Lease(lease) => Self::Lease(field("lease", lease)?),
+            Kind::Directed(answer) => Self::Directed {
+                ticket: answer.ticket,
+                result: match answer.result.ok_or_else(|| WireError::missing("directed.result"))? {
+                    directed::Result::Position(position) => Ok(Position(position)),
+                    directed::Result::Refused(why) => Err(read_reason("directed.refused", why)?),
+                },
+            },
+            Kind::Facts(part) => Self::Facts { facts: field("facts.facts", part.facts)?, last: part.last },
+            Kind::Shown(shown) => Self::Shown(Shown {
+                event: required("shown.event", shown.event)?,
+                changes: Changes {
+                    removed: field("shown.removed", shown.removed)?,
+                    added: field("shown.added", shown.added)?,
+                },
+                duration_ms: shown.duration_ms,
+            }),
             Kind::Revoke(revoke) => Self::Revoke(field("revoke.character", revoke.character)?),
             Kind::Receipt(addressed) => Self::Receipt {
                 character: field("receipt.character", addressed.character)?,
@@ -243,10 +273,15 @@ impl Wire for HostToBridge {
     type Proto = v1::HostToBridge;
 
     fn to_proto(&self) -> Self::Proto {
-        use v1::host_to_bridge::{Hello, Kind};
+        use v1::host_to_bridge::{Hello, Kind, Published};
         let kind = match self {
             Self::Hello { key } => Kind::Hello(Hello { key: key.to_proto() }),
             Self::Command(command) => Kind::Command(command.to_proto()),
+            Self::Offers { character, offers, heed } => Kind::Offers(Published {
+                character: character.to_proto(),
+                offers: Some(offers.to_proto()),
+                heed: Some(heed.to_proto()),
+            }),
             Self::EndTurn(round) => Kind::EndTurn(round.to_proto()),
         };
         Self::Proto { kind: Some(kind) }
@@ -257,6 +292,11 @@ impl Wire for HostToBridge {
         Ok(match present(message.kind)? {
             Kind::Hello(hello) => Self::Hello { key: field("hello.key", hello.key)? },
             Kind::Command(command) => Self::Command(field("command", command)?),
+            Kind::Offers(published) => Self::Offers {
+                character: field("offers.character", published.character)?,
+                offers: Box::new(required("offers.offers", published.offers)?),
+                heed: required("offers.heed", published.heed)?,
+            },
             Kind::EndTurn(round) => Self::EndTurn(field("end_turn", round)?),
         })
     }
@@ -266,10 +306,13 @@ impl Wire for BridgeToHost {
     type Proto = v1::BridgeToHost;
 
     fn to_proto(&self) -> Self::Proto {
-        use v1::bridge_to_host::{Kind, Welcome};
+        use v1::bridge_to_host::{Attend, Kind, Welcome};
         let kind = match self {
             Self::Welcome { bridge } => Kind::Welcome(Welcome { bridge: bridge.clone() }),
             Self::Outcome(outcome) => Kind::Outcome(outcome.to_proto()),
+            Self::Attend { character, attending } => {
+                Kind::Attend(Attend { character: character.to_proto(), attending: *attending })
+            }
             Self::Turn(round) => Kind::Turn(round.to_proto()),
         };
         Self::Proto { kind: Some(kind) }
@@ -280,6 +323,10 @@ impl Wire for BridgeToHost {
         Ok(match present(message.kind)? {
             Kind::Welcome(welcome) => Self::Welcome { bridge: name("welcome.bridge", welcome.bridge)? },
             Kind::Outcome(outcome) => Self::Outcome(field("outcome", outcome)?),
+            Kind::Attend(attend) => Self::Attend {
+                character: field("attend.character", attend.character)?,
+                attending: attend.attending,
+            },
             Kind::Turn(round) => Self::Turn(field("turn", round)?),
         })
     }

@@ -116,11 +116,14 @@ fn check_nesting(step: &Step, branches_around: usize) -> Result<(), WireError> {
     if branches_around > Step::MAX_NESTING {
         return Err(WireError::new(format!("nests more than {} branches deep", Step::MAX_NESTING)));
     }
-    let (terms, then, otherwise): (&[Term], &[Step], &[Step]) = match step {
-        Step::Act(acts) => (acts, &[], &[]),
-        Step::Call { .. } => (&[], &[], &[]),
-        Step::If { when, then, otherwise } => (std::slice::from_ref(when.term()), then, otherwise),
-        Step::Await { on, then, otherwise, .. } => (on, then, otherwise),
+    let (terms, then, otherwise): (Vec<&Term>, &[Step], &[Step]) = match step {
+        Step::Act(acts) | Step::Voiced { acts, .. } => (acts.iter().collect(), &[], &[]),
+        Step::Call { with, .. } => (with.iter().map(|(_, value)| value).collect(), &[], &[]),
+        Step::Become(_) => (Vec::new(), &[], &[]),
+        Step::Go { to, .. } => (vec![to], &[], &[]),
+        Step::Roam(when) => (vec![when.term()], &[], &[]),
+        Step::If { when, then, otherwise } => (vec![when.term()], then, otherwise),
+        Step::Await { on, then, otherwise, .. } => (on.iter().collect(), then, otherwise),
     };
     if terms.iter().any(|term| term.depth() > MAX_DEPTH) {
         return Err(WireError::new(format!("holds a term that nests more than {MAX_DEPTH} deep")));

@@ -34,6 +34,11 @@ pub(crate) fn required<T: Wire>(name: &str, proto: Option<T::Proto>) -> Result<T
     field(name, proto.ok_or_else(|| WireError::missing(name))?)
 }
 
+/// Reads the `kind` of a message that has several.
+pub(crate) fn present<K>(kind: Option<K>) -> Result<K, WireError> {
+    kind.ok_or_else(|| WireError::missing("kind"))
+}
+
 /// Reads each item of a list, and gives its index in any error.
 pub(crate) fn each<P, T>(
     protos: Vec<P>,

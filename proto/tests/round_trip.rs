@@ -80,14 +80,30 @@ fn host_minds() {
 
 #[test]
 fn host_bodies() {
-    check_link(|m| match m.below(3) {
+    check_link(|m| match m.below(5) {
         0 => BridgeToWorld::Hello { name: m.text() },
+        2 => BridgeToWorld::Spectate,
+        3 => BridgeToWorld::Direct(Cue {
+            ticket: m.number(),
+            director: m.name(),
+            number: m.number(),
+            character: m.name(),
+            text: m.text(),
+            trace: m.trace(),
+        }),
         1 => {
             BridgeToWorld::Act(Act { command: m.command(), manner: m.name(), duration_ms: m.number() as u32 })
         }
         _ => BridgeToWorld::EndTurn(m.round()),
     });
-    check_link(|m| match m.below(5) {
+    check_link(|m| match m.below(8) {
+        4 => WorldToBridge::Directed { ticket: m.number(), result: m.maybe(Maker::position).ok_or(m.text()) },
+        5 => WorldToBridge::Facts { facts: m.some(Maker::fact), last: m.below(2) == 0 },
+        6 => WorldToBridge::Shown(Shown {
+            event: m.event(),
+            changes: Changes { removed: m.some(Maker::fact), added: m.some(Maker::fact) },
+            duration_ms: m.number() as u32,
+        }),
         0 => WorldToBridge::Primer(m.primer()),
         1 => WorldToBridge::Lease(Lease {
             character: m.name(),
@@ -104,13 +120,19 @@ fn host_bodies() {
 
 #[test]
 fn drive() {
-    check_link(|m| match m.below(3) {
+    check_link(|m| match m.below(4) {
         0 => HostToBridge::Hello { key: m.key() },
+        2 => HostToBridge::Offers {
+            character: m.name(),
+            offers: m.offers(),
+            heed: Heed { heard: m.position(), refusals: m.some(|m| (m.position(), m.text())) },
+        },
         1 => HostToBridge::Command(m.command()),
         _ => HostToBridge::EndTurn(m.round()),
     });
-    check_link(|m| match m.below(3) {
+    check_link(|m| match m.below(4) {
         0 => BridgeToHost::Welcome { bridge: m.text() },
+        2 => BridgeToHost::Attend { character: m.name(), attending: m.below(2) == 0 },
         1 => {
             let endings = [Ending::Finished, Ending::CutShort, Ending::Refused(m.text()), Ending::Fenced];
             BridgeToHost::Outcome(Outcome {
@@ -122,6 +144,21 @@ fn drive() {
             })
         }
         _ => BridgeToHost::Turn(m.round()),
+    });
+}
+
+#[test]
+fn direct() {
+    check_link(|m| match m.below(2) {
+        0 => DirectorToBridge::Hello { director: m.name(), character: m.name() },
+        _ => DirectorToBridge::Direct { number: m.number(), text: m.text(), trace: m.trace() },
+    });
+    check_link(|m| match m.below(5) {
+        0 => BridgeToDirector::Welcome { name: m.text(), moods: m.mood() },
+        1 => BridgeToDirector::Answer { number: m.number(), refusal: m.maybe(Maker::text) },
+        2 => BridgeToDirector::GaveUp { number: m.number(), reason: m.text() },
+        3 => BridgeToDirector::Story { tick: m.tick(), text: m.text() },
+        _ => BridgeToDirector::Offers(m.offers()),
     });
 }
 
@@ -222,11 +259,24 @@ impl Maker {
         Fact::new(self.name(), self.some(Self::term).into_iter().filter(Term::is_ground))
     }
 
+    fn offers(&mut self) -> Box<Offers> {
+        let [deeds, remarks, destinations, manners] =
+            [(); 4].map(|()| self.some(|m| Offer { direction: m.text(), label: m.text(), icon: m.text() }));
+        let constraints =
+            self.some(|m| Constraint { text: m.text(), is_own: m.below(2) == 0, until: m.maybe(Self::tick) });
+        let (mood, autonomy, readings) = (self.mood(), self.one_of(&Autonomy::ALL), self.some(Self::text));
+        Box::new(Offers { mood, autonomy, deeds, remarks, destinations, manners, constraints, readings })
+    }
+
     fn steps(&mut self, room: usize) -> Vec<Step> {
-        self.some(|m| match m.below(if room == 0 { 2 } else { 4 }) {
+        self.some(|m| match m.below(if room == 0 { 6 } else { 8 }) {
             0 => Step::Act(vec![m.term(), m.term()]),
-            1 => Step::Call { name: m.name(), hint: m.maybe(Self::name) },
-            2 => {
+            1 => Step::Call { name: m.name(), with: m.some(|m| ("Hint".into(), m.term())) },
+            2 => Step::Voiced { class: m.name(), acts: vec![m.term()] },
+            3 => Step::Become(m.some(Self::name)),
+            4 => Step::Go { to: m.term(), covered: m.number() as u32 },
+            5 => Step::Roam(Query::new(m.term())),
+            6 => {
                 Step::If { when: Query::new(m.term()), then: m.steps(room - 1), otherwise: m.steps(room - 1) }
             }
             _ => Step::Await {

@@ -10,5 +10,7 @@ pub mod starter;
 pub mod story;
 pub mod story_test;
 
-pub use load::{LoadError, Production, Request, built_in_worlds, load, load_character, load_script};
+pub use load::{
+    LoadError, Personas, Production, Request, built_in_worlds, load, load_character, load_script,
+};
 pub use sim::{Party, Sim, SimOptions};

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use troupe_body::Bridge;
 use troupe_mind::{Host, HostOptions, Mind, faculty};
 use troupe_model::protocol::{
-    BridgeToHost, HostHello, HostToBridge, HostToWorld, LinkId, PlayerToWorld, WorldToBridge, WorldToHost,
-    WorldToPlayer,
+    BridgeToDirector, BridgeToHost, DirectorToBridge, Dismissal, HostHello, HostToBridge, HostToWorld,
+    LinkId, PlayerToWorld, WorldToBridge, WorldToHost, WorldToPlayer,
 };
 use troupe_model::{Checkpoint, Event, HostKey, Id, Pace, Seed, Tick, Trace};
 use troupe_world::{Delivery, Edition, Entry, Input, Options, PackError, Script, State, World};
@@ -23,6 +23,7 @@ pub struct Sim {
     bridge: BridgeEnd,
     hosts: Vec<HostEnd>,
     players: BTreeMap<LinkId, Vec<String>>,
+    directors: BTreeMap<LinkId, Vec<Result<BridgeToDirector, Dismissal>>>,
     last_link: u64,
     /// Real time's clock, which moves only when everything is at rest.
     now_ms: u64,
@@ -87,6 +88,7 @@ impl Sim {
             bridge: BridgeEnd::new(LinkId(0)),
             hosts: Vec::new(),
             players: BTreeMap::new(),
+            directors: BTreeMap::new(),
             last_link: 0,
             now_ms: 0,
             journal: Vec::new(),
@@ -163,6 +165,35 @@ impl Sim {
             player,
             PlayerToWorld::Line { number: 0, text: text.into(), trace: Trace::default() },
         ));
+    }
+
+    /// Links a director to a character.
+    pub fn direct(&mut self, director: &str, character: &str) -> LinkId {
+        let link = self.new_link();
+        self.tell_bridge(
+            link,
+            DirectorToBridge::Hello { director: director.into(), character: character.into() },
+        );
+        link
+    }
+
+    pub fn cue(&mut self, director: LinkId, number: u64, text: &str) {
+        self.tell_bridge(
+            director,
+            DirectorToBridge::Direct { number, text: text.into(), trace: Trace::default() },
+        );
+    }
+
+    /// What a director has been sent since the last call.
+    pub fn heard(&mut self, director: LinkId) -> Vec<Result<BridgeToDirector, Dismissal>> {
+        self.directors.remove(&director).unwrap_or_default()
+    }
+
+    fn tell_bridge(&mut self, director: LinkId, message: DirectorToBridge) {
+        if let Err(why) = self.bridge.core.hear_director(director, message) {
+            self.bridge.core.lose_director(director);
+            self.directors.entry(director).or_default().push(Err(why));
+        }
     }
 
     /// Queues any message for the world.
@@ -304,7 +335,11 @@ impl Sim {
         }
         core.wake(self.now_ms);
         let output = core.take_output();
-        let busy = busy || !output.to_hosts.is_empty();
+        let busy = busy || !(output.to_hosts.is_empty() && output.to_world.is_empty());
+        output
+            .to_directors
+            .into_iter()
+            .for_each(|(link, message)| self.directors.entry(link).or_default().push(message));
         self.to_world.extend(output.to_world.into_iter().map(|message| Input::Bridge(*link, message)));
         for (link, message) in output.to_hosts {
             self.hosts

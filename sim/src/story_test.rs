@@ -10,7 +10,7 @@ use troupe_model::{Event, Mood, is_default};
 use troupe_schema::{Code, KeyPath, Mistakes, Short, Shorthand, suggestion};
 use troupe_world::{Script, Stage};
 
-use crate::{LoadError, Production, Request, Sim, SimOptions, load};
+use crate::{LoadError, Personas, Production, Request, Sim, SimOptions, load};
 
 const USUAL_SEEDS: u64 = 20;
 const USUAL_TICKS: u64 = 300;
@@ -51,7 +51,7 @@ pub struct Moment {
     /// Words that are in its text, in any case.
     #[serde(skip_serializing_if = "is_default")]
     pub text: Option<String>,
-    /// `player`, `world`, or the faculty that proposed it.
+    /// `player`, `world`, `direction`, or the faculty that proposed it.
     #[serde(skip_serializing_if = "is_default")]
     pub source: Option<Name>,
     /// Where it happened.
@@ -109,7 +109,8 @@ impl Moment {
     fn check(&self, path: &KeyPath, stage: &Stage, mistakes: &mut Mistakes) {
         let faculties = troupe_mind::faculty::standard().into_iter().map(|faculty| faculty.name());
         let sources: Vec<Name> = faculties.chain([Event::PLAYER, Event::WORLD]).collect();
-        let acts: Vec<Name> = stage.lore.actions.iter().map(|action| action.act.clone()).collect();
+        let acts: Vec<Name> =
+            stage.lore.actions.iter().map(|action| action.act.clone()).chain(["beat".into()]).collect();
         let (ids, moods): (Vec<Name>, Vec<Name>) =
             (stage.atoms.iter().cloned().collect(), stage.lore.moods.keys().cloned().collect());
         let mut known = |path: KeyPath, what: &str, name: &Name, known: &[Name]| {
@@ -127,8 +128,14 @@ impl Moment {
 }
 
 impl TestSpec {
-    pub(crate) fn check(&self, path: &KeyPath, stage: &Stage, mistakes: &mut Mistakes) {
-        for mistake in Script::parse(&self.script, stage).err().unwrap_or_default() {
+    pub(crate) fn check(&self, path: &KeyPath, stage: &Stage, cast: &Personas, mistakes: &mut Mistakes) {
+        // Those whom it brings in are not there yet, so their directions are checked as it runs.
+        let script = Script::parse(&self.script, stage, &|id, direction| cast.vet(id, direction))
+            .err()
+            .unwrap_or_default();
+        for mistake in
+            script.into_iter().filter(|mistake| self.with.is_empty() || mistake.code != Code::Direction)
+        {
             let located = mistakes.add(mistake.code, &path.key("script"), mistake.message);
             (located.within, located.help) = (mistake.within, mistake.help);
         }
@@ -192,8 +199,10 @@ impl StoryTest {
 
     fn play(&self, seed: u64, story: &mut Vec<Arc<Event>>) -> Result<(), String> {
         let ticks = self.spec.ticks.unwrap_or(USUAL_TICKS);
-        let script = Script::parse(&self.spec.script, &self.production.stage)
-            .map_err(|mistakes| mistakes[0].message.clone())?;
+        let script = Script::parse(&self.spec.script, &self.production.stage, &|id, direction| {
+            self.production.cast.vet(id, direction)
+        })
+        .map_err(|mistakes| mistakes[0].message.clone())?;
         if let Some(cue) = script.0.iter().find(|cue| cue.tick.0 > ticks) {
             return Err(format!("script line {} is at tick {}, after the test ends", cue.line, cue.tick));
         }

@@ -103,6 +103,10 @@ fn span(input: &mut Input) -> Span {
                 &mut act.command.trace,
             )
         }
+        Input::Bridge(_, BridgeToWorld::Direct(cue)) => {
+            let character = cue.character.as_str();
+            (info_span!(parent: None, "commit direction", otel.kind = "server", character), &mut cue.trace)
+        }
         _ => return Span::none(),
     };
     telemetry::child_of(&span, trace.get());

@@ -11,11 +11,16 @@ use crate::Persona;
 /// Values are worked out from elapsed ticks when they are read, so a sleeping mind costs nothing,
 /// and how often it is read changes nothing.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Affect(BTreeMap<Name, Feeling>);
+pub(crate) struct Affect {
+    feelings: BTreeMap<Name, Feeling>,
+    /// The norms that directions have changed.
+    pub norms: Mood,
+}
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 struct Feeling {
     value: i32,
+    /// When it starts to drift. That is still to come while a director has it set.
     since: Tick,
     /// The norm, shifted by the surroundings.
     rest: i32,
@@ -34,7 +39,9 @@ impl Feeling {
 impl Affect {
     pub fn mood(&self, lore: &Lore, persona: &Persona, now: Tick) -> Mood {
         let value = |name| {
-            self.0.get(name).map_or_else(|| norm(persona, name), |feeling| feeling.at(now, persona.settles))
+            self.feelings
+                .get(name)
+                .map_or_else(|| self.norm(persona, name), |feeling| feeling.at(now, persona.settles))
         };
         lore.moods.keys().map(|name| (name.clone(), value(name))).collect()
     }
@@ -43,39 +50,47 @@ impl Affect {
     pub fn push(&mut self, lore: &Lore, persona: &Persona, now: Tick, feels: &Mood) {
         for (name, by) in feels {
             let Some(lowest) = lore.moods.get(name) else { continue };
+            let by = felt(self.norm(persona, name), *lowest, *by);
             let feeling = self.anchor(persona, name, now);
-            feeling.value = (feeling.value + felt(persona, name, *lowest, *by)).clamp(*lowest, 100);
+            feeling.value = (feeling.value + by).clamp(*lowest, 100);
         }
     }
 
     /// Comes to rest where a typical character's mood would be shifted by `surroundings`.
     pub fn surround(&mut self, lore: &Lore, persona: &Persona, now: Tick, surroundings: &Mood) {
         for (name, lowest) in &lore.moods {
-            let shift = surroundings.get(name).map_or(0, |by| felt(persona, name, *lowest, *by));
-            let rest = (norm(persona, name) + shift).clamp(*lowest, 100);
-            if self.0.get(name).map_or(norm(persona, name), |feeling| feeling.rest) != rest {
+            let shift = surroundings.get(name).map_or(0, |by| felt(self.norm(persona, name), *lowest, *by));
+            let rest = (self.norm(persona, name) + shift).clamp(*lowest, 100);
+            if self.feelings.get(name).map_or(self.norm(persona, name), |feeling| feeling.rest) != rest {
                 self.anchor(persona, name, now).rest = rest;
             }
         }
     }
 
+    /// Gives a feeling a value, if there is one, and lets only events move it `until` then.
+    pub fn set(&mut self, persona: &Persona, now: Tick, name: &Name, value: Option<i32>, until: Tick) {
+        let feeling = self.anchor(persona, name, now);
+        (feeling.value, feeling.since) = (value.unwrap_or(feeling.value), until);
+    }
+
+    fn norm(&self, persona: &Persona, name: &Name) -> i32 {
+        self.norms.get(name).or(persona.norm.get(name)).copied().unwrap_or(0)
+    }
+
     fn anchor(&mut self, persona: &Persona, name: &Name, now: Tick) -> &mut Feeling {
-        let norm = norm(persona, name);
-        let feeling = self.0.entry(name.clone()).or_insert(Feeling { value: norm, since: now, rest: norm });
+        let norm = self.norm(persona, name);
+        let feeling =
+            self.feelings.entry(name.clone()).or_insert(Feeling { value: norm, since: now, rest: norm });
         (feeling.value, feeling.since) = (feeling.at(now, persona.settles), now.max(feeling.since));
         feeling
     }
 }
 
-fn norm(persona: &Persona, name: &Name) -> i32 {
-    persona.norm.get(name).copied().unwrap_or(0)
-}
-
 /// Annotations speak of a typical character (Doyle and Hayes-Roth, section 6). One that is prone
 /// to a feeling takes up to one and a half times as much of it, and one that is not takes half.
-fn felt(persona: &Persona, name: &Name, lowest: i32, by: i32) -> i32 {
+fn felt(norm: i32, lowest: i32, by: i32) -> i32 {
     let by = by.clamp(-200, 200);
-    if lowest == 0 && by > 0 { by * (50 + norm(persona, name)) / 100 } else { by }
+    if lowest == 0 && by > 0 { by * (50 + norm) / 100 } else { by }
 }
 
 #[cfg(test)]

@@ -1,19 +1,25 @@
 //! The one agenda, on which every faculty's proposals compete (Doyle and Hayes-Roth, section 5).
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use troupe_logic::{Name, Term};
-use troupe_model::{Annotation, Dice, Question, Tick};
+use troupe_logic::{Bindings, Name, Term};
+use troupe_model::{Annotation, Autonomy, Behaviour, Dice, Position, Question, Tick};
 
+use crate::constraints::{Constraints, Held};
 use crate::executor::Run;
-use crate::{Choice, Context};
+use crate::interaction::is_interaction;
+use crate::{Choice, Context, Persona};
 
 /// The energy that a free candidate needs before it is worth doing at all.
 const THRESHOLD: i32 = 100;
 const MAX_DRIVE: i32 = 200;
 const NOISE: usize = 8;
+
+/// What a manner adds to the behaviours that it prefers.
+const PREFERRED: i32 = 25;
 
 /// However long its candidates say to wait, a mind thinks again this soon, as its mood drifts.
 const LONGEST_SLEEP: u64 = 30;
@@ -24,7 +30,19 @@ const LONGEST_SLEEP: u64 = 30;
 pub enum Rank {
     Free,
     Answering,
+    Directed,
     Unbreakable,
+}
+
+impl Rank {
+    /// The lowest that a character may use, but for what a manner asks of it.
+    pub(crate) fn lowest_for(autonomy: Autonomy) -> Self {
+        match autonomy {
+            Autonomy::Puppet => Rank::Directed,
+            Autonomy::Reactive => Rank::Answering,
+            Autonomy::Actor => Rank::Free,
+        }
+    }
 }
 
 /// Something new that a faculty would like to start.
@@ -59,6 +77,8 @@ pub struct Candidate {
     pub energy: Energy,
     /// Why it could not win, whatever the others were.
     pub ruled_out: Option<&'static str>,
+    /// The direction that asks for it.
+    pub(crate) under: Option<Position>,
     pub(crate) source: Source,
 }
 
@@ -102,6 +122,8 @@ pub struct Agenda<'a> {
     drives: &'a Drives,
     runs: &'a [Run],
     now: Tick,
+    constraints: &'a Constraints,
+    persona: &'a Persona,
 }
 
 impl Energy {
@@ -112,7 +134,8 @@ impl Energy {
 
 impl<'a> Agenda<'a> {
     /// Starts with the behaviours that are under way.
-    pub(crate) fn new(now: Tick, drives: &'a Drives, runs: &'a [Run], dice: &'a mut Dice) -> Self {
+    pub(crate) fn new(cx: &Context<'a>, drives: &'a Drives, runs: &'a [Run], dice: &'a mut Dice) -> Self {
+        let now = cx.now;
         let mut agenda = Self {
             dice,
             faculty: Name::default(),
@@ -122,26 +145,100 @@ impl<'a> Agenda<'a> {
             drives,
             runs,
             now,
+            constraints: cx.constraints,
+            persona: cx.persona,
         };
+        cx.constraints
+            .next_end()
+            .into_iter()
+            .chain(runs.iter().filter_map(Run::times_out))
+            .for_each(|end| agenda.wake_by(end));
         for run in runs {
             agenda.faculty = run.faculty.clone();
-            let binding = run.binding + now.since(run.stepped).min(50) as i32;
-            let waits_until = run.waits_until.filter(|until| *until > now);
-            agenda.add(
-                run.behaviour.clone(),
-                run.rank,
-                Energy { binding, ..Energy::default() },
-                waits_until,
-                Source::Running(run.id),
-            );
+            let momentum = match run.rank {
+                Rank::Free if run.flows() => THRESHOLD,
+                // An answer or a task that has begun is finished before the next. An interaction is
+                // too long for that.
+                Rank::Free => 0,
+                _ => MAX_DRIVE * i32::from(!run.is_engaged()),
+            };
+            let binding = run.binding + momentum + now.since(run.stepped).min(50) as i32;
+            let mut candidate =
+                agenda.candidate(&run.behaviour, run.rank, run.under, Source::Running(run.id));
+            candidate.energy.binding = binding;
+            if let Some(until) = run.waits_until.filter(|until| *until > now) {
+                candidate.ruled_out = Some("it is waiting");
+                agenda.wake_by(until);
+            }
+            let holds_back = !run.is_engaged() && run.rank == Rank::Free;
+            agenda.add(candidate, holds_back.then(|| agenda.preoccupation(false)).flatten());
         }
         agenda
     }
 
     pub fn propose(&mut self, proposal: Proposal) {
-        let rank = if proposal.answers.is_some() { Rank::Answering } else { Rank::Free };
-        let energy = Energy { fit: proposal.fit, ..Energy::default() };
-        self.add(proposal.choice.behaviour.id.clone(), rank, energy, None, Source::New(proposal));
+        self.propose_at(if proposal.answers.is_some() { Rank::Answering } else { Rank::Free }, proposal);
+    }
+
+    /// For an answer to a state of affairs, which may have no stimulus.
+    pub fn propose_answer(&mut self, proposal: Proposal) {
+        self.propose_at(Rank::Answering, proposal);
+    }
+
+    /// The newest task comes before any that is under way.
+    pub(crate) fn propose_task(&mut self, proposal: Proposal, task: &Held) {
+        let id = proposal.choice.behaviour.id.clone();
+        let mut candidate = self.candidate(&id, Rank::Directed, Some(task.id), Source::New(proposal));
+        candidate.energy.fit = 2 * MAX_DRIVE;
+        self.add(candidate, None);
+    }
+
+    fn propose_at(&mut self, rank: Rank, proposal: Proposal) {
+        let (behaviour, fit) = (proposal.choice.behaviour.clone(), proposal.fit);
+        let manner = self.constraints.preferring(self.persona, &behaviour);
+        let mut candidate =
+            self.candidate(&behaviour.id, rank, manner.map(|held| held.id), Source::New(proposal));
+        candidate.energy.fit = fit + manner.map_or(0, |_| PREFERRED);
+        let objection = self.objection(rank, &behaviour, manner.is_some_and(|held| !held.begun));
+        self.add(candidate, objection);
+    }
+
+    /// Why its directions and its own intentions rule out starting this.
+    fn objection(&self, rank: Rank, behaviour: &Behaviour, is_new_manner: bool) -> Option<&'static str> {
+        if self.constraints.avoids(self.persona, behaviour) {
+            Some("it was told to avoid this")
+        } else if is_interaction(behaviour) && self.runs.iter().any(|run| run.rank == Rank::Directed) {
+            Some("it is directed otherwise")
+        } else {
+            self.preoccupation(is_new_manner).filter(|_| rank == Rank::Free)
+        }
+    }
+
+    /// Why it does nothing of its own accord just now. A new manner overrides its own intention.
+    fn preoccupation(&self, is_new_manner: bool) -> Option<&'static str> {
+        self.runs.iter().find_map(|run| match run.rank {
+            Rank::Directed => Some("it is following a direction"),
+            _ if is_new_manner && run.under.is_none() => None,
+            _ => run.is_engaged().then_some("it is in an interaction"),
+        })
+    }
+
+    /// The best of `class` that is not under way, for whoever is nearest that it can be done with.
+    pub fn fresh(&mut self, cx: &Context<'_>, class: &str) -> Option<Choice> {
+        self.fresh_for(cx, class, || cx.occasions())
+    }
+
+    pub(crate) fn fresh_for(
+        &mut self,
+        cx: &Context<'_>,
+        class: &str,
+        occasions: impl FnOnce() -> Vec<Bindings>,
+    ) -> Option<Choice> {
+        let (runs, occasions) = (self.runs, LazyCell::new(occasions));
+        cx.best_by(class, self.dice, |behaviour| {
+            runs.iter().all(|run| run.behaviour != behaviour.id).then_some(())?;
+            occasions.iter().find_map(|given| cx.allowed(behaviour, given))
+        })
     }
 
     /// The world's answer, if there is a fresh one. If not, the question is put, and the mind
@@ -162,48 +259,56 @@ impl<'a> Agenda<'a> {
         self.wake = self.wake.min(tick.max(self.now + 1));
     }
 
-    fn add(
+    fn candidate(
         &mut self,
-        behaviour: Name,
+        behaviour: &Name,
         rank: Rank,
-        mut energy: Energy,
-        waits_until: Option<Tick>,
+        under: Option<Position>,
         source: Source,
-    ) {
-        let mut ruled_out = None;
-        if let Some(until) = waits_until {
-            ruled_out = Some("it is waiting");
-            self.wake_by(until);
-        } else if let (Rank::Free, Some(drive)) = (rank, self.drives.0.get(&self.faculty).copied()) {
-            energy.drive =
-                (self.now.since(drive.since).saturating_mul(100) / drive.period).min(MAX_DRIVE as u64) as i32;
-            if let Ok(lack @ 1..) = u64::try_from(THRESHOLD - energy.total()) {
-                ruled_out = Some("it has too little energy yet");
-                // Neglect adds a point a tick to what is under way.
-                let per_period = 100 + if matches!(source, Source::Running(_)) { drive.period } else { 0 };
-                self.wake_by(self.now + (lack * drive.period).div_ceil(per_period));
-            }
-        } else if matches!(source, Source::Running(_)) {
-            // An answer that has begun is finished before the next.
-            energy.binding += MAX_DRIVE;
-        }
-        if rank < Rank::Unbreakable && self.runs.iter().any(|run| run.rank == Rank::Unbreakable) {
-            ruled_out = Some("something unbreakable is under way");
-        }
-        energy.noise = self.dice.below(NOISE) as i32;
-        self.candidates.push(Candidate {
+    ) -> Candidate {
+        let energy = Energy { noise: self.dice.below(NOISE) as i32, ..Energy::default() };
+        Candidate {
             faculty: self.faculty.clone(),
-            behaviour,
+            behaviour: behaviour.clone(),
             rank,
             energy,
-            ruled_out,
+            ruled_out: None,
+            under,
             source,
-        });
+        }
     }
 
-    /// Rules out all that is below `rank`.
-    pub(crate) fn require(&mut self, rank: Rank, why: &'static str) {
-        for candidate in self.candidates.iter_mut().filter(|candidate| candidate.rank < rank) {
+    fn add(&mut self, mut candidate: Candidate, objection: Option<&'static str>) {
+        let rank = candidate.rank;
+        let autonomy = self.constraints.autonomy(self.persona);
+        candidate.ruled_out = match candidate.ruled_out.or(objection) {
+            _ if rank < Rank::Unbreakable && self.runs.iter().any(|run| run.rank == Rank::Unbreakable) => {
+                Some("something unbreakable is under way")
+            }
+            _ if rank < Rank::lowest_for(autonomy) && candidate.under.is_none() => {
+                Some("it has too little autonomy")
+            }
+            ruled_out => ruled_out,
+        };
+        if let (Rank::Free, Some(drive)) = (rank, self.drives.0.get(&self.faculty).copied()) {
+            let energy = &mut candidate.energy;
+            energy.drive =
+                (self.now.since(drive.since).saturating_mul(100) / drive.period).min(MAX_DRIVE as u64) as i32;
+            if let (None, Ok(lack @ 1..)) =
+                (candidate.ruled_out, u64::try_from(THRESHOLD + energy.noise - energy.total()))
+            {
+                candidate.ruled_out = Some("it has too little energy yet");
+                // Neglect adds a point a tick to what is under way.
+                let per_period =
+                    100 + if matches!(candidate.source, Source::Running(_)) { drive.period } else { 0 };
+                self.wake_by(self.now + (lack * drive.period).div_ceil(per_period));
+            }
+        }
+        self.candidates.push(candidate);
+    }
+
+    pub(crate) fn rule_out(&mut self, why: &'static str, unless: impl Fn(&Candidate) -> bool) {
+        for candidate in self.candidates.iter_mut().filter(|candidate| !unless(candidate)) {
             candidate.ruled_out = Some(why);
         }
     }

@@ -81,6 +81,13 @@ impl Stimulus {
         self.aim != Aim::Another && self.classes.iter().any(|own| own == class)
     }
 
+    /// What a trigger that fits it could start with: its act, a class, or a word.
+    pub(crate) fn keys(&self) -> Vec<String> {
+        let words = self.bindings.get("Words").and_then(Term::as_text).map(|words| plain_words(words));
+        let names = self.classes.iter().chain(self.act.name()).map(Name::to_string);
+        names.chain(words.into_iter().flatten()).collect()
+    }
+
     /// How closely `trigger` describes it, if it does, with `given` and the trigger's variables.
     pub fn fit(&self, trigger: &Term, given: &Bindings) -> Option<(i32, Bindings)> {
         let mut bindings = given.clone();

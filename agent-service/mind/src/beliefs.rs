@@ -19,16 +19,23 @@ pub(crate) struct Beliefs {
     pub in_view: BTreeSet<Id>,
     /// Whether its `affords/2` facts are current, or have been asked for.
     pub knows_affordances: bool,
+    /// Whom it is in an interaction with.
+    pub partner: Option<Id>,
+    /// The facts that it has not seen, but knows of itself or guesses of others.
+    supposed: Vec<Fact>,
 }
 
 impl Beliefs {
     pub fn see(&mut self, me: &Id, theory: &Theory, sight: &Sight) {
         self.forget_affordances();
-        let stale: Vec<Fact> = sight.appeared.iter().flat_map(|id| self.facts.about(id)).cloned().collect();
+        // Whoever goes out of sight will not stay put.
+        let moved = sight.vanished.iter().flat_map(|id| self.facts.with_first("spot", 2, &id.into()));
+        let stale: Vec<Fact> =
+            sight.appeared.iter().flat_map(|id| self.facts.about(id)).chain(moved).cloned().collect();
         for fact in stale.iter().chain(&sight.changes.removed) {
             self.facts.remove(fact);
         }
-        for fact in &sight.changes.added {
+        for fact in sight.changes.added.iter().chain(&self.supposed) {
             self.facts.insert(fact.clone());
         }
         self.in_view.retain(|id| !sight.vanished.contains(id));
@@ -41,6 +48,18 @@ impl Beliefs {
                 self.facts.iter().filter(|fact| fact.subject().is_none_or(|id| self.in_view.contains(id)));
             self.facts = present.cloned().collect();
         }
+    }
+
+    pub fn suppose(&mut self, supposed: Vec<Fact>) {
+        if supposed != self.supposed {
+            self.supposed.iter().for_each(|fact| _ = self.facts.remove(fact));
+            supposed.iter().for_each(|fact| _ = self.facts.insert(fact.clone()));
+            self.supposed = supposed;
+        }
+    }
+
+    pub fn supposed(&self) -> &[Fact] {
+        &self.supposed
     }
 
     pub fn forget_affordances(&mut self) {

@@ -7,16 +7,10 @@ use troupe_logic::{Bindings, Facts, Gauges, Knowledge, Name, Query};
 use troupe_model::{Annotation, Behaviour, Dice, Id, Lore, Mood, Tick};
 
 use crate::beliefs::Beliefs;
+use crate::constraints::Constraints;
 use crate::enquiries::Enquiries;
 use crate::history::History;
 use crate::{Persona, Stimulus};
-
-/// A behaviour suits a mood that is no further than this from its typical one.
-const SUITS_WITHIN: i32 = 22;
-
-/// How far a behaviour with no typical mood is taken to be: it suits, but one made for the mood
-/// suits better.
-const NEUTRAL_DISTANCE: i32 = 16;
 
 /// Long enough for one character to answer, and for the next to hear that it has.
 const TURN_TICKS: u64 = 4;
@@ -33,22 +27,24 @@ pub struct Context<'a> {
     pub stimuli: &'a [Stimulus],
     pub(crate) beliefs: &'a Beliefs,
     pub(crate) history: &'a History,
+    pub(crate) constraints: &'a Constraints,
     pub(crate) enquiries: &'a Enquiries,
     /// Where this mind starts among a step's wordings.
     pub(crate) quirk: u32,
     pub(crate) failure: &'a Cell<Option<String>>,
-}
-
-/// A behaviour that can start now, with values for its variables.
-#[derive(Debug, Clone)]
-pub struct Choice {
-    pub behaviour: Arc<Behaviour>,
-    pub bindings: Bindings,
+    pub(crate) chance: Cell<u8>,
+    /// The ticks for which the run that is being stepped has been in its interaction.
+    pub(crate) elapsed: Cell<u64>,
 }
 
 impl Gauges for Context<'_> {
     fn read(&self, name: &Name) -> Option<i64> {
-        if name == "tick" { self.now.0.try_into().ok() } else { self.mood.get(name).copied().map(i64::from) }
+        match name.as_str() {
+            "tick" => self.now.0.try_into().ok(),
+            "chance" => Some(self.chance.get().into()),
+            "elapsed" => self.elapsed.get().try_into().ok(),
+            _ => self.mood.get(name).copied().map(i64::from),
+        }
     }
 }
 
@@ -103,46 +99,8 @@ impl<'a> Context<'a> {
         self.history.last(&behaviour.id)
     }
 
-    /// How far the present mood is from a behaviour's typical one, from 0 to 100, on the
-    /// dimension where they differ most.
-    pub fn distance(&self, behaviour: &Behaviour) -> i32 {
-        let gaps = behaviour.mood.iter().filter_map(|(name, typical)| {
-            Some((typical - self.mood.get(name)?).abs() * 100 / (100 - self.lore.moods.get(name)?).max(1))
-        });
-        gaps.max().unwrap_or(NEUTRAL_DISTANCE)
-    }
-
-    pub fn suits(&self, behaviour: &Behaviour) -> bool {
-        self.distance(behaviour) <= SUITS_WITHIN
-    }
-
-    /// `behaviour`, if it has rested and its condition holds.
-    pub fn ready(&self, behaviour: &Arc<Behaviour>, given: &Bindings) -> Option<Choice> {
-        if self.last_did(behaviour).is_some_and(|last| self.now.since(last) < behaviour.rest.into()) {
-            return None;
-        }
-        Some(Choice { behaviour: behaviour.clone(), bindings: self.prove(&behaviour.when, given)? })
-    }
-
-    /// The best of `behaviours` that can start. Of those that suit the mood, none is repeated
-    /// while another has never been done, and then the stalest come first. If none suits, the nearest is taken.
-    pub fn best<'b>(
-        &self,
-        behaviours: impl Iterator<Item = &'b Arc<Behaviour>>,
-        given: &Bindings,
-        dice: &mut Dice,
-    ) -> Option<Choice> {
-        let ranked = behaviours.map(|behaviour| {
-            let distance = self.distance(behaviour);
-            let unsuited = if distance <= SUITS_WITHIN { 0 } else { distance };
-            // The time is blurred by a share of its age, so that a second round has a new order.
-            let staleness = self
-                .last_did(behaviour)
-                .map(|last| last + dice.below(30) as u64 * self.now.since(last) / 100);
-            ((unsuited, staleness, distance + dice.below(40) as i32), behaviour)
-        });
-        let mut ranked: Vec<_> = ranked.collect();
-        ranked.sort_by_key(|(rank, _)| *rank);
-        ranked.into_iter().find_map(|(_, behaviour)| self.ready(behaviour, given))
+    /// Gives `chance` a new value.
+    pub(crate) fn roll(&self, dice: &mut Dice) {
+        self.chance.set(dice.below(100) as u8);
     }
 }

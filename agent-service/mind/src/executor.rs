@@ -1,9 +1,12 @@
 //! Runs behaviours one act at a time. A run is plain data, so it can be saved at any step.
 
-use serde::{Deserialize, Serialize};
-use troupe_logic::{Bindings, Name, Term};
-use troupe_model::{Behaviour, Dice, Mood, Step, Tick, Trace};
+mod stay;
 
+use serde::{Deserialize, Serialize};
+use troupe_logic::{Bindings, Name, Query, Term, evaluate, is_operation};
+use troupe_model::{Behaviour, Dice, Id, Mood, Position, Step, Tick, Trace, is_default};
+
+use crate::journey::Leg;
 use crate::{Choice, Context, Rank, Stimulus};
 
 /// How deeply behaviours may call one another.
@@ -28,7 +31,11 @@ pub(crate) struct Run {
     pub binding: i32,
     pub reason: String,
     pub stepped: Tick,
-    bindings: Bindings,
+    /// The direction that it is done under.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub under: Option<Position>,
+    /// The variables of each behaviour that is being called, the outermost first.
+    frames: Vec<Bindings>,
     /// The steps to come, the next one last. They are copies, so editing a pack cannot strand a run.
     todo: Vec<Todo>,
     /// Set while the next step is an `await` that has begun.
@@ -36,6 +43,15 @@ pub(crate) struct Run {
     /// How many steps came after the one that was last refused, and how often it has been.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     setback: Option<(usize, u8)>,
+    /// Where it is in an interaction.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    stay: Option<stay::Stay>,
+    /// It has been in an interaction, so somebody may be waiting for its next step.
+    #[serde(default, skip_serializing_if = "is_default")]
+    was_engaged: bool,
+    /// Its time is up, and it is taking its leave.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_ending: bool,
     #[serde(skip)]
     pub trace: Trace,
 }
@@ -56,14 +72,13 @@ pub(crate) struct Effects {
     pub started: Vec<Name>,
     #[serde(skip_serializing_if = "Mood::is_empty")]
     pub feels: Mood,
+    /// Where it was going, if it has stopped short.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub short_of: Option<Id>,
 }
 
-pub(crate) enum Progress {
-    Act(Term),
-    /// It is waiting, or has ended well.
-    Quiet,
-    Failed,
-}
+/// The next act, or `None` if it is waiting or has ended well. The error is why it cannot go on.
+pub(crate) type Progress = Result<Option<Term>, String>;
 
 impl Run {
     pub fn new(
@@ -83,10 +98,14 @@ impl Run {
             binding: behaviour.binding,
             reason,
             stepped: Tick(0),
-            bindings: Bindings::default(),
+            under: None,
+            frames: Vec::new(),
             todo: Vec::new(),
             waits_until: None,
             setback: None,
+            stay: None,
+            was_engaged: false,
+            is_ending: false,
             trace: Trace::default(),
         }
     }
@@ -95,8 +114,14 @@ impl Run {
         self.todo.is_empty()
     }
 
+    /// Whether its next step follows at once, without building up energy first.
+    pub fn flows(&self) -> bool {
+        self.was_engaged || self.todo.iter().any(|todo| matches!(todo.step, Step::Go { covered: 1.., .. }))
+    }
+
     pub fn abandon(&mut self) {
         self.todo.clear();
+        self.stay = None;
     }
 
     /// Goes back to `before` the step that has just been refused, to say so and try it again later.
@@ -108,25 +133,20 @@ impl Run {
             return self.abandon();
         }
         *self = Run { setback: Some((left, tries)), stepped: self.stepped, ..before };
+        let depth = self.todo.last().map_or(0, |todo| todo.depth);
         // A wait that had run out is not waited again.
         if self.waits_until.take().is_some()
             && let Some(Todo { step: Step::Await { otherwise, .. }, depth, turn }) = self.todo.pop()
         {
             self.push(&otherwise, depth, turn);
         }
-        let pause =
-            Step::Await { on: Vec::new(), ticks: RETRY_TICKS, then: Vec::new(), otherwise: Vec::new() };
-        self.push(
-            &[Step::Call { name: Name::fixed("thwarted"), hint: None }, pause][usize::from(tries > 1)..],
-            0,
-            0,
-        );
+        self.push(&[Step::call("thwarted"), Step::pause(RETRY_TICKS)][usize::from(tries > 1)..], depth, 0);
     }
 
-    /// A called behaviour shares its caller's variables.
     pub fn enter(&mut self, cx: &Context<'_>, choice: Choice, depth: u8, effects: &mut Effects) {
         let Choice { behaviour, bindings } = choice;
-        self.bindings = bindings;
+        self.frames.resize(depth.into(), Bindings::default());
+        self.frames.push(bindings);
         let turn = cx.history.times(&behaviour.id).wrapping_add(cx.quirk);
         self.push(&behaviour.steps, depth, turn);
         effects.started.push(behaviour.id.clone());
@@ -134,58 +154,118 @@ impl Run {
             let total = effects.feels.entry(name.clone()).or_default();
             *total = total.saturating_add(*by);
         }
+        self.settle(cx, &behaviour.id, depth);
     }
 
     fn push(&mut self, steps: &[Step], depth: u8, turn: u32) {
         self.todo.extend(steps.iter().rev().map(|step| Todo { step: step.clone(), depth, turn }));
     }
 
-    /// Goes on to the next act or wait.
+    /// The variables of the behaviour at `depth`. Those of any that it has called are gone.
+    fn frame(&mut self, depth: u8) -> &mut Bindings {
+        self.frames.resize(usize::from(depth) + 1, Bindings::default());
+        &mut self.frames[usize::from(depth)]
+    }
+
+    /// Goes on to the next act or wait. Each choice is made as it comes, in the mood of the moment.
     pub fn advance(&mut self, cx: &Context<'_>, dice: &mut Dice, effects: &mut Effects) -> Progress {
         self.stepped = cx.now;
         for _ in 0..MAX_STEPS {
-            let Some(Todo { step, depth, turn }) = self.todo.pop() else { return Progress::Quiet };
+            let Some(Todo { step, depth, turn }) = self.todo.pop() else { return Ok(None) };
+            self.go_on_at(cx, depth);
             match step {
                 Step::Act(acts) => {
                     // A wording that needs a variable with no value gives way to the next.
                     let mut turns =
                         acts.iter().cycle().skip(turn as usize % acts.len().max(1)).take(acts.len());
-                    return turns
-                        .find_map(|act| cx.word(act, &self.bindings))
-                        .map_or(Progress::Failed, Progress::Act);
+                    let act = turns.find_map(|act| cx.word(act, self.frame(depth)));
+                    return act.map(Some).ok_or_else(|| "a step has a variable with no value".into());
                 }
-                Step::Call { .. } if depth >= MAX_CALL_DEPTH || self.todo.len() > MAX_STEPS => break,
-                Step::Call { name, hint } => {
-                    if let Some(hint) = hint {
-                        let Some(hint) = cx.speech(&hint, &self.bindings, false) else { break };
-                        self.bindings.set("Hint", Term::text(hint));
+                Step::Voiced { class, acts } => {
+                    let line = cx.spoken_line(&class, &passed_on(cx, self.frame(depth), &[]), dice);
+                    let (id, words) = line.ok_or_else(|| format!("it has no line for \"{class}\""))?;
+                    effects.started.push(id);
+                    self.frame(depth).set("Line", Term::text(words));
+                    self.push(&[Step::Act(acts)], depth, turn);
+                }
+                Step::Call { name, with } => {
+                    if depth >= MAX_CALL_DEPTH || self.todo.len() > MAX_STEPS {
+                        return Err(format!("\"{name}\" is called more than {MAX_CALL_DEPTH} deep"));
                     }
-                    let Some(choice) = cx.best(cx.persona.repertoire.class(&name), &self.bindings, dice)
-                    else {
-                        break;
-                    };
+                    let given = arguments(cx, self.frame(depth), &with)?;
+                    let choice =
+                        cx.best(&name, &given, dice).ok_or_else(|| format!("no \"{name}\" is possible"))?;
                     self.enter(cx, choice, depth + 1, effects);
                 }
-                Step::If { when, then, otherwise } => match cx.prove(&when, &self.bindings) {
-                    Some(bindings) => {
-                        self.bindings = bindings;
-                        self.push(&then, depth, turn);
+                Step::Become(names) => self.change_state(cx, &names, depth, dice, effects),
+                Step::Go { to, covered } => self.travel(cx, &to, covered, depth, dice, effects)?,
+                Step::Roam(when) => self.roam(cx, &when, depth, dice),
+                Step::If { when, then, otherwise } => {
+                    cx.roll(dice);
+                    match cx.prove(&when, self.frame(depth)) {
+                        Some(bindings) => {
+                            *self.frame(depth) = bindings;
+                            self.push(&then, depth, turn);
+                        }
+                        None => self.push(&otherwise, depth, turn),
                     }
-                    None => self.push(&otherwise, depth, turn),
-                },
+                }
                 Step::Await { ticks, ref otherwise, .. } => {
                     match self.waits_until.take().unwrap_or(cx.now + ticks.into()) {
                         until if until <= cx.now => self.push(otherwise, depth, turn),
                         until => {
                             self.waits_until = Some(until);
                             self.todo.push(Todo { step, depth, turn });
-                            return Progress::Quiet;
+                            return Ok(None);
                         }
                     }
                 }
             }
         }
-        Progress::Failed
+        Err(format!("it took {MAX_STEPS} steps without an act"))
+    }
+
+    fn travel(
+        &mut self,
+        cx: &Context<'_>,
+        to: &Term,
+        covered: u32,
+        depth: u8,
+        dice: &mut Dice,
+        effects: &mut Effects,
+    ) -> Result<(), String> {
+        let Term::Atom(goal) = to.bound(self.frame(depth)) else { return Err("it has nowhere to go".into()) };
+        let onward = |paces: u32| Step::Go { to: (&goal).into(), covered: covered.saturating_add(paces) };
+        if let Some(here) = cx.spot_of(cx.me) {
+            self.frame(depth).set("Spot", here.into());
+        }
+        match cx.leg(&goal, covered, cx.insists(self.under), dice) {
+            Leg::Arrived => {}
+            Leg::Exit(way) => {
+                self.push(&[Step::Act(vec![Term::new("go", [way.into()])]), onward(1)], depth, 0)
+            }
+            Leg::To(spot, paces) => {
+                let gait =
+                    Step::Call { name: Name::fixed("go_to"), with: vec![("Spot".into(), spot.into())] };
+                self.push(&[gait, onward(paces)], depth, 0);
+            }
+            Leg::Spent => {
+                effects.short_of = Some(goal);
+                self.push(&[Step::call("spent")], depth, 0);
+            }
+            Leg::Lost => return Err(format!("it knows no way to {}", cx.beliefs.called(&goal))),
+        }
+        Ok(())
+    }
+
+    /// With no such spot, it stays where it is.
+    fn roam(&mut self, cx: &Context<'_>, when: &Query, depth: u8, dice: &mut Dice) {
+        let (frame, reach) = (self.frame(depth), cx.range() / 4);
+        let fitting = cx.spots().filter(|spot| cx.prove(when, &frame.clone().with("Spot", *spot)).is_some());
+        let spot = fitting.min_by_key(|spot| cx.reluctance(spot, reach) + dice.below(70) as i64);
+        if let Some(spot) = spot.or_else(|| cx.spot_of(cx.me)) {
+            self.push(&[Step::Go { to: spot.into(), covered: 0 }], depth, 0);
+        }
     }
 
     /// Whether this is the event that it awaits. If the run is about somebody, only theirs counts.
@@ -194,7 +274,7 @@ impl Run {
         let Some(Todo { step: Step::Await { on, then, .. }, depth, turn }) = self.todo.last() else {
             return false;
         };
-        let mut given = self.bindings.clone();
+        let mut given = self.frames.get(usize::from(*depth)).cloned().unwrap_or_default();
         let who = stimulus.bindings.get("Who");
         if !who.is_none_or(|who| given.agree(&"Who".into(), who))
             || self.waits_until.is_some_and(|until| until < stimulus.tick)
@@ -207,7 +287,28 @@ impl Run {
         let (then, depth, turn) = (then.clone(), *depth, *turn);
         self.todo.pop();
         self.push(&then, depth, turn);
-        (self.bindings, self.waits_until) = (bindings, None);
+        (*self.frame(depth), self.waits_until) = (bindings, None);
         true
     }
+}
+
+/// The variables that every behaviour is given, and those that are `kept`. Unless it is kept, `Spot`
+/// is where the character now stands.
+fn passed_on(cx: &Context<'_>, frame: &Bindings, kept: &[Name]) -> Bindings {
+    let is_passed = |name: &Name| (Behaviour::GIVEN.contains(name) && name != "Spot") || kept.contains(name);
+    frame
+        .iter()
+        .filter(|(name, _)| is_passed(name))
+        .fold(cx.standing(), |given, (name, value)| given.with(name, value.clone()))
+}
+
+fn arguments(cx: &Context<'_>, frame: &Bindings, with: &[(Name, Term)]) -> Result<Bindings, String> {
+    with.iter().try_fold(passed_on(cx, frame, &[]), |given, (name, value)| {
+        let value = match value.bound(frame) {
+            Term::Text(text) if value.is_ground() => cx.speech(&text, frame, false).map(Term::text),
+            sum if is_operation(&sum) => evaluate(&sum, cx).ok().map(Term::Int),
+            value => Some(value).filter(Term::is_ground),
+        };
+        Ok(given.with(name, value.ok_or_else(|| format!("`{name}` cannot be given a value"))?))
+    })
 }

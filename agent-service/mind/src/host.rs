@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use troupe_model::protocol::{BridgeToHost, HostToBridge, HostToWorld, WorldToHost};
 use troupe_model::{
-    Checkpoint, Command, Grant, HostKey, Id, Outcome, Pace, Pass, Position, Primer, Round, Tick, Witnessed,
-    digest,
+    Checkpoint, Command, Grant, Heed, HostKey, Id, Offers, Outcome, Pace, Pass, Position, Primer, Round,
+    Tick, Witnessed, digest,
 };
 
 use crate::faculty::Faculty;
@@ -31,6 +31,8 @@ pub struct Host {
     turns: (Option<Round>, Option<Round>),
     wakes: BTreeSet<(Tick, Id)>,
     saves: BTreeSet<(Tick, Id)>,
+    /// The characters whose offers the bridge wants, with what it was last sent.
+    attended: BTreeMap<Id, Option<(Offers, Heed)>>,
     output: HostOutput,
     warned: BTreeSet<String>,
 }
@@ -76,6 +78,7 @@ impl Host {
             turns: (None, None),
             wakes: BTreeSet::new(),
             saves: BTreeSet::new(),
+            attended: BTreeMap::new(),
             output: HostOutput::default(),
             warned: BTreeSet::new(),
         }
@@ -114,10 +117,15 @@ impl Host {
     pub fn hear_bridge(&mut self, message: BridgeToHost) {
         match message {
             BridgeToHost::Welcome { .. } => {
+                self.attended.clear();
                 let unanswered = self.seats.values().filter_map(|seat| seat.unanswered.clone());
                 self.output.to_bridge.extend(unanswered.map(HostToBridge::Command));
             }
             BridgeToHost::Outcome(outcome) => self.outcomes.push(outcome),
+            BridgeToHost::Attend { character, attending: true } => {
+                drop(self.attended.insert(character, None))
+            }
+            BridgeToHost::Attend { character, attending: false } => drop(self.attended.remove(&character)),
             BridgeToHost::Turn(round) => self.turns.1 = Some(round),
         }
     }
@@ -136,6 +144,7 @@ impl Host {
             due.iter().for_each(|id| self.think(id));
             self.save(if round.is_some() { Tick(u64::MAX) } else { self.now });
         }
+        self.publish();
         if let Some(round) = round {
             self.turns = (None, None);
             self.output.to_bridge.push(HostToBridge::EndTurn(round));
@@ -253,9 +262,6 @@ impl Host {
             return;
         };
         let Some(seat) = self.seats.get_mut(character) else { return };
-        let is_new =
-            |warning: &String| self.warned.len() < MAX_WARNINGS && self.warned.insert(warning.clone());
-        self.output.warnings.extend(seat.mind.take_warning().filter(is_new));
         self.output.to_world.extend(
             questions.into_iter().map(|question| HostToWorld::Ask { pass: seat.pass.clone(), question }),
         );
@@ -271,6 +277,26 @@ impl Host {
         // An earlier one is committed by now, and its outcome no longer matters to the mind.
         seat.unanswered = Some(command.clone());
         self.output.to_bridge.push(HostToBridge::Command(command));
+    }
+
+    /// Offers are worked out only for a character that somebody is attending to.
+    fn publish(&mut self) {
+        let mut faults = Vec::new();
+        for (character, sent) in &mut self.attended {
+            let Some(seat) = self.seats.get(character).filter(|seat| seat.catching_up.is_none()) else {
+                continue;
+            };
+            match guarded(|| (seat.mind.offers(self.now), seat.mind.heed(self.now))) {
+                Ok(current) if sent.as_ref() == Some(&current) => {}
+                Ok(current) => {
+                    let (offers, heed) = sent.insert(current).clone();
+                    let (character, offers) = (character.clone(), Box::new(offers));
+                    self.output.to_bridge.push(HostToBridge::Offers { character, offers, heed });
+                }
+                Err(error) => faults.push((character.clone(), error)),
+            }
+        }
+        faults.into_iter().for_each(|(character, error)| self.fault(&character, error));
     }
 
     fn save(&mut self, until: Tick) {
@@ -300,6 +326,12 @@ impl Host {
                 return None;
             }
         };
+        // Whoever played it before has reported what it is catching up with.
+        let is_live = seat.catching_up.is_none();
+        let is_new = |warning: &String| {
+            is_live && self.warned.len() < MAX_WARNINGS && self.warned.insert(warning.clone())
+        };
+        self.output.warnings.extend(seat.mind.take_warnings().filter(is_new));
         if seat.catching_up.is_some() {
             return Some(result);
         }

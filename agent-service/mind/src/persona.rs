@@ -1,14 +1,16 @@
 //! A character's sheet, compiled: everything about a mind that play does not change.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use troupe_logic::{Name, Query, Term};
-use troupe_model::{Behaviour, Lore, Mood, Sheet, Step};
+use troupe_model::{Autonomy, Behaviour, Lore, Mood, Sheet, Step};
 use troupe_schema::{Code, KeyPath, Mistakes};
-use troupe_vocabulary::{BehaviourSpec, Compiler, GIVEN};
+use troupe_vocabulary::{BehaviourSpec, Compiler, Reader};
 
-use crate::spec::{MindSpec, Style};
+use crate::Repertoire;
+use crate::repertoire::About;
+use crate::spec::{MannerSpec, MindSpec, ReadingSpec, Style};
 use crate::wording::mentioned;
 
 #[derive(Debug, Default)]
@@ -16,22 +18,27 @@ pub struct Persona {
     pub norm: Mood,
     pub settles: u32,
     pub pace: u32,
+    pub range: u32,
+    pub autonomy: Autonomy,
     pub calls: Option<String>,
     pub skill: u8,
     pub style: Option<Style>,
     pub repertoire: Repertoire,
+    /// Its own, and then those of the stock's that they do not replace.
+    pub(crate) manners: IndexMap<Name, Arc<MannerSpec>>,
+    pub(crate) readings: IndexMap<Name, Arc<Reading>>,
+    pub(crate) reads_affordances: bool,
 }
 
-/// Behaviours by id and by class, over those of the stock character.
-#[derive(Debug, Default)]
-pub struct Repertoire {
-    behaviours: BTreeMap<Name, Vec<Arc<Behaviour>>>,
-    lines: BTreeMap<Name, Vec<Arc<Behaviour>>>,
-    responses: Vec<Arc<Behaviour>>,
-    threads: Vec<Arc<Behaviour>>,
-    /// The ids of its own behaviours, responses and threads, which hide the stock's.
-    own: BTreeSet<Name>,
-    stock: Option<Arc<Persona>>,
+/// A rule for making sense of what somebody else does.
+#[derive(Debug)]
+pub(crate) struct Reading {
+    pub on: Vec<Term>,
+    pub when: Query,
+    pub seems: Option<Name>,
+    pub intends: Option<Name>,
+    /// What it does on first thinking so.
+    pub shown: Option<Arc<Behaviour>>,
 }
 
 impl Persona {
@@ -42,54 +49,39 @@ impl Persona {
         spec: &MindSpec,
         stock: Option<&Arc<Persona>>,
     ) -> Self {
-        let mut repertoire = Repertoire { stock: stock.cloned(), ..Repertoire::default() };
-        for (class, tempers) in &spec.voice {
-            let all = repertoire.lines.entry(class.clone()).or_default();
-            for (temper, lines) in &tempers.0.0 {
-                let path = path.key("voice").key(class).key(temper);
-                let mood = compiler.temper(&path, temper, true);
-                all.extend(lines.iter().enumerate().map(|(index, text)| {
-                    let id = format!("voice.{class}.{temper}.{}", index + 1);
-                    line(id.into(), class, &mood, compiler.line(&path.index(index), text, &GIVEN))
-                }));
-            }
-        }
-        for (name, spec) in &spec.behaviour {
-            let path = own_table(compiler, path, "behaviour", name, spec);
-            let behaviour = Arc::new(compiler.behaviour(&path, format!("behaviour.{name}").into(), spec));
-            repertoire.own.insert(behaviour.id.clone());
-            for class in behaviour.classes.iter().filter(|class| *class != name).chain([name]) {
-                repertoire.behaviours.entry(class.clone()).or_default().push(behaviour.clone());
-            }
-        }
-        for (name, spec) in &spec.response {
-            let path = own_table(compiler, path, "response", name, spec);
-            let response = compiler.response(&path, format!("own.response.{name}").into(), spec);
-            repertoire.own.insert(response.id.clone());
-            repertoire.responses.push(Arc::new(response));
-        }
-        for (name, spec) in &spec.thread {
-            let path = own_table(compiler, path, "thread", name, spec);
-            let thread = compiler.thread(&path, format!("own.thread.{name}").into(), spec);
-            repertoire.own.insert(thread.id.clone());
-            repertoire.threads.push(Arc::new(thread));
-        }
+        let repertoire = repertoire(compiler, path, spec, stock);
         spec.skill.iter().for_each(|skill| compiler.mistakes.check_range(&path.key("skill"), *skill, 1..=5));
-        let skill = spec.skill.or(stock.map(|stock| stock.skill)).unwrap_or(1);
-        let mut ticks = |key: &str, own: Option<u32>, inherited: Option<u32>| {
-            own.inspect(|ticks| compiler.mistakes.check_range(&path.key(key), *ticks, 1..=100_000))
-                .or(inherited)
+        let mut number = |key: &str, own: Option<u32>, inherited: fn(&Persona) -> u32| {
+            own.inspect(|number| compiler.mistakes.check_range(&path.key(key), *number, 1..=100_000))
+                .or(stock.map(|stock| inherited(stock)))
                 .unwrap_or(20)
                 .max(1)
         };
-        let (settles, pace) = (
-            ticks("settles", spec.settles, stock.map(|s| s.settles)),
-            ticks("pace", spec.pace, stock.map(|s| s.pace)),
-        );
+        let settles = number("settles", spec.settles, |stock| stock.settles);
+        let pace = number("pace", spec.pace, |stock| stock.pace);
+        let range = number("range", spec.range, |stock| stock.range);
         let mut norm = stock.map(|stock| stock.norm.clone()).unwrap_or_default();
         norm.extend(compiler.mood(&path.key("norm"), &spec.norm));
-        let calls = spec.calls.clone().or_else(|| stock?.calls.clone());
-        Self { norm, settles, pace, calls, skill, style: spec.style.or_else(|| stock?.style), repertoire }
+        let manners =
+            spec.manner.iter().map(|(name, spec)| (name.clone(), manner(compiler, path, name, spec)));
+        let manners = over(manners.collect(), stock.map(|stock| &stock.manners));
+        let readings =
+            spec.reading.iter().map(|(name, spec)| (name.clone(), reading(compiler, path, name, spec)));
+        Self {
+            readings: over(readings.collect(), stock.map(|stock| &stock.readings)),
+            autonomy: spec.autonomy.or(stock.map(|stock| stock.autonomy)).unwrap_or_default(),
+            calls: spec.calls.clone().or_else(|| stock?.calls.clone()),
+            skill: spec.skill.or(stock.map(|stock| stock.skill)).unwrap_or(1),
+            style: spec.style.or_else(|| stock?.style),
+            reads_affordances: repertoire.reads("affords")
+                || stock.is_some_and(|stock| stock.reads_affordances),
+            norm,
+            settles,
+            pace,
+            range,
+            repertoire,
+            manners,
+        }
     }
 
     /// Compiles a sheet as a host receives it.
@@ -104,6 +96,126 @@ impl Persona {
             .or(Arc::new(persona))
             .map_err(|mistakes| format!("its sheet does not suit this world: {mistakes}"))
     }
+}
+
+fn over<T: Clone>(mut own: IndexMap<Name, T>, stock: Option<&IndexMap<Name, T>>) -> IndexMap<Name, T> {
+    for (name, inherited) in stock.into_iter().flatten() {
+        own.entry(name.clone()).or_insert_with(|| inherited.clone());
+    }
+    own
+}
+
+fn repertoire(
+    compiler: &mut Compiler<'_>,
+    path: &KeyPath,
+    spec: &MindSpec,
+    stock: Option<&Arc<Persona>>,
+) -> Repertoire {
+    let mut repertoire = Repertoire::over(stock);
+    for (class, tempers) in &spec.voice {
+        for (temper, lines) in &tempers.0.0 {
+            let path = path.key("voice").key(class).key(temper);
+            let mood = compiler.temper(&path, temper, true);
+            let lines = lines.iter().enumerate().map(|(index, text)| {
+                let act = compiler.line(&path.index(index), text, &Behaviour::GIVEN);
+                line(format!("voice.{class}.{temper}.{}", index + 1).into(), class, &mood, act)
+            });
+            repertoire.add_lines(class, &lines.collect::<Vec<_>>());
+        }
+    }
+    for (name, class) in &spec.class {
+        let path = path.key("class").key(name);
+        class
+            .otherwise
+            .iter()
+            .for_each(|text| compiler.speech(&path.key("else"), text, &Behaviour::GIVEN[..1]));
+        let about = About {
+            parents: class.is.clone(),
+            when: compiler.condition(&path.key("when"), class.when.as_deref(), Reader::Mind),
+            mood: class
+                .mood
+                .as_ref()
+                .map(|name| compiler.temper(&path.key("mood"), name, false))
+                .unwrap_or_default(),
+            label: class.label.clone(),
+            icon: class.icon.clone(),
+            otherwise: class.otherwise.clone(),
+            takes: Vec::new(),
+        };
+        repertoire.add_class(name, about);
+    }
+    for (name, spec) in &spec.behaviour {
+        let path = own_table(compiler, path, "behaviour", name, spec);
+        let behaviour = compiler.behaviour(&path, format!("behaviour.{name}").into(), spec);
+        repertoire.add_behaviour(name, behaviour, About::of(spec));
+    }
+    for (name, interaction) in &spec.interaction {
+        let path = path.key("interaction").key(name);
+        if spec.behaviour.contains_key(name) {
+            let mistake =
+                compiler.mistakes.add(Code::DefinedTwice, &path, format!("\"{name}\" is also a behaviour"));
+            mistake.in_key().help("behaviours and interactions share one set of names; rename one");
+        }
+        interaction.compile(compiler, &path, name, &mut repertoire);
+    }
+    for (name, spec) in &spec.response {
+        let path = own_table(compiler, path, "response", name, spec);
+        repertoire.add_response(compiler.response(&path, format!("own.response.{name}").into(), spec));
+    }
+    for (name, spec) in &spec.thread {
+        let path = own_table(compiler, path, "thread", name, spec);
+        repertoire.add_thread(name, compiler.thread(&path, format!("own.thread.{name}").into(), spec));
+    }
+    repertoire.link();
+    for name in spec.class.keys().filter(|name| repertoire.is_cyclic(name)) {
+        let path = path.key("class").key(name).key("is");
+        let mistake = compiler.mistakes.add(Code::Cycle, &path, format!("\"{name}\" is a kind of itself"));
+        mistake.help("a class's `is` names only classes above it");
+    }
+    repertoire
+}
+
+impl About {
+    pub(crate) fn of(spec: &BehaviourSpec) -> Self {
+        Self {
+            parents: spec.is.clone(),
+            label: spec.label.clone(),
+            icon: spec.icon.clone(),
+            otherwise: spec.otherwise.clone(),
+            takes: spec.takes.clone(),
+            ..Self::default()
+        }
+    }
+}
+
+fn manner(compiler: &mut Compiler<'_>, path: &KeyPath, name: &Name, spec: &MannerSpec) -> Arc<MannerSpec> {
+    let path = path.key("manner").key(name);
+    compiler.id(&path, name);
+    compiler.mood(&path.key("mood"), &spec.mood);
+    for (key, classes) in [("prefers", &spec.prefers), ("avoids", &spec.avoids)] {
+        let classes = classes.iter().enumerate();
+        compiler.seen.calls.extend(classes.map(|(index, class)| (path.key(key).index(index), class.clone())));
+    }
+    Arc::new(spec.clone())
+}
+
+fn reading(compiler: &mut Compiler<'_>, path: &KeyPath, name: &Name, spec: &ReadingSpec) -> Arc<Reading> {
+    let path = path.key("reading").key(name);
+    if spec.on.is_empty() || (spec.seems.is_none() && spec.intends.is_none()) {
+        let mistake = compiler.mistakes.add(Code::Missing, &path, "this reading is incomplete");
+        mistake.in_key().help("give it `on`, and `seems` or `intends`");
+    }
+    compiler.seen.calls.extend(spec.intends.iter().map(|name| (path.key("intends"), name.clone())));
+    let steps = compiler.steps(&path.key("do"), &spec.steps, &mut Behaviour::GIVEN[..2].to_vec(), 0);
+    let shown =
+        Behaviour { id: format!("reading.{name}").into(), steps, binding: 80, ..Behaviour::default() };
+    Arc::new(Reading {
+        on: compiler.triggers(&path.key("on"), &spec.on),
+        when: compiler.condition(&path.key("when"), spec.when.as_deref(), Reader::Mind),
+        seems: spec.seems.clone(),
+        intends: spec.intends.clone(),
+        shown: (!shown.steps.is_empty()).then(|| Arc::new(shown)),
+    })
 }
 
 fn own_table(
@@ -137,49 +249,4 @@ fn line(id: Name, class: &Name, mood: &Mood, act: Term) -> Arc<Behaviour> {
         steps: vec![Step::Act(vec![act])],
         ..Behaviour::default()
     })
-}
-
-impl Repertoire {
-    /// The lines and behaviours that `name` calls: those of that class, or the one of that id.
-    pub fn class<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Arc<Behaviour>> {
-        let lines = self.lines.get(name).or_else(|| self.stock()?.lines.get(name));
-        let inherited = self.stock().and_then(|stock| stock.behaviours.get(name));
-        lines.into_iter().chain(self.behaviours.get(name)).flatten().chain(self.unhidden(inherited))
-    }
-
-    /// Its own first, and then the stock's.
-    pub fn responses(&self) -> impl Iterator<Item = &Arc<Behaviour>> {
-        self.responses.iter().chain(self.unhidden(self.stock().map(|stock| &stock.responses)))
-    }
-
-    pub fn threads(&self) -> impl Iterator<Item = &Arc<Behaviour>> {
-        self.threads.iter().chain(self.unhidden(self.stock().map(|stock| &stock.threads)))
-    }
-
-    /// Every behaviour that has a condition of an author's writing.
-    pub(crate) fn conditional(&self) -> impl Iterator<Item = &Arc<Behaviour>> {
-        let all = [Some(self), self.stock()].into_iter().flatten();
-        all.flat_map(|repertoire| {
-            repertoire.behaviours.values().flatten().chain(&repertoire.responses).chain(&repertoire.threads)
-        })
-    }
-
-    /// Everything that a step can call.
-    pub fn names(&self) -> BTreeSet<&str> {
-        let all = [Some(self), self.stock()].into_iter().flatten();
-        all.flat_map(|repertoire| repertoire.lines.keys().chain(repertoire.behaviours.keys()))
-            .map(Name::as_str)
-            .collect()
-    }
-
-    fn stock(&self) -> Option<&Repertoire> {
-        self.stock.as_ref().map(|stock| &stock.repertoire)
-    }
-
-    fn unhidden<'a>(
-        &'a self,
-        inherited: Option<&'a Vec<Arc<Behaviour>>>,
-    ) -> impl Iterator<Item = &'a Arc<Behaviour>> {
-        inherited.into_iter().flatten().filter(|behaviour| !self.own.contains(&behaviour.id))
-    }
 }

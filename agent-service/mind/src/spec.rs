@@ -4,9 +4,11 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_logic::Name;
-use troupe_model::{Mood, is_default};
+use troupe_model::{Autonomy, Mood, is_default};
 use troupe_schema::{Short, Shorthand};
-use troupe_vocabulary::BehaviourSpec;
+use troupe_vocabulary::{BehaviourSpec, StepSpec};
+
+pub use crate::interaction::{InteractionSpec, PhaseSpec, TransitionSpec};
 
 /// A character's mind. Whatever it leaves out comes from the pack's `[stock]`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -21,6 +23,12 @@ pub struct MindSpec {
     /// The usual number of ticks between the things that it does unprompted.
     #[serde(skip_serializing_if = "is_default")]
     pub pace: Option<u32>,
+    /// The paces that it will go in one journey, when it is neither peppy nor tired.
+    #[serde(skip_serializing_if = "is_default")]
+    pub range: Option<u32>,
+    /// A `puppet` does only what is directed, a `reactive` one also answers, and an `actor` acts freely.
+    #[serde(skip_serializing_if = "is_default")]
+    pub autonomy: Option<Autonomy>,
     /// What it calls players, in place of their names.
     #[serde(skip_serializing_if = "is_default")]
     pub calls: Option<String>,
@@ -33,6 +41,9 @@ pub struct MindSpec {
     /// Its lines, by class. A class replaces the stock one of that name.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub voice: IndexMap<Name, Short<Lines>>,
+    /// Classes of behaviours and of lines. Only one that has something to say of itself needs a table.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub class: IndexMap<Name, KindSpec>,
     /// Things that it can do.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub behaviour: IndexMap<Name, BehaviourSpec>,
@@ -42,6 +53,80 @@ pub struct MindSpec {
     /// Things that it gets on with by itself, wherever it is.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub thread: IndexMap<Name, BehaviourSpec>,
+    /// Greetings, games and the like, as state machines.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub interaction: IndexMap<Name, InteractionSpec>,
+    /// The ways in which a director can ask it to act.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub manner: IndexMap<Name, MannerSpec>,
+    /// What it makes of what others do. The first that fits counts.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub reading: IndexMap<Name, ReadingSpec>,
+}
+
+/// A class of behaviours or of lines.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct KindSpec {
+    /// The classes above it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is: Vec<Name>,
+    /// The condition under which anything in it is relevant. It is given only `Me`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub when: Option<String>,
+    /// What a director is told when `when` does not hold.
+    #[serde(rename = "else", skip_serializing_if = "is_default")]
+    pub otherwise: Option<String>,
+    /// The temper in which it is typically offered.
+    #[serde(skip_serializing_if = "is_default")]
+    pub mood: Option<Name>,
+    /// What a director's button calls it. The default is its id.
+    #[serde(skip_serializing_if = "is_default")]
+    pub label: Option<String>,
+    /// An emoji for that button.
+    #[serde(skip_serializing_if = "is_default")]
+    pub icon: Option<String>,
+}
+
+/// A bundle of moods and preferences, which a director asks for with `act`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct MannerSpec {
+    /// The mood that it puts the character in, and that is its norm meanwhile.
+    #[serde(skip_serializing_if = "is_default")]
+    pub mood: Mood,
+    /// The behaviours and classes that it makes the character start, even a puppet.
+    #[serde(skip_serializing_if = "is_default")]
+    pub prefers: Vec<Name>,
+    /// Those that it rules out.
+    #[serde(skip_serializing_if = "is_default")]
+    pub avoids: Vec<Name>,
+    /// The manners that cannot hold together with it. The later one wins.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ends: Vec<Name>,
+    /// An emoji for a director's button.
+    #[serde(skip_serializing_if = "is_default")]
+    pub icon: Option<String>,
+}
+
+/// A guess about whoever does something, `Who`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ReadingSpec {
+    /// What they are seen to do, written as in a response.
+    pub on: Vec<String>,
+    /// The condition under which the guess is made.
+    #[serde(skip_serializing_if = "is_default")]
+    pub when: Option<String>,
+    /// The disposition that they are then taken to have, for `seems(Who, It)`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub seems: Option<Name>,
+    /// The behaviour that they are then taken to be set on, for `intends(Who, It)`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub intends: Option<Name>,
+    /// Steps that show it, for when this changes the character's mind.
+    #[serde(rename = "do", skip_serializing_if = "is_default")]
+    pub steps: Vec<Short<StepSpec>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]

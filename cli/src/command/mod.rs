@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod bridge;
 pub mod check;
+pub mod direct;
 pub mod export;
 pub mod new;
 pub mod play;

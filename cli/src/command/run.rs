@@ -78,9 +78,11 @@ async fn supervise(args: Args) -> anyhow::Result<()> {
             return Ok(());
         }
         let (telnet, data) = (roster.telnet.replace(':', " "), data.display());
+        let is_usual = roster.bridge == settings.direct_bridge();
+        let bridge = if is_usual { String::new() } else { format!(" --bridge {}", roster.bridge) };
         writeln!(
             std::io::stdout(),
-            "Others can join with \"telnet {telnet}\". Ctrl-C ends the run.\nThe story is kept in {data}.\n"
+            "Others can join with \"telnet {telnet}\". Ctrl-C ends the run.\nDirect a character with \"troupe direct NAME{bridge}\".\nThe story is kept in {data}.\n"
         )?;
         let (notices, noticed) = tokio::sync::mpsc::channel(64);
         tokio::spawn(async move { crate::log_tail::follow(&log, notices).await });

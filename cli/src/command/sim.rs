@@ -46,11 +46,8 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let production = args.pack.load()?;
     let file = args.script.as_deref().map(File::read).transpose()?;
-    let script = file
-        .as_ref()
-        .map(|file| troupe_sim::load_script(file, &production.stage))
-        .transpose()?
-        .unwrap_or_default();
+    let script =
+        file.as_ref().map(|file| troupe_sim::load_script(file, &production)).transpose()?.unwrap_or_default();
     if let Some(cue) = script.0.iter().find(|cue| cue.tick > Tick(args.ticks)) {
         warn(&format!(
             "script line {} is at tick {}, after the run ends at tick {}",

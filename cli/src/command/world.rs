@@ -76,7 +76,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         let script = args
             .script
             .as_deref()
-            .map(|path| troupe_sim::load_script(&File::read(path)?, &production.stage))
+            .map(|path| troupe_sim::load_script(&File::read(path)?, &production))
             .transpose()?;
         let data = data_folder(&settings, &production);
         open(&args, &settings, production.edition, script.unwrap_or_default(), data).await

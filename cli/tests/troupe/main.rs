@@ -8,6 +8,7 @@ mod harness;
 mod authoring;
 mod commands;
 mod configuration;
+mod direct;
 #[cfg(unix)]
 mod failure;
 mod grpc;

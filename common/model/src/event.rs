@@ -27,7 +27,7 @@ pub struct Event {
     #[serde(skip_serializing_if = "is_default")]
     pub classes: Vec<Name>,
     pub text: String,
-    /// [`Self::PLAYER`], [`Self::WORLD`], or the faculty that proposed it.
+    /// [`Self::PLAYER`], [`Self::WORLD`], [`Self::DIRECTION`], or the faculty that proposed it.
     pub source: Name,
     #[serde(skip_serializing_if = "is_default")]
     pub mood: Mood,
@@ -48,6 +48,7 @@ pub struct Event {
 impl Event {
     pub const PLAYER: Name = Name::fixed("player");
     pub const WORLD: Name = Name::fixed("world");
+    pub const DIRECTION: Name = Name::fixed("direction");
 
     pub fn is_story(&self) -> bool {
         self.seq > 0
@@ -58,12 +59,10 @@ impl Event {
         self.source == Self::PLAYER || self.source == Self::WORLD
     }
 
-    /// What was said, if this is speech or a question.
+    /// What was said, if this is speech, a question, or an act that is done by speaking.
     pub fn words(&self) -> Option<&Name> {
-        self.args
-            .iter()
-            .find_map(Term::as_text)
-            .filter(|_| self.classes.iter().any(|class| class == "speech" || class == "question"))
+        let is_spoken = |class: &Name| matches!(class.as_str(), "speech" | "question" | "voiced");
+        self.args.iter().find_map(Term::as_text).filter(|_| self.classes.iter().any(is_spoken))
     }
 }
 
@@ -124,6 +123,14 @@ pub struct Witnessed {
     pub sights: Vec<Sight>,
     /// Present when the actor is one of the host's characters.
     pub own: Option<Own>,
+}
+
+/// An event as a bridge that shows the world is sent it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Shown {
+    pub event: Arc<Event>,
+    pub changes: Changes,
+    pub duration_ms: u32,
 }
 
 /// What the actor's mind sent along with its command.

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use troupe_logic::Fact;
+
 use crate::{
-    Act, Answer, Checkpoint, Command, Epoch, Event, Grant, HostKey, Id, Lease, Outcome, Pass, Position,
-    Primer, Question, Receipt, Round, Sheet, Tick, Trace, Witnessed,
+    Act, Answer, Checkpoint, Command, Epoch, Event, Grant, Heed, HostKey, Id, Lease, Mood, Offers, Outcome,
+    Pass, Position, Primer, Question, Receipt, Round, Sheet, Shown, Tick, Trace, Witnessed,
 };
 
 /// Tells one connection from another within a process.
@@ -26,6 +28,9 @@ pub enum Dismissal {
     /// The peer asked to resume from a position that this journal has not reached.
     #[error("{0}")]
     Ahead(String),
+    /// What the peer needs is away for now.
+    #[error("{0}")]
+    Away(String),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -77,9 +82,27 @@ pub enum WorldToHost {
 #[derive(Debug, Clone, PartialEq)]
 #[expect(clippy::large_enum_variant, reason = "nearly every message is an act")]
 pub enum BridgeToWorld {
-    Hello { name: String },
+    Hello {
+        name: String,
+    },
     Act(Act),
     EndTurn(Round),
+    Direct(Cue),
+    /// Asks for the facts, and for every event from then on.
+    Spectate,
+}
+
+/// A director's words for one character, as a bridge hands them in.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Cue {
+    /// The bridge's own number for it, which the answer repeats.
+    pub ticket: u64,
+    pub director: Id,
+    /// 0 is never taken for a repeat.
+    pub number: u64,
+    pub character: Id,
+    pub text: String,
+    pub trace: Trace,
 }
 
 #[derive(Debug, Clone)]
@@ -87,8 +110,23 @@ pub enum WorldToBridge {
     Primer(Primer),
     Lease(Lease),
     Revoke(Id),
-    Receipt { character: Id, epoch: Epoch, receipt: Receipt },
+    Receipt {
+        character: Id,
+        epoch: Epoch,
+        receipt: Receipt,
+    },
     Turn(Round),
+    /// The position of the direction's event, or why there is none.
+    Directed {
+        ticket: u64,
+        result: Result<Position, String>,
+    },
+    /// Part of the state. After the `last`, each change comes as [`Self::Shown`].
+    Facts {
+        facts: Vec<Fact>,
+        last: bool,
+    },
+    Shown(Shown),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -96,13 +134,51 @@ pub enum HostToBridge {
     Hello { key: HostKey },
     Command(Command),
     EndTurn(Round),
+    Offers { character: Id, offers: Box<Offers>, heed: Heed },
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum BridgeToHost {
-    Welcome { bridge: String },
+    Welcome {
+        bridge: String,
+    },
     Outcome(Outcome),
     Turn(Round),
+    /// Whether anybody wants this character's offers.
+    Attend {
+        character: Id,
+        attending: bool,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum DirectorToBridge {
+    Hello { director: Id, character: Id },
+    Direct { number: u64, text: String, trace: Trace },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum BridgeToDirector {
+    Welcome {
+        name: String,
+        /// Each dimension of feeling, with its lowest value.
+        moods: Mood,
+    },
+    Answer {
+        number: u64,
+        refusal: Option<String>,
+    },
+    /// A direction that was taken up could not be seen through.
+    GaveUp {
+        number: u64,
+        reason: String,
+    },
+    Offers(Box<Offers>),
+    /// Something that happened where the character is.
+    Story {
+        tick: Tick,
+        text: String,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -32,6 +32,7 @@ pub const KEYS: &[&str] = &[
     "agent.checkpoint_ticks",
     "play.world",
     "play.name",
+    "direct.bridge",
 ];
 
 const DEFAULT_FILE: &str = "troupe.toml";
@@ -45,6 +46,7 @@ pub struct Settings {
     pub bridge: BridgeSettings,
     pub agent: AgentSettings,
     pub play: PlaySettings,
+    pub direct: DirectSettings,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
@@ -91,6 +93,13 @@ pub struct PlaySettings {
     /// Read this through [`Settings::play_world`].
     pub world: Option<String>,
     pub name: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct DirectSettings {
+    /// Read this through [`Settings::direct_bridge`].
+    pub bridge: Option<String>,
 }
 
 impl Default for WorldSettings {
@@ -193,6 +202,11 @@ impl Settings {
     pub fn play_world(&self) -> String {
         peer(&self.play.world, self.world.listen)
     }
+
+    /// The `HOST:PORT` at which a director's terminal finds the bridge.
+    pub fn direct_bridge(&self) -> String {
+        peer(&self.direct.bridge, self.bridge.listen)
+    }
 }
 
 /// Checks a value while its place is still known, and spells it as serde will want it.
@@ -203,7 +217,7 @@ fn check(Assignment { place, key, value }: Assignment) -> Result<(String, String
             listen_address(&value).map(|address| address.to_string()),
             "an address such as 127.0.0.1:7411, 0.0.0.0:7411 or localhost:7411",
         ),
-        "bridge.world" | "agent.world" | "agent.bridge" | "play.world" => {
+        "bridge.world" | "agent.world" | "agent.bridge" | "play.world" | "direct.bridge" => {
             (is_host_and_port(&value).then(|| value.clone()), "HOST:PORT, such as localhost:7411")
         }
         "world.tick_ms" => (count(MAX_TICK_MS), &format!("a whole number from 1 to {MAX_TICK_MS}")),

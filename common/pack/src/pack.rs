@@ -105,25 +105,29 @@ impl Pack {
         }
     }
 
-    /// Joins the files of one pack. A value that two of them define is a mistake.
-    pub fn join(&mut self, files: impl IntoIterator<Item = Node>) -> Option<Node> {
+    /// Joins the files of one pack. A value that two of them define is a mistake. The tables
+    /// directly under `shared` are lists of definitions, to which any file may add.
+    pub fn join(&mut self, files: impl IntoIterator<Item = Node>, shared: &str) -> Option<Node> {
         files.into_iter().reduce(|mut all, file| {
-            self.merge(&mut all, file, &KeyPath::default());
+            self.merge(&mut all, file, &KeyPath::default(), shared);
             all
         })
     }
 
-    fn merge(&mut self, first: &mut Node, second: Node, path: &KeyPath) {
+    fn merge(&mut self, first: &mut Node, second: Node, path: &KeyPath, shared: &str) {
         let holds_values =
             |node: &Node| node.table().is_some_and(|table| table.values().any(|v| v.table().is_none()));
         // Two files may share `[place]`, but `[place.hall]` is one definition, though another file
         // may add tables below it.
-        let twice = path.0.len() == 2 && holds_values(first) && holds_values(&second);
+        let twice = path.0.len() == 2
+            && path.0[..1] != KeyPath::of(&[shared]).0[..]
+            && holds_values(first)
+            && holds_values(&second);
         match (&mut first.value, second.value) {
             (Value::Table(table), Value::Table(more)) if !twice => {
                 for (key, node) in more {
                     match table.get_mut(&key) {
-                        Some(old) => self.merge(old, node, &path.key(&key)),
+                        Some(old) => self.merge(old, node, &path.key(&key), shared),
                         None => drop(table.insert(key, node)),
                     }
                 }

@@ -41,6 +41,7 @@ pub enum Code {
     Wording = 301,
     UnknownAct = 302,
     Script = 401,
+    Direction = 402,
     Unreachable = 501,
     NeverTrue = 502,
     NeverAccepted = 503,
@@ -56,6 +57,12 @@ impl fmt::Display for Code {
 impl Mistake {
     pub fn new(code: Code, path: &KeyPath, message: impl Into<String>) -> Self {
         Self { code, path: path.clone(), in_key: false, within: None, message: message.into(), help: None }
+    }
+
+    pub fn refused(code: Code, path: &KeyPath, why: &str) -> Self {
+        let (message, help) =
+            why.split_once(". ").map_or((why, None), |(first, rest)| (first, Some(rest.into())));
+        Self { help, ..Self::new(code, path, message.trim_end_matches('.')) }
     }
 
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
@@ -103,6 +110,11 @@ impl Mistakes {
     ) -> &mut Mistake {
         self.add(Code::UnknownName, path, format!("no {what} is named \"{name}\""))
             .help(suggestion(name, known))
+    }
+
+    /// Reports what a director would be told: its first sentence, with the rest as the way out.
+    pub fn refused(&mut self, code: Code, path: &KeyPath, why: &str) -> &mut Mistake {
+        self.0.push_mut(Mistake::refused(code, path, why))
     }
 
     pub fn check_range(&mut self, path: &KeyPath, value: impl Into<i64>, range: RangeInclusive<i64>) {

@@ -65,6 +65,23 @@ pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> 
     }
 }
 
+/// The same for a director, who has no file to look in: the nearest word, and the choices too.
+pub fn choices<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST: usize = 80;
+    let mut known: Vec<&str> = known.into_iter().collect();
+    let meant =
+        closest(typed, known.iter().copied()).map_or(String::new(), |word| format!("Did you mean {word}? "));
+    let more = format!("{} more", known.len().saturating_sub(MOST));
+    if known.len() > MOST {
+        known.splice(MOST.., [more.as_str()]);
+    }
+    match known[..] {
+        [] => "There is none to choose.".into(),
+        [only] => format!("The only choice is {only}."),
+        _ => format!("{meant}The choices are {}.", listed(&known, "and")),
+    }
+}
+
 /// Joins items as English does: "a, b and c".
 pub fn listed(items: &[impl AsRef<str>], conjunction: &str) -> String {
     let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();

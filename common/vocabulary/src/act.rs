@@ -73,7 +73,8 @@ impl Compiler<'_> {
         }
     }
 
-    pub(crate) fn speech(&mut self, path: &KeyPath, text: &str, bound: &[Name]) {
+    /// Checks words that are to be spoken.
+    pub fn speech(&mut self, path: &KeyPath, text: &str, bound: &[Name]) {
         if text.trim().is_empty() {
             self.mistakes
                 .add(Code::Missing, path, "this line is empty")

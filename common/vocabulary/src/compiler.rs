@@ -6,6 +6,12 @@ use troupe_logic::{Name, Predicate, Query, SyntaxError, Term, Use, uses};
 use troupe_model::{Lore, Mood};
 use troupe_schema::{Code, KeyPath, Mistakes, closest, suggestion};
 
+/// The predicates, each of two arguments, that only a mind can answer.
+pub const MINDS_FACTS: [&str; 6] = ["acting", "affords", "doing", "intends", "seems", "told"];
+
+/// The numbers that only a mind can read, besides its moods.
+pub const MINDS_GAUGES: [&str; 2] = ["chance", "elapsed"];
+
 /// Every method reports what is wrong and returns something harmless, so that one pass goes on
 /// to find the rest.
 pub struct Compiler<'a> {
@@ -23,6 +29,10 @@ pub struct Compiler<'a> {
 pub struct Seen {
     /// The behaviours that steps call.
     pub calls: Vec<(KeyPath, Name)>,
+    /// Other names that a call at that place may have been meant for.
+    pub beside: Vec<(KeyPath, Name)>,
+    /// The variables that calls give values, each after the name that is called.
+    pub passed: Vec<(KeyPath, Name, Name)>,
     /// The conditions that are meant to hold at some time.
     pub conditions: Vec<(KeyPath, Term)>,
     /// The acts that steps do.
@@ -32,6 +42,41 @@ pub struct Seen {
     pub read: BTreeSet<Name>,
     /// The roles that behaviours are for.
     pub roles: BTreeSet<Name>,
+}
+
+impl Seen {
+    pub fn check_calls(&self, known: &BTreeSet<&str>, mistakes: &mut Mistakes) {
+        for (path, name) in self.calls.iter().filter(|(_, name)| !known.contains(name.as_str())) {
+            let beside = self.beside.iter().filter(|(at, _)| at == path).map(|(_, name)| name.as_str());
+            let what = if beside.clone().next().is_some() {
+                "state or behaviour"
+            } else {
+                "behaviour or class of lines"
+            };
+            mistakes.unknown(path, what, name, beside.chain(known.iter().copied()));
+        }
+    }
+
+    /// The roles that behaviours are for, or that a condition or one of the rules asks about.
+    pub fn roles_among(&self, lore: &Lore) -> BTreeSet<Name> {
+        let mut roles = self.roles.clone();
+        let conditions = self.conditions.iter().map(|(_, condition)| condition);
+        for condition in conditions.chain(lore.theory.clauses().map(|clause| clause.body())) {
+            condition.walk(&mut |term| {
+                if let ("role", [_, Term::Atom(role)]) = term.parts() {
+                    roles.insert(role.clone());
+                }
+            });
+        }
+        roles
+    }
+
+    pub fn extend(&mut self, other: Seen) {
+        self.conditions.extend(other.conditions);
+        self.acts.extend(other.acts);
+        self.read.extend(other.read);
+        self.roles.extend(other.roles);
+    }
 }
 
 /// Who will evaluate a condition. Only a mind has moods to read.
@@ -79,14 +124,21 @@ impl Compiler<'_> {
             match used {
                 Use::Goal(goal) => {
                     self.seen.read.extend(goal.name().cloned());
+                    let name = goal.parts().0;
+                    if reader == Reader::World && MINDS_FACTS.contains(&name) {
+                        let mistake =
+                            self.mistakes.add(Code::Clash, path, format!("only a mind knows `{name}`"));
+                        mistake.at_word(text, name).help("use it in the condition of a behaviour or a step");
+                    }
                     self.goal(path, text, goal);
                 }
                 Use::Class(class) => self.class(path, class, text),
-                Use::Gauge(name)
-                    if name == "tick" || (reader == Reader::Mind && self.lore.moods.contains_key(name)) => {}
                 Use::Gauge(name) => {
-                    let moods = self.lore.moods.keys().filter(|_| reader == Reader::Mind).map(Name::as_str);
-                    self.mistakes.unknown(path, "number", name, moods.chain(["tick"])).at_word(text, name);
+                    let minds = self.lore.moods.keys().map(Name::as_str).chain(MINDS_GAUGES);
+                    let known = minds.filter(|_| reader == Reader::Mind).chain(["tick"]);
+                    if known.clone().all(|gauge| name != gauge) {
+                        self.mistakes.unknown(path, "number", name, known).at_word(text, name);
+                    }
                 }
             }
         }
@@ -99,12 +151,15 @@ impl Compiler<'_> {
             mistake.at_word(text, &goal.to_string()).help("write a goal, such as `open(hatch)`");
             return;
         };
-        // A role is whatever an author calls it, and need not be cast in this world.
+        // A role is whatever an author calls it, and need not be cast in this world. A mind checks the
+        // names in its own facts.
         self.constants(
             path,
             text,
-            &if let ("role", [who, _]) = goal.parts() {
-                Term::new("role", [who.clone()])
+            &if let (name @ ("role" | "acting" | "doing" | "intends" | "seems" | "told"), [who, _]) =
+                goal.parts()
+            {
+                Term::new(name, [who.clone()])
             } else {
                 goal.clone()
             },

@@ -6,8 +6,10 @@
 mod act;
 mod behaviour;
 mod compiler;
+mod step;
 mod template;
 
-pub use behaviour::{BehaviourSpec, GIVEN, StepSpec};
-pub use compiler::{Compiler, Reader, Seen};
+pub use behaviour::BehaviourSpec;
+pub use compiler::{Compiler, MINDS_FACTS, MINDS_GAUGES, Reader, Seen};
+pub use step::StepSpec;
 pub use template::{Bit, Form, Referent, Template};

@@ -2,12 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use troupe_model::protocol::{BridgeToHost, BridgeToWorld, Dismissal, HostToBridge, LinkId, WorldToBridge};
+use troupe_model::protocol::{
+    BridgeToDirector, BridgeToHost, BridgeToWorld, DirectorToBridge, Dismissal, HostToBridge, LinkId,
+    WorldToBridge,
+};
 use troupe_model::{
     Command, Ending, Epoch, HostId, HostKey, Id, Lease, Outcome, Pace, Position, Primer, Receipt, Round,
     Tick, Verdict,
 };
 
+use crate::directors::Directors;
+use crate::scene::Spectating;
 use crate::{Bodies, Body};
 
 /// The most commands that one host may have waiting for their leases.
@@ -24,6 +29,8 @@ pub struct Bridge {
     ends: BTreeSet<(u64, Id)>,
     /// The open lockstep turn, and the hosts that have yet to end it.
     turn: Option<(Round, BTreeSet<HostId>)>,
+    spectating: Spectating,
+    directors: Directors,
     output: BridgeOutput,
 }
 
@@ -31,6 +38,8 @@ pub struct Bridge {
 pub struct BridgeOutput {
     pub to_world: Vec<BridgeToWorld>,
     pub to_hosts: Vec<(LinkId, BridgeToHost)>,
+    /// After an error the link is to be ended.
+    pub to_directors: Vec<(LinkId, Result<BridgeToDirector, Dismissal>)>,
 }
 
 struct Host {
@@ -61,12 +70,15 @@ enum Doing {
 
 impl Bridge {
     pub fn new(name: String) -> Self {
-        let (hosts, puppets, ends) = Default::default();
-        Self { name, primed: None, hosts, puppets, ends, turn: None, output: BridgeOutput::default() }
+        let (hosts, puppets, ends, spectating, directors, output) = Default::default();
+        Self { name, primed: None, hosts, puppets, ends, turn: None, spectating, directors, output }
     }
 
     pub fn take_output(&mut self) -> BridgeOutput {
-        std::mem::take(&mut self.output)
+        let directed = std::mem::take(&mut self.directors.output);
+        self.output.to_world.extend(directed.cues.into_iter().map(BridgeToWorld::Direct));
+        directed.attention.into_iter().for_each(|(character, attending)| self.attend(character, attending));
+        BridgeOutput { to_directors: directed.messages, ..std::mem::take(&mut self.output) }
     }
 
     /// What to send first on each new link to the world.
@@ -77,6 +89,8 @@ impl Bridge {
     /// Leases must be heard of again. Acts with no receipt wait for them, and then go again.
     pub fn lose_world(&mut self) {
         (self.primed, self.turn) = (None, None);
+        self.spectating = Spectating::Unasked;
+        self.directors.lose_world();
         self.output.to_world.clear();
         self.ends.clear();
         for (character, puppet) in std::mem::take(&mut self.puppets) {
@@ -126,8 +140,56 @@ impl Bridge {
                 }
             }
             WorldToBridge::Turn(round) => self.open_turn(round),
+            WorldToBridge::Directed { ticket, result } => {
+                self.directors.hear_directed(ticket, result, now_ms)
+            }
+            WorldToBridge::Facts { facts, last } => self.spectating.load(facts, last),
+            WorldToBridge::Shown(shown) => {
+                self.spectating.change(&shown.changes);
+                let links =
+                    self.spectating.scene().map(|scene| self.directors.witnesses(scene, &shown.event));
+                let story =
+                    || Ok(BridgeToDirector::Story { tick: shown.event.tick, text: shown.event.text.clone() });
+                self.directors
+                    .output
+                    .messages
+                    .extend(links.into_iter().flatten().map(|link| (link, story())));
+            }
         }
+        self.let_in();
         Ok(())
+    }
+
+    /// After an error the link is to be ended.
+    pub fn hear_director(&mut self, link: LinkId, message: DirectorToBridge) -> Result<(), Dismissal> {
+        self.directors.hear(link, message).map(|()| self.let_in())
+    }
+
+    /// Whether all that this director has sent has had its answer.
+    pub fn has_answered(&self, director: LinkId) -> bool {
+        self.directors.is_answered(director)
+    }
+
+    pub fn lose_director(&mut self, link: LinkId) {
+        self.directors.lose(link);
+    }
+
+    fn let_in(&mut self) {
+        match (&self.primed, &self.spectating) {
+            (Some(_), Spectating::Unasked) if !self.directors.is_empty() => {
+                self.spectating = Spectating::Loading(Vec::new());
+                self.output.to_world.push(BridgeToWorld::Spectate);
+            }
+            (Some((primer, _)), Spectating::Current(scene)) => self.directors.welcome(scene, &primer.lore),
+            _ => {}
+        }
+    }
+
+    fn attend(&mut self, character: Id, attending: bool) {
+        let holder = self.puppets.get(&character).map(|puppet| puppet.lease.host);
+        if let Some((link, _)) = self.hosts.iter().find(|(_, host)| Some(host.id) == holder) {
+            self.output.to_hosts.push((*link, BridgeToHost::Attend { character, attending }));
+        }
     }
 
     /// After an error the link is to be ended.
@@ -138,8 +200,21 @@ impl Bridge {
                 self.hosts.retain(|_, host| host.key != key);
                 self.hosts.insert(link, Host { key, id: key.id(), early: BTreeMap::new() });
                 self.output.to_hosts.push((link, BridgeToHost::Welcome { bridge: self.name.clone() }));
+                let held = self
+                    .puppets
+                    .iter()
+                    .filter(|(id, puppet)| puppet.lease.host == key.id() && self.directors.attends(id));
+                held.map(|(id, _)| id.clone())
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .for_each(|id| self.attend(id, true));
             }
             (HostToBridge::Command(command), Some(_)) => return self.command(link, command),
+            (HostToBridge::Offers { character, offers, heed }, Some(host)) => {
+                if self.puppets.get(&character).is_some_and(|puppet| puppet.lease.host == host) {
+                    self.directors.hear_mind(character, offers, heed);
+                }
+            }
             (HostToBridge::EndTurn(round), Some(host)) => {
                 if let Some((_, awaited)) = self.turn.as_mut().filter(|(open, _)| *open == round) {
                     awaited.remove(&host);
@@ -151,13 +226,15 @@ impl Bridge {
         Ok(())
     }
 
-    /// In real time, when [`Self::wake`] next has something to do.
+    /// When [`Self::wake`] next has something to do.
     pub fn next_wake_ms(&self) -> Option<u64> {
-        self.ends.first().map(|(until, _)| *until).filter(|_| !self.is_lockstep())
+        let end = self.ends.first().map(|(until, _)| *until).filter(|_| !self.is_lockstep());
+        end.into_iter().chain(self.directors.next_wake_ms()).min()
     }
 
-    /// Ends the commands whose time is up.
+    /// Ends the commands whose time is up, and answers directors. Call it after each batch of messages.
     pub fn wake(&mut self, now_ms: u64) {
+        self.directors.answer(now_ms);
         if !self.is_lockstep() {
             self.finish_until(now_ms);
         }
@@ -172,6 +249,9 @@ impl Bridge {
         self.disembody(&character);
         let (last, host) = (lease.last.take(), lease.host);
         self.puppets.insert(character.clone(), Puppet { lease, doing: Doing::Nothing, next: None });
+        if self.directors.attends(&character) {
+            self.attend(character.clone(), true);
+        }
         // A mind resumed in lockstep may still be waiting for this outcome, at its proper tick.
         if let Some(receipt) = last.filter(|_| self.is_lockstep()) {
             self.receive(&character, receipt, 0);
@@ -186,6 +266,9 @@ impl Bridge {
     }
 
     fn disembody(&mut self, character: &Id) {
+        if self.directors.attends(character) {
+            self.attend(character.clone(), false);
+        }
         let Some(Puppet { lease, doing, next }) = self.puppets.remove(character) else { return };
         if let Some((_, next)) = next {
             self.tell(&lease, next.number, Position(0), Ending::Fenced);

@@ -5,6 +5,8 @@
 
 mod body;
 mod bridge;
+mod directors;
+mod scene;
 
 pub use body::{Bodies, Body, Motion};
 pub use bridge::{Bridge, BridgeOutput};

@@ -20,7 +20,7 @@ pub(super) fn assemble(pack: &mut Pack, source: &Source, files: Vec<File>, reque
     let library = sort(pack, shelf::library(), &mut whole);
     let mut own = sort(pack, files, &mut whole);
     for layer in [library.tables, std::mem::take(&mut own.tables)] {
-        pack.join(layer).into_iter().for_each(|layer| pack.root.overlay(layer));
+        pack.join(layer, "stock").into_iter().for_each(|layer| pack.root.overlay(layer));
     }
     let mut used = Vec::new();
     for id in cast(pack) {

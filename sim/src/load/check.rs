@@ -1,6 +1,6 @@
 //! Lets each core read and check its part of the tree, and checks what spans them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -9,7 +9,7 @@ use troupe_body::Bodies;
 use troupe_logic::Name;
 use troupe_mind::Persona;
 use troupe_mind::spec::MindSpec;
-use troupe_model::{Id, Sheet};
+use troupe_model::{Direction, Id, Sheet};
 use troupe_pack::Pack;
 use troupe_schema::{Code, KeyPath, Mistakes};
 use troupe_vocabulary::{Compiler, Seen};
@@ -32,9 +32,22 @@ struct Others {
     test: IndexMap<Name, TestSpec>,
 }
 
+/// The cast's minds, compiled.
+#[derive(Default)]
+pub struct Personas(pub BTreeMap<Id, Arc<Persona>>);
+
+impl Personas {
+    pub fn vet(&self, character: &Id, direction: &Direction) -> Result<(), String> {
+        self.0
+            .get(character)
+            .map_or(Ok(()), |persona| persona.vet(&format!("\"{character}\""), &direction.demand))
+    }
+}
+
 pub(super) struct Checked {
     pub edition: Edition,
     pub stage: Stage,
+    pub cast: Personas,
     pub tests: IndexMap<Name, TestSpec>,
     pub doubts: Mistakes,
 }
@@ -52,7 +65,12 @@ pub(super) fn check(pack: &mut Pack) -> Checked {
     stage.check_rules_end(&world, &mut mistakes);
     let (minds, cast) = check_minds(&stage, &others, &mut mistakes);
     for (name, test) in &others.test {
-        test.check(&KeyPath::of(&["test", name]), &stage, &mut mistakes);
+        test.check(&KeyPath::of(&["test", name]), &stage, &cast, &mut mistakes);
+    }
+    for (path, character, direction) in stage.directions() {
+        if let Err(why) = cast.vet(character, direction) {
+            mistakes.refused(Code::Direction, path, &why);
+        }
     }
     for (name, body) in &others.body {
         body.check(&KeyPath::of(&["body", name]), &stage.lore, &mut mistakes);
@@ -84,43 +102,29 @@ pub(super) fn check(pack: &mut Pack) -> Checked {
     Checked {
         edition: Edition { world, characters, stock, bodies, guests: BTreeSet::new() },
         stage,
+        cast,
         tests: others.test,
         doubts,
     }
 }
 
 /// Returns what their tables hold, and the cast.
-fn check_minds(stage: &Stage, others: &Others, mistakes: &mut Mistakes) -> (Seen, Vec<(Id, Arc<Persona>)>) {
-    let (predicates, ids) = (Some(&stage.predicates), Some(&stage.atoms));
-    let mut compiler = Compiler { lore: &stage.lore, predicates, ids, mistakes, seen: Seen::default() };
+fn check_minds(stage: &Stage, others: &Others, mistakes: &mut Mistakes) -> (Seen, Personas) {
+    let (predicates, ids, mut all) = (Some(&stage.predicates), Some(&stage.atoms), Seen::default());
     let mut compile = |path: &[&str], spec: &MindSpec, stock: Option<&Arc<Persona>>| {
-        let persona = Persona::compile(&mut compiler, &KeyPath::of(path), spec, stock);
-        check_calls(
-            &std::mem::take(&mut compiler.seen.calls),
-            &persona.repertoire.names(),
-            compiler.mistakes,
-        );
+        let (path, seen) = (KeyPath::of(path), Seen::default());
+        let mut compiler = Compiler { lore: &stage.lore, predicates, ids, mistakes, seen };
+        let persona = Persona::compile(&mut compiler, &path, spec, stock);
+        persona.check_names(&path, spec, &compiler.seen, compiler.mistakes);
+        all.extend(compiler.seen);
         Arc::new(persona)
     };
     let stock = compile(&["stock"], &others.stock, None);
-    let cast: Vec<_> = others
-        .cast
-        .iter()
-        .map(|(id, spec)| (id.clone(), compile(&["cast", id], spec, Some(&stock))))
-        .collect();
-    let personas = cast.iter().map(|(_, persona)| persona).chain([&stock]);
-    check_calls(
-        &stage.seen.calls,
-        &personas.flat_map(|persona| persona.repertoire.names()).collect(),
-        compiler.mistakes,
-    );
-    (compiler.seen, cast)
-}
-
-fn check_calls(calls: &[(KeyPath, Name)], known: &BTreeSet<&str>, mistakes: &mut Mistakes) {
-    for (path, name) in calls.iter().filter(|(_, name)| !known.contains(name.as_str())) {
-        mistakes.unknown(path, "behaviour or class of lines", name, known.iter().copied());
-    }
+    let cast = others.cast.iter().map(|(id, spec)| (id.clone(), compile(&["cast", id], spec, Some(&stock))));
+    let cast = Personas(cast.collect());
+    let names = cast.0.values().chain([&stock]).flat_map(|persona| persona.repertoire.names());
+    stage.seen.check_calls(&names.collect(), mistakes);
+    (all, cast)
 }
 
 /// All of a character's keys, since the world that it is brought to needs its name and look.

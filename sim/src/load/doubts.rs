@@ -1,18 +1,18 @@
 //! What would not stop a world from running, and would fail silently as it ran.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use troupe_logic::{Name, Term};
-use troupe_mind::Persona;
+use troupe_logic::Name;
 use troupe_model::Id;
 use troupe_schema::{Code, Key, KeyPath, Mistakes, closest};
 use troupe_vocabulary::Seen;
 use troupe_world::spec::WorldSpec;
 use troupe_world::{Possible, Stage};
 
+use super::Personas;
+
 /// `minds` is what the characters' own tables hold.
-pub(super) fn find(world: &WorldSpec, stage: &Stage, minds: &Seen, cast: &[(Id, Arc<Persona>)]) -> Mistakes {
+pub(super) fn find(world: &WorldSpec, stage: &Stage, minds: &Seen, cast: &Personas) -> Mistakes {
     let (mut doubts, mut possible) = (Mistakes::default(), Possible::new(stage));
     for place in possible.unreachable() {
         let doubt = doubts.add(
@@ -70,15 +70,8 @@ fn table(path: &KeyPath) -> Option<(&str, &str)> {
 }
 
 fn roles(world: &WorldSpec, stage: &Stage, minds: &Seen, doubts: &mut Mistakes) {
-    let mut known: BTreeSet<&str> = stage.seen.roles.iter().chain(&minds.roles).map(Name::as_str).collect();
-    let conditions = stage.seen.conditions.iter().chain(&minds.conditions).map(|(_, condition)| condition);
-    for condition in conditions.chain(stage.lore.theory.clauses().map(|clause| clause.body())) {
-        condition.walk(&mut |term| {
-            if let ("role", [_, Term::Atom(role)]) = term.parts() {
-                known.insert(role);
-            }
-        });
-    }
+    let roles = [&stage.seen, minds].map(|seen| seen.roles_among(&stage.lore));
+    let known: BTreeSet<&str> = roles.iter().flatten().map(Name::as_str).collect();
     for (id, member) in &world.cast {
         for (index, role) in member
             .role
@@ -98,7 +91,7 @@ fn roles(world: &WorldSpec, stage: &Stage, minds: &Seen, doubts: &mut Mistakes) 
 }
 
 /// Annotations that call for a behaviour or a class of lines that some character has not got.
-fn unusable(world: &WorldSpec, stage: &Stage, cast: &[(Id, Arc<Persona>)], doubts: &mut Mistakes) {
+fn unusable(world: &WorldSpec, stage: &Stage, cast: &Personas, doubts: &mut Mistakes) {
     for (path, name) in &stage.seen.calls {
         let role = match table(path) {
             Some(("response", id)) => world.response.get(id).and_then(|response| response.role.as_ref()),
@@ -109,7 +102,7 @@ fn unusable(world: &WorldSpec, stage: &Stage, cast: &[(Id, Arc<Persona>)], doubt
             role.is_none_or(|role| world.cast.get(id).is_some_and(|member| member.role.contains(role)))
         };
         if let Some((id, _)) =
-            cast.iter().find(|(id, persona)| applies(id) && persona.repertoire.class(name).next().is_none())
+            cast.0.iter().find(|(id, persona)| applies(id) && persona.repertoire.all(name).next().is_none())
         {
             let doubt =
                 doubts.add(Code::Unusable, path, format!("\"{id}\" cannot use this, having no \"{name}\""));

@@ -7,6 +7,7 @@ mod shelf;
 
 use std::path::{Path, PathBuf};
 
+pub use check::Personas;
 use indexmap::IndexMap;
 pub use shelf::built_in_worlds;
 use troupe_logic::Name;
@@ -33,6 +34,7 @@ pub struct Production {
     pub name: String,
     pub edition: Edition,
     pub stage: Stage,
+    pub cast: Personas,
     pub tests: IndexMap<Name, TestSpec>,
     /// What will not stop it from running, and is probably not what its author meant.
     pub doubts: Option<Report>,
@@ -62,13 +64,13 @@ pub fn load(request: &Request) -> Result<Production, LoadError> {
     let files = source.files(&mut pack)?;
     let checked = assemble::assemble(&mut pack, &source, files, request).then(|| check::check(&mut pack));
     pack.finish()?;
-    let check::Checked { edition, stage, tests, doubts } =
+    let check::Checked { edition, stage, cast, tests, doubts } =
         checked.expect("a pack that cannot be assembled has a mistake");
     pack.report(doubts);
     // The library has keys and games for worlds that want them, and a world that does not is fine.
     let doubts = pack.finish().err().and_then(|doubts| doubts.into_warnings(|file| !shelf::is_library(file)));
     let files = pack.file_names().map(PathBuf::from).filter(|path| path.is_file()).collect();
-    Ok(Production { name: source.name(), edition, stage, tests, doubts, files })
+    Ok(Production { name: source.name(), edition, stage, cast, tests, doubts, files })
 }
 
 /// A character's file, for a host to bring to a world that it has not seen. Only its form can be
@@ -81,12 +83,14 @@ pub fn load_character(path: &Path) -> Result<(Id, Sheet), LoadError> {
     Ok(read.expect("a file that is no character has a mistake"))
 }
 
-pub fn load_script(file: &File, stage: &Stage) -> Result<Script, LoadError> {
-    Script::parse(&file.text, stage).map_err(|mistakes| {
-        let located = mistakes.into_iter().map(|mistake| {
-            let bytes = mistake.within.clone().unwrap_or(0..0);
-            Diagnostic::new(mistake, file, bytes)
-        });
-        Report::new(located.collect()).into()
-    })
+pub fn load_script(file: &File, production: &Production) -> Result<Script, LoadError> {
+    Script::parse(&file.text, &production.stage, &|id, direction| production.cast.vet(id, direction)).map_err(
+        |mistakes| {
+            let located = mistakes.into_iter().map(|mistake| {
+                let bytes = mistake.within.clone().unwrap_or(0..0);
+                Diagnostic::new(mistake, file, bytes)
+            });
+            Report::new(located.collect()).into()
+        },
+    )
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 use troupe_model::protocol::LinkId;
-use troupe_model::{Event, Pace};
-use troupe_sim::{LoadError, Production, Request, Sim, SimOptions, load, load_script};
+use troupe_model::{Dice, Event, Pace};
+use troupe_sim::{LoadError, Party, Production, Request, Sim, SimOptions, load, load_script};
 use troupe_world::{Entry, Script, State};
 
 /// Its name has a space and an accent, so that every test tries such a path.
@@ -39,10 +39,18 @@ pub fn real_time(seed: u64) -> SimOptions {
 }
 
 pub fn lockstep(pack: &Production, seed: u64, ticks: u64, script: &str) -> SimOptions {
-    let script = load_script(&troupe_pack::File::new("script", script), &pack.stage).unwrap();
+    let script = load_script(&troupe_pack::File::new("script", script), pack).unwrap();
     let mut options = SimOptions::lockstep(seed, ticks, script);
     options.host.checkpoint_ticks = Some(10);
     options
+}
+
+pub fn any_party(dice: &mut Dice, hosts: usize) -> Party {
+    match dice.below(2 + hosts) {
+        0 => Party::World,
+        1 => Party::Bridge,
+        host => Party::Host(host - 2),
+    }
 }
 
 /// The state that a journal gives after being stored as JSON.

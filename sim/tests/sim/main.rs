@@ -1,7 +1,9 @@
 //! The three cores, tested together through what authors write and players read.
 
+mod directing;
 mod doubts;
 mod harness;
+mod improvisation;
 mod mind;
 mod mistakes;
 mod narration;
@@ -10,6 +12,7 @@ mod parser;
 mod promises;
 mod protocol;
 mod questions;
+mod repertoire;
 mod samples;
 mod saves;
 mod threads;

@@ -46,6 +46,22 @@ fn check<'a>(cases: impl IntoIterator<Item = (Code, &'a str, &'a str)>) {
 fn each_code_has_a_place_and_a_way_out() {
     check([
         (Code::Toml, "intro = »hello", "quotes"),
+        (Code::Direction, "cast.nan = {}\nscenario.s.b.direct.nan = »'do wlak_to'", "walk_to"),
+        (Code::Direction, "cast.nan = {}\nscenario.s.b.direct.nan = ['go hall', »'mood hapy 1']", "happy"),
+        (Code::UnknownName, "cast.nan = {}\nscenario.s.b.direct.»non = 'go hall'", "nan"),
+        (Code::Missing, "[place.yard.spot]\npump.at = »[1]", "[10, 25]"),
+        (Code::UnknownName, "place.hall.spot.door.at = [0, 0]\ncast.nan.spot = »'dor'", "\"door\""),
+        (Code::UnknownName, "[stock.interaction.i.state]\nfirst.next = »'secnd'\nsecond = {}", "\"second\""),
+        (Code::UnknownName, "[stock.behaviour.b]\nis = »'idel'\nsay = 'Hm.'", "\"idle\""),
+        (Code::UnknownName, "[stock.behaviour.b]\nwhen = »'acting(Me, curius)'\nsay = 'Hm.'", "\"curious\""),
+        (
+            Code::UnknownName,
+            "[stock.behaviour.b]\ntakes = 'Left'\ndo = { call = 'b', with.»Lfet = '1' }",
+            "\"Left\"",
+        ),
+        (Code::UnknownName, "[stock.manner.m]\nprefers = »'explorng'", "\"exploring\""),
+        (Code::Clash, "[action.hum]\nwhen = '»doing(_, greet)'", "behaviour"),
+        (Code::Cycle, "[stock.class]\nnoise.is = »'noise'", "above it"),
         (Code::Toml, "intro = 'Hi.'»\u{a0}", "no-break"),
         (Code::Clash, "[thing.cup]\nfacts = »'in(box)'", "in = \"box\""),
         (Code::Wording, "[action.hum]\ntyped = 'hum'\ntell = '{actor} {»hums}.'", "{give}"),
@@ -189,7 +205,7 @@ fn a_bad_override_is_refused() {
 #[test]
 fn every_bad_line_of_a_script_is_shown() {
     let script = File::new("play.txt", "1 ada look\nsoon ada look\n3\n4 ada\n5 box look\n-1 ada look");
-    let report = report(load_script(&script, &pack(BASE).stage));
+    let report = report(load_script(&script, &pack(BASE)));
     let found: Vec<_> = report.diagnostics().iter().map(|found| (found.mistake.code, found.line)).collect();
     assert_eq!(found, [2, 3, 4, 5, 6].map(|line| (Code::Script, line)));
     assert!(report.to_string().contains("play.txt:5:3"), "{report}");

@@ -57,7 +57,7 @@ fn an_override_reaches_a_character_file_or_a_place() {
 #[test]
 fn a_script_is_sorted_by_tick_and_loses_its_comments() {
     let text = "\u{feff}# Opening\r\n\r\n 5\tAda  say room #4 # aside\r\n2 bo look\r\n2 ada i";
-    let script = load_script(&File::new("script", text), &pack("[place.hall]").stage).unwrap();
+    let script = load_script(&File::new("script", text), &pack("[place.hall]")).unwrap();
     let cues: Vec<_> = script.0.iter().map(|cue| (cue.tick.0, &*cue.who, &*cue.command, cue.line)).collect();
     assert_eq!(cues, [(2, "bo", "look", 4), (2, "ada", "i", 5), (5, "Ada", "say room #4", 3)]);
 }

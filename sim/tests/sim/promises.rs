@@ -3,11 +3,11 @@
 use troupe_logic::Name;
 use troupe_mind::faculty::{self, Faculty};
 use troupe_mind::{Agenda, Context, Persona};
+use troupe_model::Seed;
 use troupe_model::text::MAX_LINE_BYTES;
-use troupe_model::{Dice, Seed};
 use troupe_sim::{Party, Sim, story};
 
-use crate::harness::{Play, lockstep, pack, real_time, rebuilt};
+use crate::harness::{Play, any_party, lockstep, pack, real_time, rebuilt};
 
 /// Three characters who contend for a ball, wander, wait for answers and give hints.
 const CROWD: &str = r#"
@@ -30,14 +30,6 @@ const CROWD: &str = r#"
 
 const SCRIPT: &str = "2 ada hello\n5 bo take ball\n9 ada hint\n12 bo drop ball\n15 ada nod\n20 ada scream\n\
     24 bo out\n30 ada open box\n31 bo say who are you?";
-
-fn any_party(dice: &mut Dice, hosts: usize) -> Party {
-    match dice.below(2 + hosts) {
-        0 => Party::World,
-        1 => Party::Bridge,
-        host => Party::Host(host - 2),
-    }
-}
 
 fn told(sim: &mut Sim) -> Vec<String> {
     sim.take_story().iter().map(|event| story::jsonl(event)).collect()

@@ -37,8 +37,27 @@ fn the_museum_passes_its_story_tests() {
 }
 
 #[test]
+fn the_playground_passes_its_story_tests() {
+    passes_its_story_tests("playground");
+}
+
+#[test]
+fn the_cafe_passes_its_story_tests() {
+    passes_its_story_tests("cafe");
+}
+
+#[test]
+fn the_manor_passes_its_story_tests() {
+    passes_its_story_tests("manor");
+}
+
+#[test]
 fn every_sample_character_can_walk_into_every_sample_world() {
-    assert_eq!(built_in_worlds(), ["bakery", "museum", "pyramid"], "each needs a test above");
+    assert_eq!(
+        built_in_worlds(),
+        ["bakery", "cafe", "manor", "museum", "playground", "pyramid"],
+        "each needs a test above"
+    );
     let characters =
         std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../worlds/characters")).unwrap();
     let with: Vec<_> = characters.map(|file| file.unwrap().path()).collect();

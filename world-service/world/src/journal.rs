@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use troupe_logic::Term;
+use troupe_logic::{Fact, Term};
 use troupe_model::{
-    Changes, Epoch, Event, HostId, Id, Own, Position, Question, Seed, Sight, Tick, Witnessed, is_default,
+    Changes, Epoch, Event, HostId, Id, Own, Position, Question, Seed, Shown, Sight, Tick, Witnessed,
+    is_default,
 };
 
 use crate::Edition;
 use crate::language::Conversation;
 
 /// Few enough to keep one message to a host well within what gRPC allows.
-const FACTS_IN_A_PART: usize = 4096;
+pub(crate) const FACTS_IN_A_PART: usize = 4096;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Entry {
@@ -69,6 +70,9 @@ pub struct Happening {
     pub own: Option<Own>,
     #[serde(skip_serializing_if = "is_default")]
     pub duration_ms: u32,
+    /// For a direction, who gave it and their number for it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub director: Option<(Id, u64)>,
 }
 
 impl Entry {
@@ -88,6 +92,41 @@ impl Happening {
         let own = self.tellings.iter().find(|(reader, _)| reader == player).map(|(_, text)| text);
         Some(own.unwrap_or(&self.event.text).as_str())
             .filter(|text| !text.is_empty() && self.audience.contains(player))
+    }
+
+    /// What a bridge is shown of it, if anything. Many changes go ahead in parts.
+    pub fn shown(&self) -> Vec<Shown> {
+        let blank =
+            Arc::new(Event { position: self.event.position, tick: self.event.tick, ..Event::default() });
+        let public = |facts: &[Fact]| {
+            facts.iter().filter(|fact| !fact.name().starts_with('$')).cloned().collect::<Vec<_>>()
+        };
+        let (removed, added) = (public(&self.changes.removed), public(&self.changes.added));
+        let changes = match removed.len() + added.len() > FACTS_IN_A_PART {
+            false => vec![Changes { removed, added }],
+            true => {
+                let removed = removed
+                    .chunks(FACTS_IN_A_PART)
+                    .map(|part| Changes { removed: part.into(), added: Vec::new() });
+                removed
+                    .chain(
+                        added
+                            .chunks(FACTS_IN_A_PART)
+                            .map(|part| Changes { removed: Vec::new(), added: part.into() }),
+                    )
+                    .collect()
+            }
+        };
+        let mut parts: Vec<Shown> = changes
+            .into_iter()
+            .map(|changes| Shown { event: blank.clone(), changes, duration_ms: 0 })
+            .collect();
+        if let Some(last) = parts.last_mut().filter(|_| self.event.is_story() || self.own.is_some()) {
+            (last.event, last.duration_ms) = (self.event.clone(), self.duration_ms);
+        } else {
+            parts.retain(|part| !part.changes.is_empty());
+        }
+        parts
     }
 
     /// The share of it that the `held` characters may know, if there is any.

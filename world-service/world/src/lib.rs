@@ -14,7 +14,7 @@ mod story;
 mod world;
 
 pub use journal::{Entry, Happening, Record};
-pub use script::{Cue, Script};
+pub use script::{Script, ScriptLine};
 pub use spec::Edition;
 pub use stage::{Possible, Stage};
 pub use state::State;

@@ -2,57 +2,78 @@
 
 use std::ops::Range;
 
-use troupe_model::Tick;
 use troupe_model::text::clean;
+use troupe_model::{Direction, Giver, Id, Tick};
 use troupe_schema::{Code, KeyPath, Mistake};
 
 use crate::Stage;
 use crate::story::player_id;
 
-/// Cues in order of tick, and within a tick as written.
+const FORM: &str = "a line is TICK WHO COMMAND, such as `3 ada look` or `5 director tory act curious`";
+
+/// Lines in order of tick, and within a tick as written.
 #[derive(Debug, Clone, Default)]
-pub struct Script(pub Vec<Cue>);
+pub struct Script(pub Vec<ScriptLine>);
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Cue {
+pub struct ScriptLine {
     pub tick: Tick,
     pub who: String,
     pub command: String,
+    /// For a director's line, whom it is for and what it asks.
+    pub direction: Option<(Id, Direction)>,
     /// Its line in the file, from 1.
     pub line: usize,
 }
 
+/// Says what is wrong with a direction that only its character's repertoire can show.
+pub type Vet<'a> = &'a dyn Fn(&Id, &Direction) -> Result<(), String>;
+
 impl Script {
     /// Each mistake's `within` is its place in `text`.
-    pub fn parse(text: &str, stage: &Stage) -> Result<Self, Vec<Mistake>> {
-        let (mut cues, mut mistakes, mut offset) = (Vec::new(), Vec::new(), 0);
+    pub fn parse(text: &str, stage: &Stage, vet: Vet<'_>) -> Result<Self, Vec<Mistake>> {
+        let (mut lines, mut mistakes, mut offset) = (Vec::<ScriptLine>::new(), Vec::new(), 0);
         for (index, line) in text.split_inclusive('\n').enumerate() {
-            match cue(line, index + 1, stage) {
-                Ok(cue) => cues.extend(cue),
-                Err((at, message, help)) => {
-                    let mut mistake = Mistake::new(Code::Script, &KeyPath::default(), message);
-                    mistake.within(offset + at.start..offset + at.end).help(help);
-                    mistakes.push(mistake);
+            match read(line, index + 1, stage, vet) {
+                Ok(line) => lines.extend(line),
+                Err(mut mistake) => {
+                    mistake.within = mistake.within.map(|at| offset + at.start..offset + at.end);
+                    mistakes.push(*mistake);
                 }
             }
             offset += line.len();
         }
-        cues.sort_by_key(|cue| cue.tick);
-        if mistakes.is_empty() { Ok(Self(cues)) } else { Err(mistakes) }
+        lines.sort_by_key(|line| line.tick);
+        // Tasks that are given to one character in one tick are meant to be done in turn.
+        for together in lines.chunk_by_mut(|a, b| a.tick == b.tick) {
+            let mut busy = std::collections::BTreeSet::new();
+            let directions = together.iter_mut().filter_map(|line| line.direction.as_mut());
+            for (character, task) in directions.filter(|(_, direction)| direction.demand.is_task()) {
+                task.queued |= !busy.insert(character.clone());
+            }
+        }
+        if mistakes.is_empty() { Ok(Self(lines)) } else { Err(mistakes) }
     }
 
-    pub(crate) fn at(&self, tick: Tick) -> &[Cue] {
-        let rest = &self.0[self.0.partition_point(|cue| cue.tick < tick)..];
-        &rest[..rest.partition_point(|cue| cue.tick == tick)]
+    pub(crate) fn at(&self, tick: Tick) -> &[ScriptLine] {
+        let rest = &self.0[self.0.partition_point(|line| line.tick < tick)..];
+        &rest[..rest.partition_point(|line| line.tick == tick)]
     }
 }
 
-fn cue(
-    line: &str,
-    number: usize,
-    stage: &Stage,
-) -> Result<Option<Cue>, (Range<usize>, String, &'static str)> {
-    const FORM: &str = "a line is TICK WHO COMMAND, such as `3 ada look`";
+fn mistake(at: &Range<usize>, message: impl Into<String>, help: &str) -> Box<Mistake> {
+    let mistake = Mistake::new(Code::Script, &KeyPath::default(), message);
+    Box::new(Mistake { within: Some(at.clone()), help: Some(help.into()), ..mistake })
+}
+
+fn refusal(at: &Range<usize>, why: &str) -> Box<Mistake> {
+    Box::new(Mistake {
+        within: Some(at.clone()),
+        ..Mistake::refused(Code::Direction, &KeyPath::default(), why)
+    })
+}
+
+fn read(line: &str, number: usize, stage: &Stage, vet: Vet<'_>) -> Result<Option<ScriptLine>, Box<Mistake>> {
     // Within a line, only a `#` that stands alone starts a comment, so that one can say "room #4".
     let alone = |at: &usize| {
         line[..*at].trim().is_empty()
@@ -68,15 +89,26 @@ fn cue(
     let whole = tick.start..line.trim_end().len();
     let when = line[tick.clone()]
         .parse()
-        .map_err(|_| (tick.clone(), format!("\"{}\" is not a tick", &line[tick.clone()]), FORM))?;
-    let who = field(tick.end).ok_or((whole.clone(), "this line names nobody".into(), FORM))?;
-    let command = clean(&line[who.end..]);
-    if command.is_empty() {
-        return Err((whole, "this line has no command".into(), FORM));
-    }
-    if line[who.clone()].eq_ignore_ascii_case("director") {
-        return Err((who, "this Troupe's characters take no direction".into(), "WHO is a player's name"));
-    }
-    player_id(stage, &line[who.clone()]).map_err(|why| (who.clone(), why, "WHO is a player's name"))?;
-    Ok(Some(Cue { tick: Tick(when), who: line[who].into(), command, line: number }))
+        .map_err(|_| mistake(&tick, format!("\"{}\" is not a tick", &line[tick.clone()]), FORM))?;
+    let who = field(tick.end).ok_or_else(|| mistake(&whole, "this line names nobody", FORM))?;
+    let first = field(who.end).ok_or_else(|| mistake(&whole, "this line has no command", FORM))?;
+    let direction = if line[who.clone()].eq_ignore_ascii_case("director") {
+        let character = stage.character(&line[first.clone()]).map_err(|why| refusal(&first, &why))?;
+        let words = field(first.end).ok_or_else(|| mistake(&whole, "this line has no direction", FORM))?.start
+            ..whole.end;
+        let direction = stage.direction(&line[words.clone()], Giver::Script);
+        let direction = direction.and_then(|direction| vet(&character, &direction).map(|()| direction));
+        Some((character, direction.map_err(|why| refusal(&words, &why))?))
+    } else {
+        player_id(stage, &line[who.clone()])
+            .map_err(|why| mistake(&who, why, "WHO is a player's name, or `director`"))?;
+        None
+    };
+    Ok(Some(ScriptLine {
+        tick: Tick(when),
+        command: clean(&line[who.end..]),
+        who: line[who].into(),
+        direction,
+        line: number,
+    }))
 }

@@ -57,6 +57,10 @@ pub struct WorldSpec {
     pub thread: IndexMap<Name, BehaviourSpec>,
     /// Puzzles, and the hints for them.
     pub problem: IndexMap<Name, ProblemSpec>,
+    /// Directions written in advance. Each scenario is a table of beats, which start in the order written.
+    pub scenario: IndexMap<Name, IndexMap<Name, BeatSpec>>,
+    /// Roles that a director may assign, besides those that the cast and the world's own tables name.
+    pub roles: Vec<Name>,
 }
 
 /// A place.
@@ -82,6 +86,65 @@ pub struct PlaceSpec {
     /// Facts about it at the start, without their first argument: `dark` for `dark(cellar)`.
     #[serde(skip_serializing_if = "is_default")]
     pub facts: Vec<String>,
+    /// Positions within it. Whoever comes in stands at the first.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub spot: IndexMap<Id, SpotSpec>,
+}
+
+/// A position within a place.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct SpotSpec {
+    /// Its paces east and south of any fixed point, such as `[10, 25]`.
+    pub at: Vec<i32>,
+    /// What it is called. The default is its id.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// Other names that players and directors may type.
+    #[serde(skip_serializing_if = "is_default")]
+    pub also: Vec<String>,
+    /// The article before its name, if that is not `the`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub article: Option<Article>,
+    /// The word for being there, such as `on` or `under`. The default is `at`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stand: Option<String>,
+    /// An emoji for it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub icon: Option<String>,
+    /// The tempers in which characters are drawn to it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub mood: Vec<Name>,
+    /// Its description.
+    #[serde(skip_serializing_if = "is_default")]
+    pub look: Vec<Short<Passage>>,
+    /// Its properties, as facts without their first argument: `cover` for `cover(hedge)`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub facts: Vec<String>,
+}
+
+/// A part of a scenario. It starts after the one before it, as soon as its times and condition allow.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct BeatSpec {
+    /// The earliest tick at which it starts.
+    #[serde(skip_serializing_if = "is_default")]
+    pub at: Option<u32>,
+    /// The fewest ticks since the beat before it started.
+    #[serde(skip_serializing_if = "is_default")]
+    pub after: Option<u32>,
+    /// The condition that it waits for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub when: Option<String>,
+    /// The ticks since the beat before it after which it stops waiting for `when`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub latest: Option<u32>,
+    /// What everybody reads as it starts. Of several wordings, the seed picks one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub tell: Vec<String>,
+    /// Directions, by character. A character's tasks are done in turn, after any from earlier beats.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub direct: IndexMap<Id, Vec<String>>,
 }
 
 /// A way out. Text alone is its `to`.
@@ -134,6 +197,9 @@ pub struct ThingSpec {
     /// The place, thing or character that holds it at the start. Without one it is offstage.
     #[serde(rename = "in", skip_serializing_if = "is_default")]
     pub holder: Option<Id>,
+    /// The spot at which it starts.
+    #[serde(skip_serializing_if = "is_default")]
+    pub spot: Option<Id>,
     /// Its description.
     #[serde(skip_serializing_if = "is_default")]
     pub look: Vec<Short<Passage>>,
@@ -167,6 +233,9 @@ pub struct CastSpec {
     /// The place where it starts. The default is the world's `start`.
     #[serde(rename = "in", skip_serializing_if = "is_default")]
     pub place: Option<Id>,
+    /// The spot at which it starts. The default is its place's first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub spot: Option<Id>,
     /// Its roles.
     #[serde(skip_serializing_if = "is_default")]
     pub role: Vec<Name>,
@@ -212,7 +281,7 @@ pub struct ActionSpec {
     /// How it is narrated to those who see the actor only afterwards.
     #[serde(skip_serializing_if = "is_default")]
     pub arrive: Option<String>,
-    /// What a player who did it then reads: a variable's description, `inventory` or `help`.
+    /// What a player who did it then reads: a variable's description, `inventory`, `spots` or `help`.
     #[serde(skip_serializing_if = "is_default")]
     pub show: Option<Name>,
     /// How it moves a typical witness.

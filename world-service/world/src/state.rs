@@ -5,13 +5,18 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use troupe_logic::Facts;
-use troupe_model::{Epoch, Id, Position, Question, Receipt, Seed, Sight, Tick, Verdict};
+use troupe_model::{Epoch, Heed, Id, Position, Question, Receipt, Seed, Sight, Tick, Verdict};
 
 use crate::language::Conversation;
 use crate::{Edition, Entry, Record};
 
 /// How many of a character's receipts are kept to answer repeats.
 const RECEIPTS_KEPT: usize = 16;
+
+/// How many directors' numbers are kept, and how many of each one's. A bridge lets a character have
+/// no more than that many directions unanswered.
+const DIRECTORS_KEPT: usize = 1024;
+const DIRECTIONS_KEPT: usize = Heed::MAX_REFUSALS;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct State {
@@ -24,6 +29,9 @@ pub struct State {
     pub(crate) characters: BTreeMap<Id, Character>,
     pub(crate) players: BTreeMap<Id, Player>,
     pub(crate) asked: Vec<(Id, Question)>,
+    /// Each director's recent numbers, with the positions of their events.
+    #[serde(default)]
+    directors: BTreeMap<Id, VecDeque<(u64, Position)>>,
     views: Views,
 }
 
@@ -72,6 +80,7 @@ impl State {
             Record::Event(happening) => {
                 self.seq = self.seq.max(happening.event.seq);
                 self.change(&happening.changes);
+                happening.director.iter().for_each(|(director, number)| self.keep_number(director, *number));
                 happening.sights.iter().for_each(|sight| self.views.apply(sight));
                 if let (Some(actor), Some(own)) = (&happening.event.actor, &happening.own) {
                     self.keep(
@@ -111,6 +120,26 @@ impl State {
             receipts.pop_front();
         }
         receipts.push_back(receipt);
+    }
+
+    fn keep_number(&mut self, director: &Id, number: u64) {
+        let numbers = self.directors.entry(director.clone()).or_default();
+        numbers.drain(..numbers.len().saturating_sub(DIRECTIONS_KEPT - 1));
+        numbers.push_back((number, self.position));
+        if self.directors.len() > DIRECTORS_KEPT
+            && let Some((quietest, _)) =
+                self.directors.iter().min_by_key(|(_, numbers)| numbers.back().map(|last| last.1))
+        {
+            self.directors.remove(&quietest.clone());
+        }
+    }
+
+    /// The answer to a direction whose number has been reached already.
+    pub(crate) fn repeated(&self, director: &Id, number: u64) -> Option<Result<Position, String>> {
+        let numbers = self.directors.get(director)?;
+        let (last, _) = numbers.back().filter(|(last, _)| (1..=*last).contains(&number))?;
+        let kept = numbers.iter().find(|(kept, _)| *kept == number).map(|(_, position)| *position);
+        Some(kept.ok_or_else(|| format!("That number is lower than {last}, which has been answered.")))
     }
 
     pub(crate) fn view(&self, person: &Id) -> impl Iterator<Item = &Id> + Clone + use<'_> {

@@ -32,15 +32,13 @@ impl Faculty for Believability {
             .in_view("thing")
             .filter(|id| holder(id).is_some_and(|holder| cx.is_a(holder, "place")))
             .collect();
-        let mut given = cx.bindings();
+        let mut given = cx.standing();
         for (variable, ids) in [("Who", people), ("Thing", things)] {
             ids.get(agenda.dice.below(ids.len()))
                 .into_iter()
                 .for_each(|id| given.set(variable, (*id).into()));
         }
-        let idle: Vec<_> =
-            cx.persona.repertoire.class("idle").filter(|idle| !agenda.is_running(&idle.id)).collect();
-        if let Some(choice) = cx.best(idle.into_iter(), &given, agenda.dice) {
+        if let Some(choice) = agenda.fresh_for(cx, "idle", || vec![given]) {
             let fit = (20 - cx.distance(&choice.behaviour)).max(-40);
             let reason = format!("{} suits its mood", choice.behaviour.id);
             agenda.propose(Proposal { choice, answers: None, fit, mark: Term::TRUE, reason });

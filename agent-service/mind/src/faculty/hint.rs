@@ -8,7 +8,7 @@ use troupe_logic::{Name, Term};
 use troupe_model::{Annotation, Event, Id, Step, Tick};
 
 use super::{Faculty, first_version};
-use crate::{Agenda, Choice, Context, Persona, Proposal};
+use crate::{Agenda, Choice, Context, Persona, Proposal, Stimulus};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Hint {
@@ -70,7 +70,9 @@ fn is_told_by(step: &Step, event: &Event) -> bool {
         })
     };
     match step {
-        Step::Call { hint: Some(hint), .. } => is_said(hint),
+        Step::Call { with, .. } => {
+            with.iter().filter_map(|(_, hint)| hint.as_text()).any(|hint| is_said(hint))
+        }
         Step::Act(acts) => acts.iter().any(|act| {
             let same = |(ours, theirs): (&Term, &Term)| {
                 ours.as_text().map_or(!ours.is_ground() || ours == theirs, |text| is_said(text))
@@ -91,7 +93,7 @@ impl Faculty for Hint {
     }
 
     /// A hint that another has given is not given again.
-    fn witness(&mut self, cx: &Context<'_>, event: &Event) -> Option<Name> {
+    fn witness(&mut self, cx: &Context<'_>, event: &Event, _: &Stimulus) -> Option<Name> {
         let problems = cx.annotated("problem").filter(|_| event.source == "hint");
         let mut hints =
             problems.flat_map(|problem| problem.behaviours.iter().map(move |hint| (problem, hint)));

@@ -3,16 +3,18 @@
 //! A new faculty is a new module and a line in [`standard`]. The scheduler does not change.
 
 mod believability;
+mod direction;
 mod game;
 mod hint;
+mod interaction;
 mod response;
 mod thread;
 
 use serde_json::Value;
-use troupe_logic::{Name, Term};
+use troupe_logic::{Fact, Name, Term};
 use troupe_model::{Event, Tick};
 
-use crate::{Agenda, Context, Persona};
+use crate::{Agenda, Context, Persona, Stimulus};
 
 /// A faculty must decide with integers and the agenda's dice, so that a seed replays it.
 pub trait Faculty: Send {
@@ -39,8 +41,13 @@ pub trait Faculty: Send {
     }
 
     /// Takes in another's act. It may name a behaviour of its own that this makes as good as done.
-    fn witness(&mut self, _cx: &Context<'_>, _event: &Event) -> Option<Name> {
+    fn witness(&mut self, _cx: &Context<'_>, _event: &Event, _stimulus: &Stimulus) -> Option<Name> {
         None
+    }
+
+    /// What it takes to be true without having seen it. Conditions can read these facts.
+    fn suppose(&self, _now: Tick) -> Vec<Fact> {
+        Vec::new()
     }
 
     /// Updates its state from what the mind has sensed. It is called before each decision.
@@ -65,6 +72,8 @@ pub trait Faculty: Send {
 /// The faculties of Troupe's own minds.
 pub fn standard() -> Vec<Box<dyn Faculty>> {
     vec![
+        Box::new(direction::Direction),
+        Box::new(interaction::Interaction::default()),
         Box::new(response::Response),
         Box::new(hint::Hint::default()),
         Box::new(game::Game),

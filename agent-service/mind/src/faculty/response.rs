@@ -16,7 +16,10 @@ pub(super) struct Response;
 fn subject(stimulus: &Stimulus) -> Option<&Term> {
     let about = |arg: &&Term| **arg != Term::atom("nothing");
     let asked = stimulus.act.args().iter().skip(1).find(about).filter(|_| stimulus.is("question"));
-    asked.or(stimulus.bindings.get("Words")).filter(|_| stimulus.aim == Aim::Me)
+    // The words of an order or an invitation are part of the act, and ask nothing.
+    asked
+        .or(stimulus.bindings.get("Words").filter(|_| !stimulus.is("voiced")))
+        .filter(|_| stimulus.aim == Aim::Me)
 }
 
 impl Faculty for Response {
@@ -33,7 +36,9 @@ impl Faculty for Response {
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
         for stimulus in cx.stimuli {
             let lent = cx.annotated("response").flat_map(|annotation| &annotation.behaviours);
-            let fitting = lent.chain(cx.persona.repertoire.responses()).filter_map(|response| {
+            let keys = stimulus.keys();
+            let keys: Vec<&str> = keys.iter().map(String::as_str).collect();
+            let fitting = lent.chain(cx.persona.repertoire.responses(&keys)).filter_map(|response| {
                 let fits = response.on.iter().filter_map(|trigger| stimulus.fit(trigger, &stimulus.bindings));
                 let (closeness, bindings) =
                     fits.max_by_key(|(closeness, _)| *closeness).filter(|_| cx.suits(response))?;

@@ -48,7 +48,7 @@ impl Faculty for Thread {
         }
         cx.persona
             .repertoire
-            .threads()
+            .threads(|classes| cx.irrelevant(classes).is_none())
             .filter(|_| is_own)
             .for_each(|thread| offer(cx, agenda, thread, &Term::TRUE));
     }
@@ -59,8 +59,12 @@ fn offer(cx: &Context<'_>, agenda: &mut Agenda<'_>, thread: &Arc<Behaviour>, mar
     if agenda.is_running(&thread.id) || !cx.suits(thread) {
         return;
     }
+    let rested = cx.last_did(thread).map(|last| last + thread.rest.into()).unwrap_or_default();
+    if rested > cx.now {
+        return agenda.wake_by(rested);
+    }
     let Some(choice) = cx.ready(thread, &cx.bindings()) else { return };
-    let waited = cx.now.since(cx.last_did(thread).map(|last| last + thread.rest.into()).unwrap_or_default());
+    let waited = cx.now.since(rested);
     let urge = 2 * thread.binding - 70;
     let fit = urge.max((urge + (waited / 3).min(1000) as i32).min(MOST_IMPATIENT));
     agenda.propose(Proposal {

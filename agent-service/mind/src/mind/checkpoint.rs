@@ -38,6 +38,7 @@ impl Mind {
             ("attention", serde_json::to_value(&memory.attention)?),
             ("history", serde_json::to_value(&memory.history)?),
             ("enquiries", serde_json::to_value(&memory.enquiries)?),
+            ("constraints", serde_json::to_value(&memory.constraints)?),
             ("will", serde_json::to_value(&self.will)?),
         ];
         let faculties = self.faculties.iter().filter_map(|faculty| Some((faculty.name(), faculty.save()?)));
@@ -62,6 +63,7 @@ impl Mind {
                 "attention" => first_version(version, state).map(|section| memory.attention = section),
                 "history" => first_version(version, state).map(|section| memory.history = section),
                 "enquiries" => first_version(version, state).map(|section| memory.enquiries = section),
+                "constraints" => first_version(version, state).map(|section| memory.constraints = section),
                 "will" => first_version(version, state).map(|section| self.will = section),
                 _ => match self.faculties.iter_mut().find(|faculty| faculty.name() == name) {
                     Some(faculty) => faculty.restore(version, state),

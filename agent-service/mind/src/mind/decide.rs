@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use troupe_logic::{Name, Term};
-use troupe_model::{Behaviour, Dice, Mood, Step, Tick, Trace};
+use troupe_model::{Dice, Event, Mood, Tick, Trace};
 
 use super::{Doing, Mind, Note};
 use crate::agenda::Source;
-use crate::executor::{Effects, Progress, Run};
+use crate::executor::{Effects, Run};
+use crate::repertoire::reads;
 use crate::{Agenda, Candidate, Context, Rank};
 
 /// A winner may turn out to need no act. This many are tried before the mind rests for a tick.
@@ -43,6 +44,8 @@ impl Mind {
             let cx = self.given.context(&self.memory, now);
             self.faculties.iter_mut().for_each(|faculty| faculty.reflect(&cx));
             let mut dice = self.will.dice.clone();
+            cx.roll(&mut dice);
+            self.will.runs.iter_mut().for_each(|run| run.review(&cx));
             let agenda = self.build_agenda(&cx, &mut dice);
             let (winner, wake) = (agenda.winner().cloned(), agenda.wake);
             let questions = agenda.questions.clone();
@@ -55,7 +58,8 @@ impl Mind {
             match step {
                 Some(Stepped { note, before, intent: Some(intent) }) => {
                     self.will.last_number = intent.number;
-                    self.will.doing = Some(Doing { number: intent.number, note: Some(note), before });
+                    self.will.doing =
+                        Some(Doing { number: intent.number, rank: note.run.rank, note: Some(note), before });
                     return Some(intent);
                 }
                 Some(Stepped { note, .. }) => self.apply(note, now),
@@ -75,11 +79,14 @@ impl Mind {
 
     /// The candidates as they stand, with their energies. Asking changes nothing.
     pub fn agenda(&self, now: Tick) -> Vec<Candidate> {
-        self.build_agenda(&self.given.context(&self.memory, now), &mut self.will.dice.clone()).candidates
+        let (cx, mut dice) = (self.given.context(&self.memory, now), self.will.dice.clone());
+        cx.roll(&mut dice);
+        self.build_agenda(&cx, &mut dice).candidates
     }
 
     /// Brings annotations and mood up to date. False while it must wait for the world's answer.
     fn take_stock(&mut self, now: Tick) -> bool {
+        self.keep_in_line(now);
         let (given, memory, will) = (&self.given, &mut self.memory, &mut self.will);
         memory.attention.keep_up(now, will.runs.iter().any(|run| run.rank == Rank::Unbreakable));
         memory.enquiries.expire(now);
@@ -99,15 +106,10 @@ impl Mind {
         }
         memory.affect.surround(&given.lore, &given.persona, now, &surroundings);
         // Affordances change with almost every act, so only a mind that has a use for them asks.
-        let lent =
+        let mut lent =
             memory.places.annotations(Some(place)).iter().flat_map(|annotation| &annotation.behaviours);
         if !memory.beliefs.knows_affordances
-            && given
-                .persona
-                .repertoire
-                .conditional()
-                .chain(lent)
-                .any(|behaviour| reads_affordances(behaviour))
+            && (given.persona.reads_affordances || lent.any(|behaviour| reads(behaviour, "affords")))
         {
             self.questions.push(Term::new("affordances", [(&given.id).into()]));
         }
@@ -120,23 +122,34 @@ impl Mind {
         true
     }
 
-    /// Being addressed may cut short an act that is committed, but nothing overtakes one that is not.
-    fn is_free_to_act(&self) -> bool {
-        let may_cut_in = self.memory.attention.is_addressed()
-            && self.will.runs.iter().all(|run| run.rank < Rank::Unbreakable);
-        self.will.doing.as_ref().is_none_or(|doing| doing.note.is_none() && may_cut_in)
+    /// Whether it has been addressed or given a task, either of which may cut an act short.
+    pub(super) fn is_called_on(&self) -> bool {
+        self.memory.attention.is_addressed() || self.memory.constraints.has_urgent_task()
     }
 
-    fn build_agenda<'a>(&'a self, cx: &Context<'_>, dice: &'a mut Dice) -> Agenda<'a> {
-        let mut agenda = Agenda::new(cx.now, &self.will.drives, &self.will.runs, dice);
+    /// Nothing overtakes an act that is not yet committed.
+    fn is_free_to_act(&self) -> bool {
+        let may_cut_in =
+            || self.is_called_on() && self.will.runs.iter().all(|run| run.rank < Rank::Unbreakable);
+        self.will.doing.as_ref().is_none_or(|doing| doing.note.is_none() && may_cut_in())
+    }
+
+    fn build_agenda<'a>(&'a self, cx: &Context<'a>, dice: &'a mut Dice) -> Agenda<'a> {
+        let mut agenda = Agenda::new(cx, &self.will.drives, &self.will.runs, dice);
         for faculty in &self.faculties {
             agenda.faculty = faculty.name();
             faculty.propose(cx, &mut agenda);
         }
-        if self.will.doing.is_some() {
-            agenda.require(Rank::Answering, "the body is busy");
+        if let Some(doing) = &self.will.doing {
+            let is_answering =
+                self.will.runs.iter().any(|run| run.rank == Rank::Answering && !run.is_engaged());
+            agenda.rule_out("the body is busy", |candidate| match (&candidate.source, candidate.rank) {
+                (Source::New(_), Rank::Directed) => cx.constraints.has_urgent_task(),
+                (Source::New(_), Rank::Answering) => doing.rank <= Rank::Answering && !is_answering,
+                _ => false,
+            });
         } else if !agenda.questions.is_empty() && self.memory.attention.is_addressed() {
-            agenda.require(Rank::Answering, "it is finding out what to answer");
+            agenda.rule_out("it is finding out what to answer", |candidate| candidate.rank > Rank::Free);
         }
         agenda
     }
@@ -156,35 +169,36 @@ impl Mind {
                     proposal.reason,
                     &proposal.choice.behaviour,
                 );
+                run.under = winner.under;
                 run.enter(cx, proposal.choice, 0, &mut effects);
                 (run, true, proposal.answers)
             }
         };
-        // The first act of an answer to an outside stimulus is in its trace. Later ones link to it.
+        // The first act that follows an outside stimulus or a direction is in its trace. Later ones link to it.
         let stimulus = cx.stimuli.iter().find(|stimulus| Some(stimulus.seq) == answers);
-        stimulus.into_iter().for_each(|stimulus| run.trace = stimulus.trace.clone());
-        let (trace, follows) = match stimulus.is_some_and(|stimulus| stimulus.is_first) {
+        let direction = run.under.and_then(|id| cx.constraints.get(id)).filter(|_| begins);
+        let cause = stimulus
+            .map(|stimulus| (&stimulus.trace, stimulus.is_first))
+            .or(direction.map(|held| (&held.trace, !held.begun)));
+        cause.into_iter().for_each(|(trace, _)| run.trace = trace.clone());
+        let (trace, follows) = match cause.is_some_and(|(_, is_first)| is_first) {
             true => (run.trace.clone(), Trace::default()),
             false => (Trace::default(), run.trace.clone()),
         };
-        let before = self
-            .faculties
-            .iter()
-            .any(|faculty| faculty.persists() && faculty.name() == run.faculty)
-            .then(|| run.clone());
-        let act = match run.advance(cx, dice, &mut effects) {
-            Progress::Act(act) => Some(act),
-            Progress::Quiet => None,
-            Progress::Failed => {
-                run.abandon();
-                None
-            }
-        };
-        let note = Note { run, begins, answers, effects };
+        let persists =
+            self.faculties.iter().any(|faculty| faculty.persists() && faculty.name() == run.faculty);
+        let before = (persists || cx.insists(run.under)).then(|| run.clone());
+        let progress = run.advance(cx, dice, &mut effects);
+        let failure =
+            progress.as_ref().err().map(|why| format!("{} could not go on, because {why}.", cx.name()));
+        if failure.is_some() {
+            run.abandon();
+        }
+        let (act, note) = (progress.unwrap_or_default(), Note { run, begins, answers, effects, failure });
         let intent = act.map(|act| Intent {
             number: self.will.last_number + 1,
             act,
-            source: note.run.faculty.clone(),
+            source: note.run.under.map_or_else(|| note.run.faculty.clone(), |_| Event::DIRECTION),
             mood: cx.mood.clone(),
             reason: note.run.reason.clone(),
             note: serde_json::to_string(&note).unwrap_or_default().into(),
@@ -193,16 +207,4 @@ impl Mind {
         });
         Some(Stepped { note, before, intent })
     }
-}
-
-fn reads_affordances(behaviour: &Behaviour) -> bool {
-    let branches = behaviour
-        .all_steps()
-        .into_iter()
-        .filter_map(|step| if let Step::If { when, .. } = step { Some(when) } else { None });
-    let mut found = false;
-    for condition in branches.chain([&behaviour.when]) {
-        condition.term().walk(&mut |term| found |= term.parts().0 == "affords");
-    }
-    found
 }

@@ -2,6 +2,8 @@
 
 mod checkpoint;
 mod decide;
+mod direct;
+mod offers;
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -9,18 +11,21 @@ use std::sync::Arc;
 pub use checkpoint::RestoreError;
 pub use decide::Intent;
 use serde::{Deserialize, Serialize};
-use troupe_model::{Answer, Dice, Ending, Event, Id, Lore, Own, Pace, Question, Seed, Sight, Tick};
+use troupe_model::{
+    Answer, Dice, Direction, Ending, Event, Id, Lore, Own, Pace, Question, Seed, Sight, Tick,
+};
 
 use crate::affect::Affect;
 use crate::agenda::Drives;
 use crate::attention::{Aim, Attention};
 use crate::beliefs::Beliefs;
+use crate::constraints::Constraints;
 use crate::enquiries::Enquiries;
 use crate::executor::{Effects, Run};
 use crate::faculty::Faculty;
 use crate::history::History;
 use crate::places::Places;
-use crate::{Context, Persona, Stimulus};
+use crate::{Context, Persona, Rank, Stimulus};
 
 /// Past this many behaviours under way, the one neglected longest is dropped.
 const MAX_RUNS: usize = 8;
@@ -52,6 +57,7 @@ struct Memory {
     attention: Attention,
     history: History,
     enquiries: Enquiries,
+    constraints: Constraints,
 }
 
 /// What a decision changes.
@@ -69,6 +75,7 @@ struct Will {
 #[derive(Serialize, Deserialize)]
 struct Doing {
     number: u64,
+    rank: Rank,
     /// Taken once the act is seen to be committed.
     note: Option<Note>,
     /// The run as it was, if a refusal is to be tried again.
@@ -86,6 +93,9 @@ struct Note {
     answers: Option<u64>,
     #[serde(flatten)]
     effects: Effects,
+    /// Why the run has ended badly. Such a note has no act, so it is never stored.
+    #[serde(skip)]
+    failure: Option<String>,
 }
 
 impl Given {
@@ -103,6 +113,9 @@ impl Given {
             enquiries: &memory.enquiries,
             quirk: self.quirk,
             failure: &self.failure,
+            constraints: &memory.constraints,
+            chance: Cell::new(0),
+            elapsed: Cell::new(0),
         }
     }
 }
@@ -137,9 +150,9 @@ impl Mind {
         std::mem::take(&mut self.questions)
     }
 
-    /// What is wrong with a condition that it has tried, for its author.
-    pub fn take_warning(&mut self) -> Option<String> {
-        self.given.failure.take()
+    /// For its author: a condition that cannot be evaluated, or a written direction that cannot be followed.
+    pub fn take_warnings(&mut self) -> impl Iterator<Item = String> {
+        self.memory.constraints.warnings.drain(..).chain(self.given.failure.take())
     }
 
     /// Call it before [`Self::witness`] of the same event.
@@ -158,16 +171,30 @@ impl Mind {
         if event.actor.as_ref() == Some(id) {
             own.into_iter().for_each(|own| self.see_own_act(own, event));
         } else if event.is_story() {
-            let cx = self.given.context(&self.memory, event.tick);
-            let done: Vec<_> =
-                self.faculties.iter_mut().filter_map(|faculty| faculty.witness(&cx, event)).collect();
-            let stimulus = Stimulus::of(&cx, event);
-            done.iter().for_each(|behaviour| self.memory.history.record(behaviour, event.tick));
-            if self.will.runs.iter_mut().any(|run| run.hear(&stimulus))
-                || self.memory.attention.notice(stimulus, event)
-            {
-                self.rouse();
-            }
+            self.see_others_act(event);
+        } else if let Some(direction) = Direction::of(event) {
+            self.take_direction(direction, event);
+        }
+    }
+
+    fn see_others_act(&mut self, event: &Event) {
+        let cx = self.given.context(&self.memory, event.tick);
+        let stimulus = Stimulus::of(&cx, event);
+        let done: Vec<_> =
+            self.faculties.iter_mut().filter_map(|faculty| faculty.witness(&cx, event, &stimulus)).collect();
+        // A step that is on its way to the world will replace its run, so it must take the cue too.
+        let pending = self.will.doing.iter_mut().filter_map(|doing| Some(&mut doing.note.as_mut()?.run));
+        let runs = self.will.runs.iter_mut().chain(pending);
+        let is_cued = runs.fold(false, |is_cued, run| run.take_cue(&cx, &stimulus) | is_cued);
+        done.iter().for_each(|behaviour| self.memory.history.record(behaviour, event.tick));
+        let supposed = self.memory.beliefs.supposed().to_vec();
+        self.introspect(event.tick);
+        if is_cued
+            || self.will.runs.iter_mut().any(|run| run.hear(&stimulus))
+            || self.memory.attention.notice(stimulus, event)
+            || supposed != self.memory.beliefs.supposed()
+        {
+            self.rouse();
         }
     }
 
@@ -192,7 +219,7 @@ impl Mind {
             }
             self.apply(note, event.tick);
         }
-        if self.memory.attention.is_addressed() {
+        if self.is_called_on() {
             self.rouse();
         }
     }
@@ -207,12 +234,16 @@ impl Mind {
     /// A repeated outcome is ignored.
     pub fn hear_outcome(&mut self, number: u64, ending: &Ending, now: Tick) {
         let Some(doing) = self.will.doing.take_if(|doing| doing.number == number) else { return };
-        if let (Some(mut note), Ending::Refused(_)) = (doing.note, ending) {
+        if let (Some(mut note), Ending::Refused(why)) = (doing.note, ending) {
+            let was_engaged = note.run.is_engaged();
             // It counts as tried, or the mind would try the same thing again at once.
             match doing.before {
                 Some(before) => note.run.set_back(before),
                 None => note.run.abandon(),
             }
+            // In an interaction, a refusal only means that the partner was quicker.
+            note.failure =
+                (note.run.is_over() && !was_engaged).then(|| format!("The world would not have it: {why}"));
             note.effects.feels.clear();
             note.answers.take_if(|seq| self.memory.attention.try_again(*seq));
             self.apply(note, now);
@@ -238,7 +269,7 @@ impl Mind {
     }
 
     fn apply(&mut self, note: Note, now: Tick) {
-        let Note { run, begins, answers, effects } = note;
+        let Note { run, begins, answers, effects, failure } = note;
         let (Given { lore, persona, .. }, memory, will) = (&self.given, &mut self.memory, &mut self.will);
         // What it overheard before the thing that it has answered is stale by now.
         memory.attention.open.retain(|stimulus| {
@@ -248,19 +279,42 @@ impl Mind {
         memory.affect.push(lore, persona, now, &effects.feels);
         for faculty in &mut self.faculties {
             let name = faculty.name();
-            if name == run.faculty || (answers.is_some() && faculty.only_fills_silence()) {
+            // Nor does it rush from an interaction straight into something else.
+            if name == run.faculty || run.is_engaged() || (answers.is_some() && faculty.only_fills_silence())
+            {
                 will.drives.reset(&name, faculty.period(persona), now, &mut will.dice);
             }
             if name == run.faculty && begins {
                 faculty.began(&run.mark, now);
             }
         }
-        will.runs.retain(|other| other.id != run.id);
+        if let Some(id) = run.under.filter(|_| begins) {
+            let is_engaged = |id| will.runs.iter().any(|other| other.under == Some(id) && other.is_engaged());
+            memory.constraints.begin(id, is_engaged);
+        }
+        let task = run.under.and_then(|id| memory.constraints.get(id)).filter(|held| held.demand().is_task());
+        match (task.cloned(), failure, effects.short_of) {
+            (Some(task), Some(why), _) => memory.constraints.refuse(&task, why, now),
+            (Some(task), _, Some(goal)) if !run.is_engaged() => {
+                let (name, goal) = (memory.beliefs.called(&self.given.id), memory.beliefs.called(&goal));
+                memory.constraints.report(
+                    task.id,
+                    format!("{name} is too tired to get all the way to {goal}."),
+                    now,
+                );
+            }
+            _ => {}
+        }
+        // An interaction takes the place of any other, and of whatever a manner had it doing.
+        let gives_way =
+            |other: &Run| other.is_engaged() || (other.under.is_some() && other.rank == Rank::Free);
+        will.runs.retain(|other| other.id != run.id && !(run.is_engaged() && gives_way(other)));
         if !run.is_over() {
             if will.runs.len() == MAX_RUNS {
                 will.runs.remove(0);
             }
             will.runs.push(run);
         }
+        self.keep_in_line(now);
     }
 }

@@ -44,6 +44,7 @@ fn every_key_can_be_set_through_its_variable() {
         ("TROUPE_AGENT__CHECKPOINT_TICKS", "1"),
         ("TROUPE_PLAY__WORLD", "[::1]:4"),
         ("TROUPE_PLAY__NAME", "True"),
+        ("TROUPE_DIRECT__BRIDGE", "d:5"),
     ];
     assert!(KEYS.iter().map(|key| sources::variable(key)).eq(environment.map(|(name, _)| name)));
     let some = |text: &str| Some(text.to_owned());
@@ -63,11 +64,17 @@ fn every_key_can_be_set_through_its_variable() {
         },
         agent: AgentSettings { world: some("b:2"), bridge: some("c:3"), checkpoint_ticks: 1 },
         play: PlaySettings { world: some("[::1]:4"), name: some("True") },
+        direct: DirectSettings { bridge: some("d:5") },
     };
     assert_eq!(load("", &environment, &[]).as_ref(), Ok(&expected));
-    let peers =
-        [expected.bridge_world(), expected.agent_world(), expected.agent_bridge(), expected.play_world()];
-    assert_eq!(peers, ["a:1", "b:2", "c:3", "[::1]:4"]);
+    let peers = [
+        expected.bridge_world(),
+        expected.agent_world(),
+        expected.agent_bridge(),
+        expected.play_world(),
+        expected.direct_bridge(),
+    ];
+    assert_eq!(peers, ["a:1", "b:2", "c:3", "[::1]:4", "d:5"]);
 }
 
 #[test]

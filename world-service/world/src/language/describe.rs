@@ -75,7 +75,7 @@ impl Scene<'_> {
     /// What `reader` sees directly in `holder`, but for people and scenery.
     fn visible_in(&self, reader: &Id, holder: &Id) -> Vec<&Id> {
         let inside = self.state.facts.subjects("in", holder).filter(|id| self.state.perceives(reader, id));
-        inside.filter(|id| !self.is_a(id, "person") && !self.is_a(id, "scenery")).collect()
+        inside.filter(|id| ["person", "scenery", "spot"].iter().all(|class| !self.is_a(id, class))).collect()
     }
 
     /// "An apple and two coins", and whether that is more than one.
@@ -121,12 +121,35 @@ impl Scene<'_> {
         };
         let surfaces = here().filter(|id| self.is_a(id, "surface"));
         sentences.extend(surfaces.filter_map(|id| self.contents(reader, id, &self.noun(id)?)));
-        let people: Vec<&Id> = here().filter(|id| self.is_a(id, "person")).collect();
+        let (placed, people): (Vec<&Id>, Vec<&Id>) =
+            here().filter(|id| self.is_a(id, "person")).partition(|id| self.whereabouts(id).is_some());
+        sentences.extend(self.whereabouts(reader).map(|spot| format!("You are {spot}.")));
+        sentences.extend(placed.into_iter().filter_map(|id| {
+            Some(format!("{} is {}.", capitalised(&self.noun(id)?.definite()), self.whereabouts(id)?))
+        }));
         if !people.is_empty() {
             let (names, several) = self.enumerate(&people);
             sentences.push(format!("{} {} here.", capitalised(&names), agree("be", !several)));
         }
         sentences.join(" ")
+    }
+
+    /// "On the far hill", in small letters.
+    fn whereabouts(&self, id: &Id) -> Option<String> {
+        let spot = self.state.facts.value("spot", id)?.as_atom()?;
+        Some(format!(
+            "{} {}",
+            self.state.facts.value("preposition", spot)?.as_text()?,
+            self.noun(spot)?.definite()
+        ))
+    }
+
+    pub(crate) fn spots(&self, reader: &Id) -> String {
+        let spots = self.state.view(reader).filter(|id| self.is_a(id, "spot"));
+        match &spots.filter_map(|id| Some(self.noun(id)?.definite())).collect::<Vec<_>>()[..] {
+            [] => "Everything here is within reach.".into(),
+            names => format!("You can go to {}.", listed(names, "or")),
+        }
     }
 
     fn exits(&self, place: &Id) -> String {

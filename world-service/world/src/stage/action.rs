@@ -119,10 +119,16 @@ impl Action {
             });
         }
         cases.push(plain);
-        if let Some(show) = spec.show.as_ref().filter(|show| !matches!(show.as_str(), "inventory" | "help")) {
+        if let Some(show) =
+            spec.show.as_ref().filter(|show| !matches!(show.as_str(), "inventory" | "help" | "spots"))
+        {
             compiler.check_bound(&path.key("show"), show, std::slice::from_ref(show), &bound);
         }
-        if trigger.is_none() && spec.tell.is_empty() && spec.show.is_none() {
+        if trigger.is_none()
+            && spec.tell.is_empty()
+            && spec.show.is_none()
+            && spec.case.values().all(|case| case.when.is_some() || case.tell.is_empty())
+        {
             let help = "give it a `tell`, such as \"{actor} {ring} the bell.\"";
             compiler
                 .mistakes

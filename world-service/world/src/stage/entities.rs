@@ -36,6 +36,7 @@ pub(super) struct Population {
     pub facts: BTreeSet<Fact>,
     pub entities: BTreeMap<Id, Entity>,
     pub classes: BTreeMap<Name, Entity>,
+    pub spots: BTreeMap<Id, Id>,
 }
 
 pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Population {
@@ -59,6 +60,7 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Populat
             all.exit(&path.key("exits").key(way), id, way, exit);
         }
     }
+    let spots = all.spots(&classes);
     let mut names = BTreeMap::new();
     for (id, member) in &spec.cast {
         let path = KeyPath::of(&["cast", id]);
@@ -95,6 +97,8 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Populat
             Pronoun::They => "they",
         };
         all.state("in", [id, place]);
+        let entrance = spec.place.get(place).and_then(|place| place.spot.keys().next());
+        member.spot.iter().chain(entrance).take(1).for_each(|spot| all.stand(&path, id, Some(place), spot));
         all.state("pronoun", [id, &pronoun.into()]);
         member.role.iter().filter(|role| !role.is_empty()).for_each(|role| all.state("role", [id, role]));
     }
@@ -106,6 +110,7 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Populat
         if let Some(holder) = &thing.holder {
             all.contain(&path.key("in"), id, holder);
         }
+        thing.spot.iter().for_each(|spot| all.stand(&path, id, thing.holder.as_ref(), spot));
     }
     for (index, text) in spec.facts.iter().enumerate() {
         let path = KeyPath::of(&["facts"]).index(index);
@@ -114,18 +119,18 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Populat
             all.facts.insert(fact);
         }
     }
-    Population { start, facts: all.facts, entities: all.entities, classes }
+    Population { start, facts: all.facts, entities: all.entities, classes, spots }
 }
 
-struct Populator<'a, 'b> {
-    compiler: &'a mut Compiler<'b>,
-    spec: &'a WorldSpec,
-    facts: BTreeSet<Fact>,
+pub(super) struct Populator<'a, 'b> {
+    pub compiler: &'a mut Compiler<'b>,
+    pub spec: &'a WorldSpec,
+    pub facts: BTreeSet<Fact>,
     entities: BTreeMap<Id, Entity>,
 }
 
 impl Populator<'_, '_> {
-    fn state<const N: usize>(&mut self, name: &str, args: [&Name; N]) {
+    pub fn state<const N: usize>(&mut self, name: &str, args: [&Name; N]) {
         self.facts.insert(Fact::new(name, args.map(Term::from)));
     }
 
@@ -180,7 +185,7 @@ impl Populator<'_, '_> {
                     .add(Code::Cycle, &path.key("is"), message)
                     .help("a class's `is` names only classes above it");
             }
-            if class.holder.is_some() {
+            if class.holder.is_some() || class.spot.is_some() {
                 self.compiler
                     .mistakes
                     .add(Code::Clash, &path.key("in"), "a class is not in any place")
@@ -198,7 +203,7 @@ impl Populator<'_, '_> {
         inherited.collect()
     }
 
-    fn add(
+    pub fn add(
         &mut self,
         path: &KeyPath,
         id: &Id,

@@ -1,10 +1,13 @@
 //! A pack, checked and made ready to play.
 
 mod action;
+mod direction;
 mod endless;
 mod entities;
 mod notes;
 mod possible;
+mod scenario;
+mod spots;
 mod vocabulary;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,6 +17,7 @@ pub(crate) use action::{Action, Case, Effect};
 pub(crate) use entities::{Entity, prose};
 pub(crate) use notes::{Note, Notes};
 pub use possible::Possible;
+pub(crate) use scenario::{Beat, Scenario};
 use troupe_logic::{Fact, Name, Predicate, Query};
 use troupe_model::{Id, Lore};
 use troupe_schema::{KeyPath, Mistakes};
@@ -38,6 +42,11 @@ pub struct Stage {
     /// In the order of `lore.actions`.
     pub(crate) actions: Vec<Action>,
     pub(crate) notes: Notes,
+    pub(crate) scenarios: Vec<Scenario>,
+    /// The place of each spot.
+    spots: BTreeMap<Id, Id>,
+    /// The roles that a director may assign.
+    roles: BTreeSet<Name>,
     pub(crate) topics: Vec<(Name, Vec<Name>)>,
     pub(crate) queries: Queries,
 }
@@ -68,7 +77,7 @@ impl Stage {
             (name.clone(), phrases.filter_map(|phrase| phrase.as_text().cloned()).collect())
         });
         let topics = topics.collect();
-        let entities::Population { start, facts, entities, classes } =
+        let entities::Population { start, facts, entities, classes, spots } =
             entities::populate(&mut compiler, spec);
         let actions = spec
             .action
@@ -77,15 +86,28 @@ impl Stage {
             .map(|(action, signature)| Action::compile(&mut compiler, spec, action, signature));
         let actions = actions.collect();
         let notes = Notes::compile(&mut compiler, spec);
+        let scenarios = scenario::outline(&mut compiler, spec);
         let seen = compiler.seen;
+        let mut roles = seen.roles_among(&lore);
+        roles.extend(
+            spec.cast
+                .values()
+                .flat_map(|member| &member.role)
+                .chain(&spec.roles)
+                .filter(|role| !role.is_empty())
+                .cloned(),
+        );
         let query = |text: &str| text.parse().expect("the world's own queries are well formed");
         let queries = Queries {
             perceives: query("perceives(Who, What)"),
             shows: query("shows(Place, What)"),
             exits: query("way(Place, Way, _) ; door(Place, Way, Door), not hidden(Door)"),
         };
-        Self {
+        let mut stage = Self {
             lore: Arc::new(lore),
+            scenarios,
+            spots,
+            roles,
             predicates,
             atoms,
             seen,
@@ -97,7 +119,9 @@ impl Stage {
             notes,
             topics,
             queries,
-        }
+        };
+        stage.read_directions(spec, mistakes);
+        stage
     }
 
     /// What the pack says about `id`. A thing made in play, such as `loaf_3`, has its class's.

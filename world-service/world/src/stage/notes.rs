@@ -6,7 +6,7 @@ use std::sync::Arc;
 use troupe_logic::{Name, Predicate, Query, Term, Use, uses};
 use troupe_model::{Annotation, Behaviour, Id, Mood, Step, digest};
 use troupe_schema::{Code, KeyPath, Short};
-use troupe_vocabulary::{Compiler, GIVEN, Reader, StepSpec};
+use troupe_vocabulary::{Compiler, MINDS_FACTS, Reader, StepSpec};
 
 use super::entities::check_place;
 use crate::spec::{Difficulty, ProblemSpec, WorldSpec};
@@ -55,7 +55,7 @@ impl Notes {
             let path = KeyPath::of(&["response", name]);
             check_places(compiler, spec, &path, &response.places);
             let behaviour = compiler.response(&path, path.to_string().into(), response);
-            let (when, behaviour) = share_out(compiler, behaviour);
+            let (when, behaviour) = share_out(behaviour);
             let annotation = Annotation::new(path.to_string(), Term::atom("response"));
             notes.add(compiler, &response.places, when, annotation, vec![(Query::default(), behaviour)]);
         }
@@ -63,7 +63,7 @@ impl Notes {
             let path = KeyPath::of(&["thread", name]);
             check_places(compiler, spec, &path, &thread.places);
             let behaviour = compiler.thread(&path, path.to_string().into(), thread);
-            let (when, behaviour) = share_out(compiler, behaviour);
+            let (when, behaviour) = share_out(behaviour);
             let reach = Term::atom(if thread.places.is_empty() { "anywhere" } else { "here" });
             let what = match &thread.role {
                 Some(role) => Term::new("role", [role.into(), reach]),
@@ -165,20 +165,20 @@ fn required(compiler: &mut Compiler<'_>, path: &KeyPath, key: &str, text: Option
 
 fn hint(compiler: &mut Compiler<'_>, path: &KeyPath, spec: &Short<StepSpec>) -> (Query, Arc<Behaviour>) {
     // A hint's own `when` decides whether it is given at all.
-    let (when, steps) = match compiler.step(path, spec, &mut GIVEN.to_vec(), 0) {
+    let (when, steps) = match compiler.step(path, spec, &mut Behaviour::GIVEN.to_vec(), 0) {
         Step::If { when, then, .. } if spec.when.is_some() => (when, then),
         step => (Query::default(), vec![step]),
     };
     let behaviour =
         Behaviour { id: path.to_string().into(), when, steps, binding: 80, ..Behaviour::default() };
-    share_out(compiler, behaviour)
+    share_out(behaviour)
 }
 
 /// Splits a behaviour's condition. The world keeps the goals that it can decide alone, and the
 /// mind gets those that touch its mood, the event, or a variable that the steps use.
-fn share_out(compiler: &Compiler<'_>, mut behaviour: Behaviour) -> (Query, Arc<Behaviour>) {
+fn share_out(mut behaviour: Behaviour) -> (Query, Arc<Behaviour>) {
     let in_steps = Term::list(behaviour.steps.iter().map(Step::to_term).chain(behaviour.on.clone()));
-    let mut personal: Vec<Name> = [GIVEN.to_vec(), in_steps.variables()].concat();
+    let mut personal: Vec<Name> = [Behaviour::GIVEN.to_vec(), in_steps.variables()].concat();
     let mut spoken = String::new();
     in_steps.walk(&mut |term| spoken.extend(term.as_text().map(Name::as_str)));
     let goals = behaviour.when.term().conjuncts();
@@ -186,8 +186,8 @@ fn share_out(compiler: &Compiler<'_>, mut behaviour: Behaviour) -> (Query, Arc<B
         .extend(behaviour.when.term().variables().into_iter().filter(|name| spoken.contains(name.as_str())));
     let only_minds_know = |goal: &Term| {
         uses(goal).iter().any(|used| match used {
-            Use::Gauge(name) => compiler.lore.moods.contains_key(*name),
-            Use::Goal(goal) => goal.parts().0 == "affords",
+            Use::Gauge(name) => *name != "tick",
+            Use::Goal(goal) => MINDS_FACTS.contains(&goal.parts().0),
             Use::Class(_) => false,
         })
     };

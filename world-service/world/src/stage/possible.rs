@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_logic::{Bindings, Facts, Knowledge, Name, Term, Use, is_operation, uses};
 use troupe_model::{Id, Signature, Slot};
+use troupe_vocabulary::MINDS_FACTS;
 
 use super::{Action, Effect, Stage};
 use crate::spec::Doer;
@@ -17,8 +18,8 @@ const BUDGET: u32 = 20_000;
 const MAX_DEPTH: usize = 64;
 
 /// Facts that the world or a mind supplies, whatever the pack does.
-const SUPPLIED: [&str; 9] =
-    ["affords", "annotated", "away", "called", "ended", "kind", "moves", "pronoun", "role"];
+const SUPPLIED: [&str; 10] =
+    ["annotated", "away", "beat", "called", "ended", "kind", "moves", "pronoun", "role", "spot"];
 
 pub struct Possible<'a> {
     stage: &'a Stage,
@@ -125,7 +126,7 @@ impl<'a> Possible<'a> {
             }
             _ => {
                 !is_plain(goal)
-                    || SUPPLIED.contains(&goal.parts().0)
+                    || SUPPLIED.iter().chain(&MINDS_FACTS).any(|name| *name == goal.parts().0)
                     || self.is_stated(goal)
                     || self.can_become(goal, true)
             }

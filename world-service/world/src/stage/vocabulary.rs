@@ -6,25 +6,31 @@ use troupe_logic::{Clause, Name, Ontology, Predicate, Term, Theory, parse_clause
 use troupe_model::text::{Piece, pieces};
 use troupe_model::{Lore, Param, Part, Signature, Slot, Wording, words};
 use troupe_schema::{Code, KeyPath, Mistakes, closest};
-use troupe_vocabulary::{Compiler, Reader};
+use troupe_vocabulary::{Compiler, MINDS_FACTS, Reader};
 
 use crate::spec::{ActionSpec, WorldSpec};
 
 /// The facts that the world keeps for itself.
 const OWN: &[(&str, usize)] = &[
-    ("affords", 2),
     ("annotated", 2),
     ("away", 2),
     ("barred", 3),
+    ("beat", 2),
     ("called", 2),
     ("door", 3),
     ("ended", 3),
+    ("entrance", 2),
     ("exit", 3),
+    ("icon", 2),
     ("in", 2),
     ("kind", 2),
     ("moves", 2),
+    ("position", 3),
+    ("preposition", 2),
     ("pronoun", 2),
     ("role", 2),
+    ("spot", 2),
+    ("suits", 2),
     ("way", 3),
 ];
 
@@ -62,9 +68,11 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
         spec.action.iter().map(|(act, action)| signature(act, action, mistakes)).collect();
 
     let parsed = |text: &String| text.parse::<Term>().map_or(Vec::new(), |all| all.conjuncts().to_vec());
+    let spots = || spec.place.values().flat_map(|place| &place.spot);
     let things = spec.thing.values().chain(spec.class.values()).map(|thing| &thing.facts);
     let about = things
         .chain(spec.place.values().map(|place| &place.facts))
+        .chain(spots().map(|(_, spot)| &spot.facts))
         .chain(spec.cast.values().map(|member| &member.facts));
     let about = about.flatten().flat_map(parsed).map(|fact| {
         Term::new(fact.parts().0, [Term::var("_")].into_iter().chain(fact.args().iter().cloned()))
@@ -81,8 +89,11 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
     let stated: Vec<Term> =
         about.chain(spec.facts.iter().flat_map(parsed)).chain(added).chain(heads).collect();
 
-    let declared =
-        OWN.iter().copied().chain(spec.predicate.iter().map(|(name, arity)| (name.as_str(), *arity)));
+    let declared = OWN
+        .iter()
+        .copied()
+        .chain(MINDS_FACTS.map(|name| (name, 2)))
+        .chain(spec.predicate.iter().map(|(name, arity)| (name.as_str(), *arity)));
     let predicates = declared
         .map(|(name, arity)| Predicate::new(name, arity))
         .chain(stated.iter().filter_map(Term::predicate));
@@ -91,6 +102,9 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
     atoms.extend(
         spec.place.keys().chain(spec.thing.keys()).chain(spec.cast.keys()).chain(spec.class.keys()).cloned(),
     );
+    let beats = spec.scenario.iter().flat_map(|(name, beats)| beats.keys().chain([name]));
+    atoms
+        .extend(spots().map(|(id, _)| id).chain(beats).chain(spec.temper.keys()).chain(&spec.roles).cloned());
     let ways = spec.place.values().flat_map(|place| place.exits.keys());
     atoms.extend(spec.action.keys().chain(ways).cloned());
     let duties = spec.response.values().chain(spec.thread.values()).filter_map(|duty| duty.role.clone());
@@ -98,7 +112,7 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
     // A fact's subject, and a value that is an id, must be defined elsewhere, or a slip would define it.
     let values = stated
         .iter()
-        .filter(|fact| !matches!(fact.parts().0, "in" | "unlocks" | "keeps"))
+        .filter(|fact| !matches!(fact.parts().0, "in" | "spot" | "unlocks" | "keeps"))
         .flat_map(|fact| fact.args().iter().skip(1));
     for value in values.chain(theory.clauses().flat_map(|clause| clause.head().args())) {
         value.walk(&mut |term| atoms.extend(term.as_atom().cloned()));

@@ -86,11 +86,18 @@ impl Story {
             fact.name() == "in"
                 && facts.with_first("in", 2, &fact.args()[0]).iter().any(|now| !withdrawn.contains(now))
         };
+        let stands_elsewhere = |fact: &Fact| {
+            let whereabouts = |name| facts.with_first(name, 2, &fact.args()[0]);
+            matches!(fact.term().parts(), ("spot", [_, _]))
+                && (whereabouts("in").iter().any(|now| !old.facts.contains(now))
+                    || whereabouts("spot").iter().any(|now| !withdrawn.contains(now)))
+        };
         let added = new.facts.difference(&old.facts).filter(|fact| {
             !(facts.contains(fact)
                 || overtaken.contains(&(fact.name(), fact.subject()))
                 || fact.subject().is_some_and(destroyed)
-                || placed_in_play(fact))
+                || placed_in_play(fact)
+                || stands_elsewhere(fact))
         });
         let mut changes = Changes { added: added.cloned().collect(), removed: Vec::new() };
         let mentions_dropped = |fact: &Fact| {

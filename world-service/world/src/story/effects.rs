@@ -152,6 +152,26 @@ impl Scene<'_> {
             }
             draft.removed.extend(self.state.facts.with_first("in", 2, thing).iter().cloned());
         }
+        let moved = moves.into_iter().filter(|fact| !self.state.facts.contains(fact));
+        let moved: Vec<_> = moved
+            .filter_map(|fact| Some((fact.subject()?.clone(), fact.args()[1].as_atom()?.clone())))
+            .collect();
+        moved.iter().for_each(|(thing, into)| self.move_spot(thing, into, draft));
         Ok(())
+    }
+
+    /// Whoever comes into a place stands at its entrance, and what is put down stays where it was held.
+    fn move_spot(&self, thing: &Id, into: &Id, draft: &mut Draft) {
+        let facts = &self.state.facts;
+        draft.removed.extend(facts.with_first("spot", 2, &thing.into()).iter().cloned());
+        if draft.added.iter().any(|fact| fact.name() == "spot" && fact.subject() == Some(thing)) {
+            return;
+        }
+        let held_at = self.holders(thing).skip(1).find_map(|holder| facts.value("spot", holder));
+        let spot = match self.is_a(thing, "person") {
+            true => facts.value("entrance", into),
+            false => held_at.filter(|_| self.place_of(thing) == Some(into)),
+        };
+        draft.added.extend(spot.map(|spot| Fact::new("spot", [thing.into(), spot.clone()])));
     }
 }

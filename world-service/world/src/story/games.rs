@@ -110,9 +110,7 @@ impl Search {
         } else {
             "losing"
         });
-        let steps = [Step::Act(vec![act])]
-            .into_iter()
-            .chain(remark.map(|name| Step::Call { name: name.into(), hint: None }));
+        let steps = [Step::Act(vec![act])].into_iter().chain(remark.map(Step::call));
         // Each move renews the feeling while the last is fading, so a small push adds up.
         let feels = Mood::from([("happy".into(), evaluation / 6), ("hope".into(), evaluation / 10)]);
         let behaviour = Behaviour {

@@ -1,6 +1,7 @@
 //! Moves the story on: checks acts, applies them, and writes the entries that say so.
 
 mod annotations;
+mod directions;
 mod edition;
 mod effects;
 mod games;
@@ -15,6 +16,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+pub(crate) use directions::Whence;
 pub use edition::PackError;
 pub(crate) use joining::player_id;
 pub(crate) use perform::Origin;

@@ -192,6 +192,7 @@ impl<'a> Scene<'a> {
         Some(match show.as_str() {
             "inventory" => self.inventory(actor),
             "help" => self.help(),
+            "spots" => self.spots(actor),
             _ => self.describe(actor, bindings.get(show)?.as_atom()?),
         })
     }

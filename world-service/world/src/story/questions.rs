@@ -89,13 +89,9 @@ impl Scene<'_> {
         let known = self.stage.entity(id).into_iter().flat_map(|entity| entity.known.iter().enumerate());
         let true_now = known.filter(|(_, (when, _))| self.holds(when, &this)).take(MAX_ANSWERS);
         let annotations = true_now.map(|(index, (_, text))| {
-            let hint = Some(troupe_model::text::escaped(text.trim_end_matches('.')).into());
+            let hint = troupe_model::text::escaped(text);
             let what = Term::new("fact", [id.into(), Term::text(text.as_str())]);
-            one_step(
-                format!("known.{id}.{}", index + 1).into(),
-                what,
-                Step::Call { name: "fact".into(), hint },
-            )
+            one_step(format!("known.{id}.{}", index + 1).into(), what, Step::tell("fact", &hint))
         });
         annotations.collect()
     }

@@ -65,14 +65,18 @@ impl Story {
     /// Looks again at the conditions that read `tick`, and fires what is due.
     pub fn pass_time(&mut self) {
         self.change_quietly(Changes::default(), Some([Predicate::new("tick", 0)].into()));
+        self.end_roles();
         self.fire_timers();
     }
 
     pub fn fire_timers(&mut self) {
         for _ in 0..MAX_FIRINGS {
             let due = |timer: &&Fact| timer.args()[0].as_int().is_some_and(|due| due as u64 <= self.now.0);
-            let Some(timer) = self.state.facts.all(TIMER, 3).first().filter(due).cloned() else { return };
-            self.fire(timer);
+            if let Some(timer) = self.state.facts.all(TIMER, 3).first().filter(due).cloned() {
+                self.fire(timer);
+            } else if !self.start_beats() {
+                return;
+            }
         }
         let next = self
             .state

@@ -17,6 +17,8 @@ impl World {
             }
             (BridgeToWorld::Act(act), true) => self.act(link, &act),
             (BridgeToWorld::EndTurn(round), true) => self.end_turn(link, round),
+            (BridgeToWorld::Direct(cue), true) => self.hear_cue(link, cue)?,
+            (BridgeToWorld::Spectate, true) => self.spectate(link),
             _ => return Err(out_of_turn("hello")),
         }
         Ok(())

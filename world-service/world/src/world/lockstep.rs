@@ -7,8 +7,8 @@ use troupe_model::{Act, Checkpoint, Id, Pace, Question, Round, Trace};
 
 use super::players::Line;
 use super::{Delivery, World};
-use crate::story::player_id;
-use crate::{Cue, Record};
+use crate::story::{Whence, player_id};
+use crate::{Record, ScriptLine};
 
 const MAX_QUESTIONS_A_TICK: usize = 16;
 
@@ -124,10 +124,10 @@ impl World {
 
     fn close(&mut self, turn: Turn) {
         let tick = self.story.now;
-        let cues = self.options.script.at(tick).iter();
-        let cues: Vec<(Id, Cue)> = cues
-            .filter_map(|cue| Some((player_id(&self.story.stage, &cue.who).ok()?, cue.clone())))
-            .collect();
+        let script = self.options.script.at(tick).to_vec();
+        let typed = script.iter().filter(|line| line.direction.is_none());
+        let cues: Vec<(Id, &ScriptLine)> =
+            typed.filter_map(|cue| Some((player_id(&self.story.stage, &cue.who).ok()?, cue))).collect();
         let mut lines = std::mem::take(&mut self.seats.waiting);
         // Sorted and then shuffled, so that the order owes nothing to who arrived first.
         let actors: BTreeSet<&Id> =
@@ -152,6 +152,17 @@ impl World {
                 let _ = self.run_line(actor, &line);
             }
         }
+        // Directions come last, so that they are judged by all that their tick has brought.
+        for (line, (character, direction)) in
+            script.iter().filter_map(|cue| Some((cue.line, cue.direction.as_ref()?)))
+        {
+            self.story.direct(
+                character,
+                direction,
+                Whence { words: format!("script line {line}"), ..Whence::default() },
+            );
+        }
+        std::mem::take(&mut self.cues).into_iter().for_each(|(bridge, cue)| self.direct(bridge, cue));
         self.story.pass_time();
         self.story.now = tick + 1;
         let asked = turn
@@ -162,7 +173,7 @@ impl World {
         self.output.checkpoints.extend(turn.checkpoints);
     }
 
-    fn run_cue(&mut self, cue: &Cue) -> Result<(), String> {
+    fn run_cue(&mut self, cue: &ScriptLine) -> Result<(), String> {
         let (player, _) = self.story.enrol(&cue.who)?;
         if !self.story.is_on_stage(&player) {
             self.story.usher(&player, "join");

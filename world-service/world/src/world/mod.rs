@@ -3,6 +3,7 @@
 mod acts;
 mod casting;
 mod catch_up;
+mod directors;
 mod lockstep;
 mod players;
 
@@ -11,7 +12,7 @@ use std::sync::Arc;
 
 pub use catch_up::CatchUp;
 use troupe_model::protocol::{
-    BridgeToWorld, Casting, Dismissal, HostToWorld, LinkId, PlayerToWorld, WorldStatus, WorldToBridge,
+    BridgeToWorld, Casting, Cue, Dismissal, HostToWorld, LinkId, PlayerToWorld, WorldStatus, WorldToBridge,
     WorldToHost, WorldToPlayer,
 };
 use troupe_model::{Checkpoint, Id, Pace, Position, Primer, Question, Seed, Tick};
@@ -29,6 +30,10 @@ pub struct World {
     seats: players::Seats,
     /// The lockstep tick that is open, if one is.
     turn: Option<lockstep::Turn>,
+    /// In lockstep, the directions for the next tick.
+    cues: Vec<(LinkId, Cue)>,
+    /// The bridges that are shown every event.
+    spectators: BTreeSet<LinkId>,
     output: Output,
     /// How many of the story's uncommitted entries have been passed on to their audiences.
     routed: usize,
@@ -100,6 +105,8 @@ impl World {
             options,
             cast: casting::Cast::default(),
             turn: None,
+            cues: Vec::new(),
+            spectators: BTreeSet::new(),
             output: Output::default(),
             routed: 0,
             warned: BTreeSet::new(),
@@ -197,6 +204,8 @@ impl World {
     }
 
     fn forget(&mut self, link: LinkId) {
+        self.spectators.remove(&link);
+        self.cues.retain(|(bridge, _)| *bridge != link);
         self.unseat(link);
         self.unlink(link);
     }
@@ -215,6 +224,12 @@ impl World {
                     told.into()
                 };
                 self.output.deliveries.push((link, Delivery::Player(WorldToPlayer::Text { text, position })));
+            }
+            for link in &self.spectators {
+                let shown = happening.shown().into_iter();
+                self.output
+                    .deliveries
+                    .extend(shown.map(|shown| (*link, Delivery::Bridge(WorldToBridge::Shown(shown)))));
             }
             let reached =
                 happening.audience.iter().chain(happening.sights.iter().flat_map(|sight| &sight.who));

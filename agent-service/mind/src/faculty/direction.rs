@@ -1,0 +1,44 @@
+//! Proposes what directors have asked for: the next task, and whatever each manner prefers.
+
+use troupe_logic::{Name, Term};
+use troupe_model::Event;
+
+use super::Faculty;
+use crate::{Agenda, Context, Persona, Proposal};
+
+/// Enough for a manner that has just been asked for to show at once.
+const EAGER: i32 = 260;
+const EAGER_TICKS: u64 = 20;
+
+pub(super) struct Direction;
+
+impl Faculty for Direction {
+    fn name(&self) -> Name {
+        Event::DIRECTION
+    }
+
+    fn period(&self, persona: &Persona) -> u32 {
+        persona.pace
+    }
+
+    fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
+        let proposal =
+            |choice, fit, reason| Proposal { choice, answers: None, fit, mark: Term::TRUE, reason };
+        if let Some(task) = cx.constraints.next_task()
+            && let Ok(choice) = cx.undertake(task.demand(), agenda.dice)
+        {
+            let reason = format!("{} said \"{}\"", task.whence, task.direction);
+            agenda.propose_task(proposal(choice, 0, reason), task);
+        }
+        for (order, (held, manner)) in cx.constraints.manners(cx.persona).enumerate() {
+            let is_new = !held.begun && cx.now.since(held.since) <= EAGER_TICKS;
+            let eagerness = if is_new { EAGER - 30 * order.min(4) as i32 } else { 0 };
+            for class in &manner.prefers {
+                let Some(choice) = agenda.fresh(cx, class) else { continue };
+                let reason = format!("{} goes with \"{}\"", choice.behaviour.id, held.direction);
+                let fit = eagerness - cx.misfit(&choice.behaviour.mood) / 2;
+                agenda.propose(proposal(choice, fit, reason));
+            }
+        }
+    }
+}

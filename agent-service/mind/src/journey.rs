@@ -1,0 +1,137 @@
+//! Finds a way, one leg at a time. How far and how straight depend on mood (Hayes-Roth and van
+//! Gent, section 3), as it is when each leg starts.
+
+use std::collections::BTreeMap;
+
+use troupe_logic::{Fact, Name, Term};
+use troupe_model::{Dice, Id};
+
+use crate::Context;
+
+pub(crate) enum Leg<'a> {
+    Arrived,
+    /// An exit, on the way to another place.
+    Exit(&'a Name),
+    /// A spot, and the paces to it.
+    To(&'a Id, u32),
+    /// It has gone as far as its mood allows.
+    Spent,
+    Lost,
+}
+
+type Point = (i64, i64);
+
+fn paces(a: Point, b: Point) -> u32 {
+    let side = |a: i64, b: i64| u128::from(a.abs_diff(b)).pow(2);
+    side(a.0, b.0).saturating_add(side(a.1, b.1)).isqrt().try_into().unwrap_or(u32::MAX)
+}
+
+impl<'a> Context<'a> {
+    fn felt(&self, dimension: &str) -> i64 {
+        self.mood.get(dimension).copied().unwrap_or(0).into()
+    }
+
+    /// The paces that it will go in one journey: a fifth of its usual range when it is exhausted,
+    /// and three times it when it is full of beans.
+    pub(crate) fn range(&self) -> u32 {
+        let peppy = self.felt("peppy");
+        let per_cent = 100 + if peppy < 0 { peppy * 4 / 5 } else { peppy * 2 };
+        (i64::from(self.persona.range) * per_cent / 100) as u32
+    }
+
+    /// The longest leg that it likes, from 15 to 35 per cent of its usual range.
+    fn stride(&self) -> u32 {
+        (i64::from(self.persona.range) * (25 + self.felt("peppy") / 10) / 100) as u32
+    }
+
+    fn point(&self, spot: &Id) -> Option<Point> {
+        match self.facts().with_first("position", 3, &spot.into()).first()?.args() {
+            [_, Term::Int(x), Term::Int(y)] => Some((*x, *y)),
+            _ => None,
+        }
+    }
+
+    /// The spot that `id` is, or is at, or is held at.
+    pub(crate) fn spot_of<'b>(&self, id: &'b Id) -> Option<&'b Id>
+    where
+        'a: 'b,
+    {
+        let facts = self.facts();
+        let mut holders = std::iter::successors(Some(id), |id| facts.value("in", id)?.as_atom()).take(64);
+        holders.find_map(|id| self.point(id).map(|_| id).or_else(|| facts.value("spot", id)?.as_atom()))
+    }
+
+    /// How far away `id` is in this place. Without spots, everything is at hand.
+    pub(crate) fn paces_to(&self, id: &Id) -> u32 {
+        let point = |id| self.point(self.spot_of(id)?);
+        point(self.me).zip(point(id)).map_or(0, |(here, there)| paces(here, there))
+    }
+
+    /// The other spots here.
+    pub(crate) fn spots(&self) -> impl Iterator<Item = &'a Id> + use<'a, '_> {
+        let here = self.spot_of(self.me);
+        self.in_view("spot").filter(move |spot| Some(*spot) != here)
+    }
+
+    /// How little a spot appeals just now: it may not suit the mood, or be beyond `reach`, or be taken.
+    pub(crate) fn reluctance(&self, spot: &Id, reach: u32) -> i64 {
+        let tempers = self.facts().with_first("suits", 2, &spot.into()).iter();
+        let tempers = tempers.filter_map(|fact| self.lore.tempers.get(fact.args()[1].as_atom()?));
+        let unsuited = tempers.map(|temper| self.distance_to(temper)).min().unwrap_or(25);
+        let is_taken = self.facts().subjects("spot", spot).any(|other| self.is_a(other, "person"));
+        i64::from(3 * unsuited)
+            + 4 * i64::from(self.paces_to(spot).saturating_sub(reach))
+            + 30 * i64::from(is_taken)
+    }
+
+    /// Whether it knows of any way to `id`.
+    pub(crate) fn can_find(&self, id: &Id) -> bool {
+        let there = self.beliefs.place_of(id).unwrap_or(id);
+        Some(there) == self.beliefs.place_of(self.me) || self.way_to(there).is_some()
+    }
+
+    /// The first exit on the shortest way that it knows.
+    fn way_to(&self, there: &Id) -> Option<&'a Name> {
+        let here = self.beliefs.place_of(self.me)?;
+        let exits = |place: &Id| self.facts().with_first("exit", 3, &place.into()).iter().map(Fact::args);
+        let (mut first_ways, mut places, mut next) = (BTreeMap::<&Id, &Name>::new(), vec![here], 0);
+        while let Some(place) = places.get(next).copied() {
+            next += 1;
+            for exit in exits(place) {
+                let [_, Term::Atom(way), Term::Atom(to)] = exit else { continue };
+                if to != here && !first_ways.contains_key(to) {
+                    first_ways.insert(to, first_ways.get(place).copied().unwrap_or(way));
+                    places.push(to);
+                }
+            }
+        }
+        first_ways.get(there).copied()
+    }
+
+    /// Every leg brings it nearer, and the first is always taken, so asking again and again gets it there.
+    pub(crate) fn leg(&self, to: &Id, covered: u32, insists: bool, dice: &mut Dice) -> Leg<'a> {
+        let there = self.beliefs.place_of(to).unwrap_or(to);
+        if Some(there) != self.beliefs.place_of(self.me) {
+            return self.way_to(there).map_or(Leg::Lost, Leg::Exit);
+        }
+        let goal = self.spot_of(to);
+        let Some(goal) = self.spots().find(|spot| Some(*spot) == goal) else { return Leg::Arrived };
+        let (left, stride) = (self.paces_to(goal), self.stride());
+        // Low spirits dawdle and stray, and high ones go nearly straight.
+        let whim =
+            (stride as i64 * (120 - self.felt("peppy") / 3 - self.felt("happy").min(0) / 2) / 100).max(1);
+        let onward = self.spots().filter(|_| left > stride).filter_map(|spot| {
+            let (length, rest) = (self.paces_to(spot), paces(self.point(spot)?, self.point(goal)?));
+            let gain =
+                left.checked_sub(rest).filter(|gain| *gain > 0 && u64::from(*gain) * 2 >= length.into())?;
+            let score = 4 * i64::from(length.saturating_sub(stride)) - i64::from(gain)
+                + self.reluctance(spot, u32::MAX) / 12;
+            Some((score + dice.below(whim as usize) as i64, spot, length))
+        });
+        let (spot, length) = onward.min().map_or((goal, left), |(_, spot, length)| (spot, length));
+        match covered > 0 && !insists && covered.saturating_add(length / 2) > self.range() {
+            true => Leg::Spent,
+            false => Leg::To(spot, length.max(1)),
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! A character's behaviours in their class hierarchy, over those of the stock character.
+//!
+//! The hierarchy is the index (Hayes-Roth and van Gent, section 2.2): a class whose condition fails
+//! hides all below it, behaviours of one typical mood are weighed together, and a response is
+//! looked at only for the events that it names.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use troupe_logic::{Name, Query, Term};
+use troupe_model::{Behaviour, Mood, Step};
+
+use crate::Persona;
+use crate::interaction::State;
+
+#[derive(Debug, Default)]
+pub struct Repertoire {
+    /// Every class. A behaviour is also the class of its own name.
+    classes: BTreeMap<Name, Class>,
+    responses: Vec<Arc<Behaviour>>,
+    /// The responses, by the act, class of acts or first word that each of their triggers names.
+    answering: BTreeMap<Name, Vec<usize>>,
+    /// Threads, by the classes that they are in.
+    threads: BTreeMap<Vec<Name>, Vec<Arc<Behaviour>>>,
+    states: BTreeMap<Name, State>,
+    /// Its own behaviours, responses and threads by id, which hide the stock's.
+    own: BTreeMap<Name, Arc<Behaviour>>,
+    stock: Option<Arc<Persona>>,
+}
+
+#[derive(Debug, Default)]
+struct Class {
+    /// `None` for a class that is only ever named.
+    about: Option<Box<About>>,
+    /// The behaviours and classes that say that they are of this one, as written.
+    members: Vec<Name>,
+    /// Those of them that have members of their own.
+    below: Vec<Name>,
+    /// They replace the stock's, even if there are none.
+    lines: Option<Vec<Group>>,
+    behaviours: Vec<Group>,
+}
+
+/// What an author says of a class or a behaviour.
+#[derive(Debug, Default)]
+pub(crate) struct About {
+    pub parents: Vec<Name>,
+    /// For a class, the condition under which anything in it is relevant, and its typical mood.
+    pub when: Query,
+    pub mood: Mood,
+    pub label: Option<String>,
+    pub icon: Option<String>,
+    pub otherwise: Option<String>,
+    pub takes: Vec<Name>,
+}
+
+/// Behaviours that share a typical mood.
+#[derive(Debug)]
+pub(crate) struct Group {
+    pub is_lines: bool,
+    pub mood: Mood,
+    pub behaviours: Vec<Arc<Behaviour>>,
+}
+
+fn file(groups: &mut Vec<Group>, behaviour: &Arc<Behaviour>) {
+    let is_lines = behaviour.id.starts_with("voice.");
+    match groups.iter_mut().find(|group| group.mood == behaviour.mood) {
+        Some(group) => group.behaviours.push(behaviour.clone()),
+        None => {
+            groups.push(Group { is_lines, mood: behaviour.mood.clone(), behaviours: vec![behaviour.clone()] })
+        }
+    }
+}
+
+impl Repertoire {
+    pub(crate) fn over(stock: Option<&Arc<Persona>>) -> Self {
+        Self { stock: stock.cloned(), ..Self::default() }
+    }
+
+    pub(crate) fn add_lines(&mut self, class: &Name, lines: &[Arc<Behaviour>]) {
+        let groups = self.class(class).lines.get_or_insert_default();
+        lines.iter().for_each(|line| file(groups, line));
+    }
+
+    pub(crate) fn add_class(&mut self, name: &Name, about: About) {
+        for parent in &about.parents {
+            self.class(parent).members.push(name.clone());
+            self.class(parent).below.push(name.clone());
+        }
+        self.class(name).about = Some(Box::new(about));
+    }
+
+    pub(crate) fn add_behaviour(&mut self, name: &Name, behaviour: Behaviour, about: About) {
+        let behaviour = self.keep(behaviour);
+        for class in behaviour.classes.iter().filter(|class| *class != name) {
+            self.class(class).members.push(name.clone());
+            file(&mut self.class(class).behaviours, &behaviour);
+        }
+        file(&mut self.class(name).behaviours, &behaviour);
+        self.class(name).about.get_or_insert(Box::new(about));
+    }
+
+    pub(crate) fn add_state(&mut self, name: &Name, behaviour: Behaviour, state: State) {
+        self.states.insert(behaviour.id.clone(), state);
+        let behaviour = self.keep(behaviour);
+        for class in behaviour.classes.iter().chain([name]) {
+            file(&mut self.class(class).behaviours, &behaviour);
+        }
+    }
+
+    pub(crate) fn add_response(&mut self, response: Behaviour) {
+        for trigger in &response.on {
+            let key =
+                trigger.as_text().map_or(trigger.parts().0, |phrase| phrase.split(' ').next().unwrap_or(""));
+            self.answering.entry(key.into()).or_default().push(self.responses.len());
+        }
+        let response = self.keep(response);
+        self.responses.push(response);
+    }
+
+    /// A director can also ask for it by name, unless that is taken.
+    pub(crate) fn add_thread(&mut self, name: &Name, thread: Behaviour) {
+        let thread = self.keep(thread);
+        if !self.layers().any(|layer| layer.classes.contains_key(name)) {
+            file(&mut self.class(name).behaviours, &thread);
+            self.class(name).about = Some(Box::default());
+        }
+        self.threads.entry(thread.classes.clone()).or_default().push(thread);
+    }
+
+    /// Call it last. It puts each behaviour that has kinds of its own below its classes.
+    pub(crate) fn link(&mut self) {
+        let with_members = self.classes.iter().filter(|(_, class)| !class.members.is_empty());
+        let links: Vec<(Name, Name)> = with_members
+            .flat_map(|(name, _)| self.parents(name).iter().map(|parent| (parent.clone(), name.clone())))
+            .collect();
+        for (parent, name) in links {
+            self.class(&parent).below.push(name);
+        }
+    }
+
+    fn keep(&mut self, behaviour: Behaviour) -> Arc<Behaviour> {
+        let behaviour = Arc::new(behaviour);
+        self.own.insert(behaviour.id.clone(), behaviour.clone());
+        behaviour
+    }
+
+    fn class(&mut self, name: &Name) -> &mut Class {
+        self.classes.entry(name.clone()).or_default()
+    }
+
+    /// Its own tables, and then the stock's.
+    fn layers(&self) -> impl Iterator<Item = &Repertoire> + Clone {
+        [Some(self), self.stock.as_ref().map(|stock| &stock.repertoire)].into_iter().flatten()
+    }
+
+    /// Whether this is the stock's, and the character has its own of that id.
+    pub(crate) fn hides(&self, behaviour: &Arc<Behaviour>) -> bool {
+        self.own.get(&behaviour.id).is_some_and(|own| !Arc::ptr_eq(own, behaviour))
+    }
+
+    pub(crate) fn about(&self, name: &str) -> Option<&About> {
+        self.layers().find_map(|layer| layer.classes.get(name)?.about.as_deref())
+    }
+
+    fn parents(&self, name: &str) -> &[Name] {
+        self.about(name).map_or(&[], |about| &about.parents)
+    }
+
+    /// `classes` and all above them, nearest first.
+    pub(crate) fn lineage<'a>(&'a self, classes: &'a [Name]) -> Vec<&'a Name> {
+        let (mut lineage, mut next): (Vec<&Name>, _) = (classes.iter().collect(), 0);
+        while let Some(class) = lineage.get(next) {
+            for parent in self.parents(class) {
+                if !lineage.contains(&parent) {
+                    lineage.push(parent);
+                }
+            }
+            next += 1;
+        }
+        lineage
+    }
+
+    pub(crate) fn is_cyclic(&self, name: &Name) -> bool {
+        self.lineage(self.parents(name)).contains(&name)
+    }
+
+    pub(crate) fn is_a(&self, behaviour: &Behaviour, class: &str) -> bool {
+        behaviour.name() == class || self.lineage(&behaviour.classes).iter().any(|name| *name == class)
+    }
+
+    /// All at or below `name`, less what is below a class whose condition is not `relevant`.
+    /// Some may be [hidden](Self::hides).
+    pub(crate) fn groups<'a>(&'a self, name: &'a str, relevant: impl Fn(&Query) -> bool) -> Vec<&'a Group> {
+        let (mut groups, mut names, mut next) = (Vec::new(), vec![name], 0);
+        while let Some(name) = names.get(next).copied() {
+            next += 1;
+            if !self.about(name).is_none_or(|about| relevant(&about.when)) {
+                continue;
+            }
+            let classes = self.layers().filter_map(|layer| layer.classes.get(name));
+            groups.extend(classes.clone().find_map(|class| class.lines.as_ref()).into_iter().flatten());
+            for class in classes {
+                groups.extend(&class.behaviours);
+                for below in &class.below {
+                    if !names.contains(&below.as_str()) {
+                        names.push(below);
+                    }
+                }
+            }
+        }
+        groups
+    }
+
+    /// The lines and behaviours that `name` calls: those of that class, or the one of that id.
+    pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Arc<Behaviour>> {
+        let all = self.groups(name, |_| true).into_iter().flat_map(|group| &group.behaviours);
+        all.filter(|behaviour| !self.hides(behaviour))
+    }
+
+    pub(crate) fn members(&self, name: &str) -> Vec<&Name> {
+        let mut seen = BTreeSet::new();
+        let classes = self.layers().filter_map(|layer| layer.classes.get(name));
+        classes.flat_map(|class| &class.members).filter(|member| seen.insert(*member)).collect()
+    }
+
+    /// The responses that name any of `keys`: its own as written, and then the stock's.
+    pub(crate) fn responses<'a>(&'a self, keys: &[&str]) -> impl Iterator<Item = &'a Arc<Behaviour>> {
+        let layers = self.layers().flat_map(|layer| {
+            let named: BTreeSet<&usize> =
+                keys.iter().filter_map(|key| layer.answering.get(*key)).flatten().collect();
+            named.into_iter().map(|index| &layer.responses[*index])
+        });
+        layers.filter(|response| !self.hides(response))
+    }
+
+    /// The threads whose classes are `relevant`.
+    pub(crate) fn threads(
+        &self,
+        relevant: impl Fn(&[Name]) -> bool,
+    ) -> impl Iterator<Item = &Arc<Behaviour>> {
+        let groups =
+            self.layers().flat_map(|layer| &layer.threads).filter(move |(classes, _)| relevant(classes));
+        groups.flat_map(|(_, threads)| threads).filter(|thread| !self.hides(thread))
+    }
+
+    pub(crate) fn state(&self, id: &Name) -> Option<&State> {
+        self.layers().find_map(|layer| layer.states.get(id))
+    }
+
+    /// Whether any condition of an author's writing has a goal of this name.
+    pub(crate) fn reads(&self, predicate: &str) -> bool {
+        let abouts = self.classes.values().filter_map(|class| Some(&class.about.as_ref()?.when));
+        let exits = self.states.values().flat_map(|state| &state.exits).map(|exit| &exit.when);
+        abouts.chain(exits).any(|when| mentions(when.term(), predicate))
+            || self.own.values().any(|behaviour| reads(behaviour, predicate))
+    }
+
+    /// Everything that a step can call.
+    pub fn names(&self) -> BTreeSet<&str> {
+        self.layers().flat_map(|layer| layer.classes.keys()).map(Name::as_str).collect()
+    }
+}
+
+pub(crate) fn reads(behaviour: &Behaviour, predicate: &str) -> bool {
+    let conditions = behaviour.all_steps().into_iter().filter_map(|step| match step {
+        Step::If { when, .. } | Step::Roam(when) => Some(when),
+        _ => None,
+    });
+    conditions.chain([&behaviour.when]).any(|when| mentions(when.term(), predicate))
+}
+
+fn mentions(condition: &Term, predicate: &str) -> bool {
+    let mut found = false;
+    condition.walk(&mut |term| found |= term.parts().0 == predicate);
+    found
+}

@@ -1,0 +1,28 @@
+//! `troupe direct`: a director's chair beside one character.
+
+use troupe_ops::shutdown;
+
+use crate::args::SettingsArgs;
+use crate::director;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The character to direct
+    #[arg(value_name = "NAME")]
+    character: String,
+    /// The bridge's gRPC address [default: 127.0.0.1:7412]
+    #[arg(long, value_name = "HOST:PORT")]
+    bridge: Option<String>,
+    /// Read and print plain lines, as when piped. It suits a screen reader
+    #[arg(long)]
+    plain: bool,
+    #[command(flatten)]
+    settings: SettingsArgs,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    let settings = args.settings.load(&[("--bridge", "direct.bridge", &args.bridge)])?;
+    let stop = shutdown::on_signal(false)?;
+    let directing = director::direct(settings.direct_bridge(), &args.character, args.plain);
+    stop.run_until_cancelled(directing).await.unwrap_or(Ok(()))
+}

@@ -1,0 +1,213 @@
+//! Directors' links: a direction goes to the world, and is answered once its mind has heard it.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use troupe_model::protocol::{BridgeToDirector, Cue, DirectorToBridge, Dismissal, LinkId};
+use troupe_model::text::clean;
+use troupe_model::{Event, Heed, Id, Lore, Offers, Position};
+use troupe_schema::choices;
+
+use crate::scene::Scene;
+
+/// How long a committed direction waits for its mind's word. It may have no host just now, or
+/// another bridge, and then the direction is taken to stand.
+const PATIENCE_MS: u64 = 3000;
+
+/// No more than a mind remembers refusals for.
+const MAX_UNANSWERED: usize = Heed::MAX_REFUSALS;
+
+#[derive(Default)]
+pub(crate) struct Directors {
+    links: BTreeMap<LinkId, Director>,
+    /// The latest from each mind that has a director here.
+    minds: BTreeMap<Id, (Box<Offers>, Heed)>,
+    last_ticket: u64,
+    pub output: Output,
+}
+
+#[derive(Default)]
+pub(crate) struct Output {
+    pub cues: Vec<Cue>,
+    pub messages: Vec<(LinkId, Result<BridgeToDirector, Dismissal>)>,
+    /// The characters that have gained their first director, or lost their last.
+    pub attention: Vec<(Id, bool)>,
+}
+
+struct Director {
+    name: Id,
+    /// As it was asked for, until the director is welcomed, and then its id.
+    character: Id,
+    is_welcome: bool,
+    /// In the order in which they were sent, and will be answered.
+    unanswered: VecDeque<Sent>,
+    /// The recent ones that were taken up, by position, in case the mind gives up on one.
+    accepted: VecDeque<(Position, u64)>,
+}
+
+struct Sent {
+    cue: Cue,
+    /// The world's word, and when to stop waiting for the mind's.
+    committed: Option<(Result<Position, String>, u64)>,
+}
+
+impl Directors {
+    pub fn is_empty(&self) -> bool {
+        self.links.is_empty()
+    }
+
+    pub fn attends(&self, character: &Id) -> bool {
+        self.links.values().any(|director| director.is_welcome && director.character == *character)
+    }
+
+    pub fn hear(&mut self, link: LinkId, message: DirectorToBridge) -> Result<(), Dismissal> {
+        match (message, self.links.get_mut(&link)) {
+            (DirectorToBridge::Hello { director: name, character }, None) => {
+                let (unanswered, accepted) = Default::default();
+                self.links
+                    .insert(link, Director { name, character, is_welcome: false, unanswered, accepted });
+            }
+            (DirectorToBridge::Direct { .. }, Some(director))
+                if director.unanswered.len() >= MAX_UNANSWERED =>
+            {
+                return Err(Dismissal::Invalid(format!(
+                    "at most {MAX_UNANSWERED} directions may be unanswered"
+                )));
+            }
+            (DirectorToBridge::Direct { number, text, trace }, Some(director)) => {
+                self.last_ticket += 1;
+                let (name, character) = (director.name.clone(), director.character.clone());
+                let cue = Cue { ticket: self.last_ticket, director: name, number, character, text, trace };
+                self.output.cues.extend(director.is_welcome.then(|| cue.clone()));
+                director.unanswered.push_back(Sent { cue, committed: None });
+            }
+            _ => return Err(Dismissal::Invalid("a stream has one hello, and it comes first".into())),
+        }
+        Ok(())
+    }
+
+    pub fn is_answered(&self, link: LinkId) -> bool {
+        self.links.get(&link).is_none_or(|director| director.is_welcome && director.unanswered.is_empty())
+    }
+
+    pub fn lose(&mut self, link: LinkId) {
+        if let Some(gone) =
+            self.links.remove(&link).filter(|gone| gone.is_welcome && !self.attends(&gone.character))
+        {
+            self.minds.remove(&gone.character);
+            self.output.attention.push((gone.character, false));
+        }
+    }
+
+    /// Nobody can say what became of their directions, so they must come again and resend them.
+    pub fn lose_world(&mut self) {
+        self.output.cues.clear();
+        for link in self.links.keys().copied().collect::<Vec<_>>() {
+            self.dismiss(link, Dismissal::Away("the bridge has no world just now".into()));
+        }
+    }
+
+    fn dismiss(&mut self, link: LinkId, why: Dismissal) {
+        self.lose(link);
+        self.output.messages.push((link, Err(why)));
+    }
+
+    /// Lets in those who have been waiting for the scene.
+    pub fn welcome(&mut self, scene: &Scene, lore: &Lore) {
+        let waiting = self.links.iter().filter(|(_, director)| !director.is_welcome);
+        for (link, asked) in
+            waiting.map(|(link, director)| (*link, clean(&director.character))).collect::<Vec<_>>()
+        {
+            let is_meant =
+                |id: &&Id| [id.to_string(), scene.name(id).to_lowercase()].contains(&asked.to_lowercase());
+            let Some(character) = scene.of_kind("character").find(is_meant) else {
+                let cast = choices(&asked, scene.of_kind("character").map(Id::as_str));
+                self.dismiss(link, Dismissal::Invalid(format!("No character is named \"{asked}\". {cast}")));
+                continue;
+            };
+            self.output.attention.extend((!self.attends(character)).then(|| (character.clone(), true)));
+            let Some(director) = self.links.get_mut(&link) else { continue };
+            (director.character, director.is_welcome) = (character.clone(), true);
+            self.output.cues.extend(director.unanswered.iter().map(|sent| sent.cue.clone()));
+            let welcome =
+                BridgeToDirector::Welcome { name: scene.name(character), moods: lore.moods.clone() };
+            let offers =
+                self.minds.get(character).map(|(offers, _)| BridgeToDirector::Offers(offers.clone()));
+            self.output
+                .messages
+                .extend([welcome].into_iter().chain(offers).map(|message| (link, Ok(message))));
+        }
+    }
+
+    pub fn hear_directed(&mut self, ticket: u64, result: Result<Position, String>, now_ms: u64) {
+        let mut unanswered = self.links.values_mut().flat_map(|director| &mut director.unanswered);
+        if let Some(sent) = unanswered.find(|sent| sent.cue.ticket == ticket) {
+            sent.committed = Some((result, now_ms + PATIENCE_MS));
+        }
+    }
+
+    pub fn hear_mind(&mut self, character: Id, offers: Box<Offers>, heed: Heed) {
+        if !self.attends(&character) {
+            return;
+        }
+        let is_new = self.minds.get(&character).is_none_or(|(old, _)| *old != offers);
+        let links = self
+            .links
+            .iter()
+            .filter(|(_, director)| is_new && director.is_welcome && director.character == character);
+        self.output
+            .messages
+            .extend(links.map(|(link, _)| (*link, Ok(BridgeToDirector::Offers(offers.clone())))));
+        self.minds.insert(character, (offers, heed));
+    }
+
+    /// Call it once the event's changes are made: then those at both ends of a walk are told of it.
+    pub fn witnesses(&self, scene: &Scene, event: &Event) -> Vec<LinkId> {
+        let is_near = |character: &Id| {
+            let here = scene.place_of(character);
+            here == Some(&event.place)
+                || event.actor.as_ref().is_some_and(|actor| scene.place_of(actor) == here)
+        };
+        let near = self
+            .links
+            .iter()
+            .filter(|(_, director)| event.is_story() && director.is_welcome && is_near(&director.character));
+        near.map(|(link, _)| *link).collect()
+    }
+
+    pub fn next_wake_ms(&self) -> Option<u64> {
+        self.links
+            .values()
+            .filter_map(|director| Some(director.unanswered.front()?.committed.as_ref()?.1))
+            .min()
+    }
+
+    /// Gives each answer that is known, or has been waited for long enough.
+    pub fn answer(&mut self, now_ms: u64) {
+        for (link, director) in &mut self.links {
+            let heed = self.minds.get(&director.character).map(|(_, heed)| heed);
+            let refusal =
+                |position| Some(heed?.refusals.iter().find(|(refused, _)| *refused == position)?.1.clone());
+            let mut tell = |message| self.output.messages.push((*link, Ok(message)));
+            while let Some(Sent { cue, committed: Some((result, patience)) }) = director.unanswered.front() {
+                let refusal = match result {
+                    Err(why) => Some(why.clone()),
+                    Ok(position) if now_ms < *patience && heed.is_none_or(|heed| heed.heard < *position) => {
+                        break;
+                    }
+                    Ok(position) => refusal(*position),
+                };
+                if let (Ok(position), None) = (result, &refusal) {
+                    director.accepted.drain(..director.accepted.len().saturating_sub(MAX_UNANSWERED - 1));
+                    director.accepted.push_back((*position, cue.number));
+                }
+                tell(BridgeToDirector::Answer { number: cue.number, refusal });
+                director.unanswered.pop_front();
+            }
+            director.accepted.retain(|(position, number)| {
+                refusal(*position)
+                    .map(|reason| tell(BridgeToDirector::GaveUp { number: *number, reason }))
+                    .is_none()
+            });
+        }
+    }
+}

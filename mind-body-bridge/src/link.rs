@@ -1,0 +1,104 @@
+//! The two ends of a link between a connection and the relay.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use tokio::sync::{mpsc, oneshot};
+use tonic::Status;
+use troupe_model::protocol::LinkId;
+
+use crate::relay::News;
+
+/// How far a peer may fall behind, in messages, before its link is dropped.
+pub(crate) const SERVICE_BACKLOG: usize = 65_536;
+pub(crate) const PERSON_BACKLOG: usize = 4096;
+
+/// The way to the relay.
+#[derive(Clone)]
+pub(crate) struct Door {
+    pub inbox: mpsc::Sender<News>,
+    pub last_link: Arc<AtomicU64>,
+}
+
+/// The relay's end.
+pub(crate) struct Outlet<T> {
+    messages: mpsc::Sender<T>,
+    end: oneshot::Sender<Status>,
+}
+
+/// The connection's end.
+pub(crate) struct Feed<T> {
+    messages: mpsc::Receiver<T>,
+    end: Option<oneshot::Receiver<Status>>,
+}
+
+impl Door {
+    pub async fn open<T>(
+        &self,
+        backlog: usize,
+        opened: fn(LinkId, Outlet<T>) -> News,
+    ) -> Result<(LinkId, Feed<T>), Status> {
+        let link = LinkId(self.last_link.fetch_add(1, Ordering::Relaxed));
+        let ((sender, messages), (ender, end)) = (mpsc::channel(backlog), oneshot::channel());
+        let news = opened(link, Outlet { messages: sender, end: ender });
+        self.inbox.send(news).await.map_err(|_| stopping())?;
+        Ok((link, Feed { messages, end: Some(end) }))
+    }
+
+    /// If the relay has stopped, the link's feed says so.
+    pub async fn send(&self, news: News) {
+        let _ = self.inbox.send(news).await;
+    }
+}
+
+pub(crate) fn stopping() -> Status {
+    Status::unavailable("the bridge is stopping")
+}
+
+impl<T> Feed<T> {
+    /// The next messages; then why the link ended, unless the peer closed it; and then `None`.
+    /// It is safe to cancel.
+    pub async fn next(&mut self) -> Result<Option<Vec<T>>, Status> {
+        let mut burst = Vec::new();
+        if self.messages.recv_many(&mut burst, SERVICE_BACKLOG).await > 0 {
+            return Ok(Some(burst));
+        }
+        self.end.take().and_then(|mut end| end.try_recv().ok()).map_or(Ok(None), Err)
+    }
+}
+
+/// The relay's ends of the links of one kind.
+pub(crate) struct Outlets<T>(pub BTreeMap<LinkId, Outlet<T>>);
+
+impl<T> Default for Outlets<T> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<T> Outlets<T> {
+    pub fn has(&self, link: LinkId) -> bool {
+        self.0.contains_key(&link)
+    }
+
+    /// The error is for a peer that has fallen too far behind.
+    pub fn send(&self, link: LinkId, message: T) -> Result<(), Status> {
+        let Some(Outlet { messages, .. }) = self.0.get(&link) else { return Ok(()) };
+        let behind = |_| {
+            Status::resource_exhausted(format!(
+                "you fell {} messages behind; reconnect",
+                messages.max_capacity()
+            ))
+        };
+        messages.try_send(message).map_err(behind)
+    }
+
+    pub fn end(&mut self, link: LinkId, why: Option<&Status>) {
+        // The reason goes first, so that it is there when the feed sees the link close.
+        if let (Some(Outlet { end, messages }), Some(why)) = (self.0.remove(&link), why) {
+            let _ = end.send(why.clone());
+            drop(messages);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! What bridges do for directors and renderers: hand in directions, and watch the whole world.
+
+use troupe_logic::Fact;
+use troupe_model::protocol::{Cue, Dismissal, LinkId, WorldToBridge};
+use troupe_model::text::clean;
+use troupe_model::{Giver, Pace, Position};
+
+use super::{Delivery, World};
+use crate::journal::FACTS_IN_A_PART;
+use crate::story::Whence;
+
+/// The most directions that may wait for the next lockstep tick.
+const MAX_WAITING_CUES: usize = 4096;
+
+impl World {
+    pub(super) fn hear_cue(&mut self, bridge: LinkId, cue: Cue) -> Result<(), Dismissal> {
+        match self.options.pace {
+            Pace::RealTime { .. } => self.direct(bridge, cue),
+            Pace::Lockstep if self.cues.len() < MAX_WAITING_CUES => self.cues.push((bridge, cue)),
+            Pace::Lockstep => {
+                return Err(Dismissal::Invalid(format!(
+                    "at most {MAX_WAITING_CUES} directions may wait for one tick"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn direct(&mut self, bridge: LinkId, cue: Cue) {
+        let result = self.commit_cue(&cue);
+        self.deliver(bridge, Delivery::Bridge(WorldToBridge::Directed { ticket: cue.ticket, result }));
+        self.story.fire_timers();
+    }
+
+    /// Words that are refused once are refused again, so only the others need their number kept.
+    fn commit_cue(&mut self, cue: &Cue) -> Result<Position, String> {
+        let character = self.story.stage.character(&cue.character)?;
+        let direction = self.story.stage.direction(&cue.text, Giver::Director)?;
+        if let Some(earlier) = self.story.state.repeated(&cue.director, cue.number) {
+            return earlier;
+        }
+        let whence = Whence {
+            words: format!("the director {}", clean(&cue.director)),
+            numbered: (cue.number > 0).then(|| (cue.director.clone(), cue.number)),
+            trace: cue.trace.clone(),
+        };
+        Ok(self.story.direct(&character, &direction, whence))
+    }
+
+    pub(super) fn spectate(&mut self, bridge: LinkId) {
+        self.route();
+        if self.spectators.insert(bridge) {
+            let facts: Vec<Fact> =
+                self.story.state.facts.iter().filter(|fact| !fact.name().starts_with('$')).cloned().collect();
+            let parts = facts.len().div_ceil(FACTS_IN_A_PART);
+            for (index, part) in facts.chunks(FACTS_IN_A_PART).enumerate() {
+                self.deliver(
+                    bridge,
+                    Delivery::Bridge(WorldToBridge::Facts { facts: part.to_vec(), last: index + 1 == parts }),
+                );
+            }
+        }
+    }
+}
