@@ -15,5 +15,24 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
     // Sorted maps, so that equal messages are equal bytes.
     tonic_prost_build::configure().btree_map(".").compile_fds(compiler.file_descriptor_set())?;
+
+    // JSON is only for the renderer protocol. Every field is written, so a client need not know defaults.
+    let spoken = [
+        "RendererToBridge",
+        "BridgeToRenderer",
+        "Change",
+        "Addition",
+        "Entity",
+        "Bearing",
+        "Perform",
+        "Instruction",
+        "Warning",
+        "Offers",
+        "Offer",
+        "Constraint",
+    ];
+    let mut json = pbjson_build::Builder::new();
+    json.register_descriptors(&compiler.encode_file_descriptor_set())?.btree_map(["."]).emit_fields();
+    json.build(&spoken.map(|name| format!(".troupe.v1.{name}")))?;
     Ok(())
 }

@@ -29,6 +29,11 @@ enum Command {
     Play(command::play::Args),
     /// Direct a character of a running world, and see its moods and offers
     Direct(command::direct::Args),
+    /// Change a character's body in a running world
+    #[command(subcommand)]
+    Body(command::body::Args),
+    /// Put a renderer through the protocol, and say which rule it broke
+    Conform(command::conform::Args),
     /// Run a world in lockstep as fast as possible, and print its story
     Sim(command::sim::Args),
     /// Write a small world to build on, or a large one for load tests
@@ -39,6 +44,8 @@ enum Command {
     Test(command::test::Args),
     /// Print a JSON Schema of a pack's files, for editors
     Schema(command::schema::Args),
+    /// Print every line of a pack's cast with its id, for voices and translations
+    Lines(command::lines::Args),
     /// Print a stored story
     Export(command::export::Args),
     /// Run the world service alone
@@ -54,6 +61,9 @@ fn main() -> ExitCode {
         Command::Run(args) => command::in_runtime(command::run::run(args)),
         Command::Play(args) => command::in_runtime(command::play::run(args)),
         Command::Direct(args) => command::in_runtime(command::direct::run(args)),
+        Command::Body(args) => command::in_runtime(command::body::run(args)),
+        Command::Conform(args) => command::in_runtime(command::conform::run(args)),
+        Command::Lines(args) => command::lines::run(args),
         Command::Sim(args) => command::sim::run(args),
         Command::Check(args) => command::check::run(args),
         Command::New(args) => command::new::run(args),

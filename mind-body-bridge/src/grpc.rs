@@ -1,4 +1,6 @@
-//! `troupe.v1.BridgeService`: joins each host's and director's stream to the relay.
+//! `troupe.v1.BridgeService`: joins each host's, director's and renderer's stream to the relay.
+
+use std::collections::VecDeque;
 
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
@@ -9,6 +11,7 @@ use troupe_proto::{Batched, receive, v1};
 
 use crate::link::{Door, Outlet, PERSON_BACKLOG, SERVICE_BACKLOG};
 use crate::relay::News;
+use crate::session::{self, READ_PATIENCE, Socket};
 
 pub(crate) struct Grpc(pub Door);
 
@@ -57,6 +60,19 @@ impl Grpc {
 impl BridgeService for Grpc {
     type DriveStream = Replies<v1::DriveResponse>;
     type DirectStream = Replies<v1::DirectResponse>;
+    type RenderStream = Replies<v1::RenderResponse>;
+
+    async fn render(
+        &self,
+        request: Request<Streaming<v1::RenderRequest>>,
+    ) -> Result<Response<Self::RenderStream>, Status> {
+        let (replies, stream) = mpsc::channel(16);
+        tokio::spawn(session::run(
+            self.0.clone(),
+            Call { incoming: request.into_inner(), unread: VecDeque::new(), replies },
+        ));
+        Ok(Response::new(ReceiverStream::new(stream)))
+    }
 
     async fn drive(
         &self,
@@ -70,5 +86,40 @@ impl BridgeService for Grpc {
         request: Request<Streaming<v1::DirectRequest>>,
     ) -> Result<Response<Self::DirectStream>, Status> {
         self.link(request, PERSON_BACKLOG, News::DirectorUp, News::Director).await
+    }
+}
+
+/// One `Render` call.
+struct Call {
+    incoming: Streaming<v1::RenderRequest>,
+    unread: VecDeque<v1::RendererToBridge>,
+    replies: mpsc::Sender<Result<v1::RenderResponse, Status>>,
+}
+
+impl Socket for Call {
+    /// A watcher may close its side of the call after the hello, and go on watching.
+    async fn receive(&mut self) -> Result<Option<Result<v1::RendererToBridge, String>>, Status> {
+        while self.unread.is_empty() {
+            let Some(batch) = self.incoming.message().await? else {
+                self.replies.closed().await;
+                return Ok(None);
+            };
+            self.unread.extend(batch.messages);
+        }
+        Ok(self.unread.pop_front().map(Ok))
+    }
+
+    async fn send(&mut self, messages: Vec<v1::BridgeToRenderer>) -> Result<(), Status> {
+        for message in messages {
+            let batch = v1::RenderResponse { messages: vec![message] };
+            self.replies.send(Ok(batch)).await.map_err(|_| Status::cancelled("the renderer has gone"))?;
+        }
+        Ok(())
+    }
+
+    async fn close(self, why: Option<Status>) {
+        if let Some(why) = why {
+            let _ = tokio::time::timeout(READ_PATIENCE, self.replies.send(Err(why))).await;
+        }
     }
 }

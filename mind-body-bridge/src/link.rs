@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{Semaphore, mpsc, oneshot};
 use tonic::Status;
 use troupe_model::protocol::LinkId;
 
@@ -19,6 +19,10 @@ pub(crate) const PERSON_BACKLOG: usize = 4096;
 pub(crate) struct Door {
     pub inbox: mpsc::Sender<News>,
     pub last_link: Arc<AtomicU64>,
+    /// The room that there is for more renderers.
+    pub renderers: Arc<Semaphore>,
+    /// The world's `HOST:PORT`, for the players that renderers seat.
+    pub world: Arc<str>,
 }
 
 /// The relay's end.
@@ -80,6 +84,11 @@ impl<T> Default for Outlets<T> {
 impl<T> Outlets<T> {
     pub fn has(&self, link: LinkId) -> bool {
         self.0.contains_key(&link)
+    }
+
+    /// How many messages wait for a peer.
+    pub fn backlog(&self, link: LinkId) -> usize {
+        self.0.get(&link).map_or(0, |outlet| outlet.messages.max_capacity() - outlet.messages.capacity())
     }
 
     /// The error is for a peer that has fallen too far behind.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 use tonic::Status;
 use tracing::{Span, info_span};
@@ -11,11 +11,25 @@ use troupe_body::Bridge;
 use troupe_model::protocol::{
     BridgeToDirector, BridgeToHost, BridgeToWorld, DirectorToBridge, HostToBridge, LinkId, WorldToBridge,
 };
-use troupe_model::{Id, Trace};
+use troupe_model::render::{BridgeToRenderer, Hello, Report};
+use troupe_model::{Decree, Id, Trace};
 use troupe_ops::telemetry;
 use troupe_proto::dismissal;
 
 use crate::link::{Outlet, Outlets, stopping};
+
+/// A renderer that is this many messages behind is sent no more of the scene until it catches up.
+pub(crate) const SCENE_BACKLOG: usize = 1024;
+
+/// What renderers may have logged, in all.
+const MAX_WARNINGS: usize = 1000;
+
+/// What the relay has for a renderer's session.
+pub(crate) enum Delivery {
+    Message(BridgeToRenderer),
+    /// The scene stops here. Answer with [`News::CaughtUp`].
+    Behind,
+}
 
 pub(crate) enum News {
     WorldUp(mpsc::Sender<BridgeToWorld>),
@@ -25,6 +39,14 @@ pub(crate) enum News {
     Host(LinkId, Vec<HostToBridge>),
     DirectorUp(LinkId, Outlet<BridgeToDirector>),
     Director(LinkId, Vec<DirectorToBridge>),
+    RendererUp(LinkId, Outlet<Delivery>),
+    Hello(LinkId, Hello),
+    Report(LinkId, Report),
+    Decree(LinkId, u32, Decree),
+    CaughtUp(LinkId),
+    /// Asks for a picture, in base 64.
+    Picture(String, oneshot::Sender<Option<String>>),
+    HasWorld(oneshot::Sender<bool>),
     /// A peer will send no more, with why if that was not its own doing.
     Closed(LinkId, Option<Status>),
 }
@@ -36,6 +58,9 @@ pub(crate) struct Relay {
     directors: Outlets<BridgeToDirector>,
     /// The directors who have sent all that they will, and wait for their answers.
     parting: BTreeSet<LinkId>,
+    renderers: Outlets<Delivery>,
+    behind: BTreeSet<LinkId>,
+    warned: BTreeSet<String>,
     /// For each body, the span of the act that awaits its receipt.
     spans: BTreeMap<Id, Span>,
     started: Instant,
@@ -50,8 +75,19 @@ fn continued(span: Span, trace: &mut Trace) -> Span {
 
 impl Relay {
     pub fn new(bridge: Bridge) -> Self {
-        let (hosts, directors, parting, spans) = Default::default();
-        Self { bridge, world: None, hosts, directors, parting, spans, started: Instant::now() }
+        let (hosts, directors, parting, renderers, behind, warned, spans) = Default::default();
+        Self {
+            bridge,
+            world: None,
+            hosts,
+            directors,
+            parting,
+            renderers,
+            behind,
+            warned,
+            spans,
+            started: Instant::now(),
+        }
     }
 
     /// The error is a primer that this bridge cannot use.
@@ -71,7 +107,14 @@ impl Relay {
     }
 
     pub fn stop(mut self) {
-        let links: Vec<LinkId> = self.hosts.0.keys().chain(self.directors.0.keys()).copied().collect();
+        let links: Vec<LinkId> = self
+            .hosts
+            .0
+            .keys()
+            .chain(self.directors.0.keys())
+            .chain(self.renderers.0.keys())
+            .copied()
+            .collect();
         links.into_iter().for_each(|link| self.end(link, Some(stopping())));
     }
 
@@ -80,6 +123,8 @@ impl Relay {
     }
 
     fn hear(&mut self, news: News) -> Result<(), serde_json::Error> {
+        // Whatever was due comes first, and the core knows the time for all that follows.
+        self.bridge.wake(self.now_ms());
         match news {
             News::WorldUp(world) => self.world = Some(world),
             News::WorldDown => {
@@ -112,9 +157,21 @@ impl Relay {
                 if let Err(why) =
                     messages.into_iter().try_for_each(|message| self.bridge.hear_director(link, message))
                 {
+                    // An earlier message of the batch may have been refused, for a better reason.
+                    self.pass_on();
                     self.end(link, Some(dismissal(why)));
                 }
             }
+            News::RendererUp(link, outlet) => drop(self.renderers.0.insert(link, outlet)),
+            News::Hello(link, hello) => self.bridge.admit_renderer(link, hello),
+            News::Report(link, report) => self.bridge.hear_renderer(link, report, self.now_ms()),
+            News::Decree(link, number, decree) => self.bridge.hear_decree(link, number, decree),
+            News::CaughtUp(link) => {
+                self.behind.remove(&link);
+                self.bridge.resynchronise(link);
+            }
+            News::HasWorld(reply) => drop(reply.send(self.world.is_some())),
+            News::Picture(name, reply) => drop(reply.send(self.bridge.picture(&name).map(String::from))),
             News::Host(..) | News::Director(..) => {}
         }
         Ok(())
@@ -125,13 +182,24 @@ impl Relay {
         loop {
             let output = self.bridge.take_output();
             output.to_world.into_iter().for_each(|message| self.tell_world(message));
+            for warning in output.warnings {
+                if self.warned.len() < MAX_WARNINGS && self.warned.insert(warning.clone()) {
+                    tracing::warn!("{warning}");
+                }
+            }
+            let to_renderers = output.to_renderers.into_iter().map(|(link, message)| {
+                (link, message.map_err(dismissal).and_then(|message| self.show(link, message)))
+            });
+            let to_renderers: Vec<_> = to_renderers.filter(|(_, sent)| sent.is_err()).collect();
             let to_hosts =
                 output.to_hosts.into_iter().map(|(link, message)| (link, self.hosts.send(link, message)));
             let to_directors = output.to_directors.into_iter().map(|(link, message)| {
                 (link, message.map_err(dismissal).and_then(|message| self.directors.send(link, message)))
             });
-            let failed =
-                to_hosts.chain(to_directors).filter_map(|(link, sent)| Some((link, Some(sent.err()?))));
+            let failed = to_hosts
+                .chain(to_directors)
+                .chain(to_renderers)
+                .filter_map(|(link, sent)| Some((link, Some(sent.err()?))));
             let answered = self.parting.iter().filter(|link| self.bridge.has_answered(**link));
             let ended: Vec<_> = failed.chain(answered.map(|link| (*link, None))).collect();
             if ended.is_empty() {
@@ -141,9 +209,20 @@ impl Relay {
         }
     }
 
+    fn show(&mut self, link: LinkId, message: BridgeToRenderer) -> Result<(), Status> {
+        match message.is_scenery() {
+            true if self.behind.contains(&link) => Ok(()),
+            true if self.renderers.backlog(link) >= SCENE_BACKLOG => {
+                self.behind.insert(link);
+                self.renderers.send(link, Delivery::Behind)
+            }
+            _ => self.renderers.send(link, Delivery::Message(message)),
+        }
+    }
+
     fn tell_world(&mut self, mut message: BridgeToWorld) {
         match &mut message {
-            BridgeToWorld::Act(act) => {
+            BridgeToWorld::Act(act) | BridgeToWorld::Attempt(act) => {
                 let (command, duration_ms) = (&mut act.command, act.duration_ms);
                 let character = command.pass.character.as_str();
                 let span = info_span!(parent: None, "embody command", character, act = command.act.parts().0, duration_ms);
@@ -163,8 +242,9 @@ impl Relay {
     }
 
     fn end(&mut self, link: LinkId, why: Option<Status>) {
-        self.bridge.lose_host(link);
-        self.bridge.lose_director(link);
+        self.bridge.lose(link, self.now_ms());
+        self.behind.remove(&link);
+        self.renderers.end(link, why.as_ref());
         self.parting.remove(&link);
         self.hosts.end(link, why.as_ref());
         self.directors.end(link, why.as_ref());

@@ -2,8 +2,9 @@
 
 use std::net::SocketAddr;
 
+use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 use troupe_body::Bridge;
 use troupe_ops::net::{self, ListenError, ServeError};
@@ -18,6 +19,8 @@ use crate::web;
 /// The batches that may wait for the relay before their links have to.
 const INBOX: usize = 256;
 
+const MAX_RENDERERS: usize = 1024;
+
 pub struct Config {
     /// The world's `HOST:PORT`.
     pub world: String,
@@ -25,6 +28,8 @@ pub struct Config {
     pub name: Option<String>,
     pub listen: SocketAddr,
     pub web: SocketAddr,
+    /// The origins of pages, besides the stage, that may open the socket.
+    pub origins: Vec<String>,
     /// Take a free port in place of one that is taken.
     pub any_port: bool,
 }
@@ -65,16 +70,18 @@ impl BridgeService {
 
     /// Serves until `stop`. The world may come later, and may come and go.
     pub async fn run(self, stop: CancellationToken) -> Result<(), ServiceError> {
-        let Self { address, listeners: (grpc, web), config, .. } = self;
+        let Self { address, web_address, listeners: (grpc, web), config } = self;
         let bridge = Bridge::new(config.name.unwrap_or_else(|| address.to_string()));
         let (inbox, mut news) = mpsc::channel(INBOX);
-        let uplink = Uplink {
-            world: config.world,
-            hello: bridge.hello(),
-            inbox: inbox.clone(),
-            connected: watch::Sender::new(false),
-        };
-        let web = axum::serve(web, web::router(uplink.world.clone(), uplink.connected.subscribe()));
+        let (renderers, world) = (Semaphore::new(MAX_RENDERERS).into(), config.world.as_str().into());
+        let door = Door { inbox: inbox.clone(), last_link: Default::default(), renderers, world };
+        let uplink = Uplink { world: config.world, hello: bridge.hello(), inbox };
+        let origins =
+            web::Origins { allowed: config.origins.into(), is_loopback: web_address.ip().is_loopback() };
+        let web = axum::serve(
+            web.tap_io(|stream| drop(stream.set_nodelay(true))),
+            web::router(door.clone(), origins),
+        );
         let stop = stop.child_token();
         let work = async {
             let _stop = stop.clone().drop_guard();
@@ -88,7 +95,7 @@ impl BridgeService {
             relay.stop();
             result
         };
-        let service = BridgeServiceServer::new(Grpc(Door { inbox, last_link: Default::default() }));
+        let service = BridgeServiceServer::new(Grpc(door));
         let grpc = async {
             let _stop = stop.clone().drop_guard();
             net::serve_grpc(grpc, service, troupe_proto::DESCRIPTORS, stop.clone()).await

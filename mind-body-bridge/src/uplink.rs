@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use tokio::sync::{mpsc, watch};
+use tokio::sync::mpsc;
 use tonic::Status;
 use troupe_model::protocol::{BridgeToWorld, WorldToBridge};
 use troupe_ops::net::{self, Retry};
@@ -16,7 +16,6 @@ pub(crate) struct Uplink {
     pub world: String,
     pub hello: BridgeToWorld,
     pub inbox: mpsc::Sender<News>,
-    pub connected: watch::Sender<bool>,
 }
 
 impl Uplink {
@@ -24,7 +23,6 @@ impl Uplink {
         let mut retry = Retry::new(format!("the world at {}", self.world));
         loop {
             let Err(why) = self.converse(&mut retry).await;
-            self.connected.send_replace(false);
             let _ = self.inbox.send(News::WorldDown).await;
             retry.wait(why.message()).await;
         }
@@ -45,8 +43,7 @@ impl Uplink {
                 messages = link.receive() => {
                     let _ = self.inbox.send(News::World(messages?)).await;
                     retry.succeeded();
-                    self.connected.send_if_modified(|connected| !std::mem::replace(connected, true));
-                }
+                                    }
                 count = acts.recv_many(&mut outgoing, SERVICE_BACKLOG) => match count {
                     0 => return Err(Status::resource_exhausted("it is not keeping up")),
                     _ => link.send(outgoing).await,

@@ -1,19 +1,130 @@
-//! The bridge's web address, which says whether it has a world.
+//! The bridge's web address: the stage, its socket, and the pack's pictures.
+
+use std::net::IpAddr;
+use std::sync::Arc;
 
 use axum::Router;
-use axum::http::StatusCode;
+use axum::extract::{Path, State, WebSocketUpgrade};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use tokio::sync::watch;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use include_dir::{Dir, include_dir};
+use tokio::sync::oneshot;
 
-pub(crate) fn router(world: String, connected: watch::Receiver<bool>) -> Router {
-    let status = move || async move {
-        match *connected.borrow() {
-            true => (StatusCode::OK, format!("This Troupe bridge is connected to the world at {world}.\n")),
-            false => (
-                StatusCode::SERVICE_UNAVAILABLE,
-                format!("This Troupe bridge is waiting for the world at {world}.\n"),
-            ),
+use crate::link::Door;
+use crate::relay::News;
+use crate::{session, websocket};
+
+static STAGE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/web");
+
+const STAGE_POLICY: &str = "default-src 'self'; img-src 'self' data:; frame-ancestors 'self'";
+
+/// An SVG can hold a script, which must not run as the stage if it is opened by itself.
+const PICTURE_POLICY: &str = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+
+/// Which pages may open the socket. A program that is not a browser sends no origin, and always may.
+#[derive(Clone)]
+pub(crate) struct Origins {
+    pub allowed: Arc<[String]>,
+    pub is_loopback: bool,
+}
+
+impl Origins {
+    pub fn check(&self, headers: &HeaderMap) -> Result<(), (StatusCode, &'static str)> {
+        let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default().to_lowercase());
+        let (Some(origin), host) = (text(header::ORIGIN), text(header::HOST).unwrap_or_default()) else {
+            return Ok(());
+        };
+        // Any site can point a name of its own at loopback, so there only loopback's own names count.
+        let name = host
+            .rsplit_once(':')
+            .filter(|_| !host.ends_with(']'))
+            .map_or(&*host, |(name, _)| name)
+            .trim_matches(['[', ']']);
+        let is_ours = !self.is_loopback
+            || name == "localhost"
+            || name.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
+        match (is_ours && origin.split_once("://").is_some_and(|(_, rest)| rest == host))
+            || self.allowed.contains(&origin)
+        {
+            true => Ok(()),
+            false => Err((
+                StatusCode::FORBIDDEN,
+                "A page from another origin may not use this socket, unless the setting bridge.origins lists it.\n",
+            )),
         }
+    }
+}
+
+/// The stage's own files.
+pub(crate) fn stage<S: Clone + Send + Sync + 'static>() -> Router<S> {
+    let serve = |name: &str| {
+        file(name, STAGE.get_file(name).map(|file| file.contents().to_vec()), STAGE_POLICY, "no-cache")
     };
-    Router::new().route("/", get(status))
+    Router::new()
+        .route("/", get(move || async move { serve("index.html") }))
+        .route("/{name}", get(move |Path(name): Path<String>| async move { serve(&name) }))
+}
+
+pub(crate) fn router(door: Door, origins: Origins) -> Router {
+    stage()
+        .route("/ws", get(socket))
+        .route("/ready", get(ready))
+        .route("/pictures/{name}", get(picture))
+        .with_state((door, origins))
+}
+
+async fn socket(
+    State((door, origins)): State<(Door, Origins)>,
+    headers: HeaderMap,
+    upgrade: WebSocketUpgrade,
+) -> Response {
+    let upgraded = origins.check(&headers).map(|()| {
+        websocket::limited(upgrade).on_upgrade(|socket| session::run(door, websocket::Web::new(socket)))
+    });
+    upgraded.into_response()
+}
+
+async fn ready(State((door, _)): State<(Door, Origins)>) -> (StatusCode, String) {
+    let (reply, has_world) = oneshot::channel();
+    door.send(News::HasWorld(reply)).await;
+    let (status, state) = match has_world.await {
+        Ok(true) => (StatusCode::OK, "connected to"),
+        _ => (StatusCode::SERVICE_UNAVAILABLE, "waiting for"),
+    };
+    (status, format!("This Troupe bridge is {state} the world at {}.\n", door.world))
+}
+
+async fn picture(State((door, _)): State<(Door, Origins)>, Path(name): Path<String>) -> Response {
+    let (reply, found) = oneshot::channel();
+    door.send(News::Picture(name.clone(), reply)).await;
+    let bytes = found.await.ok().flatten().and_then(|data| BASE64_STANDARD.decode(data).ok());
+    // Its name is a digest of its bytes.
+    file(&name, bytes, PICTURE_POLICY, "max-age=31536000, immutable")
+}
+
+fn file(name: &str, bytes: Option<Vec<u8>>, policy: &'static str, caching: &'static str) -> Response {
+    let kind = match name.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        Some("png") => "image/png",
+        Some("jpg" | "jpeg") => "image/jpeg",
+        Some("gif") => "image/gif",
+        Some("webp") => "image/webp",
+        _ => "application/octet-stream",
+    };
+    let headers = [
+        (header::CONTENT_TYPE, kind),
+        (header::CONTENT_SECURITY_POLICY, policy),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::CACHE_CONTROL, caching),
+    ];
+    bytes
+        .map(|bytes| (headers, bytes))
+        .ok_or((StatusCode::NOT_FOUND, "There is no such file. The stage is at /.\n"))
+        .into_response()
 }

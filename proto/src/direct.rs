@@ -6,12 +6,21 @@ use troupe_model::{Autonomy, Constraint, Heed, Offer, Offers, Position, Tick};
 use crate::wire::{each, field, present, read_reason, write_reason};
 use crate::{Wire, WireError, v1};
 
+/// `None` for an empty name.
+pub(crate) fn autonomy(field: &str, name: &str) -> Result<Option<Autonomy>, WireError> {
+    match Autonomy::named(name) {
+        None if !name.is_empty() => Err(WireError::new("is not puppet, reactive or actor").within(field)),
+        autonomy => Ok(autonomy),
+    }
+}
+
 impl Wire for DirectorToBridge {
     type Proto = v1::DirectorToBridge;
 
     fn to_proto(&self) -> Self::Proto {
-        use v1::director_to_bridge::{Direct, Hello, Kind};
+        use v1::director_to_bridge::{Direct, Hello, Hold, Kind};
         let kind = match self {
+            Self::Hold(autonomy) => Kind::Hold(Hold { autonomy: autonomy.map_or("", Autonomy::name).into() }),
             Self::Hello { director, character } => {
                 Kind::Hello(Hello { director: director.to_proto(), character: character.to_proto() })
             }
@@ -29,6 +38,7 @@ impl Wire for DirectorToBridge {
                 director: field("hello.director", hello.director)?,
                 character: field("hello.character", hello.character)?,
             },
+            Kind::Hold(hold) => Self::Hold(autonomy("hold.autonomy", &hold.autonomy)?),
             // The world refuses one that is too long, and need not be sent all of it to see that.
             Kind::Direct(direct) => Self::Direct {
                 number: direct.number,
@@ -127,10 +137,9 @@ impl Wire for Offers {
             is_own: constraint.own,
             until: constraint.until.map(Tick),
         });
-        let unknown = || WireError::new("is not puppet, reactive or actor").within("autonomy");
         Ok(Offers {
             mood: field("mood", offers.mood)?,
-            autonomy: Autonomy::named(&offers.autonomy).ok_or_else(unknown)?,
+            autonomy: autonomy("autonomy", &offers.autonomy)?.unwrap_or_default(),
             deeds: field("deeds", offers.deeds)?,
             remarks: field("remarks", offers.remarks)?,
             destinations: field("destinations", offers.destinations)?,

@@ -4,6 +4,7 @@
 
 mod annotation;
 mod batch;
+mod bodies;
 mod command;
 mod direct;
 mod error;
@@ -11,6 +12,7 @@ mod event;
 mod lease;
 mod link;
 mod lore;
+pub mod render;
 mod stream;
 mod term;
 mod wire;
@@ -24,6 +26,7 @@ pub use wire::{MAX_MOOD_DIMENSIONS, MAX_NAME_BYTES, MAX_REASON_BYTES, MAX_TRACEP
 #[allow(clippy::all, reason = "generated")]
 pub mod v1 {
     tonic::include_proto!("troupe.v1");
+    include!(concat!(env!("OUT_DIR"), "/troupe.v1.serde.rs"));
 }
 
 /// The encoded `FileDescriptorSet` of both services, with its comments, for reflection.

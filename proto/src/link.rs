@@ -1,15 +1,14 @@
-//! The messages of each link on the wire.
+//! The messages of players' and hosts' links on the wire.
 
 use troupe_model::protocol::{
-    BridgeToHost, BridgeToWorld, HostHello, HostToBridge, HostToWorld, PlayerToWorld, WorldToBridge,
-    WorldToHost, WorldToPlayer,
+    BridgeToHost, HostHello, HostToBridge, HostToWorld, PlayerToWorld, WorldToHost, WorldToPlayer,
 };
-use troupe_model::{Changes, Epoch, Position, Shown, Tick};
+use troupe_model::{Percept, Position, Tick};
 
 use crate::wire::{bounded, each, field, present, read_reason, required, write_reason};
 use crate::{MAX_NAME_BYTES, Wire, WireError, v1};
 
-fn name(field: &str, name: String) -> Result<String, WireError> {
+pub(crate) fn name(field: &str, name: String) -> Result<String, WireError> {
     bounded(field, MAX_NAME_BYTES, name)
 }
 
@@ -88,6 +87,9 @@ impl Wire for HostToWorld {
             Self::Save { pass, checkpoint } => {
                 Kind::Save(Save { pass: Some(pass.to_proto()), checkpoint: Some(checkpoint.to_proto()) })
             }
+            Self::Gathered { pass, checkpoint } => {
+                Kind::Gathered(Save { pass: Some(pass.to_proto()), checkpoint: Some(checkpoint.to_proto()) })
+            }
             Self::Fault { pass, error } => {
                 Kind::Fault(Fault { pass: Some(pass.to_proto()), error: write_reason(error) })
             }
@@ -107,6 +109,10 @@ impl Wire for HostToWorld {
             Kind::Save(save) => Self::Save {
                 pass: required("save.pass", save.pass)?,
                 checkpoint: required("save.checkpoint", save.checkpoint)?,
+            },
+            Kind::Gathered(save) => Self::Gathered {
+                pass: required("gathered.pass", save.pass)?,
+                checkpoint: required("gathered.checkpoint", save.checkpoint)?,
             },
             Kind::Fault(fault) => Self::Fault {
                 pass: required("fault.pass", fault.pass)?,
@@ -148,12 +154,13 @@ impl Wire for WorldToHost {
     type Proto = v1::WorldToHost;
 
     fn to_proto(&self) -> Self::Proto {
-        use v1::world_to_host::{CaughtUp, Kind};
+        use v1::world_to_host::{CaughtUp, Gather, Kind};
         let kind = match self {
             Self::Primer(primer) => Kind::Primer(primer.to_proto()),
             Self::Grant(grant) => Kind::Grant(grant.to_proto()),
             Self::Witnessed(witnessed) => Kind::Witnessed(witnessed.to_proto()),
             Self::CaughtUp => Kind::CaughtUp(CaughtUp {}),
+            Self::Gather => Kind::Gather(Gather {}),
             Self::Revoke(character) => Kind::Revoke(v1::Revoke { character: character.to_proto() }),
             Self::Answer(answer) => Kind::Answer(answer.to_proto()),
             Self::Clock { tick, position } => Kind::Clock(v1::Clock { tick: tick.0, position: position.0 }),
@@ -169,101 +176,10 @@ impl Wire for WorldToHost {
             Kind::Grant(grant) => Self::Grant(field("grant", grant)?),
             Kind::Witnessed(witnessed) => Self::Witnessed(field("witnessed", witnessed)?),
             Kind::CaughtUp(_) => Self::CaughtUp,
+            Kind::Gather(_) => Self::Gather,
             Kind::Revoke(revoke) => Self::Revoke(field("revoke.character", revoke.character)?),
             Kind::Answer(answer) => Self::Answer(field("answer", answer)?),
             Kind::Clock(clock) => Self::Clock { tick: Tick(clock.tick), position: Position(clock.position) },
-            Kind::Turn(round) => Self::Turn(field("turn", round)?),
-        })
-    }
-}
-
-impl Wire for BridgeToWorld {
-    type Proto = v1::BridgeToWorld;
-
-    fn to_proto(&self) -> Self::Proto {
-        use v1::bridge_to_world::{Hello, Kind, Spectate};
-        let kind = match self {
-            Self::Hello { name } => Kind::Hello(Hello { name: name.clone() }),
-            Self::Act(act) => Kind::Act(act.to_proto()),
-            Self::Direct(cue) => Kind::Direct(cue.to_proto()),
-            Self::Spectate => Kind::Spectate(Spectate {}),
-            Self::EndTurn(round) => Kind::EndTurn(round.to_proto()),
-        };
-        Self::Proto { kind: Some(kind) }
-    }
-
-    fn from_proto(message: Self::Proto) -> Result<Self, WireError> {
-        use v1::bridge_to_world::Kind;
-        Ok(match present(message.kind)? {
-            Kind::Hello(hello) => Self::Hello { name: name("hello.name", hello.name)? },
-            Kind::Act(act) => Self::Act(field("act", act)?),
-            Kind::Direct(cue) => Self::Direct(field("direct", cue)?),
-            Kind::Spectate(_) => Self::Spectate,
-            Kind::EndTurn(round) => Self::EndTurn(field("end_turn", round)?),
-        })
-    }
-}
-
-impl Wire for WorldToBridge {
-    type Proto = v1::WorldToBridge;
-
-    fn to_proto(&self) -> Self::Proto {
-        use v1::world_to_bridge::{self as to_bridge, AddressedReceipt, Directed, Facts, Kind, directed};
-        let kind = match self {
-            Self::Primer(primer) => Kind::Primer(primer.to_proto()),
-            Self::Lease(lease) => Kind::Lease(lease.to_proto()),
-            Self::Directed { ticket, result } => Kind::Directed(Directed {
-                ticket: *ticket,
-                result: Some(match result {
-                    Ok(position) => directed::Result::Position(position.0),
-                    Err(why) => directed::Result::Refused(write_reason(why)),
-                }),
-            }),
-            Self::Facts { facts, last } => Kind::Facts(Facts { facts: facts.to_proto(), last: *last }),
-            Self::Shown(shown) => Kind::Shown(to_bridge::Shown {
-                event: Some(shown.event.to_proto()),
-                removed: shown.changes.removed.to_proto(),
-                added: shown.changes.added.to_proto(),
-                duration_ms: shown.duration_ms,
-            }),
-            Self::Revoke(character) => Kind::Revoke(v1::Revoke { character: character.to_proto() }),
-            Self::Receipt { character, epoch, receipt } => Kind::Receipt(AddressedReceipt {
-                character: character.to_proto(),
-                epoch: epoch.0,
-                receipt: Some(receipt.to_proto()),
-            }),
-            Self::Turn(round) => Kind::Turn(round.to_proto()),
-        };
-        Self::Proto { kind: Some(kind) }
-    }
-
-    fn from_proto(message: Self::Proto) -> Result<Self, WireError> {
-        use v1::world_to_bridge::{Kind, directed};
-        Ok(match present(message.kind)? {
-            Kind::Primer(primer) => Self::Primer(field("primer", primer)?),
-            Kind::Lease(lease) => Self::Lease(field("lease", lease)?),
-            Kind::Directed(answer) => Self::Directed {
-                ticket: answer.ticket,
-                result: match answer.result.ok_or_else(|| WireError::missing("directed.result"))? {
-                    directed::Result::Position(position) => Ok(Position(position)),
-                    directed::Result::Refused(why) => Err(read_reason("directed.refused", why)?),
-                },
-            },
-            Kind::Facts(part) => Self::Facts { facts: field("facts.facts", part.facts)?, last: part.last },
-            Kind::Shown(shown) => Self::Shown(Shown {
-                event: required("shown.event", shown.event)?,
-                changes: Changes {
-                    removed: field("shown.removed", shown.removed)?,
-                    added: field("shown.added", shown.added)?,
-                },
-                duration_ms: shown.duration_ms,
-            }),
-            Kind::Revoke(revoke) => Self::Revoke(field("revoke.character", revoke.character)?),
-            Kind::Receipt(addressed) => Self::Receipt {
-                character: field("receipt.character", addressed.character)?,
-                epoch: Epoch(addressed.epoch),
-                receipt: required("receipt.receipt", addressed.receipt)?,
-            },
             Kind::Turn(round) => Self::Turn(field("turn", round)?),
         })
     }
@@ -306,10 +222,16 @@ impl Wire for BridgeToHost {
     type Proto = v1::BridgeToHost;
 
     fn to_proto(&self) -> Self::Proto {
-        use v1::bridge_to_host::{Attend, Kind, Welcome};
+        use v1::bridge_to_host::{self as to_host, Attend, Kind, Welcome};
         let kind = match self {
             Self::Welcome { bridge } => Kind::Welcome(Welcome { bridge: bridge.clone() }),
             Self::Outcome(outcome) => Kind::Outcome(outcome.to_proto()),
+            Self::Percept { character, percept } => Kind::Percept(to_host::Percept {
+                character: character.to_proto(),
+                name: percept.name.to_proto(),
+                other: percept.other.to_proto(),
+                ticks: percept.ticks,
+            }),
             Self::Attend { character, attending } => {
                 Kind::Attend(Attend { character: character.to_proto(), attending: *attending })
             }
@@ -323,6 +245,14 @@ impl Wire for BridgeToHost {
         Ok(match present(message.kind)? {
             Kind::Welcome(welcome) => Self::Welcome { bridge: name("welcome.bridge", welcome.bridge)? },
             Kind::Outcome(outcome) => Self::Outcome(field("outcome", outcome)?),
+            Kind::Percept(felt) => Self::Percept {
+                character: field("percept.character", felt.character)?,
+                percept: Percept {
+                    name: field("percept.name", felt.name)?,
+                    other: field("percept.other", felt.other)?,
+                    ticks: felt.ticks,
+                },
+            },
             Kind::Attend(attend) => Self::Attend {
                 character: field("attend.character", attend.character)?,
                 attending: attend.attending,

@@ -55,6 +55,7 @@ impl Wire for Lore {
             moods: self.moods.to_proto(),
             tempers: tempers.collect(),
             topics: self.topics.to_proto(),
+            percepts: self.percepts.to_proto(),
             actions: self.actions.to_proto(),
         }
     }
@@ -73,6 +74,7 @@ impl Wire for Lore {
             moods: field("moods", lore.moods)?,
             tempers: tempers.into_iter().collect(),
             topics: field("topics", lore.topics)?,
+            percepts: field("percepts", lore.percepts)?,
             actions: field("actions", lore.actions)?,
         })
     }

@@ -44,7 +44,7 @@ fn command(spoil: impl FnOnce(&mut v1::Command)) -> Result<Vec<HostToBridge>, St
         reason: "r".repeat(4096),
         note: "n".repeat(Command::MAX_NOTE_BYTES),
         traceparent: "t".repeat(128),
-        follows_traceparent: String::new(),
+        ..Default::default()
     };
     spoil(&mut command);
     let kind = Some(v1::host_to_bridge::Kind::Command(command));

@@ -330,6 +330,8 @@ impl Maker {
             source: self.name(),
             mood: self.mood(),
             manner: self.name(),
+            behaviour: self.some(Self::name),
+            line: self.name(),
             reason: self.text(),
             feels: self.mood(),
             target_feels: self.mood(),
@@ -371,6 +373,8 @@ impl Maker {
             source: self.name(),
             mood: self.mood(),
             reason: self.text(),
+            behaviour: self.some(Self::name),
+            line: self.name(),
             note: self.text().into(),
             trace: self.trace(),
             follows: self.trace(),
@@ -407,6 +411,7 @@ impl Maker {
             moods: self.mood(),
             tempers: self.some(|m| (m.name(), m.mood())).into_iter().collect(),
             topics: self.some(Self::name),
+            percepts: self.some(Self::name),
             actions: self.some(Self::signature),
         };
         let paces = [Pace::Lockstep, Pace::RealTime { tick_ms: self.number() as u32 }];

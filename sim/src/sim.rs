@@ -1,5 +1,7 @@
 //! A world, a bridge and hosts, joined by queues in memory.
 
+mod audience;
+
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -7,9 +9,10 @@ use std::sync::Arc;
 use troupe_body::Bridge;
 use troupe_mind::{Host, HostOptions, Mind, faculty};
 use troupe_model::protocol::{
-    BridgeToDirector, BridgeToHost, DirectorToBridge, Dismissal, HostHello, HostToBridge, HostToWorld,
-    LinkId, PlayerToWorld, WorldToBridge, WorldToHost, WorldToPlayer,
+    BridgeToDirector, BridgeToHost, Dismissal, HostHello, HostToBridge, HostToWorld, LinkId, PlayerToWorld,
+    WorldToBridge, WorldToHost, WorldToPlayer,
 };
+use troupe_model::render::BridgeToRenderer;
 use troupe_model::{Checkpoint, Event, HostKey, Id, Pace, Seed, Tick, Trace};
 use troupe_world::{Delivery, Edition, Entry, Input, Options, PackError, Script, State, World};
 
@@ -24,6 +27,7 @@ pub struct Sim {
     hosts: Vec<HostEnd>,
     players: BTreeMap<LinkId, Vec<String>>,
     directors: BTreeMap<LinkId, Vec<Result<BridgeToDirector, Dismissal>>>,
+    renderers: BTreeMap<LinkId, Vec<Result<BridgeToRenderer, Dismissal>>>,
     last_link: u64,
     /// Real time's clock, which moves only when everything is at rest.
     now_ms: u64,
@@ -89,6 +93,7 @@ impl Sim {
             hosts: Vec::new(),
             players: BTreeMap::new(),
             directors: BTreeMap::new(),
+            renderers: BTreeMap::new(),
             last_link: 0,
             now_ms: 0,
             journal: Vec::new(),
@@ -167,35 +172,6 @@ impl Sim {
         ));
     }
 
-    /// Links a director to a character.
-    pub fn direct(&mut self, director: &str, character: &str) -> LinkId {
-        let link = self.new_link();
-        self.tell_bridge(
-            link,
-            DirectorToBridge::Hello { director: director.into(), character: character.into() },
-        );
-        link
-    }
-
-    pub fn cue(&mut self, director: LinkId, number: u64, text: &str) {
-        self.tell_bridge(
-            director,
-            DirectorToBridge::Direct { number, text: text.into(), trace: Trace::default() },
-        );
-    }
-
-    /// What a director has been sent since the last call.
-    pub fn heard(&mut self, director: LinkId) -> Vec<Result<BridgeToDirector, Dismissal>> {
-        self.directors.remove(&director).unwrap_or_default()
-    }
-
-    fn tell_bridge(&mut self, director: LinkId, message: DirectorToBridge) {
-        if let Err(why) = self.bridge.core.hear_director(director, message) {
-            self.bridge.core.lose_director(director);
-            self.directors.entry(director).or_default().push(Err(why));
-        }
-    }
-
     /// Queues any message for the world.
     pub fn send(&mut self, input: Input) {
         self.to_world.push(input);
@@ -221,7 +197,7 @@ impl Sim {
             Party::Host(index) => {
                 let link = self.hosts[index].link;
                 self.to_world.push(Input::Closed(link));
-                self.bridge.core.lose_host(link);
+                self.bridge.core.lose(link, self.now_ms);
                 self.bridge.from_hosts.retain(|(from, _)| *from != link);
                 self.hosts[index] = self.new_host();
                 return Ok(());
@@ -340,6 +316,11 @@ impl Sim {
             .to_directors
             .into_iter()
             .for_each(|(link, message)| self.directors.entry(link).or_default().push(message));
+        output
+            .to_renderers
+            .into_iter()
+            .for_each(|(link, message)| self.renderers.entry(link).or_default().push(message));
+        self.warnings.extend(output.warnings);
         self.to_world.extend(output.to_world.into_iter().map(|message| Input::Bridge(*link, message)));
         for (link, message) in output.to_hosts {
             self.hosts

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Bindings, Name, Term};
 use troupe_model::text::{mentions, plain_words};
-use troupe_model::{Event, Id, Tick, Trace};
+use troupe_model::{Event, Id, Percept, Tick, Trace};
 
 use crate::Context;
 
@@ -73,6 +73,23 @@ impl Stimulus {
             refusals: 0,
             is_first: event.is_stimulus(),
             trace: event.trace.clone(),
+        }
+    }
+
+    /// A percept that has just begun. It has no number in the story, so it takes one that no event will.
+    pub(crate) fn felt(cx: &Context<'_>, percept: &Percept) -> Self {
+        let latest = cx.stimuli.iter().map(|stimulus| stimulus.seq).max().unwrap_or(0);
+        let subject = if cx.is_a(&percept.other, "person") { "Who" } else { "Thing" };
+        Self {
+            seq: latest.max(u64::MAX / 2) + 1,
+            tick: cx.now,
+            act: Term::new(&percept.name, [(&percept.other).into()]),
+            classes: vec![percept.name.clone()],
+            bindings: cx.standing().with("Target", cx.me).with(subject, &percept.other),
+            aim: Aim::Anyone,
+            refusals: 0,
+            is_first: false,
+            trace: Trace::default(),
         }
     }
 
@@ -164,11 +181,15 @@ impl Attention {
         {
             return false;
         }
+        self.take_up(stimulus);
+        true
+    }
+
+    pub fn take_up(&mut self, stimulus: Stimulus) {
         if self.open.len() >= MAX_STIMULI {
             self.open.remove(self.open.iter().position(|old| old.aim != Aim::Me).unwrap_or(0));
         }
         self.open.push(stimulus);
-        true
     }
 
     /// When its next turn to answer comes.

@@ -84,13 +84,13 @@ impl Context<'_> {
         self.ready(behaviour, given).filter(|_| !self.constraints.avoids(self.persona, behaviour))
     }
 
-    /// The id and the words of the best line of `class` that is not a gesture.
+    /// The best line of `class` that is not a gesture, and its words.
     pub(crate) fn spoken_line(
         &self,
         class: &str,
         given: &Bindings,
         dice: &mut Dice,
-    ) -> Option<(Name, String)> {
+    ) -> Option<(Arc<Behaviour>, String)> {
         let words = |line: &Behaviour| match &line.steps[..] {
             [Step::Act(acts)] if let ("say", [Term::Text(text)]) = acts.first()?.parts() => {
                 self.speech(text, given, true)
@@ -99,7 +99,7 @@ impl Context<'_> {
         };
         let line =
             self.best_by(class, dice, |line| words(line).and_then(|_| self.allowed(line, given)))?.behaviour;
-        Some((line.id.clone(), words(&line)?))
+        words(&line).map(|words| (line, words))
     }
 
     /// Of those that suit the mood, none is repeated while another has never been done, and then the

@@ -40,6 +40,10 @@ pub(crate) struct Held {
     pub until: Option<Tick>,
     /// Whether a behaviour has started because of it.
     pub begun: bool,
+    /// It is an interaction that a later task has broken into, so the queue does not wait for it.
+    overtaken: bool,
+    /// It has been done at least once.
+    done: bool,
     #[serde(skip)]
     pub trace: Trace,
 }
@@ -54,6 +58,8 @@ impl Held {
             since: event.tick,
             until: ticks.map(|ticks| event.tick + ticks.into()),
             begun: false,
+            overtaken: false,
+            done: false,
             trace: event.trace.clone(),
         }
     }
@@ -129,25 +135,32 @@ impl Constraints {
 
     /// A task that begins takes over from the earlier ones, but for those that it `spares`. A scenario's
     /// are only put off, to be done afresh.
-    pub fn begin(&mut self, id: Position, spares: impl Fn(Position) -> bool) {
+    pub fn begin(&mut self, id: Position, now: Tick, spares: impl Fn(Position) -> bool) {
         let Some(held) = self.held.iter_mut().find(|held| held.id == id) else { return };
         held.begun = true;
         if !held.demand().is_task() || held.direction.queued {
             return;
         }
+        let (demand, mut dropped) = (held.demand().clone(), Vec::new());
         self.held.retain_mut(|old| match old.direction.giver {
             _ if old.id >= id || !old.demand().is_task() => true,
             // It is seen out, and not started again.
             _ if spares(old.id) => {
-                old.direction.ticks = None;
+                (old.direction.ticks, old.overtaken) = (None, true);
                 true
             }
             Giver::Scenario => {
                 old.begun = false;
                 true
             }
-            Giver::Director | Giver::Script => false,
+            Giver::Director | Giver::Script => {
+                dropped.extend((old.until.is_none() && old.demand() != &demand).then_some(old.id));
+                false
+            }
         });
+        for old in dropped {
+            self.report(old, format!("It gave way to \"{demand}\"."), now);
+        }
     }
 
     /// Whether what was started under this direction may go on.
@@ -158,7 +171,7 @@ impl Constraints {
     /// Drops what is done or out of time, and returns the tasks that never began.
     pub fn expire(&mut self, now: Tick, is_running: impl Fn(Position) -> bool) -> Vec<Held> {
         let (is_busy, next) = (
-            self.iter().any(|held| held.demand().is_task() && held.begun),
+            self.iter().any(|held| held.demand().is_task() && held.begun && !held.overtaken),
             self.next_task().map(|task| task.id),
         );
         let behind =
@@ -168,11 +181,11 @@ impl Constraints {
             if !(held.demand().is_task() && held.begun) || is_running(held.id) {
                 return true;
             }
-            (held.begun, held.direction.queued) = (false, true);
+            (held.begun, held.done, held.direction.queued) = (false, true, true);
             held.direction.ticks.is_some() && matches!(held.demand(), Demand::Do(..))
         });
         let expired = self.held.extract_if(.., |held| held.ends().is_some_and(|end| end <= now));
-        expired.filter(|held| held.demand().is_task() && held.until.is_none()).collect()
+        expired.filter(|held| held.demand().is_task() && !held.begun && !held.done).collect()
     }
 
     pub fn next_end(&self) -> Option<Tick> {
@@ -181,7 +194,7 @@ impl Constraints {
 
     /// The task to begin next: the latest that takes over, or else the head of the queue.
     pub fn next_task(&self) -> Option<&Held> {
-        let mut tasks = self.iter().filter(|held| held.demand().is_task());
+        let mut tasks = self.iter().filter(|held| held.demand().is_task() && !held.overtaken);
         let urgent = tasks.clone().rfind(|held| !held.begun && !held.direction.queued);
         urgent.or_else(|| tasks.clone().next().filter(|_| tasks.all(|held| !held.begun)))
     }

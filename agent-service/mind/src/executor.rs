@@ -7,6 +7,7 @@ use troupe_logic::{Bindings, Name, Query, Term, evaluate, is_operation};
 use troupe_model::{Behaviour, Dice, Id, Mood, Position, Step, Tick, Trace, is_default};
 
 use crate::journey::Leg;
+use crate::wording::{line_id, written_lines};
 use crate::{Choice, Context, Rank, Stimulus};
 
 /// How deeply behaviours may call one another.
@@ -36,6 +37,8 @@ pub(crate) struct Run {
     pub under: Option<Position>,
     /// The variables of each behaviour that is being called, the outermost first.
     frames: Vec<Bindings>,
+    /// The ids of those behaviours.
+    calls: Vec<Name>,
     /// The steps to come, the next one last. They are copies, so editing a pack cannot strand a run.
     todo: Vec<Todo>,
     /// Set while the next step is an `await` that has begun.
@@ -78,7 +81,14 @@ pub(crate) struct Effects {
 }
 
 /// The next act, or `None` if it is waiting or has ended well. The error is why it cannot go on.
-pub(crate) type Progress = Result<Option<Term>, String>;
+pub(crate) type Progress = Result<Option<Deed>, String>;
+
+/// An act, with what a renderer may want to know of where it came from.
+pub(crate) struct Deed {
+    pub act: Term,
+    pub behaviour: Vec<Name>,
+    pub line: Name,
+}
 
 impl Run {
     pub fn new(
@@ -100,6 +110,7 @@ impl Run {
             stepped: Tick(0),
             under: None,
             frames: Vec::new(),
+            calls: Vec::new(),
             todo: Vec::new(),
             waits_until: None,
             setback: None,
@@ -147,6 +158,8 @@ impl Run {
         let Choice { behaviour, bindings } = choice;
         self.frames.resize(depth.into(), Bindings::default());
         self.frames.push(bindings);
+        self.calls.resize(depth.into(), Name::default());
+        self.calls.push(behaviour.id.clone());
         let turn = cx.history.times(&behaviour.id).wrapping_add(cx.quirk);
         self.push(&behaviour.steps, depth, turn);
         effects.started.push(behaviour.id.clone());
@@ -170,6 +183,7 @@ impl Run {
     /// Goes on to the next act or wait. Each choice is made as it comes, in the mood of the moment.
     pub fn advance(&mut self, cx: &Context<'_>, dice: &mut Dice, effects: &mut Effects) -> Progress {
         self.stepped = cx.now;
+        let mut line = None;
         for _ in 0..MAX_STEPS {
             let Some(Todo { step, depth, turn }) = self.todo.pop() else { return Ok(None) };
             self.go_on_at(cx, depth);
@@ -178,13 +192,19 @@ impl Run {
                     // A wording that needs a variable with no value gives way to the next.
                     let mut turns =
                         acts.iter().cycle().skip(turn as usize % acts.len().max(1)).take(acts.len());
-                    let act = turns.find_map(|act| cx.word(act, self.frame(depth)));
-                    return act.map(Some).ok_or_else(|| "a step has a variable with no value".into());
+                    let frame = self.frame(depth).clone();
+                    let worded = turns.find_map(|written| Some((cx.word(written, &frame)?, written)));
+                    let (act, written) = worded.ok_or("a step has a variable with no value")?;
+                    let line = line.or_else(|| line_id(written, frame.get("Hint"))).unwrap_or_default();
+                    let behaviour =
+                        self.calls.get(usize::from(depth)).map(|id| cx.persona.repertoire.kinds_of(id));
+                    return Ok(Some(Deed { act, behaviour: behaviour.unwrap_or_default(), line }));
                 }
                 Step::Voiced { class, acts } => {
-                    let line = cx.spoken_line(&class, &passed_on(cx, self.frame(depth), &[]), dice);
-                    let (id, words) = line.ok_or_else(|| format!("it has no line for \"{class}\""))?;
-                    effects.started.push(id);
+                    let spoken = cx.spoken_line(&class, &passed_on(cx, self.frame(depth), &[]), dice);
+                    let (spoken, words) = spoken.ok_or_else(|| format!("it has no line for \"{class}\""))?;
+                    effects.started.push(spoken.id.clone());
+                    line = written_lines(&spoken).find_map(|written| line_id(written, None));
                     self.frame(depth).set("Line", Term::text(words));
                     self.push(&[Step::Act(acts)], depth, turn);
                 }
@@ -261,7 +281,9 @@ impl Run {
     /// With no such spot, it stays where it is.
     fn roam(&mut self, cx: &Context<'_>, when: &Query, depth: u8, dice: &mut Dice) {
         let (frame, reach) = (self.frame(depth), cx.range() / 4);
-        let fitting = cx.spots().filter(|spot| cx.prove(when, &frame.clone().with("Spot", *spot)).is_some());
+        let fitting = cx.spots().filter(|spot| {
+            !cx.is_blocked(spot) && cx.prove(when, &frame.clone().with("Spot", *spot)).is_some()
+        });
         let spot = fitting.min_by_key(|spot| cx.reluctance(spot, reach) + dice.below(70) as i64);
         if let Some(spot) = spot.or_else(|| cx.spot_of(cx.me)) {
             self.push(&[Step::Go { to: spot.into(), covered: 0 }], depth, 0);

@@ -98,10 +98,13 @@ impl Host {
                 self.seats.keys().cloned().collect::<Vec<_>>().iter().for_each(|id| drop(self.unseat(id)));
                 let stock = Persona::from_sheet(&primer.lore, &primer.stock, None);
                 self.primed = Some((primer, stock));
+                // The story may have gone back to a saved time. A clock follows.
+                self.now = Tick(0);
             }
             WorldToHost::Grant(grant) => self.seat(grant),
             WorldToHost::Witnessed(witnessed) => self.witness(&witnessed),
             WorldToHost::CaughtUp => self.finish_catching_up(),
+            WorldToHost::Gather => self.gather(),
             WorldToHost::Revoke(character) => drop(self.unseat(&character)),
             WorldToHost::Answer(answer) => {
                 self.with_mind(&answer.character, |mind| mind.hear_answer(&answer)).unwrap_or(())
@@ -118,6 +121,7 @@ impl Host {
         match message {
             BridgeToHost::Welcome { .. } => {
                 self.attended.clear();
+                self.seats.values_mut().for_each(|seat| seat.mind.forget_percepts());
                 let unanswered = self.seats.values().filter_map(|seat| seat.unanswered.clone());
                 self.output.to_bridge.extend(unanswered.map(HostToBridge::Command));
             }
@@ -126,6 +130,10 @@ impl Host {
                 drop(self.attended.insert(character, None))
             }
             BridgeToHost::Attend { character, attending: false } => drop(self.attended.remove(&character)),
+            BridgeToHost::Percept { character, percept } => {
+                let now = self.now;
+                self.with_mind(&character, |mind| mind.feel(&percept, now));
+            }
             BridgeToHost::Turn(round) => self.turns.1 = Some(round),
         }
     }
@@ -203,6 +211,7 @@ impl Host {
         grant
             .checkpoint
             .iter()
+            .filter(|checkpoint| !checkpoint.data.is_empty())
             .try_for_each(|checkpoint| mind.restore(&checkpoint.data))
             .map_err(|error| error.to_string())?;
         Ok(mind)
@@ -265,15 +274,30 @@ impl Host {
         self.output.to_world.extend(
             questions.into_iter().map(|question| HostToWorld::Ask { pass: seat.pass.clone(), question }),
         );
-        let Some(Intent { number, act, source, mood, reason, note, trace, follows }) = intent else { return };
+        let Some(Intent { number, act, source, mood, reason, behaviour, line, note, trace, follows }) =
+            intent
+        else {
+            return;
+        };
         if note.len() > Command::MAX_NOTE_BYTES {
             return self.fault(
                 character,
                 format!("the steps that it has left take more than {} bytes", Command::MAX_NOTE_BYTES),
             );
         }
-        let command =
-            Command { pass: seat.pass.clone(), number, act, source, mood, reason, note, trace, follows };
+        let command = Command {
+            pass: seat.pass.clone(),
+            number,
+            act,
+            source,
+            mood,
+            reason,
+            behaviour,
+            line,
+            note,
+            trace,
+            follows,
+        };
         // An earlier one is committed by now, and its outcome no longer matters to the mind.
         seat.unanswered = Some(command.clone());
         self.output.to_bridge.push(HostToBridge::Command(command));
@@ -302,18 +326,35 @@ impl Host {
     fn save(&mut self, until: Tick) {
         while let Some((_, character)) = self.saves.first().filter(|(due, _)| *due <= until).cloned() {
             self.saves.pop_first();
-            let Some(seat) = self.seats.get_mut(&character) else { continue };
-            seat.save = None;
-            match guarded(|| seat.mind.checkpoint()).and_then(|data| data.map_err(|error| error.to_string()))
-            {
-                Ok(data) if data.len() <= Checkpoint::MAX_BYTES => {
-                    let checkpoint = Checkpoint { position: self.position, data };
-                    self.output.to_world.push(HostToWorld::Save { pass: seat.pass.clone(), checkpoint });
-                }
-                Ok(_) => self.fault(&character, format!("it has grown past {} bytes", Checkpoint::MAX_BYTES)),
-                Err(error) => self.fault(&character, error),
-            }
+            self.seats.entry(character.clone()).and_modify(|seat| seat.save = None);
+            let saved =
+                self.checkpoint(&character).map(|(pass, checkpoint)| HostToWorld::Save { pass, checkpoint });
+            self.output.to_world.extend(saved);
         }
+    }
+
+    fn gather(&mut self) {
+        for character in self.seats.keys().cloned().collect::<Vec<_>>() {
+            let gathered = self
+                .checkpoint(&character)
+                .map(|(pass, checkpoint)| HostToWorld::Gathered { pass, checkpoint });
+            self.output.to_world.extend(gathered);
+        }
+    }
+
+    fn checkpoint(&mut self, character: &Id) -> Option<(Pass, Checkpoint)> {
+        let seat = self.seats.get(character)?;
+        let error = match guarded(|| seat.mind.checkpoint())
+            .and_then(|data| data.map_err(|error| error.to_string()))
+        {
+            Ok(data) if data.len() <= Checkpoint::MAX_BYTES => {
+                return Some((seat.pass.clone(), Checkpoint { position: self.position, data }));
+            }
+            Ok(_) => format!("it has grown past {} bytes", Checkpoint::MAX_BYTES),
+            Err(error) => error,
+        };
+        self.fault(character, error);
+        None
     }
 
     /// Every call into a mind comes through here, so that one that panics takes no other with it.

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use troupe_logic::{Fact, Name, Term};
-use troupe_model::{Dice, Id};
+use troupe_model::{Dice, Id, Percept};
 
 use crate::Context;
 
@@ -84,6 +84,11 @@ impl<'a> Context<'a> {
             + 30 * i64::from(is_taken)
     }
 
+    /// Whether its body has lately failed to get there.
+    pub(crate) fn is_blocked(&self, spot: &Id) -> bool {
+        self.facts().contains(&Fact::new("senses", [self.me, &Percept::BLOCKED, spot].map(Term::from)))
+    }
+
     /// Whether it knows of any way to `id`.
     pub(crate) fn can_find(&self, id: &Id) -> bool {
         let there = self.beliefs.place_of(id).unwrap_or(id);
@@ -120,7 +125,7 @@ impl<'a> Context<'a> {
         // Low spirits dawdle and stray, and high ones go nearly straight.
         let whim =
             (stride as i64 * (120 - self.felt("peppy") / 3 - self.felt("happy").min(0) / 2) / 100).max(1);
-        let onward = self.spots().filter(|_| left > stride).filter_map(|spot| {
+        let onward = self.spots().filter(|spot| left > stride && !self.is_blocked(spot)).filter_map(|spot| {
             let (length, rest) = (self.paces_to(spot), paces(self.point(spot)?, self.point(goal)?));
             let gain =
                 left.checked_sub(rest).filter(|gain| *gain > 0 && u64::from(*gain) * 2 >= length.into())?;

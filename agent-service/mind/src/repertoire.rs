@@ -8,10 +8,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use troupe_logic::{Name, Query, Term};
-use troupe_model::{Behaviour, Mood, Step};
+use troupe_model::{Behaviour, Command, Mood, Step};
 
 use crate::Persona;
 use crate::interaction::State;
+use crate::wording::{line_id, written_lines};
 
 #[derive(Debug, Default)]
 pub struct Repertoire {
@@ -179,6 +180,32 @@ impl Repertoire {
             next += 1;
         }
         lineage
+    }
+
+    /// The name of the behaviour, line or state with this id, and the classes above it.
+    pub(crate) fn kinds_of(&self, id: &str) -> Vec<Name> {
+        let name = match id.split_once('.') {
+            Some(("voice" | "state", rest)) => rest.split('.').next(),
+            _ => id.rsplit('.').next(),
+        };
+        self.lineage(&[name.unwrap_or_default().into()])
+            .into_iter()
+            .take(Command::MAX_CLASSES)
+            .cloned()
+            .collect()
+    }
+
+    /// Every line that it can say or act out, by id, as written.
+    pub fn lines(&self) -> BTreeMap<Name, &Name> {
+        let named = self.names().into_iter().flat_map(|name| self.all(name));
+        let own =
+            self.layers().flat_map(|layer| layer.own.values()).filter(|behaviour| !self.hides(behaviour));
+        let written = named.chain(own).flat_map(|behaviour| written_lines(behaviour));
+        written
+            .filter_map(|act| Some((line_id(act, None)?, act.args().iter().find_map(Term::as_text)?)))
+            // Those have another id for each hint.
+            .filter(|(_, text)| !text.contains("{Hint}"))
+            .collect()
     }
 
     pub(crate) fn is_cyclic(&self, name: &Name) -> bool {

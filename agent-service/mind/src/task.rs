@@ -54,8 +54,12 @@ impl<'a> Context<'a> {
                     })
                 };
                 self.best_by(class, dice, start).ok_or_else(|| match (occasions.first(), whom) {
+                    (None, Some(whom)) if whom == self.me => {
+                        format!("{} needs somebody else for that.", self.name())
+                    }
                     (None, Some(whom)) => {
-                        format!("{} cannot see {} here.", self.name(), self.beliefs.called(whom))
+                        let company = troupe_schema::choices(whom, self.company().map(|id| id.as_str()));
+                        format!("{} cannot see {} here. {company}", self.name(), self.beliefs.called(whom))
                     }
                     (given, _) => self.excuse(class, given.unwrap_or(&self.bindings())),
                 })

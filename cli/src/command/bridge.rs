@@ -37,11 +37,18 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         ("--name", "bridge.name", &args.name),
     ])?;
     let (world, bridge) = (settings.bridge_world(), settings.bridge);
-    let config =
-        Config { world, name: bridge.name, listen: bridge.listen, web: bridge.web, any_port: args.any_port };
+    let origins = bridge.origins.split_whitespace().map(String::from).collect();
+    let config = Config {
+        world,
+        name: bridge.name,
+        listen: bridge.listen,
+        web: bridge.web,
+        origins,
+        any_port: args.any_port,
+    };
     let service = BridgeService::open(config).await?;
     let (bridge, web) = (service.address, service.web_address);
-    tracing::info!("the bridge is at {bridge}, and on the web at http://{web}/");
+    tracing::info!("the bridge is at {bridge}, and its stage at http://{web}/");
     super::warn_if_exposed([bridge, web]);
     args.child.announce(&serde_json::json!({ "bridge": bridge, "web": web }));
     Ok(service.run(stop).await?)

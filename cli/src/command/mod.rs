@@ -1,10 +1,13 @@
 //! The commands, and the runtimes that they need.
 
 pub mod agent;
+pub mod body;
 pub mod bridge;
 pub mod check;
+pub mod conform;
 pub mod direct;
 pub mod export;
+pub mod lines;
 pub mod new;
 pub mod play;
 pub mod run;

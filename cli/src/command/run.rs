@@ -77,12 +77,12 @@ async fn supervise(args: Args) -> anyhow::Result<()> {
             stop.cancelled().await;
             return Ok(());
         }
-        let (telnet, data) = (roster.telnet.replace(':', " "), data.display());
+        let (web, telnet, data) = (&roster.web, roster.telnet.replace(':', " "), data.display());
         let is_usual = roster.bridge == settings.direct_bridge();
         let bridge = if is_usual { String::new() } else { format!(" --bridge {}", roster.bridge) };
         writeln!(
             std::io::stdout(),
-            "Others can join with \"telnet {telnet}\". Ctrl-C ends the run.\nDirect a character with \"troupe direct NAME{bridge}\".\nThe story is kept in {data}.\n"
+            "The stage is at http://{web}/\nOthers can join with \"telnet {telnet}\". Ctrl-C ends the run.\nDirect a character with \"troupe direct NAME{bridge}\".\nThe story is kept in {data}.\n"
         )?;
         let (notices, noticed) = tokio::sync::mpsc::channel(64);
         tokio::spawn(async move { crate::log_tail::follow(&log, notices).await });

@@ -48,7 +48,8 @@ impl Printed {
             .collect();
         for row in rows
             .iter()
-            .filter(|row| !self.rows.contains(row) && !(self.rows.is_empty() && row.ends_with(": nothing")))
+            .filter(|row| !self.rows.contains(row))
+            .filter(|row| !(self.rows.is_empty() && row.ends_with(": nothing")))
         {
             writeln!(out, "{row}")?;
         }
@@ -78,6 +79,7 @@ pub async fn run(mut link: Link, mut panel: Panel) -> anyhow::Result<()> {
             () = sleep_until(offers_due), if Instant::now() < offers_due => None,
             () = sleep_until(leave_at.unwrap_or(offers_due)), if leave_at.is_some() => break,
             input = input.recv(), if may_read => match input {
+                Some(Input::Line(typed)) if typed.trim_start().starts_with('#') => None,
                 Some(Input::Line(typed)) => match panel.read(&typed) {
                     Ok(direction) => link.directions.send(direction).await.ok().and(None),
                     Err(note) => {

@@ -64,7 +64,8 @@ fn every_key_has_a_variable() {
     for key in troupe_ops::settings::KEYS {
         // No key takes a blank address or number, and a complaint about the value shows that it was read.
         let variable = format!("TROUPE_{}", key.replace('.', "__").to_uppercase());
-        let mut export = Process::spawn(folder.command(&["export"]).env(&variable, " "));
+        let wrong = if *key == "bridge.origins" { "nowhere" } else { " " };
+        let mut export = Process::spawn(folder.command(&["export"]).env(&variable, wrong));
         assert_eq!(export.finish(), Some(2));
         let complaint =
             if *key == "world.data" { " : there is no journal".into() } else { format!("{key} must be") };

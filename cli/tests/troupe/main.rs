@@ -8,6 +8,7 @@ mod harness;
 mod authoring;
 mod commands;
 mod configuration;
+mod conform;
 mod direct;
 #[cfg(unix)]
 mod failure;
@@ -16,6 +17,7 @@ mod install;
 mod journal;
 mod newcomer;
 mod reload;
+mod renderers;
 mod seat;
 mod services;
 mod sim;

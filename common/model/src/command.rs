@@ -18,6 +18,10 @@ pub struct Command {
     pub source: Name,
     pub mood: Mood,
     pub reason: String,
+    /// The behaviour that it is a step of, and the classes above that, nearest first.
+    pub behaviour: Vec<Name>,
+    /// The id of the line that it says or acts out, if any.
+    pub line: Name,
     /// What the act changes in its mind. The world stores it unread.
     pub note: Arc<str>,
     /// The trace that this command belongs to.
@@ -28,6 +32,7 @@ pub struct Command {
 
 impl Command {
     pub const MAX_NOTE_BYTES: usize = 64 << 10;
+    pub const MAX_CLASSES: usize = 16;
 }
 
 /// A command as a body carries it out.
@@ -76,4 +81,20 @@ pub enum Ending {
     CutShort,
     Refused(String),
     Fenced,
+}
+
+/// Something that a body has made of its sensors' data.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Percept {
+    /// Such as `near`.
+    pub name: Name,
+    /// Whom or what it is about.
+    pub other: Id,
+    /// How long it holds, unless it is told again. 0 ends it.
+    pub ticks: u32,
+}
+
+impl Percept {
+    /// Of the goal of an attempt that has failed.
+    pub const BLOCKED: Name = Name::fixed("blocked");
 }

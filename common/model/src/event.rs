@@ -35,6 +35,12 @@ pub struct Event {
     pub manner: Name,
     #[serde(skip_serializing_if = "is_default")]
     pub reason: String,
+    /// The actor's behaviour, and the classes above it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub behaviour: Vec<Name>,
+    /// The id of the actor's line.
+    #[serde(skip_serializing_if = "is_default")]
+    pub line: Name,
     /// How it would move a typical witness.
     #[serde(skip_serializing_if = "is_default")]
     pub feels: Mood,
@@ -49,6 +55,12 @@ impl Event {
     pub const PLAYER: Name = Name::fixed("player");
     pub const WORLD: Name = Name::fixed("world");
     pub const DIRECTION: Name = Name::fixed("direction");
+    /// The only class of an event that is the beginning of an act, which may yet fail.
+    pub const ATTEMPT: Name = Name::fixed("attempt");
+
+    pub fn is_attempt(&self) -> bool {
+        !self.is_story() && self.classes == [Self::ATTEMPT]
+    }
 
     pub fn is_story(&self) -> bool {
         self.seq > 0

@@ -6,6 +6,7 @@
 mod annotation;
 mod behaviour;
 mod command;
+mod decree;
 mod direction;
 mod event;
 mod lease;
@@ -13,6 +14,7 @@ mod lore;
 mod mood;
 mod offers;
 pub mod protocol;
+pub mod render;
 mod seed;
 pub mod text;
 mod time;
@@ -20,7 +22,8 @@ mod wording;
 
 pub use annotation::{Annotation, Answer, Question};
 pub use behaviour::{Behaviour, Step};
-pub use command::{Act, Command, Ending, Outcome, Receipt, Verdict};
+pub use command::{Act, Command, Ending, Outcome, Percept, Receipt, Verdict};
+pub use decree::{Addition, Change, Decree};
 pub use direction::{Autonomy, Demand, Direction, Giver};
 pub use event::{Changes, Event, Own, Shown, Sight, Trace, Witnessed};
 pub use lease::{Checkpoint, Epoch, Grant, HostId, HostKey, Lease, Pass};

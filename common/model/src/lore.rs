@@ -35,6 +35,8 @@ pub struct Lore {
     pub tempers: BTreeMap<Name, Mood>,
     /// The topics that speech may raise. They are classes of its event.
     pub topics: Vec<Name>,
+    /// What bodies can make of their sensors' data.
+    pub percepts: Vec<Name>,
     pub actions: Vec<Signature>,
 }
 

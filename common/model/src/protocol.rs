@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use troupe_logic::Fact;
+use troupe_logic::{Fact, Name};
 
 use crate::{
-    Act, Answer, Checkpoint, Command, Epoch, Event, Grant, Heed, HostKey, Id, Lease, Mood, Offers, Outcome,
-    Pass, Position, Primer, Question, Receipt, Round, Sheet, Shown, Tick, Trace, Witnessed,
+    Act, Answer, Autonomy, Checkpoint, Command, Decree, Epoch, Event, Grant, Heed, HostKey, Id, Lease, Mood,
+    Offers, Outcome, Pass, Percept, Position, Primer, Question, Receipt, Round, Sheet, Shown, Tick, Trace,
+    Witnessed,
 };
 
 /// Tells one connection from another within a process.
@@ -44,6 +45,11 @@ pub enum HostToWorld {
         pass: Pass,
         checkpoint: Checkpoint,
     },
+    /// A checkpoint that [`WorldToHost::Gather`] asked for.
+    Gathered {
+        pass: Pass,
+        checkpoint: Checkpoint,
+    },
     /// The mind panicked or overflowed, and the host has dropped it.
     Fault {
         pass: Pass,
@@ -71,6 +77,8 @@ pub enum WorldToHost {
     CaughtUp,
     Revoke(Id),
     Answer(Answer),
+    /// Asks for every mind as it is at this very message.
+    Gather,
     /// Everything for this host up to `position` has been sent.
     Clock {
         tick: Tick,
@@ -80,7 +88,6 @@ pub enum WorldToHost {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-#[expect(clippy::large_enum_variant, reason = "nearly every message is an act")]
 pub enum BridgeToWorld {
     Hello {
         name: String,
@@ -90,6 +97,19 @@ pub enum BridgeToWorld {
     Direct(Cue),
     /// Asks for the facts, and for every event from then on.
     Spectate,
+    /// The beginning of an act that may fail. It is shown, or else refused.
+    Attempt(Act),
+    Failed {
+        act: Act,
+        reason: String,
+    },
+    /// `number` 0 is never taken for a repeat.
+    Decree {
+        ticket: u64,
+        sender: Id,
+        number: u64,
+        decree: Decree,
+    },
 }
 
 /// A director's words for one character, as a bridge hands them in.
@@ -127,6 +147,16 @@ pub enum WorldToBridge {
         last: bool,
     },
     Shown(Shown),
+    Decreed {
+        ticket: u64,
+        refusal: Option<String>,
+    },
+    /// A leased character has another body from its next command on.
+    Embody {
+        character: Id,
+        body: Name,
+    },
+    Paused(bool),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -149,12 +179,25 @@ pub enum BridgeToHost {
         character: Id,
         attending: bool,
     },
+    Percept {
+        character: Id,
+        percept: Percept,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum DirectorToBridge {
-    Hello { director: Id, character: Id },
-    Direct { number: u64, text: String, trace: Trace },
+    Hello {
+        director: Id,
+        character: Id,
+    },
+    Direct {
+        number: u64,
+        text: String,
+        trace: Trace,
+    },
+    /// Holds the character to an autonomy for as long as the link lasts, or lets it go.
+    Hold(Option<Autonomy>),
 }
 
 #[derive(Debug, Clone, PartialEq)]

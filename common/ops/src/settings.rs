@@ -27,6 +27,7 @@ pub const KEYS: &[&str] = &[
     "bridge.web",
     "bridge.world",
     "bridge.name",
+    "bridge.origins",
     "agent.world",
     "agent.bridge",
     "agent.checkpoint_ticks",
@@ -74,6 +75,8 @@ pub struct BridgeSettings {
     /// Read this through [`Settings::bridge_world`].
     pub world: Option<String>,
     pub name: Option<String>,
+    /// The origins of other pages that may open the socket, with a space between each.
+    pub origins: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
@@ -116,7 +119,7 @@ impl Default for WorldSettings {
 
 impl Default for BridgeSettings {
     fn default() -> Self {
-        Self { listen: loopback(7412), web: loopback(7414), world: None, name: None }
+        Self { listen: loopback(7412), web: loopback(7414), world: None, name: None, origins: String::new() }
     }
 }
 
@@ -224,6 +227,23 @@ fn check(Assignment { place, key, value }: Assignment) -> Result<(String, String
         "world.snapshot_every" | "agent.checkpoint_ticks" => (count(u64::MAX), "a whole number above 0"),
         "world.data" => ((!value.is_empty()).then(|| value.clone()), "a folder's path"),
         "bridge.name" | "play.name" => ((!value.trim().is_empty()).then(|| value.clone()), "a name"),
+        "bridge.origins" => {
+            let origins: Vec<String> = value
+                .split([',', ' '])
+                .filter(|origin| !origin.is_empty())
+                .map(|origin| origin.trim_end_matches('/').to_lowercase())
+                .collect();
+            let is_origin = |origin: &String| {
+                origin == "null"
+                    || origin
+                        .split_once("://")
+                        .is_some_and(|(_, host)| !host.is_empty() && !host.contains(['/', '*']))
+            };
+            (
+                origins.iter().all(is_origin).then(|| origins.join(" ")),
+                "origins such as \"http://localhost:8060, https://example.org\", in one text",
+            )
+        }
         _ => return Err(unknown_key(place, key)),
     };
     match checked {

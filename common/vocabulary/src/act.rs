@@ -46,7 +46,8 @@ impl Compiler<'_> {
     pub fn trigger(&mut self, path: &KeyPath, text: &str) -> Term {
         let lore = self.lore;
         let classes = lore.actions.iter().flat_map(|action| action.classes.iter().chain([&action.act]));
-        let names: BTreeSet<&str> = classes.chain(&lore.topics).map(Name::as_str).collect();
+        let names: BTreeSet<&str> =
+            classes.chain(&lore.topics).chain(&lore.percepts).map(Name::as_str).collect();
         let verbs =
             || lore.actions.iter().flat_map(|action| &action.wordings).filter_map(|wording| wording.verb());
         if names.contains(text) {

@@ -6,8 +6,8 @@ use troupe_logic::{Name, Predicate, Query, SyntaxError, Term, Use, uses};
 use troupe_model::{Lore, Mood};
 use troupe_schema::{Code, KeyPath, Mistakes, closest, suggestion};
 
-/// The predicates, each of two arguments, that only a mind can answer.
-pub const MINDS_FACTS: [&str; 6] = ["acting", "affords", "doing", "intends", "seems", "told"];
+/// The predicates that only a mind can answer. `senses` has three arguments, and the rest two.
+pub const MINDS_FACTS: [&str; 7] = ["acting", "affords", "doing", "intends", "seems", "senses", "told"];
 
 /// The numbers that only a mind can read, besides its moods.
 pub const MINDS_GAUGES: [&str; 2] = ["chance", "elapsed"];

@@ -1,4 +1,4 @@
-//! A body's mapping from commands to acts. These definitions are the TOML schema.
+//! A body's file, and its mapping from commands to acts. These definitions are the TOML schema.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Name, Term};
 use troupe_model::{Act, Command, Lore, Mood};
-use troupe_schema::{Code, KeyPath, Mistakes};
+use troupe_schema::{Code, KeyPath, Mistakes, Short};
+
+use crate::percept::Threshold;
+use crate::perform::{Move, Swayed};
 
 /// The longest that one act may keep a body busy.
 const MAX_DURATION_MS: u32 = 3_600_000;
@@ -24,6 +27,16 @@ pub struct Body {
     pub hurried_by: Mood,
     /// The manner of its acts when it is in each temper. The nearest temper counts.
     pub manner: IndexMap<Name, Name>,
+    /// What renderers draw it as, such as `figure` or `blob`. The default is its name.
+    pub shape: Option<Name>,
+    /// The instructions that show each act, or each class of acts. An act's own entry comes first.
+    pub perform: IndexMap<Name, Vec<Short<Move>>>,
+    /// Numbers for renderers, each fixed or a table of its `usual` value and what each mood adds at 100.
+    pub param: IndexMap<Name, Swayed>,
+    /// For each of VRM 1.0's expressions, the per cent of it that each mood gives at 100.
+    pub face: IndexMap<Name, Mood>,
+    /// What its sensors' data amount to.
+    pub percept: IndexMap<Name, Threshold>,
 }
 
 /// How a body does one command.
@@ -36,48 +49,74 @@ pub struct Motion {
     pub ms: Option<u32>,
     /// How much longer for each word of its text.
     pub ms_per_word: u32,
+    /// Whether, with a driver, it happens only if the driver manages it.
+    pub attempted: bool,
 }
 
 /// A temper shows in a body's manner when every dimension is within this of it.
 const SHOWS_WITHIN: i32 = 25;
 
+fn felt(mood: &Mood, name: &Name) -> i64 {
+    mood.get(name).copied().unwrap_or(0).clamp(-100, 100).into()
+}
+
 impl Body {
-    pub fn act(&self, lore: &Lore, mut command: Command) -> Act {
-        let (name, args) = command.act.parts();
-        let classes = lore.action(name).into_iter().flat_map(|action| &action.classes);
-        let usual = Motion::default();
-        let motion = self
-            .command
-            .get(name)
-            .or_else(|| classes.into_iter().find_map(|class| self.command.get(class)))
-            .unwrap_or(&usual);
-        let act = motion.act.as_deref().unwrap_or(name);
-        let base = motion.ms.or(lore.action(act).map(|action| action.takes_ms)).unwrap_or(0);
+    fn motion(&self, lore: &Lore, command: &str) -> Option<&Motion> {
+        let classes = lore.action(command).into_iter().flat_map(|action| &action.classes);
+        self.command.get(command).or_else(|| classes.into_iter().find_map(|class| self.command.get(class)))
+    }
+
+    pub fn attempts(&self, lore: &Lore, command: &Term) -> bool {
+        self.motion(lore, command.parts().0).is_some_and(|motion| motion.attempted)
+    }
+
+    pub fn duration_ms(&self, lore: &Lore, command: &Term, mood: &Mood) -> u32 {
+        let ((name, args), usual) = (command.parts(), Motion::default());
+        let motion = self.motion(lore, name).unwrap_or(&usual);
+        let base = motion
+            .ms
+            .or(lore.action(motion.act.as_deref().unwrap_or(name)).map(|action| action.takes_ms))
+            .unwrap_or(0);
         let words: usize =
             args.iter().filter_map(Term::as_text).map(|text| text.split_whitespace().count()).sum();
-        let felt = |name: &Name| i64::from(command.mood.get(name).copied().unwrap_or(0).clamp(-100, 100));
-        let haste: i64 = self.hurried_by.iter().map(|(name, by)| felt(name) * i64::from(*by) / 100).sum();
+        let haste: i64 =
+            self.hurried_by.iter().map(|(name, by)| felt(mood, name) * i64::from(*by) / 100).sum();
         let duration = (i64::from(base) + words as i64 * i64::from(motion.ms_per_word))
             * (100 - haste).clamp(25, 400)
             / 100;
+        duration.min(MAX_DURATION_MS.into()) as u32
+    }
+
+    pub fn act(&self, lore: &Lore, mut command: Command) -> Act {
+        let (name, args) = command.act.parts();
+        let act = self.motion(lore, name).and_then(|motion| motion.act.as_deref()).unwrap_or(name);
+        let duration_ms = self.duration_ms(lore, &command.act, &command.mood);
         let distances = self.manner.iter().filter_map(|(temper, manner)| {
             let gaps = lore
                 .tempers
                 .get(temper)?
                 .iter()
-                .map(|(name, typical)| (i64::from(*typical) - felt(name)).abs());
+                .map(|(name, typical)| (i64::from(*typical) - felt(&command.mood, name)).abs());
             Some((gaps.max()?, manner)).filter(|(gap, _)| *gap <= SHOWS_WITHIN.into())
         });
         let manner =
             distances.min_by_key(|(gap, _)| *gap).map(|(_, manner)| manner.clone()).unwrap_or_default();
         command.act = Term::new(act, args.iter().cloned());
-        Act { command, manner, duration_ms: duration.min(MAX_DURATION_MS.into()) as u32 }
+        Act { command, manner, duration_ms }
     }
 
     pub fn check(&self, path: &KeyPath, lore: &Lore, mistakes: &mut Mistakes) {
         let acts = || lore.actions.iter().map(|action| action.act.as_str());
         let classes = lore.actions.iter().flat_map(|action| &action.classes).map(Name::as_str);
         let commands: std::collections::BTreeSet<&str> = acts().chain(classes).collect();
+        self.check_performing(path, lore, &commands, mistakes);
+        for (name, threshold) in &self.percept {
+            let path = path.key("percept").key(name);
+            threshold.check(&path, mistakes);
+            if !lore.percepts.contains(name) {
+                mistakes.unknown(&path, "percept", name, lore.percepts.iter().map(Name::as_str)).in_key();
+            }
+        }
         for (name, motion) in &self.command {
             let path = path.key("command").key(name);
             if !commands.contains(name.as_str()) {

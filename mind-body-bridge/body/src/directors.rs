@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use troupe_model::protocol::{BridgeToDirector, Cue, DirectorToBridge, Dismissal, LinkId};
 use troupe_model::text::clean;
-use troupe_model::{Event, Heed, Id, Lore, Offers, Position};
+use troupe_model::{Autonomy, Demand, Event, Heed, Id, Offers, Pace, Position, Primer, Tick, Trace};
 use troupe_schema::choices;
 
 use crate::scene::Scene;
@@ -16,12 +16,17 @@ const PATIENCE_MS: u64 = 3000;
 /// No more than a mind remembers refusals for.
 const MAX_UNANSWERED: usize = Heed::MAX_REFUSALS;
 
+/// A director's hold on a character's autonomy is a direction that is renewed halfway through its
+/// life, so that it ends by itself if this bridge dies.
+const HOLD_TICKS: u64 = 120;
+
 #[derive(Default)]
 pub(crate) struct Directors {
     links: BTreeMap<LinkId, Director>,
     /// The latest from each mind that has a director here.
     minds: BTreeMap<Id, (Box<Offers>, Heed)>,
     last_ticket: u64,
+    tick_ms: u64,
     pub output: Output,
 }
 
@@ -42,12 +47,28 @@ struct Director {
     unanswered: VecDeque<Sent>,
     /// The recent ones that were taken up, by position, in case the mind gives up on one.
     accepted: VecDeque<(Position, u64)>,
+    /// The autonomy that it holds the character to, and when to say so again.
+    hold: Option<(Autonomy, u64)>,
 }
 
 struct Sent {
     cue: Cue,
     /// The world's word, and when to stop waiting for the mind's.
     committed: Option<(Result<Position, String>, u64)>,
+}
+
+impl Director {
+    /// A direction of the bridge's own on its behalf, whose answer nobody waits for.
+    fn aside(&self, text: String) -> Cue {
+        Cue {
+            ticket: 0,
+            director: self.name.clone(),
+            number: 0,
+            character: self.character.clone(),
+            text,
+            trace: Trace::default(),
+        }
+    }
 }
 
 impl Directors {
@@ -63,8 +84,10 @@ impl Directors {
         match (message, self.links.get_mut(&link)) {
             (DirectorToBridge::Hello { director: name, character }, None) => {
                 let (unanswered, accepted) = Default::default();
-                self.links
-                    .insert(link, Director { name, character, is_welcome: false, unanswered, accepted });
+                self.links.insert(
+                    link,
+                    Director { name, character, is_welcome: false, unanswered, accepted, hold: None },
+                );
             }
             (DirectorToBridge::Direct { .. }, Some(director))
                 if director.unanswered.len() >= MAX_UNANSWERED =>
@@ -80,6 +103,8 @@ impl Directors {
                 self.output.cues.extend(director.is_welcome.then(|| cue.clone()));
                 director.unanswered.push_back(Sent { cue, committed: None });
             }
+            (DirectorToBridge::Hold(Some(autonomy)), Some(director)) => director.hold = Some((autonomy, 0)),
+            (DirectorToBridge::Hold(None), Some(_)) => self.let_go(link),
             _ => return Err(Dismissal::Invalid("a stream has one hello, and it comes first".into())),
         }
         Ok(())
@@ -90,6 +115,7 @@ impl Directors {
     }
 
     pub fn lose(&mut self, link: LinkId) {
+        self.let_go(link);
         if let Some(gone) =
             self.links.remove(&link).filter(|gone| gone.is_welcome && !self.attends(&gone.character))
         {
@@ -98,12 +124,23 @@ impl Directors {
         }
     }
 
+    /// The character gets its own autonomy back, or else what another director holds it to.
+    fn let_go(&mut self, link: LinkId) {
+        let Some(director) = self.links.get_mut(&link) else { return };
+        if director.hold.take().is_some() && director.is_welcome {
+            self.output.cues.push(director.aside("withdraw autonomy".into()));
+            let character = director.character.clone();
+            let others = self.links.values_mut().filter(|other| other.character == character);
+            others.filter_map(|other| other.hold.as_mut()).for_each(|(_, due)| *due = 0);
+        }
+    }
+
     /// Nobody can say what became of their directions, so they must come again and resend them.
     pub fn lose_world(&mut self) {
-        self.output.cues.clear();
         for link in self.links.keys().copied().collect::<Vec<_>>() {
             self.dismiss(link, Dismissal::Away("the bridge has no world just now".into()));
         }
+        self.output.cues.clear();
     }
 
     fn dismiss(&mut self, link: LinkId, why: Dismissal) {
@@ -112,7 +149,8 @@ impl Directors {
     }
 
     /// Lets in those who have been waiting for the scene.
-    pub fn welcome(&mut self, scene: &Scene, lore: &Lore) {
+    pub fn welcome(&mut self, scene: &Scene, primer: &Primer) {
+        self.tick_ms = if let Pace::RealTime { tick_ms } = primer.pace { tick_ms.into() } else { Tick::MS };
         let waiting = self.links.iter().filter(|(_, director)| !director.is_welcome);
         for (link, asked) in
             waiting.map(|(link, director)| (*link, clean(&director.character))).collect::<Vec<_>>()
@@ -129,7 +167,7 @@ impl Directors {
             (director.character, director.is_welcome) = (character.clone(), true);
             self.output.cues.extend(director.unanswered.iter().map(|sent| sent.cue.clone()));
             let welcome =
-                BridgeToDirector::Welcome { name: scene.name(character), moods: lore.moods.clone() };
+                BridgeToDirector::Welcome { name: scene.name(character), moods: primer.lore.moods.clone() };
             let offers =
                 self.minds.get(character).map(|(offers, _)| BridgeToDirector::Offers(offers.clone()));
             self.output
@@ -174,15 +212,34 @@ impl Directors {
         near.map(|(link, _)| *link).collect()
     }
 
-    pub fn next_wake_ms(&self) -> Option<u64> {
-        self.links
-            .values()
-            .filter_map(|director| Some(director.unanswered.front()?.committed.as_ref()?.1))
-            .min()
+    /// Renews every hold at once, for a story that may have gone back to before them.
+    pub fn renew_holds(&mut self) {
+        self.links.values_mut().filter_map(|director| director.hold.as_mut()).for_each(|(_, due)| *due = 0);
     }
 
-    /// Gives each answer that is known, or has been waited for long enough.
-    pub fn answer(&mut self, now_ms: u64) {
+    pub fn next_wake_ms(&self) -> Option<u64> {
+        let answers = self
+            .links
+            .values()
+            .filter_map(|director| Some(director.unanswered.front()?.committed.as_ref()?.1));
+        let holds = self
+            .links
+            .values()
+            .filter(|director| director.is_welcome)
+            .filter_map(|director| Some(director.hold?.1));
+        answers.chain(holds).min()
+    }
+
+    /// Renews holds, and gives each answer that is known or has been waited for long enough.
+    pub fn wake(&mut self, now_ms: u64) {
+        for director in self.links.values_mut().filter(|director| director.is_welcome) {
+            if let Some((autonomy, _)) = director.hold.filter(|(_, due)| *due <= now_ms) {
+                director.hold = Some((autonomy, now_ms + HOLD_TICKS / 2 * self.tick_ms));
+                self.output
+                    .cues
+                    .push(director.aside(format!("{} for {HOLD_TICKS}", Demand::Autonomy(autonomy))));
+            }
+        }
         for (link, director) in &mut self.links {
             let heed = self.minds.get(&director.character).map(|(_, heed)| heed);
             let refusal =

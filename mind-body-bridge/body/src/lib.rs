@@ -1,12 +1,17 @@
 //! Bodies, and the bridge that moves them, as pure state machines.
 //!
-//! A [`Body`] says what act a command becomes and how long it takes. A [`Bridge`] takes commands
-//! from hosts, hands acts to the world, and gives each command exactly one outcome.
+//! A [`Body`] says what act a command becomes, what instructions show an event, and what percepts
+//! sensor data amount to. A [`Bridge`] takes commands from hosts, hands acts to the world, shows the
+//! story to renderers, and gives each command exactly one outcome.
 
 mod body;
 mod bridge;
+mod clock;
 mod directors;
+mod percept;
+mod perform;
 mod scene;
+mod theatre;
 
 pub use body::{Bodies, Body, Motion};
 pub use bridge::{Bridge, BridgeOutput};

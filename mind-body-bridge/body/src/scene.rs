@@ -1,8 +1,36 @@
 //! The bridge's copy of the world's facts. It is asked for only once somebody wants to look.
 
-use troupe_logic::{Fact, Facts, Name, Term};
+use std::sync::LazyLock;
+
+use troupe_logic::{Bindings, Fact, Facts, Knowledge, Name, Query, Term};
+use troupe_model::render::{Entity, Params, appearance};
 use troupe_model::text::capitalised;
-use troupe_model::{Changes, Id};
+use troupe_model::{Changes, Id, Lore, Mood};
+
+use crate::{Bodies, Body};
+
+/// The facts that an entity has fields for, or that only the world has a use for.
+const UNLISTED: [&str; 13] = [
+    "annotated",
+    "barred",
+    "called",
+    "door",
+    "entrance",
+    "exit",
+    "icon",
+    "in",
+    "kind",
+    "position",
+    "spot",
+    "way",
+    "went",
+];
+
+/// The ways out that a player would be told of.
+static EXITS: LazyLock<Query> = LazyLock::new(|| {
+    let query = "way(Place, Way, To) ; door(Place, Way, Door), not hidden(Door), exit(Place, Way, To)";
+    query.parse().expect("the bridge's own query is well formed")
+});
 
 #[derive(Default)]
 pub(crate) enum Spectating {
@@ -15,6 +43,14 @@ pub(crate) enum Spectating {
 
 pub(crate) struct Scene {
     pub facts: Facts,
+}
+
+/// The scene, with all that is needed to show it.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    pub scene: &'a Scene,
+    pub lore: &'a Lore,
+    pub bodies: &'a Bodies,
 }
 
 impl Spectating {
@@ -49,5 +85,96 @@ impl Scene {
     /// Its name, to start a sentence with.
     pub fn name(&self, id: &Id) -> String {
         capitalised(self.facts.value("called", id).and_then(Term::as_text).unwrap_or(id))
+    }
+
+    pub fn picture(&self, name: &str) -> Option<&Name> {
+        self.facts.with_first(appearance::PICTURE, 2, &Term::text(name)).first()?.args()[1].as_text()
+    }
+
+    fn keyed(&self, table: &str, id: &Id, key: &str) -> Option<&Name> {
+        let facts = self.facts.with_first(table, 3, &id.into());
+        facts.iter().find(|fact| fact.args()[1].as_atom().is_some_and(|own| own == key))?.args()[2].as_text()
+    }
+}
+
+impl<'a> View<'a> {
+    pub fn is_a(&self, id: &Id, class: &str) -> bool {
+        Knowledge::new(&self.lore.theory, &self.scene.facts).is_a(id, class)
+    }
+
+    pub fn body(&self, person: &Id) -> (Name, &'a Body) {
+        static PLAIN: LazyLock<Body> = LazyLock::new(Body::default);
+        let name =
+            self.scene.keyed(appearance::SHOWN, person, "body").cloned().unwrap_or(Name::fixed("figure"));
+        let body = self.bodies.get(&name).unwrap_or(&PLAIN);
+        (name, body)
+    }
+
+    /// `None` for an id that is not a place, a spot, a thing or a person.
+    pub fn entity(&self, id: &Id, mood: Option<&Mood>) -> Option<Entity> {
+        let (scene, facts) = (self.scene, &self.scene.facts);
+        let kinds =
+            facts.with_first("kind", 2, &id.into()).iter().filter_map(|fact| fact.args()[1].as_atom());
+        let mut classes: Vec<Name> = Vec::new();
+        for class in kinds.flat_map(|kind| self.lore.theory.ontology.lineage(kind)) {
+            classes.extend((!classes.contains(class)).then(|| class.clone()));
+        }
+        let kind = ["player", "character", "place", "spot"]
+            .into_iter()
+            .find(|kind| classes.iter().any(|class| class == kind));
+        let shown = |key| {
+            let inherited = || classes.iter().find_map(|class| scene.keyed(appearance::CLASS, class, key));
+            scene
+                .keyed(appearance::SHOWN, id, key)
+                .or_else(inherited)
+                .map(Name::to_string)
+                .unwrap_or_default()
+        };
+        let atom = |name| facts.value(name, id).and_then(Term::as_atom).cloned();
+        let spot = atom("spot").filter(|_| atom("in").is_some());
+        let position = facts.with_first("position", 3, &spot.as_ref().unwrap_or(id).into()).first();
+        let paces = |index: usize| {
+            position.and_then(|fact| fact.args()[index].as_int()?.try_into().ok()).unwrap_or(0)
+        };
+        let listed =
+            facts.about(id).filter(|fact| !(UNLISTED.contains(&fact.name()) || fact.name().starts_with('$')));
+        let exits = (kind == Some("place")).then(|| {
+            Knowledge::new(&self.lore.theory, facts).all(&EXITS, &Bindings::default().with("Place", id))
+        });
+        let exits = exits.and_then(Result::ok).into_iter().flatten();
+        Some(Entity {
+            id: classes.first().map(|_| id.clone())?,
+            kind: kind.unwrap_or("thing"),
+            name: facts.value("called", id).and_then(Term::as_text).unwrap_or(id).to_string(),
+            look: shown("look"),
+            holder: atom("in").unwrap_or_default(),
+            at: (paces(1), paces(2)),
+            spot: spot.unwrap_or_default(),
+            facts: listed
+                .map(|fact| Term::new(fact.name(), fact.args()[1..].iter().cloned()).to_string())
+                .collect(),
+            exits: exits
+                .filter_map(|exit| {
+                    Some((exit.get("Way")?.as_atom()?.clone(), exit.get("To")?.as_atom()?.clone()))
+                })
+                .collect(),
+            icon: shown("icon"),
+            colour: shown("colour"),
+            picture: Some(shown("picture"))
+                .filter(|name| !name.is_empty())
+                .map(|name| format!("/pictures/{name}"))
+                .unwrap_or_default(),
+            bearing: matches!(kind, Some("player" | "character")).then(|| {
+                let (name, body) = self.body(id);
+                let build = facts.with_first(appearance::BUILD, 3, &id.into()).iter();
+                let build: Params = build
+                    .filter_map(|fact| {
+                        Some((fact.args()[1].as_atom()?.clone(), fact.args()[2].as_int()?.try_into().ok()?))
+                    })
+                    .collect();
+                body.bearing(&name, mood.cloned().unwrap_or_default(), &build)
+            }),
+            classes,
+        })
     }
 }

@@ -16,7 +16,8 @@ use troupe_vocabulary::{Compiler, Seen};
 use troupe_world::spec::{CastSpec, WorldSpec};
 use troupe_world::{Edition, Stage};
 
-use super::doubts;
+use super::shelf::Source;
+use super::{doubts, pictures};
 use crate::story_test::TestSpec;
 
 /// A sheet travels in one message, along with a checkpoint.
@@ -52,7 +53,7 @@ pub(super) struct Checked {
     pub doubts: Mistakes,
 }
 
-pub(super) fn check(pack: &mut Pack) -> Checked {
+pub(super) fn check(pack: &mut Pack, source: &Source) -> Checked {
     let root = KeyPath::default();
     let (world, others): (WorldSpec, Others) = loop {
         let read = (pack.read(&root), pack.read(&root));
@@ -83,6 +84,7 @@ pub(super) fn check(pack: &mut Pack) -> Checked {
             others.body.keys().map(Name::as_str),
         );
     }
+    let pictures = pictures::read(&world, source, &mut mistakes);
     let mut sheet = |path: &[&str], sheet: Sheet| {
         if sheet.0.len() > MAX_SHEET_BYTES {
             let message = format!("this comes to more than {} MiB", MAX_SHEET_BYTES >> 20);
@@ -100,7 +102,7 @@ pub(super) fn check(pack: &mut Pack) -> Checked {
     let doubts =
         if pack.has_mistakes() { Mistakes::default() } else { doubts::find(&world, &stage, &minds, &cast) };
     Checked {
-        edition: Edition { world, characters, stock, bodies, guests: BTreeSet::new() },
+        edition: Edition { world, characters, stock, bodies, guests: BTreeSet::new(), pictures },
         stage,
         cast,
         tests: others.test,

@@ -3,6 +3,7 @@
 mod assemble;
 mod check;
 mod doubts;
+mod pictures;
 mod shelf;
 
 use std::path::{Path, PathBuf};
@@ -62,7 +63,8 @@ pub fn load(request: &Request) -> Result<Production, LoadError> {
     let source = shelf::Source::find(&request.world)?;
     let mut pack = Pack::new(&request.world.display().to_string());
     let files = source.files(&mut pack)?;
-    let checked = assemble::assemble(&mut pack, &source, files, request).then(|| check::check(&mut pack));
+    let checked =
+        assemble::assemble(&mut pack, &source, files, request).then(|| check::check(&mut pack, &source));
     pack.finish()?;
     let check::Checked { edition, stage, cast, tests, doubts } =
         checked.expect("a pack that cannot be assembled has a mistake");

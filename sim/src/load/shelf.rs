@@ -1,5 +1,6 @@
 //! Where packs and characters come from: the user's folders, or those built into the binary.
 
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
@@ -7,6 +8,7 @@ use troupe_pack::{File, Pack, ReadError};
 use troupe_schema::suggestion;
 
 use super::LoadError;
+use super::pictures::MAX_PICTURE_BYTES;
 
 static WORLDS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../worlds");
 
@@ -108,6 +110,27 @@ impl Source {
             .iter()
             .filter_map(|path| File::read(path).map_err(|error| pack.unreadable(&error)).ok())
             .collect())
+    }
+
+    /// Up to just past the limit. A pack must not publish a file from outside its own folder.
+    pub fn picture(&self, file: &str) -> std::io::Result<Vec<u8>> {
+        let folder = match self {
+            Self::BuiltIn(name) => {
+                return Ok(WORLDS
+                    .get_file(format!("{name}/{file}"))
+                    .ok_or(ErrorKind::NotFound)?
+                    .contents()
+                    .into());
+            }
+            Self::Folder(folder) => folder.canonicalize()?,
+            Self::File(pack) => pack.canonicalize()?.with_file_name(""),
+        };
+        let (path, mut bytes) = (folder.join(file.replace('\\', "/")).canonicalize()?, Vec::new());
+        if !(path.starts_with(&folder) && path.is_file()) {
+            return Err(std::io::Error::other("it is not a file within the pack's folder"));
+        }
+        std::fs::File::open(path)?.take(MAX_PICTURE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        Ok(bytes)
     }
 
     /// The file that `from = "NAME"` means when the pack has no such character of its own: a path

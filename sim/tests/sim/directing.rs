@@ -101,7 +101,9 @@ fn a_direction_that_cannot_be_followed_says_why_and_changes_nothing() {
         ("withdraw loud", "Nan is under no such direction"),
         ("do dine", "Nan is not hungry."),
         ("do fly", "because `Here = lane` is not true"),
-        ("do greet with bo", "Nan cannot see bo here."),
+        ("do greet with the bo", "Nan cannot see bo here. The only choice is ada."),
+        ("do greet with nan", "Nan needs somebody else for that."),
+        ("go to the", "No spot or place is named \"the\"."),
         ("go moor", "Nan knows no way to moor."),
     ] {
         let refusal = chair.say(text).unwrap_or_default();
@@ -120,6 +122,7 @@ fn a_new_task_takes_over_unless_it_is_to_wait_its_turn() {
     let mut chair = Chair::new(&pack(HOUSE), "nan");
     assert_eq!(chair.direct(&["do count"], 1), "One. Two.");
     assert_eq!(chair.direct(&["do shout"], 10), "Oi.");
+    assert_eq!(chair.gave_up, ["It gave way to \"do shout\"."]);
     assert_eq!(chair.direct(&["do count", "then do shout"], 10), "One. Two. Three. Four. Oi.");
     assert_eq!(chair.direct(&["do count", "withdraw do count"], 10), "One.");
     assert_eq!(chair.direct(&["do shout for 3"], 10), "Oi. Oi. Oi. Oi.");
@@ -326,4 +329,38 @@ fn a_task_that_stays_impossible_is_reported_and_lets_the_rest_go_on() {
     sim.settle();
     assert_eq!(sim.take_story().last().unwrap().words().unwrap(), "Oi.");
     assert_eq!(sim.take_warnings(), ["the beat noon of day, \"do dine\": Nan is not hungry."]);
+}
+
+#[test]
+fn a_task_with_a_lifetime_that_never_begins_is_given_up() {
+    let mut chair = Chair::new(&pack(HOUSE), "nan");
+    chair.direct(&["do shout for 3", "then do dine for 20"], 30);
+    assert_eq!(chair.gave_up, ["Nan is not hungry."]);
+}
+
+/// The story of two puppets in the playground.
+fn puppet_show(script: &str) -> Vec<std::sync::Arc<troupe_model::Event>> {
+    let script = format!("0 director tory autonomy puppet\n0 director scout autonomy puppet\n{script}");
+    let mut sim = Sim::new(PLAYGROUND.edition.clone(), lockstep(&PLAYGROUND, 1, 60, &script)).unwrap();
+    sim.settle();
+    sim.journal().iter().filter_map(troupe_world::Entry::story).cloned().collect()
+}
+
+#[test]
+fn the_queue_does_not_wait_for_an_interaction_that_was_broken_into() {
+    let story = puppet_show(
+        "1 director tory do play_alone\n10 director tory do joke\n12 director tory then do greet",
+    );
+    let greeting = story.iter().find(|event| &*event.act == "greet").unwrap();
+    assert!(greeting.tick.0 < 20, "{greeting:?}");
+}
+
+#[test]
+fn one_who_is_made_a_puppet_in_mid_game_takes_leave_of_the_other() {
+    let story = puppet_show(
+        "1 director tory autonomy reactive\n1 director scout do hide\n12 director tory autonomy puppet",
+    );
+    let stop =
+        story.iter().find(|event| &*event.act == "stop" && event.actor == Some("tory".into())).unwrap();
+    assert!((12..20).contains(&stop.tick.0), "{stop:?}");
 }

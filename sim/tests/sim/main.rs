@@ -1,7 +1,9 @@
 //! The three cores, tested together through what authors write and players read.
 
+mod bodies;
 mod directing;
 mod doubts;
+mod engines;
 mod harness;
 mod improvisation;
 mod mind;

@@ -27,6 +27,8 @@ fn command(host: u8, epoch: u64, number: u64, act: &str) -> Command {
         act: act.parse().unwrap(),
         source: "test".into(),
         mood: Mood::new(),
+        behaviour: Vec::new(),
+        line: "".into(),
         reason: String::new(),
         note: "".into(),
         trace: Trace::default(),

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use troupe_logic::{Fact, Term};
+use troupe_logic::{Fact, Name, Term};
 use troupe_model::{
-    Changes, Epoch, Event, HostId, Id, Own, Position, Question, Seed, Shown, Sight, Tick, Witnessed,
+    Changes, Decree, Epoch, Event, HostId, Id, Own, Position, Question, Seed, Shown, Sight, Tick, Witnessed,
     is_default,
 };
 
 use crate::Edition;
 use crate::language::Conversation;
+use crate::state::Slot;
 
 /// Few enough to keep one message to a host well within what gRPC allows.
-pub(crate) const FACTS_IN_A_PART: usize = 4096;
+const FACTS_IN_A_PART: usize = 4096;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Entry {
@@ -46,6 +47,17 @@ pub enum Record {
         player: Id,
         number: u64,
         conversation: Conversation,
+    },
+    /// What an engine has done, with its sender and number. The facts that it changes follow as an
+    /// event, but for a load, which puts back those of its slot.
+    Decree {
+        decree: Decree,
+        numbered: Option<(Id, u64)>,
+    },
+    Slot {
+        name: Name,
+        slot: Arc<Slot>,
+        numbered: Option<(Id, u64)>,
     },
     /// Time has reached this entry's tick. In lockstep, these questions are answered as it opens.
     Tick {
@@ -94,39 +106,41 @@ impl Happening {
             .filter(|text| !text.is_empty() && self.audience.contains(player))
     }
 
-    /// What a bridge is shown of it, if anything. Many changes go ahead in parts.
+    /// What a bridge is shown of it, if anything.
     pub fn shown(&self) -> Vec<Shown> {
+        let public =
+            |facts: &[Fact]| facts.iter().filter(|fact| !fact.name().starts_with('$')).cloned().collect();
+        let changes = Changes { removed: public(&self.changes.removed), added: public(&self.changes.added) };
         let blank =
             Arc::new(Event { position: self.event.position, tick: self.event.tick, ..Event::default() });
-        let public = |facts: &[Fact]| {
-            facts.iter().filter(|fact| !fact.name().starts_with('$')).cloned().collect::<Vec<_>>()
-        };
-        let (removed, added) = (public(&self.changes.removed), public(&self.changes.added));
-        let changes = match removed.len() + added.len() > FACTS_IN_A_PART {
-            false => vec![Changes { removed, added }],
-            true => {
-                let removed = removed
-                    .chunks(FACTS_IN_A_PART)
-                    .map(|part| Changes { removed: part.into(), added: Vec::new() });
-                removed
-                    .chain(
-                        added
-                            .chunks(FACTS_IN_A_PART)
-                            .map(|part| Changes { removed: Vec::new(), added: part.into() }),
-                    )
-                    .collect()
-            }
-        };
-        let mut parts: Vec<Shown> = changes
-            .into_iter()
-            .map(|changes| Shown { event: blank.clone(), changes, duration_ms: 0 })
-            .collect();
-        if let Some(last) = parts.last_mut().filter(|_| self.event.is_story() || self.own.is_some()) {
+        let mut parts = Self::parts(changes, blank);
+        if let Some(last) = parts.last_mut().filter(|_| self.event.actor.is_some() || self.event.is_story()) {
             (last.event, last.duration_ms) = (self.event.clone(), self.duration_ms);
         } else {
             parts.retain(|part| !part.changes.is_empty());
         }
         parts
+    }
+
+    /// `changes` in at least one part, each small enough for a message.
+    pub(crate) fn parts(changes: Changes, event: Arc<Event>) -> Vec<Shown> {
+        let parts = if changes.iter().count() > FACTS_IN_A_PART {
+            let removed = changes
+                .removed
+                .chunks(FACTS_IN_A_PART)
+                .map(|part| Changes { removed: part.into(), added: Vec::new() });
+            removed
+                .chain(
+                    changes
+                        .added
+                        .chunks(FACTS_IN_A_PART)
+                        .map(|part| Changes { removed: Vec::new(), added: part.into() }),
+                )
+                .collect()
+        } else {
+            vec![changes]
+        };
+        parts.into_iter().map(|changes| Shown { event: event.clone(), changes, duration_ms: 0 }).collect()
     }
 
     /// The share of it that the `held` characters may know, if there is any.

@@ -4,6 +4,7 @@
 //! must commit the entries before it sends the messages. It knows no clock, socket or file, and
 //! no particular world.
 
+mod amendments;
 mod journal;
 mod language;
 mod script;

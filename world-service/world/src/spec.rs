@@ -19,6 +19,16 @@ pub struct Edition {
     pub bodies: Sheet,
     /// Characters that hosts have brought. They outlast edits to the pack.
     pub guests: BTreeSet<Id>,
+    /// By the path that the pack gives for each.
+    #[serde(default)]
+    pub pictures: BTreeMap<String, Picture>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Picture {
+    /// What a bridge serves it as.
+    pub name: String,
+    pub base64: Name,
 }
 
 /// A world.
@@ -35,6 +45,10 @@ pub struct WorldSpec {
     pub rules: IndexMap<Name, String>,
     /// Predicates that conditions may use though nothing adds them, with their numbers of arguments.
     pub predicate: IndexMap<Name, usize>,
+    /// The same for the facts that a game engine may set.
+    pub engine: IndexMap<Name, usize>,
+    /// What bodies can make of their sensors' data, each with a description.
+    pub percept: IndexMap<Name, String>,
     /// Dimensions of feeling, each with its lowest value: 0 or -100.
     pub mood: IndexMap<Name, i32>,
     /// Named typical moods.
@@ -86,6 +100,15 @@ pub struct PlaceSpec {
     /// Facts about it at the start, without their first argument: `dark` for `dark(cellar)`.
     #[serde(skip_serializing_if = "is_default")]
     pub facts: Vec<String>,
+    /// An emoji for renderers to draw it as.
+    #[serde(skip_serializing_if = "is_default")]
+    pub icon: Option<String>,
+    /// Its colour for renderers, as `#rrggbb`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub colour: Option<String>,
+    /// A picture of it for renderers: a file within the pack's folder.
+    #[serde(skip_serializing_if = "is_default")]
+    pub picture: Option<String>,
     /// Positions within it. Whoever comes in stands at the first.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub spot: IndexMap<Id, SpotSpec>,
@@ -112,6 +135,12 @@ pub struct SpotSpec {
     /// An emoji for it.
     #[serde(skip_serializing_if = "is_default")]
     pub icon: Option<String>,
+    /// Its colour for renderers, as `#rrggbb`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub colour: Option<String>,
+    /// A picture of it for renderers: a file within the pack's folder.
+    #[serde(skip_serializing_if = "is_default")]
+    pub picture: Option<String>,
     /// The tempers in which characters are drawn to it.
     #[serde(skip_serializing_if = "is_default")]
     pub mood: Vec<Name>,
@@ -206,6 +235,15 @@ pub struct ThingSpec {
     /// What a character can tell of it when asked, each a clause such as "it was a gift".
     #[serde(skip_serializing_if = "is_default")]
     pub known: Vec<Short<Passage>>,
+    /// An emoji for renderers to draw it as.
+    #[serde(skip_serializing_if = "is_default")]
+    pub icon: Option<String>,
+    /// Its colour for renderers, as `#rrggbb`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub colour: Option<String>,
+    /// A picture of it for renderers: a file within the pack's folder.
+    #[serde(skip_serializing_if = "is_default")]
+    pub picture: Option<String>,
     /// How having it in sight moves a typical character.
     #[serde(skip_serializing_if = "is_default")]
     pub feels: Mood,
@@ -242,6 +280,18 @@ pub struct CastSpec {
     /// Facts about it at the start, without their first argument.
     #[serde(skip_serializing_if = "is_default")]
     pub facts: Vec<String>,
+    /// An emoji for renderers to draw it as.
+    #[serde(skip_serializing_if = "is_default")]
+    pub icon: Option<String>,
+    /// Its colour for renderers, as `#rrggbb`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub colour: Option<String>,
+    /// A picture of it for renderers: a file within the pack's folder.
+    #[serde(skip_serializing_if = "is_default")]
+    pub picture: Option<String>,
+    /// Its own usual values for its body's parameters, such as `size`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub build: BTreeMap<Name, i32>,
     /// Its body. The default is `figure`.
     #[serde(skip_serializing_if = "is_default")]
     pub body: Option<Name>,

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use troupe_logic::Facts;
-use troupe_model::{Epoch, Heed, Id, Position, Question, Receipt, Seed, Sight, Tick, Verdict};
+use troupe_logic::{Facts, Name};
+use troupe_model::{Decree, Epoch, Heed, Id, Position, Question, Receipt, Seed, Sight, Tick, Verdict};
 
+use crate::amendments::Amendments;
 use crate::language::Conversation;
 use crate::{Edition, Entry, Record};
 
@@ -29,10 +30,26 @@ pub struct State {
     pub(crate) characters: BTreeMap<Id, Character>,
     pub(crate) players: BTreeMap<Id, Player>,
     pub(crate) asked: Vec<(Id, Question)>,
-    /// Each director's recent numbers, with the positions of their events.
+    /// Each director's and engine's recent numbers, with the positions of their entries.
     #[serde(default)]
     directors: BTreeMap<Id, VecDeque<(u64, Position)>>,
     views: Views,
+    #[serde(default)]
+    pub(crate) amendments: Amendments,
+    #[serde(default)]
+    pub(crate) slots: BTreeMap<Name, Arc<Slot>>,
+}
+
+/// A story as an engine saved it, to go back to.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Slot {
+    pub(crate) tick: Tick,
+    facts: Facts,
+    views: Views,
+    edition: Option<Arc<Edition>>,
+    amendments: Amendments,
+    /// Each mind's checkpoint, in base 64.
+    pub(crate) minds: BTreeMap<Id, String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -61,6 +78,18 @@ impl State {
     /// The pack that was last loaded.
     pub fn edition(&self) -> Option<&Edition> {
         self.edition.as_deref()
+    }
+
+    /// The pack, with what engines have done to it.
+    pub(crate) fn amended(&self) -> Arc<Edition> {
+        self.amendments.over(&self.edition.clone().unwrap_or_default())
+    }
+
+    /// All but the minds.
+    pub(crate) fn slot(&self, tick: Tick) -> Slot {
+        let (facts, views, edition, amendments) =
+            (self.facts.clone(), self.views.clone(), self.edition.clone(), self.amendments.clone());
+        Slot { tick, facts, views, edition, amendments, minds: BTreeMap::new() }
     }
 
     pub fn apply(&mut self, entry: &Entry) {
@@ -99,6 +128,26 @@ impl State {
                 let player = self.players.entry(player.clone()).or_default();
                 player.last_number = player.last_number.max(*number);
                 player.conversation = conversation.clone();
+            }
+            Record::Decree { decree, numbered } => {
+                numbered.iter().for_each(|(sender, number)| self.keep_number(sender, *number));
+                match (decree, &self.edition) {
+                    (Decree::Change(change), Some(pack)) => self.amendments.apply(change, &pack.world),
+                    (Decree::Load(name), _) if let Some(slot) = self.slots.get(name) => {
+                        Slot {
+                            facts: self.facts,
+                            views: self.views,
+                            edition: self.edition,
+                            amendments: self.amendments,
+                            ..
+                        } = (**slot).clone();
+                    }
+                    _ => {}
+                }
+            }
+            Record::Slot { name, slot, numbered } => {
+                numbered.iter().for_each(|(sender, number)| self.keep_number(sender, *number));
+                self.slots.insert(name.clone(), slot.clone());
             }
             Record::Tick { asked } => self.asked.clone_from(asked),
         }

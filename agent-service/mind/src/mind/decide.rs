@@ -7,7 +7,7 @@ use troupe_model::{Dice, Event, Mood, Tick, Trace};
 
 use super::{Doing, Mind, Note};
 use crate::agenda::Source;
-use crate::executor::{Effects, Run};
+use crate::executor::{Deed, Effects, Run};
 use crate::repertoire::reads;
 use crate::{Agenda, Candidate, Context, Rank};
 
@@ -22,6 +22,8 @@ pub struct Intent {
     pub source: Name,
     pub mood: Mood,
     pub reason: String,
+    pub behaviour: Vec<Name>,
+    pub line: Name,
     pub note: Arc<str>,
     pub trace: Trace,
     pub follows: Trace,
@@ -195,7 +197,9 @@ impl Mind {
             run.abandon();
         }
         let (act, note) = (progress.unwrap_or_default(), Note { run, begins, answers, effects, failure });
-        let intent = act.map(|act| Intent {
+        let intent = act.map(|Deed { act, behaviour, line }| Intent {
+            behaviour,
+            line,
             number: self.will.last_number + 1,
             act,
             source: note.run.under.map_or_else(|| note.run.faculty.clone(), |_| Event::DIRECTION),

@@ -94,8 +94,15 @@ impl Mind {
                 true
             }
             Some(_) => false,
-            // A thread can wait for the character to be let go, and a partner cannot.
-            None => run.rank >= floor || !run.is_engaged(),
+            // A thread can wait for the character to be let go. A partner cannot, and is owed a goodbye.
+            None if run.rank < floor && run.is_engaged() => {
+                if !run.is_ending {
+                    run.wind_up(&self.given.context(&self.memory, now));
+                }
+                run.rank = floor;
+                true
+            }
+            None => true,
         });
         self.introspect(now);
     }
@@ -114,7 +121,9 @@ impl Mind {
             None => run.under.and(run.behaviour.rsplit('.').next()).map(|name| about_me("doing", name)),
         });
         let guesses = self.faculties.iter().flat_map(|faculty| faculty.suppose(now));
-        let supposed = directed.chain(doing).chain(guesses).collect();
+        let felt =
+            self.memory.percepts.iter().filter(|(_, until)| now < *until).map(|(fact, _)| fact.clone());
+        let supposed = directed.chain(doing).chain(guesses).chain(felt).collect();
         self.memory.beliefs.suppose(supposed);
         self.memory.beliefs.partner =
             self.will.runs.iter().find_map(Run::partner).and_then(Term::as_atom).cloned();

@@ -4,6 +4,7 @@ mod checkpoint;
 mod decide;
 mod direct;
 mod offers;
+mod sense;
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 pub use checkpoint::RestoreError;
 pub use decide::Intent;
 use serde::{Deserialize, Serialize};
+use troupe_logic::Fact;
 use troupe_model::{
     Answer, Dice, Direction, Ending, Event, Id, Lore, Own, Pace, Question, Seed, Sight, Tick,
 };
@@ -58,6 +60,8 @@ struct Memory {
     history: History,
     enquiries: Enquiries,
     constraints: Constraints,
+    /// Each with when it lapses. No checkpoint has them, since a bridge tells a new mind afresh.
+    percepts: Vec<(Fact, Tick)>,
 }
 
 /// What a decision changes.
@@ -243,7 +247,7 @@ impl Mind {
             }
             // In an interaction, a refusal only means that the partner was quicker.
             note.failure =
-                (note.run.is_over() && !was_engaged).then(|| format!("The world would not have it: {why}"));
+                (note.run.is_over() && !was_engaged).then(|| format!("It did not come off: {why}"));
             note.effects.feels.clear();
             note.answers.take_if(|seq| self.memory.attention.try_again(*seq));
             self.apply(note, now);
@@ -290,7 +294,7 @@ impl Mind {
         }
         if let Some(id) = run.under.filter(|_| begins) {
             let is_engaged = |id| will.runs.iter().any(|other| other.under == Some(id) && other.is_engaged());
-            memory.constraints.begin(id, is_engaged);
+            memory.constraints.begin(id, now, is_engaged);
         }
         let task = run.under.and_then(|id| memory.constraints.get(id)).filter(|held| held.demand().is_task());
         match (task.cloned(), failure, effects.short_of) {

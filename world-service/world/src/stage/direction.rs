@@ -75,8 +75,15 @@ impl Stage {
             ["mood", dimension, value] => self.feeling(dimension, value, Demand::Mood)?,
             ["norm", dimension, value] => self.feeling(dimension, value, Demand::Norm)?,
             ["act", manner @ ..] if !manner.is_empty() => Demand::Act(joined(manner)),
-            ["do" | "say", name @ .., "with", whom] if !name.is_empty() => {
-                Demand::Do(joined(name), Some(self.character(whom).unwrap_or_else(|_| joined(&[whom]))))
+            ["do" | "say", rest @ ..]
+                if let Some(at) = rest.iter().rposition(|word| *word == "with")
+                    && (1..rest.len() - 1).contains(&at) =>
+            {
+                let whom = &rest[at + 1..];
+                let whom =
+                    joined(whom.strip_prefix(&["the"]).filter(|rest| !rest.is_empty()).unwrap_or(whom));
+                // Any other name may be a player's, which only the character can tell.
+                Demand::Do(joined(&rest[..at]), Some(self.character(&whom).unwrap_or(whom)))
             }
             ["do" | "say", name @ .., whom]
                 if !name.is_empty()
@@ -86,9 +93,9 @@ impl Stage {
             }
             ["do" | "say", name @ ..] if !name.is_empty() => Demand::Do(joined(name), None),
             ["avoid", name @ ..] if !name.is_empty() => Demand::Avoid(joined(name)),
-            ["go", "to", name @ ..] | ["go", name @ ..] if !name.is_empty() => {
-                self.destination(&joined(name.strip_prefix(&["the"]).unwrap_or(name)))?
-            }
+            ["go", "to", name @ ..] | ["go", name @ ..] if !name.is_empty() => self.destination(&joined(
+                name.strip_prefix(&["the"]).filter(|rest| !rest.is_empty()).unwrap_or(name),
+            ))?,
             ["role", name @ ..] if !name.is_empty() => match joined(name) {
                 role if self.roles.contains(&role) => Demand::Role(role),
                 role => {

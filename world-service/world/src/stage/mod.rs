@@ -1,6 +1,7 @@
 //! A pack, checked and made ready to play.
 
 mod action;
+mod appearances;
 mod direction;
 mod endless;
 mod entities;
@@ -47,6 +48,8 @@ pub struct Stage {
     spots: BTreeMap<Id, Id>,
     /// The roles that a director may assign.
     roles: BTreeSet<Name>,
+    /// The predicates that an engine may make true.
+    engine: BTreeSet<Name>,
     pub(crate) topics: Vec<(Name, Vec<Name>)>,
     pub(crate) queries: Queries,
 }
@@ -70,6 +73,7 @@ impl Stage {
             seen: Seen::default(),
         };
         vocabulary::check(&mut compiler, spec);
+        spec.check_looks(compiler.mistakes);
         let topics = spec.topic.iter().map(|(name, phrases)| {
             let path = KeyPath::of(&["topic", name]);
             let phrases =
@@ -104,6 +108,7 @@ impl Stage {
             exits: query("way(Place, Way, _) ; door(Place, Way, Door), not hidden(Door)"),
         };
         let mut stage = Self {
+            engine: spec.engine.keys().cloned().collect(),
             lore: Arc::new(lore),
             scenarios,
             spots,

@@ -122,11 +122,12 @@ impl<'a> Possible<'a> {
             ("\\=" | "\\==", [a, b]) if goal.is_ground() => a != b,
             ("type", [Term::Atom(id), Term::Atom(class)]) => self.may_be(id, class),
             ("not", [fact]) if is_plain(fact) && fact.is_ground() && self.is_stated(fact) => {
-                self.can_become(fact, false)
+                self.stage.engine.contains(fact.parts().0) || self.can_become(fact, false)
             }
             _ => {
                 !is_plain(goal)
                     || SUPPLIED.iter().chain(&MINDS_FACTS).any(|name| *name == goal.parts().0)
+                    || self.stage.engine.contains(goal.parts().0)
                     || self.is_stated(goal)
                     || self.can_become(goal, true)
             }

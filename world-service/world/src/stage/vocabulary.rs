@@ -92,8 +92,8 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
     let declared = OWN
         .iter()
         .copied()
-        .chain(MINDS_FACTS.map(|name| (name, 2)))
-        .chain(spec.predicate.iter().map(|(name, arity)| (name.as_str(), *arity)));
+        .chain(MINDS_FACTS.map(|name| (name, if name == "senses" { 3 } else { 2 })))
+        .chain(spec.predicate.iter().chain(&spec.engine).map(|(name, arity)| (name.as_str(), *arity)));
     let predicates = declared
         .map(|(name, arity)| Predicate::new(name, arity))
         .chain(stated.iter().filter_map(Term::predicate));
@@ -103,8 +103,15 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
         spec.place.keys().chain(spec.thing.keys()).chain(spec.cast.keys()).chain(spec.class.keys()).cloned(),
     );
     let beats = spec.scenario.iter().flat_map(|(name, beats)| beats.keys().chain([name]));
-    atoms
-        .extend(spots().map(|(id, _)| id).chain(beats).chain(spec.temper.keys()).chain(&spec.roles).cloned());
+    atoms.extend(
+        spots()
+            .map(|(id, _)| id)
+            .chain(beats)
+            .chain(spec.temper.keys())
+            .chain(spec.percept.keys())
+            .chain(&spec.roles)
+            .cloned(),
+    );
     let ways = spec.place.values().flat_map(|place| place.exits.keys());
     atoms.extend(spec.action.keys().chain(ways).cloned());
     let duties = spec.response.values().chain(spec.thread.values()).filter_map(|duty| duty.role.clone());
@@ -141,6 +148,7 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
         moods: spec.mood.clone().into_iter().collect(),
         tempers: spec.temper.clone().into_iter().collect(),
         topics: spec.topic.keys().cloned().collect(),
+        percepts: spec.percept.keys().cloned().collect(),
         actions,
         theory,
     };
@@ -174,6 +182,16 @@ pub(super) fn check(compiler: &mut Compiler<'_>, spec: &WorldSpec) {
             .add(Code::OutOfRange, &KeyPath::of(&["mood"]), message)
             .in_key()
             .help("join some of them");
+    }
+    for (name, _) in spec.engine.iter().filter(|(name, _)| !["in", "spot", "role"].contains(&name.as_str())) {
+        if OWN.iter().map(|(own, _)| own).chain(&MINDS_FACTS).any(|own| name == *own) {
+            let mistake = compiler.mistakes.add(
+                Code::Clash,
+                &KeyPath::of(&["engine", name]),
+                format!("the world keeps `{name}` for itself"),
+            );
+            mistake.in_key().help("of the world's own facts, an engine may have `in`, `spot` and `role`");
+        }
     }
     for (name, mood) in &spec.temper {
         compiler.mood(&KeyPath::of(&["temper", name]), mood);

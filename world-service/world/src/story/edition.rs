@@ -25,10 +25,16 @@ impl Story {
     /// Takes up `state` where it left off. `seed` is used only if it is empty.
     pub fn open(state: State, seed: Seed, edition: Edition) -> Result<Self, PackError> {
         // An edition that was good once is read as well as it can be.
-        let stored = state.edition.clone().unwrap_or_default();
+        let stored = state.amended();
         let stage = Arc::new(Stage::compile(&stored.world, &mut Mistakes::default()));
-        let mut story =
-            Self { stage, now: state.tick, state, entries: Vec::new(), failures: Default::default() };
+        let mut story = Self {
+            stage,
+            edition: stored,
+            now: state.tick,
+            state,
+            entries: Vec::new(),
+            failures: Default::default(),
+        };
         if story.state.edition.is_none() {
             story.record(Record::Seed(seed));
         }
@@ -59,18 +65,19 @@ impl Story {
                 return Err(PackError::AnotherWorld);
             }
         }
-        let mut mistakes = Mistakes::default();
+        let (pack, mut mistakes) = (Arc::new(edition), Mistakes::default());
+        let edition = self.state.amendments.over(&pack);
         let stage = Stage::compile(&edition.world, &mut mistakes);
         let stage = mistakes.or(stage)?;
         let changes = self.changes_to(&stage)?;
-        self.stage = Arc::new(stage);
-        self.record(Record::Pack(Arc::new(edition)));
+        (self.stage, self.edition) = (Arc::new(stage), edition);
+        self.record(Record::Pack(pack));
         self.change_quietly(changes, None);
         Ok(true)
     }
 
     /// The author's edits, applied wherever play has not already had its own say.
-    fn changes_to(&self, new: &Stage) -> Result<Changes, PackError> {
+    pub(super) fn changes_to(&self, new: &Stage) -> Result<Changes, PackError> {
         let (old, facts) = (&*self.stage, &self.state.facts);
         let dropped: BTreeSet<&Id> =
             old.entities.keys().filter(|id| !new.entities.contains_key(*id)).collect();

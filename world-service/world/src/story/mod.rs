@@ -4,6 +4,7 @@ mod annotations;
 mod directions;
 mod edition;
 mod effects;
+mod engine;
 mod games;
 mod joining;
 mod perception;
@@ -23,12 +24,14 @@ pub(crate) use perform::Origin;
 pub use questions::Reply;
 pub(crate) use scene::Scene;
 use troupe_logic::Predicate;
-use troupe_model::{Changes, Event, Position, Tick};
+use troupe_model::{Changes, Event, Id, Position, Tick};
 
-use crate::{Entry, Happening, Record, Stage, State};
+use crate::{Edition, Entry, Happening, Record, Stage, State};
 
 pub(crate) struct Story {
     pub stage: Arc<Stage>,
+    /// What the stage was compiled from: the pack, as engines have amended it.
+    pub edition: Arc<Edition>,
     pub state: State,
     /// In real time this runs ahead of the state's tick, which moves only with an entry.
     pub now: Tick,
@@ -44,6 +47,11 @@ type Changed = Option<BTreeSet<Predicate>>;
 impl Story {
     pub fn scene(&self) -> Scene<'_> {
         Scene { stage: &self.stage, state: &self.state, now: self.now, failures: &self.failures }
+    }
+
+    /// The characters who are to be played.
+    pub fn cast(&self) -> impl Iterator<Item = &Id> {
+        self.edition.world.cast.keys().filter(|id| !self.state.amendments.removed.contains(*id))
     }
 
     fn next_position(&self) -> Position {

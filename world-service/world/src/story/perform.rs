@@ -23,6 +23,8 @@ pub(crate) struct Origin {
     pub mood: Mood,
     pub manner: Name,
     pub reason: String,
+    pub behaviour: Vec<Name>,
+    pub line: Name,
     pub own: Option<Own>,
     pub duration_ms: u32,
 }
@@ -44,6 +46,8 @@ impl Origin {
             mood: command.mood.clone(),
             manner: clean(&act.manner).into(),
             reason: clean(&command.reason),
+            behaviour: command.behaviour.iter().map(|name| clean(name).into()).collect(),
+            line: clean(&command.line).into(),
             own: Some(Own { number: command.number, note: command.note.clone() }),
             duration_ms: act.duration_ms,
         }
@@ -205,6 +209,35 @@ impl Story {
         self.enact(order.action, given, Changes::default(), origin)
     }
 
+    /// Commits only the beginning of an act that may yet fail. Nobody witnesses it, and it changes nothing.
+    pub fn attempt(&mut self, actor: &Id, order: &Order, origin: Origin) -> Result<(), String> {
+        let (scene, signature) = (self.scene(), &self.stage.lore.actions[order.action]);
+        let (_, bindings) =
+            scene.conditions(&self.stage.actions[order.action], scene.given(actor, order)?)?;
+        let event = Arc::new(Event {
+            position: self.next_position(),
+            tick: self.now,
+            place: scene.place_of(actor).cloned().unwrap_or_default(),
+            actor: Some(actor.clone()),
+            act: signature.act.clone(),
+            args: arguments(signature, &bindings),
+            classes: vec![Event::ATTEMPT],
+            source: origin.source,
+            mood: origin.mood,
+            manner: origin.manner,
+            reason: origin.reason,
+            behaviour: origin.behaviour,
+            trace: origin.trace,
+            ..Event::default()
+        });
+        self.record(Record::Event(Box::new(Happening {
+            event,
+            duration_ms: origin.duration_ms,
+            ..Happening::default()
+        })));
+        Ok(())
+    }
+
     /// `also` is committed with the action's own changes.
     pub(super) fn enact(
         &mut self,
@@ -298,6 +331,8 @@ impl Story {
                 mood: origin.mood,
                 manner: origin.manner,
                 reason: origin.reason,
+                behaviour: origin.behaviour,
+                line: origin.line,
                 feels: case.feels.clone(),
                 target_feels: action.target_feels.clone(),
                 trace: origin.trace,

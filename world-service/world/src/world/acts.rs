@@ -2,11 +2,21 @@
 
 use troupe_model::protocol::{BridgeToWorld, Dismissal, LinkId, WorldToBridge};
 use troupe_model::text::clean;
-use troupe_model::{Act, Event, Pace, Receipt, Verdict};
+use troupe_model::{Act, Event, Id, Pace, Receipt, Verdict};
 
+use super::engines::Request;
 use super::{Delivery, World, out_of_turn};
 use crate::Record;
 use crate::story::Origin;
+
+/// How much of an act a bridge hands in.
+#[derive(Clone, Copy)]
+pub(super) enum Part<'a> {
+    Whole,
+    Beginning,
+    /// Why its attempt failed.
+    Failure(&'a str),
+}
 
 impl World {
     pub(super) fn hear_bridge(&mut self, link: LinkId, message: BridgeToWorld) -> Result<(), Dismissal> {
@@ -15,7 +25,25 @@ impl World {
             (BridgeToWorld::Act(act), true) if self.options.pace == Pace::Lockstep => {
                 self.hold_act(link, act)
             }
-            (BridgeToWorld::Act(act), true) => self.act(link, &act),
+            (BridgeToWorld::Attempt(_) | BridgeToWorld::Failed { .. }, true)
+                if self.options.pace == Pace::Lockstep =>
+            {
+                return Err(Dismissal::Invalid("nothing is attempted in lockstep".into()));
+            }
+            (message, true) if let Some(character) = self.paused_actor(&message) => {
+                drop(self.engines.held.insert(character, (link, message)))
+            }
+            (BridgeToWorld::Act(act), true) => self.act(link, &act, Part::Whole),
+            (BridgeToWorld::Attempt(act), true) => self.act(link, &act, Part::Beginning),
+            (BridgeToWorld::Failed { act, reason }, true) => self.act(link, &act, Part::Failure(&reason)),
+            (BridgeToWorld::Decree { ticket, sender, number, decree }, true) => {
+                self.hear_decree(Request {
+                    bridge: link,
+                    ticket,
+                    numbered: (number > 0).then_some((sender, number)),
+                    decree,
+                })?
+            }
             (BridgeToWorld::EndTurn(round), true) => self.end_turn(link, round),
             (BridgeToWorld::Direct(cue), true) => self.hear_cue(link, cue)?,
             (BridgeToWorld::Spectate, true) => self.spectate(link),
@@ -24,8 +52,18 @@ impl World {
         Ok(())
     }
 
-    pub(super) fn act(&mut self, bridge: LinkId, act: &Act) {
-        let receipt = self.receipt(bridge, act);
+    /// The character whose act this is, if it must wait for a pause to end.
+    fn paused_actor(&self, message: &BridgeToWorld) -> Option<Id> {
+        let (BridgeToWorld::Act(act) | BridgeToWorld::Attempt(act) | BridgeToWorld::Failed { act, .. }) =
+            message
+        else {
+            return None;
+        };
+        self.engines.paused_by.and(self.admits(&act.command.pass)).map(|_| act.command.pass.character.clone())
+    }
+
+    pub(super) fn act(&mut self, bridge: LinkId, act: &Act, part: Part<'_>) {
+        let Some(receipt) = self.receipt(bridge, act, part) else { return };
         let pass = &act.command.pass;
         let message =
             WorldToBridge::Receipt { character: pass.character.clone(), epoch: pass.epoch, receipt };
@@ -33,22 +71,28 @@ impl World {
         self.story.fire_timers();
     }
 
-    fn receipt(&mut self, bridge: LinkId, act: &Act) -> Receipt {
+    /// `None` for a beginning that stands, since its act is still to come.
+    fn receipt(&mut self, bridge: LinkId, act: &Act, part: Part<'_>) -> Option<Receipt> {
         let (command, character) = (&act.command, &act.command.pass.character);
         let (number, tick) = (command.number, self.story.now);
         let holder = self
             .admits(&command.pass)
             .filter(|(_, host)| self.cast.bridge_name(bridge) == Some(&host.bridge));
         let Some((host, _)) = holder else {
-            return Receipt { number, position: self.story.state.position, tick, verdict: Verdict::Fenced };
+            return Some(Receipt {
+                number,
+                position: self.story.state.position,
+                tick,
+                verdict: Verdict::Fenced,
+            });
         };
         let receipts = &self.story.state.characters[character].receipts;
         if let Some(receipt) = receipts.iter().find(|receipt| receipt.number == number) {
-            return receipt.clone();
+            return Some(receipt.clone());
         }
         let verdict = if number <= receipts.back().map_or(0, |last| last.number) {
             Verdict::Refused("That number is lower than one already answered.".into())
-        } else if let Err(reason) = self.attempt(act) {
+        } else if let Err(reason) = self.carry_out(act, part) {
             self.story.record(Record::Refusal {
                 character: character.clone(),
                 number,
@@ -56,6 +100,8 @@ impl World {
                 reason: reason.clone(),
             });
             Verdict::Refused(reason)
+        } else if let Part::Beginning = part {
+            return None;
         } else {
             Verdict::Done { duration_ms: act.duration_ms }
         };
@@ -63,15 +109,19 @@ impl World {
         if matches!(verdict, Verdict::Refused(_)) && self.options.pace != Pace::Lockstep {
             self.send_clock(host);
         }
-        Receipt { number, position: self.story.state.position, tick, verdict }
+        Some(Receipt { number, position: self.story.state.position, tick, verdict })
     }
 
-    fn attempt(&mut self, act: &Act) -> Result<(), String> {
+    fn carry_out(&mut self, act: &Act, part: Part<'_>) -> Result<(), String> {
         let origin = Origin::mind(act);
         if origin.source.is_empty() || [Event::PLAYER, Event::WORLD].contains(&origin.source) {
             return Err("A command's source names the faculty that proposed it.".into());
         }
         let order = self.story.scene().order(&act.command.act)?;
-        self.story.perform(&act.command.pass.character, &order, origin).map(drop)
+        match part {
+            Part::Whole => self.story.perform(&act.command.pass.character, &order, origin).map(drop),
+            Part::Beginning => self.story.attempt(&act.command.pass.character, &order, origin),
+            Part::Failure(reason) => Err(clean(reason)),
+        }
     }
 }

@@ -51,6 +51,10 @@ impl Cast {
         self.hosts.keys().copied().collect()
     }
 
+    pub fn bridge_links(&self) -> Vec<LinkId> {
+        self.bridges.keys().copied().collect()
+    }
+
     /// The hosts that hold anybody.
     pub fn playing(&self) -> impl Iterator<Item = (LinkId, &Host)> {
         self.hosts.iter().filter(|(_, host)| !host.holds.is_empty()).map(|(link, host)| (*link, host))
@@ -86,6 +90,7 @@ impl World {
             HostToWorld::EndTurn(round) => self.end_turn(link, round),
             HostToWorld::Ask { pass, .. }
             | HostToWorld::Save { pass, .. }
+            | HostToWorld::Gathered { pass, .. }
             | HostToWorld::Fault { pass, .. }
                 if self.admits(&pass).is_none() => {}
             HostToWorld::Ask { pass, question } if self.options.pace == Pace::Lockstep => {
@@ -99,6 +104,7 @@ impl World {
                 )));
             }
             HostToWorld::Save { pass, checkpoint } => self.save(pass.character, checkpoint),
+            HostToWorld::Gathered { pass, checkpoint } => self.hear_gathered(pass.character, &checkpoint),
             HostToWorld::Fault { pass, error } => self.fault(&pass.character, clean(&error)),
         }
         Ok(())
@@ -133,7 +139,7 @@ impl World {
 
     /// Adds to the pack those characters that it does not have.
     fn admit_guests(&mut self, brought: &BTreeMap<Id, Sheet>) -> Result<(), Dismissal> {
-        let old = self.edition();
+        let old = self.story.state.edition.clone().unwrap_or_default();
         let guests: Vec<_> = brought
             .iter()
             .filter(|(id, _)| old.guests.contains(*id) || !old.world.cast.contains_key(*id))
@@ -141,7 +147,7 @@ impl World {
         if guests.is_empty() {
             return Ok(());
         }
-        let mut edition = (*old).clone();
+        let (mut edition, looks) = ((*old).clone(), self.story.edition.appearances());
         for (id, sheet) in guests {
             let member: CastSpec = serde_json::from_str(&sheet.0)
                 .map_err(|error| Dismissal::Invalid(format!("the sheet of \"{id}\": {error}")))?;
@@ -149,6 +155,7 @@ impl World {
             edition.guests.insert(id.clone());
         }
         if self.story.load(edition).map_err(|error| Dismissal::Invalid(error.to_string()))? {
+            self.show_new_looks(&looks);
             self.abandon_turn();
         }
         Ok(())
@@ -162,6 +169,9 @@ impl World {
         let characters: Vec<Id> = hosts.flat_map(|host| host.holds.clone()).collect();
         self.cast.bridges.insert(link, name);
         self.deliver(link, Delivery::Bridge(WorldToBridge::Primer(self.primer())));
+        if self.engines.paused_by.is_some() {
+            self.deliver(link, Delivery::Bridge(WorldToBridge::Paused(true)));
+        }
         characters.iter().for_each(|character| self.send_lease(character));
         Ok(())
     }
@@ -180,13 +190,15 @@ impl World {
 
     /// Starts every link afresh from a new primer, and gives parked minds another chance.
     pub(super) fn recast(&mut self) {
+        self.spectators.clear();
         self.abandon_turn();
         self.revoke_all();
         self.cast.faults.clear();
         for link in self.cast.host_links() {
             self.deliver(link, Delivery::Host(WorldToHost::Primer(self.primer())));
+            self.send_clock(link);
         }
-        for link in self.cast.bridges.keys().copied().collect::<Vec<_>>() {
+        for link in self.cast.bridge_links() {
             self.deliver(link, Delivery::Bridge(WorldToBridge::Primer(self.primer())));
         }
         self.deal();
@@ -198,8 +210,9 @@ impl World {
         }
     }
 
-    fn revoke(&mut self, character: &Id) {
+    pub(super) fn revoke(&mut self, character: &Id) {
         self.route();
+        self.lose_mind(character);
         let Some((link, host)) =
             self.cast.held.remove(character).and_then(|link| Some((link, self.cast.hosts.get_mut(&link)?)))
         else {
@@ -214,7 +227,7 @@ impl World {
     }
 
     /// Grants each free character to the host that brings it, or else to the least busy.
-    fn deal(&mut self) {
+    pub(super) fn deal(&mut self) {
         if self.story.now == Tick(0) && self.cast.hosts.len() < self.options.hosts {
             return;
         }
@@ -222,7 +235,10 @@ impl World {
         let edition = self.edition();
         let mut dealt: BTreeMap<LinkId, Vec<Grant>> = BTreeMap::new();
         for character in edition.world.cast.keys() {
-            if self.cast.held.contains_key(character) || self.cast.parked(character).is_some() {
+            if self.cast.held.contains_key(character)
+                || self.cast.parked(character).is_some()
+                || self.story.state.amendments.removed.contains(character)
+            {
                 continue;
             }
             let epoch = Epoch(self.epoch(character).0 + 1);

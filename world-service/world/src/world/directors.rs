@@ -1,16 +1,22 @@
 //! What bridges do for directors and renderers: hand in directions, and watch the whole world.
 
-use troupe_logic::Fact;
+use std::collections::BTreeSet;
+
+use troupe_logic::{Fact, Term};
 use troupe_model::protocol::{Cue, Dismissal, LinkId, WorldToBridge};
+use troupe_model::render::appearance;
 use troupe_model::text::clean;
-use troupe_model::{Giver, Pace, Position};
+use troupe_model::{Changes, Giver, Pace, Position};
 
 use super::{Delivery, World};
-use crate::journal::FACTS_IN_A_PART;
+use crate::Happening;
 use crate::story::Whence;
 
 /// The most directions that may wait for the next lockstep tick.
 const MAX_WAITING_CUES: usize = 4096;
+
+/// Fewer than usual, since a look can be pages long.
+const FACTS_WITH_LOOKS_IN_A_PART: usize = 256;
 
 impl World {
     pub(super) fn hear_cue(&mut self, bridge: LinkId, cue: Cue) -> Result<(), Dismissal> {
@@ -49,16 +55,41 @@ impl World {
 
     pub(super) fn spectate(&mut self, bridge: LinkId) {
         self.route();
-        if self.spectators.insert(bridge) {
-            let facts: Vec<Fact> =
-                self.story.state.facts.iter().filter(|fact| !fact.name().starts_with('$')).cloned().collect();
-            let parts = facts.len().div_ceil(FACTS_IN_A_PART);
-            for (index, part) in facts.chunks(FACTS_IN_A_PART).enumerate() {
-                self.deliver(
-                    bridge,
-                    Delivery::Bridge(WorldToBridge::Facts { facts: part.to_vec(), last: index + 1 == parts }),
-                );
-            }
+        if !self.spectators.insert(bridge) {
+            return;
+        }
+        let edition = self.edition();
+        for picture in edition.pictures.values() {
+            let facts = vec![Fact::new(
+                appearance::PICTURE,
+                [Term::text(picture.name.as_str()), Term::text(&picture.base64)],
+            )];
+            self.deliver(bridge, Delivery::Bridge(WorldToBridge::Facts { facts, last: false }));
+        }
+        let facts = self.story.state.facts.iter().filter(|fact| !fact.name().starts_with('$'));
+        let facts: Vec<Fact> = facts.cloned().chain(edition.appearances()).collect();
+        let parts = facts.len().div_ceil(FACTS_WITH_LOOKS_IN_A_PART);
+        for (index, part) in facts.chunks(FACTS_WITH_LOOKS_IN_A_PART).enumerate() {
+            self.deliver(
+                bridge,
+                Delivery::Bridge(WorldToBridge::Facts { facts: part.to_vec(), last: index + 1 == parts }),
+            );
+        }
+    }
+
+    /// Call it before the entries that bring new things are routed, so that they arrive with their looks.
+    pub(super) fn show_new_looks(&mut self, old: &BTreeSet<Fact>) {
+        let new = self.story.edition.appearances();
+        let changes = Changes {
+            removed: old.difference(&new).cloned().collect(),
+            added: new.difference(old).cloned().collect(),
+        };
+        for part in Happening::parts(changes, Default::default()) {
+            let shown = self
+                .spectators
+                .iter()
+                .map(|link| (*link, Delivery::Bridge(WorldToBridge::Shown(part.clone()))));
+            self.output.deliveries.extend(shown);
         }
     }
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use troupe_model::protocol::{LinkId, WorldToBridge, WorldToHost};
 use troupe_model::{Act, Checkpoint, Id, Pace, Question, Round, Trace};
 
+use super::acts::Part;
 use super::players::Line;
 use super::{Delivery, World};
 use crate::story::{Whence, player_id};
@@ -38,12 +39,8 @@ impl World {
         if self.options.pace != Pace::Lockstep || self.is_finished() {
             return Vec::new();
         }
-        let edition = self.edition();
-        let unplayed = edition
-            .world
-            .cast
-            .keys()
-            .filter(|id| self.cast.holder(id).is_none() && self.cast.parked(id).is_none());
+        let unplayed =
+            self.story.cast().filter(|id| self.cast.holder(id).is_none() && self.cast.parked(id).is_none());
         let unlinked = self.cast.playing().filter(|(_, host)| self.cast.bridge_named(&host.bridge).is_none());
         unplayed
             .map(|id| format!("a host for {id}"))
@@ -103,7 +100,7 @@ impl World {
     pub(super) fn hold_act(&mut self, bridge: LinkId, act: Act) {
         if self.admits(&act.command.pass).is_none() {
             // It is answered at once, and changes nothing.
-            self.act(bridge, &act);
+            self.act(bridge, &act, Part::Whole);
         } else if let Some(turn) = &mut self.turn {
             turn.acts.entry(act.command.pass.character.clone()).or_insert((bridge, act));
         }
@@ -138,7 +135,7 @@ impl World {
         }
         for actor in &actors {
             if let Some((bridge, act)) = turn.acts.get(actor) {
-                self.act(*bridge, act);
+                self.act(*bridge, act, Part::Whole);
             }
             for (_, cue) in cues.iter().filter(|(id, _)| id == actor) {
                 if let Err(reply) = self.run_cue(cue) {

@@ -4,6 +4,7 @@ mod acts;
 mod casting;
 mod catch_up;
 mod directors;
+mod engines;
 mod lockstep;
 mod players;
 
@@ -34,6 +35,7 @@ pub struct World {
     cues: Vec<(LinkId, Cue)>,
     /// The bridges that are shown every event.
     spectators: BTreeSet<LinkId>,
+    engines: engines::Engines,
     output: Output,
     /// How many of the story's uncommitted entries have been passed on to their audiences.
     routed: usize,
@@ -53,6 +55,7 @@ pub struct Options {
 }
 
 #[derive(Debug, Clone)]
+#[expect(clippy::large_enum_variant, reason = "nearly every input is an act")]
 pub enum Input {
     Host(LinkId, HostToWorld),
     Bridge(LinkId, BridgeToWorld),
@@ -107,6 +110,7 @@ impl World {
             turn: None,
             cues: Vec::new(),
             spectators: BTreeSet::new(),
+            engines: engines::Engines::default(),
             output: Output::default(),
             routed: 0,
             warned: BTreeSet::new(),
@@ -118,19 +122,26 @@ impl World {
             Input::Host(link, message) => (link, self.hear_host(link, message)),
             Input::Bridge(link, message) => (link, self.hear_bridge(link, message)),
             Input::Player(link, message) => (link, self.hear_player(link, message)),
-            Input::Closed(link) => return self.forget(link),
+            Input::Closed(link) => {
+                self.forget(link);
+                (link, Ok(()))
+            }
         };
         if let Err(dismissal) = result {
             self.forget(link);
             self.output.deliveries.push((link, Delivery::Dismiss(dismissal)));
         }
+        self.take_decrees();
     }
 
     /// Moves on to the next tick. In real time, call it once a tick. In lockstep, call it whenever
     /// [`Self::is_due`].
     pub fn tick(&mut self) {
-        if self.options.pace == Pace::Lockstep {
-            return self.step();
+        let Pace::RealTime { tick_ms } = self.options.pace else { return self.step() };
+        self.wait_for_minds(tick_ms);
+        self.take_decrees();
+        if self.engines.paused_by.is_some() {
+            return;
         }
         self.story.now = self.story.now + 1;
         self.story.pass_time();
@@ -165,6 +176,7 @@ impl World {
     /// Plays on under an edited pack, and says whether it was any different. Minds are dealt again,
     /// since their sheets and the world's lore may have changed. After an error nothing has.
     pub fn load(&mut self, edition: Edition) -> Result<bool, PackError> {
+        self.route();
         let changed = self.story.load(edition)?;
         if changed {
             self.recast();
@@ -182,14 +194,14 @@ impl World {
         WorldStatus {
             position: self.story.state.position,
             tick: self.story.now,
-            cast: self.edition().world.cast.keys().map(casting).collect(),
+            cast: self.story.cast().map(casting).collect(),
             players: self.seats.taken().cloned().collect(),
             waiting_for: self.waiting_for(),
         }
     }
 
     fn edition(&self) -> Arc<Edition> {
-        self.story.state.edition.clone().unwrap_or_default()
+        self.story.edition.clone()
     }
 
     fn primer(&self) -> Primer {
@@ -208,6 +220,10 @@ impl World {
         self.cues.retain(|(bridge, _)| *bridge != link);
         self.unseat(link);
         self.unlink(link);
+        self.engines.held.retain(|_, (bridge, _)| *bridge != link);
+        if self.engines.paused_by == Some(link) {
+            self.pause(None);
+        }
     }
 
     /// Passes new events on. Every other message goes through [`Self::deliver`], which calls this

@@ -140,6 +140,28 @@ impl World {
         }
     }
 
+    /// After a load, those who are seated now are on stage, and nobody else is.
+    pub(super) fn reseat(&mut self, notice: &str) {
+        for player in self
+            .story
+            .players_on_stage()
+            .iter()
+            .filter(|player| self.seats.link(player).is_none())
+            .collect::<Vec<_>>()
+        {
+            self.story.usher(player, "leave");
+        }
+        for player in self.seats.taken().cloned().collect::<Vec<_>>() {
+            self.tell(&player, notice);
+            if self.story.enrol(&player).is_ok() && !self.story.is_on_stage(&player) {
+                self.story.usher(&player, "join");
+            }
+            let scene = self.story.scene();
+            let view = scene.place_of(&player).map(|place| scene.describe(&player, place));
+            view.iter().for_each(|view| self.tell(&player, view));
+        }
+    }
+
     pub(super) fn clear_empty_seats(&mut self) {
         if self.story.now == self.seats.grace_ends {
             for player in
@@ -159,6 +181,8 @@ impl World {
             Err(format!("That line is too long. The limit is {MAX_LINE_BYTES} bytes."))
         } else if text.is_empty() || (1..=old.last_number).contains(&line.number) {
             Ok(Vec::new())
+        } else if self.engines.paused_by.is_some() {
+            Err("The story is paused.".into())
         } else {
             Parser::parse(self.story.scene(), player, &mut conversation, &text)
         };

@@ -1,0 +1,236 @@
+//! Renderers on a real bridge's WebSocket: what they may send, and what comes of their dying.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tungstenite::client::IntoClientRequest;
+use tungstenite::{Message, WebSocket};
+
+use crate::harness::{Folder, Troupe, assert_has, free_addresses, until};
+
+const YARD: &str = r#"
+    start = "yard"
+    engine.toppled = 1
+    place.yard.spot = { step.at = [0, 0], pump.at = [8, 0] }
+    thing.crate = { in = "yard", picture = "crate.svg" }
+    [cast.nan]
+    autonomy = "puppet"
+    behaviour.count = { do = [{ say = "*holds up a finger" }, { say = "Two." }, { say = "Three." }] }
+"#;
+const PICTURE: &str = r#"<svg xmlns="http://www.w3.org/2000/svg"/>"#;
+
+fn start(folder: &Folder, more: &str) -> Troupe {
+    std::fs::create_dir(folder.path("yard")).unwrap();
+    folder.write("yard/world.toml", &format!("{YARD}\n{more}"));
+    folder.write("yard/crate.svg", PICTURE);
+    let mut command = folder.command(Troupe::ARGS);
+    Troupe::start_as(folder, command.arg("yard").env("TROUPE_BRIDGE__ORIGINS", "https://game.example"))
+}
+
+fn get(web: &str, path: &str) -> String {
+    let (mut stream, mut reply) = (TcpStream::connect(web).unwrap(), String::new());
+    write!(stream, "GET /{path} HTTP/1.0\r\n\r\n").unwrap();
+    stream.read_to_string(&mut reply).unwrap();
+    reply
+}
+
+/// More than 300 KB of places.
+fn stores() -> String {
+    let look = "Sacks of flour stand along the wall. ".repeat(50);
+    (0..170).map(|n| format!("[place.store_{n}]\nlook = \"{look}\"\n")).collect()
+}
+
+struct Renderer(WebSocket<TcpStream>);
+
+impl Renderer {
+    /// The error is an HTTP status.
+    fn open(troupe: &Troupe, origin: Option<&str>) -> Result<Self, u16> {
+        let mut request = format!("ws://{}/ws", troupe.roster.web).into_client_request().unwrap();
+        request
+            .headers_mut()
+            .extend(origin.map(|origin| (tungstenite::http::header::ORIGIN, origin.parse().unwrap())));
+        let stream = TcpStream::connect(&troupe.roster.web).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(30))).unwrap();
+        match tungstenite::client(request, stream) {
+            Ok((socket, _)) => Ok(Self(socket)),
+            Err(tungstenite::HandshakeError::Failure(tungstenite::Error::Http(reply))) => {
+                Err(reply.status().into())
+            }
+            Err(error) => panic!("{error}"),
+        }
+    }
+
+    fn greet(troupe: &Troupe, mut hello: Value) -> Self {
+        let mut renderer = Self::open(troupe, None).unwrap();
+        hello["protocol"] = 1.into();
+        renderer.send(json!({ "hello": hello }));
+        renderer.next("welcome");
+        renderer
+    }
+
+    fn send(&mut self, message: impl ToString) {
+        self.0.send(message.to_string().into()).unwrap();
+    }
+
+    /// The next message of this kind.
+    #[track_caller]
+    fn next(&mut self, kind: &str) -> Value {
+        loop {
+            if let Message::Text(text) = self.0.read().unwrap() {
+                assert!(text.len() <= 65_535);
+                if let Some(found) = serde_json::from_str::<Value>(&text).unwrap().get(kind) {
+                    return found.clone();
+                }
+            }
+        }
+    }
+
+    /// The refusal, which is empty if there is none.
+    fn ask(&mut self, number: u32, mut request: Value) -> String {
+        request["number"] = number.into();
+        self.send(json!({ "request": request }));
+        self.next("answer")["refusal"].as_str().unwrap().into()
+    }
+
+    fn closing_reason(&mut self) -> String {
+        loop {
+            if let Message::Close(frame) = self.0.read().unwrap() {
+                return frame.unwrap().reason.to_string();
+            }
+        }
+    }
+}
+
+#[test]
+fn the_story_survives_a_swap_and_a_driver_killed_in_mid_gesture() {
+    let folder = Folder::new();
+    let troupe = start(&folder, "");
+    let mut driver = Renderer::greet(&troupe, json!({ "performs": ["*"], "drives": ["nan"] }));
+    let mut watcher = Renderer::greet(&troupe, json!({ "performs": ["*"] }));
+    let mut director = Renderer::greet(&troupe, json!({}));
+    assert_has(&director.ask(1, json!({ "take": { "character": "nun", "autonomy": "puppet" } })), "nan");
+    assert_eq!(director.ask(2, json!({ "take": { "character": "Nan" } })), "");
+    for (number, text) in [(3, "do count"), (4, "then go pump")] {
+        assert_eq!(director.ask(number, json!({ "direct": { "character": "nan", "text": text } })), "");
+    }
+    assert_eq!(driver.next("perform")["drive"], true);
+    let bridge = format!("--bridge={}", troupe.roster.bridge);
+    assert_has(&folder.refusal(2, &["body", "swap", "nan", "blub", &bridge]), "blob");
+    assert_has(&folder.output(&["body", "swap", "nan", "blob", &bridge]), "blob");
+    drop(driver);
+
+    let hers =
+        std::iter::repeat_with(|| watcher.next("perform")).filter(|perform| perform["character"] == "nan");
+    let acts: Vec<Value> = hers.take(4).map(|perform| perform["act"].clone()).collect();
+    assert_eq!(acts, ["gesture", "say", "say", "move"]);
+    let told = folder.export().into_iter().filter(|event| event.is_by("nan")).map(|event| event.act);
+    assert_eq!(acts, told.collect::<Vec<_>>());
+    let snapshot = Renderer::greet(&troupe, json!({})).next("snapshot");
+    let nan = snapshot["entities"].as_array().unwrap().iter().find(|entity| entity["id"] == "nan").unwrap();
+    assert_eq!((&nan["bearing"]["shape"], &nan["spot"]), (&json!("blob"), &json!("pump")));
+}
+
+#[test]
+fn a_large_scene_comes_whole_in_parts_that_a_game_engine_can_take() {
+    let folder = Folder::new();
+    let troupe = start(&folder, &stores());
+    let mut renderer = Renderer::greet(&troupe, json!({}));
+    let mut parts = vec![renderer.next("snapshot")];
+    while parts.last().unwrap()["last"] == false {
+        parts.push(renderer.next("snapshot"));
+    }
+    let entities: usize = parts.iter().map(|part| part["entities"].as_array().unwrap().len()).sum();
+    assert_eq!((entities, parts.len() > 4), (175, true));
+}
+
+#[test]
+fn a_bad_message_gets_a_warning_or_a_close_with_a_reason() {
+    let folder = Folder::new();
+    let troupe = start(&folder, "");
+    let mut engine = Renderer::greet(&troupe, json!({ "engine": true }));
+    engine.send(r#"{"request": {"number": 7.0, "change": {"set": ["toppled(crate)"]}}}"#);
+    assert_eq!(engine.next("answer"), json!({ "number": 7, "ok": true, "refusal": "" }));
+    for (message, code, why) in [
+        (r#"{"request": {"number": 7.5, "pause": {}}}"#, "malformed", "number"),
+        (r#"{"request": {"number": 7, "pause": {}}}"#, "duplicate", "7"),
+        (r#"{"finished": {"id": "9007199254740993"}}"#, "unknown", "9007199254740993"),
+        (r#"{"finished": {"id": "#, "malformed", "line 1"),
+        (r#"{"juggle": {}}"#, "malformed", ""),
+        (&" ".repeat(300_000), "malformed", "300000 bytes"),
+    ] {
+        engine.send(message);
+        let warning = engine.next("warning");
+        assert_eq!(warning["code"], code);
+        assert_has(&warning.to_string(), why);
+    }
+    engine.send(json!({ "hello": { "protocol": 1 } }));
+    assert_has(&engine.closing_reason(), "only one hello");
+    for (first, why) in
+        [(json!({ "hello": { "protocol": 2 } }), "speaks 1"), (json!({ "progress": {} }), "hello")]
+    {
+        let mut renderer = Renderer::open(&troupe, None).unwrap();
+        renderer.send(first);
+        assert_has(&renderer.closing_reason(), why);
+    }
+}
+
+#[test]
+fn only_the_stage_and_the_listed_origins_may_open_the_socket() {
+    let folder = Folder::new();
+    let troupe = start(&folder, "");
+    let own = format!("http://{}", troupe.roster.web);
+    for (origin, status) in [
+        (&*own, None),
+        ("https://game.example", None),
+        ("https://other.example", Some(403)),
+        ("null", Some(403)),
+    ] {
+        assert_eq!(Renderer::open(&troupe, Some(origin)).err(), status, "{origin}");
+    }
+
+    let snapshot = Renderer::greet(&troupe, json!({})).next("snapshot");
+    let pictures =
+        snapshot["entities"].as_array().unwrap().iter().filter_map(|entity| entity["picture"].as_str());
+    let path = pictures.max().unwrap().trim_start_matches('/');
+    let reply = get(&troupe.roster.web, path);
+    assert!(reply.ends_with(PICTURE) && reply.contains("content-security-policy: sandbox"), "{reply}");
+}
+
+#[test]
+fn a_watcher_that_stops_reading_holds_nobody_up_and_is_resynchronised() {
+    let folder = Folder::new();
+    let troupe = start(&folder, &stores());
+    let mut watcher = Renderer::greet(&troupe, json!({}));
+    let mut engine = Renderer::greet(&troupe, json!({ "engine": true }));
+    // Snapshots fill the socket's buffers, and then updates fill the bridge's queue.
+    let loads = std::iter::repeat_n(json!({ "load": { "name": "first" } }), 40);
+    let changes = ["set", "unset"]
+        .into_iter()
+        .cycle()
+        .take(1501)
+        .map(|how| json!({ "change": { how: ["toppled(crate)"] } }));
+    for (number, request) in
+        (1..).zip([json!({ "save": { "name": "first" } })].into_iter().chain(loads).chain(changes))
+    {
+        assert_eq!(engine.ask(number, request), "");
+    }
+    assert_eq!(watcher.next("warning")["code"], "resync");
+    let is_crate = |entity: &Value| entity["id"] == "crate";
+    let found = until("the crate", || {
+        watcher.next("snapshot")["entities"].as_array()?.iter().find(|entity| is_crate(entity)).cloned()
+    });
+    assert_has(&found["facts"].to_string(), "toppled");
+}
+
+#[test]
+fn the_bridge_says_whether_it_has_its_world() {
+    let folder = Folder::new();
+    let troupe = start(&folder, "");
+    until("the bridge is ready", || get(&troupe.roster.web, "ready").contains("200 OK").then_some(()));
+    let [world, web] = free_addresses();
+    let mut lonely = folder.spawn(&["bridge", "--world", &world, "--web", &web]);
+    lonely.until("its web address", |_| TcpStream::connect(&web).ok());
+    assert_has(&get(&web, "ready"), "503");
+}

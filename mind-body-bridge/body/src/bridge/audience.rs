@@ -1,0 +1,145 @@
+//! The bridge's dealings with those who look on: directors, renderers and engines.
+
+use troupe_model::protocol::{
+    BridgeToDirector, BridgeToHost, BridgeToWorld, DirectorToBridge, Dismissal, LinkId,
+};
+use troupe_model::render::{BridgeToRenderer, Hello, Report};
+use troupe_model::{Decree, Id, Shown};
+
+use super::Bridge;
+use crate::scene::{Spectating, View};
+
+/// The most requests that one engine may have waiting for the world.
+const MAX_UNANSWERED: usize = 256;
+
+/// The view, from fields of a bridge, so that its other fields can change meanwhile.
+macro_rules! view {
+    ($bridge:expr) => {
+        $bridge.spectating.scene().zip($bridge.primed.as_ref()).map(|(scene, (primer, bodies))| View {
+            scene,
+            lore: &primer.lore,
+            bodies,
+        })
+    };
+}
+
+impl Bridge {
+    /// After an error the link is to be ended.
+    pub fn hear_director(&mut self, link: LinkId, message: DirectorToBridge) -> Result<(), Dismissal> {
+        self.directors.hear(link, message).map(|()| self.let_in())
+    }
+
+    /// Whether all that this director has sent has had its answer.
+    pub fn has_answered(&self, director: LinkId) -> bool {
+        self.directors.is_answered(director)
+    }
+
+    pub fn admit_renderer(&mut self, link: LinkId, hello: Hello) {
+        self.theatre.admit(link, hello);
+        self.let_in();
+    }
+
+    pub fn hear_renderer(&mut self, link: LinkId, report: Report, now_ms: u64) {
+        self.clock.set(now_ms);
+        self.theatre.hear(view!(self), link, report, self.clock.story_ms());
+        self.release_bodies();
+    }
+
+    /// For a renderer that has missed some of the scene.
+    pub fn resynchronise(&mut self, link: LinkId) {
+        self.theatre.resynchronise(Some(link));
+        self.let_in();
+    }
+
+    pub fn hear_decree(&mut self, link: LinkId, number: u32, decree: Decree) {
+        let refusal = match self.theatre.hello(link) {
+            Some(hello) if !hello.engine => {
+                "Only an engine may do that. Say `\"engine\": true` in the hello."
+            }
+            _ if self.primed.is_none() => "The bridge has no world just now.",
+            _ if self.decrees.values().filter(|(other, _)| *other == link).count() >= MAX_UNANSWERED => {
+                "Too many requests are waiting for the world."
+            }
+            Some(hello) => {
+                let sender = hello.session.clone();
+                if let Decree::Pause(paused) = decree {
+                    self.pauser = paused.then_some(link);
+                }
+                self.last_ticket += 1;
+                self.decrees.insert(self.last_ticket, (link, number));
+                return self.output.to_world.push(BridgeToWorld::Decree {
+                    ticket: self.last_ticket,
+                    sender,
+                    number: number.into(),
+                    decree,
+                });
+            }
+            None => return,
+        };
+        self.theatre.tell(link, BridgeToRenderer::Answer { number, refusal: Some(refusal.into()) });
+    }
+
+    /// For the end of any link but the world's.
+    pub fn lose(&mut self, link: LinkId, now_ms: u64) {
+        self.clock.set(now_ms);
+        self.hosts.remove(&link);
+        self.directors.lose(link);
+        self.theatre.lose(link, self.clock.story_ms());
+        if self.pauser.take_if(|pauser| *pauser == link).is_some() {
+            self.output.to_world.push(BridgeToWorld::Decree {
+                ticket: 0,
+                sender: Id::default(),
+                number: 0,
+                decree: Decree::Pause(false),
+            });
+        }
+    }
+
+    /// One of the pack's pictures, in base 64.
+    pub fn picture(&self, name: &str) -> Option<&str> {
+        self.spectating.scene()?.picture(name).map(|data| data.as_str())
+    }
+
+    pub(super) fn let_in(&mut self) {
+        if let Some((view, (primer, _))) = view!(self).zip(self.primed.as_ref()) {
+            self.directors.welcome(view.scene, primer);
+            self.theatre.let_in(view, primer.pace, self.clock.story_ms());
+        } else if self.primed.is_some()
+            && matches!(self.spectating, Spectating::Unasked)
+            && !(self.directors.is_empty() && self.theatre.is_empty())
+        {
+            self.spectating = Spectating::Loading(Vec::new());
+            self.output.to_world.push(BridgeToWorld::Spectate);
+        }
+    }
+
+    pub(super) fn show(&mut self, shown: &Shown) {
+        self.spectating.change(&shown.changes);
+        let (event, is_ours) =
+            (&shown.event, shown.event.actor.as_ref().is_some_and(|actor| self.is_handing(actor)));
+        if let Some(view) = view!(self) {
+            let story = || Ok(BridgeToDirector::Story { tick: event.tick, text: event.text.clone() });
+            let links = self.directors.witnesses(view.scene, event);
+            self.directors.output.messages.extend(links.into_iter().map(|link| (link, story())));
+            self.theatre.show(view, shown, is_ours, self.clock.story_ms());
+        }
+        // Its driver, or the scene itself, may have gone since the attempt was sent.
+        if let Some(actor) = event
+            .actor
+            .as_ref()
+            .filter(|actor| event.is_attempt() && !self.theatre.holds(actor, event.position))
+        {
+            self.settle_attempt(actor, None);
+        }
+    }
+
+    pub(super) fn show_mood(&mut self, character: &Id, mood: &troupe_model::Mood) {
+        if let Some(view) = view!(self) {
+            self.theatre.feel(view, character, mood);
+        }
+    }
+
+    pub(super) fn attend(&mut self, character: Id, attending: bool) {
+        self.tell_host_of(&character.clone(), BridgeToHost::Attend { character, attending });
+    }
+}

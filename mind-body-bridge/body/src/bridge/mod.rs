@@ -1,0 +1,223 @@
+//! The bridge: its links to the world and to hosts, and the lockstep turn.
+
+mod audience;
+mod puppets;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use troupe_model::protocol::{
+    BridgeToDirector, BridgeToHost, BridgeToWorld, Dismissal, HostToBridge, LinkId, WorldToBridge,
+};
+use troupe_model::render::BridgeToRenderer;
+use troupe_model::{Command, HostId, HostKey, Id, Pace, Primer, Round, Tick};
+
+use crate::Bodies;
+use crate::clock::Clock;
+use crate::directors::Directors;
+use crate::scene::Spectating;
+use crate::theatre::Theatre;
+
+/// Time is an argument: milliseconds from any fixed start. In lockstep, bodies keep their own.
+#[derive(Default)]
+pub struct Bridge {
+    name: String,
+    /// `None` while the world is away.
+    primed: Option<(Primer, Bodies)>,
+    clock: Clock,
+    hosts: BTreeMap<LinkId, Host>,
+    puppets: BTreeMap<Id, puppets::Puppet>,
+    /// When each busy body will be free, in story time.
+    ends: BTreeSet<(u64, Id)>,
+    /// The open lockstep turn, and the hosts that have yet to end it.
+    turn: Option<(Round, BTreeSet<HostId>)>,
+    spectating: Spectating,
+    directors: Directors,
+    theatre: Theatre,
+    /// The engines' requests that the world has yet to answer, by ticket.
+    decrees: BTreeMap<u64, (LinkId, u32)>,
+    last_ticket: u64,
+    /// The engine whose leaving ends the pause.
+    pauser: Option<LinkId>,
+    output: BridgeOutput,
+}
+
+/// After an error, a link is to be ended.
+#[derive(Debug, Default)]
+pub struct BridgeOutput {
+    pub to_world: Vec<BridgeToWorld>,
+    pub to_hosts: Vec<(LinkId, BridgeToHost)>,
+    pub to_directors: Vec<(LinkId, Result<BridgeToDirector, Dismissal>)>,
+    pub to_renderers: Vec<(LinkId, Result<BridgeToRenderer, Dismissal>)>,
+    /// For the operator.
+    pub warnings: Vec<String>,
+}
+
+struct Host {
+    key: HostKey,
+    id: HostId,
+    /// Commands that came before their leases did.
+    early: BTreeMap<Id, Command>,
+}
+
+impl Bridge {
+    pub fn new(name: String) -> Self {
+        Self { name, ..Self::default() }
+    }
+
+    pub fn take_output(&mut self) -> BridgeOutput {
+        let (directed, shown) = (std::mem::take(&mut self.directors.output), &mut self.theatre.output);
+        self.output.to_world.extend(directed.cues.into_iter().map(BridgeToWorld::Direct));
+        self.output
+            .to_renderers
+            .splice(..0, shown.messages.drain(..).map(|(link, message)| (link, Ok(message))));
+        let warnings = std::mem::take(&mut shown.warnings);
+        for (character, percept) in std::mem::take(&mut shown.percepts) {
+            self.tell_host_of(&character.clone(), BridgeToHost::Percept { character, percept });
+        }
+        directed.attention.into_iter().for_each(|(character, attending)| self.attend(character, attending));
+        BridgeOutput { to_directors: directed.messages, warnings, ..std::mem::take(&mut self.output) }
+    }
+
+    /// What to send first on each new link to the world.
+    pub fn hello(&self) -> BridgeToWorld {
+        BridgeToWorld::Hello { name: self.name.clone() }
+    }
+
+    /// Those who were looking on must come again, and resend what has had no answer.
+    pub fn lose_world(&mut self) {
+        (self.primed, self.turn, self.pauser, self.spectating) = (None, None, None, Spectating::Unasked);
+        self.decrees.clear();
+        self.pause(false);
+        self.lose_bodies();
+        self.directors.lose_world();
+        for link in self.theatre.links() {
+            self.theatre.lose(link, self.clock.story_ms());
+            self.output
+                .to_renderers
+                .push((link, Err(Dismissal::Away("the bridge has no world just now".into()))));
+        }
+        self.output.to_world.clear();
+    }
+
+    /// The error is a primer that cannot be used.
+    pub fn hear_world(&mut self, message: WorldToBridge, now_ms: u64) -> Result<(), serde_json::Error> {
+        self.clock.set(now_ms);
+        match message {
+            WorldToBridge::Primer(primer) => {
+                self.primed = Some((primer.clone(), serde_json::from_str(&primer.bodies.0)?));
+                // It may be another pack, or another time.
+                self.spectating = Spectating::Unasked;
+                self.theatre.resynchronise(None);
+                self.directors.renew_holds();
+            }
+            WorldToBridge::Lease(lease) => self.embody(lease),
+            WorldToBridge::Revoke(character) => self.disembody(&character),
+            WorldToBridge::Embody { character, body } => {
+                drop(self.puppets.entry(character).and_modify(|puppet| puppet.lease.body = body))
+            }
+            WorldToBridge::Receipt { character, epoch, receipt } => {
+                self.hear_receipt(&character, epoch, receipt)
+            }
+            WorldToBridge::Turn(round) => self.open_turn(round),
+            WorldToBridge::Directed { ticket, result } => {
+                self.directors.hear_directed(ticket, result, now_ms)
+            }
+            WorldToBridge::Decreed { ticket, refusal } => {
+                if let Some((link, number)) = self.decrees.remove(&ticket) {
+                    self.theatre.tell(link, BridgeToRenderer::Answer { number, refusal });
+                }
+            }
+            WorldToBridge::Paused(is_paused) => self.pause(is_paused),
+            WorldToBridge::Facts { facts, last } => self.spectating.load(facts, last),
+            WorldToBridge::Shown(shown) => self.show(&shown),
+        }
+        self.let_in();
+        Ok(())
+    }
+
+    /// After an error the link is to be ended.
+    pub fn hear_host(&mut self, link: LinkId, message: HostToBridge) -> Result<(), Dismissal> {
+        match (message, self.hosts.get(&link).map(|host| host.id)) {
+            (HostToBridge::Hello { key }, None) => {
+                // A host that reconnects may do so before its old link is seen to be dead.
+                self.hosts.retain(|_, host| host.key != key);
+                let id = key.id();
+                self.hosts.insert(link, Host { key, id, early: BTreeMap::new() });
+                self.output.to_hosts.push((link, BridgeToHost::Welcome { bridge: self.name.clone() }));
+                let held = self.puppets.iter().filter(|(_, puppet)| puppet.lease.host == id);
+                held.map(|(character, _)| character.clone())
+                    .collect::<Vec<_>>()
+                    .iter()
+                    .for_each(|character| self.introduce(character));
+            }
+            (HostToBridge::Command(command), Some(_)) => return self.command(link, command),
+            (HostToBridge::Offers { character, offers, heed }, Some(host)) => {
+                if self.puppets.get(&character).is_some_and(|puppet| puppet.lease.host == host) {
+                    self.show_mood(&character, &offers.mood);
+                    self.directors.hear_mind(character, offers, heed);
+                }
+            }
+            (HostToBridge::EndTurn(round), Some(host)) => {
+                if let Some((_, awaited)) = self.turn.as_mut().filter(|(open, _)| *open == round) {
+                    awaited.remove(&host);
+                }
+                self.close_turn_if_done();
+            }
+            _ => return Err(Dismissal::Invalid("a stream has one hello, and it comes first".into())),
+        }
+        Ok(())
+    }
+
+    /// When [`Self::wake`] next has something to do.
+    pub fn next_wake_ms(&self) -> Option<u64> {
+        let end = self.ends.first().map(|(until, _)| *until).filter(|_| !self.is_lockstep());
+        let in_story =
+            end.into_iter().chain(self.theatre.next_wake_ms()).filter_map(|ms| self.clock.when(ms));
+        in_story.chain(self.directors.next_wake_ms()).min()
+    }
+
+    /// Ends whatever's time is up, and answers directors. Call it after each batch of messages.
+    pub fn wake(&mut self, now_ms: u64) {
+        self.clock.set(now_ms);
+        self.directors.wake(now_ms);
+        self.theatre.wake(self.clock.story_ms());
+        self.release_bodies();
+        if !self.is_lockstep() {
+            self.finish_until(self.clock.story_ms());
+        }
+    }
+
+    /// Tells a mind that is new to this bridge what it would otherwise have missed.
+    fn introduce(&mut self, character: &Id) {
+        self.theatre.forget_percepts(character);
+        if self.directors.attends(character) {
+            self.attend(character.clone(), true);
+        }
+    }
+
+    fn pause(&mut self, is_paused: bool) {
+        self.clock.pause(is_paused);
+        if std::mem::replace(&mut self.theatre.is_paused, is_paused) != is_paused {
+            self.theatre.tell_all(BridgeToRenderer::Paused(is_paused));
+        }
+    }
+
+    fn is_lockstep(&self) -> bool {
+        self.primed.as_ref().is_some_and(|(primer, _)| primer.pace == Pace::Lockstep)
+    }
+
+    fn open_turn(&mut self, round: Round) {
+        self.finish_until(round.tick.0 * Tick::MS);
+        let awaited: BTreeSet<HostId> = self.puppets.values().map(|puppet| puppet.lease.host).collect();
+        let links = self.hosts.iter().filter(|(_, host)| awaited.contains(&host.id));
+        self.output.to_hosts.extend(links.map(|(link, _)| (*link, BridgeToHost::Turn(round))));
+        self.turn = Some((round, awaited));
+        self.close_turn_if_done();
+    }
+
+    fn close_turn_if_done(&mut self) {
+        if let Some((round, _)) = self.turn.take_if(|(_, awaited)| awaited.is_empty()) {
+            self.output.to_world.push(BridgeToWorld::EndTurn(round));
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! Commands in, acts out, and one outcome for each.
+
+use troupe_model::protocol::{BridgeToHost, BridgeToWorld, Dismissal, LinkId};
+use troupe_model::text::clean;
+use troupe_model::{
+    Act, Command, Ending, Epoch, Id, Lease, Outcome, Pace, Percept, Position, Receipt, Tick, Verdict,
+};
+
+use super::Bridge;
+use crate::Body;
+use crate::theatre::Release;
+
+/// The most commands that one host may have waiting for their leases.
+const MAX_EARLY: usize = 65_536;
+
+/// How long a mind keeps in mind a way that its body could not take.
+const BLOCKED_TICKS: u32 = 60;
+
+/// One character's body.
+pub(super) struct Puppet {
+    pub lease: Lease,
+    doing: Doing,
+    /// A mind can see its act committed, and command again, before the receipt has come here.
+    next: Option<(LinkId, Box<Command>)>,
+}
+
+enum Doing {
+    Nothing,
+    /// Its act has gone to the world. The command is kept in case it must go again.
+    Handing {
+        command: Box<Command>,
+        /// If only its beginning has gone, the act itself.
+        attempt: Option<Box<Act>>,
+    },
+    /// `until` is `None` while a performance holds it.
+    Busy {
+        number: u64,
+        position: Position,
+        until: Option<u64>,
+    },
+}
+
+impl Bridge {
+    /// Acts with no receipt wait for their leases to come again, and then go again.
+    pub(super) fn lose_bodies(&mut self) {
+        self.ends.clear();
+        for (character, puppet) in std::mem::take(&mut self.puppets) {
+            self.theatre.abort(&character);
+            if let Some((_, next)) = &puppet.next {
+                self.tell(&puppet.lease, next.number, Position(0), Ending::Fenced);
+            }
+            match puppet.doing {
+                Doing::Handing { command, .. } => {
+                    if let Some(host) = self.hosts.values_mut().find(|host| host.id == puppet.lease.host) {
+                        host.early.insert(character, *command);
+                    }
+                }
+                Doing::Busy { number, position, .. } => {
+                    self.tell(&puppet.lease, number, position, Ending::CutShort)
+                }
+                Doing::Nothing => {}
+            }
+        }
+    }
+
+    pub(super) fn is_handing(&self, character: &Id) -> bool {
+        self.puppets.get(character).is_some_and(|puppet| matches!(puppet.doing, Doing::Handing { .. }))
+    }
+
+    pub(super) fn hear_receipt(&mut self, character: &Id, epoch: Epoch, receipt: Receipt) {
+        let handed = |puppet: &Puppet| matches!(&puppet.doing, Doing::Handing { command, .. } if command.number == receipt.number);
+        if self.puppets.get(character).is_some_and(|puppet| puppet.lease.epoch == epoch && handed(puppet)) {
+            self.receive(character, receipt);
+            if let Some((link, next)) = self.puppets.get_mut(character).and_then(|puppet| puppet.next.take())
+            {
+                // It has its lease, so the limit on early commands does not apply.
+                let _ = self.command(link, *next);
+            }
+        }
+    }
+
+    /// Lets go the bodies whose performances have ended.
+    pub(super) fn release_bodies(&mut self) {
+        for (character, ended, release) in std::mem::take(&mut self.theatre.output.releases) {
+            match (self.puppets.get_mut(&character).map(|puppet| &mut puppet.doing), release) {
+                (Some(Doing::Busy { position, until: until @ None, .. }), _) if *position == ended => {
+                    self.ends.insert((*until.insert(self.clock.story_ms()), character));
+                }
+                (_, Release::Done) => self.settle_attempt(&character, None),
+                (_, Release::Failed { reason, goal }) => {
+                    self.settle_attempt(&character, Some((reason, goal)))
+                }
+            }
+        }
+    }
+
+    /// Hands in an attempted act, whose time has been spent already, or else why it failed and where.
+    pub(super) fn settle_attempt(&mut self, character: &Id, failure: Option<(String, Id)>) {
+        let Some(Puppet { doing: Doing::Handing { attempt, .. }, .. }) = self.puppets.get_mut(character)
+        else {
+            return;
+        };
+        let Some(act) = attempt.take().map(|act| Act { duration_ms: 0, ..*act }) else { return };
+        let Some((reason, goal)) = failure else { return self.output.to_world.push(BridgeToWorld::Act(act)) };
+        let percept = Percept { name: Percept::BLOCKED, other: goal, ticks: BLOCKED_TICKS };
+        self.tell_host_of(character, BridgeToHost::Percept { character: character.clone(), percept });
+        let reason =
+            Some(clean(&reason)).filter(|reason| !reason.is_empty()).unwrap_or("The way is blocked.".into());
+        self.output.to_world.push(BridgeToWorld::Failed { act, reason });
+    }
+
+    pub(super) fn tell_host_of(&mut self, character: &Id, message: BridgeToHost) {
+        let holder = self.puppets.get(character).map(|puppet| puppet.lease.host);
+        if let Some((link, _)) = self.hosts.iter().find(|(_, host)| Some(host.id) == holder) {
+            self.output.to_hosts.push((*link, message));
+        }
+    }
+
+    pub(super) fn embody(&mut self, mut lease: Lease) {
+        let character = lease.character.clone();
+        self.disembody(&character);
+        let (last, host) = (lease.last.take(), lease.host);
+        self.puppets.insert(character.clone(), Puppet { lease, doing: Doing::Nothing, next: None });
+        self.introduce(&character);
+        // A mind resumed in lockstep may still be waiting for this outcome, at its proper tick.
+        if let Some(receipt) = last.filter(|_| self.is_lockstep()) {
+            self.receive(&character, receipt);
+        }
+        let mut holders = self.hosts.iter_mut().filter(|(_, other)| other.id == host);
+        if let Some((link, command)) =
+            holders.find_map(|(link, host)| Some((*link, host.early.remove(&character)?)))
+        {
+            // It was within the limit when it came.
+            let _ = self.command(link, command);
+        }
+    }
+
+    pub(super) fn disembody(&mut self, character: &Id) {
+        if self.directors.attends(character) {
+            self.attend(character.clone(), false);
+        }
+        let Some(Puppet { lease, doing, next }) = self.puppets.remove(character) else { return };
+        self.theatre.abort(character);
+        if let Some((_, next)) = next {
+            self.tell(&lease, next.number, Position(0), Ending::Fenced);
+        }
+        match doing {
+            Doing::Handing { command, .. } => self.tell(&lease, command.number, Position(0), Ending::Fenced),
+            Doing::Busy { number, position, until } => {
+                until.map(|until| self.ends.remove(&(until, character.clone())));
+                self.tell(&lease, number, position, Ending::CutShort);
+            }
+            Doing::Nothing => {}
+        }
+    }
+
+    pub(super) fn command(&mut self, link: LinkId, command: Command) -> Result<(), Dismissal> {
+        let Some(host) = self.hosts.get_mut(&link) else { return Ok(()) };
+        let (character, epoch, number) = (command.pass.character.clone(), command.pass.epoch, command.number);
+        let lease = self.puppets.get_mut(&character).filter(|puppet| puppet.lease.epoch >= epoch);
+        let (Some(puppet), Some((primer, bodies))) = (lease, &self.primed) else {
+            if host.early.len() >= MAX_EARLY {
+                return Err(Dismissal::Invalid(format!(
+                    "more than {MAX_EARLY} commands are for characters with no lease here"
+                )));
+            }
+            if let Some(old) =
+                host.early.insert(character.clone(), command).filter(|old| old.number != number)
+            {
+                self.answer(link, character, old.pass.epoch, old.number, Position(0), Ending::Fenced);
+            }
+            return Ok(());
+        };
+        let refusal = match puppet.doing {
+            _ if (puppet.lease.epoch, puppet.lease.host) != (epoch, host.id)
+                || command.pass.key != host.key =>
+            {
+                Ending::Fenced
+            }
+            // A resend: its one outcome is still to come.
+            Doing::Handing { command: ref handed, .. } if handed.number == number => return Ok(()),
+            Doing::Busy { number: busy, .. } if busy == number => return Ok(()),
+            Doing::Handing { .. }
+                if primer.pace != Pace::Lockstep
+                    && puppet.next.as_ref().is_none_or(|(_, next)| next.number == number) =>
+            {
+                puppet.next = Some((link, Box::new(command)));
+                return Ok(());
+            }
+            Doing::Handing { .. } => Ending::Refused("The last command is not yet committed.".into()),
+            Doing::Busy { .. } | Doing::Nothing => {
+                let plain = Body::default();
+                let body = bodies.get(&puppet.lease.body).unwrap_or(&plain);
+                let act = body.act(&primer.lore, command.clone());
+                let is_attempt =
+                    self.theatre.driver_of(&character).is_some() && body.attempts(&primer.lore, &command.act);
+                let attempt = is_attempt.then(|| Box::new(act.clone()));
+                self.output.to_world.push(if is_attempt {
+                    BridgeToWorld::Attempt(act)
+                } else {
+                    BridgeToWorld::Act(act)
+                });
+                self.theatre.moods.insert(character.clone(), command.mood.clone());
+                if let Doing::Busy { number, position, until } = std::mem::replace(
+                    &mut puppet.doing,
+                    Doing::Handing { command: Box::new(command), attempt },
+                ) {
+                    until.map(|until| self.ends.remove(&(until, character.clone())));
+                    self.theatre.abort(&character);
+                    self.answer(link, character, epoch, number, position, Ending::CutShort);
+                }
+                return Ok(());
+            }
+        };
+        self.answer(link, character, epoch, number, Position(0), refusal);
+        Ok(())
+    }
+
+    fn receive(&mut self, character: &Id, receipt: Receipt) {
+        let (Some(puppet), Some((primer, _))) = (self.puppets.get_mut(character), &self.primed) else {
+            return;
+        };
+        let Receipt { number, position, tick, verdict } = receipt;
+        let ending = match verdict {
+            Verdict::Done { duration_ms } => {
+                let until = match primer.pace {
+                    Pace::Lockstep => tick.0 * Tick::MS + u64::from(duration_ms).max(1),
+                    Pace::RealTime { tick_ms } => {
+                        self.clock.story_ms() + u64::from(duration_ms) * u64::from(tick_ms) / Tick::MS
+                    }
+                };
+                let until = Some(until).filter(|_| !self.theatre.holds(character, position));
+                puppet.doing = Doing::Busy { number, position, until };
+                self.ends.extend(until.map(|until| (until, character.clone())));
+                return;
+            }
+            Verdict::Refused(reason) => Ending::Refused(reason),
+            Verdict::Fenced => Ending::Fenced,
+        };
+        puppet.doing = Doing::Nothing;
+        let lease = puppet.lease.clone();
+        self.tell(&lease, number, position, ending);
+    }
+
+    pub(super) fn finish_until(&mut self, now_ms: u64) {
+        while let Some((_, character)) = self.ends.first().filter(|(until, _)| *until <= now_ms).cloned() {
+            self.ends.pop_first();
+            let Some(puppet) = self.puppets.get_mut(&character) else { continue };
+            if let Doing::Busy { number, position, .. } = std::mem::replace(&mut puppet.doing, Doing::Nothing)
+            {
+                let lease = puppet.lease.clone();
+                self.tell(&lease, number, position, Ending::Finished);
+            }
+        }
+    }
+
+    /// An outcome for a host that is away is dropped. It resends, and the world's receipt answers.
+    fn tell(&mut self, lease: &Lease, number: u64, position: Position, ending: Ending) {
+        if let Some((link, _)) = self.hosts.iter().find(|(_, host)| host.id == lease.host) {
+            self.answer(*link, lease.character.clone(), lease.epoch, number, position, ending);
+        }
+    }
+
+    fn answer(
+        &mut self,
+        link: LinkId,
+        character: Id,
+        epoch: Epoch,
+        number: u64,
+        position: Position,
+        ending: Ending,
+    ) {
+        self.output
+            .to_hosts
+            .push((link, BridgeToHost::Outcome(Outcome { character, epoch, number, position, ending })));
+    }
+}

@@ -1,0 +1,275 @@
+//! Shows the same scene to any number of renderers, of which at most one drives each body.
+
+mod performance;
+mod sensing;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
+
+pub(crate) use performance::Release;
+use troupe_logic::{Fact, Name};
+use troupe_model::protocol::LinkId;
+use troupe_model::render::{BridgeToRenderer, Entity, Hello, Report, appearance};
+use troupe_model::text::clean;
+use troupe_model::{Id, Mood, Pace, Percept, Position, Shown};
+
+use crate::percept::{Senses, Tracks};
+use crate::scene::View;
+
+/// Times here are story time: the wall clock's milliseconds, less those spent paused.
+#[derive(Default)]
+pub(crate) struct Theatre {
+    renderers: BTreeMap<LinkId, Renderer>,
+    /// What renderers were last told. It is kept only while there are any.
+    entities: BTreeMap<Id, Arc<Entity>>,
+    /// Each character's mood, as last seen.
+    pub moods: BTreeMap<Id, Mood>,
+    performances: BTreeMap<Id, performance::Performance>,
+    /// When each of those is over, or overdue.
+    ends: BTreeSet<(u64, Id)>,
+    senses: BTreeMap<Id, (LinkId, Senses)>,
+    pub is_paused: bool,
+    /// 0 in lockstep, where nobody drives.
+    tick_ms: u32,
+    pub output: Output,
+}
+
+#[derive(Default)]
+pub(crate) struct Output {
+    pub messages: Vec<(LinkId, BridgeToRenderer)>,
+    pub releases: Vec<(Id, Position, Release)>,
+    pub percepts: Vec<(Id, Percept)>,
+    pub warnings: Vec<String>,
+}
+
+/// A driver that hung is tried again after this, since one that only ever finishes has nothing to say.
+const SECOND_CHANCE_MS: u64 = 30_000;
+
+struct Renderer {
+    hello: Hello,
+    performs: BTreeSet<Name>,
+    stands: Standing,
+    /// When it let a deadline pass, if it has not been heard from since.
+    hung_at: Option<u64>,
+    /// The last performances that it drove, with whether it finished each itself.
+    drove: VecDeque<(String, bool)>,
+    tracks: Tracks,
+}
+
+#[derive(PartialEq)]
+enum Standing {
+    Unwelcomed,
+    NeedsSnapshot,
+    Current,
+}
+
+impl Renderer {
+    fn can(&self, instruction: &str) -> bool {
+        self.performs.contains(instruction) || self.performs.contains("*")
+    }
+}
+
+impl Theatre {
+    pub fn is_empty(&self) -> bool {
+        self.renderers.is_empty()
+    }
+
+    pub fn links(&self) -> Vec<LinkId> {
+        self.renderers.keys().copied().collect()
+    }
+
+    pub fn hello(&self, link: LinkId) -> Option<&Hello> {
+        self.renderers.get(&link).map(|renderer| &renderer.hello)
+    }
+
+    pub fn admit(&mut self, link: LinkId, hello: Hello) {
+        let (performs, drove, tracks) =
+            (hello.performs.iter().cloned().collect(), VecDeque::new(), Tracks::default());
+        self.renderers.insert(
+            link,
+            Renderer { hello, performs, stands: Standing::Unwelcomed, hung_at: None, drove, tracks },
+        );
+    }
+
+    pub fn lose(&mut self, link: LinkId, now: u64) {
+        if self.renderers.remove(&link).is_some() {
+            self.relieve(link, now);
+            self.entities.retain(|_, _| !self.renderers.is_empty());
+        }
+    }
+
+    /// One renderer, or all of them, must be shown everything again.
+    pub fn resynchronise(&mut self, link: Option<LinkId>) {
+        let current = self.renderers.iter_mut().filter(|(_, renderer)| renderer.stands == Standing::Current);
+        current
+            .filter(|(other, _)| link.is_none_or(|link| link == **other))
+            .for_each(|(_, renderer)| renderer.stands = Standing::NeedsSnapshot);
+        self.entities.retain(|_, _| link.is_some());
+    }
+
+    /// Welcomes those who are waiting, and sends the snapshots that are owed.
+    pub fn let_in(&mut self, view: View<'_>, pace: Pace, now: u64) {
+        self.tick_ms = if let Pace::RealTime { tick_ms } = pace { tick_ms } else { 0 };
+        let waiting = self.renderers.iter().filter(|(_, renderer)| renderer.stands != Standing::Current);
+        for link in waiting.map(|(link, _)| *link).collect::<Vec<_>>() {
+            if self.entities.is_empty() {
+                let ids = view.scene.facts.all("kind", 2).iter().filter_map(Fact::subject);
+                self.entities = ids
+                    .filter_map(|id| Some((id.clone(), view.entity(id, self.moods.get(id))?.into())))
+                    .collect();
+            }
+            let Some(renderer) = self.renderers.get_mut(&link) else { continue };
+            let is_new = std::mem::replace(&mut renderer.stands, Standing::Current) == Standing::Unwelcomed;
+            let start = view
+                .scene
+                .facts
+                .all(appearance::START, 1)
+                .first()
+                .and_then(Fact::subject)
+                .cloned()
+                .unwrap_or_default();
+            let welcome = is_new.then(|| BridgeToRenderer::Welcome {
+                moods: view.lore.moods.clone(),
+                tick_ms: self.tick_ms,
+                start,
+            });
+            let snapshot = BridgeToRenderer::Snapshot {
+                entities: self.entities.values().cloned().collect(),
+                paused: self.is_paused,
+            };
+            let under_way =
+                self.performances.values().map(|performance| performance.told_to(link, renderer, now));
+            self.output.messages.extend(
+                welcome.into_iter().chain([snapshot]).chain(under_way).map(|message| (link, message)),
+            );
+            if is_new {
+                self.question_claims(link, view);
+            }
+        }
+    }
+
+    fn question_claims(&mut self, link: LinkId, view: View<'_>) {
+        for character in self.renderers[&link].hello.drives.clone().iter().filter(|claim| *claim != "*") {
+            let why = match self.driver_of(character) {
+                _ if !view.is_a(character, "character") => "there is no such character just now",
+                Some(driver) if driver == link => continue,
+                Some(_) => "another renderer does, for as long as it stays",
+                None => "nobody drives in lockstep",
+            };
+            self.tell(
+                link,
+                BridgeToRenderer::warning("not_driver", format!("you do not drive {character}: {why}"), ""),
+            );
+        }
+    }
+
+    /// The first to ask for it by name, or else the first to ask for all.
+    pub fn driver_of(&self, character: &str) -> Option<LinkId> {
+        let able = self.renderers.iter().filter(|(_, renderer)| {
+            self.tick_ms > 0 && renderer.stands == Standing::Current && renderer.hung_at.is_none()
+        });
+        let asking = |claim: &str| {
+            able.clone().find(|(_, renderer)| renderer.hello.drives.iter().any(|own| own == claim))
+        };
+        asking(character).or_else(|| asking("*")).map(|(link, _)| *link)
+    }
+
+    /// Call it once the event's changes are made. `is_ours` if a body on this bridge awaits it.
+    pub fn show(&mut self, view: View<'_>, shown: &Shown, is_ours: bool, now: u64) {
+        let event = &shown.event;
+        if let Some(actor) = event.actor.as_ref().filter(|_| !event.mood.is_empty()) {
+            self.moods.insert(actor.clone(), event.mood.clone());
+        }
+        if !self.entities.is_empty() {
+            let changed = shown.changes.iter().filter_map(Fact::subject).chain(&event.actor);
+            // A change here can open a way from next door.
+            let exits = view
+                .scene
+                .facts
+                .with_first("exit", 3, &(&event.place).into())
+                .iter()
+                .filter(|_| !shown.changes.is_empty());
+            self.update(
+                view,
+                changed
+                    .chain([&event.place])
+                    .chain(exits.filter_map(|exit| exit.args()[2].as_atom()))
+                    .collect(),
+            );
+            self.begin(view, shown, is_ours, now);
+        }
+    }
+
+    pub fn feel(&mut self, view: View<'_>, character: &Id, mood: &Mood) {
+        self.moods.insert(character.clone(), mood.clone());
+        if !self.entities.is_empty() {
+            self.update(view, [character].into());
+        }
+    }
+
+    fn update(&mut self, view: View<'_>, ids: BTreeSet<&Id>) {
+        let (mut entities, mut removed) = (Vec::new(), Vec::new());
+        for id in ids {
+            match view.entity(id, self.moods.get(id)) {
+                Some(entity) if self.entities.get(id).is_some_and(|old| **old == entity) => {}
+                Some(entity) => {
+                    drop(self.entities.insert(id.clone(), entities.push_mut(Arc::new(entity)).clone()))
+                }
+                None => removed.extend(self.entities.remove(id).map(|_| id.clone())),
+            }
+        }
+        removed.iter().for_each(|id| drop(self.moods.remove(id)));
+        if !(entities.is_empty() && removed.is_empty()) {
+            self.tell_all(BridgeToRenderer::Update { entities, removed });
+        }
+    }
+
+    pub fn hear(&mut self, view: Option<View<'_>>, link: LinkId, report: Report, now: u64) {
+        let Some(renderer) = self.renderers.get_mut(&link) else { return };
+        renderer.hung_at = None;
+        match report {
+            Report::Progress { id } => self.extend(link, &id, now),
+            Report::Finished { id, failure } => self.finish(link, &id, failure),
+            Report::Warning(warning) => {
+                let said = format!(
+                    "the renderer \"{}\" says: {} {}",
+                    renderer.hello.name, warning.code, warning.message
+                );
+                self.output.warnings.push(clean(&said));
+                self.give_up(link, &warning.id, now);
+            }
+            Report::Sense { poses, readings } => {
+                if let Some(view) = view {
+                    self.sense(view, link, poses, readings, now);
+                }
+            }
+        }
+    }
+
+    pub fn next_wake_ms(&self) -> Option<u64> {
+        let percepts = self.senses.values().filter_map(|(_, senses)| senses.next_wake_ms());
+        percepts.chain(self.ends.first().map(|(end, _)| *end)).min()
+    }
+
+    pub fn wake(&mut self, now: u64) {
+        for renderer in self.renderers.values_mut() {
+            renderer.hung_at.take_if(|since| *since + SECOND_CHANCE_MS <= now);
+        }
+        self.expire(now);
+        self.senses.retain(|character, (_, senses)| {
+            self.output
+                .percepts
+                .extend(senses.changes(now).into_iter().map(|percept| (character.clone(), percept)));
+            !senses.is_empty()
+        });
+    }
+
+    pub fn tell(&mut self, link: LinkId, message: BridgeToRenderer) {
+        self.output.messages.push((link, message));
+    }
+
+    pub fn tell_all(&mut self, message: BridgeToRenderer) {
+        let current = self.renderers.iter().filter(|(_, renderer)| renderer.stands == Standing::Current);
+        self.output.messages.extend(current.map(|(link, _)| (*link, message.clone())));
+    }
+}

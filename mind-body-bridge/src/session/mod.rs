@@ -1,0 +1,202 @@
+//! One renderer's connection, over either transport: joins it to the relay, and to the links of
+//! the characters that it has taken and the players that it has seated.
+
+mod chairs;
+mod seats;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use tokio::sync::mpsc;
+use tokio::time::timeout;
+use tonic::Status;
+use troupe_model::Id;
+use troupe_model::protocol::LinkId;
+use troupe_model::render::{BridgeToRenderer, Hello, RendererToBridge, Request};
+use troupe_proto::{render, v1};
+
+use crate::link::{Door, Feed};
+use crate::relay::{Delivery, News};
+
+const HELLO_PATIENCE: Duration = Duration::from_secs(10);
+
+/// How long a renderer may read nothing at all.
+pub(crate) const READ_PATIENCE: Duration = Duration::from_secs(60);
+
+/// How far a renderer may fall behind, in messages. Past [`crate::relay::SCENE_BACKLOG`] it is sent only
+/// what a snapshot cannot make up for.
+const BACKLOG: usize = 2048;
+
+/// The messages from its characters and players that may wait for it before their links have to.
+const ASIDES: usize = 256;
+
+pub(crate) trait Socket: Send {
+    /// The next message or what is wrong with it, or `None` at the end. It is safe to cancel.
+    fn receive(
+        &mut self,
+    ) -> impl Future<Output = Result<Option<Result<v1::RendererToBridge, String>>, Status>> + Send;
+
+    fn send(
+        &mut self,
+        messages: Vec<v1::BridgeToRenderer>,
+    ) -> impl Future<Output = Result<(), Status>> + Send;
+
+    fn close(self, why: Option<Status>) -> impl Future<Output = ()> + Send;
+}
+
+/// What a chair or a seat has for the renderer. An error ends the session.
+type Aside = Result<BridgeToRenderer, Status>;
+
+struct Session<'a> {
+    door: &'a Door,
+    link: LinkId,
+    hello: Hello,
+    last_number: u32,
+    chairs: BTreeMap<Id, chairs::Chair>,
+    seats: BTreeMap<Id, seats::Seat>,
+    asides: mpsc::Sender<Aside>,
+}
+
+pub(crate) async fn run(door: Door, mut socket: impl Socket) {
+    let ended = async {
+        let _room = door
+            .renderers
+            .try_acquire()
+            .map_err(|_| Status::resource_exhausted("this bridge has too many renderers"))?;
+        let Some(mut hello) = greet(&mut socket).await? else { return Ok(()) };
+        if hello.session.is_empty() {
+            hello.session = format!(
+                "renderer-{:016x}",
+                getrandom::u64().map_err(|error| Status::internal(error.to_string()))?
+            )
+            .into();
+        }
+        let (link, feed) = door.open(BACKLOG, News::RendererUp).await?;
+        door.send(News::Hello(link, hello.clone())).await;
+        let (asides, heard) = mpsc::channel(ASIDES);
+        let mut session = Session {
+            door: &door,
+            link,
+            hello,
+            last_number: 0,
+            chairs: BTreeMap::new(),
+            seats: BTreeMap::new(),
+            asides,
+        };
+        let ended = session.converse(&mut socket, feed, heard).await;
+        for link in session.chairs.values().map(chairs::Chair::link).chain([link]) {
+            door.send(News::Closed(link, Some(Status::cancelled("the renderer has gone")))).await;
+        }
+        ended
+    };
+    let why = ended.await.err();
+    socket.close(why).await;
+}
+
+pub(crate) async fn greet(socket: &mut impl Socket) -> Result<Option<Hello>, Status> {
+    let refused = |why: &str| Status::invalid_argument(format!("the first message must be a hello: {why}"));
+    let Some(first) =
+        timeout(HELLO_PATIENCE, socket.receive()).await.map_err(|_| refused("none came in 10 s"))??
+    else {
+        return Ok(None);
+    };
+    match first.and_then(|message| render::read(message).map_err(|error| error.to_string())) {
+        Ok(RendererToBridge::Hello(hello)) => Ok(Some(hello)),
+        Ok(_) => Err(refused(r#"send {"hello": {"protocol": 1}}"#)),
+        Err(why) => Err(refused(&why)),
+    }
+}
+
+impl Session<'_> {
+    async fn converse(
+        &mut self,
+        socket: &mut impl Socket,
+        mut feed: Feed<Delivery>,
+        mut asides: mpsc::Receiver<Aside>,
+    ) -> Result<(), Status> {
+        // Nothing is said before the welcome, so what a renderer sends early waits to be read.
+        let mut is_welcome = false;
+        loop {
+            let mut messages = Vec::new();
+            tokio::select! {
+                deliveries = feed.next() => for delivery in deliveries?.ok_or_else(crate::link::stopping)? {
+                    match delivery {
+                        Delivery::Message(message) => messages.push(message),
+                        Delivery::Behind => {
+                            self.write(socket, std::mem::take(&mut messages)).await?;
+                            self.door.send(News::CaughtUp(self.link)).await;
+                            messages.push(BridgeToRenderer::warning("resync", "you fell behind; a new snapshot follows", ""));
+                        }
+                    }
+                    is_welcome = true;
+                },
+                Some(aside) = asides.recv() => messages.push(aside?),
+                () = tokio::time::sleep(HELLO_PATIENCE), if !is_welcome => return Err(Status::unavailable("the bridge has no world just now")),
+                incoming = socket.receive(), if is_welcome => match incoming? {
+                    Some(incoming) => messages.extend(self.hear(incoming).await?),
+                    None => return Ok(()),
+                },
+            }
+            self.write(socket, messages).await?;
+        }
+    }
+
+    async fn write(&self, socket: &mut impl Socket, messages: Vec<BridgeToRenderer>) -> Result<(), Status> {
+        for message in messages {
+            let sent =
+                timeout(READ_PATIENCE, socket.send(render::write(&message, self.hello.max_message_bytes)))
+                    .await;
+            sent.map_err(|_| Status::resource_exhausted("you have read nothing for a minute"))??;
+        }
+        Ok(())
+    }
+
+    /// Returns what is to be said at once.
+    async fn hear(
+        &mut self,
+        incoming: Result<v1::RendererToBridge, String>,
+    ) -> Result<Option<BridgeToRenderer>, Status> {
+        Ok(match incoming.and_then(|message| render::read(message).map_err(|error| error.to_string())) {
+            Err(why) => Some(BridgeToRenderer::warning("malformed", why, "")),
+            Ok(RendererToBridge::Hello(_)) => {
+                return Err(Status::invalid_argument("a link has only one hello"));
+            }
+            Ok(RendererToBridge::Report(report)) => {
+                self.door.send(News::Report(self.link, report)).await;
+                None
+            }
+            Ok(RendererToBridge::Request { number, .. }) if number <= self.last_number => {
+                Some(BridgeToRenderer::warning(
+                    "duplicate",
+                    format!("request {number} was not done; number the next one above {}", self.last_number),
+                    "",
+                ))
+            }
+            Ok(RendererToBridge::Request { number, request }) => {
+                self.last_number = number;
+                self.grant(number, request)
+                    .await?
+                    .map(|answer| BridgeToRenderer::Answer { number, refusal: answer.err() })
+            }
+        })
+    }
+
+    /// Returns the answer, unless that is to come from elsewhere.
+    async fn grant(&mut self, number: u32, request: Request) -> Result<Option<Result<(), String>>, Status> {
+        let key = |name: &Id| Id::from(name.to_lowercase());
+        Ok(match request {
+            Request::Take { character, autonomy } => self.take(number, key(&character), autonomy).await?,
+            Request::Release { character } => Some(self.release(&key(&character)).await),
+            Request::Direct { character, text } => {
+                self.direct(number, &key(&character), text).await.err().map(Err)
+            }
+            Request::Join { player } => self.join(number, key(&player), &player).err().map(Err),
+            Request::Line { player, text } => self.type_line(number, &key(&player), text).err().map(Err),
+            Request::Leave { player } => Some(self.leave(&key(&player))),
+            Request::Decree(decree) => {
+                self.door.send(News::Decree(self.link, number, decree)).await;
+                None
+            }
+        })
+    }
+}

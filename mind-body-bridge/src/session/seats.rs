@@ -1,0 +1,131 @@
+//! The players that a renderer has seated. Each is a `Play` link of its own to the world.
+
+use std::collections::VecDeque;
+
+use tokio::sync::mpsc::{self, error::TrySendError};
+use tonic::{Code, Status};
+use troupe_model::protocol::{PlayerToWorld, WorldToPlayer};
+use troupe_model::render::BridgeToRenderer;
+use troupe_model::{Id, Trace};
+use troupe_ops::net;
+use troupe_proto::Link;
+use troupe_proto::v1::world_service_client::WorldServiceClient;
+
+use super::{Aside, Session};
+
+const MAX_ENGINE_SEATS: usize = 256;
+
+/// The lines of one player that may be unanswered, and that may wait besides.
+const MAX_LINES: usize = 64;
+
+/// Dropping it makes the player leave, once their lines are answered.
+pub(super) struct Seat(mpsc::Sender<(u32, String)>);
+
+struct Player {
+    id: Id,
+    lines: mpsc::Receiver<(u32, String)>,
+    /// The requests that await their answers: the join, and then lines.
+    unanswered: VecDeque<u32>,
+    asides: mpsc::Sender<Aside>,
+}
+
+impl Session<'_> {
+    pub(super) fn join(&mut self, number: u32, id: Id, name: &str) -> Result<(), String> {
+        self.seats.retain(|_, seat| !seat.0.is_closed());
+        match self.seats.len() {
+            _ if self.seats.contains_key(&id) => return Err("That player is seated already.".into()),
+            1.. if !self.hello.engine => return Err("Only an engine may seat more than one player.".into()),
+            MAX_ENGINE_SEATS.. => {
+                return Err(format!("An engine may seat at most {MAX_ENGINE_SEATS} players."));
+            }
+            _ => {}
+        }
+        let (seat, lines) = mpsc::channel(MAX_LINES);
+        let player =
+            Player { id: id.clone(), lines, unanswered: [number].into(), asides: self.asides.clone() };
+        tokio::spawn(player.run(self.door.world.clone(), name.into()));
+        self.seats.insert(id, Seat(seat));
+        Ok(())
+    }
+
+    pub(super) fn type_line(&mut self, number: u32, player: &Id, text: String) -> Result<(), String> {
+        match self.seats.get(player).map(|seat| seat.0.try_send((number, text))) {
+            Some(Ok(())) => Ok(()),
+            Some(Err(TrySendError::Full(_))) => Err("Too many lines are waiting.".into()),
+            Some(Err(TrySendError::Closed(_))) | None => Err(unseated(player)),
+        }
+    }
+
+    pub(super) fn leave(&mut self, player: &Id) -> Result<(), String> {
+        self.seats.remove(player).map(drop).ok_or_else(|| unseated(player))
+    }
+}
+
+fn unseated(player: &Id) -> String {
+    format!("No player \"{player}\" is seated here. Join first.")
+}
+
+impl Player {
+    async fn run(mut self, world: std::sync::Arc<str>, name: String) {
+        let asides = self.asides.clone();
+        let played = tokio::select! {
+            played = self.play(&world, name) => played,
+            () = asides.closed() => Ok(()),
+        };
+        let Err(why) = played else { return };
+        if !matches!(why.code(), Code::InvalidArgument | Code::Aborted) {
+            return drop(asides.send(Err(Status::unavailable("the bridge has no world just now"))).await);
+        }
+        // A name that is refused, or a seat that is taken over, is the end of this player alone.
+        self.lines.close();
+        self.unanswered.extend(std::iter::from_fn(|| self.lines.try_recv().ok()).map(|(number, _)| number));
+        let told = (why.code() == Code::Aborted)
+            .then(|| BridgeToRenderer::Told { player: self.id, text: why.message().into() });
+        let answers = self
+            .unanswered
+            .into_iter()
+            .map(|number| BridgeToRenderer::Answer { number, refusal: Some(why.message().into()) });
+        for message in told.into_iter().chain(answers) {
+            let _ = asides.send(Ok(message)).await;
+        }
+    }
+
+    async fn play(&mut self, world: &str, name: String) -> Result<(), Status> {
+        let mut client = WorldServiceClient::new(
+            net::connect(world).await.map_err(|error| Status::unavailable(error.to_string()))?,
+        );
+        let mut link =
+            Link::<_, WorldToPlayer>::open(PlayerToWorld::Join { name, resume_after: None }, |messages| {
+                client.play(messages)
+            })
+            .await?;
+        let (mut last_text, mut is_leaving) = (String::new(), false);
+        while !(is_leaving && self.unanswered.is_empty()) {
+            tokio::select! {
+                line = self.lines.recv(), if !is_leaving && self.unanswered.len() < MAX_LINES => match line {
+                    Some((number, text)) => {
+                        self.unanswered.push_back(number);
+                        link.send(vec![PlayerToWorld::Line { number: 0, text, trace: Trace::default() }]).await;
+                    }
+                    None => is_leaving = true,
+                },
+                messages = link.receive() => for message in messages? {
+                    let mut answer = |refusal| self.unanswered.pop_front().map(|number| BridgeToRenderer::Answer { number, refusal });
+                    let aside = match message {
+                        WorldToPlayer::Welcome { .. } => answer(None),
+                        WorldToPlayer::Done { refused, .. } => answer(refused.then(|| last_text.clone())),
+                        WorldToPlayer::Text { text, .. } => {
+                            last_text = text.to_string();
+                            Some(BridgeToRenderer::Told { player: self.id.clone(), text })
+                        }
+                    };
+                    if let Some(aside) = aside {
+                        let _ = self.asides.send(Ok(aside)).await;
+                    }
+                },
+            }
+        }
+        link.close().await;
+        Ok(())
+    }
+}

@@ -1,0 +1,53 @@
+// Keeps an actor for each person in the scene.
+
+import { Actor } from "./actor.js";
+import { isPerson } from "./scene.js";
+
+/** @import {Scene} from "./scene.js" */
+
+// Small enough that two people at one spot are near each other, for any of Troupe's bodies.
+const PACES_PER_SIDE = 2;
+
+export class Cast {
+  /** @type {Map<string, Actor>} */
+  actors = new Map();
+
+  /** @param {Scene} scene */
+  constructor(scene) {
+    this.scene = scene;
+  }
+
+  /** Call this when the scene has changed. */
+  refresh() {
+    for (const entity of this.scene.all().filter(isPerson)) {
+      const actor = this.actors.get(entity.id);
+      if (actor?.place) actor.entity = entity;
+      else this.actors.set(entity.id, new Actor(entity, this.scene));
+    }
+  }
+
+  /** @param {number} now */
+  advance(now) {
+    for (const [id, actor] of this.actors) {
+      actor.advance(now);
+      if (actor.gone) this.actors.delete(id);
+    }
+  }
+
+  /** @param {string} place Those who can be seen there, or are on their way out. */
+  in(place) {
+    return [...this.actors.values()].filter(
+      (actor) => actor.place === place && !actor.entity.facts.includes("hidden"),
+    );
+  }
+
+  poses() {
+    return [...this.actors.values()]
+      .filter((actor) => actor.home())
+      .map(({ entity, at }) => ({
+        id: entity.id,
+        x: Math.round((at.x + at.side * PACES_PER_SIDE) * 100) / 100,
+        y: Math.round(at.y * 100) / 100,
+      }));
+  }
+}

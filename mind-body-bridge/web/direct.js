@@ -1,0 +1,204 @@
+// The Direct panel, after section 3 of Hayes-Roth and van Gent's paper on Improv Puppets.
+
+import { portrait } from "./body.js";
+import { byId, capital, html, icon, set, sync, title } from "./dom.js";
+import { emblem, emojiOf } from "./emblems.js";
+import { Slider } from "./slider.js";
+import { Tray } from "./tray.js";
+
+/** @import {Link} from "./link.js" */
+/** @import {Entity, Numbers, Offer, Offers} from "./protocol.js" */
+/** @import {Scene} from "./scene.js" */
+/** @import {Stage} from "./stage.js" */
+
+const MOODS = [
+  { mood: "happy", opposite: "sad", low: "😢", high: "😄" },
+  { mood: "peppy", opposite: "tired", low: "😴", high: "🤩" },
+  { mood: "friendly", opposite: "shy", low: "🙈", high: "🤗" },
+];
+const SIGNS = new Map(Object.entries({ north: "⬆️", east: "➡️", south: "⬇️", west: "⬅️", up: "⏫", down: "⏬" }));
+const NOTE_MS = 8000;
+
+/** @type {Offers} */
+const NOTHING = {
+  mood: {},
+  autonomy: "",
+  deeds: [],
+  remarks: [],
+  destinations: [],
+  manners: [],
+  constraints: [],
+  readings: [],
+};
+
+/** @param {Offer} offer */
+const destination = (offer) => offer.direction.replace(/^go /, "");
+
+export class Direct {
+  /** The id of the character that is taken, or empty. */
+  character = "";
+  onChange = () => {};
+
+  #autonomy = "puppet";
+  #offers = NOTHING;
+  #noteTimer = 0;
+  #sliders = MOODS.map((ends) => new Slider(ends, (text) => this.direct(text)));
+  #deeds = new Tray(byId("deeds"), "⭐", (text) => this.direct(text));
+  #remarks = new Tray(byId("remarks"), "💬", (text) => this.direct(text));
+  #destinations = new Tray(byId("destinations"), "👣", (text) => this.direct(text));
+  #manners = new Tray(byId("manners"), "🎭", (text) =>
+    this.direct(this.#holding().includes(text) ? `withdraw ${text}` : text),
+  );
+
+  /** @param {Link} link @param {Scene} scene @param {Stage} stage */
+  constructor(link, scene, stage) {
+    this.link = link;
+    this.scene = scene;
+    this.stage = stage;
+    byId("sliders").append(...this.#sliders.map((slider) => slider.node));
+    byId("autonomy").onchange = ({ target }) => {
+      if (target instanceof HTMLInputElement) this.#autonomy = target.value;
+      this.resume();
+    };
+    byId("release").onclick = () => {
+      byId("portraits").querySelector("button")?.focus();
+      this.take("");
+    };
+  }
+
+  /** @param {Numbers} moods The lowest value of each mood that this world has. */
+  welcome(moods) {
+    for (const slider of this.#sliders) {
+      slider.node.hidden = !(slider.mood in moods);
+      slider.input.min = String(moods[slider.mood] ?? -100);
+    }
+  }
+
+  /** @param {string} character Whom to take in place of the last, or empty for nobody. */
+  take(character) {
+    if (character === this.character) return;
+    if (this.character) this.link.request({ release: { character: this.character } });
+    this.character = character;
+    this.#autonomy = "puppet";
+    this.note("");
+    this.offer(character, NOTHING);
+    this.resume();
+    this.onChange();
+  }
+
+  /** Takes the character again, as on a new link. */
+  async resume() {
+    const { character } = this;
+    if (!character) return;
+    const answer = await this.link.request({ take: { character, autonomy: this.#autonomy } });
+    if (!answer || answer.ok || character !== this.character) return;
+    this.character = "";
+    this.offer("", NOTHING);
+    this.note(answer.refusal);
+    this.onChange();
+  }
+
+  /** @param {string} text */
+  async direct(text) {
+    if (!this.character) return;
+    this.note("");
+    const answer = await this.link.request({ direct: { character: this.character, text } });
+    if (answer && !answer.ok) this.note(answer.refusal);
+  }
+
+  /** @param {string} text Why something could not be done. */
+  note(text) {
+    const note = byId("note");
+    note.replaceChildren(...(text ? [icon("🤷"), text] : []));
+    clearTimeout(this.#noteTimer);
+    this.#noteTimer = setTimeout(() => note.replaceChildren(), NOTE_MS);
+  }
+
+  /** @param {string} character @param {Offers} offers */
+  offer(character, offers) {
+    if (character !== this.character) return;
+    this.#offers = offers;
+    for (const slider of this.#sliders) slider.follow(offers.mood[slider.mood]);
+    this.#deeds.show(offers.deeds);
+    this.#remarks.show(offers.remarks);
+    this.#manners.show(offers.manners, this.#holding());
+    this.#destinations.show(
+      offers.destinations.map((offer) => ({
+        ...offer,
+        icon: offer.icon || this.#signTo(destination(offer)),
+      })),
+    );
+    this.stage.offer(offers.destinations.map(destination));
+    for (const input of byId("autonomy").querySelectorAll("input"))
+      input.checked = input.value === this.#autonomy;
+    set(byId("controls"), { "data-autonomy": offers.autonomy });
+
+    // The switch shows the autonomy.
+    const constraints = offers.constraints.filter(({ text }) => !text.startsWith("autonomy "));
+    sync(byId("constraints"), constraints, JSON.stringify, ({ text, own }) => {
+      const words = capital(text.replaceAll("_", " "));
+      if (own) return html("li", {}, icon("⏳"), words);
+      const button = html("button", { type: "button", "aria-label": `Withdraw ${words}` }, words, icon("✕"));
+      button.onclick = () => this.direct(`withdraw ${text}`);
+      return html("li", {}, button);
+    });
+    sync(byId("readings"), offers.readings, String, (text) => html("li", {}, icon("💭"), text));
+  }
+
+  /** Call this when the scene or the character has changed. */
+  refresh() {
+    const characters = this.scene.all().filter((entity) => entity.kind === "character" && entity.holder);
+    const portraits = byId("portraits");
+    sync(
+      portraits,
+      characters,
+      ({ id }) => id,
+      ({ id }) => {
+        const button = html("button", { type: "button" });
+        button.onclick = () => this.take(id);
+        return button;
+      },
+    );
+    for (const button of portraits.querySelectorAll("button")) {
+      const entity = this.scene.get(button.dataset.key ?? "");
+      if (entity) this.#sit(button, entity);
+    }
+    byId("controls").hidden = byId("release").hidden = !this.character;
+    byId("pick").hidden = !!this.character;
+
+    const layout = this.scene.layout(this.scene.get(this.character)?.holder ?? "");
+    const beyond = layout?.exits.flatMap((exit) => this.scene.get(exit.to) ?? []) ?? [];
+    sync(
+      byId("everywhere"),
+      [...beyond, ...(layout?.spots ?? [])],
+      ({ id, name }) => `${layout?.place.id} ${id} ${name}`,
+      (entity) => {
+        const picture = entity.kind === "place" ? icon(this.#signTo(entity.id)) : emblem(entity);
+        const button = html("button", { type: "button" }, picture, title(entity.name));
+        button.onclick = () => this.direct(`go ${entity.id}`);
+        return button;
+      },
+    );
+  }
+
+  /** @param {HTMLElement} button @param {Entity} entity */
+  #sit(button, entity) {
+    set(button, { "aria-pressed": String(entity.id === this.character) });
+    const likeness = JSON.stringify([entity.name, entity.colour, entity.bearing]);
+    if (button.dataset.likeness === likeness) return;
+    button.dataset.likeness = likeness;
+    button.replaceChildren(portrait(entity), html("span", {}, entity.name));
+  }
+
+  /** @param {string} id An emoji for a destination, so that it can be told apart without reading. */
+  #signTo(id) {
+    const entity = this.scene.get(id);
+    const here = this.scene.layout(this.scene.get(this.character)?.holder ?? "");
+    const exit = here?.exits.find(({ to }) => to === id);
+    return (entity && emojiOf(entity)) || (exit ? (SIGNS.get(exit.way) ?? "🚪") : "");
+  }
+
+  #holding() {
+    return this.#offers.constraints.filter(({ own }) => !own).map(({ text }) => text);
+  }
+}

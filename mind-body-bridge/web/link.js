@@ -1,0 +1,66 @@
+// The WebSocket to the bridge, which reconnects by itself and matches answers to requests.
+
+/** @import {Answer, Message} from "./protocol.js" */
+
+const RETRY_MS = 700;
+
+export class Link {
+  /** @type {WebSocket | undefined} */
+  #socket;
+  #number = 0;
+  /** @type {Map<number, (answer: Answer | undefined) => void>} */
+  #waiting = new Map();
+
+  /**
+   * @param {object} hello
+   * @param {(message: Message) => void} onMessage
+   * @param {() => void} onLost
+   */
+  open(hello, onMessage, onLost) {
+    const socket = new WebSocket(`${location.protocol === "https:" ? "wss" : "ws"}://${location.host}/ws`);
+    this.#socket = socket;
+    socket.onopen = () => this.send({ hello });
+    socket.onmessage = (event) => {
+      const message = parse(event.data);
+      if (message.answer) {
+        this.#waiting.get(message.answer.number)?.(message.answer);
+        this.#waiting.delete(message.answer.number);
+      }
+      onMessage(message);
+    };
+    socket.onclose = () => {
+      for (const resolve of this.#waiting.values()) resolve(undefined);
+      this.#waiting.clear();
+      setTimeout(() => this.open(hello, onMessage, onLost), RETRY_MS);
+      onLost();
+    };
+  }
+
+  /** @param {object} message Says whether there was a link to send it on. */
+  send(message) {
+    if (this.#socket?.readyState !== WebSocket.OPEN) return false;
+    this.#socket.send(JSON.stringify(message));
+    return true;
+  }
+
+  /**
+   * @param {object} request
+   * @returns {Promise<Answer | undefined>} Nothing if the link was lost first.
+   */
+  request(request) {
+    const number = ++this.#number;
+    return new Promise((resolve) => {
+      if (this.send({ request: { number, ...request } })) this.#waiting.set(number, resolve);
+      else resolve(undefined);
+    });
+  }
+}
+
+/** @type {(data: string) => Message} */
+function parse(data) {
+  try {
+    return JSON.parse(data) ?? {};
+  } catch {
+    return {};
+  }
+}

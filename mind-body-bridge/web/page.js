@@ -1,0 +1,145 @@
+// The page round the stage: its mode, which place it shows, and the address that leads back to both.
+
+import { Direct } from "./direct.js";
+import { byId, html, set, sync, title } from "./dom.js";
+import { Play } from "./play.js";
+import { isPerson } from "./scene.js";
+import { Stage } from "./stage.js";
+import { describe, write } from "./story.js";
+
+/** @import {Cast} from "./cast.js" */
+/** @import {Link} from "./link.js" */
+/** @import {Perform} from "./protocol.js" */
+
+const MODES = ["watch", "play", "direct"];
+// Only performances that are under way are ever sent twice.
+const MOST_REMEMBERED = 200;
+
+export class Page {
+  /** Where players start, which is shown if there is no reason to show anywhere else. */
+  start = "";
+  #mode = "watch";
+  /** Where the viewer's own person was last seen. */
+  #followed = "";
+  /** @type {string[]} */
+  #narrated = [];
+
+  /** @param {Link} link @param {Cast} cast @param {URLSearchParams} query */
+  constructor(link, cast, query) {
+    this.cast = cast;
+    this.scene = cast.scene;
+    this.stage = new Stage(cast);
+    this.play = new Play(link);
+    this.direct = new Direct(link, this.scene, this.stage);
+    this.play.name = query.get("play") ?? "";
+    this.direct.character = query.get("direct")?.toLowerCase() ?? "";
+    this.play.onChange = this.direct.onChange = () => this.#changed();
+    this.stage.onPick = (id, kind) => this.#pick(id, kind);
+    for (const mode of MODES) byId(`mode-${mode}`).onclick = () => this.#enter(mode);
+    this.#enter(MODES.findLast((mode) => query.has(mode)) ?? "watch");
+  }
+
+  /** Call this when the scene has changed. */
+  refresh() {
+    const places = this.scene.places();
+    if (places.length > 0 && !this.scene.layout(this.stage.place)) {
+      const busy = places.find((place) => this.scene.visibleIn(place).some(isPerson));
+      this.stage.show((this.scene.layout(this.start)?.place ?? busy ?? places[0]).id);
+    }
+    sync(
+      byId("places"),
+      places,
+      ({ id, name }) => `${id} ${name}`,
+      ({ id, name }) => {
+        const button = html(
+          "button",
+          { type: "button", "data-id": id },
+          title(name),
+          html("span", { class: "count" }),
+        );
+        button.onclick = () => this.#show(id);
+        return button;
+      },
+    );
+    for (const button of byId("places").querySelectorAll("button")) {
+      const place = this.scene.get(button.dataset.id ?? "");
+      const count = place ? this.scene.visibleIn(place).filter(isPerson).length : 0;
+      set(button, { "aria-pressed": String(place?.id === this.stage.place) });
+      set(button, {
+        "aria-label": `${title(place?.name ?? "")}, ${count} ${count === 1 ? "person" : "people"}`,
+      });
+      button.lastElementChild?.replaceChildren(count ? String(count) : "");
+    }
+    describe(byId("whereabouts"), this.scene, this.stage.place);
+    this.stage.refresh();
+    this.direct.refresh();
+  }
+
+  /** @param {number} now */
+  draw(now) {
+    // Only a move takes the view along, so the viewer can still look elsewhere.
+    const place = this.cast.actors.get(this.stage.mine)?.place ?? "";
+    if (place !== this.#followed && this.scene.layout(place)) this.#show(place);
+    this.#followed = place;
+    this.stage.draw(now);
+  }
+
+  /** @param {Perform} perform @param {number} now */
+  narrate(perform, now) {
+    const { place, mine } = this.stage;
+    const here = !perform.place || perform.place === place || perform.args.includes(place);
+    // The view lags behind somebody who is walking out, but their story must not.
+    if (!here && perform.place !== this.scene.get(mine)?.holder) return;
+    this.stage.narrate(perform, now);
+    const key = `${perform.id} ${perform.text}`;
+    if (!perform.text || this.#narrated.includes(key)) return;
+    this.#narrated = [...this.#narrated.slice(-MOST_REMEMBERED), key];
+    write(byId("story"), perform.text);
+  }
+
+  /** @param {string} place */
+  #show(place) {
+    if (place === this.stage.place) return;
+    this.stage.show(place);
+    this.refresh();
+  }
+
+  /** @param {string} mode */
+  #enter(mode) {
+    this.#mode = mode;
+    document.body.dataset.mode = mode;
+    for (const each of MODES) set(byId(`mode-${each}`), { "aria-pressed": String(each === mode) });
+    byId("play").hidden = mode !== "play";
+    byId("direct").hidden = mode !== "direct";
+    // A player is told the story already, and a screen reader should not read it twice.
+    byId("story").hidden = mode === "play";
+    for (const log of [byId("story"), byId("told")]) log.scrollTop = log.scrollHeight;
+    if (mode !== "direct") this.direct.take("");
+    this.#changed();
+  }
+
+  #changed() {
+    this.stage.mine = this.#mode === "direct" ? this.direct.character : this.play.id;
+    const query = new URLSearchParams(location.search);
+    for (const mode of MODES) query.delete(mode);
+    if (this.#mode === "direct") query.set("direct", this.direct.character);
+    if (this.#mode === "play") query.set("play", this.play.name);
+    history.replaceState(null, "", query.size > 0 ? `?${query}` : location.pathname);
+    this.refresh();
+  }
+
+  /** @type {Stage["onPick"]} */
+  #pick(id, kind) {
+    if (this.direct.character) {
+      if (id !== this.direct.character) this.direct.direct(`go ${id}`);
+    } else if (this.#mode === "direct" && this.scene.get(id)?.kind === "character") {
+      this.direct.take(id);
+    } else if (this.#mode === "play" && this.play.name && this.#followed === this.stage.place) {
+      const way = this.scene.layout(this.stage.place)?.exits.find((exit) => exit.to === id)?.way;
+      const verb = kind === "spot" ? "go to" : "look at";
+      this.play.type(kind === "exit" ? `go ${way}` : `${verb} ${this.scene.name(id)}`);
+    } else if (kind === "exit") {
+      this.#show(id);
+    }
+  }
+}

@@ -1,0 +1,74 @@
+// The shapes of the messages in proto/troupe/v1/render.proto, as far as the stage reads them.
+
+export const PROTOCOL = 1;
+
+/** @typedef {Record<string, number>} Numbers */
+
+/**
+ * @typedef {object} Entity
+ * @property {string} id
+ * @property {string} kind
+ * @property {string} name
+ * @property {string} look
+ * @property {string} holder
+ * @property {string} spot
+ * @property {number} x
+ * @property {number} y
+ * @property {string[]} classes
+ * @property {string[]} facts
+ * @property {Record<string, string>} exits
+ * @property {string} icon
+ * @property {string} colour
+ * @property {string} picture
+ * @property {Bearing} [bearing]
+ */
+
+/** @typedef {{shape: string, mood: Numbers, face: Numbers, params: Numbers}} Bearing */
+
+/**
+ * @typedef {object} Perform
+ * @property {string} id
+ * @property {string} character
+ * @property {string} place
+ * @property {string[]} args
+ * @property {string} text
+ * @property {Instruction[]} instructions
+ * @property {number} durationMs
+ * @property {number} elapsedMs
+ * @property {boolean} drive
+ * @property {boolean} attempt
+ */
+
+/** @typedef {{name: string, durationMs: number, target: string, text: string, params: Numbers}} Instruction */
+/** @typedef {{direction: string, label: string, icon: string}} Offer */
+
+/**
+ * @typedef {object} Offers
+ * @property {Numbers} mood
+ * @property {string} autonomy
+ * @property {Offer[]} deeds
+ * @property {Offer[]} remarks
+ * @property {Offer[]} destinations
+ * @property {Offer[]} manners
+ * @property {{text: string, own: boolean}[]} constraints
+ * @property {string[]} readings
+ */
+
+/** @typedef {{number: number, ok: boolean, refusal: string}} Answer */
+/** @typedef {{entities: Entity[], first: boolean, last: boolean, paused: boolean}} Snapshot */
+
+/**
+ * A message from the bridge has one of these, or one that the stage does not know.
+ * @typedef {object} Message
+ * @property {{moods: Numbers, tickMs: number, start: string}} [welcome]
+ * @property {Snapshot} [snapshot]
+ * @property {{entities: Entity[], removed: string[]}} [update]
+ * @property {Perform} [perform]
+ * @property {{id: string}} [cancel]
+ * @property {{code: string, message: string}} [warning]
+ * @property {Answer} [answer]
+ * @property {{character: string, offers?: Offers}} [offers]
+ * @property {{reason: string}} [gaveUp]
+ * @property {{text: string}} [told]
+ * @property {{paused: boolean}} [paused]
+ */

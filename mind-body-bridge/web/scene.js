@@ -1,0 +1,75 @@
+// What the bridge has said is in the world, and what of it an onlooker can see.
+
+import { layOut } from "./layout.js";
+
+/** @import {Layout} from "./layout.js" */
+/** @import {Entity} from "./protocol.js" */
+
+/** @param {Entity} entity */
+export const isPerson = (entity) => entity.kind === "character" || entity.kind === "player";
+
+/** @type {(entity: Entity, predicate: string) => boolean} */
+export const has = (entity, predicate) => entity.facts.some((fact) => fact.split("(")[0] === predicate);
+
+export class Scene {
+  /** @type {Map<string, Entity>} */
+  #entities = new Map();
+  /** @type {Map<string, Entity[]>} */
+  #held = new Map();
+  /** @type {Map<string, Layout>} */
+  #layouts = new Map();
+
+  /** @param {Entity[]} entities */
+  replace(entities) {
+    this.#entities.clear();
+    this.update(entities, []);
+  }
+
+  /** @param {Entity[]} entities @param {string[]} removed */
+  update(entities, removed) {
+    for (const id of removed) this.#entities.delete(id);
+    for (const entity of entities) this.#entities.set(entity.id, entity);
+    this.#layouts.clear();
+    this.#held.clear();
+    for (const entity of this.all()) {
+      const siblings = this.#held.get(entity.holder);
+      if (siblings) siblings.push(entity);
+      else this.#held.set(entity.holder, [entity]);
+    }
+  }
+
+  /** @param {string} id */
+  get(id) {
+    return this.#entities.get(id);
+  }
+
+  /** @param {string} id */
+  name(id) {
+    return this.get(id)?.name ?? id;
+  }
+
+  /** In order of id, so that every page lays them out alike. */
+  all() {
+    return [...this.#entities.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+  }
+
+  places() {
+    return (this.#held.get("") ?? []).filter((entity) => entity.kind === "place");
+  }
+
+  /** @param {Entity} holder */
+  visibleIn(holder) {
+    const openable = holder.classes.includes("openable") || holder.classes.includes("door");
+    if (openable && !has(holder, "open")) return [];
+    return (this.#held.get(holder.id) ?? []).filter((entity) => !has(entity, "hidden"));
+  }
+
+  /** @param {string} id */
+  layout(id) {
+    const place = this.get(id);
+    if (place?.kind !== "place") return undefined;
+    const layout = this.#layouts.get(id) ?? layOut(place, this.visibleIn(place));
+    this.#layouts.set(id, layout);
+    return layout;
+  }
+}

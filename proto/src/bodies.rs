@@ -1,0 +1,135 @@
+//! The messages between a bridge and the world on the wire.
+
+use troupe_model::protocol::{BridgeToWorld, WorldToBridge};
+use troupe_model::{Changes, Epoch, Position, Shown};
+
+use crate::link::name;
+use crate::wire::{field, present, read_reason, required, write_reason};
+use crate::{Wire, WireError, v1};
+
+impl Wire for BridgeToWorld {
+    type Proto = v1::BridgeToWorld;
+
+    fn to_proto(&self) -> Self::Proto {
+        use v1::bridge_to_world::{Decree, Failed, Hello, Kind, Spectate};
+        let kind = match self {
+            Self::Hello { name } => Kind::Hello(Hello { name: name.clone() }),
+            Self::Act(act) => Kind::Act(act.to_proto()),
+            Self::Direct(cue) => Kind::Direct(cue.to_proto()),
+            Self::Spectate => Kind::Spectate(Spectate {}),
+            Self::Attempt(act) => Kind::Attempt(act.to_proto()),
+            Self::Failed { act, reason } => {
+                Kind::Failed(Failed { act: Some(act.to_proto()), reason: write_reason(reason) })
+            }
+            Self::Decree { ticket, sender, number, decree } => Kind::Decree(Decree {
+                ticket: *ticket,
+                sender: sender.to_proto(),
+                number: *number,
+                request: Some(decree.to_proto()),
+            }),
+            Self::EndTurn(round) => Kind::EndTurn(round.to_proto()),
+        };
+        Self::Proto { kind: Some(kind) }
+    }
+
+    fn from_proto(message: Self::Proto) -> Result<Self, WireError> {
+        use v1::bridge_to_world::Kind;
+        Ok(match present(message.kind)? {
+            Kind::Hello(hello) => Self::Hello { name: name("hello.name", hello.name)? },
+            Kind::Act(act) => Self::Act(field("act", act)?),
+            Kind::Direct(cue) => Self::Direct(field("direct", cue)?),
+            Kind::Spectate(_) => Self::Spectate,
+            Kind::Attempt(act) => Self::Attempt(field("attempt", act)?),
+            Kind::Failed(failed) => Self::Failed {
+                act: required("failed.act", failed.act)?,
+                reason: read_reason("failed.reason", failed.reason)?,
+            },
+            Kind::Decree(decree) => Self::Decree {
+                ticket: decree.ticket,
+                sender: field("decree.sender", decree.sender)?,
+                number: decree.number,
+                decree: required("decree.request", decree.request)?,
+            },
+            Kind::EndTurn(round) => Self::EndTurn(field("end_turn", round)?),
+        })
+    }
+}
+
+impl Wire for WorldToBridge {
+    type Proto = v1::WorldToBridge;
+
+    fn to_proto(&self) -> Self::Proto {
+        use v1::world_to_bridge::{self as to_bridge, AddressedReceipt, Directed, Facts, Kind, directed};
+        let kind = match self {
+            Self::Primer(primer) => Kind::Primer(primer.to_proto()),
+            Self::Lease(lease) => Kind::Lease(lease.to_proto()),
+            Self::Decreed { ticket, refusal } => Kind::Decreed(to_bridge::Decreed {
+                ticket: *ticket,
+                refusal: refusal.as_deref().map(write_reason),
+            }),
+            Self::Embody { character, body } => {
+                Kind::Embody(to_bridge::Embody { character: character.to_proto(), body: body.to_proto() })
+            }
+            Self::Paused(is_paused) => Kind::Paused(*is_paused),
+            Self::Directed { ticket, result } => Kind::Directed(Directed {
+                ticket: *ticket,
+                result: Some(match result {
+                    Ok(position) => directed::Result::Position(position.0),
+                    Err(why) => directed::Result::Refused(write_reason(why)),
+                }),
+            }),
+            Self::Facts { facts, last } => Kind::Facts(Facts { facts: facts.to_proto(), last: *last }),
+            Self::Shown(shown) => Kind::Shown(to_bridge::Shown {
+                event: Some(shown.event.to_proto()),
+                removed: shown.changes.removed.to_proto(),
+                added: shown.changes.added.to_proto(),
+                duration_ms: shown.duration_ms,
+            }),
+            Self::Revoke(character) => Kind::Revoke(v1::Revoke { character: character.to_proto() }),
+            Self::Receipt { character, epoch, receipt } => Kind::Receipt(AddressedReceipt {
+                character: character.to_proto(),
+                epoch: epoch.0,
+                receipt: Some(receipt.to_proto()),
+            }),
+            Self::Turn(round) => Kind::Turn(round.to_proto()),
+        };
+        Self::Proto { kind: Some(kind) }
+    }
+
+    fn from_proto(message: Self::Proto) -> Result<Self, WireError> {
+        use v1::world_to_bridge::{Kind, directed};
+        Ok(match present(message.kind)? {
+            Kind::Primer(primer) => Self::Primer(field("primer", primer)?),
+            Kind::Lease(lease) => Self::Lease(field("lease", lease)?),
+            Kind::Decreed(answer) => Self::Decreed { ticket: answer.ticket, refusal: answer.refusal },
+            Kind::Embody(swap) => Self::Embody {
+                character: field("embody.character", swap.character)?,
+                body: field("embody.body", swap.body)?,
+            },
+            Kind::Paused(is_paused) => Self::Paused(is_paused),
+            Kind::Directed(answer) => Self::Directed {
+                ticket: answer.ticket,
+                result: match answer.result.ok_or_else(|| WireError::missing("directed.result"))? {
+                    directed::Result::Position(position) => Ok(Position(position)),
+                    directed::Result::Refused(why) => Err(read_reason("directed.refused", why)?),
+                },
+            },
+            Kind::Facts(part) => Self::Facts { facts: field("facts.facts", part.facts)?, last: part.last },
+            Kind::Shown(shown) => Self::Shown(Shown {
+                event: required("shown.event", shown.event)?,
+                changes: Changes {
+                    removed: field("shown.removed", shown.removed)?,
+                    added: field("shown.added", shown.added)?,
+                },
+                duration_ms: shown.duration_ms,
+            }),
+            Kind::Revoke(revoke) => Self::Revoke(field("revoke.character", revoke.character)?),
+            Kind::Receipt(addressed) => Self::Receipt {
+                character: field("receipt.character", addressed.character)?,
+                epoch: Epoch(addressed.epoch),
+                receipt: required("receipt.receipt", addressed.receipt)?,
+            },
+            Kind::Turn(round) => Self::Turn(field("turn", round)?),
+        })
+    }
+}

@@ -1,0 +1,67 @@
+//! Directors and renderers, linked straight to a simulation's bridge.
+
+use troupe_model::protocol::{BridgeToDirector, DirectorToBridge, Dismissal, LinkId};
+use troupe_model::render::{BridgeToRenderer, Hello, Report};
+use troupe_model::{Decree, Trace};
+
+use super::Sim;
+
+impl Sim {
+    /// Links a director to a character.
+    pub fn direct(&mut self, director: &str, character: &str) -> LinkId {
+        let link = self.new_link();
+        self.tell_bridge(
+            link,
+            DirectorToBridge::Hello { director: director.into(), character: character.into() },
+        );
+        link
+    }
+
+    pub fn cue(&mut self, director: LinkId, number: u64, text: &str) {
+        self.tell_bridge(
+            director,
+            DirectorToBridge::Direct { number, text: text.into(), trace: Trace::default() },
+        );
+    }
+
+    /// What a director has been sent since the last call.
+    pub fn heard(&mut self, director: LinkId) -> Vec<Result<BridgeToDirector, Dismissal>> {
+        self.directors.remove(&director).unwrap_or_default()
+    }
+
+    pub fn tell_bridge(&mut self, director: LinkId, message: DirectorToBridge) {
+        if let Err(why) = self.bridge.core.hear_director(director, message) {
+            self.bridge.core.lose(director, self.now_ms);
+            self.directors.entry(director).or_default().push(Err(why));
+        }
+    }
+
+    pub fn render(&mut self, hello: Hello) -> LinkId {
+        let link = self.new_link();
+        self.bridge.core.admit_renderer(link, hello);
+        link
+    }
+
+    pub fn report(&mut self, renderer: LinkId, report: Report) {
+        self.bridge.core.hear_renderer(renderer, report, self.now_ms);
+    }
+
+    pub fn decree(&mut self, engine: LinkId, number: u32, decree: Decree) {
+        self.bridge.core.hear_decree(engine, number, decree);
+    }
+
+    /// What a renderer has been sent since the last call.
+    pub fn shown(&mut self, renderer: LinkId) -> Vec<Result<BridgeToRenderer, Dismissal>> {
+        self.renderers.remove(&renderer).unwrap_or_default()
+    }
+
+    /// Ends a director's or a renderer's link.
+    pub fn hang_up(&mut self, link: LinkId) {
+        self.bridge.core.lose(link, self.now_ms);
+    }
+
+    /// Real time's clock.
+    pub fn now_ms(&self) -> u64 {
+        self.now_ms
+    }
+}

@@ -1,0 +1,284 @@
+//! Bodies and renderers: performances, drivers that fail, attempts, percepts and swaps.
+
+use std::sync::Arc;
+
+use troupe_model::protocol::LinkId;
+use troupe_model::render::{BridgeToRenderer as Shown, Entity, Hello, Perform, Pose, Reading, Report};
+use troupe_model::{Change, Decree};
+
+use crate::harness::{Play, pack, real_time, try_load};
+
+pub const YARD: &str = r#"
+    start = "yard"
+    engine = { toppled = 1, spot = 2 }
+    place.yard.spot = { step.at = [0, 0], pump.at = [8, 0] }
+    thing.crate.in = "yard"
+    stock.response.welcome.when = "false"
+    action.crash = { when = "toppled(Crate)", tell = "{Crate} {go} over." }
+    body.figure.command.move.attempted = true
+    [cast.nan]
+    autonomy = "reactive"
+    spot = "step"
+    voice.blocked = "No way through."
+    response.close = { on = "near", when = "Who = ada", say = "Close." }
+    response.prodded = { on = "touched", when = "Thing = crate", say = "Ouch." }
+    behaviour.count = { do = [{ say = "One." }, { say = "Two." }, { say = "Three." }] }
+"#;
+
+pub struct Show {
+    pub play: Play,
+    director: LinkId,
+    number: u32,
+}
+
+impl Show {
+    pub fn new() -> Self {
+        let mut play = Play::with(&pack(YARD), real_time(1), &["ada"]);
+        let director = play.sim.direct("dee", "nan");
+        Self { play, director, number: 0 }
+    }
+
+    /// Links a renderer, and returns it with all that it is sent at first.
+    pub fn link(&mut self, hello: Hello) -> (LinkId, Vec<Shown>) {
+        let link = self.play.sim.render(Hello { session: "show".into(), ..hello });
+        (link, self.shown(link))
+    }
+
+    fn watcher(&mut self, performs: &[&str]) -> LinkId {
+        self.link(Hello {
+            performs: performs.iter().map(|name| (*name).into()).collect(),
+            ..Hello::default()
+        })
+        .0
+    }
+
+    fn driver(&mut self) -> LinkId {
+        self.link(Hello { performs: vec!["*".into()], drives: vec!["nan".into()], ..Hello::default() }).0
+    }
+
+    pub fn engine(&mut self) -> LinkId {
+        self.link(Hello { engine: true, ..Hello::default() }).0
+    }
+
+    pub fn shown(&mut self, link: LinkId) -> Vec<Shown> {
+        self.play.sim.settle();
+        self.play.sim.shown(link).into_iter().map(Result::unwrap).collect()
+    }
+
+    fn performs(&mut self, link: LinkId) -> Vec<Perform> {
+        performs(&self.shown(link))
+    }
+
+    pub fn direct(&mut self, text: &str) {
+        self.number += 1;
+        self.play.sim.cue(self.director, self.number.into(), text);
+        self.play.sim.settle();
+    }
+
+    fn finish(&mut self, driver: LinkId, id: &str, failure: Option<&str>) {
+        self.play.sim.report(driver, Report::Finished { id: id.into(), failure: failure.map(String::from) });
+        self.play.sim.settle();
+    }
+
+    /// The refusal, if there is one, and all that the engine is sent.
+    pub fn decree(&mut self, engine: LinkId, decree: Decree) -> (Option<String>, Vec<Shown>) {
+        self.number += 1;
+        self.play.sim.decree(engine, self.number, decree);
+        let shown = self.shown(engine);
+        let answers = shown.iter().filter_map(|message| match message {
+            Shown::Answer { refusal, .. } => Some(refusal.clone()),
+            _ => None,
+        });
+        let [refusal] = answers.collect::<Vec<_>>().try_into().unwrap();
+        (refusal, shown)
+    }
+
+    /// All that Nan has said.
+    pub fn said(&self) -> String {
+        let story = self.play.story();
+        let hers = story.iter().filter(|event| event.actor == Some("nan".into()));
+        hers.filter_map(|event| event.text.split('"').nth(1)).collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn performs(shown: &[Shown]) -> Vec<Perform> {
+    let each = shown.iter().filter_map(|message| match message {
+        Shown::Perform(perform) => Some((**perform).clone()),
+        _ => None,
+    });
+    each.collect()
+}
+
+fn warnings(shown: &[Shown]) -> Vec<&str> {
+    let each = shown.iter().filter_map(|message| match message {
+        Shown::Warning(warning) => Some(warning.code.as_str()),
+        _ => None,
+    });
+    each.collect()
+}
+
+/// The latest word of an entity.
+pub fn entity(shown: &[Shown], id: &str) -> Option<Arc<Entity>> {
+    let mut all = shown.iter().flat_map(|message| match message {
+        Shown::Snapshot { entities, .. } | Shown::Update { entities, .. } => &entities[..],
+        _ => &[],
+    });
+    all.rfind(|entity| &*entity.id == id).cloned()
+}
+
+fn names(perform: &Perform) -> Vec<&str> {
+    perform.instructions.iter().map(|instruction| &*instruction.name).collect()
+}
+
+#[test]
+fn each_renderer_gets_the_same_performance_in_what_it_can_do() {
+    let mut show = Show::new();
+    let links = [&["*"][..], &["speak"], &[]].map(|performs| show.watcher(performs));
+    show.direct("mood happy 80");
+    show.direct("do count");
+    let [all, talker, plain] = links.map(|link| show.performs(link).pop().unwrap());
+    assert_eq!((names(&talker), names(&plain)), (vec!["speak"], vec!["text"]));
+    assert!(
+        [&talker, &plain].iter().all(|other| (&other.id, other.duration_ms) == (&all.id, all.duration_ms))
+    );
+    let speech = &talker.instructions[0];
+    assert_eq!((speech.text.as_str(), speech.mood["happy"], speech.line.len()), ("One.", 80, 12));
+    assert_eq!(plain.instructions[0].text, plain.text);
+
+    let (_, late) = show.link(Hello::default());
+    assert!(entity(&late, "nan").unwrap().bearing.as_ref().unwrap().face["happy"] > 50);
+    assert_eq!(performs(&late).pop().unwrap().id, all.id);
+}
+
+#[test]
+fn a_character_waits_for_its_driver_and_a_wrong_report_is_only_warned_of() {
+    let mut show = Show::new();
+    let (driver, watcher) = (show.driver(), show.watcher(&[]));
+    show.direct("do count");
+    let one = show.performs(driver).pop().unwrap();
+    assert!(one.drive && !show.performs(watcher)[0].drive);
+    show.finish(watcher, &one.id, None);
+    show.play.wait(2);
+    assert_eq!((show.said().as_str(), warnings(&show.shown(watcher))), ("One.", vec!["not_driver"]));
+    for id in [&one.id, &one.id, "999"] {
+        show.finish(driver, id, None);
+    }
+    assert_eq!(
+        (show.said().as_str(), warnings(&show.shown(driver))),
+        ("One. Two.", vec!["duplicate", "unknown"])
+    );
+}
+
+#[test]
+fn the_clock_takes_over_from_a_driver_that_hangs() {
+    let mut show = Show::new();
+    let driver = show.driver();
+    show.direct("do count");
+    let one = show.performs(driver).pop().unwrap();
+    show.play.wait(8);
+    assert_eq!(show.said(), "One. Two. Three.");
+    assert_eq!(warnings(&show.shown(driver)), ["timeout"]);
+    show.play.wait(30);
+    show.direct("do count");
+    assert!(show.performs(driver).pop().unwrap().drive);
+    show.finish(driver, &one.id, None);
+    assert_eq!(warnings(&show.shown(driver)), ["late"]);
+}
+
+#[test]
+fn the_story_goes_on_through_a_swap_and_a_driver_that_dies() {
+    let mut show = Show::new();
+    let (driver, engine, watcher) = (show.driver(), show.engine(), show.watcher(&["*"]));
+    show.direct("do count");
+    show.direct("then go pump");
+    let swap = Change { bodies: [("nan".into(), "blob".into())].into(), ..Change::default() };
+    let (refusal, shown) = show.decree(engine, Decree::Change(swap));
+    assert_eq!((refusal, &*entity(&shown, "nan").unwrap().bearing.clone().unwrap().shape), (None, "blob"));
+    show.play.sim.hang_up(driver);
+    show.play.wait(12);
+    // A lost outcome would stop her, and a second one would have her skip or repeat a step.
+    assert_eq!(show.said(), "One. Two. Three.");
+    let journey = show.performs(watcher).into_iter().find(|perform| &*perform.act == "move").unwrap();
+    assert_eq!((names(&journey), show.play.holds("spot(nan, pump)")), (vec!["squash", "hop"], true));
+}
+
+#[test]
+fn an_attempt_happens_only_when_its_driver_says_so() {
+    let mut show = Show::new();
+    let driver = show.driver();
+    show.direct("go pump");
+    let attempt = show.performs(driver).pop().unwrap();
+    assert!(attempt.attempt && attempt.instructions.iter().any(|step| &*step.target == "pump"));
+    show.finish(driver, &attempt.id, Some("A crate is in the way."));
+    assert_eq!((show.said().as_str(), show.play.holds("spot(nan, step)")), ("No way through.", true));
+
+    show.play.wait(8);
+    show.play.sim.hang_up(driver);
+    let driver = show.driver();
+    show.direct("go pump");
+    let attempt = show.performs(driver).pop().unwrap();
+    show.play.wait(3);
+    assert!(show.play.holds("spot(nan, step)"));
+    show.finish(driver, &attempt.id, None);
+    assert!(show.play.holds("spot(nan, pump)"));
+}
+
+#[test]
+fn an_attempt_whose_driver_dies_has_one_outcome() {
+    let mut show = Show::new();
+    let driver = show.driver();
+    show.direct("go pump");
+    show.direct("then do count");
+    show.play.sim.hang_up(driver);
+    show.play.wait(12);
+    let moves = show.play.story().iter().filter(|event| &*event.act == "move").count();
+    assert_eq!((moves, show.said().as_str()), (1, "One. Two. Three."));
+}
+
+#[test]
+fn a_sensor_that_hovers_at_its_threshold_gives_one_percept() {
+    let mut show = Show::new();
+    let driver = show.driver();
+    let hover = |show: &mut Show, distances: &[i64]| {
+        for distance in distances {
+            let poses = [("nan", 0), ("ada", *distance)].map(|(id, x)| Pose { id: id.into(), at: (x, 0) });
+            show.play.sim.report(driver, Report::Sense { poses: poses.into(), readings: Vec::new() });
+            show.play.wait(1);
+            show.performs(driver).iter().for_each(|perform| show.finish(driver, &perform.id, None));
+            show.play.wait(4);
+        }
+        show.said().matches("Close.").count()
+    };
+    assert_eq!(hover(&mut show, &[20_000, 9_000]), 0);
+    assert_eq!(hover(&mut show, &[7_900, 8_100, 7_900, 11_000, 7_900]), 1);
+    assert_eq!(hover(&mut show, &[13_000, 7_900]), 2);
+
+    let contact =
+        Reading { character: "nan".into(), sensor: "contact".into(), other: "crate".into(), value: 1000 };
+    show.play.sim.report(driver, Report::Sense { poses: Vec::new(), readings: vec![contact] });
+    show.play.wait(5);
+    assert!(show.said().ends_with("Ouch."), "{}", show.said());
+}
+
+#[test]
+fn a_mistake_in_a_body_says_what_is_wrong() {
+    for (mistake, why) in [
+        ("body.figure.perform.wave = { do = \"wave\", at = \"{Nobody}\" }", "Nobody"),
+        ("body.figure.face.smug = { happy = 100 }", "smug"),
+        ("body.figure.param.bounce = { hapy = 10 }", "hapy"),
+        ("body.figure.param.bounce = 1.5", "a whole number, or a table"),
+        ("body.figure.percept.near = { sensor = \"distance\", below = 8, until = 3 }", "from 8 to"),
+        ("body.figure.percept.near = { sensor = \"distnace\", below = 8 }", "distance"),
+        ("thing.ball = { in = \"yard\", colour = \"reddish\" }", "six hex digits"),
+        ("thing.ball = { in = \"yard\", picture = \"ball.png\" }", "ball.png"),
+    ] {
+        let text = format!("place.yard = {{}}\ncast.nan = {{}}\n{mistake}");
+        let error =
+            try_load(&[("world.toml", text)], &[]).err().map(|error| error.to_string()).unwrap_or_default();
+        assert!(
+            error.contains("world.toml:3")
+                && error.lines().any(|line| line.contains(why) && !line.contains(mistake)),
+            "{mistake}: {error}"
+        );
+    }
+}

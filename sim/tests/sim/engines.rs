@@ -1,0 +1,134 @@
+//! What a game engine may do to a world, and that all of it lasts.
+
+use troupe_model::render::{BridgeToRenderer as Shown, Hello};
+use troupe_model::{Addition, Change, Decree};
+use troupe_sim::Party;
+
+use crate::bodies::{Show, entity};
+use crate::harness::rebuilt;
+
+fn addition(id: &str, kind: &str, holder: Option<&str>) -> Addition {
+    Addition { id: id.into(), kind: kind.into(), holder: holder.map(Into::into), ..Addition::default() }
+}
+
+fn adding(add: impl Into<Vec<Addition>>) -> Decree {
+    Decree::Change(Change { add: add.into(), ..Change::default() })
+}
+
+fn setting(fact: &str) -> Decree {
+    Decree::Change(Change { set: vec![fact.into()], ..Change::default() })
+}
+
+fn removing(id: &str) -> Decree {
+    Decree::Change(Change { remove: vec![id.into()], ..Change::default() })
+}
+
+#[track_caller]
+fn assert_journaled(show: &Show) {
+    let json = |state| serde_json::to_string(state).unwrap();
+    assert!(json(&rebuilt(show.play.sim.journal())) == json(show.play.sim.world().state()));
+}
+
+#[test]
+fn what_an_engine_adds_can_be_played_with_and_outlives_a_restart() {
+    let mut show = Show::new();
+    let engine = show.engine();
+    let shed = Addition {
+        exits: [("out".into(), "yard".into())].into(),
+        ways_in: [("yard".into(), "in".into())].into(),
+        ..addition("shed", "place", None)
+    };
+    let bench = Addition { at: (3, 4), ..addition("bench", "spot", Some("shed")) };
+    let twin = Addition { like: Some("nan".into()), ..addition("pip", "character", Some("shed")) };
+    let (refusal, shown) =
+        show.decree(engine, adding([shed, bench, addition("rake", "thing", Some("shed")), twin]));
+    assert_eq!((refusal, entity(&shown, "bench").unwrap().at), (None, (3, 4)));
+    assert!(
+        (1..=shown.len())
+            .filter_map(|count| entity(&shown[..count], "pip"))
+            .all(|pip| &*pip.holder == "shed")
+    );
+    assert!(show.decree(engine, setting("spot(nan, bench)")).0.unwrap().contains("is not in the place"));
+    assert!(show.play.reply("go in").contains("Pip"));
+    show.play.reply("take rake");
+    let director = show.play.sim.direct("dee", "pip");
+    show.play.sim.cue(director, 100, "do count");
+    assert!(show.play.wait(6).contains("Three."));
+
+    assert_eq!(show.decree(engine, removing("pip")).0, None);
+    assert_journaled(&show);
+    show.play.sim.restart(Party::World).unwrap();
+    let (_, shown) = show.link(Hello::default());
+    assert!(entity(&shown, "shed").is_some() && entity(&shown, "rake").is_some());
+    assert_eq!(entity(&shown, "pip"), None);
+}
+
+#[test]
+fn a_change_that_cannot_be_made_says_why_and_changes_nothing() {
+    let mut show = Show::new();
+    let (engine, (watcher, _)) = (show.engine(), show.link(Hello::default()));
+    let before = show.play.sim.world().state().facts.clone();
+    let swap = Change { bodies: [("nan".into(), "blub".into())].into(), ..Change::default() };
+    for (decree, why) in [
+        (setting("open(crate)"), "toppled"),
+        (setting("toppled(crate"), "toppled(crate"),
+        (adding([addition("rake", "thing", Some("yard")), addition("hoe", "thing", Some("barn"))]), "barn"),
+        (adding([addition("crate", "thing", Some("yard"))]), "crate"),
+        (adding([addition("rake", "tool", Some("yard"))]), "tool"),
+        (setting("spot(pump, step)"), "cannot be moved"),
+        (removing("yard"), "yard"),
+        (removing("barn"), "barn"),
+        (Decree::Change(swap), "blob"),
+        (Decree::Load("nothing".into()), "nothing"),
+    ] {
+        let refusal = show.decree(engine, decree.clone()).0.unwrap_or_default();
+        assert!(refusal.contains(why), "{decree:?}: {refusal}");
+    }
+    assert!(show.decree(watcher, setting("toppled(crate)")).0.unwrap().contains("engine"));
+    assert_eq!(show.play.sim.world().state().facts, before);
+}
+
+#[test]
+fn loading_a_slot_puts_back_the_world_and_the_minds() {
+    let mut show = Show::new();
+    let engine = show.engine();
+    show.direct("do count");
+    assert_eq!(show.decree(engine, Decree::Save("early".into())).0, None);
+    show.decree(engine, setting("toppled(crate)"));
+    show.decree(engine, adding([addition("rake", "thing", Some("yard"))]));
+    assert!(show.play.wait(8).contains("The crate goes over."));
+    assert_eq!(show.said(), "One. Two. Three.");
+
+    let (refusal, shown) = show.decree(engine, Decree::Load("early".into()));
+    let snapshot: Vec<_> =
+        shown.into_iter().filter(|message| matches!(message, Shown::Snapshot { .. })).collect();
+    assert!(refusal.is_none() && entity(&snapshot, "crate").is_some() && entity(&snapshot, "rake").is_none());
+    show.play.wait(8);
+    assert_eq!(
+        (show.said().as_str(), show.play.holds("toppled(crate)")),
+        ("One. Two. Three. Two. Three.", false)
+    );
+    assert_journaled(&show);
+}
+
+#[test]
+fn a_pause_lasts_until_it_is_lifted_or_the_engine_goes() {
+    for hangs_up in [false, true] {
+        let mut show = Show::new();
+        let engine = show.engine();
+        show.direct("do count");
+        assert!(show.decree(engine, Decree::Pause(true)).1.contains(&Shown::Paused(true)));
+        let paused_at = show.play.now();
+        for _ in 0..20 {
+            show.play.sim.pass_time();
+            show.play.sim.settle();
+        }
+        assert_eq!((show.play.now(), show.said().as_str()), (paused_at, "One."));
+        match hangs_up {
+            true => show.play.sim.hang_up(engine),
+            false => drop(show.decree(engine, Decree::Pause(false))),
+        }
+        show.play.wait(8);
+        assert_eq!(show.said(), "One. Two. Three.");
+    }
+}

@@ -1,0 +1,66 @@
+"""Opens the stage in real Chromium."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pytest
+from playwright.sync_api import Browser, BrowserContext, ConsoleMessage, Page, expect, sync_playwright
+
+WAIT_MS = 30_000
+
+expect.set_options(timeout=WAIT_MS)
+
+
+@pytest.fixture(scope="session")
+def browser() -> Iterator[Browser]:
+    path = shutil.which("chromium")
+    if path is None:
+        pytest.fail("These tests need `chromium` on the path.", pytrace=False)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser: Browser) -> Iterator[Callable[..., Page]]:
+    """Opens a page as a separate visitor, as in `visit(run.web, "?direct=tory", width=360)`.
+
+    The test fails if the page logs an error or a warning from the bridge, or asks another origin for
+    anything. `before` is given the page before it loads.
+    """
+    contexts: list[BrowserContext] = []
+    faults: list[str] = []
+
+    def logged(message: ConsoleMessage) -> None:
+        # Chromium itself logs each try at a bridge that is down.
+        if message.type in ("error", "warning") and not message.text.startswith("WebSocket connection"):
+            faults.append(message.text)
+
+    def open_page(
+        address: str,
+        query: str = "",
+        width: int = 1280,
+        before: Callable[[Page], None] | None = None,
+        **options: Any,
+    ) -> Page:
+        def asked(url: str) -> None:
+            if not url.startswith((f"http://{address}/", f"ws://{address}/")):
+                faults.append(f"The page asked for {url}")
+
+        contexts.append(browser.new_context(viewport={"width": width, "height": 760}, **options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(WAIT_MS)
+        page.on("console", logged)
+        page.on("pageerror", lambda error: faults.append(str(error.stack)))
+        page.on("request", lambda request: asked(request.url))
+        page.on("websocket", lambda socket: asked(socket.url))
+        if before:
+            before(page)
+        page.goto(f"http://{address}/{query}")
+        expect(page.locator("body")).not_to_have_attribute("data-state", "connecting")
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []

@@ -1,0 +1,178 @@
+"""The stage against a scripted bridge and a clock that the test winds, for what must be exact."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pytest
+from playwright.sync_api import Page, WebSocketRoute, expect
+
+WEB = Path(__file__).parents[2] / "mind-body-bridge/web"
+
+
+def entity(id: str, kind: str, holder: str = "", **more: Any) -> dict[str, Any]:
+    blank = dict.fromkeys(("look", "spot", "icon", "colour", "picture"), "")
+    empty = {"x": 0, "y": 0, "classes": [], "facts": [], "exits": {}}
+    return {"id": id, "kind": kind, "name": id, "holder": holder, **blank, **empty, **more}
+
+
+SCENE = [
+    entity("hall", "place"),
+    entity("west", "spot", "hall"),
+    entity("east", "spot", "hall", x=40),
+    entity("ann", "character", "hall", spot="west"),
+    entity("bob", "character", "hall", spot="west"),
+    entity("loft", "place"),
+    entity("cat", "character", "loft"),
+]
+
+
+class Bridge:
+    """Keeps what the page sends. The page's time moves only in `wait`."""
+
+    def attach(self, page: Page) -> None:
+        self.page = page
+        self.heard: list[dict[str, Any]] = []
+        self.marks = 0
+        page.clock.install(time=0)
+        page.route("**/*", lambda route: route.fulfill(path=WEB / file_of(route.request.url)))
+        page.route_web_socket("**/ws", self.connect)
+
+    def connect(self, socket: WebSocketRoute) -> None:
+        self.socket = socket
+        socket.on_message(self.hear)
+
+    def hear(self, text: str | bytes) -> None:
+        self.heard.append(json.loads(text))
+        if "hello" in self.heard[-1]:
+            self.send(welcome={"moods": {"happy": -100}, "tickMs": 1000, "start": "hall"})
+            self.send(snapshot={"entities": SCENE, "first": True, "last": True, "paused": False})
+
+    def send(self, **message: Any) -> None:
+        self.socket.send(json.dumps(message))
+
+    def perform(self, id: str, who: str, name: str, target: str = "", text: str = "", **more: Any) -> None:
+        step = {"name": name, "durationMs": 1000, "target": target, "text": text, "params": {}}
+        times = {"durationMs": 1000, "elapsedMs": 0}
+        rest = {"place": "hall", "args": [], "text": "", "drive": False, "attempt": False}
+        self.send(perform={"id": id, "character": who, "instructions": [step], **times, **rest, **more})
+
+    def wait(self, ms: int) -> None:
+        # Messages arrive in order, so once this one shows, the page has had all the rest.
+        self.marks += 1
+        self.send(told={"text": f"Mark {self.marks}."})
+        expect(self.page.locator("#told")).to_contain_text(f"Mark {self.marks}.")
+        self.page.clock.run_for(ms)
+
+    def finished(self) -> list[str]:
+        self.wait(0)
+        return [message["finished"]["id"] for message in self.heard if "finished" in message]
+
+    def x_of(self, who: str) -> float:
+        return float(self.page.locator(f".person[data-id={who}]").get_attribute("data-x"))
+
+
+def file_of(url: str) -> str:
+    return url.split("?")[0].rsplit("/", 1)[1] or "index.html"
+
+
+@pytest.fixture
+def stage(visit):
+    def start(query: str = "") -> Bridge:
+        bridge = Bridge()
+        visit("stage.test", query, before=bridge.attach).clock.pause_at(3600)
+        return bridge
+
+    return start
+
+
+def test_a_driver_finishes_what_it_drives_once_and_on_time(stage):
+    bridge = stage("?drive")
+    bridge.send(novelty={"of": "a later version"})
+    bridge.perform("off screen", "cat", "text", drive=True, place="loft")
+    bridge.perform("cancelled", "ann", "wave", drive=True)
+    bridge.perform("watched", "bob", "wave")
+    bridge.wait(900)
+    assert bridge.finished() == []
+
+    bridge.send(cancel={"id": "cancelled"})
+    bridge.send(paused={"paused": True})
+    bridge.wait(1000)
+    assert bridge.finished() == []
+
+    bridge.send(paused={"paused": False})
+    bridge.wait(1500)
+    assert bridge.finished() == ["off screen"]
+    poses = [message["sense"]["poses"] for message in bridge.heard if "sense" in message]
+    assert {pose["id"] for pose in poses[-1]} == {"ann", "bob", "cat"}
+
+
+def test_a_vast_snapshot_replaces_everything(stage):
+    bridge = stage("?drive")
+    bridge.perform("forgotten", "ann", "wave", drive=True)
+    for part in range(6):
+        things = [entity(f"pebble_{part}_{i}", "thing", "hall", look="x" * 100) for i in range(200)]
+        entities = things + (SCENE[:4] if part == 5 else [])
+        bridge.send(snapshot={"entities": entities, "first": part == 0, "last": part == 5, "paused": False})
+    bridge.wait(1100)
+    assert bridge.finished() == []
+    expect(bridge.page.locator(".person")).to_have_count(1)
+
+
+def test_a_move_is_walked_and_a_cancelled_attempt_is_walked_back(stage):
+    bridge = stage()
+    bridge.send(update={"entities": [entity("ann", "character", "hall", spot="east")], "removed": []})
+    bridge.perform("1", "ann", "walk", "east")
+    bridge.perform("2", "bob", "walk", "east", attempt=True)
+    bridge.wait(500)
+    assert 10 < bridge.x_of("ann") < 30
+    bridge.wait(1200)
+    assert (bridge.x_of("ann"), bridge.x_of("bob")) == (40, 40)
+    bridge.send(cancel={"id": "2"})
+    bridge.wait(2000)
+    assert (bridge.x_of("ann"), bridge.x_of("bob")) == (40, 0)
+    assert [list(message) for message in bridge.heard] == [["hello"]]
+
+
+def test_what_cannot_be_seen_is_not_drawn(stage):
+    bridge = stage()
+    things = [
+        entity("trap", "thing", "hall", facts=["hidden"], icon="🪤"),
+        entity("chest", "thing", "hall", classes=["container", "openable"], icon="📦"),
+        entity("ring", "thing", "chest", icon="💍"),
+        entity("torch", "thing", "ann", icon="🔦"),
+    ]
+    bridge.send(update={"entities": things, "removed": []})
+    bridge.wait(50)
+    assert {icon for icon in "🪤📦💍🔦" if icon in bridge.page.locator("#stage").text_content()} == set(
+        "📦🔦"
+    )
+
+
+def test_bubbles_keep_off_each_other(stage):
+    bridge = stage()
+    for who in ("ann", "bob"):
+        bridge.perform(who, who, "speak", text="We both have a great deal to say, and all of it at once.")
+    bridge.wait(3000)
+    a, b = sorted(
+        (each.bounding_box() for each in bridge.page.locator(".bubble").all()), key=lambda r: r["y"]
+    )
+    assert a["y"] + a["height"] <= b["y"] or abs(a["x"] - b["x"]) >= a["width"]
+
+
+def test_an_offer_keeps_its_place(stage):
+    bridge = stage("?direct=ann")
+
+    def offer(*deeds: str) -> None:
+        offers = {row: [] for row in ("remarks", "destinations", "manners", "constraints", "readings")}
+        buttons = [{"direction": f"do {deed}", "label": deed, "icon": ""} for deed in deeds]
+        bridge.send(offers={"character": "ann", "offers": {**offers, "mood": {}, "deeds": buttons}})
+        bridge.wait(0)
+
+    offer("hide", "greet")
+    greet = bridge.page.get_by_role("button", name="Greet")
+    greet.focus()
+    box = greet.bounding_box()
+    offer("greet", "accept", "decline")
+    expect(greet).to_be_focused()
+    assert greet.bounding_box() == box

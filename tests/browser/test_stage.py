@@ -1,0 +1,123 @@
+"""The stage with the real services: any world, any text, a lost bridge, and `troupe conform`."""
+
+import os
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import Page, expect
+
+WORLDS = sorted(path.parent.name for path in (Path(__file__).parents[2] / "worlds").glob("*/world.toml"))
+MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
+PACK = f"""
+format = 1
+intro = "{MARKUP}"
+
+[cast.tory]
+from = "tory"
+
+[place.room]
+name = "room {MARKUP}"
+look = "{MARKUP}"
+
+[place.room.spot]
+corner = {{ at = [0, 0], name = "corner {MARKUP}", look = "{MARKUP}" }}
+
+[thing.crate]
+name = "crate {MARKUP}"
+look = "{MARKUP}"
+in = "room"
+"""
+
+
+def enter(page: Page, line: str) -> None:
+    page.get_by_label("What you do").fill(line)
+    page.keyboard.press("Enter")
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_every_place_of_a_world_is_drawn(troupe, visit, world):
+    page = visit(troupe(world, "--tick-ms=200").web, "?play=Ada")
+    expect(page.locator(".person[data-id=ada] > svg")).to_be_visible()
+    for tab in page.locator("#places button").all():
+        tab.click()
+        expect(page.locator("#stage")).to_have_attribute("data-place", tab.get_attribute("data-id"))
+        expect(page.locator(".backdrop")).to_be_visible()
+
+
+def test_the_view_follows_a_player(troupe, visit):
+    page = visit(troupe("bakery", "--tick-ms=200").web, "?play")
+    page.get_by_label("Your name").fill("Ada")
+    page.keyboard.press("Enter")
+    enter(page, "out")
+    expect(page.get_by_role("log", name="Your story")).to_contain_text("Cobbles")
+    expect(page.locator("#stage")).to_have_attribute("data-place", "lane")
+    page.keyboard.press("ArrowUp")
+    expect(page.get_by_label("What you do")).to_have_value("out")
+    page.get_by_role("button", name="Leave").click()
+    expect(page.locator(".person[data-id=ada]")).to_have_count(0)
+
+
+def test_a_swapped_body_is_drawn_in_its_new_shape(troupe, visit):
+    run = troupe("playground", "--tick-ms=200")
+    tory = visit(run.web).locator(".person[data-id=tory]")
+    expect(tory).to_have_attribute("data-shape", "blob")
+    subprocess.run([run.binary, "body", "swap", "tory", "figure", "--bridge", run.bridge], check=True)
+    expect(tory).to_have_attribute("data-shape", "figure")
+
+
+def test_markup_stays_text(troupe, visit, tmp_path):
+    pack = tmp_path / "pack"
+    pack.mkdir()
+    (pack / "world.toml").write_text(PACK)
+    run = troupe(pack, "--tick-ms=200")
+    director, player = visit(run.web, "?direct=tory"), visit(run.web, "?play=Ada")
+    enter(player, f"say {MARKUP}")
+
+    expect(director.locator(".bubble[data-id=ada]")).to_contain_text(MARKUP)
+    for part in ("#story", "#places", "#whereabouts", "#everywhere", ".prop[data-id=crate]"):
+        expect(director.locator(part)).to_contain_text(MARKUP)
+    expect(player.locator("#told")).to_contain_text(MARKUP)
+    for page in (director, player):
+        expect(page.locator("img[onerror], b:text-is('bold')")).to_have_count(0)
+
+
+def test_the_page_outlives_the_bridge(troupe, visit):
+    run = troupe("playground", "--tick-ms=200", "--set=scout.autonomy=puppet")
+    director, player = visit(run.web, "?direct=tory"), visit(run.web, "?play=Ada")
+    expect(director.locator("#controls")).to_have_attribute("data-autonomy", "puppet")
+    expect(player.get_by_label("What you do")).to_be_visible()
+    # The bridge is back so soon that polling could miss the notice.
+    for page in (director, player):
+        page.evaluate("""() => {
+            const notice = document.getElementById("notice");
+            window.notices = [];
+            const note = () => notices.push(notice.checkVisibility() && notice.textContent);
+            new MutationObserver(note).observe(notice, {childList: true});
+        }""")
+
+    os.kill(run.pids["bridge"], signal.SIGKILL)
+    for page in (director, player):
+        page.wait_for_function("() => notices.at(-1) === ''")
+        assert "Reconnecting" in page.evaluate("notices[0]")
+
+    expect(director.locator("#whereabouts")).to_contain_text("Ada is")
+    enter(player, "say I am back")
+    expect(director.locator("#story")).to_contain_text("I am back")
+    director.locator("#deeds").get_by_role("button", name="Greet", disabled=False).click()
+    expect(player.locator("#told")).to_contain_text("Tory greets")
+
+
+def test_the_stage_conforms(binary, visit):
+    command = [binary, "conform", "--listen", "127.0.0.1:0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as conform:
+        try:
+            address = re.search(r"ws://(.+)/ws", conform.stdout.readline())[1]
+            # It provokes warnings on purpose.
+            visit(address, "?drive", before=lambda page: page.add_init_script("console.warn = () => {}"))
+            report, _ = conform.communicate(timeout=180)
+        finally:
+            conform.kill()
+    assert conform.returncode == 0, report
