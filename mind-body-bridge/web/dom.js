@@ -60,6 +60,7 @@ export const icon = (emoji) => html("span", { class: "icon", "aria-hidden": "tru
 export function sync(parent, items, keyOf, build) {
   const wanted = new Map(items.map((item) => [keyOf(item), item]));
   const kept = new Map();
+  const hadFocus = parent.contains(document.activeElement);
   for (const child of [...parent.children]) {
     const key = child.getAttribute("data-key") ?? "";
     if (wanted.has(key)) kept.set(key, child);
@@ -69,6 +70,11 @@ export function sync(parent, items, keyOf, build) {
   for (const [key, item] of wanted) {
     if (kept.has(key)) next = kept.get(key).nextElementSibling;
     else parent.insertBefore(set(build(item), { "data-key": key }), next);
+  }
+  // A keyboard's place in the page would otherwise be lost with the child.
+  if (hadFocus && !parent.contains(document.activeElement)) {
+    const near = parent.querySelector("button") ?? parent.parentElement?.querySelector("summary");
+    near?.focus({ preventScroll: true });
   }
 }
 

@@ -124,3 +124,14 @@ def test_a_refusal_is_shown(troupe, visit):
     page = visit(puppets(troupe).web, "?direct=nobody")
     expect(page.locator("#note")).to_contain_text("nobody")
     expect(page.get_by_text("Pick somebody")).to_be_visible()
+
+
+def test_withdrawing_a_direction_keeps_the_keyboards_place(troupe, visit):
+    page = visit(puppets(troupe).web)
+    page.get_by_role("button", name="Direct").click()
+    page.get_by_role("button", name="Tory", exact=True).click()
+    offer(page, "Shy").click()
+    chip = page.get_by_role("button", name="Withdraw Act shy")
+    chip.press("Enter")
+    expect(chip).to_have_count(0)
+    expect(page.locator("#controls :focus")).to_have_count(1)

@@ -153,7 +153,11 @@ fn a_bad_message_gets_a_warning_or_a_close_with_a_reason() {
     engine.send(r#"{"request": {"number": 7.0, "change": {"set": ["toppled(crate)"]}}}"#);
     assert_eq!(engine.next("answer"), json!({ "number": 7, "ok": true, "refusal": "" }));
     for (message, code, why) in [
-        (r#"{"request": {"number": 7.5, "pause": {}}}"#, "malformed", "number"),
+        (
+            r#"{"request": {"number": 7.5, "pause": {}}}"#,
+            "malformed",
+            "request.number: expected a number, and a whole one",
+        ),
         (r#"{"request": {"number": 7, "pause": {}}}"#, "duplicate", "7"),
         (r#"{"finished": {"id": "9007199254740993"}}"#, "unknown", "9007199254740993"),
         (r#"{"finished": {"id": "#, "malformed", "line 1"),

@@ -144,5 +144,12 @@ pub fn from_json(text: &str) -> Result<v1::RendererToBridge, serde_json::Error> 
     }
     let mut value = serde_json::from_str(text.trim_start_matches('\u{FEFF}'))?;
     make_whole(&mut value);
-    serde_path_to_error::deserialize(value).map_err(serde::de::Error::custom)
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        // That is how pbjson says it.
+        let why = error.to_string().replace(
+            "data did not match any variant of untagged enum Content",
+            "expected a number, and a whole one except in a `sense`",
+        );
+        serde::de::Error::custom(why)
+    })
 }

@@ -12,6 +12,8 @@ pub const YARD: &str = r#"
     start = "yard"
     engine = { toppled = 1, spot = 2 }
     place.yard.spot = { step.at = [0, 0], pump.at = [8, 0] }
+    place.yard.exits.out = "lane"
+    place.lane.exits.back = "yard"
     thing.crate.in = "yard"
     stock.response.welcome.when = "false"
     action.crash = { when = "toppled(Crate)", tell = "{Crate} {go} over." }
@@ -101,7 +103,7 @@ impl Show {
     }
 }
 
-fn performs(shown: &[Shown]) -> Vec<Perform> {
+pub fn performs(shown: &[Shown]) -> Vec<Perform> {
     let each = shown.iter().filter_map(|message| match message {
         Shown::Perform(perform) => Some((**perform).clone()),
         _ => None,

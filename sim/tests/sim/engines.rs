@@ -1,11 +1,13 @@
 //! What a game engine may do to a world, and that all of it lasts.
 
+use troupe_model::protocol::BridgeToDirector;
 use troupe_model::render::{BridgeToRenderer as Shown, Hello};
-use troupe_model::{Addition, Change, Decree};
+use troupe_model::{Addition, Change, Decree, Seed};
 use troupe_sim::Party;
+use troupe_world::Input;
 
-use crate::bodies::{Show, entity};
-use crate::harness::rebuilt;
+use crate::bodies::{Show, entity, performs};
+use crate::harness::{any_party, rebuilt};
 
 fn addition(id: &str, kind: &str, holder: Option<&str>) -> Addition {
     Addition { id: id.into(), kind: kind.into(), holder: holder.map(Into::into), ..Addition::default() }
@@ -130,5 +132,67 @@ fn a_pause_lasts_until_it_is_lifted_or_the_engine_goes() {
         }
         show.play.wait(8);
         assert_eq!(show.said(), "One. Two. Three.");
+    }
+}
+
+#[test]
+fn one_engine_cannot_lift_anothers_pause() {
+    let mut show = Show::new();
+    let (first, second) = (show.engine(), show.engine());
+    show.decree(first, Decree::Pause(true));
+    for paused in [true, false, true] {
+        show.decree(second, Decree::Pause(paused));
+    }
+    show.play.sim.hang_up(second);
+    assert!(!show.shown(first).contains(&Shown::Paused(false)));
+    assert!(show.decree(first, Decree::Pause(false)).1.contains(&Shown::Paused(false)));
+}
+
+#[test]
+fn what_is_removed_is_in_nobodys_way() {
+    let mut show = Show::new();
+    let engine = show.engine();
+    show.play.reply("go out");
+    show.play.sim.send(Input::Closed(show.play.players[0].1));
+    assert_eq!(show.decree(engine, removing("lane")).0, None);
+    let shed =
+        Addition { ways_in: [("yard".into(), "out".into())].into(), ..addition("shed", "place", None) };
+    assert_eq!(show.decree(engine, adding([shed])).0, None);
+    show.play.players[0].1 = show.play.sim.join("ada");
+    show.play.sim.settle();
+    let reply = show.play.reply("go out");
+    assert!(show.play.holds("in(ada, shed)"), "{reply}");
+
+    let director = show.play.sim.direct("eve", "nan");
+    show.decree(engine, removing("nan"));
+    show.play.sim.cue(director, 1, "do count");
+    show.play.sim.settle();
+    let refusal = Some("\"nan\" has been removed from the story.".into());
+    assert_eq!(
+        show.play.sim.heard(director).pop(),
+        Some(Ok(BridgeToDirector::Answer { number: 1, refusal }))
+    );
+}
+
+#[test]
+fn after_a_load_an_attempt_still_needs_its_driver_and_nothing_undone_is_shown() {
+    for seed in 0..20 {
+        let mut show = Show::new();
+        let (engine, _) = show.link(Hello { engine: true, drives: vec!["*".into()], ..Hello::default() });
+        show.direct("go pump");
+        show.decree(engine, Decree::Save("early".into()));
+        show.play.reply("go out");
+        show.shown(engine);
+        show.play.sim.decree(engine, 100, Decree::Load("early".into()));
+        let mut dice = Seed(seed).dice("order");
+        for _ in 0..60 {
+            show.play.sim.run(any_party(&mut dice, 1));
+        }
+        let shown = show.shown(engine);
+        let acts = performs(&shown)
+            .into_iter()
+            .filter(|perform| ["move", "go"].contains(&&*perform.act) || perform.attempt);
+        assert_eq!(acts.map(|perform| perform.attempt).collect::<Vec<_>>(), [true], "seed {seed}");
+        assert!(show.play.holds("spot(nan, step)"), "seed {seed}");
     }
 }

@@ -67,6 +67,7 @@ impl Amendments {
                     && !self.removed.contains(to)
                     && let Some(from) = world.place.get_mut(from)
                 {
+                    from.exits.retain(|other, exit| other != way || !self.removed.contains(&exit.to));
                     from.exits.entry(way.clone()).or_insert(Short(ExitSpec::from_text(to.to_string())));
                 }
             }

@@ -51,7 +51,7 @@ impl Bridge {
         self.let_in();
     }
 
-    pub fn hear_decree(&mut self, link: LinkId, number: u32, decree: Decree) {
+    pub fn hear_decree(&mut self, link: LinkId, number: u32, mut decree: Decree) {
         let refusal = match self.theatre.hello(link) {
             Some(hello) if !hello.engine => {
                 "Only an engine may do that. Say `\"engine\": true` in the hello."
@@ -62,8 +62,10 @@ impl Bridge {
             }
             Some(hello) => {
                 let sender = hello.session.clone();
-                if let Decree::Pause(paused) = decree {
-                    self.pauser = paused.then_some(link);
+                if let Decree::Pause(paused) = &mut decree {
+                    self.pausers.remove(&link);
+                    self.pausers.extend(paused.then_some(link));
+                    *paused = !self.pausers.is_empty();
                 }
                 self.last_ticket += 1;
                 self.decrees.insert(self.last_ticket, (link, number));
@@ -84,8 +86,12 @@ impl Bridge {
         self.clock.set(now_ms);
         self.hosts.remove(&link);
         self.directors.lose(link);
+        let was_waiting = self.theatre.has_waiting_driver();
         self.theatre.lose(link, self.clock.story_ms());
-        if self.pauser.take_if(|pauser| *pauser == link).is_some() {
+        if was_waiting {
+            self.take_up_early();
+        }
+        if self.pausers.remove(&link) && self.pausers.is_empty() {
             self.output.to_world.push(BridgeToWorld::Decree {
                 ticket: 0,
                 sender: Id::default(),
@@ -103,7 +109,11 @@ impl Bridge {
     pub(super) fn let_in(&mut self) {
         if let Some((view, (primer, _))) = view!(self).zip(self.primed.as_ref()) {
             self.directors.welcome(view.scene, primer);
+            let was_waiting = self.theatre.has_waiting_driver();
             self.theatre.let_in(view, primer.pace, self.clock.story_ms());
+            if was_waiting {
+                self.take_up_early();
+            }
         } else if self.primed.is_some()
             && matches!(self.spectating, Spectating::Unasked)
             && !(self.directors.is_empty() && self.theatre.is_empty())

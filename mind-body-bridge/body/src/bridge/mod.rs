@@ -36,8 +36,8 @@ pub struct Bridge {
     /// The engines' requests that the world has yet to answer, by ticket.
     decrees: BTreeMap<u64, (LinkId, u32)>,
     last_ticket: u64,
-    /// The engine whose leaving ends the pause.
-    pauser: Option<LinkId>,
+    /// The story stands still while any engine wants it to.
+    pausers: BTreeSet<LinkId>,
     output: BridgeOutput,
 }
 
@@ -55,7 +55,7 @@ pub struct BridgeOutput {
 struct Host {
     key: HostKey,
     id: HostId,
-    /// Commands that came before their leases did.
+    /// Commands that came before their leases did, or before their drivers had the scene.
     early: BTreeMap<Id, Command>,
 }
 
@@ -85,7 +85,8 @@ impl Bridge {
 
     /// Those who were looking on must come again, and resend what has had no answer.
     pub fn lose_world(&mut self) {
-        (self.primed, self.turn, self.pauser, self.spectating) = (None, None, None, Spectating::Unasked);
+        (self.primed, self.turn, self.spectating) = (None, None, Spectating::Unasked);
+        self.pausers.clear();
         self.decrees.clear();
         self.pause(false);
         self.lose_bodies();

@@ -3,12 +3,12 @@
 use troupe_model::protocol::{BridgeToHost, BridgeToWorld, Dismissal, LinkId};
 use troupe_model::text::clean;
 use troupe_model::{
-    Act, Command, Ending, Epoch, Id, Lease, Outcome, Pace, Percept, Position, Receipt, Tick, Verdict,
+    Act, Command, Ending, Epoch, Id, Lease, Outcome, Pace, Percept, Position, Primer, Receipt, Tick, Verdict,
 };
 
 use super::Bridge;
-use crate::Body;
 use crate::theatre::Release;
+use crate::{Bodies, Body};
 
 /// The most commands that one host may have waiting for their leases.
 const MAX_EARLY: usize = 65_536;
@@ -154,10 +154,32 @@ impl Bridge {
         }
     }
 
+    /// Tries again every command that had to wait.
+    pub(super) fn take_up_early(&mut self) {
+        let hosts = self.hosts.iter_mut();
+        let early = hosts.flat_map(|(link, host)| {
+            std::mem::take(&mut host.early).into_values().map(|command| (*link, command))
+        });
+        for (link, command) in early.collect::<Vec<_>>() {
+            // It was within the limit when it came.
+            let _ = self.command(link, command);
+        }
+    }
+
     pub(super) fn command(&mut self, link: LinkId, command: Command) -> Result<(), Dismissal> {
         let Some(host) = self.hosts.get_mut(&link) else { return Ok(()) };
         let (character, epoch, number) = (command.pass.character.clone(), command.pass.epoch, command.number);
-        let lease = self.puppets.get_mut(&character).filter(|puppet| puppet.lease.epoch >= epoch);
+        // An attempt that went ahead without its driver would pass through walls.
+        let must_wait = |body: &Id| {
+            let attempts = |(primer, bodies): &(Primer, Bodies)| {
+                bodies.get(body).is_some_and(|body| body.attempts(&primer.lore, &command.act))
+            };
+            self.theatre.has_waiting_driver() && self.primed.as_ref().is_some_and(attempts)
+        };
+        let lease = self
+            .puppets
+            .get_mut(&character)
+            .filter(|puppet| puppet.lease.epoch >= epoch && !must_wait(&puppet.lease.body));
         let (Some(puppet), Some((primer, bodies))) = (lease, &self.primed) else {
             if host.early.len() >= MAX_EARLY {
                 return Err(Dismissal::Invalid(format!(

@@ -104,7 +104,22 @@ impl Theatre {
         current
             .filter(|(other, _)| link.is_none_or(|link| link == **other))
             .for_each(|(_, renderer)| renderer.stands = Standing::NeedsSnapshot);
-        self.entities.retain(|_, _| link.is_some());
+        if link.is_none() {
+            self.entities.clear();
+            // The story may have gone back to before them.
+            let idle = self.performances.iter().filter(|(_, performance)| !performance.holds_body);
+            idle.map(|(actor, _)| actor.clone())
+                .collect::<Vec<_>>()
+                .iter()
+                .for_each(|actor| self.abort(actor));
+        }
+    }
+
+    /// Whether a driver can be given nothing until the scene has been fetched again.
+    pub fn has_waiting_driver(&self) -> bool {
+        let mut renderers = self.renderers.values();
+        renderers
+            .any(|renderer| renderer.stands == Standing::NeedsSnapshot && !renderer.hello.drives.is_empty())
     }
 
     /// Welcomes those who are waiting, and sends the snapshots that are owed.

@@ -32,7 +32,7 @@ pub(super) struct Performance {
     ends: u64,
     driver: Option<LinkId>,
     /// Whether a body waits to be told that it has ended.
-    holds_body: bool,
+    pub holds_body: bool,
 }
 
 pub(crate) enum Release {

@@ -83,12 +83,14 @@ impl Story {
             old.entities.keys().filter(|id| !new.entities.contains_key(*id)).collect();
 
         let withdrawn: BTreeSet<&Fact> = old.facts.difference(&new.facts).collect();
+        let destroyed = |id: &Id| old.entities.contains_key(id) && facts.value("kind", id).is_none();
         let overtaken: BTreeSet<_> = withdrawn
             .iter()
             .filter(|fact| !facts.contains(fact))
+            // A way that went with its place is free for another.
+            .filter(|fact| !matches!(fact.term().parts(), ("exit" | "way", [_, _, Term::Atom(to)]) if destroyed(to)))
             .map(|fact| (fact.name(), fact.subject()))
             .collect();
-        let destroyed = |id: &Id| old.entities.contains_key(id) && facts.value("kind", id).is_none();
         let placed_in_play = |fact: &Fact| {
             fact.name() == "in"
                 && facts.with_first("in", 2, &fact.args()[0]).iter().any(|now| !withdrawn.contains(now))

@@ -43,10 +43,8 @@ impl Scene<'_> {
     fn removal(&self, id: &Id) -> Result<Changes, String> {
         self.require(id, "entity")?;
         let facts = &self.state.facts;
-        let (spots, held): (Vec<&Id>, Vec<&Id>) = facts
-            .subjects("in", id)
-            .chain(facts.subjects("away", id))
-            .partition(|inside| self.is_a(inside, "spot"));
+        let (spots, held): (Vec<&Id>, Vec<&Id>) =
+            facts.subjects("in", id).partition(|inside| self.is_a(inside, "spot"));
         match held.first() {
             _ if self.is_a(id, "player") => return Err(format!("\"{id}\" is a player, who can only leave.")),
             _ if *id == self.stage.start => return Err(format!("\"{id}\" is where players start.")),
@@ -70,7 +68,14 @@ impl Scene<'_> {
         let added = left.flat_map(|(name, value)| {
             held.iter().map(move |inside| Fact::new(name, [(*inside).into(), value.clone()]))
         });
-        Ok(Changes { added: added.collect(), removed: facts.iter().filter(mentions).cloned().collect() })
+        // A player who left from there comes back at the start.
+        let absent = facts
+            .subjects("away", id)
+            .map(|player| Fact::new("away", [player.into(), (&self.stage.start).into()]));
+        Ok(Changes {
+            added: added.chain(absent).collect(),
+            removed: facts.iter().filter(mentions).cloned().collect(),
+        })
     }
 
     /// Puts a thing or a character that has just been added where it belongs.
@@ -196,7 +201,8 @@ impl Story {
             } else if let Some(like) = new.like.as_ref().filter(|like| !pack.characters.contains_key(*like)) {
                 return Err(unknown("character of the pack's", like, pack.characters.keys()));
             } else if let Some((from, way)) = new.ways_in.iter().find(|(from, way)| {
-                self.edition.world.place.get(*from).is_some_and(|place| place.exits.contains_key(*way))
+                let exit = self.edition.world.place.get(*from).and_then(|place| place.exits.get(*way));
+                exit.is_some_and(|exit| self.scene().exists(&exit.to))
             }) {
                 return Err(format!("\"{from}\" already has the exit \"{way}\"."));
             }

@@ -59,7 +59,11 @@ impl World {
         else {
             return None;
         };
-        self.engines.paused_by.and(self.admits(&act.command.pass)).map(|_| act.command.pass.character.clone())
+        self.engines
+            .paused_by
+            .first()
+            .and(self.admits(&act.command.pass))
+            .map(|_| act.command.pass.character.clone())
     }
 
     pub(super) fn act(&mut self, bridge: LinkId, act: &Act, part: Part<'_>) {

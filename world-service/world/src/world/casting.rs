@@ -169,7 +169,7 @@ impl World {
         let characters: Vec<Id> = hosts.flat_map(|host| host.holds.clone()).collect();
         self.cast.bridges.insert(link, name);
         self.deliver(link, Delivery::Bridge(WorldToBridge::Primer(self.primer())));
-        if self.engines.paused_by.is_some() {
+        if self.engines.is_paused() {
             self.deliver(link, Delivery::Bridge(WorldToBridge::Paused(true)));
         }
         characters.iter().for_each(|character| self.send_lease(character));

@@ -44,6 +44,8 @@ impl World {
         let direction = self.story.stage.direction(&cue.text, Giver::Director)?;
         if let Some(earlier) = self.story.state.repeated(&cue.director, cue.number) {
             return earlier;
+        } else if self.story.state.amendments.removed.contains(&character) {
+            return Err(format!("\"{character}\" has been removed from the story."));
         }
         let whence = Whence {
             words: format!("the director {}", clean(&cue.director)),

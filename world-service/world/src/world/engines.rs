@@ -33,13 +33,20 @@ pub(super) struct Request {
 /// None of this is stored. A pause ends with its link, and so with the world's process.
 #[derive(Default)]
 pub(super) struct Engines {
-    pub paused_by: Option<LinkId>,
+    /// The bridges that want the story to stand still.
+    pub paused_by: BTreeSet<LinkId>,
     /// The act that each character has handed in during the pause.
     pub held: BTreeMap<Id, (LinkId, BridgeToWorld)>,
     saving: Option<Saving>,
     waiting: VecDeque<Request>,
     /// How many `Gathered` each character still owes to saves that were given up.
     stale: BTreeMap<Id, usize>,
+}
+
+impl Engines {
+    pub fn is_paused(&self) -> bool {
+        !self.paused_by.is_empty()
+    }
 }
 
 struct Saving {
@@ -72,7 +79,7 @@ impl World {
                     Err("An engine cannot change a lockstep run.".into())
                 }
                 (Decree::Pause(is_paused), _) => {
-                    self.pause(is_paused.then_some(request.bridge));
+                    self.pause(request.bridge, *is_paused);
                     Ok(())
                 }
                 (_, Some(earlier)) => earlier.map(drop),
@@ -98,13 +105,16 @@ impl World {
         );
     }
 
-    pub(super) fn pause(&mut self, by: Option<LinkId>) {
-        if std::mem::replace(&mut self.engines.paused_by, by).is_some() == by.is_some() {
+    pub(super) fn pause(&mut self, bridge: LinkId, wanted: bool) {
+        let was_paused = self.engines.is_paused();
+        self.engines.paused_by.remove(&bridge);
+        self.engines.paused_by.extend(wanted.then_some(bridge));
+        if self.engines.is_paused() == was_paused {
             return;
         }
-        self.story.record(Record::Decree { decree: Decree::Pause(by.is_some()), numbered: None });
+        self.story.record(Record::Decree { decree: Decree::Pause(!was_paused), numbered: None });
         for bridge in self.cast.bridge_links() {
-            self.deliver(bridge, Delivery::Bridge(WorldToBridge::Paused(by.is_some())));
+            self.deliver(bridge, Delivery::Bridge(WorldToBridge::Paused(!was_paused)));
         }
         for (bridge, message) in std::mem::take(&mut self.engines.held).into_values() {
             // It was in turn when it came.

@@ -140,7 +140,7 @@ impl World {
         let Pace::RealTime { tick_ms } = self.options.pace else { return self.step() };
         self.wait_for_minds(tick_ms);
         self.take_decrees();
-        if self.engines.paused_by.is_some() {
+        if self.engines.is_paused() {
             return;
         }
         self.story.now = self.story.now + 1;
@@ -221,9 +221,7 @@ impl World {
         self.unseat(link);
         self.unlink(link);
         self.engines.held.retain(|_, (bridge, _)| *bridge != link);
-        if self.engines.paused_by == Some(link) {
-            self.pause(None);
-        }
+        self.pause(link, false);
     }
 
     /// Passes new events on. Every other message goes through [`Self::deliver`], which calls this

@@ -181,7 +181,7 @@ impl World {
             Err(format!("That line is too long. The limit is {MAX_LINE_BYTES} bytes."))
         } else if text.is_empty() || (1..=old.last_number).contains(&line.number) {
             Ok(Vec::new())
-        } else if self.engines.paused_by.is_some() {
+        } else if self.engines.is_paused() {
             Err("The story is paused.".into())
         } else {
             Parser::parse(self.story.scene(), player, &mut conversation, &text)
