@@ -76,8 +76,7 @@ impl BridgeService {
         let (renderers, world) = (Semaphore::new(MAX_RENDERERS).into(), config.world.as_str().into());
         let door = Door { inbox: inbox.clone(), last_link: Default::default(), renderers, world };
         let uplink = Uplink { world: config.world, hello: bridge.hello(), inbox };
-        let origins =
-            web::Origins { allowed: config.origins.into(), is_loopback: web_address.ip().is_loopback() };
+        let origins = web::Origins::new(config.origins, web_address);
         let web = axum::serve(
             web.tap_io(|stream| drop(stream.set_nodelay(true))),
             web::router(door.clone(), origins),

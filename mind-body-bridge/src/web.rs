@@ -1,6 +1,6 @@
 //! The bridge's web address: the stage, its socket, and the pack's pictures.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use axum::Router;
@@ -27,11 +27,15 @@ const PICTURE_POLICY: &str = "sandbox; default-src 'none'; style-src 'unsafe-inl
 /// Which pages may open the socket. A program that is not a browser sends no origin, and always may.
 #[derive(Clone)]
 pub(crate) struct Origins {
-    pub allowed: Arc<[String]>,
-    pub is_loopback: bool,
+    allowed: Arc<[String]>,
+    is_loopback: bool,
 }
 
 impl Origins {
+    pub fn new(allowed: Vec<String>, served_at: SocketAddr) -> Self {
+        Self { allowed: allowed.into(), is_loopback: served_at.ip().is_loopback() }
+    }
+
     pub fn check(&self, headers: &HeaderMap) -> Result<(), (StatusCode, &'static str)> {
         let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default().to_lowercase());
         let (Some(origin), host) = (text(header::ORIGIN), text(header::HOST).unwrap_or_default()) else {

@@ -37,7 +37,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         ("--name", "bridge.name", &args.name),
     ])?;
     let (world, bridge) = (settings.bridge_world(), settings.bridge);
-    let origins = bridge.origins.split_whitespace().map(String::from).collect();
+    let origins = bridge.origins();
     let config = Config {
         world,
         name: bridge.name,

@@ -38,8 +38,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let bridge = args.settings.load(&[("--listen", "bridge.web", &args.listen)])?.bridge;
     let is_ours = args.listen.is_none() && !args.command.is_empty();
     let address = if is_ours { SocketAddr::from(([127, 0, 0, 1], 0)) } else { bridge.web };
-    let examiner =
-        Examiner::open(address, bridge.origins.split_whitespace().map(String::from).collect()).await?;
+    let examiner = Examiner::open(address, bridge.origins()).await?;
     let url = format!("ws://{}/ws", examiner.address);
 
     let start = |(program, rest): (&OsString, &[OsString])| {

@@ -18,7 +18,7 @@ fn two_directors_take_two_puppets_through_an_invitation() {
     let troupe = playground(&folder);
     let [mut tory, mut scout] = ["tory", "Scout"].map(|name| chair(&folder, &troupe, name));
     scout.expect("Mood: friendly 30, happy 30, peppy 40");
-    tory.type_line("mood happy -40\ndo invite");
+    tory.type_line("# A comment is no refusal.\nmood happy -40\ndo invite");
     tory.expect("happy -40");
     scout.expect("[2] do accept");
     scout.type_line("2");

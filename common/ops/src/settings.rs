@@ -76,7 +76,13 @@ pub struct BridgeSettings {
     pub world: Option<String>,
     pub name: Option<String>,
     /// The origins of other pages that may open the socket, with a space between each.
-    pub origins: String,
+    origins: String,
+}
+
+impl BridgeSettings {
+    pub fn origins(&self) -> Vec<String> {
+        self.origins.split_whitespace().map(String::from).collect()
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]

@@ -40,7 +40,7 @@ impl Examiner {
         self,
         gone: impl Future<Output = ()>,
     ) -> Result<Option<[Verdict; 13]>, ServiceError> {
-        let origins = Origins { allowed: self.origins.into(), is_loopback: self.address.ip().is_loopback() };
+        let origins = Origins::new(self.origins, self.address);
         let (arrivals, sockets) = mpsc::channel(1);
         let socket = async move |headers: HeaderMap, upgrade: WebSocketUpgrade| {
             let arrive = async move |socket| drop(arrivals.send(Web::new(socket)).await);

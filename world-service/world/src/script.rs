@@ -9,7 +9,7 @@ use troupe_schema::{Code, KeyPath, Mistake};
 use crate::Stage;
 use crate::story::player_id;
 
-const FORM: &str = "a line is TICK WHO COMMAND, such as `3 ada look` or `5 director tory act curious`";
+const FORM: &str = "a line is TICK WHO COMMAND, such as `3 ada look` or `5 director NAME mood happy 80`";
 
 /// Lines in order of tick, and within a tick as written.
 #[derive(Debug, Clone, Default)]

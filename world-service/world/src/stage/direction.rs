@@ -26,7 +26,7 @@ fn verbs() -> impl Iterator<Item = &'static str> {
     FORMS.iter().filter_map(|form| form.split(' ').next())
 }
 
-/// "far hill" for `far_hill`. A name is kept short, since it is stored and shown again.
+/// "back door" for `back_door`. A name is kept short, since it is stored and shown again.
 fn joined(words: &[&str]) -> Name {
     let name = words.join("_").replace('-', "_");
     name[..name.floor_char_boundary(100)].into()
