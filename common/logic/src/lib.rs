@@ -5,6 +5,7 @@
 //! `docs/rules.md` describes the language.
 
 mod arithmetic;
+mod explain;
 mod facts;
 mod lexer;
 mod name;
@@ -17,6 +18,7 @@ mod term;
 mod theory;
 
 pub use arithmetic::{Gauges, evaluate, is_operation};
+pub use explain::{Explanation, Operational, Proof, ProofStep, Unexplained};
 pub use facts::{Fact, Facts};
 pub use name::Name;
 pub use ontology::Ontology;

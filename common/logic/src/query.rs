@@ -95,6 +95,21 @@ impl Pattern {
             _ => Pattern::Constant(term.clone()),
         }
     }
+
+    /// The name and arguments together, for matching. Numbers, text and variables have no name.
+    pub fn parts(&self) -> (&str, &[Pattern]) {
+        match self {
+            Pattern::Compound(name, args) => (name, args),
+            Pattern::Constant(term) => (term.parts().0, &[]),
+            Pattern::Slot(_) => ("", &[]),
+        }
+    }
+
+    /// Visits this pattern and every pattern within it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Pattern)) {
+        visit(self);
+        self.parts().1.iter().for_each(|arg| arg.walk(visit));
+    }
 }
 
 /// Ground values for variables.

@@ -9,6 +9,8 @@ use crate::{Name, Ontology, Predicate, Term, Use, uses};
 pub struct Theory {
     pub ontology: Ontology,
     rules: BTreeMap<Name, Vec<Clause>>,
+    /// Whether `type/2` is answered by clauses, as in plain Prolog, and not by the ontology.
+    pub(crate) defines_type: bool,
 }
 
 /// `head :- body`.
@@ -18,7 +20,8 @@ pub struct Clause {
     body: Term,
     pub(crate) params: Box<[Pattern]>,
     pub(crate) goal: Pattern,
-    pub(crate) slots: usize,
+    /// The name of each slot.
+    pub(crate) variables: Box<[Name]>,
 }
 
 impl Clause {
@@ -36,7 +39,7 @@ impl Clause {
         let mut variables = Vec::new();
         let params = head.args().iter().map(|arg| Pattern::new(arg, &mut variables)).collect();
         let goal = Pattern::new(&body, &mut variables);
-        Ok(Self { head, body, params, goal, slots: variables.len() })
+        Ok(Self { head, body, params, goal, variables: variables.into() })
     }
 
     pub fn head(&self) -> &Term {
@@ -57,7 +60,7 @@ impl Clause {
 
 impl Theory {
     pub fn new(ontology: Ontology) -> Self {
-        Self { ontology, rules: BTreeMap::new() }
+        Self { ontology, ..Self::default() }
     }
 
     /// Rules for one predicate are tried in the order in which they were added.

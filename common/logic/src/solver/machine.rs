@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 
 use super::MAX_CALLS;
 use super::store::{Mark, Store, Value};
+use super::watcher::{Call, Watcher, Way};
 use crate::query::Pattern;
 use crate::{Bindings, Clause, Fact, Knowledge, MAX_DEPTH, ProofError, Query, STEP_BUDGET, Term, evaluate};
 
-pub(super) struct Machine<'a> {
+pub(crate) struct Machine<'a, W = ()> {
     knowledge: Knowledge<'a>,
-    store: Store<'a>,
+    pub watcher: W,
+    pub store: Store<'a>,
     /// Linked lists of goals still to prove. Choices share their tails.
     goals: Vec<Goal<'a>>,
     choices: Vec<Choice<'a>>,
@@ -58,6 +60,12 @@ enum Step {
 
 impl<'a> Machine<'a> {
     pub fn new(knowledge: Knowledge<'a>, query: &'a Query, given: &Bindings) -> Self {
+        Self::watched(knowledge, query, given, ())
+    }
+}
+
+impl<'a, W: Watcher<'a>> Machine<'a, W> {
+    pub fn watched(knowledge: Knowledge<'a>, query: &'a Query, given: &Bindings, watcher: W) -> Self {
         let mut store = Store::default();
         store.open(query.0.variables.len());
         for (slot, variable) in query.0.variables.iter().enumerate() {
@@ -67,6 +75,7 @@ impl<'a> Machine<'a> {
         }
         let mut machine = Self {
             knowledge,
+            watcher,
             store,
             goals: Vec::new(),
             choices: Vec::new(),
@@ -119,6 +128,8 @@ impl<'a> Machine<'a> {
 
     fn call(&mut self, Goal { pattern, base, calls, rest }: Goal<'a>) -> Result<Step, ProofError> {
         self.calls = calls;
+        let call = Call { pattern, base, calls, choices: self.choices.len(), negated: self.nesting > 0 };
+        self.watcher.called(call, &self.store);
         let (name, args): (&'a str, &'a [Pattern]) = match pattern {
             Pattern::Compound(name, args) => (name, args),
             Pattern::Constant(Term::Atom(name)) => (name, &[]),
@@ -131,7 +142,9 @@ impl<'a> Machine<'a> {
                 ));
             }
             (";", [_, ..]) => Ways::Branches(args),
-            ("type", [thing, class]) => self.types(thing, class, base)?,
+            ("type", [thing, class]) if !self.knowledge.theory.defines_type => {
+                self.types(thing, class, base)?
+            }
             ("member", [_, list]) => self.members(list, base)?,
             _ => match self.test(name, args, base)? {
                 Some(true) => return Ok(Step::Prove(rest)),
@@ -194,6 +207,7 @@ impl<'a> Machine<'a> {
             proofs += 1;
         }
         self.choices.truncate(floor);
+        self.watcher.returned_to(floor);
         self.goals.truncate(goals);
         self.store.undo(mark);
         self.nesting -= 1;
@@ -281,6 +295,7 @@ impl<'a> Machine<'a> {
 
     /// Tries the next way of the latest choice.
     fn retry(&mut self) -> Result<Step, ProofError> {
+        self.watcher.returned_to(self.choices.len().saturating_sub(1));
         let Some(choice) = self.choices.last_mut() else { return Ok(Step::Backtrack) };
         self.store.undo(choice.mark);
         self.goals.truncate(choice.goals);
@@ -290,6 +305,7 @@ impl<'a> Machine<'a> {
         match &mut choice.ways {
             &mut Ways::Known([fact, facts @ ..], rules) => {
                 choice.ways = Ways::Known(facts, rules);
+                self.watcher.tried(Way::Fact(fact));
                 for (arg, value) in args.iter().zip(fact.args()) {
                     fits = fits && self.store.fit(arg, base, value)?;
                 }
@@ -300,7 +316,8 @@ impl<'a> Machine<'a> {
                 if self.calls > MAX_CALLS {
                     return Err(ProofError::Endless(rule.head().parts().0.into()));
                 }
-                let inner = self.store.open(rule.slots);
+                let inner = self.store.open(rule.variables.len());
+                self.watcher.tried(Way::Rule(rule, inner));
                 fits = rule.params.len() == args.len();
                 for (arg, param) in args.iter().zip(&rule.params) {
                     fits = fits

@@ -2,10 +2,13 @@
 
 mod machine;
 mod store;
+mod watcher;
 
 use std::ops::ControlFlow;
 
-use machine::Machine;
+pub(crate) use machine::Machine;
+pub(crate) use store::{Store, Value, variable};
+pub(crate) use watcher::{Call, Watcher, Way};
 
 use crate::{Bindings, Facts, Gauges, MAX_DEPTH, Name, Query, Theory};
 

@@ -8,7 +8,7 @@ use crate::{MAX_DEPTH, Name, ProofError, Term};
 const MAX_PARTS: usize = 10_000;
 
 #[derive(Clone)]
-pub(super) enum Value<'a> {
+pub(crate) enum Value<'a> {
     Free(usize),
     Ground(Term),
     /// A compound from a rule, with the first slot of that use of the rule.
@@ -16,14 +16,14 @@ pub(super) enum Value<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Store<'a> {
+pub(crate) struct Store<'a> {
     slots: Vec<Option<Value<'a>>>,
     /// The slots bound so far, so that backtracking can free them.
     trail: Vec<usize>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Mark {
+pub(crate) struct Mark {
     slots: usize,
     trail: usize,
 }
@@ -34,6 +34,10 @@ impl<'a> Store<'a> {
         let base = self.slots.len();
         self.slots.resize(base + count, None);
         base
+    }
+
+    pub fn size(&self) -> usize {
+        self.slots.len()
     }
 
     pub fn mark(&self) -> Mark {
@@ -132,7 +136,7 @@ impl<'a> Store<'a> {
     fn term_within(&self, value: Value<'a>, depth: usize, parts: &mut usize) -> Result<Term, ProofError> {
         visit(depth, parts)?;
         match value {
-            Value::Free(slot) => Ok(Term::var(format!("_{slot}"))),
+            Value::Free(slot) => Ok(Term::Var(variable(slot))),
             Value::Ground(term) => {
                 term.walk(&mut |_| *parts += 1);
                 visit(depth + term.depth(), parts).map(|()| term)
@@ -143,6 +147,11 @@ impl<'a> Store<'a> {
             }
         }
     }
+}
+
+/// What a free slot is called in a term.
+pub(crate) fn variable(slot: usize) -> Name {
+    format!("_{slot}").into()
 }
 
 /// There is no occurs check, so these bounds are also what stop a walk round `X = f(X)`.
