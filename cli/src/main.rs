@@ -32,6 +32,9 @@ enum Command {
     /// Change a character's body in a running world
     #[command(subcommand)]
     Body(command::body::Args),
+    /// List, delete or export what a character has learned
+    #[command(subcommand)]
+    Character(command::character::Args),
     /// Put a renderer through the protocol, and say which rule it broke
     Conform(command::conform::Args),
     /// Run a world in lockstep as fast as possible, and print its story
@@ -65,6 +68,7 @@ fn main() -> ExitCode {
         Command::Conform(args) => command::in_runtime(command::conform::run(args)),
         Command::Lines(args) => command::lines::run(args),
         Command::Sim(args) => command::sim::run(args),
+        Command::Character(args) => command::character::run(args),
         Command::Check(args) => command::check::run(args),
         Command::New(args) => command::new::run(args),
         Command::Test(args) => command::test::run(args),

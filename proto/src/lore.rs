@@ -143,6 +143,8 @@ impl Wire for Param {
             Slot::Number => param(v1::Slot::Number),
             Slot::Choice(words) => v1::Param { choices: words.to_proto(), ..param(v1::Slot::Choice) },
             Slot::Any => param(v1::Slot::Any),
+            Slot::Word => param(v1::Slot::Word),
+            Slot::Payload => param(v1::Slot::Payload),
         }
     }
 
@@ -155,6 +157,8 @@ impl Wire for Param {
             Ok(v1::Slot::Number) => Slot::Number,
             Ok(v1::Slot::Choice) => Slot::Choice(field("choices", param.choices)?),
             Ok(v1::Slot::Any) => Slot::Any,
+            Ok(v1::Slot::Word) => Slot::Word,
+            Ok(v1::Slot::Payload) => Slot::Payload,
             Ok(v1::Slot::Unspecified) => return Err(WireError::missing("slot")),
             Err(_) => return Err(WireError::new(format!("{} is not a slot", param.slot)).within("slot")),
         };

@@ -3,6 +3,7 @@
 //! [`load`] reads and checks a pack for all three. [`Sim`] drives the same protocol as the
 //! services do, so a lockstep story is the same here as on many hosts.
 
+pub mod character;
 mod load;
 pub mod schema;
 mod sim;

@@ -1,7 +1,6 @@
 //! The two forms in which a story is printed.
 
 use serde::Serialize;
-use troupe_logic::Term;
 use troupe_model::{Event, Mood};
 
 #[derive(Serialize)]
@@ -24,18 +23,13 @@ struct Line<'a> {
 
 /// One line of JSON. It leaves out positions and traces, which depend on placement.
 pub fn jsonl(event: &Event) -> String {
-    let ids = event.args.iter().filter_map(|arg| match arg {
-        Term::Text(_) => None,
-        Term::Atom(id) => Some(id.to_string()),
-        other => Some(other.to_string()),
-    });
     let line = Line {
         seq: event.seq,
         tick: event.tick.0,
         place: &event.place,
         actor: event.actor.as_deref(),
         act: &event.act,
-        args: ids.collect(),
+        args: event.ids(),
         text: &event.text,
         source: &event.source,
         words: event.words().map(|words| words.as_str()),

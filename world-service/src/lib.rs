@@ -13,4 +13,4 @@ mod telnet;
 mod watch;
 
 pub use service::{Config, Editor, ServiceError, WorldService};
-pub use store::{Reader, StoreError};
+pub use store::{Reader, StoreError, amend};

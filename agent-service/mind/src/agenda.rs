@@ -119,6 +119,8 @@ pub struct Agenda<'a> {
     pub(crate) wake: Tick,
     /// Those that faculties are waiting on.
     pub(crate) questions: Vec<Question>,
+    /// The faculty that has the character's whole attention, and why.
+    pub(crate) preoccupied: Option<(Name, &'static str)>,
     drives: &'a Drives,
     runs: &'a [Run],
     now: Tick,
@@ -141,6 +143,7 @@ impl<'a> Agenda<'a> {
             faculty: Name::default(),
             candidates: Vec::new(),
             questions: Vec::new(),
+            preoccupied: None,
             wake: now + LONGEST_SLEEP,
             drives,
             runs,
@@ -252,6 +255,16 @@ impl<'a> Agenda<'a> {
     /// Whether `behaviour` has begun and not ended.
     pub fn is_running(&self, behaviour: &Name) -> bool {
         self.runs.iter().any(|run| run.behaviour == *behaviour)
+    }
+
+    /// Whether a behaviour of the faculty that is proposing, with such a mark, has begun and not ended.
+    pub fn has_begun(&self, is_such: impl Fn(&Term) -> bool) -> bool {
+        self.runs.iter().any(|run| run.faculty == self.faculty && is_such(&run.mark))
+    }
+
+    /// Rules out whatever other faculties would do unprompted.
+    pub fn preoccupy(&mut self, why: &'static str) {
+        self.preoccupied.get_or_insert((self.faculty.clone(), why));
     }
 
     /// Asks to think again by `tick`, for something that will then be worth proposing.

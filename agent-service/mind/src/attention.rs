@@ -137,8 +137,7 @@ impl Stimulus {
 
 /// What a player says to a room gets one answer, not a chorus. A greeting is for everybody.
 fn wants_one_answer(event: &Event) -> bool {
-    let is = |class: &str| event.classes.iter().any(|own| own == class);
-    event.source == Event::PLAYER && (is("speech") || is("plea")) && !is("greeting")
+    event.source == Event::PLAYER && (event.is("speech") || event.is("plea")) && !event.is("greeting")
 }
 
 /// Whom a player's speech is for when it does not say: whoever it names, or the only one there.

@@ -50,6 +50,13 @@ impl Beliefs {
         }
     }
 
+    /// Nobody's word counts against what it can see.
+    pub fn hear(&mut self, fact: Fact) {
+        if fact.subject().is_none_or(|id| !self.in_view.contains(id)) {
+            self.facts.insert(fact);
+        }
+    }
+
     pub fn suppose(&mut self, supposed: Vec<Fact>) {
         if supposed != self.supposed {
             self.supposed.iter().for_each(|fact| _ = self.facts.remove(fact));
@@ -91,10 +98,14 @@ impl Beliefs {
         }
     }
 
-    /// The outermost thing that holds `id`.
-    pub fn place_of<'a>(&'a self, id: &'a Id) -> Option<&'a Id> {
+    /// What holds `id`, what holds that, and so on outward.
+    pub fn holders<'a>(&'a self, id: &'a Id) -> impl Iterator<Item = &'a Id> {
         // Beliefs of different ages can make a ring, so the walk is bounded.
-        std::iter::successors(Some(id), |id| self.facts.value("in", id)?.as_atom()).take(64).skip(1).last()
+        std::iter::successors(Some(id), |id| self.facts.value("in", id)?.as_atom()).take(64).skip(1)
+    }
+
+    pub fn place_of<'a>(&'a self, id: &'a Id) -> Option<&'a Id> {
+        self.holders(id).last()
     }
 
     /// What to call `id` in speech.

@@ -28,6 +28,16 @@ pub struct Choice {
     pub bindings: Bindings,
 }
 
+impl Choice {
+    /// Steps that a faculty has put together itself.
+    pub fn of(id: impl Into<Name>, steps: Vec<Step>, bindings: Bindings) -> Self {
+        Self {
+            behaviour: Arc::new(Behaviour { id: id.into(), steps, binding: 80, ..Behaviour::default() }),
+            bindings,
+        }
+    }
+}
+
 impl Context<'_> {
     /// How far the present mood is from a behaviour's typical one, from 0 to 100, on the
     /// dimension where they differ most.

@@ -3,11 +3,12 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use troupe_logic::{Bindings, Facts, Gauges, Knowledge, Name, Query};
+use troupe_logic::{Bindings, Facts, Gauges, Knowledge, Name, ProofError, Query};
 use troupe_model::{Annotation, Behaviour, Dice, Id, Lore, Mood, Tick};
 
 use crate::beliefs::Beliefs;
 use crate::constraints::Constraints;
+use crate::duty::Ledger;
 use crate::enquiries::Enquiries;
 use crate::history::History;
 use crate::{Persona, Stimulus};
@@ -29,6 +30,7 @@ pub struct Context<'a> {
     pub(crate) history: &'a History,
     pub(crate) constraints: &'a Constraints,
     pub(crate) enquiries: &'a Enquiries,
+    pub(crate) ledger: &'a Ledger,
     /// Where this mind starts among a step's wordings.
     pub(crate) quirk: u32,
     pub(crate) failure: &'a Cell<Option<String>>,
@@ -60,8 +62,15 @@ impl<'a> Context<'a> {
 
     /// A condition that cannot be evaluated within its budget counts as false, and is reported.
     pub fn prove(&self, query: &Query, given: &Bindings) -> Option<Bindings> {
-        let proof =
-            Knowledge { theory: &self.lore.theory, facts: self.facts(), gauges: self }.first(query, given);
+        let knowledge = Knowledge { theory: &self.lore.theory, facts: self.facts(), gauges: self };
+        self.reported(query, knowledge.first(query, given))
+    }
+
+    pub(crate) fn reported(
+        &self,
+        query: &Query,
+        proof: Result<Option<Bindings>, ProofError>,
+    ) -> Option<Bindings> {
         proof.unwrap_or_else(|error| {
             self.failure
                 .set(Some(format!("in a mind, the condition `{query}` counts as false, because {error}")));

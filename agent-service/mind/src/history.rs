@@ -6,23 +6,37 @@ use serde::{Deserialize, Serialize};
 use troupe_logic::Name;
 use troupe_model::Tick;
 
-/// Past this many, the behaviour done longest ago is forgotten.
+/// Past this many, the one done longest ago is forgotten.
 const MAX_REMEMBERED: usize = 512;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct History(BTreeMap<Name, (Tick, u32)>);
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct History<Key: Ord = Name>(BTreeMap<Key, (Tick, u32)>);
 
-impl History {
-    pub fn last(&self, behaviour: &Name) -> Option<Tick> {
-        self.0.get(behaviour).map(|(last, _)| *last)
+impl<Key: Ord> Default for History<Key> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<Key: Ord + Clone> History<Key> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
-    pub fn times(&self, behaviour: &Name) -> u32 {
-        self.0.get(behaviour).map_or(0, |(_, times)| *times)
+    pub fn clear(&mut self, key: &Key) {
+        self.0.remove(key);
     }
 
-    pub fn record(&mut self, behaviour: &Name, now: Tick) {
-        self.0.insert(behaviour.clone(), (now, self.times(behaviour).wrapping_add(1)));
+    pub fn last(&self, key: &Key) -> Option<Tick> {
+        self.0.get(key).map(|(last, _)| *last)
+    }
+
+    pub fn times(&self, key: &Key) -> u32 {
+        self.0.get(key).map_or(0, |(_, times)| *times)
+    }
+
+    pub fn record(&mut self, key: &Key, now: Tick) {
+        self.0.insert(key.clone(), (now, self.times(key).wrapping_add(1)));
         if self.0.len() > MAX_REMEMBERED
             && let Some((oldest, _)) = self.0.iter().min_by_key(|(_, (last, _))| *last)
         {

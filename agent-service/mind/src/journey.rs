@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use troupe_logic::{Fact, Name, Term};
+use troupe_logic::{Fact, Name, Query, Term};
 use troupe_model::{Dice, Id, Percept};
 
 use crate::Context;
@@ -95,22 +95,32 @@ impl<'a> Context<'a> {
         Some(there) == self.beliefs.place_of(self.me) || self.way_to(there).is_some()
     }
 
-    /// The first exit on the shortest way that it knows.
-    fn way_to(&self, there: &Id) -> Option<&'a Name> {
-        let here = self.beliefs.place_of(self.me)?;
-        let exits = |place: &Id| self.facts().with_first("exit", 3, &place.into()).iter().map(Fact::args);
-        let (mut first_ways, mut places, mut next) = (BTreeMap::<&Id, &Name>::new(), vec![here], 0);
+    /// The exits on the shortest way that it knows, the last first.
+    pub(crate) fn route(&self, there: &Id) -> Vec<&'a Fact> {
+        let Some(here) = self.beliefs.place_of(self.me) else { return Vec::new() };
+        let (mut came_by, mut places, mut next) = (BTreeMap::<&Id, &Fact>::new(), vec![here], 0);
         while let Some(place) = places.get(next).copied() {
             next += 1;
-            for exit in exits(place) {
-                let [_, Term::Atom(way), Term::Atom(to)] = exit else { continue };
-                if to != here && !first_ways.contains_key(to) {
-                    first_ways.insert(to, first_ways.get(place).copied().unwrap_or(way));
+            for exit in self.facts().with_first("exit", 3, &place.into()) {
+                let [_, Term::Atom(_), Term::Atom(to)] = exit.args() else { continue };
+                if to != here && !came_by.contains_key(to) {
+                    came_by.insert(to, exit);
                     places.push(to);
                 }
             }
         }
-        first_ways.get(there).copied()
+        std::iter::successors(came_by.get(there), |exit| came_by.get(exit.subject()?)).copied().collect()
+    }
+
+    fn way_to(&self, there: &Id) -> Option<&'a Name> {
+        self.route(there).last()?.args()[1].as_atom()
+    }
+
+    /// The first exit toward `id`, if that is elsewhere and the exit can be taken.
+    pub(crate) fn open_way_to(&self, id: &Id) -> Option<&'a Name> {
+        let exit = *self.route(self.beliefs.place_of(id).unwrap_or(id)).last()?;
+        self.prove(&Query::new(Term::new("way", exit.args().iter().cloned())), &self.bindings())?;
+        exit.args()[1].as_atom()
     }
 
     /// Every leg brings it nearer, and the first is always taken, so asking again and again gets it there.

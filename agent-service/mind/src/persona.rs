@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use troupe_logic::{Name, Query, Term};
+use troupe_logic::{Name, Operational, Predicate, Query, Term};
 use troupe_model::{Autonomy, Behaviour, Lore, Mood, Sheet, Step};
-use troupe_schema::{Code, KeyPath, Mistakes};
+use troupe_schema::{Code, KeyPath, Mistake, Mistakes};
 use troupe_vocabulary::{BehaviourSpec, Compiler, Reader};
 
 use crate::Repertoire;
+use crate::duty::{self, Duty};
 use crate::repertoire::About;
 use crate::spec::{MannerSpec, MindSpec, ReadingSpec, Style};
 use crate::wording::mentioned;
@@ -28,6 +29,11 @@ pub struct Persona {
     pub(crate) manners: IndexMap<Name, Arc<MannerSpec>>,
     pub(crate) readings: IndexMap<Name, Arc<Reading>>,
     pub(crate) reads_affordances: bool,
+    pub(crate) values: IndexMap<Name, i32>,
+    pub(crate) operational: Operational,
+    pub(crate) duties: Vec<Arc<Duty>>,
+    /// What does not fit this world in the duties that it learned in another.
+    pub doubts: Vec<Mistake>,
 }
 
 /// A rule for making sense of what somebody else does.
@@ -67,8 +73,17 @@ impl Persona {
         let manners = over(manners.collect(), stock.map(|stock| &stock.manners));
         let readings =
             spec.reading.iter().map(|(name, spec)| (name.clone(), reading(compiler, path, name, spec)));
+        let readings = over(readings.collect(), stock.map(|stock| &stock.readings));
+        let mut doubts = Vec::new();
+        let mut duties = duty::compile(compiler, path, spec, &mut doubts);
+        let inherited = stock.into_iter().flat_map(|stock| &stock.duties);
+        duties.extend(inherited.filter(|duty| !spec.duty.contains_key(&duty.concept)).cloned());
         Self {
-            readings: over(readings.collect(), stock.map(|stock| &stock.readings)),
+            values: over(spec.values.clone(), stock.map(|stock| &stock.values)),
+            operational: operational(compiler, path, spec, stock),
+            duties,
+            doubts,
+            readings,
             autonomy: spec.autonomy.or(stock.map(|stock| stock.autonomy)).unwrap_or_default(),
             calls: spec.calls.clone().or_else(|| stock?.calls.clone()),
             skill: spec.skill.or(stock.map(|stock| stock.skill)).unwrap_or(1),
@@ -103,6 +118,29 @@ fn over<T: Clone>(mut own: IndexMap<Name, T>, stock: Option<&IndexMap<Name, T>>)
         own.entry(name.clone()).or_insert_with(|| inherited.clone());
     }
     own
+}
+
+fn operational(
+    compiler: &mut Compiler<'_>,
+    path: &KeyPath,
+    spec: &MindSpec,
+    stock: Option<&Arc<Persona>>,
+) -> Operational {
+    let mut operational = stock.map(|stock| stock.operational.clone()).unwrap_or_default();
+    for (index, text) in spec.operational.iter().enumerate() {
+        let path = path.key("operational").index(index);
+        match compiler.term(&path, text).as_ref().map(Term::parts) {
+            Some(("/", [Term::Atom(name), Term::Int(arity @ 0..=64)])) => {
+                operational.add(Predicate::new(name, *arity as usize))
+            }
+            Some(_) => {
+                let mistake = compiler.mistakes.add(Code::RuleSyntax, &path, "this is not a predicate");
+                mistake.help("write its name and its number of arguments, as in \"torn/1\"");
+            }
+            None => {}
+        }
+    }
+    operational
 }
 
 fn repertoire(

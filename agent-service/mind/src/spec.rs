@@ -8,6 +8,7 @@ use troupe_model::{Autonomy, Mood, is_default};
 use troupe_schema::{Short, Shorthand};
 use troupe_vocabulary::{BehaviourSpec, StepSpec};
 
+pub use crate::duty::{DutySpec, Taught};
 pub use crate::interaction::{InteractionSpec, PhaseSpec, TransitionSpec};
 
 /// A character's mind. Whatever it leaves out comes from the pack's `[stock]`.
@@ -62,6 +63,18 @@ pub struct MindSpec {
     /// What it makes of what others do. The first that fits counts.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub reading: IndexMap<Name, ReadingSpec>,
+    /// How much it cares for each thing that a lesson may appeal to, in points of status.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub values: IndexMap<Name, i32>,
+    /// What it can learn rules in terms of, such as `"torn/1"`, besides colour, spatial relations and type.
+    #[serde(skip_serializing_if = "is_default")]
+    pub operational: Vec<String>,
+    /// What stands in this world for each place, thing, class or value that its duties name.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub map: IndexMap<Name, Name>,
+    /// Its own definitions of roles: the duties that it does, and can teach.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub duty: IndexMap<Name, DutySpec>,
 }
 
 /// A class of behaviours or of lines.

@@ -67,9 +67,7 @@ impl<'a> Context<'a> {
             Demand::Go(to, place) if self.can_find(place) => {
                 let goals = [place, to].into_iter().skip(usize::from(place == to));
                 let steps = goals.map(|goal| Step::Go { to: goal.into(), covered: 0 }).collect();
-                let behaviour =
-                    Behaviour { id: "direction.go".into(), steps, binding: 80, ..Behaviour::default() };
-                Ok(Choice { behaviour: Arc::new(behaviour), bindings: self.occasions().swap_remove(0) })
+                Ok(Choice::of("direction.go", steps, self.occasions().swap_remove(0)))
             }
             _ => Err(format!(
                 "{} knows no way to {}.",

@@ -3,6 +3,7 @@
 pub mod agent;
 pub mod body;
 pub mod bridge;
+pub mod character;
 pub mod check;
 pub mod conform;
 pub mod direct;

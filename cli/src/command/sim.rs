@@ -14,6 +14,7 @@ use troupe_proto::v1::world_service_client::WorldServiceClient;
 use troupe_proto::{Wire, v1};
 use troupe_sim::{Production, Sim, SimOptions};
 use troupe_world::Script;
+use troupe_world_service::Reader;
 
 use crate::args::{Format, PackArgs, Printer, flag};
 use crate::failure::Failed;
@@ -38,6 +39,9 @@ pub struct Args {
     /// Use the real services, with this many agent processes
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
     processes: Option<u8>,
+    /// Keep the story and its minds in this new folder. It uses the real services
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
     /// With --processes, write their addresses and ids here, and again after each restart
     #[arg(long, value_name = "FILE", requires = "processes")]
     ready_file: Option<PathBuf>,
@@ -54,7 +58,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             cue.line, cue.tick, args.ticks
         ));
     }
-    match args.processes {
+    if let Some(data) = args.data.as_ref().filter(|data| Reader::open(data).is_ok()) {
+        anyhow::bail!("{}: there is a story here already; choose another folder", data.display());
+    }
+    match args.processes.or(args.data.as_ref().map(|_| 1)) {
         None => in_one_process(&args, production, script),
         Some(agents) => super::service("troupe", across_processes(&args, agents.into(), file)),
     }
@@ -94,7 +101,7 @@ async fn across_processes(args: &Args, agents: usize, script: Option<File>) -> a
     world_args.extend(numbers.map(|(name, number)| flag(name, number.to_string())));
     world_args.extend([
         "--lockstep".into(),
-        flag("--data", folder.path()),
+        flag("--data", args.data.as_deref().unwrap_or(folder.path())),
         flag("--listen", ANY_PORT),
         flag("--telnet", ANY_PORT),
     ]);

@@ -1,12 +1,13 @@
 //! Classes, and which are kinds of which.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use crate::Name;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Ontology {
-    classes: BTreeMap<Name, Class>,
+    classes: Arc<BTreeMap<Name, Class>>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -39,7 +40,7 @@ impl Ontology {
             }
             classes.entry(name).or_default().lineage = lineage;
         }
-        Self { classes }
+        Self { classes: Arc::new(classes) }
     }
 
     /// Each class with its parents.

@@ -152,6 +152,14 @@ impl Term {
         }
     }
 
+    /// This term with each part for which `change` has a replacement replaced, the outermost first.
+    pub fn replaced(&self, change: &impl Fn(&Term) -> Option<Term>) -> Term {
+        change(self).unwrap_or_else(|| match self {
+            Term::Compound(c) => Term::new(&c.name, c.args.iter().map(|arg| arg.replaced(change))),
+            _ => self.clone(),
+        })
+    }
+
     /// Whether this pattern fits a ground term. On success `bindings` gains its variables; on
     /// failure it may have gained some of them.
     pub fn fits(&self, ground: &Term, bindings: &mut Bindings) -> bool {

@@ -1,14 +1,16 @@
 //! Rules, and the ontology that they reason over.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use crate::query::Pattern;
 use crate::{Name, Ontology, Predicate, Term, Use, uses};
 
+/// A clone shares its rules, so adding a few to a large theory is cheap.
 #[derive(Debug, Clone, Default)]
 pub struct Theory {
     pub ontology: Ontology,
-    rules: BTreeMap<Name, Vec<Clause>>,
+    rules: BTreeMap<Name, Arc<Vec<Clause>>>,
     /// Whether `type/2` is answered by clauses, as in plain Prolog, and not by the ontology.
     pub(crate) defines_type: bool,
 }
@@ -65,15 +67,15 @@ impl Theory {
 
     /// Rules for one predicate are tried in the order in which they were added.
     pub fn add(&mut self, clause: Clause) {
-        self.rules.entry(clause.head.parts().0.into()).or_default().push(clause);
+        Arc::make_mut(self.rules.entry(clause.head.parts().0.into()).or_default()).push(clause);
     }
 
     pub fn clauses(&self) -> impl Iterator<Item = &Clause> {
-        self.rules.values().flatten()
+        self.rules.values().flat_map(|rules| rules.iter())
     }
 
     pub(crate) fn named(&self, name: &str) -> &[Clause] {
-        self.rules.get(name).map_or(&[], Vec::as_slice)
+        self.rules.get(name).map_or(&[], |rules| rules)
     }
 
     /// Every predicate whose facts could change whether `condition` holds. A gauge counts as

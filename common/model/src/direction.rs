@@ -32,6 +32,8 @@ pub enum Demand {
     Go(Id, Id),
     Role(Name),
     Autonomy(Autonomy),
+    /// A duty, with every lesson in it.
+    Forget(Name),
     /// Ends the directions that have this verb and this subject. `None` stands for any.
     Withdraw(Option<Name>, Option<Name>),
 }
@@ -83,6 +85,7 @@ impl Demand {
             Self::Go(..) => "go",
             Self::Role(_) => "role",
             Self::Autonomy(_) => "autonomy",
+            Self::Forget(_) => "forget",
             Self::Withdraw(..) => "withdraw",
         }
     }
@@ -91,7 +94,7 @@ impl Demand {
     pub fn subject(&self) -> &str {
         match self {
             Self::Mood(name, _) | Self::Norm(name, _) | Self::Do(name, _) | Self::Go(name, _) => name,
-            Self::Act(name) | Self::Avoid(name) | Self::Role(name) => name,
+            Self::Act(name) | Self::Avoid(name) | Self::Role(name) | Self::Forget(name) => name,
             Self::Autonomy(autonomy) => autonomy.name(),
             Self::Withdraw(_, name) => name.as_deref().unwrap_or_default(),
         }
@@ -114,7 +117,7 @@ impl Demand {
             Self::Mood(name, value) | Self::Norm(name, value) => {
                 vec![name.into(), Term::Int((*value).into())]
             }
-            Self::Act(_) | Self::Avoid(_) | Self::Role(_) | Self::Autonomy(_) => {
+            Self::Act(_) | Self::Avoid(_) | Self::Role(_) | Self::Autonomy(_) | Self::Forget(_) => {
                 vec![Term::atom(self.subject())]
             }
             Self::Do(name, whom) => vec![name.into(), optional(whom)],
@@ -138,6 +141,7 @@ impl Demand {
             ("avoid", [Term::Atom(name)]) => Self::Avoid(name.clone()),
             ("go", [Term::Atom(to), Term::Atom(place)]) => Self::Go(to.clone(), place.clone()),
             ("role", [Term::Atom(name)]) => Self::Role(name.clone()),
+            ("forget", [Term::Atom(name)]) => Self::Forget(name.clone()),
             ("autonomy", [Term::Atom(name)]) => Self::Autonomy(Autonomy::named(name)?),
             ("withdraw", [verb, subject]) => Self::Withdraw(optional(verb), optional(subject)),
             _ => return None,

@@ -71,6 +71,21 @@ impl Event {
         self.source == Self::PLAYER || self.source == Self::WORLD
     }
 
+    /// Its arguments as text, without words and payloads.
+    pub fn ids(&self) -> Vec<String> {
+        let ids = self.args.iter().filter(|arg| arg.as_text().is_none() && !crate::payload::is_payload(arg));
+        ids.map(|arg| arg.as_atom().map_or_else(|| arg.to_string(), Name::to_string)).collect()
+    }
+
+    pub fn is(&self, class: &str) -> bool {
+        self.classes.iter().any(|own| own == class)
+    }
+
+    /// About how long a listener should let it go on before answering.
+    pub fn speaking_ticks(&self) -> u64 {
+        2 + self.words().map_or(0, |words| words.split_whitespace().count() as u64 / 5)
+    }
+
     /// What was said, if this is speech, a question, or an act that is done by speaking.
     pub fn words(&self) -> Option<&Name> {
         let is_spoken = |class: &Name| matches!(class.as_str(), "speech" | "question" | "voiced");

@@ -41,6 +41,10 @@ pub enum Slot {
     Choice(Vec<Name>),
     /// Any id, perceived or not. A player can name what is in sight, and what is `known` about.
     Any,
+    /// A name that stands for nothing in the world, such as a role's. Several words are joined by `_`.
+    Word,
+    /// A [payload](crate::payload), which only a mind can give.
+    Payload,
 }
 
 /// One typed word in lower case, and where it stood in the line.
@@ -129,8 +133,8 @@ fn split(
         [Part::Slot(param), rest @ ..] => {
             let most = match params[*param].slot {
                 Slot::Text | Slot::Gesture => left,
-                Slot::Number | Slot::Choice(_) => 1,
-                Slot::Thing(_) | Slot::Way | Slot::Any => left.min(MAX_SLOT_WORDS),
+                Slot::Number | Slot::Choice(_) | Slot::Payload => 1,
+                Slot::Thing(_) | Slot::Way | Slot::Any | Slot::Word => left.min(MAX_SLOT_WORDS),
             };
             let least = if rest.is_empty() { left } else { 1 };
             for count in (least..=most).rev() {
@@ -150,6 +154,8 @@ impl From<&str> for Slot {
             "way" => Slot::Way,
             "number" => Slot::Number,
             "any" => Slot::Any,
+            "word" => Slot::Word,
+            "payload" => Slot::Payload,
             _ if text.contains('|') => Slot::Choice(text.split('|').map(|word| word.trim().into()).collect()),
             _ => Slot::Thing(text.into()),
         }
@@ -164,6 +170,8 @@ impl fmt::Display for Slot {
             Slot::Way => "way".into(),
             Slot::Number => "number".into(),
             Slot::Any => "any".into(),
+            Slot::Word => "word".into(),
+            Slot::Payload => "payload".into(),
             Slot::Choice(words) => words.join("|"),
             Slot::Thing(class) => class.to_string(),
         })

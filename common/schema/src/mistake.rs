@@ -46,6 +46,8 @@ pub enum Code {
     NeverTrue = 502,
     NeverAccepted = 503,
     Unusable = 504,
+    Unmapped = 505,
+    Unlearnable = 506,
 }
 
 impl fmt::Display for Code {
@@ -139,6 +141,12 @@ impl Mistakes {
     /// `value` if there were no mistakes.
     pub fn or<T>(self, value: T) -> Result<T, Mistakes> {
         if self.is_empty() { Ok(value) } else { Err(self) }
+    }
+}
+
+impl Extend<Mistake> for Mistakes {
+    fn extend<I: IntoIterator<Item = Mistake>>(&mut self, mistakes: I) {
+        self.0.extend(mistakes);
     }
 }
 

@@ -117,6 +117,8 @@ impl Compiler<'_> {
                 (Slot::Choice(choices), _) if !choices.iter().any(|choice| *choice == *id) => {
                     return unknown(suggestion(&id, choices.iter().map(Name::as_str)));
                 }
+                (Slot::Payload, _) => return unknown("only a mind's own faculties give a payload".into()),
+                (Slot::Word, _) if Name::from(id.as_str()).is_plain() => Term::atom(id),
                 _ if let Some(ids) = self.ids.filter(|ids| !ids.contains(id.as_str())) => {
                     return unknown(suggestion(&id, ids.iter().map(Name::as_str)));
                 }

@@ -12,11 +12,16 @@ pub const MINDS_FACTS: [&str; 7] = ["acting", "affords", "doing", "intends", "se
 /// The numbers that only a mind can read, besides its moods.
 pub const MINDS_GAUGES: [&str; 2] = ["chance", "elapsed"];
 
+/// The predicates whose later arguments name nothing in the world. A role or a duty is whatever an
+/// author calls it, and a mind checks the names in its own facts.
+const OF_FREE_NAMES: [&str; 10] =
+    ["achieved", "acting", "doing", "gave_up", "intends", "role", "seems", "serving", "told", "was_taught"];
+
 /// Every method reports what is wrong and returns something harmless, so that one pass goes on
 /// to find the rest.
 pub struct Compiler<'a> {
     pub lore: &'a Lore,
-    /// What facts and rules can say. `None` accepts any, for a character who is only visiting.
+    /// What facts and rules can say. `None` accepts any, and any class, for a character who is only visiting.
     pub predicates: Option<&'a BTreeSet<Predicate>>,
     /// The world's places, things and characters. `None` accepts any.
     pub ids: Option<&'a BTreeSet<Name>>,
@@ -151,19 +156,9 @@ impl Compiler<'_> {
             mistake.at_word(text, &goal.to_string()).help("write a goal, such as `open(hatch)`");
             return;
         };
-        // A role is whatever an author calls it, and need not be cast in this world. A mind checks the
-        // names in its own facts.
-        self.constants(
-            path,
-            text,
-            &if let (name @ ("role" | "acting" | "doing" | "intends" | "seems" | "told"), [who, _]) =
-                goal.parts()
-            {
-                Term::new(name, [who.clone()])
-            } else {
-                goal.clone()
-            },
-        );
+        let (name, args) = goal.parts();
+        let ids = if OF_FREE_NAMES.contains(&name) { &args[..args.len().min(1)] } else { args };
+        self.constants(path, text, ids);
         let Some(known) = self.predicates.filter(|known| !known.contains(&predicate)) else { return };
         let name = &predicate.name;
         let (message, help) = match known.iter().find(|other| other.name == *name) {
@@ -183,9 +178,9 @@ impl Compiler<'_> {
     }
 
     /// `ids` also holds every atom that a fact or an effect uses, so any other can never match.
-    fn constants(&mut self, path: &KeyPath, text: &str, goal: &Term) {
+    pub fn constants(&mut self, path: &KeyPath, text: &str, args: &[Term]) {
         let Some(ids) = self.ids else { return };
-        for atom in goal.args().iter().filter_map(Term::as_atom).filter(|atom| !ids.contains(*atom)) {
+        for atom in args.iter().filter_map(Term::as_atom).filter(|atom| !ids.contains(*atom)) {
             self.mistakes
                 .unknown(path, "place, thing or value", atom, ids.iter().map(Name::as_str))
                 .at_word(text, atom);
@@ -194,7 +189,7 @@ impl Compiler<'_> {
 
     pub fn class(&mut self, path: &KeyPath, class: &str, text: &str) {
         let ontology = &self.lore.theory.ontology;
-        if !ontology.has(class) {
+        if self.predicates.is_some() && !ontology.has(class) {
             self.mistakes.unknown(path, "class", class, ontology.names()).at_word(text, class);
         }
     }

@@ -8,8 +8,10 @@ mod behaviour;
 mod compiler;
 mod step;
 mod template;
+mod written;
 
 pub use behaviour::BehaviourSpec;
 pub use compiler::{Compiler, MINDS_FACTS, MINDS_GAUGES, Reader, Seen};
 pub use step::StepSpec;
 pub use template::{Bit, Form, Referent, Template};
+pub use written::typed;

@@ -13,11 +13,12 @@ use troupe_model::{Direction, Id, Sheet};
 use troupe_pack::Pack;
 use troupe_schema::{Code, KeyPath, Mistakes};
 use troupe_vocabulary::{Compiler, Seen};
-use troupe_world::spec::{CastSpec, WorldSpec};
+use troupe_world::spec::WorldSpec;
 use troupe_world::{Edition, Stage};
 
 use super::shelf::Source;
 use super::{doubts, pictures};
+use crate::character::Character;
 use crate::story_test::TestSpec;
 
 /// A sheet travels in one message, along with a checkpoint.
@@ -131,15 +132,8 @@ fn check_minds(stage: &Stage, others: &Others, mistakes: &mut Mistakes) -> (Seen
 
 /// All of a character's keys, since the world that it is brought to needs its name and look.
 pub(super) fn whole_sheet(pack: &mut Pack, id: &str) -> Sheet {
-    #[derive(Serialize)]
-    struct Whole {
-        #[serde(flatten)]
-        outside: CastSpec,
-        #[serde(flatten)]
-        inside: MindSpec,
-    }
     let path = KeyPath::of(&["cast", id]);
-    let whole = Whole { outside: pack.read(&path), inside: pack.read(&path) };
+    let whole = Character { outside: pack.read(&path), inside: pack.read(&path) };
     pack.report_unknown_keys();
     json(&whole)
 }

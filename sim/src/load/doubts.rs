@@ -56,6 +56,10 @@ pub(super) fn find(world: &WorldSpec, stage: &Stage, minds: &Seen, cast: &Person
                 .help(format!("did you mean \"{meant}\"?"));
         }
     }
+    doubts.extend(cast.0.values().flat_map(|persona| persona.doubts.iter().cloned()));
+    for (id, teacher) in &cast.0 {
+        teacher.check_lessons(&KeyPath::of(&["cast", id]), &stage.lore, cast.0.values(), &mut doubts);
+    }
     roles(world, stage, minds, &mut doubts);
     unusable(world, stage, cast, &mut doubts);
     doubts

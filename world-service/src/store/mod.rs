@@ -125,6 +125,20 @@ impl Store {
     }
 }
 
+/// Commits the entries that `change` gives for a story that is not running.
+pub fn amend<E: From<StoreError>>(
+    folder: &Path,
+    change: impl FnOnce(State) -> Result<Vec<Entry>, E>,
+) -> Result<(), E> {
+    // Opening a store would make one.
+    drop(Reader::open(folder)?);
+    let mut store = Store::open(folder)?;
+    let entries = change(store.load()?)?;
+    write(&mut store.connection, &entries, &[], None).map_err(database(&store.path))?;
+    store.close();
+    Ok(())
+}
+
 fn write(
     connection: &mut Connection,
     entries: &[Entry],

@@ -68,7 +68,7 @@ impl Reader {
         })
     }
 
-    pub(crate) fn checkpoint(&self, character: &Id) -> Result<Option<Checkpoint>, StoreError> {
+    pub fn checkpoint(&self, character: &Id) -> Result<Option<Checkpoint>, StoreError> {
         self.with(|connection, path| {
             let query = "SELECT position, data FROM checkpoint WHERE character = ?";
             let read = |row: &rusqlite::Row<'_>| {

@@ -20,4 +20,4 @@ pub use spec::Edition;
 pub use stage::{Possible, Stage};
 pub use state::State;
 pub use story::{PackError, Reply};
-pub use world::{CatchUp, Delivery, Input, Options, Output, World};
+pub use world::{CatchUp, Delivery, Input, Options, Output, World, direct_stored};

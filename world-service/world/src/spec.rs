@@ -10,6 +10,8 @@ use troupe_model::{Id, Mood, Sheet, is_default};
 use troupe_schema::{Short, Shorthand};
 use troupe_vocabulary::{BehaviourSpec, StepSpec};
 
+pub use crate::stage::RoleSpec;
+
 /// One version of a pack, whole, as the journal holds it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Edition {
@@ -73,8 +75,8 @@ pub struct WorldSpec {
     pub problem: IndexMap<Name, ProblemSpec>,
     /// Directions written in advance. Each scenario is a table of beats, which start in the order written.
     pub scenario: IndexMap<Name, IndexMap<Name, BeatSpec>>,
-    /// Roles that a director may assign, besides those that the cast and the world's own tables name.
-    pub roles: Vec<Name>,
+    /// Roles that have conditions, or that a director may assign though nobody is cast in them.
+    pub role: IndexMap<Name, RoleSpec>,
 }
 
 /// A place.
@@ -277,6 +279,9 @@ pub struct CastSpec {
     /// Its roles.
     #[serde(skip_serializing_if = "is_default")]
     pub role: Vec<Name>,
+    /// Its rank among the others, which is the fact `status(Who, Rank)`. The default is 0.
+    #[serde(skip_serializing_if = "is_default")]
+    pub status: Option<i32>,
     /// Facts about it at the start, without their first argument.
     #[serde(skip_serializing_if = "is_default")]
     pub facts: Vec<String>,
@@ -328,6 +333,9 @@ pub struct ActionSpec {
     /// How it is narrated. Several wordings vary.
     #[serde(skip_serializing_if = "is_default")]
     pub tell: Vec<String>,
+    /// Lets it go without a `tell`. It then changes the facts, and is no part of the story.
+    #[serde(skip_serializing_if = "is_default")]
+    pub quiet: bool,
     /// How it is narrated to those who see the actor only afterwards.
     #[serde(skip_serializing_if = "is_default")]
     pub arrive: Option<String>,

@@ -76,6 +76,11 @@ struct Views {
 
 impl State {
     /// The pack that was last loaded.
+    /// The position before the first entry that a new mind for `character` must be told of.
+    pub fn since(&self, character: &Id) -> Position {
+        self.characters.get(character).map_or(self.position, |record| record.since)
+    }
+
     pub fn edition(&self) -> Option<&Edition> {
         self.edition.as_deref()
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use troupe_logic::{Name, Term};
 use troupe_model::{Annotation, Event, Id, Step, Tick};
 
-use super::{Faculty, first_version};
+use super::{Faculty, Upshot, first_version};
 use crate::{Agenda, Choice, Context, Persona, Proposal, Stimulus};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -93,14 +93,18 @@ impl Faculty for Hint {
     }
 
     /// A hint that another has given is not given again.
-    fn witness(&mut self, cx: &Context<'_>, event: &Event, _: &Stimulus) -> Option<Name> {
+    fn witness(&mut self, cx: &Context<'_>, event: &Event, _: &Stimulus) -> Vec<Upshot> {
         let problems = cx.annotated("problem").filter(|_| event.source == "hint");
         let mut hints =
             problems.flat_map(|problem| problem.behaviours.iter().map(move |hint| (problem, hint)));
-        let (problem, hint) =
-            hints.find(|(_, hint)| hint.steps.first().is_some_and(|step| is_told_by(step, event)))?;
-        self.began(&particulars(problem)?.0.into(), event.tick);
-        Some(hint.id.clone())
+        let given = hints.find(|(_, hint)| hint.steps.first().is_some_and(|step| is_told_by(step, event)));
+        let Some(((puzzle, ..), hint)) =
+            given.and_then(|(problem, hint)| Some((particulars(problem)?, hint)))
+        else {
+            return Vec::new();
+        };
+        self.began(&puzzle.into(), event.tick);
+        vec![Upshot::Done(hint.id.clone())]
     }
 
     fn reflect(&mut self, cx: &Context<'_>) {

@@ -9,7 +9,7 @@ use serde_json::Value;
 use troupe_logic::{Fact, Name, Term};
 use troupe_model::{Event, Id, Tick};
 
-use super::{Faculty, first_version};
+use super::{Faculty, Upshot, first_version};
 use crate::{Agenda, Context, Persona, Proposal, Stimulus};
 
 /// How long a guess at a disposition and at an intention lasts, and how long it is worth showing.
@@ -53,8 +53,8 @@ impl Faculty for Interaction {
     }
 
     /// The first reading that gives a disposition counts, and the first that gives an intention.
-    fn witness(&mut self, cx: &Context<'_>, event: &Event, stimulus: &Stimulus) -> Option<Name> {
-        let (who, now) = (event.actor.as_ref()?, event.tick);
+    fn witness(&mut self, cx: &Context<'_>, event: &Event, stimulus: &Stimulus) -> Vec<Upshot> {
+        let (Some(who), now) = (&event.actor, event.tick) else { return Vec::new() };
         let fitting = cx.persona.readings.iter().filter(|(_, reading)| {
             let seen = reading.on.iter().find_map(|trigger| stimulus.fit(trigger, &stimulus.bindings));
             seen.is_some_and(|(_, given)| cx.prove(&reading.when, &given).is_some())
@@ -82,7 +82,7 @@ impl Faculty for Interaction {
         {
             self.others.remove(&stalest.clone());
         }
-        None
+        Vec::new()
     }
 
     fn suppose(&self, now: Tick) -> Vec<Fact> {

@@ -4,17 +4,37 @@
 
 mod believability;
 mod direction;
+mod duty;
 mod game;
 mod hint;
 mod interaction;
+mod learning;
 mod response;
 mod thread;
+
+use std::sync::Arc;
 
 use serde_json::Value;
 use troupe_logic::{Fact, Name, Term};
 use troupe_model::{Event, Tick};
 
-use crate::{Agenda, Context, Persona, Stimulus};
+use crate::history::History;
+use crate::{Agenda, Context, Duty, Persona, Stimulus};
+
+/// When a faculty last tried each thing, by its mark.
+type Recent = History<Term>;
+
+/// A change that a faculty makes to what the whole mind shares.
+#[derive(Debug)]
+pub enum Upshot {
+    /// A behaviour of its own is as good as done.
+    Done(Name),
+    /// The event is this faculty's business, and wants no other answer.
+    Heeded,
+    /// A fact to believe on somebody's word.
+    Told(Fact),
+    Learned(Arc<Duty>),
+}
 
 /// A faculty must decide with integers and the agenda's dice, so that a seed replays it.
 pub trait Faculty: Send {
@@ -30,8 +50,8 @@ pub trait Faculty: Send {
         false
     }
 
-    /// Whether a step that the world refuses is tried again for a while, before all is given up.
-    fn persists(&self) -> bool {
+    /// Whether a refused step of the behaviour with this mark is tried again for a while.
+    fn persists(&self, _mark: &Term) -> bool {
         false
     }
 
@@ -40,9 +60,14 @@ pub trait Faculty: Send {
         false
     }
 
-    /// Takes in another's act. It may name a behaviour of its own that this makes as good as done.
-    fn witness(&mut self, _cx: &Context<'_>, _event: &Event, _stimulus: &Stimulus) -> Option<Name> {
-        None
+    /// Takes in another's act. A new host replays this call from the journal.
+    fn witness(&mut self, _cx: &Context<'_>, _event: &Event, _stimulus: &Stimulus) -> Vec<Upshot> {
+        Vec::new()
+    }
+
+    /// The same for the character's own act, once it is committed.
+    fn acted(&mut self, _cx: &Context<'_>, _event: &Event) -> Vec<Upshot> {
+        Vec::new()
     }
 
     /// What it takes to be true without having seen it. Conditions can read these facts.
@@ -77,9 +102,10 @@ pub fn standard() -> Vec<Box<dyn Faculty>> {
         Box::new(response::Response),
         Box::new(hint::Hint::default()),
         Box::new(game::Game),
-        Box::new(thread::Thread::Duty),
-        Box::new(thread::Thread::Own),
+        Box::new(duty::Duties::default()),
+        Box::new(thread::Thread),
         Box::new(believability::Believability),
+        Box::new(learning::Learning::default()),
     ]
 }
 

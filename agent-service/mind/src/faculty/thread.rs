@@ -1,4 +1,4 @@
-//! Trains of thought: a character's own and a place's, and the duties that a place lends a role.
+//! Trains of thought: a character's own, and those that a place suggests.
 
 use std::sync::Arc;
 
@@ -12,50 +12,41 @@ use crate::{Agenda, Context, Persona, Proposal};
 /// not enough to come before an urgent one.
 const MOST_IMPATIENT: i32 = 80;
 
-/// Two faculties of one kind, so that duties and private threads build up energy apart.
-pub(super) enum Thread {
-    Own,
-    Duty,
-}
+pub(super) struct Thread;
 
 impl Faculty for Thread {
     fn name(&self) -> Name {
-        match self {
-            Thread::Own => Name::fixed("thread"),
-            Thread::Duty => Name::fixed("duty"),
-        }
+        Name::fixed("thread")
     }
 
     fn period(&self, persona: &Persona) -> u32 {
-        match self {
-            Thread::Own => persona.pace,
-            Thread::Duty => persona.pace.div_ceil(4) * 3,
-        }
+        persona.pace
     }
 
-    fn persists(&self) -> bool {
+    fn persists(&self, _: &Term) -> bool {
         true
     }
 
     fn is_local(&self, mark: &Term) -> bool {
-        mark.args().last() == Some(&Term::atom("here"))
+        is_local(mark)
     }
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
-        let is_own = matches!(self, Thread::Own);
-        for annotation in cx.annotated(if is_own { "thread" } else { "role" }) {
+        for annotation in cx.annotated("thread") {
             annotation.behaviours.iter().for_each(|thread| offer(cx, agenda, thread, &annotation.what));
         }
-        cx.persona
-            .repertoire
-            .threads(|classes| cx.irrelevant(classes).is_none())
-            .filter(|_| is_own)
-            .for_each(|thread| offer(cx, agenda, thread, &Term::TRUE));
+        let own = cx.persona.repertoire.threads(|classes| cx.irrelevant(classes).is_none());
+        own.for_each(|thread| offer(cx, agenda, thread, &Term::TRUE));
     }
 }
 
+/// Whether the annotation that says `what` is for one place only.
+pub(super) fn is_local(what: &Term) -> bool {
+    what.args().last() == Some(&Term::atom("here"))
+}
+
 /// A thread that has not begun gains energy as it waits, or one under way would always beat it.
-fn offer(cx: &Context<'_>, agenda: &mut Agenda<'_>, thread: &Arc<Behaviour>, mark: &Term) {
+pub(super) fn offer(cx: &Context<'_>, agenda: &mut Agenda<'_>, thread: &Arc<Behaviour>, mark: &Term) {
     if agenda.is_running(&thread.id) || !cx.suits(thread) {
         return;
     }

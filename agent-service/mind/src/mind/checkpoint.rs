@@ -39,6 +39,7 @@ impl Mind {
             ("history", serde_json::to_value(&memory.history)?),
             ("enquiries", serde_json::to_value(&memory.enquiries)?),
             ("constraints", serde_json::to_value(&memory.constraints)?),
+            ("ledger", serde_json::to_value(&memory.ledger)?),
             ("will", serde_json::to_value(&self.will)?),
         ];
         let faculties = self.faculties.iter().filter_map(|faculty| Some((faculty.name(), faculty.save()?)));
@@ -64,6 +65,7 @@ impl Mind {
                 "history" => first_version(version, state).map(|section| memory.history = section),
                 "enquiries" => first_version(version, state).map(|section| memory.enquiries = section),
                 "constraints" => first_version(version, state).map(|section| memory.constraints = section),
+                "ledger" => first_version(version, state).map(|section| memory.ledger = section),
                 "will" => first_version(version, state).map(|section| self.will = section),
                 _ => match self.faculties.iter_mut().find(|faculty| faculty.name() == name) {
                     Some(faculty) => faculty.restore(version, state),

@@ -142,6 +142,9 @@ impl Mind {
             agenda.faculty = faculty.name();
             faculty.propose(cx, &mut agenda);
         }
+        if let Some((faculty, why)) = agenda.preoccupied.take() {
+            agenda.rule_out(why, |candidate| candidate.rank > Rank::Free || candidate.faculty == faculty);
+        }
         if let Some(doing) = &self.will.doing {
             let is_answering =
                 self.will.runs.iter().any(|run| run.rank == Rank::Answering && !run.is_engaged());
@@ -188,7 +191,7 @@ impl Mind {
             false => (Trace::default(), run.trace.clone()),
         };
         let persists =
-            self.faculties.iter().any(|faculty| faculty.persists() && faculty.name() == run.faculty);
+            self.faculties.iter().any(|faculty| faculty.name() == run.faculty && faculty.persists(&run.mark));
         let before = (persists || cx.insists(run.under)).then(|| run.clone());
         let progress = run.advance(cx, dice, &mut effects);
         let failure =

@@ -2,7 +2,7 @@
 
 use troupe_logic::{Fact, Term};
 use troupe_model::{Demand, Direction, Event, Giver, Heed, Position, Tick};
-use troupe_schema::listed;
+use troupe_schema::{choices, listed};
 
 use super::Mind;
 use crate::Rank;
@@ -40,6 +40,10 @@ impl Mind {
                     memory.affect.set(persona, now, name, Some(*value), now);
                 }
             }
+            Demand::Forget(concept) => {
+                memory.ledger.forget(persona, concept);
+                self.will.runs.retain(|run| run.behaviour != *format!("duty.{concept}"));
+            }
             _ => {}
         }
         memory.constraints.hold(held, persona);
@@ -63,6 +67,12 @@ impl Mind {
                 let holding = if holding.is_empty() { "none at all".into() } else { listed(&holding, "and") };
                 Err(format!("{} is under no such direction, but under {holding}.", cx.name()))
             }
+            Demand::Forget(concept) => match self.memory.ledger.concepts(&self.given.persona) {
+                known if known.contains(concept.as_str()) => Ok(()),
+                known => {
+                    Err(format!("{} has no duty named \"{concept}\". {}", cx.name(), choices(concept, known)))
+                }
+            },
             _ if constraints.is_full() => {
                 Err(format!("{} is under too many directions. Withdraw some.", cx.name()))
             }

@@ -11,8 +11,9 @@ use std::sync::Arc;
 
 pub use checkpoint::RestoreError;
 pub use decide::Intent;
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use troupe_logic::Fact;
+use troupe_logic::{Fact, Name};
 use troupe_model::{
     Answer, Dice, Direction, Ending, Event, Id, Lore, Own, Pace, Question, Seed, Sight, Tick,
 };
@@ -22,9 +23,10 @@ use crate::agenda::Drives;
 use crate::attention::{Aim, Attention};
 use crate::beliefs::Beliefs;
 use crate::constraints::Constraints;
+use crate::duty::{DutySpec, Ledger};
 use crate::enquiries::Enquiries;
 use crate::executor::{Effects, Run};
-use crate::faculty::Faculty;
+use crate::faculty::{Faculty, Upshot};
 use crate::history::History;
 use crate::places::Places;
 use crate::{Context, Persona, Rank, Stimulus};
@@ -60,6 +62,7 @@ struct Memory {
     history: History,
     enquiries: Enquiries,
     constraints: Constraints,
+    ledger: Ledger,
     /// Each with when it lapses. No checkpoint has them, since a bridge tells a new mind afresh.
     percepts: Vec<(Fact, Tick)>,
 }
@@ -118,6 +121,7 @@ impl Given {
             quirk: self.quirk,
             failure: &self.failure,
             constraints: &memory.constraints,
+            ledger: &memory.ledger,
             chance: Cell::new(0),
             elapsed: Cell::new(0),
         }
@@ -184,17 +188,18 @@ impl Mind {
     fn see_others_act(&mut self, event: &Event) {
         let cx = self.given.context(&self.memory, event.tick);
         let stimulus = Stimulus::of(&cx, event);
-        let done: Vec<_> =
-            self.faculties.iter_mut().filter_map(|faculty| faculty.witness(&cx, event, &stimulus)).collect();
+        let upshots: Vec<_> =
+            self.faculties.iter_mut().flat_map(|faculty| faculty.witness(&cx, event, &stimulus)).collect();
         // A step that is on its way to the world will replace its run, so it must take the cue too.
         let pending = self.will.doing.iter_mut().filter_map(|doing| Some(&mut doing.note.as_mut()?.run));
         let runs = self.will.runs.iter_mut().chain(pending);
         let is_cued = runs.fold(false, |is_cued, run| run.take_cue(&cx, &stimulus) | is_cued);
-        done.iter().for_each(|behaviour| self.memory.history.record(behaviour, event.tick));
+        let is_heeded = self.take_in(upshots, event.tick);
         let supposed = self.memory.beliefs.supposed().to_vec();
         self.introspect(event.tick);
         if is_cued
             || self.will.runs.iter_mut().any(|run| run.hear(&stimulus))
+            || is_heeded
             || self.memory.attention.notice(stimulus, event)
             || supposed != self.memory.beliefs.supposed()
         {
@@ -223,9 +228,32 @@ impl Mind {
             }
             self.apply(note, event.tick);
         }
+        let cx = self.given.context(&self.memory, event.tick);
+        let upshots = self.faculties.iter_mut().flat_map(|faculty| faculty.acted(&cx, event)).collect();
+        self.take_in(upshots, event.tick);
         if self.is_called_on() {
             self.rouse();
         }
+    }
+
+    /// Whether a faculty has made the event its own business.
+    fn take_in(&mut self, upshots: Vec<Upshot>, now: Tick) -> bool {
+        let mut is_heeded = false;
+        for upshot in upshots {
+            match upshot {
+                Upshot::Done(behaviour) => self.memory.history.record(&behaviour, now),
+                Upshot::Heeded => is_heeded = true,
+                Upshot::Told(fact) => self.memory.beliefs.hear(fact),
+                Upshot::Learned(duty) => self.memory.ledger.learn(duty),
+            }
+        }
+        is_heeded
+    }
+
+    /// Its duties as a character's file would have them, with all that it has learned and forgotten.
+    pub fn duties(&self) -> IndexMap<Name, DutySpec> {
+        let Given { id, lore, persona, .. } = &self.given;
+        self.memory.ledger.written(lore, persona, self.given.context(&self.memory, Tick(0)).status(id))
     }
 
     pub fn hear_answer(&mut self, answer: &Answer) {

@@ -59,14 +59,13 @@ impl Performance {
 impl Theatre {
     pub(super) fn begin(&mut self, view: View<'_>, shown: &Shown, is_ours: bool, now: u64) {
         let event = &shown.event;
-        let ids = event.args.iter().filter(|arg| !matches!(arg, Term::Text(_)));
         let mut perform = Perform {
             id: event.position.to_string(),
             character: event.actor.clone().unwrap_or_default(),
             place: event.place.clone(),
             tick: event.tick,
             act: event.act.clone(),
-            args: ids.map(|arg| arg.as_atom().map_or_else(|| arg.to_string(), |id| id.to_string())).collect(),
+            args: event.ids(),
             text: event.text.clone(),
             attempt: event.is_attempt(),
             manner: event.manner.clone(),

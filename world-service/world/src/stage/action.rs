@@ -22,6 +22,8 @@ pub(crate) struct Action {
     pub show: Option<Name>,
     pub target_feels: Mood,
     pub trigger: Option<Trigger>,
+    /// The arguments whose slot is `word`.
+    pub words: Vec<Name>,
 }
 
 pub(crate) struct Need {
@@ -125,6 +127,7 @@ impl Action {
             compiler.check_bound(&path.key("show"), show, std::slice::from_ref(show), &bound);
         }
         if trigger.is_none()
+            && !spec.quiet
             && spec.tell.is_empty()
             && spec.show.is_none()
             && spec.case.values().all(|case| case.when.is_some() || case.tell.is_empty())
@@ -136,6 +139,7 @@ impl Action {
                 .in_key()
                 .help(help);
         }
+        let words = signature.params.iter().filter(|param| param.slot == Slot::Word);
         Self {
             by: if trigger.is_some() { Doer::World } else { spec.by },
             place: spec.place.clone(),
@@ -146,6 +150,7 @@ impl Action {
             show: spec.show.clone(),
             target_feels: compiler.feels(&path.key("target_feels"), &spec.target_feels),
             trigger,
+            words: words.map(|param| param.name.clone()).collect(),
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::language::tokens;
 
 const MAX_LIFETIME_TICKS: u32 = 1_000_000;
 
-const FORMS: [&str; 9] = [
+const FORMS: [&str; 10] = [
     "mood DIMENSION VALUE",
     "act MANNER",
     "do BEHAVIOUR",
@@ -19,6 +19,7 @@ const FORMS: [&str; 9] = [
     "role ROLE",
     "norm DIMENSION VALUE",
     "autonomy LEVEL",
+    "forget DUTY",
     "withdraw",
 ];
 
@@ -63,6 +64,7 @@ impl Stage {
         let demand = self.demand(words)?;
         match demand {
             Demand::Withdraw(..) if ticks.is_some() => Err("A withdrawal has no lifetime.".into()),
+            Demand::Forget(_) if ticks.is_some() => Err("What is forgotten is forgotten for good.".into()),
             _ if queued && !demand.is_task() => {
                 Err("Only `do` and `go` can wait their turn with `then`.".into())
             }
@@ -110,6 +112,7 @@ impl Stage {
                     choices(&level, Autonomy::ALL.map(Autonomy::name))
                 )
             })?),
+            ["forget", name @ ..] if !name.is_empty() => Demand::Forget(joined(name)),
             ["withdraw"] | ["withdraw", "all"] => Demand::Withdraw(None, None),
             ["withdraw", verb, rest @ ..] if verbs().any(|known| known == *verb) => {
                 // A direction may be repeated whole, with its value or whom it is for.

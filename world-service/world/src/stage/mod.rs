@@ -7,6 +7,7 @@ mod endless;
 mod entities;
 mod notes;
 mod possible;
+mod roles;
 mod scenario;
 mod spots;
 mod vocabulary;
@@ -18,6 +19,7 @@ pub(crate) use action::{Action, Case, Effect};
 pub(crate) use entities::{Entity, prose};
 pub(crate) use notes::{Note, Notes};
 pub use possible::Possible;
+pub use roles::RoleSpec;
 pub(crate) use scenario::{Beat, Scenario};
 use troupe_logic::{Fact, Name, Predicate, Query};
 use troupe_model::{Id, Lore};
@@ -97,7 +99,7 @@ impl Stage {
             spec.cast
                 .values()
                 .flat_map(|member| &member.role)
-                .chain(&spec.roles)
+                .chain(spec.role.keys())
                 .filter(|role| !role.is_empty())
                 .cloned(),
         );

@@ -30,6 +30,7 @@ const OWN: &[(&str, usize)] = &[
     ("pronoun", 2),
     ("role", 2),
     ("spot", 2),
+    ("status", 2),
     ("suits", 2),
     ("way", 3),
 ];
@@ -54,6 +55,7 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
     for text in spec.rules.values() {
         parse_clauses(text).0.into_iter().for_each(|(clause, _)| theory.add(clause));
     }
+    spec.role.iter().flat_map(|(name, role)| role.rules(name)).for_each(|clause| theory.add(clause));
     for (id, place) in &spec.place {
         for (way, exit) in place.exits.iter().filter(|(_, exit)| exit.when.is_some() || exit.door.is_some()) {
             let when = exit.when.iter().filter_map(|text| text.parse().ok());
@@ -109,7 +111,7 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
             .chain(beats)
             .chain(spec.temper.keys())
             .chain(spec.percept.keys())
-            .chain(&spec.roles)
+            .chain(spec.role.keys())
             .cloned(),
     );
     let ways = spec.place.values().flat_map(|place| place.exits.keys());
@@ -165,6 +167,7 @@ pub(super) fn check(compiler: &mut Compiler<'_>, spec: &WorldSpec) {
             compiler.check_uses(&path, text, clause.body(), Reader::World);
         }
     }
+    spec.role.iter().for_each(|(name, role)| role.check(compiler, name));
     for (name, lowest) in &spec.mood {
         let path = KeyPath::of(&["mood", name]);
         compiler.id(&path, name);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use troupe_logic::{Bindings, Name, Term};
 use troupe_model::text::{MAX_LINE_BYTES, clean, mentions, plain_words};
-use troupe_model::{Act, Changes, Event, Id, Mood, Own, Signature, Slot, Trace};
+use troupe_model::{Act, Changes, Event, Id, Mood, Own, Signature, Slot, Trace, payload};
 use troupe_vocabulary::{Bit, Referent, Template};
 
 use super::effects::BROKEN_RULE;
@@ -79,6 +79,9 @@ impl<'a> Scene<'a> {
                     return Err(format!("Text is limited to {MAX_LINE_BYTES} bytes."));
                 }
                 Term::Text(text) => Term::text(clean(text)),
+                _ if payload::is_payload(arg) && arg.to_string().len() > payload::MAX_BYTES => {
+                    return Err(format!("A payload is limited to {} bytes.", payload::MAX_BYTES));
+                }
                 _ => arg.clone(),
             });
         }
@@ -91,7 +94,8 @@ impl<'a> Scene<'a> {
         let fits = |slot: &Slot, arg: &Term| match (slot, arg) {
             (Slot::Thing(class), Term::Atom(id)) => self.state.perceives(actor, id) && self.is_a(id, class),
             (Slot::Choice(choices), Term::Atom(word)) => choices.contains(word),
-            (Slot::Way | Slot::Any, Term::Atom(word)) => word.is_plain(),
+            (Slot::Way | Slot::Any | Slot::Word, Term::Atom(word)) => word.is_plain(),
+            (Slot::Payload, _) => payload::is_payload(arg),
             (Slot::Text, Term::Text(text)) => !text.is_empty(),
             (Slot::Gesture, Term::Text(text)) => {
                 Template::parse(text).is_ok_and(|gesture| !gesture.0.is_empty())
@@ -127,7 +131,9 @@ impl<'a> Scene<'a> {
 
     fn conditions<'b>(&self, action: &'b Action, given: Bindings) -> Result<(&'b Case, Bindings), String> {
         let actor = given.get("Actor").and_then(Term::as_atom);
-        let reply = |template, bindings: &Bindings| Narrator::tell(*self, actor, bindings, template);
+        let reply = |template, bindings: &Bindings| {
+            Narrator::tell(*self, actor, &as_told(&action.words, bindings), template)
+        };
         if actor.is_some_and(|actor| {
             action.place.as_ref().is_some_and(|place| self.place_of(actor) != Some(place))
         }) {
@@ -258,6 +264,8 @@ impl Story {
 
         // A mind must see its own act as an event, even one that makes no story.
         if !case.tell.is_empty() || !changes.is_empty() || origin.own.is_some() {
+            let args = arguments(signature, &bindings);
+            let bindings = as_told(&action.words, &bindings);
             let involved = scene.involved(&bindings);
             let centre = action.place.as_ref().filter(|_| actor.is_none()).or(actor.as_ref());
             let centre = centre.or_else(|| {
@@ -306,11 +314,10 @@ impl Story {
             happening.tellings = tellings.collect();
             happening.audience = audience.into_iter().cloned().collect();
 
-            let args = arguments(signature, &bindings);
-            let named = args
-                .iter()
-                .filter_map(Term::as_atom)
-                .chain(involved.iter().filter(|_| signature.params.iter().any(|p| p.slot == Slot::Gesture)));
+            let named =
+                signature.params.iter().filter_map(|param| bindings.get(&param.name)?.as_atom()).chain(
+                    involved.iter().filter(|_| signature.params.iter().any(|p| p.slot == Slot::Gesture)),
+                );
             happening.event = Arc::new(Event {
                 position: self.next_position(),
                 seq: if tell.is_some() { self.state.seq + 1 } else { 0 },
@@ -362,4 +369,11 @@ fn arguments(signature: &Signature, bindings: &Bindings) -> Vec<Term> {
         None => Term::atom("nothing"),
     });
     values.collect()
+}
+
+/// A `word` is told as it is spelt, even if somebody has it for an id.
+fn as_told(words: &[Name], bindings: &Bindings) -> Bindings {
+    let spelt =
+        words.iter().filter_map(|name| Some((name, bindings.get(name)?.as_atom()?.replace('_', " "))));
+    spelt.fold(bindings.clone(), |told, (name, word)| told.with(name, Term::text(word)))
 }

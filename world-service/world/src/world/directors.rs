@@ -6,17 +6,28 @@ use troupe_logic::{Fact, Term};
 use troupe_model::protocol::{Cue, Dismissal, LinkId, WorldToBridge};
 use troupe_model::render::appearance;
 use troupe_model::text::clean;
-use troupe_model::{Changes, Giver, Pace, Position};
+use troupe_model::{Changes, Giver, Pace, Position, Seed};
 
 use super::{Delivery, World};
-use crate::Happening;
-use crate::story::Whence;
+use crate::story::{Story, Whence};
+use crate::{Entry, Happening, State};
 
 /// The most directions that may wait for the next lockstep tick.
 const MAX_WAITING_CUES: usize = 4096;
 
 /// Fewer than usual, since a look can be pages long.
 const FACTS_WITH_LOOKS_IN_A_PART: usize = 256;
+
+/// The entries that give a direction in a story that is not running. Its character is told as it
+/// next catches up. The error lists what is possible.
+pub fn direct_stored(state: State, character: &str, text: &str, whence: &str) -> Result<Vec<Entry>, String> {
+    let edition = state.edition().ok_or("There is no story here yet.")?.clone();
+    let mut story = Story::open(state, Seed(0), edition).map_err(|error| error.to_string())?;
+    let (character, direction) =
+        (story.stage.character(character)?, story.stage.direction(text, Giver::Director)?);
+    story.direct(&character, &direction, Whence { words: whence.into(), ..Whence::default() });
+    Ok(story.entries)
+}
 
 impl World {
     pub(super) fn hear_cue(&mut self, bridge: LinkId, cue: Cue) -> Result<(), Dismissal> {

@@ -12,6 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use catch_up::CatchUp;
+pub use directors::direct_stored;
 use troupe_model::protocol::{
     BridgeToWorld, Casting, Cue, Dismissal, HostToWorld, LinkId, PlayerToWorld, WorldStatus, WorldToBridge,
     WorldToHost, WorldToPlayer,

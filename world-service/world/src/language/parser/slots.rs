@@ -9,6 +9,8 @@ use troupe_schema::listed;
 use super::Parser;
 use crate::language::phrase::{Fit, ORDINALS, tokens};
 
+const MAX_WORD_BYTES: usize = 80;
+
 /// The values that a phrase could have, and which of them an ordinal picked.
 pub(super) struct Candidates {
     pub values: Vec<(Term, Fit)>,
@@ -39,6 +41,11 @@ impl Parser<'_> {
                 return only(choices.iter().find(|choice| **choice == **word).map(Term::from));
             }
             Slot::Way => return only(self.scene.way(self.actor, &self.phrase(range)).map(Term::Atom)),
+            Slot::Word => {
+                let word = Id::from(self.phrase(range).join("_"));
+                return only((word.is_plain() && word.len() <= MAX_WORD_BYTES).then_some(Term::Atom(word)));
+            }
+            Slot::Payload => return only(None),
             Slot::Thing(_) | Slot::Any => {}
         }
         let seen =
@@ -102,6 +109,9 @@ impl Parser<'_> {
         match (slot, typed.join(" ").as_str()) {
             (Slot::Way, _) => "You can't go that way.".into(),
             (Slot::Number, _) => format!("\"{}\" is not a whole number.", self.written(range)),
+            (Slot::Word, _) => {
+                format!("\"{}\" will not do as a name. Use a few plain words.", self.written(range))
+            }
             (Slot::Choice(choices), _) => format!("Choose {}.", listed(choices, "or")),
             (_, word @ ("it" | "this" | "that" | "him" | "her" | "them")) => {
                 format!("I'm not sure what \"{word}\" means here.")

@@ -1,0 +1,204 @@
+//! Duties: how to know a thing that needs seeing to, and what to do about it (Li and Allbeck).
+//!
+//! A character's duties for one role are its own definition of that role.
+
+mod compile;
+pub(crate) mod english;
+mod gist;
+pub(crate) mod hearsay;
+mod ledger;
+mod spec;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+pub(crate) use compile::compile;
+pub(crate) use gist::Part;
+pub(crate) use ledger::Ledger;
+use serde::{Deserialize, Serialize};
+pub use spec::{DutySpec, Taught};
+use troupe_logic::{Clause, Fact, Knowledge, Name, Query, Term, Theory};
+use troupe_model::{Behaviour, Id, Lore, Step};
+
+use crate::{Choice, Context};
+
+const USUAL_BINDING: i32 = 85;
+const USUAL_REST_TICKS: u32 = 120;
+
+/// The root of the inanimate things.
+pub(crate) const THING: Name = Name::fixed("thing");
+
+/// One lesson in a duty. A character may remember several for one concept, and follows one.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Duty {
+    pub(crate) concept: Name,
+    pub(crate) role: Name,
+    pub(crate) called: String,
+    /// The clauses that say what `concept/1` holds of.
+    pub(crate) theory: Vec<Term>,
+    /// The class over which each variable of the concept's own clauses ranges.
+    pub(crate) ranges: BTreeMap<Name, Name>,
+    pub(crate) when: Query,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) binding: i32,
+    pub(crate) rest: u32,
+    pub(crate) rounds: bool,
+    pub(crate) appeals_to: Vec<Name>,
+    pub(crate) taught: Option<Taught>,
+    /// For one from a character's file: what its author wrote, before any constant was mapped.
+    #[serde(skip)]
+    pub(crate) written: Option<Arc<DutySpec>>,
+    /// It makes no sense in this world, and is kept only to be exported again.
+    #[serde(skip)]
+    pub(crate) is_dormant: bool,
+    #[serde(skip)]
+    test: OnceLock<(Theory, Query)>,
+}
+
+impl Duty {
+    pub(crate) fn new(concept: Name, role: Name) -> Self {
+        Self {
+            called: concept.replace('_', " "),
+            concept,
+            role,
+            theory: Vec::new(),
+            ranges: BTreeMap::new(),
+            when: Query::default(),
+            steps: Vec::new(),
+            binding: USUAL_BINDING,
+            rest: USUAL_REST_TICKS,
+            rounds: false,
+            appeals_to: Vec::new(),
+            taught: None,
+            written: None,
+            is_dormant: false,
+            test: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn goal(&self, subject: Term) -> Term {
+        Term::new(&self.concept, [subject])
+    }
+
+    pub(crate) fn clauses(&self) -> impl Iterator<Item = Clause> {
+        self.theory.iter().filter_map(|clause| Clause::from_term(clause).ok())
+    }
+
+    /// The world's rules and its own, as they are explained.
+    pub(crate) fn domain_theory(&self, lore: &Lore) -> Theory {
+        let mut theory = lore.theory.clone();
+        self.clauses().for_each(|clause| theory.add(clause));
+        theory
+    }
+
+    /// The same with each variable held to its range, and the query that tests `Thing` by them.
+    fn test(&self, lore: &Lore) -> &(Theory, Query) {
+        self.test.get_or_init(|| {
+            let of_class =
+                |variable: &Name, class: &Name| Term::new("type", [Term::var(variable), class.into()]);
+            let mut theory = lore.theory.clone();
+            for clause in self.clauses() {
+                let variables = clause.to_term().variables();
+                let ranges = self.ranges.iter().filter(|(variable, _)| {
+                    clause.head().name() == Some(&self.concept) && variables.contains(variable)
+                });
+                let guards = ranges.map(|(variable, class)| of_class(variable, class));
+                let body = Term::all([clause.body().clone()].into_iter().chain(guards));
+                theory.add(
+                    Clause::from_term(&Term::new(":-", [clause.head().clone(), body])).unwrap_or(clause),
+                );
+            }
+            let usual = self.ranges.is_empty().then(|| of_class(&"Thing".into(), &THING));
+            (theory, Query::new(Term::all(usual.into_iter().chain([self.goal(Term::var("Thing"))]))))
+        })
+    }
+
+    /// Whether following one is just the same as following the other.
+    pub(crate) fn agrees_with(&self, other: &Duty) -> bool {
+        // Variables are numbered, since two teachers may name them differently.
+        let numbered = |clause: &Term| {
+            let names = clause.variables();
+            clause.replaced(&|part| match part {
+                Term::Var(name) => Some(Term::Int(names.iter().position(|other| other == name)? as i64)),
+                _ => None,
+            })
+        };
+        (&self.role, &self.when, &self.steps) == (&other.role, &other.when, &other.steps)
+            && self.theory.iter().map(numbered).eq(other.theory.iter().map(numbered))
+    }
+
+    pub(crate) fn teacher(&self) -> Option<&Id> {
+        self.taught.as_ref().map(|taught| &taught.by)
+    }
+}
+
+impl<'a> Context<'a> {
+    pub(crate) fn believes<const N: usize>(&self, name: &str, args: [&Name; N]) -> bool {
+        self.facts().contains(&Fact::new(name, args.map(Term::from)))
+    }
+
+    /// Whether a goal with no variables holds, by the world's rules.
+    pub(crate) fn holds<const N: usize>(&self, name: &str, args: [&Name; N]) -> bool {
+        self.prove(&Query::new(Term::new(name, args.map(Term::from))), &Default::default()).is_some()
+    }
+
+    pub(crate) fn status(&self, who: &Id) -> i32 {
+        let status = self.facts().value("status", who).and_then(Term::as_int).unwrap_or(0);
+        status.clamp(i32::MIN.into(), i32::MAX.into()) as i32
+    }
+
+    /// The duties that it may do here. A role must be assigned, unless its duties were taught.
+    pub(crate) fn duties(&self) -> Vec<&'a Arc<Duty>> {
+        let mut duties = self.ledger.followed(self.persona, self.status(self.me));
+        duties.retain(|duty| {
+            let who = [self.me, &duty.role];
+            let may_achieve =
+                || duty.taught.is_some() && !self.believes("gave_up", who) && !self.holds("unfit", who);
+            !duty.is_dormant && (self.believes("role", who) || may_achieve())
+        });
+        duties
+    }
+
+    /// What it believes that `duty` applies to, apart from what somebody is carrying.
+    pub(crate) fn instances(&self, duty: &Duty) -> Vec<&'a Id> {
+        let (theory, query) = duty.test(self.lore);
+        let (facts, knowledge) = (self.facts(), Knowledge { theory, facts: self.facts(), gauges: self });
+        let is_carried = |id: &Id| self.beliefs.holders(id).any(|holder| self.is_a(holder, "person"));
+        let applies = |id: &&Id| {
+            let given = self.bindings().with("Thing", *id);
+            self.reported(query, knowledge.first(query, &given)).is_some() && !is_carried(id)
+        };
+        facts
+            .all("in", 2)
+            .iter()
+            .filter_map(Fact::subject)
+            .filter(|id| *id != self.me)
+            .filter(applies)
+            .collect()
+    }
+
+    /// Doing `duty` to `thing`, if its condition holds and it knows the way to all that it names.
+    pub(crate) fn job(&self, duty: &Duty, thing: &Id) -> Option<Choice> {
+        let bindings = self.prove(&duty.when, &self.bindings().with("Thing", thing))?;
+        let approach = Step::Go { to: thing.into(), covered: 0 };
+        let behaviour = Behaviour {
+            id: format!("duty.{}", duty.concept).into(),
+            classes: vec![duty.role.clone()],
+            binding: duty.binding,
+            steps: [approach].into_iter().chain(duty.steps.iter().cloned()).collect(),
+            ..Behaviour::default()
+        };
+        let is_lost = |step: &&Step| matches!(step, Step::Go { to, .. } if to.bound(&bindings).as_atom().is_some_and(|to| !self.can_find(to)));
+        let is_lost = behaviour.all_steps().iter().any(is_lost);
+        (!is_lost).then(|| Choice { behaviour: Arc::new(behaviour), bindings })
+    }
+
+    /// Whether `pupil` is its to teach, and has not had this lesson from it.
+    pub(crate) fn owes_lesson(&self, pupil: &Id, duty: &Duty) -> bool {
+        pupil != self.me
+            && duty.written.as_ref().is_none_or(|spec| spec.teach != Some(false))
+            && duty.teacher() != Some(pupil)
+            && !self.believes("was_taught", [pupil, &duty.concept, self.me])
+            && self.holds("teaches", [self.me, pupil])
+    }
+}

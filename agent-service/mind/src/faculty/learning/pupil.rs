@@ -1,0 +1,266 @@
+//! Attends to a lesson, and at its end proves the example and keeps the rule that the proof supports.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use troupe_logic::{Bindings, Clause, Explanation, Facts, Knowledge, Name, Query, Term, Unexplained};
+use troupe_model::{Event, Id, Step, Tick, payload};
+
+use super::{break_off, is_on, line, voiced};
+use crate::duty::hearsay::{IT, Listener, Meaning};
+use crate::duty::{Duty, Part, THING, Taught, english};
+use crate::{Choice, Context};
+
+/// What is said this soon after its attention has wandered is still caught.
+const GRACE_TICKS: u64 = 3;
+
+/// The role of a duty whose teacher named none.
+const UNNAMED_ROLE: Name = Name::fixed("helper");
+
+/// A lesson with more parts than this is too much to take in.
+const MAX_PARTS: usize = 256;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Pupil {
+    lesson: Option<Lesson>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Lesson {
+    teacher: Id,
+    example: Id,
+    /// What it believed as the lesson opened. A teacher who shows what to do may change the example.
+    seen: Facts,
+    /// What has been explained so far.
+    heard: Duty,
+    /// What a player has said of the example.
+    reasons: Vec<Term>,
+    parts: usize,
+    /// Since when it has not been looking.
+    strayed: Option<Tick>,
+    has_looked: bool,
+    is_puzzled: bool,
+    ending: Option<Ending>,
+}
+
+/// What it has to say at the end, and the duty if it has learned one.
+#[derive(Serialize, Deserialize)]
+struct Ending {
+    class: Name,
+    hint: String,
+    learned: Option<Arc<Duty>>,
+}
+
+impl Ending {
+    fn failed(class: &str, hint: String) -> Self {
+        Self { class: class.into(), hint, learned: None }
+    }
+}
+
+impl Lesson {
+    fn hear(&mut self, cx: &Context<'_>, event: &Event) {
+        let listener = Listener { cx, example: &self.example, reasons: self.reasons.len() };
+        let meaning = match (payload::unpack(&event.args), event.words()) {
+            (Some(items), _) => {
+                self.parts += items.len();
+                match items.iter().map(Part::from_term).collect::<Option<Vec<_>>>() {
+                    Some(parts) => parts.into_iter().for_each(|part| self.heard.take_in(part)),
+                    None => self.ending = Some(Ending::failed("lesson_baffling", String::new())),
+                }
+                None
+            }
+            (None, Some(words)) if event.act == "explain" => {
+                let meaning = listener.hear(words);
+                self.is_puzzled = meaning.is_none();
+                meaning
+            }
+            _ => listener.watch(event).map(Meaning::Task),
+        };
+        match meaning {
+            Some(Meaning::Reasons(goals)) => self.reasons.extend(goals),
+            Some(Meaning::Task(steps)) => self.heard.steps.extend(steps),
+            None => {}
+        }
+        if self.parts.max(self.reasons.len() + self.heard.steps.len()) > MAX_PARTS {
+            self.ending = Some(Ending::failed("lesson_too_much", String::new()));
+        }
+    }
+
+    /// Explanation-based generalisation, from what it was told and what it believes.
+    fn conclude(&self, cx: &Context<'_>) -> Ending {
+        let mut duty = self.heard.clone();
+        let mut operational = cx.persona.operational.clone();
+        if !self.reasons.is_empty() {
+            duty.theory.push(Term::new(":-", [duty.goal(Term::Var(IT)), Term::all(self.reasons.clone())]));
+            // A feature that a player points out is one that can be seen.
+            let features = self.reasons.iter().flat_map(troupe_logic::uses).filter_map(|used| match used {
+                troupe_logic::Use::Goal(goal) => goal.predicate(),
+                _ => None,
+            });
+            features.for_each(|feature| operational.add(feature));
+        }
+        if duty.theory.is_empty() {
+            return Ending::failed("lesson_reasonless", String::new());
+        }
+        let (theory, example) = (duty.domain_theory(cx.lore), duty.goal((&self.example).into()));
+        let knowledge = Knowledge { theory: &theory, facts: &self.seen, gauges: cx };
+        let Explanation { rule, proof, .. } = match knowledge.explain(&example, &operational) {
+            Ok(explanation) => explanation,
+            Err(Unexplained::Fails { goal, .. }) => {
+                let claim = english::claim(cx, &goal);
+                return Ending::failed(
+                    if claim.is_some() { "lesson_unproved" } else { "lesson_baffling" },
+                    claim.unwrap_or_default(),
+                );
+            }
+            Err(error) => {
+                cx.failure.set(Some(format!(
+                    "{} could not learn {} from {}, because {error}",
+                    cx.me, duty.concept, self.teacher
+                )));
+                return Ending::failed("lesson_baffling", String::new());
+            }
+        };
+
+        duty.ranges = ranges(Knowledge { theory: &cx.lore.theory, ..knowledge }, &rule, &example).collect();
+        duty.theory = vec![rule.to_term()];
+        duty.taught = Some(Taught {
+            by: self.teacher.clone(),
+            name: cx.beliefs.called(&self.teacher),
+            status: cx.status(&self.teacher),
+            tick: cx.now.0,
+            example: self.example.clone(),
+            proof: proof.to_string().lines().map(String::from).collect(),
+        });
+        if !cx.ledger.has_room_for(&duty) {
+            return Ending::failed("lesson_too_much", String::new());
+        }
+        let (class, hint) = match cx.ledger.rival(cx.persona, cx.status(cx.me), &duty) {
+            Some((old, _)) if old.agrees_with(&duty) => ("lesson_familiar", String::new()),
+            Some((Duty { taught: Some(taught), .. }, wins)) => {
+                (if wins { "lesson_preferred" } else { "lesson_overruled" }, taught.name.clone())
+            }
+            Some((_, false)) => ("lesson_unwanted", String::new()),
+            _ => ("lesson_grasped", english::description(cx, &rule)),
+        };
+        Ending { class: class.into(), hint, learned: Some(Arc::new(duty)) }
+    }
+}
+
+/// How far each variable climbs the ontology. One that the rule types stops at that type. Any other
+/// that stood for a thing climbs to the root of the things, so that no rule takes a person for one.
+fn ranges<'a>(
+    knowledge: Knowledge<'a>,
+    rule: &'a Clause,
+    example: &Term,
+) -> impl Iterator<Item = (Name, Name)> + 'a {
+    let mut given = Bindings::default();
+    rule.head().fits(example, &mut given);
+    let values = knowledge.first(&Query::new(rule.body().clone()), &given).ok().flatten().unwrap_or(given);
+    rule.to_term().variables().into_iter().filter_map(move |variable| {
+        let value = values.get(&variable)?.as_atom()?;
+        let typed = rule.body().conjuncts().iter().find_map(|goal| match goal.parts() {
+            ("type", [Term::Var(name), Term::Atom(class)]) if *name == variable => Some(class.clone()),
+            _ => None,
+        });
+        let root =
+            || [THING, "person".into(), "place".into()].into_iter().find(|root| knowledge.is_a(value, root));
+        Some((variable.clone(), typed.or_else(root)?))
+    })
+}
+
+impl Pupil {
+    /// Whether this was part of its lesson.
+    pub fn witness(&mut self, cx: &Context<'_>, event: &Event) -> bool {
+        let Some(actor) = &event.actor else { return false };
+        if let ("teach", [Term::Atom(pupil), Term::Atom(concept), Term::Atom(example), rest @ ..]) =
+            (event.act.as_str(), &event.args[..])
+            && pupil == cx.me
+        {
+            let known = || Some(cx.duties().iter().find(|duty| duty.concept == *concept)?.role.clone());
+            let role = rest.first().and_then(Term::as_atom).cloned().or_else(known).unwrap_or(UNNAMED_ROLE);
+            let mut heard = Duty::new(concept.clone(), role);
+            // A player cannot say, and a pupil who waited for work to come to it would seem to have learned nothing.
+            heard.rounds = event.source == Event::PLAYER;
+            let is_present = |fact: &&troupe_logic::Fact| {
+                fact.subject().is_none_or(|id| {
+                    cx.beliefs.in_view.contains(id) || cx.facts().value("kind", id).is_none()
+                })
+            };
+            self.lesson = Some(Lesson {
+                teacher: actor.clone(),
+                example: example.clone(),
+                seen: cx.facts().iter().filter(is_present).cloned().collect(),
+                heard,
+                reasons: Vec::new(),
+                parts: 0,
+                strayed: Some(event.tick),
+                has_looked: false,
+                is_puzzled: false,
+                ending: None,
+            });
+            return true;
+        }
+
+        let Some(lesson) = self.lesson.as_mut().filter(|lesson| lesson.teacher == *actor) else {
+            return false;
+        };
+        if !is_on(cx, actor, cx.me) {
+            self.lesson = None;
+            return false;
+        }
+        let is_telling = matches!(event.act.as_str(), "explain" | "conclude");
+        if lesson.ending.is_some() || !(is_telling || event.source == Event::PLAYER) {
+            return is_telling;
+        }
+        let before = lesson.heard.steps.len();
+        lesson.hear(cx, event);
+        let is_part = is_telling || lesson.heard.steps.len() > before;
+        if is_part && lesson.strayed.is_some_and(|since| event.tick.since(since) > GRACE_TICKS) {
+            lesson.ending = Some(Ending::failed("lesson_missed", String::new()));
+        } else if event.act == "conclude" && lesson.ending.is_none() {
+            lesson.ending = Some(lesson.conclude(cx));
+        }
+        is_part
+    }
+
+    /// The duty, if this act ends a lesson that taught one.
+    pub fn acted(&mut self, event: &Event, is_for_lesson: bool) -> Option<Arc<Duty>> {
+        let lesson = self.lesson.as_mut()?;
+        match event.act.as_str() {
+            "observe" => (lesson.strayed, lesson.has_looked) = (None, true),
+            "learn" => return self.lesson.take()?.ending?.learned,
+            "break_off" => self.lesson = None,
+            _ if is_for_lesson => lesson.is_puzzled = false,
+            _ if event.is_story() => lesson.strayed = lesson.strayed.or(Some(event.tick)),
+            _ => {}
+        }
+        None
+    }
+
+    /// `None` with no lesson under way, and else its next act if it has one.
+    pub fn next(&self, cx: &Context<'_>) -> Option<Option<Choice>> {
+        let lesson = self.lesson.as_ref().filter(|lesson| is_on(cx, &lesson.teacher, cx.me))?;
+        let about = (&lesson.teacher, &lesson.example);
+        let observe = || {
+            // If the example has been carried off or used up, there is still the teacher.
+            let sight = if cx.beliefs.in_view.contains(about.1) { about.1 } else { about.0 };
+            Choice::of(
+                "learning.observe",
+                vec![Step::Act(vec![Term::new("observe", [sight.into()])])],
+                cx.bindings(),
+            )
+        };
+        Some(match &lesson.ending {
+            Some(Ending { class, hint, learned: None }) => Some(voiced(cx, class, break_off(), about, hint)),
+            Some(Ending { class, hint, learned: Some(duty) }) if lesson.has_looked => {
+                let learn = Term::new("learn", [(&duty.concept).into(), about.0.into(), line()]);
+                Some(voiced(cx, class, learn, about, hint))
+            }
+            _ if lesson.strayed.is_some() => Some(observe()),
+            _ => {
+                lesson.is_puzzled.then(|| voiced(cx, "lesson_unclear", Term::new("say", [line()]), about, ""))
+            }
+        })
+    }
+}

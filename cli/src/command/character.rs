@@ -1,0 +1,151 @@
+//! `troupe character`: lists, deletes and exports what a character has learned.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, bail};
+use troupe_model::Id;
+use troupe_model::text::clean;
+use troupe_pack::File;
+use troupe_schema::choices;
+use troupe_sim::character::{Character, Recollection, without_duty};
+use troupe_world_service::{Reader, StoreError};
+
+use crate::failure::Failed;
+
+#[derive(clap::Subcommand)]
+pub enum Args {
+    /// List its roles and duties, with each rule's teacher, example and proof
+    Show(Who),
+    /// Delete a duty, from a character's file or from a story that is not running
+    Forget {
+        #[command(flatten)]
+        who: Who,
+        /// The duty's concept, as `show` lists it
+        #[arg(value_name = "CONCEPT")]
+        concept: String,
+    },
+    /// Write it as a character's file, with all that it has learned
+    Export {
+        #[command(flatten)]
+        who: Who,
+        /// Write to this file, and not to standard output
+        #[arg(long, short, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Who {
+    /// A character's file, a sample character, or with --data a character's id
+    #[arg(value_name = "CHARACTER")]
+    character: PathBuf,
+    /// The folder of a stored story
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+}
+
+impl Who {
+    fn load(&self) -> anyhow::Result<(Id, Character)> {
+        let Some(data) = &self.data else {
+            let (id, sheet) = troupe_sim::load_character(&self.character).map_err(|error| match error {
+                troupe_sim::LoadError::Unreadable(error) if self.character.extension().is_none() => {
+                    anyhow!("{error}. For a character in a stored story, add --data DIR")
+                }
+                error => error.into(),
+            })?;
+            return Ok((id, serde_json::from_str(&sheet.0)?));
+        };
+        let (id, reader) = (Id::from(self.character.to_string_lossy().to_lowercase()), Reader::open(data)?);
+        // The checkpoint first, so that a running world cannot put it ahead of the state.
+        let checkpoint = reader.checkpoint(&id)?;
+        let state = reader.state(true)?;
+        let mut mind = Recollection::begin(&state, &id, checkpoint)
+            .map_err(|why| anyhow!("{}: {why}", data.display()))?;
+        let mut position = mind.after;
+        while position < state.position {
+            let (entries, reached) = reader.events(position, state.position)?;
+            entries.iter().for_each(|entry| mind.witness(entry));
+            position = reached;
+        }
+        Ok((id, mind.finish()))
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let mut out = std::io::stdout().lock();
+    match args {
+        Args::Show(who) => {
+            let (id, character) = who.load()?;
+            write!(
+                out,
+                "{}",
+                character.listing().unwrap_or_else(|| format!("{id} has no duties of its own.\n"))
+            )?;
+        }
+        Args::Export { who, output } => {
+            let (id, character) = who.load()?;
+            let text = character.to_toml(&id)?;
+            match output {
+                Some(path) => replace(&path, &text)?,
+                None => out.write_all(text.as_bytes())?,
+            }
+            if who.data.is_none() && character.inside.duty.is_empty() {
+                writeln!(
+                    std::io::stderr(),
+                    "warning: {id} has no duties. For what it has learned in a story, add --data DIR"
+                )?;
+            }
+        }
+        Args::Forget { who, concept } => {
+            writeln!(out, "{} has forgotten {concept}.", forget(&who, &concept)?)?
+        }
+    }
+    Ok(())
+}
+
+fn forget(who: &Who, concept: &str) -> anyhow::Result<Id> {
+    let (id, character) = who.load()?;
+    if !character.inside.duty.contains_key(concept) {
+        let known = choices(concept, character.inside.duty.keys().map(|concept| concept.as_str()));
+        return Err(Failed(anyhow!("{id} has no duty named \"{}\". {known}", clean(concept))).into());
+    }
+    let Some(data) = &who.data else {
+        if !who.character.is_file() {
+            bail!("a sample character cannot be changed; make a copy with `troupe character export`");
+        }
+        let edited = without_duty(&File::read(&who.character)?.text, concept);
+        return replace(&who.character, &edited.context("the file changed while it was being read")?)
+            .map(|()| id);
+    };
+    let direction = format!("forget {concept}");
+    let amended: anyhow::Result<()> = troupe_world_service::amend(data, |state| {
+        troupe_world::direct_stored(state, &id, &direction, "troupe character").map_err(|why| anyhow!(why))
+    });
+    match amended {
+        Err(error) if matches!(error.downcast_ref(), Some(StoreError::Locked(_))) => {
+            bail!(
+                "{}: this story is running. Stop it, or type \"{direction}\" in `troupe direct {id}`",
+                data.display()
+            )
+        }
+        other => other.map(|()| id),
+    }
+}
+
+/// Writes the whole file or none of it.
+fn replace(path: &Path, text: &str) -> anyhow::Result<()> {
+    let write = || {
+        let Ok(old) = std::fs::metadata(path) else { return std::fs::write(path, text) };
+        if !old.is_file() {
+            return std::fs::write(path, text);
+        }
+        let path = path.canonicalize()?;
+        let mut new = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
+        new.write_all(text.as_bytes())?;
+        new.as_file().set_permissions(old.permissions())?;
+        new.as_file().sync_all()?;
+        new.persist(path).map(drop).map_err(|error| error.error)
+    };
+    write().with_context(|| path.display().to_string())
+}
