@@ -46,6 +46,8 @@ enum Command {
     Schema(command::schema::Args),
     /// Print every line of a pack's cast with its id, for voices and translations
     Lines(command::lines::Args),
+    /// Learn a rule from one example and a theory in Prolog
+    Learn(command::learn::Args),
     /// Print a stored story
     Export(command::export::Args),
     /// Run the world service alone
@@ -64,6 +66,7 @@ fn main() -> ExitCode {
         Command::Body(args) => command::in_runtime(command::body::run(args)),
         Command::Conform(args) => command::in_runtime(command::conform::run(args)),
         Command::Lines(args) => command::lines::run(args),
+        Command::Learn(args) => command::learn::run(args),
         Command::Sim(args) => command::sim::run(args),
         Command::Check(args) => command::check::run(args),
         Command::New(args) => command::new::run(args),

@@ -7,6 +7,7 @@ pub mod check;
 pub mod conform;
 pub mod direct;
 pub mod export;
+pub mod learn;
 pub mod lines;
 pub mod new;
 pub mod play;

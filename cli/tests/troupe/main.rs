@@ -15,6 +15,7 @@ mod failure;
 mod grpc;
 mod install;
 mod journal;
+mod learn;
 mod newcomer;
 mod reload;
 mod renderers;

@@ -9,6 +9,8 @@ use crate::{Name, Ontology, Predicate, Term, Use, uses};
 pub struct Theory {
     pub ontology: Ontology,
     rules: BTreeMap<Name, Vec<Clause>>,
+    /// Clauses by name and first argument, where [`Self::index`] found a constant first in every one.
+    by_first: BTreeMap<Name, BTreeMap<Term, Vec<Clause>>>,
     /// Whether `type/2` is answered by clauses, as in plain Prolog, and not by the ontology.
     pub(crate) defines_type: bool,
 }
@@ -36,10 +38,15 @@ impl Clause {
         if uses(&head) != [Use::Goal(&head)] {
             return Err(format!("`{}` is built in, so no rule can define it", head.parts().0));
         }
+        Ok(Self::new(head, body))
+    }
+
+    /// `head` must have a name.
+    pub(crate) fn new(head: Term, body: Term) -> Self {
         let mut variables = Vec::new();
         let params = head.args().iter().map(|arg| Pattern::new(arg, &mut variables)).collect();
         let goal = Pattern::new(&body, &mut variables);
-        Ok(Self { head, body, params, goal, variables: variables.into() })
+        Self { head, body, params, goal, variables: variables.into() }
     }
 
     pub fn head(&self) -> &Term {
@@ -65,6 +72,7 @@ impl Theory {
 
     /// Rules for one predicate are tried in the order in which they were added.
     pub fn add(&mut self, clause: Clause) {
+        self.by_first.clear();
         self.rules.entry(clause.head.parts().0.into()).or_default().push(clause);
     }
 
@@ -74,6 +82,27 @@ impl Theory {
 
     pub(crate) fn named(&self, name: &str) -> &[Clause] {
         self.rules.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those clauses called `name` that could answer a goal with this first argument.
+    pub(crate) fn candidates(&self, name: &str, first: Option<&Term>) -> &[Clause] {
+        match (self.by_first.get(name), first) {
+            (Some(index), Some(first)) => index.get(first).map_or(&[], Vec::as_slice),
+            _ => self.named(name),
+        }
+    }
+
+    /// For a theory that holds its facts as clauses, so that a proof's steps do not go on passing them by.
+    pub(crate) fn index(&mut self) {
+        let first = |clause: &Clause| clause.head.args().first().filter(|first| first.is_ground()).cloned();
+        for (name, clauses) in &self.rules {
+            let Some(keys) = clauses.iter().map(first).collect::<Option<Vec<Term>>>() else { continue };
+            let mut index: BTreeMap<Term, Vec<Clause>> = BTreeMap::new();
+            for (key, clause) in keys.into_iter().zip(clauses) {
+                index.entry(key).or_default().push(clause.clone());
+            }
+            self.by_first.insert(name.clone(), index);
+        }
     }
 
     /// Every predicate whose facts could change whether `condition` holds. A gauge counts as

@@ -221,12 +221,13 @@ impl<'a, W: Watcher<'a>> Machine<'a, W> {
             Value::Ground(term) => Some(term),
             _ => None,
         };
-        let rows = match key(0) {
-            Some(first) => facts.with_first(name, args.len(), &first),
+        let first = key(0);
+        let rows = match &first {
+            Some(first) => facts.with_first(name, args.len(), first),
             None => key(1)
                 .map_or_else(|| facts.all(name, args.len()), |s| facts.with_second(name, args.len(), &s)),
         };
-        Ways::Known(rows, self.knowledge.theory.named(name))
+        Ways::Known(rows, self.knowledge.theory.candidates(name, first.as_ref()))
     }
 
     /// `type(Thing, Class)`: the `kind/2` facts, read through the ontology.
