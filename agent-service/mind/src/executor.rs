@@ -261,9 +261,7 @@ impl Run {
         }
         match cx.leg(&goal, covered, cx.insists(self.under), dice) {
             Leg::Arrived => {}
-            Leg::Exit(way) => {
-                self.push(&[Step::Act(vec![Term::new("go", [way.into()])]), onward(1)], depth, 0)
-            }
+            Leg::Exit(act) => self.push(&[Step::Act(vec![act]), onward(1)], depth, 0),
             Leg::To(spot, paces) => {
                 let gait =
                     Step::Call { name: Name::fixed("go_to"), with: vec![("Spot".into(), spot.into())] };

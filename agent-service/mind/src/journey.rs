@@ -3,15 +3,15 @@
 
 use std::collections::BTreeMap;
 
-use troupe_logic::{Fact, Name, Query, Term};
+use troupe_logic::{Fact, Query, Term};
 use troupe_model::{Dice, Id, Percept};
 
 use crate::Context;
 
 pub(crate) enum Leg<'a> {
     Arrived,
-    /// An exit, on the way to another place.
-    Exit(&'a Name),
+    /// The act that takes an exit or opens its door, on the way to another place.
+    Exit(Term),
     /// A spot, and the paces to it.
     To(&'a Id, u32),
     /// It has gone as far as its mood allows.
@@ -92,7 +92,7 @@ impl<'a> Context<'a> {
     /// Whether it knows of any way to `id`.
     pub(crate) fn can_find(&self, id: &Id) -> bool {
         let there = self.beliefs.place_of(id).unwrap_or(id);
-        Some(there) == self.beliefs.place_of(self.me) || self.way_to(there).is_some()
+        Some(there) == self.beliefs.place_of(self.me) || !self.route(there).is_empty()
     }
 
     /// The exits on the shortest way that it knows, the last first.
@@ -112,22 +112,34 @@ impl<'a> Context<'a> {
         std::iter::successors(came_by.get(there), |exit| came_by.get(exit.subject()?)).copied().collect()
     }
 
-    fn way_to(&self, there: &Id) -> Option<&'a Name> {
-        self.route(there).last()?.args()[1].as_atom()
+    /// The act that takes `exit`, or that opens its door. `None` if it believes that neither would work.
+    pub(crate) fn step_through(&self, exit: &Fact) -> Option<Term> {
+        let [from, way, _] = exit.args() else { return None };
+        if self.prove(&Query::new(Term::new("way", exit.args().iter().cloned())), &self.bindings()).is_some()
+        {
+            return Some(Term::new("go", [way.clone()]));
+        }
+        let door =
+            self.facts().with_first("door", 3, from).iter().find(|door| door.args()[1] == *way)?.args()[2]
+                .as_atom()?;
+        let is_shut = !self.believes("open", [door]) && !self.believes("locked", [door]);
+        (is_shut && self.beliefs.in_view.contains(door)).then(|| Term::new("open", [door.into()]))
     }
 
-    /// The first exit toward `id`, if that is elsewhere and the exit can be taken.
-    pub(crate) fn open_way_to(&self, id: &Id) -> Option<&'a Name> {
-        let exit = *self.route(self.beliefs.place_of(id).unwrap_or(id)).last()?;
-        self.prove(&Query::new(Term::new("way", exit.args().iter().cloned())), &self.bindings())?;
-        exit.args()[1].as_atom()
+    /// The same for the first exit toward `id`, if that is elsewhere.
+    pub(crate) fn step_toward(&self, id: &Id) -> Option<Term> {
+        self.step_through(self.route(self.beliefs.place_of(id).unwrap_or(id)).last()?)
     }
 
     /// Every leg brings it nearer, and the first is always taken, so asking again and again gets it there.
     pub(crate) fn leg(&self, to: &Id, covered: u32, insists: bool, dice: &mut Dice) -> Leg<'a> {
         let there = self.beliefs.place_of(to).unwrap_or(to);
         if Some(there) != self.beliefs.place_of(self.me) {
-            return self.way_to(there).map_or(Leg::Lost, Leg::Exit);
+            // A way that it believes barred is still tried, and the world says why not.
+            let step = |exit: &&Fact| {
+                self.step_through(exit).unwrap_or_else(|| Term::new("go", [exit.args()[1].clone()]))
+            };
+            return self.route(there).last().map(step).map_or(Leg::Lost, Leg::Exit);
         }
         let goal = self.spot_of(to);
         let Some(goal) = self.spots().find(|spot| Some(*spot) == goal) else { return Leg::Arrived };

@@ -56,19 +56,18 @@ impl Who {
             })?;
             return Ok((id, serde_json::from_str(&sheet.0)?));
         };
-        let (id, reader) = (Id::from(self.character.to_string_lossy().to_lowercase()), Reader::open(data)?);
-        // The checkpoint first, so that a running world cannot put it ahead of the state.
-        let checkpoint = reader.checkpoint(&id)?;
-        let state = reader.state(true)?;
-        let mut mind = Recollection::begin(&state, &id, checkpoint)
-            .map_err(|why| anyhow!("{}: {why}", data.display()))?;
+        let reader = Reader::open(data)?;
+        let (state, name) = (reader.state(true)?, self.character.to_string_lossy());
+        let mut mind =
+            Recollection::begin(&state, &name, |id| reader.checkpoint(id).map_err(|error| error.to_string()))
+                .map_err(|why| anyhow!("{}: {why}", data.display()))?;
         let mut position = mind.after;
         while position < state.position {
             let (entries, reached) = reader.events(position, state.position)?;
             entries.iter().for_each(|entry| mind.witness(entry));
             position = reached;
         }
-        Ok((id, mind.finish()))
+        Ok((mind.id.clone(), mind.finish()))
     }
 }
 
@@ -85,20 +84,22 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         }
         Args::Export { who, output } => {
             let (id, character) = who.load()?;
+            if who.data.is_none()
+                && !who.character.is_file()
+                && output.as_ref().is_some_and(|path| path.is_file())
+            {
+                bail!(
+                    "that would write the sample \"{id}\" over a file. For what it has learned in a story, add --data DIR"
+                );
+            }
             let text = character.to_toml(&id)?;
             match output {
                 Some(path) => replace(&path, &text)?,
                 None => out.write_all(text.as_bytes())?,
             }
-            if who.data.is_none() && character.inside.duty.is_empty() {
-                writeln!(
-                    std::io::stderr(),
-                    "warning: {id} has no duties. For what it has learned in a story, add --data DIR"
-                )?;
-            }
         }
         Args::Forget { who, concept } => {
-            writeln!(out, "{} has forgotten {concept}.", forget(&who, &concept)?)?
+            writeln!(out, "Deleted the duty {concept} of {}.", forget(&who, &concept)?)?
         }
     }
     Ok(())
@@ -106,7 +107,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 fn forget(who: &Who, concept: &str) -> anyhow::Result<Id> {
     let (id, character) = who.load()?;
-    if !character.inside.duty.contains_key(concept) {
+    if character.inside.duty.is_empty() {
+        return Err(Failed(anyhow!("{id} has no duties to forget")).into());
+    } else if !character.inside.duty.contains_key(concept) {
         let known = choices(concept, character.inside.duty.keys().map(|concept| concept.as_str()));
         return Err(Failed(anyhow!("{id} has no duty named \"{}\". {known}", clean(concept))).into());
     }

@@ -6,6 +6,7 @@
 mod harness;
 
 mod authoring;
+mod character;
 mod commands;
 mod configuration;
 mod conform;

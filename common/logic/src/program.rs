@@ -8,7 +8,12 @@ use crate::lexer::{Token, tokens};
 use crate::parser::parse_program;
 use crate::{
     Clause, Explanation, Facts, Knowledge, Operational, Predicate, SyntaxError, Term, Theory, Unexplained,
+    Use, uses,
 };
+
+/// Undefined, these would fail, and so their negations would hold, unlike anywhere else.
+const OTHER_PROLOGS: &str = "atom atomic number integer float compound callable ground is_list call once forall findall \
+    bagof setof length append between succ functor arg assert assertz asserta retract write nl print dif";
 
 /// Facts and rules that are tried as written. There is no ontology: `type/2` is a predicate like any other.
 pub struct Program {
@@ -52,6 +57,23 @@ impl Program {
                 Sentence::Operational(named) => named.into_iter().for_each(|name| operational.add(name)),
                 Sentence::Declaration => {}
             }
+        }
+        let foreign = places.iter().filter_map(|(clause, at)| {
+            let is_foreign = |goal: &Term| {
+                OTHER_PROLOGS.split(' ').any(|name| name == goal.parts().0)
+                    && theory.named(goal.parts().0).is_empty()
+            };
+            let goal = uses(clause.body()).into_iter().find_map(|used| {
+                if let Use::Goal(goal) = used { is_foreign(goal).then_some(goal) } else { None }
+            })?;
+            Some(SyntaxError::new(
+                at.clone(),
+                format!("`{}` is built into other Prologs, and not into this one", goal.parts().0),
+            ))
+        });
+        let foreign: Vec<SyntaxError> = foreign.collect();
+        if !foreign.is_empty() {
+            return Err(foreign);
         }
         theory.defines_type = true;
         theory.index();

@@ -46,8 +46,13 @@ fn lesson(duty: &DutySpec, depth: usize, lines: &mut Vec<(usize, String)>) {
     steps(&duty.steps, depth + 1, lines);
 
     let Some(taught) = &duty.taught else { return lines.push((depth, "Written by its author.".into())) };
-    let (name, by, status, tick, example) =
-        (&taught.name, &taught.by, taught.status, taught.tick, &taught.example);
+    let (name, by, status, tick, example) = (
+        if taught.name.is_empty() { taught.by.as_str() } else { &taught.name },
+        &taught.by,
+        taught.status,
+        taught.tick,
+        &taught.example,
+    );
     lines.push((
         depth,
         format!("Taught by {name} ({by}, status {status}) at tick {tick}, from {example}. Proof:"),

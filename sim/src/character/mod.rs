@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use troupe_mind::spec::MindSpec;
 use troupe_mind::{Mind, Persona, faculty};
 use troupe_model::{Checkpoint, Id, Position, Seed, Sheet};
-use troupe_schema::{Mistakes, choices};
+use troupe_schema::Mistakes;
 use troupe_world::spec::CastSpec;
 use troupe_world::{Entry, Stage, State};
 pub use writing::without_duty;
@@ -25,7 +25,7 @@ pub struct Character {
 
 /// A mind of a stored story, on its way from its checkpoint to the story's end.
 pub struct Recollection {
-    id: Id,
+    pub id: Id,
     character: Character,
     mind: Mind,
     /// Give [`Self::witness`] each event after this.
@@ -33,18 +33,21 @@ pub struct Recollection {
 }
 
 impl Recollection {
-    /// The error is for the user.
-    pub fn begin(state: &State, id: &Id, checkpoint: Option<Checkpoint>) -> Result<Self, String> {
+    /// `name` is a character's id or any of its names. The error is for the user.
+    pub fn begin(
+        state: &State,
+        name: &str,
+        stored: impl FnOnce(&Id) -> Result<Option<Checkpoint>, String>,
+    ) -> Result<Self, String> {
         let edition = state.edition().ok_or("the story has not begun")?;
-        let outside = edition.world.cast.get(id).cloned().ok_or_else(|| {
-            let cast = choices(id, edition.world.cast.keys().map(|id| id.as_str()));
-            format!("no character of this story is named \"{}\". {cast}", troupe_model::text::clean(id))
-        })?;
+        let stage = Stage::compile(&edition.world, &mut Mistakes::default());
+        let (id, lore) = (&stage.character(name)?, stage.lore);
+        let checkpoint = stored(id)?;
+        let outside = edition.world.cast.get(id).cloned().unwrap_or_default();
         // A guest's own tables stay with the host that brought it.
         let sheet = edition.characters.get(id).cloned().unwrap_or(Sheet("{}".into()));
         let inside = serde_json::from_str(&sheet.0).map_err(|error| format!("the sheet of {id}: {error}"))?;
 
-        let lore = Stage::compile(&edition.world, &mut Mistakes::default()).lore;
         let stock = Persona::from_sheet(&lore, &edition.stock, None)?;
         let persona = Persona::from_sheet(&lore, &sheet, Some(&stock))?;
         let mut mind = Mind::new(id.clone(), Arc::clone(&lore), persona, Seed(0), faculty::standard());

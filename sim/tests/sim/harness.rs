@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 use troupe_model::protocol::LinkId;
-use troupe_model::{Dice, Event, Pace};
-use troupe_sim::{LoadError, Party, Production, Request, Sim, SimOptions, load, load_script};
+use troupe_model::{Dice, Event, Pace, Seed};
+use troupe_sim::{LoadError, Party, Production, Request, Sim, SimOptions, load, load_script, story};
 use troupe_world::{Entry, Script, State};
 
 /// Its name has a space and an accent, so that every test tries such a path.
@@ -43,6 +43,54 @@ pub fn lockstep(pack: &Production, seed: u64, ticks: u64, script: &str) -> SimOp
     let mut options = SimOptions::lockstep(seed, ticks, script);
     options.host.checkpoint_ticks = Some(10);
     options
+}
+
+/// A lockstep run to its end, and its story. It must give no warning.
+#[track_caller]
+pub fn played(pack: &Production, seed: u64, ticks: u64, script: &str) -> (Sim, Vec<Arc<Event>>) {
+    let mut options = lockstep(pack, seed, ticks, script);
+    options.host.checkpoint_ticks = None;
+    let mut sim = Sim::new(pack.edition.clone(), options).unwrap();
+    sim.settle();
+    assert_eq!(sim.take_warnings(), [""; 0], "seed {seed}");
+    let story = sim.take_story();
+    (sim, story)
+}
+
+/// Each of `actor`'s events that is one of `acts`, as its act and ids: `put(scarf, box)`.
+pub fn deeds(story: &[Arc<Event>], actor: &str, acts: &[&str]) -> Vec<String> {
+    let own = story
+        .iter()
+        .filter(|event| event.actor.as_deref() == Some(actor) && acts.contains(&event.act.as_str()));
+    own.map(|event| format!("{}({})", event.act, event.ids().join(", "))).collect()
+}
+
+/// Plays a lockstep run on several hosts while parties are killed, and compares it with a calm one.
+#[track_caller]
+pub fn check_replayable(pack: &Production, seed: u64, ticks: u64, script: &str) -> (Sim, Vec<String>) {
+    let told = |sim: &mut Sim| sim.take_story().iter().map(|event| story::jsonl(event)).collect::<Vec<_>>();
+    let mut options = lockstep(pack, seed, ticks, script);
+    let mut calm = Sim::new(pack.edition.clone(), options.clone()).unwrap();
+    calm.settle();
+    let expected = told(&mut calm);
+
+    let (hosts, mut dice) = (1 + seed as usize % 3, Seed(seed).dice("faults"));
+    options.world.hosts = hosts;
+    let mut sim = Sim::new(pack.edition.clone(), options).unwrap();
+    for turn in 0.. {
+        assert!(turn < 1200 * ticks, "seed {seed} is stuck: {:?}", sim.world().status());
+        if sim.world().is_finished() {
+            break;
+        } else if dice.below(60) == 0 {
+            sim.restart(any_party(&mut dice, hosts)).unwrap();
+        }
+        sim.run(any_party(&mut dice, hosts));
+    }
+    let actual = told(&mut sim);
+    for at in 0..expected.len().max(actual.len()) {
+        assert_eq!(actual.get(at), expected.get(at), "seed {seed}");
+    }
+    (sim, expected)
 }
 
 pub fn any_party(dice: &mut Dice, hosts: usize) -> Party {

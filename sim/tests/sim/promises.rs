@@ -5,9 +5,9 @@ use troupe_mind::faculty::{self, Faculty};
 use troupe_mind::{Agenda, Context, Persona};
 use troupe_model::Seed;
 use troupe_model::text::MAX_LINE_BYTES;
-use troupe_sim::{Party, Sim, story};
+use troupe_sim::{Party, Sim};
 
-use crate::harness::{Play, any_party, lockstep, pack, real_time, rebuilt};
+use crate::harness::{Play, any_party, check_replayable, lockstep, pack, real_time, rebuilt};
 
 /// Three characters who contend for a ball, wander, wait for answers and give hints.
 const CROWD: &str = r#"
@@ -31,36 +31,12 @@ const CROWD: &str = r#"
 const SCRIPT: &str = "2 ada hello\n5 bo take ball\n9 ada hint\n12 bo drop ball\n15 ada nod\n20 ada scream\n\
     24 bo out\n30 ada open box\n31 bo say who are you?";
 
-fn told(sim: &mut Sim) -> Vec<String> {
-    sim.take_story().iter().map(|event| story::jsonl(event)).collect()
-}
-
 #[test]
 fn replayable_whatever_is_killed_when() {
     let crowd = pack(CROWD);
     let mut stories = Vec::new();
     for seed in 0..12 {
-        let mut options = lockstep(&crowd, seed, 45, SCRIPT);
-        let mut calm = Sim::new(crowd.edition.clone(), options.clone()).unwrap();
-        calm.settle();
-        let expected = told(&mut calm);
-
-        let (hosts, mut dice) = (1 + seed as usize % 3, Seed(seed).dice("faults"));
-        options.world.hosts = hosts;
-        let mut sim = Sim::new(crowd.edition.clone(), options).unwrap();
-        for turn in 0.. {
-            assert!(turn < 50_000, "seed {seed} is stuck: {:?}", sim.world().status());
-            if sim.world().is_finished() {
-                break;
-            } else if dice.below(60) == 0 {
-                sim.restart(any_party(&mut dice, hosts)).unwrap();
-            }
-            sim.run(any_party(&mut dice, hosts));
-        }
-        let actual = told(&mut sim);
-        for at in 0..expected.len().max(actual.len()) {
-            assert_eq!(actual.get(at), expected.get(at), "seed {seed}");
-        }
+        let (sim, expected) = check_replayable(&crowd, seed, 45, SCRIPT);
         let json = |state| serde_json::to_string(state).unwrap();
         assert!(json(&rebuilt(sim.journal())) == json(sim.world().state()), "seed {seed} rebuilds wrongly");
         assert!(expected.len() > 30 && !stories.contains(&expected), "seed {seed}");

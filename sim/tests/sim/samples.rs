@@ -52,10 +52,20 @@ fn the_manor_passes_its_story_tests() {
 }
 
 #[test]
+fn the_school_passes_its_story_tests() {
+    passes_its_story_tests("school");
+}
+
+#[test]
+fn the_office_passes_its_story_tests() {
+    passes_its_story_tests("office");
+}
+
+#[test]
 fn every_sample_character_can_walk_into_every_sample_world() {
     assert_eq!(
         built_in_worlds(),
-        ["bakery", "cafe", "manor", "museum", "playground", "pyramid"],
+        ["bakery", "cafe", "manor", "museum", "office", "playground", "pyramid", "school"],
         "each needs a test above"
     );
     let characters =

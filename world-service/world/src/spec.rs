@@ -342,6 +342,9 @@ pub struct ActionSpec {
     /// What a player who did it then reads: a variable's description, `inventory`, `spots` or `help`.
     #[serde(skip_serializing_if = "is_default")]
     pub show: Option<Name>,
+    /// Words that such a player reads in place of a `show`, such as what to type next.
+    #[serde(skip_serializing_if = "is_default")]
+    pub advise: Option<String>,
     /// How it moves a typical witness.
     #[serde(skip_serializing_if = "is_default")]
     pub feels: Mood,

@@ -1,6 +1,6 @@
 //! Compiles a character's duties for one world, with their constants mapped to that world's own.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -51,7 +51,9 @@ pub(crate) fn compile(
             check(compiler, &mut foreign, &path, &duty, lesson);
 
             let (is_learned, mut faults) = (lesson.taught.is_some(), Vec::from_iter(malformed));
-            faults.extend(foreign.into_iter().map(|fault| if is_learned { unmapped(fault) } else { fault }));
+            faults.extend(
+                foreign.into_iter().map(|fault| if is_learned { unmapped(fault, &spec.map) } else { fault }),
+            );
             let is_for_another_world = |fault: &mut Mistake| {
                 is_learned
                     && matches!(
@@ -59,7 +61,11 @@ pub(crate) fn compile(
                         Code::UnknownAct | Code::UnknownName | Code::Unmapped | Code::UnknownPredicate
                     )
             };
-            doubts.extend(faults.extract_if(.., is_for_another_world));
+            for doubt in faults.extract_if(.., is_for_another_world) {
+                if doubts.iter().all(|earlier| earlier.message != doubt.message) {
+                    doubts.push(doubt);
+                }
+            }
             compiler.mistakes.extend(faults);
             compiler.seen.calls.extend(seen.calls.into_iter().filter(|_| !is_learned));
             compiler.seen.roles.insert(duty.role.clone());
@@ -69,13 +75,14 @@ pub(crate) fn compile(
     duties
 }
 
-fn unmapped(mut fault: Mistake) -> Mistake {
-    if let (Code::UnknownName, Some(name)) = (fault.code, fault.message.split('"').nth(1).map(String::from)) {
+/// A name that was mapped, but to the wrong sort of thing, keeps its own message.
+fn unmapped(mut fault: Mistake, map: &IndexMap<Name, Name>) -> Mistake {
+    let name =
+        fault.message.split('"').nth(1).map(Name::from).filter(|name| map.values().all(|to| to != name));
+    if let (Code::UnknownName, Some(name)) = (fault.code, name) {
         fault.code = Code::Unmapped;
         fault.message = format!("this world has nothing for \"{name}\", which a learned duty names");
-        fault.help(format!(
-            "say what stands for it here, with `map.{name} = \"ID\"` in the character's cast table"
-        ));
+        fault.help(format!("say what stands for it here, with `map.{name}` in the character's cast table; until then it matches nothing"));
     }
     fault
 }
@@ -171,7 +178,8 @@ fn mapped(duty: Duty, map: &IndexMap<Name, Name>) -> Duty {
 
 /// Checks the names in a mapped duty against the world's.
 fn check(world: &mut Compiler<'_>, mistakes: &mut Mistakes, path: &KeyPath, duty: &Duty, spec: &DutySpec) {
-    let heads = duty.clauses().filter_map(|clause| clause.head().predicate());
+    let heads =
+        duty.clauses().filter(|clause| !duty.defines(clause)).filter_map(|clause| clause.head().predicate());
     let predicates: Option<BTreeSet<_>> =
         world.predicates.map(|known| known.iter().cloned().chain(heads).collect());
     let (lore, mut faults) = (world.lore, Mistakes::default());
@@ -189,7 +197,8 @@ fn check(world: &mut Compiler<'_>, mistakes: &mut Mistakes, path: &KeyPath, duty
     for (variable, class) in &duty.ranges {
         compiler.class(&path.key("ranges").key(variable), class, class);
     }
-    let (theory, example) = (duty.domain_theory(lore), Query::new(duty.goal(Term::atom("example"))));
+    let (theory, example) =
+        (duty.domain_theory(lore, &BTreeMap::new()), Query::new(Duty::goal(Term::atom("example"))));
     if let Err(error @ ProofError::Endless(_)) =
         Knowledge::new(&theory, &Facts::default()).holds(&example, &Bindings::default())
     {
@@ -244,8 +253,18 @@ impl Persona {
             duty.taught.is_none() && duty.written.as_ref().is_some_and(|spec| spec.teach != Some(false))
         };
         for duty in self.duties.iter().filter(is_taught) {
-            let theory = duty.domain_theory(lore);
-            let (mut open, mut met) = (vec![duty.goal(Term::var("X"))], BTreeSet::new());
+            let whole = Behaviour { steps: duty.steps.clone(), ..Behaviour::default() };
+            for step in whole.all_steps() {
+                let (Step::Call { name, .. } | Step::Voiced { class: name, .. }) = step else { continue };
+                if cast.clone().any(|pupil| pupil.repertoire.all(name).next().is_none()) {
+                    let message = format!("a pupil could not do \"{name}\", which is the teacher's own");
+                    let doubt =
+                        doubts.add(Code::Unusable, &path.key("duty").key(&duty.concept).key("do"), message);
+                    doubt.help("move it to this world's [stock], or give this duty `teach = false`");
+                }
+            }
+            let theory = duty.domain_theory(lore, &BTreeMap::new());
+            let (mut open, mut met) = (vec![Duty::goal(Term::var("X"))], BTreeSet::new());
             while let Some(condition) = open.pop() {
                 let goals = uses(&condition)
                     .into_iter()

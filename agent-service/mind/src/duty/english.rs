@@ -26,6 +26,7 @@ fn values<'a>(goals: &'a [Term], name: &'a str, subject: &'a Term) -> impl Itera
 /// A constant by its name, and a variable by what `goals` say of it: "a red container".
 fn noun(cx: &Context<'_>, term: &Term, goals: &[Term]) -> String {
     match (term, values(goals, "type", term).next(), values(goals, "colour", term).next()) {
+        (Term::Atom(id), ..) if cx.facts().value("called", id).is_none() => format!("the {}", spaced(id)),
         (Term::Atom(id), ..) => cx.beliefs.called(id),
         (Term::Var(_), Some(class), Some(colour)) => indefinite(&spaced(&format!("{colour} {class}"))),
         (Term::Var(_), Some(class), None) => indefinite(&spaced(class)),
@@ -39,12 +40,20 @@ fn noun(cx: &Context<'_>, term: &Term, goals: &[Term]) -> String {
 fn predicate(cx: &Context<'_>, goal: &Term, goals: &[Term]) -> Option<String> {
     Some(match goal.parts() {
         ("not", [denied]) => format!("not {}", predicate(cx, denied, goals)?),
+        (",", inner) => Some(listed(&predicates(cx, subject(goal)?, inner, None), "and"))
+            .filter(|said| !said.is_empty())?,
+        (";", either) => {
+            listed(&either.iter().map(|one| predicate(cx, one, goals)).collect::<Option<Vec<_>>>()?, "or")
+        }
         ("type", [_, Term::Atom(class)]) => indefinite(&spaced(class)),
         ("colour", [_, Term::Atom(colour)]) => spaced(colour),
         ("inside" | "in", [_, holder]) => format!("in {}", noun(cx, holder, goals)),
         ("above" | "on", [_, surface]) => format!("on {}", noun(cx, surface, goals)),
         (name, _) if !Name::from(name).is_plain() || name == "is" => return None,
         (name, [_]) => spaced(name),
+        (name, [_, Term::Atom(value)]) if cx.facts().value("called", value).is_none() => {
+            spaced(&format!("{name} {value}"))
+        }
         (name, [_, other]) => format!("{} {}", spaced(name), noun(cx, other, goals)),
         _ => return None,
     })
@@ -52,7 +61,7 @@ fn predicate(cx: &Context<'_>, goal: &Term, goals: &[Term]) -> Option<String> {
 
 fn subject(goal: &Term) -> Option<&Term> {
     match goal.parts() {
-        ("not", [denied]) => subject(denied),
+        ("not" | "," | ";", [first, ..]) => subject(first),
         (_, args) => args.first(),
     }
 }
@@ -62,7 +71,7 @@ fn predicates(cx: &Context<'_>, it: &Term, goals: &[Term], skipped: Option<&Term
     let (mut said, mut ruled_out) = (Vec::new(), Vec::new());
     for goal in goals.iter().filter(|goal| subject(goal) == Some(it) && Some(*goal) != skipped) {
         match goal.parts() {
-            ("not", [denied]) => ruled_out.extend(predicate(cx, denied, goals)),
+            ("not", [denied]) if denied.parts().0 == "type" => ruled_out.extend(predicate(cx, denied, goals)),
             _ => said.extend(predicate(cx, goal, goals)),
         }
     }
@@ -89,10 +98,21 @@ pub fn description(cx: &Context<'_>, rule: &Clause) -> String {
     }
 }
 
-/// One goal as a clause of English: "the fern is yellow".
-pub fn claim(cx: &Context<'_>, goal: &Term) -> Option<String> {
-    let about = subject(goal)?;
-    Some(format!("{} is {}", noun(cx, about, &[]), predicate(cx, goal, &[])?))
+/// Goals about one thing as a clause of English: "the fern is yellow".
+pub fn claim(cx: &Context<'_>, goals: &[Term]) -> Option<String> {
+    let about = subject(goals.first()?)?;
+    // A kind with a colour is one phrase: "a blue plant".
+    if let ([_, _], Some(class), Some(colour)) =
+        (goals, values(goals, "type", about).next(), values(goals, "colour", about).next())
+    {
+        return Some(format!(
+            "{} is {}",
+            noun(cx, about, &[]),
+            indefinite(&spaced(&format!("{colour} {class}")))
+        ));
+    }
+    let said = Some(predicates(cx, about, goals, None)).filter(|said| !said.is_empty())?;
+    Some(format!("{} is {}", noun(cx, about, &[]), listed(&said, "and")))
 }
 
 /// Steps as an order about "it". `None` if they are only speech, waiting and the like.

@@ -2,7 +2,7 @@
 
 use troupe_logic::{Fact, Name, Term};
 use troupe_model::text::plain_words;
-use troupe_model::{Event, Id, Part, Signature, Slot, Step, Wording, words};
+use troupe_model::{Event, Id, Part, Slot, Step, Word, Wording, words};
 
 use crate::Context;
 
@@ -15,11 +15,17 @@ pub enum Meaning {
     /// Goals about [`IT`].
     Reasons(Vec<Term>),
     Task(Vec<Step>),
+    /// It has the form of a task, but these words name nothing that the pupil knows of.
+    Unknown(String),
+    Unclear,
 }
 
 pub struct Listener<'a, 'b> {
     pub cx: &'a Context<'b>,
     pub example: &'a Id,
+    pub teacher: &'a Id,
+    /// The sub-tasks so far.
+    pub steps: &'a [Step],
     /// How many goals it has been told already, which keeps new variables apart from old ones.
     pub reasons: usize,
 }
@@ -29,8 +35,35 @@ fn bare(phrase: &str) -> Vec<String> {
 }
 
 impl Listener<'_, '_> {
-    pub fn hear(&self, said: &str) -> Option<Meaning> {
-        self.reasons(said).map(Meaning::Reasons).or_else(|| self.task(said).map(Meaning::Task))
+    pub fn hear(&self, said: &str) -> Meaning {
+        if let Some(goals) = self.reasons(said) {
+            return Meaning::Reasons(goals);
+        }
+        let joined = said.to_lowercase().replace(',', " ").replace(" then ", " and ");
+        let each =
+            || joined.split(" and ").filter(|one| !bare(one).is_empty()).map(|one| self.task(one)).collect();
+        match self.task(said).map(|steps| vec![steps]).or_else(|_| each()) {
+            Ok(tasks) if !tasks.is_empty() => Meaning::Task(self.with_taking(tasks.concat())),
+            Err(Some(name)) => Meaning::Unknown(name),
+            _ => Meaning::Unclear,
+        }
+    }
+
+    /// "Put it in the basket" leaves it unsaid that the thing is first picked up.
+    fn with_taking(&self, mut steps: Vec<Step>) -> Vec<Step> {
+        let it = Term::var("Thing");
+        let is_such = |step: &Step, test: &dyn Fn(&Term) -> bool| matches!(step, Step::Act(acts) if acts.iter().any(test));
+        let takes = |act: &Term| act.parts().0 == "take" && act.args().first() == Some(&it);
+        let carries = |act: &Term| {
+            matches!(act.args(), [first, Term::Atom(_), ..] if *first == it) || act.parts().0 == "drop"
+        };
+        if steps.iter().any(|step| is_such(step, &carries))
+            && !self.steps.iter().chain(&steps).any(|step| is_such(step, &takes))
+            && !self.cx.believes("fixed", [self.example])
+        {
+            steps.insert(0, Step::Act(vec![Term::new("take", [it])]));
+        }
+        steps
     }
 
     /// What the teacher has just been seen to do, as something to do to any such `Thing`.
@@ -86,6 +119,10 @@ impl Listener<'_, '_> {
             && ["it", "them", "this", "one"].contains(&word.as_str())
         {
             return Some(self.example.clone());
+        } else if phrase == ["me"] {
+            return Some(self.teacher.clone());
+        } else if self.class(phrase).is_some_and(|class| self.cx.is_a(self.example, class.parts().0)) {
+            return Some(self.example.clone());
         }
         let exits = self.cx.facts().all("exit", 3).iter().filter_map(|exit| exit.args()[2].as_atom());
         let known = self.cx.facts().all("called", 2).iter().filter_map(Fact::subject).chain(exits);
@@ -125,7 +162,11 @@ impl Listener<'_, '_> {
     /// "It is a plant and it is not in the shed", or "the fern is yellow and on a red table".
     fn reasons(&self, said: &str) -> Option<Vec<Term>> {
         let said = format!(" {} ", said.to_lowercase().replace(['’'], "'").replace(',', " and "));
-        let said = said.replace(" it's ", " it is ").replace(" isn't ", " is not ").replace(" are ", " is ");
+        let said = said
+            .replace(" it's ", " it is ")
+            .replace(" its ", " it is ")
+            .replace(" isn't ", " is not ")
+            .replace(" are ", " is ");
         let mut goals = Vec::new();
         for (index, clause) in
             said.split(" and ").map(plain_words).filter(|words| !words.is_empty()).enumerate()
@@ -149,6 +190,11 @@ impl Listener<'_, '_> {
     }
 
     fn reason(&self, said: &[String], other: Term) -> Option<Vec<Term>> {
+        if said.iter().any(|word| word == "or") {
+            let either =
+                said.split(|word| word == "or").map(|one| self.reason(one, other.clone()).map(Term::all));
+            return Some(vec![Term::new(";", either.collect::<Option<Vec<_>>>()?)]);
+        }
         let (it, (first, rest)) = (Term::Var(IT), said.split_first()?);
         let relation = match first.as_str() {
             "in" | "inside" => "inside",
@@ -173,39 +219,50 @@ impl Listener<'_, '_> {
         if rest.first().is_some_and(|word| word == "the") { that().or_else(any) } else { any().or_else(that) }
     }
 
-    /// "Put it in the basket", or "go to the shed".
-    fn task(&self, said: &str) -> Option<Vec<Step>> {
+    /// "Put it in the basket", "go north" or "go to the shed". The error is the words that name nothing,
+    /// if that is all that is wrong.
+    fn task(&self, said: &str) -> Result<Vec<Step>, Option<String>> {
         let typed = words(said);
-        let typed = &typed
-            [typed.iter().position(|word| !FILLERS.contains(&word.text.as_str()) && word.text != ",")?..];
-        let phrase = |words: &[troupe_model::Word]| {
-            bare(&Vec::from_iter(words.iter().map(|word| word.text.as_str())).join(" "))
+        let start = typed.iter().position(|word| !FILLERS.contains(&word.text.as_str()) && word.text != ",");
+        let typed = &typed[start.ok_or(None)?..];
+        let phrase =
+            |words: &[Word]| bare(&Vec::from_iter(words.iter().map(|word| word.text.as_str())).join(" "));
+        let find = |words: &[Word]| {
+            self.named(&phrase(words))
+                .ok_or_else(|| Some(phrase(words).join(" ")).filter(|name| !name.is_empty()))
         };
-        if let [go, to, place @ ..] = typed
-            && (go.text == "go" && to.text == "to")
+        if let [go, rest @ ..] = typed
+            && go.text == "go"
         {
-            return Some(vec![Step::Go { to: Term::Atom(self.named(&phrase(place))?), covered: 0 }]);
+            let to = match rest {
+                [to, place @ ..] if to.text == "to" => Term::Atom(find(place)?),
+                _ => self.beyond(&phrase(rest).join("_")).ok_or(None)?,
+            };
+            return Ok(vec![Step::Go { to, covered: 0 }]);
         }
-        let reading = |action: &Signature, wording: &Wording| {
-            wording.splits(&action.params, typed).into_iter().find_map(|split| {
-                let args = split.into_iter().map(|(param, at)| match &action.params[param].slot {
-                    Slot::Thing(class) => {
-                        let id = self.named(&phrase(&typed[at])).filter(|id| self.cx.is_a(id, class))?;
-                        Some((param, Term::Atom(id)))
-                    }
-                    _ => None,
-                });
-                Some(self.steps(&action.act, args.collect::<Option<_>>()?))
-            })
-        };
-        let wordings = self
-            .cx
-            .lore
-            .actions
-            .iter()
-            .flat_map(|action| action.wordings.iter().map(move |wording| (action, wording)));
-        let readings =
-            wordings.filter_map(|(action, wording)| Some((wording.fixed_words(), reading(action, wording)?)));
-        readings.rev().max_by_key(|(fixed, _)| *fixed).map(|(_, steps)| steps)
+
+        let mut readings = Vec::new();
+        for action in &self.cx.lore.actions {
+            for wording in action.wordings.iter().filter(|wording| wording.verb().is_some()) {
+                for split in wording.splits(&action.params, typed) {
+                    let args = split.into_iter().map(|(param, at)| {
+                        let Slot::Thing(class) = &action.params[param].slot else { return Err(None) };
+                        let id = Some(find(&typed[at])?).filter(|id| self.cx.is_a(id, class)).ok_or(None)?;
+                        Ok((param, Term::Atom(id)))
+                    });
+                    let reading = args.collect::<Result<_, _>>().map(|args| self.steps(&action.act, args));
+                    readings.push((wording.fixed_words(), reading));
+                }
+            }
+        }
+        let best = readings.into_iter().rev().max_by_key(|(fixed, reading)| (reading.is_ok(), *fixed));
+        best.map_or(Err(None), |(_, reading)| reading)
+    }
+
+    /// Where the exit of that name leads, from here.
+    fn beyond(&self, way: &str) -> Option<Term> {
+        let mut exits =
+            self.cx.facts().with_first("exit", 3, &self.cx.beliefs.place_of(self.cx.me)?.into()).iter();
+        exits.find(|exit| exit.args()[1] == Term::atom(way)).map(|exit| exit.args()[2].clone())
     }
 }

@@ -8,6 +8,7 @@ mod gist;
 pub(crate) mod hearsay;
 mod ledger;
 mod spec;
+mod theory;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
@@ -17,8 +18,9 @@ pub(crate) use gist::Part;
 pub(crate) use ledger::Ledger;
 use serde::{Deserialize, Serialize};
 pub use spec::{DutySpec, Taught};
+pub(crate) use theory::ranges;
 use troupe_logic::{Clause, Fact, Knowledge, Name, Query, Term, Theory};
-use troupe_model::{Behaviour, Id, Lore, Step};
+use troupe_model::{Behaviour, Id, Step};
 
 use crate::{Choice, Context};
 
@@ -26,7 +28,7 @@ const USUAL_BINDING: i32 = 85;
 const USUAL_REST_TICKS: u32 = 120;
 
 /// The root of the inanimate things.
-pub(crate) const THING: Name = Name::fixed("thing");
+const THING: Name = Name::fixed("thing");
 
 /// One lesson in a duty. A character may remember several for one concept, and follows one.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -55,6 +57,14 @@ pub struct Duty {
     test: OnceLock<(Theory, Query)>,
 }
 
+/// Why a job cannot be begun.
+#[derive(PartialEq)]
+pub(crate) enum Hindrance {
+    Condition,
+    /// It does not know the way to something that the steps name.
+    Lost,
+}
+
 impl Duty {
     pub(crate) fn new(concept: Name, role: Name) -> Self {
         Self {
@@ -76,41 +86,8 @@ impl Duty {
         }
     }
 
-    pub(crate) fn goal(&self, subject: Term) -> Term {
-        Term::new(&self.concept, [subject])
-    }
-
     pub(crate) fn clauses(&self) -> impl Iterator<Item = Clause> {
         self.theory.iter().filter_map(|clause| Clause::from_term(clause).ok())
-    }
-
-    /// The world's rules and its own, as they are explained.
-    pub(crate) fn domain_theory(&self, lore: &Lore) -> Theory {
-        let mut theory = lore.theory.clone();
-        self.clauses().for_each(|clause| theory.add(clause));
-        theory
-    }
-
-    /// The same with each variable held to its range, and the query that tests `Thing` by them.
-    fn test(&self, lore: &Lore) -> &(Theory, Query) {
-        self.test.get_or_init(|| {
-            let of_class =
-                |variable: &Name, class: &Name| Term::new("type", [Term::var(variable), class.into()]);
-            let mut theory = lore.theory.clone();
-            for clause in self.clauses() {
-                let variables = clause.to_term().variables();
-                let ranges = self.ranges.iter().filter(|(variable, _)| {
-                    clause.head().name() == Some(&self.concept) && variables.contains(variable)
-                });
-                let guards = ranges.map(|(variable, class)| of_class(variable, class));
-                let body = Term::all([clause.body().clone()].into_iter().chain(guards));
-                theory.add(
-                    Clause::from_term(&Term::new(":-", [clause.head().clone(), body])).unwrap_or(clause),
-                );
-            }
-            let usual = self.ranges.is_empty().then(|| of_class(&"Thing".into(), &THING));
-            (theory, Query::new(Term::all(usual.into_iter().chain([self.goal(Term::var("Thing"))]))))
-        })
     }
 
     /// Whether following one is just the same as following the other.
@@ -127,8 +104,20 @@ impl Duty {
             && self.theory.iter().map(numbered).eq(other.theory.iter().map(numbered))
     }
 
-    pub(crate) fn teacher(&self) -> Option<&Id> {
-        self.taught.as_ref().map(|taught| &taught.by)
+    /// Ids recur from world to world, so it takes the name too to know somebody again.
+    fn teacher(&self) -> Option<(&Id, &String)> {
+        self.taught.as_ref().map(|taught| (&taught.by, &taught.name))
+    }
+}
+
+/// Whether the last of `steps` would put a thing just where it is.
+fn is_put_away(steps: &[Step], holder: Option<&Term>) -> bool {
+    match steps.iter().rfind(|step| !matches!(step, Step::Call { .. } | Step::Await { .. })) {
+        Some(Step::Act(acts)) => {
+            acts.iter().any(|act| matches!(act.parts(), (name, [Term::Var(_), into]) if name != "take" && Some(into) == holder))
+        }
+        Some(Step::If { then, otherwise, .. }) => is_put_away(then, holder) || is_put_away(otherwise, holder),
+        _ => false,
     }
 }
 
@@ -159,14 +148,16 @@ impl<'a> Context<'a> {
         duties
     }
 
-    /// What it believes that `duty` applies to, apart from what somebody is carrying.
+    /// What it believes that `duty` applies to, but for what is being carried or has been put away.
     pub(crate) fn instances(&self, duty: &Duty) -> Vec<&'a Id> {
         let (theory, query) = duty.test(self.lore);
         let (facts, knowledge) = (self.facts(), Knowledge { theory, facts: self.facts(), gauges: self });
         let is_carried = |id: &Id| self.beliefs.holders(id).any(|holder| self.is_a(holder, "person"));
         let applies = |id: &&Id| {
             let given = self.bindings().with("Thing", *id);
-            self.reported(query, knowledge.first(query, &given)).is_some() && !is_carried(id)
+            self.reported(query, knowledge.first(query, &given)).is_some()
+                && !is_carried(id)
+                && !is_put_away(&duty.steps, facts.value("in", id))
         };
         facts
             .all("in", 2)
@@ -178,26 +169,41 @@ impl<'a> Context<'a> {
     }
 
     /// Doing `duty` to `thing`, if its condition holds and it knows the way to all that it names.
-    pub(crate) fn job(&self, duty: &Duty, thing: &Id) -> Option<Choice> {
-        let bindings = self.prove(&duty.when, &self.bindings().with("Thing", thing))?;
+    pub(crate) fn job(&self, duty: &Duty, thing: &Id) -> Result<Choice, Hindrance> {
+        let bindings =
+            self.prove(&duty.when, &self.bindings().with("Thing", thing)).ok_or(Hindrance::Condition)?;
         let approach = Step::Go { to: thing.into(), covered: 0 };
         let behaviour = Behaviour {
             id: format!("duty.{}", duty.concept).into(),
             classes: vec![duty.role.clone()],
             binding: duty.binding,
-            steps: [approach].into_iter().chain(duty.steps.iter().cloned()).collect(),
+            steps: [approach].into_iter().chain(self.within_its_powers(&duty.steps)).collect(),
             ..Behaviour::default()
         };
-        let is_lost = |step: &&Step| matches!(step, Step::Go { to, .. } if to.bound(&bindings).as_atom().is_some_and(|to| !self.can_find(to)));
-        let is_lost = behaviour.all_steps().iter().any(is_lost);
-        (!is_lost).then(|| Choice { behaviour: Arc::new(behaviour), bindings })
+        let is_lost = behaviour.all_steps().into_iter().any(|step| match step {
+            Step::Go { to, .. } => to.bound(&bindings).as_atom().is_some_and(|to| !self.can_find(to)),
+            _ => false,
+        });
+        if is_lost { Err(Hindrance::Lost) } else { Ok(Choice { behaviour: Arc::new(behaviour), bindings }) }
+    }
+
+    /// Without the calls for what only its teacher could do, such as the teacher's own way of grumbling.
+    fn within_its_powers(&self, steps: &[Step]) -> Vec<Step> {
+        let kept = steps.iter().cloned().filter_map(|mut step| {
+            if let Step::If { then, otherwise, .. } | Step::Await { then, otherwise, .. } = &mut step {
+                (*then, *otherwise) = (self.within_its_powers(then), self.within_its_powers(otherwise));
+            }
+            let is_beyond = matches!(&step, Step::Call { name, .. } if self.persona.repertoire.all(name).next().is_none());
+            (!is_beyond).then_some(step)
+        });
+        kept.collect()
     }
 
     /// Whether `pupil` is its to teach, and has not had this lesson from it.
     pub(crate) fn owes_lesson(&self, pupil: &Id, duty: &Duty) -> bool {
         pupil != self.me
             && duty.written.as_ref().is_none_or(|spec| spec.teach != Some(false))
-            && duty.teacher() != Some(pupil)
+            && duty.teacher() != Some((pupil, &self.beliefs.called(pupil)))
             && !self.believes("was_taught", [pupil, &duty.concept, self.me])
             && self.holds("teaches", [self.me, pupil])
     }

@@ -1,14 +1,15 @@
 //! The work of a role: the character's own duties, and those that a place lends.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use troupe_logic::{Name, Query, Term};
-use troupe_model::{Id, Step, Tick};
+use troupe_logic::{Name, Term};
+use troupe_model::{Event, Id, Step, Tick, digest};
 
 use super::{Faculty, Recent, Upshot, first_version, thread};
-use crate::duty::Duty;
+use crate::duty::{Duty, Hindrance};
 use crate::{Agenda, Choice, Context, Persona, Proposal};
 
 /// How long a senior leaves a job to a junior who is free.
@@ -65,12 +66,13 @@ fn offer(agenda: &mut Agenda<'_>, act: Term, fit: i32, mark: Term, reason: Strin
 fn because(duty: &Duty, thing: &Id) -> String {
     let whence =
         duty.taught.as_ref().map(|taught| format!(", as {} taught at tick {}", taught.by, taught.tick));
-    format!("{} holds{}", duty.goal(thing.into()), whence.unwrap_or_default())
+    format!("{}({thing}) holds{}", duty.concept, whence.unwrap_or_default())
 }
 
 impl Duties {
-    /// Those here who hold the duty's role, can do it, and are free, from the most junior.
-    fn colleagues<'a>(cx: &Context<'a>, duty: &Duty) -> Vec<&'a Id> {
+    /// Those here who hold the duty's role, can do it, and are free, from the most junior. Equals
+    /// draw lots, by the `first` thing that is to be done.
+    fn colleagues<'a>(cx: &Context<'a>, duty: &Duty, first: &Id) -> Vec<&'a Id> {
         let can_do = |who: &Id| {
             let mut lessons = cx.facts().with_first("was_taught", 3, &who.into()).iter();
             lessons.any(|lesson| lesson.args()[1].as_atom() == Some(&duty.concept))
@@ -78,14 +80,14 @@ impl Duties {
         };
         let others = cx.in_view("character").filter(|who| can_do(who) && claim_of(cx, who).is_none());
         let mut all: Vec<&Id> = others.chain([cx.me]).collect();
-        all.sort_by_key(|who| (cx.status(who), *who));
+        all.sort_by_key(|who| (cx.status(who), digest(&[who.as_bytes(), first.as_bytes()])));
         all
     }
 
-    /// The tick from which it may set about the job, which is the `index`th of its kind in this place.
-    fn due(&self, cx: &Context<'_>, job: &Job, duty: &Duty, index: usize) -> Tick {
+    /// The tick from which it may set about the job, which is the `index`th of its kind after the `first`.
+    fn due(&self, cx: &Context<'_>, job: &Job, duty: &Duty, (first, index): (&Id, usize)) -> Tick {
         // The jobs are dealt out from the most junior up, and each colleague works out the same deal.
-        let colleagues = Self::colleagues(cx, duty);
+        let colleagues = Self::colleagues(cx, duty, first);
         let is_anothers =
             cx.beliefs.in_view.contains(&job.thing) && colleagues[index % colleagues.len()] != cx.me;
         let is_last = self
@@ -94,8 +96,9 @@ impl Duties {
             .rfind(|other| other.concept == job.concept)
             .is_some_and(|last| last.thing == job.thing);
         let character = Name::fixed("character");
-        let is_saved =
-            is_last && cx.facts().subjects("kind", &character).any(|pupil| cx.owes_lesson(pupil, duty));
+        let is_saved = is_last
+            && (duty.rounds || cx.beliefs.in_view.contains(&job.thing))
+            && cx.facts().subjects("kind", &character).any(|pupil| cx.owes_lesson(pupil, duty));
         let waits = [
             is_anothers.then(|| job.noticed + DEFERS_TICKS),
             is_saved.then(|| job.noticed + SAVES_TICKS),
@@ -106,34 +109,30 @@ impl Duties {
     }
 
     /// The next step toward the first job that is due: those here first, and then those elsewhere.
-    fn seek(
-        &self,
-        cx: &Context<'_>,
-        agenda: &mut Agenda<'_>,
-        duties: &[&std::sync::Arc<Duty>],
-    ) -> Option<()> {
+    fn seek(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>, duties: &[&Arc<Duty>]) -> Option<()> {
         let claimed: Vec<&Id> = cx.company().filter_map(|who| Some(claim_of(cx, who)?.0)).collect();
         let mut jobs: Vec<&Job> = self.jobs.iter().filter(|job| !claimed.contains(&&job.thing)).collect();
         let is_here = |job: &Job| cx.beliefs.in_view.contains(&job.thing);
         // By id here, since colleagues noticed them at different times.
         jobs.sort_by_key(|job| if is_here(job) { Ok(&job.thing) } else { Err(job.noticed) });
 
-        let mut dealt: BTreeMap<&Name, usize> = BTreeMap::new();
+        let mut dealt: BTreeMap<&Name, (&Id, usize)> = BTreeMap::new();
         for job in jobs {
             let Some(duty) = duties.iter().find(|duty| duty.concept == job.concept) else { continue };
-            let index = *dealt.entry(&job.concept).and_modify(|count| *count += 1).or_default();
+            let index =
+                *dealt.entry(&job.concept).and_modify(|(_, count)| *count += 1).or_insert((&job.thing, 0));
             let due = self.due(cx, job, duty, index);
             if due > cx.now {
                 agenda.wake_by(due);
                 continue;
-            } else if cx.job(duty, &job.thing).is_none() {
+            } else if cx.job(duty, &job.thing).is_err() {
                 continue;
             }
             let (reason, role) = (because(duty, &job.thing), [cx.me, &duty.role]);
             let has_others = cx.facts().with_first("role", 2, &cx.me.into()).len() > 1;
             if !is_here(job) {
-                let Some(way) = cx.open_way_to(&job.thing) else { continue };
-                offer(agenda, Term::new("go", [way.into()]), SOON, Term::TRUE, reason);
+                let Some(step) = cx.step_toward(&job.thing) else { continue };
+                offer(agenda, step, SOON, Term::TRUE, reason);
             } else if !cx.believes("role", role) || (has_others && !cx.believes("serving", role)) {
                 let mark = Term::new("serve", [(&duty.role).into()]);
                 // It has just been refused, by something that it does not know of.
@@ -150,21 +149,30 @@ impl Duties {
         None
     }
 
+    /// Toward a place that it has never seen, if a job names something that it cannot find.
+    fn explore(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>, duties: &[&Arc<Duty>]) -> Option<()> {
+        let is_lost = |job: &&Job| {
+            duties.iter().any(|duty| {
+                duty.concept == job.concept && cx.job(duty, &job.thing).err() == Some(Hindrance::Lost)
+            })
+        };
+        let (job, exits) = (self.jobs.iter().find(is_lost)?, cx.facts().all("exit", 3).iter());
+        let unseen = exits.filter_map(|exit| exit.args()[2].as_atom()).filter(|to| !cx.is_a(to, "place"));
+        let (_, step) = unseen.filter_map(|to| Some((cx.route(to).len(), cx.step_toward(to)?))).min()?;
+        offer(agenda, step, SOON, Term::TRUE, format!("it is looking for where {} goes", job.thing));
+        Some(())
+    }
+
     /// On to the neighbouring place that it has not been in for longest.
     fn do_rounds(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) -> Option<()> {
         let visit = |to: &Term| Term::new("visit", [to.clone()]);
         let exits = cx.facts().with_first("exit", 3, &cx.beliefs.place_of(cx.me)?.into()).iter();
-        let open = exits.map(|exit| exit.args()).filter(|exit| {
-            cx.prove(&Query::new(Term::new("way", exit.iter().cloned())), &Default::default()).is_some()
-        });
-        let exit = open.min_by_key(|exit| (self.recent.last(&visit(&exit[2])), agenda.dice.below(100)))?;
-        offer(
-            agenda,
-            Term::new("go", [exit[1].clone()]),
-            AT_LEISURE,
-            visit(&exit[2]),
-            "it is on its rounds".into(),
-        );
+        let open = exits.filter_map(|exit| Some((cx.step_through(exit)?, visit(&exit.args()[2]))));
+        let (step, visit) =
+            open.min_by_key(|(_, visit)| (self.recent.last(visit), agenda.dice.below(100)))?;
+        // Opening a door is no visit.
+        let mark = if step.parts().0 == "go" { visit } else { Term::TRUE };
+        offer(agenda, step, AT_LEISURE, mark, "it is on its rounds".into());
         Some(())
     }
 }
@@ -224,14 +232,16 @@ impl Faculty for Duties {
         let duties = cx.duties();
         if let Some((thing, concept)) = claim_of(cx, cx.me) {
             let duty = duties.iter().find(|duty| duty.concept == *concept && !self.has_begun);
-            match duty.and_then(|duty| Some((cx.job(duty, thing)?, because(duty, thing)))) {
+            match duty.and_then(|duty| Some((cx.job(duty, thing).ok()?, because(duty, thing)))) {
                 Some((choice, reason)) => {
                     let mark = Term::new("job", [concept.into(), thing.into()]);
                     agenda.propose(Proposal { choice, answers: None, fit: AT_ONCE, mark, reason });
                 }
                 None => offer(agenda, Term::atom("release"), AT_ONCE, Term::TRUE, "the job is over".into()),
             }
-        } else if self.seek(cx, agenda, &duties).is_none() && duties.iter().any(|duty| duty.rounds) {
+        } else if self.explore(cx, agenda, &duties).or_else(|| self.seek(cx, agenda, &duties)).is_none()
+            && duties.iter().any(|duty| duty.rounds)
+        {
             self.do_rounds(cx, agenda);
         }
     }
@@ -246,7 +256,7 @@ impl Faculty for Duties {
         self.recent.record(mark, now);
     }
 
-    fn acted(&mut self, _: &Context<'_>, event: &troupe_model::Event) -> Vec<Upshot> {
+    fn acted(&mut self, _: &Context<'_>, event: &Event) -> Vec<Upshot> {
         if event.act == "take_up" {
             self.recent.clear(&Term::new("serve", event.args.iter().cloned()));
         }

@@ -69,6 +69,7 @@ impl Mind {
             }
             Demand::Forget(concept) => match self.memory.ledger.concepts(&self.given.persona) {
                 known if known.contains(concept.as_str()) => Ok(()),
+                known if known.is_empty() => Err(format!("{} has no duties to forget.", cx.name())),
                 known => {
                     Err(format!("{} has no duty named \"{concept}\". {}", cx.name(), choices(concept, known)))
                 }

@@ -20,6 +20,7 @@ pub(crate) struct Action {
     /// The last is the plain case, which always applies.
     pub cases: Vec<Case>,
     pub show: Option<Name>,
+    pub advice: Option<String>,
     pub target_feels: Mood,
     pub trigger: Option<Trigger>,
     /// The arguments whose slot is `word`.
@@ -148,6 +149,7 @@ impl Action {
             refusals,
             cases,
             show: spec.show.clone(),
+            advice: spec.advise.as_deref().map(prose),
             target_feels: compiler.feels(&path.key("target_feels"), &spec.target_feels),
             trigger,
             words: words.map(|param| param.name.clone()).collect(),

@@ -352,7 +352,8 @@ impl Story {
         }
         Ok(reader
             .zip(action.show.as_ref())
-            .and_then(|(reader, show)| self.scene().shown(reader, show, &bindings)))
+            .and_then(|(reader, show)| self.scene().shown(reader, show, &bindings))
+            .or_else(|| reader.and(action.advice.clone())))
     }
 }
 

@@ -107,7 +107,7 @@ impl Faculty for Learning {
             }
             if let Some((_, place, until)) = self.outing.as_ref().filter(|(.., until)| cx.now < *until) {
                 agenda.wake_by(*until);
-                let step = cx.open_way_to(place).map(|way| Step::Act(vec![Term::new("go", [way.into()])]));
+                let step = cx.step_toward(place).map(|act| Step::Act(vec![act]));
                 next = Some(step.map(|step| Choice::of("learning.go", vec![step], cx.bindings())));
             }
         }

@@ -3,16 +3,21 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use troupe_logic::{Bindings, Clause, Explanation, Facts, Knowledge, Name, Query, Term, Unexplained};
+use troupe_logic::{
+    Bindings, Explanation, Fact, Facts, Knowledge, Name, Query, Term, Unexplained, Use, uses,
+};
 use troupe_model::{Event, Id, Step, Tick, payload};
 
 use super::{break_off, is_on, line, voiced};
 use crate::duty::hearsay::{IT, Listener, Meaning};
-use crate::duty::{Duty, Part, THING, Taught, english};
+use crate::duty::{Duty, Part, Taught, english, ranges};
 use crate::{Choice, Context};
 
 /// What is said this soon after its attention has wandered is still caught.
 const GRACE_TICKS: u64 = 3;
+
+/// The same from the opening, when it may still be finishing what it was doing.
+const FIRST_GRACE_TICKS: u64 = 10;
 
 /// The role of a duty whose teacher named none.
 const UNNAMED_ROLE: Name = Name::fixed("helper");
@@ -39,7 +44,8 @@ struct Lesson {
     /// Since when it has not been looking.
     strayed: Option<Tick>,
     has_looked: bool,
-    is_puzzled: bool,
+    /// What it has to say before the lesson goes on: a class of lines, and its `Hint`.
+    remark: Option<(Name, String)>,
     ending: Option<Ending>,
 }
 
@@ -57,9 +63,22 @@ impl Ending {
     }
 }
 
+/// A class of lines and its `Hint`, for goals that it cannot see to be true.
+fn doubt(cx: &Context<'_>, goals: &[Term]) -> (Name, String) {
+    english::claim(cx, goals)
+        .map_or(("lesson_baffling".into(), String::new()), |claim| ("lesson_unproved".into(), claim))
+}
+
 impl Lesson {
-    fn hear(&mut self, cx: &Context<'_>, event: &Event) {
-        let listener = Listener { cx, example: &self.example, reasons: self.reasons.len() };
+    /// Whether there was anything of the lesson in it.
+    fn hear(&mut self, cx: &Context<'_>, event: &Event) -> bool {
+        let listener = Listener {
+            cx,
+            example: &self.example,
+            teacher: &self.teacher,
+            reasons: self.reasons.len(),
+            steps: &self.heard.steps,
+        };
         let meaning = match (payload::unpack(&event.args), event.words()) {
             (Some(items), _) => {
                 self.parts += items.len();
@@ -69,49 +88,63 @@ impl Lesson {
                 }
                 None
             }
-            (None, Some(words)) if event.act == "explain" => {
-                let meaning = listener.hear(words);
-                self.is_puzzled = meaning.is_none();
-                meaning
-            }
+            (None, Some(words)) => Some(listener.hear(words)).filter(|meaning| {
+                event.act == "explain" || matches!(meaning, Meaning::Reasons(_) | Meaning::Task(_))
+            }),
             _ => listener.watch(event).map(Meaning::Task),
         };
+        let is_part = meaning.is_some() || event.is("teaching");
         match meaning {
-            Some(Meaning::Reasons(goals)) => self.reasons.extend(goals),
+            Some(Meaning::Reasons(goals)) => self.weigh(cx, goals),
             Some(Meaning::Task(steps)) => self.heard.steps.extend(steps),
+            Some(Meaning::Unclear) => self.remark = Some(("lesson_unclear".into(), String::new())),
+            Some(Meaning::Unknown(name)) => self.remark = Some(("lesson_unknown".into(), name)),
             None => {}
         }
         if self.parts.max(self.reasons.len() + self.heard.steps.len()) > MAX_PARTS {
             self.ending = Some(Ending::failed("lesson_too_much", String::new()));
         }
+        is_part
     }
 
-    /// Explanation-based generalisation, from what it was told and what it believes.
+    /// A player's reason that is plainly not true of the example is queried at once, and left out.
+    fn weigh(&mut self, cx: &Context<'_>, goals: Vec<Term>) {
+        let (seen, it) =
+            (Knowledge::new(&cx.lore.theory, &self.seen), Bindings::default().with(IT, &self.example));
+        match seen.holds(&Query::new(Term::all(goals.clone())), &it) {
+            Ok(true) => self.reasons.extend(goals),
+            _ => self.remark = Some(doubt(cx, &Vec::from_iter(goals.iter().map(|goal| goal.bound(&it))))),
+        }
+    }
+
+    /// What a player has yet to tell it, if anything.
+    fn lacks(&self) -> Option<&'static str> {
+        match (self.reasons.is_empty() && self.heard.theory.is_empty(), self.heard.steps.is_empty()) {
+            (true, _) => Some("lesson_reasonless"),
+            (false, true) => Some("lesson_taskless"),
+            (false, false) => None,
+        }
+    }
+
+    /// It proves the example from what it was told and what it believes, and keeps the general rule.
     fn conclude(&self, cx: &Context<'_>) -> Ending {
-        let mut duty = self.heard.clone();
-        let mut operational = cx.persona.operational.clone();
+        let (mut duty, mut operational) = (self.heard.clone(), cx.persona.operational.clone());
         if !self.reasons.is_empty() {
-            duty.theory.push(Term::new(":-", [duty.goal(Term::Var(IT)), Term::all(self.reasons.clone())]));
+            let body = Term::all(self.reasons.clone());
             // A feature that a player points out is one that can be seen.
-            let features = self.reasons.iter().flat_map(troupe_logic::uses).filter_map(|used| match used {
-                troupe_logic::Use::Goal(goal) => goal.predicate(),
-                _ => None,
-            });
-            features.for_each(|feature| operational.add(feature));
+            for used in uses(&body) {
+                if let Use::Goal(goal) = used {
+                    goal.predicate().into_iter().for_each(|feature| operational.add(feature));
+                }
+            }
+            duty.theory.push(Term::new(":-", [Term::new(&duty.concept, [Term::Var(IT)]), body]));
         }
-        if duty.theory.is_empty() {
-            return Ending::failed("lesson_reasonless", String::new());
-        }
-        let (theory, example) = (duty.domain_theory(cx.lore), duty.goal((&self.example).into()));
-        let knowledge = Knowledge { theory: &theory, facts: &self.seen, gauges: cx };
-        let Explanation { rule, proof, .. } = match knowledge.explain(&example, &operational) {
+        let Explanation { rule, proof, .. } = match duty.explain(cx, &self.seen, &self.example, &operational)
+        {
             Ok(explanation) => explanation,
             Err(Unexplained::Fails { goal, .. }) => {
-                let claim = english::claim(cx, &goal);
-                return Ending::failed(
-                    if claim.is_some() { "lesson_unproved" } else { "lesson_baffling" },
-                    claim.unwrap_or_default(),
-                );
+                let (class, hint) = doubt(cx, &[goal]);
+                return Ending::failed(&class, hint);
             }
             Err(error) => {
                 cx.failure.set(Some(format!(
@@ -122,7 +155,11 @@ impl Lesson {
             }
         };
 
-        duty.ranges = ranges(Knowledge { theory: &cx.lore.theory, ..knowledge }, &rule, &example).collect();
+        duty.ranges = ranges(
+            Knowledge { theory: &cx.lore.theory, facts: &self.seen, gauges: cx },
+            &rule,
+            &self.example,
+        );
         duty.theory = vec![rule.to_term()];
         duty.taught = Some(Taught {
             by: self.teacher.clone(),
@@ -147,28 +184,6 @@ impl Lesson {
     }
 }
 
-/// How far each variable climbs the ontology. One that the rule types stops at that type. Any other
-/// that stood for a thing climbs to the root of the things, so that no rule takes a person for one.
-fn ranges<'a>(
-    knowledge: Knowledge<'a>,
-    rule: &'a Clause,
-    example: &Term,
-) -> impl Iterator<Item = (Name, Name)> + 'a {
-    let mut given = Bindings::default();
-    rule.head().fits(example, &mut given);
-    let values = knowledge.first(&Query::new(rule.body().clone()), &given).ok().flatten().unwrap_or(given);
-    rule.to_term().variables().into_iter().filter_map(move |variable| {
-        let value = values.get(&variable)?.as_atom()?;
-        let typed = rule.body().conjuncts().iter().find_map(|goal| match goal.parts() {
-            ("type", [Term::Var(name), Term::Atom(class)]) if *name == variable => Some(class.clone()),
-            _ => None,
-        });
-        let root =
-            || [THING, "person".into(), "place".into()].into_iter().find(|root| knowledge.is_a(value, root));
-        Some((variable.clone(), typed.or_else(root)?))
-    })
-}
-
 impl Pupil {
     /// Whether this was part of its lesson.
     pub fn witness(&mut self, cx: &Context<'_>, event: &Event) -> bool {
@@ -180,9 +195,9 @@ impl Pupil {
             let known = || Some(cx.duties().iter().find(|duty| duty.concept == *concept)?.role.clone());
             let role = rest.first().and_then(Term::as_atom).cloned().or_else(known).unwrap_or(UNNAMED_ROLE);
             let mut heard = Duty::new(concept.clone(), role);
-            // A player cannot say, and a pupil who waited for work to come to it would seem to have learned nothing.
+            // A player cannot say, and a pupil who waited for work to come would seem to have learned nothing.
             heard.rounds = event.source == Event::PLAYER;
-            let is_present = |fact: &&troupe_logic::Fact| {
+            let is_present = |fact: &&Fact| {
                 fact.subject().is_none_or(|id| {
                     cx.beliefs.in_view.contains(id) || cx.facts().value("kind", id).is_none()
                 })
@@ -196,7 +211,7 @@ impl Pupil {
                 parts: 0,
                 strayed: Some(event.tick),
                 has_looked: false,
-                is_puzzled: false,
+                remark: None,
                 ending: None,
             });
             return true;
@@ -213,13 +228,18 @@ impl Pupil {
         if lesson.ending.is_some() || !(is_telling || event.source == Event::PLAYER) {
             return is_telling;
         }
-        let before = lesson.heard.steps.len();
-        lesson.hear(cx, event);
-        let is_part = is_telling || lesson.heard.steps.len() > before;
-        if is_part && lesson.strayed.is_some_and(|since| event.tick.since(since) > GRACE_TICKS) {
+        let is_part = lesson.hear(cx, event);
+        let grace = if lesson.has_looked { GRACE_TICKS } else { FIRST_GRACE_TICKS };
+        if is_part && lesson.strayed.is_some_and(|since| event.tick.since(since) > grace) {
             lesson.ending = Some(Ending::failed("lesson_missed", String::new()));
         } else if event.act == "conclude" && lesson.ending.is_none() {
-            lesson.ending = Some(lesson.conclude(cx));
+            match lesson.lacks() {
+                Some(class) if event.source == Event::PLAYER => {
+                    lesson.remark = Some((class.into(), String::new()))
+                }
+                Some(class) => lesson.ending = Some(Ending::failed(class, String::new())),
+                None => lesson.ending = Some(lesson.conclude(cx)),
+            }
         }
         is_part
     }
@@ -231,7 +251,7 @@ impl Pupil {
             "observe" => (lesson.strayed, lesson.has_looked) = (None, true),
             "learn" => return self.lesson.take()?.ending?.learned,
             "break_off" => self.lesson = None,
-            _ if is_for_lesson => lesson.is_puzzled = false,
+            _ if is_for_lesson => lesson.remark = None,
             _ if event.is_story() => lesson.strayed = lesson.strayed.or(Some(event.tick)),
             _ => {}
         }
@@ -258,9 +278,10 @@ impl Pupil {
                 Some(voiced(cx, class, learn, about, hint))
             }
             _ if lesson.strayed.is_some() => Some(observe()),
-            _ => {
-                lesson.is_puzzled.then(|| voiced(cx, "lesson_unclear", Term::new("say", [line()]), about, ""))
-            }
+            _ => lesson
+                .remark
+                .as_ref()
+                .map(|(class, hint)| voiced(cx, class, Term::new("say", [line()]), about, hint)),
         })
     }
 }

@@ -1,7 +1,7 @@
 //! Finds an example for a pupil, and explains a duty part by part.
 
 use serde::{Deserialize, Serialize};
-use troupe_logic::{Knowledge, Name, Term};
+use troupe_logic::{Name, Term};
 use troupe_model::{Event, Id, Step, Tick, payload};
 
 use super::{FIT, break_off, is_on, line, voiced};
@@ -59,12 +59,16 @@ fn passages(cx: &Context<'_>, duty: &Duty, example: &Id) -> (Vec<Passage>, Vec<P
     let mut passages: Vec<Passage> =
         written.map(|line| Passage { words: Words::Written(line.clone()), parts: Vec::new() }).collect();
     if passages.is_empty() {
-        let theory = duty.domain_theory(cx.lore);
-        let knowledge = Knowledge { theory: &theory, facts: cx.facts(), gauges: cx };
-        let rule =
-            knowledge.explain(&duty.goal(example.into()), &cx.persona.operational).map(|found| found.rule);
-        let rule =
-            rule.ok().or_else(|| duty.clauses().find(|clause| clause.head().name() == Some(&duty.concept)));
+        // It speaks of every feature that its proof uses, whatever it could itself learn from.
+        let mut features = cx.persona.operational.clone();
+        let first = duty.explain(cx, cx.facts(), example, &features);
+        first
+            .iter()
+            .flat_map(|first| &first.pinned)
+            .filter_map(Term::predicate)
+            .for_each(|feature| features.add(feature));
+        let rule = duty.explain(cx, cx.facts(), example, &features).map(|found| found.rule);
+        let rule = rule.ok().or_else(|| duty.clauses().find(|clause| duty.defines(clause)));
         let hint = rule.map(|rule| english::description(cx, &rule)).unwrap_or_default();
         passages.push(Passage { words: Words::Voiced("lesson_rule", hint), parts: Vec::new() });
     }
@@ -201,7 +205,7 @@ impl Teacher {
                 };
                 // It teaches only what it could do, so it knows all that it has to name.
                 let mut examples = cx.instances(duty);
-                examples.retain(|example| *example != pupil && cx.job(duty, example).is_some());
+                examples.retain(|example| *example != pupil && cx.job(duty, example).is_ok());
                 if let Some(example) = examples.iter().find(|example| cx.beliefs.in_view.contains(**example))
                 {
                     let args = [pupil, &duty.concept, example, &duty.role].map(Term::from);
@@ -211,7 +215,7 @@ impl Teacher {
                         mark("lesson"),
                     ));
                 }
-                let elsewhere = examples.iter().filter(|example| cx.open_way_to(example).is_some());
+                let elsewhere = examples.iter().filter(|example| cx.step_toward(example).is_some());
                 if let Some((example, place)) =
                     elsewhere.filter_map(|example| Some((example, cx.beliefs.place_of(example)?))).next()
                     && may_go

@@ -43,7 +43,10 @@ impl Parser<'_> {
             Slot::Way => return only(self.scene.way(self.actor, &self.phrase(range)).map(Term::Atom)),
             Slot::Word => {
                 let word = Id::from(self.phrase(range).join("_"));
-                return only((word.is_plain() && word.len() <= MAX_WORD_BYTES).then_some(Term::Atom(word)));
+                return only(
+                    (word.is_plain() && word != "not" && word.len() <= MAX_WORD_BYTES)
+                        .then_some(Term::Atom(word)),
+                );
             }
             Slot::Payload => return only(None),
             Slot::Thing(_) | Slot::Any => {}
