@@ -1,5 +1,7 @@
 //! Finds plans. It has no clock and counts its work in nodes, so a search can be replayed.
 
+mod search;
 mod task;
 
+pub use search::{Limits, Progress, Search};
 pub use task::{Atom, Operator, Task};
