@@ -1,7 +1,7 @@
 //! Directors' messages and minds' offers on the wire.
 
 use troupe_model::protocol::{BridgeToDirector, Cue, DirectorToBridge};
-use troupe_model::{Autonomy, Constraint, Heed, Offer, Offers, Position, Tick};
+use troupe_model::{Autonomy, Constraint, Heed, Offer, Offers, Position, Tick, Trait};
 
 use crate::wire::{each, field, present, read_reason, write_reason};
 use crate::{Wire, WireError, v1};
@@ -128,6 +128,7 @@ impl Wire for Offers {
             manners: self.manners.to_proto(),
             constraints: constraints.collect(),
             readings: self.readings.clone(),
+            traits: self.traits.to_proto(),
         }
     }
 
@@ -146,6 +147,7 @@ impl Wire for Offers {
             manners: field("manners", offers.manners)?,
             constraints: constraints.collect(),
             readings: offers.readings,
+            traits: field("traits", offers.traits)?,
         })
     }
 }
@@ -160,6 +162,21 @@ impl Wire for Offer {
 
     fn from_proto(v1::Offer { direction, label, icon }: v1::Offer) -> Result<Self, WireError> {
         Ok(Offer { direction, label, icon })
+    }
+}
+
+impl Wire for Trait {
+    type Proto = v1::Trait;
+
+    fn to_proto(&self) -> v1::Trait {
+        let Trait { path, label, value, choices, range: (least, most) } = self.clone();
+        v1::Trait { path, label, value, choices, least, most }
+    }
+
+    fn from_proto(
+        v1::Trait { path, label, value, choices, least, most }: v1::Trait,
+    ) -> Result<Self, WireError> {
+        Ok(Trait { path, label, value, choices, range: (least, most) })
     }
 }
 

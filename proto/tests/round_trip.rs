@@ -265,7 +265,24 @@ impl Maker {
         let constraints =
             self.some(|m| Constraint { text: m.text(), is_own: m.below(2) == 0, until: m.maybe(Self::tick) });
         let (mood, autonomy, readings) = (self.mood(), self.one_of(&Autonomy::ALL), self.some(Self::text));
-        Box::new(Offers { mood, autonomy, deeds, remarks, destinations, manners, constraints, readings })
+        let traits = self.some(|m| troupe_model::Trait {
+            path: m.text(),
+            label: m.text(),
+            value: m.text(),
+            choices: m.some(Self::text),
+            range: (-3, 7),
+        });
+        Box::new(Offers {
+            mood,
+            autonomy,
+            deeds,
+            remarks,
+            destinations,
+            manners,
+            constraints,
+            readings,
+            traits,
+        })
     }
 
     fn steps(&mut self, room: usize) -> Vec<Step> {

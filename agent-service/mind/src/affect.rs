@@ -48,9 +48,16 @@ impl Affect {
 
     /// Takes in something that would move a typical character by `feels`.
     pub fn push(&mut self, lore: &Lore, persona: &Persona, now: Tick, feels: &Mood) {
-        for (name, by) in feels {
+        let own = feels.iter().filter_map(|(name, by)| {
+            Some((name.clone(), felt(self.norm(persona, name), *lore.moods.get(name)?, *by)))
+        });
+        self.shift(lore, persona, now, &own.collect());
+    }
+
+    /// Moves by just this much.
+    pub fn shift(&mut self, lore: &Lore, persona: &Persona, now: Tick, by: &Mood) {
+        for (name, by) in by {
             let Some(lowest) = lore.moods.get(name) else { continue };
-            let by = felt(self.norm(persona, name), *lowest, *by);
             let feeling = self.anchor(persona, name, now);
             feeling.value = (feeling.value + by).clamp(*lowest, 100);
         }

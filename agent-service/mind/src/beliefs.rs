@@ -53,6 +53,13 @@ impl Beliefs {
     /// Nobody's word counts against what it can see.
     pub fn hear(&mut self, fact: Fact) {
         if fact.subject().is_none_or(|id| !self.in_view.contains(id)) {
+            if let ("in", [thing, _]) = fact.term().parts() {
+                self.facts
+                    .with_first("in", 2, thing)
+                    .to_vec()
+                    .iter()
+                    .for_each(|old| _ = self.facts.remove(old));
+            }
             self.facts.insert(fact);
         }
     }

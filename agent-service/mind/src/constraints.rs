@@ -107,7 +107,7 @@ impl Constraints {
     pub fn hold(&mut self, new: Held, persona: &Persona) {
         self.heard = new.id;
         self.held.retain(|old| !(new.demand().withdraws(old.demand()) || new.replaces(old, persona)));
-        if !matches!(new.demand(), Demand::Withdraw(..) | Demand::Forget(_)) {
+        if !matches!(new.demand(), Demand::Withdraw(..) | Demand::Forget(_) | Demand::Set(..)) {
             self.held.push(new);
         }
     }

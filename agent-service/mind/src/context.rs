@@ -11,6 +11,7 @@ use crate::constraints::Constraints;
 use crate::duty::Ledger;
 use crate::enquiries::Enquiries;
 use crate::history::History;
+use crate::social::Edits;
 use crate::{Persona, Stimulus};
 
 /// Long enough for one character to answer, and for the next to hear that it has.
@@ -31,6 +32,7 @@ pub struct Context<'a> {
     pub(crate) constraints: &'a Constraints,
     pub(crate) enquiries: &'a Enquiries,
     pub(crate) ledger: &'a Ledger,
+    pub(crate) edits: &'a Edits,
     /// Where this mind starts among a step's wordings.
     pub(crate) quirk: u32,
     pub(crate) failure: &'a Cell<Option<String>>,

@@ -23,6 +23,15 @@ impl<Key: Ord + Clone> History<Key> {
         self.0.is_empty()
     }
 
+    pub fn forget(&mut self, is_over: impl Fn(&Key) -> bool) {
+        self.0.retain(|key, _| !is_over(key));
+    }
+
+    /// Those that were last done at `tick` or later.
+    pub fn since(&self, tick: Tick) -> impl Iterator<Item = &Key> {
+        self.0.iter().filter(move |(_, (last, _))| *last >= tick).map(|(key, _)| key)
+    }
+
     pub fn clear(&mut self, key: &Key) {
         self.0.remove(key);
     }

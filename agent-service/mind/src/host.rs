@@ -107,7 +107,8 @@ impl Host {
             WorldToHost::Gather => self.gather(),
             WorldToHost::Revoke(character) => drop(self.unseat(&character)),
             WorldToHost::Answer(answer) => {
-                self.with_mind(&answer.character, |mind| mind.hear_answer(&answer)).unwrap_or(())
+                let now = self.now;
+                self.with_mind(&answer.character, |mind| mind.hear_answer(&answer, now));
             }
             WorldToHost::Clock { tick, position } => self.reach(tick, position),
             WorldToHost::Turn(round) => {

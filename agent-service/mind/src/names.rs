@@ -27,6 +27,7 @@ impl Persona {
                 });
                 Err(format!("{name} has no behaviour named \"{class}\". {}", choices(class, listed)))
             }
+            Demand::Set(path, value) => self.vet_trait(name, path, value),
             _ => Ok(()),
         }
     }

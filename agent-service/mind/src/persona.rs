@@ -11,6 +11,7 @@ use troupe_vocabulary::{BehaviourSpec, Compiler, Reader};
 use crate::Repertoire;
 use crate::duty::{self, Duty};
 use crate::repertoire::About;
+use crate::social::Disposition;
 use crate::spec::{MannerSpec, MindSpec, ReadingSpec, Style};
 use crate::wording::mentioned;
 
@@ -32,6 +33,7 @@ pub struct Persona {
     pub(crate) values: IndexMap<Name, i32>,
     pub(crate) operational: Operational,
     pub(crate) duties: Vec<Arc<Duty>>,
+    pub(crate) social: Disposition,
     /// What does not fit this world in the duties that it learned in another.
     pub doubts: Vec<Mistake>,
 }
@@ -81,6 +83,7 @@ impl Persona {
         Self {
             values: over(spec.values.clone(), stock.map(|stock| &stock.values)),
             operational: operational(compiler, path, spec, stock),
+            social: Disposition::compile(compiler, path, spec, stock.map(|stock| &stock.social)),
             duties,
             doubts,
             readings,
@@ -99,6 +102,10 @@ impl Persona {
         }
     }
 
+    pub fn has_goals(&self) -> bool {
+        self.social.has_goals()
+    }
+
     /// Compiles a sheet as a host receives it.
     pub fn from_sheet(lore: &Lore, sheet: &Sheet, stock: Option<&Arc<Persona>>) -> Result<Arc<Self>, String> {
         let spec: MindSpec =
@@ -113,7 +120,10 @@ impl Persona {
     }
 }
 
-fn over<T: Clone>(mut own: IndexMap<Name, T>, stock: Option<&IndexMap<Name, T>>) -> IndexMap<Name, T> {
+pub(crate) fn over<T: Clone>(
+    mut own: IndexMap<Name, T>,
+    stock: Option<&IndexMap<Name, T>>,
+) -> IndexMap<Name, T> {
     for (name, inherited) in stock.into_iter().flatten() {
         own.entry(name.clone()).or_insert_with(|| inherited.clone());
     }

@@ -4,12 +4,14 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_logic::Name;
-use troupe_model::{Autonomy, Mood, is_default};
+use troupe_model::{Autonomy, Id, Mood, is_default};
+use troupe_planner::Stance;
 use troupe_schema::{Short, Shorthand};
 use troupe_vocabulary::{BehaviourSpec, StepSpec};
 
 pub use crate::duty::{DutySpec, Taught};
 pub use crate::interaction::{InteractionSpec, PhaseSpec, TransitionSpec};
+pub use crate::social::{GoalSpec, Relation, SocialRuleSpec, TowardSpec};
 
 /// A character's mind. Whatever it leaves out comes from the pack's `[stock]`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -75,6 +77,27 @@ pub struct MindSpec {
     /// Its own definitions of roles: the duties that it does, and can teach.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub duty: IndexMap<Name, DutySpec>,
+    /// How it treats others' plans when it makes its own. The default is `fair`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stance: Option<Stance>,
+    /// Whether it notices that others are in trouble, and volunteers help. The default is `true`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub etiquette: Option<bool>,
+    /// Whether it refuses to rely on another's steps. The default is `false`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub independence: Option<bool>,
+    /// The social control program that it follows.
+    #[serde(skip_serializing_if = "is_default")]
+    pub program: Option<Name>,
+    /// How it stands toward particular people.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub toward: IndexMap<Id, TowardSpec>,
+    /// What it wants, and plans for.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub goal: IndexMap<Name, GoalSpec>,
+    /// Social rules, in the order in which they are tried.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub social: IndexMap<Name, SocialRuleSpec>,
 }
 
 /// A class of behaviours or of lines.

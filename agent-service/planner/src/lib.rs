@@ -1,7 +1,13 @@
 //! Finds plans. It has no clock and counts its work in nodes, so a search can be replayed.
 
+mod network;
+mod plan;
 mod search;
 mod task;
+mod world;
 
+pub use network::Link;
+pub use plan::{Aim, CONSENT, Conditions, Plan, Step};
 pub use search::{Limits, Progress, Search};
 pub use task::{Atom, Operator, Task};
+pub use world::{Attempt, Brief, Other, Stance, ungroundable};

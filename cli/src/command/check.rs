@@ -37,5 +37,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         (world.problem.len(), "puzzle"),
     ];
     let counts = counts.map(|(count, what)| format!("{count} {what}{}", if count == 1 { "" } else { "s" }));
-    Ok(writeln!(std::io::stdout(), "{} has no mistakes: {}.", production.name, counts.join(", "))?)
+    writeln!(std::io::stdout(), "{} has no mistakes: {}.", production.name, counts.join(", "))?;
+    for (act, why) in production.unplannable() {
+        writeln!(std::io::stdout(), "Nobody will plan with \"{act}\", because {why}.")?;
+    }
+    Ok(())
 }

@@ -34,6 +34,8 @@ pub enum Demand {
     Autonomy(Autonomy),
     /// A duty, with every lesson in it.
     Forget(Name),
+    /// A trait of its social state, by its path, and the value that it has from now on.
+    Set(Name, Name),
     /// Ends the directions that have this verb and this subject. `None` stands for any.
     Withdraw(Option<Name>, Option<Name>),
 }
@@ -86,6 +88,7 @@ impl Demand {
             Self::Role(_) => "role",
             Self::Autonomy(_) => "autonomy",
             Self::Forget(_) => "forget",
+            Self::Set(..) => "set",
             Self::Withdraw(..) => "withdraw",
         }
     }
@@ -94,7 +97,11 @@ impl Demand {
     pub fn subject(&self) -> &str {
         match self {
             Self::Mood(name, _) | Self::Norm(name, _) | Self::Do(name, _) | Self::Go(name, _) => name,
-            Self::Act(name) | Self::Avoid(name) | Self::Role(name) | Self::Forget(name) => name,
+            Self::Act(name)
+            | Self::Avoid(name)
+            | Self::Role(name)
+            | Self::Forget(name)
+            | Self::Set(name, _) => name,
             Self::Autonomy(autonomy) => autonomy.name(),
             Self::Withdraw(_, name) => name.as_deref().unwrap_or_default(),
         }
@@ -121,6 +128,7 @@ impl Demand {
                 vec![Term::atom(self.subject())]
             }
             Self::Do(name, whom) => vec![name.into(), optional(whom)],
+            Self::Set(path, value) => vec![path.into(), value.into()],
             Self::Go(to, place) => vec![to.into(), place.into()],
             Self::Withdraw(verb, subject) => vec![optional(verb), optional(subject)],
         };
@@ -141,6 +149,7 @@ impl Demand {
             ("avoid", [Term::Atom(name)]) => Self::Avoid(name.clone()),
             ("go", [Term::Atom(to), Term::Atom(place)]) => Self::Go(to.clone(), place.clone()),
             ("role", [Term::Atom(name)]) => Self::Role(name.clone()),
+            ("set", [Term::Atom(path), Term::Atom(value)]) => Self::Set(path.clone(), value.clone()),
             ("forget", [Term::Atom(name)]) => Self::Forget(name.clone()),
             ("autonomy", [Term::Atom(name)]) => Self::Autonomy(Autonomy::named(name)?),
             ("withdraw", [verb, subject]) => Self::Withdraw(optional(verb), optional(subject)),
@@ -188,6 +197,7 @@ impl fmt::Display for Demand {
         f.write_str(self.verb())?;
         match self {
             Self::Mood(name, value) | Self::Norm(name, value) => write!(f, " {name} {value}"),
+            Self::Set(path, value) => write!(f, " {path} {value}"),
             Self::Do(name, Some(whom)) => write!(f, " {name} with {whom}"),
             Self::Withdraw(verb, subject) => {
                 verb.iter().chain(subject).try_for_each(|word| write!(f, " {word}"))

@@ -14,6 +14,7 @@ pub struct Offers {
     pub constraints: Vec<Constraint>,
     /// What it makes of the others, each as a sentence.
     pub readings: Vec<String>,
+    pub traits: Vec<Trait>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -23,6 +24,21 @@ pub struct Offer {
     pub label: String,
     /// An emoji, or nothing.
     pub icon: String,
+}
+
+/// A part of a character's static social state. The direction `set PATH VALUE` changes it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Trait {
+    pub path: String,
+    pub label: String,
+    pub value: String,
+    /// What it can be. With none, it is a whole number within `range`.
+    pub choices: Vec<String>,
+    pub range: (i32, i32),
+}
+
+impl Trait {
+    pub const STATUS: (i32, i32) = (-100, 100);
 }
 
 /// A direction that still holds, or an intention of the mind's own.

@@ -79,6 +79,7 @@ impl Recollection {
                 place: None,
                 spot: None,
                 status: None,
+                knows: Default::default(),
                 picture: None,
                 role,
                 facts,

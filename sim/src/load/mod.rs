@@ -53,6 +53,16 @@ pub enum LoadError {
     Mistakes(#[from] Report),
 }
 
+impl Production {
+    /// The actions that its characters cannot plan with, each with the reason, if any of them has a goal.
+    pub fn unplannable(&self) -> Vec<(Name, String)> {
+        if self.cast.0.values().all(|persona| !persona.has_goals()) {
+            return Vec::new();
+        }
+        troupe_planner::ungroundable(&self.stage.lore, self.stage.schemas())
+    }
+}
+
 impl Request {
     pub fn of(world: impl Into<PathBuf>) -> Self {
         Self { world: world.into(), ..Self::default() }

@@ -5,7 +5,7 @@ use troupe_mind::faculty::{self, Faculty};
 use troupe_mind::{Agenda, Context, Persona};
 use troupe_model::Seed;
 use troupe_model::text::MAX_LINE_BYTES;
-use troupe_sim::{Party, Sim};
+use troupe_sim::Party;
 
 use crate::harness::{Play, any_party, check_replayable, lockstep, pack, real_time, rebuilt};
 

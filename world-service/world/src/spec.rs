@@ -10,7 +10,7 @@ use troupe_model::{Id, Mood, Sheet, is_default};
 use troupe_schema::{Short, Shorthand};
 use troupe_vocabulary::{BehaviourSpec, StepSpec};
 
-pub use crate::stage::RoleSpec;
+pub use crate::stage::{FragmentSpec, KnowledgeSpec, PhraseSpec, RoleSpec};
 
 /// One version of a pack, whole, as the journal holds it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -75,6 +75,8 @@ pub struct WorldSpec {
     pub problem: IndexMap<Name, ProblemSpec>,
     /// Directions written in advance. Each scenario is a table of beats, which start in the order written.
     pub scenario: IndexMap<Name, IndexMap<Name, BeatSpec>>,
+    /// How characters who plan speak of each predicate.
+    pub phrase: IndexMap<Name, PhraseSpec>,
     /// Roles that have conditions, or that a director may assign though nobody is cast in them.
     pub role: IndexMap<Name, RoleSpec>,
 }
@@ -282,6 +284,9 @@ pub struct CastSpec {
     /// Its rank among the others, which is the fact `status(Who, Rank)`. The default is 0.
     #[serde(skip_serializing_if = "is_default")]
     pub status: Option<i32>,
+    /// What only it knows at the start, for planning.
+    #[serde(skip_serializing_if = "is_default")]
+    pub knows: KnowledgeSpec,
     /// Facts about it at the start, without their first argument.
     #[serde(skip_serializing_if = "is_default")]
     pub facts: Vec<String>,
@@ -354,6 +359,12 @@ pub struct ActionSpec {
     /// How long it keeps a body busy. The default is 1500.
     #[serde(skip_serializing_if = "is_default")]
     pub takes_ms: Option<u32>,
+    /// With `false`, no character plans with it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub plan: Option<bool>,
+    /// Only a character who has a fragment with it, or has been told one, plans with it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub secret: bool,
     /// Special cases. The first whose condition holds adds to the action.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub case: IndexMap<Name, CaseSpec>,

@@ -3,10 +3,9 @@
 //! A character's duties for one role are its own definition of that role.
 
 mod compile;
-pub(crate) mod english;
 mod gist;
-pub(crate) mod hearsay;
 mod ledger;
+pub(crate) mod lesson_words;
 mod spec;
 mod theory;
 

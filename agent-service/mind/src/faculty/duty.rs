@@ -194,7 +194,7 @@ impl Faculty for Duties {
         mark.parts().0 == "role" && thread::is_local(mark)
     }
 
-    fn reflect(&mut self, cx: &Context<'_>) {
+    fn reflect(&mut self, cx: &Context<'_>) -> Vec<Upshot> {
         let (mut jobs, duties) = (Vec::new(), cx.duties());
         for duty in &duties {
             jobs.extend(cx.instances(duty).into_iter().map(|thing| {
@@ -211,6 +211,7 @@ impl Faculty for Duties {
         if let Some(here) = cx.beliefs.place_of(cx.me).filter(|_| !duties.is_empty()) {
             self.recent.record(&Term::new("visit", [here.into()]), cx.now);
         }
+        Vec::new()
     }
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {

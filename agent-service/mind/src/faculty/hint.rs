@@ -107,7 +107,7 @@ impl Faculty for Hint {
         vec![Upshot::Done(hint.id.clone())]
     }
 
-    fn reflect(&mut self, cx: &Context<'_>) {
+    fn reflect(&mut self, cx: &Context<'_>) -> Vec<Upshot> {
         let mut before = std::mem::take(&mut self.helping);
         let has_player = cx.in_view("player").next().is_some();
         for (name, state, _) in
@@ -119,6 +119,7 @@ impl Faculty for Hint {
             };
             self.helping.insert(name.clone(), help);
         }
+        Vec::new()
     }
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {

@@ -9,6 +9,7 @@ mod game;
 mod hint;
 mod interaction;
 mod learning;
+mod plan;
 mod response;
 mod thread;
 
@@ -16,7 +17,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use troupe_logic::{Fact, Name, Term};
-use troupe_model::{Event, Tick};
+use troupe_model::{Answer, Event, Mood, Question, Tick};
 
 use crate::history::History;
 use crate::{Agenda, Context, Duty, Persona, Stimulus};
@@ -34,12 +35,21 @@ pub enum Upshot {
     /// A fact to believe on somebody's word.
     Told(Fact),
     Learned(Arc<Duty>),
+    /// A change of mood that is already the character's own, and not a typical one's.
+    Feels(Mood),
+    /// A question for the world. The answer comes to [`Faculty::hear_answer`].
+    Asks(Question),
 }
 
 /// A faculty must decide with integers and the agenda's dice, so that a seed replays it.
 pub trait Faculty: Send {
-    /// The `source` of its acts, and the name of its section in a checkpoint.
+    /// The name of its section in a checkpoint.
     fn name(&self) -> Name;
+
+    /// The `source` of the acts of the behaviour with this mark.
+    fn source(&self, _mark: &Term) -> Name {
+        self.name()
+    }
 
     /// The usual ticks in which it builds up the energy to act unprompted.
     fn period(&self, persona: &Persona) -> u32;
@@ -76,7 +86,13 @@ pub trait Faculty: Send {
     }
 
     /// Updates its state from what the mind has sensed. It is called before each decision.
-    fn reflect(&mut self, _cx: &Context<'_>) {}
+    fn reflect(&mut self, _cx: &Context<'_>) -> Vec<Upshot> {
+        Vec::new()
+    }
+
+    fn hear_answer(&mut self, _cx: &Context<'_>, _answer: &Answer) -> Vec<Upshot> {
+        Vec::new()
+    }
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>);
 
@@ -106,6 +122,7 @@ pub fn standard() -> Vec<Box<dyn Faculty>> {
         Box::new(thread::Thread),
         Box::new(believability::Believability),
         Box::new(learning::Learning::default()),
+        Box::new(plan::Planning::default()),
     ]
 }
 

@@ -40,6 +40,7 @@ impl Mind {
             ("enquiries", serde_json::to_value(&memory.enquiries)?),
             ("constraints", serde_json::to_value(&memory.constraints)?),
             ("ledger", serde_json::to_value(&memory.ledger)?),
+            ("edits", serde_json::to_value(&memory.edits)?),
             ("will", serde_json::to_value(&self.will)?),
         ];
         let faculties = self.faculties.iter().filter_map(|faculty| Some((faculty.name(), faculty.save()?)));
@@ -66,6 +67,7 @@ impl Mind {
                 "enquiries" => first_version(version, state).map(|section| memory.enquiries = section),
                 "constraints" => first_version(version, state).map(|section| memory.constraints = section),
                 "ledger" => first_version(version, state).map(|section| memory.ledger = section),
+                "edits" => first_version(version, state).map(|section| memory.edits = section),
                 "will" => first_version(version, state).map(|section| self.will = section),
                 _ => match self.faculties.iter_mut().find(|faculty| faculty.name() == name) {
                     Some(faculty) => faculty.restore(version, state),

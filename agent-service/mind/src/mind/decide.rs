@@ -43,8 +43,13 @@ impl Mind {
             return None;
         }
         for _ in 0..MAX_CHOICES {
-            let cx = self.given.context(&self.memory, now);
-            self.faculties.iter_mut().for_each(|faculty| faculty.reflect(&cx));
+            let mut cx = self.given.context(&self.memory, now);
+            let upshots: Vec<_> =
+                self.faculties.iter_mut().flat_map(|faculty| faculty.reflect(&cx)).collect();
+            if !upshots.is_empty() {
+                self.take_in(upshots, now);
+                cx = self.given.context(&self.memory, now);
+            }
             let mut dice = self.will.dice.clone();
             cx.roll(&mut dice);
             self.will.runs.iter_mut().for_each(|run| run.review(&cx));
@@ -190,8 +195,14 @@ impl Mind {
             true => (run.trace.clone(), Trace::default()),
             false => (Trace::default(), run.trace.clone()),
         };
-        let persists =
-            self.faculties.iter().any(|faculty| faculty.name() == run.faculty && faculty.persists(&run.mark));
+        let faculty = self.faculties.iter().find(|faculty| faculty.name() == run.faculty);
+        let persists = faculty.is_some_and(|faculty| faculty.persists(&run.mark));
+        let source = match (run.under, faculty) {
+            (Some(_), _) => Event::DIRECTION,
+            (None, faculty) => {
+                faculty.map_or_else(|| run.faculty.clone(), |faculty| faculty.source(&run.mark))
+            }
+        };
         let before = (persists || cx.insists(run.under)).then(|| run.clone());
         let progress = run.advance(cx, dice, &mut effects);
         let failure =
@@ -205,7 +216,7 @@ impl Mind {
             line,
             number: self.will.last_number + 1,
             act,
-            source: note.run.under.map_or_else(|| note.run.faculty.clone(), |_| Event::DIRECTION),
+            source,
             mood: cx.mood.clone(),
             reason: note.run.reason.clone(),
             note: serde_json::to_string(&note).unwrap_or_default().into(),

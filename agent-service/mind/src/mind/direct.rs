@@ -40,6 +40,7 @@ impl Mind {
                     memory.affect.set(persona, now, name, Some(*value), now);
                 }
             }
+            Demand::Set(path, value) => memory.edits.set(path, value),
             Demand::Forget(concept) => {
                 memory.ledger.forget(persona, concept);
                 self.will.runs.retain(|run| run.behaviour != *format!("duty.{concept}"));
@@ -74,6 +75,10 @@ impl Mind {
                     Err(format!("{} has no duty named \"{concept}\". {}", cx.name(), choices(concept, known)))
                 }
             },
+            Demand::Set(path, _) if !self.memory.edits.has_room_for(path) => {
+                Err(format!("Too many of the traits of {} have been set.", cx.name()))
+            }
+            Demand::Set(..) => Ok(()),
             _ if constraints.is_full() => {
                 Err(format!("{} is under too many directions. Withdraw some.", cx.name()))
             }

@@ -29,6 +29,7 @@ use crate::executor::{Effects, Run};
 use crate::faculty::{Faculty, Upshot};
 use crate::history::History;
 use crate::places::Places;
+use crate::social::Edits;
 use crate::{Context, Persona, Rank, Stimulus};
 
 /// Past this many behaviours under way, the one neglected longest is dropped.
@@ -63,6 +64,7 @@ struct Memory {
     enquiries: Enquiries,
     constraints: Constraints,
     ledger: Ledger,
+    edits: Edits,
     /// Each with when it lapses. No checkpoint has them, since a bridge tells a new mind afresh.
     percepts: Vec<(Fact, Tick)>,
 }
@@ -122,6 +124,7 @@ impl Given {
             failure: &self.failure,
             constraints: &memory.constraints,
             ledger: &memory.ledger,
+            edits: &memory.edits,
             chance: Cell::new(0),
             elapsed: Cell::new(0),
         }
@@ -245,6 +248,10 @@ impl Mind {
                 Upshot::Heeded => is_heeded = true,
                 Upshot::Told(fact) => self.memory.beliefs.hear(fact),
                 Upshot::Learned(duty) => self.memory.ledger.learn(duty),
+                Upshot::Feels(by) => {
+                    self.memory.affect.shift(&self.given.lore, &self.given.persona, now, &by)
+                }
+                Upshot::Asks(question) => self.questions.push(question),
             }
         }
         is_heeded
@@ -256,7 +263,11 @@ impl Mind {
         self.memory.ledger.written(lore, persona, self.given.context(&self.memory, Tick(0)).status(id))
     }
 
-    pub fn hear_answer(&mut self, answer: &Answer) {
+    pub fn hear_answer(&mut self, answer: &Answer, now: Tick) {
+        let cx = self.given.context(&self.memory, now);
+        let upshots =
+            self.faculties.iter_mut().flat_map(|faculty| faculty.hear_answer(&cx, answer)).collect();
+        self.take_in(upshots, now);
         self.memory.places.learn(&self.memory.beliefs, &self.given.id, answer);
         self.memory.beliefs.learn_affordances(answer);
         self.memory.enquiries.learn(answer);

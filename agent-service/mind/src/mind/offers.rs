@@ -43,6 +43,7 @@ impl Mind {
             manners: manners.collect(),
             constraints: directed.chain(intended).collect(),
             readings: readings(&cx),
+            traits: cx.traits(),
             ..Offers::default()
         };
         match self.will.runs.iter().find_map(|run| run.state(&cx)).filter(|state| !state.offers.is_empty()) {

@@ -7,9 +7,9 @@ use troupe_schema::listed;
 
 use super::Noun;
 use super::parser::usage;
-use super::verb::agree;
 use crate::spec::Doer;
 use crate::story::Scene;
+use troupe_model::verb::agree;
 
 impl Scene<'_> {
     pub(crate) fn describe(&self, reader: &Id, id: &Id) -> String {

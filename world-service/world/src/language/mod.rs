@@ -5,7 +5,6 @@ mod narrator;
 mod noun;
 mod parser;
 mod phrase;
-mod verb;
 
 pub(crate) use narrator::Narrator;
 pub(crate) use noun::Noun;

@@ -1,7 +1,7 @@
 //! A name, and the articles that go with it.
 
-use super::verb::with_s;
 use crate::spec::Article;
+use troupe_model::verb::with_s;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Noun {

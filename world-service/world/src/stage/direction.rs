@@ -2,7 +2,7 @@
 
 use troupe_logic::{Fact, Name, Term};
 use troupe_model::text::{MAX_LINE_BYTES, clean};
-use troupe_model::{Autonomy, Demand, Direction, Giver, Id};
+use troupe_model::{Autonomy, Demand, Direction, Giver, Id, Trait};
 use troupe_schema::{choices, listed};
 
 use super::Stage;
@@ -10,7 +10,7 @@ use crate::language::tokens;
 
 const MAX_LIFETIME_TICKS: u32 = 1_000_000;
 
-const FORMS: [&str; 10] = [
+const FORMS: [&str; 11] = [
     "mood DIMENSION VALUE",
     "act MANNER",
     "do BEHAVIOUR",
@@ -20,6 +20,7 @@ const FORMS: [&str; 10] = [
     "norm DIMENSION VALUE",
     "autonomy LEVEL",
     "forget DUTY",
+    "set TRAIT VALUE",
     "withdraw",
 ];
 
@@ -65,6 +66,9 @@ impl Stage {
         match demand {
             Demand::Withdraw(..) if ticks.is_some() => Err("A withdrawal has no lifetime.".into()),
             Demand::Forget(_) if ticks.is_some() => Err("What is forgotten is forgotten for good.".into()),
+            Demand::Set(..) if ticks.is_some() => {
+                Err("A trait stays as it is set, until it is set again.".into())
+            }
             _ if queued && !demand.is_task() => {
                 Err("Only `do` and `go` can wait their turn with `then`.".into())
             }
@@ -112,6 +116,17 @@ impl Stage {
                     choices(&level, Autonomy::ALL.map(Autonomy::name))
                 )
             })?),
+            ["set", "status", rank] => {
+                let (least, most) = Trait::STATUS;
+                let rank = rank.parse().ok().filter(|rank| (least..=most).contains(rank));
+                Demand::Set(
+                    "status".into(),
+                    rank.ok_or(format!("A status is a whole number from {least} to {most}."))?
+                        .to_string()
+                        .into(),
+                )
+            }
+            ["set", path, value] => Demand::Set(joined(&[path]), joined(&[value])),
             ["forget", name @ ..] if !name.is_empty() => Demand::Forget(joined(name)),
             ["withdraw"] | ["withdraw", "all"] => Demand::Withdraw(None, None),
             ["withdraw", verb, rest @ ..] if verbs().any(|known| known == *verb) => {

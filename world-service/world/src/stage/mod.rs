@@ -2,6 +2,7 @@
 
 mod action;
 mod appearances;
+mod briefing;
 mod direction;
 mod endless;
 mod entities;
@@ -16,6 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub(crate) use action::{Action, Case, Effect};
+pub use briefing::{FragmentSpec, KnowledgeSpec, PhraseSpec};
 pub(crate) use entities::{Entity, prose};
 pub(crate) use notes::{Note, Notes};
 pub use possible::Possible;
@@ -45,6 +47,7 @@ pub struct Stage {
     /// In the order of `lore.actions`.
     pub(crate) actions: Vec<Action>,
     pub(crate) notes: Notes,
+    briefings: briefing::Briefings,
     pub(crate) scenarios: Vec<Scenario>,
     /// The place of each spot.
     spots: BTreeMap<Id, Id>,
@@ -90,7 +93,8 @@ impl Stage {
             .values()
             .zip(&lore.actions)
             .map(|(action, signature)| Action::compile(&mut compiler, spec, action, signature));
-        let actions = actions.collect();
+        let actions: Vec<Action> = actions.collect();
+        let briefings = briefing::Briefings::compile(&mut compiler, spec, &actions);
         let notes = Notes::compile(&mut compiler, spec);
         let scenarios = scenario::outline(&mut compiler, spec);
         let seen = compiler.seen;
@@ -124,6 +128,7 @@ impl Stage {
             classes,
             actions,
             notes,
+            briefings,
             topics,
             queries,
         };

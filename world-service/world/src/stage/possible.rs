@@ -81,6 +81,26 @@ impl<'a> Possible<'a> {
             _ => None,
         });
         let mut open: Vec<Id> = sent_to.chain([self.stage.start.clone()]).collect();
+        // A vehicle, say, takes its actor to whichever place its conditions allow.
+        let stage = self.stage;
+        for (action, signature) in stage.actions.iter().zip(&stage.lore.actions) {
+            let is_by_exit =
+                action.by == Doer::World || signature.params.iter().any(|param| param.slot == Slot::Way);
+            for effect in action.cases.iter().flat_map(|case| &case.effects).filter(|_| !is_by_exit) {
+                let Effect::Add(fact) = effect else { continue };
+                let ("in", [Term::Var(who), Term::Var(to)]) = fact.parts() else { continue };
+                let places: Vec<Id> = self
+                    .facts
+                    .subjects("kind", &"place".into())
+                    .filter(|_| who == "Actor")
+                    .cloned()
+                    .collect();
+                open.extend(places.into_iter().filter(|place| {
+                    self.obstacle(&action.condition.term().bound(&Bindings::default().with(to, place)))
+                        .is_none()
+                }));
+            }
+        }
         let mut reached: BTreeSet<Id> = open.iter().cloned().collect();
         while let Some(place) = open.pop() {
             for exit in self.facts.with_first("exit", 3, &Term::Atom(place)).to_vec() {

@@ -38,6 +38,19 @@ impl<'a> Scene<'a> {
     fn recasting(&self, character: &Id, direction: &Direction) -> Changes {
         let lent = self.state.facts.with_second(ROLE, 3, &character.into()).iter();
         let of_role = |lent: &Fact| lent.args()[2].as_atom().map(|role| Demand::Role(role.clone()));
+        if let Demand::Set(path, value) = &direction.demand
+            && let ("status", Ok(rank)) = (path.as_str(), value.parse())
+        {
+            let (old, new) = (
+                self.state.facts.with_first("status", 2, &character.into()),
+                Fact::new("status", [character.into(), Term::Int(rank)]),
+            );
+            return if old.contains(&new) {
+                Changes::default()
+            } else {
+                Changes { removed: old.into(), added: vec![new] }
+            };
+        }
         if let Demand::Role(role) = &direction.demand {
             let due = number(direction.ticks.map_or(Tick(u64::MAX), |ticks| self.now + ticks.into()));
             let added = with_role(&Fact::new(ROLE, [due, character.into(), role.into()]));

@@ -55,6 +55,13 @@ impl Scene<'_> {
             ("affordances", [Term::Atom(who)]) if self.is_a(who, "person") => {
                 reply.answer.annotations = self.affordances(who)
             }
+            ("actions", [Term::Atom(place)]) if self.is_a(place, "place") => {
+                // A query from outside has no asker, and so learns nobody's secrets.
+                let items =
+                    self.stage.briefing(Some(asker).filter(|asker| !asker.is_empty()), place).into_iter();
+                reply.answer.annotations =
+                    items.map(|what| Arc::new(Annotation::new("briefing", what))).collect();
+            }
             ("game", [Term::Atom(table), rest @ ..]) => reply.search = Some(self.search(table, rest)?),
             _ => return None,
         }

@@ -9,8 +9,9 @@ use troupe_logic::{
 use troupe_model::{Event, Id, Step, Tick, payload};
 
 use super::{break_off, is_on, line, voiced};
-use crate::duty::hearsay::{IT, Listener, Meaning};
-use crate::duty::{Duty, Part, Taught, english, ranges};
+use crate::duty::lesson_words::{Hearing, IT, Meaning};
+use crate::duty::{Duty, Part, Taught, ranges};
+use crate::english;
 use crate::{Choice, Context};
 
 /// What is said this soon after its attention has wandered is still caught.
@@ -72,7 +73,7 @@ fn doubt(cx: &Context<'_>, goals: &[Term]) -> (Name, String) {
 impl Lesson {
     /// Whether there was anything of the lesson in it.
     fn hear(&mut self, cx: &Context<'_>, event: &Event) -> bool {
-        let listener = Listener {
+        let listener = Hearing {
             cx,
             example: &self.example,
             teacher: &self.teacher,

@@ -5,7 +5,8 @@ use troupe_logic::{Name, Term};
 use troupe_model::{Event, Id, Step, Tick, payload};
 
 use super::{FIT, break_off, is_on, line, voiced};
-use crate::duty::{Duty, Part, english};
+use crate::duty::{Duty, Part};
+use crate::english;
 use crate::faculty::Recent;
 use crate::{Agenda, Choice, Context, Proposal};
 

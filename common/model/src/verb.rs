@@ -1,7 +1,7 @@
 //! Makes a verb agree with its subject, in the present tense.
 
 /// `plain` after a subject such as "Kit" if `singular`, and after "you" or "they" if not.
-pub(crate) fn agree(plain: &str, singular: bool) -> String {
+pub fn agree(plain: &str, singular: bool) -> String {
     let pair = match plain {
         "be" | "is" | "are" => ("are", "is"),
         "aren't" | "isn't" => ("aren't", "isn't"),
@@ -18,7 +18,7 @@ pub(crate) fn agree(plain: &str, singular: bool) -> String {
 }
 
 /// A verb's third person, or a noun's plural.
-pub(crate) fn with_s(word: &str) -> String {
+pub fn with_s(word: &str) -> String {
     let after_consonant = |stem: &str| !stem.ends_with(['a', 'e', 'i', 'o', 'u']);
     match word {
         _ if ["s", "x", "z", "ch", "sh"].iter().any(|end| word.ends_with(end)) => format!("{word}es"),

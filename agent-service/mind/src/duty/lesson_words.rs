@@ -1,15 +1,14 @@
 //! Makes what it can of a player's teaching, which has words and deeds and no payload.
 
-use troupe_logic::{Fact, Name, Term};
+use troupe_logic::{Name, Term};
 use troupe_model::text::plain_words;
-use troupe_model::{Event, Id, Part, Slot, Step, Word, Wording, words};
+use troupe_model::{Event, Id, Part, Step, Wording};
 
 use crate::Context;
+use crate::hearsay::{Deed, Listener, act_of, bare};
 
 /// The variable for the example, in a rule.
 pub const IT: Name = Name::fixed("X");
-
-const FILLERS: [&str; 10] = ["the", "a", "an", "some", "that", "first", "next", "then", "you", "and"];
 
 pub enum Meaning {
     /// Goals about [`IT`].
@@ -20,7 +19,7 @@ pub enum Meaning {
     Unclear,
 }
 
-pub struct Listener<'a, 'b> {
+pub struct Hearing<'a, 'b> {
     pub cx: &'a Context<'b>,
     pub example: &'a Id,
     pub teacher: &'a Id,
@@ -30,20 +29,15 @@ pub struct Listener<'a, 'b> {
     pub reasons: usize,
 }
 
-fn bare(phrase: &str) -> Vec<String> {
-    plain_words(phrase).into_iter().filter(|word| !FILLERS.contains(&word.as_str())).collect()
-}
-
-impl Listener<'_, '_> {
+impl Hearing<'_, '_> {
     pub fn hear(&self, said: &str) -> Meaning {
         if let Some(goals) = self.reasons(said) {
             return Meaning::Reasons(goals);
         }
-        let joined = said.to_lowercase().replace(',', " ").replace(" then ", " and ");
-        let each =
-            || joined.split(" and ").filter(|one| !bare(one).is_empty()).map(|one| self.task(one)).collect();
-        match self.task(said).map(|steps| vec![steps]).or_else(|_| each()) {
-            Ok(tasks) if !tasks.is_empty() => Meaning::Task(self.with_taking(tasks.concat())),
+        match self.listener().commands(said) {
+            Ok(commands) => Meaning::Task(
+                self.with_taking(commands.into_iter().flat_map(|command| self.steps(command.deed)).collect()),
+            ),
             Err(Some(name)) => Meaning::Unknown(name),
             _ => Meaning::Unclear,
         }
@@ -87,59 +81,29 @@ impl Listener<'_, '_> {
         let misses_it =
             |slots: &Vec<usize>| slots.iter().all(|param| event.args[*param].as_atom() != Some(self.example));
         let slots = shown.min_by_key(|slots| (misses_it(slots), slots.len()))?;
-        Some(
-            self.steps(
-                &event.act,
-                slots.into_iter().map(|param| (param, event.args[param].clone())).collect(),
-            ),
-        )
+        let args = slots.into_iter().map(|param| (param, event.args[param].clone())).collect();
+        Some(self.steps(Deed::Act(act_of(&event.act, args))))
     }
 
-    /// The act, after going to whatever else it needs.
-    fn steps(&self, act: &Name, given: Vec<(usize, Term)>) -> Vec<Step> {
-        let mut args = vec![Term::var("_"); given.iter().map(|(param, _)| param + 1).max().unwrap_or(0)];
-        let mut steps = Vec::new();
-        for (param, arg) in given {
-            args[param] = match arg.as_atom() {
-                Some(id) if id == self.example => Term::var("Thing"),
-                Some(id) if steps.is_empty() && self.cx.facts().value("in", id).is_some() => {
-                    steps.push(Step::Go { to: arg.clone(), covered: 0 });
-                    arg
-                }
-                _ => arg,
-            };
-        }
-        steps.push(Step::Act(vec![Term::new(act, args)]));
-        steps
+    /// The deed as something to do to any such `Thing`, after going to whatever else it needs.
+    fn steps(&self, deed: Deed) -> Vec<Step> {
+        let act = match deed {
+            Deed::Go(to) => return vec![Step::Go { to: Term::Atom(to), covered: 0 }],
+            Deed::Act(act) => act,
+        };
+        let is_placed = |arg: &&Term| {
+            arg.as_atom().is_some_and(|id| id != self.example && self.cx.facts().value("in", id).is_some())
+        };
+        let approach = act.args().iter().find(is_placed).map(|to| Step::Go { to: to.clone(), covered: 0 });
+        let args = act
+            .args()
+            .iter()
+            .map(|arg| if arg.as_atom() == Some(self.example) { Term::var("Thing") } else { arg.clone() });
+        approach.into_iter().chain([Step::Act(vec![Term::new(act.parts().0, args)])]).collect()
     }
 
-    /// Whatever it knows of that `phrase` names best, the nearest first.
-    fn named(&self, phrase: &[String]) -> Option<Id> {
-        if let [word] = phrase
-            && ["it", "them", "this", "one"].contains(&word.as_str())
-        {
-            return Some(self.example.clone());
-        } else if phrase == ["me"] {
-            return Some(self.teacher.clone());
-        } else if self.class(phrase).is_some_and(|class| self.cx.is_a(self.example, class.parts().0)) {
-            return Some(self.example.clone());
-        }
-        let exits = self.cx.facts().all("exit", 3).iter().filter_map(|exit| exit.args()[2].as_atom());
-        let known = self.cx.facts().all("called", 2).iter().filter_map(Fact::subject).chain(exits);
-        let fitting = known.filter_map(|id| {
-            let names = [bare(&self.cx.beliefs.called(id)), bare(&id.replace('_', " "))];
-            let fits = names.iter().filter(|name| phrase.iter().all(|word| name.contains(word)));
-            Some((fits.map(Vec::len).min()?, id != self.example, !self.cx.beliefs.in_view.contains(id), id))
-        });
-        fitting.min().filter(|_| !phrase.is_empty()).map(|(.., id)| id.clone())
-    }
-
-    fn class(&self, phrase: &[String]) -> Option<Term> {
-        let name = phrase.join("_");
-        let class = [name.as_str(), name.trim_end_matches('s')]
-            .into_iter()
-            .find(|name| self.cx.lore.theory.ontology.has(name));
-        class.map(Term::atom)
+    fn listener(&self) -> Listener<'_, '_> {
+        Listener { cx: self.cx, example: Some(self.example), speaker: self.teacher, listener: self.cx.me }
     }
 
     fn colour(&self, word: &str) -> Option<Term> {
@@ -151,12 +115,16 @@ impl Listener<'_, '_> {
     /// A colour, a class, or both, as goals about `subject`.
     fn kind(&self, subject: &Term, phrase: &[String]) -> Option<Vec<Term>> {
         let goal = |name: &str, value: Term| Term::new(name, [subject.clone(), value]);
-        if let Some(class) = self.class(phrase) {
+        if let Some(class) = self.listener().class(phrase) {
             return Some(vec![goal("type", class)]);
         }
         let (first, rest) = phrase.split_first()?;
         let colour = goal("colour", self.colour(first)?);
-        Some(if rest.is_empty() { vec![colour] } else { vec![goal("type", self.class(rest)?), colour] })
+        Some(if rest.is_empty() {
+            vec![colour]
+        } else {
+            vec![goal("type", self.listener().class(rest)?), colour]
+        })
     }
 
     /// "It is a plant and it is not in the shed", or "the fern is yellow and on a red table".
@@ -172,7 +140,10 @@ impl Listener<'_, '_> {
             said.split(" and ").map(plain_words).filter(|words| !words.is_empty()).enumerate()
         {
             let rest = match clause.iter().position(|word| word == "is") {
-                Some(at) if self.named(&bare(&clause[..at].join(" "))).as_ref() == Some(self.example) => {
+                Some(at)
+                    if self.listener().named(&bare(&clause[..at].join(" "))).as_ref()
+                        == Some(self.example) =>
+                {
                     &clause[at + 1..]
                 }
                 None if index > 0 => &clause[..],
@@ -215,54 +186,8 @@ impl Listener<'_, '_> {
                     .concat(),
             )
         };
-        let that = || Some(vec![Term::new(relation, [it.clone(), Term::Atom(self.named(&phrase)?)])]);
+        let that =
+            || Some(vec![Term::new(relation, [it.clone(), Term::Atom(self.listener().named(&phrase)?)])]);
         if rest.first().is_some_and(|word| word == "the") { that().or_else(any) } else { any().or_else(that) }
-    }
-
-    /// "Put it in the basket", "go north" or "go to the shed". The error is the words that name nothing,
-    /// if that is all that is wrong.
-    fn task(&self, said: &str) -> Result<Vec<Step>, Option<String>> {
-        let typed = words(said);
-        let start = typed.iter().position(|word| !FILLERS.contains(&word.text.as_str()) && word.text != ",");
-        let typed = &typed[start.ok_or(None)?..];
-        let phrase =
-            |words: &[Word]| bare(&Vec::from_iter(words.iter().map(|word| word.text.as_str())).join(" "));
-        let find = |words: &[Word]| {
-            self.named(&phrase(words))
-                .ok_or_else(|| Some(phrase(words).join(" ")).filter(|name| !name.is_empty()))
-        };
-        if let [go, rest @ ..] = typed
-            && go.text == "go"
-        {
-            let to = match rest {
-                [to, place @ ..] if to.text == "to" => Term::Atom(find(place)?),
-                _ => self.beyond(&phrase(rest).join("_")).ok_or(None)?,
-            };
-            return Ok(vec![Step::Go { to, covered: 0 }]);
-        }
-
-        let mut readings = Vec::new();
-        for action in &self.cx.lore.actions {
-            for wording in action.wordings.iter().filter(|wording| wording.verb().is_some()) {
-                for split in wording.splits(&action.params, typed) {
-                    let args = split.into_iter().map(|(param, at)| {
-                        let Slot::Thing(class) = &action.params[param].slot else { return Err(None) };
-                        let id = Some(find(&typed[at])?).filter(|id| self.cx.is_a(id, class)).ok_or(None)?;
-                        Ok((param, Term::Atom(id)))
-                    });
-                    let reading = args.collect::<Result<_, _>>().map(|args| self.steps(&action.act, args));
-                    readings.push((wording.fixed_words(), reading));
-                }
-            }
-        }
-        let best = readings.into_iter().rev().max_by_key(|(fixed, reading)| (reading.is_ok(), *fixed));
-        best.map_or(Err(None), |(_, reading)| reading)
-    }
-
-    /// Where the exit of that name leads, from here.
-    fn beyond(&self, way: &str) -> Option<Term> {
-        let mut exits =
-            self.cx.facts().with_first("exit", 3, &self.cx.beliefs.place_of(self.cx.me)?.into()).iter();
-        exits.find(|exit| exit.args()[1] == Term::atom(way)).map(|exit| exit.args()[2].clone())
     }
 }

@@ -1,4 +1,4 @@
-//! Puts rules and sub-tasks into words, for lessons.
+//! Puts rules and sub-tasks into words.
 
 use troupe_logic::{Clause, Name, Term};
 use troupe_model::Step;
@@ -24,7 +24,7 @@ fn values<'a>(goals: &'a [Term], name: &'a str, subject: &'a Term) -> impl Itera
 }
 
 /// A constant by its name, and a variable by what `goals` say of it: "a red container".
-fn noun(cx: &Context<'_>, term: &Term, goals: &[Term]) -> String {
+pub fn noun(cx: &Context<'_>, term: &Term, goals: &[Term]) -> String {
     match (term, values(goals, "type", term).next(), values(goals, "colour", term).next()) {
         (Term::Atom(id), ..) if cx.facts().value("called", id).is_none() => format!("the {}", spaced(id)),
         (Term::Atom(id), ..) => cx.beliefs.called(id),

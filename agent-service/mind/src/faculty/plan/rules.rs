@@ -1,0 +1,116 @@
+//! Runs the social control program: finds the first rule that applies, and proposes it.
+
+use troupe_logic::{Bindings, Knowledge, Term};
+use troupe_model::{Step, payload};
+
+use super::{Planning, words};
+use crate::social::SocialRule;
+use crate::{Agenda, Choice, Context, Proposal};
+
+/// Enough to act at once, and before a fidget.
+const FIT: i32 = 230;
+
+/// The ticks that each speaker leaves to the one before, which is long enough to hear them begin.
+const TURN_TICKS: u64 = 2;
+
+impl Planning {
+    /// What tells this firing from any other. A plan that has changed is a new occasion.
+    fn key(&self, rule: &SocialRule, found: &Bindings) -> Term {
+        let values = rule.keys.iter().filter_map(|name| found.get(name)).map(|value| {
+            match value.as_atom().and_then(|id| self.get(id)) {
+                Some(held) => Term::list([value.clone(), Term::Int(held.plan.version.into())]),
+                None => value.clone(),
+            }
+        });
+        // How long it has been quiet, and the like, make no new occasion.
+        Term::new(&rule.name, values.filter(|value| value.as_int().is_none()))
+    }
+
+    /// Whether any rule applies, even if it must wait for its turn to speak.
+    pub(super) fn propose_rule(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) -> bool {
+        let state = self.state(cx);
+        let knowledge = Knowledge { theory: &cx.lore.theory, facts: &state, gauges: cx };
+        let first = cx.persona.social.rules().find_map(|rule| {
+            let all = knowledge
+                .all(&rule.when, &cx.bindings())
+                .map_err(|error| cx.reported(&rule.when, Err(error)));
+            let is_due = |key: &Term| {
+                self.fired
+                    .last(key)
+                    .is_none_or(|last| rule.rest.is_some_and(|rest| cx.now.since(last) >= rest.max(1).into()))
+            };
+            all.ok()?
+                .into_iter()
+                .map(|found| (rule, self.key(rule, &found), found))
+                .find(|(_, key, _)| is_due(key))
+        });
+        let Some((rule, key, found)) = first else { return false };
+
+        let is_obliged = self.talk.obligations.iter().any(|owed| owed.debtor == *cx.me);
+        if rule.speech.is_some() || !rule.steps.is_empty() {
+            let ahead = cx
+                .in_view("character")
+                .filter(|other| *other < cx.me || self.talk.addressee.as_ref() == Some(*other))
+                .count() as u64;
+            let has_floor = self.talk.addressee.as_ref() == Some(cx.me);
+            let turn = self.talk.quiet_until + if has_floor { 0 } else { TURN_TICKS * ahead.min(4) };
+            if turn > cx.now {
+                agenda.wake_by(turn);
+                return true;
+            }
+        }
+
+        let (mut found, mut primitives) = (found, Vec::new());
+        for primitive in &rule.primitives {
+            primitives.push(match primitive.parts() {
+                ("create", [Term::Var(new)]) => {
+                    let number = self.made + 1 + primitives.len() as u32;
+                    found.set(new, Term::atom(format!("{}_{number}", cx.me)));
+                    Term::new(
+                        "create",
+                        [Term::var(new).bound(&found), cx.me.into(), Term::Int(number.into())],
+                    )
+                }
+                _ => primitive.bound(&found),
+            });
+        }
+        let reason = format!("the social rule {} applies: {}", rule.name, rule.when.term().bound(&found));
+        let (choice, mark) = (self.choice(cx, rule, found), Term::new("rule", [key, Term::list(primitives)]));
+        let proposal = Proposal { choice, answers: None, fit: FIT, mark, reason };
+        if is_obliged {
+            agenda.propose_answer(proposal)
+        } else {
+            agenda.propose(proposal)
+        }
+        true
+    }
+
+    /// Its lines are given the goal in `Words`, and the plan in `Hint`.
+    fn choice(&self, cx: &Context<'_>, rule: &SocialRule, mut found: Bindings) -> Choice {
+        let named = |variable: &str| found.get(variable).and_then(Term::as_atom).cloned();
+        let (who, held) = (named("Who"), named("Plan").and_then(|id| self.get(&id)));
+        let goal = named("Goal").or_else(|| held?.goals.first().cloned());
+        let goal =
+            cx.goals().find(|(name, ..)| Some(*name) == goal.as_ref()).map(|(_, goal, _)| &goal.called);
+        if let Some(words) = goal.or_else(|| Some(&held?.plan.aims.first()?.words)) {
+            found.set("Words", Term::text(words.as_str()));
+        }
+        if let Some(held) = held {
+            found.set("Hint", Term::text(words::gist(cx, &self.knowledge, held, who.as_ref())));
+        }
+
+        let speech = rule.speech.iter().filter_map(|(act, class)| {
+            let plan = held.map(|held| {
+                if held.is_fragment() { self.knowledge.filled_out(cx, &held.plan) } else { held.plan.clone() }
+            });
+            let args = cx.lore.action(act)?.params.iter().map(|param| match param.name.as_str() {
+                "Whom" => Term::var("Who"),
+                "Words" => Term::var("Line"),
+                "Gist" => payload::pack(plan.iter().flat_map(|plan| plan.to_terms())),
+                _ => Term::var("_"),
+            });
+            Some(Step::Voiced { class: class.clone(), acts: vec![Term::new(act, args)] })
+        });
+        Choice::of(format!("social.{}", rule.name), speech.chain(rule.steps.iter().cloned()).collect(), found)
+    }
+}

@@ -1,0 +1,141 @@
+//! The social state, as the facts that social rules read. `docs/planning.md` explains each.
+
+use troupe_logic::{Fact, Facts, Name, Term};
+
+use super::{Held, Planning};
+use crate::Context;
+
+/// How long a plan may wait on somebody else before it counts as stalled.
+const STALLED_TICKS: u64 = 90;
+
+struct State(Facts);
+
+impl State {
+    fn add<const N: usize>(&mut self, holds: bool, name: &str, args: [&str; N]) {
+        if holds {
+            self.0.insert(Fact::new(name, args.map(Term::atom)));
+        }
+    }
+
+    fn number<const N: usize>(&mut self, name: &str, args: [&str; N], number: i64) {
+        self.0.insert(Fact::new(name, args.map(Term::atom).into_iter().chain([Term::Int(number)])));
+    }
+}
+
+impl Planning {
+    /// Its beliefs, with the social state among them.
+    pub(super) fn state(&self, cx: &Context<'_>) -> Facts {
+        let mut state = State(cx.facts().clone());
+        self.people(cx, &mut state);
+        self.goals(cx, &mut state);
+        self.plans.iter().for_each(|held| self.plan(cx, held, &mut state));
+        state.0
+    }
+
+    fn people(&self, cx: &Context<'_>, state: &mut State) {
+        state.add(cx.has_etiquette(), "etiquette", []);
+        state.add(cx.is_independent(), "independent", []);
+        state.number("quiet", [], cx.now.since(self.talk.last).min(10_000) as i64);
+        state.number("offers_made", [], self.talk.offers.len() as i64);
+        for who in cx.company() {
+            state.add(true, "present", [who]);
+            state.add(true, "stance", [who, cx.stance(who).name()]);
+            state.add(true, "relation", [who, cx.relation(who)]);
+            state.add(cx.status(who) > cx.status(cx.me), "outranks", [who, cx.me]);
+            state.add(cx.status(who) < cx.status(cx.me), "outranks", [cx.me, who]);
+        }
+        for who in cx.company().chain([cx.me]) {
+            let felt = self.overall(cx, who).named().into_iter().filter(|(_, strength)| *strength > 0);
+            felt.for_each(|(emotion, strength)| state.number("feels", [who, emotion], strength.into()));
+        }
+        self.talk.looks.iter().for_each(|(who, (feeling, _))| state.add(true, "looks", [who, feeling]));
+        self.talk.ignored.keys().for_each(|who| state.add(true, "ignored", [who]));
+        self.blame.values().for_each(|(who, _)| state.add(true, "blames", [who]));
+        for owed in &self.talk.obligations {
+            state.add(
+                true,
+                "owes",
+                [&owed.debtor, &owed.creditor, &owed.kind, owed.plan.as_deref().unwrap_or("nothing")],
+            );
+        }
+    }
+
+    fn goals(&self, cx: &Context<'_>, state: &mut State) {
+        let wanted: Vec<(&Name, i32)> = self.wanted(cx).collect();
+        wanted.iter().for_each(|(goal, _)| state.add(true, "wants", [goal]));
+        self.attained.iter().for_each(|(goal, (_, was_planned))| state.add(*was_planned, "attained", [goal]));
+
+        // One goal at a time, unless the plan for it is stuck.
+        let is_busy =
+            self.plans.iter().any(|held| held.commits(cx.me) || (held.is_own(cx.me) && !held.is_blocked()));
+        let unplanned =
+            wanted.iter().rev().filter(|(goal, _)| !self.plans.iter().any(|held| held.pursues(cx.me, goal)));
+        unplanned
+            .max_by_key(|(_, importance)| *importance)
+            .into_iter()
+            .for_each(|(goal, _)| state.add(!is_busy, "foremost", [goal]));
+    }
+
+    fn plan(&self, cx: &Context<'_>, held: &Held, state: &mut State) {
+        let (plan, id, me) = (&held.plan, held.plan.id.as_str(), cx.me);
+        let is_waiting = held.is_enabled && held.is_sound() && cx.now.since(held.touched) > STALLED_TICKS;
+        let flags = [
+            ("mine", held.is_own(me)),
+            ("draft", plan.author == *me && held.is_draft && !held.is_frozen),
+            ("fragment", held.is_fragment()),
+            ("joint", plan.parties().len() > 1),
+            ("searching", held.is_searching()),
+            ("complete", held.is_sound()),
+            ("blocked", held.is_blocked()),
+            ("broken", held.is_broken),
+            ("yielding", held.is_yielding()),
+            (
+                "stalled",
+                is_waiting && plan.ready(me).is_none_or(|step| step.when.unmet(cx.facts()).is_some()),
+            ),
+            ("workable", held.is_offered && plan.is_complete && plan.flaw(me, cx.facts()).is_none()),
+            ("relies", plan.has_reliant(me)),
+            ("frozen", held.is_frozen),
+            ("enabled", held.is_enabled),
+            ("offered", held.is_offered),
+            ("agreed", held.is_agreed()),
+        ];
+        flags.into_iter().for_each(|(name, holds)| state.add(holds, name, [id]));
+        state.add(plan.author != *me, "theirs", [id, &plan.author]);
+        plan.parties().into_iter().for_each(|who| state.add(true, "party", [id, who]));
+        plan.aims.iter().for_each(|aim| state.add(true, "serves", [id, &aim.who]));
+        held.refused_by.iter().for_each(|who| state.add(true, "refused", [id, who]));
+        for (who, version) in &held.known_to {
+            state.add(true, if *version == plan.version { "knows" } else { "outdated" }, [who, id]);
+        }
+        if let Some(helper) = &held.helper {
+            state.add(helper == me, "helped", [&plan.author, id]);
+            state.add(plan.author == *me, "helped_by", [id, helper]);
+        }
+        let felt = self.appraise(cx, held, if plan.serves(me) { me } else { &plan.author }).named();
+        felt.into_iter()
+            .for_each(|(emotion, strength)| state.number("feels_about", [id, emotion], strength.into()));
+
+        for other in self.plans.iter().filter(|other| other.plan.id != id) {
+            let (both, theirs) = ([id, &other.plan.id], &other.plan);
+            state.add(plan.threatens(theirs), "threatens", both);
+            state.add(
+                plan.is_relevant_to(theirs) || held.answers.as_ref() == Some(&theirs.id),
+                "relevant",
+                both,
+            );
+            state.add(plan.depends_on(theirs), "depends", both);
+            state.add(plan.rivals(theirs), "rivals", both);
+            let is_live = held.is_own(me)
+                && held.is_sound()
+                && other.is_intended()
+                && !other.is_own(me)
+                && !self.talk.is_revising(&theirs.author);
+            state.add(
+                is_live && (plan.threatens(theirs) || theirs.threatens(plan)),
+                "conflict",
+                [id, &theirs.id, &theirs.author],
+            );
+        }
+    }
+}

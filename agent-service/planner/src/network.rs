@@ -1,0 +1,140 @@
+//! The causal links within plans, and the threats, relevance and dependence between them.
+//!
+//! Nothing here is stored. It is all read from the steps, so it cannot fall out of date.
+
+use troupe_logic::{Bindings, Fact, Facts, Term};
+use troupe_model::Id;
+
+use crate::{CONSENT, Conditions, Plan, Step};
+
+/// A fact that a step or an aim needs, and the step that makes it true.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Link<'a> {
+    /// `None` for the present state of things.
+    pub from: Option<usize>,
+    pub fact: &'a Fact,
+    /// `None` for an aim.
+    pub to: Option<usize>,
+}
+
+impl Conditions {
+    /// The first that does not hold. Consent is taken for granted, since it is asked for in time.
+    pub fn unmet(&self, facts: &Facts) -> Option<&Fact> {
+        let lacking = self.needs.iter().find(|need| need.name() != CONSENT && !facts.contains(need));
+        lacking.or_else(|| self.forbids.iter().find(|fact| facts.contains(fact)))
+    }
+}
+
+impl Step {
+    pub(crate) fn apply(&self, facts: &mut Facts) {
+        for pattern in &self.deletes {
+            let (name, args) = pattern.parts();
+            let undone: Vec<Fact> =
+                facts.all(name, args.len()).iter().filter(|fact| self.undoes(fact)).cloned().collect();
+            undone.iter().for_each(|fact| _ = facts.remove(fact));
+        }
+        self.adds.iter().for_each(|fact| _ = facts.insert(fact.clone()));
+    }
+
+    /// Whether it makes any of `conditions` true.
+    fn enables(&self, conditions: &Conditions) -> bool {
+        conditions.needs.iter().any(|need| self.adds.contains(need))
+            || conditions.forbids.iter().any(|fact| self.undoes(fact))
+    }
+}
+
+impl Plan {
+    fn conditions(&self) -> impl Iterator<Item = (Option<usize>, &Conditions)> {
+        let steps = self.steps.iter().enumerate().map(|(index, step)| (Some(index), &step.when));
+        steps.chain(self.aims.iter().map(|aim| (None, &aim.by)))
+    }
+
+    pub fn links(&self) -> impl Iterator<Item = Link<'_>> {
+        self.conditions().flat_map(move |(to, conditions)| {
+            conditions.needs.iter().map(move |fact| {
+                let earlier = &self.steps[..to.unwrap_or(self.steps.len())];
+                Link { from: earlier.iter().rposition(|step| step.adds.contains(fact)), fact, to }
+            })
+        })
+    }
+
+    /// The order, loosened: steps are ordered only if one person does both, or one bears on the other.
+    pub fn must_precede(&self, earlier: usize, later: usize) -> bool {
+        let (a, b) = (&self.steps[earlier], &self.steps[later]);
+        let clash = |one: &Step, other: &Step| {
+            one.spoils(&other.when) || other.adds.iter().any(|fact| one.undoes(fact))
+        };
+        earlier < later && (a.actor == b.actor || a.enables(&b.when) || clash(a, b) || clash(b, a))
+    }
+
+    /// For each step, whether it is `who`'s or must come before one of theirs or one of their aims.
+    pub fn concerning(&self, who: &Id) -> Vec<bool> {
+        let mut concerns = vec![false; self.steps.len()];
+        for (index, step) in self.steps.iter().enumerate().rev() {
+            concerns[index] = (!step.is_awaited && step.parties().any(|party| party == who))
+                || self.aims.iter().any(|aim| aim.who == *who && step.enables(&aim.by))
+                || (index + 1..self.steps.len())
+                    .any(|later| concerns[later] && self.must_precede(index, later));
+        }
+        concerns
+    }
+
+    /// The step of `who`'s that has nothing left before it.
+    pub fn ready(&self, who: &Id) -> Option<&Step> {
+        let own = self.steps.iter().position(|step| step.actor == *who && !step.is_awaited)?;
+        (0..own).all(|earlier| !self.must_precede(earlier, own)).then(|| &self.steps[own])
+    }
+
+    /// The first fact that would stop the part of it that concerns `who`, if things are as `facts` say.
+    pub fn flaw(&self, who: &Id, facts: &Facts) -> Option<Fact> {
+        let mut state = facts.clone();
+        for (step, _) in self.steps.iter().zip(self.concerning(who)).filter(|(_, concerns)| *concerns) {
+            if let Some(unmet) = step.when.unmet(&state) {
+                return Some(unmet.clone());
+            }
+            step.apply(&mut state);
+        }
+        self.aims.iter().filter(|aim| aim.who == *who).find_map(|aim| aim.by.unmet(&state)).cloned()
+    }
+
+    /// Whether what `who` does or wants in it rests on a step of somebody else's.
+    pub fn has_reliant(&self, who: &Id) -> bool {
+        let is_theirs = |link: &Link<'_>| match link.to {
+            Some(step) => self.steps[step].actor == *who,
+            None => self.aims.iter().any(|aim| aim.who == *who && aim.by.needs.contains(link.fact)),
+        };
+        self.links()
+            .any(|link| is_theirs(&link) && link.from.is_some_and(|step| self.steps[step].actor != *who))
+    }
+
+    /// Whether it is for an aim that `other` is for too, so that only one of them need be carried out.
+    pub fn rivals(&self, other: &Plan) -> bool {
+        self.aims.iter().any(|aim| other.aims.iter().any(|theirs| aim.is_same(theirs)))
+    }
+
+    /// Whether it lets a step of `other` go first.
+    pub fn depends_on(&self, other: &Plan) -> bool {
+        self.steps.iter().any(|step| {
+            step.is_awaited && other.steps.iter().any(|theirs| !theirs.is_awaited && step.is_same(theirs))
+        })
+    }
+
+    /// Whether a step of its own could break a link of `other`'s, with no order between them to prevent it.
+    pub fn threatens(&self, other: &Plan) -> bool {
+        let is_apart = !(self.rivals(other) || self.depends_on(other) || other.depends_on(self));
+        let mut own = self.steps.iter().filter(|step| !step.is_awaited);
+        self.is_complete
+            && other.is_complete
+            && is_apart
+            && own.any(|step| other.conditions().any(|(_, needed)| step.spoils(needed)))
+    }
+
+    /// Whether it brings something that `other` is missing.
+    pub fn is_relevant_to(&self, other: &Plan) -> bool {
+        other.missing.iter().any(|missing| {
+            let fits = |fact: &Fact| missing.fits(fact.term(), &mut Bindings::default());
+            let adds = |effect: &Term| effect.predicate() == missing.predicate();
+            self.facts.iter().any(fits) || self.schemas.iter().any(|schema| schema.effects().any(adds))
+        })
+    }
+}
