@@ -3,6 +3,7 @@
 import { clamp, mix } from "./maths.js";
 import { GAITS } from "./motions.js";
 
+/** @import {Journey} from "./journey.js" */
 /** @import {Point} from "./layout.js" */
 /** @import {Entity, Instruction, Perform} from "./protocol.js" */
 /** @import {Scene} from "./scene.js" */
@@ -15,6 +16,8 @@ import { GAITS } from "./motions.js";
 
 // An update comes just before the performance that shows it, so give that a moment to arrive.
 const GRACE_MS = 300;
+// A look outlasts its act, which is too short to read a face in.
+const LINGER_MS = 2500;
 
 /** @type {(a: Point, b: Point) => number} In paces. */
 export const distance = (a, b) => Math.hypot(a.x - b.x + (a.side - b.side) * 8, a.y - b.y);
@@ -26,6 +29,10 @@ export class Actor {
   trip;
   /** @type {Perform | undefined} */
   performance;
+  /** @type {Journey | undefined} */
+  journey;
+  /** @type {{feeling: string, until: number} | undefined} What it last made a point of showing. */
+  expression;
   asleep = false;
   gone = false;
   /** @type {number | undefined} */
@@ -60,6 +67,13 @@ export class Actor {
     const attempted = this.performance?.attempt;
     this.performance = perform;
     if (attempted) this.trip = undefined;
+    // A passenger may talk on the way, but anything that takes it somewhere ends the ride.
+    if (perform.place !== this.entity.holder || perform.instructions.some(({ name }) => GAITS.has(name)))
+      this.#alight();
+    if (perform.act === "express") {
+      const until = now - perform.elapsedMs + perform.durationMs + LINGER_MS;
+      this.expression = { feeling: perform.args[0], until };
+    }
     // The story has got ahead of a walk to the door.
     if (perform.place !== this.place && !this.home() && this.scene.layout(perform.place))
       this.#settle(now, perform.place);
@@ -92,6 +106,7 @@ export class Actor {
 
   /** @param {string} id */
   cancel(id) {
+    if (this.journey?.id === id) this.#alight();
     if (this.performance?.id !== id) return;
     this.performance = undefined;
     this.steps = [];
@@ -111,6 +126,12 @@ export class Actor {
 
   /** @param {number} now */
   advance(now) {
+    if (this.journey) {
+      ({ place: this.place, at: this.at } = this.journey.seat(this.entity.id, now));
+      if (now < this.journey.end) return;
+      this.#alight();
+      this.#settle(now);
+    }
     const { trip } = this;
     if (trip) {
       const share = this.travelled(now);
@@ -134,6 +155,13 @@ export class Actor {
     }
     this.#astraySince ??= now;
     if (now - this.#astraySince >= GRACE_MS) this.#settle(now);
+  }
+
+  #alight() {
+    if (!this.journey) return;
+    ({ place: this.place, at: this.at } = this.journey.seat(this.entity.id, this.journey.end));
+    this.journey = undefined;
+    this.#astraySince = undefined;
   }
 
   /**

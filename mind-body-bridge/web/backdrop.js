@@ -8,19 +8,22 @@ import { blend, hash, mix, pick } from "./maths.js";
 /** @import {Entity} from "./protocol.js" */
 /** @import {View} from "./view.js" */
 
-const OPEN_AIR =
-  /\b(playground|garden|park|field|meadow|lane|street|road|drive|yard|forest|wood|beach|hill)s?\b/i;
+const OPEN_AIR = /\b(playground|garden|park|field|meadow|lane|street|road|drive|yard|forest|wood|hill)s?\b/i;
+const SHORE = /\b(beach|shore|seaside)(e?s)?\b/i;
 const STONE = /\b(\w*chamber|passage|tomb|crypt|cellar|cave|dungeon|turret)s?\b/i;
 const GRASSES = ["#9bd07a", "#a5d27c", "#93cd85"];
 const FLOORS = ["#d9b382", "#d3a67c", "#dcc08f", "#c9a98c"];
 const WALLS = ["#7fb0ab", "#d79a86", "#8fa3cc", "#b797bd", "#dcb96f", "#9db785"];
 
 /** @param {Entity} place A pack does not say, so this goes by its words. */
-export const isOutdoors = (place) => OPEN_AIR.test(place.name) || /\b(grass|lawn)\b/i.test(place.look);
+export const isOutdoors = (place) =>
+  OPEN_AIR.test(place.name) || SHORE.test(place.name) || /\b(grass|lawn)\b/i.test(place.look);
 
 /** @type {(layout: Layout, view: View) => SVGSVGElement} */
 export function backdrop(layout, view) {
-  const paint = isOutdoors(layout.place) ? outdoors : STONE.test(layout.place.name) ? vault : indoors;
+  const { place } = layout;
+  const inside = STONE.test(place.name) ? vault : indoors;
+  const paint = SHORE.test(place.name) ? shore : isOutdoors(place) ? outdoors : inside;
   return svg(
     "svg",
     { class: "backdrop", viewBox: `0 0 ${view.width} ${view.height}` },
@@ -117,6 +120,31 @@ function outdoors(layout, view) {
     ...patches,
     ...plants,
     svg("path", { ...trail, stroke: "#f6e7b8", opacity: 0.6 }),
+  ];
+}
+
+/** @type {(layout: Layout, view: View) => SVGElement[]} */
+function shore({ place }, { width, height, horizon, unit }) {
+  const sand = colourOf(place, ["#e6d3a3"]);
+  const sea = horizon * 0.55;
+  /** @type {(y: number, long: number) => string} */
+  const swell = (y, long) =>
+    `M${-long * hash(`${y}`)} ${y}${`q${long / 2} ${long / 7} ${long} 0`.repeat(Math.ceil(width / long) + 1)}`;
+  const crests = [0.2, 0.42, 0.7].map((v) => swell(mix(sea, horizon, v), unit * mix(0.3, 0.9, v))).join("");
+  const foam = { stroke: "#fff", "stroke-linejoin": "round" };
+  return [
+    gradient("sky", "#8fd0f5", "#f0f9f4"),
+    gradient("sea", "#3f8fc4", "#8fdad8"),
+    gradient("ground", blend(sand, "#7a6a50", 0.15), blend(sand, "#fff6e0", 0.4)),
+    svg("rect", { width, height: sea + 1, fill: "url(#sky)" }),
+    svg("rect", { y: sea, width, height: horizon - sea + unit * 0.2, fill: "url(#sea)" }),
+    svg("path", { ...foam, d: crests, fill: "none", "stroke-width": 2.5, opacity: 0.6 }),
+    svg("path", {
+      ...foam,
+      d: `${swell(horizon, unit)}V${height + 9}H-9Z`,
+      fill: "url(#ground)",
+      "stroke-width": 7,
+    }),
   ];
 }
 

@@ -10,6 +10,8 @@ import { clamp, mix, overlap } from "./maths.js";
 /** @import {View} from "./view.js" */
 
 const GAP = 12;
+/** A line of more letters than this gets a wider bubble, since a tall one covers faces. */
+const LONG = 80;
 
 /** @param {string} text */
 export const readingMs = (text) => Math.min(14000, 2200 + 65 * text.length);
@@ -28,6 +30,7 @@ export class Bubbles {
     this.hush(speaker.id);
     const words = html("span", {}, text);
     const node = html("p", { class: "bubble", "data-id": speaker.id }, html("b", {}, speaker.name), words);
+    node.classList.toggle("long", text.length > LONG);
     node.style.setProperty("--voice", colourOf(speaker));
     this.layer.append(node);
     this.#shown.set(speaker.id, { node, until });

@@ -1,8 +1,10 @@
 // Keeps an actor for each person in the scene.
 
 import { Actor } from "./actor.js";
+import { Journey } from "./journey.js";
 import { isPerson } from "./scene.js";
 
+/** @import {Perform} from "./protocol.js" */
 /** @import {Scene} from "./scene.js" */
 
 // Small enough that two people at one spot are near each other, for any of Troupe's bodies.
@@ -24,6 +26,18 @@ export class Cast {
       if (actor?.place) actor.entity = entity;
       else this.actors.set(entity.id, new Actor(entity, this.scene));
     }
+  }
+
+  /** @param {Perform} perform @param {number} now */
+  perform(perform, now) {
+    this.actors.get(perform.character)?.perform(perform, now);
+    const journey = Journey.of(perform, this.actors, this.scene, now);
+    for (const rider of journey?.riders ?? []) Object.assign(rider, { journey, trip: undefined });
+  }
+
+  /** Those that are under way. */
+  journeys() {
+    return new Set([...this.actors.values()].flatMap(({ journey }) => journey ?? []));
   }
 
   /** @param {number} now */

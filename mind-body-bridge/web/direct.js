@@ -3,6 +3,7 @@
 import { portrait } from "./body.js";
 import { byId, capital, html, icon, set, sync, title } from "./dom.js";
 import { emblem, emojiOf } from "./emblems.js";
+import { Personality } from "./personality.js";
 import { Slider } from "./slider.js";
 import { Tray } from "./tray.js";
 
@@ -29,6 +30,7 @@ const NOTHING = {
   manners: [],
   constraints: [],
   readings: [],
+  traits: [],
 };
 
 /** @param {Offer} offer */
@@ -39,7 +41,9 @@ export class Direct {
   character = "";
   onChange = () => {};
 
+  /** What the character is held to, or empty if it keeps its own. */
   #autonomy = "puppet";
+  #free = /** @type {HTMLInputElement} */ (byId("free"));
   #offers = NOTHING;
   #noteTimer = 0;
   #sliders = MOODS.map((ends) => new Slider(ends, (text) => this.direct(text)));
@@ -49,6 +53,7 @@ export class Direct {
   #manners = new Tray(byId("manners"), "🎭", (text) =>
     this.direct(this.#holding().includes(text) ? `withdraw ${text}` : text),
   );
+  #personality = new Personality((text) => this.#send(text));
 
   /** @param {Link} link @param {Scene} scene @param {Stage} stage */
   constructor(link, scene, stage) {
@@ -60,10 +65,21 @@ export class Direct {
       if (target instanceof HTMLInputElement) this.#autonomy = target.value;
       this.resume();
     };
+    this.#free.onchange = () => this.onChange();
     byId("release").onclick = () => {
       byId("portraits").querySelector("button")?.focus();
       this.take("");
     };
+  }
+
+  /** Whether somebody who is picked keeps their own autonomy. */
+  get free() {
+    return this.#free.checked;
+  }
+
+  set free(free) {
+    this.#free.checked = free;
+    this.#autonomy = free ? "" : "puppet";
   }
 
   /** @param {Numbers} moods The lowest value of each mood that this world has. */
@@ -79,7 +95,7 @@ export class Direct {
     if (character === this.character) return;
     if (this.character) this.link.request({ release: { character: this.character } });
     this.character = character;
-    this.#autonomy = "puppet";
+    this.#autonomy = this.free ? "" : "puppet";
     this.note("");
     this.offer(character, NOTHING);
     this.resume();
@@ -102,8 +118,13 @@ export class Direct {
   async direct(text) {
     if (!this.character) return;
     this.note("");
-    const answer = await this.link.request({ direct: { character: this.character, text } });
+    const answer = await this.#send(text);
     if (answer && !answer.ok) this.note(answer.refusal);
+  }
+
+  /** @param {string} text */
+  #send(text) {
+    return this.link.request({ direct: { character: this.character, text } });
   }
 
   /** @param {string} text Why something could not be done. */
@@ -128,9 +149,10 @@ export class Direct {
         icon: offer.icon || this.#signTo(destination(offer)),
       })),
     );
+    this.#personality.show(offers.traits);
     this.stage.offer(offers.destinations.map(destination));
     for (const input of byId("autonomy").querySelectorAll("input"))
-      input.checked = input.value === this.#autonomy;
+      input.checked = input.value === (this.#autonomy || offers.autonomy);
     set(byId("controls"), { "data-autonomy": offers.autonomy });
 
     // The switch shows the autonomy.

@@ -19,6 +19,23 @@ const GUESSES = new Map(
   }),
 );
 
+const HUES = new Map(
+  Object.entries({
+    red: "#e5484d",
+    orange: "#f5923c",
+    yellow: "#f2d23c",
+    green: "#58b368",
+    cyan: "#3fd0e0",
+    blue: "#4a7fe8",
+    purple: "#a06be0",
+    pink: "#ef7fb4",
+    brown: "#a8744a",
+    grey: "#a0a0a8",
+    black: "#55505c",
+    white: "#f4f4f4",
+  }),
+);
+
 /** @param {Entity} entity Its emoji, or nothing. */
 export function emojiOf(entity) {
   // Only the head noun counts: a "map case" is not a map.
@@ -41,7 +58,12 @@ export function emblem(entity) {
 
 /** @param {Entity} entity A toy block with its initial on it. */
 function marker(entity) {
-  const colour = colourOf(entity);
+  // A "yellow table" must not be blue.
+  const named = entity.name
+    .toLowerCase()
+    .split(" ")
+    .flatMap((word) => HUES.get(word) ?? []);
+  const colour = colourOf(entity, named.length > 0 ? named : undefined);
   const edge = { stroke: blend(colour, "#2a1840", 0.55), "stroke-width": 1.4, "stroke-linejoin": "round" };
   const letter = { x: 17, y: 33, "text-anchor": "middle", "font-size": 20, "font-weight": 800 };
   return svg(

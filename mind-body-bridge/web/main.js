@@ -40,7 +40,7 @@ function receive({ welcome, snapshot, update, perform, cancel, paused, offers, g
     page.refresh();
   } else if (perform) {
     driver.perform(perform);
-    cast.actors.get(perform.character)?.perform(perform, clock.now());
+    cast.perform(perform, clock.now());
     page.narrate(perform, clock.now());
   } else if (cancel) {
     driver.cancel(cancel.id);

@@ -132,5 +132,18 @@ const motions = {
 
 export const MOTIONS = new Map(Object.entries(motions));
 
+const FACELESS = { happy: 0, sad: 0, angry: 0, relaxed: 0, surprised: 0 };
+
+/** @type {Map<string, Partial<Pose>>} For each feeling that `express` can show. */
+export const EXPRESSIONS = new Map(
+  Object.entries({
+    worried: { ...FACELESS, sad: 0.7, surprised: 0.25, tilt: -7, nearArm: -55 },
+    hopeful: { ...FACELESS, happy: 0.55, surprised: 0.3, nod: -3, stretch: 1.05 },
+    glad: { ...FACELESS, happy: 1, stretch: 1.06, nearArm: 125, farArm: 125 },
+    downcast: { ...FACELESS, sad: 1, nod: 8, droop: 1, eyes: 0.6, nearArm: 2, farArm: 2 },
+    angry: { ...FACELESS, angry: 1, blush: 1, nod: 3, nearArm: 32, farArm: 32 },
+  }),
+);
+
 /** What the stage tells the bridge that it can do. */
 export const PERFORMS = [...GAITS.keys(), ...MOTIONS.keys(), "enter", "exit", "text"];

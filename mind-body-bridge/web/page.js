@@ -33,6 +33,7 @@ export class Page {
     this.direct = new Direct(link, this.scene, this.stage);
     this.play.name = query.get("play") ?? "";
     this.direct.character = query.get("direct")?.toLowerCase() ?? "";
+    this.direct.free = query.has("free");
     this.play.onChange = this.direct.onChange = () => this.#changed();
     this.stage.onPick = (id, kind) => this.#pick(id, kind);
     for (const mode of MODES) byId(`mode-${mode}`).onclick = () => this.#enter(mode);
@@ -121,8 +122,9 @@ export class Page {
   #changed() {
     this.stage.mine = this.#mode === "direct" ? this.direct.character : this.play.id;
     const query = new URLSearchParams(location.search);
-    for (const mode of MODES) query.delete(mode);
+    for (const key of [...MODES, "free"]) query.delete(key);
     if (this.#mode === "direct") query.set("direct", this.direct.character);
+    if (this.#mode === "direct" && this.direct.free) query.set("free", "");
     if (this.#mode === "play") query.set("play", this.play.name);
     history.replaceState(null, "", query.size > 0 ? `?${query}` : location.pathname);
     this.refresh();

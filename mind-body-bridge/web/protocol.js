@@ -30,6 +30,7 @@ export const PROTOCOL = 1;
  * @property {string} id
  * @property {string} character
  * @property {string} place
+ * @property {string} act
  * @property {string[]} args
  * @property {string} text
  * @property {Instruction[]} instructions
@@ -52,6 +53,12 @@ export const PROTOCOL = 1;
  * @property {Offer[]} manners
  * @property {{text: string, own: boolean}[]} constraints
  * @property {string[]} readings
+ * @property {Trait[]} traits
+ */
+
+/**
+ * With no `choices`, it is a whole number from `least` to `most`.
+ * @typedef {{path: string, label: string, value: string, choices: string[], least: number, most: number}} Trait
  */
 
 /** @typedef {{number: number, ok: boolean, refusal: string}} Answer */

@@ -2,7 +2,7 @@
 
 import { layOut } from "./layout.js";
 
-/** @import {Layout} from "./layout.js" */
+/** @import {Layout, Point} from "./layout.js" */
 /** @import {Entity} from "./protocol.js" */
 
 /** @param {Entity} entity */
@@ -18,6 +18,8 @@ export class Scene {
   #held = new Map();
   /** @type {Map<string, Layout>} */
   #layouts = new Map();
+  /** @type {Map<string, {place: string, at: Point}>} Where things stood, if they left when people last did. */
+  cameFrom = new Map();
 
   /** @param {Entity[]} entities */
   replace(entities) {
@@ -27,6 +29,7 @@ export class Scene {
 
   /** @param {Entity[]} entities @param {string[]} removed */
   update(entities, removed) {
+    this.#noteMoves(entities);
     for (const id of removed) this.#entities.delete(id);
     for (const entity of entities) this.#entities.set(entity.id, entity);
     this.#layouts.clear();
@@ -35,6 +38,17 @@ export class Scene {
       const siblings = this.#held.get(entity.holder);
       if (siblings) siblings.push(entity);
       else this.#held.set(entity.holder, [entity]);
+    }
+  }
+
+  /** @param {Entity[]} entities As they are about to be. */
+  #noteMoves(entities) {
+    const moved = entities.filter(({ id, holder }) => this.get(id)?.holder !== holder);
+    if (moved.some(isPerson)) this.cameFrom.clear();
+    for (const { id } of moved.filter(({ kind }) => kind === "thing")) {
+      const place = this.get(id)?.holder ?? "";
+      const at = this.layout(place)?.points.get(id);
+      if (at) this.cameFrom.set(id, { place, at });
     }
   }
 

@@ -5,7 +5,7 @@ import { colourOf, isBlob, makeShape } from "./body.js";
 import { html, set, svg, sync } from "./dom.js";
 import { emblem } from "./emblems.js";
 import { clamp } from "./maths.js";
-import { MOTIONS, travel } from "./motions.js";
+import { EXPRESSIONS, MOTIONS, travel } from "./motions.js";
 import { ease, liven, param, stillPose } from "./pose.js";
 import { has } from "./scene.js";
 
@@ -15,10 +15,18 @@ import { has } from "./scene.js";
 /** @import {Entity} from "./protocol.js" */
 /** @import {View} from "./view.js" */
 
-const calm = matchMedia("(prefers-reduced-motion: reduce)");
+export const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** @param {Entity} entity A sprite is made afresh when this changes. */
 export const costume = (entity) => `${isBlob(entity)} ${colourOf(entity)} ${entity.name}`;
+
+/** @type {(actor: Actor, now: number) => string} */
+function signOf(actor, now) {
+  if (actor.asleep) return "💤";
+  if (has(actor.entity, "counting")) return "🔢";
+  if (has(actor.entity, "hiding")) return "🤫";
+  return actor.performance?.act === "think" && actor.step(now) ? "💭" : "";
+}
 
 export class Sprite {
   /** The top of its head and the ground under it, in pixels. */
@@ -53,7 +61,8 @@ export class Sprite {
     const { entity, trip } = actor;
     const share = actor.travelled(now);
     // With reduced motion, a trip is a cut to its end.
-    const at = calm.matches && trip ? (trip.to ?? actor.home() ?? actor.at) : actor.at;
+    const seat = actor.journey?.seat(entity.id, now, calm.matches);
+    const at = seat?.at ?? (calm.matches && trip ? (trip.to ?? actor.home() ?? actor.at) : actor.at);
     const { x, y, size: room } = view.project(at);
     const size = room * Math.max(0.4, param(entity, "size", 100));
 
@@ -79,11 +88,15 @@ export class Sprite {
     this.tag.style.transform = style.transform;
     style.zIndex = String(Math.round(y));
     const present = trip?.fade === "in" ? share * 3 : trip?.fade === "out" ? (1 - share) * 3 : 1;
-    style.opacity = this.tag.style.opacity = String(Math.min(has(entity, "hiding") ? 0.75 : 1, present));
-    set(this.node, { "data-x": at.x, "data-y": at.y, "data-side": at.side, "data-moving": String(!!trip) });
+    style.opacity = this.tag.style.opacity = String(
+      Math.min(has(entity, "hiding") ? 0.75 : 1, seat?.present ?? present),
+    );
+    this.tag.hidden = !!actor.journey?.vehicle;
+    const moving = String(!!(trip ?? seat));
+    set(this.node, { "data-x": at.x, "data-y": at.y, "data-side": at.side, "data-moving": moving });
     this.anchor = { x, top: y - (size * this.shape.height) / 100, foot: y };
 
-    const sign = actor.asleep ? "💤" : has(entity, "counting") ? "🔢" : has(entity, "hiding") ? "🤫" : "";
+    const sign = signOf(actor, now);
     if (this.sign.textContent !== sign) this.sign.textContent = sign;
     sync(this.carried, actor.scene.visibleIn(entity).slice(0, 3), (thing) => thing.id, emblem);
   }
@@ -95,6 +108,10 @@ export class Sprite {
   #face(actor, company, view, now) {
     /** @param {Point} point */
     const toward = (point) => clamp((view.project(point).x - view.project(actor.at).x) / 12, -1, 1);
+    if (actor.journey) {
+      this.#facing = -1;
+      return;
+    }
     const target = actor.steps.find((step) => step.instruction.target && now < step.end + 3000);
     const goal = actor.trip
       ? (actor.trip.to ?? actor.home())
@@ -117,6 +134,11 @@ export class Sprite {
     if (has(entity, "hiding")) Object.assign(pose, { crouch: 1, stretch: 0.85 });
     if (has(entity, "counting")) Object.assign(pose, { cover: 1, eyes: 0 });
     if (actor.asleep) Object.assign(pose, { crouch: 1, eyes: 0, tilt: 20, nod: 5, stretch: 0.86, happy: 0 });
+    const { expression, journey } = actor;
+    const look = expression && now < expression.until ? EXPRESSIONS.get(expression.feeling) : undefined;
+    Object.assign(pose, look);
+    const seated = journey?.vehicle && journey.seat(entity.id, now, calm.matches).boarded === 1;
+    if (seated) Object.assign(pose, { crouch: 1, lift: 22 });
     if (calm.matches) return pose;
 
     liven(pose, entity, now);
@@ -126,7 +148,12 @@ export class Sprite {
       const share = actor.travelled(now);
       travel(pose, trip.gait, { share, seconds, heading: this.#facing, bounce, limbless: isBlob(entity) });
     }
-    if (step) {
+    if (journey && !seated) {
+      const seconds = (journey.end - journey.start) / 1000;
+      const share = (now - journey.start) / 1000 / seconds;
+      travel(pose, "walk", { share, seconds, heading: this.#facing, bounce, limbless: isBlob(entity) });
+    }
+    if (step && !(look && step.instruction.name === "emote")) {
       const t = (now - step.start) / (step.end - step.start);
       const held = Math.min(1, t * 5, (1 - t) * 5);
       const beat = Math.sin((now - step.start) / 55);

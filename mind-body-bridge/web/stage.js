@@ -2,9 +2,10 @@
 
 import { backdrop } from "./backdrop.js";
 import { Bubbles, readingMs } from "./bubbles.js";
-import { byId } from "./dom.js";
+import { byId, html, sync } from "./dom.js";
+import { emblem } from "./emblems.js";
 import { arrangeLabels, scenery } from "./scenery.js";
-import { costume, Sprite } from "./sprite.js";
+import { calm, costume, Sprite } from "./sprite.js";
 import { View } from "./view.js";
 import { Voice } from "./voice.js";
 
@@ -22,6 +23,7 @@ export class Stage {
   #node = byId("stage");
   #scenery = byId("scenery");
   #people = byId("people");
+  #vehicles = byId("vehicles");
   #caption = byId("caption");
   #captionUntil = 0;
   #bubbles = new Bubbles(byId("bubbles"));
@@ -104,9 +106,38 @@ export class Stage {
       sprite.draw(actor, company, view, now);
       this.#speak(actor, now);
     }
+    this.#drawVehicles(view, now);
     this.#caption.hidden = now > this.#captionUntil;
     const caption = { left: 0, right: view.width, top: 0, bottom: this.#caption.hidden ? 0 : 48 };
     this.#bubbles.draw(this.#sprites, view, [caption], now);
+  }
+
+  /** @param {View} view @param {number} now */
+  #drawVehicles(view, now) {
+    const moving = [...this.cast.journeys()].flatMap((journey) =>
+      journey.vehicle ? { thing: journey.vehicle, ...journey.where(now, calm.matches) } : [],
+    );
+    // The scenery has each one parked at its journey's end already.
+    for (const prop of this.#scenery.querySelectorAll(".thing")) {
+      const away = moving.some(({ thing }) => thing.id === prop.getAttribute("data-id"));
+      prop.toggleAttribute("hidden", away);
+    }
+    const here = moving.filter(({ place }) => place === this.place);
+    sync(
+      this.#vehicles,
+      here,
+      ({ thing }) => thing.id,
+      ({ thing }) => html("div", { class: "prop vehicle" }, html("span", { class: "art" }, emblem(thing))),
+    );
+    for (const node of this.#vehicles.querySelectorAll("div")) {
+      const vehicle = here.find(({ thing }) => thing.id === node.dataset.key);
+      if (!vehicle) continue;
+      const { x, y, size } = view.project(vehicle.at);
+      node.style.transform = `translate(${x.toFixed(1)}px, ${y.toFixed(1)}px)`;
+      node.style.fontSize = `${size.toFixed(1)}px`;
+      node.style.zIndex = String(Math.round(y) + 1);
+      node.style.opacity = String(vehicle.present);
+    }
   }
 
   /** @param {Actor} actor */

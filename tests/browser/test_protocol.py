@@ -57,6 +57,11 @@ class Bridge:
         rest = {"place": "hall", "args": [], "text": "", "drive": False, "attempt": False}
         self.send(perform={"id": id, "character": who, "instructions": [step], **times, **rest, **more})
 
+    def offer(self, who: str, **rows: Any) -> None:
+        names = ("deeds", "remarks", "destinations", "manners", "constraints", "readings", "traits")
+        self.send(offers={"character": who, "offers": {"mood": {}, **{name: [] for name in names}, **rows}})
+        self.wait(0)
+
     def wait(self, ms: int) -> None:
         # Messages arrive in order, so once this one shows, the page has had all the rest.
         self.marks += 1
@@ -164,10 +169,8 @@ def test_an_offer_keeps_its_place(stage):
     bridge = stage("?direct=ann")
 
     def offer(*deeds: str) -> None:
-        offers = {row: [] for row in ("remarks", "destinations", "manners", "constraints", "readings")}
         buttons = [{"direction": f"do {deed}", "label": deed, "icon": ""} for deed in deeds]
-        bridge.send(offers={"character": "ann", "offers": {**offers, "mood": {}, "deeds": buttons}})
-        bridge.wait(0)
+        bridge.offer("ann", deeds=buttons)
 
     offer("hide", "greet")
     greet = bridge.page.get_by_role("button", name="Greet")
@@ -176,3 +179,56 @@ def test_an_offer_keeps_its_place(stage):
     offer("greet", "accept", "decline")
     expect(greet).to_be_focused()
     assert greet.bounding_box() == box
+
+
+def test_new_offers_leave_a_trait_that_is_being_typed(stage):
+    bridge = stage("?direct=ann")
+    markup = "<b>Status</b>"
+
+    def offer(value: str, *before: dict[str, Any]) -> None:
+        status = {"path": "status", "label": markup, "value": value, "choices": [], "least": 0, "most": 99}
+        bridge.offer("ann", traits=[*before, status])
+
+    offer("1")
+    bridge.page.get_by_text("Personality").click()
+    status = bridge.page.get_by_label(markup)
+    status.fill("4")
+    offer("2", {"path": "stance", "label": "Stance", "value": markup, "choices": [markup]})
+    bridge.page.keyboard.press("2")
+    expect(status).to_have_value("42")
+    expect(bridge.page.locator("#traits b")).to_have_count(0)
+    bridge.page.keyboard.press("Escape")
+    expect(status).to_have_value("2")
+
+    status.fill("5")
+    status.press("Enter")
+    offer("3")
+    expect(status).to_have_value("5")
+    asked = [message["request"] for message in bridge.heard if "direct" in message.get("request", {})]
+    assert [request["direct"]["text"] for request in asked] == ["set status 5"]
+    bridge.send(answer={"number": asked[0]["number"], "ok": False, "refusal": markup})
+    expect(status).to_have_accessible_description(markup)
+    expect(status).to_have_value("3")
+    expect(status).to_be_focused()
+
+
+def test_a_passenger_rides_with_the_driver(stage):
+    bridge = stage()
+    page = bridge.page
+    bridge.send(update={"entities": [entity("car", "thing", "hall", icon="🚗")], "removed": []})
+    riders = [entity(who, "character", "loft") for who in ("ann", "bob")]
+    bridge.send(update={"entities": [entity("car", "thing", "loft", icon="🚗"), *riders], "removed": []})
+    bridge.perform("1", "ann", "text", args=["loft", "bob"], durationMs=8000)
+    bridge.wait(3000)
+    expect(page.locator(".vehicle")).to_have_text("🚗")
+    expect(page.locator(".person")).to_have_count(2)
+    assert bridge.x_of("ann") == bridge.x_of("bob")
+
+    page.locator("#places [data-id=loft]").click()
+    bridge.wait(100)
+    expect(page.locator(".person")).to_have_count(1)
+    expect(page.locator(".prop[data-id=car] .art")).to_be_hidden()
+    bridge.wait(7000)
+    expect(page.locator(".person[data-moving=false]")).to_have_count(3)
+    expect(page.locator(".prop[data-id=car] .art")).to_be_visible()
+    expect(page.locator(".vehicle")).to_have_count(0)
