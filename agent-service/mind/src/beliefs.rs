@@ -64,6 +64,12 @@ impl Beliefs {
         }
     }
 
+    pub fn deny(&mut self, fact: &Fact) {
+        if fact.subject().is_none_or(|id| !self.in_view.contains(id)) {
+            self.facts.remove(fact);
+        }
+    }
+
     pub fn suppose(&mut self, supposed: Vec<Fact>) {
         if supposed != self.supposed {
             self.supposed.iter().for_each(|fact| _ = self.facts.remove(fact));

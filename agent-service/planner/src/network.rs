@@ -2,6 +2,8 @@
 //!
 //! Nothing here is stored. It is all read from the steps, so it cannot fall out of date.
 
+use std::collections::BTreeSet;
+
 use troupe_logic::{Bindings, Fact, Facts, Term};
 use troupe_model::Id;
 
@@ -97,6 +99,38 @@ impl Plan {
         self.aims.iter().filter(|aim| aim.who == *who).find_map(|aim| aim.by.unmet(&state)).cloned()
     }
 
+    /// Takes off the fewest first steps of one other person's that would leave `who`'s part flawless, had they
+    /// been done. Returns how things would then be, which differs from `facts` only in what `who` cannot see.
+    pub fn catch_up(&mut self, who: &Id, facts: &Facts, is_seen: impl Fn(&Fact) -> bool) -> Option<Facts> {
+        let others: BTreeSet<&Id> =
+            self.steps.iter().map(|step| &step.actor).filter(|actor| *actor != who).collect();
+        let (rest, state) = others.into_iter().find_map(|other| {
+            let (mut rest, mut imagined) = (self.clone(), facts.clone());
+            while let Some(first) = rest.steps.iter().position(|step| step.actor == *other) {
+                rest.steps.remove(first).apply(&mut imagined);
+                let (seen, unseen) = (
+                    facts.iter().filter(|fact| is_seen(fact)),
+                    imagined.iter().filter(|fact| !is_seen(fact)),
+                );
+                let state: Facts = seen.chain(unseen).cloned().collect();
+                if rest.flaw(who, &state).is_none() {
+                    return Some((rest, state));
+                }
+            }
+            None
+        })?;
+        *self = rest;
+        Some(state)
+    }
+
+    /// Whether some last part of it would still meet `who`'s aims, once all of `first` had been done.
+    pub fn survives(&self, first: &Plan, who: &Id, facts: &Facts) -> bool {
+        let mut state = facts.clone();
+        first.steps.iter().for_each(|step| step.apply(&mut state));
+        let rest = |from: usize| Plan { steps: self.steps[from..].to_vec(), ..self.clone() };
+        (0..=self.steps.len()).any(|from| rest(from).flaw(who, &state).is_none())
+    }
+
     /// Whether what `who` does or wants in it rests on a step of somebody else's.
     pub fn has_reliant(&self, who: &Id) -> bool {
         let is_theirs = |link: &Link<'_>| match link.to {
@@ -127,6 +161,12 @@ impl Plan {
             && other.is_complete
             && is_apart
             && own.any(|step| other.conditions().any(|(_, needed)| step.spoils(needed)))
+    }
+
+    /// What `other` needs, and a step of its own would undo.
+    pub fn spoiled<'a>(&'a self, other: &'a Plan) -> impl Iterator<Item = &'a Fact> {
+        let needs = other.conditions().flat_map(|(_, needed)| &needed.needs);
+        needs.filter(|need| self.steps.iter().any(|step| !step.is_awaited && step.undoes(need)))
     }
 
     /// Whether it brings something that `other` is missing.

@@ -43,6 +43,21 @@ fn replayable_in_the_pyramid() {
     }
 }
 
+#[test]
+fn replayable_when_roommates_negotiate_from_separate_processes() {
+    let folder = Folder::new();
+    for (seed, stance) in (1..).zip(["rude", "meek", "fair", "helpful", "authoritative"]) {
+        let args = ["roommates", "--ticks=130", &format!("--set=steve.stance={stance}")];
+        let alone = sim(&folder, seed, &args);
+        assert_eq!(
+            sim(&folder, seed, &[&args[..], &["--processes=2"]].concat()),
+            alone,
+            "Replayable: {stance}"
+        );
+        assert!(parse_story(&alone).iter().any(|event| event.act == "drive"));
+    }
+}
+
 /// That the losers really try, and are refused, is checked against the journal in `services`.
 #[test]
 fn replayable_when_four_contend_for_one_thing() {

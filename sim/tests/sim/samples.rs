@@ -62,10 +62,31 @@ fn the_office_passes_its_story_tests() {
 }
 
 #[test]
+fn the_roommates_pass_their_story_tests() {
+    passes_its_story_tests("roommates");
+}
+
+#[test]
+fn the_rescue_passes_its_story_tests() {
+    passes_its_story_tests("rescue");
+}
+
+#[test]
 fn every_sample_character_can_walk_into_every_sample_world() {
     assert_eq!(
         built_in_worlds(),
-        ["bakery", "cafe", "manor", "museum", "office", "playground", "pyramid", "school"],
+        [
+            "bakery",
+            "cafe",
+            "manor",
+            "museum",
+            "office",
+            "playground",
+            "pyramid",
+            "rescue",
+            "roommates",
+            "school"
+        ],
         "each needs a test above"
     );
     let characters =

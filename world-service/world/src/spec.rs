@@ -350,6 +350,9 @@ pub struct ActionSpec {
     /// Words that such a player reads in place of a `show`, such as what to type next.
     #[serde(skip_serializing_if = "is_default")]
     pub advise: Option<String>,
+    /// Words that a player whom it is done to reads after it, such as how to answer.
+    #[serde(skip_serializing_if = "is_default")]
+    pub target_advise: Option<String>,
     /// How it moves a typical witness.
     #[serde(skip_serializing_if = "is_default")]
     pub feels: Mood,

@@ -34,6 +34,8 @@ pub enum Upshot {
     Heeded,
     /// A fact to believe on somebody's word.
     Told(Fact),
+    /// Something out of sight that is no longer to be believed.
+    Denied(Fact),
     Learned(Arc<Duty>),
     /// A change of mood that is already the character's own, and not a typical one's.
     Feels(Mood),

@@ -247,6 +247,7 @@ impl Mind {
                 Upshot::Done(behaviour) => self.memory.history.record(&behaviour, now),
                 Upshot::Heeded => is_heeded = true,
                 Upshot::Told(fact) => self.memory.beliefs.hear(fact),
+                Upshot::Denied(fact) => self.memory.beliefs.deny(&fact),
                 Upshot::Learned(duty) => self.memory.ledger.learn(duty),
                 Upshot::Feels(by) => {
                     self.memory.affect.shift(&self.given.lore, &self.given.persona, now, &by)

@@ -24,7 +24,7 @@ pub(crate) const SPEECH_ACTS: [&str; 10] = [
 ];
 
 /// The social state, which `docs/planning.md` explains.
-const STATE: &str = "wants/1 foremost/1 attained/1 mine/1 draft/1 theirs/2 fragment/1 joint/1 party/2 serves/2 searching/1 \
+const STATE: &str = "wants/1 foremost/1 attained/1 mine/1 draft/1 theirs/2 fragment/1 news/2 spares/2 left_out/1 joint/1 party/2 serves/2 searching/1 \
     complete/1 blocked/1 broken/1 yielding/1 stalled/1 workable/1 relies/1 frozen/1 enabled/1 offered/1 agreed/1 refused/2 \
     threatens/2 relevant/2 depends/2 rivals/2 conflict/3 knows/2 outdated/2 helped/2 helped_by/2 owes/4 ignored/1 \
     offers_made/1 quiet/1 present/1 looks/2 stance/2 relation/2 outranks/2 etiquette/0 independent/0 blames/1 feels/3 \
@@ -54,6 +54,9 @@ pub struct SocialRuleSpec {
     /// Plan primitives, with commas between, such as `freeze(Plan), enable(Plan)`.
     #[serde(skip_serializing_if = "is_default")]
     pub then: Option<String>,
+    /// Its steps do not wait for a turn in the talk.
+    #[serde(skip_serializing_if = "is_default")]
+    pub aside: bool,
     /// The ticks after which it may fire again in the same way. The default is never.
     #[serde(skip_serializing_if = "is_default")]
     pub rest: Option<u32>,
@@ -70,6 +73,7 @@ pub(crate) struct SocialRule {
     pub speech: Option<(Name, Name)>,
     pub steps: Vec<Step>,
     pub primitives: Vec<Term>,
+    pub is_aside: bool,
     pub rest: Option<u32>,
 }
 
@@ -113,7 +117,7 @@ impl SocialRuleSpec {
         };
         let primitives =
             self.then.as_ref().map(|text| primitives(world, &path.key("then"), text, bound.clone()));
-        bound.extend(["Words".into(), "Hint".into()]);
+        bound.extend(["Words".into(), "Hint".into(), "Thing".into()]);
         let steps = world.steps(&path.key("do"), &self.steps, &mut bound, 0);
         if self.when.is_none()
             || (speech.is_none() && steps.is_empty() && primitives.is_none() && self.speak.is_none())
@@ -123,7 +127,17 @@ impl SocialRuleSpec {
         }
         let (name, program, primitives) =
             (name.clone(), self.program.clone(), primitives.unwrap_or_default());
-        SocialRule { name, program, when, keys, speech, steps, primitives, rest: self.rest }
+        SocialRule {
+            name,
+            program,
+            when,
+            keys,
+            speech,
+            steps,
+            primitives,
+            is_aside: self.aside,
+            rest: self.rest,
+        }
     }
 }
 

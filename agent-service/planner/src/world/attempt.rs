@@ -3,11 +3,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use troupe_logic::{Bindings, Fact, Facts, Term};
 use troupe_model::{Id, Lore, Schema};
 
+use super::brief::{Brief, Stance};
 use super::formula::{Branch, Unfolder, stated};
 use super::ground::{Grounder, MAX_STEPS, TooLarge};
 use super::rule::{self, IN_PLAY};
@@ -23,61 +22,6 @@ const LIMITS: Limits = Limits { nodes: 30_000, bytes: 16 << 20, polish_nodes: 45
 /// What it costs to leave out an aim that may be left out: more than any plan's steps.
 const GIVING_UP: u32 = 500;
 
-/// How one character treats another's plans when it makes its own.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Stance {
-    /// It protects its own plan, and ignores the harm.
-    Rude,
-    /// It lets the other's plan go first, and undoes nothing of it.
-    Meek,
-    /// It seeks a joint plan that meets both goals.
-    #[default]
-    Fair,
-    /// It adds steps of its own for the other's goal.
-    Helpful,
-    /// It gives the other steps.
-    Authoritative,
-}
-
-impl Stance {
-    pub const NAMES: [&str; 5] = ["rude", "meek", "fair", "helpful", "authoritative"];
-    const ALL: [Self; 5] = [Self::Rude, Self::Meek, Self::Fair, Self::Helpful, Self::Authoritative];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|stance| stance.name() == name)
-    }
-}
-
-/// All that an attempt starts from. It and the number of slices done are enough to resume one.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Brief {
-    pub me: Id,
-    pub facts: Facts,
-    pub schemas: Vec<Schema>,
-    pub aims: Vec<Aim>,
-    /// What it meant to do before, which it would rather keep.
-    pub habit: Vec<Step>,
-    pub others: Vec<Other>,
-    /// It will rely on no step of another's.
-    pub is_independent: bool,
-    /// Its acts that the world has lately refused.
-    pub refused: Vec<Term>,
-    /// Acts that somebody has named, each with its actor. The plan is then just these, if they would work.
-    pub told: Vec<(Id, Term)>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Other {
-    pub who: Id,
-    pub stance: Stance,
-    pub plans: Vec<Plan>,
-}
-
 pub struct Attempt {
     grounder: Grounder,
     /// Each with the ways of meeting it, and whether it may be left out.
@@ -89,43 +33,6 @@ pub struct Attempt {
     moves: Vec<Step>,
     grounded: usize,
     search: Option<(Search, Vec<(usize, Option<Conditions>)>)>,
-}
-
-impl Brief {
-    fn others(&self, stances: &[Stance]) -> impl Iterator<Item = &Other> {
-        self.others.iter().filter(move |other| stances.contains(&other.stance))
-    }
-
-    /// Those whose plans may be merged with its own.
-    fn partners(&self) -> impl Iterator<Item = &Other> {
-        self.others(&[Stance::Fair, Stance::Helpful, Stance::Authoritative])
-    }
-
-    fn cost(&self, step: &Step) -> u32 {
-        let resembles = |old: &Step| {
-            old.act.parts().0 == step.act.parts().0 && old.act.args().first() == step.act.args().first()
-        };
-        let their_steps =
-            |other: &'_ Other| other.plans.iter().flat_map(|plan| plan.steps.clone()).collect::<Vec<_>>();
-        let (usual, is_familiar) =
-            match self.others.iter().find(|other| other.who == step.actor && other.who != self.me) {
-                Some(other) => (
-                    if other.stance == Stance::Authoritative { 6 } else { 12 },
-                    their_steps(other).iter().any(|old| old.actor == step.actor && resembles(old)),
-                ),
-                None => (
-                    if self.others(&[Stance::Authoritative]).next().is_some() { 14 } else { 10 },
-                    self.habit.iter().any(resembles)
-                        || self
-                            .others(&[Stance::Helpful])
-                            .any(|other| their_steps(other).iter().any(resembles)),
-                ),
-            };
-        // To take somebody along is more of an imposition than to be taken.
-        let imposition = u32::from(step.parties().any(|party| *party != step.actor))
-            * if step.actor == self.me { 3 } else { 1 };
-        usual - 3 * u32::from(is_familiar) + imposition
-    }
 }
 
 impl Attempt {
@@ -269,9 +176,7 @@ impl Attempt {
                 continue;
             }
             let (steps, cost) = self.grounder.steps(&lore.theory, self.grounded);
-            self.moves.extend(
-                steps.into_iter().filter(|step| step.actor != brief.me || !brief.refused.contains(&step.act)),
-            );
+            self.moves.extend(steps.into_iter().filter(|step| !brief.is_refused(step)));
             (self.grounded, work) = (self.grounded + 1, work + cost);
             if self.moves.len() > MAX_STEPS {
                 return Err(TooLarge);

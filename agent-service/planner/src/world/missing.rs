@@ -44,14 +44,14 @@ impl Grounder {
                 |(rule, add)| {
                     let mut given = Bindings::default().with("Actor", who);
                     let mut args = add.args().iter().zip(missing.args());
+                    // Almost every action moves something, so only one that names this thing says anything.
                     let fits = add.predicate() == missing.predicate()
+                        && (missing.parts().0 != "in" || add.args().first() == missing.args().first())
                         && args.all(|(ours, theirs)| !theirs.is_ground() || ours.fits(theirs, &mut given));
                     fits.then_some((&rule.when, given, Some(&rule.act)))
                 },
             );
-        // Almost every action moves something, so to go on from `in` would only name one at random.
-        let deeper = (depth < MAX_DEPTH && missing.parts().0 != "in")
-            .then(|| self.deepest(theory, who, producers.collect(), depth + 1));
+        let deeper = (depth < MAX_DEPTH).then(|| self.deepest(theory, who, producers.collect(), depth + 1));
         let mut gap = deeper.flatten().unwrap_or(Gap { missing, acts: Vec::new() });
         gap.acts.extend(act.map(|act| anonymous(&act.bound(&given))));
         Some(gap)

@@ -21,6 +21,7 @@ pub(crate) struct Action {
     pub cases: Vec<Case>,
     pub show: Option<Name>,
     pub advice: Option<String>,
+    pub target_advice: Option<String>,
     pub target_feels: Mood,
     pub trigger: Option<Trigger>,
     /// The arguments whose slot is `word`.
@@ -150,6 +151,7 @@ impl Action {
             cases,
             show: spec.show.clone(),
             advice: spec.advise.as_deref().map(prose),
+            target_advice: spec.target_advise.as_deref().map(prose),
             target_feels: compiler.feels(&path.key("target_feels"), &spec.target_feels),
             trigger,
             words: words.map(|param| param.name.clone()).collect(),

@@ -299,6 +299,12 @@ impl Story {
                 newcomers.flat_map(|sight| &sight.who).filter(|id| !audience.contains(id)).collect();
             audience.extend(&newcomers);
             let text = tell.map_or_else(String::new, |tell| Narrator::tell(scene, None, &bindings, tell));
+            let named =
+                signature.params.iter().filter_map(|param| bindings.get(&param.name)?.as_atom()).chain(
+                    involved.iter().filter(|_| signature.params.iter().any(|p| p.slot == Slot::Gesture)),
+                );
+            let target =
+                named.into_iter().find(|id| Some(*id) != actor.as_ref() && scene.is_a(id, "person")).cloned();
             let tellings = audience.iter().filter_map(|player| {
                 let arrive = case.arrive.as_ref().filter(|_| newcomers.contains(player));
                 let template = arrive.or(tell).filter(|_| {
@@ -309,15 +315,12 @@ impl Story {
                 } else {
                     Narrator::tell(scene, Some(player), &bindings, template)
                 };
-                Some(((*player).clone(), own))
+                let advice = action.target_advice.as_ref().filter(|_| target.as_ref() == Some(*player));
+                Some(((*player).clone(), advice.iter().fold(own, |own, advice| format!("{own} {advice}"))))
             });
             happening.tellings = tellings.collect();
             happening.audience = audience.into_iter().cloned().collect();
 
-            let named =
-                signature.params.iter().filter_map(|param| bindings.get(&param.name)?.as_atom()).chain(
-                    involved.iter().filter(|_| signature.params.iter().any(|p| p.slot == Slot::Gesture)),
-                );
             happening.event = Arc::new(Event {
                 position: self.next_position(),
                 seq: if tell.is_some() { self.state.seq + 1 } else { 0 },
@@ -325,10 +328,7 @@ impl Story {
                 place: before
                     .or_else(|| scene.place_of(centre?).cloned())
                     .unwrap_or_else(|| stage.start.clone()),
-                target: named
-                    .into_iter()
-                    .find(|id| Some(*id) != actor.as_ref() && scene.is_a(id, "person"))
-                    .cloned(),
+                target,
                 classes: scene.classes(signature, &args),
                 actor: actor.clone(),
                 act: signature.act.clone(),

@@ -41,6 +41,12 @@ pub(super) struct Held {
     pub helper: Option<Id>,
     /// For a fragment made on the spot: the plan that it is for.
     pub answers: Option<Name>,
+    /// For a fragment that says what it has done: the one whose goal that met, who was not there.
+    pub news_for: Option<Id>,
+    /// While it waits on a party who is away, and until they have had time to say how it went.
+    pub trusted_until: Option<Tick>,
+    /// A party has been out of sight, and may have got on with it.
+    pub has_parted: bool,
     /// When it was last spoken of, changed or got on with.
     pub touched: Tick,
 }

@@ -11,6 +11,7 @@ mod rules;
 mod state;
 mod talk;
 mod thinking;
+mod watching;
 mod words;
 
 use std::collections::BTreeMap;
@@ -118,8 +119,8 @@ impl Faculty for Planning {
             return Vec::new();
         }
         self.lapse(cx);
-        self.monitor(cx);
-        let mut upshots = self.think(cx);
+        let mut upshots = self.monitor(cx);
+        upshots.extend(self.think(cx));
         self.find_tips(cx);
         upshots.extend(self.feel(cx).map(Upshot::Feels));
         upshots
@@ -130,7 +131,9 @@ impl Faculty for Planning {
             return;
         }
         let is_thinking = self.job.is_some() || self.plans.iter().any(Held::is_searching);
-        if is_thinking || cx.now.since(self.talk.last) < ATTENTIVE_TICKS || self.talk.is_open() {
+        let is_trusting = self.plans.iter().any(|held| held.trusted_until.is_some());
+        if is_thinking || is_trusting || cx.now.since(self.talk.last) < ATTENTIVE_TICKS || self.talk.is_open()
+        {
             agenda.wake_by(cx.now + 1);
         }
         if self.talk.binds(cx.me)

@@ -10,9 +10,6 @@ use crate::{Agenda, Choice, Context, Proposal};
 /// Enough to act at once, and before a fidget.
 const FIT: i32 = 230;
 
-/// The ticks that each speaker leaves to the one before, which is long enough to hear them begin.
-const TURN_TICKS: u64 = 2;
-
 impl Planning {
     /// What tells this firing from any other. A plan that has changed is a new occasion.
     fn key(&self, rule: &SocialRule, found: &Bindings) -> Term {
@@ -47,13 +44,8 @@ impl Planning {
         let Some((rule, key, found)) = first else { return false };
 
         let is_obliged = self.talk.obligations.iter().any(|owed| owed.debtor == *cx.me);
-        if rule.speech.is_some() || !rule.steps.is_empty() {
-            let ahead = cx
-                .in_view("character")
-                .filter(|other| *other < cx.me || self.talk.addressee.as_ref() == Some(*other))
-                .count() as u64;
-            let has_floor = self.talk.addressee.as_ref() == Some(cx.me);
-            let turn = self.talk.quiet_until + if has_floor { 0 } else { TURN_TICKS * ahead.min(4) };
+        if rule.speech.is_some() || !(rule.steps.is_empty() || rule.is_aside) {
+            let turn = self.talk.quiet_until + self.talk.deference(cx);
             if turn > cx.now {
                 agenda.wake_by(turn);
                 return true;
@@ -85,7 +77,7 @@ impl Planning {
         true
     }
 
-    /// Its lines are given the goal in `Words`, and the plan in `Hint`.
+    /// Its lines are given the goal in `Words`, the plan in `Hint`, and what is fought over in `Thing`.
     fn choice(&self, cx: &Context<'_>, rule: &SocialRule, mut found: Bindings) -> Choice {
         let named = |variable: &str| found.get(variable).and_then(Term::as_atom).cloned();
         let (who, held) = (named("Who"), named("Plan").and_then(|id| self.get(&id)));
@@ -97,6 +89,10 @@ impl Planning {
         }
         if let Some(held) = held {
             found.set("Hint", Term::text(words::gist(cx, &self.knowledge, held, who.as_ref())));
+            let theirs = self.plans.iter().filter(|other| Some(&other.plan.author) == who.as_ref());
+            if found.get("Thing").is_none() {
+                found.set("Thing", Term::text(words::contested(cx, held, theirs)));
+            }
         }
 
         let speech = rule.speech.iter().filter_map(|(act, class)| {

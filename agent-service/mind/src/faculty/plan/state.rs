@@ -35,7 +35,12 @@ impl Planning {
     fn people(&self, cx: &Context<'_>, state: &mut State) {
         state.add(cx.has_etiquette(), "etiquette", []);
         state.add(cx.is_independent(), "independent", []);
-        state.number("quiet", [], cx.now.since(self.talk.last).min(10_000) as i64);
+        state.number("quiet", [], cx.now.since(self.talk.last + self.talk.deference(cx)).min(10_000) as i64);
+        state.number(
+            "left_out",
+            [],
+            cx.now.since(self.talk.took_part.unwrap_or_default()).min(10_000) as i64,
+        );
         state.number("offers_made", [], self.talk.offers.len() as i64);
         for who in cx.company() {
             state.add(true, "present", [who]);
@@ -82,7 +87,7 @@ impl Planning {
         let flags = [
             ("mine", held.is_own(me)),
             ("draft", plan.author == *me && held.is_draft && !held.is_frozen),
-            ("fragment", held.is_fragment()),
+            ("fragment", held.is_fragment() && held.news_for.is_none()),
             ("joint", plan.parties().len() > 1),
             ("searching", held.is_searching()),
             ("complete", held.is_sound()),
@@ -104,13 +109,14 @@ impl Planning {
         state.add(plan.author != *me, "theirs", [id, &plan.author]);
         plan.parties().into_iter().for_each(|who| state.add(true, "party", [id, who]));
         plan.aims.iter().for_each(|aim| state.add(true, "serves", [id, &aim.who]));
+        held.news_for.iter().for_each(|who| state.add(true, "news", [id, who]));
         held.refused_by.iter().for_each(|who| state.add(true, "refused", [id, who]));
         for (who, version) in &held.known_to {
             state.add(true, if *version == plan.version { "knows" } else { "outdated" }, [who, id]);
         }
         if let Some(helper) = &held.helper {
             state.add(helper == me, "helped", [&plan.author, id]);
-            state.add(plan.author == *me, "helped_by", [id, helper]);
+            state.add(true, "helped_by", [id, helper]);
         }
         let felt = self.appraise(cx, held, if plan.serves(me) { me } else { &plan.author }).named();
         felt.into_iter()
@@ -124,6 +130,8 @@ impl Planning {
                 "relevant",
                 both,
             );
+            let is_asked = held.is_offered && other.is_own(me) && other.is_sound();
+            state.add(is_asked && theirs.survives(plan, me, cx.facts()), "spares", both);
             state.add(plan.depends_on(theirs), "depends", both);
             state.add(plan.rivals(theirs), "rivals", both);
             let is_live = held.is_own(me)

@@ -26,6 +26,10 @@ const OFFER_TICKS: u64 = 300;
 
 const MAX_OBLIGATIONS: usize = 32;
 
+/// The ticks that each speaker leaves to the one before, which is long enough to hear them begin.
+const TURN_TICKS: u64 = 2;
+const MOST_AHEAD: usize = 6;
+
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Talk {
@@ -41,6 +45,9 @@ pub(super) struct Talk {
     pub quiet_until: Tick,
     pub addressee: Option<Id>,
     pub took_part: Option<Tick>,
+    /// When its own last words will have been said, and when each person here last had a turn.
+    pub own_until: Tick,
+    pub turns: BTreeMap<Id, Tick>,
     /// A player's speech act, until its words have been made into a plan.
     pub heard: Option<Heard>,
 }
@@ -76,6 +83,17 @@ impl Talk {
         self.obligations.iter().any(|owed| owed.debtor == *who || owed.creditor == *who)
     }
 
+    /// The ticks that it leaves to the others here, after a silence has begun, so that they do not all speak at once.
+    /// Whoever was spoken to goes first, and then whoever has been silent longest.
+    pub fn deference(&self, cx: &Context<'_>) -> u64 {
+        let is_ahead = |other: &&Id| {
+            (self.turns.get(*other), *other) < (self.turns.get(cx.me), cx.me)
+                || self.addressee.as_ref() == Some(*other)
+        };
+        let ahead = cx.in_view("character").filter(is_ahead).count().min(MOST_AHEAD) as u64;
+        if self.addressee.as_ref() == Some(cx.me) { 0 } else { TURN_TICKS * ahead }
+    }
+
     pub fn is_revising(&self, who: &Id) -> bool {
         self.obligations.iter().any(|owed| owed.debtor == *who && owed.kind == "revision")
     }
@@ -106,8 +124,7 @@ impl Planning {
         let owes_reply =
             |who: &Id| self.talk.obligations.iter().any(|owed| owed.debtor == *who && owed.kind == "reply");
         let Some(actor) = &event.actor else {
-            self.find_breaks(cx, None);
-            return Vec::new();
+            return self.find_breaks(cx, None);
         };
         // `accept` also answers an invitation.
         let is_speech = SPEECH_ACTS.contains(&event.act.as_str())
@@ -116,6 +133,12 @@ impl Planning {
             let talk = &mut self.talk;
             (talk.last, talk.addressee) = (event.tick, event.target.clone().filter(|_| is_speech));
             talk.quiet_until = talk.quiet_until.max(event.tick + event.speaking_ticks());
+            if event.speaking_ticks() > 0 {
+                talk.turns.insert(actor.clone(), event.tick);
+                if actor == cx.me {
+                    talk.own_until = event.tick + event.speaking_ticks();
+                }
+            }
             if actor == cx.me || talk.addressee.as_ref() == Some(cx.me) {
                 talk.took_part = Some(event.tick);
             }
@@ -126,9 +149,9 @@ impl Planning {
             self.talk.looks.insert(actor.clone(), (feeling.clone(), event.tick));
             return vec![Upshot::Heeded];
         } else if !is_speech {
-            self.tick_off(cx, actor, event);
-            self.find_breaks(cx, Some(actor));
-            return Vec::new();
+            let upshots = self.tick_off(cx, actor, event);
+            // What was done out of sight must be believed before a plan is judged.
+            return if upshots.is_empty() { self.find_breaks(cx, Some(actor)) } else { upshots };
         }
 
         let Some(target) = &event.target else { return Vec::new() };
@@ -180,11 +203,24 @@ impl Planning {
                     && plan.parties().len() == 1
             };
             self.plans.retain(|held| !is_replaced(held));
-            self.hold(Held { plan, touched: cx.now, is_broken: false, ..old });
+            // To be stuck on something else is a new call for help.
+            let helper = old.helper.clone().filter(|_| old.plan.missing == plan.missing);
+            self.hold(Held { plan, helper, touched: cx.now, is_broken: false, ..old });
         } else if self.get(&id).is_none_or(|held| held.plan.version < version) {
             // A new host is catching up with its own words, and has not the thinking that led to them.
             let old = self.get(&id).cloned().unwrap_or_default();
-            self.hold(Held { plan, touched: cx.now, is_flawed: false, ..old });
+            let goals =
+                plan.aims.iter().filter(|aim| aim.who == *cx.me).map(|aim| aim.name.clone()).collect();
+            let is_draft = plan.parties().len() > 1;
+            self.hold(Held {
+                plan,
+                goals,
+                is_draft,
+                touched: cx.now,
+                is_flawed: false,
+                is_modifiable: true,
+                ..old
+            });
         }
         let hearers: Vec<Id> = cx.company().cloned().collect();
         self.get_mut(&id)
@@ -211,6 +247,7 @@ impl Planning {
                 && (owed.creditor == *listener || owed.kind == "revision")
         };
         let replied = self.talk.obligations.extract_if(.., is_met).filter(|owed| owed.kind == "reply").last();
+        let is_reply = replied.is_some();
         let plan = replied
             .and_then(|owed| owed.plan)
             .or(plan)
@@ -237,7 +274,7 @@ impl Planning {
             }
             ("reject", Some(id)) => self.refuse(&id.clone(), speaker),
             // A player may go back on their word, with no offer open.
-            ("reject", None) => {
+            ("reject", None) if !is_reply => {
                 let promised = self.plans.iter_mut().filter(|held| held.commits(speaker));
                 promised.for_each(|held| held.is_broken = true);
             }
@@ -264,6 +301,7 @@ impl Planning {
     pub(super) fn lapse(&mut self, cx: &Context<'_>) {
         let (talk, is_here) = (&mut self.talk, |who: &Id| cx.beliefs.in_view.contains(who));
         talk.looks.retain(|who, (_, when)| is_here(who) && cx.now.since(*when) < LOOK_TICKS);
+        talk.turns.retain(|who, _| is_here(who));
         talk.ignored.retain(|_, when| cx.now.since(*when) < SLIGHT_TICKS);
         talk.offers.retain(|when| cx.now.since(*when) < OFFER_TICKS);
         let lapsed = talk
@@ -296,10 +334,12 @@ impl Planning {
             told,
             ..Brief::default()
         };
-        let version = self.get(&id).map_or(0, |old| old.plan.version);
+        // Each thing that they say is a new occasion for the rules.
+        self.made += 1;
+        let version = self.made * 2;
         let plan = Plan { id: id.clone(), author: speaker.clone(), version, ..Plan::default() };
         self.hold(Held { is_flawed: true, ..Held::new(plan, cx.now) });
-        Some(Job::new(id, brief, cx.now))
+        Some(Job::new(id, brief, None))
     }
 
     /// Finishes hearing a player's speech act, once the plan `id` has been made of its words.

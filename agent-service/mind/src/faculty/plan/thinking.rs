@@ -1,10 +1,8 @@
-//! Runs the planner a slice at a time, and watches plans as they are carried out.
-
-use std::collections::BTreeSet;
+//! Runs the planner a slice at a time.
 
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Name, Term};
-use troupe_model::{Event, Id, Tick, digest};
+use troupe_model::{Tick, digest};
 use troupe_planner::{Aim, Attempt, Brief, Conditions, Other, Plan, Stance};
 
 use super::{Held, Planning};
@@ -20,9 +18,6 @@ const RECHECK_TICKS: u64 = 10;
 /// How long it leaves a refused act out of its plans.
 const REFUSED_TICKS: u64 = 120;
 
-/// How long it remembers another's plan of which it hears and sees no more.
-const REMEMBERED_TICKS: u64 = 240;
-
 /// A longer plan could not be told, nor followed by a listener.
 const MAX_STEPS: usize = 64;
 
@@ -34,14 +29,15 @@ pub(super) struct Job {
     slices: u32,
     worked: Option<Tick>,
     result: Option<Plan>,
-    ready: Tick,
+    /// When it began, if it should be seen to think.
+    began: Option<Tick>,
     #[serde(skip)]
     attempt: Option<Attempt>,
 }
 
 impl Job {
-    pub fn new(plan: Name, brief: Brief, ready: Tick) -> Self {
-        Self { plan, brief, slices: 0, worked: None, result: None, ready, attempt: None }
+    pub fn new(plan: Name, brief: Brief, began: Option<Tick>) -> Self {
+        Self { plan, brief, slices: 0, worked: None, result: None, began, attempt: None }
     }
 
     /// One slice a tick.
@@ -72,8 +68,9 @@ impl Planning {
             self.job = self.read_player(cx).or_else(|| self.begin(cx, &next?));
         }
         self.job.iter_mut().for_each(|job| job.work(cx));
+        let has_been_seen = |began: Tick| began.max(self.talk.own_until) + THINKING_TICKS <= cx.now;
         if let Some(Job { plan, result: Some(found), .. }) =
-            self.job.take_if(|job| job.result.is_some() && job.ready <= cx.now)
+            self.job.take_if(|job| job.result.is_some() && job.began.is_none_or(has_been_seen))
         {
             self.conclude(cx, &plan, found);
         }
@@ -94,8 +91,7 @@ impl Planning {
             digest(&[&serde_json::to_vec(&(facts, brief.schemas.len(), &brief.others, &brief.refused))
                 .unwrap_or_default()]);
         let (before, _) = std::mem::replace(&mut self.get_mut(id)?.searched, (known, cx.now));
-        (is_seen || before != known)
-            .then(|| Job::new(id.clone(), brief, cx.now + if is_seen { THINKING_TICKS } else { 0 }))
+        (is_seen || before != known).then(|| Job::new(id.clone(), brief, is_seen.then_some(cx.now)))
     }
 
     fn brief(&self, cx: &Context<'_>, held: &Held) -> Brief {
@@ -112,6 +108,8 @@ impl Planning {
             held.is_draft && !held.stances.contains_key(*who) && cx.relation(who) != "adversary"
         });
         let stances = company.map(|who| (who.clone(), cx.stance(who))).chain(held.stances.clone());
+        let own = self.plans.iter().filter(|other| other.is_own(cx.me) && other.plan.is_complete);
+        let own: Vec<&Plan> = own.map(|own| &own.plan).collect();
         let others = stances.map(|(who, stance)| {
             let is_theirs = |other: &&Held| {
                 other.plan.author == who
@@ -121,17 +119,23 @@ impl Planning {
             // What others have agreed on is not reopened.
             let plans: Vec<&Held> = self.plans.iter().filter(is_theirs).collect();
             let is_bound = self.plans.iter().any(|other| other.commits(&who));
-            let stance = if is_bound && stance != Stance::Rude { Stance::Meek } else { stance };
+            // Nor is a plan that is in nobody's way, when it needs no help itself.
+            let is_clear = |other: &&Held| {
+                own.iter().all(|own| !own.threatens(&other.plan) && !other.plan.threatens(own))
+            };
+            let is_bystander =
+                stance == Stance::Fair && !own.is_empty() && !plans.is_empty() && plans.iter().all(is_clear);
+            let stance =
+                if (is_bound || is_bystander) && stance != Stance::Rude { Stance::Meek } else { stance };
             Other { plans: plans.into_iter().map(|held| held.plan.clone()).collect(), who, stance }
         });
-        let own = self.plans.iter().filter(|other| other.is_own(cx.me) && other.plan.is_complete);
         let refused = self.refused.since(Tick(cx.now.0.saturating_sub(REFUSED_TICKS)));
         Brief {
             me: cx.me.clone(),
             facts: cx.facts().clone(),
             schemas: self.knowledge.schemas.clone(),
             aims: aims.collect(),
-            habit: own.flat_map(|other| other.plan.steps.clone()).collect(),
+            habit: own.iter().flat_map(|own| own.steps.clone()).collect(),
             others: others.collect(),
             is_independent: cx.is_independent(),
             refused: refused.cloned().collect(),
@@ -153,134 +157,5 @@ impl Planning {
             held.touched = cx.now;
         }
         self.hear_player(cx, id);
-    }
-
-    /// Takes a step that has been done off every plan that has it.
-    pub(super) fn tick_off(&mut self, cx: &Context<'_>, actor: &Id, event: &Event) {
-        let act = Term::new(&event.act, event.args.iter().cloned());
-        for held in self.plans.iter_mut().filter(|held| held.plan.is_complete) {
-            let steps = &mut held.plan.steps;
-            let fitting = || steps.iter().enumerate().filter(|(_, step)| step.is_done_by(actor, &act));
-            let has_told = |(_, step): &(usize, &troupe_planner::Step)| {
-                step.adds.iter().all(|fact| cx.facts().contains(fact))
-            };
-            let first = steps.iter().position(|step| step.actor == *actor);
-            let Some((done, _)) =
-                fitting().find(has_told).or_else(|| fitting().find(|(index, _)| Some(*index) == first))
-            else {
-                continue;
-            };
-            // What it has been a part of, such as a ride, must be over before it goes on.
-            if actor != cx.me && steps[done].parties().any(|party| party == cx.me) {
-                let takes_ms = cx.lore.action(&event.act).map_or(0, |action| action.takes_ms);
-                self.talk.quiet_until = event.tick + u64::from(takes_ms).div_ceil(Tick::MS);
-            }
-            // Whatever that person had to do before it must have been done out of sight.
-            let mut index = 0;
-            steps.retain(|step| (index > done || step.actor != *actor, index += 1).0);
-            held.touched = cx.now;
-        }
-    }
-
-    /// Finds the plans that the world has broken, and blames `culprit` for those that matter to it.
-    pub(super) fn find_breaks(&mut self, cx: &Context<'_>, culprit: Option<&Id>) {
-        let current = self.current(cx).map(|held| held.plan.id.clone());
-        let sources: Vec<Plan> =
-            self.plans.iter().filter(|held| held.is_intended()).map(|held| held.plan.clone()).collect();
-        for held in self.plans.iter_mut().filter(|held| held.is_intended()) {
-            let is_mine = Some(&held.plan.id) == current.as_ref();
-            let whose = if is_mine { cx.me } else { &held.plan.author };
-            // Another's plan can be judged only while they are here, and a plan of its own that waits its turn not yet.
-            if !is_mine && (whose == cx.me || !cx.beliefs.in_view.contains(whose)) {
-                continue;
-            }
-            let flaw = held
-                .plan
-                .flaw(whose, cx.facts())
-                .filter(|flaw| flaw.subject().is_none_or(|id| is_mine || cx.beliefs.in_view.contains(id)));
-            let awaits_in_vain = is_mine
-                && held.plan.steps.iter().any(|step| step.is_awaited)
-                && !sources.iter().any(|other| held.plan.depends_on(other));
-            if flaw.is_none() && !awaits_in_vain {
-                continue;
-            }
-            (held.is_broken, held.is_flawed) = (true, is_mine);
-            // If it did not see who did it, it suspects whoever it knew to be in its way.
-            let suspect =
-                || sources.iter().find(|other| other.threatens(&held.plan)).map(|other| &other.author);
-            let culprit = culprit.or_else(suspect).filter(|who| is_mine && flaw.is_some() && *who != cx.me);
-            for (who, aim) in
-                culprit.into_iter().flat_map(|who| held.plan.aims.iter().map(move |aim| (who, aim)))
-            {
-                self.blame.extend((aim.who == *cx.me).then(|| (aim.name.clone(), (who.clone(), cx.now))));
-            }
-        }
-    }
-
-    /// Notices refusals, breaks, goals that are met or given up, and plans that are over.
-    pub(super) fn monitor(&mut self, cx: &Context<'_>) {
-        if let Some(act) = self.trying.take() {
-            self.refused.record(&act, cx.now);
-            for held in self
-                .plans
-                .iter_mut()
-                .filter(|held| held.plan.ready(cx.me).is_some_and(|step| step.act == act))
-            {
-                (held.is_broken, held.is_flawed) = (true, true);
-            }
-        }
-
-        for (name, goal, _) in cx.goals() {
-            let is_over = |(when, _): &(Tick, bool)| {
-                goal.again.is_some_and(|again| cx.now.since(*when) >= again.into())
-            };
-            if self.attained.get(name).is_some_and(is_over) {
-                self.attained.remove(name);
-                self.fired.forget(|key| key.args().contains(&name.into()));
-            }
-            if !self.attained.contains_key(name)
-                && cx.prove(&goal.when, &cx.bindings()).is_some()
-                && cx.prove(&goal.want, &cx.bindings()).is_some()
-            {
-                let was_planned = self.plans.iter().any(|held| held.pursues(cx.me, name));
-                self.attained.insert(name.clone(), (cx.now, was_planned));
-                self.blame.remove(name);
-            }
-        }
-        let wanted: BTreeSet<&Name> = self.wanted(cx).map(|(name, _)| name).collect();
-        let mut over = Vec::new();
-        for held in &mut self.plans {
-            let had_goals = !held.goals.is_empty();
-            held.goals.retain(|goal| wanted.contains(goal));
-            held.plan.aims.retain(|aim| aim.who != *cx.me || wanted.contains(&aim.name));
-            let is_done = match held.is_frozen || held.plan.author != *cx.me {
-                true if held.plan.serves(cx.me) => false,
-                true if held.commits(cx.me) => held
-                    .plan
-                    .steps
-                    .iter()
-                    .filter(|step| !step.is_awaited)
-                    .all(|step| step.parties().all(|who| who != cx.me)),
-                true => {
-                    (held.plan.is_complete && held.plan.steps.is_empty())
-                        || cx.now.since(held.touched) > REMEMBERED_TICKS
-                }
-                false => had_goals && held.goals.is_empty(),
-            };
-            over.extend((is_done && !held.is_fragment()).then(|| held.plan.id.clone()));
-        }
-        over.iter().for_each(|id| self.destroy(id));
-        self.find_breaks(cx, None);
-    }
-
-    /// The goals that it has not attained and still cares for, each with its importance.
-    pub(super) fn wanted<'a, 'b>(
-        &'b self,
-        cx: &'b Context<'a>,
-    ) -> impl Iterator<Item = (&'a Name, i32)> + use<'a, 'b> {
-        let open =
-            cx.goals().filter(|(name, _, importance)| *importance > 0 && !self.attained.contains_key(*name));
-        open.filter(|(_, goal, _)| cx.prove(&goal.when, &cx.bindings()).is_some())
-            .map(|(name, _, importance)| (name, importance))
     }
 }

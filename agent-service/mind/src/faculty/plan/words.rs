@@ -12,8 +12,12 @@ use super::knowledge::Knowledge;
 use crate::Context;
 use crate::english::{claim, noun};
 
-/// A longer plan is cut short with "and so on".
-const MOST_STEPS: usize = 9;
+/// From a longer plan than this, the acts that go without saying are left out, in this order.
+const BRIEF_STEPS: usize = 6;
+const UNSAID: [&str; 4] = ["open", "unlock", "go", "take"];
+
+/// If it is still longer than this, it is cut short with "and so on".
+const MOST_STEPS: usize = 12;
 
 struct Speaker<'a, 'b> {
     cx: &'a Context<'b>,
@@ -29,6 +33,19 @@ pub(super) fn gist(cx: &Context<'_>, knowledge: &Knowledge, held: &Held, listene
         Some(missing) => speaker.lack(missing),
         None => speaker.steps(plan, held.is_own(cx.me)),
     }
+}
+
+/// The thing that `held` and one of `others` both need, to follow "we can't both have".
+pub(super) fn contested<'a>(
+    cx: &Context<'_>,
+    held: &'a Held,
+    others: impl Iterator<Item = &'a Held>,
+) -> String {
+    let mut needs =
+        others.flat_map(|other| held.plan.spoiled(&other.plan).chain(other.plan.spoiled(&held.plan)));
+    let thing =
+        needs.find_map(|need| need.subject().filter(|id| cx.is_a(id, "thing") && !cx.is_a(id, "person")));
+    thing.map_or("our way".into(), |thing| noun(cx, &thing.into(), &[]))
 }
 
 /// "A", "A, and then B", or "A, B, and then C".
@@ -79,8 +96,17 @@ impl Speaker<'_, '_> {
         let deeds = steps
             .iter()
             .enumerate()
-            .filter_map(|(index, step)| Some((&step.actor, self.deed(step, steps.get(index + 1))?)));
-        let mut deeds: Vec<(&Id, String)> = deeds.collect();
+            .filter_map(|(index, step)| Some((*step, self.deed(step, steps.get(index + 1))?)));
+        let mut deeds: Vec<(&Step, String)> = deeds.collect();
+        // Each person's last step is the point of their part.
+        let is_last = |step: &Step| steps.iter().rfind(|other| other.actor == step.actor) == Some(&step);
+        for unsaid in UNSAID {
+            if deeds.len() > BRIEF_STEPS {
+                deeds.retain(|(step, _)| step.act.parts().0 != unsaid || is_last(step));
+            }
+        }
+        let mut deeds: Vec<(&Id, String)> =
+            deeds.into_iter().map(|(step, deed)| (&step.actor, deed)).collect();
         let more = if deeds.drain(deeds.len().min(MOST_STEPS)..).count() > 0 { ", and so on" } else { "" };
         if deeds.is_empty() {
             return if is_bare { "wait" } else { "we wait" }.into();
@@ -131,7 +157,12 @@ impl Speaker<'_, '_> {
         };
         let able = plan.schemas.first().map(|schema| {
             let place = schema.place.as_ref().map(|place| format!(" in {}", self.object(&place.into())));
-            format!("you can {}{}", schema.act.replace('_', " "), place.unwrap_or_default())
+            let deed = typed(self.cx.lore, &(&schema.act).into(), |_| "something".into());
+            format!(
+                "you can {}{}",
+                deed.unwrap_or_else(|| schema.act.replace('_', " ")),
+                place.unwrap_or_default()
+            )
         });
         let said = Some(plan.said.clone()).filter(|said| !said.is_empty());
         said.or_else(|| plan.facts.iter().find_map(told)).or(able).unwrap_or_else(|| "there is a way".into())

@@ -1,0 +1,201 @@
+//! Watches plans as they are carried out: steps that are done, plans that break, and goals that are met.
+
+use std::collections::BTreeSet;
+
+use troupe_logic::{Fact, Name, Term};
+use troupe_model::{Event, Id, Tick};
+use troupe_planner::{Plan, Step};
+
+use super::{Held, Planning};
+use crate::Context;
+use crate::faculty::Upshot;
+
+/// How long it remembers another's plan of which it hears and sees no more.
+const REMEMBERED_TICKS: u64 = 240;
+
+/// How long somebody who has come back has to say how it went.
+const REPORT_TICKS: u64 = 25;
+
+/// What to tell each absent person whose goal `step` has just met.
+fn news(cx: &Context<'_>, plan: &Plan, step: &Step) -> Vec<Held> {
+    let absent = plan.aims.iter().filter(|aim| !cx.beliefs.in_view.contains(&aim.who));
+    let met = absent.filter(|aim| {
+        aim.by.needs.iter().any(|need| step.adds.contains(need)) && aim.by.unmet(cx.facts()).is_none()
+    });
+    met.map(|aim| {
+        let told = Plan {
+            id: format!("{}_{}_{}", plan.id, aim.who, aim.name).into(),
+            author: cx.me.clone(),
+            facts: aim.by.needs.clone(),
+            said: aim.words.clone(),
+            ..Plan::default()
+        };
+        Held { news_for: Some(aim.who.clone()), ..Held::new(told, cx.now) }
+    })
+    .collect()
+}
+
+impl Planning {
+    /// Takes a step that has been done off every plan that has it.
+    pub(super) fn tick_off(&mut self, cx: &Context<'_>, actor: &Id, event: &Event) -> Vec<Upshot> {
+        let (mut upshots, mut to_tell) = (Vec::new(), Vec::new());
+        let act = Term::new(&event.act, event.args.iter().cloned());
+        for held in self.plans.iter_mut().filter(|held| held.plan.is_complete) {
+            let steps = &mut held.plan.steps;
+            let fitting = || steps.iter().enumerate().filter(|(_, step)| step.is_done_by(actor, &act));
+            let has_told =
+                |(_, step): &(usize, &Step)| step.adds.iter().all(|fact| cx.facts().contains(fact));
+            let first = steps.iter().position(|step| step.actor == *actor);
+            let Some((done, _)) =
+                fitting().find(has_told).or_else(|| fitting().find(|(index, _)| Some(*index) == first))
+            else {
+                continue;
+            };
+            // What it has been a part of, such as a ride, must be over before it goes on.
+            if actor != cx.me && steps[done].parties().any(|party| party == cx.me) {
+                let takes_ms = cx.lore.action(&event.act).map_or(0, |action| action.takes_ms);
+                self.talk.quiet_until = event.tick + u64::from(takes_ms).div_ceil(Tick::MS);
+            }
+            // Whatever that person had to do before it must have been done out of sight.
+            let unseen = steps[..done].iter().filter(|step| step.actor == *actor && actor != cx.me);
+            let changes = unseen.flat_map(|step| &step.adds).filter(|fact| fact.name() != "in");
+            upshots.extend(changes.cloned().map(Upshot::Told));
+            let (step, mut index) = (steps[done].clone(), 0);
+            steps.retain(|step| (index > done || step.actor != *actor, index += 1).0);
+            if actor == cx.me && held.is_frozen {
+                to_tell.extend(news(cx, &held.plan, &step));
+            }
+            held.touched = cx.now;
+        }
+        to_tell.into_iter().for_each(|news| _ = self.hold(news));
+        upshots
+    }
+
+    /// Finds the plans that the world has broken, and blames `culprit` for those that matter to it.
+    pub(super) fn find_breaks(&mut self, cx: &Context<'_>, culprit: Option<&Id>) -> Vec<Upshot> {
+        let mut upshots = Vec::new();
+        let current = self.current(cx).map(|held| held.plan.id.clone());
+        let sources: Vec<Plan> =
+            self.plans.iter().filter(|held| held.is_intended()).map(|held| held.plan.clone()).collect();
+        for held in self.plans.iter_mut().filter(|held| held.is_intended() && held.trusted_until.is_none()) {
+            let is_mine = Some(&held.plan.id) == current.as_ref();
+            let whose = if is_mine { cx.me } else { &held.plan.author };
+            // Another's plan can be judged only while they are here, and a plan of its own that waits its turn not yet.
+            if !is_mine && (whose == cx.me || !cx.beliefs.in_view.contains(whose)) {
+                continue;
+            }
+            let flaw = held
+                .plan
+                .flaw(whose, cx.facts())
+                .filter(|flaw| flaw.subject().is_none_or(|id| is_mine || cx.beliefs.in_view.contains(id)));
+            let awaits_in_vain = is_mine
+                && held.plan.steps.iter().any(|step| step.is_awaited)
+                && !sources.iter().any(|other| held.plan.depends_on(other));
+            if flaw.is_none() && !awaits_in_vain {
+                continue;
+            }
+            let is_seen = |fact: &Fact| fact.subject().is_some_and(|id| cx.beliefs.in_view.contains(id));
+            if is_mine
+                && flaw.is_some()
+                && held.has_parted
+                && let Some(state) = held.plan.catch_up(cx.me, cx.facts(), is_seen)
+            {
+                upshots.extend(
+                    cx.facts().iter().filter(|fact| !state.contains(fact)).cloned().map(Upshot::Denied),
+                );
+                upshots.extend(
+                    state.iter().filter(|fact| !cx.facts().contains(fact)).cloned().map(Upshot::Told),
+                );
+                held.touched = cx.now;
+                continue;
+            }
+            (held.is_broken, held.is_flawed) = (true, is_mine);
+            // If it did not see who did it, it suspects whoever it knew to be in its way.
+            let suspect =
+                || sources.iter().find(|other| other.threatens(&held.plan)).map(|other| &other.author);
+            let culprit = culprit.or_else(suspect).filter(|who| is_mine && flaw.is_some() && *who != cx.me);
+            for (who, aim) in
+                culprit.into_iter().flat_map(|who| held.plan.aims.iter().map(move |aim| (who, aim)))
+            {
+                self.blame.extend((aim.who == *cx.me).then(|| (aim.name.clone(), (who.clone(), cx.now))));
+            }
+        }
+        upshots
+    }
+
+    /// Notices refusals, breaks, goals that are met or given up, and plans that are over.
+    pub(super) fn monitor(&mut self, cx: &Context<'_>) -> Vec<Upshot> {
+        if let Some(act) = self.trying.take() {
+            let here = cx.beliefs.place_of(cx.me).map(Term::from);
+            self.refused.record(&Term::list([act.clone()].into_iter().chain(here)), cx.now);
+            for held in self
+                .plans
+                .iter_mut()
+                .filter(|held| held.plan.ready(cx.me).is_some_and(|step| step.act == act))
+            {
+                (held.is_broken, held.is_flawed) = (true, true);
+            }
+        }
+
+        for (name, goal, _) in cx.goals() {
+            let is_over = |(when, _): &(Tick, bool)| {
+                goal.again.is_some_and(|again| cx.now.since(*when) >= again.into())
+            };
+            if self.attained.get(name).is_some_and(is_over) {
+                self.attained.remove(name);
+                self.fired.forget(|key| key.args().contains(&name.into()));
+            }
+            if !self.attained.contains_key(name)
+                && cx.prove(&goal.when, &cx.bindings()).is_some()
+                && cx.prove(&goal.want, &cx.bindings()).is_some()
+            {
+                let was_planned = self.plans.iter().any(|held| held.pursues(cx.me, name));
+                self.attained.insert(name.clone(), (cx.now, was_planned));
+                self.blame.remove(name);
+            }
+        }
+        let wanted: BTreeSet<&Name> = self.wanted(cx).map(|(name, _)| name).collect();
+        let mut over = Vec::new();
+        for held in &mut self.plans {
+            let is_away = |step: &Step| !cx.beliefs.in_view.contains(&step.actor);
+            held.has_parted |= held.plan.steps.iter().any(is_away);
+            if !held.commits(cx.me) || held.plan.ready(cx.me).is_some() {
+                held.trusted_until = None;
+            } else if held.plan.steps.iter().any(is_away) {
+                held.trusted_until = Some(cx.now + REPORT_TICKS);
+            }
+            held.trusted_until.take_if(|until| *until <= cx.now);
+            let had_goals = !held.goals.is_empty();
+            held.goals.retain(|goal| wanted.contains(goal));
+            held.plan.aims.retain(|aim| aim.who != *cx.me || wanted.contains(&aim.name));
+            let is_done = match held.is_frozen || held.plan.author != *cx.me {
+                true if held.plan.serves(cx.me) => false,
+                true if held.commits(cx.me) => held
+                    .plan
+                    .steps
+                    .iter()
+                    .filter(|step| !step.is_awaited)
+                    .all(|step| step.parties().all(|who| who != cx.me)),
+                true => {
+                    (held.plan.is_complete && held.plan.steps.is_empty())
+                        || cx.now.since(held.touched) > REMEMBERED_TICKS
+                }
+                false => had_goals && held.goals.is_empty(),
+            };
+            over.extend((is_done && !held.is_fragment()).then(|| held.plan.id.clone()));
+        }
+        over.iter().for_each(|id| self.destroy(id));
+        self.find_breaks(cx, None)
+    }
+
+    /// The goals that it has not attained and still cares for, each with its importance.
+    pub(super) fn wanted<'a, 'b>(
+        &'b self,
+        cx: &'b Context<'a>,
+    ) -> impl Iterator<Item = (&'a Name, i32)> + use<'a, 'b> {
+        let open =
+            cx.goals().filter(|(name, _, importance)| *importance > 0 && !self.attained.contains_key(*name));
+        open.filter(|(_, goal, _)| cx.prove(&goal.when, &cx.bindings()).is_some())
+            .map(|(name, _, importance)| (name, importance))
+    }
+}
