@@ -51,6 +51,8 @@ enum Command {
     Lines(command::lines::Args),
     /// Learn a rule from one example and a theory in Prolog
     Learn(command::learn::Args),
+    /// Find a plan for a problem in PDDL
+    Plan(command::plan::Args),
     /// Print a stored story
     Export(command::export::Args),
     /// Run the world service alone
@@ -70,6 +72,7 @@ fn main() -> ExitCode {
         Command::Conform(args) => command::in_runtime(command::conform::run(args)),
         Command::Lines(args) => command::lines::run(args),
         Command::Learn(args) => command::learn::run(args),
+        Command::Plan(args) => command::plan::run(args),
         Command::Sim(args) => command::sim::run(args),
         Command::Character(args) => command::character::run(args),
         Command::Check(args) => command::check::run(args),

@@ -23,6 +23,8 @@ pub const KINDS: [&str; 3] = ["world", "character", "body"];
 struct WorldFile {
     /// The version of the pack format: 1.
     format: Option<u32>,
+    /// A PDDL domain to take classes, predicates and actions from: a file within the pack's folder.
+    pddl: Option<String>,
     #[serde(flatten)]
     world: WorldSpec,
     /// The character that every other inherits from.

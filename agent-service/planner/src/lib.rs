@@ -1,5 +1,6 @@
 //! Finds plans. It has no clock and counts its work in nodes, so a search can be replayed.
 
+pub mod pddl;
 mod search;
 mod task;
 

@@ -11,6 +11,7 @@ pub mod export;
 pub mod learn;
 pub mod lines;
 pub mod new;
+pub mod plan;
 pub mod play;
 pub mod run;
 pub mod schema;

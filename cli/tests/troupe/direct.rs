@@ -25,7 +25,9 @@ fn two_directors_take_two_puppets_through_an_invitation() {
     tory.expect("Scout nods to Tory.");
     assert_eq!([tory.finish(), scout.finish()], [Some(0); 2]);
     let story = folder.export();
-    assert!(story.len() > 1 && story.iter().all(|event| event.actor.is_none() || event.source == "direction"));
+    assert!(
+        story.len() > 1 && story.iter().all(|event| event.actor.is_none() || event.source == "direction")
+    );
 }
 
 #[test]

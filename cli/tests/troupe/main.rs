@@ -18,6 +18,7 @@ mod install;
 mod journal;
 mod learn;
 mod newcomer;
+mod plan;
 mod reload;
 mod renderers;
 mod seat;

@@ -4,11 +4,13 @@
 //! their keys from it, and finds the line of every mistake. It knows no domain type.
 
 mod de;
+mod foreign;
 mod node;
 mod pack;
 mod report;
 mod source;
 
+pub use foreign::Foreign;
 pub use node::Node;
 pub use pack::{FORMAT, Pack};
 pub use report::{Diagnostic, Report};

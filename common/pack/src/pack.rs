@@ -12,7 +12,7 @@ use troupe_schema::{Code, Key, KeyPath, Mistake, key_meant};
 use crate::de::{Claims, Reader, unknown_key};
 use crate::node::{Node, Span, Value};
 use crate::report::{Diagnostic, MAX_MISTAKES, Report};
-use crate::{File, ReadError};
+use crate::{File, Foreign, ReadError};
 
 /// The version of the pack format that this build reads.
 pub const FORMAT: i64 = 1;
@@ -93,7 +93,20 @@ impl Pack {
         errors.is_empty().then_some(node)
     }
 
-    fn refuse_long_keys(&mut self, node: &Node) {
+    /// Takes in a file that is not TOML, so that values and mistakes can have their places in it.
+    pub fn adopt(&mut self, file: File) -> Foreign {
+        self.files.push(file);
+        Foreign { file: self.files.len() - 1 }
+    }
+
+    /// Reports a mistake at the bytes of such a file that its `within` gives.
+    pub fn report_in(&mut self, mistake: Mistake, file: Foreign) {
+        let at = Span { file: file.file, bytes: mistake.within.clone().unwrap_or(0..0) };
+        self.report_at(mistake, &at);
+    }
+
+    /// Reports each key that is too long to be an id.
+    pub fn refuse_long_keys(&mut self, node: &Node) {
         for (key, value) in node.table().into_iter().flatten() {
             if key.len() > MAX_KEY_BYTES {
                 let message = format!("a key may have at most {MAX_KEY_BYTES} bytes");

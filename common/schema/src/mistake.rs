@@ -48,6 +48,8 @@ pub enum Code {
     Unusable = 504,
     Unmapped = 505,
     Unlearnable = 506,
+    Pddl = 601,
+    Unsupported = 602,
 }
 
 impl fmt::Display for Code {

@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use troupe_pack::{File, Node, Pack};
 use troupe_schema::{Code, KeyPath, Mistake, suggestion};
 
-use super::Request;
 use super::shelf::{self, Source};
+use super::{Request, pddl};
 
 /// Files sorted by what their first keys say that they are.
 #[derive(Default)]
@@ -19,8 +19,16 @@ pub(super) fn assemble(pack: &mut Pack, source: &Source, files: Vec<File>, reque
     let mut whole = !pack.has_mistakes();
     let library = sort(pack, shelf::library(), &mut whole);
     let mut own = sort(pack, files, &mut whole);
-    for layer in [library.tables, std::mem::take(&mut own.tables)] {
-        pack.join(layer, "stock").into_iter().for_each(|layer| pack.root.overlay(layer));
+    pack.join(library.tables, "stock").into_iter().for_each(|library| pack.root.overlay(library));
+    if let Some(mut world) = pack.join(std::mem::take(&mut own.tables), "stock") {
+        if let Some(key) = world.take(&KeyPath::of(&["pddl"])) {
+            let characters: Vec<&str> = own.characters.keys().map(String::as_str).collect();
+            match pddl::tables(pack, source, &key, &world, &characters) {
+                Some(domain) => pack.root.overlay(domain),
+                None => whole = false,
+            }
+        }
+        pack.root.overlay(world);
     }
     let mut used = Vec::new();
     for id in cast(pack) {

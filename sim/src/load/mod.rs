@@ -3,6 +3,7 @@
 mod assemble;
 mod check;
 mod doubts;
+mod pddl;
 mod pictures;
 mod shelf;
 

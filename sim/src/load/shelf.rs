@@ -22,6 +22,12 @@ pub(super) enum Source {
     BuiltIn(&'static str),
 }
 
+/// A file in a pack's folder.
+enum Within {
+    BuiltIn(&'static include_dir::File<'static>),
+    Path(PathBuf),
+}
+
 pub fn built_in_worlds() -> Vec<&'static str> {
     let mut names: Vec<&str> = WORLDS.dirs().filter_map(|dir| dir.path().to_str()).collect();
     names.retain(|name| *name != CHARACTERS && !LIBRARY.contains(name));
@@ -112,25 +118,50 @@ impl Source {
             .collect())
     }
 
-    /// Up to just past the limit. A pack must not publish a file from outside its own folder.
+    /// Up to just past the limit.
     pub fn picture(&self, file: &str) -> std::io::Result<Vec<u8>> {
-        let folder = match self {
-            Self::BuiltIn(name) => {
-                return Ok(WORLDS
-                    .get_file(format!("{name}/{file}"))
-                    .ok_or(ErrorKind::NotFound)?
-                    .contents()
-                    .into());
+        let mut bytes = Vec::new();
+        match self.within(file)? {
+            Within::BuiltIn(file) => bytes.extend(file.contents()),
+            Within::Path(path) => {
+                std::fs::File::open(path)?.take(MAX_PICTURE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
             }
-            Self::Folder(folder) => folder.canonicalize()?,
-            Self::File(pack) => pack.canonicalize()?.with_file_name(""),
+        }
+        Ok(bytes)
+    }
+
+    /// A text file that the pack names. The error says why it cannot be read.
+    pub fn text(&self, file: &str) -> Result<File, String> {
+        match self.within(file).map_err(|error| error.to_string())? {
+            Within::BuiltIn(file) => {
+                let text = file.contents_utf8().ok_or("it is not text")?;
+                Ok(File::new(format!("(built in) {}", file.path().display()), text))
+            }
+            Within::Path(path) => File::read(&path).map_err(|error| error.why),
+        }
+    }
+
+    /// A pack must not publish a file from outside its own folder.
+    fn within(&self, file: &str) -> std::io::Result<Within> {
+        let (folder, real) = match self {
+            Self::BuiltIn(name) => {
+                return Ok(Within::BuiltIn(
+                    WORLDS.get_file(format!("{name}/{file}")).ok_or(ErrorKind::NotFound)?,
+                ));
+            }
+            Self::Folder(folder) => (folder.clone(), folder.canonicalize()?),
+            Self::File(pack) if pack.is_symlink() => {
+                let real = pack.canonicalize()?.with_file_name("");
+                (real.clone(), real)
+            }
+            Self::File(pack) => (pack.with_file_name(""), pack.canonicalize()?.with_file_name("")),
         };
-        let (path, mut bytes) = (folder.join(file.replace('\\', "/")).canonicalize()?, Vec::new());
-        if !(path.starts_with(&folder) && path.is_file()) {
+        // Messages name the file as the user would, and not by its real path.
+        let path = folder.join(file.replace('\\', "/"));
+        if !(path.canonicalize()?.starts_with(real) && path.is_file()) {
             return Err(std::io::Error::other("it is not a file within the pack's folder"));
         }
-        std::fs::File::open(path)?.take(MAX_PICTURE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        Ok(bytes)
+        Ok(Within::Path(path))
     }
 
     /// The file that `from = "NAME"` means when the pack has no such character of its own: a path

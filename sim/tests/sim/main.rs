@@ -12,6 +12,7 @@ mod mistakes;
 mod narration;
 mod packs;
 mod parser;
+mod pddl;
 mod promises;
 mod protocol;
 mod questions;

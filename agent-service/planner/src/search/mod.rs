@@ -2,21 +2,31 @@
 
 mod bits;
 mod greedy;
+mod landmarks;
 mod lists;
+mod lookahead;
+mod mutexes;
+mod novelty;
 mod polish;
 mod problem;
+mod queue;
 mod relaxed;
 mod states;
+mod survey;
+mod team;
 mod trim;
 
 use crate::Task;
-use greedy::Greedy;
+pub(crate) use lists::Lists;
 use polish::Polish;
 use problem::Problem;
+use survey::Survey;
+use team::Team;
 
 /// A greedy search for any plan, and then a bounded search for a cheaper one.
 ///
-/// A node is one state evaluated. The result does not depend on how the work is sliced.
+/// A node is one state evaluated. A survey of the task comes first, in pieces of about a node's
+/// work, which count toward a slice but not toward the limits. The result does not depend on how the work is sliced.
 pub struct Search {
     problem: Problem,
     limits: Limits,
@@ -47,7 +57,8 @@ pub enum Progress {
 }
 
 enum Stage {
-    Finding(Box<Greedy>),
+    Surveying(Box<Survey>),
+    Finding(Box<Team>),
     Polishing(Box<Polish>),
     Over(Progress),
 }
@@ -61,16 +72,21 @@ enum Step {
 
 impl Search {
     pub fn new(task: &Task, limits: Limits) -> Self {
-        let problem = Problem::new(task);
+        Self::with_families(task, &[], limits)
+    }
+
+    /// Atoms of one family, such as a predicate's, may be alternatives within a landmark.
+    pub(crate) fn with_families(task: &Task, families: &[u32], limits: Limits) -> Self {
+        let problem = Problem::new(task, families);
         let stage = if problem.is_goal(&problem.start) {
             Stage::Over(Progress::Solved(Vec::new()))
         } else {
-            Stage::Finding(Box::new(Greedy::new(&problem)))
+            Stage::Surveying(Box::new(Survey::new(&problem)))
         };
         Self { problem, limits, nodes: 0, stage }
     }
 
-    /// Evaluates at most `nodes` states. Once the search is over, every call gives the same answer.
+    /// Does at most `nodes` nodes' work. Once the search is over, every call gives the same answer.
     pub fn run(&mut self, nodes: u64) -> Progress {
         for _ in 0..nodes {
             if matches!(self.stage, Stage::Over(_)) {
@@ -94,29 +110,31 @@ impl Search {
     /// Spends one node, and gives the next stage if this one has ended.
     fn step(&mut self) -> Option<Stage> {
         let Self { problem, limits, .. } = self;
-        let solved = |plan: &[u32]| Stage::Over(Progress::Solved(problem.sources(plan)));
+        let solved = |problem: &Problem, plan: &[u32]| Stage::Over(Progress::Solved(problem.sources(plan)));
         match &mut self.stage {
             Stage::Over(_) => None,
+            Stage::Surveying(survey) => (!survey.step(problem)).then(|| match survey.finish(problem) {
+                Some(landmarks) => Stage::Finding(Box::new(Team::new(landmarks))),
+                None => Stage::Over(Progress::Unsolvable),
+            }),
             Stage::Finding(_) if self.nodes >= limits.nodes => Some(Stage::Over(Progress::OutOfNodes)),
-            Stage::Finding(greedy) if greedy.bytes() > limits.bytes => {
-                Some(Stage::Over(Progress::OutOfMemory))
-            }
-            Stage::Finding(greedy) => {
+            Stage::Finding(team) if team.bytes() > limits.bytes => Some(Stage::Over(Progress::OutOfMemory)),
+            Stage::Finding(team) => {
                 self.nodes += 1;
-                let plan = match greedy.step(problem) {
+                let plan = match team.step(problem) {
                     Step::Going => return None,
                     Step::Exhausted => return Some(Stage::Over(Progress::Unsolvable)),
                     Step::Found(plan) => trim::trim(problem, plan),
                 };
                 Some(match limits.polish_nodes {
-                    0 => solved(&plan),
+                    0 => solved(problem, &plan),
                     nodes => Stage::Polishing(Box::new(Polish::new(problem, plan, nodes))),
                 })
             }
             Stage::Polishing(polish) => {
                 self.nodes += 1;
                 let over = polish.step(problem) || polish.bytes() > limits.bytes;
-                over.then(|| solved(polish.best()))
+                over.then(|| solved(problem, polish.best()))
             }
         }
     }

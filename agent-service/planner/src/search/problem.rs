@@ -19,13 +19,17 @@ pub struct Problem {
     pub added_by: Lists,
     /// The operators that need nothing.
     pub free: Vec<u32>,
+    /// Each atom's family, if the caller knows them.
+    pub families: Vec<Option<u32>>,
     /// Each operator's index in the task.
     sources: Vec<usize>,
 }
 
 impl Problem {
-    pub fn new(task: &Task) -> Self {
-        let whole = Self::positive(task);
+    pub fn new(task: &Task, families: &[u32]) -> Self {
+        let mut whole = Self::positive(task);
+        let family = |atom: usize| families.get(atom / 2).map(|family| 2 * family + atom as u32 % 2);
+        whole.families = (0..whole.atoms).map(family).collect();
         whole.keeping(&whole.explore(&[]).1)
     }
 
@@ -70,6 +74,21 @@ impl Problem {
             }
         }
         (reached, missing.iter().map(|&count| count == 0).collect())
+    }
+
+    /// Drops the operators that are not `usable`. Atoms keep their numbers.
+    pub fn retain(&mut self, usable: &[bool]) {
+        if !usable.contains(&false) {
+            return;
+        }
+        let kept = || (0..usable.len()).filter(|&operator| usable[operator]);
+        for lists in [&mut self.needs, &mut self.adds, &mut self.deletes] {
+            let old = std::mem::take(lists);
+            kept().for_each(|operator| lists.push(old[operator as u32].iter().copied()));
+        }
+        self.costs = kept().map(|operator| self.costs[operator]).collect();
+        self.sources = kept().map(|operator| self.sources[operator]).collect();
+        *self = std::mem::take(self).indexed();
     }
 
     /// Atom `a` of the task becomes `2a`, and its absence `2a + 1`.
@@ -133,6 +152,7 @@ impl Problem {
         for atom in bits::members(&relevant) {
             numbers[atom as usize] = Some(problem.atoms as Atom);
             problem.atoms += 1;
+            problem.families.push(self.families[atom as usize]);
         }
         let number = |atom: &Atom| numbers[*atom as usize];
         problem.start = bits::empty(problem.atoms);

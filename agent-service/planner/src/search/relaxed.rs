@@ -75,6 +75,13 @@ impl Relaxed {
         true
     }
 
+    /// The last relaxed plan, with the steps that are nearest to running first.
+    pub fn ordered_plan(&self) -> Vec<u32> {
+        let mut plan = self.plan.clone();
+        plan.sort_unstable_by_key(|&operator| (self.waiting[operator as usize].distance, operator));
+        plan
+    }
+
     pub fn is_in_plan(&self, operator: u32) -> bool {
         bits::has(&self.in_plan, operator)
     }

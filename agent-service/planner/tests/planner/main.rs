@@ -1,3 +1,4 @@
 //! Tests of the planner through its public interface.
 
+mod pddl;
 mod search;

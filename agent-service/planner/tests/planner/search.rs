@@ -116,7 +116,7 @@ fn slicing_changes_nothing() {
         let limits = Limits { nodes: 2 + seed % 17, polish_nodes: seed % 23, ..AMPLE };
         let mut search = Search::new(&task, limits);
         let sliced =
-            (0..100).map(|slice| search.run(slice % 3)).find(|progress| *progress != Progress::Searching);
+            (0..1000).map(|slice| search.run(slice % 3)).find(|progress| *progress != Progress::Searching);
         assert_eq!(sliced, Some(solve(&task, limits)), "seed {seed}");
         assert_eq!(Some(search.run(1)), sliced, "seed {seed}");
     }
@@ -147,6 +147,8 @@ fn each_limit_ends_a_search_and_is_named() {
 #[test]
 fn a_search_can_go_on_in_another_thread() {
     let mut search = Search::new(&pigeons(), AMPLE);
-    assert_eq!((search.run(10), search.nodes()), (Progress::Searching, 10));
+    assert_eq!(search.run(100), Progress::Searching);
+    let before = search.nodes();
+    assert_eq!((search.run(10), search.nodes()), (Progress::Searching, before + 10));
     assert_eq!(std::thread::spawn(move || search.run(u64::MAX)).join().unwrap(), Progress::Unsolvable);
 }

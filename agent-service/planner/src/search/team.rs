@@ -1,0 +1,40 @@
+//! Runs greedy searches of different tactics by turns, since each is lost where another is not.
+
+use super::Step;
+use super::greedy::{Greedy, Tactic};
+use super::landmarks::Landmarks;
+use super::problem::Problem;
+
+/// Each tactic, and the work after which it joins, in operators and atoms visited. A small task
+/// pays for only one search, and the tactic with the longest plans comes last.
+const TACTICS: [(Tactic, usize); 3] =
+    [(Tactic::Curious, 0), (Tactic::Steady, 2_000_000), (Tactic::Leaping, 60_000_000)];
+
+/// What a node costs in the same units, whatever the size of the task.
+const NODE_WORK: usize = 200;
+
+pub struct Team {
+    landmarks: Landmarks,
+    members: Vec<Greedy>,
+    nodes: usize,
+}
+
+impl Team {
+    pub fn new(landmarks: Landmarks) -> Self {
+        Self { landmarks, members: Vec::new(), nodes: 0 }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.members.iter().map(Greedy::bytes).sum()
+    }
+
+    pub fn step(&mut self, problem: &Problem) -> Step {
+        let work = self.nodes.saturating_mul(NODE_WORK + problem.operators() as usize + problem.atoms);
+        if let Some(&(tactic, _)) = TACTICS.get(self.members.len()).filter(|(_, after)| work >= *after) {
+            self.members.push(Greedy::new(problem, self.landmarks.clone(), tactic));
+        }
+        self.nodes += 1;
+        let turn = self.nodes % self.members.len();
+        self.members[turn].step(problem)
+    }
+}

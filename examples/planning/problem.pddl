@@ -1,0 +1,13 @@
+; The throne is locked in the store. The ramp from there is the short way in steps, and the long way in paces.
+(define (problem coronation)
+  (:domain stagehands)
+  (:objects kit - hand  wings store - room  throne - prop  brass-key - key)
+  (:init (at kit stage) (at brass-key wings) (at throne store)
+         (locked store) (fits brass-key store)
+         (passage stage wings) (= (paces stage wings) 4)
+         (passage wings stage) (= (paces wings stage) 4)
+         (passage wings store) (= (paces wings store) 6)
+         (passage store wings) (= (paces store wings) 6)
+         (passage store stage) (= (paces store stage) 30))
+  (:goal (set throne))
+  (:metric minimize (total-cost)))
