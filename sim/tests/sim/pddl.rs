@@ -117,3 +117,18 @@ fn the_domain_is_a_file_within_the_packs_folder() {
     let said = load(&Request::of(inner)).err().unwrap().to_string();
     assert!(said.contains("it is not a file within the pack's folder"), "{said}");
 }
+
+#[test]
+fn the_example_pack_can_be_solved() {
+    let pack = load(&Request::of(concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/planning"))).unwrap();
+    assert!(pack.doubts.is_none());
+    let mut play = Play::with(&pack, real_time(0), &["ada"]);
+    let fetch =
+        "walk kit stage wings,lift kit brass key wings,unlock kit brass key wings store,walk kit wings store";
+    for line in
+        fetch.split(',').chain(["lift kit throne store", "walk kit store wings", "walk kit wings stage"])
+    {
+        play.reply(line);
+    }
+    assert_eq!(play.reply("place throne").trim(), "Kit puts the throne on its mark.");
+}

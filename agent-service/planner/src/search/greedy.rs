@@ -121,14 +121,15 @@ impl Greedy {
         self.moves.extend(relaxed.applicable.iter().filter(|&&operator| !relaxed.is_in_plan(operator)));
         let all = first..self.moves.len();
 
-        // Each estimate breaks the other's ties, and novelty outranks both.
-        let key = |major: u32, minor: u32| u64::from(major) << 31 | u64::from(minor);
-        let (by_steps, by_ahead) = (key(steps, ahead), key(ahead, steps));
         let keys = if self.tactic == Tactic::Steady {
             let novelty = self.novelty.see(&self.state, ahead) << 62;
-            [by_steps, by_ahead, by_steps, by_ahead, novelty | by_ahead]
+            let (steps, ahead) = (u64::from(steps), u64::from(ahead));
+            [steps, ahead, steps, ahead, novelty | ahead]
         } else {
+            // Each estimate breaks the other's ties, and novelty outranks both.
             let novelty = self.novelty.see(&self.state, steps) << 62;
+            let key = |major: u32, minor: u32| u64::from(major) << 31 | u64::from(minor);
+            let (by_steps, by_ahead) = (key(steps, ahead), key(ahead, steps));
             [novelty | by_steps, novelty | by_ahead, novelty | by_steps, by_ahead, by_steps]
         };
         for (index, (queue, key)) in self.queues.iter_mut().zip(keys).enumerate() {
