@@ -1,6 +1,7 @@
 //! Finds plans. It has no clock and counts its work in nodes, so a search can be replayed.
 
 mod network;
+pub mod pddl;
 mod plan;
 mod search;
 mod task;

@@ -13,6 +13,7 @@ mod narration;
 mod negotiation;
 mod packs;
 mod parser;
+mod pddl;
 mod planning;
 mod promises;
 mod protocol;
