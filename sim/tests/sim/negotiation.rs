@@ -224,3 +224,44 @@ fn durable_obligations_and_agreements_survive_the_death_of_a_host() {
         );
     }
 }
+
+#[test]
+fn nobody_goes_on_negotiating_over_what_a_player_has_taken_away() {
+    for tick in [40, 48, 56, 58, 64] {
+        let (_, story) = played(&roommates(&[]), 1, 300, &format!("{tick} pat drive to the beach"));
+        let left = story.iter().find(|event| event.act == "drive").unwrap();
+        let is_talk = |event: &&Arc<Event>| event.is("negotiation") || event.act == "accept";
+        let last = story.iter().rfind(is_talk).unwrap();
+        assert!(left.actor.as_deref() != Some("pat") || last.tick.0 < 180, "{tick}: {last:?}");
+    }
+}
+
+#[test]
+fn what_was_done_out_of_sight_is_reported_and_believed() {
+    let errand = "cast.bob.goal.dig.want = 'dug(field)'\ncast.ann.goal.dig.want = 'dug(field)'\n\
+        thread.back = { in = 'field', when = 'dug(field)', do = { go = 'yard' } }";
+    let set = ["bob.goal.dig.importance=0", "ann.stance=authoritative"];
+    let (_, story) = played(&farm(errand, &set), 1, 200, "");
+    assert_eq!(diggers(&story), ["bob"]);
+    assert_eq!(deeds(&story, "bob", &["inform"]), ["inform(ann)"]);
+    assert_eq!(deeds(&story, "ann", &["request", "forget"]), ["request(bob)"]);
+    assert!(deeds(&story, "ann", &["express"]).contains(&"express(glad)".into()));
+}
+
+#[test]
+fn a_request_is_met_if_it_spares_the_listeners_plan_and_may_name_a_third_person() {
+    let (_, story) = played(&roommates(&[]), 1, 60, "15 ada ask jack to drive me to the mart");
+    assert_eq!(deeds(&story, "jack", &["reject", "drive", "buy"]), ["drive(mart, ada)", "buy()"]);
+
+    let idle = roommates(&["jack.goal.get_rich.importance=0", "steve.goal.go_surfing.importance=0"]);
+    let script = "5 ada suggest that I drive you to the mart\n25 ada never mind\n30 ada ask jack to drive steve to the beach";
+    let (_, story) = played(&idle, 1, 70, script);
+    assert_eq!(deeds(&story, "jack", &["drive"]), ["drive(beach, steve)"]);
+}
+
+#[test]
+fn a_long_search_keeps_the_others_waiting() {
+    let set = vec!["ines.stance=authoritative".into()];
+    let (_, story) = played(&load(&Request { set, ..Request::of("rescue") }).unwrap(), 2, 200, "");
+    assert!(first(&story, "hoist").is_some() && first(&story, "request").is_some());
+}

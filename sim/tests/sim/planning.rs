@@ -216,6 +216,7 @@ fn a_mistake_in_a_goal_or_a_social_rule_is_located() {
         (Code::Missing, "cast.ann.goal.more.importance = 3"),
         (Code::UnknownPredicate, "cast.ann.goal.more.want = 'hols(Me, key)'"),
         (Code::OutOfRange, "cast.ann.goal.more = { want = 'open(box)', importance = 101 }"),
+        (Code::OutOfRange, "cast.ann.status = 999"),
         (Code::UnknownName, "cast.ann.knows.facts = 'open(bax)'"),
         (Code::UnknownName, "cast.ann.knows.fragment.f.acts = 'fly'"),
         (Code::UnknownName, "cast.ann.toward.annn.stance = 'rude'"),

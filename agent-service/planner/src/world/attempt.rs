@@ -22,6 +22,9 @@ const LIMITS: Limits = Limits { nodes: 30_000, bytes: 16 << 20, polish_nodes: 45
 /// What it costs to leave out an aim that may be left out: more than any plan's steps.
 const GIVING_UP: u32 = 500;
 
+/// An aim by its index, met in one way or left out.
+type Ending = (usize, Option<Conditions>);
+
 pub struct Attempt {
     grounder: Grounder,
     /// Each with the ways of meeting it, and whether it may be left out.
@@ -32,7 +35,7 @@ pub struct Attempt {
     kept: Conditions,
     moves: Vec<Step>,
     grounded: usize,
-    search: Option<(Search, Vec<(usize, Option<Conditions>)>)>,
+    search: Option<(Search, Vec<Ending>)>,
 }
 
 impl Attempt {
@@ -185,8 +188,8 @@ impl Attempt {
         Ok(true)
     }
 
-    /// The search, and what each operator after the moves stands for: an aim, met in one way or left out.
-    fn task(&self, lore: &Lore, brief: &Brief) -> (Search, Vec<(usize, Option<Conditions>)>) {
+    /// The search, and what each operator after the moves stands for.
+    fn task(&self, lore: &Lore, brief: &Brief) -> (Search, Vec<Ending>) {
         let mut endings = Vec::new();
         for (index, (_, ways, is_optional)) in self.aims.iter().enumerate() {
             for way in ways {

@@ -100,6 +100,11 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Populat
         let entrance = spec.place.get(place).and_then(|place| place.spot.keys().next());
         member.spot.iter().chain(entrance).take(1).for_each(|spot| all.stand(&path, id, Some(place), spot));
         all.state("pronoun", [id, &pronoun.into()]);
+        let (least, most) = troupe_model::Trait::STATUS;
+        if member.status.is_some_and(|rank| !(least..=most).contains(&rank)) {
+            let message = format!("a status is from {least} to {most}");
+            all.compiler.mistakes.add(Code::OutOfRange, &path.key("status"), message);
+        }
         all.facts.extend(member.status.map(|rank| Fact::new("status", [id.into(), Term::Int(rank.into())])));
         member.role.iter().filter(|role| !role.is_empty()).for_each(|role| all.state("role", [id, role]));
     }

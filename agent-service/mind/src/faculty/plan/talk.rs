@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use troupe_logic::{Name, Term};
+use troupe_logic::{Fact, Name, Term};
 use troupe_model::{Event, Id, Tick, payload};
 use troupe_planner::{Brief, CONSENT, Other, Plan, Stance};
 
@@ -143,6 +143,15 @@ impl Planning {
                 talk.took_part = Some(event.tick);
             }
         }
+        // Somebody who is seen to be still at it is given more time.
+        if event.act == "think" && event.source == "social" {
+            let revising = self
+                .talk
+                .obligations
+                .iter_mut()
+                .filter(|owed| owed.debtor == *actor && owed.kind == "revision");
+            revising.for_each(|owed| owed.due = event.tick + DUE_TICKS);
+        }
         if let ("express", [Term::Atom(feeling)]) = (event.act.as_str(), &event.args[..])
             && actor != cx.me
         {
@@ -178,8 +187,11 @@ impl Planning {
             .links()
             .filter(|link| link.from.is_none() && link.fact.name() != CONSENT)
             .map(|link| link.fact);
-        let told: Vec<Upshot> =
-            given.chain(&plan.facts).filter(|_| speaker != cx.me).cloned().map(Upshot::Told).collect();
+        // It can see for itself what is here.
+        let here = cx.beliefs.place_of(cx.me).map(Term::from);
+        let is_news =
+            |fact: &&Fact| speaker != cx.me && (fact.name() != "in" || fact.args().get(1) != here.as_ref());
+        let told: Vec<Upshot> = given.chain(&plan.facts).filter(is_news).cloned().map(Upshot::Told).collect();
         let (id, version, is_fragment) =
             (plan.id.clone(), plan.version, Held::new(plan.clone(), cx.now).is_fragment());
         if is_fragment {
@@ -322,10 +334,16 @@ impl Planning {
         let Heard { speaker, listener, act, words } = self.talk.heard.as_ref()?;
         let reader = Listener { cx, example: None, speaker, listener };
         let told = reader.deeds(words, if act == "request" { listener } else { speaker }).unwrap_or_default();
-        let (id, others) = (
-            spoken_by(speaker),
-            vec![Other { who: listener.clone(), stance: Stance::Fair, plans: Vec::new() }],
-        );
+        // Anybody here may be named, and will then be asked too.
+        let others = cx.company().chain([cx.me]).filter(|who| *who != speaker).map(|who| {
+            let acts = told.iter().any(|(actor, _)| actor == who);
+            Other {
+                who: who.clone(),
+                stance: if acts { Stance::Fair } else { Stance::Helpful },
+                plans: Vec::new(),
+            }
+        });
+        let (id, others) = (spoken_by(speaker), others.collect());
         let brief = Brief {
             me: speaker.clone(),
             facts: cx.facts().clone(),

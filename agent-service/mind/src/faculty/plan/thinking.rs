@@ -69,10 +69,16 @@ impl Planning {
         }
         self.job.iter_mut().for_each(|job| job.work(cx));
         let has_been_seen = |began: Tick| began.max(self.talk.own_until) + THINKING_TICKS <= cx.now;
-        if let Some(Job { plan, result: Some(found), .. }) =
+        if let Some(Job { plan, brief, result: Some(found), .. }) =
             self.job.take_if(|job| job.result.is_some() && job.began.is_none_or(has_been_seen))
         {
-            self.conclude(cx, &plan, found);
+            // If the world has moved on while it thought, it thinks again.
+            let works = |facts| found.flaw(cx.me, facts).is_none();
+            let is_stale =
+                found.is_complete && brief.me == *cx.me && works(&brief.facts) && !works(cx.facts());
+            if !is_stale {
+                self.conclude(cx, &plan, found);
+            }
         }
         Vec::new()
     }

@@ -152,6 +152,10 @@ impl Speaker<'_, '_> {
         let told = |fact: &Fact| {
             self.phrased(fact.term(), false).or_else(|| match fact.term().parts() {
                 ("exit", [_, _, to]) => Some(format!("I know the way to {}", self.object(to))),
+                ("in", [thing, Term::Atom(who)]) if self.cx.is_a(who, "person") => {
+                    let subject = self.object(&who.into());
+                    Some(format!("{subject} {} {}", agree("have", subject != "you"), self.object(thing)))
+                }
                 _ => claim(self.cx, std::slice::from_ref(fact.term())),
             })
         };
