@@ -22,6 +22,8 @@ const FARM: &str = r#"
     cast.bob = { status = 2, facts = "site(field)", knows.places = ["wood", "field", "pond"] }
 "#;
 
+const IDLE_BOB: &str = "bob.goal.dig.want=in(Me, _)";
+
 const CAT: &str =
     r#"cast.cat = { status = 1, facts = "site(pond)", knows.places = ["wood", "field", "pond"] }"#;
 
@@ -167,8 +169,7 @@ fn a_player_can_ask_request_object_and_accept() {
 
     // She has the spade, so Ann must ask her for it. With no answer, Ann lets the matter drop.
     for (answer, dug) in [("accept", true), ("reject", false), ("wait", false)] {
-        let mut play =
-            Play::with(&farm("", &["bob.in=field", "bob.goal.dig.importance=0"]), real_time(1), &["ada"]);
+        let mut play = Play::with(&farm("", &["bob.in=field", IDLE_BOB]), real_time(1), &["ada"]);
         play.reply("take spade");
         let asked = play.wait(35);
         assert!(asked.contains("you give the spade to me") && asked.contains(r#"Type "accept""#), "{asked}");
@@ -185,8 +186,7 @@ fn a_player_can_ask_request_object_and_accept() {
         );
     }
 
-    let mut play =
-        Play::with(&farm("", &["bob.in=field", "bob.goal.dig.importance=0"]), real_time(1), &["ada"]);
+    let mut play = Play::with(&farm("", &["bob.in=field", IDLE_BOB]), real_time(1), &["ada"]);
     play.wait(10);
     play.reply("i plan to take the spade and go to the pond");
     play.wait(10);
@@ -238,9 +238,8 @@ fn nobody_goes_on_negotiating_over_what_a_player_has_taken_away() {
 
 #[test]
 fn what_was_done_out_of_sight_is_reported_and_believed() {
-    let errand = "cast.bob.goal.dig.want = 'dug(field)'\ncast.ann.goal.dig.want = 'dug(field)'\n\
-        thread.back = { in = 'field', when = 'dug(field)', do = { go = 'yard' } }";
-    let set = ["bob.goal.dig.importance=0", "ann.stance=authoritative"];
+    let errand = "thread.back = { in = 'field', when = 'dug(field)', do = { go = 'yard' } }";
+    let set = [IDLE_BOB, "ann.goal.dig.want=dug(field)", "ann.facts=site(field)", "ann.stance=authoritative"];
     let (_, story) = played(&farm(errand, &set), 1, 200, "");
     assert_eq!(diggers(&story), ["bob"]);
     assert_eq!(deeds(&story, "bob", &["inform"]), ["inform(ann)"]);
@@ -260,7 +259,7 @@ fn a_request_is_met_if_it_spares_the_listeners_plan_and_may_name_a_third_person(
 }
 
 #[test]
-fn a_long_search_keeps_the_others_waiting() {
+fn a_conflict_among_four_is_settled_between_those_who_have_it() {
     let set = vec!["ines.stance=authoritative".into()];
     let (_, story) = played(&load(&Request { set, ..Request::of("rescue") }).unwrap(), 2, 200, "");
     assert!(first(&story, "hoist").is_some() && first(&story, "request").is_some());

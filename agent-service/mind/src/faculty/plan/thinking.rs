@@ -116,6 +116,12 @@ impl Planning {
         let stances = company.map(|who| (who.clone(), cx.stance(who))).chain(held.stances.clone());
         let own = self.plans.iter().filter(|other| other.is_own(cx.me) && other.plan.is_complete);
         let own: Vec<&Plan> = own.map(|own| &own.plan).collect();
+        let is_clear =
+            |other: &Held| own.iter().all(|own| !own.threatens(&other.plan) && !other.plan.threatens(own));
+        let has_conflict = self
+            .plans
+            .iter()
+            .any(|other| other.plan.author != *cx.me && other.is_intended() && !is_clear(other));
         let others = stances.map(|(who, stance)| {
             let is_theirs = |other: &&Held| {
                 other.plan.author == who
@@ -125,12 +131,10 @@ impl Planning {
             // What others have agreed on is not reopened.
             let plans: Vec<&Held> = self.plans.iter().filter(is_theirs).collect();
             let is_bound = self.plans.iter().any(|other| other.commits(&who));
-            // Nor is a plan that is in nobody's way, when it needs no help itself.
-            let is_clear = |other: &&Held| {
-                own.iter().all(|own| !own.threatens(&other.plan) && !other.plan.threatens(own))
-            };
+            // When it needs no help itself, whoever is not in its way is left out of a conflict.
+            let is_apart = has_conflict || (stance == Stance::Fair && !own.is_empty() && !plans.is_empty());
             let is_bystander =
-                stance == Stance::Fair && !own.is_empty() && !plans.is_empty() && plans.iter().all(is_clear);
+                is_apart && plans.iter().all(|other| is_clear(other) && other.plan.is_complete);
             let stance =
                 if (is_bound || is_bystander) && stance != Stance::Rude { Stance::Meek } else { stance };
             Other { plans: plans.into_iter().map(|held| held.plan.clone()).collect(), who, stance }
