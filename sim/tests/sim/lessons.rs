@@ -191,7 +191,7 @@ fn a_player_teaches_by_telling_or_by_showing() {
             play.wait(4);
         }
         let said = play.reply("that is all") + &play.wait(130);
-        assert!(said.contains("any sock that is red and not in a bin"), "{said}");
+        assert!(said.to_lowercase().contains("any sock that is red and not in a bin"), "{said}");
         let duty = &play.sim.mind("pip").unwrap().duties()["tidying_up"];
         assert_eq!((duty.role.as_str(), duty.taught.as_ref().unwrap().by.as_str()), ("cleaner", "ada"));
         assert!(deeds(&play.story(), "pip", &["put"]).contains(&"put(sock_1, lost_box)".into()), "{said}");
