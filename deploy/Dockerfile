@@ -1,0 +1,33 @@
+# From source:          docker build --file deploy/Dockerfile --tag troupe .
+# From a built binary:  docker build --file deploy/Dockerfile --tag troupe --target packed .
+
+# The base's C library must be no older than the one that the binary was linked with.
+ARG BUILD_IMAGE=rust:1.95-bookworm
+ARG BASE_IMAGE=debian:bookworm-slim
+
+FROM ${BASE_IMAGE} AS base
+LABEL org.opencontainers.image.title="Troupe" \
+      org.opencontainers.image.description="Believable characters in a shared world" \
+      org.opencontainers.image.licenses="MIT OR Apache-2.0"
+# A new volume mounted here takes this owner, so a world can keep SQLite in it.
+RUN install -d -o 65532 -g 65532 /data
+WORKDIR /data
+# A number, because Kubernetes cannot tell from a name that the user is not root.
+USER 65532:65532
+# The world's gRPC, the bridge's gRPC, the stage, and health with metrics.
+EXPOSE 7411 7412 7414 7415
+ENTRYPOINT ["troupe"]
+CMD ["--help"]
+
+# Before `build`, because Docker's older builder runs every stage up to its target.
+FROM base AS packed
+ARG BINARY=target/release/troupe
+COPY ${BINARY} /usr/local/bin/troupe
+
+FROM ${BUILD_IMAGE} AS build
+WORKDIR /src
+COPY . .
+RUN CARGO_PROFILE_RELEASE_STRIP=symbols cargo build --release --locked --package troupe
+
+FROM base AS built
+COPY --from=build /src/target/release/troupe /usr/local/bin/troupe
