@@ -1,0 +1,42 @@
+//! Where a store is.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::{Database, StoreError};
+
+/// Neither `Display` nor `Debug` shows a password.
+#[derive(Clone, Debug)]
+pub enum Location {
+    Folder(PathBuf),
+    Postgres(Database),
+}
+
+impl Location {
+    /// A `postgres://` or `postgresql://` URL, or else a folder. `password` is used if the URL has none.
+    /// An error never quotes `text`, since in a mistyped URL the password could be anywhere.
+    pub fn parse(text: &str, password: Option<String>) -> Result<Self, StoreError> {
+        let is_postgres =
+            |scheme: &str| ["postgres", "postgresql"].iter().any(|ours| scheme.eq_ignore_ascii_case(ours));
+        if let Some((_, rest)) = text.split_once("://").filter(|(scheme, _)| is_postgres(scheme)) {
+            return Database::parse(rest, password).map(Self::Postgres);
+        }
+        // Taken for a folder, these would start a new story under a name that holds the password.
+        let is_mistyped = text.split_once(':').is_some_and(|(scheme, _)| is_postgres(scheme))
+            || text.split_whitespace().any(|word| word.starts_with("password="));
+        if text.is_empty() || text.contains("://") || is_mistyped {
+            let why = "a store is a folder, or a URL such as postgres://USER@HOST/DATABASE";
+            return Err(StoreError::Invalid(why.into()));
+        }
+        Ok(Self::Folder(text.into()))
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Folder(path) => path.display().fmt(f),
+            Self::Postgres(database) => database.fmt(f),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The format of a store in PostgreSQL.
+
+use std::time::Duration;
+
+use tokio_postgres::error::SqlState;
+
+use super::fault::Fault;
+use super::link::Link;
+use crate::{FORMAT, StoreError};
+
+/// Entries are `text`, because `jsonb` refuses `\u0000` and reorders keys. A table with a `single` column
+/// has at most one row. `epoch` must be a key: see `Lease::fence`.
+const TABLES: &str = "
+    CREATE TABLE troupe.format (application text PRIMARY KEY, version bigint NOT NULL);
+    CREATE TABLE troupe.writer (
+        epoch bigint PRIMARY KEY, token uuid NOT NULL, holder text NOT NULL, expires timestamptz NOT NULL);
+    CREATE TABLE troupe.journal (position bigint PRIMARY KEY, is_event boolean NOT NULL, entry text NOT NULL);
+    CREATE TABLE troupe.checkpoint (name text PRIMARY KEY, position bigint NOT NULL, data bytea NOT NULL);
+    CREATE TABLE troupe.snapshot (
+        position bigint NOT NULL, state text NOT NULL, single boolean PRIMARY KEY DEFAULT true CHECK (single));
+    CREATE TABLE troupe.trimmed (
+        position bigint NOT NULL, single boolean PRIMARY KEY DEFAULT true CHECK (single));
+    CREATE TABLE troupe.probe (filler text NOT NULL, single boolean PRIMARY KEY DEFAULT true CHECK (single));
+    ALTER TABLE troupe.probe ALTER filler SET STORAGE EXTERNAL;
+    INSERT INTO troupe.writer VALUES (0, gen_random_uuid(), '', '1970-01-01');
+    INSERT INTO troupe.trimmed VALUES (0);
+    INSERT INTO troupe.probe VALUES ('');";
+
+pub(super) const START: &str = "(SELECT position FROM troupe.trimmed)";
+pub(super) const HEAD: &str =
+    "greatest((SELECT max(position) FROM troupe.journal), (SELECT position FROM troupe.trimmed))";
+
+#[derive(PartialEq)]
+pub(super) enum Found {
+    Nothing,
+    /// An administrator made it, for a role that may not.
+    EmptySchema,
+    Store,
+}
+
+/// Writes nothing. Whatever is there must be a store that this build can read.
+pub(super) fn inspect(link: &Link, patience: Duration) -> Result<Found, StoreError> {
+    let place = link.place();
+    let query = "SELECT EXISTS (SELECT FROM pg_class WHERE relnamespace = schema.oid)
+            OR EXISTS (SELECT FROM pg_proc WHERE pronamespace = schema.oid)
+        FROM pg_namespace schema WHERE nspname = 'troupe'";
+    let schema = link.read(query, Vec::new(), patience).map_err(|fault| fault.at(place))?;
+    match schema
+        .first()
+        .map(|row| row.try_get(0))
+        .transpose()
+        .map_err(|error| Fault::from(error).at(place))?
+    {
+        None => return Ok(Found::Nothing),
+        Some(false) => return Ok(Found::EmptySchema),
+        Some(true) => {}
+    }
+    let query = "SELECT version FROM troupe.format WHERE application::text = 'troupe'";
+    let format = match link.read(query, Vec::new(), patience) {
+        Ok(rows) => rows.first().and_then(|row| row.try_get(0).ok()),
+        Err(Fault { code: Some(SqlState::UNDEFINED_TABLE | SqlState::UNDEFINED_COLUMN), .. }) => None,
+        Err(fault) => return Err(fault.at(place)),
+    };
+    match format {
+        Some(FORMAT) => Ok(Found::Store),
+        Some(format) if format > FORMAT => Err(StoreError::Newer { place: place.into(), format }),
+        _ => Err(StoreError::Foreign(place.into())),
+    }
+}
+
+/// Makes an empty store if there is none.
+pub(super) fn ensure(link: &Link, patience: Duration) -> Result<(), StoreError> {
+    let schema = match inspect(link, patience)? {
+        Found::Store => return Ok(()),
+        Found::EmptySchema => "",
+        Found::Nothing => "CREATE SCHEMA troupe;",
+    };
+    let create = format!("{schema} {TABLES} INSERT INTO troupe.format VALUES ('troupe', {FORMAT})");
+    match link.write(create, patience) {
+        Ok(_) => Ok(()),
+        // Another world made it first.
+        Err(fault) if !fault.is_passing && inspect(link, patience)? == Found::Store => Ok(()),
+        Err(fault) => Err(fault.at(link.place())),
+    }
+}
+
+/// A number in an answer. One that is absent comes of a row that every store has.
+pub(super) fn number(place: &str, text: Option<&String>) -> Result<u64, StoreError> {
+    let damaged = || StoreError::damaged(place, "the store", "its writer or trimmed table has no valid row");
+    text.and_then(|text| text.parse().ok()).ok_or_else(damaged)
+}
