@@ -29,6 +29,10 @@ class Troupe:
     ready_file: Path
 
     @property
+    def world(self) -> str:
+        return str(self._roster()["world"])
+
+    @property
     def web(self) -> str:
         return str(self._roster()["web"])
 

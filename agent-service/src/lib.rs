@@ -2,29 +2,30 @@
 //!
 //! It only ever calls out, to one bridge and one world, so it needs no address of its own.
 
+mod gauges;
 mod session;
 mod spans;
 
 use tokio_util::sync::CancellationToken;
-use tonic::Code;
 use troupe_mind::HostOptions;
 use troupe_model::{Id, Sheet};
-use troupe_ops::net::Retry;
+use troupe_ops::health::{Condition, Health};
+use troupe_ops::net::{self, Peer, Retry};
 
 pub struct Config {
-    /// The `HOST:PORT` of each.
-    pub world: String,
-    pub bridge: String,
+    pub world: Peer,
+    pub bridge: Peer,
     /// What the world calls this host.
     pub name: String,
     /// The characters that it brings. With none, it takes a share of the world's cast.
     pub brings: Vec<(Id, Sheet)>,
     pub host: HostOptions,
+    pub health: Health,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServiceError {
-    #[error("the world refused this host: {0}")]
+    #[error("this agent was refused: {0}")]
     Refused(String),
     #[error("no key could be made for this host: {0}")]
     Key(#[from] getrandom::Error),
@@ -35,19 +36,23 @@ pub enum ServiceError {
 pub async fn run(config: Config, ready: impl FnOnce(), stop: CancellationToken) -> Result<(), ServiceError> {
     let mut ready = Some(ready);
     let mut retry = Retry::new(format!("the world at {} and the bridge at {}", config.world, config.bridge));
+    gauges::clear();
     loop {
         let mut key = [0; 16];
         getrandom::fill(&mut key)?;
         let caught_up = || {
             retry.succeeded();
+            Condition::Serving.report(&config.health);
             ready.take().into_iter().for_each(|ready| ready());
         };
         match session::run(&config, troupe_model::HostKey(key), caught_up, &stop).await {
             Ok(()) => return Ok(()),
-            Err(why) if why.code() == Code::InvalidArgument => {
+            Err(why) if net::is_refusal(&why) => {
                 return Err(ServiceError::Refused(why.message().into()));
             }
             Err(why) => {
+                gauges::clear();
+                Condition::Failing(why.message().into()).report(&config.health);
                 if stop.run_until_cancelled(retry.wait(why.message())).await.is_none() {
                     return Ok(());
                 }

@@ -1,21 +1,23 @@
 //! One link to the world, and the minds that are held for as long as it lasts.
 
-use std::convert::Infallible;
 use std::pin::Pin;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
-use tonic::transport::Channel;
 use troupe_mind::Host;
 use troupe_model::HostKey;
 use troupe_model::protocol::{BridgeToHost, HostHello, HostToBridge, HostToWorld, WorldToHost};
-use troupe_ops::net::{self, Retry};
+use troupe_ops::net::{Peer, Retry};
 use troupe_proto::Link;
 use troupe_proto::v1::bridge_service_client::BridgeServiceClient;
 use troupe_proto::v1::world_service_client::WorldServiceClient;
 
-use crate::{Config, spans};
+use crate::{Config, gauges, spans};
+
+/// How long a stopping host gives its characters to finish their acts. With [`FAREWELL`] and the last
+/// spans, it is out within five seconds.
+const DRAIN: Duration = Duration::from_secs(2);
 
 /// How long a stopping host waits for its last checkpoints to be taken. Without them a mind loses
 /// nothing, and only has further to catch up.
@@ -38,6 +40,11 @@ struct Session<'a> {
     bridge_name: String,
 }
 
+enum Heard {
+    World(Vec<WorldToHost>),
+    Bridge(Vec<BridgeToHost>),
+}
+
 enum Bridge<'a> {
     Linked(Box<BridgeLink>),
     Sought(Pin<Box<dyn Future<Output = Greeted> + 'a>>),
@@ -47,30 +54,41 @@ enum Bridge<'a> {
 pub(crate) async fn run(
     config: &Config,
     key: HostKey,
-    caught_up: impl FnMut(),
+    mut caught_up: impl FnMut(),
     stop: &CancellationToken,
 ) -> Result<(), Status> {
     let Some(mut session) = stop.run_until_cancelled(Session::open(config, key)).await.transpose()? else {
         return Ok(());
     };
-    if let Some(Err(why)) = stop.run_until_cancelled(session.play(caught_up)).await {
-        return Err(why);
+    while let Some(heard) = stop.run_until_cancelled(session.hear()).await {
+        let answered = session.answer(heard?, &mut caught_up);
+        // Sending waits only for a peer that has stopped reading, and then a stop must not wait too.
+        let patience = async {
+            stop.cancelled().await;
+            tokio::time::sleep(FAREWELL).await;
+        };
+        tokio::select! {
+            () = answered => {}
+            () = patience => return Ok(()),
+        }
     }
-    let Session { host, world, .. } = session;
+    let _ = tokio::time::timeout(DRAIN, session.drain()).await;
+    let Session { mut host, world, .. } = session;
     let farewell = async {
-        world.send(host.stop()).await;
+        world.send(host.save_all()).await;
         world.close().await;
     };
     let _ = tokio::time::timeout(FAREWELL, farewell).await;
     Ok(())
 }
 
-async fn connect(address: &str) -> Result<Channel, Status> {
-    net::connect(address).await.map_err(|error| Status::unavailable(error.to_string()))
+/// A failure that says whose it is.
+fn from(peer: &str, why: Status) -> Status {
+    Status::new(why.code(), format!("the {peer}: {}", why.message()))
 }
 
-async fn greet_bridge(address: &str, key: HostKey) -> Greeted {
-    let mut client = BridgeServiceClient::new(connect(address).await?);
+async fn greet_bridge(address: &Peer, key: HostKey) -> Greeted {
+    let mut client = BridgeServiceClient::new(address.connect().await?);
     let mut link = BridgeLink::open(HostToBridge::Hello { key }, |messages| client.drive(messages)).await?;
     // Whatever came with the welcome answers a command that is about to be sent again.
     match link.receive().await?.into_iter().next() {
@@ -79,7 +97,7 @@ async fn greet_bridge(address: &str, key: HostKey) -> Greeted {
     }
 }
 
-async fn seek_bridge(address: &str, key: HostKey) -> Greeted {
+async fn seek_bridge(address: &Peer, key: HostKey) -> Greeted {
     let mut retry = Retry::new(format!("the bridge at {address}"));
     let seek = async {
         loop {
@@ -98,15 +116,21 @@ async fn seek_bridge(address: &str, key: HostKey) -> Greeted {
 
 impl<'a> Session<'a> {
     async fn open(config: &'a Config, key: HostKey) -> Result<Self, Status> {
-        let (bridge, bridge_name) = greet_bridge(&config.bridge, key).await?;
+        let ((bridge, bridge_name), world) = tokio::try_join!(
+            async { greet_bridge(&config.bridge, key).await.map_err(|why| from("bridge", why)) },
+            async { config.world.connect().await.map_err(|why| from("world", why)) },
+        )?;
         let hello = HostHello {
             name: config.name.clone(),
             key,
             bridge: bridge_name.clone(),
             brings: config.brings.clone(),
+            only: Vec::new(),
         };
-        let mut client = WorldServiceClient::new(connect(&config.world).await?);
-        let world = Link::open(HostToWorld::Hello(hello), |messages| client.host_minds(messages)).await?;
+        let mut client = WorldServiceClient::new(world);
+        let world = Link::open(HostToWorld::Hello(hello), |messages| client.host_minds(messages))
+            .await
+            .map_err(|why| from("world", why))?;
         Ok(Self {
             config,
             key,
@@ -117,44 +141,68 @@ impl<'a> Session<'a> {
         })
     }
 
-    async fn play(&mut self, mut caught_up: impl FnMut()) -> Result<Infallible, Status> {
-        loop {
-            let mut perceiving = Vec::new();
-            tokio::select! {
-                messages = self.world.receive() => {
-                    for mut message in messages? {
-                        match &mut message {
-                            WorldToHost::Witnessed(witnessed) => perceiving.extend(spans::perceive(witnessed)),
-                            WorldToHost::Clock { .. } => caught_up(),
-                            _ => {}
-                        }
-                        self.host.hear_world(message);
-                    }
-                }
-                messages = self.bridge.receive(&self.bridge_name) => match (messages, &self.bridge) {
-                    (Ok(messages), _) => messages.into_iter().for_each(|message| self.host.hear_bridge(message)),
-                    // Lockstep's open tick may be half done, and is run again only under new leases.
-                    (Err(_), Bridge::Linked(_)) if !self.host.is_lockstep() => {
-                        self.bridge = Bridge::Sought(Box::pin(seek_bridge(&self.config.bridge, self.key)));
-                    }
-                    (Err(why), _) => return Err(Status::unavailable(why.message())),
-                },
-            }
-            let mut output = self.host.run();
-            output.to_bridge.iter_mut().for_each(spans::command);
-            output.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-            for message in &output.to_world {
-                if let HostToWorld::Fault { pass, error } = message {
-                    tracing::warn!("the mind of {} failed: {error}", pass.character);
-                }
-            }
-            drop(perceiving);
-            // Commands for a bridge that is away are sent again when it welcomes this host.
-            if let Bridge::Linked(bridge) = &self.bridge {
-                bridge.send(output.to_bridge).await;
-            }
-            self.world.send(output.to_world).await;
+    /// Hands each character over as its act ends. In lockstep the open tick is simply run again.
+    async fn drain(&mut self) -> Result<(), Status> {
+        if self.host.is_lockstep() {
+            return Ok(());
         }
+        // Saved first, in case the world is stopping too.
+        self.world.send([self.host.save_all(), vec![HostToWorld::Drain]].concat()).await;
+        while self.host.minds() > 0 {
+            let heard = self.hear().await?;
+            self.answer(heard, &mut || ()).await;
+        }
+        Ok(())
+    }
+
+    /// It is safe to cancel.
+    async fn hear(&mut self) -> Result<Heard, Status> {
+        tokio::select! {
+            messages = self.world.receive() => messages.map(Heard::World).map_err(|why| from("world", why)),
+            messages = self.bridge.receive(&self.bridge_name) => match (messages, &self.bridge) {
+                (Ok(messages), _) => Ok(Heard::Bridge(messages)),
+                // Lockstep's open tick may be half done, and is run again only under new leases.
+                (Err(_), Bridge::Linked(_)) if !self.host.is_lockstep() => {
+                    self.bridge = Bridge::Sought(Box::pin(seek_bridge(&self.config.bridge, self.key)));
+                    Ok(Heard::Bridge(Vec::new()))
+                }
+                (Err(why), _) => Err(Status::unavailable(why.message())),
+            },
+        }
+    }
+
+    async fn answer(&mut self, heard: Heard, caught_up: &mut impl FnMut()) {
+        let (mut perceiving, began) = (Vec::new(), Instant::now());
+        match heard {
+            Heard::Bridge(messages) => {
+                messages.into_iter().for_each(|message| self.host.hear_bridge(message))
+            }
+            Heard::World(messages) => {
+                for mut message in messages {
+                    match &mut message {
+                        WorldToHost::Witnessed(witnessed) => perceiving.extend(spans::perceive(witnessed)),
+                        WorldToHost::Clock { .. } => caught_up(),
+                        _ => {}
+                    }
+                    self.host.hear_world(message);
+                }
+            }
+        }
+        let mut output = self.host.run();
+        gauges::count_round(&output, self.host.minds(), began.elapsed());
+        output.to_bridge.iter_mut().for_each(spans::command);
+        output.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        for message in &output.to_world {
+            if let HostToWorld::Fault { pass, error } = message {
+                tracing::warn!("the mind of {} failed: {error}", pass.character);
+            }
+        }
+        drop(perceiving);
+        // Commands for a bridge that is away are sent again when it welcomes this host.
+        if let Bridge::Linked(bridge) = &self.bridge {
+            bridge.send(output.to_bridge).await;
+        }
+        self.world.send(output.to_world).await;
     }
 }
 
@@ -168,7 +216,7 @@ impl Bridge<'_> {
                     *self = Bridge::Linked(Box::new(link));
                     Ok(vec![BridgeToHost::Welcome { bridge }])
                 }
-                _ => Err(Status::unavailable("another bridge has taken that address")),
+                _ => Err(Status::unavailable("another bridge has answered in its place")),
             },
         }
     }

@@ -12,9 +12,10 @@ pub(crate) fn perceive(witnessed: &mut Witnessed) -> Option<Span> {
     let event = &witnessed.event;
     let parent =
         event.trace.get().filter(|_| witnessed.audience.iter().any(|id| Some(id) != event.actor.as_ref()))?;
-    let (act, place, tick) = (event.act.as_str(), event.place.as_str(), event.tick.0);
+    let (act, place, tick) = (event.act.as_str(), event.place.as_str(), event.tick.0 as i64);
     let span = info_span!(parent: None, "perceive event", otel.kind = "consumer", act, place, tick);
     telemetry::child_of(&span, Some(parent));
+    telemetry::carried_by(&span, "troupe.v1.WorldService/HostMinds");
     let traceparent = telemetry::traceparent(&span)?;
     Arc::make_mut(&mut witnessed.event).trace.advance(Some(traceparent));
     Some(span)
@@ -25,8 +26,15 @@ pub(crate) fn command(message: &mut HostToBridge) {
     let (character, act) = (command.pass.character.as_str(), command.act.parts().0);
     let (faculty, reason) = (command.source.as_str(), command.reason.as_str());
     let span =
-        info_span!(parent: None, "command body", otel.kind = "producer", character, act, faculty, reason);
+        info_span!(parent: None, "command body", otel.kind = "client", character, act, faculty, reason);
     telemetry::child_of(&span, command.trace.get());
+    telemetry::carried_by(&span, "troupe.v1.BridgeService/Drive");
     telemetry::link_to(&span, command.follows.get());
     command.trace.advance(telemetry::traceparent(&span));
+    tracing::debug!(
+        target: "troupe::decisions",
+        trace_id = telemetry::trace_id(command.trace.get()),
+        character, act, faculty,
+        "{reason}"
+    );
 }

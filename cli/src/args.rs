@@ -1,14 +1,22 @@
 //! The flags that several commands share.
 
 use std::ffi::OsString;
-use std::io::{BufWriter, StdoutLock, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use troupe_model::Event;
+use anyhow::Context;
+use troupe_ops::access::{Gate, KeysError, Scope, Security, read_password};
+use troupe_ops::health::Health;
+use troupe_ops::monitor;
+use troupe_ops::net::Peer;
 use troupe_ops::settings::{Flag, Settings};
-use troupe_sim::{Production, Request, story};
+use troupe_sim::{Production, Request};
+use troupe_store::Location;
 
 const USUAL_WORLD: &str = "pyramid";
+
+/// A flag's name, its key, and its value if it was typed.
+type Typed<'a> = (&'static str, &'static str, &'a Option<String>);
 
 #[derive(clap::Args, Default)]
 pub struct PackArgs {
@@ -67,8 +75,7 @@ pub struct SettingsArgs {
 }
 
 impl SettingsArgs {
-    /// Each flag is its name, its key, and its value if it was typed.
-    pub fn load(&self, flags: &[(&'static str, &'static str, &Option<String>)]) -> anyhow::Result<Settings> {
+    pub fn load(&self, flags: &[Typed<'_>]) -> anyhow::Result<Settings> {
         let typed =
             flags.iter().filter_map(|&(name, key, value)| Some(Flag { name, key, value: value.clone()? }));
         Ok(Settings::load(self.config.as_deref(), &typed.collect::<Vec<_>>())?)
@@ -79,20 +86,138 @@ impl SettingsArgs {
     }
 }
 
-/// Where a world is stored: where the settings say, or else in a folder named after it.
-pub fn data_folder(settings: &Settings, production: &Production) -> PathBuf {
-    settings.world.data.clone().unwrap_or_else(|| Path::new("troupe-data").join(&production.name))
+/// The settings of a command that listens or connects.
+#[derive(clap::Args, Default)]
+pub struct AccessArgs {
+    /// Use TLS and tokens from this folder, which `troupe keys` made
+    #[arg(long, value_name = "DIR")]
+    keys: Option<String>,
+    /// Allow addresses off loopback with no TLS and no tokens
+    #[arg(long)]
+    insecure: bool,
+    #[command(flatten)]
+    settings: SettingsArgs,
 }
 
-/// The flags by which `run` and `sim` supervise a service.
+impl AccessArgs {
+    /// The settings, and the keys of `role`.
+    pub fn load(&self, role: &str, flags: &[Typed<'_>]) -> anyhow::Result<(Settings, Security)> {
+        let insecure = self.insecure.then(|| "true".into());
+        let own = [("--keys", "security.keys", &self.keys), ("--insecure", "security.insecure", &insecure)];
+        let settings = self.settings.load(&[flags, &own].concat())?;
+        let security = Security::new(&settings.security, role);
+        Ok((settings, security))
+    }
+
+    pub fn passed_on(&self) -> Vec<OsString> {
+        let (keys, insecure) =
+            (self.keys.iter().map(|keys| flag("--keys", keys)), self.insecure.then(|| "--insecure".into()));
+        self.settings.passed_on().into_iter().chain(keys).chain(insecure).collect()
+    }
+}
+
+/// The flags of a command that calls a running world.
 #[derive(clap::Args)]
-pub struct ChildArgs {
+pub struct WorldArgs {
+    /// The world's gRPC address, or several with commas between [default: 127.0.0.1:7411]
+    #[arg(long, value_name = "HOST:PORT")]
+    world: Option<String>,
+    #[command(flatten)]
+    access: AccessArgs,
+}
+
+impl WorldArgs {
+    pub fn load(&self, role: Scope, flags: &[Typed<'_>]) -> anyhow::Result<(Settings, Peer)> {
+        let (settings, security) =
+            self.access.load(role.name(), &[flags, &[("--world", "play.world", &self.world)]].concat())?;
+        let world = security.peer(&settings.play_world())?;
+        Ok((settings, world))
+    }
+}
+
+#[derive(clap::Args, Default)]
+pub struct StoreArgs {
+    /// The folder that holds the journal
+    #[arg(long, value_name = "DIR")]
+    data: Option<String>,
+    /// The PostgreSQL database that holds it, as postgres://USER@HOST/DATABASE
+    #[arg(long, value_name = "URL", conflicts_with = "data")]
+    store: Option<String>,
+}
+
+impl StoreArgs {
+    pub fn flags(&self) -> [Typed<'_>; 2] {
+        [("--data", "world.data", &self.data), ("--store", "world.store", &self.store)]
+    }
+
+    pub fn is_typed(&self) -> bool {
+        self.data.is_some() || self.store.is_some()
+    }
+
+    /// Only what was typed, so that a password in the settings never shows among a child's arguments.
+    pub fn passed_on(&self) -> Vec<OsString> {
+        self.flags().iter().filter_map(|(name, _, value)| Some(flag(name, value.as_ref()?))).collect()
+    }
+
+    /// For a command that has no world to name a folder after.
+    pub fn load(&self, settings: &SettingsArgs) -> anyhow::Result<Location> {
+        let location = named_store(&settings.load(&self.flags())?)?;
+        location.context("say which story with --data or --store, as in `--data troupe-data/pyramid`")
+    }
+}
+
+/// The store that the settings name, if they name one.
+pub fn named_store(settings: &Settings) -> anyhow::Result<Option<Location>> {
+    let Some(named) = &settings.world.data else { return Ok(None) };
+    let file = settings.world.store_password_file.as_deref().map(read_password).transpose()?;
+    Ok(Some(Location::parse(named, file.or_else(|| std::env::var("PGPASSWORD").ok()))?))
+}
+
+/// Where a world is kept if the settings do not say.
+pub fn usual_folder(production: &Production) -> PathBuf {
+    Path::new("troupe-data").join(&production.name)
+}
+
+/// The flags of all three services.
+#[derive(clap::Args)]
+pub struct ServiceArgs {
+    /// Serve /metrics, /healthz and /readyz at this address
+    #[arg(long, value_name = "HOST:PORT")]
+    monitor: Option<String>,
     /// Print a line of JSON when ready, and stop when standard input ends
     #[arg(long, hide = true)]
     pub supervised: bool,
+    #[command(flatten)]
+    access: AccessArgs,
 }
 
-impl ChildArgs {
+impl ServiceArgs {
+    pub fn load(&self, role: &str, flags: &[Typed<'_>]) -> anyhow::Result<(Settings, Security)> {
+        self.access.load(role, &[flags, &[("--monitor", "monitor.listen", &self.monitor)]].concat())
+    }
+
+    /// Starts the monitor, if the settings ask for one.
+    pub fn monitor(
+        &self,
+        service: &'static str,
+        settings: &Settings,
+        gate: impl FnOnce() -> Result<Gate, KeysError>,
+    ) -> anyhow::Result<Health> {
+        let health = Health::default();
+        if let Some(address) = settings.monitor.listen {
+            let gate = gate()?;
+            // A supervisor's children have one setting between them.
+            let listener = gate.listen_for_http(address, self.supervised)?;
+            tracing::info!(
+                "the {service}'s monitor is at {}://{}/",
+                web_scheme(gate.has_tls()),
+                listener.address
+            );
+            monitor::start(listener, service, health.clone(), gate.guard)?;
+        }
+        Ok(health)
+    }
+
     pub fn announce(&self, ready: &serde_json::Value) {
         if self.supervised {
             // If the supervisor has gone, standard input has ended too.
@@ -101,31 +226,6 @@ impl ChildArgs {
     }
 }
 
-#[derive(clap::ValueEnum, Clone, Copy)]
-pub enum Format {
-    Text,
-    Jsonl,
-}
-
-/// Prints a story on standard output.
-pub struct Printer(Format, BufWriter<StdoutLock<'static>>);
-
-impl Printer {
-    pub fn new(format: Format) -> Self {
-        Self(format, BufWriter::new(std::io::stdout().lock()))
-    }
-
-    pub fn print<'a>(
-        &mut self,
-        events: impl IntoIterator<Item = &'a std::sync::Arc<Event>>,
-    ) -> std::io::Result<()> {
-        events.into_iter().try_for_each(|event| match self.0 {
-            Format::Text => writeln!(self.1, "{}", story::text(event)),
-            Format::Jsonl => writeln!(self.1, "{}", story::jsonl(event)),
-        })
-    }
-
-    pub fn finish(mut self) -> std::io::Result<()> {
-        self.1.flush()
-    }
+pub fn web_scheme(has_tls: bool) -> &'static str {
+    if has_tls { "https" } else { "http" }
 }

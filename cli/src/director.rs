@@ -8,8 +8,9 @@ mod screen;
 use std::io::{self, IsTerminal};
 
 use link::Link;
+use troupe_ops::net::Peer;
 
-pub async fn direct(bridge: String, character: &str, plain: bool) -> anyhow::Result<()> {
+pub async fn direct(bridge: Peer, character: &str, plain: bool) -> anyhow::Result<()> {
     let (link, welcome) = Link::open(bridge, character).await?;
     let can_draw = io::stdin().is_terminal()
         && io::stdout().is_terminal()

@@ -3,6 +3,10 @@
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
+use anyhow::anyhow;
+use tonic::{Code, Status};
+use troupe_model::text::clean;
+use troupe_ops::net::Peer;
 use troupe_sim::LoadError;
 
 use crate::supervisor::ChildFailed;
@@ -36,4 +40,18 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
 /// Whether what goes to standard error should be in colour.
 pub fn colour() -> bool {
     io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// The error for a call that a `service` did not answer, or turned down.
+pub fn unanswered(service: &str, peer: &Peer, status: &Status) -> anyhow::Error {
+    let why = clean(status.message());
+    match status.code() {
+        Code::InvalidArgument => anyhow!(why),
+        Code::FailedPrecondition => Failed(anyhow!(why)).into(),
+        Code::Unauthenticated | Code::PermissionDenied => anyhow!("the {service} at {peer} refused: {why}"),
+        _ if peer.is_plain_loopback() => {
+            Failed(anyhow!("no {service} answers at {peer} ({why}); start one with `troupe run`")).into()
+        }
+        _ => Failed(anyhow!("no {service} answers at {peer} ({why})")).into(),
+    }
 }

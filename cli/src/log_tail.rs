@@ -27,16 +27,29 @@ pub async fn follow(log: &Path, notices: mpsc::Sender<String>) -> std::io::Resul
     }
 }
 
-/// A record is `TIME LEVEL TARGET: MESSAGE`, and lines after it go with it. `shown` remembers
+#[derive(serde::Deserialize)]
+struct Record {
+    target: String,
+    message: String,
+}
+
+/// The services reconnect by themselves, and a player need not hear of that.
+fn concerns_author(target: &str) -> bool {
+    ["troupe::reload", "troupe_world_service::keeper", "troupe_world_service::keeper::term"].contains(&target)
+}
+
+/// A record is JSON, or else `TIME LEVEL TARGET: MESSAGE`, and lines after it go with it. `shown` remembers
 /// whether the last record was.
 fn notice(line: &str, shown: &mut bool) -> Option<String> {
+    if let Ok(Record { target, message }) = serde_json::from_str(line) {
+        return concerns_author(&target).then(|| format!("[{message}]"));
+    }
     let mut fields = line.split_whitespace();
     let (Some(_), Some("TRACE" | "DEBUG" | "INFO" | "WARN" | "ERROR"), Some(target)) =
         (fields.next(), fields.next(), fields.next())
     else {
         return shown.then(|| line.into());
     };
-    // The services reconnect by themselves, and a player need not hear of that.
-    *shown = ["troupe::reload:", "troupe_world_service::keeper:"].contains(&target);
+    *shown = concerns_author(target.trim_end_matches(':'));
     shown.then(|| format!("[{}]", line.split_once(target).map_or(line, |(_, message)| message.trim())))
 }

@@ -5,6 +5,7 @@ mod command;
 mod director;
 mod failure;
 mod log_tail;
+mod printer;
 mod reload;
 mod seat;
 mod supervisor;
@@ -55,6 +56,18 @@ enum Command {
     Plan(command::plan::Args),
     /// Print a stored story
     Export(command::export::Args),
+    /// Copy a story to one file, even while its world runs
+    Backup(command::backup::Args),
+    /// Put a backup into an empty folder or database
+    Restore(command::restore::Args),
+    /// Show who plays whom on which host, and how far behind each is
+    Status(command::status::Args),
+    /// Push or roll back a pack, or kick, mute, reset, drain or revoke, in a running world
+    Admin(command::admin::Args),
+    /// Make the certificates and tokens for running on several hosts
+    Keys(command::keys::Args),
+    /// Make one more token, perhaps only for some characters
+    Token(command::token::Args),
     /// Run the world service alone
     World(command::world::Args),
     /// Run a mind-body bridge alone
@@ -80,9 +93,15 @@ fn main() -> ExitCode {
         Command::Test(args) => command::test::run(args),
         Command::Schema(args) => command::schema::run(args),
         Command::Export(args) => command::export::run(args),
-        Command::World(args) => command::service("troupe-world", command::world::run(args)),
-        Command::Bridge(args) => command::service("troupe-bridge", command::bridge::run(args)),
-        Command::Agent(args) => command::service("troupe-agent", command::agent::run(args)),
+        Command::Backup(args) => command::backup::run(args),
+        Command::Restore(args) => command::restore::run(args),
+        Command::Status(args) => command::in_runtime(command::status::run(args)),
+        Command::Admin(args) => command::in_runtime(command::admin::run(args)),
+        Command::Keys(args) => command::keys::run(args),
+        Command::Token(args) => command::token::run(args),
+        Command::World(args) => command::in_runtime(command::world::run(args)),
+        Command::Bridge(args) => command::in_runtime(command::bridge::run(args)),
+        Command::Agent(args) => command::in_runtime(command::agent::run(args)),
     };
     result.map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)
 }

@@ -17,7 +17,9 @@ use tonic::{Code, Status};
 use troupe_model::protocol::{PlayerToWorld, WorldToPlayer};
 use troupe_model::text::{MAX_LINE_BYTES, clean};
 use troupe_model::{Position, Trace};
+use troupe_ops::net::{Peer, is_refusal};
 
+use crate::failure::unanswered;
 use console::Console;
 pub use input::{Input, read_plain};
 use link::Link;
@@ -27,24 +29,20 @@ const RECONNECT_DELAY: Duration = Duration::from_millis(200);
 const LINGER_QUIET: Duration = Duration::from_millis(1500);
 const LINGER_LONGEST: Duration = Duration::from_secs(5);
 
-/// Plays as `name` in the world at `HOST:PORT`, until the player leaves or `stop`.
+/// Plays as `name` in `world`, until the player leaves or `stop`.
 ///
 /// `notices` are shown among the world's text. The terminal is left as it was found, even if this
 /// future is dropped.
 pub async fn play(
-    world: &str,
+    world: &Peer,
     name: &str,
     notices: &mut mpsc::Receiver<String>,
     stop: CancellationToken,
 ) -> anyhow::Result<()> {
     let mut link = Link::open(world, name, None, Duration::ZERO);
     let Some(first) = stop.run_until_cancelled(link.next()).await else { return Ok(()) };
-    let first = first.map_err(|status| {
-        final_error(&status).unwrap_or_else(|| {
-            let why = clean(status.message());
-            anyhow!("no world answers at {world} ({why}); start one with `troupe run`")
-        })
-    })?;
+    let first = first
+        .map_err(|status| final_error(&status).unwrap_or_else(|| unanswered("world", world, &status)))?;
 
     let mut console = Console::open()?;
     let left = console.left();
@@ -73,14 +71,14 @@ impl std::error::Error for Refused {}
 /// The error to end with, if reconnecting would be wrong.
 fn final_error(status: &Status) -> Option<anyhow::Error> {
     match status.code() {
-        Code::InvalidArgument => Some(Refused(clean(status.message())).into()),
+        _ if is_refusal(status) => Some(Refused(clean(status.message())).into()),
         Code::Aborted => Some(anyhow!(clean(status.message()))),
         _ => None,
     }
 }
 
 struct Seat<'a> {
-    world: &'a str,
+    world: &'a Peer,
     name: &'a str,
     link: Link,
     console: &'a mut Console,
@@ -158,7 +156,10 @@ impl Seat<'_> {
         }
         if status.code() == Code::OutOfRange {
             self.seen = None;
-            self.outbox.forget_numbers();
+            // After a welcome, it is the same journal, and only the part that was missed has been trimmed.
+            if !self.outbox.welcomed {
+                self.outbox.forget_numbers();
+            }
         }
         if self.outbox.part() {
             self.console.show("[Lost the world. Reconnecting...]").await;

@@ -15,8 +15,8 @@ use tokio_util::sync::CancellationToken;
 
 pub use process::ChildFailed;
 use process::{Launcher, Process};
-pub use roster::Roster;
 use roster::{Ready, Service, write_ready_file};
+pub use roster::{Roster, dialled};
 
 /// How many restarts in a row may die before they are ready.
 const MAX_TRIES: u32 = 10;
@@ -119,11 +119,11 @@ impl Supervisor {
     async fn start_children(&mut self, plan: Plan) -> anyhow::Result<()> {
         self.add(Service::World, plan.world_args);
         let world = self.until(|children| children[0].clone()).await?;
-        let to_world = ["--world".into(), world.address.into()];
+        let to_world = ["--world".into(), dialled(&world.address).into()];
 
         self.add(Service::Bridge, [&plan.bridge_args, &to_world[..]].concat());
         let bridge = self.until(|children| children[1].clone()).await?;
-        let to_bridge = ["--bridge".into(), bridge.address.into()];
+        let to_bridge = ["--bridge".into(), dialled(&bridge.address).into()];
 
         for _ in 0..plan.agents {
             self.add(Service::Agent, [&plan.agent_args, &to_world[..], &to_bridge].concat());

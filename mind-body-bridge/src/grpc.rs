@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
-use troupe_model::protocol::LinkId;
+use troupe_model::protocol::{DirectorToBridge, LinkId};
+use troupe_ops::access::{Bearer, Right};
 use troupe_proto::v1::bridge_service_server::BridgeService;
 use troupe_proto::{Batched, receive, v1};
 
@@ -21,7 +22,7 @@ impl Grpc {
     async fn link<In, Out>(
         &self,
         request: Request<Streaming<In::Batch>>,
-        backlog: usize,
+        right: Right,
         opened: fn(LinkId, Outlet<Out>) -> News,
         heard: fn(LinkId, Vec<In>) -> News,
     ) -> Result<Response<Replies<Out::Batch>>, Status>
@@ -29,14 +30,21 @@ impl Grpc {
         In: Batched<Batch: 'static> + Send + 'static,
         Out: Batched<Batch: 'static> + Send + 'static,
     {
+        let mut bearer = self.0.guard.admit_call(&request, right)?;
+        let backlog = if right == Right::Direct { PERSON_BACKLOG } else { SERVICE_BACKLOG };
         let (link, mut feed) = self.0.open(backlog, opened).await?;
         let (door, mut incoming) = (self.0.clone(), request.into_inner());
         tokio::spawn(async move {
-            let why = loop {
-                match receive(&mut incoming).await {
-                    Ok(Some(messages)) => door.send(heard(link, messages)).await,
-                    ended => break ended.err(),
+            let lapsed = bearer.lapsed();
+            let hear = async {
+                while let Some(messages) = receive(&mut incoming).await? {
+                    door.send(vet(&mut bearer, heard(link, messages)).await?).await;
                 }
+                Ok(())
+            };
+            let why = tokio::select! {
+                heard = hear => heard.err(),
+                why = lapsed => Some(why),
             };
             door.send(News::Closed(link, why)).await;
         });
@@ -56,6 +64,19 @@ impl Grpc {
     }
 }
 
+/// Holds messages to what their sender's token allows. A host's leases do that for it.
+async fn vet(bearer: &mut Bearer, news: News) -> Result<News, Status> {
+    if let News::Director(_, messages) = &news {
+        for message in messages {
+            if let DirectorToBridge::Hello { character, .. } = message {
+                bearer.may_touch(character)?;
+            }
+            bearer.pace().await?;
+        }
+    }
+    Ok(news)
+}
+
 #[tonic::async_trait]
 impl BridgeService for Grpc {
     type DriveStream = Replies<v1::DriveResponse>;
@@ -66,10 +87,12 @@ impl BridgeService for Grpc {
         &self,
         request: Request<Streaming<v1::RenderRequest>>,
     ) -> Result<Response<Self::RenderStream>, Status> {
+        let bearer = self.0.guard.admit_call(&request, Right::Look)?;
         let (replies, stream) = mpsc::channel(16);
         tokio::spawn(session::run(
             self.0.clone(),
             Call { incoming: request.into_inner(), unread: VecDeque::new(), replies },
+            |_| Ok(bearer),
         ));
         Ok(Response::new(ReceiverStream::new(stream)))
     }
@@ -78,14 +101,14 @@ impl BridgeService for Grpc {
         &self,
         request: Request<Streaming<v1::DriveRequest>>,
     ) -> Result<Response<Self::DriveStream>, Status> {
-        self.link(request, SERVICE_BACKLOG, News::HostUp, News::Host).await
+        self.link(request, Right::HostMinds, News::HostUp, News::Host).await
     }
 
     async fn direct(
         &self,
         request: Request<Streaming<v1::DirectRequest>>,
     ) -> Result<Response<Self::DirectStream>, Status> {
-        self.link(request, PERSON_BACKLOG, News::DirectorUp, News::Director).await
+        self.link(request, Right::Direct, News::DirectorUp, News::Director).await
     }
 }
 

@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use tokio::sync::{Semaphore, mpsc, oneshot};
+use tokio::sync::{Semaphore, mpsc, oneshot, watch};
 use tonic::Status;
 use troupe_model::protocol::LinkId;
+use troupe_ops::access::Guard;
+use troupe_ops::health::Condition;
+use troupe_ops::net::Peer;
 
 use crate::relay::News;
 
@@ -21,8 +24,10 @@ pub(crate) struct Door {
     pub last_link: Arc<AtomicU64>,
     /// The room that there is for more renderers.
     pub renderers: Arc<Semaphore>,
-    /// The world's `HOST:PORT`, for the players that renderers seat.
-    pub world: Arc<str>,
+    /// For the players that renderers seat.
+    pub world: Peer,
+    pub guard: Guard,
+    pub condition: watch::Receiver<Condition>,
 }
 
 /// The relay's end.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use metrics::{counter, gauge};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 use tonic::Status;
@@ -46,7 +47,6 @@ pub(crate) enum News {
     CaughtUp(LinkId),
     /// Asks for a picture, in base 64.
     Picture(String, oneshot::Sender<Option<String>>),
-    HasWorld(oneshot::Sender<bool>),
     /// A peer will send no more, with why if that was not its own doing.
     Closed(LinkId, Option<Status>),
 }
@@ -66,9 +66,14 @@ pub(crate) struct Relay {
     started: Instant,
 }
 
+const DRIVE: &str = "troupe.v1.BridgeService/Drive";
+const DIRECT: &str = "troupe.v1.BridgeService/Direct";
+const RENDER: &str = "troupe.v1.BridgeService/Render";
+
 /// Makes `span` the next in `trace`.
-fn continued(span: Span, trace: &mut Trace) -> Span {
+fn continued(span: Span, method: &'static str, trace: &mut Trace) -> Span {
     telemetry::child_of(&span, trace.get());
+    telemetry::carried_by(&span, method);
     trace.advance(telemetry::traceparent(&span));
     span
 }
@@ -92,6 +97,9 @@ impl Relay {
 
     /// The error is a primer that this bridge cannot use.
     pub async fn run(&mut self, inbox: &mut mpsc::Receiver<News>) -> Result<(), serde_json::Error> {
+        counter!("troupe_bridge_acts_total").increment(0);
+        counter!("troupe_bridge_directions_total").increment(0);
+        self.count_links();
         loop {
             let wake = self.bridge.next_wake_ms().map(|ms| self.started + Duration::from_millis(ms));
             tokio::select! {
@@ -125,6 +133,7 @@ impl Relay {
     fn hear(&mut self, news: News) -> Result<(), serde_json::Error> {
         // Whatever was due comes first, and the core knows the time for all that follows.
         self.bridge.wake(self.now_ms());
+        let is_arrival = matches!(news, News::HostUp(..) | News::DirectorUp(..) | News::RendererUp(..));
         match news {
             News::WorldUp(world) => self.world = Some(world),
             News::WorldDown => {
@@ -170,9 +179,11 @@ impl Relay {
                 self.behind.remove(&link);
                 self.bridge.resynchronise(link);
             }
-            News::HasWorld(reply) => drop(reply.send(self.world.is_some())),
             News::Picture(name, reply) => drop(reply.send(self.bridge.picture(&name).map(String::from))),
             News::Host(..) | News::Director(..) => {}
+        }
+        if is_arrival {
+            self.count_links();
         }
         Ok(())
     }
@@ -209,7 +220,24 @@ impl Relay {
         }
     }
 
-    fn show(&mut self, link: LinkId, message: BridgeToRenderer) -> Result<(), Status> {
+    fn count_links(&self) {
+        let (hosts, directors, renderers) =
+            (self.hosts.0.len(), self.directors.0.len(), self.renderers.0.len());
+        for (kind, count) in [("host", hosts), ("director", directors), ("renderer", renderers)] {
+            gauge!("troupe_bridge_links", "kind" => kind).set(count as f64);
+        }
+    }
+
+    fn show(&mut self, link: LinkId, mut message: BridgeToRenderer) -> Result<(), Status> {
+        if let BridgeToRenderer::Perform(perform) = &mut message
+            && perform.trace.get().is_some()
+        {
+            let (character, act, place) =
+                (perform.character.as_str(), perform.act.as_str(), perform.place.as_str());
+            let (tick, drive) = (perform.tick.0 as i64, perform.drive);
+            let span = info_span!(parent: None, "show performance", otel.kind = "producer", character, act, place, tick, drive);
+            continued(span, RENDER, &mut perform.trace);
+        }
         match message.is_scenery() {
             true if self.behind.contains(&link) => Ok(()),
             true if self.renderers.backlog(link) >= SCENE_BACKLOG => {
@@ -225,15 +253,18 @@ impl Relay {
             BridgeToWorld::Act(act) | BridgeToWorld::Attempt(act) => {
                 let (command, duration_ms) = (&mut act.command, act.duration_ms);
                 let character = command.pass.character.as_str();
-                let span = info_span!(parent: None, "embody command", character, act = command.act.parts().0, duration_ms);
-                self.spans.insert(command.pass.character.clone(), continued(span, &mut command.trace));
+                let span = info_span!(parent: None, "embody command", otel.kind = "server", character, act = command.act.parts().0, duration_ms = i64::from(duration_ms));
+                counter!("troupe_bridge_acts_total").increment(1);
+                self.spans.insert(command.pass.character.clone(), continued(span, DRIVE, &mut command.trace));
             }
             BridgeToWorld::Direct(cue) => {
                 let character = cue.character.as_str();
                 continued(
                     info_span!(parent: None, "take direction", otel.kind = "server", character),
+                    DIRECT,
                     &mut cue.trace,
                 );
+                counter!("troupe_bridge_directions_total").increment(1);
             }
             _ => {}
         }
@@ -248,5 +279,6 @@ impl Relay {
         self.parting.remove(&link);
         self.hosts.end(link, why.as_ref());
         self.directors.end(link, why.as_ref());
+        self.count_links();
     }
 }

@@ -2,12 +2,12 @@
 
 use std::net::SocketAddr;
 
-use axum::serve::ListenerExt;
-use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 use troupe_body::Bridge;
-use troupe_ops::net::{self, ListenError, ServeError};
+use troupe_ops::access::{Gate, KeysError};
+use troupe_ops::health::Health;
+use troupe_ops::net::{self, Caller, Listener, Peer, ServeError};
 use troupe_proto::v1::bridge_service_server::BridgeServiceServer;
 
 use crate::grpc::Grpc;
@@ -22,9 +22,8 @@ const INBOX: usize = 256;
 const MAX_RENDERERS: usize = 1024;
 
 pub struct Config {
-    /// The world's `HOST:PORT`.
-    pub world: String,
-    /// The default is its address.
+    pub world: Peer,
+    /// The default is its address, or its host's name and its port if it listens on every interface.
     pub name: Option<String>,
     pub listen: SocketAddr,
     pub web: SocketAddr,
@@ -32,24 +31,28 @@ pub struct Config {
     pub origins: Vec<String>,
     /// Take a free port in place of one that is taken.
     pub any_port: bool,
+    pub gate: Gate,
+    pub health: Health,
 }
 
 /// A bridge that has its ports, and is not yet serving.
 pub struct BridgeService {
     pub address: SocketAddr,
     pub web_address: SocketAddr,
-    listeners: (TcpListener, TcpListener),
+    listeners: (Listener, Listener),
     config: Config,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServiceError {
     #[error(transparent)]
-    Listen(#[from] ListenError),
+    Listen(#[from] KeysError),
     #[error(transparent)]
     Serve(#[from] ServeError),
     #[error(transparent)]
     Io(#[from] std::io::Error),
+    #[error("the world refused this bridge: {0}")]
+    Refused(String),
     #[error("the world's bodies cannot be read; is it a newer Troupe? {0}")]
     Bodies(#[from] serde_json::Error),
 }
@@ -57,30 +60,32 @@ pub enum ServiceError {
 impl BridgeService {
     pub async fn open(config: Config) -> Result<Self, ServiceError> {
         let listeners = (
-            net::listen(config.listen, config.any_port).await?,
-            net::listen(config.web, config.any_port).await?,
+            config.gate.listen_for_grpc(config.listen, config.any_port)?,
+            config.gate.listen_for_http(config.web, config.any_port)?,
         );
-        Ok(Self {
-            address: listeners.0.local_addr()?,
-            web_address: listeners.1.local_addr()?,
-            listeners,
-            config,
-        })
+        Ok(Self { address: listeners.0.address, web_address: listeners.1.address, listeners, config })
     }
 
     /// Serves until `stop`. The world may come later, and may come and go.
     pub async fn run(self, stop: CancellationToken) -> Result<(), ServiceError> {
         let Self { address, web_address, listeners: (grpc, web), config } = self;
-        let bridge = Bridge::new(config.name.unwrap_or_else(|| address.to_string()));
-        let (inbox, mut news) = mpsc::channel(INBOX);
-        let (renderers, world) = (Semaphore::new(MAX_RENDERERS).into(), config.world.as_str().into());
-        let door = Door { inbox: inbox.clone(), last_link: Default::default(), renderers, world };
-        let uplink = Uplink { world: config.world, hello: bridge.hello(), inbox };
-        let origins = web::Origins::new(config.origins, web_address);
-        let web = axum::serve(
-            web.tap_io(|stream| drop(stream.set_nodelay(true))),
-            web::router(door.clone(), origins),
-        );
+        let Config { world, name, origins, gate: Gate { guard, .. }, health, .. } = config;
+        let bridge = Bridge::new(name.unwrap_or_else(|| match address.ip().is_unspecified() {
+            true => format!("{}:{}", troupe_ops::host_name(), address.port()),
+            false => address.to_string(),
+        }));
+        let ((inbox, mut news), condition) = (mpsc::channel(INBOX), health.subscribe());
+        let door = Door {
+            inbox: inbox.clone(),
+            last_link: Default::default(),
+            renderers: Semaphore::new(MAX_RENDERERS).into(),
+            world: world.clone(),
+            guard: guard.clone(),
+            condition: condition.clone(),
+        };
+        let uplink = Uplink { world, hello: bridge.hello(), inbox, guard, health };
+        let router = web::router(door.clone(), web::Origins::new(origins, web_address));
+        let web = axum::serve(web, router.into_make_service_with_connect_info::<Caller>());
         let stop = stop.child_token();
         let work = async {
             let _stop = stop.clone().drop_guard();
@@ -88,7 +93,7 @@ impl BridgeService {
             let result = tokio::select! {
                 result = relay.run(&mut news) => result.map_err(ServiceError::from),
                 result = web.into_future() => result.map_err(ServiceError::from),
-                never = uplink.run() => match never {},
+                why = uplink.run() => Err(ServiceError::Refused(why.message().into())),
                 () = stop.cancelled() => Ok(()),
             };
             relay.stop();
@@ -97,7 +102,7 @@ impl BridgeService {
         let service = BridgeServiceServer::new(Grpc(door));
         let grpc = async {
             let _stop = stop.clone().drop_guard();
-            net::serve_grpc(grpc, service, troupe_proto::DESCRIPTORS, stop.clone()).await
+            net::serve_grpc(grpc, service, troupe_proto::DESCRIPTORS, condition, stop.clone()).await
         };
         let (worked, served) = tokio::join!(work, grpc);
         worked.and(Ok(served?))

@@ -3,9 +3,11 @@
 use std::convert::Infallible;
 
 use tokio::sync::mpsc;
-use tonic::Status;
+use tonic::{Code, Status};
 use troupe_model::protocol::{BridgeToWorld, WorldToBridge};
-use troupe_ops::net::{self, Retry};
+use troupe_ops::access::Guard;
+use troupe_ops::health::{Condition, Health};
+use troupe_ops::net::{Peer, Retry};
 use troupe_proto::Link;
 use troupe_proto::v1::world_service_client::WorldServiceClient;
 
@@ -13,25 +15,31 @@ use crate::link::SERVICE_BACKLOG;
 use crate::relay::News;
 
 pub(crate) struct Uplink {
-    pub world: String,
+    pub world: Peer,
     pub hello: BridgeToWorld,
     pub inbox: mpsc::Sender<News>,
+    pub guard: Guard,
+    pub health: Health,
 }
 
 impl Uplink {
-    pub async fn run(&self) -> Infallible {
+    /// Returns only if the world will never take this bridge.
+    pub async fn run(&self) -> Status {
         let mut retry = Retry::new(format!("the world at {}", self.world));
         loop {
             let Err(why) = self.converse(&mut retry).await;
+            if matches!(why.code(), Code::Unauthenticated | Code::PermissionDenied) {
+                return why;
+            }
+            Condition::Failing(format!("waiting for the world at {}: {}", self.world, why.message()))
+                .report(&self.health);
             let _ = self.inbox.send(News::WorldDown).await;
             retry.wait(why.message()).await;
         }
     }
 
     async fn converse(&self, retry: &mut Retry) -> Result<Infallible, Status> {
-        let mut client = WorldServiceClient::new(
-            net::connect(&self.world).await.map_err(|error| Status::unavailable(error.to_string()))?,
-        );
+        let mut client = WorldServiceClient::new(self.world.connect().await?);
         let mut link =
             Link::<_, WorldToBridge>::open(self.hello.clone(), |messages| client.host_bodies(messages))
                 .await?;
@@ -41,9 +49,17 @@ impl Uplink {
             let mut outgoing = Vec::new();
             tokio::select! {
                 messages = link.receive() => {
-                    let _ = self.inbox.send(News::World(messages?)).await;
+                    let messages = messages?;
+                    for message in &messages {
+                        match message {
+                            WorldToBridge::Revoked(tokens) => self.guard.revoke(tokens.iter().cloned()),
+                            WorldToBridge::Primer(_) => drop(Condition::Serving.report(&self.health)),
+                            _ => {}
+                        }
+                    }
+                    let _ = self.inbox.send(News::World(messages)).await;
                     retry.succeeded();
-                                    }
+                }
                 count = acts.recv_many(&mut outgoing, SERVICE_BACKLOG) => match count {
                     0 => return Err(Status::resource_exhausted("it is not keeping up")),
                     _ => link.send(outgoing).await,

@@ -4,7 +4,7 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::{Path, State, WebSocketUpgrade};
+use axum::extract::{ConnectInfo, Path, State, WebSocketUpgrade};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
@@ -12,6 +12,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use include_dir::{Dir, include_dir};
 use tokio::sync::oneshot;
+use troupe_ops::access::Right;
+use troupe_ops::net::Caller;
 
 use crate::link::Door;
 use crate::relay::News;
@@ -82,23 +84,25 @@ pub(crate) fn router(door: Door, origins: Origins) -> Router {
 
 async fn socket(
     State((door, origins)): State<(Door, Origins)>,
+    ConnectInfo(Caller(from)): ConnectInfo<Caller>,
     headers: HeaderMap,
     upgrade: WebSocketUpgrade,
 ) -> Response {
     let upgraded = origins.check(&headers).map(|()| {
-        websocket::limited(upgrade).on_upgrade(|socket| session::run(door, websocket::Web::new(socket)))
+        // A page cannot set a header on a WebSocket, and a URL is logged, so the token is in the hello.
+        let guard = door.guard.clone();
+        let admit = move |token: &str| guard.admit(Some(token), Some(from), Right::Look);
+        websocket::limited(upgrade)
+            .on_upgrade(|socket| session::run(door, websocket::Web::new(socket), admit))
     });
     upgraded.into_response()
 }
 
-async fn ready(State((door, _)): State<(Door, Origins)>) -> (StatusCode, String) {
-    let (reply, has_world) = oneshot::channel();
-    door.send(News::HasWorld(reply)).await;
-    let (status, state) = match has_world.await {
-        Ok(true) => (StatusCode::OK, "connected to"),
-        _ => (StatusCode::SERVICE_UNAVAILABLE, "waiting for"),
-    };
-    (status, format!("This Troupe bridge is {state} the world at {}.\n", door.world))
+async fn ready(State((door, _)): State<(Door, Origins)>) -> (StatusCode, &'static str) {
+    match door.condition.borrow().is_ready() {
+        true => (StatusCode::OK, "This Troupe bridge is connected to its world.\n"),
+        false => (StatusCode::SERVICE_UNAVAILABLE, "This Troupe bridge is waiting for its world.\n"),
+    }
 }
 
 async fn picture(State((door, _)): State<(Door, Origins)>, Path(name): Path<String>) -> Response {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
 use tokio::time::{Instant, timeout};
-use tonic::{Code, Status};
+use tonic::Status;
 use troupe_proto::{render, v1};
 
 use crate::session::{READ_PATIENCE, Socket};
@@ -84,7 +84,7 @@ impl Socket for Web {
     async fn close(mut self, why: Option<Status>) {
         let frame = why.map(|why| CloseFrame {
             // Not 1013, "try again later": Godot 3 hangs on it, and Mono loses the reason.
-            code: if why.code() == Code::InvalidArgument { close_code::POLICY } else { close_code::AWAY },
+            code: if troupe_ops::net::is_refusal(&why) { close_code::POLICY } else { close_code::AWAY },
             reason: why.message()[..why.message().floor_char_boundary(MAX_REASON_BYTES)].into(),
         });
         let part = async {

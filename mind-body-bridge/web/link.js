@@ -3,6 +3,7 @@
 /** @import {Answer, Message} from "./protocol.js" */
 
 const RETRY_MS = 700;
+const POLICY_VIOLATION = 1008;
 
 export class Link {
   /** @type {WebSocket | undefined} */
@@ -10,16 +11,19 @@ export class Link {
   #number = 0;
   /** @type {Map<number, (answer: Answer | undefined) => void>} */
   #waiting = new Map();
+  /** @type {(() => void) | undefined} Set while it is waiting for a better token. */
+  #reopen;
 
   /**
-   * @param {object} hello
+   * @param {() => object} hello
    * @param {(message: Message) => void} onMessage
-   * @param {() => void} onLost
+   * @param {(refusal: string) => void} onLost With a refusal, it waits for `restart`.
    */
   open(hello, onMessage, onLost) {
     const socket = new WebSocket(`${location.protocol === "https:" ? "wss" : "ws"}://${location.host}/ws`);
     this.#socket = socket;
-    socket.onopen = () => this.send({ hello });
+    this.#reopen = undefined;
+    socket.onopen = () => this.send({ hello: hello() });
     socket.onmessage = (event) => {
       const message = parse(event.data);
       if (message.answer) {
@@ -28,12 +32,21 @@ export class Link {
       }
       onMessage(message);
     };
-    socket.onclose = () => {
+    socket.onclose = ({ code, reason }) => {
       for (const resolve of this.#waiting.values()) resolve(undefined);
       this.#waiting.clear();
-      setTimeout(() => this.open(hello, onMessage, onLost), RETRY_MS);
-      onLost();
+      const reopen = () => this.open(hello, onMessage, onLost);
+      const isRefused = code === POLICY_VIOLATION;
+      if (isRefused) this.#reopen = reopen;
+      else setTimeout(reopen, RETRY_MS);
+      onLost(isRefused ? reason : "");
     };
+  }
+
+  /** Says hello again, on a new socket. */
+  restart() {
+    if (this.#reopen) this.#reopen();
+    else this.#socket?.close();
   }
 
   /** @param {object} message Says whether there was a link to send it on. */

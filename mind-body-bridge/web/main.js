@@ -9,12 +9,14 @@ import { PERFORMS } from "./motions.js";
 import { Page } from "./page.js";
 import { PROTOCOL } from "./protocol.js";
 import { Scene } from "./scene.js";
+import { Token } from "./token.js";
 
 /** @import {Entity, Message, Snapshot} from "./protocol.js" */
 
 const query = new URLSearchParams(location.search);
 const drives = query.has("drive") ? ["*"] : [];
 const link = new Link();
+const token = new Token(() => link.restart());
 const clock = new Clock();
 const scene = new Scene();
 const cast = new Cast(scene);
@@ -87,10 +89,13 @@ function pause(paused) {
   announce(paused ? "paused" : "live", paused ? "⏸️ Paused" : "");
 }
 
-function lost() {
+/** @param {string} refusal */
+function lost(refusal) {
   connected = false;
   driver.forget();
-  announce("lost", "🔌 Reconnecting…");
+  if (!refusal) return announce("lost", "🔌 Reconnecting…");
+  announce("refused", "🔑 This stage needs a token.");
+  token.ask(refusal);
 }
 
 /** @param {string} state @param {string} notice */
@@ -107,6 +112,7 @@ function frame() {
   page.draw(now);
 }
 
-link.open({ protocol: PROTOCOL, name: "The Troupe stage", performs: PERFORMS, drives }, receive, lost);
+const hello = { protocol: PROTOCOL, name: "The Troupe stage", performs: PERFORMS, drives };
+link.open(() => ({ ...hello, token: token.value }), receive, lost);
 if (drives.length > 0) driver.watch(cast);
 frame();

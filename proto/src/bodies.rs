@@ -71,6 +71,7 @@ impl Wire for WorldToBridge {
                 Kind::Embody(to_bridge::Embody { character: character.to_proto(), body: body.to_proto() })
             }
             Self::Paused(is_paused) => Kind::Paused(*is_paused),
+            Self::Revoked(tokens) => Kind::Revoked(to_bridge::Revoked { tokens: tokens.clone() }),
             Self::Directed { ticket, result } => Kind::Directed(Directed {
                 ticket: *ticket,
                 result: Some(match result {
@@ -107,6 +108,7 @@ impl Wire for WorldToBridge {
                 body: field("embody.body", swap.body)?,
             },
             Kind::Paused(is_paused) => Self::Paused(is_paused),
+            Kind::Revoked(revoked) => Self::Revoked(revoked.tokens),
             Kind::Directed(answer) => Self::Directed {
                 ticket: answer.ticket,
                 result: match answer.result.ok_or_else(|| WireError::missing("directed.result"))? {

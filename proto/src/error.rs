@@ -45,8 +45,13 @@ pub fn dismissal(dismissal: Dismissal) -> Status {
     match dismissal {
         Dismissal::Invalid(_) => Status::invalid_argument(message),
         Dismissal::Taken(_) => Status::already_exists(message),
-        Dismissal::Replaced(_) => Status::aborted(message),
+        Dismissal::Replaced(_) | Dismissal::Kicked(_) => Status::aborted(message),
         Dismissal::Ahead(_) => Status::out_of_range(message),
         Dismissal::Away(_) => Status::unavailable(message),
     }
+}
+
+/// The status for what was understood, and cannot be done.
+pub fn refusal(why: &str) -> Status {
+    Status::failed_precondition(clipped(why, MAX_STATUS_BYTES))
 }

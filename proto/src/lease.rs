@@ -1,10 +1,9 @@
 //! Leases on the wire.
 
-use troupe_model::protocol::{Casting, WorldStatus};
-use troupe_model::{Checkpoint, Epoch, Grant, HostId, HostKey, Lease, Pass, Position, Tick};
+use troupe_model::{Checkpoint, Epoch, Grant, HostId, HostKey, Lease, Pass, Position};
 
-use crate::wire::{bounded, field, read_reason, write_reason};
-use crate::{MAX_NAME_BYTES, Wire, WireError, v1};
+use crate::wire::{bounded, field};
+use crate::{Wire, WireError, v1};
 
 impl Wire for Pass {
     type Proto = v1::Pass;
@@ -94,52 +93,6 @@ impl Wire for Checkpoint {
         Ok(Checkpoint {
             position: Position(checkpoint.position),
             data: bounded("data", Checkpoint::MAX_BYTES, checkpoint.data)?,
-        })
-    }
-}
-
-impl Wire for WorldStatus {
-    type Proto = v1::GetStatusResponse;
-
-    fn to_proto(&self) -> v1::GetStatusResponse {
-        v1::GetStatusResponse {
-            position: self.position.0,
-            tick: self.tick.0,
-            cast: self.cast.to_proto(),
-            players: self.players.to_proto(),
-            waiting_for: self.waiting_for.clone(),
-        }
-    }
-
-    fn from_proto(status: v1::GetStatusResponse) -> Result<Self, WireError> {
-        Ok(WorldStatus {
-            position: Position(status.position),
-            tick: Tick(status.tick),
-            cast: field("cast", status.cast)?,
-            players: field("players", status.players)?,
-            waiting_for: status.waiting_for,
-        })
-    }
-}
-
-impl Wire for Casting {
-    type Proto = v1::Casting;
-
-    fn to_proto(&self) -> v1::Casting {
-        v1::Casting {
-            character: self.character.to_proto(),
-            epoch: self.epoch.0,
-            host: self.host.clone(),
-            parked: self.parked.as_deref().map(write_reason),
-        }
-    }
-
-    fn from_proto(casting: v1::Casting) -> Result<Self, WireError> {
-        Ok(Casting {
-            character: field("character", casting.character)?,
-            epoch: Epoch(casting.epoch),
-            host: casting.host.map(|host| bounded("host", MAX_NAME_BYTES, host)).transpose()?,
-            parked: casting.parked.map(|error| read_reason("parked", error)).transpose()?,
         })
     }
 }

@@ -12,13 +12,14 @@ mod event;
 mod lease;
 mod link;
 mod lore;
+mod operator;
 pub mod render;
 mod stream;
 mod term;
 mod wire;
 
 pub use batch::Batched;
-pub use error::{WireError, dismissal};
+pub use error::{WireError, dismissal, refusal};
 pub use stream::{Link, receive};
 pub use wire::{MAX_MOOD_DIMENSIONS, MAX_NAME_BYTES, MAX_REASON_BYTES, MAX_TRACEPARENT_BYTES, Wire};
 

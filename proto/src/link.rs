@@ -78,7 +78,7 @@ impl Wire for HostToWorld {
     type Proto = v1::HostToWorld;
 
     fn to_proto(&self) -> Self::Proto {
-        use v1::host_to_world::{Ask, Fault, Kind, Save};
+        use v1::host_to_world::{Ask, Drain, Fault, Kind, Save};
         let kind = match self {
             Self::Hello(hello) => Kind::Hello(hello.to_proto()),
             Self::Ask { pass, question } => {
@@ -93,6 +93,9 @@ impl Wire for HostToWorld {
             Self::Fault { pass, error } => {
                 Kind::Fault(Fault { pass: Some(pass.to_proto()), error: write_reason(error) })
             }
+            Self::Drain => Kind::Drain(Drain {}),
+            Self::Release(pass) => Kind::Release(pass.to_proto()),
+            Self::Reached(tick) => Kind::Reached(tick.0),
             Self::EndTurn(round) => Kind::EndTurn(round.to_proto()),
         };
         Self::Proto { kind: Some(kind) }
@@ -118,6 +121,9 @@ impl Wire for HostToWorld {
                 pass: required("fault.pass", fault.pass)?,
                 error: read_reason("fault.error", fault.error)?,
             },
+            Kind::Drain(_) => Self::Drain,
+            Kind::Release(pass) => Self::Release(field("release", pass)?),
+            Kind::Reached(tick) => Self::Reached(Tick(tick)),
             Kind::EndTurn(round) => Self::EndTurn(field("end_turn", round)?),
         })
     }
@@ -146,6 +152,7 @@ impl Wire for HostHello {
             bridge: name("bridge", hello.bridge)?,
             brings: each(hello.brings, |c| Ok((field("id", c.id)?, field("sheet_json", c.sheet_json)?)))
                 .map_err(|error| error.within("brings"))?,
+            only: Vec::new(),
         })
     }
 }
@@ -161,6 +168,7 @@ impl Wire for WorldToHost {
             Self::Witnessed(witnessed) => Kind::Witnessed(witnessed.to_proto()),
             Self::CaughtUp => Kind::CaughtUp(CaughtUp {}),
             Self::Gather => Kind::Gather(Gather {}),
+            Self::HandOver(character) => Kind::HandOver(character.to_proto()),
             Self::Revoke(character) => Kind::Revoke(v1::Revoke { character: character.to_proto() }),
             Self::Answer(answer) => Kind::Answer(answer.to_proto()),
             Self::Clock { tick, position } => Kind::Clock(v1::Clock { tick: tick.0, position: position.0 }),
@@ -177,6 +185,7 @@ impl Wire for WorldToHost {
             Kind::Witnessed(witnessed) => Self::Witnessed(field("witnessed", witnessed)?),
             Kind::CaughtUp(_) => Self::CaughtUp,
             Kind::Gather(_) => Self::Gather,
+            Kind::HandOver(character) => Self::HandOver(field("hand_over", character)?),
             Kind::Revoke(revoke) => Self::Revoke(field("revoke.character", revoke.character)?),
             Kind::Answer(answer) => Self::Answer(field("answer", answer)?),
             Kind::Clock(clock) => Self::Clock { tick: Tick(clock.tick), position: Position(clock.position) },

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use prost::Message;
 use troupe_logic::{Fact, Name, Ontology, Query, Term, Theory, parse_clauses};
+use troupe_model::operator::*;
 use troupe_model::protocol::*;
 use troupe_model::*;
 use troupe_proto::{Batched, Wire};
@@ -48,19 +49,24 @@ fn play() {
 
 #[test]
 fn host_minds() {
-    check_link(|m| match m.below(5) {
+    check_link(|m| match m.below(8) {
+        4 => HostToWorld::Drain,
+        5 => HostToWorld::Release(m.pass()),
+        6 => HostToWorld::Reached(m.tick()),
         0 => HostToWorld::Hello(HostHello {
             name: m.text(),
             key: m.key(),
             bridge: m.text(),
             brings: m.some(|m| (m.name(), m.sheet())),
+            only: Vec::new(),
         }),
         1 => HostToWorld::Ask { pass: m.pass(), question: m.term() },
         2 => HostToWorld::Save { pass: m.pass(), checkpoint: m.checkpoint() },
         3 => HostToWorld::Fault { pass: m.pass(), error: m.text() },
         _ => HostToWorld::EndTurn(m.round()),
     });
-    check_link(|m| match m.below(8) {
+    check_link(|m| match m.below(9) {
+        7 => WorldToHost::HandOver(m.name()),
         0 => WorldToHost::Primer(m.primer()),
         1 => WorldToHost::Grant(Grant {
             character: m.name(),
@@ -96,7 +102,8 @@ fn host_bodies() {
         }
         _ => BridgeToWorld::EndTurn(m.round()),
     });
-    check_link(|m| match m.below(8) {
+    check_link(|m| match m.below(9) {
+        7 => WorldToBridge::Revoked(m.some(Maker::text)),
         4 => WorldToBridge::Directed { ticket: m.number(), result: m.maybe(Maker::position).ok_or(m.text()) },
         5 => WorldToBridge::Facts { facts: m.some(Maker::fact), last: m.below(2) == 0 },
         6 => WorldToBridge::Shown(Shown {
@@ -178,6 +185,21 @@ fn the_readers_calls() {
         }),
         players: m.some(Maker::name),
         waiting_for: m.some(Maker::text),
+        hosts: m.some(|m| HostStatus {
+            name: m.text(),
+            bridge: m.text(),
+            ticks_behind: m.maybe(Maker::number),
+            is_draining: m.below(2) == 0,
+        }),
+        bridges: m.some(Maker::text),
+        muted: m.some(Maker::name),
+        is_pushed: m.below(2) == 0,
+        store: StoreStatus {
+            writer: m.text(),
+            epoch: m.number(),
+            start: m.position(),
+            snapshot: m.position(),
+        },
     });
 }
 

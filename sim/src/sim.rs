@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use troupe_body::Bridge;
 use troupe_mind::{Host, HostOptions, Mind, faculty};
+use troupe_model::operator::Intervention;
 use troupe_model::protocol::{
     BridgeToDirector, BridgeToHost, Dismissal, HostHello, HostToBridge, HostToWorld, LinkId, PlayerToWorld,
     WorldToBridge, WorldToHost, WorldToPlayer,
@@ -156,6 +157,20 @@ impl Sim {
         let changed = self.world.load(edition.clone())?;
         self.edition = edition;
         Ok(changed)
+    }
+
+    pub fn push(&mut self, edition: Edition) -> Result<String, String> {
+        self.world.push(edition, &self.edition)
+    }
+
+    pub fn intervene(&mut self, what: Intervention) -> Result<String, String> {
+        self.world.intervene(what, "sim", &self.edition)
+    }
+
+    /// Starts one more host. Each is named `sim-` and its index.
+    pub fn add_host(&mut self) {
+        let host = self.new_host();
+        self.hosts.push(host);
     }
 
     pub fn join(&mut self, name: &str) -> LinkId {
@@ -343,6 +358,7 @@ impl Sim {
                     key: *key,
                     bridge: BRIDGE.into(),
                     brings: Vec::new(),
+                    only: Vec::new(),
                 };
                 self.to_world.push(Input::Host(*link, HostToWorld::Hello(hello)));
             }

@@ -19,10 +19,16 @@ struct Line<'a> {
     mood: &'a Mood,
     #[serde(skip_serializing_if = "str::is_empty")]
     manner: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trace_id: Option<&'a str>,
 }
 
 /// One line of JSON. It leaves out positions and traces, which depend on placement.
 pub fn jsonl(event: &Event) -> String {
+    jsonl_with(event, None)
+}
+
+pub fn jsonl_with(event: &Event, trace_id: Option<&str>) -> String {
     let line = Line {
         seq: event.seq,
         tick: event.tick.0,
@@ -35,6 +41,7 @@ pub fn jsonl(event: &Event) -> String {
         words: event.words().map(|words| words.as_str()),
         mood: &event.mood,
         manner: &event.manner,
+        trace_id,
     };
     serde_json::to_string(&line).unwrap_or_default()
 }

@@ -3,14 +3,21 @@
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
-use troupe_model::protocol::LinkId;
+use tracing::Span;
+use troupe_model::operator::{Intervention, WorldStatus};
+use troupe_model::protocol::{HostToWorld, LinkId, PlayerToWorld};
 use troupe_model::{Position, Question};
+use troupe_ops::access::{Bearer, Right};
+use troupe_ops::telemetry::{self, serve_call};
 use troupe_proto::v1::world_service_server::WorldService;
 use troupe_proto::{Batched, Wire, receive, v1};
-use troupe_world::{Delivery, Input};
+use troupe_world::{Delivery, Edition, Input};
 
-use crate::link::{Door, Feed, PLAYER_BACKLOG, SERVICE_BACKLOG, stopping};
+use crate::link::{Door, Feed, PLAYER_BACKLOG, SERVICE_BACKLOG, stopping, trimmed};
 use crate::watch::watch;
+
+/// Room for a pack with as many pictures as it may have.
+const MAX_PACK_BYTES: usize = 64 << 20;
 
 /// The batches that may wait for the network on one stream.
 const BATCHES_IN_FLIGHT: usize = 2;
@@ -21,11 +28,17 @@ type Reply<T> = Result<Response<T>, Status>;
 pub(crate) struct Grpc(pub Door);
 
 impl Grpc {
+    /// The token comes first, so that a stranger is not told why the world is down.
+    fn admit<T>(&self, request: &Request<T>, right: Right) -> Result<Bearer, Status> {
+        let bearer = self.0.guard.admit_call(request, right)?;
+        self.0.condition.borrow().check().map(|()| bearer)
+    }
+
     /// Joins a two-way stream to the keeper.
     async fn link<In, Out>(
         &self,
         request: Request<Streaming<In::Batch>>,
-        backlog: usize,
+        right: Right,
         input: fn(LinkId, In) -> Input,
         output: fn(Delivery) -> Option<Out>,
     ) -> Reply<Replies<Out::Batch>>
@@ -33,20 +46,25 @@ impl Grpc {
         In: Batched + Send + 'static,
         Out: Batched + Send + 'static,
     {
-        let (link, feed) = self.0.open(backlog).await?;
+        let mut bearer = self.admit(&request, right)?;
+        let (link, feed) =
+            self.0.open(if right == Right::Play { PLAYER_BACKLOG } else { SERVICE_BACKLOG }).await?;
         let (door, mut incoming) = (self.0.clone(), request.into_inner());
         let (replies, stream) = mpsc::channel(BATCHES_IN_FLIGHT);
         tokio::spawn(async move {
-            let listen = async {
-                let why = loop {
-                    match receive::<In>(&mut incoming).await {
-                        Ok(Some(messages)) => {
-                            for message in messages {
-                                door.send(input(link, message)).await;
-                            }
-                        }
-                        ended => break ended.err(),
+            let lapsed = bearer.lapsed();
+            let hear = async {
+                while let Some(messages) = receive::<In>(&mut incoming).await? {
+                    for message in messages {
+                        door.send(vet(&mut bearer, input(link, message)).await?).await;
                     }
+                }
+                Ok(())
+            };
+            let listen = async {
+                let why = tokio::select! {
+                    heard = hear => heard.err(),
+                    why = lapsed => Some(why),
                 };
                 door.close(link, why).await;
                 std::future::pending::<()>().await;
@@ -60,6 +78,28 @@ impl Grpc {
         });
         Ok(Response::new(ReceiverStream::new(stream)))
     }
+}
+
+/// Holds a message to what its sender's token allows.
+async fn vet(bearer: &mut Bearer, mut input: Input) -> Result<Input, Status> {
+    match &mut input {
+        Input::Player(_, PlayerToWorld::Join { name, .. }) => bearer.may_touch(name)?,
+        Input::Player(..) => bearer.pace().await?,
+        Input::Host(_, HostToWorld::Hello(hello)) => {
+            hello.brings.iter().try_for_each(|(character, _)| bearer.may_touch(character))?;
+            hello.only = bearer.only().iter().map(|name| name.as_str().into()).collect();
+        }
+        _ => {}
+    }
+    Ok(input)
+}
+
+/// Every intervention is logged, with who made it.
+fn announce(said: Result<String, String>, by: &Bearer, span: &Span) -> Result<String, Status> {
+    let said = said.map_err(|why| troupe_proto::refusal(&why))?;
+    let trace_id = telemetry::trace_id(telemetry::traceparent(span).as_deref());
+    tracing::info!(operator = by.name(), trace_id, "{said}");
+    Ok(said)
 }
 
 async fn speak<Out: Batched>(
@@ -87,7 +127,7 @@ impl WorldService for Grpc {
     type HostBodiesStream = Replies<v1::HostBodiesResponse>;
 
     async fn play(&self, request: Request<Streaming<v1::PlayRequest>>) -> Reply<Self::PlayStream> {
-        self.link(request, PLAYER_BACKLOG, Input::Player, |next| {
+        self.link(request, Right::Play, Input::Player, |next| {
             if let Delivery::Player(message) = next { Some(message) } else { None }
         })
         .await
@@ -97,7 +137,7 @@ impl WorldService for Grpc {
         &self,
         request: Request<Streaming<v1::HostMindsRequest>>,
     ) -> Reply<Self::HostMindsStream> {
-        self.link(request, SERVICE_BACKLOG, Input::Host, |next| {
+        self.link(request, Right::HostMinds, Input::Host, |next| {
             if let Delivery::Host(message) = next { Some(message) } else { None }
         })
         .await
@@ -107,23 +147,36 @@ impl WorldService for Grpc {
         &self,
         request: Request<Streaming<v1::HostBodiesRequest>>,
     ) -> Reply<Self::HostBodiesStream> {
-        self.link(request, SERVICE_BACKLOG, Input::Bridge, |next| {
+        self.link(request, Right::HostBodies, Input::Bridge, |next| {
             if let Delivery::Bridge(message) = next { Some(message) } else { None }
         })
         .await
     }
 
     async fn watch(&self, request: Request<v1::WatchRequest>) -> Reply<Self::WatchStream> {
+        let bearer = self.admit(&request, Right::Watch)?;
         let (v1::WatchRequest { after, place }, door) = (request.into_inner(), self.0.clone());
-        let head = door.head.borrow().position;
-        if after > head.0 {
+        // A world that has been replaced finds that out here, before it calls a good position bad.
+        door.read(|_| ()).await?;
+        let head = door.head.borrow().clone();
+        if after > head.position.0 {
             return Err(Status::out_of_range(format!(
-                "the journal ends at position {head}; watch from 0, or from no later than that"
+                "the journal ends at position {}; watch from {}, or from no later than that",
+                head.position, head.store.start
             )));
+        } else if after < head.store.start.0 {
+            return Err(trimmed(head.store.start));
         }
         let (pages, stream) = mpsc::channel(BATCHES_IN_FLIGHT);
         tokio::spawn(async move {
-            if let Err(why) = watch(door, Position(after), place, &pages).await {
+            let watched = tokio::select! {
+                biased;
+                why = bearer.lapsed() => Err(why),
+                watched = watch(door.clone(), Position(after), place, bearer.only(), &pages) => watched,
+                // The story may be going on at another world.
+                why = door.outage() => Err(why),
+            };
+            if let Err(why) = watched {
                 let _ = pages.send(Err(why)).await;
             }
         });
@@ -131,19 +184,66 @@ impl WorldService for Grpc {
     }
 
     async fn query(&self, request: Request<v1::QueryRequest>) -> Reply<v1::QueryResponse> {
-        let question = Question::from_proto(
-            request
-                .into_inner()
-                .question
-                .ok_or_else(|| Status::invalid_argument("question: it is missing"))?,
-        )?;
-        let unknown = Status::not_found(format!("this world has no answer to `{question}`"));
-        let reply = self.0.read(move |world| world.answer(&question)).await?.ok_or(unknown)?;
-        let answer = tokio::task::spawn_blocking(|| reply.finish()).await.map_err(|_| stopping())?;
-        Ok(Response::new(answer.to_proto()))
+        self.admit(&request, Right::Inspect)?;
+        let (headers, _, v1::QueryRequest { question }) = request.into_parts();
+        serve_call("troupe.v1.WorldService/Query", headers, async |_| {
+            let question = Question::from_proto(
+                question.ok_or_else(|| Status::invalid_argument("question: it is missing"))?,
+            )?;
+            let unknown = Status::not_found(format!("this world has no answer to `{question}`"));
+            let reply = self.0.read(move |world| world.answer(&question)).await?.ok_or(unknown)?;
+            let answer = tokio::task::spawn_blocking(|| reply.finish()).await.map_err(|_| stopping())?;
+            Ok(Response::new(answer.to_proto()))
+        })
+        .await
     }
 
-    async fn get_status(&self, _: Request<v1::GetStatusRequest>) -> Reply<v1::GetStatusResponse> {
-        Ok(Response::new(self.0.read(|world| world.status()).await?.to_proto()))
+    async fn get_status(&self, request: Request<v1::GetStatusRequest>) -> Reply<v1::GetStatusResponse> {
+        self.admit(&request, Right::Inspect)?;
+        serve_call("troupe.v1.WorldService/GetStatus", request.into_parts().0, async |_| {
+            let status = self.0.read(|world| world.status()).await?;
+            Ok(Response::new(WorldStatus { store: self.0.head.borrow().store.clone(), ..status }.to_proto()))
+        })
+        .await
+    }
+
+    async fn operate(&self, request: Request<v1::OperateRequest>) -> Reply<v1::OperateResponse> {
+        let bearer = self.admit(&request, Right::Operate)?;
+        let (headers, _, request) = request.into_parts();
+        serve_call("troupe.v1.WorldService/Operate", headers, async |span| {
+            let (what, by) = (Intervention::from_proto(request)?, bearer.name().to_owned());
+            let said = self.0.change(move |world, given| world.intervene(what, &by, given)).await?;
+            Ok(Response::new(v1::OperateResponse { said: announce(said, &bearer, &span)? }))
+        })
+        .await
+    }
+
+    async fn push_pack(
+        &self,
+        request: Request<Streaming<v1::PushPackRequest>>,
+    ) -> Reply<v1::PushPackResponse> {
+        let bearer = self.admit(&request, Right::Operate)?;
+        let (headers, _, mut parts) = request.into_parts();
+        serve_call("troupe.v1.WorldService/PushPack", headers, async |span| {
+            let mut json = Vec::new();
+            while let Some(v1::PushPackRequest { part }) = parts.message().await? {
+                if json.len() + part.len() > MAX_PACK_BYTES {
+                    return Err(Status::invalid_argument(format!(
+                        "a pack may take at most {MAX_PACK_BYTES} bytes"
+                    )));
+                }
+                json.extend(part);
+            }
+            let edition: Edition = serde_json::from_slice(&json).map_err(|error| {
+                Status::invalid_argument(format!(
+                    "that is not a pack of this version of Troupe: {:.200}",
+                    error.to_string()
+                ))
+            })?;
+            bearer.check()?;
+            let said = self.0.change(|world, given| world.push(edition, given)).await?;
+            Ok(Response::new(v1::PushPackResponse { said: announce(said, &bearer, &span)? }))
+        })
+        .await
     }
 }

@@ -4,13 +4,15 @@
 //! are handed nothing that it has not committed.
 
 mod grpc;
+mod journal;
 mod keeper;
 mod link;
 mod search;
 mod service;
-mod store;
+mod spans;
 mod telnet;
 mod watch;
 
+pub use journal::{Journal, amend};
+pub use keeper::Keeping;
 pub use service::{Config, Editor, ServiceError, WorldService};
-pub use store::{Reader, StoreError, amend};

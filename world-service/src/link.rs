@@ -1,19 +1,20 @@
 //! A connection's end of its link to the keeper.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use tokio::sync::{mpsc, oneshot, watch};
 use tonic::Status;
-use tracing::{Span, info_span};
 use troupe_model::Position;
-use troupe_model::protocol::{BridgeToWorld, LinkId, PlayerToWorld, WorldToHost, WorldToPlayer};
-use troupe_ops::telemetry;
-use troupe_world::{Delivery, Entry, Input, World};
+use troupe_model::protocol::{LinkId, WorldToHost, WorldToPlayer};
+use troupe_ops::access::Guard;
+use troupe_ops::health::Condition;
+use troupe_store::StoreError;
+use troupe_world::{Delivery, Edition, Entry, Input, World};
 
 use crate::keeper::{Head, Outlet, Request};
-use crate::{Reader, StoreError};
+use crate::{Journal, spans};
 
 /// How far a peer may fall behind, in messages, before it is dropped.
 pub(crate) const PLAYER_BACKLOG: usize = 4096;
@@ -27,7 +28,10 @@ const BURST: usize = 4096;
 pub(crate) struct Door {
     pub requests: mpsc::Sender<Request>,
     pub head: watch::Receiver<Head>,
-    pub reader: Reader,
+    /// It is there from the first term on.
+    pub journal: Arc<OnceLock<Journal>>,
+    pub condition: watch::Receiver<Condition>,
+    pub guard: Guard,
     pub last_link: Arc<AtomicU64>,
 }
 
@@ -41,6 +45,7 @@ pub(crate) struct Feed {
 
 impl Door {
     pub async fn open(&self, backlog: usize) -> Result<(LinkId, Feed), Status> {
+        self.condition.borrow().check()?;
         let link = LinkId(self.last_link.fetch_add(1, Ordering::Relaxed));
         let ((sender, deliveries), (ender, end)) = (mpsc::channel(backlog), oneshot::channel());
         self.requests
@@ -52,7 +57,7 @@ impl Door {
 
     /// If the keeper has stopped, the link's feed says so.
     pub async fn send(&self, mut input: Input) {
-        let span = span(&mut input);
+        let span = spans::begin(&mut input);
         let _ = self.requests.send(Request::Input(input, span)).await;
     }
 
@@ -66,23 +71,56 @@ impl Door {
         read: impl FnOnce(&World) -> T + Send + 'static,
     ) -> Result<T, Status> {
         let (reply, answer) = oneshot::channel();
-        let request = Request::Read(Box::new(|world| drop(reply.send(read(world)))));
+        self.ask(Request::Change(Box::new(|_, _| Box::new(|world| drop(reply.send(read(world)))))), answer)
+            .await
+    }
+
+    /// Changes the world, and answers once that is committed. It is also given the pack that the
+    /// world was started with.
+    pub async fn change<T: Send + 'static>(
+        &self,
+        change: impl FnOnce(&mut World, &mut Edition) -> T + Send + 'static,
+    ) -> Result<T, Status> {
+        let (reply, answer) = oneshot::channel();
+        let request = Request::Change(Box::new(|world, given| {
+            let result = change(world, given);
+            Box::new(|_| drop(reply.send(result)))
+        }));
+        self.ask(request, answer).await
+    }
+
+    async fn ask<T>(&self, request: Request, answer: oneshot::Receiver<T>) -> Result<T, Status> {
+        self.condition.borrow().check()?;
         self.requests.send(request).await.map_err(|_| stopping())?;
-        answer.await.map_err(|_| Status::unavailable("the world cannot answer just now"))
+        answer.await.map_err(|_| self.condition.borrow().check().err().unwrap_or_else(stopping))
+    }
+
+    /// Waits until this world is not serving.
+    pub async fn outage(&self) -> Status {
+        let mut condition = self.condition.clone();
+        let ended = condition.wait_for(|condition| *condition != Condition::Serving).await;
+        ended.ok().and_then(|condition| condition.check().err()).unwrap_or_else(stopping)
     }
 
     /// Reads the store off the async threads.
     pub async fn stored<T: Send + 'static>(
         &self,
-        read: impl FnOnce(&Reader) -> Result<T, StoreError> + Send + 'static,
+        read: impl FnOnce(&Journal) -> Result<T, StoreError> + Send + 'static,
     ) -> Result<T, Status> {
-        let reader = self.reader.clone();
-        let result = tokio::task::spawn_blocking(move || read(&reader)).await.map_err(|_| stopping())?;
-        result.map_err(|error| Status::internal(error.to_string()))
+        let journal = self.journal.get().cloned().ok_or_else(stopping)?;
+        let result = tokio::task::spawn_blocking(move || read(&journal)).await.map_err(|_| stopping())?;
+        result.map_err(|error| match error {
+            StoreError::Trimmed { start, .. } => trimmed(Position(start)),
+            error if error.is_passing() => Status::unavailable(error.to_string()),
+            error => {
+                tracing::error!("{error}");
+                Status::internal(error.to_string())
+            }
+        })
     }
 
     pub async fn events(&self, after: Position, through: Position) -> Result<(Vec<Entry>, Position), Status> {
-        self.stored(move |reader| reader.events(after, through)).await
+        self.stored(move |journal| journal.events(after, through)).await
     }
 }
 
@@ -90,28 +128,8 @@ pub(crate) fn stopping() -> Status {
     Status::unavailable("the world is stopping")
 }
 
-/// Starts the span of a line or an act, and makes it the parent of whatever follows.
-fn span(input: &mut Input) -> Span {
-    let (span, trace) = match input {
-        Input::Player(_, PlayerToWorld::Line { trace, .. }) => {
-            (info_span!(parent: None, "player line", otel.kind = "server"), trace)
-        }
-        Input::Bridge(_, BridgeToWorld::Act(act)) => {
-            let (character, name) = (act.command.pass.character.as_str(), act.command.act.parts().0);
-            (
-                info_span!(parent: None, "commit act", otel.kind = "server", character, act = name),
-                &mut act.command.trace,
-            )
-        }
-        Input::Bridge(_, BridgeToWorld::Direct(cue)) => {
-            let character = cue.character.as_str();
-            (info_span!(parent: None, "commit direction", otel.kind = "server", character), &mut cue.trace)
-        }
-        _ => return Span::none(),
-    };
-    telemetry::child_of(&span, trace.get());
-    trace.advance(telemetry::traceparent(&span));
-    span
+pub(crate) fn trimmed(start: Position) -> Status {
+    Status::out_of_range(format!("the journal has been trimmed, and now starts after position {start}"))
 }
 
 impl Feed {
@@ -159,8 +177,13 @@ impl Feed {
                 }));
             }
             Delivery::CatchUp(mut catch_up) => {
-                let begin =
-                    move |reader: &Reader| Ok((catch_up.begin(|id| reader.checkpoint(id))?, catch_up));
+                let begin = move |journal: &Journal| {
+                    let (start, _) = journal.bounds()?;
+                    let grants = catch_up.begin(|id| journal.checkpoint(id))?;
+                    // Retention passes only a character who was out of the cast, and so missed nothing.
+                    catch_up.reach(start);
+                    Ok((grants, catch_up))
+                };
                 let (grants, mut catch_up) = self.door.stored(begin).await?;
                 let (entries, reached) = self.door.events(catch_up.after(), catch_up.through).await?;
                 page.extend(

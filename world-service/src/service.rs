@@ -1,39 +1,40 @@
 //! Starts and stops the world service.
 
 use std::net::SocketAddr;
-use std::path::PathBuf;
 use std::time::Duration;
 
-use tokio::net::TcpListener;
 use tokio::time::{Instant, MissedTickBehavior};
 use tokio_util::sync::CancellationToken;
 use troupe_model::Pace;
-use troupe_ops::net::{self, ListenError, ServeError};
+use troupe_ops::access::{Gate, KeysError};
+use troupe_ops::health::Health;
+use troupe_ops::net::{self, Listener, ServeError};
 use troupe_proto::v1::world_service_server::WorldServiceServer;
+use troupe_store::StoreError;
 use troupe_world::{Edition, Options, PackError};
 
 use crate::grpc::Grpc;
-use crate::keeper::{Keeper, Request};
+use crate::keeper::{Keeper, PULSE, Request};
 use crate::link::Door;
-use crate::store::Store;
-use crate::{Reader, StoreError, telnet};
+use crate::{Keeping, telnet};
 
 pub struct Config {
     pub edition: Edition,
     pub options: Options,
-    pub data: PathBuf,
-    pub snapshot_every: u64,
+    pub keeping: Keeping,
     pub listen: SocketAddr,
-    pub telnet: SocketAddr,
+    pub telnet: Option<SocketAddr>,
     /// Take a free port in place of one that is taken.
     pub any_port: bool,
+    pub gate: Gate,
+    pub health: Health,
 }
 
-/// A world that has been loaded and has its ports, and is not yet serving.
+/// A world that has its ports, and has been loaded or is standing by. It is not yet serving.
 pub struct WorldService {
     pub address: SocketAddr,
-    pub telnet_address: SocketAddr,
-    listeners: (TcpListener, TcpListener),
+    pub telnet_address: Option<SocketAddr>,
+    listeners: (Listener, Option<Listener>),
     keeper: Keeper,
     door: Door,
     pace: Pace,
@@ -46,35 +47,36 @@ pub enum ServiceError {
     #[error(transparent)]
     Pack(#[from] PackError),
     #[error(transparent)]
-    Listen(#[from] ListenError),
+    Listen(#[from] KeysError),
     #[error(transparent)]
     Serve(#[from] ServeError),
     #[error(transparent)]
     Io(#[from] std::io::Error),
     #[error("the world's keeper stopped unexpectedly")]
     Keeper,
-    #[error("the world cannot commit just now")]
-    Unavailable,
+    #[error("{0}")]
+    Unavailable(String),
+}
+
+impl ServiceError {
+    /// Whether waiting may mend it.
+    pub(crate) fn is_passing(&self) -> bool {
+        matches!(self, Self::Store(error) if error.is_passing())
+    }
 }
 
 impl WorldService {
     pub async fn open(config: Config) -> Result<Self, ServiceError> {
-        let (store, pace) = (Store::open(&config.data)?, config.options.pace);
-        let listeners = (
-            net::listen(config.listen, config.any_port).await?,
-            net::listen(config.telnet, config.any_port).await?,
-        );
-        let (keeper, requests) = Keeper::open(store, config.edition, config.options, config.snapshot_every)?;
-        let door = Door {
-            requests,
-            head: keeper.head(),
-            reader: Reader::open(&config.data)?,
-            last_link: Default::default(),
-        };
+        let Config { edition, options, keeping, listen, telnet, any_port, gate, health } = config;
+        let grpc = gate.listen_for_grpc(listen, any_port)?;
+        let (telnet, pace) = (telnet.map(|at| gate.listen_in_plain(at, any_port)).transpose()?, options.pace);
+        let opened =
+            tokio::task::spawn_blocking(|| Keeper::open(keeping, edition, options, health, gate.guard));
+        let (keeper, door) = opened.await.map_err(|_| ServiceError::Keeper)??;
         Ok(Self {
-            address: listeners.0.local_addr()?,
-            telnet_address: listeners.1.local_addr()?,
-            listeners,
+            address: grpc.address,
+            telnet_address: telnet.as_ref().map(|telnet| telnet.address),
+            listeners: (grpc, telnet),
             keeper,
             door,
             pace,
@@ -99,13 +101,25 @@ impl WorldService {
         let service = WorldServiceServer::new(Grpc(door.clone()));
         let grpc = async {
             let _stop = stop.clone().drop_guard();
-            net::serve_grpc(grpc, service, troupe_proto::DESCRIPTORS, stop.clone()).await
+            net::serve_grpc(grpc, service, troupe_proto::DESCRIPTORS, door.condition.clone(), stop.clone())
+                .await
+        };
+        let telnet = async {
+            if let Some(listener) = telnet {
+                telnet::serve(listener, door.clone(), stop.clone()).await;
+            }
+        };
+        let ticks = async {
+            if let Pace::RealTime { tick_ms } = pace {
+                every(Duration::from_millis(tick_ms.into()), &door, || Request::Tick).await;
+            }
         };
         let clock = async {
-            stop.run_until_cancelled(keep_time(&door, pace)).await;
+            stop.run_until_cancelled(async { tokio::join!(ticks, every(PULSE, &door, || Request::Pulse)) })
+                .await;
             let _ = door.requests.send(Request::Stop).await;
         };
-        let (served, (), ()) = tokio::join!(grpc, telnet::serve(telnet, door.clone(), stop.clone()), clock);
+        let (served, (), ()) = tokio::join!(grpc, telnet, clock);
         keeper.await.map_err(|_| ServiceError::Keeper)?;
         Ok(served?)
     }
@@ -115,22 +129,21 @@ impl WorldService {
 pub struct Editor(Door);
 
 impl Editor {
-    /// Whether it was any different. After an error, the old pack plays on.
+    /// Whether it was any different. After an error, the old pack plays on. A standby waits to be asked
+    /// until it has taken over.
     pub async fn load(&self, edition: Edition) -> Result<bool, ServiceError> {
-        let (reply, loaded) = tokio::sync::oneshot::channel();
-        let _ = self.0.requests.send(Request::Load(Box::new(edition), reply)).await;
-        Ok(loaded.await.map_err(|_| ServiceError::Unavailable)??)
+        let _ = self.0.condition.clone().wait_for(|condition| condition.check().is_ok()).await;
+        let loaded = self.0.change(|world, given| world.load(edition.clone()).inspect(|_| *given = edition));
+        Ok(loaded.await.map_err(|why| ServiceError::Unavailable(why.message().into()))??)
     }
 }
 
 /// A world that was held up goes on from where it was, and does not rush to make up the time.
-async fn keep_time(door: &Door, pace: Pace) {
-    let Pace::RealTime { tick_ms } = pace else { return std::future::pending().await };
-    let period = Duration::from_millis(tick_ms.into());
+async fn every(period: Duration, door: &Door, request: fn() -> Request) {
     let mut ticks = tokio::time::interval_at(Instant::now() + period, period);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
     loop {
         ticks.tick().await;
-        let _ = door.requests.send(Request::Tick).await;
+        let _ = door.requests.send(request()).await;
     }
 }

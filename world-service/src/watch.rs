@@ -9,19 +9,25 @@ use troupe_world::Entry;
 
 use crate::link::{Door, stopping};
 
-/// Sends pages until the watcher goes or the story is finished.
+/// Sends pages until the watcher goes or the story is finished. If `only` names anybody, they have
+/// just what those people witnessed.
 pub(crate) async fn watch(
     mut door: Door,
     mut cursor: Position,
     place: String,
+    only: &[String],
     pages: &mpsc::Sender<Result<v1::WatchResponse, Status>>,
 ) -> Result<(), Status> {
     let mut first = true;
     loop {
-        let head = *door.head.borrow_and_update();
+        let head = door.head.borrow_and_update().clone();
         let (entries, position) = door.events(cursor, head.position).await?;
-        let events =
-            entries.iter().filter_map(Entry::story).filter(|event| place.is_empty() || event.place == *place);
+        let is_witnessed = |entry: &&Entry| {
+            let mut audience = entry.happening().into_iter().flat_map(|happening| &happening.audience);
+            only.is_empty() || audience.any(|id| only.iter().any(|name| id == name.as_str()))
+        };
+        let events = entries.iter().filter(is_witnessed).filter_map(Entry::story);
+        let events = events.filter(|event| place.is_empty() || event.place == *place);
         let page = Page {
             events: events.cloned().collect(),
             position,

@@ -27,6 +27,8 @@ pub struct Host {
     position: Position,
     /// Outcomes that are ahead of the events, or that wait for the lockstep turn.
     outcomes: Vec<Outcome>,
+    /// The last outcome for each character that may be granted next. A bridge can be ahead of the world.
+    early: BTreeMap<Id, Outcome>,
     /// The latest turns that the world and the bridge have called.
     turns: (Option<Round>, Option<Round>),
     wakes: BTreeSet<(Tick, Id)>,
@@ -34,6 +36,8 @@ pub struct Host {
     /// The characters whose offers the bridge wants, with what it was last sent.
     attended: BTreeMap<Id, Option<(Offers, Heed)>>,
     output: HostOutput,
+    /// The characters that are being handed over.
+    leaving: BTreeSet<Id>,
     warned: BTreeSet<String>,
 }
 
@@ -75,10 +79,12 @@ impl Host {
             now: Tick(0),
             position: Position(0),
             outcomes: Vec::new(),
+            early: BTreeMap::new(),
             turns: (None, None),
             wakes: BTreeSet::new(),
             saves: BTreeSet::new(),
             attended: BTreeMap::new(),
+            leaving: BTreeSet::new(),
             output: HostOutput::default(),
             warned: BTreeSet::new(),
         }
@@ -105,12 +111,22 @@ impl Host {
             WorldToHost::Witnessed(witnessed) => self.witness(&witnessed),
             WorldToHost::CaughtUp => self.finish_catching_up(),
             WorldToHost::Gather => self.gather(),
-            WorldToHost::Revoke(character) => drop(self.unseat(&character)),
+            WorldToHost::Revoke(character) => {
+                // Any open turn has been abandoned, though the bridge may yet call it.
+                self.turns.0 = None;
+                self.unseat(&character);
+            }
+            WorldToHost::HandOver(character) => {
+                self.leaving.extend(self.seats.contains_key(&character).then_some(character))
+            }
             WorldToHost::Answer(answer) => {
                 let now = self.now;
                 self.with_mind(&answer.character, |mind| mind.hear_answer(&answer, now));
             }
-            WorldToHost::Clock { tick, position } => self.reach(tick, position),
+            WorldToHost::Clock { tick, position } => {
+                self.reach(tick, position);
+                self.output.to_world.extend((!self.is_lockstep()).then_some(HostToWorld::Reached(tick)));
+            }
             WorldToHost::Turn(round) => {
                 self.reach(round.tick, round.position);
                 self.turns.0 = Some(round);
@@ -126,7 +142,10 @@ impl Host {
                 let unanswered = self.seats.values().filter_map(|seat| seat.unanswered.clone());
                 self.output.to_bridge.extend(unanswered.map(HostToBridge::Command));
             }
-            BridgeToHost::Outcome(outcome) => self.outcomes.push(outcome),
+            BridgeToHost::Outcome(outcome) => match self.seats.get(&outcome.character) {
+                Some(seat) if seat.pass.epoch >= outcome.epoch => self.outcomes.push(outcome),
+                _ => drop(self.early.insert(outcome.character.clone(), outcome)),
+            },
             BridgeToHost::Attend { character, attending: true } => {
                 drop(self.attended.insert(character, None))
             }
@@ -144,10 +163,12 @@ impl Host {
         let round = self.turns.0.filter(|_| self.turns.0 == self.turns.1);
         if round.is_some() || !self.is_lockstep() {
             self.pass_on_outcomes();
+            self.hand_over();
             let due: Vec<Id> = self
                 .wakes
                 .iter()
                 .take_while(|(tick, _)| *tick <= self.now)
+                .filter(|(_, id)| !self.leaving.contains(id))
                 .map(|(_, id)| id.clone())
                 .collect();
             due.iter().for_each(|id| self.think(id));
@@ -162,12 +183,29 @@ impl Host {
         std::mem::take(&mut self.output)
     }
 
-    /// The last checkpoints of a host that is stopping.
-    pub fn stop(mut self) -> Vec<HostToWorld> {
+    /// Saves every changed mind, for a host that may be gone before their turns come.
+    pub fn save_all(&mut self) -> Vec<HostToWorld> {
         if !self.is_lockstep() {
             self.save(Tick(u64::MAX));
         }
-        self.output.to_world
+        std::mem::take(&mut self.output.to_world)
+    }
+
+    /// How many it holds.
+    pub fn minds(&self) -> usize {
+        self.seats.len()
+    }
+
+    /// Lets go of those who are leaving and are between acts, so that none is cut short.
+    fn hand_over(&mut self) {
+        let is_idle = |id: &&Id| self.seats.get(*id).is_some_and(|seat| seat.unanswered.is_none());
+        for character in self.leaving.iter().filter(is_idle).cloned().collect::<Vec<_>>() {
+            if let Some((pass, checkpoint)) = self.checkpoint(&character) {
+                self.output.to_world.push(HostToWorld::Save { pass: pass.clone(), checkpoint });
+                self.output.to_world.push(HostToWorld::Release(pass));
+                self.unseat(&character);
+            }
+        }
     }
 
     fn reach(&mut self, tick: Tick, position: Position) {
@@ -177,6 +215,7 @@ impl Host {
     fn seat(&mut self, grant: Grant) {
         let pass = Pass { character: grant.character.clone(), epoch: grant.epoch, key: self.key };
         self.unseat(&grant.character);
+        self.outcomes.extend(self.early.remove(&grant.character));
         match self.load(&grant) {
             Ok(mind) => {
                 // Or the next checkpoint could claim less than this one, and events would repeat.
@@ -220,6 +259,7 @@ impl Host {
 
     fn unseat(&mut self, character: &Id) -> Option<Seat> {
         let seat = self.seats.remove(character)?;
+        self.leaving.remove(character);
         seat.wake.map(|tick| self.wakes.remove(&(tick, character.clone())));
         seat.save.map(|tick| self.saves.remove(&(tick, character.clone())));
         Some(seat)

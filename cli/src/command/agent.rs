@@ -6,44 +6,56 @@ use troupe_agent_service::Config;
 use troupe_mind::{HostOptions, faculty};
 use troupe_ops::shutdown;
 
-use crate::args::{ChildArgs, SettingsArgs};
+use crate::args::ServiceArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The world's gRPC address [default: 127.0.0.1:7411]
+    /// The world's gRPC address, or several with commas between [default: 127.0.0.1:7411]
     #[arg(long, value_name = "HOST:PORT")]
     world: Option<String>,
-    /// The bridge's gRPC address [default: 127.0.0.1:7412]
+    /// The bridge's gRPC address, or several [default: 127.0.0.1:7412]
     #[arg(long, value_name = "HOST:PORT")]
     bridge: Option<String>,
     /// Play this character's file, and not a share of the world's own cast
     #[arg(long, value_name = "FILE")]
     with: Vec<PathBuf>,
+    /// What the world calls it [default: HOST:PID]
+    #[arg(long)]
+    name: Option<String>,
     #[command(flatten)]
-    settings: SettingsArgs,
-    #[command(flatten)]
-    child: ChildArgs,
+    service: ServiceArgs,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let stop = shutdown::on_signal(args.child.supervised)?;
-    let settings = args
-        .settings
-        .load(&[("--world", "agent.world", &args.world), ("--bridge", "agent.bridge", &args.bridge)])?;
-    let config = Config {
-        world: settings.agent_world(),
-        bridge: settings.agent_bridge(),
-        name: format!("agent {}", std::process::id()),
-        brings: args.with.iter().map(|file| troupe_sim::load_character(file)).collect::<Result<_, _>>()?,
-        host: HostOptions {
-            checkpoint_ticks: Some(settings.agent.checkpoint_ticks),
-            faculties: faculty::standard,
-        },
-    };
-    let world = config.world.clone();
-    let ready = || {
-        tracing::info!("the agent has joined the world at {world}");
-        args.child.announce(&serde_json::json!({}));
-    };
-    Ok(troupe_agent_service::run(config, ready, stop).await?)
+    let stop = shutdown::on_signal(args.service.supervised)?;
+    let flags = [
+        ("--world", "agent.world", &args.world),
+        ("--bridge", "agent.bridge", &args.bridge),
+        ("--name", "agent.name", &args.name),
+    ];
+    let (settings, security) = args.service.load("agent", &flags)?;
+    super::with_telemetry("troupe-agent", &settings, async {
+        let config = Config {
+            brings: args
+                .with
+                .iter()
+                .map(|file| troupe_sim::load_character(file))
+                .collect::<Result<_, _>>()?,
+            world: security.peer(&settings.agent_world())?,
+            bridge: security.peer(&settings.agent_bridge())?,
+            name: settings.agent.name.clone().unwrap_or_else(super::process_name),
+            host: HostOptions {
+                checkpoint_ticks: Some(settings.agent.checkpoint_ticks),
+                faculties: faculty::standard,
+            },
+            health: args.service.monitor("agent", &settings, || security.gate())?,
+        };
+        let (name, world) = (config.name.clone(), config.world.clone());
+        let ready = || {
+            tracing::info!("the agent {name} has joined the world at {world}");
+            args.service.announce(&serde_json::json!({}));
+        };
+        Ok(troupe_agent_service::run(config, ready, stop).await?)
+    })
+    .await
 }

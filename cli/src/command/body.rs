@@ -7,13 +7,13 @@ use tonic::Status;
 use troupe_model::render::PROTOCOL;
 use troupe_model::text::clean;
 use troupe_model::{Change, Decree};
-use troupe_ops::net;
+use troupe_ops::net::Peer;
 use troupe_proto::v1::bridge_service_client::BridgeServiceClient;
 use troupe_proto::v1::{bridge_to_renderer, renderer_to_bridge};
 use troupe_proto::{Wire, v1};
 
-use crate::args::SettingsArgs;
-use crate::failure::Failed;
+use crate::args::AccessArgs;
+use crate::failure::unanswered;
 
 #[derive(clap::Subcommand)]
 pub enum Args {
@@ -28,22 +28,19 @@ pub enum Args {
         #[arg(long, value_name = "HOST:PORT")]
         bridge: Option<String>,
         #[command(flatten)]
-        settings: SettingsArgs,
+        access: AccessArgs,
     },
 }
 
-pub async fn run(Args::Swap { character, body, bridge, settings }: Args) -> anyhow::Result<()> {
-    let bridge = settings.load(&[("--bridge", "direct.bridge", &bridge)])?.direct_bridge();
+pub async fn run(Args::Swap { character, body, bridge, access }: Args) -> anyhow::Result<()> {
+    let (settings, security) = access.load("engine", &[("--bridge", "direct.bridge", &bridge)])?;
+    let bridge = security.peer(&settings.direct_bridge())?;
     let change = Change {
         bodies: [(character.to_lowercase().into(), body.to_lowercase().into())].into(),
         ..Change::default()
     };
-    let refusal = decree(&bridge, &Decree::Change(change)).await.map_err(|why| {
-        Failed(anyhow!(
-            "no bridge answers at {bridge} ({}); start one with `troupe run`",
-            clean(why.message())
-        ))
-    })?;
+    let refusal =
+        decree(&bridge, &Decree::Change(change)).await.map_err(|why| unanswered("bridge", &bridge, &why))?;
     match refusal {
         Some(why) => Err(anyhow!(clean(&why))),
         None => {
@@ -53,7 +50,7 @@ pub async fn run(Args::Swap { character, body, bridge, settings }: Args) -> anyh
 }
 
 /// Asks as an engine would, and returns the refusal if there is one.
-async fn decree(bridge: &str, decree: &Decree) -> Result<Option<String>, Status> {
+async fn decree(bridge: &Peer, decree: &Decree) -> Result<Option<String>, Status> {
     use renderer_to_bridge::{Hello, Kind, Request};
     let hello = Kind::Hello(Hello {
         protocol: PROTOCOL,
@@ -67,9 +64,7 @@ async fn decree(bridge: &str, decree: &Decree) -> Result<Option<String>, Status>
         tokio_stream::once(v1::RenderRequest { messages: messages.into() }),
         tokio_stream::pending(),
     );
-    let mut client = BridgeServiceClient::new(
-        net::connect(bridge).await.map_err(|error| Status::unavailable(error.to_string()))?,
-    );
+    let mut client = BridgeServiceClient::new(bridge.connect().await?);
     let mut batches = client.render(requests).await?.into_inner();
     while let Some(batch) = batches.message().await? {
         for message in batch.messages {

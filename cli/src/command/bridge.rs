@@ -3,11 +3,11 @@
 use troupe_bridge_service::{BridgeService, Config};
 use troupe_ops::shutdown;
 
-use crate::args::{ChildArgs, SettingsArgs};
+use crate::args::{ServiceArgs, web_scheme};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The world's gRPC address [default: 127.0.0.1:7411]
+    /// The world's gRPC address, or several with commas between [default: 127.0.0.1:7411]
     #[arg(long, value_name = "HOST:PORT")]
     world: Option<String>,
     /// The gRPC address, for agents [default: 127.0.0.1:7412]
@@ -23,33 +23,36 @@ pub struct Args {
     #[arg(long)]
     name: Option<String>,
     #[command(flatten)]
-    settings: SettingsArgs,
-    #[command(flatten)]
-    child: ChildArgs,
+    service: ServiceArgs,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let stop = shutdown::on_signal(args.child.supervised)?;
-    let settings = args.settings.load(&[
+    let stop = shutdown::on_signal(args.service.supervised)?;
+    let flags = [
         ("--world", "bridge.world", &args.world),
         ("--listen", "bridge.listen", &args.listen),
         ("--web", "bridge.web", &args.web),
         ("--name", "bridge.name", &args.name),
-    ])?;
-    let (world, bridge) = (settings.bridge_world(), settings.bridge);
-    let origins = bridge.origins();
-    let config = Config {
-        world,
-        name: bridge.name,
-        listen: bridge.listen,
-        web: bridge.web,
-        origins,
-        any_port: args.any_port,
-    };
-    let service = BridgeService::open(config).await?;
-    let (bridge, web) = (service.address, service.web_address);
-    tracing::info!("the bridge is at {bridge}, and its stage at http://{web}/");
-    super::warn_if_exposed([bridge, web]);
-    args.child.announce(&serde_json::json!({ "bridge": bridge, "web": web }));
-    Ok(service.run(stop).await?)
+    ];
+    let (settings, security) = args.service.load("bridge", &flags)?;
+    super::with_telemetry("troupe-bridge", &settings, async {
+        let gate = security.gate()?;
+        let scheme = web_scheme(gate.has_tls());
+        let config = Config {
+            world: security.peer(&settings.bridge_world())?,
+            name: settings.bridge.name.clone(),
+            listen: settings.bridge.listen,
+            web: settings.bridge.web,
+            origins: settings.bridge.origins(),
+            any_port: args.any_port,
+            health: args.service.monitor("bridge", &settings, || Ok(gate.clone()))?,
+            gate,
+        };
+        let service = BridgeService::open(config).await?;
+        let (bridge, web) = (service.address, service.web_address);
+        tracing::info!("the bridge is at {bridge}, and its stage at {scheme}://{web}/");
+        args.service.announce(&serde_json::json!({ "bridge": bridge, "web": web }));
+        Ok(service.run(stop).await?)
+    })
+    .await
 }

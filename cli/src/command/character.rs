@@ -9,8 +9,10 @@ use troupe_model::text::clean;
 use troupe_pack::File;
 use troupe_schema::choices;
 use troupe_sim::character::{Character, Recollection, without_duty};
-use troupe_world_service::{Reader, StoreError};
+use troupe_store::{Location, StoreError};
+use troupe_world_service::Journal;
 
+use crate::args::{SettingsArgs, StoreArgs};
 use crate::failure::Failed;
 
 #[derive(clap::Subcommand)]
@@ -37,17 +39,22 @@ pub enum Args {
 
 #[derive(clap::Args)]
 pub struct Who {
-    /// A character's file, a sample character, or with --data a character's id
+    /// A character's file, a sample character, or with --data or --store a character's id
     #[arg(value_name = "CHARACTER")]
     character: PathBuf,
-    /// The folder of a stored story
-    #[arg(long, value_name = "DIR")]
-    data: Option<PathBuf>,
+    #[command(flatten)]
+    store: StoreArgs,
+    #[command(flatten)]
+    settings: SettingsArgs,
 }
 
 impl Who {
+    fn store(&self) -> anyhow::Result<Option<Location>> {
+        self.store.is_typed().then(|| self.store.load(&self.settings)).transpose()
+    }
+
     fn load(&self) -> anyhow::Result<(Id, Character)> {
-        let Some(data) = &self.data else {
+        let Some(data) = &self.store()? else {
             let (id, sheet) = troupe_sim::load_character(&self.character).map_err(|error| match error {
                 troupe_sim::LoadError::Unreadable(error) if self.character.extension().is_none() => {
                     anyhow!("{error}. For a character in a stored story, add --data DIR")
@@ -56,12 +63,12 @@ impl Who {
             })?;
             return Ok((id, serde_json::from_str(&sheet.0)?));
         };
-        let reader = Reader::open(data)?;
+        let reader = Journal::open(data)?;
         let (state, name) = (reader.state(true)?, self.character.to_string_lossy());
         let mut mind =
             Recollection::begin(&state, &name, |id| reader.checkpoint(id).map_err(|error| error.to_string()))
-                .map_err(|why| anyhow!("{}: {why}", data.display()))?;
-        let mut position = mind.after;
+                .map_err(|why| anyhow!("{data}: {why}"))?;
+        let mut position = mind.after.max(reader.bounds()?.0);
         while position < state.position {
             let (entries, reached) = reader.events(position, state.position)?;
             entries.iter().for_each(|entry| mind.witness(entry));
@@ -84,7 +91,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         }
         Args::Export { who, output } => {
             let (id, character) = who.load()?;
-            if who.data.is_none()
+            if !who.store.is_typed()
                 && !who.character.is_file()
                 && output.as_ref().is_some_and(|path| path.is_file())
             {
@@ -113,7 +120,7 @@ fn forget(who: &Who, concept: &str) -> anyhow::Result<Id> {
         let known = choices(concept, character.inside.duty.keys().map(|concept| concept.as_str()));
         return Err(Failed(anyhow!("{id} has no duty named \"{}\". {known}", clean(concept))).into());
     }
-    let Some(data) = &who.data else {
+    let Some(data) = &who.store()? else {
         if !who.character.is_file() {
             bail!("a sample character cannot be changed; make a copy with `troupe character export`");
         }
@@ -126,11 +133,10 @@ fn forget(who: &Who, concept: &str) -> anyhow::Result<Id> {
         troupe_world::direct_stored(state, &id, &direction, "troupe character").map_err(|why| anyhow!(why))
     });
     match amended {
-        Err(error) if matches!(error.downcast_ref(), Some(StoreError::Locked(_))) => {
-            bail!(
-                "{}: this story is running. Stop it, or type \"{direction}\" in `troupe direct {id}`",
-                data.display()
-            )
+        Err(error)
+            if matches!(error.downcast_ref(), Some(StoreError::Locked(_) | StoreError::Held { .. })) =>
+        {
+            bail!("{data}: this story is running. Stop it, or type \"{direction}\" in `troupe direct {id}`")
         }
         other => other.map(|()| id),
     }

@@ -10,6 +10,8 @@ use anyhow::{Context, anyhow};
 use tokio::process::Command;
 use troupe_bridge_service::conform::{Examiner, Rule, Verdict};
 use troupe_model::text::clean;
+use troupe_ops::access::Security;
+use troupe_ops::settings::{SecuritySettings, Settings};
 use troupe_ops::shutdown;
 
 use crate::args::SettingsArgs;
@@ -26,6 +28,9 @@ pub struct Args {
     /// Where to wait for the renderer [default: the bridge's web address, or with COMMAND a free port]
     #[arg(long, value_name = "HOST:PORT")]
     listen: Option<String>,
+    /// Allow an address off loopback. There is never TLS here, nor any story to guard
+    #[arg(long)]
+    insecure: bool,
     #[command(flatten)]
     settings: SettingsArgs,
     /// The renderer to start. It is given the socket's URL as its last argument
@@ -35,10 +40,14 @@ pub struct Args {
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
     let stop = shutdown::on_signal(false)?;
-    let bridge = args.settings.load(&[("--listen", "bridge.web", &args.listen)])?.bridge;
+    let insecure = args.insecure.then(|| "true".into());
+    let Settings { bridge, security, .. } = args
+        .settings
+        .load(&[("--listen", "bridge.web", &args.listen), ("--insecure", "security.insecure", &insecure)])?;
+    let gate = Security::new(&SecuritySettings { keys: None, ..security }, "bridge").gate()?;
     let is_ours = args.listen.is_none() && !args.command.is_empty();
     let address = if is_ours { SocketAddr::from(([127, 0, 0, 1], 0)) } else { bridge.web };
-    let examiner = Examiner::open(address, bridge.origins()).await?;
+    let examiner = Examiner::open(&gate, address, bridge.origins())?;
     let url = format!("ws://{}/ws", examiner.address);
 
     let start = |(program, rest): (&OsString, &[OsString])| {

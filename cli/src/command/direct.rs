@@ -2,7 +2,7 @@
 
 use troupe_ops::shutdown;
 
-use crate::args::SettingsArgs;
+use crate::args::AccessArgs;
 use crate::director;
 
 #[derive(clap::Args)]
@@ -17,12 +17,13 @@ pub struct Args {
     #[arg(long)]
     plain: bool,
     #[command(flatten)]
-    settings: SettingsArgs,
+    access: AccessArgs,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let settings = args.settings.load(&[("--bridge", "direct.bridge", &args.bridge)])?;
+    let (settings, security) =
+        args.access.load("director", &[("--bridge", "direct.bridge", &args.bridge)])?;
     let stop = shutdown::on_signal(false)?;
-    let directing = director::direct(settings.direct_bridge(), &args.character, args.plain);
+    let directing = director::direct(security.peer(&settings.direct_bridge())?, &args.character, args.plain);
     stop.run_until_cancelled(directing).await.unwrap_or(Ok(()))
 }

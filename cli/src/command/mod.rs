@@ -1,6 +1,8 @@
 //! The commands, and the runtimes that they need.
 
+pub mod admin;
 pub mod agent;
+pub mod backup;
 pub mod body;
 pub mod bridge;
 pub mod character;
@@ -8,19 +10,22 @@ pub mod check;
 pub mod conform;
 pub mod direct;
 pub mod export;
+pub mod keys;
 pub mod learn;
 pub mod lines;
 pub mod new;
 pub mod plan;
 pub mod play;
+pub mod restore;
 pub mod run;
 pub mod schema;
 pub mod sim;
+pub mod status;
 pub mod test;
+pub mod token;
 pub mod world;
 
-use std::net::SocketAddr;
-
+use troupe_ops::settings::Settings;
 use troupe_ops::telemetry;
 
 pub fn in_runtime(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
@@ -32,22 +37,18 @@ pub fn in_runtime(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Res
 }
 
 /// Runs `work` with logs and traces under `name`.
-pub fn service(name: &'static str, work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
-    in_runtime(with_telemetry(name, work))
-}
-
 async fn with_telemetry(
     name: &'static str,
+    settings: &Settings,
     work: impl Future<Output = anyhow::Result<()>>,
 ) -> anyhow::Result<()> {
-    let telemetry = telemetry::start(name)?;
+    let telemetry = telemetry::start(name, settings.log.format)?;
     let result = work.await;
     telemetry.finish().await;
     result
 }
 
-fn warn_if_exposed(addresses: [SocketAddr; 2]) {
-    for address in addresses.iter().filter(|address| !address.ip().is_loopback()) {
-        tracing::warn!("{address} is neither encrypted nor guarded: anyone who can reach it can join");
-    }
+/// What others call this process.
+fn process_name() -> String {
+    format!("{}:{}", troupe_ops::host_name(), std::process::id())
 }

@@ -2,10 +2,12 @@
 
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
+use troupe_ops::access::Scope;
+use troupe_ops::net::Peer;
 use troupe_ops::settings::Settings;
 use troupe_ops::shutdown;
 
-use crate::args::SettingsArgs;
+use crate::args::WorldArgs;
 use crate::failure::Failed;
 use crate::seat::{self, Refused};
 
@@ -14,24 +16,20 @@ const USUAL_NAME: &str = "Visitor";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The world's gRPC address [default: 127.0.0.1:7411]
-    #[arg(long, value_name = "HOST:PORT")]
-    world: Option<String>,
     /// Your name in the story [default: your log-in name]
     #[arg(long)]
     name: Option<String>,
     #[command(flatten)]
-    settings: SettingsArgs,
+    world: WorldArgs,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let settings =
-        args.settings.load(&[("--world", "play.world", &args.world), ("--name", "play.name", &args.name)])?;
-    sit(&settings.play_world(), &settings, mpsc::channel(1).1, shutdown::on_signal(false)?).await
+    let (settings, world) = args.world.load(Scope::Player, &[("--name", "play.name", &args.name)])?;
+    sit(&world, &settings, mpsc::channel(1).1, shutdown::on_signal(false)?).await
 }
 
 pub async fn sit(
-    world: &str,
+    world: &Peer,
     settings: &Settings,
     mut notices: mpsc::Receiver<String>,
     stop: CancellationToken,
@@ -48,5 +46,7 @@ pub async fn sit(
             }
             played => played,
         };
-    played.map_err(|error| if error.is::<Refused>() { error } else { Failed(error).into() })
+    played.map_err(
+        |error| if error.is::<Refused>() || error.is::<Failed>() { error } else { Failed(error).into() },
+    )
 }

@@ -4,18 +4,20 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Context;
+use troupe_ops::access::Security;
+use troupe_ops::settings::Settings;
 use troupe_ops::shutdown;
+use troupe_store::Location;
 
-use crate::args::{PackArgs, SettingsArgs, data_folder, flag};
-use crate::supervisor::{Plan, Supervisor};
+use crate::args::{AccessArgs, PackArgs, StoreArgs, flag, named_store, usual_folder, web_scheme};
+use crate::supervisor::{Plan, Supervisor, dialled};
 
 #[derive(clap::Args, Default)]
 pub struct Args {
     #[command(flatten)]
     pack: PackArgs,
-    /// The folder that holds the journal [default: troupe-data/WORLD]
-    #[arg(long, value_name = "DIR")]
-    data: Option<String>,
+    #[command(flatten)]
+    store: StoreArgs,
     /// Only run the services, and log to standard error
     #[arg(long)]
     headless: bool,
@@ -32,26 +34,29 @@ pub struct Args {
     #[arg(long, value_name = "MS")]
     tick_ms: Option<String>,
     #[command(flatten)]
-    settings: SettingsArgs,
+    access: AccessArgs,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
+    let flags = [("--name", "play.name", &args.name), ("--tick-ms", "world.tick_ms", &args.tick_ms)];
+    let (settings, security) = args.access.load("player", &[&flags[..], &args.store.flags()].concat())?;
+    let is_headless = args.headless;
+    let supervised = supervise(args, &settings, security);
     // Logs would land on a seated player's prompt, so there they go to a file.
-    if args.headless { super::with_telemetry("troupe", supervise(args)).await } else { supervise(args).await }
+    if is_headless { super::with_telemetry("troupe", &settings, supervised).await } else { supervised.await }
 }
 
-async fn supervise(args: Args) -> anyhow::Result<()> {
+async fn supervise(args: Args, settings: &Settings, security: Security) -> anyhow::Result<()> {
     let stop = shutdown::on_signal(false)?;
-    let flags = [
-        ("--data", "world.data", &args.data),
-        ("--name", "play.name", &args.name),
-        ("--tick-ms", "world.tick_ms", &args.tick_ms),
-    ];
-    let settings = args.settings.load(&flags)?;
-    let data = data_folder(&settings, &args.pack.load()?);
+    let usual = usual_folder(&args.pack.load()?);
+    let store = named_store(settings)?.unwrap_or(Location::Folder(usual.clone()));
+    let (data, mut own) = match &store {
+        Location::Folder(data) => (data.clone(), vec![flag("--data", data)]),
+        Location::Postgres(_) => (usual, args.store.passed_on()),
+    };
     std::fs::create_dir_all(&data)
         .with_context(|| format!("cannot make the data folder {}", data.display()))?;
-    let own = [flag("--data", &data), flag("--tick-ms", settings.world.tick_ms.to_string())];
+    own.push(flag("--tick-ms", settings.world.tick_ms.to_string()));
     let seed = args.seed.map(|seed| flag("--seed", seed.to_string()));
     let log = data.join("services.log");
     let plan = Plan {
@@ -59,12 +64,12 @@ async fn supervise(args: Args) -> anyhow::Result<()> {
             .pack
             .passed_on()
             .into_iter()
-            .chain(args.settings.passed_on())
+            .chain(args.access.passed_on())
             .chain(own)
             .chain(seed)
             .collect(),
-        bridge_args: args.settings.passed_on(),
-        agent_args: args.settings.passed_on(),
+        bridge_args: args.access.passed_on(),
+        agent_args: args.access.passed_on(),
         agents: 1,
         log: (!args.headless).then(|| log.clone()),
         quiet: false,
@@ -77,16 +82,21 @@ async fn supervise(args: Args) -> anyhow::Result<()> {
             stop.cancelled().await;
             return Ok(());
         }
-        let (web, telnet, data) = (&roster.web, roster.telnet.replace(':', " "), data.display());
-        let is_usual = roster.bridge == settings.direct_bridge();
-        let bridge = if is_usual { String::new() } else { format!(" --bridge {}", roster.bridge) };
+        let (scheme, web, bridge) =
+            (web_scheme(settings.security.keys.is_some()), dialled(&roster.web), dialled(&roster.bridge));
+        let telnet = match roster.telnet.rsplit_once(':') {
+            Some((host, port)) => format!("Others can join with \"telnet {host} {port}\". "),
+            None => String::new(),
+        };
+        let bridge =
+            if bridge == settings.direct_bridge() { String::new() } else { format!(" --bridge {bridge}") };
         writeln!(
             std::io::stdout(),
-            "The stage is at http://{web}/\nOthers can join with \"telnet {telnet}\". Ctrl-C ends the run.\nDirect a character with \"troupe direct NAME{bridge}\".\nThe story is kept in {data}.\n"
+            "The stage is at {scheme}://{web}/\n{telnet}Ctrl-C ends the run.\nDirect a character with \"troupe direct NAME{bridge}\".\nThe story is kept in {store}.\n"
         )?;
         let (notices, noticed) = tokio::sync::mpsc::channel(64);
         tokio::spawn(async move { crate::log_tail::follow(&log, notices).await });
-        super::play::sit(&roster.world, &settings, noticed, stop.clone()).await
+        super::play::sit(&security.peer(&dialled(&roster.world))?, settings, noticed, stop.clone()).await
     };
     let trouble = async {
         let error = supervisor.oversee().await;

@@ -5,19 +5,24 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 use tonic::Status;
-use troupe_model::protocol::{Page, WorldStatus};
+use troupe_model::operator::WorldStatus;
+use troupe_model::protocol::Page;
 use troupe_model::{Position, Tick};
-use troupe_ops::net::{self, Retry};
+use troupe_ops::access::Security;
+use troupe_ops::net::{Peer, Retry, is_refusal};
+use troupe_ops::settings::Settings;
 use troupe_ops::shutdown;
 use troupe_pack::File;
 use troupe_proto::v1::world_service_client::WorldServiceClient;
 use troupe_proto::{Wire, v1};
 use troupe_sim::{Production, Sim, SimOptions};
+use troupe_store::Location;
 use troupe_world::Script;
-use troupe_world_service::Reader;
+use troupe_world_service::Journal;
 
-use crate::args::{Format, PackArgs, Printer, flag};
-use crate::failure::Failed;
+use crate::args::{PackArgs, flag};
+use crate::failure::{Failed, unanswered};
+use crate::printer::{Format, Printer};
 use crate::supervisor::{Plan, Supervisor};
 
 #[derive(clap::Args)]
@@ -58,12 +63,20 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             cue.line, cue.tick, args.ticks
         ));
     }
-    if let Some(data) = args.data.as_ref().filter(|data| Reader::open(data).is_ok()) {
+    if let Some(data) =
+        args.data.as_ref().filter(|data| Journal::open(&Location::Folder(data.into())).is_ok())
+    {
         anyhow::bail!("{}: there is a story here already; choose another folder", data.display());
     }
     match args.processes.or(args.data.as_ref().map(|_| 1)) {
         None => in_one_process(&args, production, script),
-        Some(agents) => super::service("troupe", across_processes(&args, agents.into(), file)),
+        Some(agents) => {
+            // The children read the same settings.
+            let settings = Settings::load(None, &[])?;
+            let security = Security::new(&settings.security, "watcher");
+            let run = across_processes(&args, agents.into(), file, security);
+            super::in_runtime(super::with_telemetry("troupe", &settings, run))
+        }
     }
 }
 
@@ -92,7 +105,12 @@ fn all_played(status: &WorldStatus) -> anyhow::Result<()> {
     }
 }
 
-async fn across_processes(args: &Args, agents: usize, script: Option<File>) -> anyhow::Result<()> {
+async fn across_processes(
+    args: &Args,
+    agents: usize,
+    script: Option<File>,
+    security: Security,
+) -> anyhow::Result<()> {
     const ANY_PORT: &str = "127.0.0.1:0";
     let (stop, folder) =
         (shutdown::on_signal(false)?, tempfile::Builder::new().prefix("troupe-sim-").tempdir()?);
@@ -104,6 +122,7 @@ async fn across_processes(args: &Args, agents: usize, script: Option<File>) -> a
         flag("--data", args.data.as_deref().unwrap_or(folder.path())),
         flag("--listen", ANY_PORT),
         flag("--telnet", ANY_PORT),
+        "--keep-all".into(),
     ]);
     // A copy, since the script may have come from a pipe, and a restarted world reads it again.
     if let Some(script) = script {
@@ -119,7 +138,7 @@ async fn across_processes(args: &Args, agents: usize, script: Option<File>) -> a
     let Some(supervisor) = Supervisor::start(plan, stop.clone()).await? else { return Err(interrupted()) };
     let roster = supervisor.roster();
     let result = tokio::select! {
-        result = follow(&roster.world, args.format) => result,
+        result = async { follow(&security.peer(&roster.world)?, args.format).await } => result,
         error = supervisor.oversee() => Err(error),
         () = stop.cancelled() => Err(interrupted()),
     };
@@ -128,21 +147,22 @@ async fn across_processes(args: &Args, agents: usize, script: Option<File>) -> a
 }
 
 /// Prints the story to its end, resuming if the world is restarted.
-async fn follow(world: &str, format: Format) -> anyhow::Result<()> {
+async fn follow(world: &Peer, format: Format) -> anyhow::Result<()> {
     let (mut printer, mut position, mut retry) =
         (Printer::new(format), Position(0), Retry::new(format!("the world at {world}")));
     loop {
         match watch(world, &mut position, &mut printer).await {
             Ok(status) => return printer.finish().map_err(Into::into).and_then(|()| all_played(&status)),
-            Err(error) => retry.wait(error.downcast::<Status>()?.message()).await,
+            Err(error) => match error.downcast::<Status>()? {
+                why if is_refusal(&why) => return Err(unanswered("world", world, &why)),
+                why => retry.wait(why.message()).await,
+            },
         }
     }
 }
 
-async fn watch(world: &str, position: &mut Position, printer: &mut Printer) -> anyhow::Result<WorldStatus> {
-    let mut client = WorldServiceClient::new(
-        net::connect(world).await.map_err(|error| Status::unavailable(error.to_string()))?,
-    );
+async fn watch(world: &Peer, position: &mut Position, printer: &mut Printer) -> anyhow::Result<WorldStatus> {
+    let mut client = WorldServiceClient::new(world.connect().await?);
     let mut pages =
         client.watch(v1::WatchRequest { after: position.0, place: String::new() }).await?.into_inner();
     loop {

@@ -5,8 +5,9 @@ use std::io::Write;
 use anyhow::{anyhow, bail};
 use troupe_sim::story_test::StoryTest;
 
-use crate::args::{Format, PackArgs, Printer};
+use crate::args::PackArgs;
 use crate::failure::Failed;
+use crate::printer::{Format, Printer};
 
 #[derive(clap::Args)]
 #[command(mut_arg("pack", |world| world.required(true).help("A pack's folder, or the name of a built-in world")))]

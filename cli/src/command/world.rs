@@ -1,28 +1,32 @@
 //! `troupe world`: the world service.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
+use tokio_util::sync::CancellationToken;
 use troupe_model::{Pace, Seed, Tick};
+use troupe_ops::access::{Gate, Security};
+use troupe_ops::health::Health;
 use troupe_ops::settings::{Settings, WorldSettings};
 use troupe_ops::shutdown;
 use troupe_pack::File;
+use troupe_store::{Claim, Location};
 use troupe_world::{Edition, Options, PackError, Script};
-use troupe_world_service::{Config, Reader, ServiceError, WorldService};
+use troupe_world_service::{Config, Journal, Keeping, ServiceError, WorldService};
 
-use crate::args::{ChildArgs, PackArgs, SettingsArgs, data_folder};
+use crate::args::{PackArgs, ServiceArgs, StoreArgs, named_store, usual_folder};
 use crate::reload;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     pack: PackArgs,
-    /// The folder that holds the journal [default: troupe-data/WORLD]
-    #[arg(long, value_name = "DIR")]
-    data: Option<String>,
+    #[command(flatten)]
+    store: StoreArgs,
     /// The gRPC address [default: 127.0.0.1:7411]
     #[arg(long, value_name = "HOST:PORT")]
     listen: Option<String>,
-    /// The telnet address [default: 127.0.0.1:7413]
+    /// The telnet address, or off [default: 127.0.0.1:7413, or off if --listen is not loopback]
     #[arg(long, value_name = "HOST:PORT")]
     telnet: Option<String>,
     /// Take a free port in place of one that is taken
@@ -46,28 +50,45 @@ pub struct Args {
     /// Timed input for a lockstep run: lines of TICK WHO COMMAND
     #[arg(long, value_name = "FILE", requires = "lockstep")]
     script: Option<PathBuf>,
+    /// Trim nothing, whatever the settings say, since the story is being followed from its start
+    #[arg(long, hide = true)]
+    keep_all: bool,
     /// If the pack has been broken since this story was last played, play on under the stored one
     #[arg(long, hide = true)]
     restarted: bool,
     #[command(flatten)]
-    settings: SettingsArgs,
-    #[command(flatten)]
-    child: ChildArgs,
+    service: ServiceArgs,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let stop = shutdown::on_signal(args.child.supervised)?;
-    let settings = args.settings.load(&[
-        ("--data", "world.data", &args.data),
+    let stop = shutdown::on_signal(args.service.supervised)?;
+    let flags = [
         ("--listen", "world.listen", &args.listen),
         ("--telnet", "world.telnet", &args.telnet),
         ("--tick-ms", "world.tick_ms", &args.tick_ms),
-    ])?;
+    ];
+    let (settings, security) = args.service.load("world", &[&flags[..], &args.store.flags()].concat())?;
+    super::with_telemetry("troupe-world", &settings, serve(&args, &settings, security, stop)).await
+}
+
+async fn serve(
+    args: &Args,
+    settings: &Settings,
+    security: Security,
+    stop: CancellationToken,
+) -> anyhow::Result<()> {
+    let (gate, store) = (security.gate()?, named_store(settings)?);
+    let health = args.service.monitor("world", settings, || Ok(gate.clone()))?;
+    let open =
+        async |edition, script, store| open(args, settings, (&gate, &health), edition, script, store).await;
     let request = args.pack.request();
     let mut stamps = reload::stamps(&request, &[]);
     // A supervisor has already shown the pack's doubts.
-    let loaded =
-        if args.child.supervised { troupe_sim::load(&request).map_err(Into::into) } else { args.pack.load() };
+    let loaded = if args.service.supervised {
+        troupe_sim::load(&request).map_err(Into::into)
+    } else {
+        args.pack.load()
+    };
     let files =
         loaded.as_ref().map(|production| production.files.clone()).unwrap_or_else(|_| request.with.clone());
     stamps = reload::stamps(&request, &files).into_iter().chain(stamps).collect();
@@ -78,26 +99,25 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
             .as_deref()
             .map(|path| troupe_sim::load_script(&File::read(path)?, &production))
             .transpose()?;
-        let data = data_folder(&settings, &production);
-        open(&args, &settings, production.edition, script.unwrap_or_default(), data).await
+        let store = store.clone().unwrap_or_else(|| Location::Folder(usual_folder(&production)));
+        open(production.edition, script.unwrap_or_default(), store).await
     };
-    let service = match (opened.await, &settings.world.data) {
-        (Err(error), Some(data)) if args.restarted && !args.lockstep => {
-            let stored = Reader::open(data)
-                .and_then(|reader| reader.state(true))
-                .ok()
-                .and_then(|state| state.edition().cloned());
-            let Some(edition) = stored else { return Err(error) };
-            let service = open(&args, &settings, edition, Script::default(), data.clone()).await?;
+    let service = match (opened.await, &store) {
+        (Err(error), Some(store)) if args.restarted && !args.lockstep => {
+            let stored = tokio::task::block_in_place(|| Journal::open(store)?.state(true));
+            let Some(edition) = stored.ok().and_then(|state| state.edition().cloned()) else {
+                return Err(error);
+            };
+            let service = open(edition, Script::default(), store.clone()).await?;
             tracing::warn!("the edited pack was not loaded, and the old one plays on:\n{error}");
             service
         }
         (opened, _) => opened?,
     };
-    let (world, telnet) = (service.address, service.telnet_address);
-    tracing::info!("{} is at {world}, with telnet at {telnet}", request.world.display());
-    super::warn_if_exposed([world, telnet]);
-    args.child.announce(&serde_json::json!({ "world": world, "telnet": telnet }));
+    let (world, telnet) = (service.address, service.telnet_address.map_or("off".into(), |at| at.to_string()));
+    let at = if service.telnet_address.is_some() { "at " } else { "" };
+    tracing::info!("{} is at {world}, with telnet {at}{telnet}", request.world.display());
+    args.service.announce(&serde_json::json!({ "world": world, "telnet": telnet }));
     let editor = service.editor();
     tokio::select! {
         served = service.run(stop) => Ok(served?),
@@ -109,11 +129,12 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
 async fn open(
     args: &Args,
     settings: &Settings,
+    (gate, health): (&Gate, &Health),
     edition: Edition,
     script: Script,
-    data: PathBuf,
+    store: Location,
 ) -> anyhow::Result<WorldService> {
-    let WorldSettings { listen, telnet, snapshot_every, tick_ms, .. } = settings.world;
+    let WorldSettings { listen, snapshot_every, keep_entries, lease_ms, tick_ms, .. } = settings.world;
     let options = Options {
         pace: if args.lockstep { Pace::Lockstep } else { Pace::RealTime { tick_ms } },
         seed: Seed(args.seed.map_or_else(getrandom::u64, Ok)?),
@@ -121,21 +142,28 @@ async fn open(
         script,
         last_tick: args.ticks.map(Tick),
     };
+    let claim = Claim { name: super::process_name(), lease: Duration::from_millis(lease_ms) };
     let config = Config {
         edition,
         options,
-        data: data.clone(),
-        snapshot_every,
+        keeping: Keeping {
+            location: store.clone(),
+            claim,
+            snapshot_every,
+            keep_entries: keep_entries.filter(|_| !args.keep_all),
+        },
         listen,
-        telnet,
+        telnet: settings.world.telnet(),
         any_port: args.any_port,
+        gate: gate.clone(),
+        health: health.clone(),
     };
     WorldService::open(config).await.map_err(|error| match error {
         ServiceError::Pack(why @ (PackError::AnotherWorld | PackError::InUse(_))) => {
             let remedy = if matches!(why, PackError::InUse(_)) { "put that back, or start" } else { "start" };
+            let another = if matches!(store, Location::Folder(_)) { "--data folder" } else { "--store" };
             anyhow::anyhow!(
-                "{}: {why}. Nothing has been changed; {remedy} a new story with another --data folder",
-                data.display()
+                "{store}: {why}. Nothing has been changed; {remedy} a new story with another {another}"
             )
         }
         other => other.into(),

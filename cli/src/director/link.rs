@@ -3,17 +3,16 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use anyhow::anyhow;
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
-use tonic::{Code, Status};
+use tonic::Status;
 use troupe_model::protocol::{BridgeToDirector, DirectorToBridge};
 use troupe_model::text::clean;
 use troupe_model::{Mood, Trace};
-use troupe_ops::net::{self, ConnectError};
+use troupe_ops::net::{Peer, is_refusal};
 use troupe_proto::v1::bridge_service_client::BridgeServiceClient;
 
-use crate::failure::Failed;
+use crate::failure::unanswered;
 
 const RECONNECT_DELAY: Duration = Duration::from_millis(200);
 
@@ -45,7 +44,7 @@ pub struct Link {
 }
 
 struct Line {
-    bridge: String,
+    bridge: Peer,
     hello: DirectorToBridge,
     directions: mpsc::Receiver<(u64, String)>,
     unanswered: VecDeque<DirectorToBridge>,
@@ -53,24 +52,15 @@ struct Line {
 }
 
 impl Link {
-    pub async fn open(bridge: String, character: &str) -> anyhow::Result<(Self, Welcome)> {
+    pub async fn open(bridge: Peer, character: &str) -> anyhow::Result<(Self, Welcome)> {
         let director = format!("terminal-{:016x}", getrandom::u64()?).into();
         let hello = DirectorToBridge::Hello { director, character: character.into() };
         let ((directions, unsent), (hear, heard)) = (mpsc::channel(MAX_WAITING), mpsc::channel(256));
         let mut line = Line { bridge, hello, directions: unsent, unanswered: VecDeque::new(), heard: hear };
         let dialled = tokio::time::timeout(FIRST_WELCOME, line.dial()).await;
-        let (stream, welcome) =
-            dialled.unwrap_or_else(|_| Err(Status::unavailable("it has no world"))).map_err(|status| {
-                let why = clean(status.message());
-                match status.code() {
-                    Code::InvalidArgument => anyhow!(why),
-                    _ => Failed(anyhow!(
-                        "no bridge answers at {} ({why}); start one with `troupe run`",
-                        line.bridge
-                    ))
-                    .into(),
-                }
-            })?;
+        let (stream, welcome) = dialled
+            .unwrap_or_else(|_| Err(Status::unavailable("it has no world")))
+            .map_err(|status| unanswered("bridge", &line.bridge, &status))?;
         Ok((
             Self { directions, heard, _task: AbortOnDropHandle::new(tokio::spawn(line.run(stream))) },
             welcome,
@@ -80,11 +70,7 @@ impl Link {
 
 impl Line {
     async fn dial(&mut self) -> Result<(Stream, Welcome), Status> {
-        let mut client =
-            BridgeServiceClient::new(net::connect(&self.bridge).await.map_err(|error| match error {
-                ConnectError::BadAddress { .. } => Status::invalid_argument(error.to_string()),
-                ConnectError::Unreachable { cause, .. } => Status::unavailable(cause),
-            })?);
+        let mut client = BridgeServiceClient::new(self.bridge.connect().await?);
         let mut stream = Stream::open(self.hello.clone(), |messages| client.direct(messages)).await?;
         let messages = stream.receive().await?;
         let Some(BridgeToDirector::Welcome { name, moods }) = messages.first().cloned() else {
@@ -100,7 +86,7 @@ impl Line {
             let mut why = self.converse(&mut stream).await;
             let _ = self.heard.send(Heard::Lost).await;
             stream = loop {
-                if why.code() == Code::InvalidArgument {
+                if is_refusal(&why) {
                     return drop(self.heard.send(Heard::Dismissed(clean(why.message()))).await);
                 }
                 tokio::time::sleep(RECONNECT_DELAY).await;

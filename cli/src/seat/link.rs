@@ -8,7 +8,7 @@ use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
 use troupe_model::Position;
 use troupe_model::protocol::{PlayerToWorld, WorldToPlayer};
-use troupe_ops::net::{self, ConnectError};
+use troupe_ops::net::Peer;
 use troupe_proto::Batched;
 use troupe_proto::v1::PlayRequest;
 use troupe_proto::v1::world_service_client::WorldServiceClient;
@@ -26,10 +26,10 @@ pub struct Link {
 
 impl Link {
     /// Dials after `delay`, and joins.
-    pub fn open(world: &str, name: &str, resume_after: Option<Position>, delay: Duration) -> Self {
+    pub fn open(world: &Peer, name: &str, resume_after: Option<Position>, delay: Duration) -> Self {
         let (requests, unsent) = mpsc::unbounded_channel();
         let (hear, heard) = mpsc::channel(MAX_UNREAD);
-        let world = world.to_owned();
+        let world = world.clone();
         let stream = tokio::spawn(async move {
             tokio::time::sleep(delay).await;
             if let Err(status) = stream(&world, unsent, &hear).await {
@@ -55,15 +55,11 @@ impl Link {
 }
 
 async fn stream(
-    world: &str,
+    world: &Peer,
     unsent: mpsc::UnboundedReceiver<PlayRequest>,
     hear: &mpsc::Sender<Result<WorldToPlayer, Status>>,
 ) -> Result<(), Status> {
-    let channel = net::connect(world).await.map_err(|error| match error {
-        ConnectError::BadAddress { .. } => Status::invalid_argument(error.to_string()),
-        ConnectError::Unreachable { cause, .. } => Status::unavailable(cause),
-    })?;
-    let mut client = WorldServiceClient::new(channel);
+    let mut client = WorldServiceClient::new(world.connect().await?);
     let mut batches = client.play(UnboundedReceiverStream::new(unsent)).await?.into_inner();
     while let Some(batch) = batches.message().await? {
         let unreadable = |error| Status::aborted(format!("cannot read what {world} sent: {error}"));

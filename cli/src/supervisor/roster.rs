@@ -40,6 +40,13 @@ impl Roster {
     }
 }
 
+/// Where to reach, from this machine, a child that listens at `address`.
+pub fn dialled(address: &str) -> String {
+    address
+        .parse()
+        .map_or_else(|_| address.into(), |listen| troupe_ops::settings::reachable(listen).to_string())
+}
+
 /// Replaces `path` in one step, so that a reader never finds half of it.
 pub(super) fn write_ready_file(path: &Path, roster: &Roster) -> anyhow::Result<()> {
     let draft = path.with_added_extension(format!("{}.tmp", std::process::id()));

@@ -64,7 +64,11 @@ fn every_key_has_a_variable() {
     for key in troupe_ops::settings::KEYS {
         // No key takes a blank address or number, and a complaint about the value shows that it was read.
         let variable = format!("TROUPE_{}", key.replace('.', "__").to_uppercase());
-        let wrong = if *key == "bridge.origins" { "nowhere" } else { " " };
+        let wrong = match *key {
+            "bridge.origins" => "nowhere",
+            "world.store_password_file" | "security.keys" => "",
+            _ => " ",
+        };
         let mut export = Process::spawn(folder.command(&["export"]).env(&variable, wrong));
         assert_eq!(export.finish(), Some(2));
         let complaint =

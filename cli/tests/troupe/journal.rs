@@ -4,9 +4,8 @@ use std::fs;
 
 use rusqlite::Connection;
 use serde_json::json;
-use troupe_world_service::Reader;
 
-use crate::harness::{Folder, Troupe, World, assert_has, test_world};
+use crate::harness::{Folder, World, assert_has, test_world};
 
 const JOURNAL: &str = "data/journal.sqlite";
 
@@ -59,6 +58,10 @@ fn a_newer_or_damaged_journal_is_refused_untouched() {
     for (sql, complaint) in [
         ("PRAGMA user_version = 1000", "newer Troupe"),
         ("UPDATE journal SET entry = '{' WHERE position = 3", "entry 3 is damaged"),
+        (
+            "UPDATE journal SET entry = (SELECT entry FROM journal WHERE position = 4) WHERE position = 3",
+            "entry 3 is damaged",
+        ),
         ("DELETE FROM journal WHERE position = 3", "entry 3 is missing"),
         ("INSERT INTO snapshot VALUES (3, '[')", "snapshot at 3 is damaged"),
     ] {
@@ -98,7 +101,7 @@ fn replayable_a_snapshot_and_its_tail_equal_the_whole_journal() {
     let world = World::start_as(
         command.arg("pyramid").env("TROUPE_WORLD__SNAPSHOT_EVERY", "5").arg("--tick-ms=60000"),
     );
-    let (mut ada, reader) = (world.join("Ada"), Reader::open(&folder.path("data")).unwrap());
+    let (mut ada, reader) = (world.join("Ada"), folder.journal());
     let journal = Connection::open(folder.path(JOURNAL)).unwrap();
     let mut tails = 0;
     for line in
@@ -109,28 +112,7 @@ fn replayable_a_snapshot_and_its_tail_equal_the_whole_journal() {
         let [quick, whole] = [true, false].map(|from_snapshot| json!(reader.state(from_snapshot).unwrap()));
         assert!(quick == whole, "Replayable: the states differ after {line:?}");
         let snapshot = journal.query_row("SELECT position FROM snapshot", [], |row| row.get::<_, i64>(0));
-        tails += usize::from(snapshot.is_ok_and(|position| (position as u64) < reader.head().unwrap().0));
+        tails += usize::from(snapshot.is_ok_and(|position| (position as u64) < reader.bounds().unwrap().1.0));
     }
     assert!(tails > 0, "no comparison had both a snapshot and a tail");
-}
-
-#[test]
-fn durable_the_largest_seed_survives_a_restart() {
-    let folder = Folder::new();
-    let seeds = || {
-        let reader = Reader::open(&folder.path("data")).unwrap();
-        [true, false].map(|from_snapshot| json!(reader.state(from_snapshot).unwrap())["seed"].to_string())
-    };
-    let mut command = folder.command(Troupe::ARGS);
-    command.arg("--seed=18446744073709551615").env("TROUPE_WORLD__SNAPSHOT_EVERY", "2");
-    let troupe = Troupe::start_as(&folder, &mut command);
-    troupe.join("Ada").borrow_the_map();
-    drop(troupe);
-    let lock = fs::File::open(folder.path("data/world.lock")).unwrap();
-    crate::harness::until("the world to stop", || lock.try_lock().ok());
-    lock.unlock().unwrap();
-
-    let troupe = Troupe::start(&folder);
-    troupe.join("Ada").borrow_the_map();
-    assert_eq!(seeds().map(|seed| seed.trim_matches('"').parse()), [Ok(u64::MAX), Ok(u64::MAX)]);
 }

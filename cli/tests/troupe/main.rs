@@ -5,6 +5,7 @@
 
 mod harness;
 
+mod access;
 mod authoring;
 mod character;
 mod commands;
@@ -16,14 +17,17 @@ mod failure;
 mod grpc;
 mod install;
 mod journal;
+mod keys;
 mod learn;
 mod newcomer;
+mod operating;
 mod plan;
 mod reload;
 mod renderers;
 mod seat;
 mod services;
 mod sim;
+mod stores;
 mod telnet;
 #[cfg(unix)]
 mod traces;

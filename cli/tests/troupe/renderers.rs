@@ -1,6 +1,5 @@
 //! Renderers on a real bridge's WebSocket: what they may send, and what comes of their dying.
 
-use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
@@ -8,7 +7,7 @@ use serde_json::{Value, json};
 use tungstenite::client::IntoClientRequest;
 use tungstenite::{Message, WebSocket};
 
-use crate::harness::{Folder, Troupe, assert_has, free_addresses, until};
+use crate::harness::{Folder, Troupe, assert_has, free_addresses, get, until};
 
 const YARD: &str = r#"
     start = "yard"
@@ -29,20 +28,13 @@ fn start(folder: &Folder, more: &str) -> Troupe {
     Troupe::start_as(folder, command.arg("yard").env("TROUPE_BRIDGE__ORIGINS", "https://game.example"))
 }
 
-fn get(web: &str, path: &str) -> String {
-    let (mut stream, mut reply) = (TcpStream::connect(web).unwrap(), String::new());
-    write!(stream, "GET /{path} HTTP/1.0\r\n\r\n").unwrap();
-    stream.read_to_string(&mut reply).unwrap();
-    reply
-}
-
 /// More than 300 KB of places.
 fn stores() -> String {
     let look = "Sacks of flour stand along the wall. ".repeat(50);
     (0..170).map(|n| format!("[place.store_{n}]\nlook = \"{look}\"\n")).collect()
 }
 
-struct Renderer(WebSocket<TcpStream>);
+pub struct Renderer(WebSocket<TcpStream>);
 
 impl Renderer {
     /// The error is an HTTP status.
@@ -62,7 +54,7 @@ impl Renderer {
         }
     }
 
-    fn greet(troupe: &Troupe, mut hello: Value) -> Self {
+    pub fn greet(troupe: &Troupe, mut hello: Value) -> Self {
         let mut renderer = Self::open(troupe, None).unwrap();
         hello["protocol"] = 1.into();
         renderer.send(json!({ "hello": hello }));
@@ -76,7 +68,7 @@ impl Renderer {
 
     /// The next message of this kind.
     #[track_caller]
-    fn next(&mut self, kind: &str) -> Value {
+    pub fn next(&mut self, kind: &str) -> Value {
         loop {
             if let Message::Text(text) = self.0.read().unwrap() {
                 assert!(text.len() <= 65_535);

@@ -28,7 +28,7 @@ fn host_of(world: &str, character: &str) -> Option<String> {
 }
 
 fn await_host(world: &str, character: &str, agent: u32) {
-    let name = format!("agent {agent}");
+    let name = format!("{}:{agent}", troupe_ops::host_name());
     until(&format!("{name} to play {character}"), || host_of(world, character).filter(|host| *host == name));
 }
 
@@ -108,7 +108,7 @@ async fn both_services_have_health_and_reflection() {
     for (address, name) in
         [(&roster.world, "troupe.v1.WorldService"), (&roster.bridge, "troupe.v1.BridgeService")]
     {
-        let channel = troupe_ops::net::connect(address).await.unwrap();
+        let channel = troupe_ops::access::Security::default().peer(address).unwrap().connect().await.unwrap();
         for service in ["", name] {
             let health = HealthClient::new(channel.clone())
                 .check(HealthCheckRequest { service: service.into() })

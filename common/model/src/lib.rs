@@ -13,6 +13,7 @@ mod lease;
 mod lore;
 mod mood;
 mod offers;
+pub mod operator;
 pub mod payload;
 pub mod protocol;
 pub mod render;

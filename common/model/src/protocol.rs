@@ -32,6 +32,9 @@ pub enum Dismissal {
     /// What the peer needs is away for now.
     #[error("{0}")]
     Away(String),
+    /// An operator has sent the peer away.
+    #[error("{0}")]
+    Kicked(String),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -56,6 +59,12 @@ pub enum HostToWorld {
         error: String,
     },
     EndTurn(Round),
+    /// It is stopping: hand its characters over, and grant it no more.
+    Drain,
+    /// It has saved and dropped a mind, as [`WorldToHost::HandOver`] asked.
+    Release(Pass),
+    /// It has dealt with everything up to this tick's clock.
+    Reached(Tick),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -66,6 +75,8 @@ pub struct HostHello {
     pub bridge: String,
     /// The characters that it brings, with their sheets. With none, it takes a share of the cast.
     pub brings: Vec<(Id, Sheet)>,
+    /// If there are any, its share is only of these. Its token decides that, so it is not on the wire.
+    pub only: Vec<Id>,
 }
 
 #[derive(Debug, Clone)]
@@ -76,6 +87,8 @@ pub enum WorldToHost {
     Witnessed(Witnessed),
     CaughtUp,
     Revoke(Id),
+    /// Let the act that is under way finish, begin no other, and then release the character.
+    HandOver(Id),
     Answer(Answer),
     /// Asks for every mind as it is at this very message.
     Gather,
@@ -157,6 +170,8 @@ pub enum WorldToBridge {
         body: Name,
     },
     Paused(bool),
+    /// The ids of tokens that are no longer good.
+    Revoked(Vec<String>),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -264,25 +279,4 @@ pub struct Page {
     pub position: Position,
     /// A lockstep run has reached its last tick, and there will be no more.
     pub finished: bool,
-}
-
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct WorldStatus {
-    pub position: Position,
-    pub tick: Tick,
-    pub cast: Vec<Casting>,
-    /// The players who are connected.
-    pub players: Vec<Id>,
-    /// Whom lockstep is waiting for, in words.
-    pub waiting_for: Vec<String>,
-}
-
-/// Who plays one character.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Casting {
-    pub character: Id,
-    pub epoch: Epoch,
-    pub host: Option<String>,
-    /// The error that it was parked with.
-    pub parked: Option<String>,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use troupe_logic::Name;
 
-use crate::{Autonomy, Decree, Id, Mood, Offers, Tick};
+use crate::{Autonomy, Decree, Id, Mood, Offers, Tick, Trace};
 
 pub const PROTOCOL: u32 = 1;
 
@@ -173,6 +173,7 @@ pub struct Perform {
     pub drive: bool,
     pub attempt: bool,
     pub manner: Name,
+    pub trace: Trace,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

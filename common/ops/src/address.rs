@@ -1,6 +1,6 @@
 //! Reads the addresses that people type.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 /// Reads `IP:PORT` or `localhost:PORT`. Port 0 asks for any free port.
 pub(crate) fn listen_address(text: &str) -> Option<SocketAddr> {
@@ -24,6 +24,32 @@ pub(crate) fn is_host_and_port(text: &str) -> bool {
         && host.bytes().all(is_name_byte)
         && port.bytes().all(|byte| byte.is_ascii_digit())
         && port.parse::<u16>().is_ok_and(|port| port != 0)
+}
+
+/// The name in a `HOST:PORT`, as a certificate would have it.
+pub(crate) fn host_of(address: &str) -> &str {
+    address.rsplit_once(':').map_or(address, |(host, _)| host).trim_matches(['[', ']'])
+}
+
+/// Any other name may lead anywhere, so it is not looked up.
+pub(crate) fn is_loopback(host: &str) -> bool {
+    host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|ip: IpAddr| !is_remote(ip))
+}
+
+pub(crate) fn is_remote(ip: IpAddr) -> bool {
+    !ip.to_canonical().is_loopback()
+}
+
+/// The addresses in a list with commas between, if there are any and each could be dialled.
+pub(crate) fn listed(text: &str) -> Option<Vec<String>> {
+    let addresses: Vec<&str> = text.split([',', ' ']).filter(|address| !address.is_empty()).collect();
+    (!addresses.is_empty() && addresses.iter().all(|address| is_host_and_port(address)))
+        .then(|| addresses.into_iter().map(String::from).collect())
+}
+
+/// What this machine calls itself.
+pub fn host_name() -> String {
+    gethostname::gethostname().to_string_lossy().into_owned()
 }
 
 #[cfg(test)]

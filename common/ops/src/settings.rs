@@ -1,5 +1,6 @@
 //! A process's settings: defaults, then a file, then `TROUPE_*` variables, then flags.
 
+mod check;
 mod sources;
 #[cfg(test)]
 mod tests;
@@ -11,9 +12,8 @@ use std::path::{Path, PathBuf};
 
 use config::{Config, ConfigError};
 use serde::Deserialize;
-use troupe_schema::suggestion;
 
-use crate::address::{is_host_and_port, listen_address};
+use check::{check, unknown_key};
 use sources::Assignment;
 
 /// Every key. Its variable is spelled like `TROUPE_WORLD__TICK_MS`.
@@ -21,6 +21,10 @@ pub const KEYS: &[&str] = &[
     "world.listen",
     "world.telnet",
     "world.data",
+    "world.store",
+    "world.store_password_file",
+    "world.lease_ms",
+    "world.keep_entries",
     "world.tick_ms",
     "world.snapshot_every",
     "bridge.listen",
@@ -30,14 +34,19 @@ pub const KEYS: &[&str] = &[
     "bridge.origins",
     "agent.world",
     "agent.bridge",
+    "agent.name",
     "agent.checkpoint_ticks",
     "play.world",
     "play.name",
     "direct.bridge",
+    "security.keys",
+    "security.insecure",
+    "security.rate",
+    "monitor.listen",
+    "log.format",
 ];
 
 const DEFAULT_FILE: &str = "troupe.toml";
-const MAX_TICK_MS: u64 = 60_000;
 
 /// The settings of all the services, so that one file can describe a whole deployment.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
@@ -48,6 +57,9 @@ pub struct Settings {
     pub agent: AgentSettings,
     pub play: PlaySettings,
     pub direct: DirectSettings,
+    pub security: SecuritySettings,
+    pub monitor: MonitorSettings,
+    pub log: LogSettings,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
@@ -55,14 +67,29 @@ pub struct Settings {
 pub struct WorldSettings {
     /// Where the world serves gRPC.
     pub listen: SocketAddr,
-    /// Where players connect.
-    pub telnet: SocketAddr,
-    /// The journal's folder. A relative path starts from the working directory.
-    pub data: Option<PathBuf>,
+    /// Read this through [`Self::telnet`].
+    telnet: Option<String>,
+    /// The journal's folder or its database's URL. A relative path starts from the working directory.
+    pub data: Option<String>,
+    pub store_password_file: Option<PathBuf>,
+    /// How long the right to write to a database lasts if it is not renewed.
+    pub lease_ms: u64,
+    /// How many of the newest entries are never trimmed. With none, all are kept.
+    pub keep_entries: Option<u64>,
     /// How long a tick lasts in real time.
     pub tick_ms: u32,
     /// How many journal entries lie between two snapshots.
     pub snapshot_every: u64,
+}
+
+impl WorldSettings {
+    /// Where players connect, if anywhere. It is plain text, so a world off loopback has it only if asked.
+    pub fn telnet(&self) -> Option<SocketAddr> {
+        match &self.telnet {
+            Some(chosen) => chosen.parse().ok(),
+            None => self.listen.ip().is_loopback().then(|| loopback(7413)),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
@@ -92,6 +119,7 @@ pub struct AgentSettings {
     pub world: Option<String>,
     /// Read this through [`Settings::agent_bridge`].
     pub bridge: Option<String>,
+    pub name: Option<String>,
     /// How many ticks lie between two checkpoints of one mind.
     pub checkpoint_ticks: u64,
 }
@@ -111,12 +139,53 @@ pub struct DirectSettings {
     pub bridge: Option<String>,
 }
 
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct SecuritySettings {
+    /// A folder that `troupe keys` made, or one role's within it.
+    pub keys: Option<PathBuf>,
+    /// Whether addresses off loopback may be used without keys.
+    pub insecure: bool,
+    /// The lines or requests that one link may send in a second, off loopback.
+    pub rate: u32,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct MonitorSettings {
+    /// Where a service answers probes and Prometheus.
+    pub listen: Option<SocketAddr>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct LogSettings {
+    pub format: LogFormat,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LogFormat {
+    #[default]
+    Text,
+    Json,
+}
+
+impl Default for SecuritySettings {
+    fn default() -> Self {
+        Self { keys: None, insecure: false, rate: 50 }
+    }
+}
+
 impl Default for WorldSettings {
     fn default() -> Self {
         Self {
             listen: loopback(7411),
-            telnet: loopback(7413),
+            telnet: None,
             data: None,
+            store_password_file: None,
+            lease_ms: 4000,
+            keep_entries: None,
             tick_ms: 1000,
             snapshot_every: 10_000,
         }
@@ -131,7 +200,7 @@ impl Default for BridgeSettings {
 
 impl Default for AgentSettings {
     fn default() -> Self {
-        Self { world: None, bridge: None, checkpoint_ticks: 30 }
+        Self { world: None, bridge: None, name: None, checkpoint_ticks: 30 }
     }
 }
 
@@ -180,7 +249,10 @@ impl Settings {
             Some(path) => sources::from_file(path)?,
             None => Vec::new(),
         };
-        assignments.extend(sources::from_environment(environment)?);
+        check::one_store(&assignments)?;
+        let variables = sources::from_environment(environment)?;
+        check::one_store(&variables)?;
+        assignments.extend(variables);
         assignments.extend(flags.iter().map(Assignment::from));
 
         let merge_error = |error| SettingsError::Merge(Box::new(error));
@@ -218,62 +290,17 @@ impl Settings {
     }
 }
 
-/// Checks a value while its place is still known, and spells it as serde will want it.
-fn check(Assignment { place, key, value }: Assignment) -> Result<(String, String), SettingsError> {
-    let count = |most: u64| value.parse().ok().filter(|n| (1..=most).contains(n)).map(|n: u64| n.to_string());
-    let (checked, expected): (Option<String>, &str) = match key.as_str() {
-        "world.listen" | "world.telnet" | "bridge.listen" | "bridge.web" => (
-            listen_address(&value).map(|address| address.to_string()),
-            "an address such as 127.0.0.1:7411, 0.0.0.0:7411 or localhost:7411",
-        ),
-        "bridge.world" | "agent.world" | "agent.bridge" | "play.world" | "direct.bridge" => {
-            (is_host_and_port(&value).then(|| value.clone()), "HOST:PORT, such as localhost:7411")
-        }
-        "world.tick_ms" => (count(MAX_TICK_MS), &format!("a whole number from 1 to {MAX_TICK_MS}")),
-        "world.snapshot_every" | "agent.checkpoint_ticks" => (count(u64::MAX), "a whole number above 0"),
-        "world.data" => ((!value.is_empty()).then(|| value.clone()), "a folder's path"),
-        "bridge.name" | "play.name" => ((!value.trim().is_empty()).then(|| value.clone()), "a name"),
-        "bridge.origins" => {
-            let origins: Vec<String> = value
-                .split([',', ' '])
-                .filter(|origin| !origin.is_empty())
-                .map(|origin| origin.trim_end_matches('/').to_lowercase())
-                .collect();
-            let is_origin = |origin: &String| {
-                origin == "null"
-                    || origin
-                        .split_once("://")
-                        .is_some_and(|(_, host)| !host.is_empty() && !host.contains(['/', '*']))
-            };
-            (
-                origins.iter().all(is_origin).then(|| origins.join(" ")),
-                "origins such as \"http://localhost:8060, https://example.org\", in one text",
-            )
-        }
-        _ => return Err(unknown_key(place, key)),
-    };
-    match checked {
-        Some(checked) => Ok((key, checked)),
-        None => Err(SettingsError::BadValue { place, key, value, expected: expected.into() }),
-    }
-}
-
-fn unknown_key(place: String, name: String) -> SettingsError {
-    // A right key under a wrong heading is too far off for spelling to find.
-    let leaf = |key: &'_ str| key.rsplit('.').next().map(str::to_owned);
-    let misplaced: Vec<&str> = KEYS.iter().copied().filter(|key| leaf(key) == leaf(&name)).collect();
-    let choices = if misplaced.is_empty() { KEYS } else { &misplaced };
-    SettingsError::UnknownKey { place, suggestion: suggestion(&name, choices.iter().copied()), name }
-}
-
 fn peer(chosen: &Option<String>, listen: SocketAddr) -> String {
-    // "Every interface" can be listened on, but not every system lets it be dialled.
-    let reachable = match listen {
+    chosen.clone().unwrap_or_else(|| reachable(listen).to_string())
+}
+
+/// "Every interface" can be listened on, but not every system lets it be dialled.
+pub fn reachable(listen: SocketAddr) -> SocketAddr {
+    match listen {
         SocketAddr::V4(_) if listen.ip().is_unspecified() => loopback(listen.port()),
         SocketAddr::V6(_) if listen.ip().is_unspecified() => (Ipv6Addr::LOCALHOST, listen.port()).into(),
         _ => listen,
-    };
-    chosen.clone().unwrap_or_else(|| reachable.to_string())
+    }
 }
 
 fn loopback(port: u16) -> SocketAddr {

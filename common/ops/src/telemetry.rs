@@ -2,6 +2,7 @@
 
 mod context;
 mod export;
+mod rpc;
 mod target;
 
 use std::io::{self, IsTerminal};
@@ -10,9 +11,12 @@ use tracing_subscriber::filter::{EnvFilter, FilterExt, filter_fn};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::{Layer, Registry};
 
-pub use context::{child_of, link_to, traceparent};
+pub use context::{child_of, link_to, trace_id, traceparent};
 use export::Export;
+pub use rpc::{carried_by, serve_call};
 use target::Target;
+
+use crate::settings::LogFormat;
 
 const DEFAULT_LOG_FILTER: &str = "warn,troupe=info";
 
@@ -44,8 +48,8 @@ pub enum TelemetryError {
 
 /// Starts logging as `RUST_LOG` says, and tracing as the standard `OTEL_*` variables say.
 /// With no collector named, spans are disabled. Call it once, inside a multi-thread tokio runtime.
-pub fn start(service_name: &'static str) -> Result<Telemetry, TelemetryError> {
-    let logging = Registry::default().with(log_layer()?);
+pub fn start(service_name: &'static str, format: LogFormat) -> Result<Telemetry, TelemetryError> {
+    let logging = Registry::default().with(log_layer(format)?);
     let export = Target::read(variable)?.map(|target| Export::start(service_name, target)).transpose()?;
     // Two calls, because even an absent optional layer would keep every span enabled.
     match &export {
@@ -66,20 +70,23 @@ pub fn start(service_name: &'static str) -> Result<Telemetry, TelemetryError> {
     Ok(Telemetry { export })
 }
 
-fn log_layer() -> Result<impl Layer<Registry>, TelemetryError> {
+fn log_layer(format: LogFormat) -> Result<impl Layer<Registry>, TelemetryError> {
     let directives = variable("RUST_LOG").unwrap_or_else(|| DEFAULT_LOG_FILTER.into());
     let levels = EnvFilter::builder().parse(&directives).map_err(|error| TelemetryError::BadVariable {
         variable: "RUST_LOG",
         value: directives.clone(),
         problem: format!("it must look like \"{DEFAULT_LOG_FILTER}\": {error}"),
     })?;
-    Ok(tracing_subscriber::fmt::layer()
-        .with_writer(io::stderr)
-        .with_ansi(io::stderr().is_terminal() && variable("NO_COLOR").is_none())
-        // Reporting a closed standard error on standard error would panic.
-        .log_internal_errors(false)
-        // This layer never sees a span, so it neither prints one nor keeps one enabled.
-        .with_filter(filter_fn(|site| !site.is_span()).and(levels)))
+    // Reporting a closed standard error on standard error would panic.
+    let log = tracing_subscriber::fmt::layer().with_writer(io::stderr).log_internal_errors(false);
+    let log = match format {
+        LogFormat::Text => {
+            log.with_ansi(io::stderr().is_terminal() && variable("NO_COLOR").is_none()).boxed()
+        }
+        LogFormat::Json => log.json().flatten_event(true).with_span_list(false).boxed(),
+    };
+    // This layer never sees a span, so it neither prints one nor keeps one enabled.
+    Ok(log.with_filter(filter_fn(|site| !site.is_span()).and(levels)))
 }
 
 /// OpenTelemetry reads an empty variable as an unset one.

@@ -15,10 +15,9 @@ use prost::Message;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::process::Command;
-use tokio_util::sync::CancellationToken;
 use tonic::{Request, Response, Status};
 use tracing::info_span;
-use troupe_ops::{net, telemetry};
+use troupe_ops::telemetry;
 
 const PROTOCOLS: [&str; 2] = ["http/protobuf", "grpc"];
 
@@ -26,7 +25,7 @@ const PROTOCOLS: [&str; 2] = ["http/protobuf", "grpc"];
 #[ignore = "the other tests run this as their child process"]
 async fn child() {
     let Ok(extra_spans) = std::env::var("CHILD_EXTRA_SPANS") else { return };
-    let telemetry = telemetry::start("troupe-test").unwrap();
+    let telemetry = telemetry::start("troupe-test", Default::default()).unwrap();
     let started = Instant::now();
 
     let speak = info_span!(target: "troupe_test", parent: None, "speak");
@@ -89,12 +88,11 @@ impl Collector {
         let collector = Self::default();
         let serving = collector.clone();
         if protocol == "grpc" {
-            tokio::spawn(net::serve_grpc(
-                listener,
-                TraceServiceServer::new(serving),
-                &[],
-                CancellationToken::new(),
-            ));
+            let incoming = tonic::transport::server::TcpIncoming::from(listener);
+            tokio::spawn(
+                tonic::transport::Server::builder()
+                    .serve_with_incoming(TraceServiceServer::new(serving), incoming),
+            );
         } else {
             tokio::spawn(async move {
                 loop {

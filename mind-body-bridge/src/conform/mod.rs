@@ -10,9 +10,9 @@ use axum::extract::WebSocketUpgrade;
 use axum::http::HeaderMap;
 use axum::response::IntoResponse;
 use axum::routing::get;
-use tokio::net::TcpListener;
 use tokio::sync::mpsc;
-use troupe_ops::net;
+use troupe_ops::access::Gate;
+use troupe_ops::net::Listener;
 
 pub use rules::{Rule, Verdict};
 use trial::Trial;
@@ -24,14 +24,14 @@ use crate::websocket::{self, Web};
 /// It has its port, and is not yet serving.
 pub struct Examiner {
     pub address: SocketAddr,
-    listener: TcpListener,
+    listener: Listener,
     origins: Vec<String>,
 }
 
 impl Examiner {
-    pub async fn open(address: SocketAddr, origins: Vec<String>) -> Result<Self, ServiceError> {
-        let listener = net::listen(address, false).await?;
-        Ok(Self { address: listener.local_addr()?, listener, origins })
+    pub fn open(gate: &Gate, address: SocketAddr, origins: Vec<String>) -> Result<Self, ServiceError> {
+        let listener = gate.listen_for_http(address, false)?;
+        Ok(Self { address: listener.address, listener, origins })
     }
 
     /// Examines the first renderer to connect, unless it is known to be `gone` first. Returns a verdict

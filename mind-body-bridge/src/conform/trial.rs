@@ -106,7 +106,7 @@ impl Trial {
 
     async fn admit(&mut self, mut socket: Web) -> Option<Link> {
         let hello = match greet(&mut socket).await {
-            Ok(Some(hello)) => hello,
+            Ok(Some((hello, _))) => hello,
             failed => {
                 let why = failed.as_ref().err().map_or("it hung up without a word", |why| why.message());
                 self.judge(Rule::Hello, Verdict::Broken(why.into()));

@@ -13,6 +13,8 @@ use tonic::Status;
 use troupe_model::Id;
 use troupe_model::protocol::LinkId;
 use troupe_model::render::{BridgeToRenderer, Hello, RendererToBridge, Request};
+use troupe_model::text::capitalised;
+use troupe_ops::access::{Bearer, Right};
 use troupe_proto::{render, v1};
 
 use crate::link::{Door, Feed};
@@ -29,6 +31,9 @@ const BACKLOG: usize = 2048;
 
 /// The messages from its characters and players that may wait for it before their links have to.
 const ASIDES: usize = 256;
+
+/// An engine speaks for many, so off loopback it may send this many times a person's rate.
+const ENGINE_PEOPLE: u32 = 20;
 
 pub(crate) trait Socket: Send {
     /// The next message or what is wrong with it, or `None` at the end. It is safe to cancel.
@@ -51,19 +56,27 @@ struct Session<'a> {
     door: &'a Door,
     link: LinkId,
     hello: Hello,
+    bearer: Bearer,
     last_number: u32,
     chairs: BTreeMap<Id, chairs::Chair>,
     seats: BTreeMap<Id, seats::Seat>,
     asides: mpsc::Sender<Aside>,
 }
 
-pub(crate) async fn run(door: Door, mut socket: impl Socket) {
+/// `admit` is given the token in the hello.
+pub(crate) async fn run(
+    door: Door,
+    mut socket: impl Socket,
+    admit: impl FnOnce(&str) -> Result<Bearer, Status>,
+) {
     let ended = async {
+        let Some((mut hello, token)) = greet(&mut socket).await? else { return Ok(()) };
+        let mut bearer = admit(&token)?;
         let _room = door
             .renderers
             .try_acquire()
             .map_err(|_| Status::resource_exhausted("this bridge has too many renderers"))?;
-        let Some(mut hello) = greet(&mut socket).await? else { return Ok(()) };
+        let undriven = hold_to(&mut bearer, &mut hello);
         if hello.session.is_empty() {
             hello.session = format!(
                 "renderer-{:016x}",
@@ -78,12 +91,13 @@ pub(crate) async fn run(door: Door, mut socket: impl Socket) {
             door: &door,
             link,
             hello,
+            bearer,
             last_number: 0,
             chairs: BTreeMap::new(),
             seats: BTreeMap::new(),
             asides,
         };
-        let ended = session.converse(&mut socket, feed, heard).await;
+        let ended = session.converse(&mut socket, feed, heard, undriven).await;
         for link in session.chairs.values().map(chairs::Chair::link).chain([link]) {
             door.send(News::Closed(link, Some(Status::cancelled("the renderer has gone")))).await;
         }
@@ -93,15 +107,40 @@ pub(crate) async fn run(door: Door, mut socket: impl Socket) {
     socket.close(why).await;
 }
 
-pub(crate) async fn greet(socket: &mut impl Socket) -> Result<Option<Hello>, Status> {
+/// Takes out of a hello what its token does not allow, and says why if that was any driving.
+fn hold_to(bearer: &mut Bearer, hello: &mut Hello) -> Option<Status> {
+    hello.engine = hello.engine && bearer.may_be_engine();
+    if hello.engine {
+        bearer.stand_for(ENGINE_PEOPLE);
+    }
+    if hello.drives.iter().any(|id| id == "*") && !bearer.only().is_empty() {
+        hello.drives = bearer.only().iter().map(|name| name.as_str().into()).collect();
+    }
+    let mut refusal = None;
+    hello.drives.retain(|id| {
+        bearer
+            .may(Right::Drive)
+            .and_then(|()| bearer.may_touch(id))
+            .map_err(|why| refusal = Some(why))
+            .is_ok()
+    });
+    refusal
+}
+
+/// The hello, and the token in it.
+pub(crate) async fn greet(socket: &mut impl Socket) -> Result<Option<(Hello, String)>, Status> {
     let refused = |why: &str| Status::invalid_argument(format!("the first message must be a hello: {why}"));
     let Some(first) =
         timeout(HELLO_PATIENCE, socket.receive()).await.map_err(|_| refused("none came in 10 s"))??
     else {
         return Ok(None);
     };
+    let token = match first.as_ref().map(|message| &message.kind) {
+        Ok(Some(v1::renderer_to_bridge::Kind::Hello(hello))) => hello.token.clone(),
+        _ => String::new(),
+    };
     match first.and_then(|message| render::read(message).map_err(|error| error.to_string())) {
-        Ok(RendererToBridge::Hello(hello)) => Ok(Some(hello)),
+        Ok(RendererToBridge::Hello(hello)) => Ok(Some((hello, token))),
         Ok(_) => Err(refused(r#"send {"hello": {"protocol": 1}}"#)),
         Err(why) => Err(refused(&why)),
     }
@@ -113,9 +152,10 @@ impl Session<'_> {
         socket: &mut impl Socket,
         mut feed: Feed<Delivery>,
         mut asides: mpsc::Receiver<Aside>,
+        mut undriven: Option<Status>,
     ) -> Result<(), Status> {
         // Nothing is said before the welcome, so what a renderer sends early waits to be read.
-        let mut is_welcome = false;
+        let (mut is_welcome, mut lapsed) = (false, std::pin::pin!(self.bearer.lapsed()));
         loop {
             let mut messages = Vec::new();
             tokio::select! {
@@ -130,6 +170,7 @@ impl Session<'_> {
                     }
                     is_welcome = true;
                 },
+                why = &mut lapsed => return Err(why),
                 Some(aside) = asides.recv() => messages.push(aside?),
                 () = tokio::time::sleep(HELLO_PATIENCE), if !is_welcome => return Err(Status::unavailable("the bridge has no world just now")),
                 incoming = socket.receive(), if is_welcome => match incoming? {
@@ -137,6 +178,9 @@ impl Session<'_> {
                     None => return Ok(()),
                 },
             }
+            let undriven = undriven.take_if(|_| is_welcome);
+            messages.extend(undriven.map(|why| BridgeToRenderer::warning("not_driver", why.message(), "")));
+            self.bearer.check()?;
             self.write(socket, messages).await?;
         }
     }
@@ -156,7 +200,12 @@ impl Session<'_> {
         &mut self,
         incoming: Result<v1::RendererToBridge, String>,
     ) -> Result<Option<BridgeToRenderer>, Status> {
-        Ok(match incoming.and_then(|message| render::read(message).map_err(|error| error.to_string())) {
+        let incoming = incoming.and_then(|message| render::read(message).map_err(|error| error.to_string()));
+        // A driver reports as often as its characters act. Anything else is somebody's own doing.
+        if self.hello.drives.is_empty() || !matches!(incoming, Ok(RendererToBridge::Report(_))) {
+            self.bearer.pace().await?;
+        }
+        Ok(match incoming {
             Err(why) => Some(BridgeToRenderer::warning("malformed", why, "")),
             Ok(RendererToBridge::Hello(_)) => {
                 return Err(Status::invalid_argument("a link has only one hello"));
@@ -184,6 +233,20 @@ impl Session<'_> {
     /// Returns the answer, unless that is to come from elsewhere.
     async fn grant(&mut self, number: u32, request: Request) -> Result<Option<Result<(), String>>, Status> {
         let key = |name: &Id| Id::from(name.to_lowercase());
+        let may = |right, name: &Id| self.bearer.may(right).and_then(|()| self.bearer.may_touch(name));
+        // The other requests need a chair or a seat that one of these has given.
+        let allowed = match &request {
+            Request::Take { character, .. } => may(Right::Direct, character),
+            Request::Join { player } => may(Right::Play, player),
+            Request::Decree(_) => self.bearer.may(Right::Decree),
+            Request::Release { .. }
+            | Request::Direct { .. }
+            | Request::Line { .. }
+            | Request::Leave { .. } => Ok(()),
+        };
+        if let Err(why) = allowed {
+            return Ok(Some(Err(format!("{}.", capitalised(why.message())))));
+        }
         Ok(match request {
             Request::Take { character, autonomy } => self.take(number, key(&character), autonomy).await?,
             Request::Release { character } => Some(self.release(&key(&character)).await),

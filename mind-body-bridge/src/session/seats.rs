@@ -7,7 +7,7 @@ use tonic::{Code, Status};
 use troupe_model::protocol::{PlayerToWorld, WorldToPlayer};
 use troupe_model::render::BridgeToRenderer;
 use troupe_model::{Id, Trace};
-use troupe_ops::net;
+use troupe_ops::net::Peer;
 use troupe_proto::Link;
 use troupe_proto::v1::world_service_client::WorldServiceClient;
 
@@ -66,7 +66,7 @@ fn unseated(player: &Id) -> String {
 }
 
 impl Player {
-    async fn run(mut self, world: std::sync::Arc<str>, name: String) {
+    async fn run(mut self, world: Peer, name: String) {
         let asides = self.asides.clone();
         let played = tokio::select! {
             played = self.play(&world, name) => played,
@@ -90,10 +90,8 @@ impl Player {
         }
     }
 
-    async fn play(&mut self, world: &str, name: String) -> Result<(), Status> {
-        let mut client = WorldServiceClient::new(
-            net::connect(world).await.map_err(|error| Status::unavailable(error.to_string()))?,
-        );
+    async fn play(&mut self, world: &Peer, name: String) -> Result<(), Status> {
+        let mut client = WorldServiceClient::new(world.connect().await?);
         let mut link =
             Link::<_, WorldToPlayer>::open(PlayerToWorld::Join { name, resume_after: None }, |messages| {
                 client.play(messages)

@@ -172,5 +172,6 @@ fn write_perform(perform: &Perform) -> v1::Perform {
         drive: perform.drive,
         attempt: perform.attempt,
         manner: perform.manner.to_proto(),
+        traceparent: perform.trace.to_proto(),
     }
 }

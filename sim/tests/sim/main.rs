@@ -11,6 +11,7 @@ mod mind;
 mod mistakes;
 mod narration;
 mod negotiation;
+mod operating;
 mod packs;
 mod parser;
 mod pddl;

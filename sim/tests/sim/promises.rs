@@ -10,7 +10,7 @@ use troupe_sim::Party;
 use crate::harness::{Play, any_party, check_replayable, lockstep, pack, real_time, rebuilt};
 
 /// Three characters who contend for a ball, wander, wait for answers and give hints.
-const CROWD: &str = r#"
+pub const CROWD: &str = r#"
     start = "hall"
     place.hall = { exits.out = "yard", feels.fear = 30 }
     place.yard.exits.in = "hall"
@@ -28,7 +28,7 @@ const CROWD: &str = r#"
     poll = { is = "idle", do = [{ say = "Well?" }, { await = "assent", within = 4, else = "sigh" }] }
 "#;
 
-const SCRIPT: &str = "2 ada hello\n5 bo take ball\n9 ada hint\n12 bo drop ball\n15 ada nod\n20 ada scream\n\
+pub const SCRIPT: &str = "2 ada hello\n5 bo take ball\n9 ada hint\n12 bo drop ball\n15 ada nod\n20 ada scream\n\
     24 bo out\n30 ada open box\n31 bo say who are you?";
 
 #[test]
@@ -44,20 +44,21 @@ fn replayable_whatever_is_killed_when() {
     }
 }
 
+/// Nan says nothing unless she is asked, and then has one long answer and one short.
+pub const RECITAL: &str = r#"
+    place.hall = {}
+    stock.response.welcome.when = "false"
+    [cast.nan]
+    pace = 100000
+    response.sum = { hears = "sum", say = "Ten." }
+    [cast.nan.response.count]
+    hears = "count"
+    do = [{ say = "One." }, { say = "Two." }, { pause = 2 }, { say = "Three." }, { say = "Four." }]
+"#;
+
 #[test]
 fn durable_steps_and_questions_are_each_done_once() {
-    let recital = pack(
-        r#"
-        place.hall = {}
-        stock.response.welcome.when = "false"
-        [cast.nan]
-        pace = 100000
-        response.sum = { hears = "sum", say = "Ten." }
-        [cast.nan.response.count]
-        hears = "count"
-        do = [{ say = "One." }, { say = "Two." }, { pause = 2 }, { say = "Three." }, { say = "Four." }]
-        "#,
-    );
+    let recital = pack(RECITAL);
     for seed in 0..60 {
         let (hosts, mut dice) = (1 + seed as usize % 3, Seed(seed).dice("faults"));
         let mut options = real_time(seed);

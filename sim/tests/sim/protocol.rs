@@ -20,7 +20,7 @@ struct Rig {
     outcomes: Vec<(u64, Ending)>,
 }
 
-fn command(host: u8, epoch: u64, number: u64, act: &str) -> Command {
+pub fn command(host: u8, epoch: u64, number: u64, act: &str) -> Command {
     Command {
         pass: Pass { character: "nan".into(), epoch: Epoch(epoch), key: HostKey([host; 16]) },
         number,
@@ -50,7 +50,13 @@ impl Rig {
     fn greet(&mut self, host: u8) {
         let (link, key) = (LinkId(host.into()), HostKey([host; 16]));
         self.bridge.hear_host(link, HostToBridge::Hello { key }).unwrap();
-        let hello = HostHello { name: host.to_string(), key, bridge: "rig".into(), brings: Vec::new() };
+        let hello = HostHello {
+            name: host.to_string(),
+            key,
+            bridge: "rig".into(),
+            brings: Vec::new(),
+            only: Vec::new(),
+        };
         self.world.handle(Input::Host(link, HostToWorld::Hello(hello)));
         self.pass(0);
     }

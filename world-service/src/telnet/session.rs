@@ -5,24 +5,27 @@ use std::io;
 use std::time::Duration;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::TcpStream;
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
 use troupe_model::Trace;
 use troupe_model::protocol::{LinkId, PlayerToWorld, WorldToPlayer};
-use troupe_model::text::{MAX_LINE_BYTES, clean};
+use troupe_model::text::{MAX_LINE_BYTES, capitalised, clean};
+use troupe_ops::access::{Bearer, Right};
+use troupe_ops::net::Connection;
 use troupe_world::{Delivery, Input};
 
 use super::protocol::{Received, Telnet};
 use crate::link::{Door, Feed, PLAYER_BACKLOG};
 
-const HOW_TO_JOIN: &str = "Type \"connect NAME\" to join, with a name of your choice.";
+/// Where tokens are needed, somebody who has not joined in this long is cut off.
+const JOIN_LIMIT: Duration = Duration::from_secs(120);
 
 /// A client that takes none of its text for this long is cut off.
 const WRITE_LIMIT: Duration = Duration::from_secs(30);
 
 struct Session {
-    socket: TcpStream,
+    socket: Connection,
     telnet: Telnet,
     door: Door,
     seat: Option<Seat>,
@@ -37,11 +40,11 @@ struct Session {
 struct Seat {
     link: LinkId,
     feed: Feed,
+    bearer: Bearer,
     welcomed: bool,
 }
 
-pub(super) async fn run(socket: TcpStream, door: Door, stop: CancellationToken) -> io::Result<()> {
-    socket.set_nodelay(true)?;
+pub(super) async fn run(socket: Connection, door: Door, stop: CancellationToken) -> io::Result<()> {
     let telnet = Telnet::new(MAX_LINE_BYTES);
     let mut session =
         Session { socket, telnet, door, seat: None, typed: VecDeque::new(), waiting: false, open: true };
@@ -52,10 +55,20 @@ pub(super) async fn run(socket: TcpStream, door: Door, stop: CancellationToken) 
     result
 }
 
+impl Seat {
+    async fn next(&mut self) -> Result<Option<Vec<Delivery>>, Status> {
+        tokio::select! {
+            biased;
+            why = self.bearer.lapsed() => Err(why),
+            next = self.feed.next() => next,
+        }
+    }
+}
+
 impl Session {
     async fn converse(&mut self, stop: &CancellationToken) -> io::Result<()> {
-        self.telnet.write_text(&format!("Welcome to Troupe. {HOW_TO_JOIN}"));
-        let mut bytes = [0; 4096];
+        self.telnet.write_text(&format!("Welcome to Troupe. {}", self.how_to_join()));
+        let (mut bytes, too_late) = ([0; 4096], Instant::now() + JOIN_LIMIT);
         loop {
             while self.open
                 && !self.waiting
@@ -76,7 +89,8 @@ impl Session {
                     0 => return Ok(()),
                     count => self.typed.extend(self.telnet.receive(&bytes[..count])),
                 },
-                Some(next) = async { Some(self.seat.as_mut()?.feed.next().await) } => self.hear(next),
+                Some(next) = async { Some(self.seat.as_mut()?.next().await) } => self.hear(next),
+                () = tokio::time::sleep_until(too_late), if !seated && self.door.guard.wants_tokens() => self.end("Goodbye."),
                 () = stop.cancelled(), if !seated => self.end("The world is stopping."),
             }
         }
@@ -94,25 +108,52 @@ impl Session {
         };
         let line = clean(&line);
         let (first, rest) = line.split_once(' ').unwrap_or((&line, ""));
-        match (first.to_lowercase().as_str(), &self.seat) {
+        match (first.to_lowercase().as_str(), &mut self.seat) {
             ("", _) => {}
             ("quit" | "exit", _) if rest.is_empty() => self.end("Goodbye."),
-            (_, Some(seat)) => self.send(seat.link, line).await,
-            ("connect", None) if !rest.is_empty() => match self.door.open(PLAYER_BACKLOG).await {
-                Ok((link, feed)) => {
-                    self.seat = Some(Seat { link, feed, welcomed: false });
-                    self.door
-                        .send(Input::Player(
-                            link,
-                            PlayerToWorld::Join { name: rest.trim().into(), resume_after: None },
-                        ))
-                        .await;
-                    // An empty line's `Done` marks the end of the welcome.
-                    self.send(link, String::new()).await;
-                }
+            (_, Some(seat)) => match seat.bearer.pace().await.map(|()| seat.link) {
+                Ok(link) => self.send(link, line).await,
                 Err(why) => self.hear(Err(why)),
             },
-            (_, None) => self.telnet.write_text(HOW_TO_JOIN),
+            ("connect", None) if !rest.is_empty() => self.join(rest.trim()).await,
+            (_, None) => self.telnet.write_text(self.how_to_join()),
+        }
+    }
+
+    fn how_to_join(&self) -> &'static str {
+        match self.door.guard.wants_tokens() {
+            true => "Type \"connect NAME TOKEN\" to join.",
+            false => "Type \"connect NAME\" to join, with a name of your choice.",
+        }
+    }
+
+    async fn join(&mut self, words: &str) {
+        let (guard, from) = (&self.door.guard, self.socket.from.ip());
+        let (name, token) = match words.rsplit_once(' ').filter(|_| guard.wants_tokens()) {
+            Some((name, token)) => (name.trim(), Some(token)),
+            None => (words, None),
+        };
+        let admitted = guard.admit(token, Some(from), Right::Play);
+        let bearer = match admitted.and_then(|bearer| bearer.may_touch(name).map(|()| bearer)) {
+            Ok(bearer) => bearer,
+            Err(why) => {
+                return self.telnet.write_text(&format!(
+                    "{}. {}",
+                    capitalised(why.message()),
+                    self.how_to_join()
+                ));
+            }
+        };
+        match self.door.open(PLAYER_BACKLOG).await {
+            Ok((link, feed)) => {
+                self.seat = Some(Seat { link, feed, bearer, welcomed: false });
+                self.door
+                    .send(Input::Player(link, PlayerToWorld::Join { name: name.into(), resume_after: None }))
+                    .await;
+                // An empty line's `Done` marks the end of the welcome.
+                self.send(link, String::new()).await;
+            }
+            Err(why) => self.hear(Err(why)),
         }
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Fact, Name, Term};
+use troupe_model::operator::Intervention;
 use troupe_model::{
     Changes, Decree, Epoch, Event, HostId, Id, Own, Position, Question, Seed, Shown, Sight, Tick, Witnessed,
     is_default,
@@ -27,6 +28,11 @@ pub struct Entry {
 #[serde(rename_all = "snake_case")]
 pub enum Record {
     Seed(Seed),
+    /// The next entry's pack replaces one that can be gone back to.
+    Replace {
+        /// If that is an operator's doing, the digest of the pack that the world was started with.
+        pushed_over: Option<u64>,
+    },
     Pack(Arc<Edition>),
     Event(Box<Happening>),
     /// A character's act that the world would not commit.
@@ -59,6 +65,11 @@ pub enum Record {
         slot: Arc<Slot>,
         numbered: Option<(Id, u64)>,
     },
+    /// What an operator has done, and the id of their token.
+    Intervention {
+        what: Intervention,
+        by: String,
+    },
     /// Time has reached this entry's tick. In lockstep, these questions are answered as it opens.
     Tick {
         asked: Vec<(Id, Question)>,
@@ -80,6 +91,9 @@ pub struct Happening {
     pub tellings: Vec<(Id, String)>,
     #[serde(skip_serializing_if = "is_default")]
     pub own: Option<Own>,
+    /// The lease under which a character did it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub epoch: Epoch,
     #[serde(skip_serializing_if = "is_default")]
     pub duration_ms: u32,
     /// For a direction, who gave it and their number for it.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Facts, Name};
+use troupe_model::operator::Intervention;
 use troupe_model::{Decree, Epoch, Heed, Id, Position, Question, Receipt, Seed, Sight, Tick, Verdict};
 
 use crate::amendments::Amendments;
@@ -38,6 +39,12 @@ pub struct State {
     pub(crate) amendments: Amendments,
     #[serde(default)]
     pub(crate) slots: BTreeMap<Name, Arc<Slot>>,
+    /// The pack that a rollback goes to.
+    pub(crate) previous: Option<Arc<Edition>>,
+    pub(crate) pushed_over: Option<u64>,
+    pub(crate) muted: BTreeSet<Id>,
+    /// The ids of tokens.
+    pub revoked: BTreeSet<String>,
 }
 
 /// A story as an engine saved it, to go back to.
@@ -75,12 +82,12 @@ struct Views {
 }
 
 impl State {
-    /// The pack that was last loaded.
     /// The position before the first entry that a new mind for `character` must be told of.
     pub fn since(&self, character: &Id) -> Position {
         self.characters.get(character).map_or(self.position, |record| record.since)
     }
 
+    /// The pack that was last loaded.
     pub fn edition(&self) -> Option<&Edition> {
         self.edition.as_deref()
     }
@@ -103,6 +110,19 @@ impl State {
             |number, verdict| Receipt { number, position: entry.position, tick: entry.tick, verdict };
         match &entry.record {
             Record::Seed(seed) => self.seed = *seed,
+            Record::Replace { pushed_over } => {
+                (self.previous, self.pushed_over) = (self.edition.clone(), *pushed_over)
+            }
+            Record::Intervention { what, .. } => match what {
+                Intervention::Mute(player) => drop(self.muted.insert(player.clone())),
+                Intervention::Unmute(player) => drop(self.muted.remove(player)),
+                Intervention::Revoke(token) => drop(self.revoked.insert(token.clone())),
+                // Whatever else these change has entries of its own.
+                Intervention::RollBack
+                | Intervention::Kick(_)
+                | Intervention::Reset(_)
+                | Intervention::Drain(_) => {}
+            },
             Record::Pack(edition) => {
                 for id in edition.world.cast.keys() {
                     self.characters

@@ -6,6 +6,7 @@ mod story;
 mod telnet;
 mod troupe;
 
+use std::io::{Read, Write};
 use std::time::{Duration, Instant};
 
 pub use grpc::{Player, client, status};
@@ -34,6 +35,14 @@ pub fn until<T>(what: &str, mut find: impl FnMut() -> Option<T>) -> T {
 
 pub async fn soon<T>(what: &str, work: impl Future<Output = T>) -> T {
     tokio::time::timeout(PATIENCE, work).await.unwrap_or_else(|_| panic!("gave up waiting for {what}"))
+}
+
+/// The whole reply to a plain HTTP request.
+pub fn get(web: &str, path: &str) -> String {
+    let (mut stream, mut reply) = (std::net::TcpStream::connect(web).unwrap(), String::new());
+    write!(stream, "GET /{path} HTTP/1.0\r\n\r\n").unwrap();
+    stream.read_to_string(&mut reply).unwrap();
+    reply
 }
 
 /// The folder of a pack in `tests/worlds`.

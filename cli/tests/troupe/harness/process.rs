@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 #[cfg(unix)]
 use nix::sys::signal::Signal;
 use tempfile::{NamedTempFile, TempDir};
+use troupe_store::Location;
+use troupe_world_service::Journal;
 
 use super::{Event, parse_story, until};
 
@@ -40,7 +42,10 @@ impl Folder {
     pub fn command_of(&self, program: &Path, args: &[&str]) -> Command {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os() {
-            if ["TROUPE_", "OTEL_", "RUST_LOG"].iter().any(|ours| name.to_string_lossy().starts_with(ours)) {
+            if ["TROUPE_", "OTEL_", "RUST_LOG", "PGPASSWORD"]
+                .iter()
+                .any(|ours| name.to_string_lossy().starts_with(ours))
+            {
                 command.env_remove(name);
             }
         }
@@ -70,6 +75,11 @@ impl Folder {
         assert_eq!(process.finish(), Some(status), "{args:?}");
         assert_eq!(process.stdout(), "", "{args:?}");
         process.stderr()
+    }
+
+    /// The journal in the folder `data`.
+    pub fn journal(&self) -> Journal {
+        Journal::open(&Location::Folder(self.path("data"))).unwrap()
     }
 
     /// The story in the folder `data`.

@@ -1,31 +1,43 @@
 //! An accepted connection that the server can cut.
 
 use std::io;
+use std::net::SocketAddr;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
-use tokio::net::TcpStream;
 use tokio_util::sync::{CancellationToken, WaitForCancellationFutureOwned};
 use tonic::transport::server::{Connected, TcpConnectInfo};
 
-/// tonic detaches a task for each connection, and failing its socket is the only way to end one.
-pub(super) struct Connection {
-    stream: TcpStream,
-    cut: Pin<Box<WaitForCancellationFutureOwned>>,
+use super::listener::Ticket;
+
+pub(super) trait Stream: AsyncRead + AsyncWrite + Send + Sync + Unpin + 'static {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Sync + Unpin + 'static> Stream for T {}
+
+/// With TLS or without.
+pub struct Connection {
+    pub from: SocketAddr,
+    stream: Box<dyn Stream>,
+    cut: Option<Pin<Box<WaitForCancellationFutureOwned>>>,
+    _ticket: Ticket,
 }
 
 impl Connection {
-    pub fn new(stream: TcpStream, cut: &CancellationToken) -> io::Result<Self> {
-        stream.set_nodelay(true)?;
-        // A token of its own, so that connections do not share a lock on every read.
-        Ok(Self { stream, cut: Box::pin(cut.child_token().cancelled_owned()) })
+    pub(super) fn new(stream: impl Stream, from: SocketAddr, ticket: Ticket) -> Self {
+        Self { from, stream: Box::new(stream), cut: None, _ticket: ticket }
     }
 
-    fn unless_cut(&mut self, context: &mut Context<'_>) -> io::Result<Pin<&mut TcpStream>> {
-        match self.cut.as_mut().poll(context) {
-            Poll::Ready(()) => Err(io::ErrorKind::ConnectionAborted.into()),
-            Poll::Pending => Ok(Pin::new(&mut self.stream)),
+    /// tonic detaches a task for each connection, and failing its socket is the only way to end one.
+    pub(super) fn until(self, cut: &CancellationToken) -> Self {
+        // A token of its own, so that connections do not share a lock on every read.
+        Self { cut: Some(Box::pin(cut.child_token().cancelled_owned())), ..self }
+    }
+
+    fn unless_cut(&mut self, context: &mut Context<'_>) -> io::Result<Pin<&mut dyn Stream>> {
+        match self.cut.as_mut().map(|cut| cut.as_mut().poll(context)) {
+            Some(Poll::Ready(())) => Err(io::ErrorKind::ConnectionAborted.into()),
+            _ => Ok(Pin::new(&mut *self.stream)),
         }
     }
 }
@@ -34,7 +46,7 @@ impl Connected for Connection {
     type ConnectInfo = TcpConnectInfo;
 
     fn connect_info(&self) -> TcpConnectInfo {
-        self.stream.connect_info()
+        TcpConnectInfo { local_addr: None, remote_addr: Some(self.from) }
     }
 }
 

@@ -2,12 +2,10 @@
 
 use std::convert::Infallible;
 use std::io;
-use std::net::SocketAddr;
 use std::time::Duration;
 
-use tokio::net::{TcpListener, TcpSocket};
-use tokio_stream::StreamExt;
-use tokio_stream::wrappers::TcpListenerStream;
+use tokio::sync::{mpsc, watch};
+use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::sync::CancellationToken;
 use tonic::body::Body;
 use tonic::codegen::{Service, http};
@@ -16,45 +14,24 @@ use tonic::transport::Server;
 use tonic_health::ServingStatus;
 use tonic_reflection::pb::{v1, v1alpha};
 
-use super::connection::Connection;
-use super::{PING_INTERVAL, PING_TIMEOUT, root_cause};
+use super::{Listener, PING_INTERVAL, PING_TIMEOUT, root_cause};
+use crate::health::Condition;
 
-/// Room for every client to reconnect at once after a restart. Beyond it they wait and try again.
-const BACKLOG: u32 = 1024;
 /// How long calls in flight get to finish before their connections are cut.
 const GRACE: Duration = Duration::from_millis(500);
-/// Running out of file descriptors fails every accept at once, which would otherwise spin.
-const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 
-/// Listens on `address`, or on a free port of the same interface if it is taken and `or_any_port` allows.
-pub async fn listen(address: SocketAddr, or_any_port: bool) -> Result<TcpListener, ListenError> {
-    match bind(address) {
-        Err(error) if or_any_port && error.kind() == io::ErrorKind::AddrInUse => {
-            bind(SocketAddr::new(address.ip(), 0))
-        }
-        result => result,
-    }
-    .map_err(|cause| ListenError { address, cause })
-}
-
-fn bind(address: SocketAddr) -> io::Result<TcpListener> {
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    // Lets a restarted process rebind while its old connections linger. Windows allows that anyway,
-    // and takes this option to mean that a live listener's port may be stolen.
-    #[cfg(unix)]
-    socket.set_reuseaddr(true)?;
-    socket.bind(address)?;
-    socket.listen(BACKLOG)
-}
+/// The calls that may be open at once on one connection.
+const MAX_STREAMS: u32 = 128;
 
 /// Serves a generated tonic server, with health checks and reflection of `descriptor_set`.
 ///
 /// Returns within a second of `stop`. Connections that are still open by then are cut, so their
 /// streams end with an error. A stream that should end with a status of its own must watch `stop` too.
 pub async fn serve_grpc<S>(
-    listener: TcpListener,
+    mut listener: Listener,
     service: S,
     descriptor_set: &'static [u8],
+    mut condition: watch::Receiver<Condition>,
     stop: CancellationToken,
 ) -> Result<(), ServeError>
 where
@@ -79,17 +56,29 @@ where
             health.set_service_status(name, status).await;
         }
     };
-    report(ServingStatus::Serving).await;
+    let status = |condition: &Condition| match condition {
+        Condition::Serving => ServingStatus::Serving,
+        _ => ServingStatus::NotServing,
+    };
+    let first = status(&condition.borrow_and_update());
+    report(first).await;
 
     let cut = CancellationToken::new();
     let _cut_on_return = cut.clone().drop_guard();
-    let incoming = TcpListenerStream::new(listener).then(|accepted| async {
-        if accepted.is_err() {
-            tokio::time::sleep(ACCEPT_PAUSE).await;
+    let (accepted, incoming) = mpsc::channel::<io::Result<_>>(1);
+    let attend = async {
+        loop {
+            tokio::select! {
+                connection = listener.accept() => drop(accepted.send(Ok(connection.until(&cut))).await),
+                Ok(()) = condition.changed() => {
+                    let now = status(&condition.borrow_and_update());
+                    report(now).await;
+                }
+            }
         }
-        Connection::new(accepted?, &cut)
-    });
+    };
     let router = Server::builder()
+        .max_concurrent_streams(MAX_STREAMS)
         .http2_keepalive_interval(Some(PING_INTERVAL))
         .http2_keepalive_timeout(Some(PING_TIMEOUT))
         .add_service(service)
@@ -97,23 +86,16 @@ where
         .add_service(reflection_v1.build_v1().map_err(|error| failed(&error))?)
         .add_service(reflection_v1alpha.build_v1alpha().map_err(|error| failed(&error))?);
     let out_of_time = async {
-        stop.cancelled().await;
+        stop.run_until_cancelled(attend).await;
         report(ServingStatus::NotServing).await;
         tokio::time::sleep(GRACE).await;
     };
     tokio::select! {
-        served = router.serve_with_incoming_shutdown(incoming, stop.cancelled()) => {
+        served = router.serve_with_incoming_shutdown(ReceiverStream::new(incoming), stop.cancelled()) => {
             served.map_err(|error| failed(&error))
         }
         () = out_of_time => Ok(()),
     }
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("cannot listen on {address}: {cause}")]
-pub struct ListenError {
-    pub address: SocketAddr,
-    pub cause: io::Error,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -58,10 +58,19 @@ pub(super) fn from_file(path: &Path) -> Result<Vec<Assignment>, SettingsError> {
     let text = str::from_utf8(&bytes).map_err(|_| malformed(&place, "the file is not UTF-8"))?;
     let table = FileFormat::Toml
         .parse(None, text.trim_start_matches('\u{feff}'))
-        .map_err(|error| malformed(&place, error.to_string().trim_end()))?;
+        .map_err(|error| malformed(&place, without_passwords(error.to_string().trim_end())))?;
     let mut assignments = Vec::new();
     flatten(&place, "", table, &mut assignments)?;
     Ok(assignments)
+}
+
+/// An error quotes what was written, which may be a database's URL.
+pub(super) fn without_passwords(message: &str) -> String {
+    let hidden = |line: &'_ str| match line.split_once("://") {
+        Some((start, rest)) if rest.contains('@') || rest.contains("password") => format!("{start}://…"),
+        _ => line.into(),
+    };
+    message.lines().map(hidden).collect::<Vec<_>>().join("\n")
 }
 
 fn flatten(
@@ -80,7 +89,7 @@ fn flatten(
             ValueKind::Table(table) if is_heading || !(is_key || table.is_empty()) => {
                 flatten(place, &heading, table, assignments)?;
             }
-            kind @ (ValueKind::String(_) | ValueKind::I64(_)) => {
+            kind @ (ValueKind::String(_) | ValueKind::I64(_) | ValueKind::Boolean(_)) => {
                 assignments.push(Assignment { place: place.into(), key, value: kind.to_string() });
             }
             _ if is_key => return Err(malformed(place, format!("{key} must be a string or a whole number"))),

@@ -33,42 +33,65 @@ fn every_key_can_be_set_through_its_variable() {
         ("TROUPE_WORLD__LISTEN", "localhost:1"),
         ("TROUPE_WORLD__TELNET", "localhost:2"),
         ("TROUPE_WORLD__DATA", "saves"),
+        ("TROUPE_WORLD__STORE", "postgres://db/story"),
+        ("TROUPE_WORLD__STORE_PASSWORD_FILE", "password"),
+        ("TROUPE_WORLD__LEASE_MS", "500"),
+        ("TROUPE_WORLD__KEEP_ENTRIES", "7"),
         ("TROUPE_WORLD__TICK_MS", "60000"),
         ("TROUPE_WORLD__SNAPSHOT_EVERY", "18446744073709551615"),
         ("TROUPE_BRIDGE__LISTEN", "localhost:3"),
         ("TROUPE_BRIDGE__WEB", "localhost:0"),
-        ("TROUPE_BRIDGE__WORLD", "a:1"),
+        ("TROUPE_BRIDGE__WORLD", "a:1, e:6,"),
         ("TROUPE_BRIDGE__NAME", "007"),
         ("TROUPE_BRIDGE__ORIGINS", "http://A:1/, null"),
         ("TROUPE_AGENT__WORLD", "b:2"),
         ("TROUPE_AGENT__BRIDGE", "c:3"),
+        ("TROUPE_AGENT__NAME", " left "),
         ("TROUPE_AGENT__CHECKPOINT_TICKS", "1"),
         ("TROUPE_PLAY__WORLD", "[::1]:4"),
         ("TROUPE_PLAY__NAME", "True"),
         ("TROUPE_DIRECT__BRIDGE", "d:5"),
+        ("TROUPE_SECURITY__KEYS", "keys"),
+        ("TROUPE_SECURITY__INSECURE", "TRUE"),
+        ("TROUPE_SECURITY__RATE", "9"),
+        ("TROUPE_MONITOR__LISTEN", "localhost:6"),
+        ("TROUPE_LOG__FORMAT", "json"),
     ];
     assert!(KEYS.iter().map(|key| sources::variable(key)).eq(environment.map(|(name, _)| name)));
     let some = |text: &str| Some(text.to_owned());
     let expected = Settings {
         world: WorldSettings {
             listen: loopback(1),
-            telnet: loopback(2),
-            data: Some("saves".into()),
+            telnet: some("127.0.0.1:2"),
+            data: some("postgres://db/story"),
+            store_password_file: Some("password".into()),
+            lease_ms: 500,
+            keep_entries: Some(7),
             tick_ms: 60_000,
             snapshot_every: u64::MAX,
         },
         bridge: BridgeSettings {
             listen: loopback(3),
             web: loopback(0),
-            world: some("a:1"),
+            world: some("a:1,e:6"),
             name: some("007"),
             origins: "http://a:1 null".into(),
         },
-        agent: AgentSettings { world: some("b:2"), bridge: some("c:3"), checkpoint_ticks: 1 },
+        agent: AgentSettings {
+            world: some("b:2"),
+            bridge: some("c:3"),
+            name: some("left"),
+            checkpoint_ticks: 1,
+        },
         play: PlaySettings { world: some("[::1]:4"), name: some("True") },
         direct: DirectSettings { bridge: some("d:5") },
+        security: SecuritySettings { keys: Some("keys".into()), insecure: true, rate: 9 },
+        monitor: MonitorSettings { listen: Some(loopback(6)) },
+        log: LogSettings { format: LogFormat::Json },
     };
-    assert_eq!(load("", &environment, &[]).as_ref(), Ok(&expected));
+    let but_data: Vec<_> =
+        environment.into_iter().filter(|(name, _)| *name != "TROUPE_WORLD__DATA").collect();
+    assert_eq!(load("", &but_data, &[]).as_ref(), Ok(&expected));
     let peers = [
         expected.bridge_world(),
         expected.agent_world(),
@@ -76,7 +99,7 @@ fn every_key_can_be_set_through_its_variable() {
         expected.play_world(),
         expected.direct_bridge(),
     ];
-    assert_eq!(peers, ["a:1", "b:2", "c:3", "[::1]:4", "d:5"]);
+    assert_eq!(peers, ["a:1,e:6", "b:2", "c:3", "[::1]:4", "d:5"]);
 }
 
 #[test]
@@ -104,6 +127,35 @@ fn a_named_file_beats_the_variable_which_beats_the_default_file() {
     assert_eq!(tick_ms(None, None, &missing), Some(1000));
     assert_eq!(tick_ms(Some(&missing), None, &default), None);
     assert_eq!(tick_ms(None, Some(&missing), &default), None);
+}
+
+#[test]
+fn a_folder_from_a_later_source_replaces_a_database() {
+    let data = [Flag { name: "--data", key: "world.data", value: "saves".into() }];
+    assert_eq!(load("world.store = 'postgres://db/story'", &[], &data).unwrap().world.data.unwrap(), "saves");
+    let both = load("world = { data = 'saves', store = 'postgres://db/story' }", &[], &[]).unwrap_err();
+    assert_eq!(both, "troupe.toml: set world.data or world.store, and not both");
+}
+
+#[test]
+fn telnet_is_off_for_a_world_off_loopback_unless_it_is_asked_for() {
+    let telnet = |file| load(file, &[], &[]).unwrap().world.telnet();
+    assert_eq!(telnet(""), Some(loopback(7413)));
+    assert_eq!(telnet("world.telnet = 'off'"), None);
+    assert_eq!(telnet("world.listen = '0.0.0.0:1'"), None);
+    assert_eq!(telnet("world = { listen = '0.0.0.0:1', telnet = 'localhost:2' }"), Some(loopback(2)));
+}
+
+#[test]
+fn no_mistake_repeats_a_password() {
+    for file in [
+        "world.store = 'mysql://u:hunter2@db/x'",
+        "world.store = postgres://u:hunter2@db/x",
+        "world.listen = 'postgres://u:hunter2@db'",
+    ] {
+        let error = load(file, &[], &[]).unwrap_err();
+        assert!(!error.contains("hunter2"), "{error}");
+    }
 }
 
 #[test]
@@ -143,7 +195,7 @@ fn a_mistake_in_a_variable_or_flag_names_it() {
     check(
         "TROUPE_AGENT__WORLD",
         "world",
-        r#"TROUPE_AGENT__WORLD: agent.world must be HOST:PORT, such as localhost:7411, not "world""#,
+        r#"TROUPE_AGENT__WORLD: agent.world must be HOST:PORT, such as localhost:7411, or several in one text with commas between, not "world""#,
     );
     check("TROUPE_PLAY__NAME", "", r#"TROUPE_PLAY__NAME: play.name must be a name, not """#);
     check("TROUPE_CONFIG", "", "TROUPE_CONFIG: the path is empty");

@@ -37,6 +37,12 @@ pub fn traceparent(span: &Span) -> Option<String> {
         .then(|| format!("00-{}-{}-{:02x}", ids.trace_id(), ids.span_id(), u8::from(ids.is_sampled())))
 }
 
+/// What to search a collector for, if the trace was sampled and so is there.
+pub fn trace_id(traceparent: Option<&str>) -> Option<String> {
+    let ids = remote_context(Some(traceparent?)).span().span_context().clone();
+    (ids.is_valid() && ids.is_sampled()).then(|| ids.trace_id().to_string())
+}
+
 fn remote_context(traceparent: Option<&str>) -> Context {
     TraceContextPropagator::new().extract_with_context(&Context::new(), &Carrier(traceparent))
 }

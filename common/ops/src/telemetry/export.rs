@@ -9,7 +9,7 @@ use opentelemetry::trace::TracerProvider;
 use opentelemetry_otlp::WithExportConfig;
 use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::error::{OTelSdkError, OTelSdkResult};
-use opentelemetry_sdk::trace::{SdkTracer, SdkTracerProvider, SpanData, SpanExporter};
+use opentelemetry_sdk::trace::{Sampler, SdkTracer, SdkTracerProvider, SpanData, SpanExporter};
 use tokio::sync::oneshot;
 
 use super::TelemetryError;
@@ -28,7 +28,7 @@ pub(super) struct Export {
 impl Export {
     pub fn start(
         service_name: &'static str,
-        Target { protocol, url }: Target,
+        Target { protocol, url, share }: Target,
     ) -> Result<Self, TelemetryError> {
         let builder = opentelemetry_otlp::SpanExporter::builder();
         let exporter = match protocol {
@@ -43,6 +43,8 @@ impl Export {
         let warning = Arc::new(Warning { url, once: Once::new() });
         let provider = SdkTracerProvider::builder()
             .with_resource(resource(service_name))
+            // Only a trace's first span is judged, so hosts with different settings still keep whole traces.
+            .with_sampler(Sampler::ParentBased(Box::new(Sampler::TraceIdRatioBased(share))))
             .with_batch_exporter(WarningExporter { exporter, warning: warning.clone() })
             .build();
         Ok(Self { provider, warning })

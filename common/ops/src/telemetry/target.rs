@@ -29,10 +29,12 @@ const COUNTS: &[&str] = &[
 const MAX_COUNT: u32 = 1_000_000;
 
 /// The collector that spans go to.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq)]
 pub(super) struct Target {
     pub protocol: Protocol,
     pub url: String,
+    /// How many of the traces that start here are kept, from 0 to 1.
+    pub share: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -87,7 +89,13 @@ impl Target {
                 return Err(count.refuse(format!("it must be a whole number from 1 to {MAX_COUNT}")));
             }
         }
-        Ok(Some(Target { protocol, url }))
+        let share =
+            match environment("OTEL_TRACES_SAMPLER").unwrap_or_default().trim_start_matches("parentbased_") {
+                "always_off" => Some(0.0),
+                "traceidratio" => environment("OTEL_TRACES_SAMPLER_ARG").and_then(|ratio| ratio.parse().ok()),
+                _ => None,
+            };
+        Ok(Some(Target { protocol, url, share: share.unwrap_or(1.0) }))
     }
 }
 
@@ -103,6 +111,10 @@ impl Variable {
     }
 
     fn url(&self) -> Result<&str, TelemetryError> {
+        if self.value.contains('@') {
+            let hidden = Self { name: self.name, value: "…@…".into() };
+            return Err(hidden.refuse("a URL is logged, so put secrets in OTEL_EXPORTER_OTLP_HEADERS"));
+        }
         let url =
             self.value.parse::<Uri>().ok().filter(|url| url.host().is_some_and(|host| !host.is_empty()));
         match url.as_ref().and_then(Uri::scheme_str) {
@@ -142,7 +154,7 @@ mod tests {
         });
         let outcome = match target {
             Ok(None) => "off".into(),
-            Ok(Some(Target { protocol, url })) => format!("{protocol:?} {url}"),
+            Ok(Some(Target { protocol, url, .. })) => format!("{protocol:?} {url}"),
             Err(error) => error.to_string(),
         };
         assert!(outcome.ends_with(expected), "{environment}: {outcome}");

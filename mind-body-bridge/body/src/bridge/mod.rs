@@ -129,6 +129,8 @@ impl Bridge {
                 }
             }
             WorldToBridge::Paused(is_paused) => self.pause(is_paused),
+            // Tokens are the shell's business.
+            WorldToBridge::Revoked(_) => {}
             WorldToBridge::Facts { facts, last } => self.spectating.load(facts, last),
             WorldToBridge::Shown(shown) => self.show(&shown),
         }

@@ -69,6 +69,7 @@ impl Theatre {
             text: event.text.clone(),
             attempt: event.is_attempt(),
             manner: event.manner.clone(),
+            trace: event.trace.clone(),
             ..Perform::default()
         };
         let actor =

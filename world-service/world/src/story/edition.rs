@@ -21,6 +21,12 @@ pub enum PackError {
     InUse(Vec<String>),
 }
 
+impl Edition {
+    pub(crate) fn digest(&self) -> u64 {
+        troupe_model::digest(&[&serde_json::to_vec(self).unwrap_or_default()])
+    }
+}
+
 impl Story {
     /// Takes up `state` where it left off. `seed` is used only if it is empty.
     pub fn open(state: State, seed: Seed, edition: Edition) -> Result<Self, PackError> {
@@ -38,12 +44,30 @@ impl Story {
         if story.state.edition.is_none() {
             story.record(Record::Seed(seed));
         }
-        story.load(edition)?;
+        story.follow_files(edition)?;
         Ok(story)
     }
 
+    /// Loads the pack that the world was given, unless an operator has replaced that very one. So a
+    /// restart or a standby does not undo a push.
+    pub fn follow_files(&mut self, edition: Edition) -> Result<bool, PackError> {
+        match self.state.pushed_over {
+            Some(replaced) if replaced == edition.digest() => Ok(false),
+            _ => self.replace(edition, None),
+        }
+    }
+
+    /// Loads a pack, and keeps the old one to go back to.
+    pub fn replace(&mut self, edition: Edition, pushed_over: Option<u64>) -> Result<bool, PackError> {
+        self.load_after(self.state.edition.as_ref().map(|_| Record::Replace { pushed_over }), edition)
+    }
+
     /// Whether anything was different. After an error nothing has changed.
-    pub fn load(&mut self, mut edition: Edition) -> Result<bool, PackError> {
+    pub fn load(&mut self, edition: Edition) -> Result<bool, PackError> {
+        self.load_after(None, edition)
+    }
+
+    fn load_after(&mut self, notice: Option<Record>, mut edition: Edition) -> Result<bool, PackError> {
         if let Some(old) = &self.state.edition {
             for guest in old
                 .guests
@@ -71,7 +95,7 @@ impl Story {
         let stage = mistakes.or(stage)?;
         let changes = self.changes_to(&stage)?;
         (self.stage, self.edition) = (Arc::new(stage), edition);
-        self.record(Record::Pack(pack));
+        notice.into_iter().chain([Record::Pack(pack)]).for_each(|record| self.record(record));
         self.change_quietly(changes, None);
         Ok(true)
     }

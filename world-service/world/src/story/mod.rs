@@ -89,6 +89,10 @@ impl Story {
     /// Changes the world without telling anybody a story about it.
     fn change_quietly(&mut self, changes: Changes, changed: Changed) {
         let happening = self.unfold(changes, changed);
+        self.record_quietly(happening);
+    }
+
+    pub fn record_quietly(&mut self, happening: Happening) {
         if !(happening.changes.is_empty() && happening.sights.is_empty()) {
             let event =
                 Arc::new(Event { position: self.next_position(), tick: self.now, ..Event::default() });

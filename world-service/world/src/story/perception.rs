@@ -9,6 +9,16 @@ use troupe_model::{Changes, Id, Sight};
 use super::Scene;
 
 impl Scene<'_> {
+    /// All that a character perceives, for a mind that knows nothing.
+    pub fn whole_sight(&self, character: &Id) -> Sight {
+        let (appeared, facts): (Vec<Id>, _) =
+            (self.state.view(character).cloned().collect(), &self.state.facts);
+        let general = facts.iter().filter(|fact| self.is_general(fact));
+        let added = appeared.iter().flat_map(|id| facts.about(id)).chain(general).cloned().collect();
+        let changes = Changes { added, removed: Vec::new() };
+        Sight { who: vec![character.clone()], appeared, vanished: Vec::new(), changes }
+    }
+
     /// The facts must have changed already, and the stored views not yet.
     ///
     /// Only those who perceive something that a changed fact mentions, or share its place, look

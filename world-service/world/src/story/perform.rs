@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use troupe_logic::{Bindings, Name, Term};
 use troupe_model::text::{MAX_LINE_BYTES, clean, mentions, plain_words};
-use troupe_model::{Act, Changes, Event, Id, Mood, Own, Signature, Slot, Trace, payload};
+use troupe_model::{Act, Changes, Epoch, Event, Id, Mood, Own, Signature, Slot, Trace, payload};
 use troupe_vocabulary::{Bit, Referent, Template};
 
 use super::effects::BROKEN_RULE;
@@ -26,6 +26,7 @@ pub(crate) struct Origin {
     pub behaviour: Vec<Name>,
     pub line: Name,
     pub own: Option<Own>,
+    pub epoch: Epoch,
     pub duration_ms: u32,
 }
 
@@ -49,6 +50,7 @@ impl Origin {
             behaviour: command.behaviour.iter().map(|name| clean(name).into()).collect(),
             line: clean(&command.line).into(),
             own: Some(Own { number: command.number, note: command.note.clone() }),
+            epoch: command.pass.epoch,
             duration_ms: act.duration_ms,
         }
     }
@@ -238,6 +240,7 @@ impl Story {
         });
         self.record(Record::Event(Box::new(Happening {
             event,
+            epoch: origin.epoch,
             duration_ms: origin.duration_ms,
             ..Happening::default()
         })));
@@ -346,6 +349,7 @@ impl Story {
             });
             self.record(Record::Event(Box::new(Happening {
                 own: origin.own,
+                epoch: origin.epoch,
                 duration_ms: origin.duration_ms,
                 ..happening
             })));

@@ -68,11 +68,14 @@ impl World {
 
     pub(super) fn act(&mut self, bridge: LinkId, act: &Act, part: Part<'_>) {
         let Some(receipt) = self.receipt(bridge, act, part) else { return };
-        let pass = &act.command.pass;
+        let (pass, is_fenced) = (&act.command.pass, receipt.verdict == Verdict::Fenced);
         let message =
             WorldToBridge::Receipt { character: pass.character.clone(), epoch: pass.epoch, receipt };
         self.deliver(bridge, Delivery::Bridge(message));
-        self.story.fire_timers();
+        // A stale act comes at any moment of a lockstep tick, and must not bring its timers forward.
+        if !is_fenced {
+            self.story.fire_timers();
+        }
     }
 
     /// `None` for a beginning that stands, since its act is still to come.

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_model::protocol::{Dismissal, HostHello, HostToWorld, LinkId, WorldToBridge, WorldToHost};
 use troupe_model::text::clean;
-use troupe_model::{Checkpoint, Epoch, Grant, HostKey, Id, Lease, Pace, Pass, Question, Sheet, Tick};
+use troupe_model::{Checkpoint, Epoch, HostKey, Id, Lease, Pace, Pass, Question, Sheet, Tick};
 
-use super::{CatchUp, Delivery, World, out_of_turn};
+use super::{Delivery, World, out_of_turn};
 use crate::Record;
 use crate::spec::CastSpec;
 
@@ -19,19 +19,28 @@ const FORGIVEN_AFTER: u64 = 3600;
 /// None of this is stored: a lease ends with its link, and so with the world's process.
 #[derive(Default)]
 pub(super) struct Cast {
-    hosts: BTreeMap<LinkId, Host>,
-    bridges: BTreeMap<LinkId, String>,
-    held: BTreeMap<Id, LinkId>,
+    pub hosts: BTreeMap<LinkId, Host>,
+    pub bridges: BTreeMap<LinkId, String>,
+    pub held: BTreeMap<Id, LinkId>,
+    /// Those who are being handed over, and for how many milliseconds they have been.
+    pub leaving: BTreeMap<Id, u32>,
     /// How many in a row, and the last.
-    faults: BTreeMap<Id, (u32, Tick, String)>,
+    pub faults: BTreeMap<Id, (u32, Tick, String)>,
 }
 
 pub(super) struct Host {
     pub name: String,
     pub bridge: String,
     pub holds: BTreeSet<Id>,
-    key: HostKey,
-    brings: BTreeMap<Id, Sheet>,
+    pub key: HostKey,
+    pub brings: BTreeMap<Id, Sheet>,
+    /// If there are any, its share is only of these.
+    pub only: Vec<Id>,
+    pub is_draining: bool,
+    /// The last tick that it has dealt with.
+    pub reached: Option<Tick>,
+    /// For how long its bridge has been away while another was there.
+    pub stranded_ms: u32,
 }
 
 impl Cast {
@@ -88,7 +97,12 @@ impl World {
         match message {
             HostToWorld::Hello(hello) => self.welcome_host(link, hello)?,
             HostToWorld::EndTurn(round) => self.end_turn(link, round),
-            HostToWorld::Ask { pass, .. }
+            HostToWorld::Drain => self.drain(link),
+            HostToWorld::Reached(tick) => {
+                self.cast.hosts.entry(link).and_modify(|host| host.reached = Some(tick));
+            }
+            HostToWorld::Release(pass)
+            | HostToWorld::Ask { pass, .. }
             | HostToWorld::Save { pass, .. }
             | HostToWorld::Gathered { pass, .. }
             | HostToWorld::Fault { pass, .. }
@@ -105,6 +119,7 @@ impl World {
             }
             HostToWorld::Save { pass, checkpoint } => self.save(pass.character, checkpoint),
             HostToWorld::Gathered { pass, checkpoint } => self.hear_gathered(pass.character, &checkpoint),
+            HostToWorld::Release(pass) => self.move_on(&[pass.character]),
             HostToWorld::Fault { pass, error } => self.fault(&pass.character, clean(&error)),
         }
         Ok(())
@@ -129,10 +144,15 @@ impl World {
             holds: BTreeSet::new(),
             key: hello.key,
             brings,
+            only: hello.only,
+            is_draining: false,
+            reached: None,
+            stranded_ms: 0,
         };
         self.cast.hosts.insert(link, host);
         self.deliver(link, Delivery::Host(WorldToHost::Primer(self.primer())));
         self.deal();
+        self.even_out();
         self.send_clock(link);
         Ok(())
     }
@@ -168,6 +188,10 @@ impl World {
         let hosts = self.cast.hosts.values().filter(|host| host.bridge == name);
         let characters: Vec<Id> = hosts.flat_map(|host| host.holds.clone()).collect();
         self.cast.bridges.insert(link, name);
+        if !self.story.state.revoked.is_empty() {
+            let revoked = self.story.state.revoked.iter().cloned().collect();
+            self.deliver(link, Delivery::Bridge(WorldToBridge::Revoked(revoked)));
+        }
         self.deliver(link, Delivery::Bridge(WorldToBridge::Primer(self.primer())));
         if self.engines.is_paused() {
             self.deliver(link, Delivery::Bridge(WorldToBridge::Paused(true)));
@@ -213,6 +237,7 @@ impl World {
     pub(super) fn revoke(&mut self, character: &Id) {
         self.route();
         self.lose_mind(character);
+        self.cast.leaving.remove(character);
         let Some((link, host)) =
             self.cast.held.remove(character).and_then(|link| Some((link, self.cast.hosts.get_mut(&link)?)))
         else {
@@ -226,64 +251,7 @@ impl World {
         }
     }
 
-    /// Grants each free character to the host that brings it, or else to the least busy.
-    pub(super) fn deal(&mut self) {
-        if self.story.now == Tick(0) && self.cast.hosts.len() < self.options.hosts {
-            return;
-        }
-        self.route();
-        let edition = self.edition();
-        let mut dealt: BTreeMap<LinkId, Vec<Grant>> = BTreeMap::new();
-        for character in edition.world.cast.keys() {
-            if self.cast.held.contains_key(character)
-                || self.cast.parked(character).is_some()
-                || self.story.state.amendments.removed.contains(character)
-            {
-                continue;
-            }
-            let epoch = Epoch(self.epoch(character).0 + 1);
-            let offers = self.cast.hosts.iter_mut().filter_map(|(link, host)| {
-                let sheet = host
-                    .brings
-                    .get(character)
-                    .or(edition.characters.get(character).filter(|_| host.brings.is_empty()))?;
-                Some((sheet.clone(), *link, host))
-            });
-            let Some((sheet, link, host)) =
-                offers.min_by_key(|(_, _, host)| (host.brings.is_empty(), host.holds.len()))
-            else {
-                continue;
-            };
-            host.holds.insert(character.clone());
-            self.cast.held.insert(character.clone(), link);
-            self.story.record(Record::Grant {
-                character: character.clone(),
-                epoch,
-                host: host.key.id(),
-                host_name: host.name.clone(),
-            });
-            let last_number =
-                self.story.state.characters[character].receipts.back().map_or(0, |receipt| receipt.number);
-            dealt.entry(link).or_default().push(Grant {
-                character: character.clone(),
-                epoch,
-                sheet,
-                last_number,
-                checkpoint: None,
-            });
-        }
-        for (link, grants) in dealt {
-            grants.iter().for_each(|grant| self.send_lease(&grant.character));
-            let state = &self.story.state;
-            let known = grants
-                .iter()
-                .map(|grant| (grant.character.clone(), state.characters[&grant.character].since))
-                .collect();
-            self.deliver(link, Delivery::CatchUp(CatchUp { through: state.position, grants, known }));
-        }
-    }
-
-    fn send_lease(&mut self, character: &Id) {
+    pub(super) fn send_lease(&mut self, character: &Id) {
         let Some((_, host)) = self.cast.holder(character) else { return };
         let Some(bridge) = self.cast.bridge_named(&host.bridge) else { return };
         let lease = Lease {

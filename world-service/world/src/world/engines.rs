@@ -98,7 +98,7 @@ impl World {
     }
 
     fn answer_decree(&mut self, request: &Request, result: Result<(), String>) {
-        self.story.fire_timers();
+        self.fire_timers_in_real_time();
         self.deliver(
             request.bridge,
             Delivery::Bridge(WorldToBridge::Decreed { ticket: request.ticket, refusal: result.err() }),

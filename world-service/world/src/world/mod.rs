@@ -6,7 +6,9 @@ mod catch_up;
 mod directors;
 mod engines;
 mod lockstep;
+mod operators;
 mod players;
+mod sharing;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -14,8 +16,8 @@ use std::sync::Arc;
 pub use catch_up::CatchUp;
 pub use directors::direct_stored;
 use troupe_model::protocol::{
-    BridgeToWorld, Casting, Cue, Dismissal, HostToWorld, LinkId, PlayerToWorld, WorldStatus, WorldToBridge,
-    WorldToHost, WorldToPlayer,
+    BridgeToWorld, Cue, Dismissal, HostToWorld, LinkId, PlayerToWorld, WorldToBridge, WorldToHost,
+    WorldToPlayer,
 };
 use troupe_model::{Checkpoint, Id, Pace, Position, Primer, Question, Seed, Tick};
 
@@ -56,7 +58,6 @@ pub struct Options {
 }
 
 #[derive(Debug, Clone)]
-#[expect(clippy::large_enum_variant, reason = "nearly every input is an act")]
 pub enum Input {
     Host(LinkId, HostToWorld),
     Bridge(LinkId, BridgeToWorld),
@@ -129,8 +130,7 @@ impl World {
             }
         };
         if let Err(dismissal) = result {
-            self.forget(link);
-            self.output.deliveries.push((link, Delivery::Dismiss(dismissal)));
+            self.dismiss(link, dismissal);
         }
         self.take_decrees();
     }
@@ -140,6 +140,7 @@ impl World {
     pub fn tick(&mut self) {
         let Pace::RealTime { tick_ms } = self.options.pace else { return self.step() };
         self.wait_for_minds(tick_ms);
+        self.wait_for_hosts(tick_ms);
         self.take_decrees();
         if self.engines.is_paused() {
             return;
@@ -178,27 +179,16 @@ impl World {
     /// since their sheets and the world's lore may have changed. After an error nothing has.
     pub fn load(&mut self, edition: Edition) -> Result<bool, PackError> {
         self.route();
-        let changed = self.story.load(edition)?;
+        let changed = self.story.follow_files(edition)?;
         if changed {
             self.recast();
         }
         Ok(changed)
     }
 
-    pub fn status(&self) -> WorldStatus {
-        let casting = |character: &Id| Casting {
-            character: character.clone(),
-            epoch: self.epoch(character),
-            host: self.cast.holder(character).map(|(_, host)| host.name.clone()),
-            parked: self.cast.parked(character).map(String::from),
-        };
-        WorldStatus {
-            position: self.story.state.position,
-            tick: self.story.now,
-            cast: self.story.cast().map(casting).collect(),
-            players: self.seats.taken().cloned().collect(),
-            waiting_for: self.waiting_for(),
-        }
+    /// The characters who are to be played.
+    pub fn cast(&self) -> impl Iterator<Item = &Id> {
+        self.story.cast()
     }
 
     fn edition(&self) -> Arc<Edition> {
@@ -214,6 +204,18 @@ impl World {
             stock: edition.stock.clone(),
             bodies: edition.bodies.clone(),
         }
+    }
+
+    /// For what can come at any moment. Lockstep fires timers only as a tick closes.
+    fn fire_timers_in_real_time(&mut self) {
+        if self.options.pace != Pace::Lockstep {
+            self.story.fire_timers();
+        }
+    }
+
+    fn dismiss(&mut self, link: LinkId, why: Dismissal) {
+        self.forget(link);
+        self.output.deliveries.push((link, Delivery::Dismiss(why)));
     }
 
     fn forget(&mut self, link: LinkId) {

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use troupe_model::protocol::{Dismissal, LinkId, PlayerToWorld, WorldToPlayer};
 use troupe_model::text::{MAX_LINE_BYTES, clean};
-use troupe_model::{Id, Pace, Position, Tick, Trace};
+use troupe_model::{Id, Pace, Position, Slot, Tick, Trace};
 
 use super::{Delivery, World, out_of_turn};
 use crate::Record;
-use crate::language::Parser;
+use crate::language::{Order, Parser};
 use crate::story::Origin;
 
 /// After a restart, players have this long to come back before they are seen to leave.
@@ -185,6 +185,7 @@ impl World {
             Err("The story is paused.".into())
         } else {
             Parser::parse(self.story.scene(), player, &mut conversation, &text)
+                .and_then(|orders| self.unless_muted(player, orders))
         };
         let mut refusals: Vec<String> = result.as_ref().err().cloned().into_iter().collect();
         refusals.iter().for_each(|refusal| self.tell(player, refusal));
@@ -204,6 +205,20 @@ impl World {
             self.deliver(link, Delivery::Player(WorldToPlayer::Done { number: line.number, refused }));
         }
         if refusals.is_empty() { Ok(()) } else { Err(refusals.join(" ")) }
+    }
+
+    /// Words of a player's own can come with any act, so it is they that are refused, and not speech.
+    fn unless_muted(&self, player: &Id, orders: Vec<Order>) -> Result<Vec<Order>, String> {
+        let has_words = |order: &Order| {
+            let mut given = self.story.stage.lore.actions[order.action].params.iter().zip(&order.args);
+            given.any(|(param, arg)| {
+                arg.is_some() && matches!(param.slot, Slot::Text | Slot::Word | Slot::Gesture)
+            })
+        };
+        match self.story.state.muted.contains(player) && orders.iter().any(has_words) {
+            true => Err("An operator has muted you.".into()),
+            false => Ok(orders),
+        }
     }
 
     fn tell(&mut self, player: &Id, text: &str) {

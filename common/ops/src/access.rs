@@ -1,0 +1,15 @@
+//! Who may come in: a lab's keys, its tokens and their scopes, and the guard that checks them.
+
+mod allowance;
+mod authority;
+mod guard;
+mod keys;
+mod scope;
+mod token;
+
+pub(crate) use allowance::Allowances;
+pub use authority::{Authority, CERTIFICATE_DAYS};
+pub use guard::{Bearer, Guard, Refusal, bearer_token};
+pub use keys::{Gate, KeysError, Security, read_password, token_id};
+pub use scope::{Right, Scope};
+pub use token::Claims;

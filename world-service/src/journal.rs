@@ -1,0 +1,131 @@
+//! The world's entries, state and checkpoints, to and from the JSON and bytes that a store holds.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use troupe_model::{Checkpoint, Id, Position};
+use troupe_store::{Claim, Commit, Location, Part, Reader, Row, Saved, Snapshot, StoreError, Writer};
+use troupe_world::{Entry, State};
+
+/// Reads a journal, while its world runs or after. It sees only what is committed.
+#[derive(Clone)]
+pub struct Journal {
+    reader: Reader,
+    place: std::sync::Arc<str>,
+}
+
+impl Journal {
+    pub fn open(location: &Location) -> Result<Self, StoreError> {
+        Ok(Self { reader: Reader::open(location)?, place: location.to_string().into() })
+    }
+
+    /// It holds the entries after the first position, up to the second.
+    pub fn bounds(&self) -> Result<(Position, Position), StoreError> {
+        self.reader.bounds().map(|bounds| (Position(bounds.start), Position(bounds.head)))
+    }
+
+    /// The first page of events after `after` and up to `through`, and the position that it reaches.
+    pub fn events(&self, after: Position, through: Position) -> Result<(Vec<Entry>, Position), StoreError> {
+        let (rows, reached) = self.reader.events(after.0, through.0)?;
+        Ok((rows.iter().map(|row| self.entry(row)).collect::<Result<_, _>>()?, Position(reached)))
+    }
+
+    /// The world's state, from its snapshot or from the very first entry.
+    pub fn state(&self, from_snapshot: bool) -> Result<State, StoreError> {
+        Ok(self.rebuild(from_snapshot)?.0)
+    }
+
+    /// The state, and the position of the snapshot that it was built on.
+    pub(crate) fn rebuild(&self, from_snapshot: bool) -> Result<(State, Position), StoreError> {
+        let (mut state, mut snapshot) = (State::default(), Position(0));
+        self.reader.replay(from_snapshot, &mut |part| {
+            match part {
+                Part::Snapshot(Snapshot { position, json }) => {
+                    state =
+                        self.decode("the snapshot at", position, &json, |state: &State| state.position)?;
+                    snapshot = state.position;
+                }
+                Part::Row(row) => state.apply(&self.entry(&row)?),
+            }
+            Ok(())
+        })?;
+        Ok((state, snapshot))
+    }
+
+    /// Reads everything that a world or an export would. Nothing must be trimming it.
+    pub fn verify(&self) -> Result<(), StoreError> {
+        let (mut position, head) = self.bounds()?;
+        while position < head {
+            position = self.events(position, head)?.1;
+        }
+        self.state(true).map(drop)
+    }
+
+    pub fn checkpoint(&self, character: &Id) -> Result<Option<Checkpoint>, StoreError> {
+        let saved = self.reader.checkpoint(character)?;
+        Ok(saved.map(|Saved { position, data }| Checkpoint { position: Position(position), data }))
+    }
+
+    pub(crate) fn checkpoint_positions(&self) -> Result<Vec<(Id, Position)>, StoreError> {
+        let positions = self.reader.checkpoint_positions()?.into_iter();
+        Ok(positions.map(|(character, position)| (character.into(), Position(position))).collect())
+    }
+
+    fn entry(&self, row: &Row) -> Result<Entry, StoreError> {
+        self.decode("entry", row.position, &row.json, |entry: &Entry| entry.position)
+    }
+
+    fn decode<T: DeserializeOwned>(
+        &self,
+        what: &str,
+        position: u64,
+        json: &str,
+        claimed: fn(&T) -> Position,
+    ) -> Result<T, StoreError> {
+        let why = match serde_json::from_str(json) {
+            Ok(value) if claimed(&value).0 == position => return Ok(value),
+            Ok(value) => format!("it says that it is at {}", claimed(&value)),
+            Err(error) => error.to_string(),
+        };
+        Err(StoreError::Damaged { place: self.place.to_string(), what: format!("{what} {position}"), why })
+    }
+}
+
+pub(crate) fn encode(
+    entries: &[Entry],
+    checkpoints: Vec<(Id, Checkpoint)>,
+    snapshot: Option<&State>,
+) -> Result<Commit, StoreError> {
+    fn json(value: &impl Serialize) -> Result<String, StoreError> {
+        serde_json::to_string(value)
+            .map_err(|error| StoreError::Invalid(format!("cannot store that: {error}")))
+    }
+    let row = |entry: &Entry| {
+        Ok(Row { position: entry.position.0, is_event: entry.happening().is_some(), json: json(entry)? })
+    };
+    let saved = |(character, Checkpoint { position, data }): (Id, _)| {
+        (character.to_string(), Saved { position: position.0, data })
+    };
+    Ok(Commit {
+        rows: entries.iter().map(row).collect::<Result<_, StoreError>>()?,
+        checkpoints: checkpoints.into_iter().map(saved).collect(),
+        snapshot: snapshot
+            .map(|state| json(state).map(|json| Snapshot { position: state.position.0, json }))
+            .transpose()?,
+    })
+}
+
+/// Commits the entries that `change` gives for a story that is not running.
+pub fn amend<E: From<StoreError>>(
+    location: &Location,
+    change: impl FnOnce(State) -> Result<Vec<Entry>, E>,
+) -> Result<(), E> {
+    // This comes first, because a writer would make a store where there is none.
+    let journal = Journal::open(location)?;
+    let mut writer =
+        Writer::acquire(location, &Claim { name: "an amendment".into(), lease: Duration::from_secs(10) })?;
+    let amended = (|| Ok(writer.commit(&encode(&change(journal.state(true)?)?, Vec::new(), None)?)?))();
+    writer.close();
+    amended
+}

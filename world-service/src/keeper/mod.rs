@@ -1,0 +1,204 @@
+//! The thread that owns the world. It stands by until it may write, and then serves a term, which
+//! lasts until a commit fails or it is stopped.
+
+mod gauges;
+mod retention;
+mod term;
+
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use term::Term;
+use tokio::sync::{mpsc, oneshot, watch};
+use tonic::Status;
+use tracing::Span;
+use troupe_model::Position;
+use troupe_model::operator::StoreStatus;
+use troupe_model::protocol::LinkId;
+use troupe_ops::access::Guard;
+use troupe_ops::health::{Condition, Health};
+use troupe_store::{Claim, Location, StoreError};
+use troupe_world::{Delivery, Edition, Input, Options, World};
+
+use crate::link::Door;
+use crate::search::Searcher;
+use crate::{Journal, ServiceError};
+
+/// The requests that may wait for the keeper before their senders have to.
+const INBOX: usize = 4096;
+
+/// How often to send [`Request::Pulse`], and so how soon a standby sees that it may take over.
+pub(crate) const PULSE: Duration = Duration::from_millis(200);
+
+/// How long to leave a store that is damaged or refuses us, since somebody must mend that.
+const LONG_WAIT: Duration = Duration::from_secs(5);
+
+type Read = Box<dyn FnOnce(&World) + Send>;
+
+/// It is given the world and the pack that it was started with, and returns what to do once its
+/// work is committed.
+type Change = Box<dyn FnOnce(&mut World, &mut Edition) -> Read + Send>;
+
+#[expect(clippy::large_enum_variant, reason = "nearly every request is an input")]
+pub(crate) enum Request {
+    Open(LinkId, Outlet),
+    /// The span ends once the input has been committed.
+    Input(Input, Span),
+    /// Ends the link once what it has sent has been answered.
+    Close(LinkId, Option<Status>),
+    Change(Change),
+    Tick,
+    /// Wakes a keeper that has nothing else to do, to look after its store.
+    Pulse,
+    Stop,
+}
+
+/// The keeper's end of a link.
+pub(crate) struct Outlet {
+    pub deliveries: mpsc::Sender<Delivery>,
+    /// Why the link ended, if it was not the peer's own doing.
+    pub end: oneshot::Sender<Status>,
+}
+
+/// How far the journal has been committed.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Head {
+    pub position: Position,
+    pub finished: bool,
+    pub store: StoreStatus,
+}
+
+/// Where a world is stored, and how.
+pub struct Keeping {
+    pub location: Location,
+    pub claim: Claim,
+    pub snapshot_every: u64,
+    /// With none, every entry is kept.
+    pub keep_entries: Option<u64>,
+}
+
+pub(crate) struct Keeper {
+    desk: Desk,
+    term: Option<Term>,
+}
+
+/// What outlasts a term.
+struct Desk {
+    keeping: Keeping,
+    edition: Edition,
+    options: Options,
+    inbox: mpsc::Receiver<Request>,
+    head: watch::Sender<Head>,
+    journal: Arc<OnceLock<Journal>>,
+    health: Health,
+    guard: Guard,
+    searcher: Searcher,
+}
+
+impl Keeper {
+    /// Loads the stored world if it can, and commits the pack if it is new. The error is one that
+    /// waiting would not mend.
+    pub fn open(
+        keeping: Keeping,
+        edition: Edition,
+        options: Options,
+        health: Health,
+        guard: Guard,
+    ) -> Result<(Self, Door), ServiceError> {
+        let ((requests, inbox), head) = (mpsc::channel(INBOX), watch::Sender::default());
+        let door = Door {
+            requests,
+            head: head.subscribe(),
+            journal: Arc::default(),
+            condition: health.subscribe(),
+            guard: guard.clone(),
+            last_link: Arc::default(),
+        };
+        let (journal, searcher) = (door.journal.clone(), Searcher::start()?);
+        let desk = Desk { keeping, edition, options, inbox, head, journal, health, guard, searcher };
+        gauges::clear();
+        let term = match Term::begin(&desk, false) {
+            Ok(term) => Some(term),
+            Err(error) if error.is_passing() => {
+                desk.report(&error);
+                None
+            }
+            Err(error) => return Err(error),
+        };
+        Ok((Self { desk, term }, door))
+    }
+
+    pub fn run(self) {
+        let Self { mut desk, mut term } = self;
+        while let Some(mut serving) = term.take().or_else(|| desk.stand_by()) {
+            let served = serving.serve(&mut desk);
+            // The world in memory may be ahead of the store, so it is thrown away and read again.
+            let why = match &served {
+                Ok(()) => "the world is stopping".into(),
+                Err(error) => {
+                    gauges::count_failure();
+                    tracing::error!("nothing can be acknowledged, because a commit failed: {error}");
+                    failing(error)
+                }
+            };
+            Condition::Failing(why.clone()).report(&desk.health);
+            gauges::clear();
+            serving.end(&why);
+            if served.is_ok() {
+                return;
+            }
+        }
+    }
+}
+
+fn failing(error: &dyn std::fmt::Display) -> String {
+    format!("the world cannot commit: {error}")
+}
+
+impl Desk {
+    /// Turns everybody away until a term can begin. `None` if told to stop first.
+    fn stand_by(&mut self) -> Option<Term> {
+        let mut due = Instant::now() + PULSE;
+        loop {
+            let first = self.inbox.blocking_recv()?;
+            for request in std::iter::once(first).chain(std::iter::from_fn(|| self.inbox.try_recv().ok())) {
+                match (request, self.health.borrow().check()) {
+                    (Request::Open(_, outlet), Err(why)) => drop(outlet.end.send(why)),
+                    (Request::Stop, _) => return None,
+                    _ => {}
+                }
+            }
+            if Instant::now() < due {
+                continue;
+            }
+            match Term::begin(self, true) {
+                Ok(term) => {
+                    tracing::warn!(
+                        "the world has been loaded from {}, and is serving",
+                        self.keeping.location
+                    );
+                    return Some(term);
+                }
+                Err(error) => {
+                    due = Instant::now() + if error.is_passing() { PULSE / 2 } else { LONG_WAIT };
+                    self.report(&error);
+                }
+            }
+        }
+    }
+
+    fn report(&self, error: &ServiceError) {
+        let condition = match error {
+            ServiceError::Store(StoreError::Held { by, .. }) => {
+                Condition::Standby(format!("standing by for {by}"))
+            }
+            error => Condition::Failing(failing(error)),
+        };
+        gauges::stand_by(condition.is_ready());
+        match &condition {
+            _ if !condition.clone().report(&self.health) => {}
+            Condition::Standby(why) => tracing::info!("{why}"),
+            _ => tracing::error!("{}", failing(error)),
+        }
+    }
+}

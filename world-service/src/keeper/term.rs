@@ -1,0 +1,229 @@
+//! One spell as the writer: take inputs, commit what they made, and only then deliver it.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use tonic::Status;
+use tracing::Span;
+use troupe_model::operator::StoreStatus;
+use troupe_model::protocol::LinkId;
+use troupe_ops::health::Condition;
+use troupe_store::{Location, StoreError, Writer};
+use troupe_world::{Delivery, Input, Output, World};
+
+use super::gauges::{self, Roll};
+use super::retention::Retention;
+use super::{Desk, Head, Outlet, Read, Request};
+use crate::journal::encode;
+use crate::{Journal, ServiceError, spans};
+
+/// The most requests in one commit. Whatever has arrived during the last commit joins the next,
+/// so batches grow with the load and an idle world never waits for one.
+const BATCH: usize = 1024;
+
+/// How often the gauges are set, and old entries trimmed.
+const CHORES: Duration = Duration::from_secs(1);
+
+pub(super) struct Term {
+    world: World,
+    writer: Writer,
+    store: StoreStatus,
+    links: BTreeMap<LinkId, Outlet>,
+    retention: Option<Retention>,
+    roll: Roll,
+    chores_due: Instant,
+}
+
+/// What a batch leaves to do once it is committed.
+#[derive(Default)]
+struct Afterwards {
+    spans: Vec<Span>,
+    closings: Vec<(LinkId, Option<Status>)>,
+    reads: Vec<Read>,
+    stop: bool,
+}
+
+impl Term {
+    /// `is_later` if the process has been up for a while, and so has nobody at hand to read a refusal.
+    pub fn begin(desk: &Desk, is_later: bool) -> Result<Self, ServiceError> {
+        let mut writer = Writer::acquire(&desk.keeping.location, &desk.keeping.claim)?;
+        let (world, store, journal) = match Self::load(desk, &mut writer, is_later) {
+            Ok(loaded) => loaded,
+            // Closing a folder's writer would move its log into the file, which must be left as it was.
+            Err(error) if matches!(desk.keeping.location, Location::Folder(_)) => return Err(error),
+            Err(error) => {
+                writer.close();
+                return Err(error);
+            }
+        };
+        let mut term = Self {
+            world,
+            writer,
+            store,
+            links: BTreeMap::new(),
+            retention: desk.keeping.keep_entries.map(|keep| Retention::new(keep, journal)),
+            roll: Roll::default(),
+            chores_due: Instant::now(),
+        };
+        if let Err(error) = term.commit(desk, Vec::new()) {
+            term.writer.close();
+            return Err(error.into());
+        }
+        gauges::serve(&term.store);
+        Condition::Serving.report(&desk.health);
+        Ok(term)
+    }
+
+    fn load(
+        desk: &Desk,
+        writer: &mut Writer,
+        is_later: bool,
+    ) -> Result<(World, StoreStatus, Journal), ServiceError> {
+        let journal = match desk.journal.get() {
+            Some(journal) => journal,
+            None => {
+                Journal::open(&desk.keeping.location).map(|opened| desk.journal.get_or_init(|| opened))?
+            }
+        };
+        let (state, snapshot) = journal.rebuild(true)?;
+        let stored = state.edition().filter(|_| is_later).cloned();
+        let world = match (World::open(state, desk.edition.clone(), desk.options.clone()), stored) {
+            // The story may have come to need what this pack lacks, since this process was started.
+            (Err(why), Some(stored)) => {
+                tracing::warn!("this world's pack was not loaded, and the stored one plays on: {why}");
+                World::open(journal.state(true)?, stored, desk.options.clone())?
+            }
+            (opened, _) => opened?,
+        };
+        if is_later {
+            // Or a full disk would let everybody back in, only to fail the next commit.
+            writer.probe()?;
+        }
+        let (name, start) = (desk.keeping.claim.name.clone(), journal.bounds()?.0);
+        Ok((world, StoreStatus { writer: name, epoch: writer.epoch(), start, snapshot }, journal.clone()))
+    }
+
+    /// `Ok` once it has been told to stop.
+    pub fn serve(&mut self, desk: &mut Desk) -> Result<(), StoreError> {
+        loop {
+            let Afterwards { spans, closings, reads, stop } = self.take_batch(desk);
+            match self.commit(desk, spans) {
+                Err(error) if stop => {
+                    tracing::error!("the last commit failed: {error}");
+                    return Ok(());
+                }
+                committed => committed?,
+            }
+            reads.into_iter().for_each(|read| read(&self.world));
+            closings.into_iter().for_each(|(link, why)| self.end_link(link, why));
+            if stop {
+                return Ok(());
+            } else if Instant::now() >= self.chores_due {
+                self.do_chores(desk)?;
+            }
+        }
+    }
+
+    pub fn end(self, why: &str) {
+        self.links.into_values().for_each(|outlet| drop(outlet.end.send(Status::unavailable(why))));
+        self.writer.close();
+    }
+
+    fn take_batch(&mut self, desk: &mut Desk) -> Afterwards {
+        let mut afterwards = Afterwards::default();
+        let first = (!self.world.is_due()).then(|| desk.inbox.blocking_recv().unwrap_or(Request::Stop));
+        let requests: Vec<Request> =
+            first.into_iter().chain(std::iter::from_fn(|| desk.inbox.try_recv().ok())).take(BATCH).collect();
+        for request in requests {
+            match request {
+                Request::Open(link, outlet) => drop(self.links.insert(link, outlet)),
+                Request::Input(input, span) if self.links.contains_key(&input.link()) => {
+                    self.world.handle(input);
+                    afterwards.spans.extend(Some(span).filter(|span| !span.is_disabled()));
+                }
+                Request::Input(..) | Request::Pulse => {}
+                Request::Close(link, why) => {
+                    self.world.handle(Input::Closed(link));
+                    afterwards.closings.push((link, why));
+                }
+                Request::Change(change) => afterwards.reads.push(change(&mut self.world, &mut desk.edition)),
+                Request::Tick => self.world.tick(),
+                Request::Stop => afterwards.stop = true,
+            }
+        }
+        if self.world.is_due() {
+            self.world.tick();
+        }
+        afterwards
+    }
+
+    /// Dropping a slow link is an input too, so this goes on until the world has nothing to add.
+    fn commit(&mut self, desk: &Desk, mut spans: Vec<Span>) -> Result<(), StoreError> {
+        loop {
+            let Output { entries, checkpoints, deliveries, warnings } = self.world.take_output();
+            let (state, began) = (self.world.state(), Instant::now());
+            let is_empty = entries.is_empty() && checkpoints.is_empty();
+            let is_due = !is_empty && state.position.0 - self.store.snapshot.0 >= desk.keeping.snapshot_every;
+            // Even an empty one says whether another world may have taken over.
+            self.writer.commit(&encode(&entries, checkpoints, is_due.then_some(state))?)?;
+            if is_due {
+                self.store.snapshot = state.position;
+            }
+            if !is_empty {
+                gauges::count_commit(&entries, began.elapsed());
+            }
+            spans::committed(&entries, std::mem::take(&mut spans));
+            if state.revoked.len() != desk.guard.revocations() {
+                desk.guard.revoke(state.revoked.iter().cloned());
+            }
+            self.publish(desk);
+            warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+            if self.deliver(desk, deliveries) {
+                return Ok(());
+            }
+        }
+    }
+
+    fn publish(&self, desk: &Desk) {
+        let (position, finished) = (self.world.state().position, self.world.is_finished());
+        let head = Head { position, finished, store: self.store.clone() };
+        desk.head.send_if_modified(|old| std::mem::replace(old, head.clone()) != head);
+    }
+
+    /// Whether every link has kept up.
+    fn deliver(&mut self, desk: &Desk, deliveries: Vec<(LinkId, Delivery)>) -> bool {
+        let mut all_kept_up = true;
+        for (link, delivery) in deliveries {
+            let Some(outlet) = self.links.get(&link) else { continue };
+            if let Delivery::Dismiss(why) = delivery {
+                self.end_link(link, Some(troupe_proto::dismissal(why)));
+            } else if let Delivery::Reply(reply) = delivery {
+                desk.searcher.answer(reply, outlet.deliveries.downgrade());
+            } else if outlet.deliveries.try_send(delivery).is_err() {
+                let behind =
+                    format!("you fell {} messages behind; reconnect", outlet.deliveries.max_capacity());
+                self.end_link(link, Some(Status::resource_exhausted(behind)));
+                self.world.handle(Input::Closed(link));
+                gauges::count_slow_link();
+                all_kept_up = false;
+            }
+        }
+        all_kept_up
+    }
+
+    fn do_chores(&mut self, desk: &Desk) -> Result<(), StoreError> {
+        if let Some(retention) = &mut self.retention {
+            retention.trim(&self.world, &mut self.writer, &mut self.store)?;
+            self.publish(desk);
+        }
+        self.roll.call(&self.world.status(), &self.store, desk.inbox.len());
+        self.chores_due = Instant::now() + CHORES;
+        Ok(())
+    }
+
+    fn end_link(&mut self, link: LinkId, why: Option<Status>) {
+        if let (Some(outlet), Some(why)) = (self.links.remove(&link), why) {
+            let _ = outlet.end.send(why);
+        }
+    }
+}
