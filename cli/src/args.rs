@@ -213,7 +213,7 @@ impl ServiceArgs {
                 web_scheme(gate.has_tls()),
                 listener.address
             );
-            monitor::start(listener, service, health.clone(), gate.guard)?;
+            monitor::start(listener, service, health.clone(), gate)?;
         }
         Ok(health)
     }

@@ -57,7 +57,7 @@ pub async fn watch(
                     .iter()
                     .for_each(|doubts| tracing::warn!("it may not work as meant:\n{doubts}"));
             }
-            Ok(false) => {}
+            Ok(false) => tracing::debug!("the edit to {} changes nothing for now", production.name),
             Err(error) => tracing::warn!("the edited pack was not loaded, and the old one plays on: {error}"),
         }
     }

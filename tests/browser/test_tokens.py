@@ -48,7 +48,7 @@ def test_the_stage_asks_for_a_token_and_keeps_it_out_of_every_url(troupe, binary
             dialog.get_by_role("button", name="Come in").click()
 
         def join():
-            page.get_by_role("button", name="Play").click()
+            page.get_by_role("button", name="Play", exact=True).click()
             page.get_by_label("Your name").fill("Ada")
             page.get_by_role("button", name="Join").click()
 

@@ -251,3 +251,16 @@ tests:
         exp_alerts:
           - exp_labels: { job: troupe, severity: warning, reason: denied }
             exp_annotations: { summary: "Clients keep being refused: denied." }
+
+  - name: a certificate has 30 days and 20 minutes left
+    interval: 1m
+    input_series:
+      - series: troupe_certificate_expiry_timestamp_seconds{job="troupe", instance="a"}
+        values: 2593200x40
+    alert_rule_test:
+      - { alertname: TroupeCertificateExpiring, eval_time: 19m }
+      - alertname: TroupeCertificateExpiring
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: { job: troupe, severity: warning }
+            exp_annotations: { summary: A certificate expires within 30 days. }

@@ -79,7 +79,7 @@ impl Door {
     /// world was started with.
     pub async fn change<T: Send + 'static>(
         &self,
-        change: impl FnOnce(&mut World, &mut Edition) -> T + Send + 'static,
+        change: impl FnOnce(&mut World, &Edition) -> T + Send + 'static,
     ) -> Result<T, Status> {
         let (reply, answer) = oneshot::channel();
         let request = Request::Change(Box::new(|world, given| {

@@ -54,8 +54,8 @@ pub enum ServiceError {
     Io(#[from] std::io::Error),
     #[error("the world's keeper stopped unexpectedly")]
     Keeper,
-    #[error("{0}")]
-    Unavailable(String),
+    #[error("the world cannot commit just now")]
+    Unavailable,
 }
 
 impl ServiceError {
@@ -129,12 +129,12 @@ impl WorldService {
 pub struct Editor(Door);
 
 impl Editor {
-    /// Whether it was any different. After an error, the old pack plays on. A standby waits to be asked
-    /// until it has taken over.
+    /// Whether the story has changed. A standby keeps the pack for when it takes over. After an error,
+    /// the old pack plays on.
     pub async fn load(&self, edition: Edition) -> Result<bool, ServiceError> {
-        let _ = self.0.condition.clone().wait_for(|condition| condition.check().is_ok()).await;
-        let loaded = self.0.change(|world, given| world.load(edition.clone()).inspect(|_| *given = edition));
-        Ok(loaded.await.map_err(|why| ServiceError::Unavailable(why.message().into()))??)
+        let (reply, loaded) = tokio::sync::oneshot::channel();
+        let _ = self.0.requests.send(Request::Load(Box::new(edition), reply)).await;
+        Ok(loaded.await.map_err(|_| ServiceError::Unavailable)??)
     }
 }
 

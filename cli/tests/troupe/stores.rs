@@ -272,6 +272,25 @@ async fn fenced_on_postgres_a_standby_takes_over_and_the_frozen_world_writes_no_
 
 #[test]
 #[ignore = "needs PostgreSQL; .ci/run runs it"]
+fn a_postgres_standby_follows_edits_and_so_takes_over_without_undoing_them() {
+    let site = Site::postgres();
+    site.folder.write("hall/world.toml", "place.hall = {}\nthing.bell.in = 'hall'");
+    let mut first = site.serving(&["hall"]);
+    let mut second =
+        World::start_as(site.command(&["world", "--supervised", "hall"]).env("RUST_LOG", "troupe=debug"));
+    site.folder.write("hall/world.toml", "place.hall = {}\nthing = { bell.in = 'hall', gong.in = 'hall' }");
+    first.process.expect("has been reloaded");
+    second.process.expect("changes nothing for now");
+    first.stop();
+    site.await_state(&second, "serving, as");
+    assert_has(&site.folder.output(&["admin", "rollback", "--world", &second.address]), "is back on");
+    assert!(!second.join("Ada").ask("look\r\nwave", "You wave.").contains("gong"));
+    site.folder.output(&["admin", "rollback", "--world", &second.address]);
+    second.join("Bo").ask("take gong", "You take");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL; .ci/run runs it"]
 fn durable_a_lost_postgres_stops_acknowledgements_says_why_and_recovers() {
     let site = Site::postgres();
     let (world, name) = (site.serving(&[&test_world("hall")]), site.flag.rsplit('/').next().unwrap());

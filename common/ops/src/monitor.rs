@@ -10,7 +10,7 @@ use axum::routing::get;
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use tonic::Code;
 
-use crate::access::{Guard, Refusal, Right, bearer_token};
+use crate::access::{Gate, Guard, Refusal, Right, bearer_token};
 use crate::health::{Condition, Health};
 use crate::net::Listener;
 
@@ -36,10 +36,13 @@ pub fn start(
     listener: Listener,
     service: &'static str,
     health: Health,
-    guard: Guard,
+    Gate { guard, expiry, .. }: Gate,
 ) -> Result<(), MonitorError> {
     let metrics = PrometheusBuilder::new().set_buckets(SECONDS)?.install_recorder()?;
     metrics::gauge!("troupe_build_info", "service" => service, "version" => env!("CARGO_PKG_VERSION")).set(1);
+    if let Some(expiry) = expiry {
+        metrics::gauge!("troupe_certificate_expiry_timestamp_seconds").set(expiry);
+    }
     // A counter that first appears at 1 shows no increase.
     Refusal::ALL.iter().for_each(|refusal| refusal.counter().increment(0));
     let router = Router::new()

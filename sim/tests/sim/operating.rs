@@ -192,6 +192,12 @@ fn durable_a_pushed_pack_outlasts_a_restart_until_it_is_rolled_back_or_the_files
     assert_eq!(paint(&mut play), "Red.");
     play.sim.load(painted("Blue")).unwrap();
     assert_eq!(paint(&mut play), "Blue.");
+
+    // Once the files have caught up with a push, they rule again, even if they go back.
+    play.sim.push(painted("Green")).unwrap();
+    play.sim.load(painted("Green")).unwrap();
+    play.sim.load(painted("Blue")).unwrap();
+    assert_eq!(paint(&mut play), "Blue.");
     let json = |state| serde_json::to_string(state).unwrap();
     assert!(json(&rebuilt(play.sim.journal())) == json(play.sim.world().state()), "Replayable");
 }

@@ -18,7 +18,7 @@ use troupe_model::protocol::LinkId;
 use troupe_ops::access::Guard;
 use troupe_ops::health::{Condition, Health};
 use troupe_store::{Claim, Location, StoreError};
-use troupe_world::{Delivery, Edition, Input, Options, World};
+use troupe_world::{Delivery, Edition, Input, Options, PackError, World};
 
 use crate::link::Door;
 use crate::search::Searcher;
@@ -37,7 +37,7 @@ type Read = Box<dyn FnOnce(&World) + Send>;
 
 /// It is given the world and the pack that it was started with, and returns what to do once its
 /// work is committed.
-type Change = Box<dyn FnOnce(&mut World, &mut Edition) -> Read + Send>;
+type Change = Box<dyn FnOnce(&mut World, &Edition) -> Read + Send>;
 
 #[expect(clippy::large_enum_variant, reason = "nearly every request is an input")]
 pub(crate) enum Request {
@@ -47,6 +47,8 @@ pub(crate) enum Request {
     /// Ends the link once what it has sent has been answered.
     Close(LinkId, Option<Status>),
     Change(Change),
+    /// The pack's files have been edited. Answered with whether that changed the story.
+    Load(Box<Edition>, oneshot::Sender<Result<bool, PackError>>),
     Tick,
     /// Wakes a keeper that has nothing else to do, to look after its store.
     Pulse,
@@ -164,6 +166,11 @@ impl Desk {
             for request in std::iter::once(first).chain(std::iter::from_fn(|| self.inbox.try_recv().ok())) {
                 match (request, self.health.borrow().check()) {
                     (Request::Open(_, outlet), Err(why)) => drop(outlet.end.send(why)),
+                    // Or a takeover would put back the pack that the writer has moved on from.
+                    (Request::Load(edition, reply), _) => {
+                        self.edition = *edition;
+                        let _ = reply.send(Ok(false));
+                    }
                     (Request::Stop, _) => return None,
                     _ => {}
                 }

@@ -146,7 +146,11 @@ impl Term {
                     self.world.handle(Input::Closed(link));
                     afterwards.closings.push((link, why));
                 }
-                Request::Change(change) => afterwards.reads.push(change(&mut self.world, &mut desk.edition)),
+                Request::Change(change) => afterwards.reads.push(change(&mut self.world, &desk.edition)),
+                Request::Load(edition, reply) => {
+                    let loaded = self.world.load((*edition).clone()).inspect(|_| desk.edition = *edition);
+                    afterwards.reads.push(Box::new(|_| drop(reply.send(loaded))));
+                }
                 Request::Tick => self.world.tick(),
                 Request::Stop => afterwards.stop = true,
             }

@@ -34,6 +34,8 @@ pub enum Record {
         pushed_over: Option<u64>,
     },
     Pack(Arc<Edition>),
+    /// The world's files have caught up with the pack that an operator pushed.
+    Adopt,
     Event(Box<Happening>),
     /// A character's act that the world would not commit.
     Refusal {

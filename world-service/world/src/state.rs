@@ -113,6 +113,7 @@ impl State {
             Record::Replace { pushed_over } => {
                 (self.previous, self.pushed_over) = (self.edition.clone(), *pushed_over)
             }
+            Record::Adopt => self.pushed_over = None,
             Record::Intervention { what, .. } => match what {
                 Intervention::Mute(player) => drop(self.muted.insert(player.clone())),
                 Intervention::Unmute(player) => drop(self.muted.remove(player)),

@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 use std::{fs, io};
 
 use base64::Engine;
@@ -10,6 +11,7 @@ use base64::prelude::BASE64_STANDARD;
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use x509_cert::der::Decode;
 
 use super::{Claims, Guard};
 use crate::address::{host_of, is_loopback, is_remote, listed};
@@ -55,6 +57,8 @@ pub struct Security {
 #[derive(Clone)]
 pub struct Gate {
     pub guard: Guard,
+    /// When its certificate expires, as Unix time.
+    pub(crate) expiry: Option<Duration>,
     tls: Option<ServerConfig>,
     insecure: bool,
 }
@@ -87,11 +91,18 @@ impl Security {
 
     pub fn gate(&self) -> Result<Gate, KeysError> {
         let Some(folder) = &self.folder else {
-            return Ok(Gate { guard: Guard::new(None, self.rate), tls: None, insecure: self.insecure });
+            return Ok(Gate {
+                guard: Guard::new(None, self.rate),
+                expiry: None,
+                tls: None,
+                insecure: self.insecure,
+            });
         };
         let [certificate, private, public] =
             [CERTIFICATE, PRIVATE_KEY, PUBLIC_KEY].map(|name| folder.join(name));
         let chain = certificates(&certificate, &read(&certificate)?)?;
+        let own = x509_cert::Certificate::from_der(&chain[0]).ok();
+        let expiry = own.map(|own| own.tbs_certificate.validity.not_after.to_unix_duration());
         let key = PrivateKeyDer::from_pem_slice(read(&private)?.as_bytes())
             .map_err(|_| unusable(&private, "this is not a private key in PEM"))?;
         #[allow(deprecated, reason = "it has no post-quantum key exchange, but needs only a C compiler")]
@@ -105,7 +116,7 @@ impl Security {
         let public_key = BASE64_STANDARD.decode(read(&public)?.trim()).ok().filter(|key| key.len() == 32);
         let public_key =
             public_key.ok_or_else(|| unusable(&public, "this is not a key that `troupe keys` made"))?;
-        Ok(Gate { guard: Guard::new(Some(public_key), self.rate), tls: Some(tls), insecure: false })
+        Ok(Gate { guard: Guard::new(Some(public_key), self.rate), expiry, tls: Some(tls), insecure: false })
     }
 }
 

@@ -62,6 +62,8 @@ pub(crate) fn listen(
     or_any_port: bool,
     tls: Option<Arc<ServerConfig>>,
 ) -> Result<Listener, ListenError> {
+    #[cfg(unix)]
+    make_room();
     let bound = match bind(address) {
         Err(error) if or_any_port && error.kind() == io::ErrorKind::AddrInUse => {
             bind(SocketAddr::new(address.ip(), 0))
@@ -80,6 +82,20 @@ pub(crate) fn listen(
         arrivals: Allowances::new(CONNECTIONS_A_SECOND),
         apology: "",
     })
+}
+
+/// The usual soft limit on open files is below our own, and reaching it would starve the store too.
+#[cfg(unix)]
+fn make_room() {
+    use nix::sys::resource::{Resource, getrlimit, setrlimit};
+
+    /// The most that macOS gives.
+    const WANTED: nix::sys::resource::rlim_t = 10_240;
+    if let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE)
+        && let Err(error) = setrlimit(Resource::RLIMIT_NOFILE, WANTED.min(hard).max(soft), hard)
+    {
+        tracing::debug!("the limit on open files stays at {soft}: {error}");
+    }
 }
 
 fn bind(address: SocketAddr) -> io::Result<TcpListener> {

@@ -98,3 +98,10 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Clients keep being refused: {{ $labels.reason }}."
+
+      - alert: TroupeCertificateExpiring
+        expr: min by (job) (troupe_certificate_expiry_timestamp_seconds{job="troupe"}) - time() < 30 * 86400
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: A certificate expires within 30 days.

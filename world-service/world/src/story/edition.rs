@@ -51,10 +51,14 @@ impl Story {
     /// Loads the pack that the world was given, unless an operator has replaced that very one. So a
     /// restart or a standby does not undo a push.
     pub fn follow_files(&mut self, edition: Edition) -> Result<bool, PackError> {
-        match self.state.pushed_over {
-            Some(replaced) if replaced == edition.digest() => Ok(false),
-            _ => self.replace(edition, None),
+        if self.state.pushed_over.is_some_and(|replaced| replaced == edition.digest()) {
+            return Ok(false);
         }
+        let changed = self.replace(edition, None)?;
+        if self.state.pushed_over.is_some() {
+            self.record(Record::Adopt);
+        }
+        Ok(changed)
     }
 
     /// Loads a pack, and keeps the old one to go back to.
