@@ -1,0 +1,7 @@
+"""Breaks a deployment in containers, and checks the promises. See docs/faults.md."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+DRILL = Path(__file__).resolve().parent / "drill"
+CAST = ("ann", "bob", "cat", "dan", "eve", "fox")
