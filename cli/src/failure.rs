@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use anyhow::anyhow;
 use tonic::{Code, Status};
 use troupe_model::text::clean;
-use troupe_ops::net::Peer;
+use troupe_ops::access::without_secrets;
+use troupe_ops::net::{Peer, is_unreached};
 use troupe_sim::LoadError;
 
 use crate::supervisor::ChildFailed;
@@ -33,8 +34,18 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
         (_, Some(_)) => (format!("error: {error:#}"), 1),
         _ => (format!("error: {error:#}"), status),
     };
-    let _ = writeln!(io::stderr(), "{message}");
+    let _ = writeln!(io::stderr(), "{}", without_secrets(&message));
     ExitCode::from(status)
+}
+
+/// As clap would, but an argument that it quotes may be a secret.
+pub fn report_usage(error: &clap::Error) -> ! {
+    let plain = error.to_string();
+    match without_secrets(&plain) {
+        discreet if discreet != plain => drop(write!(io::stderr(), "{discreet}")),
+        _ => drop(error.print()),
+    }
+    std::process::exit(error.exit_code())
 }
 
 /// Whether what goes to standard error should be in colour.
@@ -49,6 +60,8 @@ pub fn unanswered(service: &str, peer: &Peer, status: &Status) -> anyhow::Error 
         Code::InvalidArgument => anyhow!(why),
         Code::FailedPrecondition => Failed(anyhow!(why)).into(),
         Code::Unauthenticated | Code::PermissionDenied => anyhow!("the {service} at {peer} refused: {why}"),
+        Code::Unimplemented => anyhow!("what answers at {peer} is not a Troupe {service}"),
+        _ if !is_unreached(status) => Failed(anyhow!("the {service} at {peer} is not serving: {why}")).into(),
         _ if peer.is_plain_loopback() => {
             Failed(anyhow!("no {service} answers at {peer} ({why}); start one with `troupe run`")).into()
         }

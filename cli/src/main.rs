@@ -77,7 +77,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let result = match Cli::parse().command.unwrap_or_else(|| Command::Run(Default::default())) {
+    let cli = Cli::try_parse().unwrap_or_else(|error| failure::report_usage(&error));
+    let result = match cli.command.unwrap_or_else(|| Command::Run(Default::default())) {
         Command::Run(args) => command::in_runtime(command::run::run(args)),
         Command::Play(args) => command::in_runtime(command::play::run(args)),
         Command::Direct(args) => command::in_runtime(command::direct::run(args)),

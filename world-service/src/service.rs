@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, MissedTickBehavior};
 use tokio_util::sync::CancellationToken;
-use troupe_model::Pace;
+use troupe_model::{Pace, Position};
 use troupe_ops::access::{Gate, KeysError};
 use troupe_ops::health::Health;
 use troupe_ops::net::{self, Listener, ServeError};
@@ -52,6 +52,10 @@ pub enum ServiceError {
     Serve(#[from] ServeError),
     #[error(transparent)]
     Io(#[from] std::io::Error),
+    #[error(
+        "{place}: the journal had reached position {seen}, and now ends at {head}. Put the rest back, or restart this world to go on without it"
+    )]
+    Shrunk { place: String, head: Position, seen: Position },
     #[error("the world's keeper stopped unexpectedly")]
     Keeper,
     #[error("the world cannot commit just now")]

@@ -27,7 +27,7 @@ pub fn run(Args { hosts, dir }: Args) -> anyhow::Result<()> {
     if is_renewal {
         writeln!(
             out,
-            "The tokens are unchanged. Copy world, bridge and agent to their hosts again, and restart them."
+            "The tokens are unchanged. Copy the services' folders to their hosts again, and restart them."
         )?;
         return Ok(());
     }

@@ -16,7 +16,7 @@ const USUAL_NAME: &str = "Visitor";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Your name in the story [default: your log-in name]
+    /// Your name in the story [default: your token's, or else your log-in name]
     #[arg(long)]
     name: Option<String>,
     #[command(flatten)]
@@ -38,14 +38,15 @@ pub async fn sit(
         .into_iter()
         .find_map(|name| std::env::var(name).ok())
         .filter(|name| name != "root");
-    let name = settings.play.name.clone().or(log_in);
-    let played =
-        match seat::play(world, name.as_deref().unwrap_or(USUAL_NAME), &mut notices, stop.clone()).await {
-            Err(error) if error.is::<Refused>() && settings.play.name.is_none() => {
-                seat::play(world, USUAL_NAME, &mut notices, stop).await
-            }
-            played => played,
-        };
+    let name = settings.play.name.clone().or(world.only().first().cloned()).or(log_in);
+    let played = match seat::play(world, name.as_deref().unwrap_or(USUAL_NAME), &mut notices, stop.clone())
+        .await
+    {
+        Err(error) if error.is::<Refused>() && settings.play.name.is_none() && world.only().is_empty() => {
+            seat::play(world, USUAL_NAME, &mut notices, stop).await
+        }
+        played => played,
+    };
     played.map_err(
         |error| if error.is::<Refused>() || error.is::<Failed>() { error } else { Failed(error).into() },
     )

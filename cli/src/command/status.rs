@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::anyhow;
 use serde_json::json;
-use tonic::Status;
+use tonic::{Code, Status};
 use troupe_model::operator::{Casting, HostStatus, WorldStatus};
 use troupe_model::text::clean;
 use troupe_ops::access::Scope;
@@ -34,7 +34,9 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let mut answers = Answers::new();
     for (world, answer) in asked {
         match answer.await? {
-            Err(why) if is_refusal(&why) => return Err(unanswered("world", &world, &why)),
+            Err(why) if is_refusal(&why) || why.code() == Code::Unimplemented => {
+                return Err(unanswered("world", &world, &why));
+            }
             answer => answers.push((world, answer)),
         }
     }
@@ -95,7 +97,11 @@ fn in_words(answers: &Answers, serving: Option<&WorldStatus>) -> String {
     let host = |host: &HostStatus| {
         let behind = host.ticks_behind.map_or("-".into(), |ticks| ticks.to_string());
         let plays = played_by(status, host).collect::<Vec<_>>().join(", ");
-        let draining = if host.is_draining { "(draining) " } else { "" };
+        let draining = match host.is_draining {
+            true if plays.is_empty() => "(drained)",
+            true => "(draining) ",
+            false => "",
+        };
         [host.name.clone(), host.bridge.clone(), behind, format!("{draining}{plays}")]
     };
     parts.push(match status.hosts.is_empty() {

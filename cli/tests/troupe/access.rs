@@ -316,7 +316,7 @@ async fn a_limited_token_reaches_only_those_that_it_names() {
     assert_eq!(granted, "nan");
     let drain = ["admin", "--keys=keys", "--world", &lab.troupe.roster.world, "drain"];
     let agent = format!("{}:{}", troupe_ops::host_name(), lab.troupe.roster.pids.agents[0]);
-    assert_has(&lab.folder.refusal(1, &[&drain[..], &[&agent]].concat()), "No other host could play ode");
+    assert_has(&lab.folder.refusal(1, &[&drain[..], &[&agent]].concat()), "No other agent could play ode");
 }
 
 #[tokio::test(flavor = "multi_thread")]

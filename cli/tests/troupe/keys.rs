@@ -48,10 +48,12 @@ fn making_keys_again_keeps_what_was_handed_out_and_adds_hosts() {
     let folder = Folder::new();
     assert_has(&folder.output(&["keys", "alpha"]), "localhost, 127.0.0.1, ::1 and alpha");
     let read = |name: &str| fs::read_to_string(folder.path(&format!("keys/{name}"))).unwrap();
+    folder.output(&["token", "bridge", "--name=spare"]);
+    let spare = read("spare/tls.crt");
     let before = ["player/token", "player/ca.crt", "world/tokens.pub", "world/tls.crt"].map(read);
     assert_has(&folder.output(&["keys", "192.0.2.7"]), "alpha and 192.0.2.7");
     let after = ["player/token", "player/ca.crt", "world/tokens.pub", "world/tls.crt"].map(read);
-    assert!(before[..3] == after[..3] && before[3] != after[3]);
+    assert!(before[..3] == after[..3] && before[3] != after[3] && spare != read("spare/tls.crt"));
     #[cfg(unix)]
     for secret in ["authority/ca.key", "authority/tokens.key", "world/tls.key", "operator/token", "operator"]
     {
@@ -74,6 +76,11 @@ fn making_keys_again_keeps_what_was_handed_out_and_adds_hosts() {
     fs::write(folder.path("sent/token"), utf16).unwrap();
     let world = World::start(&folder, &[&test_world("hall"), "--keys=keys/world"]);
     assert_has(&folder.output(&["status", "--keys=sent", "--world", &world.address]), "serving");
+
+    folder.output(&["token", "player", "--name=ada", "--only=ada"]);
+    let mut ada = folder.spawn(&["play", "--keys=keys/ada", "--world", &world.address]);
+    ada.expect("You arrive");
+    assert_eq!(folder.export()[0].actor.as_deref(), Some("ada"));
 }
 
 #[test]
@@ -100,4 +107,27 @@ fn a_mistake_with_keys_is_named_and_changes_nothing() {
     }
     fs::remove_dir_all(folder.path("keys/authority")).unwrap();
     assert_has(&folder.refusal(2, &["keys"]), "without their authority");
+}
+
+#[test]
+fn a_secret_in_the_wrong_place_is_not_repeated_and_a_mistyped_id_is_not_revoked() {
+    let (folder, url) = (Folder::new(), "postgres://troupe:hunter2@db.invalid/story");
+    folder.output(&["keys"]);
+    let token = fs::read_to_string(folder.path("keys/player/token")).unwrap();
+    let (token, signature) = (token.trim(), token.trim().rsplit('.').next().unwrap());
+    for args in [
+        &["world", url][..],
+        &["export", url],
+        &["restore", url, "--data=data"],
+        &["play", "--world=localhost:1", "--keys", token],
+        &["play", token],
+        &["admin", "revoke", &token[..token.len() - 1], "--world=localhost:1"],
+    ] {
+        let complaint = folder.refusal(2, args);
+        assert!(!complaint.contains("hunter2") && !complaint.contains(&signature[..20]), "{complaint}");
+    }
+    assert_has(
+        &folder.refusal(2, &["admin", "revoke", "ada-00000000", "--world=localhost:1"]),
+        "is not an id",
+    );
 }

@@ -26,15 +26,19 @@ struct Site {
 /// Runs each statement on the server that `.ci/with-postgres` started, and returns its URL up to the database.
 fn sql(statements: &[&str]) -> String {
     let url = std::env::var("POSTGRES_UNDER_TEST").expect("run this under .ci/with-postgres");
+    run_sql(&url, statements);
+    url.rsplit_once('/').unwrap().0.into()
+}
+
+fn run_sql(url: &str, statements: &[&str]) {
     let run = async {
-        let (client, connection) = tokio_postgres::connect(&url, tokio_postgres::NoTls).await.unwrap();
+        let (client, connection) = tokio_postgres::connect(url, tokio_postgres::NoTls).await.unwrap();
         tokio::spawn(connection);
         for statement in statements {
             client.batch_execute(statement).await.unwrap();
         }
     };
     std::thread::scope(|scope| drop(scope.spawn(|| tokio::runtime::Runtime::new().unwrap().block_on(run))));
-    url.rsplit_once('/').unwrap().0.into()
 }
 
 impl Site {
@@ -304,6 +308,31 @@ fn durable_a_lost_postgres_stops_acknowledgements_says_why_and_recovers() {
     sql(&[&format!("ALTER DATABASE {name} ALLOW_CONNECTIONS true")]);
     site.await_state(&world, "serving, as");
     world.join("Ada").ask("take bell", "You take");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL; .ci/run runs it"]
+fn durable_no_world_goes_on_with_a_postgres_that_has_lost_its_story() {
+    let (site, hall) = (Site::postgres(), test_world("hall"));
+    let [first, second] = [site.serving(&[&hall]), site.start(&[&hall])];
+    first.join("Ada").ask("take bell", "You take");
+    until("Ada to leave", || site.story().iter().any(|event| event.act == "leave").then_some(()));
+    site.folder.output(&["backup", "save", &site.flag]);
+    let (mut first, url) = (first, site.flag.trim_start_matches("--store="));
+    // Started again, it stands by for a story that it has certainly seen the whole of.
+    first.process.finish();
+    site.await_state(&second, "serving, as");
+    let first = site.start(&[&hall]);
+    site.await_state(&first, "standing by");
+
+    run_sql(url, &["DROP SCHEMA troupe CASCADE"]);
+    [&first, &second].iter().for_each(|world| site.await_state(world, "and now ends at 0"));
+    site.folder.output(&["restore", "save", &site.flag]);
+    let both = format!("{},{}", first.address, second.address);
+    until("a world to serve", || {
+        (site.folder.spawn(&["status", "--world", &both]).finish() == Some(0)).then_some(())
+    });
+    assert_eq!(site.story()[1].act, "take");
 }
 
 #[cfg(target_os = "linux")]

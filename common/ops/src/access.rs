@@ -2,6 +2,7 @@
 
 mod allowance;
 mod authority;
+mod discretion;
 mod guard;
 mod keys;
 mod scope;
@@ -9,6 +10,7 @@ mod token;
 
 pub(crate) use allowance::Allowances;
 pub use authority::{Authority, CERTIFICATE_DAYS};
+pub use discretion::without_secrets;
 pub use guard::{Bearer, Guard, Refusal, bearer_token};
 pub use keys::{Gate, KeysError, Security, read_password, token_id};
 pub use scope::{Right, Scope};

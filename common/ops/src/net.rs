@@ -13,7 +13,7 @@ pub use connection::Connection;
 pub(crate) use listener::listen;
 pub use listener::{Caller, ListenError, Listener};
 pub(crate) use peer::Credentials;
-pub use peer::{Channel, Peer, is_refusal};
+pub use peer::{Channel, Peer, is_refusal, is_unreached};
 pub use retry::Retry;
 pub use server::{ServeError, serve_grpc};
 

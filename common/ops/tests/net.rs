@@ -109,7 +109,7 @@ async fn a_server_is_believed_only_under_its_own_name_and_our_authority() {
     assert_eq!(refusal(&client, &world).await, None);
     for (client, address, complaint) in [
         (&client, serve(security("theirs", "world")), "not made together"),
-        (&client, serve(security("ours", "agent")), "not valid for name"),
+        (&client, serve(security("ours", "agent")), "not valid for that name"),
         (&client, serve(Security::default()), "no keys"),
         (&Security::default(), world, "pass --keys"),
     ] {

@@ -58,7 +58,7 @@ fn the_cast_spreads_over_hosts_as_they_come_with_the_fewest_moves() {
     assert_eq!(loads(play.sim.world()), [0, 0, 0, 12]);
     assert_eq!(
         play.sim.intervene(Drain("sim-3".into())).unwrap_err(),
-        "No other host could play c0. Start one first."
+        "No other agent could play c0. Start one first."
     );
 }
 

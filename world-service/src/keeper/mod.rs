@@ -95,6 +95,8 @@ struct Desk {
     health: Health,
     guard: Guard,
     searcher: Searcher,
+    /// The furthest that this process has seen the journal reach.
+    seen: Position,
 }
 
 impl Keeper {
@@ -117,11 +119,26 @@ impl Keeper {
             last_link: Arc::default(),
         };
         let (journal, searcher) = (door.journal.clone(), Searcher::start()?);
-        let desk = Desk { keeping, edition, options, inbox, head, journal, health, guard, searcher };
+        let mut desk = Desk {
+            seen: Position(0),
+            keeping,
+            edition,
+            options,
+            inbox,
+            head,
+            journal,
+            health,
+            guard,
+            searcher,
+        };
         gauges::clear();
         let term = match Term::begin(&desk, false) {
             Ok(term) => Some(term),
             Err(error) if error.is_passing() => {
+                if matches!(error, ServiceError::Store(StoreError::Held { .. })) {
+                    // This only notes how far the story is. Any failure will be met again.
+                    let _ = desk.check_unshrunk();
+                }
                 desk.report(&error);
                 None
             }
@@ -158,6 +175,36 @@ fn failing(error: &dyn std::fmt::Display) -> String {
 }
 
 impl Desk {
+    fn journal(&self) -> Result<&Journal, StoreError> {
+        match self.journal.get() {
+            Some(journal) => Ok(journal),
+            None => Journal::open(&self.keeping.location).map(|opened| self.journal.get_or_init(|| opened)),
+        }
+    }
+
+    /// A database may come back empty, or from an older copy. Going on would lose what has been
+    /// acknowledged without a word, and would stand in the way of a restore.
+    fn check_unshrunk(&mut self) -> Result<(), ServiceError> {
+        self.seen = self.seen.max(self.head.borrow().position);
+        // A reader that is open already cannot tell a store that has gone from one that is broken.
+        let afresh = |error: StoreError| {
+            if error.is_passing() { Err(error) } else { Journal::open(&self.keeping.location)?.bounds() }
+        };
+        let head = match self.journal().and_then(Journal::bounds).or_else(afresh) {
+            Err(StoreError::Missing(_)) => Position(0),
+            bounds => bounds?.1,
+        };
+        if head < self.seen {
+            return Err(ServiceError::Shrunk {
+                place: self.keeping.location.to_string(),
+                head,
+                seen: self.seen,
+            });
+        }
+        self.seen = head;
+        Ok(())
+    }
+
     /// Turns everybody away until a term can begin. `None` if told to stop first.
     fn stand_by(&mut self) -> Option<Term> {
         let mut due = Instant::now() + PULSE;
@@ -178,7 +225,7 @@ impl Desk {
             if Instant::now() < due {
                 continue;
             }
-            match Term::begin(self, true) {
+            match self.check_unshrunk().and_then(|()| Term::begin(self, true)) {
                 Ok(term) => {
                     tracing::warn!(
                         "the world has been loaded from {}, and is serving",

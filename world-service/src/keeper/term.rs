@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 
 use tonic::Status;
 use tracing::Span;
-use troupe_model::operator::StoreStatus;
+use troupe_model::operator::{Intervention, StoreStatus};
 use troupe_model::protocol::LinkId;
 use troupe_ops::health::Condition;
 use troupe_store::{Location, StoreError, Writer};
-use troupe_world::{Delivery, Input, Output, World};
+use troupe_world::{Delivery, Input, Output, Record, World};
 
 use super::gauges::{self, Roll};
 use super::retention::Retention;
@@ -79,13 +79,9 @@ impl Term {
         writer: &mut Writer,
         is_later: bool,
     ) -> Result<(World, StoreStatus, Journal), ServiceError> {
-        let journal = match desk.journal.get() {
-            Some(journal) => journal,
-            None => {
-                Journal::open(&desk.keeping.location).map(|opened| desk.journal.get_or_init(|| opened))?
-            }
-        };
+        let journal = desk.journal()?;
         let (state, snapshot) = journal.rebuild(true)?;
+        let stored_position = state.position;
         let stored = state.edition().filter(|_| is_later).cloned();
         let world = match (World::open(state, desk.edition.clone(), desk.options.clone()), stored) {
             // The story may have come to need what this pack lacks, since this process was started.
@@ -95,6 +91,12 @@ impl Term {
             }
             (opened, _) => opened?,
         };
+        desk.guard.revoke(world.state().revoked.iter().cloned());
+        if is_later && stored_position.0 > 0 && world.state().position > stored_position {
+            tracing::warn!(
+                "the story goes on under this world's own pack, which is not the one that the last was started with"
+            );
+        }
         if is_later {
             // Or a full disk would let everybody back in, only to fail the next commit.
             writer.probe()?;
@@ -177,8 +179,10 @@ impl Term {
                 gauges::count_commit(&entries, began.elapsed());
             }
             spans::committed(&entries, std::mem::take(&mut spans));
-            if state.revoked.len() != desk.guard.revocations() {
-                desk.guard.revoke(state.revoked.iter().cloned());
+            for entry in &entries {
+                if let Record::Intervention { what: Intervention::Revoke(token), .. } = &entry.record {
+                    desk.guard.revoke([token.clone()]);
+                }
             }
             self.publish(desk);
             warnings.iter().for_each(|warning| tracing::warn!("{warning}"));

@@ -15,7 +15,9 @@ use ring::rand::{SystemRandom, generate};
 use ring::signature::{Ed25519KeyPair, KeyPair as _};
 use rustls::pki_types::ServerName;
 
-use super::keys::{AUTHORITY_CERTIFICATE, CERTIFICATE, PRIVATE_KEY, PUBLIC_KEY, TOKEN, read, unusable};
+use super::keys::{
+    AUTHORITY_CERTIFICATE, CERTIFICATE, PRIVATE_KEY, PUBLIC_KEY, TOKEN, read, read_token, unusable,
+};
 use super::{Claims, KeysError, Scope, token};
 
 /// Apple's systems refuse a certificate that lasts more than 825 days.
@@ -69,18 +71,19 @@ impl Authority {
             found(folder)?;
         }
         let authority = Self::open(folder)?;
-        let mut names: Vec<String> = read(&own.join(HOSTS))?.split_whitespace().map(String::from).collect();
+        let mut names = authority.hosts()?;
         for host in hosts.iter().map(|host| host.to_lowercase()) {
             names.extend((!names.contains(&host)).then_some(host));
         }
         write(&own.join(HOSTS), &(names.join("\n") + "\n"))?;
-        for role in [WORLD, Scope::Bridge.name()] {
-            authority.certify(role, &names)?;
-        }
-        // An agent is dialled by nobody, and must not be able to pass for the world.
-        authority.certify(Scope::Agent.name(), &[])?;
+        authority.certify(WORLD, &names)?;
         for scope in Scope::ALL.into_iter().filter(|scope| !folder.join(scope.name()).join(TOKEN).exists()) {
             authority.write_token(scope.name(), scope, Vec::new(), None)?;
+        }
+        let roles = fs::read_dir(folder).map_err(|cause| KeysError::File { path: folder.into(), cause })?;
+        for role in roles.flatten().filter(|role| role.path().join(TOKEN).is_file()) {
+            let (_, claims) = read_token(&role.path().join(TOKEN))?;
+            authority.certify_service(&role.file_name().to_string_lossy(), claims.scope)?;
         }
         Ok(names)
     }
@@ -108,15 +111,20 @@ impl Authority {
         let only = only.iter().map(|name| name.trim().to_lowercase()).collect();
         let claims =
             self.write_token(name, scope, only, days.map(|days| (unix_time() + DAY * days).as_secs()))?;
+        self.certify_service(name, scope).map(|()| claims)
+    }
+
+    fn certify_service(&self, name: &str, scope: Scope) -> Result<(), KeysError> {
         match scope {
-            Scope::Agent => self.certify(name, &[])?,
-            Scope::Bridge => {
-                let hosts = read(&self.folder.join(FOLDER).join(HOSTS))?;
-                self.certify(name, &hosts.split_whitespace().map(String::from).collect::<Vec<_>>())?
-            }
-            _ => {}
+            // An agent is dialled by nobody, and must not be able to pass for the world.
+            Scope::Agent => self.certify(name, &[]),
+            Scope::Bridge => self.certify(name, &self.hosts()?),
+            _ => Ok(()),
         }
-        Ok(claims)
+    }
+
+    fn hosts(&self) -> Result<Vec<String>, KeysError> {
+        Ok(read(&self.folder.join(FOLDER).join(HOSTS))?.split_whitespace().map(String::from).collect())
     }
 
     fn write_token(
@@ -126,7 +134,7 @@ impl Authority {
         only: Vec<String>,
         until: Option<u64>,
     ) -> Result<Claims, KeysError> {
-        let id = format!("{name}-{:08x}", u32::from_le_bytes(random()?));
+        let id = token::new_id(name, random()?);
         let claims = Claims { id, scope, only, until };
         let token = claims.sign(&self.signer);
         if token.len() > token::MAX_BYTES {

@@ -100,11 +100,6 @@ impl Guard {
             .send_if_modified(|revoked| ids.into_iter().fold(false, |new, id| revoked.insert(id) | new));
     }
 
-    /// How many tokens it knows to be revoked.
-    pub fn revocations(&self) -> usize {
-        self.0.revoked.borrow().len()
-    }
-
     pub fn admit_call<T>(&self, request: &Request<T>, right: Right) -> Result<Bearer, Status> {
         let header = request.metadata().get("authorization").and_then(|value| value.to_str().ok());
         self.admit(header.and_then(bearer_token), request.remote_addr().map(|from| from.ip()), right)

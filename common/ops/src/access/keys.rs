@@ -13,7 +13,7 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use x509_cert::der::Decode;
 
-use super::{Claims, Guard};
+use super::{Claims, Guard, token};
 use crate::address::{host_of, is_loopback, is_remote, listed};
 use crate::net::{self, Credentials, ListenError, Listener, Peer};
 use crate::settings::SecuritySettings;
@@ -85,8 +85,8 @@ impl Security {
         let path = folder.join(AUTHORITY_CERTIFICATE);
         let authority = read(&path)?;
         certificates(&path, &authority)?;
-        let (token, _) = read_token(&folder.join(TOKEN))?;
-        Ok(Peer::new(addresses, Some(Credentials::new(authority, &token))))
+        let (token, claims) = read_token(&folder.join(TOKEN))?;
+        Ok(Peer::new(addresses, Some(Credentials::new(authority, &token, claims.only))))
     }
 
     pub fn gate(&self) -> Result<Gate, KeysError> {
@@ -170,11 +170,14 @@ pub fn token_id(given: &str) -> Result<String, KeysError> {
         (_, Some(claims)) => Ok(claims.id),
         (folder, _) if folder.is_dir() => Ok(read_token(&folder.join(TOKEN))?.1.id),
         (file, _) if file.exists() => Ok(read_token(file)?.1.id),
-        _ => Ok(given.into()),
+        _ if token::is_id(given) => Ok(given.into()),
+        _ => Err(KeysError::BadRequest(format!(
+            "{given:?} is no token's folder, and is not an id that `troupe token` gave"
+        ))),
     }
 }
 
-fn read_token(path: &Path) -> Result<(String, Claims), KeysError> {
+pub(super) fn read_token(path: &Path) -> Result<(String, Claims), KeysError> {
     // A token that has been through a mail or a terminal may have been wrapped.
     let token: String = read(path)?.split_whitespace().collect();
     let claims =
@@ -193,7 +196,7 @@ fn certificates(path: &Path, pem: &str) -> Result<Vec<CertificateDer<'static>>, 
 /// The password on a file's first line.
 pub fn read_password(path: &Path) -> Result<String, KeysError> {
     let text = fs::read(path).map_err(|cause| KeysError::File { path: path.into(), cause })?;
-    let password = encoding_rs::UTF_8.decode(&text).0.lines().next().map(String::from);
+    let password = encoding_rs::UTF_8.decode(&text).0.split(['\r', '\n']).next().map(String::from);
     password
         .filter(|password| !password.is_empty())
         .ok_or_else(|| unusable(path, "there is no password on its first line"))
@@ -205,6 +208,7 @@ pub(super) fn read(path: &Path) -> Result<String, KeysError> {
     fs::File::open(path)
         .and_then(|file| io::Read::read_to_end(&mut io::Read::take(file, MAX_FILE_BYTES), &mut bytes))
         .map_err(|cause| match (cause.kind(), path.parent().filter(|folder| folder.is_dir())) {
+            (_, None) => unusable(&path.with_file_name(""), "this is not a folder of keys"),
             (io::ErrorKind::NotFound, Some(_)) => {
                 unusable(path, "there is no such file; is this the right folder of keys for this command?")
             }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Scope;
 
 /// It has the format's version.
-const PREFIX: &str = "troupe1.";
+pub(super) const PREFIX: &str = "troupe1.";
 
 /// Short enough for a telnet line, with a name before it.
 pub(super) const MAX_BYTES: usize = 1900;
@@ -28,6 +28,21 @@ pub struct Claims {
     /// When it expires, in seconds of Unix time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub until: Option<u64>,
+}
+
+/// The name, six random hex digits and two that check them. Nobody can say which tokens exist, so
+/// without those a mistyped id would be revoked in place of the real one.
+pub(super) fn new_id(name: &str, [a, b, c, _]: [u8; 4]) -> String {
+    let stem = format!("{name}-{a:02x}{b:02x}{c:02x}");
+    format!("{stem}{}", check_digits(&stem))
+}
+
+pub(super) fn is_id(id: &str) -> bool {
+    id.split_at_checked(id.len().saturating_sub(2)).is_some_and(|(stem, digits)| digits == check_digits(stem))
+}
+
+fn check_digits(stem: &str) -> String {
+    format!("{:02x}", ring::digest::digest(&ring::digest::SHA256, stem.as_bytes()).as_ref()[0])
 }
 
 impl Claims {

@@ -25,6 +25,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 /// balancer, the next connection may reach the one that is.
 const WATCH: Duration = Duration::from_millis(250);
 
+const UNREACHED: &[u8] = b"unreached";
+
 /// A connection whose calls carry the token, and fail within seconds of the peer going silent.
 pub type Channel = InterceptedService<tonic::transport::Channel, Token>;
 
@@ -37,6 +39,7 @@ pub struct Peer {
 pub(crate) struct Credentials {
     authority: Certificate,
     token: Token,
+    only: Vec<String>,
 }
 
 #[derive(Clone, Default)]
@@ -52,17 +55,22 @@ impl Interceptor for Token {
 }
 
 impl Credentials {
-    pub fn new(authority_pem: String, token: &str) -> Self {
+    pub fn new(authority_pem: String, token: &str, only: Vec<String>) -> Self {
         let mut value = AsciiMetadataValue::try_from(format!("Bearer {token}")).ok();
         // This keeps it out of debugging output.
         value.iter_mut().for_each(|value| value.set_sensitive(true));
-        Self { authority: Certificate::from_pem(authority_pem), token: Token(value) }
+        Self { authority: Certificate::from_pem(authority_pem), token: Token(value), only }
     }
 }
 
 /// Whether the service has turned this caller down, so that trying again will not help.
 pub fn is_refusal(status: &Status) -> bool {
     matches!(status.code(), Code::InvalidArgument | Code::Unauthenticated | Code::PermissionDenied)
+}
+
+/// Whether there was no connection at all, and so the service has said nothing.
+pub fn is_unreached(status: &Status) -> bool {
+    status.details() == UNREACHED
 }
 
 enum Found {
@@ -79,6 +87,11 @@ impl Peer {
     /// Whether it is where `troupe run` would put it.
     pub fn is_plain_loopback(&self) -> bool {
         self.credentials.is_none() && self.addresses.iter().all(|address| is_loopback(host_of(address)))
+    }
+
+    /// The characters or players that our token is limited to, if it is.
+    pub fn only(&self) -> &[String] {
+        self.credentials.as_ref().map_or(&[], |credentials| &credentials.only)
     }
 
     /// One for each address as it was written.
@@ -128,7 +141,7 @@ impl Peer {
         failures.extend((!attempts.is_empty()).then(|| format!("no answer in {CONNECT_TIMEOUT:?}")));
         failures.sort();
         failures.dedup();
-        idle.ok_or_else(|| Status::unavailable(failures.join("; ")))
+        idle.ok_or_else(|| Status::with_details(Code::Unavailable, failures.join("; "), UNREACHED.into()))
     }
 
     async fn dial(self, name: String, at: SocketAddr) -> Result<Found, (String, String)> {
@@ -174,17 +187,20 @@ impl Peer {
         Ok(InterceptedService::new(endpoint.connect().await?, token.unwrap_or_default()))
     }
 
-    /// rustls says what failed, and not what to do about it.
+    /// rustls says what failed in its own terms, and not what to do about it.
     fn explain(&self, cause: String) -> String {
-        let remedy = match cause.to_lowercase() {
-            _ if self.credentials.is_none() => return cause,
-            said if said.contains("not valid for name") => "add this name with `troupe keys NAME`",
-            said if said.contains("expired") => "renew it with `troupe keys`",
-            said if said.contains("certificate") => "its keys and these were not made together",
-            said if said.contains("corrupt message") => "it seems to have no keys",
-            _ => return cause,
-        };
-        format!("{cause}; {remedy}")
+        let says = |words| self.credentials.is_some() && cause.to_lowercase().contains(words);
+        if says("not valid for name") {
+            "its certificate is not valid for that name; add it with `troupe keys NAME`".into()
+        } else if says("expired") {
+            "its certificate has expired; renew it with `troupe keys`".into()
+        } else if says("badsignature") || says("unknownissuer") {
+            "its keys and these were not made together".into()
+        } else if says("corrupt message") {
+            "it does not speak TLS, so it seems to have no keys".into()
+        } else {
+            cause
+        }
     }
 }
 

@@ -39,7 +39,7 @@ impl Retry {
     pub fn succeeded(&mut self) {
         self.delay = None;
         if !std::mem::take(&mut self.reasons).is_empty() {
-            tracing::info!("{} is back", self.what);
+            tracing::info!("reached {}", self.what);
         }
     }
 
@@ -81,7 +81,7 @@ mod tests {
             [
                 "WARN waiting for the world: refused",
                 "WARN waiting for the world: revoked",
-                "INFO the world is back"
+                "INFO reached the world"
             ]
         );
     }

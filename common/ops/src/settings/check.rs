@@ -2,8 +2,9 @@
 
 use troupe_schema::suggestion;
 
-use super::sources::{Assignment, without_passwords};
+use super::sources::Assignment;
 use super::{KEYS, SettingsError};
+use crate::access::without_secrets;
 use crate::address::{listed, listen_address};
 
 const MAX_TICK_MS: u64 = 60_000;
@@ -79,7 +80,7 @@ pub(super) fn check(Assignment { place, key, value }: Assignment) -> Result<(Str
         None => Err(SettingsError::BadValue {
             place,
             key,
-            value: without_passwords(&value),
+            value: without_secrets(&value),
             expected: expected.into(),
         }),
     }

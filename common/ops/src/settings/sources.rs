@@ -10,6 +10,7 @@ use config::{FileFormat, Format, Map, Value, ValueKind};
 use troupe_schema::suggestion;
 
 use super::{Flag, KEYS, SettingsError, unknown_key};
+use crate::access::without_secrets;
 
 const VARIABLE_PREFIX: &str = "TROUPE_";
 const FILE_VARIABLE: &str = "TROUPE_CONFIG";
@@ -58,19 +59,10 @@ pub(super) fn from_file(path: &Path) -> Result<Vec<Assignment>, SettingsError> {
     let text = str::from_utf8(&bytes).map_err(|_| malformed(&place, "the file is not UTF-8"))?;
     let table = FileFormat::Toml
         .parse(None, text.trim_start_matches('\u{feff}'))
-        .map_err(|error| malformed(&place, without_passwords(error.to_string().trim_end())))?;
+        .map_err(|error| malformed(&place, without_secrets(error.to_string().trim_end())))?;
     let mut assignments = Vec::new();
     flatten(&place, "", table, &mut assignments)?;
     Ok(assignments)
-}
-
-/// An error quotes what was written, which may be a database's URL.
-pub(super) fn without_passwords(message: &str) -> String {
-    let hidden = |line: &'_ str| match line.split_once("://") {
-        Some((start, rest)) if rest.contains('@') || rest.contains("password") => format!("{start}://…"),
-        _ => line.into(),
-    };
-    message.lines().map(hidden).collect::<Vec<_>>().join("\n")
 }
 
 fn flatten(

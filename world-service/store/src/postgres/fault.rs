@@ -56,7 +56,12 @@ impl From<tokio_postgres::Error> for Fault {
             };
         }
         let causes = iter::successors(Some(&error as &dyn Error), |&error| error.source());
-        let why = Vec::from_iter(causes.map(ToString::to_string)).join(": ");
+        let why = match Vec::from_iter(causes.map(ToString::to_string)).join(": ") {
+            why if why.ends_with("password missing") => {
+                "the server wants a password; set world.store_password_file or PGPASSWORD".into()
+            }
+            why => why,
+        };
         let io = error.source().and_then(|cause| cause.downcast_ref::<io::Error>());
         let is_tls = matches!(
             io.and_then(|io| io.get_ref()?.downcast_ref()),

@@ -121,11 +121,11 @@ impl World {
 
     fn drain_named(&mut self, name: &str) -> Result<String, String> {
         let (edition, hosts) = (self.edition(), &self.cast.hosts);
-        among("host", name, hosts.values().map(|host| host.name.as_str()))?;
+        among("agent", name, hosts.values().map(|host| host.name.as_str()))?;
         let (named, others): (Vec<_>, Vec<_>) = hosts.iter().partition(|(_, host)| host.name == name);
         let mut holds = named.iter().flat_map(|(_, host)| &host.holds);
         if let Some(id) = holds.find(|id| others.iter().all(|(_, host)| host.sheet(id, &edition).is_none())) {
-            return Err(format!("No other host could play {id}. Start one first."));
+            return Err(format!("No other agent could play {id}. Start one first."));
         }
         named
             .into_iter()
