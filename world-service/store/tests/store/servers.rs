@@ -31,7 +31,7 @@ fn a_refused_login_says_why_and_shows_no_password(store: &Store) {
     let bare = format!("postgres://{user}@{server}/{}", store.name());
     check_lasting(&store.with_options("password=hunter2"), "password authentication failed");
     check_lasting(&Location::parse(&bare, Some("hunter2".into())).unwrap(), "password authentication failed");
-    check_lasting(&parse(&bare), "password missing");
+    check_lasting(&parse(&bare), "the server wants a password");
     check_lasting(&store.with_options("dbname=absent"), r#"database "absent" does not exist"#);
     acquire(&Location::parse(&bare, Some(password.into())).unwrap(), "first", LONG).unwrap();
 }
