@@ -1,13 +1,15 @@
 //! Runs any number of minds under their leases, for as long as one link to the world lasts.
 
+mod saving;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use troupe_model::protocol::{BridgeToHost, HostToBridge, HostToWorld, WorldToHost};
 use troupe_model::{
-    Checkpoint, Command, Grant, Heed, HostKey, Id, Offers, Outcome, Pace, Pass, Position, Primer, Round,
-    Tick, Witnessed, digest,
+    Command, Grant, Heed, HostKey, Id, Offers, Outcome, Pace, Pass, Position, Primer, Round, Tick, Witnessed,
+    digest,
 };
 
 use crate::faculty::Faculty;
@@ -183,29 +185,9 @@ impl Host {
         std::mem::take(&mut self.output)
     }
 
-    /// Saves every changed mind, for a host that may be gone before their turns come.
-    pub fn save_all(&mut self) -> Vec<HostToWorld> {
-        if !self.is_lockstep() {
-            self.save(Tick(u64::MAX));
-        }
-        std::mem::take(&mut self.output.to_world)
-    }
-
     /// How many it holds.
     pub fn minds(&self) -> usize {
         self.seats.len()
-    }
-
-    /// Lets go of those who are leaving and are between acts, so that none is cut short.
-    fn hand_over(&mut self) {
-        let is_idle = |id: &&Id| self.seats.get(*id).is_some_and(|seat| seat.unanswered.is_none());
-        for character in self.leaving.iter().filter(is_idle).cloned().collect::<Vec<_>>() {
-            if let Some((pass, checkpoint)) = self.checkpoint(&character) {
-                self.output.to_world.push(HostToWorld::Save { pass: pass.clone(), checkpoint });
-                self.output.to_world.push(HostToWorld::Release(pass));
-                self.unseat(&character);
-            }
-        }
     }
 
     fn reach(&mut self, tick: Tick, position: Position) {
@@ -362,40 +344,6 @@ impl Host {
             }
         }
         faults.into_iter().for_each(|(character, error)| self.fault(&character, error));
-    }
-
-    fn save(&mut self, until: Tick) {
-        while let Some((_, character)) = self.saves.first().filter(|(due, _)| *due <= until).cloned() {
-            self.saves.pop_first();
-            self.seats.entry(character.clone()).and_modify(|seat| seat.save = None);
-            let saved =
-                self.checkpoint(&character).map(|(pass, checkpoint)| HostToWorld::Save { pass, checkpoint });
-            self.output.to_world.extend(saved);
-        }
-    }
-
-    fn gather(&mut self) {
-        for character in self.seats.keys().cloned().collect::<Vec<_>>() {
-            let gathered = self
-                .checkpoint(&character)
-                .map(|(pass, checkpoint)| HostToWorld::Gathered { pass, checkpoint });
-            self.output.to_world.extend(gathered);
-        }
-    }
-
-    fn checkpoint(&mut self, character: &Id) -> Option<(Pass, Checkpoint)> {
-        let seat = self.seats.get(character)?;
-        let error = match guarded(|| seat.mind.checkpoint())
-            .and_then(|data| data.map_err(|error| error.to_string()))
-        {
-            Ok(data) if data.len() <= Checkpoint::MAX_BYTES => {
-                return Some((seat.pass.clone(), Checkpoint { position: self.position, data }));
-            }
-            Ok(_) => format!("it has grown past {} bytes", Checkpoint::MAX_BYTES),
-            Err(error) => error,
-        };
-        self.fault(character, error);
-        None
     }
 
     /// Every call into a mind comes through here, so that one that panics takes no other with it.

@@ -1,0 +1,62 @@
+//! Turns minds into checkpoints: when they are due, when an engine saves, and when they are handed over.
+
+use troupe_model::protocol::HostToWorld;
+use troupe_model::{Checkpoint, Id, Pass, Tick};
+
+use super::{Host, guarded};
+
+impl Host {
+    /// Saves every changed mind, for a host that may be gone before their turns come.
+    pub fn save_all(&mut self) -> Vec<HostToWorld> {
+        if !self.is_lockstep() {
+            self.save(Tick(u64::MAX));
+        }
+        std::mem::take(&mut self.output.to_world)
+    }
+
+    /// Lets go of those who are leaving and are between acts, so that none is cut short.
+    pub(super) fn hand_over(&mut self) {
+        let is_idle = |id: &&Id| self.seats.get(*id).is_some_and(|seat| seat.unanswered.is_none());
+        for character in self.leaving.iter().filter(is_idle).cloned().collect::<Vec<_>>() {
+            if let Some((pass, checkpoint)) = self.checkpoint(&character) {
+                self.output.to_world.push(HostToWorld::Save { pass: pass.clone(), checkpoint });
+                self.output.to_world.push(HostToWorld::Release(pass));
+                self.unseat(&character);
+            }
+        }
+    }
+
+    pub(super) fn save(&mut self, until: Tick) {
+        while let Some((_, character)) = self.saves.first().filter(|(due, _)| *due <= until).cloned() {
+            self.saves.pop_first();
+            self.seats.entry(character.clone()).and_modify(|seat| seat.save = None);
+            let saved =
+                self.checkpoint(&character).map(|(pass, checkpoint)| HostToWorld::Save { pass, checkpoint });
+            self.output.to_world.extend(saved);
+        }
+    }
+
+    pub(super) fn gather(&mut self) {
+        for character in self.seats.keys().cloned().collect::<Vec<_>>() {
+            let gathered = self
+                .checkpoint(&character)
+                .map(|(pass, checkpoint)| HostToWorld::Gathered { pass, checkpoint });
+            self.output.to_world.extend(gathered);
+        }
+    }
+
+    fn checkpoint(&mut self, character: &Id) -> Option<(Pass, Checkpoint)> {
+        let seat = self.seats.get(character)?;
+        let error = match guarded(|| seat.mind.checkpoint())
+            .and_then(|data| data.map_err(|error| error.to_string()))
+        {
+            Ok(data) if data.len() <= Checkpoint::MAX_BYTES => {
+                return Some((seat.pass.clone(), Checkpoint { position: self.position, data }));
+            }
+            Ok(_) => format!("it has grown past {} bytes", Checkpoint::MAX_BYTES),
+            Err(error) => error,
+        };
+        self.fault(character, error);
+        None
+    }
+}
