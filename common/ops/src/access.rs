@@ -15,3 +15,7 @@ pub use guard::{Bearer, Guard, Refusal, bearer_token};
 pub use keys::{Gate, KeysError, Security, read_password, token_id};
 pub use scope::{Right, Scope};
 pub use token::Claims;
+
+fn unix_time() -> std::time::Duration {
+    std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+}

@@ -3,7 +3,7 @@
 use std::fs::{self, DirBuilder, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -18,7 +18,7 @@ use rustls::pki_types::ServerName;
 use super::keys::{
     AUTHORITY_CERTIFICATE, CERTIFICATE, PRIVATE_KEY, PUBLIC_KEY, TOKEN, read, read_token, unusable,
 };
-use super::{Claims, KeysError, Scope, token};
+use super::{Claims, KeysError, Scope, token, unix_time};
 
 /// Apple's systems refuse a certificate that lasts more than 825 days.
 pub const CERTIFICATE_DAYS: u32 = 800;
@@ -199,10 +199,6 @@ fn lasting(mut params: CertificateParams, days: u32) -> CertificateParams {
     // Another host's clock may be behind.
     (params.not_before, params.not_after) = (now - DAY, now + DAY * days);
     params
-}
-
-fn unix_time() -> Duration {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
 fn random<const N: usize>() -> Result<[u8; N], KeysError>

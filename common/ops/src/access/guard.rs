@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::net::IpAddr;
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 use tonic::{Request, Status};
 use troupe_schema::listed;
 
 use super::allowance::Allowance;
-use super::{Allowances, Claims, Right};
+use super::{Allowances, Claims, Right, unix_time};
 use crate::address::is_remote;
 
 /// From one address off loopback. Its burst has room for all of an engine's players to be seated at once.
@@ -77,10 +77,6 @@ impl Refusal {
 /// The token in an `authorization` header.
 pub fn bearer_token(header: &str) -> Option<&str> {
     header.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token)
-}
-
-fn unix_time() -> Duration {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
 impl Guard {
