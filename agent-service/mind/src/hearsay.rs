@@ -1,4 +1,4 @@
-//! Reads commands that a player speaks of, and does not do, by the world's own wordings.
+//! Reads commands that somebody speaks of, and does not do, by the world's own wordings.
 
 use troupe_logic::{Fact, Term};
 use troupe_model::text::plain_words;
@@ -8,6 +8,9 @@ use crate::Context;
 
 const FILLERS: [&str; 11] =
     ["the", "a", "an", "some", "that", "first", "next", "then", "and", "please", "will"];
+
+/// The most words of a remark that are tried together as a command.
+const LONGEST_SUGGESTION: usize = 7;
 
 pub(crate) struct Listener<'a, 'b> {
     pub cx: &'a Context<'b>,
@@ -107,6 +110,19 @@ impl<'a> Listener<'a, '_> {
             }
         }
         Ok(deeds)
+    }
+
+    /// What to try, on hearing a remark: the longest command in it that is about a thing in view, or
+    /// failing that, a look at the thing that it names most fully.
+    pub fn suggestion(&self, said: &str) -> Option<Term> {
+        let typed = words(said);
+        let runs = || (1..=LONGEST_SUGGESTION).rev().flat_map(|length| typed.windows(length));
+        let is_at_hand = |id: &Id| self.cx.beliefs.in_view.contains(id) && self.cx.is_a(id, "thing");
+        let is_possible = |act: &Term| act.args().iter().filter_map(Term::as_atom).any(is_at_hand);
+        runs().filter_map(|run| self.act(run).ok()).find(is_possible).or_else(|| {
+            let thing = runs().filter_map(|run| self.find(run).ok()).find(is_at_hand)?;
+            Some(Term::new("examine", [Term::Atom(thing)]))
+        })
     }
 
     fn command(&self, said: &str) -> Result<Command<'a>, Unheard> {

@@ -112,6 +112,15 @@ impl<'a> Context<'a> {
         std::iter::successors(came_by.get(there), |exit| came_by.get(exit.subject()?)).copied().collect()
     }
 
+    /// The way to the nearest place that it has never seen, if it has never seen `id` either.
+    fn search_for(&self, id: &Id) -> Vec<&'a Fact> {
+        let is_unseen = |id: &&Id| self.facts().value("kind", id).is_none();
+        let exits = self.facts().all("exit", 3).iter().filter(|_| is_unseen(&id));
+        let routes =
+            exits.filter_map(|exit| exit.args()[2].as_atom()).filter(is_unseen).map(|to| self.route(to));
+        routes.filter(|route| !route.is_empty()).min_by_key(Vec::len).unwrap_or_default()
+    }
+
     /// The act that takes `exit`, or that opens its door. `None` if it believes that neither would work.
     pub(crate) fn step_through(&self, exit: &Fact) -> Option<Term> {
         let [from, way, _] = exit.args() else { return None };
@@ -139,7 +148,12 @@ impl<'a> Context<'a> {
             let step = |exit: &&Fact| {
                 self.step_through(exit).unwrap_or_else(|| Term::new("go", [exit.args()[1].clone()]))
             };
-            return self.route(there).last().map(step).map_or(Leg::Lost, Leg::Exit);
+            let route = Some(self.route(there)).filter(|route| !route.is_empty());
+            return route
+                .unwrap_or_else(|| self.search_for(to))
+                .last()
+                .map(step)
+                .map_or(Leg::Lost, Leg::Exit);
         }
         let goal = self.spot_of(to);
         let Some(goal) = self.spots().find(|spot| Some(*spot) == goal) else { return Leg::Arrived };

@@ -72,6 +72,11 @@ fn the_rescue_passes_its_story_tests() {
 }
 
 #[test]
+fn the_village_passes_its_story_tests() {
+    passes_its_story_tests("village");
+}
+
+#[test]
 fn every_sample_character_can_walk_into_every_sample_world() {
     assert_eq!(
         built_in_worlds(),
@@ -85,7 +90,8 @@ fn every_sample_character_can_walk_into_every_sample_world() {
             "pyramid",
             "rescue",
             "roommates",
-            "school"
+            "school",
+            "village"
         ],
         "each needs a test above"
     );

@@ -1,4 +1,6 @@
-//! Helps players with a place's puzzles, at a pace set by difficulty and experience.
+//! Helps visitors with a place's puzzles, at a pace set by difficulty and experience.
+//!
+//! A character who is a visitor gives no hints. It has only their words to go by, as a player has.
 
 use std::collections::BTreeMap;
 
@@ -8,20 +10,41 @@ use troupe_logic::{Name, Term};
 use troupe_model::{Annotation, Event, Id, Step, Tick};
 
 use super::{Faculty, Upshot, first_version};
+use crate::hearsay::Listener;
 use crate::{Agenda, Choice, Context, Persona, Proposal, Stimulus};
 
+/// When help begins again, a hint that was given this long ago counts as new.
+const FORGOTTEN_TICKS: u64 = 600;
+
+/// How long a visitor thinks a hint over, and how long it remains worth trying.
+const MULLS_TICKS: u64 = 3;
+const WORTH_TRYING_TICKS: u64 = 30;
+
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Hint {
-    /// The puzzles here that have a player to help, by name.
+    /// The puzzles here that have a visitor to help, by name.
     helping: BTreeMap<Name, Help>,
+    /// The latest visitor, and when they came. What was said before that, they have not heard.
+    audience: Option<(Id, Tick)>,
+    /// For a visitor: the last hint that it was given, until it has done something about it.
+    lead: Option<Lead>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Lead {
+    from: Id,
+    /// What the hint suggests, if it could make anything of it.
+    act: Option<Term>,
+    due: Tick,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Help {
     state: Name,
-    /// When a player came, the state changed, or the last hint was given.
+    /// When a visitor came, the state changed, or the last hint was given.
     since: Tick,
-    /// The state has just changed, so the player is on to something.
+    /// The state has just changed, so the visitor is on to something.
     warm: bool,
 }
 
@@ -35,14 +58,56 @@ fn particulars(annotation: &Annotation) -> Option<(&Name, &Name, &Name)> {
     }
 }
 
-/// The ticks between hints. A hard puzzle and a new player both get help sooner.
-fn interval(cx: &Context<'_>, difficulty: &str, player: &Id) -> u64 {
+fn is_visitor(cx: &Context<'_>, who: &Id) -> bool {
+    cx.holds("visitor", [who])
+}
+
+fn visitors<'a, 'b>(cx: &'b Context<'a>) -> impl Iterator<Item = &'a Id> + use<'a, 'b> {
+    cx.company().filter(|who| is_visitor(cx, who))
+}
+
+impl Lead {
+    /// A demonstration is copied. Words are searched for something to do, or else something to look at.
+    fn of(cx: &Context<'_>, event: &Event, from: &Id) -> Self {
+        let listener = Listener { cx, example: None, speaker: from, listener: cx.me };
+        let act = match event.words() {
+            Some(words) => listener.suggestion(words),
+            None => (!event.is("emote")).then(|| Term::new(&event.act, event.args.iter().cloned())),
+        };
+        Self { from: from.clone(), act, due: event.tick + event.speaking_ticks() + MULLS_TICKS }
+    }
+
+    fn follow(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
+        if cx.now < self.due {
+            return agenda.wake_by(self.due);
+        }
+        let steps = match &self.act {
+            Some(act) => {
+                let thing =
+                    act.args().iter().find(|arg| arg.as_atom().is_some_and(|id| cx.is_a(id, "thing")));
+                let approach = thing.map(|thing| Step::Go { to: thing.clone(), covered: 0 });
+                let remark = (act.parts().0 != "examine").then(|| Step::call("hint_taken"));
+                remark.into_iter().chain(approach).chain([Step::Act(vec![act.clone()])]).collect()
+            }
+            None => vec![Step::call("hint_missed")],
+        };
+        let choice = Choice::of("hint.follow", steps, cx.bindings().with("Who", &self.from));
+        let reason = match &self.act {
+            Some(act) => format!("a hint from {} suggests {act}", self.from),
+            None => format!("it can make nothing of a hint from {}", self.from),
+        };
+        agenda.propose_answer(Proposal { choice, answers: None, fit: 50, mark: Term::list([]), reason });
+    }
+}
+
+/// The ticks between hints. A hard puzzle and a novice both get help sooner.
+fn interval(cx: &Context<'_>, difficulty: &str, visitor: &Id) -> u64 {
     let usual = match difficulty {
         "hard" => 24,
         "easy" => 60,
         _ => 40,
     };
-    match cx.facts().value("experience", player).and_then(Term::as_atom).map(Name::as_str) {
+    match cx.facts().value("experience", visitor).and_then(Term::as_atom).map(Name::as_str) {
         Some("novice") => usual / 2,
         Some("expert") => usual * 3,
         _ => usual,
@@ -50,8 +115,8 @@ fn interval(cx: &Context<'_>, difficulty: &str, player: &Id) -> u64 {
 }
 
 /// The first hint not yet given, or else the stalest, and how often it has been given.
-fn next(cx: &Context<'_>, problem: &Annotation, player: &Term) -> Option<(Choice, u32)> {
-    let given = cx.bindings().with("Who", player.clone());
+fn next(cx: &Context<'_>, problem: &Annotation, visitor: &Term) -> Option<(Choice, u32)> {
+    let given = cx.bindings().with("Who", visitor.clone());
     let choice = problem
         .behaviours
         .iter()
@@ -94,6 +159,14 @@ impl Faculty for Hint {
 
     /// A hint that another has given is not given again.
     fn witness(&mut self, cx: &Context<'_>, event: &Event, _: &Stimulus) -> Vec<Upshot> {
+        if let Some(from) = event.actor.as_ref().filter(|_| event.source == "hint") {
+            if is_visitor(cx, from) {
+                return Vec::new();
+            } else if is_visitor(cx, cx.me) {
+                self.lead = Some(Lead::of(cx, event, from));
+                return vec![Upshot::Heeded];
+            }
+        }
         let problems = cx.annotated("problem").filter(|_| event.source == "hint");
         let mut hints =
             problems.flat_map(|problem| problem.behaviours.iter().map(move |hint| (problem, hint)));
@@ -109,21 +182,35 @@ impl Faculty for Hint {
 
     fn reflect(&mut self, cx: &Context<'_>) -> Vec<Upshot> {
         let mut before = std::mem::take(&mut self.helping);
-        let has_player = cx.in_view("player").next().is_some();
-        for (name, state, _) in
-            cx.annotated("problem").filter(|_| has_player).filter_map(|problem| particulars(problem))
-        {
+        self.lead.take_if(|lead| cx.now.since(lead.due) > WORTH_TRYING_TICKS);
+        let problems: Vec<_> = cx.annotated("problem").collect();
+        let present: Vec<&Id> = problems.first().into_iter().flat_map(|_| visitors(cx)).collect();
+        let Some(first) = present.first() else { return Vec::new() };
+        self.audience.take_if(|(who, _)| !present.contains(&&*who));
+        let (_, came) = *self.audience.get_or_insert_with(|| ((*first).clone(), cx.now));
+        let mut upshots = Vec::new();
+        for problem in problems {
+            let Some((name, state, _)) = particulars(problem) else { continue };
             let help = match before.remove(name) {
                 Some(help) if help.state == *state => help,
-                old => Help { state: state.clone(), since: cx.now, warm: old.is_some() },
+                old => {
+                    let is_unheard = |given: Tick| given < came || cx.now.since(given) > FORGOTTEN_TICKS;
+                    let unheard =
+                        problem.behaviours.iter().filter(|hint| cx.last_did(hint).is_some_and(is_unheard));
+                    upshots.extend(unheard.map(|hint| Upshot::Undone(hint.id.clone())));
+                    Help { state: state.clone(), since: cx.now, warm: old.is_some() }
+                }
             };
             self.helping.insert(name.clone(), help);
         }
-        Vec::new()
+        upshots
     }
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
-        for problem in cx.annotated("problem") {
+        if let Some(lead) = &self.lead {
+            lead.follow(cx, agenda);
+        }
+        for problem in cx.annotated("problem").filter(|_| !is_visitor(cx, cx.me)) {
             let Some((name, state, difficulty)) = particulars(problem) else { continue };
             let propose = |agenda: &mut Agenda<'_>, choice, answers, fit, why: &str| {
                 let reason = format!("{why}, and the puzzle {name} is at {state}");
@@ -138,10 +225,11 @@ impl Faculty for Hint {
                 propose(agenda, choice, Some(plea.seq), fit, "help was asked for");
                 continue;
             }
-            let neediest =
-                cx.in_view("player").map(|player| (interval(cx, difficulty, player), player)).min();
-            let (Some(help), Some((interval, player))) = (self.helping.get(name), neediest) else { continue };
-            let Some((choice, times)) = next(cx, problem, &player.into()) else { continue };
+            let neediest = visitors(cx).map(|visitor| (interval(cx, difficulty, visitor), visitor)).min();
+            let (Some(help), Some((interval, visitor))) = (self.helping.get(name), neediest) else {
+                continue;
+            };
+            let Some((choice, times)) = next(cx, problem, &visitor.into()) else { continue };
             // Once every hint has been given, each round of reminders is much slower than the last.
             let due = help.since
                 + if help.warm && times == 0 { interval / 3 } else { interval * (1 + 5 * u64::from(times)) };
@@ -157,6 +245,7 @@ impl Faculty for Hint {
     }
 
     fn began(&mut self, mark: &Term, now: Tick) {
+        self.lead = None;
         if let Some(help) = mark.as_atom().and_then(|name| self.helping.get_mut(name)) {
             (help.since, help.warm) = (now, false);
         }

@@ -30,6 +30,8 @@ type Recent = History<Term>;
 pub enum Upshot {
     /// A behaviour of its own is as good as done.
     Done(Name),
+    /// One is as if it had never been done.
+    Undone(Name),
     /// The event is this faculty's business, and wants no other answer.
     Heeded,
     /// A fact to believe on somebody's word.

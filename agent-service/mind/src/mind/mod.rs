@@ -245,6 +245,7 @@ impl Mind {
         for upshot in upshots {
             match upshot {
                 Upshot::Done(behaviour) => self.memory.history.record(&behaviour, now),
+                Upshot::Undone(behaviour) => self.memory.history.clear(&behaviour),
                 Upshot::Heeded => is_heeded = true,
                 Upshot::Told(fact) => self.memory.beliefs.hear(fact),
                 Upshot::Denied(fact) => self.memory.beliefs.deny(&fact),

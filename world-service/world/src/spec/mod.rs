@@ -323,6 +323,8 @@ pub struct ProblemSpec {
     /// The places where its hints are given. The default is everywhere.
     #[serde(rename = "in")]
     pub places: Vec<Id>,
+    /// The role of those who give its hints. The default is any character who is not a visitor.
+    pub role: Option<Name>,
     /// The condition under which it is solved.
     pub solved: Option<String>,
     /// The harder it is, the sooner hints come. The default is `average`.

@@ -109,10 +109,9 @@ impl Notes {
             let when =
                 Term::all(beyond.map(|later| Term::new("not", [later.clone()])).chain([reached.clone()]));
             let what = Term::new("problem", [name.into(), state.into(), Term::atom(difficulty)]);
-            let hints = hints
-                .iter()
-                .enumerate()
-                .map(|(index, spec)| hint(compiler, &state_path.key("hints").index(index), spec));
+            let hints = hints.iter().enumerate().map(|(index, step)| {
+                hint(compiler, &state_path.key("hints").index(index), step, spec.role.as_ref())
+            });
             let hints = hints.collect();
             self.add(
                 compiler,
@@ -163,11 +162,23 @@ fn required(compiler: &mut Compiler<'_>, path: &KeyPath, key: &str, text: Option
     compiler.condition(&path.key(key), text, Reader::World).term().clone()
 }
 
-fn hint(compiler: &mut Compiler<'_>, path: &KeyPath, spec: &Short<StepSpec>) -> (Query, Arc<Behaviour>) {
+fn hint(
+    compiler: &mut Compiler<'_>,
+    path: &KeyPath,
+    spec: &Short<StepSpec>,
+    role: Option<&Name>,
+) -> (Query, Arc<Behaviour>) {
     // A hint's own `when` decides whether it is given at all.
     let (when, steps) = match compiler.step(path, spec, &mut Behaviour::GIVEN.to_vec(), 0) {
         Step::If { when, then, .. } if spec.when.is_some() => (when, then),
         step => (Query::default(), vec![step]),
+    };
+    compiler.seen.roles.extend(role.cloned());
+    let when = match role {
+        Some(role) => {
+            Query::new(Term::all([Term::new("role", [Term::var("Me"), role.into()]), when.term().clone()]))
+        }
+        None => when,
     };
     let behaviour =
         Behaviour { id: path.to_string().into(), when, steps, binding: 80, ..Behaviour::default() };
