@@ -93,7 +93,7 @@ fn a_direction_that_cannot_be_followed_says_why_and_changes_nothing() {
         ("mood happy 101", "from -100 to 100"),
         ("norm fear -1", "from 0 to 100"),
         ("mood happy", "`mood DIMENSION VALUE`"),
-        ("role king", "The choices are companion, maid and trainee."),
+        ("role king", "The choices are companion, maid, trainee and visitor."),
         ("autonomy some", "puppet, reactive and actor"),
         ("do shout for 0", "from 1 to"),
         ("sing", "`act MANNER`"),
