@@ -31,6 +31,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         "Offer",
         "Constraint",
         "Trait",
+        "InspectRequest",
     ];
     let mut json = pbjson_build::Builder::new();
     json.register_descriptors(&compiler.encode_file_descriptor_set())?.btree_map(["."]).emit_fields();

@@ -125,6 +125,7 @@ impl<'a> Session<'a> {
             key,
             bridge: bridge_name.clone(),
             brings: config.brings.clone(),
+            takes: Vec::new(),
             only: Vec::new(),
         };
         let mut client = WorldServiceClient::new(world);

@@ -40,13 +40,17 @@ impl PackArgs {
         }
     }
 
-    /// Doubts about the pack go to standard error.
+    pub fn names_world(&self) -> bool {
+        self.world.is_some()
+    }
+
+    /// Whether any of these flags was given.
+    pub fn is_typed(&self) -> bool {
+        self.world.is_some() || !self.with.is_empty() || !self.set.is_empty()
+    }
+
     pub fn load(&self) -> anyhow::Result<Production> {
-        let production = troupe_sim::load(&self.request())?;
-        if let Some(doubts) = &production.doubts {
-            let _ = writeln!(std::io::stderr(), "{}", doubts.render(crate::failure::colour()));
-        }
-        Ok(production)
+        load_pack(&self.request())
     }
 
     /// The same flags, for a child process.
@@ -60,6 +64,15 @@ impl PackArgs {
             .chain(self.set.iter().map(|setting| flag("--set", setting)))
             .collect()
     }
+}
+
+/// Doubts about the pack go to standard error.
+pub fn load_pack(request: &Request) -> anyhow::Result<Production> {
+    let production = troupe_sim::load(request)?;
+    if let Some(doubts) = &production.doubts {
+        let _ = writeln!(std::io::stderr(), "{}", doubts.render(crate::failure::colour()));
+    }
+    Ok(production)
 }
 
 /// `--name=value`, which is safe whatever the value starts with.
@@ -107,6 +120,10 @@ impl AccessArgs {
         let settings = self.settings.load(&[flags, &own].concat())?;
         let security = Security::new(&settings.security, role);
         Ok((settings, security))
+    }
+
+    pub fn settings(&self) -> &SettingsArgs {
+        &self.settings
     }
 
     pub fn passed_on(&self) -> Vec<OsString> {

@@ -7,7 +7,9 @@ mod failure;
 mod log_tail;
 mod printer;
 mod reload;
+mod screen;
 mod seat;
+mod stored;
 mod supervisor;
 
 use std::process::ExitCode;
@@ -40,6 +42,12 @@ enum Command {
     Conform(command::conform::Args),
     /// Run a world in lockstep as fast as possible, and print its story
     Sim(command::sim::Args),
+    /// Explain a character's decisions, now or at any tick of a lockstep run
+    Why(command::why::Args),
+    /// Play a stored run, in the terminal or on the stage
+    Replay(command::replay::Args),
+    /// Show where two stored runs part, and why
+    Diff(command::diff::Args),
     /// Write a small world to build on, or a large one for load tests
     New(command::new::Args),
     /// Report every mistake in a pack
@@ -88,6 +96,9 @@ fn main() -> ExitCode {
         Command::Learn(args) => command::learn::run(args),
         Command::Plan(args) => command::plan::run(args),
         Command::Sim(args) => command::sim::run(args),
+        Command::Why(args) => command::why::run(args),
+        Command::Replay(args) => command::replay::run(args),
+        Command::Diff(args) => command::diff::run(args),
         Command::Character(args) => command::character::run(args),
         Command::Check(args) => command::check::run(args),
         Command::New(args) => command::new::run(args),

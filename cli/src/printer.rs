@@ -4,8 +4,7 @@ use std::io::{self, BufWriter, StdoutLock, Write};
 use std::sync::Arc;
 
 use troupe_model::Event;
-use troupe_ops::telemetry;
-use troupe_sim::story;
+use troupe_sim::story::{self, Aside, Extras};
 
 #[derive(clap::ValueEnum, Clone, Copy)]
 pub enum Format {
@@ -15,30 +14,30 @@ pub enum Format {
 
 pub struct Printer {
     format: Format,
-    has_traces: bool,
     out: BufWriter<StdoutLock<'static>>,
 }
 
 impl Printer {
     pub fn new(format: Format) -> Self {
-        Self { format, has_traces: false, out: BufWriter::new(io::stdout().lock()) }
-    }
-
-    /// Whether to add the id of each event's trace, which differs from run to run.
-    pub fn with_traces(self, has_traces: bool) -> Self {
-        Self { has_traces, ..self }
+        Self { format, out: BufWriter::new(io::stdout().lock()) }
     }
 
     pub fn print<'a>(&mut self, events: impl IntoIterator<Item = &'a Arc<Event>>) -> io::Result<()> {
-        events.into_iter().try_for_each(|event| {
-            match (self.format, telemetry::trace_id(event.trace.get().filter(|_| self.has_traces))) {
-                (Format::Text, None) => writeln!(self.out, "{}", story::text(event)),
-                (Format::Text, Some(trace)) => writeln!(self.out, "{}  (trace {trace})", story::text(event)),
-                (Format::Jsonl, trace) => {
-                    writeln!(self.out, "{}", story::jsonl_with(event, trace.as_deref()))
-                }
-            }
-        })
+        events.into_iter().try_for_each(|event| self.print_with(event, Extras::default()))
+    }
+
+    pub fn print_with(&mut self, event: &Event, extras: Extras<'_>) -> io::Result<()> {
+        match self.format {
+            Format::Text => writeln!(self.out, "{}", story::text_with(event, extras)),
+            Format::Jsonl => writeln!(self.out, "{}", story::jsonl_with(event, extras)),
+        }
+    }
+
+    pub fn print_aside(&mut self, aside: &Aside) -> io::Result<()> {
+        match self.format {
+            Format::Text => writeln!(self.out, "{}", aside.text()),
+            Format::Jsonl => writeln!(self.out, "{}", aside.jsonl()),
+        }
     }
 
     pub fn finish(mut self) -> io::Result<()> {

@@ -5,10 +5,11 @@ use std::collections::VecDeque;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
+use troupe_model::portrait::Inquiry;
 use troupe_model::protocol::{DirectorToBridge, LinkId};
 use troupe_ops::access::{Bearer, Right};
 use troupe_proto::v1::bridge_service_server::BridgeService;
-use troupe_proto::{Batched, receive, v1};
+use troupe_proto::{Batched, Wire, receive, v1};
 
 use crate::link::{Door, Outlet, PERSON_BACKLOG, SERVICE_BACKLOG};
 use crate::relay::News;
@@ -95,6 +96,16 @@ impl BridgeService for Grpc {
             |_| Ok(bearer),
         ));
         Ok(Response::new(ReceiverStream::new(stream)))
+    }
+
+    async fn inspect(
+        &self,
+        request: Request<v1::InspectRequest>,
+    ) -> Result<Response<v1::InspectResponse>, Status> {
+        let bearer = self.0.guard.admit_call(&request, Right::ReadMinds)?;
+        let inquiry = Inquiry::from_proto(request.into_inner())?;
+        bearer.may_touch(&inquiry.character)?;
+        Ok(Response::new(self.0.inspect(inquiry).await?.to_proto()))
     }
 
     async fn drive(

@@ -4,6 +4,7 @@
 
 pub mod conform;
 mod grpc;
+mod inquiry;
 mod link;
 mod relay;
 mod service;
@@ -12,4 +13,4 @@ mod uplink;
 mod web;
 mod websocket;
 
-pub use service::{BridgeService, Config, ServiceError};
+pub use service::{BridgeService, Config, ServiceError, Source};

@@ -24,8 +24,8 @@ pub(crate) struct Door {
     pub last_link: Arc<AtomicU64>,
     /// The room that there is for more renderers.
     pub renderers: Arc<Semaphore>,
-    /// For the players that renderers seat.
-    pub world: Peer,
+    /// For the players that renderers seat. A replay has none.
+    pub world: Option<Peer>,
     pub guard: Guard,
     pub condition: watch::Receiver<Condition>,
 }

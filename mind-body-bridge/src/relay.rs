@@ -9,6 +9,7 @@ use tokio::time::Instant;
 use tonic::Status;
 use tracing::{Span, info_span};
 use troupe_body::Bridge;
+use troupe_model::portrait::Inquiry;
 use troupe_model::protocol::{
     BridgeToDirector, BridgeToHost, BridgeToWorld, DirectorToBridge, HostToBridge, LinkId, WorldToBridge,
 };
@@ -17,6 +18,7 @@ use troupe_model::{Decree, Id, Trace};
 use troupe_ops::telemetry;
 use troupe_proto::dismissal;
 
+use crate::inquiry::{Inquiries, Reply};
 use crate::link::{Outlet, Outlets, stopping};
 
 /// A renderer that is this many messages behind is sent no more of the scene until it catches up.
@@ -45,6 +47,7 @@ pub(crate) enum News {
     Report(LinkId, Report),
     Decree(LinkId, u32, Decree),
     CaughtUp(LinkId),
+    Inspect(Inquiry, Reply),
     /// Asks for a picture, in base 64.
     Picture(String, oneshot::Sender<Option<String>>),
     /// A peer will send no more, with why if that was not its own doing.
@@ -60,6 +63,7 @@ pub(crate) struct Relay {
     parting: BTreeSet<LinkId>,
     renderers: Outlets<Delivery>,
     behind: BTreeSet<LinkId>,
+    inquiries: Inquiries,
     warned: BTreeSet<String>,
     /// For each body, the span of the act that awaits its receipt.
     spans: BTreeMap<Id, Span>,
@@ -89,6 +93,7 @@ impl Relay {
             parting,
             renderers,
             behind,
+            inquiries: Inquiries::default(),
             warned,
             spans,
             started: Instant::now(),
@@ -139,6 +144,7 @@ impl Relay {
             News::WorldDown => {
                 self.world = None;
                 self.spans.clear();
+                self.inquiries.lose_world();
                 self.bridge.lose_world();
             }
             News::World(messages) => {
@@ -148,7 +154,10 @@ impl Relay {
                     {
                         self.spans.remove(character);
                     }
-                    self.bridge.hear_world(message, self.now_ms())?;
+                    match message {
+                        WorldToBridge::Inspected(answer) => self.inquiries.answer(answer),
+                        message => self.bridge.hear_world(message, self.now_ms())?,
+                    }
                 }
             }
             News::HostUp(link, outlet) => drop(self.hosts.0.insert(link, outlet)),
@@ -180,7 +189,10 @@ impl Relay {
                 self.bridge.resynchronise(link);
             }
             News::Picture(name, reply) => drop(reply.send(self.bridge.picture(&name).map(String::from))),
-            News::Host(..) | News::Director(..) => {}
+            News::Inspect(inquiry, reply) if self.world.is_some() => {
+                self.inquiries.open(inquiry, reply).into_iter().for_each(|message| self.tell_world(message))
+            }
+            News::Host(..) | News::Director(..) | News::Inspect(..) => {}
         }
         if is_arrival {
             self.count_links();

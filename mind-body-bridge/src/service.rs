@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 use tokio::sync::{Semaphore, mpsc};
 use tokio_util::sync::CancellationToken;
 use troupe_body::Bridge;
+use troupe_model::protocol::{BridgeToWorld, WorldToBridge};
 use troupe_ops::access::{Gate, KeysError};
 use troupe_ops::health::Health;
 use troupe_ops::net::{self, Caller, Listener, Peer, ServeError};
@@ -21,8 +22,15 @@ const INBOX: usize = 256;
 
 const MAX_RENDERERS: usize = 1024;
 
+/// Where a bridge gets its story from.
+pub enum Source {
+    World(Peer),
+    /// Something in this process that plays a stored story, and speaks as a world would.
+    Replay(mpsc::Sender<BridgeToWorld>, mpsc::Receiver<Vec<WorldToBridge>>),
+}
+
 pub struct Config {
-    pub world: Peer,
+    pub source: Source,
     /// The default is its address, or its host's name and its port if it listens on every interface.
     pub name: Option<String>,
     pub listen: SocketAddr,
@@ -69,7 +77,7 @@ impl BridgeService {
     /// Serves until `stop`. The world may come later, and may come and go.
     pub async fn run(self, stop: CancellationToken) -> Result<(), ServiceError> {
         let Self { address, web_address, listeners: (grpc, web), config } = self;
-        let Config { world, name, origins, gate: Gate { guard, .. }, health, .. } = config;
+        let Config { source, name, origins, gate: Gate { guard, .. }, health, .. } = config;
         let bridge = Bridge::new(name.unwrap_or_else(|| match address.ip().is_unspecified() {
             true => format!("{}:{}", troupe_ops::host_name(), address.port()),
             false => address.to_string(),
@@ -79,11 +87,11 @@ impl BridgeService {
             inbox: inbox.clone(),
             last_link: Default::default(),
             renderers: Semaphore::new(MAX_RENDERERS).into(),
-            world: world.clone(),
+            world: if let Source::World(world) = &source { Some(world.clone()) } else { None },
             guard: guard.clone(),
             condition: condition.clone(),
         };
-        let uplink = Uplink { world, hello: bridge.hello(), inbox, guard, health };
+        let uplink = Uplink { hello: bridge.hello(), inbox, guard, health };
         let router = web::router(door.clone(), web::Origins::new(origins, web_address));
         let web = axum::serve(web, router.into_make_service_with_connect_info::<Caller>());
         let stop = stop.child_token();
@@ -93,7 +101,7 @@ impl BridgeService {
             let result = tokio::select! {
                 result = relay.run(&mut news) => result.map_err(ServiceError::from),
                 result = web.into_future() => result.map_err(ServiceError::from),
-                why = uplink.run() => Err(ServiceError::Refused(why.message().into())),
+                why = uplink.run(source) => Err(ServiceError::Refused(why.message().into())),
                 () = stop.cancelled() => Ok(()),
             };
             relay.stop();

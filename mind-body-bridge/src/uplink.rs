@@ -11,11 +11,11 @@ use troupe_ops::net::{Peer, Retry};
 use troupe_proto::Link;
 use troupe_proto::v1::world_service_client::WorldServiceClient;
 
+use crate::Source;
 use crate::link::SERVICE_BACKLOG;
 use crate::relay::News;
 
 pub(crate) struct Uplink {
-    pub world: Peer,
     pub hello: BridgeToWorld,
     pub inbox: mpsc::Sender<News>,
     pub guard: Guard,
@@ -24,22 +24,37 @@ pub(crate) struct Uplink {
 
 impl Uplink {
     /// Returns only if the world will never take this bridge.
-    pub async fn run(&self) -> Status {
-        let mut retry = Retry::new(format!("the world at {}", self.world));
+    pub async fn run(&self, source: Source) -> Status {
+        match source {
+            Source::World(world) => self.follow(&world).await,
+            Source::Replay(requests, mut story) => {
+                let _ = requests.send(self.hello.clone()).await;
+                let _ = self.inbox.send(News::WorldUp(requests)).await;
+                Condition::Serving.report(&self.health);
+                while let Some(messages) = story.recv().await {
+                    let _ = self.inbox.send(News::World(messages)).await;
+                }
+                Status::unavailable("the replay has stopped")
+            }
+        }
+    }
+
+    async fn follow(&self, world: &Peer) -> Status {
+        let mut retry = Retry::new(format!("the world at {world}"));
         loop {
-            let Err(why) = self.converse(&mut retry).await;
+            let Err(why) = self.converse(world, &mut retry).await;
             if matches!(why.code(), Code::Unauthenticated | Code::PermissionDenied) {
                 return why;
             }
-            Condition::Failing(format!("waiting for the world at {}: {}", self.world, why.message()))
+            Condition::Failing(format!("waiting for the world at {world}: {}", why.message()))
                 .report(&self.health);
             let _ = self.inbox.send(News::WorldDown).await;
             retry.wait(why.message()).await;
         }
     }
 
-    async fn converse(&self, retry: &mut Retry) -> Result<Infallible, Status> {
-        let mut client = WorldServiceClient::new(self.world.connect().await?);
+    async fn converse(&self, world: &Peer, retry: &mut Retry) -> Result<Infallible, Status> {
+        let mut client = WorldServiceClient::new(world.connect().await?);
         let mut link =
             Link::<_, WorldToBridge>::open(self.hello.clone(), |messages| client.host_bodies(messages))
                 .await?;

@@ -1,8 +1,9 @@
 //! The messages between a bridge and the world on the wire.
 
 use troupe_model::protocol::{BridgeToWorld, WorldToBridge};
-use troupe_model::{Changes, Epoch, Position, Shown};
+use troupe_model::{Changes, Epoch, HostId, Position, Shown, Tempo, Tick, Timeline};
 
+use crate::inspect::{read_inquiry, write_inquiry};
 use crate::link::name;
 use crate::wire::{field, present, read_reason, required, write_reason};
 use crate::{Wire, WireError, v1};
@@ -17,6 +18,7 @@ impl Wire for BridgeToWorld {
             Self::Act(act) => Kind::Act(act.to_proto()),
             Self::Direct(cue) => Kind::Direct(cue.to_proto()),
             Self::Spectate => Kind::Spectate(Spectate {}),
+            Self::Inspect(ticket, inquiry) => Kind::Inspect(write_inquiry(*ticket, inquiry)),
             Self::Attempt(act) => Kind::Attempt(act.to_proto()),
             Self::Failed { act, reason } => {
                 Kind::Failed(Failed { act: Some(act.to_proto()), reason: write_reason(reason) })
@@ -39,6 +41,7 @@ impl Wire for BridgeToWorld {
             Kind::Act(act) => Self::Act(field("act", act)?),
             Kind::Direct(cue) => Self::Direct(field("direct", cue)?),
             Kind::Spectate(_) => Self::Spectate,
+            Kind::Inspect(inquiry) => read_inquiry(inquiry, Self::Inspect)?,
             Kind::Attempt(act) => Self::Attempt(field("attempt", act)?),
             Kind::Failed(failed) => Self::Failed {
                 act: required("failed.act", failed.act)?,
@@ -71,6 +74,13 @@ impl Wire for WorldToBridge {
                 Kind::Embody(to_bridge::Embody { character: character.to_proto(), body: body.to_proto() })
             }
             Self::Paused(is_paused) => Kind::Paused(*is_paused),
+            Self::Inspected(answer) => Kind::Inspected(answer.to_proto()),
+            Self::Tempo(tempo) => Kind::Tempo(tempo.to_proto()),
+            Self::Timeline(timeline) => Kind::Timeline(timeline.to_proto()),
+            Self::Excuse(round, hosts) => Kind::Excuse(to_bridge::Excuse {
+                round: Some(round.to_proto()),
+                hosts: hosts.iter().map(|host| host.0).collect(),
+            }),
             Self::Revoked(tokens) => Kind::Revoked(to_bridge::Revoked { tokens: tokens.clone() }),
             Self::Directed { ticket, result } => Kind::Directed(Directed {
                 ticket: *ticket,
@@ -108,6 +118,13 @@ impl Wire for WorldToBridge {
                 body: field("embody.body", swap.body)?,
             },
             Kind::Paused(is_paused) => Self::Paused(is_paused),
+            Kind::Inspected(answer) => Self::Inspected(field("inspected", answer)?),
+            Kind::Tempo(tempo) => Self::Tempo(field("tempo", tempo)?),
+            Kind::Timeline(timeline) => Self::Timeline(field("timeline", timeline)?),
+            Kind::Excuse(excuse) => Self::Excuse(
+                required("excuse.round", excuse.round)?,
+                excuse.hosts.into_iter().map(HostId).collect(),
+            ),
             Kind::Revoked(revoked) => Self::Revoked(revoked.tokens),
             Kind::Directed(answer) => Self::Directed {
                 ticket: answer.ticket,
@@ -133,5 +150,32 @@ impl Wire for WorldToBridge {
             },
             Kind::Turn(round) => Self::Turn(field("turn", round)?),
         })
+    }
+}
+
+impl Wire for Tempo {
+    type Proto = v1::bridge_to_renderer::Tempo;
+
+    fn to_proto(&self) -> Self::Proto {
+        Self::Proto { percent: self.percent, tick_ms: self.tick_ms }
+    }
+
+    fn from_proto(tempo: Self::Proto) -> Result<Self, WireError> {
+        match tempo.tick_ms {
+            0 => Err(WireError::missing("tick_ms")),
+            tick_ms => Ok(Self { percent: tempo.percent, tick_ms }),
+        }
+    }
+}
+
+impl Wire for Timeline {
+    type Proto = v1::bridge_to_renderer::Timeline;
+
+    fn to_proto(&self) -> Self::Proto {
+        Self::Proto { tick: self.tick.0, first: self.first.0, last: self.last.0 }
+    }
+
+    fn from_proto(timeline: Self::Proto) -> Result<Self, WireError> {
+        Ok(Self { tick: Tick(timeline.tick), first: Tick(timeline.first), last: Tick(timeline.last) })
     }
 }

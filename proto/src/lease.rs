@@ -44,6 +44,7 @@ impl Wire for Grant {
             sheet_json: self.sheet.to_proto(),
             last_number: self.last_number,
             checkpoint: self.checkpoint.to_proto(),
+            was_away: self.was_away,
         }
     }
 
@@ -54,6 +55,7 @@ impl Wire for Grant {
             sheet: field("sheet_json", grant.sheet_json)?,
             last_number: grant.last_number,
             checkpoint: field("checkpoint", grant.checkpoint)?,
+            was_away: grant.was_away,
         })
     }
 }

@@ -9,6 +9,7 @@ mod command;
 mod direct;
 mod error;
 mod event;
+mod inspect;
 mod lease;
 mod link;
 mod lore;

@@ -5,6 +5,7 @@ use troupe_model::protocol::{
 };
 use troupe_model::{Percept, Position, Tick};
 
+use crate::inspect::{read_inquiry, write_inquiry};
 use crate::wire::{bounded, each, field, present, read_reason, required, write_reason};
 use crate::{MAX_NAME_BYTES, Wire, WireError, v1};
 
@@ -96,6 +97,7 @@ impl Wire for HostToWorld {
             Self::Drain => Kind::Drain(Drain {}),
             Self::Release(pass) => Kind::Release(pass.to_proto()),
             Self::Reached(tick) => Kind::Reached(tick.0),
+            Self::Inspected(answer) => Kind::Inspected(answer.to_proto()),
             Self::EndTurn(round) => Kind::EndTurn(round.to_proto()),
         };
         Self::Proto { kind: Some(kind) }
@@ -124,6 +126,7 @@ impl Wire for HostToWorld {
             Kind::Drain(_) => Self::Drain,
             Kind::Release(pass) => Self::Release(field("release", pass)?),
             Kind::Reached(tick) => Self::Reached(Tick(tick)),
+            Kind::Inspected(answer) => Self::Inspected(field("inspected", answer)?),
             Kind::EndTurn(round) => Self::EndTurn(field("end_turn", round)?),
         })
     }
@@ -142,6 +145,7 @@ impl Wire for HostHello {
             key: self.key.to_proto(),
             bridge: self.bridge.clone(),
             brings: brings.collect(),
+            takes: self.takes.to_proto(),
         }
     }
 
@@ -152,6 +156,7 @@ impl Wire for HostHello {
             bridge: name("bridge", hello.bridge)?,
             brings: each(hello.brings, |c| Ok((field("id", c.id)?, field("sheet_json", c.sheet_json)?)))
                 .map_err(|error| error.within("brings"))?,
+            takes: field("takes", hello.takes)?,
             only: Vec::new(),
         })
     }
@@ -168,6 +173,7 @@ impl Wire for WorldToHost {
             Self::Witnessed(witnessed) => Kind::Witnessed(witnessed.to_proto()),
             Self::CaughtUp => Kind::CaughtUp(CaughtUp {}),
             Self::Gather => Kind::Gather(Gather {}),
+            Self::Inspect(ticket, inquiry) => Kind::Inspect(write_inquiry(*ticket, inquiry)),
             Self::HandOver(character) => Kind::HandOver(character.to_proto()),
             Self::Revoke(character) => Kind::Revoke(v1::Revoke { character: character.to_proto() }),
             Self::Answer(answer) => Kind::Answer(answer.to_proto()),
@@ -185,6 +191,7 @@ impl Wire for WorldToHost {
             Kind::Witnessed(witnessed) => Self::Witnessed(field("witnessed", witnessed)?),
             Kind::CaughtUp(_) => Self::CaughtUp,
             Kind::Gather(_) => Self::Gather,
+            Kind::Inspect(inquiry) => read_inquiry(inquiry, Self::Inspect)?,
             Kind::HandOver(character) => Self::HandOver(field("hand_over", character)?),
             Kind::Revoke(revoke) => Self::Revoke(field("revoke.character", revoke.character)?),
             Kind::Answer(answer) => Self::Answer(field("answer", answer)?),

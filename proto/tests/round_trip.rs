@@ -47,9 +47,20 @@ fn play() {
     });
 }
 
+fn inquiry(m: &mut Maker) -> portrait::Inquiry {
+    portrait::Inquiry { character: m.name(), not: m.maybe(Maker::name).filter(|name| !name.is_empty()) }
+}
+
+fn inspected(m: &mut Maker) -> Inspected {
+    let portrait =
+        portrait::Portrait { character: m.name(), name: m.text(), mood: m.mood(), ..Default::default() };
+    Inspected { ticket: m.number(), result: m.maybe(|_| Box::new(portrait.clone())).ok_or(m.text()) }
+}
+
 #[test]
 fn host_minds() {
-    check_link(|m| match m.below(8) {
+    check_link(|m| match m.below(9) {
+        7 => HostToWorld::Inspected(inspected(m)),
         4 => HostToWorld::Drain,
         5 => HostToWorld::Release(m.pass()),
         6 => HostToWorld::Reached(m.tick()),
@@ -58,6 +69,7 @@ fn host_minds() {
             key: m.key(),
             bridge: m.text(),
             brings: m.some(|m| (m.name(), m.sheet())),
+            takes: m.some(Maker::name),
             only: Vec::new(),
         }),
         1 => HostToWorld::Ask { pass: m.pass(), question: m.term() },
@@ -65,7 +77,8 @@ fn host_minds() {
         3 => HostToWorld::Fault { pass: m.pass(), error: m.text() },
         _ => HostToWorld::EndTurn(m.round()),
     });
-    check_link(|m| match m.below(9) {
+    check_link(|m| match m.below(10) {
+        8 => WorldToHost::Inspect(m.number(), inquiry(m)),
         7 => WorldToHost::HandOver(m.name()),
         0 => WorldToHost::Primer(m.primer()),
         1 => WorldToHost::Grant(Grant {
@@ -74,6 +87,7 @@ fn host_minds() {
             sheet: m.sheet(),
             last_number: m.number(),
             checkpoint: m.maybe(Maker::checkpoint),
+            was_away: m.below(2) == 0,
         }),
         2 => WorldToHost::Witnessed(m.witnessed()),
         3 => WorldToHost::CaughtUp,
@@ -86,7 +100,17 @@ fn host_minds() {
 
 #[test]
 fn host_bodies() {
-    check_link(|m| match m.below(5) {
+    check_link(|m| match m.below(7) {
+        4 => BridgeToWorld::Inspect(m.number(), inquiry(m)),
+        5 => {
+            let decrees = [Decree::Step, Decree::Speed(m.number() as u32), Decree::Seek(m.tick())];
+            BridgeToWorld::Decree {
+                ticket: m.number(),
+                sender: m.name(),
+                number: m.number(),
+                decree: m.one_of(&decrees),
+            }
+        }
         0 => BridgeToWorld::Hello { name: m.text() },
         2 => BridgeToWorld::Spectate,
         3 => BridgeToWorld::Direct(Cue {
@@ -102,7 +126,11 @@ fn host_bodies() {
         }
         _ => BridgeToWorld::EndTurn(m.round()),
     });
-    check_link(|m| match m.below(9) {
+    check_link(|m| match m.below(13) {
+        8 => WorldToBridge::Inspected(inspected(m)),
+        9 => WorldToBridge::Tempo(Tempo { percent: m.number() as u32, tick_ms: 1 + m.below(2000) as u32 }),
+        10 => WorldToBridge::Timeline(Timeline { tick: m.tick(), first: m.tick(), last: m.tick() }),
+        11 => WorldToBridge::Excuse(m.round(), m.some(|m| m.key().id())),
         7 => WorldToBridge::Revoked(m.some(Maker::text)),
         4 => WorldToBridge::Directed { ticket: m.number(), result: m.maybe(Maker::position).ok_or(m.text()) },
         5 => WorldToBridge::Facts { facts: m.some(Maker::fact), last: m.below(2) == 0 },

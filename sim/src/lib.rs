@@ -4,7 +4,11 @@
 //! services do, so a lockstep story is the same here as on many hosts.
 
 pub mod character;
+pub mod explain;
 mod load;
+pub mod parting;
+pub mod replay;
+mod rerun;
 pub mod schema;
 mod sim;
 pub mod starter;
@@ -14,4 +18,5 @@ pub mod story_test;
 pub use load::{
     LoadError, Personas, Production, Request, built_in_worlds, load, load_character, load_script,
 };
-pub use sim::{Party, Sim, SimOptions};
+pub use rerun::{Rerun, RerunError};
+pub use sim::{Party, Past, Sim, SimOptions, Stretch};

@@ -1,11 +1,13 @@
 //! A world, a bridge and hosts, joined by queues in memory.
 
 mod audience;
+mod keeping;
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::sync::Arc;
 
+pub use keeping::{Past, Stretch};
 use troupe_body::Bridge;
 use troupe_mind::{Host, HostOptions, Mind, faculty};
 use troupe_model::operator::Intervention;
@@ -36,6 +38,9 @@ pub struct Sim {
     checkpoints: BTreeMap<Id, Checkpoint>,
     story: Vec<Arc<Event>>,
     warnings: Vec<String>,
+    /// The tick at which it began.
+    first_tick: Tick,
+    keeping: Option<keeping::Keeping>,
 }
 
 #[derive(Clone)]
@@ -87,8 +92,15 @@ impl SimOptions {
 
 impl Sim {
     pub fn new(edition: Edition, options: SimOptions) -> Result<Self, PackError> {
+        Self::resume(Past::default(), edition, options)
+    }
+
+    /// Goes on from a stored story, under `edition`, which need not be the pack that it had.
+    pub fn resume(past: Past, edition: Edition, options: SimOptions) -> Result<Self, PackError> {
         let mut sim = Self {
-            world: World::open(State::default(), edition.clone(), options.world.clone())?,
+            first_tick: past.state.tick,
+            keeping: None,
+            world: World::open(past.state, edition.clone(), options.world.clone())?,
             to_world: Vec::new(),
             bridge: BridgeEnd::new(LinkId(0)),
             hosts: Vec::new(),
@@ -97,8 +109,8 @@ impl Sim {
             renderers: BTreeMap::new(),
             last_link: 0,
             now_ms: 0,
-            journal: Vec::new(),
-            checkpoints: BTreeMap::new(),
+            journal: past.entries,
+            checkpoints: past.checkpoints,
             story: Vec::new(),
             warnings: Vec::new(),
             edition,
@@ -143,7 +155,7 @@ impl Sim {
 
     /// In real time, moves the clock on to the next tick or the end of an act, whichever is first.
     pub fn pass_time(&mut self) {
-        let Pace::RealTime { tick_ms } = self.options.world.pace else { return };
+        let Pace::RealTime { tick_ms } = self.world.pace() else { return };
         let next_tick = (self.now_ms + 1).next_multiple_of(tick_ms.into());
         self.now_ms =
             self.bridge.core.next_wake_ms().map_or(next_tick, |wake| wake.clamp(self.now_ms, next_tick));
@@ -276,9 +288,10 @@ impl Sim {
         let output = self.world.take_output();
         self.story.extend(output.entries.iter().filter_map(Entry::story).cloned());
         self.warnings.extend(output.warnings);
+        self.keeping.iter_mut().for_each(|keeping| keeping.note(&output.entries, &output.checkpoints));
         self.checkpoints.extend(output.checkpoints);
         // Without checkpoints, the journal is needed only until the cast has first caught up.
-        if self.options.host.checkpoint_ticks.is_some() || self.world.state().tick == Tick(0) {
+        if self.options.host.checkpoint_ticks.is_some() || self.world.state().tick == self.first_tick {
             self.journal.extend(output.entries);
         }
         let busy = busy || !output.deliveries.is_empty();
@@ -293,10 +306,9 @@ impl Sim {
             (Delivery::Reply(reply), Some(host)) => host.from_world.push(WorldToHost::Answer(reply.finish())),
             (Delivery::CatchUp(mut catch_up), Some(host)) => {
                 let Ok(grants) = catch_up.begin(|id| Ok::<_, Infallible>(self.checkpoints.get(id).cloned()));
-                let missed = self
-                    .journal
+                let missed = self.journal
+                    [self.journal.partition_point(|entry| entry.position <= catch_up.after())..]
                     .iter()
-                    .skip(catch_up.after().0 as usize)
                     .take_while(|entry| entry.position <= catch_up.through);
                 let recaps = missed.flat_map(|entry| catch_up.recap(entry));
                 host.from_world.extend(grants.into_iter().chain(recaps).chain([WorldToHost::CaughtUp]));
@@ -358,13 +370,21 @@ impl Sim {
                     key: *key,
                     bridge: BRIDGE.into(),
                     brings: Vec::new(),
+                    takes: Vec::new(),
                     only: Vec::new(),
                 };
                 self.to_world.push(Input::Host(*link, HostToWorld::Hello(hello)));
             }
             core.hear_bridge(message);
         }
-        from_world.drain(..).for_each(|message| core.hear_world(message));
+        for message in from_world.drain(..) {
+            let last = self.options.world.last_tick;
+            if matches!(&message, WorldToHost::Turn(round) if self.keeping.as_ref().is_some_and(|keeping| keeping.saves_at(round.tick, last)))
+            {
+                core.save_next_turn();
+            }
+            core.hear_world(message);
+        }
         let output = core.run();
         self.warnings.extend(output.warnings);
         self.to_world.extend(output.to_world.into_iter().map(|message| Input::Host(*link, message)));

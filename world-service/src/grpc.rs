@@ -86,7 +86,8 @@ async fn vet(bearer: &mut Bearer, mut input: Input) -> Result<Input, Status> {
         Input::Player(_, PlayerToWorld::Join { name, .. }) => bearer.may_touch(name)?,
         Input::Player(..) => bearer.pace().await?,
         Input::Host(_, HostToWorld::Hello(hello)) => {
-            hello.brings.iter().try_for_each(|(character, _)| bearer.may_touch(character))?;
+            let mut named = hello.brings.iter().map(|(character, _)| character).chain(&hello.takes);
+            named.try_for_each(|character| bearer.may_touch(character))?;
             hello.only = bearer.only().iter().map(|name| name.as_str().into()).collect();
         }
         _ => {}

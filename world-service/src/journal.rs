@@ -31,6 +31,36 @@ impl Journal {
         Ok((rows.iter().map(|row| self.entry(row)).collect::<Result<_, _>>()?, Position(reached)))
     }
 
+    /// The same, with entries of every kind.
+    pub fn entries(&self, after: Position, through: Position) -> Result<(Vec<Entry>, Position), StoreError> {
+        let entries = self
+            .reader
+            .rows(after.0, through.0)?
+            .iter()
+            .map(|row| self.entry(row))
+            .collect::<Result<Vec<_>, _>>()?;
+        let reached = entries.last().map_or(through, |entry| entry.position);
+        Ok((entries, reached))
+    }
+
+    /// Every entry after `after` that is there now, read a page at a time. It ends after an error.
+    pub fn after(
+        &self,
+        after: Position,
+    ) -> Result<impl Iterator<Item = Result<Entry, StoreError>> + use<>, StoreError> {
+        let (journal, head, mut next) = (self.clone(), self.bounds()?.1, Some(after));
+        let pages = std::iter::from_fn(move || {
+            Some(match journal.entries(next.take().filter(|after| *after < head)?, head) {
+                Ok((entries, reached)) => {
+                    next = Some(reached);
+                    entries.into_iter().map(Ok).collect()
+                }
+                Err(error) => vec![Err(error)],
+            })
+        });
+        Ok(pages.flatten())
+    }
+
     /// The world's state, from its snapshot or from the very first entry.
     pub fn state(&self, from_snapshot: bool) -> Result<State, StoreError> {
         Ok(self.rebuild(from_snapshot)?.0)
@@ -116,6 +146,36 @@ pub(crate) fn encode(
     })
 }
 
+/// Writes a story that no world service is keeping.
+pub struct Scribe(Option<Writer>);
+
+impl Scribe {
+    /// It makes a store where there is none.
+    pub fn open(location: &Location, name: &str) -> Result<Self, StoreError> {
+        Ok(Self(Some(Writer::acquire(
+            location,
+            &Claim { name: name.into(), lease: Duration::from_secs(10) },
+        )?)))
+    }
+
+    /// `snapshot` is the state after these entries.
+    pub fn commit(
+        &mut self,
+        entries: &[Entry],
+        checkpoints: Vec<(Id, Checkpoint)>,
+        snapshot: Option<&State>,
+    ) -> Result<(), StoreError> {
+        let commit = encode(entries, checkpoints, snapshot)?;
+        self.0.iter_mut().try_for_each(|writer| writer.commit(&commit))
+    }
+}
+
+impl Drop for Scribe {
+    fn drop(&mut self) {
+        self.0.take().into_iter().for_each(Writer::close);
+    }
+}
+
 /// Commits the entries that `change` gives for a story that is not running.
 pub fn amend<E: From<StoreError>>(
     location: &Location,
@@ -123,9 +183,6 @@ pub fn amend<E: From<StoreError>>(
 ) -> Result<(), E> {
     // This comes first, because a writer would make a store where there is none.
     let journal = Journal::open(location)?;
-    let mut writer =
-        Writer::acquire(location, &Claim { name: "an amendment".into(), lease: Duration::from_secs(10) })?;
-    let amended = (|| Ok(writer.commit(&encode(&change(journal.state(true)?)?, Vec::new(), None)?)?))();
-    writer.close();
-    amended
+    let mut scribe = Scribe::open(location, "an amendment")?;
+    Ok(scribe.commit(&change(journal.state(true)?)?, Vec::new(), None)?)
 }

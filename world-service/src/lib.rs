@@ -3,6 +3,7 @@
 //! One thread, the keeper, owns the world's core and the store. Connections hand it inputs, and
 //! are handed nothing that it has not committed.
 
+mod clock;
 mod grpc;
 mod journal;
 mod keeper;
@@ -13,6 +14,6 @@ mod spans;
 mod telnet;
 mod watch;
 
-pub use journal::{Journal, amend};
+pub use journal::{Journal, Scribe, amend};
 pub use keeper::Keeping;
 pub use service::{Config, Editor, ServiceError, WorldService};

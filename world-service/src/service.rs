@@ -3,9 +3,8 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use tokio::time::{Instant, MissedTickBehavior};
 use tokio_util::sync::CancellationToken;
-use troupe_model::{Pace, Position};
+use troupe_model::Position;
 use troupe_ops::access::{Gate, KeysError};
 use troupe_ops::health::Health;
 use troupe_ops::net::{self, Listener, ServeError};
@@ -14,13 +13,15 @@ use troupe_store::StoreError;
 use troupe_world::{Edition, Options, PackError};
 
 use crate::grpc::Grpc;
-use crate::keeper::{Keeper, PULSE, Request};
+use crate::keeper::{Keeper, Request};
 use crate::link::Door;
-use crate::{Keeping, telnet};
+use crate::{Keeping, clock, telnet};
 
 pub struct Config {
     pub edition: Edition,
     pub options: Options,
+    /// In lockstep, how long an outside mind has for each turn. With none, it is waited for.
+    pub turn_deadline: Option<Duration>,
     pub keeping: Keeping,
     pub listen: SocketAddr,
     pub telnet: Option<SocketAddr>,
@@ -37,7 +38,7 @@ pub struct WorldService {
     listeners: (Listener, Option<Listener>),
     keeper: Keeper,
     door: Door,
-    pace: Pace,
+    turn_deadline: Option<Duration>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -71,9 +72,10 @@ impl ServiceError {
 
 impl WorldService {
     pub async fn open(config: Config) -> Result<Self, ServiceError> {
-        let Config { edition, options, keeping, listen, telnet, any_port, gate, health } = config;
+        let Config { edition, options, turn_deadline, keeping, listen, telnet, any_port, gate, health } =
+            config;
         let grpc = gate.listen_for_grpc(listen, any_port)?;
-        let (telnet, pace) = (telnet.map(|at| gate.listen_in_plain(at, any_port)).transpose()?, options.pace);
+        let telnet = telnet.map(|at| gate.listen_in_plain(at, any_port)).transpose()?;
         let opened =
             tokio::task::spawn_blocking(|| Keeper::open(keeping, edition, options, health, gate.guard));
         let (keeper, door) = opened.await.map_err(|_| ServiceError::Keeper)??;
@@ -83,7 +85,7 @@ impl WorldService {
             listeners: (grpc, telnet),
             keeper,
             door,
-            pace,
+            turn_deadline,
         })
     }
 
@@ -93,8 +95,8 @@ impl WorldService {
 
     /// Serves until `stop`, and returns once everything that was accepted has been committed.
     pub async fn run(self, stop: CancellationToken) -> Result<(), ServiceError> {
-        let Self { listeners: (grpc, telnet), keeper, door, pace, .. } = self;
-        let stop = stop.child_token();
+        let Self { listeners: (grpc, telnet), keeper, door, turn_deadline, .. } = self;
+        let (stop, beat) = (stop.child_token(), keeper.beat());
         let keeper = tokio::task::spawn_blocking({
             let stop = stop.clone().drop_guard();
             move || {
@@ -113,14 +115,8 @@ impl WorldService {
                 telnet::serve(listener, door.clone(), stop.clone()).await;
             }
         };
-        let ticks = async {
-            if let Pace::RealTime { tick_ms } = pace {
-                every(Duration::from_millis(tick_ms.into()), &door, || Request::Tick).await;
-            }
-        };
         let clock = async {
-            stop.run_until_cancelled(async { tokio::join!(ticks, every(PULSE, &door, || Request::Pulse)) })
-                .await;
+            stop.run_until_cancelled(clock::run(&door, beat, turn_deadline)).await;
             let _ = door.requests.send(Request::Stop).await;
         };
         let (served, (), ()) = tokio::join!(grpc, telnet, clock);
@@ -139,15 +135,5 @@ impl Editor {
         let (reply, loaded) = tokio::sync::oneshot::channel();
         let _ = self.0.requests.send(Request::Load(Box::new(edition), reply)).await;
         Ok(loaded.await.map_err(|_| ServiceError::Unavailable)??)
-    }
-}
-
-/// A world that was held up goes on from where it was, and does not rush to make up the time.
-async fn every(period: Duration, door: &Door, request: fn() -> Request) {
-    let mut ticks = tokio::time::interval_at(Instant::now() + period, period);
-    ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
-    loop {
-        ticks.tick().await;
-        let _ = door.requests.send(request()).await;
     }
 }

@@ -80,7 +80,7 @@ impl Affect {
         (feeling.value, feeling.since) = (value.unwrap_or(feeling.value), until);
     }
 
-    fn norm(&self, persona: &Persona, name: &Name) -> i32 {
+    pub fn norm(&self, persona: &Persona, name: &Name) -> i32 {
         self.norms.get(name).or(persona.norm.get(name)).copied().unwrap_or(0)
     }
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Bindings, Name, Term};
-use troupe_model::{Annotation, Autonomy, Behaviour, Dice, Position, Question, Tick};
+use troupe_model::portrait::{Energy, Rank};
+use troupe_model::{Annotation, Behaviour, Dice, Position, Question, Tick};
 
 use crate::constraints::{Constraints, Held};
 use crate::executor::Run;
@@ -14,7 +15,8 @@ use crate::interaction::is_interaction;
 use crate::{Choice, Context, Persona};
 
 /// The energy that a free candidate needs before it is worth doing at all.
-const THRESHOLD: i32 = 100;
+pub(crate) const THRESHOLD: i32 = 100;
+pub(crate) const TOO_WEAK: &str = "it has too little energy yet";
 const MAX_DRIVE: i32 = 200;
 const NOISE: usize = 8;
 
@@ -23,27 +25,6 @@ const PREFERRED: i32 = 25;
 
 /// However long its candidates say to wait, a mind thinks again this soon, as its mood drifts.
 const LONGEST_SLEEP: u64 = 30;
-
-/// A higher rank always wins. Energy decides within one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Rank {
-    Free,
-    Answering,
-    Directed,
-    Unbreakable,
-}
-
-impl Rank {
-    /// The lowest that a character may use, but for what a manner asks of it.
-    pub(crate) fn lowest_for(autonomy: Autonomy) -> Self {
-        match autonomy {
-            Autonomy::Puppet => Rank::Directed,
-            Autonomy::Reactive => Rank::Answering,
-            Autonomy::Actor => Rank::Free,
-        }
-    }
-}
 
 /// Something new that a faculty would like to start.
 #[derive(Debug, Clone)]
@@ -59,18 +40,8 @@ pub struct Proposal {
     pub reason: String,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Energy {
-    /// What its faculty has built up since it last won.
-    pub drive: i32,
-    pub fit: i32,
-    /// For a behaviour that is under way: its binding energy, and a point for each tick of neglect.
-    pub binding: i32,
-    pub noise: i32,
-}
-
 #[derive(Debug, Clone)]
-pub struct Candidate {
+pub(crate) struct Candidate {
     pub faculty: Name,
     pub behaviour: Name,
     pub rank: Rank,
@@ -126,12 +97,6 @@ pub struct Agenda<'a> {
     now: Tick,
     constraints: &'a Constraints,
     persona: &'a Persona,
-}
-
-impl Energy {
-    pub fn total(&self) -> i32 {
-        self.drive + self.fit + self.binding + self.noise
-    }
 }
 
 impl<'a> Agenda<'a> {
@@ -310,7 +275,7 @@ impl<'a> Agenda<'a> {
             if let (None, Ok(lack @ 1..)) =
                 (candidate.ruled_out, u64::try_from(THRESHOLD + energy.noise - energy.total()))
             {
-                candidate.ruled_out = Some("it has too little energy yet");
+                candidate.ruled_out = Some(TOO_WEAK);
                 // Neglect adds a point a tick to what is under way.
                 let per_period =
                     100 + if matches!(candidate.source, Source::Running(_)) { drive.period } else { 0 };
@@ -326,9 +291,10 @@ impl<'a> Agenda<'a> {
         }
     }
 
-    /// Ties go to the one proposed first.
-    pub(crate) fn winner(&self) -> Option<&Candidate> {
-        let open = self.candidates.iter().rev().filter(|candidate| candidate.ruled_out.is_none());
-        open.max_by_key(|candidate| (candidate.rank, candidate.energy.total()))
+    /// Its index. Ties go to the one proposed first.
+    pub(crate) fn winner(&self) -> Option<usize> {
+        let open =
+            self.candidates.iter().enumerate().rev().filter(|(_, candidate)| candidate.ruled_out.is_none());
+        open.max_by_key(|(_, candidate)| (candidate.rank, candidate.energy.total())).map(|(index, _)| index)
     }
 }

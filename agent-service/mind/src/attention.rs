@@ -1,5 +1,7 @@
 //! The events that a mind has noticed and may yet answer.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Bindings, Name, Term};
 use troupe_model::text::{mentions, plain_words};
@@ -37,6 +39,9 @@ pub struct Stimulus {
     pub(crate) is_first: bool,
     #[serde(skip)]
     pub(crate) trace: Trace,
+    /// Only to be quoted to whoever asks why.
+    #[serde(skip)]
+    pub(crate) event: Option<Arc<Event>>,
 }
 
 /// Whom an event was meant for.
@@ -49,7 +54,7 @@ pub enum Aim {
 }
 
 impl Stimulus {
-    pub(crate) fn of(cx: &Context<'_>, event: &Event) -> Self {
+    pub(crate) fn of(cx: &Context<'_>, event: &Arc<Event>) -> Self {
         let target = event.target.as_ref().or_else(|| listener(cx, event));
         let mut bindings = cx.bindings().with("Target", target.map_or(Term::atom("nobody"), Term::from));
         let thing =
@@ -73,6 +78,7 @@ impl Stimulus {
             refusals: 0,
             is_first: event.is_stimulus(),
             trace: event.trace.clone(),
+            event: Some(event.clone()),
         }
     }
 
@@ -90,6 +96,7 @@ impl Stimulus {
             refusals: 0,
             is_first: false,
             trace: Trace::default(),
+            event: None,
         }
     }
 

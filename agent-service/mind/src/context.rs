@@ -64,8 +64,11 @@ impl<'a> Context<'a> {
 
     /// A condition that cannot be evaluated within its budget counts as false, and is reported.
     pub fn prove(&self, query: &Query, given: &Bindings) -> Option<Bindings> {
-        let knowledge = Knowledge { theory: &self.lore.theory, facts: self.facts(), gauges: self };
-        self.reported(query, knowledge.first(query, given))
+        self.reported(query, self.knowledge().first(query, given))
+    }
+
+    pub(crate) fn knowledge(&self) -> Knowledge<'_> {
+        Knowledge { theory: &self.lore.theory, facts: self.facts(), gauges: self }
     }
 
     pub(crate) fn reported(

@@ -130,6 +130,11 @@ impl Run {
         self.was_engaged || self.todo.iter().any(|todo| matches!(todo.step, Step::Go { covered: 1.., .. }))
     }
 
+    /// The steps to come, the next one first.
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.todo.iter().rev().map(|todo| &todo.step)
+    }
+
     pub fn abandon(&mut self) {
         self.todo.clear();
         self.stay = None;

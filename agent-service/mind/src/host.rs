@@ -1,12 +1,13 @@
 //! Runs any number of minds under their leases, for as long as one link to the world lasts.
 
 mod saving;
+mod showing;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use troupe_model::protocol::{BridgeToHost, HostToBridge, HostToWorld, WorldToHost};
+use troupe_model::protocol::{BridgeToHost, HostToBridge, HostToWorld, Inspected, WorldToHost};
 use troupe_model::{
     Command, Grant, Heed, HostKey, Id, Offers, Outcome, Pace, Pass, Position, Primer, Round, Tick, Witnessed,
     digest,
@@ -62,8 +63,8 @@ pub struct HostOutput {
 struct Seat {
     mind: Mind,
     pass: Pass,
-    /// The grant's last number, until the mind has caught up.
-    catching_up: Option<u64>,
+    /// The grant's last number and whether it was away, until the mind has caught up.
+    catching_up: Option<(u64, bool)>,
     /// The command with no outcome yet, to resend if the bridge is lost.
     unanswered: Option<Command>,
     /// Its entries in `wakes` and `saves`.
@@ -113,6 +114,10 @@ impl Host {
             WorldToHost::Witnessed(witnessed) => self.witness(&witnessed),
             WorldToHost::CaughtUp => self.finish_catching_up(),
             WorldToHost::Gather => self.gather(),
+            WorldToHost::Inspect(ticket, inquiry) => {
+                let result = self.portrait(&inquiry);
+                self.output.to_world.push(HostToWorld::Inspected(Inspected { ticket, result }));
+            }
             WorldToHost::Revoke(character) => {
                 // Any open turn has been abandoned, though the bridge may yet call it.
                 self.turns.0 = None;
@@ -208,7 +213,7 @@ impl Host {
                 let seat = Seat {
                     mind,
                     pass,
-                    catching_up: Some(grant.last_number),
+                    catching_up: Some((grant.last_number, grant.was_away)),
                     unanswered: None,
                     wake: None,
                     save: None,
@@ -251,8 +256,8 @@ impl Host {
         let Some(pace) = self.primed.as_ref().map(|(primer, _)| primer.pace) else { return };
         let caught_up =
             self.seats.iter_mut().filter_map(|(id, seat)| Some((id.clone(), seat.catching_up.take()?)));
-        for (id, last_number) in caught_up.collect::<Vec<_>>() {
-            self.with_mind(&id, |mind| mind.resume(last_number, pace));
+        for (id, (last_number, was_away)) in caught_up.collect::<Vec<_>>() {
+            self.with_mind(&id, |mind| mind.resume(last_number, pace == Pace::Lockstep && !was_away));
         }
     }
 
@@ -324,26 +329,6 @@ impl Host {
         // An earlier one is committed by now, and its outcome no longer matters to the mind.
         seat.unanswered = Some(command.clone());
         self.output.to_bridge.push(HostToBridge::Command(command));
-    }
-
-    /// Offers are worked out only for a character that somebody is attending to.
-    fn publish(&mut self) {
-        let mut faults = Vec::new();
-        for (character, sent) in &mut self.attended {
-            let Some(seat) = self.seats.get(character).filter(|seat| seat.catching_up.is_none()) else {
-                continue;
-            };
-            match guarded(|| (seat.mind.offers(self.now), seat.mind.heed(self.now))) {
-                Ok(current) if sent.as_ref() == Some(&current) => {}
-                Ok(current) => {
-                    let (offers, heed) = sent.insert(current).clone();
-                    let (character, offers) = (character.clone(), Box::new(offers));
-                    self.output.to_bridge.push(HostToBridge::Offers { character, offers, heed });
-                }
-                Err(error) => faults.push((character.clone(), error)),
-            }
-        }
-        faults.into_iter().for_each(|(character, error)| self.fault(&character, error));
     }
 
     /// Every call into a mind comes through here, so that one that panics takes no other with it.

@@ -4,6 +4,7 @@
 //! acts on the world itself, shares nothing with other minds, and knows no particular world.
 //! A [`Host`] runs any number of minds under their leases.
 
+mod absence;
 mod affect;
 mod agenda;
 mod attention;
@@ -23,6 +24,7 @@ mod interaction;
 mod journey;
 mod mind;
 mod names;
+mod origin;
 mod persona;
 mod places;
 mod repertoire;
@@ -31,7 +33,7 @@ pub mod spec;
 mod task;
 mod wording;
 
-pub use agenda::{Agenda, Candidate, Energy, Proposal, Rank};
+pub use agenda::{Agenda, Proposal};
 pub use attention::Stimulus;
 pub use choice::Choice;
 pub use context::Context;
@@ -40,3 +42,4 @@ pub use host::{Host, HostOptions, HostOutput};
 pub use mind::{Intent, Mind, RestoreError};
 pub use persona::Persona;
 pub use repertoire::Repertoire;
+use troupe_model::portrait::Rank;

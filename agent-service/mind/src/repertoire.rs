@@ -160,6 +160,24 @@ impl Repertoire {
         self.own.get(&behaviour.id).is_some_and(|own| !Arc::ptr_eq(own, behaviour))
     }
 
+    pub(crate) fn stock(&self) -> Option<&Persona> {
+        self.stock.as_deref()
+    }
+
+    /// Whether the behaviour, response, thread or state with this id is not the stock's.
+    pub(crate) fn is_own(&self, id: &str) -> bool {
+        self.own.contains_key(id)
+    }
+
+    pub(crate) fn has_own_lines(&self, class: &str) -> bool {
+        self.classes.get(class).is_some_and(|class| class.lines.is_some())
+    }
+
+    /// All that has an id of its own: everything but lines.
+    pub(crate) fn written(&self) -> impl Iterator<Item = &Arc<Behaviour>> {
+        self.layers().flat_map(|layer| layer.own.values()).filter(|behaviour| !self.hides(behaviour))
+    }
+
     pub(crate) fn about(&self, name: &str) -> Option<&About> {
         self.layers().find_map(|layer| layer.classes.get(name)?.about.as_deref())
     }
@@ -198,9 +216,7 @@ impl Repertoire {
     /// Every line that it can say or act out, by id, as written.
     pub fn lines(&self) -> BTreeMap<Name, &Name> {
         let named = self.names().into_iter().flat_map(|name| self.all(name));
-        let own =
-            self.layers().flat_map(|layer| layer.own.values()).filter(|behaviour| !self.hides(behaviour));
-        let written = named.chain(own).flat_map(|behaviour| written_lines(behaviour));
+        let written = named.chain(self.written()).flat_map(|behaviour| written_lines(behaviour));
         written
             .filter_map(|act| Some((line_id(act, None)?, act.args().iter().find_map(Term::as_text)?)))
             // Those have another id for each hint.

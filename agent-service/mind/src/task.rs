@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use troupe_logic::{Bindings, Query, Term};
+use troupe_logic::{Bindings, Term};
 use troupe_model::text::capitalised;
 use troupe_model::{Behaviour, Demand, Dice, Giver, Id, Position, Step};
 
@@ -88,18 +88,12 @@ impl<'a> Context<'a> {
             (Some(about), &about.when)
         });
         let authored = about.and_then(|about| self.speech(about.otherwise.as_ref()?, &self.bindings(), true));
-        authored.unwrap_or_else(|| {
-            let goals = when.term().conjuncts();
-            let holds = |count: &usize| {
-                self.prove(&Query::new(Term::all(goals[..=*count].iter().cloned())), given).is_some()
-            };
-            match (0..goals.len()).find(|count| !holds(count)).map(|index| goals[index].bound(given)) {
-                Some(goal) if goal == Term::new("nonvar", [Term::var("Who")]) => {
-                    format!("{} has nobody to do that with.", self.name())
-                }
-                Some(goal) => format!("{} cannot do that now, because `{goal}` is not true.", self.name()),
-                None => format!("{} cannot do that now.", self.name()),
+        authored.unwrap_or_else(|| match self.knowledge().unmet(when, given).map(|(_, goal)| goal) {
+            Some(goal) if goal == Term::new("nonvar", [Term::var("Who")]) => {
+                format!("{} has nobody to do that with.", self.name())
             }
+            Some(goal) => format!("{} cannot do that now, because `{goal}` is not true.", self.name()),
+            None => format!("{} cannot do that now.", self.name()),
         })
     }
 }

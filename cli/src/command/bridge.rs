@@ -1,6 +1,6 @@
 //! `troupe bridge`: a mind-body bridge.
 
-use troupe_bridge_service::{BridgeService, Config};
+use troupe_bridge_service::{BridgeService, Config, Source};
 use troupe_ops::shutdown;
 
 use crate::args::{ServiceArgs, web_scheme};
@@ -39,7 +39,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         let gate = security.gate()?;
         let scheme = web_scheme(gate.has_tls());
         let config = Config {
-            world: security.peer(&settings.bridge_world())?,
+            source: Source::World(security.peer(&settings.bridge_world())?),
             name: settings.bridge.name.clone(),
             listen: settings.bridge.listen,
             web: settings.bridge.web,

@@ -1,13 +1,11 @@
 //! `troupe export`: prints a stored story.
 
-use std::io::Write;
-
-use troupe_model::Position;
-use troupe_world::Entry;
-use troupe_world_service::Journal;
+use troupe_ops::telemetry;
+use troupe_sim::story::{Aside, Extras};
 
 use crate::args::{SettingsArgs, StoreArgs};
 use crate::printer::{Format, Printer};
+use crate::stored::Stored;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,6 +14,9 @@ pub struct Args {
     /// How to print it
     #[arg(long, value_enum, default_value = "jsonl")]
     format: Format,
+    /// Add refused commands, directions and missed turns, and always give times and reasons
+    #[arg(long)]
+    full: bool,
     /// Add the trace id of each event that was traced
     #[arg(long)]
     traces: bool,
@@ -24,17 +25,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let journal = Journal::open(&args.store.load(&args.settings)?)?;
-    let (mut printer, (mut position, head)) =
-        (Printer::new(args.format).with_traces(args.traces), journal.bounds()?);
-    if position > Position(0) {
-        let _ =
-            writeln!(std::io::stderr(), "warning: the journal's first {position} entries have been trimmed");
-    }
-    while position < head {
-        let (entries, reached) = journal.events(position, head)?;
-        printer.print(entries.iter().filter_map(Entry::story))?;
-        position = reached;
+    let (stored, mut printer) = (Stored::open(args.store.load(&args.settings)?)?, Printer::new(args.format));
+    for entry in stored.kept()? {
+        let entry = entry?;
+        if let Some(event) = entry.story() {
+            // Only a real-time story has times, and a lockstep one must print as `sim` printed it.
+            let wall_ms = entry.wall_ms.filter(|_| args.full || matches!(args.format, Format::Jsonl));
+            let trace_id = telemetry::trace_id(event.trace.get().filter(|_| args.traces));
+            let extras =
+                Extras { wall_ms, has_reason: args.full || wall_ms.is_some(), trace_id: trace_id.as_deref() };
+            printer.print_with(event, extras)?;
+        } else if args.full {
+            Aside::of(&entry).iter().try_for_each(|aside| printer.print_aside(aside))?;
+        }
     }
     Ok(printer.finish()?)
 }

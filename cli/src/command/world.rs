@@ -50,6 +50,9 @@ pub struct Args {
     /// Timed input for a lockstep run: lines of TICK WHO COMMAND
     #[arg(long, value_name = "FILE", requires = "lockstep")]
     script: Option<PathBuf>,
+    /// How long an outside mind has for each turn of a lockstep run [default: no limit]
+    #[arg(long, value_name = "MS", requires = "lockstep", value_parser = clap::value_parser!(u32).range(1..))]
+    turn_ms: Option<u32>,
     /// Trim nothing, whatever the settings say, since the story is being followed from its start
     #[arg(long, hide = true)]
     keep_all: bool,
@@ -146,6 +149,7 @@ async fn open(
     let config = Config {
         edition,
         options,
+        turn_deadline: args.turn_ms.map(|ms| Duration::from_millis(ms.into())),
         keeping: Keeping {
             location: store.clone(),
             claim,

@@ -2,34 +2,23 @@
 
 use std::collections::VecDeque;
 
-use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+use ratatui::Frame;
+use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders, Paragraph};
-use ratatui::{DefaultTerminal, Frame};
-use tokio::sync::mpsc;
 use troupe_model::text::clean;
 use tui_input::backend::crossterm::EventHandler;
 
 use super::link::Link;
 use super::panel::{HELP, Note, Panel};
+use crate::screen::Screen;
 use crate::seat::Input;
 
 const MAX_NOTES: usize = 500;
 const HEAD_WIDTH: usize = 10;
 const GAUGE_WIDTH: usize = 21;
-
-/// Gives the terminal back however it ends, even if its future is dropped.
-struct Screen(DefaultTerminal);
-
-impl Drop for Screen {
-    fn drop(&mut self) {
-        // If either fails, the terminal has gone.
-        let _ = self.0.show_cursor();
-        let _ = ratatui::try_restore();
-    }
-}
 
 struct Desk {
     panel: Panel,
@@ -41,12 +30,7 @@ struct Desk {
 }
 
 pub async fn run(mut link: Link, panel: Panel) -> anyhow::Result<()> {
-    let mut screen = Screen(ratatui::try_init()?);
-    let (events, mut keys) = mpsc::channel(64);
-    // A plain thread, because it can block for ever.
-    std::thread::Builder::new()
-        .name("director-keys".into())
-        .spawn(move || while event::read().is_ok_and(|event| events.blocking_send(event).is_ok()) {})?;
+    let (mut screen, mut keys) = Screen::open()?;
     let notes = [Note::Aside(HELP.into())].into();
     let mut desk = Desk { panel, notes, input: Default::default(), history: VecDeque::new(), recalled: 0 };
     loop {

@@ -40,6 +40,7 @@ const CALLS: &[(&str, &str)] = &[
     ("BridgeService/Drive", "agent agent-only"),
     ("BridgeService/Direct", "engine director operator engine-only director-only"),
     ("BridgeService/Render", EVERY_PERSON),
+    ("BridgeService/Inspect", "watcher engine director operator"),
 ];
 
 const HOUSE: &str = r#"
@@ -113,7 +114,7 @@ impl Lab {
             (format!("/troupe.v1.{call}").parse().unwrap(), tonic_prost::ProstCodec::<(), ()>::default());
         let code = soon(call, client.streaming(request, path, codec)).await.err().map(|why| why.code());
         // An empty message is no question or intervention, which only somebody who is let in is told.
-        code.filter(|code| *code != Code::InvalidArgument)
+        code.filter(|code| ![Code::InvalidArgument, Code::FailedPrecondition].contains(code))
     }
 
     async fn play(&self, token: &str, name: &str) -> Link<PlayerToWorld, WorldToPlayer> {
@@ -131,7 +132,14 @@ impl Lab {
     async fn host(&self, token: &str, brings: &[&str]) -> Link<HostToWorld, WorldToHost> {
         let brings = brings.iter().map(|id| ((*id).into(), Sheet("{}".into()))).collect();
         let bridge = self.troupe.roster.bridge.clone();
-        let hello = HostHello { name: token.into(), key: HostKey([1; 16]), bridge, brings, only: Vec::new() };
+        let hello = HostHello {
+            name: token.into(),
+            key: HostKey([1; 16]),
+            bridge,
+            brings,
+            takes: Vec::new(),
+            only: Vec::new(),
+        };
         let mut client = self.world(token).await;
         Link::open(HostToWorld::Hello(hello), |messages| client.host_minds(messages)).await.unwrap()
     }
@@ -253,6 +261,14 @@ async fn every_request_of_a_renderer_with_every_scope() {
         ("*", drive_nan, r#""join": {"player": "Bo"}"#, "player engine operator"),
         ("*", drive_nan, r#""pause": {"paused": false}"#, "engine operator"),
         ("*", drive_nan, r#""change": {}"#, "engine operator"),
+        ("*", drive_nan, r#""speed": {"percent": 100}"#, "engine operator"),
+        (
+            "*",
+            drive_nan,
+            r#""inspect": {"character": "nan"}"#,
+            "watcher engine director operator engine-only director-only",
+        ),
+        ("*", drive_nan, r#""inspect": {"character": "ode"}"#, "watcher engine director operator"),
     ] {
         for name in EVERY_PERSON.split(' ') {
             let is_among = |names: &str| names.split(' ').any(|other| other == name);

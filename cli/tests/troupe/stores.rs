@@ -127,8 +127,14 @@ async fn durable_the_largest_seed_and_a_nul_survive_a_crash(site: fn() -> Site) 
     let hello = BridgeToWorld::Hello { name: "own".into() };
     let mut bridge =
         Link::<_, WorldToBridge>::open(hello, |messages| client.host_bodies(messages)).await.unwrap();
-    let hello =
-        HostHello { name: "own".into(), key, bridge: "own".into(), brings: Vec::new(), only: Vec::new() };
+    let hello = HostHello {
+        name: "own".into(),
+        key,
+        bridge: "own".into(),
+        brings: Vec::new(),
+        takes: Vec::new(),
+        only: Vec::new(),
+    };
     let mut host =
         Link::open(HostToWorld::Hello(hello), |messages| client.host_minds(messages)).await.unwrap();
     let grant = loop {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use troupe_logic::Name;
 
-use crate::Id;
+use crate::{Id, Tick};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -14,6 +14,39 @@ pub enum Decree {
     Pause(bool),
     Save(Name),
     Load(Name),
+    /// Lets a paused story go on for one tick.
+    Step,
+    /// In per cent of the world's own speed.
+    Speed(u32),
+    /// Takes a replay to a tick.
+    Seek(Tick),
+}
+
+/// How fast a story goes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Tempo {
+    pub percent: u32,
+    pub tick_ms: u32,
+}
+
+/// How far a replay has come.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Timeline {
+    pub tick: Tick,
+    pub first: Tick,
+    pub last: Tick,
+}
+
+impl Tempo {
+    pub const USUAL: u32 = 100;
+
+    /// The error is a sentence.
+    pub fn new(percent: u32, usual_tick_ms: u32) -> Result<Self, String> {
+        match percent {
+            10..=1600 => Ok(Self { percent, tick_ms: (usual_tick_ms.saturating_mul(100) / percent).max(1) }),
+            _ => Err("A speed is from 10 to 1,600 per cent.".into()),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

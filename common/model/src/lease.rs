@@ -48,6 +48,8 @@ pub struct Grant {
     /// The highest command number that the world has answered for this character.
     pub last_number: u64,
     pub checkpoint: Option<Checkpoint>,
+    /// An outside mind has had the character since the checkpoint, so nothing that it awaits will come.
+    pub was_away: bool,
 }
 
 /// A lease, as its bridge is told of it.

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use troupe_logic::{Fact, Name};
 
+use crate::portrait::{Inquiry, Portrait};
 use crate::{
-    Act, Answer, Autonomy, Checkpoint, Command, Decree, Epoch, Event, Grant, Heed, HostKey, Id, Lease, Mood,
-    Offers, Outcome, Pass, Percept, Position, Primer, Question, Receipt, Round, Sheet, Shown, Tick, Trace,
-    Witnessed,
+    Act, Answer, Autonomy, Checkpoint, Command, Decree, Epoch, Event, Grant, Heed, HostId, HostKey, Id,
+    Lease, Mood, Offers, Outcome, Pass, Percept, Position, Primer, Question, Receipt, Round, Sheet, Shown,
+    Tempo, Tick, Timeline, Trace, Witnessed,
 };
 
 /// Tells one connection from another within a process.
@@ -65,6 +66,7 @@ pub enum HostToWorld {
     Release(Pass),
     /// It has dealt with everything up to this tick's clock.
     Reached(Tick),
+    Inspected(Inspected),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -75,8 +77,17 @@ pub struct HostHello {
     pub bridge: String,
     /// The characters that it brings, with their sheets. With none, it takes a share of the cast.
     pub brings: Vec<(Id, Sheet)>,
+    /// Those of the world's cast that it plays with minds of its own, which the world does not keep.
+    pub takes: Vec<Id>,
     /// If there are any, its share is only of these. Its token decides that, so it is not on the wire.
     pub only: Vec<Id>,
+}
+
+/// The answer to an inquiry with this ticket. The error is a sentence.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Inspected {
+    pub ticket: u64,
+    pub result: Result<Box<Portrait>, String>,
 }
 
 #[derive(Debug, Clone)]
@@ -98,6 +109,7 @@ pub enum WorldToHost {
         position: Position,
     },
     Turn(Round),
+    Inspect(u64, Inquiry),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -123,6 +135,7 @@ pub enum BridgeToWorld {
         number: u64,
         decree: Decree,
     },
+    Inspect(u64, Inquiry),
 }
 
 /// A director's words for one character, as a bridge hands them in.
@@ -172,6 +185,11 @@ pub enum WorldToBridge {
     Paused(bool),
     /// The ids of tokens that are no longer good.
     Revoked(Vec<String>),
+    Inspected(Inspected),
+    Tempo(Tempo),
+    Timeline(Timeline),
+    /// The turn is to end without these hosts.
+    Excuse(Round, Vec<HostId>),
 }
 
 #[derive(Debug, Clone, PartialEq)]

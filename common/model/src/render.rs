@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use troupe_logic::Name;
 
-use crate::{Autonomy, Decree, Id, Mood, Offers, Tick, Trace};
+use crate::portrait::{Inquiry, Portrait};
+use crate::{Autonomy, Decree, Id, Mood, Offers, Tempo, Tick, Timeline, Trace};
 
 pub const PROTOCOL: u32 = 1;
 
@@ -62,6 +63,7 @@ pub enum Request {
     Line { player: Id, text: String },
     Leave { player: Id },
     Decree(Decree),
+    Inspect(Inquiry),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -103,6 +105,12 @@ pub enum BridgeToRenderer {
         text: Arc<str>,
     },
     Paused(bool),
+    Tempo(Tempo),
+    Timeline(Timeline),
+    Inspected {
+        number: u32,
+        portrait: Box<Portrait>,
+    },
 }
 
 impl BridgeToRenderer {
@@ -115,6 +123,8 @@ impl BridgeToRenderer {
                 | Self::Perform(_)
                 | Self::Cancel { .. }
                 | Self::Paused(_)
+                | Self::Tempo(_)
+                | Self::Timeline(_)
         )
     }
 
@@ -173,6 +183,8 @@ pub struct Perform {
     pub drive: bool,
     pub attempt: bool,
     pub manner: Name,
+    pub source: Name,
+    pub reason: String,
     pub trace: Trace,
 }
 

@@ -1,6 +1,7 @@
 //! One tree made of many files, and the mistakes found in it so far.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -295,6 +296,37 @@ impl Pack {
     /// The mistakes found since it was last called.
     pub fn finish(&mut self) -> Result<(), Report> {
         if self.found.is_empty() { Ok(()) } else { Err(Report::new(std::mem::take(&mut self.found))) }
+    }
+
+    /// For each file, the line of each table, list and item in it whose path `is_wanted`, unless a wanted one
+    /// above it is on the same line.
+    pub fn lines(&self, is_wanted: impl Fn(&KeyPath) -> bool) -> Vec<(&str, BTreeMap<String, usize>)> {
+        let breaks: Vec<Vec<usize>> =
+            self.files.iter().map(|file| file.text.match_indices('\n').map(|(at, _)| at).collect()).collect();
+        let mut lines: Vec<_> = self.files.iter().map(|file| (file.name.as_str(), BTreeMap::new())).collect();
+        let mut open = vec![(&self.root, KeyPath::default(), None)];
+        while let Some((node, path, above)) = open.pop() {
+            let Span { file, bytes } = &node.key_at;
+            let here = (*file, breaks[*file].partition_point(|at| *at < bytes.start) + 1);
+            let is_listed = is_wanted(&path);
+            if is_listed && above != Some(here) {
+                lines[here.0].1.insert(path.to_string(), here.1);
+            }
+            let above = is_listed.then_some(here);
+            match &node.value {
+                Value::List(items) => open
+                    .extend(items.iter().enumerate().map(|(index, item)| (item, path.index(index), above))),
+                Value::Table(table) => {
+                    let inner = table
+                        .iter()
+                        .filter(|(_, inner)| matches!(inner.value, Value::Table(_) | Value::List(_)));
+                    open.extend(inner.map(|(key, inner)| (inner, path.key(key), above)));
+                }
+                _ => {}
+            }
+        }
+        lines.retain(|(_, lines)| !lines.is_empty());
+        lines
     }
 
     /// The name of every file that has been parsed.

@@ -5,12 +5,14 @@ mod chairs;
 mod seats;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::mpsc;
+use tokio::sync::{Semaphore, mpsc};
 use tokio::time::timeout;
 use tonic::Status;
 use troupe_model::Id;
+use troupe_model::portrait::Inquiry;
 use troupe_model::protocol::LinkId;
 use troupe_model::render::{BridgeToRenderer, Hello, RendererToBridge, Request};
 use troupe_model::text::capitalised;
@@ -31,6 +33,8 @@ const BACKLOG: usize = 2048;
 
 /// The messages from its characters and players that may wait for it before their links have to.
 const ASIDES: usize = 256;
+
+const MAX_INQUIRIES: usize = 8;
 
 /// An engine speaks for many, so off loopback it may send this many times a person's rate.
 const ENGINE_PEOPLE: u32 = 20;
@@ -61,6 +65,8 @@ struct Session<'a> {
     chairs: BTreeMap<Id, chairs::Chair>,
     seats: BTreeMap<Id, seats::Seat>,
     asides: mpsc::Sender<Aside>,
+    /// The room that there is for more of them.
+    inquiries: Arc<Semaphore>,
 }
 
 /// `admit` is given the token in the hello.
@@ -96,6 +102,7 @@ pub(crate) async fn run(
             chairs: BTreeMap::new(),
             seats: BTreeMap::new(),
             asides,
+            inquiries: Semaphore::new(MAX_INQUIRIES).into(),
         };
         let ended = session.converse(&mut socket, feed, heard, undriven).await;
         for link in session.chairs.values().map(chairs::Chair::link).chain([link]) {
@@ -238,6 +245,7 @@ impl Session<'_> {
         let allowed = match &request {
             Request::Take { character, .. } => may(Right::Direct, character),
             Request::Join { player } => may(Right::Play, player),
+            Request::Inspect(inquiry) => may(Right::ReadMinds, &inquiry.character),
             Request::Decree(_) => self.bearer.may(Right::Decree),
             Request::Release { .. }
             | Request::Direct { .. }
@@ -248,6 +256,10 @@ impl Session<'_> {
             return Ok(Some(Err(format!("{}.", capitalised(why.message())))));
         }
         Ok(match request {
+            Request::Take { .. } | Request::Join { .. } if self.door.world.is_none() => {
+                Some(Err("This is a replay, which can only be watched.".into()))
+            }
+            Request::Inspect(inquiry) => self.inspect(number, inquiry).err().map(Err),
             Request::Take { character, autonomy } => self.take(number, key(&character), autonomy).await?,
             Request::Release { character } => Some(self.release(&key(&character)).await),
             Request::Direct { character, text } => {
@@ -261,5 +273,25 @@ impl Session<'_> {
                 None
             }
         })
+    }
+
+    /// The scene goes on while the mind is asked.
+    fn inspect(&self, number: u32, inquiry: Inquiry) -> Result<(), String> {
+        let turn = self
+            .inquiries
+            .clone()
+            .try_acquire_owned()
+            .map_err(|_| "Too many inquiries are waiting. Try again.")?;
+        let (door, asides) = (self.door.clone(), self.asides.clone());
+        tokio::spawn(async move {
+            let result = door.inspect(inquiry).await;
+            let refusal = result.as_ref().err().map(|why| why.message().into());
+            let portrait = result.ok().map(|portrait| BridgeToRenderer::Inspected { number, portrait });
+            for message in portrait.into_iter().chain([BridgeToRenderer::Answer { number, refusal }]) {
+                let _ = asides.send(Ok(message)).await;
+            }
+            drop(turn);
+        });
+        Ok(())
     }
 }

@@ -43,7 +43,7 @@ impl Session<'_> {
         let (seat, lines) = mpsc::channel(MAX_LINES);
         let player =
             Player { id: id.clone(), lines, unanswered: [number].into(), asides: self.asides.clone() };
-        tokio::spawn(player.run(self.door.world.clone(), name.into()));
+        tokio::spawn(player.run(self.door.world.clone().ok_or("There is no world to join.")?, name.into()));
         self.seats.insert(id, Seat(seat));
         Ok(())
     }

@@ -21,6 +21,9 @@ impl Wire for Decree {
             &Self::Pause(paused) => Kind::Pause(from::Pause { paused }),
             Self::Save(name) => Kind::Save(from::Slot { name: name.to_proto() }),
             Self::Load(name) => Kind::Load(from::Slot { name: name.to_proto() }),
+            Self::Step => Kind::Step(from::Step {}),
+            &Self::Speed(percent) => Kind::Speed(from::Speed { percent }),
+            Self::Seek(tick) => Kind::Seek(from::Seek { tick: tick.0 }),
         };
         from::Request { number: 0, kind: Some(kind) }
     }

@@ -1,7 +1,7 @@
 //! What a bridge reads from a renderer.
 
-use troupe_model::Decree;
 use troupe_model::render::{Hello, PROTOCOL, Pose, Reading, RendererToBridge, Report, Request, Warning};
+use troupe_model::{Decree, Tick};
 
 use super::{LEAST_MESSAGE_BYTES, USUAL_MESSAGE_BYTES};
 use crate::v1::renderer_to_bridge as from;
@@ -120,6 +120,10 @@ pub(super) fn read_request(kind: from::request::Kind) -> Result<Request, WireErr
         Kind::Pause(pause) => Request::Decree(Decree::Pause(pause.paused)),
         Kind::Save(slot) => Request::Decree(Decree::Save(field("save.name", slot.name)?)),
         Kind::Load(slot) => Request::Decree(Decree::Load(field("load.name", slot.name)?)),
+        Kind::Step(_) => Request::Decree(Decree::Step),
+        Kind::Speed(speed) => Request::Decree(Decree::Speed(speed.percent)),
+        Kind::Seek(seek) => Request::Decree(Decree::Seek(Tick(seek.tick))),
+        Kind::Inspect(inquiry) => Request::Inspect(field("inspect", inquiry)?),
     })
 }
 

@@ -96,6 +96,11 @@ pub fn write(message: &BridgeToRenderer, limit: usize) -> Vec<v1::BridgeToRender
             vec![Kind::GaveUp(to::GaveUp { number: *number, reason: write_reason(reason) })]
         }
         &M::Paused(paused) => vec![Kind::Paused(to::Paused { paused })],
+        M::Tempo(tempo) => vec![Kind::Tempo(tempo.to_proto())],
+        M::Timeline(timeline) => vec![Kind::Timeline(timeline.to_proto())],
+        M::Inspected { number, portrait } => {
+            vec![Kind::Inspected(to::Portrayal { number: *number, json: portrait.to_proto().json })]
+        }
     };
     let fitted =
         kinds.into_iter().map(|kind| v1::BridgeToRenderer { kind: Some(kind) }).map(
@@ -172,6 +177,8 @@ fn write_perform(perform: &Perform) -> v1::Perform {
         drive: perform.drive,
         attempt: perform.attempt,
         manner: perform.manner.to_proto(),
+        source: perform.source.to_proto(),
+        reason: clipped(&perform.reason, 1024),
         traceparent: perform.trace.to_proto(),
     }
 }

@@ -103,7 +103,15 @@ pub(super) fn check(pack: &mut Pack, source: &Source) -> Checked {
     let doubts =
         if pack.has_mistakes() { Mistakes::default() } else { doubts::find(&world, &stage, &minds, &cast) };
     Checked {
-        edition: Edition { world, characters, stock, bodies, guests: BTreeSet::new(), pictures },
+        edition: Edition {
+            world,
+            characters,
+            stock,
+            bodies,
+            guests: BTreeSet::new(),
+            pictures,
+            provenance: Default::default(),
+        },
         stage,
         cast,
         tests: others.test,

@@ -7,6 +7,7 @@ mod pddl;
 mod pictures;
 mod shelf;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use check::Personas;
@@ -15,7 +16,7 @@ pub use shelf::built_in_worlds;
 use troupe_logic::Name;
 use troupe_model::{Id, Sheet};
 use troupe_pack::{Diagnostic, File, Pack, ReadError, Report};
-use troupe_world::{Edition, Script, Stage};
+use troupe_world::{Edition, Provenance, Script, Stage};
 
 use crate::story_test::TestSpec;
 
@@ -65,6 +66,12 @@ impl Production {
 }
 
 impl Request {
+    /// What `edition` was loaded by.
+    pub fn behind(edition: &Edition) -> Self {
+        let Provenance { world, with, set, .. } = &*edition.provenance;
+        Self { world: world.into(), with: with.iter().map(PathBuf::from).collect(), set: set.clone() }
+    }
+
     pub fn of(world: impl Into<PathBuf>) -> Self {
         Self { world: world.into(), ..Self::default() }
     }
@@ -77,13 +84,31 @@ pub fn load(request: &Request) -> Result<Production, LoadError> {
     let checked =
         assemble::assemble(&mut pack, &source, files, request).then(|| check::check(&mut pack, &source));
     pack.finish()?;
-    let check::Checked { edition, stage, cast, tests, doubts } =
+    let check::Checked { mut edition, stage, cast, tests, doubts } =
         checked.expect("a pack that cannot be assembled has a mistake");
+    edition.provenance = provenance(&pack, &source, request).into();
     pack.report(doubts);
     // The library has keys and games for worlds that want them, and a world that does not is fine.
     let doubts = pack.finish().err().and_then(|doubts| doubts.into_warnings(|file| !shelf::is_library(file)));
     let files = pack.file_names().map(PathBuf::from).filter(|path| path.is_file()).collect();
     Ok(Production { name: source.name(), edition, stage, cast, tests, doubts, files })
+}
+
+fn provenance(pack: &Pack, source: &shelf::Source, request: &Request) -> Provenance {
+    // So that a stored run can be forked from any folder.
+    let whole = |path: &Path, is_on_disk: bool| {
+        std::path::absolute(path).ok().filter(|_| is_on_disk).unwrap_or(path.into()).display().to_string()
+    };
+    let mut lines = BTreeMap::<String, BTreeMap<_, _>>::new();
+    for (file, more) in pack.lines(Provenance::covers) {
+        lines.entry(source.short_name(file)).or_default().extend(more);
+    }
+    Provenance {
+        world: whole(&request.world, !matches!(source, shelf::Source::BuiltIn(_))),
+        with: request.with.iter().map(|file| whole(file, file.is_file())).collect(),
+        set: request.set.clone(),
+        lines,
+    }
 }
 
 /// A character's file, for a host to bring to a world that it has not seen. Only its form can be

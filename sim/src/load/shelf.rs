@@ -100,6 +100,18 @@ impl Source {
             .map_or("world".into(), |name| name.to_string_lossy().into())
     }
 
+    /// A file's name as anybody may be shown it, with nothing of the folders above the pack's.
+    pub fn short_name(&self, file: &str) -> String {
+        let path = Path::new(file);
+        match self {
+            _ if !path.is_file() => file.into(),
+            Self::Folder(folder) if let Ok(within) = path.strip_prefix(folder) => {
+                Path::new(&self.name()).join(within).display().to_string()
+            }
+            _ => path.file_name().unwrap_or_default().display().to_string(),
+        }
+    }
+
     /// A file that cannot be read is one of the pack's mistakes.
     pub fn files(&self, pack: &mut Pack) -> Result<Vec<File>, ReadError> {
         let paths = match self {

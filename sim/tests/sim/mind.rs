@@ -52,7 +52,7 @@ fn a_place_is_fetched_again_only_if_it_has_changed() {
         sim.settle();
         assert_eq!(sim.take_story().last().unwrap().text, "Nan goes in.");
         let asked = sim.journal().iter().flat_map(|entry| match &entry.record {
-            Record::Tick { asked } => &asked[..],
+            Record::Tick { asked, .. } => &asked[..],
             _ => &[],
         });
         asked.map(|(_, question)| question.args()[0].to_string()).collect::<Vec<_>>()

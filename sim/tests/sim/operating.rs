@@ -131,7 +131,8 @@ fn unanswered(hosts: &[(&str, &[&str])]) -> World {
     for (link, (bridge, only)) in (0..).zip(hosts) {
         let (name, key, only) =
             (link.to_string(), HostKey([link; 16]), only.iter().map(|id| (*id).into()).collect());
-        let hello = HostHello { name, key, bridge: bridge.to_string(), brings: Vec::new(), only };
+        let hello =
+            HostHello { name, key, bridge: bridge.to_string(), brings: Vec::new(), takes: Vec::new(), only };
         world.handle(Input::Host(LinkId(link.into()), HostToWorld::Hello(hello)));
     }
     world

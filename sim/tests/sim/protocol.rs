@@ -55,6 +55,7 @@ impl Rig {
             key,
             bridge: "rig".into(),
             brings: Vec::new(),
+            takes: Vec::new(),
             only: Vec::new(),
         };
         self.world.handle(Input::Host(link, HostToWorld::Hello(hello)));

@@ -145,9 +145,11 @@ fn an_agenda_says_why_each_candidate_is_ruled_out_and_asking_changes_nothing() {
     play.wait(40);
     let mind = play.sim.mind("nan").unwrap();
     let before = mind.checkpoint().unwrap();
-    let agenda = mind.agenda(troupe_model::Tick(play.now()));
-    let listed: Vec<_> =
-        agenda.iter().map(|candidate| (candidate.behaviour.as_str(), candidate.ruled_out)).collect();
+    let agenda = mind.portrait(troupe_model::Tick(play.now()), None).agenda.candidates;
+    let listed: Vec<_> = agenda
+        .iter()
+        .map(|candidate| (candidate.behaviour.as_str(), candidate.ruled_out.as_deref()))
+        .collect();
     assert_eq!(
         listed,
         [

@@ -78,6 +78,9 @@ pub(super) fn count_commit(entries: &[Entry], took: Duration) {
         Record::Event(_) => "event",
         Record::Refusal { .. } => "refusal",
         Record::Grant { .. } => "grant",
+        Record::Rebuff { .. } => "rebuff",
+        Record::Missed { .. } => "missed",
+        Record::Script(_) => "script",
         _ => "other",
     };
     for run in entries.chunk_by(|one, next| kind(one) == kind(next)) {

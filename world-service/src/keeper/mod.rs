@@ -12,9 +12,9 @@ use term::Term;
 use tokio::sync::{mpsc, oneshot, watch};
 use tonic::Status;
 use tracing::Span;
-use troupe_model::Position;
 use troupe_model::operator::StoreStatus;
 use troupe_model::protocol::LinkId;
+use troupe_model::{Pace, Position, Round};
 use troupe_ops::access::Guard;
 use troupe_ops::health::{Condition, Health};
 use troupe_store::{Claim, Location, StoreError};
@@ -50,6 +50,8 @@ pub(crate) enum Request {
     /// The pack's files have been edited. Answered with whether that changed the story.
     Load(Box<Edition>, oneshot::Sender<Result<bool, PackError>>),
     Tick,
+    /// Outside minds have had their time for this turn.
+    Deadline(Round),
     /// Wakes a keeper that has nothing else to do, to look after its store.
     Pulse,
     Stop,
@@ -68,6 +70,14 @@ pub(crate) struct Head {
     pub position: Position,
     pub finished: bool,
     pub store: StoreStatus,
+}
+
+/// What the clock must know.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Beat {
+    pub pace: Pace,
+    /// The lockstep turn that is open.
+    pub round: Option<Round>,
 }
 
 /// Where a world is stored, and how.
@@ -91,6 +101,7 @@ struct Desk {
     options: Options,
     inbox: mpsc::Receiver<Request>,
     head: watch::Sender<Head>,
+    beat: watch::Sender<Beat>,
     journal: Arc<OnceLock<Journal>>,
     health: Health,
     guard: Guard,
@@ -121,6 +132,7 @@ impl Keeper {
         let (journal, searcher) = (door.journal.clone(), Searcher::start()?);
         let mut desk = Desk {
             seen: Position(0),
+            beat: watch::Sender::new(Beat { pace: options.pace, round: None }),
             keeping,
             edition,
             options,
@@ -145,6 +157,10 @@ impl Keeper {
             Err(error) => return Err(error),
         };
         Ok((Self { desk, term }, door))
+    }
+
+    pub fn beat(&self) -> watch::Receiver<Beat> {
+        self.desk.beat.subscribe()
     }
 
     pub fn run(self) {

@@ -1,10 +1,11 @@
 //! One spell as the writer: take inputs, commit what they made, and only then deliver it.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use tonic::Status;
 use tracing::Span;
+use troupe_model::Pace;
 use troupe_model::operator::{Intervention, StoreStatus};
 use troupe_model::protocol::LinkId;
 use troupe_ops::health::Condition;
@@ -13,7 +14,7 @@ use troupe_world::{Delivery, Input, Output, Record, World};
 
 use super::gauges::{self, Roll};
 use super::retention::Retention;
-use super::{Desk, Head, Outlet, Read, Request};
+use super::{Beat, Desk, Head, Outlet, Read, Request};
 use crate::journal::encode;
 use crate::{Journal, ServiceError, spans};
 
@@ -143,7 +144,8 @@ impl Term {
                     self.world.handle(input);
                     afterwards.spans.extend(Some(span).filter(|span| !span.is_disabled()));
                 }
-                Request::Input(..) | Request::Pulse => {}
+                Request::Deadline(round) if self.world.round() == Some(round) => self.world.pass_deadline(),
+                Request::Input(..) | Request::Deadline(_) | Request::Pulse => {}
                 Request::Close(link, why) => {
                     self.world.handle(Input::Closed(link));
                     afterwards.closings.push((link, why));
@@ -166,7 +168,11 @@ impl Term {
     /// Dropping a slow link is an input too, so this goes on until the world has nothing to add.
     fn commit(&mut self, desk: &Desk, mut spans: Vec<Span>) -> Result<(), StoreError> {
         loop {
-            let Output { entries, checkpoints, deliveries, warnings } = self.world.take_output();
+            let Output { mut entries, checkpoints, deliveries, warnings } = self.world.take_output();
+            let wall_ms =
+                SystemTime::UNIX_EPOCH.elapsed().ok().and_then(|since| since.as_millis().try_into().ok());
+            let wall_ms = wall_ms.filter(|_| desk.options.pace != Pace::Lockstep);
+            entries.iter_mut().for_each(|entry| entry.wall_ms = wall_ms);
             let (state, began) = (self.world.state(), Instant::now());
             let is_empty = entries.is_empty() && checkpoints.is_empty();
             let is_due = !is_empty && state.position.0 - self.store.snapshot.0 >= desk.keeping.snapshot_every;
@@ -196,6 +202,8 @@ impl Term {
         let (position, finished) = (self.world.state().position, self.world.is_finished());
         let head = Head { position, finished, store: self.store.clone() };
         desk.head.send_if_modified(|old| std::mem::replace(old, head.clone()) != head);
+        let beat = Beat { pace: self.world.pace(), round: self.world.round() };
+        desk.beat.send_if_modified(|old| std::mem::replace(old, beat) != beat);
     }
 
     /// Whether every link has kept up.

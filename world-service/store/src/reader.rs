@@ -30,6 +30,11 @@ impl Reader {
         self.0.events(after, through)
     }
 
+    /// The first page of rows of every kind in that range.
+    pub fn rows(&self, after: u64, through: u64) -> Result<Vec<Row>, StoreError> {
+        if after < through { self.0.unbroken_page(after, through) } else { Ok(Vec::new()) }
+    }
+
     /// The snapshot and every later row, or every row from the first, all as of one moment.
     /// `each` may use this reader.
     pub fn replay(

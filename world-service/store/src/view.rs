@@ -85,16 +85,22 @@ impl dyn View {
         each: &mut dyn FnMut(Vec<Row>) -> Result<(), StoreError>,
     ) -> Result<(), StoreError> {
         while after < through {
-            let mut rows = self.page(after, through.min(after + PAGE_ROWS as u64), false)?;
-            let unbroken = rows.iter().zip(after + 1..).take_while(|(row, at)| row.position == *at).count();
-            if unbroken == 0 {
-                return Err(self.broken(format!("entry {} is missing", after + 1)));
-            }
-            rows.truncate(unbroken);
-            after += unbroken as u64;
+            let rows = self.unbroken_page(after, through)?;
+            after += rows.len() as u64;
             each(rows)?;
         }
         Ok(())
+    }
+
+    /// At least one row, and none beyond a hole.
+    pub fn unbroken_page(&self, after: u64, through: u64) -> Result<Vec<Row>, StoreError> {
+        let mut rows = self.page(after, through.min(after + PAGE_ROWS as u64), false)?;
+        rows.truncate(rows.iter().zip(after + 1..).take_while(|(row, at)| row.position == *at).count());
+        if rows.is_empty() {
+            self.check_kept(after)?;
+            return Err(self.broken(format!("entry {} is missing", after + 1)));
+        }
+        Ok(rows)
     }
 
     fn check_kept(&self, after: u64) -> Result<(), StoreError> {

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 use troupe_logic::{Fact, Name, Term};
 use troupe_model::operator::Intervention;
 use troupe_model::{
-    Changes, Decree, Epoch, Event, HostId, Id, Own, Position, Question, Seed, Shown, Sight, Tick, Witnessed,
-    is_default,
+    Changes, Decree, Epoch, Event, HostId, Id, Own, Position, Question, Receipt, Seed, Shown, Sight, Tick,
+    Verdict, Witnessed, is_default,
 };
 
-use crate::Edition;
 use crate::language::Conversation;
 use crate::state::Slot;
+use crate::{Edition, Script};
 
 /// Few enough to keep one message to a host well within what gRPC allows.
 const FACTS_IN_A_PART: usize = 4096;
@@ -21,6 +21,9 @@ const FACTS_IN_A_PART: usize = 4096;
 pub struct Entry {
     pub position: Position,
     pub tick: Tick,
+    /// In real time, when it was committed, in milliseconds since 1970. The shell sets it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wall_ms: Option<u64>,
     pub record: Record,
 }
 
@@ -49,7 +52,25 @@ pub enum Record {
         epoch: Epoch,
         host: HostId,
         host_name: String,
+        /// The host plays it with a mind of its own.
+        #[serde(default, skip_serializing_if = "is_default")]
+        is_outside: bool,
     },
+    /// A player's line or a director's words that the world would not act on.
+    Rebuff {
+        who: Id,
+        /// For a direction, whom it was for.
+        #[serde(default, skip_serializing_if = "is_default")]
+        character: Option<Id>,
+        text: String,
+        reason: String,
+    },
+    /// The outside minds of these characters let this tick's deadline pass.
+    Missed {
+        characters: Vec<Id>,
+    },
+    /// A lockstep run's timed input, from here on.
+    Script(Script),
     /// A player's line had an effect, or changed what `it` means.
     Line {
         player: Id,
@@ -75,6 +96,9 @@ pub enum Record {
     /// Time has reached this entry's tick. In lockstep, these questions are answered as it opens.
     Tick {
         asked: Vec<(Id, Question)>,
+        /// In lockstep, the position at which minds had their turn in the tick before.
+        #[serde(default, skip_serializing_if = "is_default")]
+        turn: Option<Position>,
     },
 }
 
@@ -106,6 +130,22 @@ pub struct Happening {
 impl Entry {
     pub fn happening(&self) -> Option<&Happening> {
         if let Record::Event(happening) = &self.record { Some(happening) } else { None }
+    }
+
+    /// The answer to a character's numbered act, if it is one.
+    pub fn receipt(&self) -> Option<(&Id, Receipt)> {
+        let (character, number, verdict) = match &self.record {
+            Record::Event(done) => (
+                done.event.actor.as_ref()?,
+                done.own.as_ref()?.number,
+                Verdict::Done { duration_ms: done.duration_ms },
+            ),
+            Record::Refusal { character, number, reason, .. } => {
+                (character, *number, Verdict::Refused(reason.clone()))
+            }
+            _ => return None,
+        };
+        Some((character, Receipt { number, position: self.position, tick: self.tick, verdict }))
     }
 
     /// Its event, if that is part of the story.

@@ -7,6 +7,8 @@
 mod amendments;
 mod journal;
 mod language;
+mod playback;
+mod provenance;
 mod script;
 pub mod spec;
 mod stage;
@@ -15,6 +17,8 @@ mod story;
 mod world;
 
 pub use journal::{Entry, Happening, Record};
+pub use playback::Playback;
+pub use provenance::Provenance;
 pub use script::{Script, ScriptLine};
 pub use spec::Edition;
 pub use stage::{Possible, Stage};

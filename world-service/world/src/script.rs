@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
 use troupe_model::text::clean;
 use troupe_model::{Direction, Giver, Id, Tick};
 use troupe_schema::{Code, KeyPath, Mistake};
@@ -12,10 +13,10 @@ use crate::story::player_id;
 const FORM: &str = "a line is TICK WHO COMMAND, such as `3 ada look` or `5 director NAME mood happy 80`";
 
 /// Lines in order of tick, and within a tick as written.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Script(pub Vec<ScriptLine>);
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ScriptLine {
     pub tick: Tick,
     pub who: String,

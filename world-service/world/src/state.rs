@@ -6,11 +6,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Facts, Name};
 use troupe_model::operator::Intervention;
-use troupe_model::{Decree, Epoch, Heed, Id, Position, Question, Receipt, Seed, Sight, Tick, Verdict};
+use troupe_model::{Decree, Epoch, Heed, Id, Position, Question, Receipt, Seed, Sight, Tick};
 
 use crate::amendments::Amendments;
 use crate::language::Conversation;
-use crate::{Edition, Entry, Record};
+use crate::{Edition, Entry, Record, Script};
 
 /// How many of a character's receipts are kept to answer repeats.
 const RECEIPTS_KEPT: usize = 16;
@@ -26,7 +26,12 @@ pub struct State {
     pub tick: Tick,
     pub facts: Facts,
     pub(crate) seq: u64,
-    pub(crate) seed: Seed,
+    pub seed: Seed,
+    /// Whether its last tick was one of lockstep, and that run's timed input.
+    #[serde(default)]
+    pub is_lockstep: bool,
+    #[serde(default)]
+    pub script: Script,
     pub(crate) edition: Option<Arc<Edition>>,
     pub(crate) characters: BTreeMap<Id, Character>,
     pub(crate) players: BTreeMap<Id, Player>,
@@ -65,6 +70,9 @@ pub(crate) struct Character {
     pub since: Position,
     pub epoch: Epoch,
     pub receipts: VecDeque<Receipt>,
+    /// Where it was last granted to an outside mind.
+    #[serde(default)]
+    pub taken: Position,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -106,8 +114,7 @@ impl State {
 
     pub fn apply(&mut self, entry: &Entry) {
         (self.position, self.tick) = (entry.position, entry.tick);
-        let receipt =
-            |number, verdict| Receipt { number, position: entry.position, tick: entry.tick, verdict };
+        entry.receipt().into_iter().for_each(|(character, receipt)| self.keep(character, receipt));
         match &entry.record {
             Record::Seed(seed) => self.seed = *seed,
             Record::Replace { pushed_over } => {
@@ -137,18 +144,15 @@ impl State {
                 self.change(&happening.changes);
                 happening.director.iter().for_each(|(director, number)| self.keep_number(director, *number));
                 happening.sights.iter().for_each(|sight| self.views.apply(sight));
-                if let (Some(actor), Some(own)) = (&happening.event.actor, &happening.own) {
-                    self.keep(
-                        actor,
-                        receipt(own.number, Verdict::Done { duration_ms: happening.duration_ms }),
-                    );
+            }
+            Record::Refusal { .. } | Record::Rebuff { .. } | Record::Missed { .. } => {}
+            Record::Script(script) => self.script = script.clone(),
+            Record::Grant { character, epoch, is_outside, .. } => {
+                let record = self.characters.entry(character.clone()).or_default();
+                record.epoch = *epoch;
+                if *is_outside {
+                    record.taken = entry.position;
                 }
-            }
-            Record::Refusal { character, number, reason, .. } => {
-                self.keep(character, receipt(*number, Verdict::Refused(reason.clone())))
-            }
-            Record::Grant { character, epoch, .. } => {
-                self.characters.entry(character.clone()).or_default().epoch = *epoch
             }
             Record::Line { player, number, conversation } => {
                 let player = self.players.entry(player.clone()).or_default();
@@ -175,7 +179,10 @@ impl State {
                 numbered.iter().for_each(|(sender, number)| self.keep_number(sender, *number));
                 self.slots.insert(name.clone(), slot.clone());
             }
-            Record::Tick { asked } => self.asked.clone_from(asked),
+            Record::Tick { asked, turn } => {
+                self.asked.clone_from(asked);
+                self.is_lockstep = turn.is_some();
+            }
         }
     }
 

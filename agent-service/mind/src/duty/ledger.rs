@@ -35,7 +35,7 @@ fn replaces(later: &Duty, earlier: &Duty) -> bool {
 }
 
 impl Ledger {
-    fn lessons<'a>(&'a self, persona: &'a Persona) -> impl Iterator<Item = &'a Arc<Duty>> {
+    pub fn lessons<'a>(&'a self, persona: &'a Persona) -> impl Iterator<Item = &'a Arc<Duty>> {
         let brought = persona.duties.iter().filter(|duty| {
             !self.forgotten.contains(&duty.concept) && !self.learned.iter().any(|later| replaces(later, duty))
         });

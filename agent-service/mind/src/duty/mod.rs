@@ -135,9 +135,14 @@ impl<'a> Context<'a> {
         status.clamp(i32::MIN.into(), i32::MAX.into()) as i32
     }
 
+    /// For each concept, the lesson that it goes by.
+    pub(crate) fn followed(&self) -> Vec<&'a Arc<Duty>> {
+        self.ledger.followed(self.persona, self.status(self.me))
+    }
+
     /// The duties that it may do here. A role must be assigned, unless its duties were taught.
     pub(crate) fn duties(&self) -> Vec<&'a Arc<Duty>> {
-        let mut duties = self.ledger.followed(self.persona, self.status(self.me));
+        let mut duties = self.followed();
         duties.retain(|duty| {
             let who = [self.me, &duty.role];
             let may_achieve =

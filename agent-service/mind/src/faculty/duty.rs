@@ -1,11 +1,14 @@
 //! The work of a role: the character's own duties, and those that a place lends.
 
+mod portrait;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use troupe_logic::{Name, Term};
+use troupe_model::portrait::{Portrait, Verdict};
 use troupe_model::{Event, Id, Step, Tick, digest};
 
 use super::{Faculty, Recent, Upshot, first_version, thread};
@@ -262,6 +265,14 @@ impl Faculty for Duties {
             self.recent.clear(&Term::new("serve", event.args.iter().cloned()));
         }
         Vec::new()
+    }
+
+    fn describe(&self, cx: &Context<'_>, portrait: &mut Portrait) {
+        self.portray(cx, portrait);
+    }
+
+    fn excuse(&self, cx: &Context<'_>, name: &Name) -> Vec<Verdict> {
+        self.verdicts(cx, name)
     }
 
     fn save(&self) -> Option<(u32, Value)> {

@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use troupe_logic::{Fact, Name, Term};
+use troupe_model::portrait::{Portrait, Verdict};
 use troupe_model::{Answer, Event, Mood, Question, Tick};
 
 use crate::history::History;
@@ -103,6 +104,14 @@ pub trait Faculty: Send {
     /// The proposal with this mark has begun. A new host replays this call from the journal, so
     /// what is recorded here survives a crash.
     fn began(&mut self, _mark: &Term, _now: Tick) {}
+
+    /// Adds what it holds to a portrait of the mind.
+    fn describe(&self, _cx: &Context<'_>, _portrait: &mut Portrait) {}
+
+    /// Why it proposes nothing for whatever of its own has this name.
+    fn excuse(&self, _cx: &Context<'_>, _name: &Name) -> Vec<Verdict> {
+        Vec::new()
+    }
 
     /// Its state, and the version of the form that it is in.
     fn save(&self) -> Option<(u32, Value)> {

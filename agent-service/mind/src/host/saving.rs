@@ -14,6 +14,13 @@ impl Host {
         std::mem::take(&mut self.output.to_world)
     }
 
+    /// In lockstep, makes the next turn save every mind, whatever the options say.
+    pub fn save_next_turn(&mut self) {
+        for (character, seat) in self.seats.iter_mut().filter(|(_, seat)| seat.save.is_none()) {
+            self.saves.insert((*seat.save.insert(self.now), character.clone()));
+        }
+    }
+
     /// Lets go of those who are leaving and are between acts, so that none is cut short.
     pub(super) fn hand_over(&mut self) {
         let is_idle = |id: &&Id| self.seats.get(*id).is_some_and(|seat| seat.unanswered.is_none());
@@ -45,7 +52,8 @@ impl Host {
         }
     }
 
-    fn checkpoint(&mut self, character: &Id) -> Option<(Pass, Checkpoint)> {
+    /// As the mind is now, which reflects every event that this host has been sent.
+    pub fn checkpoint(&mut self, character: &Id) -> Option<(Pass, Checkpoint)> {
         let seat = self.seats.get(character)?;
         let error = match guarded(|| seat.mind.checkpoint())
             .and_then(|data| data.map_err(|error| error.to_string()))

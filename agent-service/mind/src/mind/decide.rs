@@ -5,14 +5,17 @@ use std::sync::Arc;
 use troupe_logic::{Name, Term};
 use troupe_model::{Dice, Event, Mood, Tick, Trace};
 
+use super::recall::Weighing;
 use super::{Doing, Mind, Note};
-use crate::agenda::Source;
+use crate::agenda::{Candidate, Source};
 use crate::executor::{Deed, Effects, Run};
 use crate::repertoire::reads;
-use crate::{Agenda, Candidate, Context, Rank};
+use crate::{Agenda, Context, Rank};
 
 /// A winner may turn out to need no act. This many are tried before the mind rests for a tick.
 const MAX_CHOICES: usize = 4;
+
+const BUSY: &str = "the body is busy";
 
 /// A command, before its host adds the lease.
 #[derive(Debug, Clone, PartialEq)]
@@ -54,26 +57,28 @@ impl Mind {
             cx.roll(&mut dice);
             self.will.runs.iter_mut().for_each(|run| run.review(&cx));
             let agenda = self.build_agenda(&cx, &mut dice);
-            let (winner, wake) = (agenda.winner().cloned(), agenda.wake);
-            let questions = agenda.questions.clone();
-            let answerable = !questions.is_empty()
-                || agenda.candidates.iter().any(|candidate| candidate.rank > Rank::Free);
-            let step = winner.and_then(|winner| self.step(&cx, winner, &mut dice));
+            let (winner, Agenda { wake, questions, candidates, .. }) = (agenda.winner(), agenda);
+            let answerable =
+                !questions.is_empty() || candidates.iter().any(|candidate| candidate.rank > Rank::Free);
+            let chosen = winner.map(|index| candidates[index].clone());
+            let weighing = Weighing::of(&cx, &self.will.runs, candidates, winner);
+            let step = chosen.and_then(|chosen| self.step(&cx, chosen, &mut dice));
             self.will.dice = dice;
             self.questions
                 .extend(questions.into_iter().filter(|question| self.memory.enquiries.open(question, now)));
             match step {
                 Some(Stepped { note, before, intent: Some(intent) }) => {
                     self.will.last_number = intent.number;
+                    self.recall.keep(weighing, &intent, &note.effects.started);
                     self.will.doing =
                         Some(Doing { number: intent.number, rank: note.run.rank, note: Some(note), before });
                     return Some(intent);
                 }
                 Some(Stepped { note, .. }) => self.apply(note, now),
                 None => {
-                    if !answerable {
-                        self.memory.attention.open.clear();
-                    }
+                    let let_go =
+                        if answerable { Vec::new() } else { std::mem::take(&mut self.memory.attention.open) };
+                    self.recall.keep_idle(weighing, let_go);
                     self.will.wake =
                         Some(self.memory.attention.next_turn().map_or(wake, |turn| turn.min(wake)));
                     return None;
@@ -84,11 +89,16 @@ impl Mind {
         None
     }
 
-    /// The candidates as they stand, with their energies. Asking changes nothing.
-    pub fn agenda(&self, now: Tick) -> Vec<Candidate> {
+    /// What it would weigh now. Asking changes nothing.
+    pub(super) fn weigh(&self, now: Tick) -> Weighing {
         let (cx, mut dice) = (self.given.context(&self.memory, now), self.will.dice.clone());
         cx.roll(&mut dice);
-        self.build_agenda(&cx, &mut dice).candidates
+        let mut agenda = self.build_agenda(&cx, &mut dice);
+        if !self.is_free_to_act() {
+            agenda.rule_out(BUSY, |_| false);
+        }
+        let winner = agenda.winner();
+        Weighing::of(&cx, &self.will.runs, agenda.candidates, winner)
     }
 
     /// Brings annotations and mood up to date. False while it must wait for the world's answer.
@@ -153,7 +163,7 @@ impl Mind {
         if let Some(doing) = &self.will.doing {
             let is_answering =
                 self.will.runs.iter().any(|run| run.rank == Rank::Answering && !run.is_engaged());
-            agenda.rule_out("the body is busy", |candidate| match (&candidate.source, candidate.rank) {
+            agenda.rule_out(BUSY, |candidate| match (&candidate.source, candidate.rank) {
                 (Source::New(_), Rank::Directed) => cx.constraints.has_urgent_task(),
                 (Source::New(_), Rank::Answering) => doing.rank <= Rank::Answering && !is_answering,
                 _ => false,

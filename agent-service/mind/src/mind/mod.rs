@@ -4,6 +4,8 @@ mod checkpoint;
 mod decide;
 mod direct;
 mod offers;
+mod portrait;
+mod recall;
 mod sense;
 
 use std::cell::Cell;
@@ -14,9 +16,7 @@ pub use decide::Intent;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Fact, Name};
-use troupe_model::{
-    Answer, Dice, Direction, Ending, Event, Id, Lore, Own, Pace, Question, Seed, Sight, Tick,
-};
+use troupe_model::{Answer, Dice, Direction, Ending, Event, Id, Lore, Own, Question, Seed, Sight, Tick};
 
 use crate::affect::Affect;
 use crate::agenda::Drives;
@@ -41,6 +41,7 @@ pub struct Mind {
     will: Will,
     faculties: Vec<Box<dyn Faculty>>,
     questions: Vec<Question>,
+    recall: recall::Recall,
 }
 
 /// What comes with the lease, and so is in no checkpoint.
@@ -149,7 +150,14 @@ impl Mind {
             doing: None,
             wake: Some(Tick(0)),
         };
-        Self { given, memory: Memory::default(), will, faculties, questions: Vec::new() }
+        Self {
+            given,
+            memory: Memory::default(),
+            will,
+            faculties,
+            questions: Vec::new(),
+            recall: Default::default(),
+        }
     }
 
     /// When it next wants to think. Anything that it senses may bring this forward.
@@ -173,7 +181,7 @@ impl Mind {
         self.rouse();
     }
 
-    pub fn witness(&mut self, event: &Event, own: Option<&Own>) {
+    pub fn witness(&mut self, event: &Arc<Event>, own: Option<&Own>) {
         let Given { id, lore, persona, .. } = &self.given;
         self.memory.affect.push(lore, persona, event.tick, &event.feels);
         if event.target.as_ref() == Some(id) {
@@ -188,7 +196,7 @@ impl Mind {
         }
     }
 
-    fn see_others_act(&mut self, event: &Event) {
+    fn see_others_act(&mut self, event: &Arc<Event>) {
         let cx = self.given.context(&self.memory, event.tick);
         let stimulus = Stimulus::of(&cx, event);
         let upshots: Vec<_> =
@@ -210,7 +218,8 @@ impl Mind {
         }
     }
 
-    fn see_own_act(&mut self, own: &Own, event: &Event) {
+    fn see_own_act(&mut self, own: &Own, event: &Arc<Event>) {
+        self.recall.settle(own.number, Ok(event.clone()));
         self.will.last_number = self.will.last_number.max(own.number);
         let kept = self
             .will
@@ -280,6 +289,7 @@ impl Mind {
     pub fn hear_outcome(&mut self, number: u64, ending: &Ending, now: Tick) {
         let Some(doing) = self.will.doing.take_if(|doing| doing.number == number) else { return };
         if let (Some(mut note), Ending::Refused(why)) = (doing.note, ending) {
+            self.recall.settle(number, Err(why.clone()));
             let was_engaged = note.run.is_engaged();
             // It counts as tried, or the mind would try the same thing again at once.
             match doing.before {
@@ -296,12 +306,12 @@ impl Mind {
         self.rouse();
     }
 
-    /// Call it once the mind has caught up with its grant.
-    pub fn resume(&mut self, last_number: u64, pace: Pace) {
+    /// Call it once the mind has caught up with its grant. Lockstep commits a tick whole, so there it
+    /// `is_awaited`: the outcome and the answers are still to come. In real time they went to the old
+    /// host, and an act that has not been seen never will be.
+    pub fn resume(&mut self, last_number: u64, is_awaited: bool) {
         self.will.last_number = self.will.last_number.max(last_number);
-        // Lockstep commits a tick whole, so there the outcome and the answers are still to come.
-        // In real time they went to the old host, and an act that has not been seen never will be.
-        if pace != Pace::Lockstep {
+        if !is_awaited {
             (self.will.doing, self.memory.places.asking) = (None, None);
             self.memory.enquiries = Enquiries::default();
             self.memory.beliefs.forget_affordances();

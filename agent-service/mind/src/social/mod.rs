@@ -133,6 +133,10 @@ impl Disposition {
         !self.goals.is_empty()
     }
 
+    pub fn has(&self, rule: &SocialRule) -> bool {
+        self.rules.get(&rule.name).is_some_and(|own| std::ptr::eq(&**own, rule))
+    }
+
     /// Those of its program, in the order in which they are tried.
     pub fn rules(&self) -> impl Iterator<Item = &SocialRule> {
         self.rules

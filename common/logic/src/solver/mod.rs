@@ -10,7 +10,7 @@ pub(crate) use machine::Machine;
 pub(crate) use store::{Store, Value, variable};
 pub(crate) use watcher::{Call, Watcher, Way};
 
-use crate::{Bindings, Facts, Gauges, MAX_DEPTH, Name, Query, Theory};
+use crate::{Bindings, Facts, Gauges, MAX_DEPTH, Name, Query, Term, Theory};
 
 /// The steps that one query may take. A step tries one goal, one fact or one rule.
 pub const STEP_BUDGET: u32 = 100_000;
@@ -78,6 +78,21 @@ impl<'a> Knowledge<'a> {
             ControlFlow::Continue(())
         })?;
         Ok(all)
+    }
+
+    /// The first of `query`'s goals that cannot be proved along with those before it, as its index and
+    /// with the values that their first proof gives. `None` if the query holds.
+    pub fn unmet(&self, query: &Query, given: &Bindings) -> Option<(usize, Term)> {
+        let (goals, mut known) = (query.term().conjuncts(), given.clone());
+        goals.iter().enumerate().find_map(|(index, goal)| {
+            match self.first(&Query::new(Term::all(goals[..=index].iter().cloned())), given) {
+                Ok(Some(found)) => {
+                    known = found;
+                    None
+                }
+                Ok(None) | Err(_) => Some((index, goal.bound(&known))),
+            }
+        })
     }
 
     /// Whether `thing` is of `class`, or of a class below it.

@@ -25,6 +25,8 @@ pub enum Right {
     Inspect,
     /// Be shown the whole scene.
     Look,
+    /// Ask what a character believes, and why it acts as it does.
+    ReadMinds,
     Play,
     Direct,
     /// Say when a body has finished, and what it senses.
@@ -84,6 +86,7 @@ impl Right {
             Self::Look => &[Watcher, Player, Renderer, Engine, Director, Operator],
             // A bridge plays for the players that its renderers seat.
             Self::Play => &[Player, Engine, Bridge, Operator],
+            Self::ReadMinds => &[Watcher, Director, Engine, Operator],
             Self::Direct => &[Director, Engine, Operator],
             Self::Drive => &[Renderer, Engine, Operator],
             Self::Decree => &[Engine, Operator],

@@ -4,7 +4,7 @@ use troupe_model::protocol::{
     BridgeToDirector, BridgeToHost, BridgeToWorld, DirectorToBridge, Dismissal, LinkId,
 };
 use troupe_model::render::{BridgeToRenderer, Hello, Report};
-use troupe_model::{Decree, Id, Shown};
+use troupe_model::{Decree, Id, Shown, Tempo};
 
 use super::Bridge;
 use crate::scene::{Spectating, View};
@@ -67,6 +67,9 @@ impl Bridge {
                     self.pausers.extend(paused.then_some(link));
                     *paused = !self.pausers.is_empty();
                 }
+                if matches!(decree, Decree::Speed(percent) if Tempo::new(percent, 1).is_ok()) {
+                    self.pacer = Some(link);
+                }
                 self.last_ticket += 1;
                 self.decrees.insert(self.last_ticket, (link, number));
                 return self.output.to_world.push(BridgeToWorld::Decree {
@@ -91,12 +94,14 @@ impl Bridge {
         if was_waiting {
             self.take_up_early();
         }
-        if self.pausers.remove(&link) && self.pausers.is_empty() {
+        let resume = (self.pausers.remove(&link) && self.pausers.is_empty()).then_some(Decree::Pause(false));
+        let usual = self.pacer.take_if(|pacer| *pacer == link).map(|_| Decree::Speed(Tempo::USUAL));
+        for decree in resume.into_iter().chain(usual) {
             self.output.to_world.push(BridgeToWorld::Decree {
                 ticket: 0,
                 sender: Id::default(),
                 number: 0,
-                decree: Decree::Pause(false),
+                decree,
             });
         }
     }

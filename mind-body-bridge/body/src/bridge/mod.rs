@@ -38,6 +38,8 @@ pub struct Bridge {
     last_ticket: u64,
     /// The story stands still while any engine wants it to.
     pausers: BTreeSet<LinkId>,
+    /// The engine that last set the speed.
+    pacer: Option<LinkId>,
     output: BridgeOutput,
 }
 
@@ -87,6 +89,7 @@ impl Bridge {
     pub fn lose_world(&mut self) {
         (self.primed, self.turn, self.spectating) = (None, None, Spectating::Unasked);
         self.pausers.clear();
+        (self.pacer, self.theatre.tempo) = (None, None);
         self.decrees.clear();
         self.pause(false);
         self.lose_bodies();
@@ -106,6 +109,7 @@ impl Bridge {
         match message {
             WorldToBridge::Primer(primer) => {
                 self.primed = Some((primer.clone(), serde_json::from_str(&primer.bodies.0)?));
+                self.keep_tempo();
                 // It may be another pack, or another time.
                 self.spectating = Spectating::Unasked;
                 self.theatre.resynchronise(None);
@@ -129,8 +133,19 @@ impl Bridge {
                 }
             }
             WorldToBridge::Paused(is_paused) => self.pause(is_paused),
-            // Tokens are the shell's business.
-            WorldToBridge::Revoked(_) => {}
+            WorldToBridge::Tempo(tempo) => {
+                self.theatre.tempo = Some(tempo);
+                self.theatre.tell_all(BridgeToRenderer::Tempo(tempo));
+                self.keep_tempo();
+                self.directors.renew_holds();
+            }
+            WorldToBridge::Timeline(timeline) => {
+                self.theatre.timeline = Some(timeline);
+                self.theatre.tell_all(BridgeToRenderer::Timeline(timeline));
+            }
+            WorldToBridge::Excuse(round, hosts) => self.stop_awaiting(round, &hosts),
+            // Tokens and inquiries are the shell's business.
+            WorldToBridge::Revoked(_) | WorldToBridge::Inspected(_) => {}
             WorldToBridge::Facts { facts, last } => self.spectating.load(facts, last),
             WorldToBridge::Shown(shown) => self.show(&shown),
         }
@@ -160,12 +175,7 @@ impl Bridge {
                     self.directors.hear_mind(character, offers, heed);
                 }
             }
-            (HostToBridge::EndTurn(round), Some(host)) => {
-                if let Some((_, awaited)) = self.turn.as_mut().filter(|(open, _)| *open == round) {
-                    awaited.remove(&host);
-                }
-                self.close_turn_if_done();
-            }
+            (HostToBridge::EndTurn(round), Some(host)) => self.stop_awaiting(round, &[host]),
             _ => return Err(Dismissal::Invalid("a stream has one hello, and it comes first".into())),
         }
         Ok(())
@@ -205,6 +215,13 @@ impl Bridge {
         }
     }
 
+    /// A primer has the world's usual pace.
+    fn keep_tempo(&mut self) {
+        if let Some(((primer, _), tempo)) = self.primed.as_mut().zip(self.theatre.tempo) {
+            primer.pace = Pace::RealTime { tick_ms: tempo.tick_ms };
+        }
+    }
+
     fn is_lockstep(&self) -> bool {
         self.primed.as_ref().is_some_and(|(primer, _)| primer.pace == Pace::Lockstep)
     }
@@ -215,6 +232,13 @@ impl Bridge {
         let links = self.hosts.iter().filter(|(_, host)| awaited.contains(&host.id));
         self.output.to_hosts.extend(links.map(|(link, _)| (*link, BridgeToHost::Turn(round))));
         self.turn = Some((round, awaited));
+        self.close_turn_if_done();
+    }
+
+    fn stop_awaiting(&mut self, round: Round, hosts: &[HostId]) {
+        if let Some((_, awaited)) = self.turn.as_mut().filter(|(open, _)| *open == round) {
+            awaited.retain(|host| !hosts.contains(host));
+        }
         self.close_turn_if_done();
     }
 

@@ -11,7 +11,7 @@ use troupe_logic::{Fact, Name};
 use troupe_model::protocol::LinkId;
 use troupe_model::render::{BridgeToRenderer, Entity, Hello, Report, appearance};
 use troupe_model::text::clean;
-use troupe_model::{Id, Mood, Pace, Percept, Position, Shown};
+use troupe_model::{Id, Mood, Pace, Percept, Position, Shown, Tempo, Timeline};
 
 use crate::percept::{Senses, Tracks};
 use crate::scene::View;
@@ -29,6 +29,9 @@ pub(crate) struct Theatre {
     ends: BTreeSet<(u64, Id)>,
     senses: BTreeMap<Id, (LinkId, Senses)>,
     pub is_paused: bool,
+    /// The last that the world has told of each.
+    pub tempo: Option<Tempo>,
+    pub timeline: Option<Timeline>,
     /// 0 in lockstep, where nobody drives.
     tick_ms: u32,
     pub output: Output,
@@ -154,8 +157,15 @@ impl Theatre {
             };
             let under_way =
                 self.performances.values().map(|performance| performance.told_to(link, renderer, now));
+            let tempo = self.tempo.filter(|tempo| tempo.percent != Tempo::USUAL).map(BridgeToRenderer::Tempo);
+            let time = tempo.into_iter().chain(self.timeline.map(BridgeToRenderer::Timeline));
             self.output.messages.extend(
-                welcome.into_iter().chain([snapshot]).chain(under_way).map(|message| (link, message)),
+                welcome
+                    .into_iter()
+                    .chain([snapshot])
+                    .chain(time)
+                    .chain(under_way)
+                    .map(|message| (link, message)),
             );
             if is_new {
                 self.question_claims(link, view);

@@ -69,6 +69,8 @@ impl Theatre {
             text: event.text.clone(),
             attempt: event.is_attempt(),
             manner: event.manner.clone(),
+            source: event.source.clone(),
+            reason: event.reason.clone(),
             trace: event.trace.clone(),
             ..Perform::default()
         };

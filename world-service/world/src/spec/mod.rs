@@ -27,6 +27,9 @@ pub struct Edition {
     /// By the path that the pack gives for each.
     #[serde(default)]
     pub pictures: BTreeMap<String, Picture>,
+    /// It is no part of what the pack says, so two editions may be the same and differ here.
+    #[serde(default)]
+    pub provenance: std::sync::Arc<crate::Provenance>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -22,30 +22,40 @@ pub enum PackError {
 }
 
 impl Edition {
-    pub(crate) fn digest(&self) -> u64 {
-        troupe_model::digest(&[&serde_json::to_vec(self).unwrap_or_default()])
+    /// Of all that it says, however its files were laid out.
+    pub fn digest(&self) -> u64 {
+        troupe_model::digest(&[&self.content()])
+    }
+
+    fn content(&self) -> Vec<u8> {
+        let Self { world, characters, stock, bodies, guests, pictures, provenance: _ } = self;
+        serde_json::to_vec(&(world, characters, stock, bodies, guests, pictures)).unwrap_or_default()
     }
 }
 
 impl Story {
     /// Takes up `state` where it left off. `seed` is used only if it is empty.
     pub fn open(state: State, seed: Seed, edition: Edition) -> Result<Self, PackError> {
-        // An edition that was good once is read as well as it can be.
-        let stored = state.amended();
-        let stage = Arc::new(Stage::compile(&stored.world, &mut Mistakes::default()));
-        let mut story = Self {
-            stage,
-            edition: stored,
-            now: state.tick,
-            state,
-            entries: Vec::new(),
-            failures: Default::default(),
-        };
+        let mut story = Self::stored(state);
         if story.state.edition.is_none() {
             story.record(Record::Seed(seed));
         }
         story.follow_files(edition)?;
         Ok(story)
+    }
+
+    /// An edition that was good once is read as well as it can be.
+    pub fn stored(state: State) -> Self {
+        let edition = state.amended();
+        Self {
+            stage: Arc::new(Stage::compile(&edition.world, &mut Mistakes::default())),
+            provenance: edition.provenance.clone(),
+            edition,
+            now: state.tick,
+            state,
+            entries: Vec::new(),
+            failures: Default::default(),
+        }
     }
 
     /// Loads the pack that the world was given, unless an operator has replaced that very one. So a
@@ -86,7 +96,8 @@ impl Story {
                     .extend(old.world.cast.get(&guest).map(|member| (guest.clone(), member.clone())));
                 edition.guests.insert(guest);
             }
-            if serde_json::to_string(&**old).ok() == serde_json::to_string(&edition).ok() {
+            if old.content() == edition.content() {
+                self.provenance = edition.provenance;
                 return Ok(false);
             }
             if !old.world.place.keys().any(|place| edition.world.place.contains_key(place)) {
@@ -98,7 +109,7 @@ impl Story {
         let stage = Stage::compile(&edition.world, &mut mistakes);
         let stage = mistakes.or(stage)?;
         let changes = self.changes_to(&stage)?;
-        (self.stage, self.edition) = (Arc::new(stage), edition);
+        (self.stage, self.provenance, self.edition) = (Arc::new(stage), pack.provenance.clone(), edition);
         notice.into_iter().chain([Record::Pack(pack)]).for_each(|record| self.record(record));
         self.change_quietly(changes, None);
         Ok(true)

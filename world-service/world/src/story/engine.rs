@@ -166,7 +166,15 @@ impl Story {
     /// A copy that has recorded nothing yet.
     pub(super) fn trial(&self) -> Story {
         let (stage, edition, state) = (self.stage.clone(), self.edition.clone(), self.state.clone());
-        Story { stage, edition, state, now: self.now, entries: Vec::new(), failures: Default::default() }
+        Story {
+            stage,
+            edition,
+            provenance: self.provenance.clone(),
+            state,
+            now: self.now,
+            entries: Vec::new(),
+            failures: Default::default(),
+        }
     }
 
     pub(super) fn adopt(&mut self, trial: Story) {

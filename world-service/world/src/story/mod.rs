@@ -6,11 +6,13 @@ mod edition;
 mod effects;
 mod engine;
 mod games;
+mod inquiries;
 mod joining;
 mod perception;
 mod perform;
 mod questions;
 mod scene;
+mod showing;
 mod timers;
 
 use std::cell::RefCell;
@@ -26,12 +28,14 @@ pub(crate) use scene::Scene;
 use troupe_logic::Predicate;
 use troupe_model::{Changes, Event, Id, Position, Tick};
 
-use crate::{Edition, Entry, Happening, Record, Stage, State};
+use crate::{Edition, Entry, Happening, Provenance, Record, Stage, State};
 
 pub(crate) struct Story {
     pub stage: Arc<Stage>,
     /// What the stage was compiled from: the pack, as engines have amended it.
     pub edition: Arc<Edition>,
+    /// Newer than the edition's own, if its files have since only been rearranged.
+    pub provenance: Arc<Provenance>,
     pub state: State,
     /// In real time this runs ahead of the state's tick, which moves only with an entry.
     pub now: Tick,
@@ -59,7 +63,7 @@ impl Story {
     }
 
     pub fn record(&mut self, record: Record) {
-        let entry = Entry { position: self.next_position(), tick: self.now, record };
+        let entry = Entry { position: self.next_position(), tick: self.now, wall_ms: None, record };
         self.state.apply(&entry);
         self.entries.push(entry);
     }

@@ -47,6 +47,7 @@ impl World {
             (BridgeToWorld::EndTurn(round), true) => self.end_turn(link, round),
             (BridgeToWorld::Direct(cue), true) => self.hear_cue(link, cue)?,
             (BridgeToWorld::Spectate, true) => self.spectate(link),
+            (BridgeToWorld::Inspect(ticket, inquiry), true) => self.inquire(link, ticket, inquiry),
             _ => return Err(out_of_turn("hello")),
         }
         Ok(())
@@ -59,10 +60,8 @@ impl World {
         else {
             return None;
         };
-        self.engines
-            .paused_by
-            .first()
-            .and(self.admits(&act.command.pass))
+        self.admits(&act.command.pass)
+            .filter(|_| self.engines.is_paused())
             .map(|_| act.command.pass.character.clone())
     }
 

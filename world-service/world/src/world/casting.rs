@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_model::protocol::{Dismissal, HostHello, HostToWorld, LinkId, WorldToBridge, WorldToHost};
 use troupe_model::text::clean;
-use troupe_model::{Checkpoint, Epoch, HostKey, Id, Lease, Pace, Pass, Question, Sheet, Tick};
+use troupe_model::{Checkpoint, Epoch, HostKey, Id, Pace, Pass, Question, Sheet, Tick};
+use troupe_schema::choices;
 
 use super::{Delivery, World, out_of_turn};
 use crate::Record;
@@ -34,6 +35,8 @@ pub(super) struct Host {
     pub holds: BTreeSet<Id>,
     pub key: HostKey,
     pub brings: BTreeMap<Id, Sheet>,
+    /// If there are any, it is an outside mind.
+    pub takes: BTreeSet<Id>,
     /// If there are any, its share is only of these.
     pub only: Vec<Id>,
     pub is_draining: bool,
@@ -98,6 +101,9 @@ impl World {
             HostToWorld::Hello(hello) => self.welcome_host(link, hello)?,
             HostToWorld::EndTurn(round) => self.end_turn(link, round),
             HostToWorld::Drain => self.drain(link),
+            HostToWorld::Inspected(answer) => self.hear_inspected(link, answer),
+            // Troupe's own mind is to find its checkpoint as it left it.
+            HostToWorld::Save { .. } if self.cast.hosts[&link].is_outside() => {}
             HostToWorld::Reached(tick) => {
                 self.cast.hosts.entry(link).and_modify(|host| host.reached = Some(tick));
             }
@@ -127,23 +133,28 @@ impl World {
 
     fn welcome_host(&mut self, link: LinkId, hello: HostHello) -> Result<(), Dismissal> {
         let brings: BTreeMap<Id, Sheet> = hello.brings.into_iter().collect();
+        let takes = self.taken(&hello.takes, &brings)?;
+        let claimed = || brings.keys().chain(&takes);
         for host in self.cast.hosts.values() {
-            if let Some(id) = brings.keys().find(|id| host.brings.contains_key(*id)) {
-                return Err(Dismissal::Taken(format!("\"{id}\" was brought by the host {}", host.name)));
+            if let Some(id) = claimed().find(|id| host.claims(id)) {
+                let verb = if host.is_outside() { "taken" } else { "brought" };
+                return Err(Dismissal::Taken(format!("\"{id}\" was {verb} by the host {}", host.name)));
             }
         }
         self.admit_guests(&brings)?;
-        // A host that brings a character takes it from one that only had it as a share.
-        if brings.keys().any(|id| self.cast.held.contains_key(id)) {
+        // A host that names a character has it from one that only had it as a share.
+        if claimed().any(|id| self.cast.held.contains_key(id)) {
             self.abandon_turn();
-            brings.keys().for_each(|id| self.revoke(id));
+            claimed().for_each(|id| self.revoke(id));
         }
+        takes.iter().for_each(|id| drop(self.cast.faults.remove(id)));
         let host = Host {
             name: clean(&hello.name),
             bridge: clean(&hello.bridge),
             holds: BTreeSet::new(),
             key: hello.key,
             brings,
+            takes,
             only: hello.only,
             is_draining: false,
             reached: None,
@@ -155,6 +166,22 @@ impl World {
         self.even_out();
         self.send_clock(link);
         Ok(())
+    }
+
+    fn taken(&self, names: &[Id], brings: &BTreeMap<Id, Sheet>) -> Result<BTreeSet<Id>, Dismissal> {
+        let cast = &self.story.edition.characters;
+        match names.iter().find(|name| !cast.contains_key(*name)) {
+            _ if !names.is_empty() && !brings.is_empty() => {
+                Err("a host that takes characters brings none".into())
+            }
+            Some(name) => Err(format!(
+                "No character is named \"{}\". {}",
+                clean(name),
+                choices(name, cast.keys().map(Id::as_str))
+            )),
+            None => Ok(names.iter().cloned().collect()),
+        }
+        .map_err(Dismissal::Invalid)
     }
 
     /// Adds to the pack those characters that it does not have.
@@ -193,6 +220,9 @@ impl World {
             self.deliver(link, Delivery::Bridge(WorldToBridge::Revoked(revoked)));
         }
         self.deliver(link, Delivery::Bridge(WorldToBridge::Primer(self.primer())));
+        if let Some((_, tempo)) = self.engines.tempo {
+            self.deliver(link, Delivery::Bridge(WorldToBridge::Tempo(tempo)));
+        }
         if self.engines.is_paused() {
             self.deliver(link, Delivery::Bridge(WorldToBridge::Paused(true)));
         }
@@ -254,27 +284,13 @@ impl World {
     pub(super) fn send_lease(&mut self, character: &Id) {
         let Some((_, host)) = self.cast.holder(character) else { return };
         let Some(bridge) = self.cast.bridge_named(&host.bridge) else { return };
-        let lease = Lease {
-            character: character.clone(),
-            epoch: self.epoch(character),
-            host: host.key.id(),
-            body: self.edition().world.cast.get(character).map(CastSpec::body).unwrap_or_default(),
-            last: self
-                .story
-                .state
-                .characters
-                .get(character)
-                .and_then(|record| record.receipts.back().cloned()),
-        };
+        let lease = self.story.lease(character, self.epoch(character), host.key.id());
         self.deliver(bridge, Delivery::Bridge(WorldToBridge::Lease(lease)));
     }
 
-    /// A question that a character may not ask gets an empty answer.
     pub(super) fn reply(&mut self, character: &Id, question: &Question) {
         let Some((link, _)) = self.cast.holder(character) else { return };
-        let scene = self.story.scene();
-        let reply = scene.may_ask(character, question).then(|| scene.reply(character, question)).flatten();
-        let delivery = match reply.unwrap_or_else(|| scene.blank_reply(character, question)) {
+        let delivery = match self.story.reply(character, question) {
             // Lockstep must wait for it in any case.
             reply if reply.is_slow() && self.options.pace != Pace::Lockstep => {
                 Delivery::Reply(Box::new(reply))
@@ -290,7 +306,7 @@ impl World {
         }
         // The mind has seen this tick, so a restarted world must not go back before it.
         if self.story.now > self.story.state.tick {
-            self.story.record(Record::Tick { asked: Vec::new() });
+            self.story.record(Record::Tick { asked: Vec::new(), turn: None });
         }
         self.output.checkpoints.push((character, checkpoint));
     }

@@ -15,6 +15,8 @@ pub struct CatchUp {
     pub(super) grants: Vec<Grant>,
     /// The position that each character's mind reflects.
     pub(super) known: BTreeMap<Id, Position>,
+    /// Where an outside mind last took each.
+    pub(super) taken: BTreeMap<Id, Position>,
 }
 
 impl CatchUp {
@@ -26,7 +28,8 @@ impl CatchUp {
             let checkpoint = stored(&grant.character)?;
             self.known
                 .extend(checkpoint.iter().map(|checkpoint| (grant.character.clone(), checkpoint.position)));
-            Ok(WorldToHost::Grant(Grant { checkpoint, ..grant }))
+            let was_away = self.known.get(&grant.character) < self.taken.get(&grant.character);
+            Ok(WorldToHost::Grant(Grant { checkpoint, was_away, ..grant }))
         });
         grants.collect()
     }

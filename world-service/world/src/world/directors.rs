@@ -2,21 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use troupe_logic::{Fact, Term};
+use troupe_logic::Fact;
 use troupe_model::protocol::{Cue, Dismissal, LinkId, WorldToBridge};
-use troupe_model::render::appearance;
 use troupe_model::text::clean;
 use troupe_model::{Changes, Giver, Pace, Position, Seed};
 
 use super::{Delivery, World};
 use crate::story::{Story, Whence};
-use crate::{Entry, Happening, State};
+use crate::{Entry, Happening, Record, State};
 
 /// The most directions that may wait for the next lockstep tick.
 const MAX_WAITING_CUES: usize = 4096;
-
-/// Fewer than usual, since a look can be pages long.
-const FACTS_WITH_LOOKS_IN_A_PART: usize = 256;
 
 /// The entries that give a direction in a story that is not running. Its character is told as it
 /// next catches up. The error lists what is possible.
@@ -45,6 +41,14 @@ impl World {
 
     pub(super) fn direct(&mut self, bridge: LinkId, cue: Cue) {
         let result = self.commit_cue(&cue);
+        if let Err(reason) = &result {
+            self.story.record(Record::Rebuff {
+                who: clean(&cue.director).into(),
+                character: Some(clean(&cue.character).into()),
+                text: clean(&cue.text),
+                reason: reason.clone(),
+            });
+        }
         self.deliver(bridge, Delivery::Bridge(WorldToBridge::Directed { ticket: cue.ticket, result }));
         self.story.fire_timers();
     }
@@ -71,22 +75,8 @@ impl World {
         if !self.spectators.insert(bridge) {
             return;
         }
-        let edition = self.edition();
-        for picture in edition.pictures.values() {
-            let facts = vec![Fact::new(
-                appearance::PICTURE,
-                [Term::text(picture.name.as_str()), Term::text(&picture.base64)],
-            )];
-            self.deliver(bridge, Delivery::Bridge(WorldToBridge::Facts { facts, last: false }));
-        }
-        let facts = self.story.state.facts.iter().filter(|fact| !fact.name().starts_with('$'));
-        let facts: Vec<Fact> = facts.cloned().chain(edition.appearances()).collect();
-        let parts = facts.len().div_ceil(FACTS_WITH_LOOKS_IN_A_PART);
-        for (index, part) in facts.chunks(FACTS_WITH_LOOKS_IN_A_PART).enumerate() {
-            self.deliver(
-                bridge,
-                Delivery::Bridge(WorldToBridge::Facts { facts: part.to_vec(), last: index + 1 == parts }),
-            );
+        for part in self.story.whole_scene() {
+            self.deliver(bridge, Delivery::Bridge(part));
         }
     }
 

@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use troupe_logic::Name;
 use troupe_model::protocol::{BridgeToWorld, Dismissal, LinkId, WorldToBridge, WorldToHost};
 use troupe_model::text::clean;
-use troupe_model::{Change, Checkpoint, Decree, Id, Pace, Position};
+use troupe_model::{Change, Checkpoint, Decree, Id, Pace, Position, Tempo};
 
 use super::{Delivery, World};
 use crate::Record;
@@ -35,6 +35,10 @@ pub(super) struct Request {
 pub(super) struct Engines {
     /// The bridges that want the story to stand still.
     pub paused_by: BTreeSet<LinkId>,
+    /// The pause is lifted until the next tick.
+    pub is_stepping: bool,
+    /// The speed that a bridge has asked for, if it is not the usual one.
+    pub tempo: Option<(LinkId, Tempo)>,
     /// The act that each character has handed in during the pause.
     pub held: BTreeMap<Id, (LinkId, BridgeToWorld)>,
     saving: Option<Saving>,
@@ -45,7 +49,7 @@ pub(super) struct Engines {
 
 impl Engines {
     pub fn is_paused(&self) -> bool {
-        !self.paused_by.is_empty()
+        !self.paused_by.is_empty() && !self.is_stepping
     }
 }
 
@@ -82,6 +86,9 @@ impl World {
                     self.pause(request.bridge, *is_paused);
                     Ok(())
                 }
+                (Decree::Step, _) => self.begin_step(),
+                (Decree::Speed(percent), _) => self.set_speed(request.bridge, *percent),
+                (Decree::Seek(_), _) => Err("Only a replay can go to another tick.".into()),
                 (_, Some(earlier)) => earlier.map(drop),
                 (Decree::Change(change), _) => self.change(change, request.numbered.clone()),
                 (Decree::Load(name), _) => self.go_back(name, request.numbered.clone()),
@@ -103,23 +110,6 @@ impl World {
             request.bridge,
             Delivery::Bridge(WorldToBridge::Decreed { ticket: request.ticket, refusal: result.err() }),
         );
-    }
-
-    pub(super) fn pause(&mut self, bridge: LinkId, wanted: bool) {
-        let was_paused = self.engines.is_paused();
-        self.engines.paused_by.remove(&bridge);
-        self.engines.paused_by.extend(wanted.then_some(bridge));
-        if self.engines.is_paused() == was_paused {
-            return;
-        }
-        self.story.record(Record::Decree { decree: Decree::Pause(!was_paused), numbered: None });
-        for bridge in self.cast.bridge_links() {
-            self.deliver(bridge, Delivery::Bridge(WorldToBridge::Paused(!was_paused)));
-        }
-        for (bridge, message) in std::mem::take(&mut self.engines.held).into_values() {
-            // It was in turn when it came.
-            let _ = self.hear_bridge(bridge, message);
-        }
     }
 
     fn change(&mut self, change: &Change, numbered: Option<(Id, u64)>) -> Result<(), String> {
@@ -163,6 +153,9 @@ impl World {
             }
             _ if slots.len() >= MAX_SLOTS && !slots.contains_key(name) => {
                 Err(format!("There are {MAX_SLOTS} slots already. Save over one of them."))
+            }
+            _ if let Some(id) = cast.playing().find_map(|(_, host)| host.takes.first()) => {
+                Err(format!("\"{id}\" is played by an outside mind, which cannot be saved."))
             }
             Some(id) => {
                 Err(format!("No host is playing \"{id}\" just now, so that mind cannot be saved. Try again."))

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_model::protocol::{LinkId, WorldToBridge, WorldToHost};
-use troupe_model::{Act, Checkpoint, Id, Pace, Question, Round, Trace};
+use troupe_model::{Act, Checkpoint, HostId, Id, Pace, Question, Round, Trace};
 
 use super::acts::Part;
 use super::players::Line;
@@ -20,6 +20,8 @@ pub(super) struct Turn {
     acts: BTreeMap<Id, (LinkId, Act)>,
     checkpoints: BTreeMap<Id, Checkpoint>,
     asked: BTreeMap<Id, Vec<Question>>,
+    /// The characters whose hosts it has stopped waiting for.
+    missed: BTreeSet<Id>,
 }
 
 impl World {
@@ -30,6 +32,32 @@ impl World {
 
     pub fn is_finished(&self) -> bool {
         self.options.last_tick.is_some_and(|last| self.story.now > last)
+    }
+
+    /// The turn that is open, if one is.
+    pub fn round(&self) -> Option<Round> {
+        self.turn.as_ref().map(|turn| turn.round)
+    }
+
+    /// Lets the open turn close without the outside minds that have yet to end it.
+    pub fn pass_deadline(&mut self) {
+        let Some(turn) = &mut self.turn else { return };
+        let mut excused: BTreeMap<LinkId, Vec<HostId>> = BTreeMap::new();
+        for (link, host) in self.cast.playing().filter(|(_, host)| host.is_outside()) {
+            if turn.awaited.remove(&link).is_some() {
+                turn.missed.extend(host.holds.iter().cloned());
+            }
+            // It may have ended its turn here, and not there.
+            if let Some(bridge) =
+                self.cast.bridge_named(&host.bridge).filter(|link| turn.awaited.contains_key(link))
+            {
+                excused.entry(bridge).or_default().push(host.key.id());
+            }
+        }
+        let round = turn.round;
+        for (bridge, hosts) in excused {
+            self.deliver(bridge, Delivery::Bridge(WorldToBridge::Excuse(round, hosts)));
+        }
     }
 
     pub(super) fn waiting_for(&self) -> Vec<String> {
@@ -80,6 +108,7 @@ impl World {
             acts: BTreeMap::new(),
             checkpoints: BTreeMap::new(),
             asked: BTreeMap::new(),
+            missed: BTreeSet::new(),
         });
     }
 
@@ -161,12 +190,15 @@ impl World {
         }
         std::mem::take(&mut self.cues).into_iter().for_each(|(bridge, cue)| self.direct(bridge, cue));
         self.story.pass_time();
+        if !turn.missed.is_empty() {
+            self.story.record(Record::Missed { characters: turn.missed.into_iter().collect() });
+        }
         self.story.now = tick + 1;
         let asked = turn
             .asked
             .into_iter()
             .flat_map(|(id, questions)| questions.into_iter().map(move |question| (id.clone(), question)));
-        self.story.record(Record::Tick { asked: asked.collect() });
+        self.story.record(Record::Tick { asked: asked.collect(), turn: Some(turn.round.position) });
         self.output.checkpoints.extend(turn.checkpoints);
     }
 

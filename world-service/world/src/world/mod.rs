@@ -5,10 +5,12 @@ mod casting;
 mod catch_up;
 mod directors;
 mod engines;
+mod inquiries;
 mod lockstep;
 mod operators;
 mod players;
 mod sharing;
+mod tempo;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -22,7 +24,7 @@ use troupe_model::protocol::{
 use troupe_model::{Checkpoint, Id, Pace, Position, Primer, Question, Seed, Tick};
 
 use crate::story::Story;
-use crate::{Edition, Entry, PackError, Reply, Script, State};
+use crate::{Edition, Entry, PackError, Record, Reply, Script, State};
 
 /// A broken rule is reported once, for up to this many different ones.
 const MAX_WARNINGS: usize = 1000;
@@ -39,6 +41,7 @@ pub struct World {
     /// The bridges that are shown every event.
     spectators: BTreeSet<LinkId>,
     engines: engines::Engines,
+    inquiries: inquiries::Inquiries,
     output: Output,
     /// How many of the story's uncommitted entries have been passed on to their audiences.
     routed: usize,
@@ -103,7 +106,10 @@ pub enum Delivery {
 
 impl World {
     pub fn open(state: State, edition: Edition, options: Options) -> Result<Self, PackError> {
-        let story = Story::open(state, options.seed, edition)?;
+        let mut story = Story::open(state, options.seed, edition)?;
+        if options.pace == Pace::Lockstep && story.state.script != options.script {
+            story.record(Record::Script(options.script.clone()));
+        }
         Ok(Self {
             seats: players::Seats::new(story.now),
             story,
@@ -113,6 +119,7 @@ impl World {
             cues: Vec::new(),
             spectators: BTreeSet::new(),
             engines: engines::Engines::default(),
+            inquiries: inquiries::Inquiries::default(),
             output: Output::default(),
             routed: 0,
             warned: BTreeSet::new(),
@@ -138,7 +145,7 @@ impl World {
     /// Moves on to the next tick. In real time, call it once a tick. In lockstep, call it whenever
     /// [`Self::is_due`].
     pub fn tick(&mut self) {
-        let Pace::RealTime { tick_ms } = self.options.pace else { return self.step() };
+        let Pace::RealTime { tick_ms } = self.pace() else { return self.step() };
         self.wait_for_minds(tick_ms);
         self.wait_for_hosts(tick_ms);
         self.take_decrees();
@@ -152,6 +159,7 @@ impl World {
         for link in self.cast.host_links() {
             self.send_clock(link);
         }
+        self.end_step();
     }
 
     pub fn take_output(&mut self) -> Output {
@@ -196,14 +204,7 @@ impl World {
     }
 
     fn primer(&self) -> Primer {
-        let edition = self.edition();
-        Primer {
-            seed: self.story.state.seed,
-            pace: self.options.pace,
-            lore: self.story.stage.lore.clone(),
-            stock: edition.stock.clone(),
-            bodies: edition.bodies.clone(),
-        }
+        self.story.primer(self.options.pace)
     }
 
     /// For what can come at any moment. Lockstep fires timers only as a tick closes.
@@ -225,6 +226,7 @@ impl World {
         self.unlink(link);
         self.engines.held.retain(|_, (bridge, _)| *bridge != link);
         self.pause(link, false);
+        self.forget_tempo(link);
     }
 
     /// Passes new events on. Every other message goes through [`Self::deliver`], which calls this

@@ -200,6 +200,15 @@ impl World {
         if conversation != old.conversation || (line.number > 0 && self.story.state.position > before) {
             self.story.record(Record::Line { player: player.clone(), number: line.number, conversation });
         }
+        if !refusals.is_empty() {
+            let text = text[..text.floor_char_boundary(MAX_LINE_BYTES)].into();
+            self.story.record(Record::Rebuff {
+                who: player.clone(),
+                character: None,
+                text,
+                reason: refusals.join(" "),
+            });
+        }
         let refused = refusals.len() >= orders.len().max(1);
         if let Some(link) = self.seats.link(player) {
             self.deliver(link, Delivery::Player(WorldToPlayer::Done { number: line.number, refused }));

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use troupe_model::protocol::{Dismissal, LinkId, WorldToHost};
-use troupe_model::{Epoch, Grant, Id, Pace, Sheet, Tick};
+use troupe_model::{Epoch, Event, Grant, Id, Pace, Sheet, Tick};
 
 use super::casting::Host;
 use super::{CatchUp, Delivery, World};
-use crate::{Edition, Record};
+use crate::{Edition, Happening, Record};
 
 /// How long an act may hold up a hand-over before it is cut short.
 const HAND_OVER_MS: u32 = 5000;
@@ -16,10 +16,24 @@ const HAND_OVER_MS: u32 = 5000;
 const STRANDED_MS: u32 = 3000;
 
 impl Host {
+    pub(super) fn is_outside(&self) -> bool {
+        !self.takes.is_empty()
+    }
+
+    /// Whether it plays whoever it is dealt.
+    fn is_sharing(&self) -> bool {
+        self.brings.is_empty() && self.takes.is_empty()
+    }
+
+    pub(super) fn claims(&self, character: &Id) -> bool {
+        self.brings.contains_key(character) || self.takes.contains(character)
+    }
+
     /// The sheet that it would play the character from, if it can be granted it.
     pub(super) fn sheet<'a>(&'a self, character: &Id, edition: &'a Edition) -> Option<&'a Sheet> {
-        let may_share = self.brings.is_empty() && (self.only.is_empty() || self.only.contains(character));
-        let sheet = self.brings.get(character).or(edition.characters.get(character).filter(|_| may_share));
+        let may_have = self.takes.contains(character)
+            || (self.is_sharing() && (self.only.is_empty() || self.only.contains(character)));
+        let sheet = self.brings.get(character).or(edition.characters.get(character).filter(|_| may_have));
         sheet.filter(|_| !self.is_draining)
     }
 }
@@ -51,7 +65,7 @@ impl World {
             let Some((sheet, link, host)) = offers.min_by_key(|(_, _, host)| {
                 let staying = host.holds.iter().filter(|id| !self.cast.leaving.contains_key(*id));
                 let load = if self.cast.leaving.is_empty() { host.holds.len() } else { staying.count() };
-                (host.brings.is_empty(), load)
+                (host.is_sharing(), load)
             }) else {
                 continue;
             };
@@ -62,6 +76,7 @@ impl World {
                 epoch,
                 host: host.key.id(),
                 host_name: host.name.clone(),
+                is_outside: host.is_outside(),
             });
             let last_number =
                 self.story.state.characters[character].receipts.back().map_or(0, |receipt| receipt.number);
@@ -71,17 +86,34 @@ impl World {
                 sheet,
                 last_number,
                 checkpoint: None,
+                was_away: false,
             });
         }
         for (link, grants) in dealt {
             grants.iter().for_each(|grant| self.send_lease(&grant.character));
+            if self.cast.hosts[&link].is_outside() {
+                self.begin_afresh(link, grants);
+                continue;
+            }
             let state = &self.story.state;
-            let known = grants
-                .iter()
-                .map(|grant| (grant.character.clone(), state.characters[&grant.character].since))
-                .collect();
-            self.deliver(link, Delivery::CatchUp(CatchUp { through: state.position, grants, known }));
+            let records = grants.iter().map(|grant| (&grant.character, &state.characters[&grant.character]));
+            let known = records.clone().map(|(id, record)| (id.clone(), record.since)).collect();
+            let taken = records.map(|(id, record)| (id.clone(), record.taken)).collect();
+            self.deliver(link, Delivery::CatchUp(CatchUp { through: state.position, grants, known, taken }));
         }
+    }
+
+    /// An outside mind has no past to catch up with, and is only shown the present.
+    fn begin_afresh(&mut self, link: LinkId, grants: Vec<Grant>) {
+        let event = Event { position: self.story.state.position, tick: self.story.now, ..Event::default() };
+        let sights = grants.iter().map(|grant| self.story.scene().whole_sight(&grant.character)).collect();
+        let present =
+            Happening { event: event.into(), sights, ..Happening::default() }.witnessed_by(|_| true);
+        let messages =
+            grants.into_iter().map(WorldToHost::Grant).chain(present.into_iter().map(WorldToHost::Witnessed));
+        messages
+            .chain([WorldToHost::CaughtUp])
+            .for_each(|message| self.deliver(link, Delivery::Host(message)));
     }
 
     /// Moves characters until no host has two more than another that could take one of them.
@@ -102,7 +134,7 @@ impl World {
         let mut givers: BTreeMap<LinkId, _> = cast
             .hosts
             .iter()
-            .filter(|(_, host)| host.brings.is_empty())
+            .filter(|(_, host)| host.is_sharing())
             .map(|(link, host)| (*link, host.holds.iter().filter(|id| !cast.leaving.contains_key(*id))))
             .collect();
         while let Some((&from, holds)) = givers.iter_mut().max_by_key(|(link, _)| loads[*link]) {

@@ -7,6 +7,7 @@
 mod emotion;
 mod held;
 mod knowledge;
+mod portrait;
 mod rules;
 mod state;
 mod talk;
@@ -19,6 +20,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use troupe_logic::{Name, Term};
+use troupe_model::portrait::{Portrait, Verdict};
 use troupe_model::{Answer, Event, Id, Step, Tick};
 
 use self::held::Held;
@@ -155,6 +157,14 @@ impl Faculty for Planning {
             }
             _ => {}
         }
+    }
+
+    fn describe(&self, cx: &Context<'_>, portrait: &mut Portrait) {
+        self.portray(cx, portrait);
+    }
+
+    fn excuse(&self, cx: &Context<'_>, name: &Name) -> Vec<Verdict> {
+        self.verdicts(cx, name)
     }
 
     fn save(&self) -> Option<(u32, Value)> {

@@ -83,29 +83,7 @@ impl Planning {
 
     fn plan(&self, cx: &Context<'_>, held: &Held, state: &mut State) {
         let (plan, id, me) = (&held.plan, held.plan.id.as_str(), cx.me);
-        let is_waiting = held.is_enabled && held.is_sound() && cx.now.since(held.touched) > STALLED_TICKS;
-        let flags = [
-            ("mine", held.is_own(me)),
-            ("draft", plan.author == *me && held.is_draft && !held.is_frozen),
-            ("fragment", held.is_fragment() && held.news_for.is_none()),
-            ("joint", plan.parties().len() > 1),
-            ("searching", held.is_searching()),
-            ("complete", held.is_sound()),
-            ("blocked", held.is_blocked()),
-            ("broken", held.is_broken),
-            ("yielding", held.is_yielding()),
-            (
-                "stalled",
-                is_waiting && plan.ready(me).is_none_or(|step| step.when.unmet(cx.facts()).is_some()),
-            ),
-            ("workable", held.is_offered && plan.is_complete && plan.flaw(me, cx.facts()).is_none()),
-            ("relies", plan.has_reliant(me)),
-            ("frozen", held.is_frozen),
-            ("enabled", held.is_enabled),
-            ("offered", held.is_offered),
-            ("agreed", held.is_agreed()),
-        ];
-        flags.into_iter().for_each(|(name, holds)| state.add(holds, name, [id]));
+        held.flags(cx).into_iter().for_each(|(name, holds)| state.add(holds, name, [id]));
         state.add(plan.author != *me, "theirs", [id, &plan.author]);
         plan.parties().into_iter().for_each(|who| state.add(true, "party", [id, who]));
         plan.aims.iter().for_each(|aim| state.add(true, "serves", [id, &aim.who]));
@@ -145,5 +123,34 @@ impl Planning {
                 [id, &theirs.id, &theirs.author],
             );
         }
+    }
+}
+
+impl Held {
+    /// What social rules can say of a plan by itself, and whether each is so.
+    pub(super) fn flags(&self, cx: &Context<'_>) -> Vec<(&'static str, bool)> {
+        let (plan, me) = (&self.plan, cx.me);
+        let is_waiting = self.is_enabled && self.is_sound() && cx.now.since(self.touched) > STALLED_TICKS;
+        vec![
+            ("mine", self.is_own(me)),
+            ("draft", plan.author == *me && self.is_draft && !self.is_frozen),
+            ("fragment", self.is_fragment() && self.news_for.is_none()),
+            ("joint", plan.parties().len() > 1),
+            ("searching", self.is_searching()),
+            ("complete", self.is_sound()),
+            ("blocked", self.is_blocked()),
+            ("broken", self.is_broken),
+            ("yielding", self.is_yielding()),
+            (
+                "stalled",
+                is_waiting && plan.ready(me).is_none_or(|step| step.when.unmet(cx.facts()).is_some()),
+            ),
+            ("workable", self.is_offered && plan.is_complete && plan.flaw(me, cx.facts()).is_none()),
+            ("relies", plan.has_reliant(me)),
+            ("frozen", self.is_frozen),
+            ("enabled", self.is_enabled),
+            ("offered", self.is_offered),
+            ("agreed", self.is_agreed()),
+        ]
     }
 }

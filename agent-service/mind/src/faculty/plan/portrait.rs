@@ -1,0 +1,127 @@
+//! The plan network and the social state, for whoever asks why.
+
+use troupe_logic::{Knowledge, Name};
+use troupe_model::portrait::{Aim, Link, Obligation, Plan, PlanStep, Portrait, Threat, Verdict};
+use troupe_schema::listed;
+
+use super::{Held, Planning};
+use crate::Context;
+use crate::origin::brief;
+
+impl Planning {
+    pub(super) fn portray(&self, cx: &Context<'_>, portrait: &mut Portrait) {
+        portrait.plans = self.plans.iter().map(|held| self.picture(cx, held)).collect();
+        let pairs = self.plans.iter().flat_map(|one| self.plans.iter().map(|other| (&one.plan, &other.plan)));
+        for (plan, victim) in pairs.filter(|(plan, victim)| plan.id != victim.id && plan.threatens(victim)) {
+            for (step, own) in plan.steps.iter().enumerate().filter(|(_, step)| !step.is_awaited) {
+                let broken = victim.links().enumerate().filter(|(_, link)| own.undoes(link.fact));
+                let threat =
+                    |(link, _)| Threat { plan: plan.id.clone(), step, victim: victim.id.clone(), link };
+                portrait.threats.extend(broken.map(threat));
+            }
+        }
+        let obligations = self.talk.obligations.iter().map(|owed| Obligation {
+            debtor: owed.debtor.clone(),
+            creditor: owed.creditor.clone(),
+            kind: owed.kind.clone(),
+            plan: owed.plan.clone(),
+        });
+        portrait.obligations = obligations.collect();
+    }
+
+    fn picture(&self, cx: &Context<'_>, held: &Held) -> Plan {
+        let plan = &held.plan;
+        let steps = plan.steps.iter().map(|step| PlanStep {
+            actor: step.actor.clone(),
+            act: brief(&step.act),
+            is_awaited: step.is_awaited,
+        });
+        Plan {
+            id: plan.id.clone(),
+            author: plan.author.clone(),
+            flags: held
+                .flags(cx)
+                .into_iter()
+                .filter(|(_, holds)| *holds)
+                .map(|(name, _)| name.into())
+                .collect(),
+            aims: plan
+                .aims
+                .iter()
+                .map(|aim| Aim { who: aim.who.clone(), words: aim.words.clone() })
+                .collect(),
+            steps: steps.collect(),
+            links: plan
+                .links()
+                .map(|link| Link { from: link.from, to: link.to, fact: brief(link.fact.term()) })
+                .collect(),
+        }
+    }
+
+    /// `name` is a social rule, a goal, or the act of a step in a plan.
+    pub(super) fn verdicts(&self, cx: &Context<'_>, name: &Name) -> Vec<Verdict> {
+        let verdict = |table: &str, why| {
+            let behaviour = Name::from(format!("{table}.{name}"));
+            let origin =
+                if table == "goal" { format!("cast.{}.{behaviour}", cx.me) } else { cx.origin(&behaviour) };
+            Verdict { behaviour, origin, why }
+        };
+        let found = [
+            ("social", self.rule_excuse(cx, name)),
+            ("goal", self.goal_excuse(cx, name)),
+            ("plan", self.step_excuse(cx, name)),
+        ];
+        found.into_iter().filter_map(|(table, why)| Some(verdict(table, why?))).collect()
+    }
+
+    fn rule_excuse(&self, cx: &Context<'_>, name: &Name) -> Option<String> {
+        let (rule, state) = (cx.persona.social.rules().find(|rule| rule.name == *name)?, self.state(cx));
+        let knowledge = Knowledge { theory: &cx.lore.theory, facts: &state, gauges: cx };
+        Some(match cx.unmet(knowledge, &rule.when, &[cx.bindings()]) {
+            Some(unmet) => format!("Its condition fails, because {unmet}."),
+            None if self.is_idle(cx) => "No social rule is tried without a goal, a plan or a talk about one.".into(),
+            None => "Its condition holds, but it has fired for this already, or an earlier rule applies, or it is not its turn to speak.".into(),
+        })
+    }
+
+    fn goal_excuse(&self, cx: &Context<'_>, name: &Name) -> Option<String> {
+        let (_, goal, importance) = cx.goals().find(|(other, ..)| *other == name)?;
+        let held = self.plans.iter().find(|held| held.pursues(cx.me, name));
+        Some(match (self.attained.get(name), cx.unmet(cx.knowledge(), &goal.when, &[cx.bindings()]), held) {
+            (Some((tick, _)), ..) => format!("It was attained at tick {tick}."),
+            _ if importance <= 0 => "Its importance is 0.".into(),
+            (_, Some(unmet), _) => format!("It is not wanted just now, because {unmet}."),
+            (_, _, Some(held)) => format!("It is pursued by {}", standing(cx, held)),
+            _ => "It is wanted and has no plan yet. Goals are planned for one at a time, the most important first.".into(),
+        })
+    }
+
+    fn step_excuse(&self, cx: &Context<'_>, act: &Name) -> Option<String> {
+        self.plans.iter().find_map(|held| {
+            let step =
+                held.plan.steps.iter().find(|step| step.actor == *cx.me && step.act.name() == Some(act))?;
+            Some(format!("`{}` is a step of {}", brief(&step.act), standing(cx, held)))
+        })
+    }
+}
+
+/// The end of a sentence that names a plan and says what holds it up.
+fn standing(cx: &Context<'_>, held: &Held) -> String {
+    let plan = &held.plan;
+    let how = match plan.ready(cx.me) {
+        _ if held.is_searching() => "is still being searched for".into(),
+        _ if !plan.is_complete && !plan.missing.is_empty() => {
+            let missing: Vec<String> = plan.missing.iter().map(|fact| format!("`{}`", brief(fact))).collect();
+            format!("is stuck for want of {}", listed(&missing, "and"))
+        }
+        _ if !plan.is_complete => "is stuck".into(),
+        _ if held.is_broken => "has been broken by what has happened since".into(),
+        _ if !held.is_enabled => "the social rules have not enabled".into(),
+        None => "waits for a step of somebody else's".into(),
+        Some(step) => match step.when.unmet(cx.facts()) {
+            Some(fact) => format!("waits at `{}` because of `{}`", brief(&step.act), brief(fact.term())),
+            None => format!("has `{}` next", brief(&step.act)),
+        },
+    };
+    format!("the plan {}, which {how}.", plan.id)
+}

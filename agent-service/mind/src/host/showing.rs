@@ -1,0 +1,47 @@
+//! What a host shows of its minds, to directors and to whoever asks why.
+
+use troupe_model::portrait::{Inquiry, Portrait};
+use troupe_model::protocol::HostToBridge;
+
+use super::{Host, guarded};
+
+impl Host {
+    /// Offers are worked out only for a character that somebody is attending to.
+    pub(super) fn publish(&mut self) {
+        let mut faults = Vec::new();
+        for (character, sent) in &mut self.attended {
+            let Some(seat) = self.seats.get(character).filter(|seat| seat.catching_up.is_none()) else {
+                continue;
+            };
+            match guarded(|| (seat.mind.offers(self.now), seat.mind.heed(self.now))) {
+                Ok(current) if sent.as_ref() == Some(&current) => {}
+                Ok(current) => {
+                    let (offers, heed) = sent.insert(current).clone();
+                    let (character, offers) = (character.clone(), Box::new(offers));
+                    self.output.to_bridge.push(HostToBridge::Offers { character, offers, heed });
+                }
+                Err(error) => faults.push((character.clone(), error)),
+            }
+        }
+        faults.into_iter().for_each(|(character, error)| self.fault(&character, error));
+    }
+
+    /// The error is a sentence. Even a panic here is no fault of the mind's, for asking must change nothing.
+    pub fn portrait(&self, Inquiry { character, not }: &Inquiry) -> Result<Box<Portrait>, String> {
+        let seat = self.seats.get(character).filter(|seat| seat.catching_up.is_none());
+        let seat = seat.ok_or_else(|| format!("The mind of {character} is being loaded. Try again."))?;
+        let mut portrait = guarded(|| seat.mind.portrait(self.now, not.as_ref()))
+            .map_err(|error| format!("The mind of {character} cannot be shown, because {error}."))?;
+        let is_too_large = |portrait: &Portrait| {
+            !serde_json::to_vec(portrait).is_ok_and(|json| json.len() <= Portrait::MAX_BYTES)
+        };
+        if is_too_large(&portrait) {
+            portrait.beliefs.retain(|belief| belief.in_view);
+            portrait.decisions.drain(..portrait.decisions.len().saturating_sub(1));
+            if is_too_large(&portrait) {
+                return Err(format!("The mind of {character} is too large to show."));
+            }
+        }
+        Ok(Box::new(portrait))
+    }
+}

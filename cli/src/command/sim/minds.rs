@@ -1,0 +1,122 @@
+//! The programs that play characters in a lockstep run.
+
+use std::collections::BTreeMap;
+use std::future::poll_fn;
+use std::path::Path;
+use std::process::Stdio;
+use std::task::Poll;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, ensure};
+use tokio::process::{Child, Command};
+use troupe_model::{Id, Position};
+use troupe_sim::Production;
+use troupe_store::Location;
+use troupe_world::Record;
+
+use crate::failure::Failed;
+use crate::stored::{Stored, warn};
+use crate::supervisor::{Roster, dialled};
+
+/// How long a program has to end by itself, once the services have.
+const PARTING: Duration = Duration::from_secs(2);
+
+pub(super) struct Program {
+    character: Id,
+    words: Vec<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Running(Vec<Child>);
+
+/// From each `NAME=COMMAND`.
+pub(super) fn read(flags: &[String], production: &Production) -> anyhow::Result<Vec<Program>> {
+    let mut programs: Vec<Program> = Vec::new();
+    for flag in flags {
+        let (name, command) =
+            flag.split_once('=').with_context(|| format!("--mind {flag}: write NAME=COMMAND"))?;
+        let character = production.stage.character(name.trim()).map_err(|why| anyhow!("--mind: {why}"))?;
+        ensure!(
+            programs.iter().all(|other| other.character != character),
+            "--mind: \"{character}\" is given two minds"
+        );
+        let words = shlex::split(command).filter(|words| !words.is_empty());
+        let words = words.with_context(|| {
+            format!("--mind {flag}: the command is empty, or has a quote that is not closed")
+        })?;
+        programs.push(Program { character, words });
+    }
+    Ok(programs)
+}
+
+impl Running {
+    /// Starts them all, and returns only if one cannot be started or ends.
+    pub async fn play(&mut self, programs: &[Program], roster: &Roster, seed: u64) -> anyhow::Error {
+        for Program { character, words } in programs {
+            let started = Command::new(&words[0])
+                .args(&words[1..])
+                .envs([("MIND_WORLD", dialled(&roster.world)), ("MIND_BRIDGE", dialled(&roster.bridge))])
+                .envs([("MIND_CHARACTER", character.to_string()), ("MIND_SEED", seed.to_string())])
+                .stdin(Stdio::null())
+                .stdout(std::io::stderr())
+                .kill_on_drop(true)
+                .spawn();
+            match started {
+                Ok(child) => self.0.push(child),
+                Err(why) => return anyhow!("the mind of {character}: cannot start \"{}\": {why}", words[0]),
+            }
+        }
+        let mut endings: Vec<_> =
+            self.0.iter_mut().map(|child| Box::pin(child.wait())).zip(programs).collect();
+        let (ending, program) = poll_fn(|waker| {
+            let ended = endings.iter_mut().find_map(|(ending, program)| match ending.as_mut().poll(waker) {
+                Poll::Ready(ending) => Some((ending, *program)),
+                Poll::Pending => None,
+            });
+            ended.map_or(Poll::Pending, Poll::Ready)
+        })
+        .await;
+        let ending = ending.map_or_else(|why| why.to_string(), |status| status.to_string());
+        Failed(anyhow!("the mind of {} ended before the run did ({ending})", program.character)).into()
+    }
+
+    pub async fn stop(self) {
+        let until = tokio::time::Instant::now() + PARTING;
+        for mut child in self.0 {
+            if tokio::time::timeout_at(until, child.wait()).await.is_err() {
+                let _ = child.kill().await;
+            }
+        }
+    }
+}
+
+/// Counts missed turns. A run in which Troupe's own mind had to stand in is not the one that was asked for.
+pub(super) fn review(programs: &[Program], data: &Path) -> anyhow::Result<()> {
+    if programs.is_empty() {
+        return Ok(());
+    }
+    let (stored, mut misses) = (Stored::open(Location::Folder(data.into()))?, BTreeMap::<Id, u64>::new());
+    let is_outside = |id: &Id| programs.iter().any(|program| program.character == *id);
+    let mut stand_in = None;
+    for entry in stored.after(Position(0))? {
+        let entry = entry?;
+        match entry.record {
+            Record::Missed { characters } => {
+                characters.into_iter().for_each(|id| *misses.entry(id).or_default() += 1)
+            }
+            Record::Grant { character, is_outside: false, .. } if is_outside(&character) => {
+                stand_in = Some(character)
+            }
+            Record::Grant { character, .. } if stand_in.as_ref() == Some(&character) => stand_in = None,
+            Record::Tick { .. } if let Some(character) = &stand_in => {
+                let tick = entry.tick.0.saturating_sub(1);
+                return Err(Failed(anyhow!("the mind of {character} was not there at tick {tick}")).into());
+            }
+            _ => {}
+        }
+    }
+    for (character, count) in misses {
+        warn(&format!("the mind of {character} missed {count} turn{}", if count == 1 { "" } else { "s" }));
+    }
+    Ok(())
+}

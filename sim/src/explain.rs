@@ -1,0 +1,130 @@
+//! A mind's decisions, in words for a terminal.
+
+use std::fmt::Write;
+
+use troupe_model::Mood;
+use troupe_model::portrait::{Candidate, Decision, Portrait};
+use troupe_model::text::{capitalised, clean};
+
+/// The whole of one decision: what came of it, and every candidate.
+pub fn decision(portrait: &Portrait, decision: &Decision) -> String {
+    let (name, tick) = (&portrait.name, decision.tick);
+    let headline = match (&decision.act, &decision.text, &decision.refusal) {
+        (Some(act), _, Some(why)) => format!("Tick {tick}: {name} tried {act}, and was refused: {why}"),
+        (_, Some(text), _) if !text.is_empty() => format!("Tick {tick}: {text}"),
+        (Some(act), ..) => format!("Tick {tick}: {name} chose {act}."),
+        (None, ..) => format!("Tick {tick}: {name} began no act."),
+    };
+    let mut lines = vec![clean(&headline), format!("  Mood: {}", mood(&decision.mood))];
+    if decision.candidates.is_empty() {
+        lines.push("  No faculty proposed anything.".into());
+        return lines.join("\n");
+    }
+    let mut order: Vec<(usize, &Candidate)> = decision.candidates.iter().enumerate().collect();
+    order.sort_by_key(|(index, candidate)| {
+        let strength = std::cmp::Reverse((candidate.rank, candidate.energy.total()));
+        (Some(*index) != decision.winner, candidate.ruled_out.is_some(), strength)
+    });
+    for (index, candidate) in order {
+        let is_winner = Some(index) == decision.winner;
+        let fate = match (&candidate.ruled_out, is_winner, &decision.act) {
+            (Some(_), ..) => "out",
+            (None, true, Some(_)) => "won",
+            (None, true, None) => "next",
+            (None, false, _) => "lost",
+        };
+        lines.push(format!("  {fate:<5} {}", clean(&heading(candidate))));
+        let calls = decision.calls.iter().filter(|origin| is_winner && !origin.is_empty());
+        let calls = calls.map(|origin| format!("It called on {}.", source(portrait, origin)));
+        lines.extend(
+            particulars(portrait, candidate)
+                .into_iter()
+                .chain(calls)
+                .map(|line| format!("        {}", clean(&line))),
+        );
+    }
+    lines.join("\n")
+}
+
+fn heading(candidate: &Candidate) -> String {
+    let (rank, running) = (candidate.rank.name(), if candidate.is_running { ", under way" } else { "" });
+    format!("{}  ({} faculty, {rank} rank{running})", candidate.behaviour, candidate.faculty)
+}
+
+fn particulars(portrait: &Portrait, candidate: &Candidate) -> Vec<String> {
+    let energy = candidate.energy;
+    let mut sum = format!("Energy {} = drive {}", energy.total(), energy.drive);
+    for (term, value) in [("fit", energy.fit), ("binding", energy.binding), ("noise", energy.noise)] {
+        let _ = write!(sum, " {} {term} {}", if value < 0 { '-' } else { '+' }, value.abs());
+    }
+    let taught = portrait
+        .duties
+        .iter()
+        .filter(|duty| duty.is_followed && candidate.behaviour == *format!("duty.{}", duty.concept));
+    let taught = taught.filter_map(|duty| duty.taught.as_ref()).map(|lesson| {
+        format!("Taught by {} at tick {}, with {} as the example.", lesson.name, lesson.tick, lesson.example)
+    });
+    let lines = [
+        Some(sum),
+        candidate.ruled_out.as_ref().map(|why| format!("Ruled out: {why}.")),
+        Some(format!("Reason: {}.", candidate.reason.trim_end_matches('.')))
+            .filter(|_| !candidate.reason.is_empty()),
+        candidate.cause.as_ref().map(|cause| format!("Behind it: {cause}")),
+        Some(format!("Written as {}.", source(portrait, &candidate.origin)))
+            .filter(|_| !candidate.origin.is_empty()),
+    ];
+    lines.into_iter().flatten().chain(taught).collect()
+}
+
+fn source(portrait: &Portrait, origin: &str) -> String {
+    portrait.written.get(origin).map_or(origin.into(), |place| format!("{origin}, at {place}"))
+}
+
+/// Only the dimensions that are felt at all.
+pub fn mood(mood: &Mood) -> String {
+    let felt: Vec<String> = mood
+        .iter()
+        .filter(|(_, value)| **value != 0)
+        .map(|(name, value)| format!("{name} {value}"))
+        .collect();
+    if felt.is_empty() { "neutral".into() } else { clean(&felt.join(", ")) }
+}
+
+/// What it is doing at the portrait's tick, whether or not it has just chosen to.
+pub fn moment(portrait: &Portrait) -> String {
+    let Portrait { name, tick, .. } = portrait;
+    match (portrait.decisions.last(), &portrait.doing) {
+        (Some(last), _) if last.tick == *tick => decision(portrait, last),
+        (Some(last), Some(_)) => {
+            clean(&format!("At tick {tick}, {name} is still busy with an earlier act."))
+                + "\n\n"
+                + &decision(portrait, last)
+        }
+        _ => {
+            let wakes = portrait
+                .wakes
+                .filter(|wakes| wakes > tick)
+                .map(|wakes| format!("\n  Unless something happens, it next thinks at tick {wakes}."));
+            decision(portrait, &portrait.agenda) + &wakes.unwrap_or_default()
+        }
+    }
+}
+
+/// The answer to "why not?". The error is for a name that means nothing.
+pub fn absence(portrait: &Portrait) -> Result<String, String> {
+    let Some(absence) = &portrait.absence else { return Err("no behaviour was asked after".into()) };
+    let (name, asked) = (&portrait.name, &absence.asked);
+    if absence.verdicts.is_empty() {
+        let help = absence.help.as_deref().unwrap_or_default();
+        return Err(clean(&format!(
+            "{name} knows of no behaviour, class, duty, goal or social rule named \"{asked}\"; {help}"
+        )));
+    }
+    let mut lines = vec![clean(&format!("{}, at tick {}:", capitalised(name), portrait.tick))];
+    for verdict in &absence.verdicts {
+        let place = portrait.written.get(&verdict.origin).map(|place| format!(", at {}", clean(place)));
+        lines.push(format!("  {}{}", clean(&verdict.behaviour), place.unwrap_or_default()));
+        lines.push(format!("      {}", clean(&verdict.why)));
+    }
+    Ok(lines.join("\n"))
+}

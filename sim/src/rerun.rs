@@ -1,0 +1,246 @@
+//! Runs minds again against a lockstep run's journal, so that any of its decisions can be explained.
+//!
+//! The world is not run. Each mind is given just what it was given then, and must do just what it did.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use troupe_body::Bridge;
+use troupe_mind::faculty::{self, Faculty};
+use troupe_mind::{Host, HostOptions};
+use troupe_model::portrait::{Inquiry, Portrait};
+use troupe_model::protocol::{BridgeToWorld, HostToBridge, LinkId, WorldToBridge, WorldToHost};
+use troupe_model::{Checkpoint, Command, Epoch, Grant, HostKey, Id, Pace, Round, Tick};
+use troupe_world::{Entry, Playback, Record, State};
+
+use crate::Past;
+
+const KEY: HostKey = HostKey([0; 16]);
+const LINK: LinkId = LinkId(0);
+
+pub struct Rerun {
+    /// The one whose mind is run, as it was asked for. With none, all are.
+    only: Option<String>,
+    faculties: fn() -> Vec<Box<dyn Faculty>>,
+    playback: Playback,
+    host: Host,
+    bridge: Bridge,
+    playing: BTreeSet<Id>,
+    /// Those whom an outside mind has played.
+    taken: BTreeSet<Id>,
+    /// The entries since the minds' last turn, and that turn's tick.
+    unseen: Vec<Entry>,
+    turn: Option<Tick>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum RerunError {
+    #[error("it was played in real time, where nothing can be run again")]
+    RealTime,
+    #[error(
+        "at tick {tick} the mind of {character} does not do what it did then; the run may be another version's"
+    )]
+    Parted { tick: Tick, character: Id },
+}
+
+impl Rerun {
+    /// `only` is a character's id or name.
+    pub fn new(only: Option<&str>) -> Self {
+        Self::with_faculties(only, faculty::standard)
+    }
+
+    pub fn with_faculties(only: Option<&str>, faculties: fn() -> Vec<Box<dyn Faculty>>) -> Self {
+        Self {
+            only: only.map(String::from),
+            faculties,
+            playback: Playback::new(State::default()),
+            host: Host::new(KEY, HostOptions { checkpoint_ticks: None, faculties }),
+            bridge: Bridge::default(),
+            playing: BTreeSet::new(),
+            taken: BTreeSet::new(),
+            unseen: Vec::new(),
+            turn: None,
+        }
+    }
+
+    /// The tick in which the minds have last had their turn.
+    pub fn tick(&self) -> Option<Tick> {
+        self.turn
+    }
+
+    /// Whether anybody who was asked for made an act in that tick.
+    pub fn has_acted(&self) -> bool {
+        self.unseen.iter().filter_map(Entry::receipt).any(|(character, _)| self.is_wanted(character))
+    }
+
+    fn is_wanted(&self, character: &Id) -> bool {
+        self.only.as_ref().is_none_or(|name| self.playback.character(name).is_ok_and(|id| id == *character))
+    }
+
+    /// Takes the journal's next entry. True if that ends a tick, which has then been run.
+    pub fn feed(&mut self, entry: Entry) -> Result<bool, RerunError> {
+        let (tick, position) = match entry.record {
+            _ if entry.wall_ms.is_some() => return Err(RerunError::RealTime),
+            Record::Tick { turn: None, .. } => return Err(RerunError::RealTime),
+            Record::Tick { turn: Some(position), .. } => (Tick(entry.tick.0.saturating_sub(1)), position),
+            _ => {
+                self.unseen.push(entry);
+                return Ok(false);
+            }
+        };
+        self.unseen.push(entry);
+        let before = self.unseen.partition_point(|entry| entry.position <= position);
+        let before: Vec<Entry> = self.unseen.drain(..before).collect();
+        self.catch_up(&before);
+        self.turn = Some(tick);
+        let commands = self.take_turn(Round { tick, position });
+        self.compare(tick, &commands).map(|()| true)
+    }
+
+    /// As the mind was at the end of its turn. The error is a sentence.
+    pub fn portrait(&self, inquiry: &Inquiry) -> Result<Box<Portrait>, String> {
+        let character = self.playback.character(&inquiry.character)?;
+        if self.taken.contains(&character) {
+            return Err(format!(
+                "\"{character}\" was played by an outside mind, which only its own program can explain."
+            ));
+        } else if !self.playing.contains(&character) {
+            return Err(format!("\"{character}\" was brought by a host, which kept its sheet."));
+        }
+        let mut portrait =
+            self.host.portrait(&Inquiry { character: character.clone(), not: inquiry.not.clone() })?;
+        // The mind has yet to learn how this turn's act came out.
+        let entry =
+            self.unseen.iter().find(|entry| entry.receipt().is_some_and(|(who, _)| *who == character));
+        if let Some((entry, decision)) = entry.zip(portrait.decisions.last_mut()) {
+            match &entry.record {
+                Record::Event(done) => {
+                    (decision.position, decision.text) = (Some(entry.position), Some(done.event.text.clone()))
+                }
+                Record::Refusal { reason, .. } => decision.refusal = Some(reason.clone()),
+                _ => {}
+            }
+        }
+        self.playback.complete(&mut portrait);
+        Ok(portrait)
+    }
+
+    /// What a run needs to go on after this tick. A mind that was not run here starts afresh, and goes
+    /// through all that it has witnessed, so `entries` must be the whole journal if there is one such.
+    pub fn into_past(mut self, entries: Vec<Entry>) -> Past {
+        let checkpoints = self.checkpoints();
+        let mut state = self.playback.state().clone();
+        self.unseen.iter().for_each(|entry| state.apply(entry));
+        Past { state, checkpoints, entries }
+    }
+
+    fn checkpoints(&mut self) -> BTreeMap<Id, Checkpoint> {
+        self.playing.iter().filter_map(|id| Some((id.clone(), self.host.checkpoint(id)?.1))).collect()
+    }
+
+    /// Goes through what came between two turns. A new pack deals every mind again from its checkpoint.
+    fn catch_up(&mut self, entries: &[Entry]) {
+        let mut is_recast = false;
+        for entry in entries {
+            is_recast |= self.playback.apply(entry);
+            if let Record::Grant { character, is_outside: true, .. } = &entry.record {
+                self.taken.insert(character.clone());
+                self.playing.remove(character);
+                self.host.hear_world(WorldToHost::Revoke(character.clone()));
+                self.tell_bridge(WorldToBridge::Revoke(character.clone()));
+            }
+        }
+        if is_recast {
+            self.recast();
+        }
+        for entry in entries {
+            if let Some((character, receipt)) = entry.receipt().filter(|_| !is_recast) {
+                self.tell_bridge(WorldToBridge::Receipt {
+                    character: character.clone(),
+                    epoch: Epoch(1),
+                    receipt,
+                });
+            }
+            let witnessed = entry
+                .happening()
+                .into_iter()
+                .flat_map(|happening| happening.witnessed_by(|id| self.playing.contains(id)));
+            witnessed.for_each(|witnessed| self.host.hear_world(WorldToHost::Witnessed(witnessed)));
+        }
+        if is_recast {
+            self.host.hear_world(WorldToHost::CaughtUp);
+        }
+    }
+
+    fn recast(&mut self) {
+        let (mut checkpoints, primer) = (self.checkpoints(), self.playback.primer(Pace::Lockstep));
+        self.host = Host::new(KEY, HostOptions { checkpoint_ticks: None, faculties: self.faculties });
+        self.bridge = Bridge::default();
+        self.host.hear_world(WorldToHost::Primer(primer.clone()));
+        self.tell_bridge(WorldToBridge::Primer(primer));
+        // A first hello is never out of turn.
+        let _ = self.bridge.hear_host(LINK, HostToBridge::Hello { key: KEY });
+        let cast = self.playback.cast().filter(|id| self.is_wanted(id) && !self.taken.contains(*id));
+        let grants: Vec<_> = cast.filter_map(|id| self.playback.grant(id, KEY.id())).collect();
+        self.playing = grants.iter().map(|(grant, _)| grant.character.clone()).collect();
+        for (grant, lease) in grants {
+            self.host.hear_world(WorldToHost::Grant(Grant {
+                checkpoint: checkpoints.remove(&grant.character),
+                ..grant
+            }));
+            self.tell_bridge(WorldToBridge::Lease(lease));
+        }
+    }
+
+    fn take_turn(&mut self, round: Round) -> Vec<Command> {
+        let answers = self.playback.answers(|id| self.playing.contains(id));
+        answers
+            .into_iter()
+            .map(WorldToHost::Answer)
+            .chain([WorldToHost::Turn(round)])
+            .for_each(|message| self.host.hear_world(message));
+        self.tell_bridge(WorldToBridge::Turn(round));
+        self.bridge
+            .take_output()
+            .to_hosts
+            .into_iter()
+            .for_each(|(_, message)| self.host.hear_bridge(message));
+        for message in self.host.run().to_bridge {
+            // Whatever a bridge would not take shows as an act that is missing.
+            let _ = self.bridge.hear_host(LINK, message);
+        }
+        let output = self.bridge.take_output();
+        output.to_hosts.into_iter().for_each(|(_, message)| self.host.hear_bridge(message));
+        let acts = output.to_world.into_iter().filter_map(|message| match message {
+            BridgeToWorld::Act(act) => Some(act.command),
+            _ => None,
+        });
+        acts.collect()
+    }
+
+    /// A note holds all that an act changes in its mind, so minds that agree on it have chosen alike.
+    fn compare(&self, tick: Tick, commands: &[Command]) -> Result<(), RerunError> {
+        let answered: BTreeMap<&Id, &Entry> =
+            self.unseen.iter().filter_map(|entry| Some((entry.receipt()?.0, entry))).collect();
+        let commanded: BTreeMap<&Id, &Command> =
+            commands.iter().map(|command| (&command.pass.character, command)).collect();
+        let agrees = |id: &&Id| match (answered.get(id).map(|entry| &entry.record), commanded.get(id)) {
+            (Some(Record::Event(done)), Some(command)) => done
+                .own
+                .as_ref()
+                .is_some_and(|own| (own.number, &own.note) == (command.number, &command.note)),
+            (Some(Record::Refusal { number, act, .. }), Some(command)) => {
+                (*number, act) == (command.number, &command.act)
+            }
+            (answered, commanded) => answered.is_none() && commanded.is_none(),
+        };
+        self.playing
+            .iter()
+            .find(|id| !agrees(id))
+            .map_or(Ok(()), |id| Err(RerunError::Parted { tick, character: id.clone() }))
+    }
+
+    fn tell_bridge(&mut self, message: WorldToBridge) {
+        // Bodies that cannot be read make no acts, which is then reported.
+        let _ = self.bridge.hear_world(message, 0);
+    }
+}

@@ -1,0 +1,81 @@
+//! A world that goes through a journal and decides nothing, for replays and for minds that are run again.
+
+use troupe_model::portrait::Portrait;
+use troupe_model::protocol::WorldToBridge;
+use troupe_model::{Answer, Decree, Epoch, Grant, HostId, Id, Lease, Pace, Primer};
+
+use crate::story::Story;
+use crate::{Entry, Record, State};
+
+pub struct Playback(Story);
+
+impl Playback {
+    /// It goes on from `state`, which is empty for a whole journal.
+    pub fn new(state: State) -> Self {
+        Self(Story::stored(state))
+    }
+
+    pub fn state(&self) -> &State {
+        &self.0.state
+    }
+
+    /// Whether the pack has changed, so that primers and scenes are out of date.
+    pub fn apply(&mut self, entry: &Entry) -> bool {
+        self.0.state.apply(entry);
+        self.0.now = entry.tick;
+        let is_recast = match &entry.record {
+            Record::Pack(_) | Record::Decree { decree: Decree::Load(_), .. } => true,
+            Record::Decree { decree: Decree::Change(change), .. } => {
+                !(change.add.is_empty() && change.remove.is_empty() && change.bodies.is_empty())
+            }
+            _ => false,
+        };
+        if is_recast {
+            self.0 = Story::stored(std::mem::take(&mut self.0.state));
+        }
+        is_recast
+    }
+
+    /// The id of the character that `name` means. The error lists the cast.
+    pub fn character(&self, name: &str) -> Result<Id, String> {
+        self.0.stage.character(name)
+    }
+
+    pub fn cast(&self) -> impl Iterator<Item = &Id> {
+        self.0.cast()
+    }
+
+    pub fn primer(&self, pace: Pace) -> Primer {
+        self.0.primer(pace)
+    }
+
+    /// `None` for a guest, whose sheet stayed with the host that brought it.
+    pub fn grant(&self, character: &Id, host: HostId) -> Option<(Grant, Lease)> {
+        let (sheet, lease) =
+            (self.0.edition.characters.get(character)?.clone(), self.0.lease(character, Epoch(1), host));
+        let last_number = lease.last.as_ref().map_or(0, |receipt| receipt.number);
+        let grant = Grant {
+            character: character.clone(),
+            epoch: lease.epoch,
+            sheet,
+            last_number,
+            checkpoint: None,
+            was_away: false,
+        };
+        Some((grant, lease))
+    }
+
+    /// What these characters are told as a lockstep tick opens.
+    pub fn answers(&self, is_wanted: impl Fn(&Id) -> bool) -> Vec<Answer> {
+        let asked = self.0.state.asked.iter().filter(|(character, _)| is_wanted(character));
+        asked.map(|(character, question)| self.0.reply(character, question).finish()).collect()
+    }
+
+    pub fn whole_scene(&self) -> Vec<WorldToBridge> {
+        self.0.whole_scene()
+    }
+
+    pub fn complete(&self, portrait: &mut Portrait) {
+        self.0.complete(portrait);
+    }
+}

@@ -1,0 +1,56 @@
+//! What hosts and bridges are told of a story as it stands.
+
+use troupe_logic::{Fact, Term};
+use troupe_model::protocol::WorldToBridge;
+use troupe_model::render::appearance;
+use troupe_model::{Epoch, HostId, Id, Lease, Pace, Primer, Question};
+
+use super::{Reply, Story};
+use crate::spec::CastSpec;
+
+/// Fewer than usual, since a look can be pages long.
+const FACTS_WITH_LOOKS_IN_A_PART: usize = 256;
+
+impl Story {
+    pub fn primer(&self, pace: Pace) -> Primer {
+        Primer {
+            seed: self.state.seed,
+            pace,
+            lore: self.stage.lore.clone(),
+            stock: self.edition.stock.clone(),
+            bodies: self.edition.bodies.clone(),
+        }
+    }
+
+    pub fn lease(&self, character: &Id, epoch: Epoch, host: HostId) -> Lease {
+        Lease {
+            character: character.clone(),
+            epoch,
+            host,
+            body: self.edition.world.cast.get(character).map(CastSpec::body).unwrap_or_default(),
+            last: self.state.characters.get(character).and_then(|record| record.receipts.back().cloned()),
+        }
+    }
+
+    /// A question that a character may not ask gets an empty answer.
+    pub fn reply(&self, character: &Id, question: &Question) -> Reply {
+        let scene = self.scene();
+        let reply = scene.may_ask(character, question).then(|| scene.reply(character, question)).flatten();
+        reply.unwrap_or_else(|| scene.blank_reply(character, question))
+    }
+
+    /// The pictures and the facts, for a bridge that is to show the story.
+    pub fn whole_scene(&self) -> Vec<WorldToBridge> {
+        let pictures = self.edition.pictures.values().map(|picture| {
+            let args = [Term::text(picture.name.as_str()), Term::text(&picture.base64)];
+            WorldToBridge::Facts { facts: vec![Fact::new(appearance::PICTURE, args)], last: false }
+        });
+        let facts = self.state.facts.iter().filter(|fact| !fact.name().starts_with('$'));
+        let facts: Vec<Fact> = facts.cloned().chain(self.edition.appearances()).collect();
+        let count = facts.len().div_ceil(FACTS_WITH_LOOKS_IN_A_PART);
+        let parts = facts.chunks(FACTS_WITH_LOOKS_IN_A_PART).enumerate();
+        let parts = parts
+            .map(|(index, part)| WorldToBridge::Facts { facts: part.to_vec(), last: index + 1 == count });
+        pictures.chain(parts).collect()
+    }
+}
