@@ -1,25 +1,28 @@
 // The performance's own time, in milliseconds, which stands still while the story is paused.
 
 export class Clock {
-  #lost = 0;
-  /** @type {number | undefined} */
-  #pausedAt;
-
-  get paused() {
-    return this.#pausedAt !== undefined;
-  }
+  paused = false;
+  /** How many of its milliseconds pass in one of the wall clock's. */
+  rate = 1;
+  #read = 0;
+  #readAt = 0;
 
   now() {
-    return (this.#pausedAt ?? performance.now()) - this.#lost;
+    const wall = performance.now();
+    if (!this.paused) this.#read += (wall - this.#readAt) * this.rate;
+    this.#readAt = wall;
+    return this.#read;
   }
 
   /** @param {boolean} paused */
   pause(paused) {
-    if (paused) {
-      this.#pausedAt ??= performance.now();
-    } else if (this.#pausedAt !== undefined) {
-      this.#lost += performance.now() - this.#pausedAt;
-      this.#pausedAt = undefined;
-    }
+    this.now();
+    this.paused = paused;
+  }
+
+  /** @param {number} rate */
+  pace(rate) {
+    this.now();
+    this.rate = rate;
   }
 }

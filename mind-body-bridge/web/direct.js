@@ -1,14 +1,15 @@
 // The Direct panel, after section 3 of Hayes-Roth and van Gent's paper on Improv Puppets.
 
-import { portrait } from "./body.js";
+import { lineUp } from "./company.js";
 import { byId, capital, html, icon, set, sync, title } from "./dom.js";
 import { emblem, emojiOf } from "./emblems.js";
+import { note } from "./note.js";
 import { Personality } from "./personality.js";
 import { Slider } from "./slider.js";
 import { Tray } from "./tray.js";
 
 /** @import {Link} from "./link.js" */
-/** @import {Entity, Numbers, Offer, Offers} from "./protocol.js" */
+/** @import {Numbers, Offer, Offers} from "./protocol.js" */
 /** @import {Scene} from "./scene.js" */
 /** @import {Stage} from "./stage.js" */
 
@@ -18,7 +19,6 @@ const MOODS = [
   { mood: "friendly", opposite: "shy", low: "🙈", high: "🤗" },
 ];
 const SIGNS = new Map(Object.entries({ north: "⬆️", east: "➡️", south: "⬇️", west: "⬅️", up: "⏫", down: "⏬" }));
-const NOTE_MS = 8000;
 
 /** @type {Offers} */
 const NOTHING = {
@@ -45,7 +45,6 @@ export class Direct {
   #autonomy = "puppet";
   #free = /** @type {HTMLInputElement} */ (byId("free"));
   #offers = NOTHING;
-  #noteTimer = 0;
   #sliders = MOODS.map((ends) => new Slider(ends, (text) => this.direct(text)));
   #deeds = new Tray(byId("deeds"), "⭐", (text) => this.direct(text));
   #remarks = new Tray(byId("remarks"), "💬", (text) => this.direct(text));
@@ -96,7 +95,7 @@ export class Direct {
     if (this.character) this.link.request({ release: { character: this.character } });
     this.character = character;
     this.#autonomy = this.free ? "" : "puppet";
-    this.note("");
+    note("");
     this.offer(character, NOTHING);
     this.resume();
     this.onChange();
@@ -110,29 +109,21 @@ export class Direct {
     if (!answer || answer.ok || character !== this.character) return;
     this.character = "";
     this.offer("", NOTHING);
-    this.note(answer.refusal);
+    note(answer.refusal);
     this.onChange();
   }
 
   /** @param {string} text */
   async direct(text) {
     if (!this.character) return;
-    this.note("");
+    note("");
     const answer = await this.#send(text);
-    if (answer && !answer.ok) this.note(answer.refusal);
+    if (answer && !answer.ok) note(answer.refusal);
   }
 
   /** @param {string} text */
   #send(text) {
     return this.link.request({ direct: { character: this.character, text } });
-  }
-
-  /** @param {string} text Why something could not be done. */
-  note(text) {
-    const note = byId("note");
-    note.replaceChildren(...(text ? [icon("🤷"), text] : []));
-    clearTimeout(this.#noteTimer);
-    this.#noteTimer = setTimeout(() => note.replaceChildren(), NOTE_MS);
   }
 
   /** @param {string} character @param {Offers} offers */
@@ -169,22 +160,7 @@ export class Direct {
 
   /** Call this when the scene or the character has changed. */
   refresh() {
-    const characters = this.scene.all().filter((entity) => entity.kind === "character" && entity.holder);
-    const portraits = byId("portraits");
-    sync(
-      portraits,
-      characters,
-      ({ id }) => id,
-      ({ id }) => {
-        const button = html("button", { type: "button" });
-        button.onclick = () => this.take(id);
-        return button;
-      },
-    );
-    for (const button of portraits.querySelectorAll("button")) {
-      const entity = this.scene.get(button.dataset.key ?? "");
-      if (entity) this.#sit(button, entity);
-    }
+    lineUp(byId("portraits"), this.scene, this.character, (id) => this.take(id));
     byId("controls").hidden = byId("release").hidden = !this.character;
     byId("pick").hidden = !!this.character;
 
@@ -201,15 +177,6 @@ export class Direct {
         return button;
       },
     );
-  }
-
-  /** @param {HTMLElement} button @param {Entity} entity */
-  #sit(button, entity) {
-    set(button, { "aria-pressed": String(entity.id === this.character) });
-    const likeness = JSON.stringify([entity.name, entity.colour, entity.bearing]);
-    if (button.dataset.likeness === likeness) return;
-    button.dataset.likeness = likeness;
-    button.replaceChildren(portrait(entity), html("span", {}, entity.name));
   }
 
   /** @param {string} id An emoji for a destination, so that it can be told apart without reading. */

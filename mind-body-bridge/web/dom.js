@@ -78,6 +78,8 @@ export function sync(parent, items, keyOf, build) {
   }
 }
 
+export const LIST = new Intl.ListFormat("en-GB");
+
 /** @param {string} text */
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 

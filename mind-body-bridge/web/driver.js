@@ -1,7 +1,8 @@
 // A driver's duties: it says when each performance is finished, and where everybody is.
 
+import { Clock } from "./clock.js";
+
 /** @import {Cast} from "./cast.js" */
-/** @import {Clock} from "./clock.js" */
 /** @import {Link} from "./link.js" */
 /** @import {Perform} from "./protocol.js" */
 
@@ -16,18 +17,19 @@ export class Driver {
    */
   #owed = new Map();
   sensing = false;
+  /** The bridge's deadlines do not change with the speed, so neither does this. */
+  clock = new Clock();
 
-  /** @param {Link} link @param {Clock} clock */
-  constructor(link, clock) {
+  /** @param {Link} link */
+  constructor(link) {
     this.link = link;
-    this.clock = clock;
   }
 
   /** @param {Perform} perform */
   perform(perform) {
     if (!perform.drive || this.#owed.has(perform.id)) return;
     this.#owed.set(perform.id, { due: this.clock.now() + perform.durationMs - perform.elapsedMs });
-    this.retime();
+    this.#retime();
   }
 
   /** @param {string} id */
@@ -41,8 +43,13 @@ export class Driver {
     this.sensing = false;
   }
 
-  /** Call this when the clock stops or starts. */
-  retime() {
+  /** @param {boolean} paused */
+  pause(paused) {
+    this.clock.pause(paused);
+    this.#retime();
+  }
+
+  #retime() {
     for (const [id, debt] of this.#owed) {
       clearTimeout(debt.timer);
       if (this.clock.paused) continue;
@@ -56,11 +63,11 @@ export class Driver {
     }
   }
 
-  /** @param {Cast} cast */
-  watch(cast) {
+  /** @param {Cast} cast @param {Clock} clock The one that the cast moves by. */
+  watch(cast, clock) {
     setInterval(() => {
       if (!this.sensing || this.clock.paused) return;
-      cast.advance(this.clock.now());
+      cast.advance(clock.now());
       const poses = cast.poses().slice(0, MOST_POSES);
       if (poses.length > 0) this.link.send({ sense: { poses } });
     }, SENSE_MS);

@@ -23,12 +23,17 @@ export class Link {
     const socket = new WebSocket(`${location.protocol === "https:" ? "wss" : "ws"}://${location.host}/ws`);
     this.#socket = socket;
     this.#reopen = undefined;
+    /** @type {Map<number, string>} Each comes just before its answer, and is handed over with it. */
+    const portraits = new Map();
     socket.onopen = () => this.send({ hello: hello() });
     socket.onmessage = (event) => {
       const message = parse(event.data);
-      if (message.answer) {
-        this.#waiting.get(message.answer.number)?.(message.answer);
-        this.#waiting.delete(message.answer.number);
+      const { answer, inspected } = message;
+      if (inspected) portraits.set(inspected.number, inspected.json);
+      if (answer) {
+        this.#waiting.get(answer.number)?.({ ...answer, json: portraits.get(answer.number) });
+        this.#waiting.delete(answer.number);
+        portraits.delete(answer.number);
       }
       onMessage(message);
     };

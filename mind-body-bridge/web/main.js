@@ -6,12 +6,14 @@ import { byId } from "./dom.js";
 import { Driver } from "./driver.js";
 import { Link } from "./link.js";
 import { PERFORMS } from "./motions.js";
+import { note } from "./note.js";
 import { Page } from "./page.js";
-import { PROTOCOL } from "./protocol.js";
+import { MAX_MESSAGE_BYTES, PROTOCOL } from "./protocol.js";
 import { Scene } from "./scene.js";
 import { Token } from "./token.js";
+import { Transport } from "./transport.js";
 
-/** @import {Entity, Message, Snapshot} from "./protocol.js" */
+/** @import {Entity, Message, Perform, Snapshot} from "./protocol.js" */
 
 const query = new URLSearchParams(location.search);
 const drives = query.has("drive") ? ["*"] : [];
@@ -20,7 +22,8 @@ const token = new Token(() => link.restart());
 const clock = new Clock();
 const scene = new Scene();
 const cast = new Cast(scene);
-const driver = new Driver(link, clock);
+const driver = new Driver(link);
+const transport = new Transport(link);
 const page = new Page(link, cast, query);
 
 /** @type {Entity[]} The parts of a snapshot so far. The old scene stays up until the new one is whole. */
@@ -29,11 +32,16 @@ let connected = false;
 let lockstep = false;
 
 /** @param {Message} message */
-function receive({ welcome, snapshot, update, perform, cancel, paused, offers, gaveUp, told, warning }) {
+function receive(message) {
+  const { welcome, snapshot, update, perform, cancel, paused, tempo, timeline } = message;
+  const { offers, gaveUp, told, warning } = message;
   if (welcome) {
     lockstep = welcome.tickMs === 0;
     page.start = welcome.start;
     page.direct.welcome(welcome.moods);
+    page.inspector.moods.lowest = welcome.moods;
+    page.setReplay(false);
+    transport.welcome(lockstep);
   } else if (snapshot) {
     gather(snapshot);
   } else if (update) {
@@ -42,17 +50,24 @@ function receive({ welcome, snapshot, update, perform, cancel, paused, offers, g
     page.refresh();
   } else if (perform) {
     driver.perform(perform);
-    cast.perform(perform, clock.now());
+    cast.perform(retimed(perform), clock.now());
+    page.inspector.witness(perform);
     page.narrate(perform, clock.now());
   } else if (cancel) {
     driver.cancel(cancel.id);
     for (const actor of cast.actors.values()) actor.cancel(cancel.id);
   } else if (paused) {
     pause(paused.paused);
+  } else if (tempo) {
+    pace(tempo.percent);
+  } else if (timeline) {
+    page.setReplay(true);
+    transport.follow(timeline);
+    if (clock.paused) page.inspector.ask();
   } else if (offers?.offers) {
     page.direct.offer(offers.character, offers.offers);
   } else if (gaveUp) {
-    page.direct.note(gaveUp.reason);
+    note(gaveUp.reason);
   } else if (told) {
     page.play.tell(told.text);
   } else if (warning) {
@@ -71,22 +86,39 @@ function gather(part) {
   scene.replace(arriving);
   cast.actors.clear();
   cast.refresh();
-  page.stage.hush();
-  page.refresh();
+  page.restart();
   driver.sensing = !lockstep;
+  pace(100);
+  pause(part.paused);
   if (!connected) {
+    if (token.value) transport.probe();
     page.direct.resume();
     page.play.resume();
   }
   connected = true;
-  pause(part.paused);
+}
+
+/** @param {Perform} perform Its durations are the wall clock's, and the stage's clock may run at another rate. */
+function retimed(perform) {
+  /** @type {<T extends {durationMs: number}>(timed: T) => T} */
+  const scaled = (timed) => ({ ...timed, durationMs: timed.durationMs * clock.rate });
+  const instructions = perform.instructions.map(scaled);
+  return { ...scaled(perform), elapsedMs: perform.elapsedMs * clock.rate, instructions };
+}
+
+/** @param {number} percent */
+function pace(percent) {
+  clock.pace(percent / 100);
+  transport.tempo(percent);
 }
 
 /** @param {boolean} paused */
 function pause(paused) {
   clock.pause(paused);
-  driver.retime();
-  announce(paused ? "paused" : "live", paused ? "⏸️ Paused" : "");
+  driver.pause(paused);
+  transport.pause(paused);
+  if (paused) page.inspector.ask();
+  announce(paused ? "paused" : "live", paused ? "Paused" : "");
 }
 
 /** @param {string} refusal */
@@ -113,6 +145,7 @@ function frame() {
 }
 
 const hello = { protocol: PROTOCOL, name: "The Troupe stage", performs: PERFORMS, drives };
-link.open(() => ({ ...hello, token: token.value }), receive, lost);
-if (drives.length > 0) driver.watch(cast);
+const extras = { engine: true, maxMessageBytes: MAX_MESSAGE_BYTES };
+link.open(() => ({ ...hello, ...extras, token: token.value }), receive, lost);
+if (drives.length > 0) driver.watch(cast, clock);
 frame();

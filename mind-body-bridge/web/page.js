@@ -2,16 +2,18 @@
 
 import { Direct } from "./direct.js";
 import { byId, html, set, sync, title } from "./dom.js";
+import { Inspector } from "./inspector.js";
 import { Play } from "./play.js";
+import { Reasons } from "./reasons.js";
 import { isPerson } from "./scene.js";
 import { Stage } from "./stage.js";
-import { describe, write } from "./story.js";
+import { describe } from "./story.js";
 
 /** @import {Cast} from "./cast.js" */
 /** @import {Link} from "./link.js" */
 /** @import {Perform} from "./protocol.js" */
 
-const MODES = ["watch", "play", "direct"];
+const MODES = ["watch", "play", "direct", "inspect"];
 // Only performances that are under way are ever sent twice.
 const MOST_REMEMBERED = 200;
 
@@ -19,6 +21,7 @@ export class Page {
   /** Where players start, which is shown if there is no reason to show anywhere else. */
   start = "";
   #mode = "watch";
+  #isReplay = false;
   /** Where the viewer's own person was last seen. */
   #followed = "";
   /** @type {string[]} */
@@ -31,13 +34,40 @@ export class Page {
     this.stage = new Stage(cast);
     this.play = new Play(link);
     this.direct = new Direct(link, this.scene, this.stage);
+    this.inspector = new Inspector(link, this.scene);
+    this.reasons = new Reasons(this.scene);
+    this.inspector.character = query.get("inspect")?.toLowerCase() ?? "";
+    this.reasons.onExplain = (perform) => {
+      this.inspector.explain(perform);
+      this.#enter("inspect");
+    };
     this.play.name = query.get("play") ?? "";
     this.direct.character = query.get("direct")?.toLowerCase() ?? "";
     this.direct.free = query.has("free");
-    this.play.onChange = this.direct.onChange = () => this.#changed();
+    this.play.onChange = this.direct.onChange = this.inspector.onChange = () => this.#changed();
     this.stage.onPick = (id, kind) => this.#pick(id, kind);
     for (const mode of MODES) byId(`mode-${mode}`).onclick = () => this.#enter(mode);
     this.#enter(MODES.findLast((mode) => query.has(mode)) ?? "watch");
+  }
+
+  /** @param {boolean} isReplay A replay can only be watched and inspected. */
+  setReplay(isReplay) {
+    if (isReplay === this.#isReplay) return;
+    this.#isReplay = byId("mode-play").hidden = byId("mode-direct").hidden = isReplay;
+    if (!isReplay) return;
+    this.direct.take("");
+    if (this.#mode !== "inspect") this.#enter("watch");
+  }
+
+  /** Call this after a snapshot. */
+  restart() {
+    if (this.#isReplay) {
+      this.#narrated = [];
+      this.reasons.clear();
+    }
+    this.stage.hush();
+    this.inspector.forget();
+    this.refresh();
   }
 
   /** Call this when the scene has changed. */
@@ -74,6 +104,7 @@ export class Page {
     describe(byId("whereabouts"), this.scene, this.stage.place);
     this.stage.refresh();
     this.direct.refresh();
+    this.inspector.refresh();
   }
 
   /** @param {number} now */
@@ -95,7 +126,7 @@ export class Page {
     const key = `${perform.id} ${perform.text}`;
     if (!perform.text || this.#narrated.includes(key)) return;
     this.#narrated = [...this.#narrated.slice(-MOST_REMEMBERED), key];
-    write(byId("story"), perform.text);
+    this.reasons.add(perform);
   }
 
   /** @param {string} place */
@@ -110,20 +141,24 @@ export class Page {
     this.#mode = mode;
     document.body.dataset.mode = mode;
     for (const each of MODES) set(byId(`mode-${each}`), { "aria-pressed": String(each === mode) });
-    byId("play").hidden = mode !== "play";
-    byId("direct").hidden = mode !== "direct";
+    for (const panel of ["play", "direct", "inspect"]) byId(panel).hidden = mode !== panel;
+    this.reasons.close();
     // A player is told the story already, and a screen reader should not read it twice.
     byId("story").hidden = mode === "play";
     for (const log of [byId("story"), byId("told")]) log.scrollTop = log.scrollHeight;
-    if (mode !== "direct") this.direct.take("");
+    // A director may look into a puppet's mind, and come back to find it still held.
+    if (mode === "inspect") this.inspector.character ||= this.direct.character;
+    else if (mode !== "direct") this.direct.take("");
+    this.inspector.open(mode === "inspect");
     this.#changed();
   }
 
   #changed() {
-    this.stage.mine = this.#mode === "direct" ? this.direct.character : this.play.id;
+    const panel = this.#mode === "inspect" ? this.inspector : this.#mode === "direct" && this.direct;
+    this.stage.mine = panel ? panel.character : this.play.id;
     const query = new URLSearchParams(location.search);
     for (const key of [...MODES, "free"]) query.delete(key);
-    if (this.#mode === "direct") query.set("direct", this.direct.character);
+    if (panel) query.set(this.#mode, panel.character);
     if (this.#mode === "direct" && this.direct.free) query.set("free", "");
     if (this.#mode === "play") query.set("play", this.play.name);
     history.replaceState(null, "", query.size > 0 ? `?${query}` : location.pathname);
@@ -132,7 +167,9 @@ export class Page {
 
   /** @type {Stage["onPick"]} */
   #pick(id, kind) {
-    if (this.direct.character) {
+    if (this.#mode === "inspect" && this.scene.get(id)?.kind === "character") {
+      this.inspector.pick(id);
+    } else if (this.#mode === "direct" && this.direct.character) {
       if (id !== this.direct.character) this.direct.direct(`go ${id}`);
     } else if (this.#mode === "direct" && this.scene.get(id)?.kind === "character") {
       this.direct.take(id);

@@ -1,6 +1,8 @@
 // The shapes of the messages in proto/troupe/v1/render.proto, as far as the stage reads them.
 
 export const PROTOCOL = 1;
+/** Room for the largest portrait. */
+export const MAX_MESSAGE_BYTES = 1 << 20;
 
 /** @typedef {Record<string, number>} Numbers */
 
@@ -30,6 +32,7 @@ export const PROTOCOL = 1;
  * @property {string} id
  * @property {string} character
  * @property {string} place
+ * @property {string} tick
  * @property {string} act
  * @property {string[]} args
  * @property {string} text
@@ -38,6 +41,9 @@ export const PROTOCOL = 1;
  * @property {number} elapsedMs
  * @property {boolean} drive
  * @property {boolean} attempt
+ * @property {string} source
+ * @property {string} reason
+ * @property {string} traceparent
  */
 
 /** @typedef {{name: string, durationMs: number, target: string, text: string, params: Numbers}} Instruction */
@@ -61,7 +67,8 @@ export const PROTOCOL = 1;
  * @typedef {{path: string, label: string, value: string, choices: string[], least: number, most: number}} Trait
  */
 
-/** @typedef {{number: number, ok: boolean, refusal: string}} Answer */
+/** @typedef {{number: number, ok: boolean, refusal: string, json?: string}} Answer */
+/** @typedef {{tick: string, first: string, last: string}} Timeline */
 /** @typedef {{entities: Entity[], first: boolean, last: boolean, paused: boolean}} Snapshot */
 
 /**
@@ -78,4 +85,7 @@ export const PROTOCOL = 1;
  * @property {{reason: string}} [gaveUp]
  * @property {{text: string}} [told]
  * @property {{paused: boolean}} [paused]
+ * @property {{percent: number}} [tempo]
+ * @property {Timeline} [timeline]
+ * @property {{number: number, json: string}} [inspected]
  */

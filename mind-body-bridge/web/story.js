@@ -1,22 +1,23 @@
 // The stage in words: a log of what happens, and who is where.
 
-import { capital, html, sync } from "./dom.js";
+import { capital, html, LIST, sync } from "./dom.js";
 import { has, isPerson } from "./scene.js";
 
 /** @import {Entity} from "./protocol.js" */
 /** @import {Scene} from "./scene.js" */
 
 const MOST_LINES = 500;
-const LIST = new Intl.ListFormat("en-GB");
 const LOOKS = { happy: "happy", sad: "sad", angry: "angry", relaxed: "sleepy", surprised: "frightened" };
 
-/** @type {(log: HTMLElement, text: string, kind?: string) => void} */
+/** @type {(log: HTMLElement, text: string, kind?: string) => HTMLElement} */
 export function write(log, text, kind = "") {
   // Somebody who has scrolled back to read is left there.
-  const following = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
-  log.append(html("p", { class: kind }, text));
+  const isReading = log.querySelector(":focus-visible, .asked");
+  const following = !isReading && log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+  const line = log.appendChild(html("p", { class: kind }, text));
   if (log.childElementCount > MOST_LINES) log.firstElementChild?.remove();
   if (following) log.scrollTop = log.scrollHeight;
+  return line;
 }
 
 /** @type {(list: HTMLElement, scene: Scene, id: string) => void} */

@@ -1,0 +1,143 @@
+// How a mind chooses: its agenda, the decisions that it has made, and why it does not do something.
+
+import { html, svg } from "./dom.js";
+import { aside, chip, code, line, particulars, present, sentence, signed, whereWritten } from "./mind.js";
+
+/** @import {Candidate, Decision, Portrait, Written} from "./mind.js" */
+
+const TERMS = ["drive", "fit", "binding", "noise"];
+const RANKS = ["free", "answering", "directed", "unbreakable"];
+/** A part of a bar that is narrower than this, in per cent, has no room for its number. */
+const LEAST_LABELLED = 11;
+
+/** @type {(candidate: Candidate, keep?: (term: number) => number) => number} */
+const total = ({ energy }, keep = (term) => term) => TERMS.reduce((sum, term) => sum + keep(energy[term]), 0);
+
+/** @param {Decision} decision */
+export const keyOf = ({ tick, act }) => `${tick} ${act}`;
+
+/** @type {(decision: Decision, written: Written) => Node[]} */
+export function agenda({ candidates, winner }, written) {
+  if (candidates.length === 0) return [];
+  const chosen = candidates[winner ?? -1];
+  const ranked = candidates.toSorted(
+    (a, b) =>
+      Number(b === chosen) - Number(a === chosen) ||
+      RANKS.indexOf(b.rank) - RANKS.indexOf(a.rank) ||
+      total(b) - total(a),
+  );
+  const below = Math.max(...ranked.map((each) => total(each, (term) => Math.max(0, -term))));
+  const above = Math.max(1, ...ranked.map((each) => total(each, (term) => Math.max(0, term))));
+  const rows = [...ranked.filter((each) => !each.ruled_out), ...ranked.filter((each) => each.ruled_out)].map(
+    (each) => row(each, each === chosen, bar(each, below, above), written),
+  );
+  const key = TERMS.map((term) => html("span", { class: term }, term));
+  return [
+    html("p", { class: "key", "aria-hidden": "true" }, ...key),
+    html("ul", { class: "candidates" }, ...rows),
+  ];
+}
+
+/** @type {(candidate: Candidate, isChosen: boolean, bar: Node, written: Written) => Node} */
+function row(candidate, isChosen, bar, written) {
+  const { behaviour, faculty, rank, energy, reason, cause, origin, ruled_out: ruledOut } = candidate;
+  const name = line(
+    html("b", {}, behaviour),
+    isChosen && chip("wins", "good"),
+    faculty !== behaviour && chip(faculty),
+    rank !== "free" && chip(rank, "strong"),
+    candidate.is_running && chip("under way"),
+  );
+  const remark = ruledOut ? `Ruled out: ${ruledOut}` : isChosen && reason;
+  const summary = present(
+    name,
+    bar,
+    html("span", { class: "total" }, String(total(candidate)).replace("-", "−")),
+    remark && html("span", { class: "aside" }, sentence(remark)),
+  );
+  const more = particulars({
+    Reason: remark !== reason && reason && sentence(reason),
+    Cause: cause && sentence(cause),
+    Rank: rank,
+    Energy: TERMS.map((term) => `${term} ${signed(energy[term])}`).join(", "),
+    Written: whereWritten(origin, written),
+  });
+  return html(
+    "li",
+    { "data-key": `${faculty} ${behaviour}`, class: isChosen ? "chosen" : ruledOut ? "out" : "" },
+    html("details", {}, html("summary", {}, ...summary), more),
+  );
+}
+
+/**
+ * Terms that add go right from nought, and those that take away go left.
+ * @type {(candidate: Candidate, below: number, above: number) => Node}
+ */
+function bar({ energy }, below, above) {
+  /** @param {number} value */
+  const share = (value) => (100 * value) / (below + above);
+  /** @param {number} value */
+  const percent = (value) => `${share(value).toFixed(1)}%`;
+  let [left, right] = [below, below];
+  const parts = TERMS.filter((term) => energy[term]).map((term) => {
+    const size = Math.abs(energy[term]);
+    if (energy[term] < 0) left -= size;
+    else right += size;
+    const x = energy[term] < 0 ? left : right - size;
+    const label = share(size) >= LEAST_LABELLED && String(energy[term]).replace("-", "−");
+    return svg(
+      "g",
+      { class: term, "data-key": term },
+      svg("title", {}, `${term} ${signed(energy[term])}`),
+      svg("rect", { x: percent(x), y: 2, width: percent(size), height: 16, rx: 2 }),
+      ...present(label && svg("text", { x: percent(x + size / 2), y: 14 }, label)),
+    );
+  });
+  const nought = svg("line", { x1: percent(below), x2: percent(below), y2: 20 });
+  return svg("svg", { class: "bar", "aria-hidden": "true" }, ...parts, nought);
+}
+
+/** @type {(decision: Decision, written: Written) => Node} */
+export function decided(decision, written) {
+  const { tick, act, text, refusal, calls, mood } = decision;
+  const chosen = decision.candidates[decision.winner ?? -1];
+  const felt = Object.entries(mood).filter(([, value]) => value);
+  return html(
+    "details",
+    { class: "decision", "data-key": keyOf(decision) },
+    html(
+      "summary",
+      {},
+      html("span", { class: "when" }, String(tick)),
+      line(text || code(act ?? ""), chosen && chip(chosen.faculty), refusal && chip("refused", "bad")),
+    ),
+    particulars({
+      Act: act && code(act),
+      Refused: refusal && sentence(refusal),
+      Cause: chosen?.cause && sentence(chosen.cause),
+      Written: chosen && whereWritten(chosen.origin, written),
+      Called:
+        calls.length > 0 && html("div", {}, ...present(...calls.map((call) => whereWritten(call, written)))),
+      Mood: felt.map(([name, value]) => `${name} ${signed(value)}`).join(", "),
+    }),
+    ...agenda(decision, written),
+  );
+}
+
+/** @param {Portrait} portrait */
+export function verdicts({ absence, name, written }) {
+  if (!absence) return [];
+  if (absence.verdicts.length === 0) {
+    const unknown = `${name} knows no behaviour named “${absence.asked}”. `;
+    return [html("p", {}, unknown, absence.help ? sentence(absence.help) : "")];
+  }
+  return absence.verdicts.map(({ behaviour, origin, why }) =>
+    html(
+      "div",
+      { class: "entry" },
+      html("b", {}, behaviour),
+      html("p", {}, sentence(why)),
+      aside(whereWritten(origin, written)),
+    ),
+  );
+}

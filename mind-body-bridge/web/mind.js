@@ -1,0 +1,145 @@
+// The shape of a mind's portrait, which docs/why.md describes, and the small parts that show it.
+
+import { capital, html } from "./dom.js";
+
+/** @import {Numbers} from "./protocol.js" */
+
+/**
+ * @typedef {object} Portrait
+ * @property {string} character
+ * @property {string} name
+ * @property {number} tick
+ * @property {Numbers} mood
+ * @property {Numbers} norm
+ * @property {string} autonomy
+ * @property {string | null} doing
+ * @property {number | null} wakes
+ * @property {Decision} agenda
+ * @property {Decision[]} decisions
+ * @property {Absence | null} absence
+ * @property {{fact: string, in_view: boolean}[]} beliefs
+ * @property {{text: string, whence: string, since: number, until: number | null}[]} constraints
+ * @property {Thread[]} threads
+ * @property {{id: string, what: string, feels: Numbers, behaviours: string[]}[]} annotations
+ * @property {string[]} roles
+ * @property {Duty[]} duties
+ * @property {Plan[]} plans
+ * @property {Threat[]} threats
+ * @property {{debtor: string, creditor: string, kind: string, plan: string | null}[]} obligations
+ * @property {Written} written
+ */
+
+/** @typedef {Record<string, string>} Written The file and line of each origin. */
+/** @typedef {(id: string) => string} Names */
+
+/**
+ * @typedef {object} Decision
+ * @property {number} tick
+ * @property {number | null} position
+ * @property {string | null} act
+ * @property {string | null} text
+ * @property {string | null} refusal
+ * @property {Numbers} mood
+ * @property {number | null} winner
+ * @property {string[]} calls
+ * @property {Candidate[]} candidates
+ */
+
+/**
+ * @typedef {object} Candidate
+ * @property {string} behaviour
+ * @property {string} faculty
+ * @property {string} rank
+ * @property {Numbers} energy
+ * @property {boolean} is_running
+ * @property {string | null} ruled_out
+ * @property {string} reason
+ * @property {string | null} cause
+ * @property {string} origin
+ */
+
+/**
+ * @typedef {object} Absence
+ * @property {string} asked
+ * @property {{behaviour: string, origin: string, why: string}[]} verdicts
+ * @property {string | null} help
+ */
+
+/**
+ * @typedef {object} Thread
+ * @property {string} behaviour
+ * @property {string} faculty
+ * @property {string} rank
+ * @property {string} reason
+ * @property {number} stepped
+ * @property {number | null} waits_until
+ * @property {string[]} next
+ */
+
+/**
+ * @typedef {object} Duty
+ * @property {string} role
+ * @property {string} concept
+ * @property {string} called
+ * @property {string[]} theory
+ * @property {string[]} steps
+ * @property {boolean} is_followed
+ * @property {string[]} jobs
+ * @property {string[]} proof
+ * @property {{by: string, name: string, tick: number, example: string} | null} taught
+ * @property {string} origin
+ */
+
+/**
+ * A link from `null` is from the present state, and one to `null` is to the aims.
+ * @typedef {object} Plan
+ * @property {string} id
+ * @property {string} author
+ * @property {string[]} flags
+ * @property {{who: string, words: string}[]} aims
+ * @property {{actor: string, act: string, is_awaited: boolean}[]} steps
+ * @property {{from: number | null, to: number | null, fact: string}[]} links
+ */
+
+/** @typedef {{plan: string, step: number, victim: string, link: number}} Threat */
+
+/** @typedef {Node | string | false | null | undefined} Part What is false or empty is left out. */
+
+/** @param {Part[]} parts */
+export const present = (...parts) => /** @type {(Node | string)[]} */ (parts.filter(Boolean));
+
+/** @param {string} text */
+export const sentence = (text) => capital(text) + (/[.!?]["”]?$/.test(text) ? "" : ".");
+
+/** @param {string} id */
+export const spaced = (id) => id.replaceAll("_", " ");
+
+/** @param {number} value */
+export const signed = (value) => (value < 0 ? `−${-value}` : `+${value}`);
+
+/** @param {string} text */
+export const code = (text) => html("code", {}, text);
+
+/** @type {(text: string, kind?: string) => HTMLElement} */
+export const chip = (text, kind = "") => html("span", { class: `chip ${kind}` }, text);
+
+/** @param {Part[]} parts A line of things that stand apart, for a screen reader too. */
+export const line = (...parts) =>
+  html("span", { class: "line" }, ...present(...parts).flatMap((part) => [part, " "]));
+
+/** @param {Part[]} parts */
+export const aside = (...parts) => html("p", { class: "aside" }, ...present(...parts));
+
+/** @param {Record<string, Part>} rows */
+export const particulars = (rows) =>
+  html(
+    "dl",
+    {},
+    ...Object.entries(rows).flatMap(([term, value]) =>
+      value ? html("div", { "data-key": term }, html("dt", {}, term), html("dd", {}, value)) : [],
+    ),
+  );
+
+/** @type {(origin: string, written: Written) => Part} */
+export const whereWritten = (origin, written) =>
+  origin && (Object.hasOwn(written, origin) ? line(code(written[origin]), chip(origin)) : code(origin));
