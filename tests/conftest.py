@@ -44,9 +44,9 @@ class Troupe:
     def pids(self) -> dict[str, Any]:
         return dict(self._roster()["pids"])
 
-    def story(self) -> list[dict[str, Any]]:
+    def story(self, *flags: str) -> list[dict[str, Any]]:
         """The events so far."""
-        command = [str(self.binary), "export", "--data", str(self.data)]
+        command = [str(self.binary), "export", "--data", str(self.data), *flags]
         lines = subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
         return [json.loads(line) for line in lines.splitlines()]
 

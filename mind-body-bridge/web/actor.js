@@ -2,6 +2,7 @@
 
 import { clamp, mix } from "./maths.js";
 import { GAITS } from "./motions.js";
+import { has } from "./scene.js";
 
 /** @import {Journey} from "./journey.js" */
 /** @import {Point} from "./layout.js" */
@@ -33,7 +34,7 @@ export class Actor {
   journey;
   /** @type {{feeling: string, until: number} | undefined} What it last made a point of showing. */
   expression;
-  asleep = false;
+  #dozing = false;
   gone = false;
   /** @type {number | undefined} */
   #astraySince;
@@ -45,6 +46,11 @@ export class Actor {
     /** The place that it is drawn in, which lags behind the entity's while it walks out. */
     this.place = entity.holder;
     this.at = this.home() ?? { x: 0, y: 0, side: 0 };
+  }
+
+  /** The fact is for a viewer who did not see it fall asleep. */
+  get asleep() {
+    return this.#dozing || has(this.entity, "asleep");
   }
 
   home() {
@@ -85,7 +91,7 @@ export class Actor {
       start = step.end;
       return step;
     });
-    this.asleep = perform.instructions.some(({ name }) => name === "sleep");
+    this.#dozing = perform.instructions.some(({ name }) => name === "sleep");
     for (const step of this.steps) this.#setOut(step, perform.attempt);
   }
 

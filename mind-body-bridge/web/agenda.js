@@ -1,7 +1,18 @@
 // How a mind chooses: its agenda, the decisions that it has made, and why it does not do something.
 
 import { html, svg } from "./dom.js";
-import { aside, chip, code, line, particulars, present, sentence, signed, whereWritten } from "./mind.js";
+import {
+  aside,
+  chip,
+  code,
+  figure,
+  line,
+  particulars,
+  present,
+  sentence,
+  signed,
+  whereWritten,
+} from "./mind.js";
 
 /** @import {Candidate, Decision, Portrait, Written} from "./mind.js" */
 
@@ -52,7 +63,7 @@ function row(candidate, isChosen, bar, written) {
   const summary = present(
     name,
     bar,
-    html("span", { class: "total" }, String(total(candidate)).replace("-", "−")),
+    html("span", { class: "total" }, figure(total(candidate))),
     remark && html("span", { class: "aside" }, sentence(remark)),
   );
   const more = particulars({
@@ -84,7 +95,7 @@ function bar({ energy }, below, above) {
     if (energy[term] < 0) left -= size;
     else right += size;
     const x = energy[term] < 0 ? left : right - size;
-    const label = share(size) >= LEAST_LABELLED && String(energy[term]).replace("-", "−");
+    const label = share(size) >= LEAST_LABELLED && figure(energy[term]);
     return svg(
       "g",
       { class: term, "data-key": term },
@@ -124,11 +135,21 @@ export function decided(decision, written) {
   );
 }
 
+/** @param {Portrait} portrait Names that might be asked about. */
+export function suggestions({ agenda, decisions, annotations, duties }) {
+  const names = [
+    ...[agenda, ...decisions].flatMap(({ candidates }) => candidates.map(({ behaviour }) => behaviour)),
+    ...annotations.flatMap(({ behaviours }) => behaviours),
+    ...duties.map(({ concept }) => concept),
+  ];
+  return [...new Set(names)].sort().map((value) => html("option", { value }));
+}
+
 /** @param {Portrait} portrait */
 export function verdicts({ absence, name, written }) {
   if (!absence) return [];
   if (absence.verdicts.length === 0) {
-    const unknown = `${name} knows no behaviour named “${absence.asked}”. `;
+    const unknown = `${name} knows of nothing named “${absence.asked}”. `;
     return [html("p", {}, unknown, absence.help ? sentence(absence.help) : "")];
   }
   return absence.verdicts.map(({ behaviour, origin, why }) =>

@@ -3,6 +3,7 @@
 import { colourOf } from "./body.js";
 import { svg } from "./dom.js";
 import { blend, hash, mix, pick } from "./maths.js";
+import { night } from "./night.js";
 
 /** @import {Layout} from "./layout.js" */
 /** @import {Entity} from "./protocol.js" */
@@ -10,7 +11,7 @@ import { blend, hash, mix, pick } from "./maths.js";
 
 const OPEN_AIR = /\b(playground|garden|park|field|meadow|lane|street|road|drive|yard|forest|wood|hill)s?\b/i;
 const SHORE = /\b(beach|shore|seaside)(e?s)?\b/i;
-const STONE = /\b(\w*chamber|passage|tomb|crypt|cellar|cave|dungeon|turret)s?\b/i;
+const STONE = /\b(\w*chamber|passage|tomb|crypt|cellar|cave|dungeon|turret|church|chapel)s?\b/i;
 const GRASSES = ["#9bd07a", "#a5d27c", "#93cd85"];
 const FLOORS = ["#d9b382", "#d3a67c", "#dcc08f", "#c9a98c"];
 const WALLS = ["#7fb0ab", "#d79a86", "#8fa3cc", "#b797bd", "#dcb96f", "#9db785"];
@@ -28,6 +29,7 @@ export function backdrop(layout, view) {
     "svg",
     { class: "backdrop", viewBox: `0 0 ${view.width} ${view.height}` },
     ...paint(layout, view),
+    ...night(layout, view, isOutdoors(place)),
   );
 }
 

@@ -1,6 +1,6 @@
 // The Inspect panel: asks for one mind's portrait while somebody is looking, and shows it.
 
-import { agenda, decided, keyOf, verdicts } from "./agenda.js";
+import { agenda, decided, keyOf, suggestions, verdicts } from "./agenda.js";
 import { lineUp } from "./company.js";
 import { byId, capital, html, set } from "./dom.js";
 import { annotations, beliefs, constraints, obligations, roles, threads } from "./knowledge.js";
@@ -50,6 +50,9 @@ export class Inspector {
     };
     this.#notInput.oninput = () => {
       if (!this.#notInput.value) this.#not = "";
+    };
+    this.#notInput.onfocus = () => {
+      byId("behaviours").replaceChildren(...(this.#portrait ? suggestions(this.#portrait) : []));
     };
     this.#search.oninput = this.#kind.onchange = () => this.#draw();
     for (const fold of byId("mind").children) fold.addEventListener("toggle", () => this.#draw());

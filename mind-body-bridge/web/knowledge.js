@@ -36,8 +36,8 @@ export const threads = (portrait) =>
         rank !== "free" && chip(rank, "strong"),
       ),
       aside(
-        reason && `${sentence(reason)} `,
-        `Its last step was at tick ${stepped}${until === null ? "" : `, and it waits until ${until}`}.`,
+        reason && sentence(reason),
+        ` Its last step was at tick ${stepped}${until === null ? "" : `, and it waits until ${until}`}.`,
       ),
       particulars({ Next: numbered(next) }),
     ),

@@ -108,14 +108,20 @@ import { capital, html } from "./dom.js";
 /** @param {Part[]} parts */
 export const present = (...parts) => /** @type {(Node | string)[]} */ (parts.filter(Boolean));
 
-/** @param {string} text */
-export const sentence = (text) => capital(text) + (/[.!?]["”]?$/.test(text) ? "" : ".");
+/** @param {string} text A mind's words. What it has put between backticks is a term. */
+export function sentence(text) {
+  const parts = (capital(text) + (/[.!?]["”]?$/.test(text) ? "" : ".")).split(/`([^`]+)`/);
+  return html("span", {}, ...parts.map((part, index) => (index % 2 ? code(part) : part)));
+}
 
 /** @param {string} id */
 export const spaced = (id) => id.replaceAll("_", " ");
 
 /** @param {number} value */
-export const signed = (value) => (value < 0 ? `−${-value}` : `+${value}`);
+export const figure = (value) => String(value).replace("-", "−");
+
+/** @param {number} value */
+export const signed = (value) => (value < 0 ? figure(value) : `+${value}`);
 
 /** @param {string} text */
 export const code = (text) => html("code", {}, text);

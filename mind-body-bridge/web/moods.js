@@ -1,13 +1,15 @@
 // Moods over time: what the page has seen of each character, and a small chart for each dimension.
 
 import { capital, html, svg } from "./dom.js";
-import { aside, spaced } from "./mind.js";
+import { aside, figure, spaced } from "./mind.js";
 
 /** @import {Portrait} from "./mind.js" */
 /** @import {Numbers} from "./protocol.js" */
 
 const MOST_TICKS = 300;
 const [WIDTH, HEIGHT] = [100, 40];
+/** A chart's scale is cut down to what the mood has done, in steps of this. */
+const STEP = 50;
 
 export class Moods {
   /** @type {Numbers} The lowest value of each dimension. */
@@ -49,19 +51,22 @@ export class Moods {
 /** @type {(name: string, points: {at: number, value: number}[], norm: number, lowest: number) => Node} */
 function chart(name, points, norm, lowest) {
   const [first, last] = [points[0], points[points.length - 1]];
+  const values = points.map(({ value }) => value);
+  const low = Math.max(lowest, Math.ceil(Math.min(norm, ...values) / STEP - 1) * STEP);
+  const high = Math.min(100, Math.floor(Math.max(norm, ...values) / STEP + 1) * STEP);
   /** @param {number} value */
-  const y = (value) => ((HEIGHT * (100 - value)) / (100 - lowest)).toFixed(1);
+  const y = (value) => ((HEIGHT * (high - value)) / (high - low)).toFixed(1);
   /** @param {number} at */
   const x = (at) => ((WIDTH * (at - first.at)) / Math.max(1, last.at - first.at)).toFixed(1);
   const trace = `M${points.map(({ at, value }) => `${x(at)} ${y(value)}`).join("L")}H${WIDTH}`;
-  const values = points.map(({ value }) => value);
   const range = `Norm ${norm}, lowest ${Math.min(...values)}, highest ${Math.max(...values)}`;
   const isFlat = values.every((value) => value === norm);
   return html(
     "li",
     { "data-key": name, class: isFlat ? "flat" : "", title: range },
     html("span", {}, capital(spaced(name)), " "),
-    html("b", {}, String(last.value).replace("-", "−")),
+    html("b", {}, figure(last.value)),
+    html("small", { "aria-hidden": "true" }, ...[high, low].map((end) => html("span", {}, figure(end)))),
     svg(
       "svg",
       { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none", role: "img", "aria-label": range },

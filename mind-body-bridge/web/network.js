@@ -83,7 +83,8 @@ function draw(plan, threats, name, { across, top, width }) {
   const lane = Math.min(LANE, 56 / count);
   const [inner, outer] = [width - 8, 16 + count * lane];
   const room = Math.floor((inner - outer - 12) / LETTER);
-  const anchor = across(0) > 0 ? "end" : "start";
+  const isMirrored = across(0) > 0;
+  const anchor = isMirrored ? "end" : "start";
   /** @type {SVGElement[]} */
   const parts = [];
   let y = top + 8;
@@ -129,7 +130,8 @@ function draw(plan, threats, name, { across, top, width }) {
       const [start, end] = [middles.get(from) ?? y, y + 7.5].map((at) => ({ x: across(outer), y: at }));
       const hue = from === null ? "given" : `hue-${from % HUES}`;
       parts.push(svg("g", { class: `link ${hue}` }, ...arrow(start, rail, { ...end, x: across(outer + 4) })));
-      links[index] = { x: across(outer + 11 + lines[0].length * LETTER), y: end.y };
+      // Two plans that threaten each other often do so at one height, and their arrows must not merge.
+      links[index] = { x: across(outer + 11 + lines[0].length * LETTER), y: end.y + (isMirrored ? 3 : -3) };
       write(`fact ${broken.has(index) ? "broken" : hue}`, lines, outer + 7);
     }
     y += 2;

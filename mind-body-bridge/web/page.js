@@ -134,6 +134,10 @@ export class Page {
     if (place === this.stage.place) return;
     this.stage.show(place);
     this.refresh();
+    // Only the row of places may scroll, and not the page.
+    const row = byId("places");
+    const tab = row.querySelector("[aria-pressed=true]");
+    if (tab instanceof HTMLElement) row.scrollLeft = tab.offsetLeft - row.offsetLeft - row.clientWidth / 3;
   }
 
   /** @param {string} mode */
