@@ -31,6 +31,8 @@ const COMPASS = {
   southeast: [1, 1.04],
 };
 
+const SLIDES = [0, 0.2, -0.2, 0.3, -0.3];
+
 /** @type {(place: Entity, contents: Entity[]) => Layout} */
 export function layOut(place, contents) {
   const spots = contents.filter((entity) => entity.kind === "spot");
@@ -90,7 +92,16 @@ export function layOut(place, contents) {
   const exits = ways.map((way) => {
     const behind = atBack.includes(way);
     const [u, v] = behind ? [(atBack.indexOf(way) + 0.5) / atBack.length, BACK] : COMPASS[way];
-    return { way, to: place.exits[way], at: point(u, v), behind };
+    // It slides along its side of the floor, to keep clear of a spot that is there.
+    const slides = behind && atBack.length > 1 ? [0] : SLIDES;
+    const tries = slides.map((slide) => {
+      if (u === 0.5) return point(u + slide, v);
+      return point(u, v === 0.5 ? v + slide : v);
+    });
+    /** @param {Point} at */
+    const isClear = (at) =>
+      spots.every(({ x, y }) => Math.abs(x - at.x) > 0.14 * width || Math.abs(y - at.y) > 0.26 * depth);
+    return { way, to: place.exits[way], at: tries.find(isClear) ?? tries[0], behind };
   });
   return { place, floor: { west, north, width, depth }, spots, things, exits, points };
 }
