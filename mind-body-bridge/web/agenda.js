@@ -11,6 +11,7 @@ import {
   present,
   sentence,
   signed,
+  titled,
   whereWritten,
 } from "./mind.js";
 
@@ -53,10 +54,8 @@ export function agenda({ candidates, winner }, written) {
 function row(candidate, isChosen, bar, written) {
   const { behaviour, faculty, rank, energy, reason, cause, origin, ruled_out: ruledOut } = candidate;
   const name = line(
-    html("b", {}, behaviour),
+    ...titled(candidate),
     isChosen && chip("wins", "good"),
-    faculty !== behaviour && chip(faculty),
-    rank !== "free" && chip(rank, "strong"),
     candidate.is_running && chip("under way"),
   );
   const remark = ruledOut ? `Ruled out: ${ruledOut}` : isChosen && reason;

@@ -15,6 +15,8 @@ import { patch } from "./patch.js";
 /** @import {Scene} from "./scene.js" */
 
 const POLL_MS = 1000;
+// A replay may have to run a mind from its start, which must not hold up a hand on the timeline.
+const SETTLE_MS = 200;
 
 export class Inspector {
   /** The id of the character that is picked, or empty. */
@@ -26,6 +28,8 @@ export class Inspector {
   #isAsking = false;
   /** Whether the answer that is on its way will be out of date. */
   #isOvertaken = false;
+  /** Whether the portrait on show is of another time. */
+  #isStale = false;
   #timer = 0;
   /** @type {Portrait | undefined} */
   #portrait;
@@ -89,7 +93,13 @@ export class Inspector {
   forget() {
     this.moods.forget();
     this.#decisions = [];
-    this.ask();
+    this.#isStale = true;
+    this.askSoon();
+  }
+
+  askSoon() {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.ask(), SETTLE_MS);
   }
 
   /** Call this when the scene or the character has changed. */
@@ -97,7 +107,7 @@ export class Inspector {
     if (!this.#isOpen) return;
     lineUp(byId("subjects"), this.scene, this.character, (id) => this.pick(id));
     byId("pick-subject").hidden = !!this.character;
-    set(byId("mind"), { "aria-busy": String(this.#portrait?.character !== this.character) });
+    set(byId("mind"), { "aria-busy": String(this.#isStale || this.#portrait?.character !== this.character) });
   }
 
   /** Asks now, and then from time to time, unless nobody is looking. */
@@ -129,6 +139,7 @@ export class Inspector {
       say(byId("forgotten"), "");
     }
     this.#portrait = portrait;
+    this.#isStale = false;
     for (const { tick, mood } of [...decisions, portrait]) this.moods.record(character, tick, mood);
     // One that is being read stays, though the mind has let it go.
     const fresh = new Set(decisions.map(keyOf));

@@ -11,6 +11,7 @@ import {
   sentence,
   signed,
   spaced,
+  titled,
   whereWritten,
 } from "./mind.js";
 
@@ -30,11 +31,7 @@ export const threads = (portrait) =>
   portrait.threads.map(({ behaviour, faculty, rank, reason, stepped, waits_until: until, next }) =>
     entry(
       `${faculty} ${behaviour}`,
-      line(
-        html("b", {}, behaviour),
-        faculty !== behaviour && chip(faculty),
-        rank !== "free" && chip(rank, "strong"),
-      ),
+      line(...titled({ behaviour, faculty, rank })),
       aside(
         reason && sentence(reason),
         ` Its last step was at tick ${stepped}${until === null ? "" : `, and it waits until ${until}`}.`,

@@ -63,7 +63,6 @@ function receive(message) {
   } else if (timeline) {
     page.setReplay(true);
     transport.follow(timeline);
-    if (clock.paused) page.inspector.ask();
   } else if (offers?.offers) {
     page.direct.offer(offers.character, offers.offers);
   } else if (gaveUp) {
@@ -117,7 +116,7 @@ function pause(paused) {
   clock.pause(paused);
   driver.pause(paused);
   transport.pause(paused);
-  if (paused) page.inspector.ask();
+  if (paused) page.inspector.askSoon();
   announce(paused ? "paused" : "live", paused ? "Paused" : "");
 }
 

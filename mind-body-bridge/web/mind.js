@@ -133,6 +133,13 @@ export const chip = (text, kind = "") => html("span", { class: `chip ${kind}` },
 export const line = (...parts) =>
   html("span", { class: "line" }, ...present(...parts).flatMap((part) => [part, " "]));
 
+/** @param {{behaviour: string, faculty: string, rank: string}} run Its name, and what that does not tell. */
+export const titled = ({ behaviour, faculty, rank }) => [
+  html("b", {}, behaviour),
+  behaviour.split(".")[0] !== faculty && chip(faculty),
+  rank !== "free" && chip(rank, "strong"),
+];
+
 /** @param {Part[]} parts */
 export const aside = (...parts) => html("p", { class: "aside" }, ...present(...parts));
 
@@ -148,4 +155,7 @@ export const particulars = (rows) =>
 
 /** @type {(origin: string, written: Written) => Part} */
 export const whereWritten = (origin, written) =>
-  origin && (Object.hasOwn(written, origin) ? line(code(written[origin]), chip(origin)) : code(origin));
+  origin &&
+  (Object.hasOwn(written, origin)
+    ? line(code(written[origin]), html("span", { class: "aside" }, origin))
+    : code(origin));

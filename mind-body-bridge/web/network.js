@@ -66,9 +66,18 @@ function told(threats, plans, name) {
     const parts = LIST.formatToParts(new Set(facts)).map(({ type, value }) =>
       type === "element" ? code(value) : value,
     );
-    const act = code(culprit.steps[threats[0].step].act);
+    const { actor, act } = culprit.steps[threats[0].step];
     const needs = `, which ${heading(victim, name)} needs.`;
-    return html("li", {}, html("b", {}, "Threat: "), act, " could undo ", ...parts, needs);
+    return html(
+      "li",
+      {},
+      html("b", {}, "Threat: "),
+      `${capital(name(actor))}'s `,
+      code(act),
+      " could undo ",
+      ...parts,
+      needs,
+    );
   });
 }
 
@@ -117,6 +126,7 @@ function draw(plan, threats, name, { across, top, width }) {
   const middles = new Map([[null, box("end", "Now")]]);
   /** @type {Point[]} */
   const links = [];
+  const isShared = plan.steps.some(({ actor }) => actor !== plan.author);
   const broken = new Set(threats.filter(({ victim }) => victim === plan.id).map(({ link }) => link));
 
   for (const to of [...plan.steps.keys(), null]) {
@@ -137,8 +147,12 @@ function draw(plan, threats, name, { across, top, width }) {
     y += 2;
     if (to === null) break;
     const isCulprit = threats.some((threat) => threat.plan === plan.id && threat.step === to);
-    const { act, is_awaited: isAwaited } = plan.steps[to];
-    middles.set(to, box(isCulprit ? "culprit" : "", `${to + 1}. ${act}${isAwaited ? " (awaited)" : ""}`));
+    const { actor, act, is_awaited: isAwaited } = plan.steps[to];
+    const who = isShared ? `${capital(name(actor))}: ` : "";
+    middles.set(
+      to,
+      box(isCulprit ? "culprit" : "", `${to + 1}. ${who}${act}${isAwaited ? " (awaited)" : ""}`),
+    );
   }
   const aims = plan.aims.map(({ who, words }) => `${capital(name(who))}: ${words}`);
   box("end aims", aims.join("; ") || "Done");

@@ -2,7 +2,7 @@
 
 import { byId, html, set } from "./dom.js";
 import { code, line, particulars, sentence } from "./mind.js";
-import { write } from "./story.js";
+import { isAtEnd, write } from "./story.js";
 
 /** @import {Perform} from "./protocol.js" */
 /** @import {Scene} from "./scene.js" */
@@ -19,6 +19,8 @@ export class Reasons {
   #performs = new WeakMap();
   /** @type {HTMLElement | undefined} The line that the card is about. */
   #asked;
+  /** The log stands still while the card is open. */
+  #wasFollowing = false;
 
   /** @param {Scene} scene */
   constructor(scene) {
@@ -58,6 +60,8 @@ export class Reasons {
   #leave() {
     this.close();
     (this.#asked?.isConnected ? this.#asked : this.#log).focus();
+    if (this.#wasFollowing && !this.#log.querySelector(":focus-visible"))
+      this.#log.scrollTop = this.#log.scrollHeight;
   }
 
   /** @param {KeyboardEvent} event */
@@ -84,6 +88,7 @@ export class Reasons {
   #open(asked) {
     const perform = this.#performs.get(asked);
     if (!perform) return;
+    if (this.#card.hidden) this.#wasFollowing = isAtEnd(this.#log);
     this.close();
     this.#asked = asked;
     asked.classList.add("asked");

@@ -9,11 +9,14 @@ import { has, isPerson } from "./scene.js";
 const MOST_LINES = 500;
 const LOOKS = { happy: "happy", sad: "sad", angry: "angry", relaxed: "sleepy", surprised: "frightened" };
 
+/** @param {HTMLElement} log */
+export const isAtEnd = (log) => log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+
 /** @type {(log: HTMLElement, text: string, kind?: string) => HTMLElement} */
 export function write(log, text, kind = "") {
   // Somebody who has scrolled back to read is left there.
   const isReading = log.querySelector(":focus-visible, .asked");
-  const following = !isReading && log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+  const following = !isReading && isAtEnd(log);
   const line = log.appendChild(html("p", { class: kind }, text));
   if (log.childElementCount > MOST_LINES) log.firstElementChild?.remove();
   if (following) log.scrollTop = log.scrollHeight;

@@ -49,6 +49,8 @@ export class Transport {
   /** @param {boolean} paused */
   pause(paused) {
     this.#paused = paused;
+    // A replay's pause is nobody's: it also starts with one, and ends in one.
+    if (paused && this.#timeline) this.#holding = false;
     this.#show();
   }
 
@@ -92,9 +94,7 @@ export class Transport {
   async #toggle() {
     const paused = !this.#isStill;
     if (!paused && this.#isOver) await this.#seek(Number(this.#timeline?.first));
-    const wasHolding = this.#holding;
-    if (!(await this.#hold(paused))) return;
-    if (!paused && !wasHolding && this.#paused && !this.#timeline)
+    if ((await this.#hold(paused)) && !paused && this.#paused && !this.#holding)
       note("Somebody else has paused the story, and only they can resume it.");
   }
 
@@ -109,6 +109,7 @@ export class Transport {
   async #step() {
     if (this.#isOver) return;
     if (!this.#isStill) return void this.#hold(true);
+    if (this.#timeline) this.#holding = true;
     const answer = await this.link.request({ step: {} });
     if (answer && !answer.ok) note(answer.refusal);
   }

@@ -115,7 +115,7 @@ def test_a_phone_never_scrolls_sideways(troupe, visit):
     box = bubble.bounding_box()
     assert 0 <= box["x"] <= 360 - box["width"]
     page.get_by_text("Go anywhere").tap()
-    for mode in ("Direct", "Play", "Watch"):
+    for mode in ("Direct", "Inspect", "Play", "Watch"):
         page.get_by_role("navigation", name="Modes").get_by_role("button", name=mode).tap()
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, mode
 

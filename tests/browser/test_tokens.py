@@ -71,3 +71,27 @@ def test_the_stage_asks_for_a_token_and_keeps_it_out_of_every_url(troupe, binary
         subprocess.run([binary, *revoke], check=True)
         expect(dialog).to_contain_text("has been revoked")
         assert not [url for url in [*urls, page.url] if "troupe1" in url]
+
+
+def test_a_token_that_may_not_pause_or_inspect_is_told_so(troupe, keys, browser):
+    run = troupe("playground", "--keys", str(keys))
+    with browser.new_context(ignore_https_errors=True) as context:
+        page = context.new_page()
+        page.goto(f"https://{run.web}/?inspect=tory")
+        pause = page.get_by_role("button", name="Pause")
+
+        def give(scope):
+            page.get_by_role("dialog").get_by_label("Token").fill((keys / scope / "token").read_text())
+            page.get_by_role("button", name="Come in").click()
+
+        give("player")
+        expect(page.locator("#inspect-refusal")).to_contain_text("This needs the scope watcher")
+        expect(page.locator("#time-refusal")).to_contain_text("You cannot pause this story")
+        expect(pause).to_be_hidden()
+        expect(page.locator("#mind")).to_be_hidden()
+
+        page.get_by_role("button", name="Token").click()
+        give("operator")
+        expect(page.locator("#moods")).to_be_visible()
+        pause.click()
+        expect(page.locator("body")).to_have_attribute("data-state", "paused")
