@@ -123,7 +123,7 @@ def test_a_phone_never_scrolls_sideways(troupe, visit):
 def test_a_refusal_is_shown(troupe, visit):
     page = visit(puppets(troupe).web, "?direct=nobody")
     expect(page.locator("#note")).to_contain_text("nobody")
-    expect(page.get_by_text("Pick somebody")).to_be_visible()
+    expect(page.get_by_text("Pick somebody to direct")).to_be_visible()
 
 
 def test_withdrawing_a_direction_keeps_the_keyboards_place(troupe, visit):

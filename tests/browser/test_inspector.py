@@ -148,9 +148,11 @@ def test_updates_leave_the_reader_alone(troupe, visit, tmp_path):
     page.keyboard.press("Enter")
     expect(page.locator("#absence code").first).to_have_text("in(lamp, ann)")
 
-    first = unfold(page, "decisions").locator(".decision").last
-    first = page.locator(f".decision[data-key={json.dumps(first.get_attribute('data-key'))}]")
-    first.evaluate("fold => fold.open = true")
+    expect(page.locator("#story p").first).to_be_visible()
+    await_update(page)
+    latest = unfold(page, "decisions").locator(".decision").first
+    key = latest.evaluate("fold => { fold.open = true; return fold.dataset.key }")
+    first = page.locator(f".decision[data-key={json.dumps(key)}]")
     beliefs = unfold(page, "beliefs")
     beliefs.get_by_role("searchbox").fill("LAMP room")
     expect(beliefs.get_by_role("listitem")).to_have_text(["in(lamp, room) seen"])

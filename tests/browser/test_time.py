@@ -97,7 +97,7 @@ def test_a_replay_tells_the_stored_story_from_any_tick(replay, visit):
         return [event["text"] for event in run.story if event["text"] and first <= event["tick"] <= last]
 
     page.get_by_label("Speed").select_option("1600")
-    page.get_by_role("button", name="Play").click()
+    page.get_by_role("button", name="Play", exact=True).click()
     expect(page.get_by_role("button", name="Again")).to_be_visible()
     expect(story).to_have_text(told(0, 40))
 
