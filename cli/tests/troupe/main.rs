@@ -18,6 +18,7 @@ mod grpc;
 mod install;
 mod journal;
 mod keys;
+mod lab;
 mod learn;
 mod newcomer;
 mod operating;

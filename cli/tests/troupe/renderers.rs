@@ -38,12 +38,12 @@ pub struct Renderer(WebSocket<TcpStream>);
 
 impl Renderer {
     /// The error is an HTTP status.
-    fn open(troupe: &Troupe, origin: Option<&str>) -> Result<Self, u16> {
-        let mut request = format!("ws://{}/ws", troupe.roster.web).into_client_request().unwrap();
+    fn open(web: &str, origin: Option<&str>) -> Result<Self, u16> {
+        let mut request = format!("ws://{web}/ws").into_client_request().unwrap();
         request
             .headers_mut()
             .extend(origin.map(|origin| (tungstenite::http::header::ORIGIN, origin.parse().unwrap())));
-        let stream = TcpStream::connect(&troupe.roster.web).unwrap();
+        let stream = TcpStream::connect(web).unwrap();
         stream.set_read_timeout(Some(Duration::from_secs(30))).unwrap();
         match tungstenite::client(request, stream) {
             Ok((socket, _)) => Ok(Self(socket)),
@@ -54,15 +54,19 @@ impl Renderer {
         }
     }
 
-    pub fn greet(troupe: &Troupe, mut hello: Value) -> Self {
-        let mut renderer = Self::open(troupe, None).unwrap();
+    pub fn greet(troupe: &Troupe, hello: Value) -> Self {
+        Self::greet_at(&troupe.roster.web, hello)
+    }
+
+    pub fn greet_at(web: &str, mut hello: Value) -> Self {
+        let mut renderer = Self::open(web, None).unwrap();
         hello["protocol"] = 1.into();
         renderer.send(json!({ "hello": hello }));
         renderer.next("welcome");
         renderer
     }
 
-    fn send(&mut self, message: impl ToString) {
+    pub fn send(&mut self, message: impl ToString) {
         self.0.send(message.to_string().into()).unwrap();
     }
 
@@ -80,7 +84,7 @@ impl Renderer {
     }
 
     /// The refusal, which is empty if there is none.
-    fn ask(&mut self, number: u32, mut request: Value) -> String {
+    pub fn ask(&mut self, number: u32, mut request: Value) -> String {
         request["number"] = number.into();
         self.send(json!({ "request": request }));
         self.next("answer")["refusal"].as_str().unwrap().into()
@@ -166,7 +170,7 @@ fn a_bad_message_gets_a_warning_or_a_close_with_a_reason() {
     for (first, why) in
         [(json!({ "hello": { "protocol": 2 } }), "speaks 1"), (json!({ "progress": {} }), "hello")]
     {
-        let mut renderer = Renderer::open(&troupe, None).unwrap();
+        let mut renderer = Renderer::open(&troupe.roster.web, None).unwrap();
         renderer.send(first);
         assert_has(&renderer.closing_reason(), why);
     }
@@ -183,7 +187,7 @@ fn only_the_stage_and_the_listed_origins_may_open_the_socket() {
         ("https://other.example", Some(403)),
         ("null", Some(403)),
     ] {
-        assert_eq!(Renderer::open(&troupe, Some(origin)).err(), status, "{origin}");
+        assert_eq!(Renderer::open(&troupe.roster.web, Some(origin)).err(), status, "{origin}");
     }
 
     let snapshot = Renderer::greet(&troupe, json!({})).next("snapshot");

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 use troupe_model::protocol::LinkId;
-use troupe_model::{Dice, Event, Pace, Seed};
-use troupe_sim::{LoadError, Party, Production, Request, Sim, SimOptions, load, load_script, story};
+use troupe_model::{Dice, Event, Pace, Seed, Tick};
+use troupe_sim::{LoadError, Party, Production, Request, Rerun, Sim, SimOptions, load, load_script, story};
 use troupe_world::{Entry, Script, State};
 
 /// Its name has a space and an accent, so that every test tries such a path.
@@ -197,4 +197,26 @@ impl Play {
         }
         lines.join("\n")
     }
+}
+
+/// A lockstep run's whole journal.
+pub fn journal(pack: &Production, seed: u64, ticks: u64, script: &str) -> Vec<Entry> {
+    let mut options = lockstep(pack, seed, ticks, script);
+    options.host.checkpoint_ticks = None;
+    Sim::new(pack.edition.clone(), options).unwrap().into_entries().collect()
+}
+
+/// Runs the minds of a journal again, through `tick`.
+#[track_caller]
+pub fn rerun(journal: &[Entry], only: Option<&str>, tick: u64) -> Rerun {
+    let mut rerun = Rerun::new(only);
+    let reached =
+        journal.iter().any(|entry| rerun.feed(entry.clone()).unwrap() && rerun.tick() == Some(Tick(tick)));
+    assert!(reached, "the journal ends before tick {tick}");
+    rerun
+}
+
+/// The story in a journal, as JSONL.
+pub fn told(journal: &[Entry]) -> Vec<String> {
+    journal.iter().filter_map(Entry::story).map(|event| story::jsonl(event)).collect()
 }
