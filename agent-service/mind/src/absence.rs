@@ -32,8 +32,10 @@ pub(crate) fn explain(
     let repertoire = &cx.persona.repertoire;
     let is_meant = |id: &str| *asked == id || id.rsplit('.').next() == Some(asked);
     let lent = cx.annotations.iter().flat_map(|annotation| {
-        let is_named = annotation.id.split('.').nth(1) == Some(asked);
-        annotation.behaviours.iter().filter(move |behaviour| is_named || is_meant(&behaviour.id))
+        annotation
+            .behaviours
+            .iter()
+            .filter(move |behaviour| annotation.is_named(asked) || is_meant(&behaviour.id))
     });
     let own = repertoire
         .written()
@@ -130,6 +132,13 @@ impl Context<'_> {
         let mut occasions: Vec<Bindings> = answered.collect();
         if behaviour.on.is_empty() {
             occasions = self.occasions();
+            // An idle behaviour is given something that is lying about.
+            let thing =
+                self.in_view("thing").next().filter(|_| self.persona.repertoire.is_a(behaviour, "idle"));
+            occasions
+                .iter_mut()
+                .zip(thing.into_iter().cycle())
+                .for_each(|(given, thing)| given.set("Thing", thing.into()));
         } else if occasions.is_empty() {
             let triggers: Vec<String> =
                 behaviour.on.iter().map(|trigger| format!("`{}`", brief(trigger))).collect();

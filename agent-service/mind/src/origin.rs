@@ -54,7 +54,8 @@ impl Context<'_> {
                     String::new()
                 }
             }
-            "duty" | "plan" | "learning" | "direction" | "game" => {
+            "game" => format!("thing.{name}"),
+            "duty" | "plan" | "learning" | "direction" => {
                 self.lore.action(name).map(|_| format!("action.{name}")).unwrap_or_default()
             }
             _ => id.into(),

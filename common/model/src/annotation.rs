@@ -27,6 +27,13 @@ impl Annotation {
         Self { id: id.into(), what, feels: Mood::new(), behaviours: Vec::new() }
     }
 
+    /// Whether somebody who says `name` means it: by its id, its own key, or the role that it is lent to.
+    pub fn is_named(&self, name: &str) -> bool {
+        self.id == name
+            || self.id.split('.').nth(1) == Some(name)
+            || matches!(self.what.parts(), ("role", [Term::Atom(role), ..]) if role == name)
+    }
+
     pub fn kind(&self) -> &str {
         self.what.parts().0
     }

@@ -30,7 +30,7 @@ pub(super) fn clear() {
     stand_by(false);
     counter!("troupe_world_commit_failures_total").increment(0);
     counter!("troupe_world_slow_links_total").increment(0);
-    for kind in ["event", "refusal", "grant", "other"] {
+    for kind in ["event", "refusal", "grant", "missed", "other"] {
         counter!("troupe_world_entries_total", "kind" => kind).increment(0);
     }
     let _ = histogram!("troupe_world_commit_seconds");
@@ -76,11 +76,9 @@ pub(super) fn count_commit(entries: &[Entry], took: Duration) {
     histogram!("troupe_world_commit_seconds").record(took);
     let kind = |entry: &Entry| match entry.record {
         Record::Event(_) => "event",
-        Record::Refusal { .. } => "refusal",
+        Record::Refusal { .. } | Record::Rebuff { .. } => "refusal",
         Record::Grant { .. } => "grant",
-        Record::Rebuff { .. } => "rebuff",
         Record::Missed { .. } => "missed",
-        Record::Script(_) => "script",
         _ => "other",
     };
     for run in entries.chunk_by(|one, next| kind(one) == kind(next)) {

@@ -29,10 +29,7 @@ impl Story {
 impl Scene<'_> {
     fn unpublished(&self, character: &Id, asked: &Name) -> Vec<Verdict> {
         let notes = &self.stage.notes;
-        let is_meant = |note: &Note| {
-            let id = &note.annotation.id;
-            !note.behaviours.is_empty() && (id == asked || id.split('.').nth(1) == Some(asked))
-        };
+        let is_meant = |note: &Note| !note.behaviours.is_empty() && note.annotation.is_named(asked);
         let mut seen = BTreeSet::new();
         let all = notes.everywhere.iter().chain(notes.by_place.values().flatten());
         let meant = all.filter(|note| is_meant(note) && seen.insert(&note.annotation.id));
