@@ -212,7 +212,7 @@ impl Context<'_> {
     ) -> Option<String> {
         let failures: Vec<(usize, Term)> =
             occasions.iter().map(|given| knowledge.unmet(when, given)).collect::<Option<_>>()?;
-        let (_, goal) = failures.into_iter().rev().max_by_key(|(index, _)| *index)?;
+        let (index, goal) = failures.into_iter().rev().max_by_key(|(index, _)| *index)?;
         let gauges = uses(&goal).into_iter().filter_map(|used| match used {
             Use::Gauge(name) => Some(format!("{name} is {}", knowledge.gauges.read(name)?)),
             _ => None,
@@ -220,6 +220,10 @@ impl Context<'_> {
         let gauges: Vec<String> = gauges.collect::<BTreeSet<_>>().into_iter().collect();
         Some(match goal.parts() {
             ("nonvar", [Term::Var(name)]) => format!("{} has no value for `{name}` here", self.name()),
+            // A comparison of two values says little without the names that they came by.
+            _ if uses(&goal).is_empty() && goal != when.term().conjuncts()[index] => {
+                format!("`{}` is not true: it comes to `{}`", brief(&when.term().conjuncts()[index]), brief(&goal))
+            }
             _ if gauges.is_empty() => format!("`{}` is not true", brief(&goal)),
             _ => format!("`{}` is not true: {}", brief(&goal), listed(&gauges, "and")),
         })

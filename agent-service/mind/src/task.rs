@@ -88,7 +88,7 @@ impl<'a> Context<'a> {
             (Some(about), &about.when)
         });
         let authored = about.and_then(|about| self.speech(about.otherwise.as_ref()?, &self.bindings(), true));
-        authored.unwrap_or_else(|| match self.knowledge().unmet(when, given).map(|(_, goal)| goal) {
+        authored.unwrap_or_else(|| match self.knowledge().unmet(when, given).map(|(index, _)| when.term().conjuncts()[index].bound(given)) {
             Some(goal) if goal == Term::new("nonvar", [Term::var("Who")]) => {
                 format!("{} has nobody to do that with.", self.name())
             }

@@ -319,7 +319,7 @@ impl Pack {
                 Value::Table(table) => {
                     let inner = table
                         .iter()
-                        .filter(|(_, inner)| matches!(inner.value, Value::Table(_) | Value::List(_)));
+                        .filter(|(_, inner)| !is_listed || matches!(inner.value, Value::Table(_) | Value::List(_)));
                     open.extend(inner.map(|(key, inner)| (inner, path.key(key), above)));
                 }
                 _ => {}

@@ -11,8 +11,7 @@ const PARLOUR: &str = r#"start = "parlour"
 place.parlour.exits.out = "garden"
 place.garden.exits.back = "parlour"
 thing.kettle.in = "parlour"
-thing.cup = { in = "parlour", facts = ["colour(cup, white)"] }
-thing.spade = { in = "garden", facts = ["colour(spade, brown)"] }
+thing.cup = { in = "parlour", facts = ["colour(cup, brown)"] }
 engine = { hot = 1, dusk = 0 }
 thread.weed = { in = "garden", say = "Weeds." }
 thread.draw_curtains = { in = "parlour", when = "dusk", say = "Curtains." }
@@ -20,6 +19,7 @@ thread.draw_curtains = { in = "parlour", when = "dusk", say = "Curtains." }
 role = "maid"
 thread.pour = { when = "in(kettle, Where), hot(kettle)", say = "Tea." }
 thread.shiver = { when = "fear > 60", say = "Brr." }
+thread.dig = { when = "in(Me, Where), Where = garden", say = "Dig." }
 thread.sing = { binding = 90, rest = 500, say = "La." }
 thread.hum = { binding = 85, rest = 500, say = "Hm." }
 response.thanked = { on = "thank", say = "Welcome." }
@@ -27,7 +27,7 @@ behaviour.curtsy = { say = "*curtsies" }
 behaviour.rage = { is = "idle", mood = "angry", say = "*fumes" }
 [cast.nan.duty.dirty]
 role = "maid"
-theory = "dirty(X) :- inside(X, parlour), colour(X, brown)."
+theory = "dirty(X) :- inside(X, parlour), colour(X, brown), hot(X)."
 do = [{ act = "take {Thing}" }]
 "#;
 
@@ -111,18 +111,19 @@ fn every_act_in_the_village_has_a_reason_that_agrees_and_asking_changes_no_byte(
 
 #[test]
 fn why_not_names_the_condition_that_failed_or_what_beat_it() {
-    let journal = journal(&pack(PARLOUR), 1, 60, "30 director nan avoid hum");
+    let journal = journal(&pack(PARLOUR), 1, 60, "");
     let sang =
         journal.iter().filter_map(Entry::story).find(|event| event.text.contains("La.")).unwrap().tick.0;
     for (tick, name, why) in [
         (20, "pour", "Its condition fails, because `hot(kettle)` is not true."),
         (20, "shiver", "`fear > 60` is not true: fear is "),
+        (20, "dig", "`Where = garden` is not true: it comes to `parlour = garden`."),
         (20, "weed", "The world offers it only in garden, and this is parlour."),
         (20, "draw_curtains", "The world does not offer it, because `dusk` is not true."),
         (20, "thanked", "It answers `thank`, and no such event is waiting for an answer."),
         (20, "curtsy", "only as a step of something else, or when a direction asks for it"),
         (20, "rage", "It is typical of anger "),
-        (20, "dirty", "`colour(cup, brown)` is not true"),
+        (20, "dirty", "For cup, which comes as near as any here, `hot(cup)` is not true."),
         (20, "game", "That faculty proposed nothing."),
         (sang, "sing", "It was done: it won."),
         (sang, "hum", "It lost to own.thread.sing, by "),
@@ -143,7 +144,7 @@ fn an_act_is_traced_to_its_line_and_to_the_direction_or_event_behind_it() {
     };
     for (told, expected) in [
         ("curtsies", ["the direction \"do curtsy\" from script line 1".into(), line("behaviour.curtsy")]),
-        ("Welcome.", ["at tick 60: Ada thanks Nan.".into(), line("response.thanked")]),
+        ("Welcome.", ["at tick 60: Ada says thank you to Nan.".into(), line("response.thanked")]),
     ] {
         let event = journal.iter().filter_map(Entry::story).find(|event| event.text.contains(told)).unwrap();
         let portrait = ask(&journal, "nan", event.tick.0, None);
