@@ -28,9 +28,27 @@ const total = ({ energy }, keep = (term) => term) => TERMS.reduce((sum, term) =>
 /** @param {Decision} decision */
 export const keyOf = ({ tick, act }) => `${tick} ${act}`;
 
-/** @type {(decision: Decision, written: Written) => Node[]} */
-export function agenda({ candidates, winner }, written) {
-  if (candidates.length === 0) return [];
+/** @param {Portrait} portrait Most of the time nothing can win, so its last choice is shown too. */
+export function agenda({ agenda: now, decisions, written }) {
+  const last = decisions.at(-1);
+  const rivals = [...now.candidates, ...(last?.candidates ?? [])];
+  /** @type {(key: string, label: string, decision: Decision) => Node} */
+  const part = (key, label, decision) =>
+    html("div", { "data-key": key }, html("h3", {}, label), contest(decision, written, rivals));
+  const standing = now.candidates.length > 0 ? "As things stand" : "Nothing is proposed just now";
+  const chosen = last ? [part("last", `Its last choice, at tick ${last.tick}`, last)] : [];
+  return [legend(), ...chosen, part("now", standing, now)];
+}
+
+const legend = () =>
+  html(
+    "p",
+    { class: "key", "aria-hidden": "true" },
+    ...TERMS.map((term) => html("span", { class: term }, term)),
+  );
+
+/** @param {Decision} decision @param {Written} written @param {Candidate[]} scaled Those that share its scale. */
+function contest({ candidates, winner }, written, scaled = candidates) {
   const chosen = candidates[winner ?? -1];
   const ranked = candidates.toSorted(
     (a, b) =>
@@ -38,16 +56,12 @@ export function agenda({ candidates, winner }, written) {
       RANKS.indexOf(b.rank) - RANKS.indexOf(a.rank) ||
       total(b) - total(a),
   );
-  const below = Math.max(...ranked.map((each) => total(each, (term) => Math.max(0, -term))));
-  const above = Math.max(1, ...ranked.map((each) => total(each, (term) => Math.max(0, term))));
+  const below = Math.max(0, ...scaled.map((each) => total(each, (term) => Math.max(0, -term))));
+  const above = Math.max(1, ...scaled.map((each) => total(each, (term) => Math.max(0, term))));
   const rows = [...ranked.filter((each) => !each.ruled_out), ...ranked.filter((each) => each.ruled_out)].map(
     (each) => row(each, each === chosen, bar(each, below, above), written),
   );
-  const key = TERMS.map((term) => html("span", { class: term }, term));
-  return [
-    html("p", { class: "key", "aria-hidden": "true" }, ...key),
-    html("ul", { class: "candidates" }, ...rows),
-  ];
+  return html("ul", { class: "candidates" }, ...rows);
 }
 
 /** @type {(candidate: Candidate, isChosen: boolean, bar: Node, written: Written) => Node} */
@@ -130,7 +144,8 @@ export function decided(decision, written) {
         calls.length > 0 && html("div", {}, ...present(...calls.map((call) => whereWritten(call, written)))),
       Mood: felt.map(([name, value]) => `${name} ${signed(value)}`).join(", "),
     }),
-    ...agenda(decision, written),
+    legend(),
+    contest(decision, written),
   );
 }
 
@@ -148,7 +163,7 @@ export function suggestions({ agenda, decisions, annotations, duties }) {
 export function verdicts({ absence, name, written }) {
   if (!absence) return [];
   if (absence.verdicts.length === 0) {
-    const unknown = `${name} knows of nothing named “${absence.asked}”. `;
+    const unknown = `${name} knows of nothing named "${absence.asked}". `;
     return [html("p", {}, unknown, absence.help ? sentence(absence.help) : "")];
   }
   return absence.verdicts.map(({ behaviour, origin, why }) =>

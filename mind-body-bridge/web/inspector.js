@@ -169,12 +169,12 @@ export class Inspector {
   #draw() {
     const portrait = this.#portrait;
     if (!portrait || !this.#isOpen) return;
-    const { plans, threats, written } = portrait;
+    const { plans, threats } = portrait;
     /** @param {string} id */
     const name = (id) => this.scene.name(id);
     patch(byId("subject"), heading(portrait));
     fill("moods", undefined, () => this.moods.draw(portrait));
-    fill("agenda", portrait.agenda.candidates.length, () => agenda(portrait.agenda, written));
+    fill("agenda", undefined, () => agenda(portrait));
     fill("absence", undefined, () => verdicts(portrait));
     fill("decisions", this.#decisions.length, () =>
       this.#decisions.map((each) => decided(each.decision, each.written)),

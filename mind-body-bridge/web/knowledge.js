@@ -122,13 +122,13 @@ export const annotations = ({ annotations, written }) =>
   annotations.map(({ id, what, feels, behaviours }) =>
     entry(
       `${id} ${what}`,
-      code(what),
+      line(html("b", {}, id), code(what)),
       particulars({
         Feels: Object.entries(feels)
           .map(([name, value]) => `${name} ${signed(value)}`)
           .join(", "),
-        Lends: behaviours.join(", "),
-        Written: whereWritten(id, written),
+        Lends: behaviours.filter((behaviour) => behaviour !== id).join(", "),
+        Written: Object.hasOwn(written, id) && code(written[id]),
       }),
     ),
   );

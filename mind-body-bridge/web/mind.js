@@ -110,7 +110,9 @@ export const present = (...parts) => /** @type {(Node | string)[]} */ (parts.fil
 
 /** @param {string} text A mind's words. What it has put between backticks is a term. */
 export function sentence(text) {
-  const parts = (capital(text) + (/[.!?]["”]?$/.test(text) ? "" : ".")).split(/`([^`]+)`/);
+  // A name that begins it must keep its spelling.
+  const marked = text.replace(/^[a-z]\w*(?:[._]\w+)+(?= )/, "`$&`");
+  const parts = (capital(marked) + (/[.!?]["”]?$/.test(text) ? "" : ".")).split(/`([^`]+)`/);
   return html("span", {}, ...parts.map((part, index) => (index % 2 ? code(part) : part)));
 }
 

@@ -118,10 +118,27 @@ function draw(plan, threats, name, { across, top, width }) {
     return y - 5 - height / 2;
   }
 
+  /** @type {(steps: Point[], links: Point[]) => Drawing} */
+  function framed(steps, links) {
+    const height = y + 3 - top;
+    const frame = rect("plan", 1, width - 1, top + 1, height);
+    return {
+      node: svg("g", { role: "listitem", "data-key": plan.id }, frame, ...parts),
+      height,
+      steps,
+      links,
+    };
+  }
+
   const whole = Math.floor((width - 20) / LETTER);
   write("heading", wrap(heading(plan, name), whole), 10);
   write("flags", wrap(plan.flags.map(spaced).join(", "), whole), 10);
   y += 5;
+  if (plan.steps.length === 0) {
+    write("act", ["It has no steps."], 10);
+    y += 5;
+    return framed([], []);
+  }
   /** @type {Map<number | null, number>} */
   const middles = new Map([[null, box("end", "Now")]]);
   /** @type {Point[]} */
@@ -157,15 +174,8 @@ function draw(plan, threats, name, { across, top, width }) {
   const aims = plan.aims.map(({ who, words }) => `${capital(name(who))}: ${words}`);
   box("end aims", aims.join("; ") || "Done");
 
-  const height = y + 3 - top;
-  const node = svg(
-    "g",
-    { role: "listitem", "data-key": plan.id },
-    rect("plan", 1, width - 1, top + 1, height),
-    ...parts,
-  );
   const steps = plan.steps.map((_, index) => ({ x: across(inner), y: middles.get(index) ?? 0 }));
-  return { node, height, steps, links };
+  return framed(steps, links);
 }
 
 /**

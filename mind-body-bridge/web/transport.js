@@ -157,6 +157,8 @@ export class Transport {
   #press(event) {
     const { key, target } = event;
     if (event.ctrlKey || event.metaKey || event.altKey || this.#controls.hidden) return;
+    // A player's typing may miss the command line, and must not then stop everybody's story.
+    if (document.body.dataset.mode === "play") return;
     if (target instanceof Element && target.closest(TYPED_IN)) return;
     const slower = SPEEDS.findLast((speed) => speed < this.#percent);
     const faster = SPEEDS.find((speed) => speed > this.#percent);

@@ -60,7 +60,7 @@ def seek(page: Page, tick: int) -> None:
 
 def test_keys_pause_step_and_hurry_the_story_for_everybody(troupe, visit):
     run = troupe("playground", "--tick-ms=200")
-    first, second = visit(run.web, "?inspect=tory"), visit(run.web, "?play")
+    first, second = visit(run.web, "?inspect=tory"), visit(run.web)
     first.keyboard.press("p")
     expect_state(second, "paused")
     first.get_by_role("button", name="Scout", exact=True).click()
@@ -74,10 +74,11 @@ def test_keys_pause_step_and_hurry_the_story_for_everybody(troupe, visit):
 
     second.get_by_role("button", name="Resume").click()
     expect(second.locator("#note")).to_contain_text("Somebody else has paused")
-    # A name is typed, and not obeyed.
-    second.get_by_label("Your name").press_sequentially("p-")
-    expect(second.get_by_label("Your name")).to_have_value("p-")
-    first.keyboard.press("+")
+    # A search is typed, and not obeyed.
+    first.locator("#beliefs > summary").click()
+    first.get_by_label("Search the beliefs").press_sequentially("p-")
+    expect(first.get_by_label("Search the beliefs")).to_have_value("p-")
+    first.get_by_role("button", name="Step").press("+")
     expect(second.get_by_label("Speed")).to_have_value("200")
     first.get_by_role("button", name="Resume").click()
     expect_state(second, "live")
