@@ -41,7 +41,7 @@ def test_two_pages_direct_an_invitation_and_a_game(troupe, visit):
     run = puppets(troupe, tick_ms=400)
     tory, scout = pages = visit(run.web), visit(run.web)
     for page, name in ((tory, "Tory"), (scout, "Scout")):
-        page.get_by_role("button", name="Direct").click()
+        page.get_by_role("button", name="Direct", exact=True).click()
         page.get_by_role("button", name=name, exact=True).click()
         expect_autonomy(page, "puppet")
 
@@ -78,7 +78,7 @@ def test_releasing_gives_autonomy_back(troupe, visit):
 
     page.locator(".prop[data-id=bench] .art").click()
     expect(page.locator("#whereabouts")).to_contain_text("Tory is at the bench")
-    page.get_by_role("button", name="Let go").click()
+    page.get_by_role("button", name="Let go", exact=True).click()
     expect(page.locator("#controls")).to_be_hidden()
     # Only an actor wanders off by itself.
     expect(page.locator("#whereabouts")).not_to_contain_text("Tory is at the bench", timeout=60_000)
@@ -128,7 +128,7 @@ def test_a_refusal_is_shown(troupe, visit):
 
 def test_withdrawing_a_direction_keeps_the_keyboards_place(troupe, visit):
     page = visit(puppets(troupe).web)
-    page.get_by_role("button", name="Direct").click()
+    page.get_by_role("button", name="Direct", exact=True).click()
     page.get_by_role("button", name="Tory", exact=True).click()
     offer(page, "Shy").click()
     chip = page.get_by_role("button", name="Withdraw Act shy")

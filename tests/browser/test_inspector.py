@@ -82,7 +82,7 @@ def test_nothing_is_asked_while_nobody_looks(troupe, visit):
         return page.evaluate("inquiries") - before
 
     assert inquiries_in_a_minute() == 0
-    page.get_by_role("button", name="Inspect").click()
+    page.get_by_role("button", name="Inspect", exact=True).click()
     page.get_by_role("button", name="Tory", exact=True).click()
     await_update(page)
     assert inquiries_in_a_minute() > 0
@@ -91,7 +91,7 @@ def test_nothing_is_asked_while_nobody_looks(troupe, visit):
     assert inquiries_in_a_minute() == 0
     page.evaluate(HIDE, False)
     await_update(page)
-    page.get_by_role("button", name="Watch").click()
+    page.get_by_role("button", name="Watch", exact=True).click()
     assert inquiries_in_a_minute() == 0
 
 
@@ -134,8 +134,8 @@ def test_a_trace_id_can_be_copied(troupe, visit, tmp_path, monkeypatch, collecto
     run = troupe(humming(tmp_path), "--tick-ms=200")
     page = visit(run.web, permissions=["clipboard-read", "clipboard-write"])
     page.locator("#story p").first.click()
-    page.get_by_role("button", name="Copy").click()
-    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    page.get_by_role("button", name="Copy", exact=True).click()
+    expect(page.get_by_role("button", name="Copied", exact=True)).to_be_visible()
     copied = page.evaluate("navigator.clipboard.readText()")
     assert re.fullmatch("[0-9a-f]{32}", copied)
     assert copied in json.dumps(run.story("--traces"))
@@ -180,7 +180,7 @@ def test_updates_leave_the_reader_alone(troupe, visit, tmp_path):
 def test_a_puppets_directions_are_in_its_control_plan(troupe, visit):
     page = visit(troupe("playground", "--tick-ms=200").web, "?direct=tory")
     page.locator("#manners").get_by_role("button", name="Shy", disabled=False).click()
-    page.get_by_role("button", name="Inspect").click()
+    page.get_by_role("button", name="Inspect", exact=True).click()
     expect(page.locator("#control-plan")).to_contain_text("Act shy")
     expect(page.locator("#subject")).to_contain_text("puppet")
     expect(page.locator("#plans")).to_have_text("Plans none")

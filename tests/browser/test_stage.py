@@ -56,7 +56,7 @@ def test_the_view_follows_a_player(troupe, visit):
     expect(page.locator("#stage")).to_have_attribute("data-place", "lane")
     page.keyboard.press("ArrowUp")
     expect(page.get_by_label("What you do")).to_have_value("out")
-    page.get_by_role("button", name="Leave").click()
+    page.get_by_role("button", name="Leave", exact=True).click()
     expect(page.locator(".person[data-id=ada]")).to_have_count(0)
 
 

@@ -72,15 +72,15 @@ def test_keys_pause_step_and_hurry_the_story_for_everybody(troupe, visit):
         expect(tick).to_have_text(f"Tick {paused_at + steps}")
         expect_state(first, "paused")
 
-    second.get_by_role("button", name="Resume").click()
+    second.get_by_role("button", name="Resume", exact=True).click()
     expect(second.locator("#note")).to_contain_text("Somebody else has paused")
     # A search is typed, and not obeyed.
     first.locator("#beliefs > summary").click()
     first.get_by_label("Search the beliefs").press_sequentially("p-")
     expect(first.get_by_label("Search the beliefs")).to_have_value("p-")
-    first.get_by_role("button", name="Step").press("+")
+    first.get_by_role("button", name="Step", exact=True).press("+")
     expect(second.get_by_label("Speed")).to_have_value("200")
-    first.get_by_role("button", name="Resume").click()
+    first.get_by_role("button", name="Resume", exact=True).click()
     expect_state(second, "live")
     first.close()
     expect(second.get_by_label("Speed")).to_have_value("100")
@@ -99,13 +99,13 @@ def test_a_replay_tells_the_stored_story_from_any_tick(replay, visit):
 
     page.get_by_label("Speed").select_option("1600")
     page.get_by_role("button", name="Play", exact=True).click()
-    expect(page.get_by_role("button", name="Again")).to_be_visible()
+    expect(page.get_by_role("button", name="Again", exact=True)).to_be_visible()
     expect(story).to_have_text(told(0, 40))
 
     tick = [event["tick"] for event in run.story if event["text"]][2]
     timeline.fill(str(tick))
     expect(story).to_have_count(0)
-    page.get_by_role("button", name="Step").click()
+    page.get_by_role("button", name="Step", exact=True).click()
     expect(story).to_have_text(told(tick, tick))
     expect_state(page, "paused")
     expect(timeline).to_have_value(str(tick))

@@ -50,7 +50,7 @@ def test_the_stage_asks_for_a_token_and_keeps_it_out_of_every_url(troupe, binary
         def join():
             page.get_by_role("button", name="Play", exact=True).click()
             page.get_by_label("Your name").fill("Ada")
-            page.get_by_role("button", name="Join").click()
+            page.get_by_role("button", name="Join", exact=True).click()
 
         page.goto(f"https://{run.web}/")
         give("nonsense")
@@ -60,7 +60,7 @@ def test_the_stage_asks_for_a_token_and_keeps_it_out_of_every_url(troupe, binary
         join()
         expect(body).to_contain_text("This needs the scope player")
 
-        page.get_by_role("button", name="Token").click()
+        page.get_by_role("button", name="Token", exact=True).click()
         give((keys / "player/token").read_text())
         page.reload()
         expect(body).to_have_attribute("data-state", "live")
@@ -78,11 +78,11 @@ def test_a_token_that_may_not_pause_or_inspect_is_told_so(troupe, keys, browser)
     with browser.new_context(ignore_https_errors=True) as context:
         page = context.new_page()
         page.goto(f"https://{run.web}/?inspect=tory")
-        pause = page.get_by_role("button", name="Pause")
+        pause = page.get_by_role("button", name="Pause", exact=True)
 
         def give(scope):
             page.get_by_role("dialog").get_by_label("Token").fill((keys / scope / "token").read_text())
-            page.get_by_role("button", name="Come in").click()
+            page.get_by_role("button", name="Come in", exact=True).click()
 
         give("player")
         expect(page.locator("#inspect-refusal")).to_contain_text("This needs the scope watcher")
@@ -90,7 +90,7 @@ def test_a_token_that_may_not_pause_or_inspect_is_told_so(troupe, keys, browser)
         expect(pause).to_be_hidden()
         expect(page.locator("#mind")).to_be_hidden()
 
-        page.get_by_role("button", name="Token").click()
+        page.get_by_role("button", name="Token", exact=True).click()
         give("operator")
         expect(page.locator("#moods")).to_be_visible()
         pause.click()
