@@ -41,6 +41,10 @@ class Troupe:
         return str(self._roster()["bridge"])
 
     @property
+    def telnet(self) -> str:
+        return str(self._roster()["telnet"])
+
+    @property
     def pids(self) -> dict[str, Any]:
         return dict(self._roster()["pids"])
 
@@ -49,6 +53,16 @@ class Troupe:
         command = [str(self.binary), "export", "--data", str(self.data), *flags]
         lines = subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
         return [json.loads(line) for line in lines.splitlines()]
+
+    def status(self, *args: str) -> str:
+        command = [str(self.binary), "status", "--world", self.world, *args]
+        return subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8").stdout
+
+    def until(self, what: str, holds: Callable[[], object]) -> None:
+        deadline = time.monotonic() + START_S
+        while not holds():
+            assert time.monotonic() < deadline, f"Gave up waiting until {what}."
+            time.sleep(0.05)
 
     def _roster(self) -> Any:
         return json.loads(self.ready_file.read_text())

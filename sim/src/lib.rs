@@ -5,6 +5,8 @@
 
 pub mod character;
 pub mod explain;
+#[warn(missing_docs)]
+pub mod extend;
 mod load;
 pub mod parting;
 pub mod replay;

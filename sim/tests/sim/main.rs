@@ -7,6 +7,7 @@ mod engines;
 mod forks;
 mod harness;
 mod improvisation;
+mod legal_acts;
 mod lessons;
 mod mind;
 mod mistakes;

@@ -39,6 +39,13 @@ impl Game {
         if self.ending().is_some() { Err("That game is over.".into()) } else { self.0.play(typed) }
     }
 
+    /// The stored names of the legal moves, in order of name, so that the list is no advice.
+    pub fn moves(&self) -> Vec<String> {
+        let mut names = if self.ending().is_some() { Vec::new() } else { self.0.moves() };
+        names.sort();
+        names
+    }
+
     pub fn ending(&self) -> Option<Ending> {
         self.0.ending()
     }
@@ -57,6 +64,7 @@ impl Game {
 trait Progress: Send {
     fn replay(&mut self, name: &str) -> Result<(), String>;
     fn play(&mut self, typed: &str) -> Result<Played, String>;
+    fn moves(&self) -> Vec<String>;
     fn ending(&self) -> Option<Ending>;
     fn diagram(&self) -> String;
     fn advise(&self, skill: u8, style: Style, dice: &mut Dice) -> Option<Advice>;
@@ -86,6 +94,10 @@ impl<R: Rules> Progress for Line<R> {
         let played = Played { name: self.position.name(choice), told: self.position.tell(choice) };
         self.make(choice);
         Ok(played)
+    }
+
+    fn moves(&self) -> Vec<String> {
+        self.position.moves().into_iter().map(|choice| self.position.name(choice)).collect()
     }
 
     fn ending(&self) -> Option<Ending> {

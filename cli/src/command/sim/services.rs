@@ -62,11 +62,12 @@ pub(super) fn run(
     let plan =
         Plan { world_args, bridge_args, agent_args: Vec::new(), agents, log: None, quiet: true, ready_file };
     let security = Security::new(&settings.security, "watcher");
-    in_runtime(with_telemetry("troupe", &settings, oversee(args, plan, &programs, data, security)))
+    in_runtime(with_telemetry("troupe", &settings, oversee(args, last_tick, plan, &programs, data, security)))
 }
 
 async fn oversee(
     args: &Args,
+    last_tick: u64,
     plan: Plan,
     programs: &[Program],
     data: &Path,
@@ -76,15 +77,28 @@ async fn oversee(
     let interrupted = || Failed(anyhow!("the run was stopped before its end")).into();
     let Some(supervisor) = Supervisor::start(plan, stop.clone()).await? else { return Err(interrupted()) };
     let (roster, mut running) = (supervisor.roster(), Running::default());
+    let deserted = async {
+        let error = running.play(programs, &roster, args.seed).await;
+        // A program may hear that the run is over before the story has been printed.
+        if tick_of(&security, &roster.world).await.is_some_and(|tick| tick > last_tick) {
+            std::future::pending::<()>().await;
+        }
+        error
+    };
     let result = tokio::select! {
         result = async { follow(&security.peer(&roster.world)?, args.format).await } => result,
-        error = running.play(programs, &roster, args.seed) => Err(error),
+        error = deserted => Err(error),
         error = supervisor.oversee() => Err(error),
         () = stop.cancelled() => Err(interrupted()),
     };
     supervisor.stop().await;
     running.stop().await;
     result.and_then(|()| minds::review(programs, data))
+}
+
+async fn tick_of(security: &Security, world: &str) -> Option<u64> {
+    let mut client = WorldServiceClient::new(security.peer(world).ok()?.connect().await.ok()?);
+    Some(client.get_status(v1::GetStatusRequest {}).await.ok()?.into_inner().tick)
 }
 
 /// Prints the story to its end, resuming if the world is restarted.

@@ -60,6 +60,7 @@ pub struct PhraseSpec {
 pub(crate) struct Briefings {
     pub schemas: Vec<Schema>,
     phrases: Vec<Term>,
+    secrets: BTreeSet<Name>,
     private: BTreeMap<Id, Private>,
 }
 
@@ -135,7 +136,9 @@ impl Briefings {
         let knowing = spec.cast.iter().filter(|(_, member)| !is_default(&member.knows));
         let private =
             knowing.map(|(id, member)| (id.clone(), Private::compile(compiler, spec, id, &member.knows)));
-        Self { private: private.collect(), schemas: schemas.collect(), phrases }
+        let secrets =
+            spec.action.iter().filter(|(_, spec)| spec.secret).map(|(act, _)| act.clone()).collect();
+        Self { private: private.collect(), schemas: schemas.collect(), phrases, secrets }
     }
 }
 
@@ -177,6 +180,12 @@ impl Stage {
     /// The actions that change anything, and that characters may plan with.
     pub fn schemas(&self) -> &[Schema] {
         &self.briefings.schemas
+    }
+
+    /// Whether the action is no secret, or one that `who` knows from the start.
+    pub(crate) fn knows_of(&self, who: &Id, act: &Name) -> bool {
+        let Briefings { secrets, private, .. } = &self.briefings;
+        !secrets.contains(act) || private.get(who).is_some_and(|private| private.acts.contains(act))
     }
 
     /// What `who` is told on asking in `here`. With nobody to ask, it is what anybody would be told.

@@ -47,6 +47,12 @@ impl Scene<'_> {
         Some(Game::resume(game, &moves).ok()?.diagram())
     }
 
+    /// Their stored names.
+    pub(super) fn legal_moves(&self, table: &Id) -> Vec<String> {
+        let game = self.table(table).and_then(|(game, moves)| Game::resume(game, &moves).ok());
+        game.map(|game| game.moves()).unwrap_or_default()
+    }
+
     /// The changes that a typed move makes, its stored name, and its telling. The error is a refusal.
     pub(super) fn make_move(&self, table: &Id, typed: &str) -> Result<(Changes, Term, Term), String> {
         let (name, moves) = self.table(table).ok_or("There is no game there.")?;

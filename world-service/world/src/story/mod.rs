@@ -8,6 +8,7 @@ mod engine;
 mod games;
 mod inquiries;
 mod joining;
+mod legal;
 mod perception;
 mod perform;
 mod questions;

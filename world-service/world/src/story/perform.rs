@@ -116,6 +116,13 @@ impl<'a> Scene<'a> {
         self.conditions(&self.stage.actions[order.action], self.given(actor, order)?).map(drop)
     }
 
+    /// As [`Self::check`], and its effects are not refused either.
+    pub(super) fn would_succeed(&self, actor: &Id, order: &Order) -> bool {
+        let action = &self.stage.actions[order.action];
+        let met = self.given(actor, order).and_then(|given| self.conditions(action, given));
+        met.is_ok_and(|(case, mut bindings)| self.changes(&case.effects, &mut bindings).is_ok())
+    }
+
     fn given(&self, actor: &Id, order: &Order) -> Result<Bindings, String> {
         if let Some(param) = self.misfit(actor, order) {
             return Err(format!("The {} for that is not here.", param.to_lowercase()));

@@ -1,4 +1,4 @@
-//! What the world can be asked: a place's annotations, facts, affordances, and advice on a game.
+//! What the world can be asked: a place's annotations, facts, a person's view and choices, and advice on a game.
 
 use std::sync::Arc;
 
@@ -10,8 +10,8 @@ use super::games::Search;
 use crate::language::{Order, is_reserved, tokens};
 use crate::spec::Doer;
 
-/// The most annotations in one answer about facts or affordances.
-const MAX_ANSWERS: usize = 1024;
+/// The most facts, affordances, sights or acts in one answer.
+pub(super) const MAX_ANSWERS: usize = 1024;
 
 /// An answer that may still need a search. It has all that it needs, so it can be finished on
 /// any thread while the world goes on.
@@ -55,6 +55,12 @@ impl Scene<'_> {
             ("affordances", [Term::Atom(who)]) if self.is_a(who, "person") => {
                 reply.answer.annotations = self.affordances(who)
             }
+            ("look", [Term::Atom(who)]) if self.is_a(who, "person") => {
+                reply.answer.annotations = self.look(who)
+            }
+            ("acts", [Term::Atom(who)]) if self.is_a(who, "person") => {
+                reply.answer.annotations = self.legal_acts(who, asker)
+            }
             ("actions", [Term::Atom(place)]) if self.is_a(place, "place") => {
                 // A query from outside has no asker, and so learns nobody's secrets.
                 let items =
@@ -80,15 +86,30 @@ impl Scene<'_> {
         Reply { answer, search: None }
     }
 
-    /// A character may ask what is known of anything, and its own affordances. Other questions must
-    /// be about what it perceives.
+    /// A character may ask what is known of anything, and what it can itself see and do. Other questions
+    /// must be about what it perceives.
     pub fn may_ask(&self, character: &Id, question: &Question) -> bool {
         match question.parts() {
-            ("affordances", [who]) => who.as_atom() == Some(character),
+            ("affordances" | "look" | "acts", [who]) => who.as_atom() == Some(character),
             ("about", _) => true,
             (_, [Term::Atom(about), ..]) => self.state.perceives(character, about),
             _ => false,
         }
+    }
+
+    /// What a player in `who`'s shoes would read on looking around, at their pockets, and at each thing.
+    fn look(&self, who: &Id) -> Vec<Arc<Annotation>> {
+        let Some(place) = self.place_of(who) else { return Vec::new() };
+        let read = |id: &Id| Term::text(self.describe(who, id));
+        let around = [
+            Term::new("place", [place.into(), read(place)]),
+            Term::new("carrying", [Term::text(self.inventory(who))]),
+        ];
+        let sights = self.state.view(who).filter(|id| *id != place).filter_map(|id| {
+            Some(Term::new("sight", [id.into(), Term::text(self.noun(id)?.definite()), read(id)]))
+        });
+        let all = around.into_iter().chain(sights.take(MAX_ANSWERS));
+        all.map(|what| Arc::new(Annotation::new("look", what))).collect()
     }
 
     fn known(&self, id: &Id) -> Vec<Arc<Annotation>> {

@@ -7,6 +7,7 @@ use troupe_model::text::clean;
 use troupe_model::{Checkpoint, Epoch, HostKey, Id, Pace, Pass, Question, Sheet, Tick};
 use troupe_schema::choices;
 
+use super::lockstep::run_is_over;
 use super::{Delivery, World, out_of_turn};
 use crate::Record;
 use crate::spec::CastSpec;
@@ -134,6 +135,9 @@ impl World {
     fn welcome_host(&mut self, link: LinkId, hello: HostHello) -> Result<(), Dismissal> {
         let brings: BTreeMap<Id, Sheet> = hello.brings.into_iter().collect();
         let takes = self.taken(&hello.takes, &brings)?;
+        if self.is_finished() && !takes.is_empty() {
+            return Err(run_is_over());
+        }
         let claimed = || brings.keys().chain(&takes);
         for host in self.cast.hosts.values() {
             if let Some(id) = claimed().find(|id| host.claims(id)) {

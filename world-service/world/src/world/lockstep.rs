@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use troupe_model::protocol::{LinkId, WorldToBridge, WorldToHost};
+use troupe_model::protocol::{Dismissal, LinkId, WorldToBridge, WorldToHost};
 use troupe_model::{Act, Checkpoint, HostId, Id, Pace, Question, Round, Trace};
 
 use super::acts::Part;
@@ -22,6 +22,11 @@ pub(super) struct Turn {
     asked: BTreeMap<Id, Vec<Question>>,
     /// The characters whose hosts it has stopped waiting for.
     missed: BTreeSet<Id>,
+}
+
+/// These very words tell an outside mind not to reconnect.
+pub(super) fn run_is_over() -> Dismissal {
+    Dismissal::Away("the run is over".into())
 }
 
 impl World {
@@ -79,6 +84,13 @@ impl World {
     pub(super) fn step(&mut self) {
         if let Some(turn) = self.turn.take_if(|turn| turn.awaited.is_empty()) {
             self.close(turn);
+        }
+        if self.is_finished() {
+            let outside = self.cast.hosts.iter().filter(|(_, host)| host.is_outside());
+            for link in outside.map(|(link, _)| *link).collect::<Vec<_>>() {
+                self.route();
+                self.dismiss(link, run_is_over());
+            }
         }
         if self.turn.is_none() && self.is_due() {
             self.open_turn();
