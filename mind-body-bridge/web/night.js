@@ -9,11 +9,8 @@ import { has } from "./scene.js";
 
 /** @type {(layout: Layout, view: View, isOutdoors: boolean) => SVGElement[]} It is empty by day. */
 export function night({ place, things, points }, view, isOutdoors) {
+  if (!has(place, "dark")) return [];
   const lamps = things.filter((thing) => has(thing, "lit"));
-  // Nobody lights a street lamp by day.
-  const isLampLit = isOutdoors && lamps.some(({ classes }) => classes.includes("fixture"));
-  if (!has(place, "dark") && !isLampLit) return [];
-
   const { width, height, horizon, unit } = view;
   const stars = Array.from({ length: isOutdoors ? 60 : 0 }, (_, i) =>
     svg("circle", {

@@ -30,6 +30,18 @@ name = "crate {MARKUP}"
 look = "{MARKUP}"
 in = "room"
 """
+NIGHTFALL = """
+format = 1
+
+[place.garden]
+look = "Roses."
+
+[action.linger]
+typed = "linger"
+needs = "not dark(garden)"
+then = "dark(garden)"
+tell = "{actor} {linger} until dark."
+"""
 
 
 def enter(page: Page, line: str) -> None:
@@ -66,6 +78,16 @@ def test_a_swapped_body_is_drawn_in_its_new_shape(troupe, visit):
     expect(tory).to_have_attribute("data-shape", "blob")
     subprocess.run([run.binary, "body", "swap", "tory", "figure", "--bridge", run.bridge], check=True)
     expect(tory).to_have_attribute("data-shape", "figure")
+
+
+def test_a_place_is_painted_by_night_while_it_is_dark(troupe, visit, tmp_path):
+    (tmp_path / "pack").mkdir()
+    (tmp_path / "pack/world.toml").write_text(NIGHTFALL)
+    page = visit(troupe(tmp_path / "pack", "--tick-ms=200").web, "?play=Ada")
+    expect(page.locator(".backdrop")).to_be_visible()
+    expect(page.locator(".night")).to_have_count(0)
+    enter(page, "linger")
+    expect(page.locator(".night")).to_be_visible()
 
 
 def test_markup_stays_text(troupe, visit, tmp_path):
