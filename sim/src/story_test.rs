@@ -234,7 +234,7 @@ impl StoryTest {
             .map_err(|error| error.to_string())?;
         sim.settle();
         *story = sim.take_story();
-        sim.take_warnings().into_iter().next().map_or(Ok(()), Err)
+        sim.fault().map(String::from).into_iter().chain(sim.take_warnings()).next().map_or(Ok(()), Err)
     }
 
     fn judge(&self, story: &[Arc<Event>]) -> Result<(), String> {

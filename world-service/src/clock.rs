@@ -13,7 +13,7 @@ use crate::link::Door;
 pub(crate) async fn run(door: &Door, mut beat: watch::Receiver<Beat>, turn_deadline: Option<Duration>) {
     let story = async {
         loop {
-            let Beat { pace, round } = *beat.borrow_and_update();
+            let Beat { pace, round, .. } = *beat.borrow_and_update();
             let keep_time = async {
                 if let Pace::RealTime { tick_ms } = pace {
                     every(Duration::from_millis(tick_ms.into()), door, || Request::Tick).await;

@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, ensure};
 use troupe_model::Tick;
-use troupe_model::operator::WorldStatus;
 use troupe_pack::File;
 use troupe_sim::{Past, Sim, SimOptions};
 use troupe_store::Location;
@@ -141,15 +140,5 @@ fn in_one_process(
         printer.print(stretch.entries.iter().filter_map(Entry::story))?;
     }
     printer.finish()?;
-    all_played(&sim.world().status())
-}
-
-/// A story with a mind missing is not the one that was asked for.
-fn all_played(status: &WorldStatus) -> anyhow::Result<()> {
-    match status.cast.iter().find_map(|casting| Some((&casting.character, casting.parked.as_ref()?))) {
-        Some((character, error)) => {
-            Err(Failed(anyhow!("the mind of {character} was parked: {error}")).into())
-        }
-        None => Ok(()),
-    }
+    sim.fault().map_or(Ok(()), |fault| Err(Failed(anyhow!("{fault}")).into()))
 }

@@ -131,7 +131,11 @@ fn rerun(args: &Args, inquiry: &Inquiry, entries: Entries, last: Tick) -> anyhow
             break;
         }
     }
-    if count > 0 { Ok(()) } else { Err(no_act(&inquiry.character)) }
+    match rerun.tick() {
+        reached if reached != Some(last) => Err(Failed(anyhow!("the run stops before tick {last}; `troupe sim` says why")).into()),
+        _ if count == 0 => Err(no_act(&inquiry.character)),
+        _ => Ok(()),
+    }
 }
 
 async fn live(args: &Args, inquiry: &Inquiry) -> anyhow::Result<()> {

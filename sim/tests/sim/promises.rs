@@ -122,6 +122,19 @@ fn isolated_from_a_mind_that_panics() {
 }
 
 #[test]
+fn a_run_without_checkpoints_stops_at_a_mind_that_panics() {
+    let crowd = pack(CROWD);
+    let mut options = lockstep(&crowd, 0, 40, "");
+    options.host.faculties = || faculty::standard().into_iter().chain([Box::new(Brittle) as _]).collect();
+    options.host.checkpoint_ticks = None;
+    let mut play = Play::with(&crowd, options, &[]);
+    play.sim.settle();
+    let expected = format!("the mind of nan failed at tick {}: it panicked: snapped", play.now());
+    assert_eq!(play.sim.fault(), Some(&*expected));
+    assert!(!play.sim.world().is_finished());
+}
+
+#[test]
 fn isolated_from_rules_that_never_end() {
     let endless = r#"
         place.hall = {}

@@ -76,6 +76,8 @@ pub(crate) struct Head {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Beat {
     pub pace: Pace,
+    /// The clock starts afresh for a step, so that it lasts a whole tick.
+    pub is_stepping: bool,
     /// The lockstep turn that is open.
     pub round: Option<Round>,
 }
@@ -132,7 +134,7 @@ impl Keeper {
         let (journal, searcher) = (door.journal.clone(), Searcher::start()?);
         let mut desk = Desk {
             seen: Position(0),
-            beat: watch::Sender::new(Beat { pace: options.pace, round: None }),
+            beat: watch::Sender::new(Beat { pace: options.pace, is_stepping: false, round: None }),
             keeping,
             edition,
             options,

@@ -16,7 +16,7 @@ use troupe_proto::v1::world_service_client::WorldServiceClient;
 use troupe_proto::{Wire, v1};
 
 use super::minds::{self, Program, Running};
-use super::{Args, all_played};
+use super::Args;
 use crate::args::flag;
 use crate::command::{in_runtime, with_telemetry};
 use crate::failure::{Failed, unanswered};
@@ -130,5 +130,15 @@ async fn watch(world: &Peer, position: &mut Position, printer: &mut Printer) -> 
                 client.get_status(v1::GetStatusRequest {}).await?.into_inner(),
             )?);
         }
+    }
+}
+
+/// A story with a mind missing is not the one that was asked for.
+fn all_played(status: &WorldStatus) -> anyhow::Result<()> {
+    match status.cast.iter().find_map(|casting| Some((&casting.character, casting.parked.as_ref()?))) {
+        Some((character, error)) => {
+            Err(Failed(anyhow!("the mind of {character} was parked: {error}")).into())
+        }
+        None => Ok(()),
     }
 }

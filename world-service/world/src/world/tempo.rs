@@ -12,6 +12,11 @@ impl World {
         self.engines.tempo.map_or(self.options.pace, |(_, tempo)| Pace::RealTime { tick_ms: tempo.tick_ms })
     }
 
+    /// Whether a pause has been lifted until the next tick.
+    pub fn is_stepping(&self) -> bool {
+        self.engines.is_stepping
+    }
+
     pub(super) fn pause(&mut self, bridge: LinkId, wanted: bool) {
         let was_paused = self.engines.is_paused();
         self.engines.paused_by.remove(&bridge);

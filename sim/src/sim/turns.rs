@@ -1,0 +1,130 @@
+//! One party's turn: it takes what is waiting for it, and what it says goes into the others' queues.
+
+use std::convert::Infallible;
+
+use troupe_model::protocol::{BridgeToHost, HostHello, HostToWorld, LinkId, WorldToHost, WorldToPlayer};
+use troupe_world::{Delivery, Entry, Input};
+
+use super::{BRIDGE, BridgeEnd, HostEnd, Sim};
+
+impl Sim {
+    pub(super) fn run_world(&mut self) -> bool {
+        let busy = !self.to_world.is_empty() || self.world.is_due();
+        std::mem::take(&mut self.to_world).into_iter().for_each(|input| self.world.handle(input));
+        if self.world.is_due() {
+            self.world.tick();
+        }
+        let output = self.world.take_output();
+        self.story.extend(output.entries.iter().filter_map(Entry::story).cloned());
+        self.warnings.extend(output.warnings);
+        self.keeping.iter_mut().for_each(|keeping| keeping.note(&output.entries, &output.checkpoints));
+        self.checkpoints.extend(output.checkpoints);
+        // Without checkpoints, the journal is needed only until the cast has first caught up.
+        if self.options.host.checkpoint_ticks.is_some() || self.world.state().tick == self.first_tick {
+            self.journal.extend(output.entries);
+        }
+        let busy = busy || !output.deliveries.is_empty();
+        output.deliveries.into_iter().for_each(|(link, delivery)| self.deliver(link, delivery));
+        busy
+    }
+
+    fn deliver(&mut self, link: LinkId, delivery: Delivery) {
+        let host = self.hosts.iter_mut().find(|host| host.link == link);
+        match (delivery, host) {
+            (Delivery::Host(message), Some(host)) => host.from_world.push(message),
+            (Delivery::Reply(reply), Some(host)) => host.from_world.push(WorldToHost::Answer(reply.finish())),
+            (Delivery::CatchUp(mut catch_up), Some(host)) => {
+                let Ok(grants) = catch_up.begin(|id| Ok::<_, Infallible>(self.checkpoints.get(id).cloned()));
+                let missed = self.journal
+                    [self.journal.partition_point(|entry| entry.position <= catch_up.after())..]
+                    .iter()
+                    .take_while(|entry| entry.position <= catch_up.through);
+                let recaps = missed.flat_map(|entry| catch_up.recap(entry));
+                host.from_world.extend(grants.into_iter().chain(recaps).chain([WorldToHost::CaughtUp]));
+            }
+            (Delivery::Bridge(message), _) if link == self.bridge.link => {
+                self.bridge.from_world.push(message)
+            }
+            (Delivery::Player(WorldToPlayer::Text { text, .. }), _) => {
+                self.players.entry(link).or_default().push(text.to_string())
+            }
+            (Delivery::Dismiss(why), _) if let Some(read) = self.players.get_mut(&link) => {
+                read.push(why.to_string())
+            }
+            (Delivery::Dismiss(why), _) => self.warnings.push(why.to_string()),
+            _ => {}
+        }
+    }
+
+    pub(super) fn run_bridge(&mut self) -> bool {
+        let BridgeEnd { core, link, from_world, from_hosts } = &mut self.bridge;
+        let busy = !(from_world.is_empty() && from_hosts.is_empty());
+        for (host, message) in from_hosts.drain(..) {
+            self.warnings.extend(core.hear_host(host, message).err().map(|why| why.to_string()));
+        }
+        for message in from_world.drain(..) {
+            self.warnings.extend(core.hear_world(message, self.now_ms).err().map(|why| why.to_string()));
+        }
+        core.wake(self.now_ms);
+        let output = core.take_output();
+        let busy = busy || !(output.to_hosts.is_empty() && output.to_world.is_empty());
+        output
+            .to_directors
+            .into_iter()
+            .for_each(|(link, message)| self.directors.entry(link).or_default().push(message));
+        output
+            .to_renderers
+            .into_iter()
+            .for_each(|(link, message)| self.renderers.entry(link).or_default().push(message));
+        self.warnings.extend(output.warnings);
+        self.to_world.extend(output.to_world.into_iter().map(|message| Input::Bridge(*link, message)));
+        for (link, message) in output.to_hosts {
+            self.hosts
+                .iter_mut()
+                .find(|host| host.link == link)
+                .into_iter()
+                .for_each(|host| host.from_bridge.push(message.clone()));
+        }
+        busy
+    }
+
+    pub(super) fn run_host(&mut self, index: usize) -> bool {
+        let HostEnd { core, key, link, greeted, from_world, from_bridge } = &mut self.hosts[index];
+        let busy = !(from_world.is_empty() && from_bridge.is_empty());
+        for message in from_bridge.drain(..) {
+            // As in the service, a host greets the world only once its bridge has welcomed it.
+            if matches!(message, BridgeToHost::Welcome { .. }) && !std::mem::replace(greeted, true) {
+                let hello = HostHello {
+                    name: format!("sim-{index}"),
+                    key: *key,
+                    bridge: BRIDGE.into(),
+                    brings: Vec::new(),
+                    takes: Vec::new(),
+                    only: Vec::new(),
+                };
+                self.to_world.push(Input::Host(*link, HostToWorld::Hello(hello)));
+            }
+            core.hear_bridge(message);
+        }
+        for message in from_world.drain(..) {
+            let last = self.options.world.last_tick;
+            if matches!(&message, WorldToHost::Turn(round) if self.keeping.as_ref().is_some_and(|keeping| keeping.saves_at(round.tick, last)))
+            {
+                core.save_next_turn();
+            }
+            core.hear_world(message);
+        }
+        let output = core.run();
+        for message in output.to_world.iter().filter(|_| self.options.host.checkpoint_ticks.is_none()) {
+            if let HostToWorld::Fault { pass, error } = message {
+                let tick = self.world.state().tick;
+                self.fault.get_or_insert(format!("the mind of {} failed at tick {tick}: {error}", pass.character));
+            }
+        }
+        self.warnings.extend(output.warnings);
+        self.to_world.extend(output.to_world.into_iter().map(|message| Input::Host(*link, message)));
+        self.bridge.from_hosts.extend(output.to_bridge.into_iter().map(|message| (*link, message)));
+        busy
+    }
+}
+
