@@ -11,7 +11,10 @@ pub use keeping::{Past, Stretch};
 use troupe_body::Bridge;
 use troupe_mind::{Host, HostOptions, Mind, faculty};
 use troupe_model::operator::Intervention;
-use troupe_model::protocol::{BridgeToDirector, BridgeToHost, Dismissal, HostToBridge, LinkId, PlayerToWorld, WorldToBridge, WorldToHost};
+use troupe_model::protocol::{
+    BridgeToDirector, BridgeToHost, Dismissal, HostToBridge, LinkId, PlayerToWorld, WorldToBridge,
+    WorldToHost,
+};
 use troupe_model::render::BridgeToRenderer;
 use troupe_model::{Checkpoint, Event, HostKey, Id, Pace, Seed, Tick, Trace};
 use troupe_world::{Edition, Entry, Input, Options, PackError, Script, State, World};

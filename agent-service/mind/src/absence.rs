@@ -222,7 +222,11 @@ impl Context<'_> {
             ("nonvar", [Term::Var(name)]) => format!("{} has no value for `{name}` here", self.name()),
             // A comparison of two values says little without the names that they came by.
             _ if uses(&goal).is_empty() && goal != when.term().conjuncts()[index] => {
-                format!("`{}` is not true: it comes to `{}`", brief(&when.term().conjuncts()[index]), brief(&goal))
+                format!(
+                    "`{}` is not true: it comes to `{}`",
+                    brief(&when.term().conjuncts()[index]),
+                    brief(&goal)
+                )
             }
             _ if gauges.is_empty() => format!("`{}` is not true", brief(&goal)),
             _ => format!("`{}` is not true: {}", brief(&goal), listed(&gauges, "and")),

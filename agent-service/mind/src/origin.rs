@@ -55,10 +55,10 @@ impl Context<'_> {
                 }
             }
             "game" => format!("thing.{name}"),
-            "duty" | "plan" | "learning" | "direction" => {
+            "thread" | "response" | "problem" | "known" => id.into(),
+            _ => {
                 self.lore.action(name).map(|_| format!("action.{name}")).unwrap_or_default()
             }
-            _ => id.into(),
         }
     }
 }

@@ -88,12 +88,18 @@ impl<'a> Context<'a> {
             (Some(about), &about.when)
         });
         let authored = about.and_then(|about| self.speech(about.otherwise.as_ref()?, &self.bindings(), true));
-        authored.unwrap_or_else(|| match self.knowledge().unmet(when, given).map(|(index, _)| when.term().conjuncts()[index].bound(given)) {
-            Some(goal) if goal == Term::new("nonvar", [Term::var("Who")]) => {
-                format!("{} has nobody to do that with.", self.name())
+        authored.unwrap_or_else(|| {
+            match self
+                .knowledge()
+                .unmet(when, given)
+                .map(|(index, _)| when.term().conjuncts()[index].bound(given))
+            {
+                Some(goal) if goal == Term::new("nonvar", [Term::var("Who")]) => {
+                    format!("{} has nobody to do that with.", self.name())
+                }
+                Some(goal) => format!("{} cannot do that now, because `{goal}` is not true.", self.name()),
+                None => format!("{} cannot do that now.", self.name()),
             }
-            Some(goal) => format!("{} cannot do that now, because `{goal}` is not true.", self.name()),
-            None => format!("{} cannot do that now.", self.name()),
         })
     }
 }

@@ -132,7 +132,9 @@ fn rerun(args: &Args, inquiry: &Inquiry, entries: Entries, last: Tick) -> anyhow
         }
     }
     match rerun.tick() {
-        reached if reached != Some(last) => Err(Failed(anyhow!("the run stops before tick {last}; `troupe sim` says why")).into()),
+        reached if reached != Some(last) => {
+            Err(Failed(anyhow!("the run stops before tick {last}; `troupe sim` says why")).into())
+        }
         _ if count == 0 => Err(no_act(&inquiry.character)),
         _ => Ok(()),
     }

@@ -317,9 +317,9 @@ impl Pack {
                 Value::List(items) => open
                     .extend(items.iter().enumerate().map(|(index, item)| (item, path.index(index), above))),
                 Value::Table(table) => {
-                    let inner = table
-                        .iter()
-                        .filter(|(_, inner)| !is_listed || matches!(inner.value, Value::Table(_) | Value::List(_)));
+                    let inner = table.iter().filter(|(_, inner)| {
+                        !is_listed || matches!(inner.value, Value::Table(_) | Value::List(_))
+                    });
                     open.extend(inner.map(|(key, inner)| (inner, path.key(key), above)));
                 }
                 _ => {}

@@ -118,7 +118,8 @@ impl Sim {
         for message in output.to_world.iter().filter(|_| self.options.host.checkpoint_ticks.is_none()) {
             if let HostToWorld::Fault { pass, error } = message {
                 let tick = self.world.state().tick;
-                self.fault.get_or_insert(format!("the mind of {} failed at tick {tick}: {error}", pass.character));
+                self.fault
+                    .get_or_insert(format!("the mind of {} failed at tick {tick}: {error}", pass.character));
             }
         }
         self.warnings.extend(output.warnings);
@@ -127,4 +128,3 @@ impl Sim {
         busy
     }
 }
-

@@ -202,7 +202,11 @@ impl Term {
         let (position, finished) = (self.world.state().position, self.world.is_finished());
         let head = Head { position, finished, store: self.store.clone() };
         desk.head.send_if_modified(|old| std::mem::replace(old, head.clone()) != head);
-        let beat = Beat { pace: self.world.pace(), is_stepping: self.world.is_stepping(), round: self.world.round() };
+        let beat = Beat {
+            pace: self.world.pace(),
+            is_stepping: self.world.is_stepping(),
+            round: self.world.round(),
+        };
         desk.beat.send_if_modified(|old| std::mem::replace(old, beat) != beat);
     }
 

@@ -15,8 +15,8 @@ use troupe_pack::File;
 use troupe_proto::v1::world_service_client::WorldServiceClient;
 use troupe_proto::{Wire, v1};
 
-use super::minds::{self, Program, Running};
 use super::Args;
+use super::minds::{self, Program, Running};
 use crate::args::flag;
 use crate::command::{in_runtime, with_telemetry};
 use crate::failure::{Failed, unanswered};

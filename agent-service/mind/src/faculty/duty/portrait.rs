@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use troupe_logic::{Name, Term, Unexplained};
+use troupe_logic::{Bindings, Knowledge, Name, Query};
 use troupe_model::Tick;
 use troupe_model::portrait::{self, Lesson, Portrait, Verdict};
 
@@ -96,18 +96,17 @@ impl Duties {
     }
 }
 
-/// The thing in view whose proof goes deepest before it fails.
+/// The thing in view that gets furthest through a rule for the concept.
 fn nearest_miss(cx: &Context<'_>, duty: &Duty) -> Option<String> {
-    let misses = cx.in_view("thing").filter_map(|thing| {
-        match duty.explain(cx, cx.facts(), thing, &cx.persona.operational) {
-            Err(Unexplained::Fails { goal, within }) => {
-                let written = duty.clauses().flat_map(|clause| clause.body().conjuncts().to_vec());
-                let place = written.into_iter().position(|other: Term| other.predicate() == goal.predicate());
-                Some(((within.len(), place), thing, goal))
-            }
-            _ => None,
-        }
+    let theory = duty.domain_theory(cx.lore, &duty.ranges);
+    let knowledge = Knowledge { theory: &theory, ..cx.knowledge() };
+    let misses = duty.clauses().filter(|clause| duty.defines(clause)).flat_map(|clause| {
+        cx.in_view("thing").filter_map(move |thing| {
+            let mut given = Bindings::default();
+            clause.head().args()[0].fits(&thing.into(), &mut given).then_some(())?;
+            Some((knowledge.unmet(&Query::new(clause.body().clone()), &given)?, thing))
+        })
     });
-    let (_, thing, goal) = misses.max_by_key(|(depth, ..)| *depth)?;
+    let ((_, goal), thing) = misses.max_by_key(|((index, _), _)| *index)?;
     Some(format!("For {thing}, which comes as near as any here, `{}` is not true.", brief(&goal)))
 }
