@@ -56,9 +56,7 @@ impl Context<'_> {
             }
             "game" => format!("thing.{name}"),
             "thread" | "response" | "problem" | "known" => id.into(),
-            _ => {
-                self.lore.action(name).map(|_| format!("action.{name}")).unwrap_or_default()
-            }
+            _ => self.lore.action(name).map(|_| format!("action.{name}")).unwrap_or_default(),
         }
     }
 }
