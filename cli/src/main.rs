@@ -48,6 +48,8 @@ enum Command {
     Replay(command::replay::Args),
     /// Show where two stored runs part, and why
     Diff(command::diff::Args),
+    /// Run conditions with many seeds, and write tables and a report
+    Experiment(command::experiment::Args),
     /// Write a small world to build on, or a large one for load tests
     New(command::new::Args),
     /// Report every mistake in a pack
@@ -99,6 +101,7 @@ fn main() -> ExitCode {
         Command::Why(args) => command::why::run(args),
         Command::Replay(args) => command::replay::run(args),
         Command::Diff(args) => command::diff::run(args),
+        Command::Experiment(args) => command::experiment::run(args),
         Command::Character(args) => command::character::run(args),
         Command::Check(args) => command::check::run(args),
         Command::New(args) => command::new::run(args),

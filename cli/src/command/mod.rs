@@ -10,6 +10,7 @@ pub mod check;
 pub mod conform;
 pub mod diff;
 pub mod direct;
+pub mod experiment;
 pub mod export;
 pub mod keys;
 pub mod learn;

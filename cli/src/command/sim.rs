@@ -64,6 +64,9 @@ pub struct Args {
     /// With --processes, write their addresses and ids here, and again after each restart
     #[arg(long, value_name = "FILE", requires = "processes")]
     ready_file: Option<PathBuf>,
+    /// End when standard input does, as an experiment's runs must
+    #[arg(long, hide = true)]
+    supervised: bool,
 }
 
 /// All that a run starts from.
@@ -76,6 +79,9 @@ struct Start {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
+    if args.supervised {
+        super::experiment::end_with_parent()?;
+    }
     if let Some(data) = &args.data {
         let is_new = Journal::open(&Location::Folder(data.into())).is_err();
         ensure!(

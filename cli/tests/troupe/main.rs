@@ -12,6 +12,7 @@ mod commands;
 mod configuration;
 mod conform;
 mod direct;
+mod experiment;
 #[cfg(unix)]
 mod failure;
 mod grpc;

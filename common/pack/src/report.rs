@@ -50,6 +50,11 @@ impl Diagnostic {
         }
     }
 
+    /// The text of its line.
+    pub fn written(&self) -> Option<&str> {
+        self.excerpts.first().map(|excerpt| excerpt.text.as_str())
+    }
+
     pub(crate) fn unplaced(code: Code, message: String) -> Self {
         let mistake = Mistake::new(code, &KeyPath::default(), message);
         Self { mistake, file: String::new(), line: 0, excerpts: Vec::new() }

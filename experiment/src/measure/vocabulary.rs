@@ -1,0 +1,162 @@
+//! Checks the names in a measure, so that a slip is a mistake and not a column of noughts.
+
+use std::collections::BTreeSet;
+
+use troupe_logic::{Clause, Name, Predicate, Term, Use, uses};
+use troupe_model::Event;
+use troupe_schema::{Code, KeyPath, Mistakes};
+use troupe_vocabulary::{Compiler, Reader, Seen};
+use troupe_world::{Edition, Script, Stage};
+
+use super::story::{STORY_FACTS, Sort, story_fact, words};
+
+/// The world of one condition.
+pub struct Scene<'a> {
+    pub edition: &'a Edition,
+    pub stage: &'a Stage,
+    pub script: &'a Script,
+    /// The names of the minds' faculties.
+    pub faculties: &'a [Name],
+}
+
+/// All that a measure can speak of in one scene.
+pub(super) struct Vocabulary<'a> {
+    scene: &'a Scene<'a>,
+    predicates: BTreeSet<Predicate>,
+    people: BTreeSet<Name>,
+    ids: BTreeSet<Name>,
+}
+
+/// The duties in a character's sheet, and their roles.
+fn duties(sheet: &str) -> Vec<Name> {
+    let sheet: serde_json::Value = serde_json::from_str(sheet).unwrap_or_default();
+    let duties = sheet["duty"].as_object().into_iter().flatten();
+    duties
+        .flat_map(|(id, duty)| [Some(id.as_str()), duty["role"].as_str()])
+        .flatten()
+        .map(Name::from)
+        .collect()
+}
+
+impl<'a> Vocabulary<'a> {
+    pub fn new(scene: &'a Scene<'a>, rules: &[Clause]) -> Self {
+        let Scene { edition, stage, script, .. } = scene;
+        let lines = || script.0.iter().filter(|line| line.direction.is_none());
+        let players = lines().map(|line| line.who.to_lowercase().into());
+        let people: BTreeSet<Name> =
+            edition.world.cast.keys().cloned().chain(players).chain([Event::WORLD]).collect();
+
+        let mut ids: BTreeSet<Name> = stage.atoms.union(&people).cloned().collect();
+        ids.extend(edition.characters.values().flat_map(|sheet| duties(&sheet.0)));
+        ids.extend(stage.seen.roles_among(&stage.lore));
+        ids.extend(stage.lore.moods.keys().chain(scene.faculties).cloned());
+        // A player or a director can make up the name of a duty or a role.
+        ids.extend(script.0.iter().flat_map(|line| line.command.split_whitespace()).map(Name::from));
+        for arg in rules.iter().flat_map(|rule| rule.head().args()) {
+            arg.walk(&mut |part| ids.extend(part.as_atom().cloned()));
+        }
+
+        let own = rules.iter().filter_map(|rule| rule.head().predicate());
+        let told = STORY_FACTS.iter().map(|fact| Predicate::new(fact.name, fact.args.len()));
+        let predicates = stage.predicates.iter().cloned().chain(own).chain(told).collect();
+        Self { scene, predicates, people, ids }
+    }
+
+    /// Whether it is somebody, or a thing or a place of the pack's.
+    pub fn is_entity(&self, id: &Name) -> bool {
+        let world = &self.scene.edition.world;
+        self.people.contains(id) || world.thing.contains_key(id) || world.place.contains_key(id)
+    }
+
+    /// Whether the world has it already.
+    pub fn is_taken(&self, predicate: &Predicate) -> bool {
+        self.scene.stage.predicates.contains(predicate)
+    }
+
+    /// Checks the goals of `condition`, which was read from `text`.
+    pub fn check(&self, path: &KeyPath, text: &str, condition: &Term, mistakes: &mut Mistakes) {
+        let (lore, predicates) = (&self.scene.stage.lore, Some(&self.predicates));
+        Compiler { lore, predicates, ids: None, mistakes, seen: Seen::default() }.check_uses(
+            path,
+            text,
+            condition,
+            Reader::World,
+        );
+        for used in uses(condition) {
+            let Use::Goal(goal) = used else { continue };
+            let (name, args) = goal.parts();
+            let told = story_fact(name, args.len());
+            if told.is_some() && self.scene.stage.predicates.iter().any(|own| own.name == name) {
+                let message = format!("`{name}` is a fact of the story, and this world has one of its own");
+                mistakes.add(Code::Clash, path, message).at_word(text, name).help("rename the world's");
+            }
+            for (index, arg) in args.iter().enumerate() {
+                self.check_arg(path, text, arg, told.map_or(Sort::Any, |fact| fact.args[index]), mistakes);
+            }
+        }
+    }
+
+    fn check_arg(&self, path: &KeyPath, text: &str, arg: &Term, sort: Sort, mistakes: &mut Mistakes) {
+        let (lore, faculties) = (&self.scene.stage.lore, self.scene.faculties);
+        let name = match (arg, sort) {
+            (Term::Atom(name), _) => name,
+            (Term::Var(_), _) | (_, Sort::Any) => return,
+            _ => {
+                let mistake = mistakes.add(Code::RuleSyntax, path, format!("`{arg}` can never fit here"));
+                mistake.at_word(text, &arg.to_string()).help(match sort {
+                    Sort::Act => "name the act alone, and an argument after it: `did(Who, give, map)`",
+                    _ => "write a name with no double quotes, or a variable",
+                });
+                return;
+            }
+        };
+        let (what, known): (&str, Vec<&str>) = match sort {
+            Sort::Who => ("character or player", self.people.iter().map(Name::as_str).collect()),
+            Sort::Act => ("act in the story", self.acts().collect()),
+            Sort::Class => {
+                let classes = lore.actions.iter().flat_map(|action| &action.classes).chain(&lore.topics);
+                ("class of acts", classes.map(Name::as_str).collect::<BTreeSet<_>>().into_iter().collect())
+            }
+            Sort::Source => {
+                ("source", faculties.iter().map(Name::as_str).chain(["player", "world"]).collect())
+            }
+            Sort::Mood => ("mood", lore.moods.keys().map(Name::as_str).collect()),
+            Sort::Word if !words(name).eq([name.to_string()]) => {
+                let mistake = mistakes.add(Code::RuleSyntax, path, format!("`{arg}` can never fit here"));
+                mistake.at_word(text, name).help("write one word, in small letters");
+                return;
+            }
+            Sort::Word => return,
+            Sort::Any if self.is_made_in_play(name) => return,
+            Sort::Any => ("place, thing or value", self.ids.iter().map(Name::as_str).collect()),
+        };
+        if !known.contains(&name.as_str()) {
+            let mistake = mistakes.unknown(path, what, name, known).at_word(text, name);
+            match sort {
+                Sort::Act if lore.action(name).is_some() => {
+                    mistake.help("it has no `tell`; measure its effects")
+                }
+                Sort::Act if lore.actions.iter().any(|action| action.classes.contains(name)) => {
+                    mistake.help(format!("for a class of acts, write `event_class({name})`"))
+                }
+                _ => mistake,
+            };
+        }
+    }
+
+    /// The acts that can be told.
+    fn acts(&self) -> impl Iterator<Item = &str> {
+        let told = self.scene.edition.world.action.iter().filter(|(_, action)| {
+            let has_words = !action.tell.is_empty() || action.case.values().any(|case| !case.tell.is_empty());
+            has_words || !(action.quiet || action.when.is_some())
+        });
+        told.map(|(act, _)| act.as_str()).chain(["beat"])
+    }
+
+    /// As `loaf_3` is.
+    fn is_made_in_play(&self, id: &str) -> bool {
+        let ontology = &self.scene.stage.lore.theory.ontology;
+        id.rsplit_once('_')
+            .is_some_and(|(class, number)| ontology.has(class) && number.parse::<u64>().is_ok())
+    }
+}
