@@ -161,8 +161,9 @@ their mean, and the bar is its <a href="{method_link}">95% confidence interval</
 unit of every mean.</li>
 <li>A mean's interval is Student's <i>t</i>, at 95%, cut off where the measure cannot go, such as below nought for a count.
 It is rough when runs are few and lopsided, and has no width when all agree. A share of runs has Wilson's score interval.</li>
-<li>A difference is from the first condition, paired by seed, with Student's <i>t</i> interval. No interval is corrected for
-the number of comparisons.</li>
+<li>A difference is from the first condition, paired by seed, with Student's <i>t</i> interval. Between shares it is in
+percentage points (pp). No interval is corrected for the number of comparisons.</li>
+<li>Thin lines are nudged apart a little, so that equal runs do not hide each other.</li>
 <li>A run that failed, or that has no value, is left out of that mean and counted beside it.</li>
 <li>The intervals say how much a mean owes to the choice of seeds. They say nothing of other worlds, or of people.</li>
 {undrawn}</ul>

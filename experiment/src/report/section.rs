@@ -48,7 +48,7 @@ fn mean(finding: &Finding<'_>, cell: &Cell<'_>) -> String {
     let Some(estimate) = cell.estimate else { return "<span class=\"faint\">none</span>".into() };
     let interval = match estimate.interval {
         None => "no interval".into(),
-        Some((low, high)) if low == high => "in every run".into(),
+        Some((low, high)) if low == high => "every run".into(),
         Some(interval) => finding.notation.range(interval),
     };
     format!("<b>{}</b><small>{interval}</small>", finding.notation.show(estimate.mean))
@@ -59,13 +59,13 @@ fn difference(finding: &Finding<'_>, cell: &Cell<'_>) -> String {
     let notation = finding.notation;
     let mut interval = match estimate.interval {
         None => "no interval".into(),
-        Some((low, high)) if low == high => "with every seed".into(),
+        Some((low, high)) if low == high => "every seed".into(),
         Some((low, high)) => format!("{} to {}", notation.bare(low), notation.bare(high)),
     };
     if pairs < cell.values.len() {
         interval += &format!("<br>{}", counted(pairs, "pair"));
     }
-    let points = if finding.measure.kind.is_fraction() { " points" } else { "" };
+    let points = if finding.measure.kind.is_fraction() { " pp" } else { "" };
     let sign =
         if notation.bare(estimate.mean).parse().is_ok_and(|shown: f64| shown > 0.0) { "+" } else { "" };
     format!("{sign}{}{points}<small>{interval}</small>", notation.bare(estimate.mean))
@@ -115,11 +115,19 @@ fn series(finding: &Finding<'_>, numbers: &[i64], by: &str) -> String {
             numbers.iter().zip(&finding.rows).map(|(at, (_, cells))| (*at, &cells[place])).collect();
         format!("<div class=\"{}\">{}</div>", super::colour(place), scale.panel(&series, by))
     });
-    let heads = first.iter().map(|cell| format!("<th>{}</th>", text(&cell.condition.name)));
+    let is_compared = finding.rows.iter().flat_map(|(_, cells)| cells).any(|cell| cell.difference.is_some());
+    let compared = |place: usize| is_compared && place > 0;
+    let heads = first.iter().enumerate().map(|(place, cell)| {
+        let against =
+            format!("<th class=\"against\"><small>against {}</small></th>", text(&first[0].condition.name));
+        format!("<th>{}</th>{}", text(&cell.condition.name), if compared(place) { &against } else { "" })
+    });
     let rows = numbers.iter().zip(&finding.rows).map(|(at, (_, cells))| {
-        let cells = cells
-            .iter()
-            .map(|cell| format!("<td>{}<small>{}</small></td>", mean(finding, cell), basis(finding, cell)));
+        let cells = cells.iter().enumerate().map(|(place, cell)| {
+            let against = format!("<td class=\"against\">{}</td>", difference(finding, cell));
+            let (mean, basis) = (mean(finding, cell), basis(finding, cell));
+            format!("<td>{mean}<small>{basis}</small></td>{}", if compared(place) { &against } else { "" })
+        });
         format!("<tr><th scope=\"row\">{at}</th>{}</tr>\n", cells.collect::<String>())
     });
     format!(
