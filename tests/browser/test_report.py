@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 # `ratio` divides by nought in the condition `broken`, whose runs therefore fail.
 EXPERIMENT = """
 name = "Cars & <b>stances</b>"
-about = "<img src='http://127.0.0.1:9/x' onerror='document.title = 1'>"
+about = "<img src='absent.png' onerror='document.title = 1'>"
 world = "roommates"
 ticks = 100
 seeds = 3

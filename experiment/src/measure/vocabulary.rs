@@ -17,6 +17,8 @@ pub struct Scene<'a> {
     pub script: &'a Script,
     /// The names of the minds' faculties.
     pub faculties: &'a [Name],
+    /// Such a mind gives its acts whatever source it likes.
+    pub has_outside_mind: bool,
 }
 
 /// All that a measure can speak of in one scene.
@@ -117,6 +119,7 @@ impl<'a> Vocabulary<'a> {
                 let classes = lore.actions.iter().flat_map(|action| &action.classes).chain(&lore.topics);
                 ("class of acts", classes.map(Name::as_str).collect::<BTreeSet<_>>().into_iter().collect())
             }
+            Sort::Source if self.scene.has_outside_mind => return,
             Sort::Source => {
                 ("source", faculties.iter().map(Name::as_str).chain(["player", "world"]).collect())
             }

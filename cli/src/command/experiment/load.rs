@@ -72,12 +72,16 @@ pub fn load(file: File, stem: &str) -> anyhow::Result<Experiment> {
 
     let faculties: Vec<Name> =
         troupe_mind::faculty::standard().iter().map(|faculty| faculty.name()).collect();
-    let scenes = worlds.iter().map(|(Production { edition, stage, .. }, script)| Scene {
-        edition,
-        stage,
-        script,
-        faculties: &faculties,
-    });
+    let scenes =
+        worlds.iter().zip(&conditions).map(|((Production { edition, stage, .. }, script), condition)| {
+            Scene {
+                edition,
+                stage,
+                script,
+                faculties: &faculties,
+                has_outside_mind: !condition.settings.minds.is_empty(),
+            }
+        });
     let scenes: Vec<Scene<'_>> = scenes.collect();
     let measures = Measures::compile(&spec, &scenes, &mut faults.mistakes);
     pack.report(faults.mistakes);
