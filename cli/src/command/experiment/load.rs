@@ -108,9 +108,13 @@ pub fn load(file: File, stem: &str) -> anyhow::Result<Experiment> {
     })
 }
 
-/// A script's text is hashed as it is read, so that its line ends do not count.
+/// Text is hashed as it is read, so that its line ends do not count.
 pub fn file_hash(path: &str) -> std::io::Result<String> {
-    File::read(path.as_ref()).map(|file| hash(file.text)).or_else(|_| std::fs::read(path).map(hash))
+    let bytes = std::fs::read(path)?;
+    Ok(match str::from_utf8(&bytes) {
+        Ok(text) => hash(File::new(path, text).text),
+        Err(_) => hash(bytes),
+    })
 }
 
 impl Layered<'_> {
