@@ -11,7 +11,7 @@ const PARLOUR: &str = r#"start = "parlour"
 place.parlour.exits.out = "garden"
 place.garden.exits.back = "parlour"
 thing.kettle.in = "parlour"
-thing.cup = { in = "parlour", facts = ["colour(cup, brown)"] }
+thing.cup = { in = "parlour", facts = ["colour(brown)"] }
 engine = { hot = 1, dusk = 0 }
 thread.weed = { in = "garden", say = "Weeds." }
 thread.draw_curtains = { in = "parlour", when = "dusk", say = "Curtains." }
