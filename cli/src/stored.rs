@@ -23,7 +23,9 @@ impl Stored {
 
     /// A folder, a backup or a database's URL.
     pub fn named(name: &str) -> anyhow::Result<Self> {
-        Self::open(Location::parse(name, std::env::var("PGPASSWORD").ok())?)
+        let stored = Self::open(Location::parse(name, std::env::var("PGPASSWORD").ok())?)?;
+        ensure!(stored.journal.bounds()?.1 > Position(0), "{stored}: its journal is empty");
+        Ok(stored)
     }
 
     pub fn state(&self) -> anyhow::Result<State> {

@@ -18,7 +18,7 @@ const VALUE_BYTES: usize = 60;
 pub struct Reading<I> {
     entries: I,
     seed: Seed,
-    edition: Option<(Tick, Arc<Edition>)>,
+    editions: Vec<(Tick, Arc<Edition>)>,
     /// Players' acts, directions and outside minds, each in words and with its tick.
     inputs: BTreeSet<(Tick, String)>,
     tick: Tick,
@@ -46,7 +46,7 @@ pub struct Difference {
 
 impl<E, I: Iterator<Item = Result<Entry, E>>> Reading<I> {
     pub fn new(entries: I) -> Self {
-        Self { entries, seed: Seed(0), edition: None, inputs: BTreeSet::new(), tick: Tick(0) }
+        Self { entries, seed: Seed(0), editions: Vec::new(), inputs: BTreeSet::new(), tick: Tick(0) }
     }
 
     fn next_event(&mut self) -> Result<Option<Arc<Event>>, E> {
@@ -58,7 +58,7 @@ impl<E, I: Iterator<Item = Result<Entry, E>>> Reading<I> {
                     None
                 }
                 Record::Pack(edition) => {
-                    self.edition = Some((entry.tick, edition.clone()));
+                    self.editions.push((entry.tick, edition.clone()));
                     None
                 }
                 Record::Grant { character, is_outside: true, .. } => {
@@ -138,17 +138,7 @@ fn causes<I>(a: &Reading<I>, b: &Reading<I>, by: Tick) -> Vec<Difference> {
     if a.seed != b.seed {
         found.push(Difference { what: "the seed".into(), values: [a, b].map(|run| run.seed.0.to_string()) });
     }
-    if let (Some((since_a, one)), Some((since_b, other))) = (&a.edition, &b.edition) {
-        let mut values = Vec::new();
-        differing("", &tables(one), &tables(other), &mut values);
-        let since = Some(since_a.max(since_b))
-            .filter(|since| since.0 > 0)
-            .map(|since| format!(", from tick {since}"))
-            .unwrap_or_default();
-        found.extend(
-            values.into_iter().map(|Difference { what, values }| Difference { what: what + &since, values }),
-        );
-    }
+    found.extend(edits([a, b], by));
     let inputs = a.inputs.symmetric_difference(&b.inputs).filter(|(tick, _)| *tick <= by);
     found.extend(inputs.map(|input| Difference {
         what: format!("at tick {}, {}", input.0, input.1.trim_end_matches('.')),
@@ -156,6 +146,24 @@ fn causes<I>(a: &Reading<I>, b: &Reading<I>, by: Tick) -> Vec<Difference> {
     }));
     found.truncate(MOST_DIFFERENCES);
     found
+}
+
+/// The values that differ in the packs at tick `by`, each with the tick since which it has.
+fn edits<I>(runs: [&Reading<I>; 2], by: Tick) -> Vec<Difference> {
+    let changes: BTreeSet<Tick> = runs.iter().flat_map(|run| &run.editions).map(|(tick, _)| *tick).filter(|tick| *tick <= by).collect();
+    let differences_at = |tick: &Tick| {
+        let [a, b] = runs.map(|run| run.editions.iter().rfind(|(since, _)| since <= tick).map_or(Value::Null, |(_, edition)| tables(edition)));
+        let mut found = Vec::new();
+        differing("", &a, &b, &mut found);
+        (*tick, found)
+    };
+    let latest_first: Vec<(Tick, Vec<Difference>)> = changes.iter().rev().map(differences_at).collect();
+    let dated = latest_first.iter().take(1).flat_map(|(_, found)| found).map(|difference| {
+        let held = latest_first.iter().take_while(|(_, found)| found.contains(difference));
+        let since = held.last().filter(|(tick, _)| tick.0 > 0).map(|(tick, _)| format!(", from tick {tick}"));
+        Difference { what: difference.what.clone() + &since.unwrap_or_default(), values: difference.values.clone() }
+    });
+    dated.collect()
 }
 
 fn yes_or_no(holds: bool) -> String {

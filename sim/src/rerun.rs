@@ -67,6 +67,11 @@ impl Rerun {
         self.turn
     }
 
+    /// Whether somebody of this name was in the cast by that tick.
+    pub fn has_cast(&self, name: &str) -> bool {
+        self.playback.character(name).is_ok()
+    }
+
     /// Whether anybody who was asked for made an act in that tick.
     pub fn has_acted(&self) -> bool {
         self.unseen.iter().filter_map(Entry::receipt).any(|(character, _)| self.is_wanted(character))

@@ -4,7 +4,7 @@ mod minds;
 mod past;
 mod services;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{anyhow, ensure};
 use troupe_model::Tick;
@@ -75,6 +75,7 @@ struct Start {
     edition: Edition,
     script: Script,
     last_tick: u64,
+    /// For a run that is kept where it was.
     scribe: Option<Scribe>,
 }
 
@@ -83,7 +84,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         super::experiment::end_with_parent()?;
     }
     if let Some(data) = &args.data {
-        let is_new = Journal::open(&Location::Folder(data.into())).is_err();
+        // A run that was killed before its first commit leaves an empty journal.
+        let is_new = Journal::open(&Location::Folder(data.into())).and_then(|journal| journal.bounds()).map_or(true, |(_, head)| head.0 == 0);
         ensure!(
             is_new,
             "{}: there is a story here already; choose another folder, or go on with --resume",
@@ -105,15 +107,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             if args.processes.is_some() || !args.mind.is_empty() {
                 return services::run(&args, last_tick, minds::read(&args.mind, &production)?, file);
             }
-            let scribe = args.data.as_deref().map(scribe).transpose()?;
-            Start { past: Past::default(), edition: production.edition, script, last_tick, scribe }
+            Start { past: Past::default(), edition: production.edition, script, last_tick, scribe: None }
         }
     };
     in_one_process(&args, start)
-}
-
-fn scribe(folder: &Path) -> anyhow::Result<Scribe> {
-    Ok(Scribe::open(&Location::Folder(folder.into()), &super::process_name())?)
 }
 
 fn warn_of_lateness(script: &Script, last_tick: u64) {
@@ -130,8 +127,11 @@ fn in_one_process(
     Start { past, edition, script, last_tick, mut scribe }: Start,
 ) -> anyhow::Result<()> {
     // A fork's folder gets the shared past with its first commit, so that it is never half a story.
-    let mut inherited = args.fork.as_ref().filter(|_| scribe.is_some()).map(|_| past.entries.clone());
+    let mut inherited = args.fork.as_ref().and(args.data.as_ref()).map(|_| past.entries.clone());
     let mut sim = Sim::resume(past, edition, SimOptions::lockstep(args.seed, last_tick, script))?;
+    if let Some(folder) = &args.data {
+        scribe = Some(Scribe::open(&Location::Folder(folder.into()), &super::process_name())?);
+    }
     sim.keep_journal(scribe.as_ref().map(|_| SAVE_TICKS));
     let mut printer = Printer::new(args.format);
     while sim.step() {

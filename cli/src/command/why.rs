@@ -122,7 +122,9 @@ fn rerun(args: &Args, inquiry: &Inquiry, entries: Entries, last: Tick) -> anyhow
             Some(range) => range.contains(&tick.0) && (inquiry.not.is_some() || rerun.has_acted()),
             None => tick == last,
         };
-        if is_wanted {
+        if is_wanted && !rerun.has_cast(&inquiry.character) {
+            ensure!(range.is_some(), "{} is not in the story at tick {tick}", clean(&inquiry.character));
+        } else if is_wanted {
             let portrait = rerun.portrait(inquiry).map_err(|why| Failed(anyhow!(why)))?;
             show(args, &portrait, count > 0)?;
             count += 1;

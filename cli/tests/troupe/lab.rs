@@ -85,6 +85,8 @@ fn why_says_the_same_of_a_stored_run_and_of_one_that_it_simulates() {
 fn a_wrong_name_path_or_tick_is_reported_before_anything_is_run_or_written() {
     let (folder, _) = bench();
     folder.write("early", "5 ada wave");
+    folder.write("ned.toml", "character = 'ned'");
+    folder.output(&["sim", "--fork=a", "--at=20", "--with=ned.toml", "--data=joined"]);
     folder.write("hall.toml", "place.hall = {}\ncast.nan = {}");
     folder.output(&["sim", "hall.toml", "--ticks=5", "--data=hall"]);
     folder.write("hall.toml", "place.hall = {}\ncast.nan.pace = 3");
@@ -103,6 +105,9 @@ fn a_wrong_name_path_or_tick_is_reported_before_anything_is_run_or_written() {
         ("sim --fork=a --at=61 --data=new", "ends at tick 60"),
         ("sim --fork=a --at=9 --set=harker.nrom.fear=0 --data=new", "norm"),
         ("sim --fork=a --data=a", "a story here already"),
+        ("sim --fork=a museum --data=new", "another world"),
+        ("sim --resume=a/journal.sqlite", "backup"),
+        ("why ned --data=joined --tick=5", "not in the story at tick 5"),
         ("sim --fork=hall --set=nan.pace=9 --data=new", "has changed since"),
         ("sim --mind=harkr=true --data=new", "harker"),
         ("sim --mind=harker --data=new", "NAME=COMMAND"),

@@ -59,6 +59,11 @@ fn a_fork_shares_its_past_and_parts_for_the_value_that_was_changed() {
     // A fork can itself be explained and forked.
     let again = fork(&rude, 60, &sample("roommates", &["steve.stance=rude"]), 100);
     assert_eq!(told(&again), told(&rude));
+
+    // Each change has its own date.
+    let earlier = fork(&original, 10, &sample("roommates", &["jack.skill=1"]), 100);
+    let causes: Vec<String> = compare([&earlier, &rude]).causes.into_iter().map(|cause| cause.what).collect();
+    assert_eq!(causes, ["cast.jack.skill, from tick 11", "cast.steve.stance, from tick 21"]);
 }
 
 #[test]

@@ -18,7 +18,7 @@ use crate::failure::Failed;
 use crate::stored::{Stored, warn};
 use crate::supervisor::{Roster, dialled};
 
-/// How long a program has to end by itself, once the services have.
+/// How long a program has to end by itself, once it has been told that the run is over.
 const PARTING: Duration = Duration::from_secs(2);
 
 pub(super) struct Program {
@@ -80,8 +80,8 @@ impl Running {
         Failed(anyhow!("the mind of {} ended before the run did ({ending})", program.character)).into()
     }
 
-    pub async fn stop(self) {
-        let until = tokio::time::Instant::now() + PARTING;
+    pub async fn stop(self, is_over: bool) {
+        let until = tokio::time::Instant::now() + if is_over { PARTING } else { Duration::ZERO };
         for mut child in self.0 {
             if tokio::time::timeout_at(until, child.wait()).await.is_err() {
                 let _ = child.kill().await;

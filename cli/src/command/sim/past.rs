@@ -20,6 +20,7 @@ fn open(name: &str) -> anyhow::Result<(Stored, State)> {
 }
 
 pub(super) fn resume(args: &Args, name: &str, script: Option<&File>) -> anyhow::Result<Start> {
+    ensure!(!std::path::Path::new(name).is_file(), "{name} is a backup, which is never written to; fork it, or restore it first");
     // The writer comes first, so that nobody adds to what is then read.
     let scribe = Scribe::open(&Stored::named(name)?.location, &process_name())?;
     let (stored, state) = open(name)?;
@@ -60,8 +61,7 @@ pub(super) fn fork(args: &Args, name: &str, script: Option<&File>) -> anyhow::Re
     let edition = changed.as_ref().map_or(old, |production| &production.edition).clone();
     let script =
         script_for(script, &past.state, last_tick, || changed.map_or_else(|| reload(&stored, old), Ok))?;
-    let scribe = args.data.as_deref().map(super::scribe).transpose()?;
-    Ok(Start { past, edition, script, last_tick, scribe })
+    Ok(Start { past, edition, script, last_tick, scribe: None })
 }
 
 /// Only the last checkpoints are stored, so earlier minds are had by running them again.

@@ -1,6 +1,7 @@
 //! A lockstep run through the real services.
 
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::anyhow;
 use tonic::Status;
@@ -22,6 +23,9 @@ use crate::command::{in_runtime, with_telemetry};
 use crate::failure::{Failed, unanswered};
 use crate::printer::{Format, Printer};
 use crate::supervisor::{Plan, Supervisor};
+
+/// Long enough for a program to load a large model first.
+const JOINING: Duration = Duration::from_secs(300);
 
 const ANY_PORT: &str = "127.0.0.1:0";
 
@@ -80,7 +84,7 @@ async fn oversee(
     let deserted = async {
         let error = running.play(programs, &roster, args.seed).await;
         // A program may hear that the run is over before the story has been printed.
-        if tick_of(&security, &roster.world).await.is_some_and(|tick| tick > last_tick) {
+        if status(&security, &roster.world).await.is_some_and(|status| status.tick.0 > last_tick) {
             std::future::pending::<()>().await;
         }
         error
@@ -88,17 +92,29 @@ async fn oversee(
     let result = tokio::select! {
         result = async { follow(&security.peer(&roster.world)?, args.format).await } => result,
         error = deserted => Err(error),
+        error = absentee(programs, &security, &roster.world) => Err(error),
         error = supervisor.oversee() => Err(error),
         () = stop.cancelled() => Err(interrupted()),
     };
+    // First, or they would take the services' end for a failure.
+    running.stop(result.is_ok()).await;
     supervisor.stop().await;
-    running.stop().await;
     result.and_then(|()| minds::review(programs, data))
 }
 
-async fn tick_of(security: &Security, world: &str) -> Option<u64> {
+/// Returns only if the run has yet to begin when a program should long have connected.
+async fn absentee(programs: &[Program], security: &Security, world: &str) -> anyhow::Error {
+    tokio::time::sleep(JOINING).await;
+    let unplayed = status(security, world).await.is_some_and(|status| status.tick.0 == 0 && status.cast.iter().all(|member| member.host.is_none()));
+    if programs.is_empty() || !unplayed {
+        std::future::pending::<()>().await;
+    }
+    Failed(anyhow!("a program given with --mind has not taken its character in {} s", JOINING.as_secs())).into()
+}
+
+async fn status(security: &Security, world: &str) -> Option<WorldStatus> {
     let mut client = WorldServiceClient::new(security.peer(world).ok()?.connect().await.ok()?);
-    Some(client.get_status(v1::GetStatusRequest {}).await.ok()?.into_inner().tick)
+    WorldStatus::from_proto(client.get_status(v1::GetStatusRequest {}).await.ok()?.into_inner()).ok()
 }
 
 /// Prints the story to its end, resuming if the world is restarted.
