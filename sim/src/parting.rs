@@ -150,9 +150,15 @@ fn causes<I>(a: &Reading<I>, b: &Reading<I>, by: Tick) -> Vec<Difference> {
 
 /// The values that differ in the packs at tick `by`, each with the tick since which it has.
 fn edits<I>(runs: [&Reading<I>; 2], by: Tick) -> Vec<Difference> {
-    let changes: BTreeSet<Tick> = runs.iter().flat_map(|run| &run.editions).map(|(tick, _)| *tick).filter(|tick| *tick <= by).collect();
+    let changes: BTreeSet<Tick> =
+        runs.iter().flat_map(|run| &run.editions).map(|(tick, _)| *tick).filter(|tick| *tick <= by).collect();
     let differences_at = |tick: &Tick| {
-        let [a, b] = runs.map(|run| run.editions.iter().rfind(|(since, _)| since <= tick).map_or(Value::Null, |(_, edition)| tables(edition)));
+        let [a, b] = runs.map(|run| {
+            run.editions
+                .iter()
+                .rfind(|(since, _)| since <= tick)
+                .map_or(Value::Null, |(_, edition)| tables(edition))
+        });
         let mut found = Vec::new();
         differing("", &a, &b, &mut found);
         (*tick, found)
@@ -161,7 +167,10 @@ fn edits<I>(runs: [&Reading<I>; 2], by: Tick) -> Vec<Difference> {
     let dated = latest_first.iter().take(1).flat_map(|(_, found)| found).map(|difference| {
         let held = latest_first.iter().take_while(|(_, found)| found.contains(difference));
         let since = held.last().filter(|(tick, _)| tick.0 > 0).map(|(tick, _)| format!(", from tick {tick}"));
-        Difference { what: difference.what.clone() + &since.unwrap_or_default(), values: difference.values.clone() }
+        Difference {
+            what: difference.what.clone() + &since.unwrap_or_default(),
+            values: difference.values.clone(),
+        }
     });
     dated.collect()
 }

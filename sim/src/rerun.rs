@@ -9,7 +9,7 @@ use troupe_mind::faculty::{self, Faculty};
 use troupe_mind::{Host, HostOptions};
 use troupe_model::portrait::{Inquiry, Portrait};
 use troupe_model::protocol::{BridgeToWorld, HostToBridge, LinkId, WorldToBridge, WorldToHost};
-use troupe_model::{Checkpoint, Command, Epoch, Grant, HostKey, Id, Pace, Round, Tick};
+use troupe_model::{Checkpoint, Command, Epoch, Grant, HostKey, Id, Pace, Round, Tick, Witnessed};
 use troupe_world::{Entry, Playback, Record, State};
 
 use crate::Past;
@@ -25,11 +25,20 @@ pub struct Rerun {
     host: Host,
     bridge: Bridge,
     playing: BTreeSet<Id>,
-    /// Those whom an outside mind has played.
-    taken: BTreeSet<Id>,
+    away: BTreeMap<Id, Away>,
     /// The entries since the minds' last turn, and that turn's tick.
     unseen: Vec<Entry>,
     turn: Option<Tick>,
+}
+
+/// Troupe's mind for a character that an outside one has taken.
+#[derive(Default)]
+struct Away {
+    checkpoint: Option<Checkpoint>,
+    /// What it will catch up with.
+    missed: Vec<Witnessed>,
+    /// It has been granted the character again.
+    is_back: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -56,7 +65,7 @@ impl Rerun {
             host: Host::new(KEY, HostOptions { checkpoint_ticks: None, faculties }),
             bridge: Bridge::default(),
             playing: BTreeSet::new(),
-            taken: BTreeSet::new(),
+            away: BTreeMap::new(),
             unseen: Vec::new(),
             turn: None,
         }
@@ -104,9 +113,9 @@ impl Rerun {
     /// As the mind was at the end of its turn. The error is a sentence.
     pub fn portrait(&self, inquiry: &Inquiry) -> Result<Box<Portrait>, String> {
         let character = self.playback.character(&inquiry.character)?;
-        if self.taken.contains(&character) {
+        if self.away.contains_key(&character) {
             return Err(format!(
-                "\"{character}\" was played by an outside mind, which only its own program can explain."
+                "\"{character}\" was then played by an outside mind, which only its own program can explain."
             ));
         } else if !self.playing.contains(&character) {
             return Err(format!("\"{character}\" was brought by a host, which kept its sheet."));
@@ -129,10 +138,10 @@ impl Rerun {
         Ok(portrait)
     }
 
-    /// What a run needs to go on after this tick. A mind that was not run here starts afresh, and goes
-    /// through all that it has witnessed, so `entries` must be the whole journal if there is one such.
+    /// What a run needs to go on after this tick. `entries` are the journal so far.
     pub fn into_past(mut self, entries: Vec<Entry>) -> Past {
-        let checkpoints = self.checkpoints();
+        let mut checkpoints = self.checkpoints();
+        checkpoints.extend(self.away.into_iter().filter_map(|(id, away)| Some((id, away.checkpoint?))));
         let mut state = self.playback.state().clone();
         self.unseen.iter().for_each(|entry| state.apply(entry));
         Past { state, checkpoints, entries }
@@ -142,16 +151,19 @@ impl Rerun {
         self.playing.iter().filter_map(|id| Some((id.clone(), self.host.checkpoint(id)?.1))).collect()
     }
 
-    /// Goes through what came between two turns. A new pack deals every mind again from its checkpoint.
+    /// Goes through what came between two turns. As in the world, a new pack or a change of mind deals
+    /// everybody again from their checkpoints.
     fn catch_up(&mut self, entries: &[Entry]) {
         let mut is_recast = false;
         for entry in entries {
             is_recast |= self.playback.apply(entry);
-            if let Record::Grant { character, is_outside: true, .. } = &entry.record {
-                self.taken.insert(character.clone());
-                self.playing.remove(character);
-                self.host.hear_world(WorldToHost::Revoke(character.clone()));
-                self.tell_bridge(WorldToBridge::Revoke(character.clone()));
+            let Record::Grant { character, is_outside, .. } = &entry.record else { continue };
+            if *is_outside && self.is_wanted(character) && !self.away.contains_key(character) {
+                let checkpoint = self.host.checkpoint(character).map(|(_, checkpoint)| checkpoint);
+                self.away.insert(character.clone(), Away { checkpoint, ..Away::default() });
+            }
+            if let Some(away) = self.away.get_mut(character) {
+                (away.is_back, is_recast) = (!is_outside, true);
             }
         }
         if is_recast {
@@ -165,11 +177,13 @@ impl Rerun {
                     receipt,
                 });
             }
-            let witnessed = entry
-                .happening()
-                .into_iter()
-                .flat_map(|happening| happening.witnessed_by(|id| self.playing.contains(id)));
-            witnessed.for_each(|witnessed| self.host.hear_world(WorldToHost::Witnessed(witnessed)));
+            let Some(happening) = entry.happening() else { continue };
+            for witnessed in happening.witnessed_by(|id| self.playing.contains(id)) {
+                self.host.hear_world(WorldToHost::Witnessed(witnessed));
+            }
+            self.away
+                .iter_mut()
+                .for_each(|(own, away)| away.missed.extend(happening.witnessed_by(|id| id == own)));
         }
         if is_recast {
             self.host.hear_world(WorldToHost::CaughtUp);
@@ -184,14 +198,16 @@ impl Rerun {
         self.tell_bridge(WorldToBridge::Primer(primer));
         // A first hello is never out of turn.
         let _ = self.bridge.hear_host(LINK, HostToBridge::Hello { key: KEY });
-        let cast = self.playback.cast().filter(|id| self.is_wanted(id) && !self.taken.contains(*id));
+        let mut back: BTreeMap<Id, Away> = self.away.extract_if(.., |_, away| away.is_back).collect();
+        let cast = self.playback.cast().filter(|id| self.is_wanted(id) && !self.away.contains_key(*id));
         let grants: Vec<_> = cast.filter_map(|id| self.playback.grant(id, KEY.id())).collect();
         self.playing = grants.iter().map(|(grant, _)| grant.character.clone()).collect();
         for (grant, lease) in grants {
-            self.host.hear_world(WorldToHost::Grant(Grant {
-                checkpoint: checkpoints.remove(&grant.character),
-                ..grant
-            }));
+            let (away, checkpoint) = (back.remove(&grant.character), checkpoints.remove(&grant.character));
+            let grant = Grant { was_away: away.is_some(), ..grant };
+            let Away { checkpoint, missed, .. } = away.unwrap_or(Away { checkpoint, ..Away::default() });
+            self.host.hear_world(WorldToHost::Grant(Grant { checkpoint, ..grant }));
+            missed.into_iter().for_each(|witnessed| self.host.hear_world(WorldToHost::Witnessed(witnessed)));
             self.tell_bridge(WorldToBridge::Lease(lease));
         }
     }

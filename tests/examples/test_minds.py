@@ -84,6 +84,13 @@ def test_the_helper_sees_a_player_through_the_pyramid_and_the_run_replays_withou
     replayed = troupe("replay", "kept")
     assert all(event["text"] in replayed for event in run.story)
 
+    # Troupe's own mind takes him back, and can be explained and forked from there on.
+    later = troupe("sim", "--resume=kept", "--ticks=220")
+    assert "Harker" in later
+    assert "believability faculty" in troupe("why", "harker", "--data=kept", "--tick=101..220")
+    troupe("sim", "--fork=kept", "--at=150", "--data=fork")
+    assert "the same story" in troupe("diff", "kept", "fork")
+
 
 def test_replayable_the_helper_gives_the_same_story_every_time_in_the_museum_too(simulate):
     first, second = (

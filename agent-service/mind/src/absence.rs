@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use troupe_logic::{Bindings, Knowledge, Name, Query, Term, Use, uses};
 use troupe_model::portrait::{Absence, Candidate, Decision, Verdict};
-use troupe_model::{Behaviour, Mood};
+use troupe_model::{Behaviour, Mood, Tick};
 use troupe_schema::{listed, suggestion};
 
 use crate::Context;
@@ -21,12 +21,13 @@ const MAX_VERDICTS: usize = 8;
 /// The classes from which a faculty starts behaviours by itself.
 const SELF_STARTING: [&str; 3] = ["idle", "impulse", "reflex"];
 
-/// `calls` are the behaviours that the decision's winner began.
+/// `calls` are the behaviours that the decision's winner began, and `wakes` is when the mind next thinks.
 pub(crate) fn explain(
     cx: &Context<'_>,
     faculties: &[Box<dyn Faculty>],
     decision: &Decision,
     calls: &[Name],
+    wakes: Option<Tick>,
     asked: &Name,
 ) -> Absence {
     let repertoire = &cx.persona.repertoire;
@@ -48,8 +49,8 @@ pub(crate) fn explain(
             || candidate.faculty == *asked
             || meant.iter().any(|meant| meant.id == candidate.behaviour)
     });
-    let weighed =
-        weighed.map(|(index, candidate)| verdict(&candidate.behaviour, contest(decision, index, candidate)));
+    let weighed = weighed
+        .map(|(index, candidate)| verdict(&candidate.behaviour, contest(decision, index, candidate, wakes)));
     let unproposed = meant.iter().map(|behaviour| match calls.contains(&behaviour.id) {
         true => verdict(&behaviour.id, "It was done, as a step of the winner.".into()),
         false => verdict(
@@ -91,7 +92,7 @@ fn gathered(verdicts: impl Iterator<Item = Verdict>) -> Vec<Verdict> {
 }
 
 /// How the candidate at `index` fared.
-fn contest(decision: &Decision, index: usize, candidate: &Candidate) -> String {
+fn contest(decision: &Decision, index: usize, candidate: &Candidate, wakes: Option<Tick>) -> String {
     let total = candidate.energy.total();
     match (candidate.ruled_out.as_deref(), decision.chosen()) {
         (Some(TOO_WEAK), _) => {
@@ -114,6 +115,11 @@ fn contest(decision: &Decision, index: usize, candidate: &Candidate) -> String {
             format!("It lost to {}, by {total} energy to {}.", winner.behaviour, winner.energy.total())
         }
         _ if decision.act.is_some() => "It was done: it won.".into(),
+        _ if let Some(wakes) = wakes.filter(|wakes| *wakes > decision.tick) => {
+            format!(
+                "It would win now, but the mind does not think again until tick {wakes}, unless something happens."
+            )
+        }
         _ => "Nothing stands in its way: it would win if the mind chose now.".into(),
     }
 }

@@ -85,7 +85,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     if let Some(data) = &args.data {
         // A run that was killed before its first commit leaves an empty journal.
-        let is_new = Journal::open(&Location::Folder(data.into())).and_then(|journal| journal.bounds()).map_or(true, |(_, head)| head.0 == 0);
+        let is_new = Journal::open(&Location::Folder(data.into()))
+            .and_then(|journal| journal.bounds())
+            .map_or(true, |(_, head)| head.0 == 0);
         ensure!(
             is_new,
             "{}: there is a story here already; choose another folder, or go on with --resume",

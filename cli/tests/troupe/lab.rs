@@ -111,7 +111,7 @@ fn a_wrong_name_path_or_tick_is_reported_before_anything_is_run_or_written() {
         ("sim --fork=hall --set=nan.pace=9 --data=new", "has changed since"),
         ("sim --mind=harkr=true --data=new", "harker"),
         ("sim --mind=harker --data=new", "NAME=COMMAND"),
-        ("sim --mind=harker=./no-such-program", "no-such-program"),
+        ("sim --mind=harker=./no-such-program --data=new", "no-such-program"),
         ("diff a nowhere", "nowhere"),
         ("replay a --from=61", "ends at tick 60"),
         ("replay a --speed=0", "--speed"),

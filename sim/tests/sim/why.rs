@@ -125,6 +125,7 @@ fn why_not_names_the_condition_that_failed_or_what_beat_it() {
         (20, "rage", "It is typical of anger "),
         (20, "dirty", "For cup, which comes as near as any here, `hot(cup)` is not true."),
         (20, "game", "That faculty proposed nothing."),
+        (0, "idle", "it is still taking in the place"),
         (sang, "sing", "It was done: it won."),
         (sang, "hum", "It lost to own.thread.sing, by "),
         (sang + 5, "sing", &format!("It began at tick {sang}, and rests until tick {}.", sang + 500)),

@@ -94,8 +94,11 @@ impl Mind {
         let (cx, mut dice) = (self.given.context(&self.memory, now), self.will.dice.clone());
         cx.roll(&mut dice);
         let mut agenda = self.build_agenda(&cx, &mut dice);
+        let has_begun = self.faculties.iter().all(|faculty| self.will.drives.has(&faculty.name()));
         if !self.is_free_to_act() {
             agenda.rule_out(BUSY, |_| false);
+        } else if !has_begun || self.memory.places.asking.is_some() {
+            agenda.rule_out("it is still taking in the place", |_| false);
         }
         let winner = agenda.winner();
         Weighing::of(&cx, &self.will.runs, agenda.candidates, winner)

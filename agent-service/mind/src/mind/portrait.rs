@@ -62,7 +62,14 @@ impl Mind {
                 chance: weighing.chance.into(),
                 ..cx
             };
-            crate::absence::explain(&cx, &self.faculties, &weighing.portray(&cx), &weighing.calls, asked)
+            crate::absence::explain(
+                &cx,
+                &self.faculties,
+                &weighing.portray(&cx),
+                &weighing.calls,
+                self.will.wake,
+                asked,
+            )
         });
         portrait
     }

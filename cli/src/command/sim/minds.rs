@@ -44,6 +44,7 @@ pub(super) fn read(flags: &[String], production: &Production) -> anyhow::Result<
         let words = words.with_context(|| {
             format!("--mind {flag}: the command is empty, or has a quote that is not closed")
         })?;
+        ensure!(which::which(&words[0]).is_ok(), "--mind {flag}: there is no program named \"{}\"", words[0]);
         programs.push(Program { character, words });
     }
     Ok(programs)

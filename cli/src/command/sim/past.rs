@@ -20,7 +20,10 @@ fn open(name: &str) -> anyhow::Result<(Stored, State)> {
 }
 
 pub(super) fn resume(args: &Args, name: &str, script: Option<&File>) -> anyhow::Result<Start> {
-    ensure!(!std::path::Path::new(name).is_file(), "{name} is a backup, which is never written to; fork it, or restore it first");
+    ensure!(
+        !std::path::Path::new(name).is_file(),
+        "{name} is a backup, which is never written to; fork it, or restore it first"
+    );
     // The writer comes first, so that nobody adds to what is then read.
     let scribe = Scribe::open(&Stored::named(name)?.location, &process_name())?;
     let (stored, state) = open(name)?;

@@ -105,11 +105,14 @@ async fn oversee(
 /// Returns only if the run has yet to begin when a program should long have connected.
 async fn absentee(programs: &[Program], security: &Security, world: &str) -> anyhow::Error {
     tokio::time::sleep(JOINING).await;
-    let unplayed = status(security, world).await.is_some_and(|status| status.tick.0 == 0 && status.cast.iter().all(|member| member.host.is_none()));
+    let unplayed = status(security, world)
+        .await
+        .is_some_and(|status| status.tick.0 == 0 && status.cast.iter().all(|member| member.host.is_none()));
     if programs.is_empty() || !unplayed {
         std::future::pending::<()>().await;
     }
-    Failed(anyhow!("a program given with --mind has not taken its character in {} s", JOINING.as_secs())).into()
+    Failed(anyhow!("a program given with --mind has not taken its character in {} s", JOINING.as_secs()))
+        .into()
 }
 
 async fn status(security: &Security, world: &str) -> Option<WorldStatus> {
