@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use troupe_model::Mood;
 use troupe_model::portrait::{Candidate, Decision, Portrait};
 use troupe_model::text::{capitalised, clean};
+use troupe_model::{Mood, Tick};
 
 /// The whole of one decision: what came of it, and every candidate.
 pub fn decision(portrait: &Portrait, decision: &Decision) -> String {
@@ -37,7 +37,7 @@ pub fn decision(portrait: &Portrait, decision: &Decision) -> String {
         let calls = decision.calls.iter().filter(|origin| is_winner && !origin.is_empty());
         let calls = calls.map(|origin| format!("It called on {}.", source(portrait, origin)));
         lines.extend(
-            particulars(portrait, candidate)
+            particulars(portrait, candidate, tick)
                 .into_iter()
                 .chain(calls)
                 .map(|line| format!("        {}", clean(&line))),
@@ -51,7 +51,7 @@ fn heading(candidate: &Candidate) -> String {
     format!("{}  ({} faculty, {rank} rank{running})", candidate.behaviour, candidate.faculty)
 }
 
-fn particulars(portrait: &Portrait, candidate: &Candidate) -> Vec<String> {
+fn particulars(portrait: &Portrait, candidate: &Candidate, tick: Tick) -> Vec<String> {
     let energy = candidate.energy;
     let mut sum = format!("Energy {} = drive {}", energy.total(), energy.drive);
     for (term, value) in [("fit", energy.fit), ("binding", energy.binding), ("noise", energy.noise)] {
@@ -61,9 +61,13 @@ fn particulars(portrait: &Portrait, candidate: &Candidate) -> Vec<String> {
         .duties
         .iter()
         .filter(|duty| duty.is_followed && candidate.behaviour == *format!("duty.{}", duty.concept));
-    let taught = taught.filter_map(|duty| duty.taught.as_ref()).map(|lesson| {
-        format!("Taught by {} at tick {}, with {} as the example.", lesson.name, lesson.tick, lesson.example)
-    });
+    let taught =
+        taught.filter_map(|duty| duty.taught.as_ref().filter(|lesson| lesson.tick <= tick)).map(|lesson| {
+            format!(
+                "Taught by {} at tick {}, with {} as the example.",
+                lesson.name, lesson.tick, lesson.example
+            )
+        });
     let lines = [
         Some(sum),
         candidate.ruled_out.as_ref().map(|why| format!("Ruled out: {why}.")),

@@ -146,6 +146,8 @@ fn in_one_process(
             scribe.commit(whole.as_ref().unwrap_or(&stretch.entries), stretch.checkpoints, snapshot)?;
         }
         printer.print(stretch.entries.iter().filter_map(Entry::story))?;
+        // A run that is killed is resumed from here, and would never print these.
+        scribe.iter().try_for_each(|_| printer.flush())?;
     }
     printer.finish()?;
     sim.fault().map_or(Ok(()), |fault| Err(Failed(anyhow!("{fault}")).into()))

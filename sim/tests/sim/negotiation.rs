@@ -264,3 +264,12 @@ fn a_conflict_among_four_is_settled_between_those_who_have_it() {
     let (_, story) = played(&load(&Request { set, ..Request::of("rescue") }).unwrap(), 2, 200, "");
     assert!(first(&story, "hoist").is_some() && first(&story, "request").is_some());
 }
+
+#[test]
+fn one_who_is_asked_without_a_pause_goes_on_answering() {
+    let script: String = (1..60).map(|tick| format!("{tick} ada ask nan about plans\n")).collect();
+    let (_, story) = played(&crate::harness::pack("place.hall = {}\ncast.nan = {}"), 1, 60, &script);
+    let answers = story.iter().filter(|event| event.source == "social").map(|event| event.tick.0);
+    let ticks: Vec<u64> = [0].into_iter().chain(answers).chain([60]).collect();
+    assert!(ticks.windows(2).all(|pair| pair[1] - pair[0] <= 15), "{ticks:?}");
+}

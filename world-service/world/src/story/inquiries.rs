@@ -58,8 +58,9 @@ impl Scene<'_> {
         verdicts.take(MAX_VERDICTS).collect()
     }
 
+    /// As it was written, since the values that led to it may be hidden from whoever asks.
     fn unmet(&self, when: &Query) -> Option<Term> {
         let knowledge = Knowledge { theory: &self.stage.lore.theory, facts: &self.state.facts, gauges: self };
-        knowledge.unmet(when, &Bindings::default()).map(|(_, goal)| goal)
+        knowledge.unmet(when, &Bindings::default()).map(|(index, _)| when.term().conjuncts()[index].clone())
     }
 }

@@ -132,7 +132,12 @@ impl Planning {
         if is_speech || event.source == "social" || event.act == "express" {
             let talk = &mut self.talk;
             (talk.last, talk.addressee) = (event.tick, event.target.clone().filter(|_| is_speech));
-            talk.quiet_until = talk.quiet_until.max(event.tick + event.speaking_ticks());
+            // One who goes on at somebody without waiting for the answer cannot put it off for ever.
+            let is_owed =
+                |owed: &Obligation| owed.creditor == *actor && Some(&owed.debtor) == event.target.as_ref();
+            if event.source == "social" || !talk.obligations.iter().any(is_owed) {
+                talk.quiet_until = talk.quiet_until.max(event.tick + event.speaking_ticks());
+            }
             if event.speaking_ticks() > 0 {
                 talk.turns.insert(actor.clone(), event.tick);
                 if actor == cx.me {
