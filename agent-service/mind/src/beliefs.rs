@@ -10,6 +10,9 @@ use troupe_model::{Answer, Id, Sight};
 /// Past this many, a mind forgets all that it does not perceive.
 const MAX_BELIEFS: usize = 4096;
 
+/// Of the things that have gone from where it left them, it remembers this many.
+const MAX_MISSING: usize = 8;
+
 static PERCEIVES: LazyLock<Query> =
     LazyLock::new(|| Query::new(Term::new("perceives", [Term::var("Who"), Term::var("What")])));
 
@@ -23,6 +26,9 @@ pub(crate) struct Beliefs {
     pub partner: Option<Id>,
     /// The facts that it has not seen, but knows of itself or guesses of others.
     supposed: Vec<Fact>,
+    /// The things that it has found missing, the latest last. Most have been eaten or thrown away.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    missing: Vec<Id>,
 }
 
 impl Beliefs {
@@ -107,7 +113,14 @@ impl Beliefs {
         for missing in expected.filter(|id| id.as_atom().is_some_and(|id| !self.in_view.contains(id))) {
             if let Some(whereabouts) = self.facts.with_first("in", 2, &missing).first().cloned() {
                 self.facts.remove(&whereabouts);
+                let is_thing = |id: &&Id| Knowledge::new(theory, &self.facts).is_a(id, "thing");
+                self.missing.extend(missing.as_atom().filter(is_thing).cloned());
             }
+        }
+        self.missing.retain(|id| self.facts.value("in", id).is_none());
+        for id in self.missing.drain(..self.missing.len().saturating_sub(MAX_MISSING)) {
+            let known: Vec<Fact> = self.facts.about(&id).cloned().collect();
+            known.iter().for_each(|fact| _ = self.facts.remove(fact));
         }
     }
 

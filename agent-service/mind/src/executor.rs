@@ -20,6 +20,9 @@ const MAX_STEPS: usize = 256;
 const MAX_TRIES: u8 = 4;
 const RETRY_TICKS: u32 = 10;
 
+/// How long it stands still for somebody who seems to be coming its way.
+const STANDS_TICKS: u32 = 4;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Run {
     pub id: u64,
@@ -261,8 +264,13 @@ impl Run {
     ) -> Result<(), String> {
         let Term::Atom(goal) = to.bound(self.frame(depth)) else { return Err("it has nowhere to go".into()) };
         let onward = |paces: u32| Step::Go { to: (&goal).into(), covered: covered.saturating_add(paces) };
+        let left = self.frame(depth).get("Spot").and_then(Term::as_atom).filter(|_| covered > 0).cloned();
         if let Some(here) = cx.spot_of(cx.me) {
             self.frame(depth).set("Spot", here.into());
+        }
+        if left.is_some_and(|left| cx.has_crossed(&goal, &left)) {
+            self.push(&[Step::pause(STANDS_TICKS), onward(0)], depth, 0);
+            return Ok(());
         }
         match cx.leg(&goal, covered, cx.insists(self.under), dice) {
             Leg::Arrived => {}

@@ -120,7 +120,12 @@ impl<'a> Listener<'a, '_> {
         let is_at_hand = |id: &Id| self.cx.beliefs.in_view.contains(id) && self.cx.is_a(id, "thing");
         let is_possible = |act: &Term| act.args().iter().filter_map(Term::as_atom).any(is_at_hand);
         runs().filter_map(|run| self.act(run).ok()).find(is_possible).or_else(|| {
-            let thing = runs().filter_map(|run| self.find(run).ok()).find(is_at_hand)?;
+            // "Of" is in the name of a heap of stones, and does not mention it.
+            let mentioned = |run: &[Word]| {
+                let id = self.find(run).ok().filter(is_at_hand)?;
+                (bare(&self.cx.beliefs.called(&id)).last() == phrase(run).last()).then_some(id)
+            };
+            let thing = runs().find_map(mentioned)?;
             Some(Term::new("examine", [Term::Atom(thing)]))
         })
     }

@@ -27,6 +27,11 @@ impl<Key: Ord + Clone> History<Key> {
         self.0.retain(|key, _| !is_over(key));
     }
 
+    /// The same, but for those that were done at `tick` or later.
+    pub fn forget_before(&mut self, tick: Tick, is_over: impl Fn(&Key) -> bool) {
+        self.0.retain(|key, (last, _)| *last >= tick || !is_over(key));
+    }
+
     /// Those that were last done at `tick` or later.
     pub fn since(&self, tick: Tick) -> impl Iterator<Item = &Key> {
         self.0.iter().filter(move |(_, (last, _))| *last >= tick).map(|(key, _)| key)

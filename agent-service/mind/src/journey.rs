@@ -89,6 +89,13 @@ impl<'a> Context<'a> {
         self.facts().contains(&Fact::new("senses", [self.me, &Percept::BLOCKED, spot].map(Term::from)))
     }
 
+    /// Whether it should let `who` come to it. Two who make for each other can change places for ever, so
+    /// one of them stands still.
+    pub(crate) fn has_crossed(&self, who: &Id, left: &Id) -> bool {
+        let is_there = self.spot_of(who) == Some(left) && self.spot_of(self.me) != Some(left);
+        is_there && self.me > who && self.is_a(who, "character")
+    }
+
     /// Whether it knows of any way to `id`.
     pub(crate) fn can_find(&self, id: &Id) -> bool {
         let there = self.beliefs.place_of(id).unwrap_or(id);

@@ -58,6 +58,16 @@ fn replayable_when_roommates_negotiate_from_separate_processes() {
     }
 }
 
+#[test]
+fn replayable_in_the_village_on_three_processes() {
+    let folder = Folder::new();
+    let alone = sim(&folder, 1, &["village", "--ticks=2000"]);
+    let spread = sim(&folder, 1, &["village", "--ticks=2000", "--processes=3"]);
+    let parting = alone.lines().zip(spread.lines()).find(|(alone, spread)| alone != spread);
+    assert!(alone == spread, "Replayable: they part at {parting:#?}");
+    assert!(parse_story(&alone).iter().any(|event| event.act == "dawn"));
+}
+
 /// That the losers really try, and are refused, is checked against the journal in `services`.
 #[test]
 fn replayable_when_four_contend_for_one_thing() {

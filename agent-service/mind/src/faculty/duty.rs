@@ -211,6 +211,8 @@ impl Faculty for Duties {
         }
         jobs.sort_by_key(|job| job.noticed);
         self.jobs = jobs;
+        let is_gone = |thing: &Id| cx.facts().value("in", thing).is_none();
+        self.recent.forget(|mark| mark.args().get(1).and_then(Term::as_atom).is_some_and(is_gone));
         if let Some(here) = cx.beliefs.place_of(cx.me).filter(|_| !duties.is_empty()) {
             self.recent.record(&Term::new("visit", [here.into()]), cx.now);
         }

@@ -143,7 +143,12 @@ impl Faculty for Planning {
         {
             agenda.preoccupy("it is in the middle of a talk about plans");
         }
-        if !self.propose_rule(cx, agenda) && self.talk.quiet_until <= cx.now {
+        if self.plans.iter().any(|held| held.is_own(cx.me) && held.is_searching()) {
+            agenda.preoccupy("it is working out a plan");
+        }
+        if self.propose_rule(cx, agenda) {
+            agenda.preoccupy("it has something to say or do about a plan");
+        } else if self.talk.quiet_until <= cx.now {
             self.propose_step(cx, agenda);
         }
     }

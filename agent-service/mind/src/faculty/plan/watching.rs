@@ -141,7 +141,9 @@ impl Planning {
             let is_over = |(when, _): &(Tick, bool)| {
                 goal.again.is_some_and(|again| cx.now.since(*when) >= again.into())
             };
-            if self.attained.get(name).is_some_and(is_over) {
+            // The next time that it is wanted is a new occasion, however this one turned out.
+            if self.attained.get(name).map_or_else(|| cx.prove(&goal.when, &cx.bindings()).is_none(), is_over)
+            {
                 self.attained.remove(name);
                 self.fired.forget(|key| key.args().contains(&name.into()));
             }
@@ -185,6 +187,12 @@ impl Planning {
             over.extend((is_done && !held.is_fragment()).then(|| held.plan.id.clone()));
         }
         over.iter().for_each(|id| self.destroy(id));
+        let is_gone = |value: &Term| match value.args() {
+            [Term::Atom(id), Term::Int(_)] => self.plans.iter().all(|held| held.plan.id != *id),
+            _ => false,
+        };
+        let long_ago = Tick(cx.now.0.saturating_sub(REMEMBERED_TICKS));
+        self.fired.forget_before(long_ago, |key| key.args().iter().any(is_gone));
         self.find_breaks(cx, None)
     }
 

@@ -1,0 +1,133 @@
+//! The village: every faculty in one story, for as long as it is left to run.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use troupe_model::Event;
+use troupe_sim::{Production, Request, load};
+
+use crate::harness::played;
+use crate::soak::soak;
+
+const DAY_TICKS: u64 = 1800;
+
+fn village(set: &[&str]) -> Production {
+    let set = set.iter().map(|setting| setting.to_string()).collect();
+    load(&Request { set, ..Request::of("village") }).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn acts_of<'a>(story: &'a [Arc<Event>], who: &'a str) -> impl Iterator<Item = &'a Arc<Event>> {
+    story.iter().filter(move |event| event.actor.as_deref() == Some(who))
+}
+
+#[test]
+fn one_day_has_acts_of_every_faculty_and_everybody_goes_to_bed() {
+    let pack = village(&[]);
+    let (_, story) = played(&pack, 1, 2000, "");
+    let sources = story.iter().filter(|event| event.actor.is_some()).map(|event| event.source.as_str());
+    let faculties: BTreeSet<&str> =
+        sources.map(|source| if source == "social" { "plan" } else { source }).collect();
+    let expected =
+        ["believability", "duty", "game", "hint", "interaction", "learning", "plan", "response", "thread"];
+    assert_eq!(faculties, expected.into());
+
+    assert_eq!(pack.edition.world.cast.len(), 12);
+    for who in pack.edition.world.cast.keys() {
+        let mut acts = acts_of(&story, who).map(|event| event.act.as_str());
+        assert!(acts.any(|act| act == "sleep") && acts.any(|act| act == "wake"), "{who}");
+    }
+}
+
+/// He loses the cart in both runs, and in the second a director takes his anger away, and nothing else.
+#[test]
+fn it_is_the_losers_anger_that_colours_his_chess_and_his_talk() {
+    let pack = village(&[]);
+    let shown = |script: &str| {
+        let (_, story) = played(&pack, 1, 600, script);
+        assert!(acts_of(&story, "gideon").any(|event| event.act == "drive"));
+        let own = |source: &'static str| acts_of(&story, "silas").filter(move |event| event.source == source);
+        assert!(own("game").any(|event| event.act == "play"));
+        let plays_rashly = own("game").any(|event| event.reason.contains("because its anger"));
+        let sore = ["cart", "marrow", "pony", "jars", "grudge", "ladder", "blight", "stings", "transport"];
+        let harps =
+            story.iter().filter(|event| event.actor.as_deref() == Some("silas") && event.place == "inn");
+        let harps = harps.filter(|event| ["thread", "interaction"].contains(&event.source.as_str()));
+        (plays_rashly, harps.into_iter().any(|event| sore.iter().any(|word| event.text.contains(word))))
+    };
+    assert_eq!(shown(""), (true, true));
+    assert_eq!(shown("110 director silas mood anger 0"), (false, false));
+}
+
+/// Each is seized in the middle of something, marched to the lane or the green, and let go.
+#[test]
+fn a_director_takes_over_each_of_the_twelve_and_they_pick_their_lives_up_again() {
+    const HELD_TICKS: u64 = 90;
+    let seizures = [
+        ("robin", 12),
+        ("silas", 34),
+        ("quill", 100),
+        ("finch", 130),
+        ("martha", 150),
+        ("posy", 180),
+        ("ned", 240),
+        ("gideon", 330),
+        ("parson", 350),
+        ("dolly", 400),
+        ("gran", 450),
+        ("hob", 700),
+    ];
+    let pack = village(&[]);
+    let cast: BTreeSet<&str> = pack.edition.world.cast.keys().map(|id| id.as_str()).collect();
+    assert_eq!(cast, seizures.iter().map(|(who, _)| *who).collect());
+    let directions = seizures.iter().flat_map(|(who, tick)| {
+        let to = if *who == "silas" { "green" } else { "lane" };
+        let held = ["autonomy puppet", &format!("go {to}"), "do wellbeing"]
+            .map(|what| (*tick, format!("{who} {what}")));
+        held.into_iter().chain([(tick + HELD_TICKS, format!("{who} withdraw"))])
+    });
+    let mut directions: Vec<_> = directions.collect();
+    directions.sort_by_key(|(tick, _)| *tick);
+    let script: String = directions.iter().map(|(tick, what)| format!("{tick} director {what}\n")).collect();
+    let (_, story) = played(&pack, 1, DAY_TICKS, &script);
+
+    for (who, seized) in seizures {
+        // Whoever was with somebody may first take leave of them.
+        let held =
+            acts_of(&story, who).filter(|event| (seized + 2..seized + HELD_TICKS).contains(&event.tick.0));
+        let held: Vec<_> = held.filter(|event| event.act != "stop").collect();
+        assert!(held.iter().any(|event| event.act == "say"), "{who} did not do as directed");
+        assert!(held.iter().all(|event| event.source == Event::DIRECTION), "{who} had a mind of its own");
+        let mut freed = acts_of(&story, who).filter(|event| event.tick.0 >= seized + HELD_TICKS);
+        assert!(freed.any(|event| event.act == "go" && event.source != Event::DIRECTION), "{who} stayed put");
+        assert!(freed.any(|event| event.act == "sleep"), "{who} never got to bed");
+    }
+    let happens = |who, act: &str| acts_of(&story, who).any(|event| event.act == act && event.tick.0 > 240);
+    for (who, act) in [
+        ("martha", "hand_over"),
+        ("quill", "wind"),
+        ("parson", "play"),
+        ("ned", "accept"),
+        ("dolly", "serve"),
+    ] {
+        assert!(happens(who, act), "{who} did not go on to {act}");
+    }
+}
+
+fn soaks(ticks: u64) {
+    let figures = soak(&village(&[]), 1, ticks, DAY_TICKS / 2).unwrap_or_else(|fault| panic!("{fault}"));
+    println!("{figures:#?}");
+    for kind in ["teaching", "playing", "plays", "thread", "obligation", "plan"] {
+        assert!(figures.oldest.contains_key(kind), "no {kind} was ever seen");
+    }
+}
+
+#[test]
+fn four_days_leave_nobody_stuck_and_nothing_hanging_or_growing() {
+    soaks(4 * DAY_TICKS);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn a_hundred_thousand_ticks_leave_nobody_stuck_and_nothing_hanging_or_growing() {
+    soaks(100_020);
+}
