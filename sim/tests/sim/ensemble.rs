@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use troupe_model::Event;
+use troupe_model::{Event, Tick};
 
 use crate::harness::{deeds, pack, played};
 
@@ -100,7 +100,7 @@ fn a_chat_is_taken_in_turns_and_nobody_is_challenged_in_the_middle_of_one() {
         stock.voice = { idle = [], small_talk = 'News.', chat_reply = 'Fancy.' }
         cast = { ann = {}, bob = {}, cy.thread.game = { binding = 90, do = [{ pause = 15 }, 'play chess with bob'] } }";
     let (_, story) = played(&pack(world), 1, 40, "1 director ann do invite with bob");
-    let said = story.iter().filter_map(|event| Some((event.actor.as_deref()?, event.words()?)));
+    let said = story.iter().filter_map(|event| Some((event.actor.as_deref()?, event.words()?.as_str())));
     let said: Vec<_> = said.filter(|(_, words)| ["News.", "Fancy."].contains(words)).take(4).collect();
     assert_eq!(said, [("ann", "News."), ("bob", "Fancy."), ("bob", "News."), ("ann", "Fancy.")]);
     assert_eq!(deeds(&story, "cy", &["challenge"]), [""; 0]);
@@ -109,7 +109,7 @@ fn a_chat_is_taken_in_turns_and_nobody_is_challenged_in_the_middle_of_one() {
 const PANTRY: &str = "start = 'kitchen'
     place = { kitchen.exits.out = 'yard', yard.exits.in = 'kitchen' }
     thing.bun.in = 'kitchen'
-    action.eat = { typed = 'eat {Thing:thing}', needs = 'holds(Actor, Thing)', then = 'fed(Actor)', tell = '{actor} {eat}.' }
+    action.eat = { typed = 'eat bun', needs = 'holds(Actor, bun)', then = 'fed(Actor)', tell = '{actor} {eat}.' }
 ";
 
 #[test]
@@ -117,13 +117,9 @@ fn whoever_is_thwarted_has_it_out_before_a_thread_walks_them_off() {
     let world = format!(
         "{PANTRY}[cast.nan]
         goal.lunch = {{ want = 'fed(Me)', importance = 90 }}
-        thread.sulk = {{ when = 'holds(ada, bun)', binding = 90, rest = 9000, do = 'go out' }}"
+        thread.sulk = {{ when = 'holds(Who, bun), Who \\= Me', binding = 90, rest = 9000, do = 'go out' }}"
     );
-    let story = story(
-        &world.replace("holds(ada, bun)", "holds(Who, bun), Who \\= Me"),
-        90,
-        "1 ada wait\n14 ada take bun",
-    );
+    let story = story(&world, 90, "1 ada wait\n14 ada take bun");
     let shown = story.iter().filter(|event| event.actor.as_deref() == Some("nan") && event.tick.0 >= 14);
     let shown: Vec<_> =
         shown.filter(|event| event.act != "think").map(|event| event.act.as_str()).take(3).collect();
@@ -137,7 +133,7 @@ fn a_goal_that_lapsed_unmet_is_spoken_of_afresh_when_it_comes_back() {
         cast.nan.goal.lunch = {{ want = 'fed(Me)', called = 'have lunch', when = 'tick mod 200 < 100' }}
         cast.nan.voice.plan_wanted = 'Lunch!'"
     );
-    assert_eq!(story(&world, 500, "").iter().filter(|event| event.words() == Some("Lunch!")).count(), 3);
+    assert_eq!(story(&world, 500, "").iter().filter(|event| event.text.contains("Lunch!")).count(), 3);
 }
 
 #[test]
@@ -149,7 +145,8 @@ fn things_that_vanish_behind_its_back_are_not_remembered_for_ever() {
         cast.nan.thread.potter = {{ rest = 30, binding = 90, do = ['go out', 'go in'] }}"
     );
     let (sim, _) = played(&pack(&world), 1, 1500, "");
-    let memory = String::from_utf8(sim.mind("nan").unwrap().checkpoint().unwrap()).unwrap();
+    let beliefs = sim.mind("nan").unwrap().portrait(Tick(1500), None).beliefs;
+    let memory = serde_json::to_string(&beliefs).unwrap();
     let remembered = |number: &u32| memory.contains(&format!("crumb_{number},"));
     let remembered: Vec<u32> = (1..=50).filter(remembered).collect();
     assert!((4..=12).contains(&remembered.len()) && remembered[0] > 25, "{remembered:?}");

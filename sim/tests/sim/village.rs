@@ -49,10 +49,9 @@ fn it_is_the_losers_anger_that_colours_his_chess_and_his_talk() {
         assert!(own("game").any(|event| event.act == "play"));
         let plays_rashly = own("game").any(|event| event.reason.contains("because its anger"));
         let sore = ["cart", "marrow", "pony", "jars", "grudge", "ladder", "blight", "stings", "transport"];
-        let harps =
-            story.iter().filter(|event| event.actor.as_deref() == Some("silas") && event.place == "inn");
-        let harps = harps.filter(|event| ["thread", "interaction"].contains(&event.source.as_str()));
-        (plays_rashly, harps.into_iter().any(|event| sore.iter().any(|word| event.text.contains(word))))
+        let harps = acts_of(&story, "silas").filter(|event| event.place == "inn");
+        let mut harps = harps.filter(|event| ["thread", "interaction"].contains(&event.source.as_str()));
+        (plays_rashly, harps.any(|event| sore.iter().any(|word| event.text.contains(word))))
     };
     assert_eq!(shown(""), (true, true));
     assert_eq!(shown("110 director silas mood anger 0"), (false, false));
