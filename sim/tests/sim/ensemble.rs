@@ -90,7 +90,7 @@ fn two_who_make_for_each_other_meet() {
         cast = { ann.spot = 'gate', bob.spot = 'pump' }";
     let story = story(world, 40, "1 director ann go bob\n1 director bob go ann");
     let moves = [deeds(&story, "ann", &["move"]), deeds(&story, "bob", &["move"])].concat();
-    assert_eq!(moves, ["move(pump)", "move(gate)", "move(gate)"]);
+    assert_eq!(moves, ["move(pump, walk)", "move(gate, walk)", "move(gate, walk)"]);
 }
 
 #[test]
