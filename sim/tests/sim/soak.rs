@@ -1,6 +1,6 @@
 //! A long run, watched for anybody who is stuck, anything that hangs, and anything that keeps growing.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 use troupe_model::Tick;
@@ -25,9 +25,6 @@ const WORLDS_BOUNDS: [(&str, usize, u64); 6] = [
 const THREAD_TICKS: u64 = 450;
 const OBLIGATION_TICKS: u64 = 90;
 const OFFERED_PLAN_TICKS: u64 = 450;
-
-/// By how many per cent the peak of the second half may pass that of the first.
-const GROWTH: usize = 5;
 
 #[derive(Debug, Default)]
 pub struct Figures {
@@ -60,8 +57,9 @@ fn under_way(sim: &Sim, cast: &[String], now: Tick) -> BTreeMap<(&'static str, S
     found
 }
 
-/// In every `window`, each character must do something other than fidget. The error is the first fault.
-pub fn soak(pack: &Production, seed: u64, ticks: u64, window: u64) -> Result<Figures, String> {
+/// In every `window`, each character must do something other than fidget, and a peak of the second half may
+/// pass that of the first by `growth` per cent. The error is the first fault.
+pub fn soak(pack: &Production, seed: u64, ticks: u64, window: u64, growth: usize) -> Result<Figures, String> {
     let options = SimOptions::lockstep(seed, ticks + 1, Script::default());
     let mut sim = Sim::new(pack.edition.clone(), options).unwrap();
     let cast: Vec<String> = pack.edition.world.cast.keys().map(|id| id.to_string()).collect();
@@ -107,14 +105,9 @@ pub fn soak(pack: &Production, seed: u64, ticks: u64, window: u64) -> Result<Fig
             }
         }
     }
-    let growing = figures.peaks.iter().filter(|(_, [early, late])| late * 100 > early * (100 + GROWTH));
-    match growing
-        .map(|(name, [early, late])| format!("{name} grows from {early} to {late}"))
-        .collect::<BTreeSet<_>>()
-    {
-        growing if growing.is_empty() => Ok(figures),
-        growing => Err(Vec::from_iter(growing).join("; ")),
-    }
+    let growing = figures.peaks.iter().filter(|(_, [early, late])| late * 100 > early * (100 + growth));
+    let growing = Vec::from_iter(growing.map(|(name, [early, late])| format!("{name} grows from {early} to {late}")));
+    if growing.is_empty() { Ok(figures) } else { Err(growing.join("; ")) }
 }
 
 /// Nan has one chore, and nothing is wrong with her until a test adds it.
@@ -128,12 +121,12 @@ const KITCHEN: &str = "place.kitchen = {}
 
 #[track_caller]
 fn fault(flaw: &str) -> String {
-    soak(&pack(&format!("{KITCHEN}{flaw}")), 1, 1800, 300).unwrap_err()
+    soak(&pack(&format!("{KITCHEN}{flaw}")), 1, 1800, 300, 5).unwrap_err()
 }
 
 #[test]
 fn a_sound_world_comes_through() {
-    let figures = soak(&pack(KITCHEN), 1, 1800, 300).unwrap();
+    let figures = soak(&pack(KITCHEN), 1, 1800, 300, 5).unwrap();
     assert!(figures.events > 100 && figures.peaks["nan"][1] > 0, "{figures:?}");
 }
 

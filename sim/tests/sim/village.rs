@@ -112,8 +112,8 @@ fn a_director_takes_over_each_of_the_twelve_and_they_pick_their_lives_up_again()
     }
 }
 
-fn soaks(ticks: u64) {
-    let figures = soak(&village(&[]), 1, ticks, DAY_TICKS / 2).unwrap_or_else(|fault| panic!("{fault}"));
+fn soaks(ticks: u64, growth: usize) {
+    let figures = soak(&village(&[]), 1, ticks, DAY_TICKS / 2, growth).unwrap_or_else(|fault| panic!("{fault}"));
     println!("{figures:#?}");
     for kind in ["teaching", "playing", "plays", "thread", "obligation", "plan"] {
         assert!(figures.oldest.contains_key(kind), "no {kind} was ever seen");
@@ -122,11 +122,12 @@ fn soaks(ticks: u64) {
 
 #[test]
 fn four_days_leave_nobody_stuck_and_nothing_hanging_or_growing() {
-    soaks(4 * DAY_TICKS);
+    // So early, a character may still see a place or overhear a plan for the first time.
+    soaks(4 * DAY_TICKS, 50);
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn a_hundred_thousand_ticks_leave_nobody_stuck_and_nothing_hanging_or_growing() {
-    soaks(100_020);
+    soaks(100_020, 5);
 }
