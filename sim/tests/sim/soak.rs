@@ -106,7 +106,8 @@ pub fn soak(pack: &Production, seed: u64, ticks: u64, window: u64, growth: usize
         }
     }
     let growing = figures.peaks.iter().filter(|(_, [early, late])| late * 100 > early * (100 + growth));
-    let growing = Vec::from_iter(growing.map(|(name, [early, late])| format!("{name} grows from {early} to {late}")));
+    let growing =
+        Vec::from_iter(growing.map(|(name, [early, late])| format!("{name} grows from {early} to {late}")));
     if growing.is_empty() { Ok(figures) } else { Err(growing.join("; ")) }
 }
 

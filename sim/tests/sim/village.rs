@@ -113,7 +113,8 @@ fn a_director_takes_over_each_of_the_twelve_and_they_pick_their_lives_up_again()
 }
 
 fn soaks(ticks: u64, growth: usize) {
-    let figures = soak(&village(&[]), 1, ticks, DAY_TICKS / 2, growth).unwrap_or_else(|fault| panic!("{fault}"));
+    let figures =
+        soak(&village(&[]), 1, ticks, DAY_TICKS / 2, growth).unwrap_or_else(|fault| panic!("{fault}"));
     println!("{figures:#?}");
     for kind in ["teaching", "playing", "plays", "thread", "obligation", "plan"] {
         assert!(figures.oldest.contains_key(kind), "no {kind} was ever seen");
