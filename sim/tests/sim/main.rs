@@ -30,7 +30,6 @@ mod school;
 mod soak;
 mod tempo;
 mod threads;
-mod threads;
 mod village;
 mod why;
 mod world;
