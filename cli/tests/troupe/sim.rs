@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::harness::{Event, Folder, Voice, assert_has, parse_story, test_world};
+use crate::harness::{Event, Folder, Voice, assert_has, parse_story, test_world, until};
 
 const SEEDS: std::ops::Range<u64> = 0..20;
 
@@ -62,7 +62,14 @@ fn replayable_when_roommates_negotiate_from_separate_processes() {
 fn replayable_in_the_village_on_three_processes() {
     let folder = Folder::new();
     let alone = sim(&folder, 1, &["village", "--ticks=2000"]);
-    let spread = sim(&folder, 1, &["village", "--ticks=2000", "--processes=3"]);
+    let mut run =
+        folder.spawn(&["sim", "village", "--format=jsonl", "--seed=1", "--ticks=2000", "--processes=3"]);
+    // On a busy machine the whole run can take longer than any one wait may.
+    for told in (100..alone.lines().count()).step_by(100) {
+        until("more of the story", || (run.stdout().lines().count() >= told).then_some(()));
+    }
+    assert_eq!(run.finish(), Some(0));
+    let spread = run.stdout();
     let parting = alone.lines().zip(spread.lines()).find(|(alone, spread)| alone != spread);
     assert!(alone == spread, "Replayable: they part at {parting:#?}");
     assert!(parse_story(&alone).iter().any(|event| event.act == "dawn"));

@@ -102,7 +102,7 @@ fn every_sample_character_can_walk_into_every_sample_world() {
         let pack = load(&Request { with: with.clone(), ..Request::of(world) })
             .unwrap_or_else(|error| panic!("{error}"));
         assert!(pack.doubts.is_none(), "{}", pack.doubts.unwrap());
-        let mut sim = Sim::new(pack.edition.clone(), lockstep(&pack, 1, 90, "1 ada say hello")).unwrap();
+        let mut sim = Sim::new(pack.edition.clone(), lockstep(&pack, 1, 140, "1 ada say hello")).unwrap();
         sim.settle();
         assert_eq!(sim.take_warnings(), [""; 0]);
         let actors: BTreeSet<_> = sim.take_story().iter().filter_map(|event| event.actor.clone()).collect();
