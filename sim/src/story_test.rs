@@ -108,7 +108,7 @@ impl Moment {
     /// A misspelt name in a `never` would make a test that cannot fail.
     fn check(&self, path: &KeyPath, stage: &Stage, mistakes: &mut Mistakes) {
         let faculties = troupe_mind::faculty::standard().into_iter().map(|faculty| faculty.name());
-        let sources: Vec<Name> = faculties.chain([Event::PLAYER, Event::WORLD]).collect();
+        let sources: Vec<Name> = faculties.chain([Event::PLAYER, Event::WORLD, "social".into()]).collect();
         let acts: Vec<Name> =
             stage.lore.actions.iter().map(|action| action.act.clone()).chain(["beat".into()]).collect();
         let (ids, moods): (Vec<Name>, Vec<Name>) =

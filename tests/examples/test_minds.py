@@ -87,7 +87,7 @@ def test_the_helper_sees_a_player_through_the_pyramid_and_the_run_replays_withou
     # Troupe's own mind takes him back, and can be explained and forked from there on.
     later = troupe("sim", "--resume=kept", "--ticks=220")
     assert "Harker" in later
-    assert "believability faculty" in troupe("why", "harker", "--data=kept", "--tick=101..220")
+    assert "believability faculty" in troupe("why", "harker", "--data=kept", "--tick=0..220")
     troupe("sim", "--fork=kept", "--at=150", "--data=fork")
     assert "the same story" in troupe("diff", "kept", "fork")
 

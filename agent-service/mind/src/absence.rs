@@ -98,7 +98,7 @@ fn contest(decision: &Decision, index: usize, candidate: &Candidate, wakes: Opti
         (Some(TOO_WEAK), _) => {
             let steady = total - candidate.energy.noise;
             format!(
-                "It was proposed, but its energy of {steady} had yet to reach the {THRESHOLD} that it needs."
+                "It was proposed, but its energy before noise, {steady}, had yet to reach the {THRESHOLD} that it needs."
             )
         }
         (Some(why), _) => format!("It was on the agenda, and was ruled out because {why}."),

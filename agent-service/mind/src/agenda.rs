@@ -16,7 +16,7 @@ use crate::{Choice, Context, Persona};
 
 /// The energy that a free candidate needs before it is worth doing at all.
 pub(crate) const THRESHOLD: i32 = 100;
-pub(crate) const TOO_WEAK: &str = "it has too little energy yet";
+pub(crate) const TOO_WEAK: &str = "its energy before noise is under 100";
 const MAX_DRIVE: i32 = 200;
 const NOISE: usize = 8;
 

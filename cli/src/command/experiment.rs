@@ -97,9 +97,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn all_ran(results: &Results<'_>) -> anyhow::Result<()> {
-    let failures = results
-        .failures()
-        .map(|(condition, run, why)| format!("\n  {}, seed {}: {why}", condition.id, run.seed));
+    let failures = results.failures().map(|(condition, run, why)| {
+        let log = run.log.as_ref().map(|log| format!("; see {log}")).unwrap_or_default();
+        format!("\n  {}, seed {}: {why}{log}", condition.id, run.seed)
+    });
     let shown: String = failures.take(FAILURES_SHOWN).collect();
     match results.failures().count() {
         0 => Ok(()),

@@ -17,7 +17,7 @@ use troupe_world::{Playback, State};
 
 use crate::args::{AccessArgs, PackArgs, StoreArgs};
 use crate::failure::{Failed, unanswered};
-use crate::stored::{Entries, Stored};
+use crate::stored::{Entries, Stored, warn};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -112,6 +112,8 @@ fn character(state: State, inquiry: &Inquiry) -> anyhow::Result<Id> {
 
 fn rerun(args: &Args, inquiry: &Inquiry, entries: Entries, last: Tick) -> anyhow::Result<()> {
     let (mut rerun, mut count) = (Rerun::new(Some(&inquiry.character)), 0);
+    // The last tick at which the mind could not be shown, and why.
+    let mut hidden = None;
     let range = args.tick.clone().filter(|range| range.start() < range.end());
     for entry in entries {
         let has_run = rerun
@@ -125,20 +127,30 @@ fn rerun(args: &Args, inquiry: &Inquiry, entries: Entries, last: Tick) -> anyhow
         if is_wanted && !rerun.has_cast(&inquiry.character) {
             ensure!(range.is_some(), "{} is not in the story at tick {tick}", clean(&inquiry.character));
         } else if is_wanted {
-            let portrait = rerun.portrait(inquiry).map_err(|why| Failed(anyhow!(why)))?;
-            show(args, &portrait, count > 0)?;
-            count += 1;
+            match rerun.portrait(inquiry) {
+                Ok(portrait) => {
+                    show(args, &portrait, count > 0)?;
+                    count += 1;
+                }
+                Err(why) => hidden = Some((tick, why)),
+            }
         }
         if tick == last {
             break;
         }
     }
-    match rerun.tick() {
-        reached if reached != Some(last) => {
+    match hidden {
+        _ if rerun.tick() != Some(last) => {
             Err(Failed(anyhow!("the run stops before tick {last}; `troupe sim` says why")).into())
         }
-        _ if count == 0 => Err(no_act(&inquiry.character)),
-        _ => Ok(()),
+        Some((_, why)) if count == 0 => Err(Failed(anyhow!(why)).into()),
+        None if count == 0 => Err(no_act(&inquiry.character)),
+        hidden => {
+            hidden
+                .iter()
+                .for_each(|(tick, why)| warn(&format!("some ticks up to {tick} are left out: {why}")));
+            Ok(())
+        }
     }
 }
 

@@ -106,6 +106,14 @@ fn a_chat_is_taken_in_turns_and_nobody_is_challenged_in_the_middle_of_one() {
     assert_eq!(deeds(&story, "cy", &["challenge"]), [""; 0]);
 }
 
+#[test]
+fn one_who_is_chatting_does_not_drop_their_partner_for_a_newcomer() {
+    let world = "place.den = {}\ncast = { ann = {}, bob = {}, cy = {} }";
+    let story = story(world, 40, "1 director ann do invite with bob\n12 director cy do invite with bob");
+    assert_eq!(deeds(&story, "bob", &["accept"]), ["accept(ann, chat)"]);
+    assert_eq!(deeds(&story, "cy", &["invite"]), ["invite(bob, chat)"]);
+}
+
 const PANTRY: &str = "start = 'kitchen'
     place = { kitchen.exits.out = 'yard', yard.exits.in = 'kitchen' }
     thing.bun.in = 'kitchen'
