@@ -161,7 +161,8 @@ def test_updates_leave_the_reader_alone(troupe, visit, tmp_path):
 
     first.locator("> summary").focus()
     act = first.locator("dd code").first
-    act.evaluate("code => getSelection().selectAllChildren(code)")
+    # Focus alone may leave it at the very edge, where one new row above would hide it.
+    act.evaluate("code => { code.scrollIntoView({block: 'start'}); getSelection().selectAllChildren(code) }")
     # It is the ninth once the mind has forgotten it.
     expect(page.locator(".decision")).to_have_count(9)
     await_update(page)

@@ -33,8 +33,8 @@ pub struct Figures {
     pub fewest_deeds: Option<(usize, String)>,
     /// The oldest that anything of each kind was seen to be, and what it was.
     pub oldest: BTreeMap<&'static str, (u64, String)>,
-    /// The peaks in each half of the run: of each checkpoint's bytes, and of the world's facts.
-    pub peaks: BTreeMap<String, [usize; 2]>,
+    /// The mean and the peak in each quarter of the run: of each checkpoint's bytes, and of the world's facts.
+    pub sizes: BTreeMap<String, Vec<(usize, usize)>>,
 }
 
 /// All that is under way, by kind and name, with the longest that it may take.
@@ -57,13 +57,15 @@ fn under_way(sim: &Sim, cast: &[String], now: Tick) -> BTreeMap<(&'static str, S
     found
 }
 
-/// In every `window`, each character must do something other than fidget, and a peak of the second half may
-/// pass that of the first by `growth` per cent. The error is the first fault.
+/// In every `window`, each character must do something other than fidget, and a mean size in the last quarter
+/// may pass that of the second by `growth` per cent. The first is for first sights, and a peak depends on what
+/// a mind happened to be doing when it was weighed. The error is the first fault.
 pub fn soak(pack: &Production, seed: u64, ticks: u64, window: u64, growth: usize) -> Result<Figures, String> {
     let options = SimOptions::lockstep(seed, ticks + 1, Script::default());
     let mut sim = Sim::new(pack.edition.clone(), options).unwrap();
     let cast: Vec<String> = pack.edition.world.cast.keys().map(|id| id.to_string()).collect();
     let (mut figures, mut deeds, mut began) = (Figures::default(), BTreeMap::new(), BTreeMap::new());
+    let mut sizes = BTreeMap::<String, Vec<usize>>::new();
     for now in (LOOK_TICKS..=ticks).step_by(LOOK_TICKS as usize) {
         while sim.world().status().tick < Tick(now) {
             assert!(sim.step(), "the run has stopped before tick {now}");
@@ -100,14 +102,21 @@ pub fn soak(pack: &Production, seed: u64, ticks: u64, window: u64, growth: usize
                 cast.iter().map(|who| (who.clone(), sim.mind(who).unwrap().checkpoint().unwrap().len()));
             for (name, size) in minds.chain([("the world".into(), sim.world().state().facts.iter().count())])
             {
-                let peak = &mut figures.peaks.entry(name).or_default()[usize::from(now > ticks / 2)];
-                *peak = size.max(*peak);
+                sizes.entry(name).or_default().push(size);
             }
         }
     }
-    let growing = figures.peaks.iter().filter(|(_, [early, late])| late * 100 > early * (100 + growth));
-    let growing =
-        Vec::from_iter(growing.map(|(name, [early, late])| format!("{name} grows from {early} to {late}")));
+    let mut growing = Vec::new();
+    for (name, sizes) in sizes {
+        let quarters = (0..4).map(|index| &sizes[index * sizes.len() / 4..(index + 1) * sizes.len() / 4]);
+        let summary = |part: &[usize]| (part.iter().sum::<usize>() / part.len(), *part.iter().max().unwrap());
+        let quarters: Vec<_> = quarters.map(summary).collect();
+        let (early, late) = (quarters[1].0, quarters[3].0);
+        if late * 100 > early * (100 + growth) {
+            growing.push(format!("{name} grows from {early} to {late}, in {quarters:?}"));
+        }
+        figures.sizes.insert(name, quarters);
+    }
     if growing.is_empty() { Ok(figures) } else { Err(growing.join("; ")) }
 }
 
@@ -128,7 +137,7 @@ fn fault(flaw: &str) -> String {
 #[test]
 fn a_sound_world_comes_through() {
     let figures = soak(&pack(KITCHEN), 1, 1800, 300, 5).unwrap();
-    assert!(figures.events > 100 && figures.peaks["nan"][1] > 0, "{figures:?}");
+    assert!(figures.events > 100 && figures.sizes["nan"][3].0 > 0, "{figures:?}");
 }
 
 #[test]
