@@ -11,8 +11,8 @@ use crate::args::WorldArgs;
 use crate::failure::Failed;
 use crate::seat::{self, Refused};
 
-/// For somebody whose log-in name will not do.
-const USUAL_NAME: &str = "Visitor";
+/// For somebody whose log-in name will not do. A world may have its own use for any of them.
+const USUAL_NAMES: [&str; 3] = ["Visitor", "Newcomer", "Wayfarer"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -38,15 +38,17 @@ pub async fn sit(
         .into_iter()
         .find_map(|name| std::env::var(name).ok())
         .filter(|name| name != "root");
-    let name = settings.play.name.clone().or(world.only().first().cloned()).or(log_in);
-    let played = match seat::play(world, name.as_deref().unwrap_or(USUAL_NAME), &mut notices, stop.clone())
-        .await
-    {
-        Err(error) if error.is::<Refused>() && settings.play.name.is_none() && world.only().is_empty() => {
-            seat::play(world, USUAL_NAME, &mut notices, stop).await
-        }
-        played => played,
+    let names = match settings.play.name.clone().or(world.only().first().cloned()) {
+        Some(chosen) => vec![chosen],
+        None => log_in.into_iter().chain(USUAL_NAMES.map(String::from)).collect(),
     };
+    let mut played = Ok(());
+    for name in &names {
+        played = seat::play(world, name, &mut notices, stop.clone()).await;
+        if !played.as_ref().is_err_and(|error| error.is::<Refused>()) {
+            break;
+        }
+    }
     played.map_err(
         |error| if error.is::<Refused>() || error.is::<Failed>() { error } else { Failed(error).into() },
     )

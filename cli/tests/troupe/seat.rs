@@ -134,3 +134,14 @@ mod terminal {
         assert_eq!(modes(), found);
     }
 }
+
+#[test]
+fn somebody_with_no_name_is_seated_in_a_world_that_has_a_visitor_of_its_own() {
+    let folder = Folder::new();
+    folder.write("hall.toml", "place.hall = {}\ncast.visitor = {}");
+    let mut command = folder.command(&["run", "hall.toml", "--data=data"]);
+    let mut run = Process::spawn(command.env_remove("USER").env_remove("USERNAME"));
+    run.type_line("wave");
+    run.expect("You wave.");
+    assert!(folder.export().iter().any(|event| event.is_by("newcomer") && event.act == "wave"));
+}
