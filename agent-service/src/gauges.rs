@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use metrics::{counter, gauge, histogram};
-use troupe_mind::HostOutput;
+use troupe_mind::{Backlog, HostOutput};
 use troupe_model::protocol::{HostToBridge, HostToWorld};
 
 /// For a host that holds nobody. It also makes the counters exist before they first rise.
 pub(crate) fn clear() {
     count(&HostOutput::default(), 0);
+    set_backlog(Backlog::default());
     let _ = histogram!("troupe_agent_think_seconds");
 }
 
@@ -18,9 +19,15 @@ pub(crate) fn count_round(output: &HostOutput, minds: usize, took: Duration) {
     histogram!("troupe_agent_think_seconds").record(took);
 }
 
+/// As a tick begins.
+pub(crate) fn set_backlog(backlog: Backlog) {
+    gauge!("troupe_agent_idle_lag_ticks").set(backlog.lag as f64);
+}
+
 fn count(output: &HostOutput, minds: usize) {
     let commands = output.to_bridge.iter().filter(|message| matches!(message, HostToBridge::Command(_)));
     let faults = output.to_world.iter().filter(|message| matches!(message, HostToWorld::Fault { .. }));
+    counter!("troupe_agent_decisions_total").increment(output.decisions);
     counter!("troupe_agent_commands_total").increment(commands.count() as u64);
     counter!("troupe_agent_faults_total").increment(faults.count() as u64);
     gauge!("troupe_agent_minds").set(minds as f64);

@@ -3,6 +3,7 @@
 //! It only ever calls out, to one bridge and one world, so it needs no address of its own.
 
 mod gauges;
+mod pace;
 mod session;
 mod spans;
 

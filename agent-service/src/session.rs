@@ -3,9 +3,10 @@
 use std::pin::Pin;
 use std::time::{Duration, Instant};
 
+use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
-use troupe_mind::Host;
+use troupe_mind::{Host, HostOutput};
 use troupe_model::HostKey;
 use troupe_model::protocol::{BridgeToHost, HostHello, HostToBridge, HostToWorld, WorldToHost};
 use troupe_ops::net::{Peer, Retry};
@@ -13,6 +14,7 @@ use troupe_proto::Link;
 use troupe_proto::v1::bridge_service_client::BridgeServiceClient;
 use troupe_proto::v1::world_service_client::WorldServiceClient;
 
+use crate::pace::Pace;
 use crate::{Config, gauges, spans};
 
 /// How long a stopping host gives its characters to finish their acts. With [`FAREWELL`] and the last
@@ -26,6 +28,9 @@ const FAREWELL: Duration = Duration::from_secs(1);
 /// After this long without its bridge, a host gives up its characters so that another can play them.
 const BRIDGE_PATIENCE: Duration = Duration::from_secs(5);
 
+/// With no more minds than this, chores are too few to be worth putting off until all has been heard.
+const FEW_MINDS: usize = 32;
+
 type BridgeLink = Link<HostToBridge, BridgeToHost>;
 
 /// The link, and the bridge's name.
@@ -38,16 +43,19 @@ struct Session<'a> {
     world: Link<HostToWorld, WorldToHost>,
     bridge: Bridge<'a>,
     bridge_name: String,
+    pace: Pace,
 }
 
 enum Heard {
     World(Vec<WorldToHost>),
     Bridge(Vec<BridgeToHost>),
+    /// It is time for more chores.
+    Nothing,
 }
 
 enum Bridge<'a> {
     Linked(Box<BridgeLink>),
-    Sought(Pin<Box<dyn Future<Output = Greeted> + 'a>>),
+    Sought(Pin<Box<dyn Future<Output = Greeted> + Send + 'a>>),
 }
 
 /// `Ok` once it has been stopped. An error is a reason to start again, with a new key.
@@ -139,6 +147,7 @@ impl<'a> Session<'a> {
             world,
             bridge: Bridge::Linked(Box::new(bridge)),
             bridge_name,
+            pace: Pace::new(Instant::now()),
         })
     }
 
@@ -158,6 +167,24 @@ impl<'a> Session<'a> {
 
     /// It is safe to cancel.
     async fn hear(&mut self) -> Result<Heard, Status> {
+        let due = self.host.next_chore().map(|_| self.pace.due());
+        let rest = async {
+            match due {
+                None => std::future::pending().await,
+                Some(Some(due)) => tokio::time::sleep_until(due.into()).await,
+                Some(None) => {}
+            }
+            // Whatever has arrived meanwhile is heard first.
+            tokio::task::yield_now().await;
+        };
+        tokio::select! {
+            biased;
+            heard = self.listen() => heard,
+            () = rest => Ok(Heard::Nothing),
+        }
+    }
+
+    async fn listen(&mut self) -> Result<Heard, Status> {
         tokio::select! {
             messages = self.world.receive() => messages.map(Heard::World).map_err(|why| from("world", why)),
             messages = self.bridge.receive(&self.bridge_name) => match (messages, &self.bridge) {
@@ -173,8 +200,35 @@ impl<'a> Session<'a> {
     }
 
     async fn answer(&mut self, heard: Heard, caught_up: &mut impl FnMut()) {
-        let (mut perceiving, began) = (Vec::new(), Instant::now());
+        let is_slow = |message: &WorldToHost| {
+            matches!(
+                message,
+                WorldToHost::Primer(_) | WorldToHost::Grant(_) | WorldToHost::CaughtUp | WorldToHost::Gather
+            )
+        };
+        // The minds share a thread with the links, whose pings must be answered however long this takes.
+        let output = match &heard {
+            Heard::World(messages) if messages.iter().any(is_slow) => {
+                block_in_place(|| self.think(heard, caught_up))
+            }
+            _ if self.host.is_lockstep() => block_in_place(|| self.think(heard, caught_up)),
+            _ => self.think(heard, caught_up),
+        };
+        // Commands for a bridge that is away are sent again when it welcomes this host.
+        if let Bridge::Linked(bridge) = &self.bridge {
+            bridge.send(output.to_bridge).await;
+        }
+        self.world.send(output.to_world).await;
+    }
+
+    fn think(&mut self, heard: Heard, caught_up: &mut impl FnMut()) -> HostOutput {
+        let (mut perceiving, began, tick) = (Vec::new(), Instant::now(), self.host.now());
+
+        let has_leisure = matches!(heard, Heard::Nothing)
+            || self.host.minds() <= FEW_MINDS
+            || self.pace.is_neglected(began);
         match heard {
+            Heard::Nothing => {}
             Heard::Bridge(messages) => {
                 messages.into_iter().for_each(|message| self.host.hear_bridge(message))
             }
@@ -189,7 +243,13 @@ impl<'a> Session<'a> {
                 }
             }
         }
-        let mut output = self.host.run();
+        if self.host.now() != tick && !self.host.is_lockstep() {
+            let backlog = self.host.backlog();
+            gauges::set_backlog(backlog);
+            self.pace.begin_tick(backlog.chores, began);
+        }
+        let is_slice = has_leisure && self.pace.begin_slice(Instant::now());
+        let mut output = self.host.run_while(|chore| is_slice && self.pace.admits(chore, Instant::now()));
         gauges::count_round(&output, self.host.minds(), began.elapsed());
         output.to_bridge.iter_mut().for_each(spans::command);
         output.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
@@ -199,11 +259,7 @@ impl<'a> Session<'a> {
             }
         }
         drop(perceiving);
-        // Commands for a bridge that is away are sent again when it welcomes this host.
-        if let Bridge::Linked(bridge) = &self.bridge {
-            bridge.send(output.to_bridge).await;
-        }
-        self.world.send(output.to_world).await;
+        output
     }
 }
 

@@ -16,6 +16,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Believable characters in a shared world.
 #[derive(Parser)]
 #[command(version, args_override_self = true, after_help = "With no command, Troupe runs the pyramid.")]
@@ -52,6 +55,8 @@ enum Command {
     Experiment(command::experiment::Args),
     /// Write a small world to build on, or a large one for load tests
     New(command::new::Args),
+    /// Measure Troupe's speed and memory on this machine
+    Bench(command::bench::Args),
     /// Report every mistake in a pack
     Check(command::check::Args),
     /// Run a pack's story tests
@@ -103,6 +108,7 @@ fn main() -> ExitCode {
         Command::Diff(args) => command::diff::run(args),
         Command::Experiment(args) => command::experiment::run(args),
         Command::Character(args) => command::character::run(args),
+        Command::Bench(args) => command::bench::run(args),
         Command::Check(args) => command::check::run(args),
         Command::New(args) => command::new::run(args),
         Command::Test(args) => command::test::run(args),
@@ -114,9 +120,9 @@ fn main() -> ExitCode {
         Command::Admin(args) => command::in_runtime(command::admin::run(args)),
         Command::Keys(args) => command::keys::run(args),
         Command::Token(args) => command::token::run(args),
-        Command::World(args) => command::in_runtime(command::world::run(args)),
-        Command::Bridge(args) => command::in_runtime(command::bridge::run(args)),
-        Command::Agent(args) => command::in_runtime(command::agent::run(args)),
+        Command::World(args) => command::as_service(command::world::run(args)),
+        Command::Bridge(args) => command::as_service(command::bridge::run(args)),
+        Command::Agent(args) => command::as_service(command::agent::run(args)),
     };
     result.map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)
 }

@@ -42,6 +42,8 @@ pub struct Plan {
     pub log: Option<PathBuf>,
     /// Whether the children log only warnings, unless `RUST_LOG` says otherwise.
     pub quiet: bool,
+    /// Whether they are kept from the `TROUPE_*` and `OTEL_*` variables.
+    pub bare: bool,
     /// The roster is written here once all are ready, and after each restart.
     pub ready_file: Option<PathBuf>,
 }
@@ -67,7 +69,7 @@ impl Supervisor {
     /// From `stop` on, the children wind down and none is restarted. [`Self::stop`] waits for them.
     pub async fn start(plan: Plan, stop: CancellationToken) -> anyhow::Result<Option<Supervisor>> {
         let shared = Shared {
-            launcher: Launcher::new(plan.log.as_deref(), plan.quiet)?,
+            launcher: Launcher::new(&plan)?,
             state: watch::Sender::new(State { children: vec![None; 2 + plan.agents], failure: None }),
             roster: watch::Sender::default(),
             stopping: stop.child_token(),

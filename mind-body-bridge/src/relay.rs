@@ -27,6 +27,11 @@ pub(crate) const SCENE_BACKLOG: usize = 1024;
 /// What renderers may have logged, in all.
 const MAX_WARNINGS: usize = 1000;
 
+/// A crowd's acts end at almost every millisecond. So the more bodies there are, the more coarsely their
+/// ends are timed, and their outcomes travel together.
+const BODIES_PER_GRAIN_MS: u64 = 100;
+const COARSEST_GRAIN_MS: u64 = 20;
+
 /// What the relay has for a renderer's session.
 pub(crate) enum Delivery {
     Message(BridgeToRenderer),
@@ -106,7 +111,11 @@ impl Relay {
         counter!("troupe_bridge_directions_total").increment(0);
         self.count_links();
         loop {
-            let wake = self.bridge.next_wake_ms().map(|ms| self.started + Duration::from_millis(ms));
+            let grain = (self.bridge.bodies() as u64 / BODIES_PER_GRAIN_MS).clamp(1, COARSEST_GRAIN_MS);
+            let wake = self
+                .bridge
+                .next_wake_ms()
+                .map(|ms| self.started + Duration::from_millis(ms.next_multiple_of(grain)));
             tokio::select! {
                 news = inbox.recv() => match news {
                     Some(news) => self.hear(news)?,

@@ -42,6 +42,10 @@ pub struct Sim {
     first_tick: Tick,
     keeping: Option<keeping::Keeping>,
     fault: Option<String>,
+    decisions: u64,
+    messages: u64,
+    /// The chores that hosts may yet do, if they are rationed.
+    chores: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -102,6 +106,9 @@ impl Sim {
             first_tick: past.state.tick,
             keeping: None,
             fault: None,
+            decisions: 0,
+            messages: 0,
+            chores: None,
             world: World::open(past.state, edition.clone(), options.world.clone())?,
             to_world: Vec::new(),
             bridge: BridgeEnd::new(LinkId(0)),
@@ -138,6 +145,25 @@ impl Sim {
 
     pub fn take_story(&mut self) -> Vec<Arc<Event>> {
         std::mem::take(&mut self.story)
+    }
+
+    /// How many agendas its minds have built and weighed.
+    pub fn decisions(&self) -> u64 {
+        self.decisions
+    }
+
+    /// How many messages the world, the bridge and the hosts have been sent.
+    pub fn messages(&self) -> u64 {
+        self.messages
+    }
+
+    pub fn host(&self, index: usize) -> &Host {
+        &self.hosts[index].core
+    }
+
+    /// In real time, lets the hosts do only this many more chores, as if they had no time for the rest.
+    pub fn ration(&mut self, chores: usize) {
+        self.chores = Some(chores);
     }
 
     pub fn take_warnings(&mut self) -> Vec<String> {

@@ -1,11 +1,20 @@
 //! The files of a new pack: a small world to build on, or a crowd for load tests.
 
+mod copies;
+
 use std::fmt::Write;
+use std::path::Path;
+use std::{fs, io};
+
+pub use copies::copies;
 
 use crate::schema::{KINDS, json_schema};
 
 /// The roles that a crowd is cast in, in turn. `duties.toml` has their duties.
 const ROLES: [&str; 3] = ["porter", "clerk", "warden"];
+
+/// How many of a crowd share a room, unless the rooms are counted too.
+pub const TO_A_ROOM: u32 = 10;
 
 /// Each file's path within the pack, and its text.
 pub type Files = Vec<(String, String)>;
@@ -50,6 +59,34 @@ pub fn crowd(places: u32, characters: u32) -> Files {
         ]);
     }
     with_schemas(files)
+}
+
+/// A crowd whose members each have this many more behaviours: idle ones, answers, and threads in classes
+/// of which only one is relevant.
+pub fn versatile_crowd(places: u32, characters: u32, behaviours: u32) -> Files {
+    let mut more = String::new();
+    for index in 0..behaviours {
+        let say = format!("say = \"*thinks of the number {index}\"");
+        let _ = match index % 4 {
+            0 | 1 => writeln!(more, "\n[stock.behaviour.habit{index}]\nis = \"idle\"\n{say}"),
+            2 => writeln!(more, "\n[stock.response.retort{index}]\nhears = \"word{index}\"\n{say}"),
+            _ => {
+                let class = if index == 3 { "at_work" } else { "at_play" };
+                writeln!(more, "\n[stock.thread.errand{index}]\nis = \"{class}\"\n{say}")
+            }
+        };
+    }
+    let classes = "[stock.class]\nat_work.when = \"role(Me, _)\"\nat_play.when = \"not role(Me, _)\"\n";
+    [crowd(places, characters), vec![("behaviours.toml".into(), classes.to_string() + &more)]].concat()
+}
+
+/// The error names the file.
+pub fn write(files: &Files, folder: &Path) -> io::Result<()> {
+    files.iter().try_for_each(|(name, text)| {
+        let path = folder.join(name);
+        let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text));
+        written.map_err(|why| io::Error::new(why.kind(), format!("cannot write {}: {why}", path.display())))
+    })
 }
 
 /// The `#:schema` line is how TOML editors find completions.

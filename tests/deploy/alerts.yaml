@@ -207,6 +207,20 @@ tests:
           - exp_labels: { job: troupe, severity: warning }
             exp_annotations: { summary: "An agent is 40 ticks behind the world." }
 
+  - name: an agent is busy for a moment, and then overloaded
+    interval: 1m
+    input_series:
+      - series: troupe_agent_idle_lag_ticks{job="troupe", instance="a"}
+        values: 9 1x6 6x9
+    alert_rule_test:
+      - { alertname: TroupeMindsSlowed, eval_time: 0m }
+      - { alertname: TroupeMindsSlowed, eval_time: 7m }
+      - alertname: TroupeMindsSlowed
+        eval_time: 14m
+        exp_alerts:
+          - exp_labels: { job: troupe, severity: warning }
+            exp_annotations: { summary: "An agent is past its capacity, and its idle thought is 6 ticks behind." }
+
   - name: a character is parked
     interval: 1m
     input_series:

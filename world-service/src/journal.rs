@@ -8,6 +8,9 @@ use troupe_model::{Checkpoint, Id, Position};
 use troupe_store::{Claim, Commit, Location, Part, Reader, Row, Saved, Snapshot, StoreError, Writer};
 use troupe_world::{Entry, State};
 
+/// Room for most entries, so that writing one does not grow its buffer.
+const USUAL_ENTRY_BYTES: usize = 1536;
+
 /// Reads a journal, while its world runs or after. It sees only what is committed.
 #[derive(Clone)]
 pub struct Journal {
@@ -128,8 +131,11 @@ pub(crate) fn encode(
     snapshot: Option<&State>,
 ) -> Result<Commit, StoreError> {
     fn json(value: &impl Serialize) -> Result<String, StoreError> {
-        serde_json::to_string(value)
-            .map_err(|error| StoreError::Invalid(format!("cannot store that: {error}")))
+        let refusal =
+            |error: &dyn std::error::Error| StoreError::Invalid(format!("cannot store that: {error}"));
+        let mut json = Vec::with_capacity(USUAL_ENTRY_BYTES);
+        serde_json::to_writer(&mut json, value).map_err(|error| refusal(&error))?;
+        String::from_utf8(json).map_err(|error| refusal(&error))
     }
     let row = |entry: &Entry| {
         Ok(Row { position: entry.position.0, is_event: entry.happening().is_some(), json: json(entry)? })

@@ -137,7 +137,7 @@ impl Context<'_> {
         });
         let mut occasions: Vec<Bindings> = answered.collect();
         if behaviour.on.is_empty() {
-            occasions = self.occasions();
+            occasions = self.occasions().collect();
             // An idle behaviour is given something that is lying about.
             let thing =
                 self.in_view("thing").next().filter(|_| self.persona.repertoire.is_a(behaviour, "idle"));

@@ -1,10 +1,8 @@
 //! Feelings that events push and that drift back to rest.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 use troupe_logic::Name;
-use troupe_model::{Lore, Mood, Tick};
+use troupe_model::{ByName, Lore, Mood, Tick};
 
 use crate::Persona;
 
@@ -12,7 +10,7 @@ use crate::Persona;
 /// and how often it is read changes nothing.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Affect {
-    feelings: BTreeMap<Name, Feeling>,
+    feelings: ByName<Feeling>,
     /// The norms that directions have changed.
     pub norms: Mood,
 }
@@ -38,12 +36,10 @@ impl Feeling {
 
 impl Affect {
     pub fn mood(&self, lore: &Lore, persona: &Persona, now: Tick) -> Mood {
-        let value = |name| {
-            self.feelings
-                .get(name)
-                .map_or_else(|| self.norm(persona, name), |feeling| feeling.at(now, persona.settles))
-        };
-        lore.moods.keys().map(|name| (name.clone(), value(name))).collect()
+        lore.moods.map(|name, _| {
+            let feeling = self.feelings.get(name);
+            feeling.map_or_else(|| self.norm(persona, name), |feeling| feeling.at(now, persona.settles))
+        })
     }
 
     /// Takes in something that would move a typical character by `feels`.
@@ -65,10 +61,11 @@ impl Affect {
 
     /// Comes to rest where a typical character's mood would be shifted by `surroundings`.
     pub fn surround(&mut self, lore: &Lore, persona: &Persona, now: Tick, surroundings: &Mood) {
-        for (name, lowest) in &lore.moods {
-            let shift = surroundings.get(name).map_or(0, |by| felt(self.norm(persona, name), *lowest, *by));
-            let rest = (self.norm(persona, name) + shift).clamp(*lowest, 100);
-            if self.feelings.get(name).map_or(self.norm(persona, name), |feeling| feeling.rest) != rest {
+        for (name, lowest) in lore.moods.iter() {
+            let norm = self.norm(persona, name);
+            let shift = surroundings.get(name).map_or(0, |by| felt(norm, *lowest, *by));
+            let rest = (norm + shift).clamp(*lowest, 100);
+            if self.feelings.get(name).map_or(norm, |feeling| feeling.rest) != rest {
                 self.anchor(persona, name, now).rest = rest;
             }
         }
@@ -86,8 +83,7 @@ impl Affect {
 
     fn anchor(&mut self, persona: &Persona, name: &Name, now: Tick) -> &mut Feeling {
         let norm = self.norm(persona, name);
-        let feeling =
-            self.feelings.entry(name.clone()).or_insert(Feeling { value: norm, since: now, rest: norm });
+        let feeling = self.feelings.or_insert(name, Feeling { value: norm, since: now, rest: norm });
         (feeling.value, feeling.since) = (feeling.at(now, persona.settles), now.max(feeling.since));
         feeling
     }

@@ -1,13 +1,11 @@
 //! The one agenda, on which every faculty's proposals compete (Doyle and Hayes-Roth, section 5).
 
-use std::cell::LazyCell;
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use troupe_logic::{Bindings, Name, Term};
+use troupe_logic::{Bindings, Name, Query, Term};
 use troupe_model::portrait::{Energy, Rank};
-use troupe_model::{Annotation, Behaviour, Dice, Position, Question, Tick};
+use troupe_model::{Annotation, Behaviour, ByName, Dice, Position, Question, Tick};
 
 use crate::constraints::{Constraints, Held};
 use crate::executor::Run;
@@ -61,7 +59,7 @@ pub(crate) enum Source {
 
 /// Each faculty's energy, as the time since it last won and the time that it takes to build up.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Drives(BTreeMap<Name, Drive>);
+pub(crate) struct Drives(ByName<Drive>);
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 struct Drive {
@@ -77,7 +75,7 @@ impl Drives {
     }
 
     pub fn has(&self, faculty: &Name) -> bool {
-        self.0.contains_key(faculty)
+        self.0.get(faculty).is_some()
     }
 }
 
@@ -106,10 +104,10 @@ impl<'a> Agenda<'a> {
         let mut agenda = Self {
             dice,
             faculty: Name::default(),
-            candidates: Vec::new(),
+            candidates: Vec::with_capacity(4),
             questions: Vec::new(),
             preoccupied: None,
-            wake: now + LONGEST_SLEEP,
+            wake: now + cx.persona.wakes.map_or(LONGEST_SLEEP, u64::from),
             drives,
             runs,
             now,
@@ -193,19 +191,24 @@ impl<'a> Agenda<'a> {
 
     /// The best of `class` that is not under way, for whoever is nearest that it can be done with.
     pub fn fresh(&mut self, cx: &Context<'_>, class: &str) -> Option<Choice> {
-        self.fresh_for(cx, class, || cx.occasions())
+        self.fresh_by(cx, class, |when| cx.prove_for_somebody(when))
     }
 
-    pub(crate) fn fresh_for(
+    pub(crate) fn fresh_for(&mut self, cx: &Context<'_>, class: &str, given: &Bindings) -> Option<Choice> {
+        self.fresh_by(cx, class, |when| cx.prove(when, given))
+    }
+
+    fn fresh_by(
         &mut self,
         cx: &Context<'_>,
         class: &str,
-        occasions: impl FnOnce() -> Vec<Bindings>,
+        prove: impl Fn(&Query) -> Option<Bindings>,
     ) -> Option<Choice> {
-        let (runs, occasions) = (self.runs, LazyCell::new(occasions));
+        let (runs, constraints) = (self.runs, self.constraints);
         cx.best_by(class, self.dice, |behaviour| {
-            runs.iter().all(|run| run.behaviour != behaviour.id).then_some(())?;
-            occasions.iter().find_map(|given| cx.allowed(behaviour, given))
+            (runs.iter().all(|run| run.behaviour != behaviour.id) && cx.has_rested(behaviour))
+                .then_some(())?;
+            cx.possible_by(behaviour, &prove).filter(|_| !constraints.avoids(cx.persona, behaviour))
         })
     }
 

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use troupe_logic::{Bindings, Fact, Facts, Knowledge, Query, Term, Theory};
 use troupe_model::{Answer, Id, Sight};
 
+use crate::outlook::Outlook;
+
 /// Past this many, a mind forgets all that it does not perceive.
 const MAX_BELIEFS: usize = 4096;
 
@@ -18,21 +20,43 @@ static PERCEIVES: LazyLock<Query> =
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Beliefs {
-    pub facts: Facts,
-    pub in_view: BTreeSet<Id>,
+    facts: Facts,
+    in_view: BTreeSet<Id>,
     /// Whether its `affords/2` facts are current, or have been asked for.
     pub knows_affordances: bool,
     /// Whom it is in an interaction with.
-    pub partner: Option<Id>,
+    partner: Option<Id>,
     /// The facts that it has not seen, but knows of itself or guesses of others.
     supposed: Vec<Fact>,
     /// The things that it has found missing, the latest last. Most have been eaten or thrown away.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     missing: Vec<Id>,
+    /// Whatever changes the facts, the view or the partner must clear it.
+    #[serde(skip)]
+    pub outlook: Outlook,
 }
 
 impl Beliefs {
+    pub fn facts(&self) -> &Facts {
+        &self.facts
+    }
+
+    pub fn in_view(&self) -> &BTreeSet<Id> {
+        &self.in_view
+    }
+
+    pub fn partner(&self) -> Option<&Id> {
+        self.partner.as_ref()
+    }
+
+    pub fn pair_with(&mut self, partner: Option<&Id>) {
+        if self.partner() != partner {
+            (self.partner, self.outlook) = (partner.cloned(), Outlook::default());
+        }
+    }
+
     pub fn see(&mut self, me: &Id, theory: &Theory, sight: &Sight) {
+        self.outlook = Outlook::default();
         self.forget_affordances();
         // Whoever goes out of sight will not stay put.
         let moved = sight.vanished.iter().flat_map(|id| self.facts.with_first("spot", 2, &id.into()));
@@ -48,8 +72,9 @@ impl Beliefs {
         self.in_view.extend(sight.appeared.iter().cloned());
         if !sight.appeared.is_empty() {
             self.notice_absences(me, theory);
+            self.facts.shrink();
         }
-        if self.facts.iter().nth(MAX_BELIEFS).is_some() {
+        if self.facts.count() > MAX_BELIEFS {
             let present =
                 self.facts.iter().filter(|fact| fact.subject().is_none_or(|id| self.in_view.contains(id)));
             self.facts = present.cloned().collect();
@@ -58,6 +83,7 @@ impl Beliefs {
 
     /// Nobody's word counts against what it can see.
     pub fn hear(&mut self, fact: Fact) {
+        self.outlook = Outlook::default();
         if fact.subject().is_none_or(|id| !self.in_view.contains(id)) {
             if let ("in", [thing, _]) = fact.term().parts() {
                 self.facts
@@ -71,25 +97,27 @@ impl Beliefs {
     }
 
     pub fn deny(&mut self, fact: &Fact) {
+        self.outlook = Outlook::default();
         if fact.subject().is_none_or(|id| !self.in_view.contains(id)) {
             self.facts.remove(fact);
         }
     }
 
-    pub fn suppose(&mut self, supposed: Vec<Fact>) {
-        if supposed != self.supposed {
+    /// Whether that is any change.
+    pub fn suppose(&mut self, supposed: Vec<Fact>) -> bool {
+        let is_new = supposed != self.supposed;
+        if is_new {
+            self.outlook = Outlook::default();
             self.supposed.iter().for_each(|fact| _ = self.facts.remove(fact));
             supposed.iter().for_each(|fact| _ = self.facts.insert(fact.clone()));
             self.supposed = supposed;
         }
-    }
-
-    pub fn supposed(&self) -> &[Fact] {
-        &self.supposed
+        is_new
     }
 
     pub fn forget_affordances(&mut self) {
         for fact in self.facts.all("affords", 2).to_vec() {
+            self.outlook = Outlook::default();
             self.facts.remove(&fact);
         }
         self.knows_affordances = false;
@@ -100,6 +128,7 @@ impl Beliefs {
         for fact in afforded.filter_map(|annotation| {
             Term::new("affords", annotation.what.args().iter().cloned()).try_into().ok()
         }) {
+            self.outlook = Outlook::default();
             self.facts.insert(fact);
         }
     }
@@ -132,6 +161,11 @@ impl Beliefs {
 
     pub fn place_of<'a>(&'a self, id: &'a Id) -> Option<&'a Id> {
         self.holders(id).last()
+    }
+
+    /// The same for the mind's own character.
+    pub fn whereabouts(&self, me: &Id) -> Option<&Id> {
+        self.outlook.place.get_or_init(|| self.place_of(me).cloned()).as_ref()
     }
 
     /// What to call `id` in speech.

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use troupe_logic::{Bindings, Name, Term};
-use troupe_model::{Behaviour, Dice, Mood, Step};
+use troupe_logic::{Bindings, Name, Query, Term};
+use troupe_model::{Behaviour, Dice, Mood, Step, Tick};
 
 use crate::Context;
 use crate::repertoire::Group;
@@ -64,25 +64,32 @@ impl Context<'_> {
     /// The first of `classes`, or of those above them, whose condition does not hold.
     pub(crate) fn irrelevant<'b>(&'b self, classes: &'b [Name]) -> Option<&'b Name> {
         let repertoire = &self.persona.repertoire;
-        let fails = |class: &&Name| {
-            let when = repertoire.about(class).map(|about| &about.when).filter(|when| !when.is_empty());
-            when.is_some_and(|when| self.prove(when, &self.bindings()).is_none())
-        };
-        repertoire.lineage(classes).into_iter().find(fails)
+        let fails = |class: &&Name| repertoire.condition(class).is_some_and(|when| !self.holds_of_me(when));
+        repertoire.has_conditions().then(|| repertoire.lineage(classes).into_iter().find(fails))?
     }
 
     /// `behaviour`, if it has rested and is relevant.
     pub fn ready(&self, behaviour: &Arc<Behaviour>, given: &Bindings) -> Option<Choice> {
-        if self.last_did(behaviour).is_some_and(|last| self.now.since(last) < behaviour.rest.into()) {
-            return None;
-        }
-        self.possible(behaviour, given)
+        self.has_rested(behaviour).then(|| self.possible(behaviour, given))?
+    }
+
+    pub(crate) fn has_rested(&self, behaviour: &Behaviour) -> bool {
+        let is_past = |last| self.now.since(last) >= behaviour.rest.into();
+        behaviour.rest == 0 || self.last_did(behaviour).is_none_or(is_past)
     }
 
     /// `behaviour`, if its condition holds and those of its classes do.
     pub(crate) fn possible(&self, behaviour: &Arc<Behaviour>, given: &Bindings) -> Option<Choice> {
+        self.possible_by(behaviour, |when| self.prove(when, given))
+    }
+
+    pub(crate) fn possible_by(
+        &self,
+        behaviour: &Arc<Behaviour>,
+        prove: impl FnOnce(&Query) -> Option<Bindings>,
+    ) -> Option<Choice> {
         self.irrelevant(&behaviour.classes).is_none().then_some(())?;
-        Some(Choice { behaviour: behaviour.clone(), bindings: self.prove(&behaviour.when, given)? })
+        prove(&behaviour.when).map(|bindings| Choice { behaviour: behaviour.clone(), bindings })
     }
 
     /// The best of `class` that can start, and that it has not been told to avoid.
@@ -120,56 +127,76 @@ impl Context<'_> {
         dice: &mut Dice,
         start: impl Fn(&Arc<Behaviour>) -> Option<Choice>,
     ) -> Option<Choice> {
-        let relevant =
-            |when: &troupe_logic::Query| when.is_empty() || self.prove(when, &self.bindings()).is_some();
-        let groups = self.persona.repertoire.groups(class, relevant).into_iter();
-        let mut groups: Vec<(i32, &Group)> = groups
-            .map(|group| match self.misfit(&group.mood) {
-                ..=LINE_WILL_DO_WITHIN if group.is_lines => (0, group),
-                misfit => (misfit, group),
-            })
-            .collect();
-        groups.sort_by_key(|(misfit, _)| *misfit);
-        groups.chunk_by(|a, b| a.0 == b.0).find_map(|tier| {
-            let is_large = tier.iter().any(|(_, group)| group.behaviours.len() > SAMPLE);
-            let sampled = is_large.then(|| self.ranked(tier, SAMPLE, dice));
-            let unused =
-                sampled.into_iter().flatten().take_while(|behaviour| self.last_did(behaviour).is_none());
-            unused
-                .into_iter()
-                .find_map(&start)
-                .or_else(|| self.ranked(tier, usize::MAX, dice).into_iter().find_map(&start))
+        let groups = self.persona.repertoire.groups(class, |when| self.holds_of_me(when)).into_iter();
+        let mut groups: Vec<Weighed<'_>> =
+            groups.map(|group| Weighed::new(group, self.distance_to(&group.mood))).collect();
+        groups.sort_by_key(|weighed| weighed.misfit);
+        groups.chunk_by(|a, b| a.misfit == b.misfit).find_map(|tier| {
+            let is_large = tier.iter().any(|weighed| weighed.group.members.len() > SAMPLE);
+            let mut unused = if is_large { self.ranked(tier, SAMPLE, dice) } else { Vec::new() };
+            unused.retain(|(rank, _)| rank.staleness.is_none());
+            best(unused, &start).or_else(|| best(self.ranked(tier, usize::MAX, dice), &start))
         })
     }
 
-    fn ranked<'g>(
-        &self,
-        tier: &[(i32, &'g Group)],
-        enough: usize,
-        dice: &mut Dice,
-    ) -> Vec<&'g Arc<Behaviour>> {
-        let mut ranked = Vec::new();
-        for (_, group) in tier {
-            let (distance, mut unused) = (self.distance_to(&group.mood), 0);
-            let (early, late) = group.behaviours.split_at(dice.below(group.behaviours.len()));
-            for behaviour in
-                late.iter().chain(early).filter(|behaviour| !self.persona.repertoire.hides(behaviour))
+    fn ranked<'g>(&self, tier: &[Weighed<'g>], enough: usize, dice: &mut Dice) -> Ranked<'g> {
+        let repertoire = &self.persona.repertoire;
+        let mut ranked =
+            Vec::with_capacity(tier.iter().map(|weighed| weighed.group.members.len().min(enough)).sum());
+        for Weighed { group, distance, .. } in tier {
+            let (early, late) = group.members.split_at(dice.below(group.members.len()));
+            let mut unused = 0;
+            for (print, behaviour) in
+                late.iter().chain(early).filter(|(_, behaviour)| !repertoire.hides(behaviour))
             {
                 // The time is blurred by a share of its age, so that a second round has a new order. A
                 // line must wait its turn.
                 let blur = if group.is_lines { 0 } else { dice.below(30) as u64 };
-                let staleness = self.last_did(behaviour).map(|last| last + blur * self.now.since(last) / 100);
-                ranked.push((
-                    (staleness, distance > SUITS_WITHIN, distance + dice.below(40) as i32),
-                    behaviour,
-                ));
+                let staleness =
+                    self.history.last_by(*print).map(|last| last + blur * self.now.since(last) / 100);
+                let (is_unsuited, distance) = (*distance > SUITS_WITHIN, distance + dice.below(40) as i32);
+                ranked.push((Standing { staleness, is_unsuited, distance }, behaviour));
                 unused += usize::from(staleness.is_none());
                 if unused == enough {
                     break;
                 }
             }
         }
-        ranked.sort_by_key(|(rank, _)| *rank);
-        ranked.into_iter().map(|(_, behaviour)| behaviour).collect()
+        ranked
     }
+}
+
+/// A group, and how far it is from the present mood.
+struct Weighed<'g> {
+    group: &'g Group,
+    distance: i32,
+    /// 0 if it will do, and else its distance.
+    misfit: i32,
+}
+
+impl<'g> Weighed<'g> {
+    fn new(group: &'g Group, distance: i32) -> Self {
+        let will_do = distance <= if group.is_lines { LINE_WILL_DO_WITHIN } else { SUITS_WITHIN };
+        Self { group, distance, misfit: if will_do { 0 } else { distance } }
+    }
+}
+
+/// The least is the best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Standing {
+    staleness: Option<Tick>,
+    is_unsuited: bool,
+    distance: i32,
+}
+
+type Ranked<'g> = Vec<(Standing, &'g Arc<Behaviour>)>;
+
+/// The very best can usually start, and then the rest need not be sorted.
+fn best(mut ranked: Ranked<'_>, start: impl Fn(&Arc<Behaviour>) -> Option<Choice>) -> Option<Choice> {
+    let first = (0..ranked.len()).min_by_key(|index| ranked[*index].0)?;
+    start(ranked[first].1).or_else(|| {
+        ranked.remove(first);
+        ranked.sort_by_key(|(standing, _)| *standing);
+        ranked.into_iter().find_map(|(_, behaviour)| start(behaviour))
+    })
 }

@@ -10,7 +10,7 @@ use crate::beliefs::Beliefs;
 use crate::constraints::Constraints;
 use crate::duty::Ledger;
 use crate::enquiries::Enquiries;
-use crate::history::History;
+use crate::history::Done;
 use crate::social::Edits;
 use crate::{Persona, Stimulus};
 
@@ -28,7 +28,7 @@ pub struct Context<'a> {
     /// What it has noticed and not yet answered, oldest first.
     pub stimuli: &'a [Stimulus],
     pub(crate) beliefs: &'a Beliefs,
-    pub(crate) history: &'a History,
+    pub(crate) history: &'a Done,
     pub(crate) constraints: &'a Constraints,
     pub(crate) enquiries: &'a Enquiries,
     pub(crate) ledger: &'a Ledger,
@@ -39,10 +39,13 @@ pub struct Context<'a> {
     pub(crate) chance: Cell<u8>,
     /// The ticks for which the run that is being stepped has been in its interaction.
     pub(crate) elapsed: Cell<u64>,
+    /// Whether a proof has read a gauge or gone wrong, and so says nothing of the next moment.
+    pub(crate) is_passing: Cell<bool>,
 }
 
 impl Gauges for Context<'_> {
     fn read(&self, name: &Name) -> Option<i64> {
+        self.is_passing.set(true);
         match name.as_str() {
             "tick" => self.now.0.try_into().ok(),
             "chance" => Some(self.chance.get().into()),
@@ -54,7 +57,7 @@ impl Gauges for Context<'_> {
 
 impl<'a> Context<'a> {
     pub fn facts(&self) -> &'a Facts {
-        &self.beliefs.facts
+        self.beliefs.facts()
     }
 
     /// Just `Me`.
@@ -77,6 +80,7 @@ impl<'a> Context<'a> {
         proof: Result<Option<Bindings>, ProofError>,
     ) -> Option<Bindings> {
         proof.unwrap_or_else(|error| {
+            self.is_passing.set(true);
             self.failure
                 .set(Some(format!("in a mind, the condition `{query}` counts as false, because {error}")));
             None
@@ -89,11 +93,11 @@ impl<'a> Context<'a> {
 
     /// All that it perceives of `class`, itself aside.
     pub fn in_view<'b>(&'b self, class: &'b str) -> impl Iterator<Item = &'a Id> + use<'a, 'b> {
-        self.beliefs.in_view.iter().filter(move |id| *id != self.me && self.is_a(id, class))
+        self.beliefs.in_view().iter().filter(move |id| *id != self.me && self.is_a(id, class))
     }
 
     pub fn company(&self) -> impl Iterator<Item = &'a Id> + use<'a, '_> {
-        self.in_view("person")
+        self.scene().company.iter()
     }
 
     /// The ticks that it leaves to the other characters here, when only one of them need speak. Each

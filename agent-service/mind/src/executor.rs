@@ -172,7 +172,7 @@ impl Run {
         self.push(&behaviour.steps, depth, turn);
         effects.started.push(behaviour.id.clone());
         for (name, by) in &behaviour.feels {
-            let total = effects.feels.entry(name.clone()).or_default();
+            let total = effects.feels.or_insert(name, 0);
             *total = total.saturating_add(*by);
         }
         self.settle(cx, &behaviour.id, depth);
@@ -200,8 +200,8 @@ impl Run {
                     // A wording that needs a variable with no value gives way to the next.
                     let mut turns =
                         acts.iter().cycle().skip(turn as usize % acts.len().max(1)).take(acts.len());
-                    let frame = self.frame(depth).clone();
-                    let worded = turns.find_map(|written| Some((cx.word(written, &frame)?, written)));
+                    let frame = &*self.frame(depth);
+                    let worded = turns.find_map(|written| Some((cx.word(written, frame)?, written)));
                     let (act, written) = worded.ok_or("a step has a variable with no value")?;
                     let line = line.or_else(|| line_id(written, frame.get("Hint"))).unwrap_or_default();
                     let behaviour =

@@ -70,7 +70,7 @@ impl<'a> Listener<'a, '_> {
             Some((
                 fits.map(Vec::len).min()?,
                 Some(id) != self.example,
-                !self.cx.beliefs.in_view.contains(id),
+                !self.cx.beliefs.in_view().contains(id),
                 id,
             ))
         });
@@ -117,7 +117,7 @@ impl<'a> Listener<'a, '_> {
     pub fn suggestion(&self, said: &str) -> Option<Term> {
         let typed = words(said);
         let runs = || (1..=LONGEST_SUGGESTION).rev().flat_map(|length| typed.windows(length));
-        let is_at_hand = |id: &Id| self.cx.beliefs.in_view.contains(id) && self.cx.is_a(id, "thing");
+        let is_at_hand = |id: &Id| self.cx.beliefs.in_view().contains(id) && self.cx.is_a(id, "thing");
         let is_possible = |act: &Term| act.args().iter().filter_map(Term::as_atom).any(is_at_hand);
         runs().filter_map(|run| self.act(run).ok()).find(is_possible).or_else(|| {
             // "Of" is in the name of a heap of stones, and does not mention it.

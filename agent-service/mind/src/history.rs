@@ -1,7 +1,9 @@
 //! When a mind last did each thing, so that it does not repeat itself.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::hash::BuildHasher;
 
+use foldhash::{fast, quality};
 use serde::{Deserialize, Serialize};
 use troupe_logic::Name;
 use troupe_model::Tick;
@@ -10,7 +12,7 @@ use troupe_model::Tick;
 const MAX_REMEMBERED: usize = 512;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct History<Key: Ord = Name>(BTreeMap<Key, (Tick, u32)>);
+pub(crate) struct History<Key: Ord>(BTreeMap<Key, (Tick, u32)>);
 
 impl<Key: Ord> Default for History<Key> {
     fn default() -> Self {
@@ -50,11 +52,74 @@ impl<Key: Ord + Clone> History<Key> {
     }
 
     pub fn record(&mut self, key: &Key, now: Tick) {
-        self.0.insert(key.clone(), (now, self.times(key).wrapping_add(1)));
-        if self.0.len() > MAX_REMEMBERED
-            && let Some((oldest, _)) = self.0.iter().min_by_key(|(_, (last, _))| *last)
-        {
-            self.0.remove(&oldest.clone());
-        }
+        self.record_and_forget(key, now);
+    }
+
+    /// Returns what had to make room.
+    fn record_and_forget(&mut self, key: &Key, now: Tick) -> Option<Key> {
+        let (last, times) = self.0.entry(key.clone()).or_default();
+        (*last, *times) = (now, times.wrapping_add(1));
+        (self.0.len() > MAX_REMEMBERED).then_some(())?;
+        let oldest = self.0.iter().min_by_key(|(_, (last, _))| *last)?.0.clone();
+        self.0.remove(&oldest);
+        Some(oldest)
+    }
+}
+
+/// Stands for a behaviour's id where many are looked up at once. It is never stored or put in order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Fingerprint(u64);
+
+impl Fingerprint {
+    pub fn of(behaviour: &Name) -> Self {
+        Self(quality::FixedState::default().hash_one(behaviour))
+    }
+}
+
+/// The history of a mind's behaviours. Every decision ranks dozens by it.
+#[derive(Debug, Default, Deserialize)]
+#[serde(from = "History<Name>")]
+pub(crate) struct Done {
+    history: History<Name>,
+    /// The same ticks, packed closely.
+    index: HashMap<Fingerprint, Tick, fast::FixedState>,
+}
+
+impl Done {
+    pub fn last(&self, behaviour: &Name) -> Option<Tick> {
+        self.last_by(Fingerprint::of(behaviour))
+    }
+
+    #[inline]
+    pub fn last_by(&self, print: Fingerprint) -> Option<Tick> {
+        self.index.get(&print).copied()
+    }
+
+    pub fn times(&self, behaviour: &Name) -> u32 {
+        self.history.times(behaviour)
+    }
+
+    pub fn record(&mut self, behaviour: &Name, now: Tick) {
+        self.index.insert(Fingerprint::of(behaviour), now);
+        self.history.record_and_forget(behaviour, now).iter().for_each(|oldest| self.clear(oldest));
+    }
+
+    pub fn clear(&mut self, behaviour: &Name) {
+        self.history.clear(behaviour);
+        self.index.remove(&Fingerprint::of(behaviour));
+    }
+}
+
+impl From<History<Name>> for Done {
+    fn from(history: History<Name>) -> Self {
+        let index = history.0.iter().map(|(id, (last, _))| (Fingerprint::of(id), *last)).collect();
+
+        Self { history, index }
+    }
+}
+
+impl Serialize for Done {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.history.serialize(serializer)
     }
 }

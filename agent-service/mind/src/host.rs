@@ -1,20 +1,24 @@
 //! Runs any number of minds under their leases, for as long as one link to the world lasts.
 
+mod common;
 mod saving;
+mod schedule;
 mod showing;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 
+use indexmap::IndexMap;
 use troupe_model::protocol::{BridgeToHost, HostToBridge, HostToWorld, Inspected, WorldToHost};
 use troupe_model::{
-    Command, Grant, Heed, HostKey, Id, Offers, Outcome, Pace, Pass, Position, Primer, Round, Tick, Witnessed,
-    digest,
+    Command, Grant, Heed, HostKey, Id, Offers, Outcome, Pace, Pass, Position, Round, Tick, Witnessed, digest,
 };
 
+use self::common::Common;
+pub use self::schedule::{Backlog, Chore};
+use self::schedule::{Due, Schedule};
 use crate::faculty::Faculty;
-use crate::{Intent, Mind, Persona};
+use crate::{Intent, Mind};
 
 /// A broken condition is reported once, for up to this many different ones.
 const MAX_WARNINGS: usize = 1000;
@@ -22,9 +26,9 @@ const MAX_WARNINGS: usize = 1000;
 pub struct Host {
     key: HostKey,
     options: HostOptions,
-    /// The primer, and its stock character.
-    primed: Option<(Primer, Result<Arc<Persona>, String>)>,
-    seats: BTreeMap<Id, Seat>,
+    /// It comes with the primer.
+    common: Option<Common>,
+    seats: IndexMap<Id, Box<Seat>, foldhash::fast::RandomState>,
     now: Tick,
     /// Every event up to here has been given to the minds.
     position: Position,
@@ -34,8 +38,7 @@ pub struct Host {
     early: BTreeMap<Id, Outcome>,
     /// The latest turns that the world and the bridge have called.
     turns: (Option<Round>, Option<Round>),
-    wakes: BTreeSet<(Tick, Id)>,
-    saves: BTreeSet<(Tick, Id)>,
+    schedule: Schedule,
     /// The characters whose offers the bridge wants, with what it was last sent.
     attended: BTreeMap<Id, Option<(Offers, Heed)>>,
     output: HostOutput,
@@ -58,6 +61,8 @@ pub struct HostOutput {
     pub to_bridge: Vec<HostToBridge>,
     /// For the operator.
     pub warnings: Vec<String>,
+    /// How many agendas have been built and weighed.
+    pub decisions: u64,
 }
 
 struct Seat {
@@ -66,9 +71,9 @@ struct Seat {
     /// The grant's last number and whether it was away, until the mind has caught up.
     catching_up: Option<(u64, bool)>,
     /// The command with no outcome yet, to resend if the bridge is lost.
-    unanswered: Option<Command>,
-    /// Its entries in `wakes` and `saves`.
-    wake: Option<Tick>,
+    unanswered: Option<Box<Command>>,
+    /// Its entries in the schedule.
+    wake: Option<Due>,
     save: Option<Tick>,
 }
 
@@ -77,15 +82,14 @@ impl Host {
         Self {
             key,
             options,
-            primed: None,
-            seats: BTreeMap::new(),
+            common: None,
+            seats: IndexMap::default(),
             now: Tick(0),
             position: Position(0),
             outcomes: Vec::new(),
             early: BTreeMap::new(),
             turns: (None, None),
-            wakes: BTreeSet::new(),
-            saves: BTreeSet::new(),
+            schedule: Schedule::default(),
             attended: BTreeMap::new(),
             leaving: BTreeSet::new(),
             output: HostOutput::default(),
@@ -94,7 +98,11 @@ impl Host {
     }
 
     pub fn is_lockstep(&self) -> bool {
-        self.primed.as_ref().is_some_and(|(primer, _)| primer.pace == Pace::Lockstep)
+        self.common.as_ref().is_some_and(|common| common.primer.pace == Pace::Lockstep)
+    }
+
+    pub fn now(&self) -> Tick {
+        self.now
     }
 
     pub fn mind(&self, character: &str) -> Option<&Mind> {
@@ -105,8 +113,7 @@ impl Host {
         match message {
             WorldToHost::Primer(primer) => {
                 self.seats.keys().cloned().collect::<Vec<_>>().iter().for_each(|id| drop(self.unseat(id)));
-                let stock = Persona::from_sheet(&primer.lore, &primer.stock, None);
-                self.primed = Some((primer, stock));
+                self.common = Some(Common::new(primer));
                 // The story may have gone back to a saved time. A clock follows.
                 self.now = Tick(0);
             }
@@ -126,7 +133,11 @@ impl Host {
             WorldToHost::HandOver(character) => {
                 self.leaving.extend(self.seats.contains_key(&character).then_some(character))
             }
-            WorldToHost::Answer(answer) => {
+            WorldToHost::Answer(mut answer) => {
+                // Other answers are not kept for long.
+                if let (Some(common), "annotations") = (&mut self.common, answer.question.parts().0) {
+                    answer.annotations.iter_mut().for_each(|annotation| common.share(annotation));
+                }
                 let now = self.now;
                 self.with_mind(&answer.character, |mind| mind.hear_answer(&answer, now));
             }
@@ -146,7 +157,7 @@ impl Host {
             BridgeToHost::Welcome { .. } => {
                 self.attended.clear();
                 self.seats.values_mut().for_each(|seat| seat.mind.forget_percepts());
-                let unanswered = self.seats.values().filter_map(|seat| seat.unanswered.clone());
+                let unanswered = self.seats.values().filter_map(|seat| seat.unanswered.as_deref().cloned());
                 self.output.to_bridge.extend(unanswered.map(HostToBridge::Command));
             }
             BridgeToHost::Outcome(outcome) => match self.seats.get(&outcome.character) {
@@ -167,19 +178,34 @@ impl Host {
 
     /// Lets the minds that are due think, and returns what is to be sent.
     pub fn run(&mut self) -> HostOutput {
+        self.run_with(|host| {
+            host.think_through(Due::Idle(host.now));
+            host.save(host.now);
+        })
+    }
+
+    /// The same, but in real time only those who are called on are sure to think. Each other chore is done
+    /// only if `may_do` allows it, and the rest keep their order for the next call.
+    pub fn run_while(&mut self, mut may_do: impl FnMut(Chore) -> bool) -> HostOutput {
+        self.run_with(|host| {
+            host.think_through(Due::Called);
+            while host.next_chore().is_some_and(&mut may_do) {
+                host.do_chore();
+            }
+        })
+    }
+
+    fn run_with(&mut self, in_real_time: impl FnOnce(&mut Self)) -> HostOutput {
         let round = self.turns.0.filter(|_| self.turns.0 == self.turns.1);
         if round.is_some() || !self.is_lockstep() {
             self.pass_on_outcomes();
             self.hand_over();
-            let due: Vec<Id> = self
-                .wakes
-                .iter()
-                .take_while(|(tick, _)| *tick <= self.now)
-                .filter(|(_, id)| !self.leaving.contains(id))
-                .map(|(_, id)| id.clone())
-                .collect();
-            due.iter().for_each(|id| self.think(id));
-            self.save(if round.is_some() { Tick(u64::MAX) } else { self.now });
+            if round.is_some() {
+                self.think_through(Due::Idle(self.now));
+                self.save(Tick(u64::MAX));
+            } else {
+                in_real_time(self);
+            }
         }
         self.publish();
         if let Some(round) = round {
@@ -196,6 +222,10 @@ impl Host {
     }
 
     fn reach(&mut self, tick: Tick, position: Position) {
+        // An attempt is committed only when its driver is done, which is no sign that the world is behind.
+        if tick > self.now {
+            self.schedule.uncommitted.clear();
+        }
         (self.now, self.position) = (self.now.max(tick), self.position.max(position));
     }
 
@@ -218,16 +248,15 @@ impl Host {
                     wake: None,
                     save: None,
                 };
-                self.seats.insert(grant.character, seat);
+                self.seats.insert(grant.character, Box::new(seat));
             }
             Err(error) => self.report(pass, error),
         }
     }
 
-    fn load(&self, grant: &Grant) -> Result<Mind, String> {
-        let (primer, stock) = self.primed.as_ref().ok_or("it was granted before any primer")?;
-        let persona =
-            Persona::from_sheet(&primer.lore, &grant.sheet, Some(stock.as_ref().map_err(String::clone)?))?;
+    fn load(&mut self, grant: &Grant) -> Result<Mind, String> {
+        let common = self.common.as_mut().ok_or("it was granted before any primer")?;
+        let (persona, primer) = (common.persona(&grant.sheet)?, &common.primer);
         let mut mind = Mind::new(
             grant.character.clone(),
             primer.lore.clone(),
@@ -241,19 +270,20 @@ impl Host {
             .filter(|checkpoint| !checkpoint.data.is_empty())
             .try_for_each(|checkpoint| mind.restore(&checkpoint.data))
             .map_err(|error| error.to_string())?;
+        mind.share_annotations(|annotation| common.share(annotation));
         Ok(mind)
     }
 
-    fn unseat(&mut self, character: &Id) -> Option<Seat> {
-        let seat = self.seats.remove(character)?;
+    fn unseat(&mut self, character: &Id) -> Option<Box<Seat>> {
+        let seat = self.seats.swap_remove(character)?;
         self.leaving.remove(character);
-        seat.wake.map(|tick| self.wakes.remove(&(tick, character.clone())));
-        seat.save.map(|tick| self.saves.remove(&(tick, character.clone())));
+        seat.wake.map(|due| self.schedule.wakes.remove(&(due, character.clone())));
+        seat.save.map(|tick| self.schedule.saves.remove(&(tick, character.clone())));
         Some(seat)
     }
 
     fn finish_catching_up(&mut self) {
-        let Some(pace) = self.primed.as_ref().map(|(primer, _)| primer.pace) else { return };
+        let Some(pace) = self.common.as_ref().map(|common| common.primer.pace) else { return };
         let caught_up =
             self.seats.iter_mut().filter_map(|(id, seat)| Some((id.clone(), seat.catching_up.take()?)));
         for (id, (last_number, was_away)) in caught_up.collect::<Vec<_>>() {
@@ -264,6 +294,7 @@ impl Host {
     fn witness(&mut self, witnessed: &Witnessed) {
         let Witnessed { event, audience, sights, own } = witnessed;
         self.reach(event.tick, event.position);
+        own.as_ref().and(event.actor.as_ref()).map(|actor| self.schedule.uncommitted.remove(actor));
         for sight in sights {
             for id in &sight.who {
                 self.with_mind(id, |mind| mind.see(sight));
@@ -284,7 +315,9 @@ impl Host {
             else {
                 continue;
             };
-            seat.unanswered.take_if(|command| command.number == outcome.number);
+            if seat.unanswered.take_if(|command| command.number == outcome.number).is_some() {
+                self.schedule.uncommitted.remove(&outcome.character);
+            }
             self.with_mind(&outcome.character, |mind| {
                 mind.hear_outcome(outcome.number, &outcome.ending, now)
             });
@@ -293,11 +326,13 @@ impl Host {
 
     fn think(&mut self, character: &Id) {
         let now = self.now;
-        let Some((intent, questions)) =
-            self.with_mind(character, |mind| (mind.think(now), mind.take_questions()))
-        else {
+        let thought =
+            self.with_mind(character, |mind| (mind.think(now), mind.take_questions(), mind.take_decisions()));
+        let Some((intent, questions, decisions)) = thought else { return };
+        self.output.decisions += decisions;
+        if intent.is_none() && questions.is_empty() {
             return;
-        };
+        }
         let Some(seat) = self.seats.get_mut(character) else { return };
         self.output.to_world.extend(
             questions.into_iter().map(|question| HostToWorld::Ask { pass: seat.pass.clone(), question }),
@@ -327,7 +362,8 @@ impl Host {
             follows,
         };
         // An earlier one is committed by now, and its outcome no longer matters to the mind.
-        seat.unanswered = Some(command.clone());
+        seat.unanswered = Some(Box::new(command.clone()));
+        self.schedule.uncommitted.insert(character.clone());
         self.output.to_bridge.push(HostToBridge::Command(command));
     }
 
@@ -350,10 +386,13 @@ impl Host {
         if seat.catching_up.is_some() {
             return Some(result);
         }
-        let wake = seat.mind.next_wake();
+        let wake = seat
+            .mind
+            .next_wake()
+            .map(|wake| Due::after(seat.wake, wake, || seat.mind.is_called_on(), self.now));
         if wake != seat.wake {
-            seat.wake.map(|tick| self.wakes.remove(&(tick, character.clone())));
-            self.wakes.extend(wake.map(|tick| (tick, character.clone())));
+            seat.wake.map(|due| self.schedule.wakes.remove(&(due, character.clone())));
+            self.schedule.wakes.extend(wake.map(|due| (due, character.clone())));
             seat.wake = wake;
         }
         if let (None, Some(period)) = (seat.save, self.options.checkpoint_ticks) {
@@ -361,7 +400,7 @@ impl Host {
             let due =
                 self.now + (1 + digest(&[character.as_bytes()]).wrapping_sub(self.now.0) % period.max(1));
             seat.save = Some(due);
-            self.saves.insert((due, character.clone()));
+            self.schedule.saves.insert((due, character.clone()));
         }
         Some(result)
     }

@@ -99,12 +99,12 @@ impl<'a> Context<'a> {
     /// Whether it knows of any way to `id`.
     pub(crate) fn can_find(&self, id: &Id) -> bool {
         let there = self.beliefs.place_of(id).unwrap_or(id);
-        Some(there) == self.beliefs.place_of(self.me) || !self.route(there).is_empty()
+        Some(there) == self.beliefs.whereabouts(self.me) || !self.route(there).is_empty()
     }
 
     /// The exits on the shortest way that it knows, the last first.
     pub(crate) fn route(&self, there: &Id) -> Vec<&'a Fact> {
-        let Some(here) = self.beliefs.place_of(self.me) else { return Vec::new() };
+        let Some(here) = self.beliefs.whereabouts(self.me) else { return Vec::new() };
         let (mut came_by, mut places, mut next) = (BTreeMap::<&Id, &Fact>::new(), vec![here], 0);
         while let Some(place) = places.get(next).copied() {
             next += 1;
@@ -139,7 +139,7 @@ impl<'a> Context<'a> {
             self.facts().with_first("door", 3, from).iter().find(|door| door.args()[1] == *way)?.args()[2]
                 .as_atom()?;
         let is_shut = !self.believes("open", [door]) && !self.believes("locked", [door]);
-        (is_shut && self.beliefs.in_view.contains(door)).then(|| Term::new("open", [door.into()]))
+        (is_shut && self.beliefs.in_view().contains(door)).then(|| Term::new("open", [door.into()]))
     }
 
     /// The same for the first exit toward `id`, if that is elsewhere.
@@ -150,7 +150,7 @@ impl<'a> Context<'a> {
     /// Every leg brings it nearer, and the first is always taken, so asking again and again gets it there.
     pub(crate) fn leg(&self, to: &Id, covered: u32, insists: bool, dice: &mut Dice) -> Leg<'a> {
         let there = self.beliefs.place_of(to).unwrap_or(to);
-        if Some(there) != self.beliefs.place_of(self.me) {
+        if Some(there) != self.beliefs.whereabouts(self.me) {
             // A way that it believes barred is still tried, and the world says why not.
             let step = |exit: &&Fact| {
                 self.step_through(exit).unwrap_or_else(|| Term::new("go", [exit.args()[1].clone()]))

@@ -20,6 +20,7 @@ pub struct Persona {
     pub norm: Mood,
     pub settles: u32,
     pub pace: u32,
+    pub wakes: Option<u32>,
     pub range: u32,
     pub autonomy: Autonomy,
     pub calls: Option<String>,
@@ -59,6 +60,7 @@ impl Persona {
     ) -> Self {
         let repertoire = repertoire(compiler, path, spec, stock);
         spec.skill.iter().for_each(|skill| compiler.mistakes.check_range(&path.key("skill"), *skill, 1..=5));
+        spec.wakes.iter().for_each(|ticks| compiler.mistakes.check_range(&path.key("wakes"), *ticks, 1..=30));
         let mut number = |key: &str, own: Option<u32>, inherited: fn(&Persona) -> u32| {
             own.inspect(|number| compiler.mistakes.check_range(&path.key(key), *number, 1..=100_000))
                 .or(stock.map(|stock| inherited(stock)))
@@ -90,6 +92,7 @@ impl Persona {
             autonomy: spec.autonomy.or(stock.map(|stock| stock.autonomy)).unwrap_or_default(),
             calls: spec.calls.clone().or_else(|| stock?.calls.clone()),
             skill: spec.skill.or(stock.map(|stock| stock.skill)).unwrap_or(1),
+            wakes: spec.wakes.or_else(|| stock?.wakes),
             style: spec.style.or_else(|| stock?.style),
             reads_affordances: repertoire.reads("affords")
                 || stock.is_some_and(|stock| stock.reads_affordances),

@@ -1,11 +1,10 @@
 //! The annotation cache: a place that has not changed since the last visit is not fetched again.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use troupe_logic::Term;
-use troupe_model::{Annotation, Answer, Id, Question, Tick};
+use troupe_model::{Annotation, Answer, ByName, Id, Question, Tick};
 
 use crate::beliefs::Beliefs;
 
@@ -14,7 +13,7 @@ const MAX_PLACES: usize = 32;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Places {
-    known: BTreeMap<Id, Known>,
+    known: ByName<Known>,
     /// The place that has been asked about and not yet answered for.
     pub asking: Option<Id>,
 }
@@ -27,12 +26,16 @@ struct Known {
 }
 
 fn published(beliefs: &Beliefs, place: &Id) -> Option<i64> {
-    beliefs.facts.value("annotated", place)?.as_int()
+    beliefs.facts().value("annotated", place)?.as_int()
 }
 
 impl Places {
     pub fn annotations(&self, place: Option<&Id>) -> &[Arc<Annotation>] {
         place.and_then(|place| self.known.get(place)).map_or(&[], |known| &known.annotations)
+    }
+
+    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut Arc<Annotation>> {
+        self.known.values_mut().flat_map(|known| &mut known.annotations)
     }
 
     /// Whether what is known of `place` is current. If not, `ask` is given a question, once.
@@ -54,7 +57,7 @@ impl Places {
         let ("annotations", [Term::Atom(place)]) = answer.question.parts() else { return };
         self.asking = None;
         // An answer about a place that it has since left is empty, and not the truth.
-        if beliefs.place_of(me) == Some(place) {
+        if beliefs.whereabouts(me) == Some(place) {
             if self.known.len() >= MAX_PLACES
                 && let Some(oldest) = self.known.iter().min_by_key(|(_, known)| known.visited)
             {

@@ -11,6 +11,7 @@ use troupe_logic::{Name, Query, Term};
 use troupe_model::{Behaviour, Command, Mood, Step};
 
 use crate::Persona;
+use crate::history::Fingerprint;
 use crate::interaction::State;
 use crate::wording::{line_id, written_lines};
 
@@ -27,6 +28,9 @@ pub struct Repertoire {
     /// Its own behaviours, responses and threads by id, which hide the stock's.
     own: BTreeMap<Name, Arc<Behaviour>>,
     stock: Option<Arc<Persona>>,
+    /// Whether it hides anything of the stock's, and whether any class of either has a condition.
+    hides_any: bool,
+    has_conditions: bool,
 }
 
 #[derive(Debug, Default)]
@@ -60,16 +64,15 @@ pub(crate) struct About {
 pub(crate) struct Group {
     pub is_lines: bool,
     pub mood: Mood,
-    pub behaviours: Vec<Arc<Behaviour>>,
+    pub members: Vec<(Fingerprint, Arc<Behaviour>)>,
 }
 
 fn file(groups: &mut Vec<Group>, behaviour: &Arc<Behaviour>) {
-    let is_lines = behaviour.id.starts_with("voice.");
+    let (is_lines, member) =
+        (behaviour.id.starts_with("voice."), (Fingerprint::of(&behaviour.id), behaviour.clone()));
     match groups.iter_mut().find(|group| group.mood == behaviour.mood) {
-        Some(group) => group.behaviours.push(behaviour.clone()),
-        None => {
-            groups.push(Group { is_lines, mood: behaviour.mood.clone(), behaviours: vec![behaviour.clone()] })
-        }
+        Some(group) => group.members.push(member),
+        None => groups.push(Group { is_lines, mood: behaviour.mood.clone(), members: vec![member] }),
     }
 }
 
@@ -138,6 +141,10 @@ impl Repertoire {
         for (parent, name) in links {
             self.class(&parent).below.push(name);
         }
+        self.hides_any =
+            self.stock().is_some_and(|stock| self.own.keys().any(|id| stock.repertoire.is_own(id)));
+        self.has_conditions = self.classes.keys().any(|name| self.condition(name).is_some())
+            || self.stock().is_some_and(|stock| stock.repertoire.has_conditions);
     }
 
     fn keep(&mut self, behaviour: Behaviour) -> Arc<Behaviour> {
@@ -157,7 +164,7 @@ impl Repertoire {
 
     /// Whether this is the stock's, and the character has its own of that id.
     pub(crate) fn hides(&self, behaviour: &Arc<Behaviour>) -> bool {
-        self.own.get(&behaviour.id).is_some_and(|own| !Arc::ptr_eq(own, behaviour))
+        self.hides_any && self.own.get(&behaviour.id).is_some_and(|own| !Arc::ptr_eq(own, behaviour))
     }
 
     pub(crate) fn stock(&self) -> Option<&Persona> {
@@ -179,11 +186,24 @@ impl Repertoire {
     }
 
     pub(crate) fn about(&self, name: &str) -> Option<&About> {
+        self.about_named(&name.into())
+    }
+
+    fn about_named(&self, name: &Name) -> Option<&About> {
         self.layers().find_map(|layer| layer.classes.get(name)?.about.as_deref())
     }
 
-    fn parents(&self, name: &str) -> &[Name] {
-        self.about(name).map_or(&[], |about| &about.parents)
+    /// What must hold for anything in the class to be relevant.
+    pub(crate) fn condition(&self, class: &Name) -> Option<&Query> {
+        Some(&self.about_named(class)?.when).filter(|when| !when.is_empty())
+    }
+
+    pub(crate) fn has_conditions(&self) -> bool {
+        self.has_conditions
+    }
+
+    fn parents(&self, name: &Name) -> &[Name] {
+        self.about_named(name).map_or(&[], |about| &about.parents)
     }
 
     /// `classes` and all above them, nearest first.
@@ -234,37 +254,48 @@ impl Repertoire {
 
     /// All at or below `name`, less what is below a class whose condition is not `relevant`.
     /// Some may be [hidden](Self::hides).
-    pub(crate) fn groups<'a>(&'a self, name: &'a str, relevant: impl Fn(&Query) -> bool) -> Vec<&'a Group> {
-        let (mut groups, mut names, mut next) = (Vec::new(), vec![name], 0);
-        while let Some(name) = names.get(next).copied() {
-            next += 1;
-            if !self.about(name).is_none_or(|about| relevant(&about.when)) {
-                continue;
-            }
-            let classes = self.layers().filter_map(|layer| layer.classes.get(name));
-            groups.extend(classes.clone().find_map(|class| class.lines.as_ref()).into_iter().flatten());
-            for class in classes {
-                groups.extend(&class.behaviours);
-                for below in &class.below {
-                    if !names.contains(&below.as_str()) {
-                        names.push(below);
+    pub(crate) fn groups(&self, name: &str, relevant: impl Fn(&Query) -> bool) -> Vec<&Group> {
+        let (top, mut groups, mut below) = (Name::from(name), Vec::with_capacity(16), Vec::<&Name>::new());
+        let (mut name, mut next) = (&top, 0);
+        loop {
+            let layers = [Some(self), self.stock().map(|stock| &stock.repertoire)];
+            let classes = layers.map(|layer| layer?.classes.get(name)).into_iter().flatten();
+            if classes
+                .clone()
+                .find_map(|class| class.about.as_ref())
+                .is_none_or(|about| relevant(&about.when))
+            {
+                groups.extend(classes.clone().find_map(|class| class.lines.as_deref()).unwrap_or_default());
+                for class in classes {
+                    groups.extend(&class.behaviours);
+                    for name in class.below.iter().filter(|name| **name != top) {
+                        if !below.contains(&name) {
+                            below.push(name);
+                        }
                     }
                 }
             }
+            let Some(following) = below.get(next) else { return groups };
+            (name, next) = (following, next + 1);
         }
-        groups
     }
 
     /// The lines and behaviours that `name` calls: those of that class, or the one of that id.
     pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Arc<Behaviour>> {
-        let all = self.groups(name, |_| true).into_iter().flat_map(|group| &group.behaviours);
-        all.filter(|behaviour| !self.hides(behaviour))
+        let all = self.groups(name, |_| true).into_iter().flat_map(|group| &group.members);
+        all.map(|(_, behaviour)| behaviour).filter(|behaviour| !self.hides(behaviour))
     }
 
     pub(crate) fn members(&self, name: &str) -> Vec<&Name> {
-        let mut seen = BTreeSet::new();
-        let classes = self.layers().filter_map(|layer| layer.classes.get(name));
-        classes.flat_map(|class| &class.members).filter(|member| seen.insert(*member)).collect()
+        let (name, mut members) = (Name::from(name), Vec::new());
+        for member in
+            self.layers().filter_map(|layer| layer.classes.get(&name)).flat_map(|class| &class.members)
+        {
+            if !members.contains(&member) {
+                members.push(member);
+            }
+        }
+        members
     }
 
     /// The responses that name any of `keys`: its own as written, and then the stock's.

@@ -26,6 +26,10 @@ pub struct MindSpec {
     /// The usual number of ticks between the things that it does unprompted.
     #[serde(skip_serializing_if = "is_default")]
     pub pace: Option<u32>,
+    /// The most ticks between its thoughts, even while its body is busy. Without this it thinks when
+    /// there is cause to, and after 30 ticks at the latest.
+    #[serde(skip_serializing_if = "is_default")]
+    pub wakes: Option<u32>,
     /// The paces that it will go in one journey, when it is neither peppy nor tired.
     #[serde(skip_serializing_if = "is_default")]
     pub range: Option<u32>,

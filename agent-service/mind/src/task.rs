@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use troupe_logic::{Bindings, Term};
 use troupe_model::text::capitalised;
-use troupe_model::{Behaviour, Demand, Dice, Giver, Id, Position, Step};
+use troupe_model::{Behaviour, Demand, Dice, Giver, Position, Step};
 
 use crate::{Choice, Context};
 
@@ -22,22 +22,14 @@ impl<'a> Context<'a> {
 
     /// `Me`, and the `Spot` where it stands.
     pub(crate) fn standing(&self) -> Bindings {
-        self.spot_of(self.me).into_iter().fold(self.bindings(), |given, spot| given.with("Spot", spot))
-    }
-
-    /// Values for `Who` and the like, the likeliest first: its partner, the others by nearness, nobody.
-    pub(crate) fn occasions(&self) -> Vec<Bindings> {
-        let mut company: Vec<&Id> = self.company().collect();
-        company.sort_by_key(|id| (self.beliefs.partner.as_ref() != Some(*id), self.paces_to(id)));
-        let alone = self.standing();
-        company.into_iter().map(|who| alone.clone().with("Who", who)).chain([alone.clone()]).collect()
+        self.scene().spot.iter().fold(self.bindings(), |given, spot| given.with("Spot", spot))
     }
 
     /// A task overrides rest, and what it has been told to avoid.
     pub(crate) fn undertake(&self, demand: &Demand, dice: &mut Dice) -> Result<Choice, String> {
         match demand {
             Demand::Do(class, whom) => {
-                let mut occasions = self.occasions();
+                let mut occasions: Vec<Bindings> = self.occasions().collect();
                 occasions.retain(|given| {
                     whom.is_none() || given.get("Who").and_then(Term::as_atom) == whom.as_ref()
                 });
@@ -67,7 +59,7 @@ impl<'a> Context<'a> {
             Demand::Go(to, place) if self.can_find(place) => {
                 let goals = [place, to].into_iter().skip(usize::from(place == to));
                 let steps = goals.map(|goal| Step::Go { to: goal.into(), covered: 0 }).collect();
-                Ok(Choice::of("direction.go", steps, self.occasions().swap_remove(0)))
+                Ok(Choice::of("direction.go", steps, self.occasions().next().unwrap_or_default()))
             }
             _ => Err(format!(
                 "{} knows no way to {}.",

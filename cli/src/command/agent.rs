@@ -51,11 +51,12 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
             health: args.service.monitor("agent", &settings, || security.gate())?,
         };
         let (name, world) = (config.name.clone(), config.world.clone());
-        let ready = || {
+        let service = args.service;
+        let ready = move || {
             tracing::info!("the agent {name} has joined the world at {world}");
-            args.service.announce(&serde_json::json!({}));
+            service.announce(&serde_json::json!({}));
         };
-        Ok(troupe_agent_service::run(config, ready, stop).await?)
+        Ok(super::among_its_links(troupe_agent_service::run(config, ready, stop)).await?)
     })
     .await
 }

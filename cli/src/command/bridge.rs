@@ -52,7 +52,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         let (bridge, web) = (service.address, service.web_address);
         tracing::info!("the bridge is at {bridge}, and its stage at {scheme}://{web}/");
         args.service.announce(&serde_json::json!({ "bridge": bridge, "web": web }));
-        Ok(service.run(stop).await?)
+        Ok(super::among_its_links(service.run(stop)).await?)
     })
     .await
 }

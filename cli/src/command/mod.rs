@@ -3,6 +3,7 @@
 pub mod admin;
 pub mod agent;
 pub mod backup;
+pub mod bench;
 pub mod body;
 pub mod bridge;
 pub mod character;
@@ -29,11 +30,28 @@ pub mod token;
 pub mod why;
 pub mod world;
 
+use tokio::runtime::{Builder, Runtime};
 use troupe_ops::settings::Settings;
 use troupe_ops::telemetry;
 
 pub fn in_runtime(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
-    let runtime = tokio::runtime::Runtime::new()?;
+    finish(Runtime::new()?, work)
+}
+
+/// For a service. Its messages pass from task to task, and each pass to another thread means waking that.
+/// So it gets few threads.
+pub fn as_service(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get() / 4).max(1);
+    let runtime = Builder::new_multi_thread().worker_threads(threads).enable_all().build()?;
+    finish(runtime, work)
+}
+
+/// Runs `work` on one of a service's threads, and not on the main one.
+async fn among_its_links<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static) -> T {
+    tokio::spawn(work).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}
+
+fn finish(runtime: Runtime, work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
     let result = runtime.block_on(work);
     // A thread that is blocked on a terminal or a dead collector must not hold up the exit.
     runtime.shutdown_background();

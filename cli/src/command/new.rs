@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
-use troupe_sim::starter;
+use troupe_sim::starter::{self, TO_A_ROOM};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,7 +21,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    const TO_A_ROOM: u32 = 10;
     let files = match (args.places, args.characters) {
         (None, None) => starter::small(),
         (Some(places), characters) => starter::crowd(places, characters.unwrap_or(places * TO_A_ROOM)),
@@ -38,13 +37,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         there.all(|name| name != ".schemas" && name.to_string_lossy().starts_with('.')),
         "{folder} is not empty, so nothing was written"
     );
-    for (name, text) in files {
-        let path = args.folder.join(name);
-        path.parent()
-            .map_or(Ok(()), fs::create_dir_all)
-            .and_then(|()| fs::write(&path, text))
-            .with_context(|| format!("cannot write {}", path.display()))?;
-    }
+    starter::write(&files, &args.folder)?;
     let quote = if folder.to_string().contains(' ') { "\"" } else { "" };
     Ok(writeln!(
         std::io::stdout(),

@@ -73,6 +73,7 @@ async fn supervise(args: Args, settings: &Settings, security: Security) -> anyho
         agents: 1,
         log: (!args.headless).then(|| log.clone()),
         quiet: false,
+        bare: false,
         ready_file: args.ready_file,
     };
     let Some(supervisor) = Supervisor::start(plan, stop.clone()).await? else { return Ok(()) };

@@ -20,7 +20,7 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::{Launched, Service};
+use super::{Launched, Plan, Service};
 
 /// Far more than loading a world takes. It only keeps a wedged child from hanging the start in silence.
 const READY_TIMEOUT: Duration = Duration::from_secs(120);
@@ -94,18 +94,20 @@ pub(super) struct Launcher {
     program: PathBuf,
     log: Option<Arc<File>>,
     quiet: bool,
+    bare: bool,
 }
 
 impl Launcher {
-    pub fn new(log: Option<&Path>, quiet: bool) -> anyhow::Result<Self> {
+    pub fn new(Plan { log, quiet, bare, .. }: &Plan) -> anyhow::Result<Self> {
         let open = |path: &Path| {
             let file = File::options().create(true).append(true).open(path);
             file.map(Arc::new).with_context(|| format!("cannot open the log {}", path.display()))
         };
         Ok(Self {
             program: env::current_exe().context("cannot find this program's own file")?,
-            log: log.map(open).transpose()?,
-            quiet: quiet && env::var_os("RUST_LOG").is_none_or(|filter| filter.is_empty()),
+            log: log.as_deref().map(open).transpose()?,
+            bare: *bare,
+            quiet: *quiet && env::var_os("RUST_LOG").is_none_or(|filter| filter.is_empty()),
         })
     }
 
@@ -153,6 +155,11 @@ impl Launcher {
         let mut command = Command::new(&self.program);
         command.arg(service.name()).args(args).arg("--supervised");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        for (name, _) in env::vars_os().filter(|_| self.bare) {
+            if ["TROUPE_", "OTEL_"].iter().any(|start| name.to_string_lossy().starts_with(start)) {
+                command.env_remove(name);
+            }
+        }
         if self.quiet {
             command.env("RUST_LOG", "warn");
         }

@@ -7,6 +7,7 @@ mod harness;
 
 mod access;
 mod authoring;
+mod bench;
 mod character;
 mod commands;
 mod configuration;

@@ -134,6 +134,7 @@ fn each_service_says_whether_it_is_ready_and_has_metrics_that_name_nobody() {
     ada.borrow_the_map();
     for name in [
         "troupe_agent_minds",
+        "troupe_agent_decisions_total",
         "troupe_agent_commands_total",
         "troupe_bridge_acts_total",
         "troupe_bridge_links{kind=\"host\"}",

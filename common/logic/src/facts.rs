@@ -1,10 +1,15 @@
 //! A set of ground facts, indexed by their first two arguments.
 
+mod column;
+
 use std::fmt;
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use self::column::{Column, exact};
+use crate::name::Head;
 use crate::{MAX_DEPTH, Name, Term};
 
 /// An atom or a compound with no variable in it.
@@ -19,25 +24,25 @@ impl Fact {
         Self(term)
     }
 
+    #[inline]
     pub fn name(&self) -> &str {
         self.0.parts().0
     }
 
+    #[inline]
     pub fn args(&self) -> &[Term] {
         self.0.args()
     }
 
     /// What the fact is about: its first argument.
+    #[inline]
     pub fn subject(&self) -> Option<&Name> {
         self.args().first()?.as_atom()
     }
 
+    #[inline]
     pub fn term(&self) -> &Term {
         &self.0
-    }
-
-    fn second_first(&self) -> (&Term, &Fact) {
-        (&self.args()[1], self)
     }
 }
 
@@ -82,77 +87,98 @@ crate::serde_as_text!(Fact);
 /// a slice.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Facts {
+    /// Of each table's name. They are kept apart, so that a search reads little memory.
+    heads: Vec<Head>,
     tables: Vec<Table>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 struct Table {
     name: Name,
     arity: usize,
-    rows: Vec<Fact>,
-    /// Empty below two arguments.
-    by_second: Vec<Fact>,
+    rows: Column<0>,
+    /// It is made when it is first searched, which most tables never are.
+    by_second: OnceLock<Box<Column<1>>>,
 }
 
 impl Facts {
     /// Whether the fact is new.
     pub fn insert(&mut self, fact: Fact) -> bool {
-        let index = self.find(fact.name(), fact.args().len()).unwrap_or_else(|index| {
+        let (name, arity) = (fact.name(), fact.args().len());
+        let index = self.find(name, arity).unwrap_or_else(|| {
+            let index = self.tables.partition_point(|table| (&*table.name, table.arity) < (name, arity));
+            self.heads.insert(index, Head::of(name));
             self.tables.insert(index, Table::of(&fact));
             index
         });
         let table = &mut self.tables[index];
-        let Err(row) = table.rows.binary_search(&fact) else { return false };
-        if table.arity > 1 {
-            let at = table.by_second.partition_point(|other| other.second_first() < fact.second_first());
-            table.by_second.insert(at, fact.clone());
-        }
-        table.rows.insert(row, fact);
-        true
+        table.rows.insert(&fact) && table.by_second.get_mut().is_none_or(|column| column.insert(&fact))
     }
 
     /// Whether the fact was there.
     pub fn remove(&mut self, fact: &Fact) -> bool {
-        let Ok(index) = self.find(fact.name(), fact.args().len()) else { return false };
+        let Some(index) = self.find(fact.name(), fact.args().len()) else { return false };
         let table = &mut self.tables[index];
-        let Ok(row) = table.rows.binary_search(fact) else { return false };
-        table.rows.remove(row);
-        if table.arity > 1 {
-            let at = table.by_second.partition_point(|other| other.second_first() < fact.second_first());
-            table.by_second.remove(at);
-        }
-        if table.rows.is_empty() {
+        let was_there =
+            table.rows.remove(fact) && table.by_second.get_mut().is_none_or(|column| column.remove(fact));
+        if table.rows.all().is_empty() {
+            self.heads.remove(index);
             self.tables.remove(index);
         }
-        true
+        was_there
     }
 
     pub fn contains(&self, fact: &Fact) -> bool {
-        self.all(fact.name(), fact.args().len()).binary_search(fact).is_ok()
+        self.has(fact.name(), fact.args())
+    }
+
+    /// Whether `name(args...)` is among them.
+    #[inline]
+    pub fn has(&self, name: &str, args: &[Term]) -> bool {
+        self.table(name, args.len()).is_some_and(|table| table.rows.find(args).is_ok())
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Fact> {
-        self.tables.iter().flat_map(|table| &table.rows)
+        self.tables.iter().flat_map(|table| table.rows.all())
     }
 
+    /// Gives back the room that was kept for more.
+    pub fn shrink(&mut self) {
+        exact(&mut self.tables);
+        for table in &mut self.tables {
+            table.rows.shrink();
+            table.by_second.get_mut().into_iter().for_each(|column| column.shrink());
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.tables.iter().map(|table| table.rows.all().len()).sum()
+    }
+
+    #[inline]
     pub fn all(&self, name: &str, arity: usize) -> &[Fact] {
-        self.find(name, arity).map_or(&[], |index| &self.tables[index].rows)
+        self.table(name, arity).map_or(&[], |table| table.rows.all())
     }
 
+    #[inline]
     pub fn with_first(&self, name: &str, arity: usize, first: &Term) -> &[Fact] {
-        run(self.all(name, arity), 0, first)
+        self.table(name, arity).map_or(&[], |table| table.rows.with(first))
     }
 
+    #[inline]
     pub fn with_second(&self, name: &str, arity: usize, second: &Term) -> &[Fact] {
-        self.find(name, arity).map_or(&[], |index| run(&self.tables[index].by_second, 1, second))
+        let Some(table) = self.table(name, arity).filter(|_| arity > 1) else { return &[] };
+        table.by_second.get_or_init(|| Box::new(Column::of(table.rows.all()))).with(second)
     }
 
     /// The `V` of the first `name(subject, V)`.
+    #[inline]
     pub fn value(&self, name: &str, subject: &Name) -> Option<&Term> {
-        Some(&self.with_first(name, 2, &subject.into()).first()?.args()[1])
+        Some(&self.table(name, 2)?.rows.with(&subject.into()).first()?.args()[1])
     }
 
     /// Each `S` of a `name(S, value)`.
+    #[inline]
     pub fn subjects<'a>(&'a self, name: &str, value: &Name) -> impl Iterator<Item = &'a Name> + use<'a> {
         self.with_second(name, 2, &value.into()).iter().filter_map(Fact::subject)
     }
@@ -160,42 +186,50 @@ impl Facts {
     /// The facts whose first argument is `subject`.
     pub fn about<'a>(&'a self, subject: &Name) -> impl Iterator<Item = &'a Fact> + use<'a> {
         let subject = Term::from(subject);
-        self.tables
-            .iter()
-            .filter(|table| table.arity > 0)
-            .flat_map(move |table| run(&table.rows, 0, &subject))
+        self.tables.iter().filter(|table| table.arity > 0).flat_map(move |table| table.rows.with(&subject))
     }
 
-    fn find(&self, name: &str, arity: usize) -> Result<usize, usize> {
-        self.tables.binary_search_by(|table| (table.name.as_str(), table.arity).cmp(&(name, arity)))
+    #[inline]
+    fn table(&self, name: &str, arity: usize) -> Option<&Table> {
+        self.tables.get(self.find(name, arity)?)
+    }
+
+    #[inline]
+    fn find(&self, name: &str, arity: usize) -> Option<usize> {
+        let head = Head::of(name);
+        let start = self.heads.partition_point(|other| *other < head);
+        (start..self.heads.len()).take_while(|index| self.heads[*index] == head).find(|index| {
+            let table = &self.tables[*index];
+            table.arity == arity && (head.is_whole() || table.name == name)
+        })
     }
 }
 
 impl Table {
     fn of(fact: &Fact) -> Self {
-        Self { name: fact.name().into(), arity: fact.args().len(), rows: Vec::new(), by_second: Vec::new() }
+        let (name, arity) = (fact.name().into(), fact.args().len());
+        Self { name, arity, rows: Column::default(), by_second: OnceLock::new() }
     }
 }
 
-/// The rows whose argument `column` is `key`, from rows that are sorted by that argument.
-fn run<'a>(rows: &'a [Fact], column: usize, key: &Term) -> &'a [Fact] {
-    let rows = &rows[rows.partition_point(|row| row.args()[column] < *key)..];
-    &rows[..rows.partition_point(|row| row.args()[column] == *key)]
+impl PartialEq for Table {
+    fn eq(&self, other: &Self) -> bool {
+        self.rows == other.rows
+    }
 }
+
+impl Eq for Table {}
 
 impl FromIterator<Fact> for Facts {
     /// Sorts once, since inserting one by one would take quadratic time.
     fn from_iter<I: IntoIterator<Item = Fact>>(facts: I) -> Self {
         let mut sorted: Vec<Fact> = facts.into_iter().collect();
-        sorted.sort_by(|a, b| (a.name(), a.args().len(), a).cmp(&(b.name(), b.args().len(), b)));
+        sorted.sort_by(|a, b| (a.0.name(), a.args().len(), a).cmp(&(b.0.name(), b.args().len(), b)));
         sorted.dedup();
-        let tables =
-            sorted.chunk_by(|a, b| a.name() == b.name() && a.args().len() == b.args().len()).map(|rows| {
-                let mut by_second = if rows[0].args().len() > 1 { rows.to_vec() } else { Vec::new() };
-                by_second.sort_by(|a, b| a.second_first().cmp(&b.second_first()));
-                Table { rows: rows.to_vec(), by_second, ..Table::of(&rows[0]) }
-            });
-        Self { tables: tables.collect() }
+        let tables = sorted.chunk_by(|a, b| a.0.name() == b.0.name() && a.args().len() == b.args().len());
+        let tables: Vec<Table> =
+            tables.map(|rows| Table { rows: Column::of(rows), ..Table::of(&rows[0]) }).collect();
+        Self { heads: tables.iter().map(|table| table.name.head()).collect(), tables }
     }
 }
 

@@ -35,7 +35,11 @@ macro_rules! serde_as_text {
     ($type:ty) => {
         impl serde::Serialize for $type {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_str(self)
+                // In one piece, since escaping each fragment apart is several times slower.
+                let mut text = String::with_capacity(128);
+                std::fmt::Write::write_fmt(&mut text, format_args!("{self}"))
+                    .map_err(serde::ser::Error::custom)?;
+                serializer.serialize_str(&text)
             }
         }
 

@@ -67,7 +67,7 @@ impl Ontology {
     }
 
     pub fn is_a(&self, class: &Name, above: &str) -> bool {
-        self.lineage(class).iter().any(|name| name == above)
+        class == above || self.lineage(class).iter().any(|name| name == above)
     }
 
     /// Whether `class` is above itself.

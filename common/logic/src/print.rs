@@ -111,13 +111,17 @@ fn atom(f: &mut fmt::Formatter<'_>, name: &Name) -> fmt::Result {
 
 fn quoted(f: &mut fmt::Formatter<'_>, text: &str, quote: char) -> fmt::Result {
     f.write_char(quote)?;
-    for c in text.chars() {
-        match c {
-            '\n' => f.write_str("\\n")?,
-            '\t' => f.write_str("\\t")?,
-            _ if c == quote || c == '\\' => write!(f, "\\{c}")?,
-            _ => f.write_char(c)?,
-        }
+    let mut rest = text;
+    while let Some(at) = rest.bytes().position(|byte| [b'\n', b'\t', b'\\', quote as u8].contains(&byte)) {
+        f.write_str(&rest[..at])?;
+        f.write_char('\\')?;
+        f.write_char(match rest.as_bytes()[at] {
+            b'\n' => 'n',
+            b'\t' => 't',
+            other => other.into(),
+        })?;
+        rest = &rest[at + 1..];
     }
+    f.write_str(rest)?;
     f.write_char(quote)
 }

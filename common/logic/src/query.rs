@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::name::Head;
 use crate::{Name, SyntaxError, Term, is_operation};
 
 /// A condition. Cloning one is cheap.
@@ -16,13 +17,18 @@ pub(crate) struct Compiled {
     term: Term,
     pub goal: Pattern,
     pub variables: Vec<Name>,
+    /// Whether it only asks that each of its variables has a value, as most lines' conditions do.
+    pub is_trivial: bool,
 }
 
 impl Query {
     pub fn new(term: Term) -> Self {
         let mut variables = Vec::new();
         let goal = Pattern::new(&term, &mut variables);
-        Self(Arc::new(Compiled { term, goal, variables }))
+        let asks_for_value =
+            |goal: &Term| matches!(goal.parts(), ("nonvar", [Term::Var(name)]) if name != "_");
+        let is_trivial = term.conjuncts().iter().all(asks_for_value);
+        Self(Arc::new(Compiled { term, goal, variables, is_trivial }))
     }
 
     pub fn term(&self) -> &Term {
@@ -30,8 +36,15 @@ impl Query {
     }
 
     /// Whether this is the empty condition, which always holds.
+    #[inline]
     pub fn is_empty(&self) -> bool {
-        self.0.term == Term::TRUE
+        self.0.is_trivial && self.0.variables.is_empty()
+    }
+
+    /// Whether one is a clone of the other.
+    #[inline]
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 }
 
@@ -118,8 +131,13 @@ impl Pattern {
 pub struct Bindings(Vec<(Name, Term)>);
 
 impl Bindings {
+    #[inline]
     pub fn get(&self, variable: &str) -> Option<&Term> {
-        self.0.iter().find(|(name, _)| name == variable).map(|(_, value)| value)
+        let head = Head::of(variable);
+        self.0
+            .iter()
+            .find(|(name, _)| name.head() == head && (head.is_whole() || name == variable))
+            .map(|(_, value)| value)
     }
 
     pub fn set(&mut self, variable: impl Into<Name>, value: Term) {

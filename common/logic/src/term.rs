@@ -69,6 +69,7 @@ impl Term {
     }
 
     /// The name of an atom or a compound.
+    #[inline]
     pub fn name(&self) -> Option<&Name> {
         match self {
             Term::Atom(name) => Some(name),
@@ -77,6 +78,7 @@ impl Term {
         }
     }
 
+    #[inline]
     pub fn args(&self) -> &[Term] {
         match self {
             Term::Compound(compound) => &compound.args,
@@ -85,6 +87,7 @@ impl Term {
     }
 
     /// The name and arguments together, for matching. Numbers, text and variables have no name.
+    #[inline]
     pub fn parts(&self) -> (&str, &[Term]) {
         (self.name().map_or("", Name::as_str), self.args())
     }
@@ -93,14 +96,17 @@ impl Term {
         Some(Predicate::new(self.name()?, self.args().len()))
     }
 
+    #[inline]
     pub fn as_atom(&self) -> Option<&Name> {
         if let Term::Atom(name) = self { Some(name) } else { None }
     }
 
+    #[inline]
     pub fn as_text(&self) -> Option<&Name> {
         if let Term::Text(text) = self { Some(text) } else { None }
     }
 
+    #[inline]
     pub fn as_int(&self) -> Option<i64> {
         if let Term::Int(number) = self { Some(*number) } else { None }
     }
@@ -177,6 +183,7 @@ impl Term {
 }
 
 impl From<&Name> for Term {
+    #[inline]
     fn from(name: &Name) -> Self {
         Term::Atom(name.clone())
     }

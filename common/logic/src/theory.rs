@@ -87,10 +87,10 @@ impl Theory {
     }
 
     /// Those clauses called `name` that could answer a goal with this first argument.
-    pub(crate) fn candidates(&self, name: &str, first: Option<&Term>) -> &[Clause] {
+    pub(crate) fn candidates(&self, name: &Name, first: Option<&Term>) -> &[Clause] {
         match (self.by_first.get(name), first) {
             (Some(index), Some(first)) => index.get(first).map_or(&[], Vec::as_slice),
-            _ => self.named(name),
+            _ => self.rules.get(name).map_or(&[], |rules| rules),
         }
     }
 

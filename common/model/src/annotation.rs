@@ -34,6 +34,7 @@ impl Annotation {
             || matches!(self.what.parts(), ("role", [Term::Atom(role), ..]) if role == name)
     }
 
+    #[inline]
     pub fn kind(&self) -> &str {
         self.what.parts().0
     }

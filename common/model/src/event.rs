@@ -77,6 +77,7 @@ impl Event {
         ids.map(|arg| arg.as_atom().map_or_else(|| arg.to_string(), Name::to_string)).collect()
     }
 
+    #[inline]
     pub fn is(&self, class: &str) -> bool {
         self.classes.iter().any(|own| own == class)
     }

@@ -5,6 +5,7 @@
 
 mod annotation;
 mod behaviour;
+mod by_name;
 mod command;
 mod decree;
 mod direction;
@@ -27,6 +28,7 @@ mod wording;
 
 pub use annotation::{Annotation, Answer, Question};
 pub use behaviour::{Behaviour, Step};
+pub use by_name::ByName;
 pub use command::{Act, Command, Ending, Outcome, Percept, Receipt, Verdict};
 pub use decree::{Addition, Change, Decree, Tempo, Timeline};
 pub use direction::{Autonomy, Demand, Direction, Giver};

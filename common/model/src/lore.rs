@@ -30,7 +30,7 @@ pub enum Pace {
 pub struct Lore {
     pub theory: Theory,
     /// Each dimension of feeling, with its lowest value. The highest is always 100.
-    pub moods: BTreeMap<Name, i32>,
+    pub moods: Mood,
     /// Named typical moods, such as `afraid`.
     pub tempers: BTreeMap<Name, Mood>,
     /// The topics that speech may raise. They are classes of its event.
@@ -42,6 +42,7 @@ pub struct Lore {
 
 impl Lore {
     pub fn action(&self, act: &str) -> Option<&Signature> {
+        let act = Name::from(act);
         self.actions.iter().find(|action| action.act == act)
     }
 }

@@ -1,8 +1,6 @@
 //! Values on named dimensions of feeling.
 
-use std::collections::BTreeMap;
-
-use troupe_logic::Name;
+use crate::ByName;
 
 /// A state of feeling, a typical one, or a change in one.
-pub type Mood = BTreeMap<Name, i32>;
+pub type Mood = ByName<i32>;

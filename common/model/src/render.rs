@@ -11,7 +11,7 @@ use crate::{Autonomy, Decree, Id, Mood, Offers, Tempo, Tick, Timeline, Trace};
 pub const PROTOCOL: u32 = 1;
 
 /// A body's named numbers.
-pub type Params = BTreeMap<Name, i32>;
+pub type Params = crate::ByName<i32>;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum RendererToBridge {

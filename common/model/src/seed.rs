@@ -22,6 +22,7 @@ pub struct Dice(Pcg32);
 
 impl Dice {
     /// A number from 0 to just under `bound`, or 0 if `bound` is.
+    #[inline]
     pub fn below(&mut self, bound: usize) -> usize {
         ((u128::from(self.0.next_u32()) * bound as u128) >> 32) as usize
     }

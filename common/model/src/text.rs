@@ -1,5 +1,6 @@
 //! Text that people type, made safe to show to others.
 
+use troupe_logic::Name;
 use unicode_normalization::UnicodeNormalization;
 
 /// The longest line that a player may type, and the longest text in an act.
@@ -8,7 +9,7 @@ pub const MAX_LINE_BYTES: usize = 2048;
 /// `text` on one line, with nothing left that could move a cursor or reorder what is around it.
 /// Accents are composed, so that a word equals itself however it was typed.
 pub fn clean(text: &str) -> String {
-    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+    if is_printable_ascii(text) {
         return text.trim().into();
     }
     let reorders = |c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{FEFF}');
@@ -18,6 +19,19 @@ pub fn clean(text: &str) -> String {
         _ => Some(c),
     });
     kept.nfc().collect::<String>().trim().into()
+}
+
+/// The same, with no copy of one that is clean already.
+pub fn clean_name(name: &Name) -> Name {
+    if is_printable_ascii(name) && name.trim_ascii().len() == name.len() {
+        name.clone()
+    } else {
+        clean(name).into()
+    }
+}
+
+fn is_printable_ascii(text: &str) -> bool {
+    text.bytes().fold(true, |so_far, byte| so_far & (b' '..=b'~').contains(&byte))
 }
 
 pub fn capitalised(text: &str) -> String {
@@ -42,8 +56,12 @@ pub fn plain_words(text: &str) -> Vec<String> {
 
 /// Whether `phrase`, which is [`plain_words`] joined by spaces, is among `words`.
 pub fn mentions(words: &[String], phrase: &str) -> bool {
-    let length = phrase.split(' ').count();
-    words.windows(length).any(|window| window.iter().map(String::as_str).eq(phrase.split(' ')))
+    let starts_here = |words: &[String]| {
+        let mut words = words.iter();
+        phrase.split(' ').all(|wanted| words.next().is_some_and(|word| word == wanted))
+    };
+    let first = phrase.as_bytes().first();
+    (0..words.len()).any(|at| words[at].as_bytes().first() == first && starts_here(&words[at..]))
 }
 
 /// A run of plain text, or what stands between a pair of braces.

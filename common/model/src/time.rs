@@ -13,6 +13,7 @@ impl Tick {
     pub const MS: u64 = 1000;
 
     /// The ticks that have passed since `earlier`, or 0 if it is later.
+    #[inline]
     pub fn since(self, earlier: Tick) -> u64 {
         self.0.saturating_sub(earlier.0)
     }
@@ -21,6 +22,7 @@ impl Tick {
 impl Add<u64> for Tick {
     type Output = Tick;
 
+    #[inline]
     fn add(self, ticks: u64) -> Tick {
         Tick(self.0.saturating_add(ticks))
     }

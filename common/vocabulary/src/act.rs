@@ -9,13 +9,18 @@ use troupe_schema::{Code, KeyPath, closest, listed, suggestion};
 
 use crate::Compiler;
 
+/// Most readings are thrown away, and finding the nearest name is slow, so a way out is put off until it is wanted.
+type Help<'s> = Box<dyn FnOnce() -> String + 's>;
+
 impl Compiler<'_> {
     /// The act as a term. Arguments that the wording leaves out are `_`.
     pub fn act(&mut self, path: &KeyPath, text: &str) -> Term {
         let typed = words(text);
-        let mut readings = Vec::new();
+        let (first, mut readings) = (Name::from(typed.first().map_or("", |word| &word.text)), Vec::new());
         for action in &self.lore.actions {
-            for wording in &action.wordings {
+            for wording in
+                action.wordings.iter().filter(|wording| wording.verb().is_none_or(|verb| *verb == first))
+            {
                 for split in wording.splits(&action.params, &typed) {
                     let reading = self.fill(action, &split, text, &typed);
                     if wording.verb().is_some() || reading.is_ok() {
@@ -25,9 +30,11 @@ impl Compiler<'_> {
             }
         }
         // The most specific wording decides, so that a wrong id is reported and not read as speech.
-        match readings.into_iter().rev().max_by_key(|(fixed, reading)| (*fixed, reading.is_ok())) {
-            Some((_, Ok(act))) => return act,
-            Some((_, Err((words, help)))) => {
+        let best = readings.into_iter().rev().max_by_key(|(fixed, reading)| (*fixed, reading.is_ok()));
+        let best = best.map(|(_, reading)| reading.map_err(|(words, help)| (words, help())));
+        match best {
+            Some(Ok(act)) => return act,
+            Some(Err((words, help))) => {
                 let mistake =
                     self.mistakes.add(Code::UnknownName, path, format!("nothing is named \"{words}\""));
                 mistake.at_word(text, &words).help(help);
@@ -46,16 +53,15 @@ impl Compiler<'_> {
     pub fn trigger(&mut self, path: &KeyPath, text: &str) -> Term {
         let lore = self.lore;
         let classes = lore.actions.iter().flat_map(|action| action.classes.iter().chain([&action.act]));
-        let names: BTreeSet<&str> =
-            classes.chain(&lore.topics).chain(&lore.percepts).map(Name::as_str).collect();
+        let names = classes.chain(&lore.topics).chain(&lore.percepts).map(Name::as_str);
         let verbs =
             || lore.actions.iter().flat_map(|action| &action.wordings).filter_map(|wording| wording.verb());
-        if names.contains(text) {
+        if names.clone().any(|name| name == text) {
             Term::atom(text)
         } else if text.contains(' ') || verbs().any(|verb| verb == text) {
             self.act(path, text)
         } else {
-            self.mistakes.unknown(path, "act, class of acts or topic", text, names);
+            self.mistakes.unknown(path, "act, class of acts or topic", text, names.collect::<BTreeSet<_>>());
             Term::atom(text)
         }
     }
@@ -91,13 +97,13 @@ impl Compiler<'_> {
     }
 
     /// The error is the words that name nothing, and a way out.
-    fn fill(
-        &self,
-        action: &Signature,
+    fn fill<'s>(
+        &'s self,
+        action: &'s Signature,
         split: &Split,
         text: &str,
         typed: &[Word],
-    ) -> Result<Term, (String, String)> {
+    ) -> Result<Term, (String, Help<'s>)> {
         let mut args = vec![Term::var("_"); split.iter().map(|(param, _)| param + 1).max().unwrap_or(0)];
         for (param, range) in split {
             let written = &text[typed[range.start].at.start..typed[range.end - 1].at.end];
@@ -107,23 +113,29 @@ impl Compiler<'_> {
                 .filter(|word| !matches!(*word, "the" | "a" | "an" | "some"))
                 .collect::<Vec<_>>()
                 .join("_");
-            let unknown = |help: String| Err((written.into(), help));
+            let unknown = |help: &'static str| Err((written.into(), Box::new(|| help.into()) as Help<'s>));
             args[*param] = match (&action.params[*param].slot, variable.filter(Name::is_variable)) {
                 (_, Some(variable)) => Term::Var(variable),
                 (Slot::Text | Slot::Gesture, _) => Term::text(written),
                 (Slot::Number, _) => {
-                    id.parse().map(Term::Int).or_else(|_| unknown("write a whole number".into()))?
+                    id.parse().map(Term::Int).or_else(|_| unknown("write a whole number"))?
                 }
                 (Slot::Choice(choices), _) if !choices.iter().any(|choice| *choice == *id) => {
-                    return unknown(suggestion(&id, choices.iter().map(Name::as_str)));
+                    return Err((
+                        written.into(),
+                        Box::new(move || suggestion(&id, choices.iter().map(Name::as_str))),
+                    ));
                 }
-                (Slot::Payload, _) => return unknown("only a mind's own faculties give a payload".into()),
+                (Slot::Payload, _) => return unknown("only a mind's own faculties give a payload"),
                 (Slot::Word, _) if Name::from(id.as_str()).is_plain() => Term::atom(id),
                 _ if let Some(ids) = self.ids.filter(|ids| !ids.contains(id.as_str())) => {
-                    return unknown(suggestion(&id, ids.iter().map(Name::as_str)));
+                    return Err((
+                        written.into(),
+                        Box::new(move || suggestion(&id, ids.iter().map(Name::as_str))),
+                    ));
                 }
                 _ if !Name::from(id.as_str()).is_plain() => {
-                    return unknown("write an id or a {Variable}".into());
+                    return unknown("write an id or a {Variable}");
                 }
                 _ => Term::atom(id),
             };

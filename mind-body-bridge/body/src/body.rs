@@ -101,7 +101,9 @@ impl Body {
         });
         let manner =
             distances.min_by_key(|(gap, _)| *gap).map(|(_, manner)| manner.clone()).unwrap_or_default();
-        command.act = Term::new(act, args.iter().cloned());
+        if act != name {
+            command.act = Term::new(act, args.iter().cloned());
+        }
         Act { command, manner, duration_ms }
     }
 

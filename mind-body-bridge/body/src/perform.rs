@@ -108,7 +108,7 @@ impl Body {
                 Swayed::Fixed(usual) => (*usual, 0),
                 Swayed::ByMood(by) => (by.get("usual").copied().unwrap_or(0), swayed(by, &mood)),
             };
-            let value = params.entry(name.clone()).or_insert(usual);
+            let value = params.or_insert(name, usual);
             *value = value.saturating_add(sway).max(0);
         }
         let face = self

@@ -65,7 +65,8 @@ pub(super) fn check(pack: &mut Pack, source: &Source) -> Checked {
     let mut mistakes = Mistakes::default();
     let stage = Stage::compile(&world, &mut mistakes);
     stage.check_rules_end(&world, &mut mistakes);
-    let (minds, cast) = check_minds(&stage, &others, &mut mistakes);
+    let sheets = sheets(&others.cast);
+    let (minds, cast) = check_minds(&stage, &others, &sheets, &mut mistakes);
     for (name, test) in &others.test {
         test.check(&KeyPath::of(&["test", name]), &stage, &cast, &mut mistakes);
     }
@@ -96,8 +97,7 @@ pub(super) fn check(pack: &mut Pack, source: &Source) -> Checked {
         }
         sheet
     };
-    let characters =
-        others.cast.iter().map(|(id, mind)| (id.clone(), sheet(&["cast", id], json(mind)))).collect();
+    let characters = sheets.into_iter().map(|(id, own)| (id.clone(), sheet(&["cast", &id], own))).collect();
     let (stock, bodies) = (sheet(&["stock"], json(&others.stock)), sheet(&["body"], json(&others.body)));
     pack.report(mistakes);
     let doubts =
@@ -119,8 +119,24 @@ pub(super) fn check(pack: &mut Pack, source: &Source) -> Checked {
     }
 }
 
+/// Those that are alike are kept once.
+fn sheets(cast: &IndexMap<Id, MindSpec>) -> IndexMap<Id, Sheet> {
+    let mut distinct = BTreeSet::<Arc<str>>::new();
+    let shared = cast.iter().map(|(id, mind)| {
+        let Sheet(own) = json(mind);
+        distinct.insert(own.clone());
+        (id.clone(), Sheet(distinct.get(&own).unwrap_or(&own).clone()))
+    });
+    shared.collect()
+}
+
 /// Returns what their tables hold, and the cast.
-fn check_minds(stage: &Stage, others: &Others, mistakes: &mut Mistakes) -> (Seen, Personas) {
+fn check_minds(
+    stage: &Stage,
+    others: &Others,
+    sheets: &IndexMap<Id, Sheet>,
+    mistakes: &mut Mistakes,
+) -> (Seen, Personas) {
     let (predicates, ids, mut all) = (Some(&stage.predicates), Some(&stage.atoms), Seen::default());
     let mut compile = |path: &[&str], spec: &MindSpec, stock: Option<&Arc<Persona>>| {
         let (path, seen) = (KeyPath::of(path), Seen::default());
@@ -128,12 +144,22 @@ fn check_minds(stage: &Stage, others: &Others, mistakes: &mut Mistakes) -> (Seen
         let persona = Persona::compile(&mut compiler, &path, spec, stock);
         persona.check_names(&path, spec, &compiler.seen, compiler.mistakes);
         all.extend(compiler.seen);
-        Arc::new(persona)
+        (Arc::new(persona), mistakes.is_empty())
     };
-    let stock = compile(&["stock"], &others.stock, None);
-    let cast = others.cast.iter().map(|(id, spec)| (id.clone(), compile(&["cast", id], spec, Some(&stock))));
+    let (stock, _) = compile(&["stock"], &others.stock, None);
+    // A crowd's members are mostly alike, and one that is sound vouches for the rest.
+    let (mut sound, mut distinct) = (BTreeMap::<&str, Arc<Persona>>::new(), vec![stock.clone()]);
+    let cast = others.cast.iter().map(|(id, spec)| {
+        let persona = sound.get(&*sheets[id].0).cloned().unwrap_or_else(|| {
+            let (persona, is_sound) = compile(&["cast", id], spec, Some(&stock));
+            sound.extend(is_sound.then(|| (&*sheets[id].0, persona.clone())));
+            distinct.push(persona.clone());
+            persona
+        });
+        (id.clone(), persona)
+    });
     let cast = Personas(cast.collect());
-    let names = cast.0.values().chain([&stock]).flat_map(|persona| persona.repertoire.names());
+    let names = distinct.iter().flat_map(|persona| persona.repertoire.names());
     stage.seen.check_calls(&names.collect(), mistakes);
     (all, cast)
 }

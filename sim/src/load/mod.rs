@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use check::Personas;
 use indexmap::IndexMap;
+pub(crate) use shelf::built_in;
 pub use shelf::built_in_worlds;
 use troupe_logic::Name;
 use troupe_model::{Id, Sheet};

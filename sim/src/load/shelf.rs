@@ -35,7 +35,7 @@ pub fn built_in_worlds() -> Vec<&'static str> {
     names
 }
 
-fn built_in(folder: &str) -> Vec<File> {
+pub(crate) fn built_in(folder: &str) -> Vec<File> {
     let files = WORLDS.get_dir(folder).into_iter().flat_map(Dir::files);
     let files = files.filter(|file| file.path().extension().is_some_and(|end| end == "toml"));
     let mut files: Vec<File> = files

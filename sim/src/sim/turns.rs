@@ -10,6 +10,7 @@ use super::{BRIDGE, BridgeEnd, HostEnd, Sim};
 impl Sim {
     pub(super) fn run_world(&mut self) -> bool {
         let busy = !self.to_world.is_empty() || self.world.is_due();
+        self.messages += self.to_world.len() as u64;
         std::mem::take(&mut self.to_world).into_iter().for_each(|input| self.world.handle(input));
         if self.world.is_due() {
             self.world.tick();
@@ -59,6 +60,7 @@ impl Sim {
     pub(super) fn run_bridge(&mut self) -> bool {
         let BridgeEnd { core, link, from_world, from_hosts } = &mut self.bridge;
         let busy = !(from_world.is_empty() && from_hosts.is_empty());
+        self.messages += (from_world.len() + from_hosts.len()) as u64;
         for (host, message) in from_hosts.drain(..) {
             self.warnings.extend(core.hear_host(host, message).err().map(|why| why.to_string()));
         }
@@ -79,11 +81,9 @@ impl Sim {
         self.warnings.extend(output.warnings);
         self.to_world.extend(output.to_world.into_iter().map(|message| Input::Bridge(*link, message)));
         for (link, message) in output.to_hosts {
-            self.hosts
-                .iter_mut()
-                .find(|host| host.link == link)
-                .into_iter()
-                .for_each(|host| host.from_bridge.push(message.clone()));
+            if let Some(host) = self.hosts.iter_mut().find(|host| host.link == link) {
+                host.from_bridge.push(message);
+            }
         }
         busy
     }
@@ -91,6 +91,7 @@ impl Sim {
     pub(super) fn run_host(&mut self, index: usize) -> bool {
         let HostEnd { core, key, link, greeted, from_world, from_bridge } = &mut self.hosts[index];
         let busy = !(from_world.is_empty() && from_bridge.is_empty());
+        self.messages += (from_world.len() + from_bridge.len()) as u64;
         for message in from_bridge.drain(..) {
             // As in the service, a host greets the world only once its bridge has welcomed it.
             if matches!(message, BridgeToHost::Welcome { .. }) && !std::mem::replace(greeted, true) {
@@ -114,7 +115,12 @@ impl Sim {
             }
             core.hear_world(message);
         }
-        let output = core.run();
+        let output = match &mut self.chores {
+            Some(left) => core.run_while(|_| left.checked_sub(1).map(|fewer| *left = fewer).is_some()),
+            None => core.run(),
+        };
+        let busy = busy || !(output.to_world.is_empty() && output.to_bridge.is_empty());
+        self.decisions += output.decisions;
         for message in output.to_world.iter().filter(|_| self.options.host.checkpoint_ticks.is_none()) {
             if let HostToWorld::Fault { pass, error } = message {
                 let tick = self.world.state().tick;

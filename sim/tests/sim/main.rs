@@ -1,6 +1,7 @@
 //! The three cores, tested together through what authors write and players read.
 
 mod bodies;
+mod crowds;
 mod directing;
 mod doubts;
 mod engines;

@@ -21,6 +21,14 @@ use crate::{Journal, ServiceError, spans};
 /// The most requests in one commit. Whatever has arrived during the last commit joins the next,
 /// so batches grow with the load and an idle world never waits for one.
 const BATCH: usize = 1024;
+/// A world is busy if it has this many requests in a commit, and another soon after. Then it waits a
+/// moment for more, which saves fsyncs and writes to sockets, unless plenty are waiting already.
+const BUSY_BATCH: usize = 4;
+const BUSY_GAP: Duration = Duration::from_millis(2);
+const GATHERING: Duration = Duration::from_micros(1500);
+const PLENTY: usize = 128;
+/// A snapshot takes time in proportion to the cast, so they are further apart for each this many characters.
+const SNAPSHOT_CAST: usize = 500;
 
 /// How often the gauges are set, and old entries trimmed.
 const CHORES: Duration = Duration::from_secs(1);
@@ -33,6 +41,8 @@ pub(super) struct Term {
     retention: Option<Retention>,
     roll: Roll,
     chores_due: Instant,
+    /// How many requests were in the last commit.
+    last_batch: usize,
 }
 
 /// What a batch leaves to do once it is committed.
@@ -65,6 +75,7 @@ impl Term {
             retention: desk.keeping.keep_entries.map(|keep| Retention::new(keep, journal)),
             roll: Roll::default(),
             chores_due: Instant::now(),
+            last_batch: 0,
         };
         if let Err(error) = term.commit(desk, Vec::new()) {
             term.writer.close();
@@ -134,9 +145,15 @@ impl Term {
 
     fn take_batch(&mut self, desk: &mut Desk) -> Afterwards {
         let mut afterwards = Afterwards::default();
+        let rested = Instant::now();
         let first = (!self.world.is_due()).then(|| desk.inbox.blocking_recv().unwrap_or(Request::Stop));
+        let is_busy = self.last_batch >= BUSY_BATCH && rested.elapsed() < BUSY_GAP;
+        if is_busy && desk.inbox.len() < PLENTY && desk.options.pace != Pace::Lockstep {
+            std::thread::sleep(GATHERING);
+        }
         let requests: Vec<Request> =
             first.into_iter().chain(std::iter::from_fn(|| desk.inbox.try_recv().ok())).take(BATCH).collect();
+        self.last_batch = requests.len();
         for request in requests {
             match request {
                 Request::Open(link, outlet) => drop(self.links.insert(link, outlet)),
@@ -175,7 +192,9 @@ impl Term {
             entries.iter_mut().for_each(|entry| entry.wall_ms = wall_ms);
             let (state, began) = (self.world.state(), Instant::now());
             let is_empty = entries.is_empty() && checkpoints.is_empty();
-            let is_due = !is_empty && state.position.0 - self.store.snapshot.0 >= desk.keeping.snapshot_every;
+            let since = state.position.0 - self.store.snapshot.0;
+            let scale = state.characters().div_ceil(SNAPSHOT_CAST).max(1) as u64;
+            let is_due = !is_empty && since >= desk.keeping.snapshot_every.saturating_mul(scale);
             // Even an empty one says whether another world may have taken over.
             self.writer.commit(&encode(&entries, checkpoints, is_due.then_some(state))?)?;
             if is_due {
@@ -211,7 +230,9 @@ impl Term {
     }
 
     /// Whether every link has kept up.
-    fn deliver(&mut self, desk: &Desk, deliveries: Vec<(LinkId, Delivery)>) -> bool {
+    fn deliver(&mut self, desk: &Desk, mut deliveries: Vec<(LinkId, Delivery)>) -> bool {
+        // A link whose messages come together sends them together.
+        deliveries.sort_by_cached_key(|(link, _)| *link);
         let mut all_kept_up = true;
         for (link, delivery) in deliveries {
             let Some(outlet) = self.links.get(&link) else { continue };

@@ -95,6 +95,11 @@ impl State {
         self.characters.get(character).map_or(self.position, |record| record.since)
     }
 
+    /// How many have ever been in the cast.
+    pub fn characters(&self) -> usize {
+        self.characters.len()
+    }
+
     /// The pack that was last loaded.
     pub fn edition(&self) -> Option<&Edition> {
         self.edition.as_deref()

@@ -122,7 +122,7 @@ fn is_put_away(steps: &[Step], holder: Option<&Term>) -> bool {
 
 impl<'a> Context<'a> {
     pub(crate) fn believes<const N: usize>(&self, name: &str, args: [&Name; N]) -> bool {
-        self.facts().contains(&Fact::new(name, args.map(Term::from)))
+        self.facts().has(name, &args.map(Term::from))
     }
 
     /// Whether a goal with no variables holds, by the world's rules.
@@ -137,7 +137,10 @@ impl<'a> Context<'a> {
 
     /// For each concept, the lesson that it goes by.
     pub(crate) fn followed(&self) -> Vec<&'a Arc<Duty>> {
-        self.ledger.followed(self.persona, self.status(self.me))
+        match self.ledger.lessons(self.persona).next() {
+            Some(_) => self.ledger.followed(self.persona, self.status(self.me)),
+            None => Vec::new(),
+        }
     }
 
     /// The duties that it may do here. A role must be assigned, unless its duties were taught.

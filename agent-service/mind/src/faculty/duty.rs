@@ -92,7 +92,7 @@ impl Duties {
         // The jobs are dealt out from the most junior up, and each colleague works out the same deal.
         let colleagues = Self::colleagues(cx, duty, first);
         let is_anothers =
-            cx.beliefs.in_view.contains(&job.thing) && colleagues[index % colleagues.len()] != cx.me;
+            cx.beliefs.in_view().contains(&job.thing) && colleagues[index % colleagues.len()] != cx.me;
         let is_last = self
             .jobs
             .iter()
@@ -100,7 +100,7 @@ impl Duties {
             .is_some_and(|last| last.thing == job.thing);
         let character = Name::fixed("character");
         let is_saved = is_last
-            && (duty.rounds || cx.beliefs.in_view.contains(&job.thing))
+            && (duty.rounds || cx.beliefs.in_view().contains(&job.thing))
             && cx.facts().subjects("kind", &character).any(|pupil| cx.owes_lesson(pupil, duty));
         let waits = [
             is_anothers.then(|| job.noticed + DEFERS_TICKS),
@@ -115,7 +115,7 @@ impl Duties {
     fn seek(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>, duties: &[&Arc<Duty>]) -> Option<()> {
         let claimed: Vec<&Id> = cx.company().filter_map(|who| Some(claim_of(cx, who)?.0)).collect();
         let mut jobs: Vec<&Job> = self.jobs.iter().filter(|job| !claimed.contains(&&job.thing)).collect();
-        let is_here = |job: &Job| cx.beliefs.in_view.contains(&job.thing);
+        let is_here = |job: &Job| cx.beliefs.in_view().contains(&job.thing);
         // By id here, since colleagues noticed them at different times.
         jobs.sort_by_key(|job| if is_here(job) { Ok(&job.thing) } else { Err(job.noticed) });
 
@@ -169,7 +169,7 @@ impl Duties {
     /// On to the neighbouring place that it has not been in for longest.
     fn do_rounds(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) -> Option<()> {
         let visit = |to: &Term| Term::new("visit", [to.clone()]);
-        let exits = cx.facts().with_first("exit", 3, &cx.beliefs.place_of(cx.me)?.into()).iter();
+        let exits = cx.facts().with_first("exit", 3, &cx.beliefs.whereabouts(cx.me)?.into()).iter();
         let open = exits.filter_map(|exit| Some((cx.step_through(exit)?, visit(&exit.args()[2]))));
         let (step, visit) =
             open.min_by_key(|(_, visit)| (self.recent.last(visit), agenda.dice.below(100)))?;
@@ -213,7 +213,7 @@ impl Faculty for Duties {
         self.jobs = jobs;
         let is_gone = |thing: &Id| cx.facts().value("in", thing).is_none();
         self.recent.forget(|mark| mark.args().get(1).and_then(Term::as_atom).is_some_and(is_gone));
-        if let Some(here) = cx.beliefs.place_of(cx.me).filter(|_| !duties.is_empty()) {
+        if let Some(here) = cx.beliefs.whereabouts(cx.me).filter(|_| !duties.is_empty()) {
             self.recent.record(&Term::new("visit", [here.into()]), cx.now);
         }
         Vec::new()
@@ -222,7 +222,8 @@ impl Faculty for Duties {
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
         for annotation in cx.annotated("role") {
             let is_taught = |role: &Name| {
-                cx.believes("achieved", [cx.me, role]) || cx.ledger.was_taught(cx.persona, role)
+                (cx.scene().has_achieved && cx.believes("achieved", [cx.me, role]))
+                    || cx.ledger.was_taught(cx.persona, role)
             };
             if !annotation.what.args().first().and_then(Term::as_atom).is_some_and(is_taught) {
                 annotation
@@ -236,6 +237,9 @@ impl Faculty for Duties {
         }
 
         let duties = cx.duties();
+        if duties.is_empty() && !cx.scene().has_claim {
+            return;
+        }
         if let Some((thing, concept)) = claim_of(cx, cx.me) {
             let duty = duties.iter().find(|duty| duty.concept == *concept && !self.has_begun);
             match duty.and_then(|duty| Some((cx.job(duty, thing).ok()?, because(duty, thing)))) {

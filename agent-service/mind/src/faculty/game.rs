@@ -39,7 +39,8 @@ impl Faculty for Game {
             None if afraid => "cautious",
             Some(Style::Bold) | None => "bold",
         };
-        for table in cx.facts().subjects("turn", cx.me).filter(|table| cx.beliefs.in_view.contains(*table)) {
+        for table in cx.facts().subjects("turn", cx.me).filter(|table| cx.beliefs.in_view().contains(*table))
+        {
             // The count makes each position a new question.
             let moves = cx
                 .facts()
@@ -62,7 +63,7 @@ impl Faculty for Game {
                 let mut reason = format!("it was advised {}", advice.what);
                 if anger >= RASH_ANGER {
                     reason += &format!(", playing {style}ly at skill {skill} because its anger is {anger}");
-                    if agenda.fresh_for(cx, "rash", || vec![given.clone()]).is_some() {
+                    if agenda.fresh_for(cx, "rash", &given).is_some() {
                         Arc::make_mut(&mut choice.behaviour).steps.insert(0, Step::call("rash"));
                     }
                 }

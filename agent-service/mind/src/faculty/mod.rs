@@ -139,6 +139,16 @@ pub fn standard() -> Vec<Box<dyn Faculty>> {
     ]
 }
 
+/// Gathers what each faculty makes of something.
+pub(crate) fn upshots(
+    faculties: &mut [Box<dyn Faculty>],
+    mut consult: impl FnMut(&mut dyn Faculty) -> Vec<Upshot>,
+) -> Vec<Upshot> {
+    let mut upshots = Vec::new();
+    faculties.iter_mut().for_each(|faculty| upshots.append(&mut consult(faculty.as_mut())));
+    upshots
+}
+
 /// Reads a section that has only ever had one form.
 pub(crate) fn first_version<T: serde::de::DeserializeOwned>(version: u32, state: Value) -> Result<T, String> {
     match version {

@@ -54,7 +54,7 @@ pub(super) fn offer(cx: &Context<'_>, agenda: &mut Agenda<'_>, thread: &Arc<Beha
     if rested > cx.now {
         return agenda.wake_by(rested);
     }
-    let Some(choice) = cx.ready(thread, &cx.bindings()) else { return };
+    let Some(choice) = cx.possible_by(thread, |when| cx.prove_of_me(when)) else { return };
     let waited = cx.now.since(rested);
     let urge = 2 * thread.binding - 70;
     let fit = urge.max((urge + (waited / 3).min(1000) as i32).min(MOST_IMPATIENT));
@@ -63,6 +63,6 @@ pub(super) fn offer(cx: &Context<'_>, agenda: &mut Agenda<'_>, thread: &Arc<Beha
         answers: None,
         fit,
         mark: mark.clone(),
-        reason: format!("{} is on its mind", thread.id),
+        reason: [&thread.id, " is on its mind"].concat(),
     });
 }

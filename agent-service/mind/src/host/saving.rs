@@ -17,7 +17,7 @@ impl Host {
     /// In lockstep, makes the next turn save every mind, whatever the options say.
     pub fn save_next_turn(&mut self) {
         for (character, seat) in self.seats.iter_mut().filter(|(_, seat)| seat.save.is_none()) {
-            self.saves.insert((*seat.save.insert(self.now), character.clone()));
+            self.schedule.saves.insert((*seat.save.insert(self.now), character.clone()));
         }
     }
 
@@ -34,13 +34,17 @@ impl Host {
     }
 
     pub(super) fn save(&mut self, until: Tick) {
-        while let Some((_, character)) = self.saves.first().filter(|(due, _)| *due <= until).cloned() {
-            self.saves.pop_first();
-            self.seats.entry(character.clone()).and_modify(|seat| seat.save = None);
-            let saved =
-                self.checkpoint(&character).map(|(pass, checkpoint)| HostToWorld::Save { pass, checkpoint });
-            self.output.to_world.extend(saved);
+        while self.schedule.saves.first().is_some_and(|(due, _)| *due <= until) {
+            self.save_next();
         }
+    }
+
+    pub(super) fn save_next(&mut self) {
+        let Some((_, character)) = self.schedule.saves.pop_first() else { return };
+        self.seats.get_mut(&character).into_iter().for_each(|seat| seat.save = None);
+        let saved =
+            self.checkpoint(&character).map(|(pass, checkpoint)| HostToWorld::Save { pass, checkpoint });
+        self.output.to_world.extend(saved);
     }
 
     pub(super) fn gather(&mut self) {

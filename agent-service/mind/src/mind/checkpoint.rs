@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::value::to_raw_value;
 use troupe_logic::Name;
 
-use super::Mind;
+use super::{Memory, Mind};
 use crate::faculty::first_version;
 
 const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct Stored<State> {
     format: u32,
-    #[serde(default)]
-    sections: BTreeMap<Name, (u32, Value)>,
+    #[serde(default = "BTreeMap::new")]
+    sections: BTreeMap<Name, (u32, State)>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -30,29 +31,35 @@ pub enum RestoreError {
 
 impl Mind {
     pub fn checkpoint(&self) -> Result<Vec<u8>, serde_json::Error> {
-        let memory = &self.memory;
+        let Memory {
+            beliefs, affect, places, attention, history, enquiries, constraints, ledger, edits, ..
+        } = &self.memory;
         let own = [
-            ("beliefs", serde_json::to_value(&memory.beliefs)?),
-            ("affect", serde_json::to_value(&memory.affect)?),
-            ("places", serde_json::to_value(&memory.places)?),
-            ("attention", serde_json::to_value(&memory.attention)?),
-            ("history", serde_json::to_value(&memory.history)?),
-            ("enquiries", serde_json::to_value(&memory.enquiries)?),
-            ("constraints", serde_json::to_value(&memory.constraints)?),
-            ("ledger", serde_json::to_value(&memory.ledger)?),
-            ("edits", serde_json::to_value(&memory.edits)?),
-            ("will", serde_json::to_value(&self.will)?),
+            ("beliefs", to_raw_value(beliefs)?),
+            ("affect", to_raw_value(affect)?),
+            ("places", to_raw_value(places)?),
+            ("attention", to_raw_value(attention)?),
+            ("history", to_raw_value(history)?),
+            ("enquiries", to_raw_value(enquiries)?),
+            ("constraints", to_raw_value(constraints)?),
+            ("ledger", to_raw_value(ledger)?),
+            ("edits", to_raw_value(edits)?),
+            ("will", to_raw_value(&self.will)?),
         ];
-        let faculties = self.faculties.iter().filter_map(|faculty| Some((faculty.name(), faculty.save()?)));
-        let sections =
-            own.into_iter().map(|(name, state)| (name.into(), (1, state))).chain(faculties).collect();
+        let mut sections: BTreeMap<Name, _> =
+            own.into_iter().map(|(name, state)| (name.into(), (1, state))).collect();
+        for faculty in &self.faculties {
+            if let Some((version, state)) = faculty.save() {
+                sections.insert(faculty.name(), (version, to_raw_value(&state)?));
+            }
+        }
         serde_json::to_vec(&Stored { format: FORMAT, sections })
     }
 
     /// A section that is missing starts afresh. One that nothing here can read is an error, since
     /// the next checkpoint would lose it.
     pub fn restore(&mut self, checkpoint: &[u8]) -> Result<(), RestoreError> {
-        let stored: Stored = serde_json::from_slice(checkpoint)?;
+        let stored: Stored<Value> = serde_json::from_slice(checkpoint)?;
         if stored.format != FORMAT {
             return Err(RestoreError::Newer(stored.format));
         }

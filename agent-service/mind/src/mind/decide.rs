@@ -9,6 +9,7 @@ use super::recall::Weighing;
 use super::{Doing, Mind, Note};
 use crate::agenda::{Candidate, Source};
 use crate::executor::{Deed, Effects, Run};
+use crate::faculty::upshots;
 use crate::repertoire::reads;
 use crate::{Agenda, Context, Rank};
 
@@ -42,13 +43,12 @@ impl Mind {
     pub fn think(&mut self, now: Tick) -> Option<Intent> {
         // From here on, it is the answer, the event or the outcome that wakes it.
         self.will.wake = None;
-        if !self.take_stock(now) || !self.is_free_to_act() {
+        if !self.take_stock(now) || !(self.is_free_to_act() || self.thinks_while_busy()) {
             return None;
         }
         for _ in 0..MAX_CHOICES {
             let mut cx = self.given.context(&self.memory, now);
-            let upshots: Vec<_> =
-                self.faculties.iter_mut().flat_map(|faculty| faculty.reflect(&cx)).collect();
+            let upshots = upshots(&mut self.faculties, |faculty| faculty.reflect(&cx));
             if !upshots.is_empty() {
                 self.take_in(upshots, now);
                 cx = self.given.context(&self.memory, now);
@@ -56,6 +56,7 @@ impl Mind {
             let mut dice = self.will.dice.clone();
             cx.roll(&mut dice);
             self.will.runs.iter_mut().for_each(|run| run.review(&cx));
+            self.decisions += 1;
             let agenda = self.build_agenda(&cx, &mut dice);
             let (winner, Agenda { wake, questions, candidates, .. }) = (agenda.winner(), agenda);
             let answerable =
@@ -70,8 +71,12 @@ impl Mind {
                 Some(Stepped { note, before, intent: Some(intent) }) => {
                     self.will.last_number = intent.number;
                     self.recall.keep(weighing, &intent, &note.effects.started);
-                    self.will.doing =
-                        Some(Doing { number: intent.number, rank: note.run.rank, note: Some(note), before });
+                    self.will.doing = Some(Doing {
+                        number: intent.number,
+                        rank: note.run.rank,
+                        note: Some(Box::new(note)),
+                        before: before.map(Box::new),
+                    });
                     return Some(intent);
                 }
                 Some(Stepped { note, .. }) => self.apply(note, now),
@@ -95,9 +100,7 @@ impl Mind {
         cx.roll(&mut dice);
         let mut agenda = self.build_agenda(&cx, &mut dice);
         let has_begun = self.faculties.iter().all(|faculty| self.will.drives.has(&faculty.name()));
-        if !self.is_free_to_act() {
-            agenda.rule_out(BUSY, |_| false);
-        } else if !has_begun || self.memory.places.asking.is_some() {
+        if self.is_free_to_act() && (!has_begun || self.memory.places.asking.is_some()) {
             agenda.rule_out("it is still taking in the place", |_| false);
         }
         let winner = agenda.winner();
@@ -110,16 +113,16 @@ impl Mind {
         let (given, memory, will) = (&self.given, &mut self.memory, &mut self.will);
         memory.attention.keep_up(now, will.runs.iter().any(|run| run.rank == Rank::Unbreakable));
         memory.enquiries.expire(now);
-        let Some(place) = memory.beliefs.place_of(&given.id) else { return false };
+        let Some(place) = memory.beliefs.whereabouts(&given.id) else { return false };
         if !memory.places.visit(&memory.beliefs, place, now, |question| self.questions.push(question)) {
             return false;
         }
         let mut surroundings = Mood::new();
         for annotation in memory.places.annotations(Some(place)) {
-            if matches!(annotation.what.parts(), ("emotion", [Term::Atom(about)]) if memory.beliefs.in_view.contains(about))
+            if matches!(annotation.what.parts(), ("emotion", [Term::Atom(about)]) if memory.beliefs.in_view().contains(about))
             {
                 for (name, by) in &annotation.feels {
-                    let total = surroundings.entry(name.clone()).or_default();
+                    let total = surroundings.or_insert(name, 0);
                     *total = total.saturating_add(*by);
                 }
             }
@@ -134,16 +137,17 @@ impl Mind {
             self.questions.push(Term::new("affordances", [(&given.id).into()]));
         }
         memory.beliefs.knows_affordances = true;
-        for faculty in &self.faculties {
+        for faculty in self.faculties.iter().filter(|_| !self.has_drives) {
             if !will.drives.has(&faculty.name()) {
                 will.drives.reset(&faculty.name(), faculty.period(&given.persona), now, &mut will.dice);
             }
         }
+        self.has_drives = true;
         true
     }
 
     /// Whether it has been addressed or given a task, either of which may cut an act short.
-    pub(super) fn is_called_on(&self) -> bool {
+    pub fn is_called_on(&self) -> bool {
         self.memory.attention.is_addressed() || self.memory.constraints.has_urgent_task()
     }
 
@@ -152,6 +156,12 @@ impl Mind {
         let may_cut_in =
             || self.is_called_on() && self.will.runs.iter().all(|run| run.rank < Rank::Unbreakable);
         self.will.doing.as_ref().is_none_or(|doing| doing.note.is_none() && may_cut_in())
+    }
+
+    /// One that is to think at set times does so while its body is busy too, though it can start nothing.
+    pub(super) fn thinks_while_busy(&self) -> bool {
+        self.given.persona.wakes.is_some()
+            && self.will.doing.as_ref().is_some_and(|doing| doing.note.is_none())
     }
 
     fn build_agenda<'a>(&'a self, cx: &Context<'a>, dice: &'a mut Dice) -> Agenda<'a> {
@@ -163,7 +173,9 @@ impl Mind {
         if let Some((faculty, why)) = agenda.preoccupied.take() {
             agenda.rule_out(why, |candidate| candidate.rank > Rank::Free || candidate.faculty == faculty);
         }
-        if let Some(doing) = &self.will.doing {
+        if !self.is_free_to_act() {
+            agenda.rule_out(BUSY, |_| false);
+        } else if let Some(doing) = &self.will.doing {
             let is_answering =
                 self.will.runs.iter().any(|run| run.rank == Rank::Answering && !run.is_engaged());
             agenda.rule_out(BUSY, |candidate| match (&candidate.source, candidate.rank) {
@@ -232,10 +244,16 @@ impl Mind {
             source,
             mood: cx.mood.clone(),
             reason: note.run.reason.clone(),
-            note: serde_json::to_string(&note).unwrap_or_default().into(),
+            note: written(&note),
             trace,
             follows,
         });
         Some(Stepped { note, before, intent })
     }
+}
+
+fn written(note: &Note) -> Arc<str> {
+    let mut json = Vec::with_capacity(1024);
+    let written = serde_json::to_writer(&mut json, note).ok().and_then(|()| str::from_utf8(&json).ok());
+    written.unwrap_or_default().into()
 }

@@ -124,7 +124,8 @@ impl Mind {
     }
 
     /// Puts what it knows of itself, and guesses of others, where conditions can read it.
-    pub(super) fn introspect(&mut self, now: Tick) {
+    /// True if that has changed.
+    pub(super) fn introspect(&mut self, now: Tick) -> bool {
         let about_me =
             |name: &str, value: &str| Fact::new(name, [(&self.given.id).into(), Term::atom(value)]);
         let directed = self.memory.constraints.iter().filter_map(|held| match held.demand() {
@@ -136,12 +137,12 @@ impl Mind {
             Some((name, _)) => Some(about_me("doing", name)),
             None => run.under.and(run.behaviour.rsplit('.').next()).map(|name| about_me("doing", name)),
         });
-        let guesses = self.faculties.iter().flat_map(|faculty| faculty.suppose(now));
         let felt =
             self.memory.percepts.iter().filter(|(_, until)| now < *until).map(|(fact, _)| fact.clone());
-        let supposed = directed.chain(doing).chain(guesses).chain(felt).collect();
-        self.memory.beliefs.suppose(supposed);
-        self.memory.beliefs.partner =
-            self.will.runs.iter().find_map(Run::partner).and_then(Term::as_atom).cloned();
+        let mut supposed: Vec<Fact> = directed.chain(doing).collect();
+        self.faculties.iter().for_each(|faculty| supposed.append(&mut faculty.suppose(now)));
+        supposed.extend(felt);
+        self.memory.beliefs.pair_with(self.will.runs.iter().find_map(Run::partner).and_then(Term::as_atom));
+        self.memory.beliefs.suppose(supposed)
     }
 }

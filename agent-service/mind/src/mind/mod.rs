@@ -16,7 +16,9 @@ pub use decide::Intent;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Fact, Name};
-use troupe_model::{Answer, Dice, Direction, Ending, Event, Id, Lore, Own, Question, Seed, Sight, Tick};
+use troupe_model::{
+    Annotation, Answer, Dice, Direction, Ending, Event, Id, Lore, Own, Question, Seed, Sight, Tick,
+};
 
 use crate::affect::Affect;
 use crate::agenda::Drives;
@@ -26,8 +28,8 @@ use crate::constraints::Constraints;
 use crate::duty::{DutySpec, Ledger};
 use crate::enquiries::Enquiries;
 use crate::executor::{Effects, Run};
-use crate::faculty::{Faculty, Upshot};
-use crate::history::History;
+use crate::faculty::{Faculty, Upshot, upshots};
+use crate::history::Done;
 use crate::places::Places;
 use crate::social::Edits;
 use crate::{Context, Persona, Rank, Stimulus};
@@ -42,6 +44,9 @@ pub struct Mind {
     faculties: Vec<Box<dyn Faculty>>,
     questions: Vec<Question>,
     recall: recall::Recall,
+    /// Whether every faculty is known to have its drive.
+    has_drives: bool,
+    decisions: u64,
 }
 
 /// What comes with the lease, and so is in no checkpoint.
@@ -61,7 +66,7 @@ struct Memory {
     affect: Affect,
     places: Places,
     attention: Attention,
-    history: History,
+    history: Done,
     enquiries: Enquiries,
     constraints: Constraints,
     ledger: Ledger,
@@ -87,9 +92,9 @@ struct Doing {
     number: u64,
     rank: Rank,
     /// Taken once the act is seen to be committed.
-    note: Option<Note>,
+    note: Option<Box<Note>>,
     /// The run as it was, if a refusal is to be tried again.
-    before: Option<Run>,
+    before: Option<Box<Run>>,
 }
 
 /// What one step changes in its mind. It takes effect when the act comes back as an event, so a
@@ -116,7 +121,7 @@ impl Given {
             lore: &self.lore,
             persona: &self.persona,
             mood: memory.affect.mood(&self.lore, &self.persona, now),
-            annotations: memory.places.annotations(memory.beliefs.place_of(&self.id)),
+            annotations: memory.places.annotations(memory.beliefs.whereabouts(&self.id)),
             stimuli: &memory.attention.open,
             beliefs: &memory.beliefs,
             history: &memory.history,
@@ -128,6 +133,7 @@ impl Given {
             edits: &memory.edits,
             chance: Cell::new(0),
             elapsed: Cell::new(0),
+            is_passing: Cell::new(false),
         }
     }
 }
@@ -157,12 +163,24 @@ impl Mind {
             faculties,
             questions: Vec::new(),
             recall: Default::default(),
+            has_drives: false,
+            decisions: 0,
         }
     }
 
     /// When it next wants to think. Anything that it senses may bring this forward.
     pub fn next_wake(&self) -> Option<Tick> {
         self.will.wake
+    }
+
+    /// How many agendas it has built and weighed since the last call.
+    pub fn take_decisions(&mut self) -> u64 {
+        std::mem::take(&mut self.decisions)
+    }
+
+    /// Swaps each annotation that it holds for an equal one.
+    pub(crate) fn share_annotations(&mut self, share: impl FnMut(&mut Arc<Annotation>)) {
+        self.memory.places.all_mut().for_each(share);
     }
 
     pub fn take_questions(&mut self) -> Vec<Question> {
@@ -199,27 +217,25 @@ impl Mind {
     fn see_others_act(&mut self, event: &Arc<Event>) {
         let cx = self.given.context(&self.memory, event.tick);
         let stimulus = Stimulus::of(&cx, event);
-        let upshots: Vec<_> =
-            self.faculties.iter_mut().flat_map(|faculty| faculty.witness(&cx, event, &stimulus)).collect();
+        let upshots = upshots(&mut self.faculties, |faculty| faculty.witness(&cx, event, &stimulus));
         // A step that is on its way to the world will replace its run, so it must take the cue too.
         let pending = self.will.doing.iter_mut().filter_map(|doing| Some(&mut doing.note.as_mut()?.run));
         let runs = self.will.runs.iter_mut().chain(pending);
         let is_cued = runs.fold(false, |is_cued, run| run.take_cue(&cx, &stimulus) | is_cued);
         let is_heeded = self.take_in(upshots, event.tick);
-        let supposed = self.memory.beliefs.supposed().to_vec();
-        self.introspect(event.tick);
+        let thinks_again = self.introspect(event.tick);
         if is_cued
             || self.will.runs.iter_mut().any(|run| run.hear(&stimulus))
             || is_heeded
             || self.memory.attention.notice(stimulus, event)
-            || supposed != self.memory.beliefs.supposed()
+            || thinks_again
         {
             self.rouse();
         }
     }
 
     fn see_own_act(&mut self, own: &Own, event: &Arc<Event>) {
-        self.recall.settle(own.number, Ok(event.clone()));
+        self.recall.settle(own.number, Ok((event.position, event.text.as_str().into())));
         self.will.last_number = self.will.last_number.max(own.number);
         let kept = self
             .will
@@ -228,7 +244,7 @@ impl Mind {
             .filter(|doing| doing.number == own.number)
             .and_then(|doing| doing.note.take());
         // A note from some other kind of mind that once played this character means nothing here.
-        if let Some(note) = kept.or_else(|| serde_json::from_str::<Note>(&own.note).ok()) {
+        if let Some(note) = kept.map(|note| *note).or_else(|| serde_json::from_str::<Note>(&own.note).ok()) {
             if event.classes.iter().any(|class| class == "movement") {
                 let is_local = |run: &Run| {
                     self.faculties
@@ -241,10 +257,12 @@ impl Mind {
             self.apply(note, event.tick);
         }
         let cx = self.given.context(&self.memory, event.tick);
-        let upshots = self.faculties.iter_mut().flat_map(|faculty| faculty.acted(&cx, event)).collect();
+        let upshots = upshots(&mut self.faculties, |faculty| faculty.acted(&cx, event));
         self.take_in(upshots, event.tick);
         if self.is_called_on() {
             self.rouse();
+        } else if let Some(ticks) = self.given.persona.wakes.filter(|_| self.thinks_while_busy()) {
+            self.will.wake.get_or_insert(event.tick + ticks.into());
         }
     }
 
@@ -276,8 +294,7 @@ impl Mind {
 
     pub fn hear_answer(&mut self, answer: &Answer, now: Tick) {
         let cx = self.given.context(&self.memory, now);
-        let upshots =
-            self.faculties.iter_mut().flat_map(|faculty| faculty.hear_answer(&cx, answer)).collect();
+        let upshots = upshots(&mut self.faculties, |faculty| faculty.hear_answer(&cx, answer));
         self.take_in(upshots, now);
         self.memory.places.learn(&self.memory.beliefs, &self.given.id, answer);
         self.memory.beliefs.learn_affordances(answer);
@@ -289,11 +306,11 @@ impl Mind {
     pub fn hear_outcome(&mut self, number: u64, ending: &Ending, now: Tick) {
         let Some(doing) = self.will.doing.take_if(|doing| doing.number == number) else { return };
         if let (Some(mut note), Ending::Refused(why)) = (doing.note, ending) {
-            self.recall.settle(number, Err(why.clone()));
+            self.recall.settle(number, Err(why.as_str().into()));
             let was_engaged = note.run.is_engaged();
             // It counts as tried, or the mind would try the same thing again at once.
             match doing.before {
-                Some(before) => note.run.set_back(before),
+                Some(before) => note.run.set_back(*before),
                 None => note.run.abandon(),
             }
             // In an interaction, a refusal only means that the partner was quicker.
@@ -301,7 +318,7 @@ impl Mind {
                 (note.run.is_over() && !was_engaged).then(|| format!("It did not come off: {why}"));
             note.effects.feels.clear();
             note.answers.take_if(|seq| self.memory.attention.try_again(*seq));
-            self.apply(note, now);
+            self.apply(*note, now);
         }
         self.rouse();
     }
@@ -368,6 +385,7 @@ impl Mind {
             if will.runs.len() == MAX_RUNS {
                 will.runs.remove(0);
             }
+            will.runs.reserve_exact(1);
             will.runs.push(run);
         }
         self.keep_in_line(now);

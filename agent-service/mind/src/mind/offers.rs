@@ -71,7 +71,7 @@ fn label(name: &str) -> String {
 
 /// Those that it could do now, the best suited to its mood first.
 fn members(cx: &Context<'_>, class: &str) -> Vec<Offer> {
-    let (repertoire, occasions) = (&cx.persona.repertoire, cx.occasions());
+    let (repertoire, occasions) = (&cx.persona.repertoire, cx.occasions().collect::<Vec<_>>());
     let start = |behaviour: &Arc<Behaviour>| occasions.iter().find_map(|given| cx.possible(behaviour, given));
     let possible = repertoire.members(class).into_iter().filter_map(|name| {
         let behaviour = cx.best_by(name, &mut Seed(0).dice(""), start)?.behaviour;
@@ -103,7 +103,7 @@ fn destinations(cx: &Context<'_>) -> Vec<Offer> {
         .into_iter()
         .enumerate()
         .filter(|(rank, spot)| cx.paces_to(spot) <= cx.range() || *rank < FEWEST);
-    let place = cx.beliefs.place_of(cx.me).map_or(Term::TRUE, Term::from);
+    let place = cx.beliefs.whereabouts(cx.me).map_or(Term::TRUE, Term::from);
     let exits = cx.facts().with_first("way", 3, &place).iter().filter_map(|way| way.args()[2].as_atom());
     let all = near.map(|(_, spot)| spot).take(MOST_SPOTS).chain(exits.take(MOST_EXITS));
     let offers = all.map(|id| Offer {

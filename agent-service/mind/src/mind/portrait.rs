@@ -58,7 +58,7 @@ impl Mind {
             let stimuli = [cx.stimuli, idle.map_or(&[][..], |(_, let_go)| let_go)].concat();
             let cx = Context {
                 stimuli: &stimuli,
-                mood: weighing.mood.clone(),
+                mood: weighing.mood(&self.given.lore),
                 chance: weighing.chance.into(),
                 ..cx
             };
@@ -91,7 +91,7 @@ impl Mind {
 fn beliefs(cx: &Context<'_>) -> Vec<Belief> {
     let beliefs = cx.facts().iter().filter(|fact| fact.name() != "annotated").map(|fact| {
         let is_known = |id| cx.facts().value("kind", id).is_some();
-        let in_view = fact.subject().is_none_or(|id| cx.beliefs.in_view.contains(id) || !is_known(id));
+        let in_view = fact.subject().is_none_or(|id| cx.beliefs.in_view().contains(id) || !is_known(id));
         Belief { fact: brief(fact.term()), in_view }
     });
     beliefs.collect()

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use troupe_logic::{Name, Term};
 use troupe_model::portrait::{self, Decision, Energy, Rank};
-use troupe_model::{Direction, Event, Mood, Tick};
+use troupe_model::{Direction, Event, Lore, Mood, Position, Tick};
 
 use super::Intent;
 use crate::agenda::{Candidate, Source};
 use crate::executor::Run;
 use crate::{Context, Stimulus};
 
-const DECISIONS_KEPT: usize = 8;
+/// Each takes about a kilobyte, in every mind of a crowd.
+const DECISIONS_KEPT: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Recall {
@@ -25,15 +26,18 @@ pub(super) struct Recall {
 /// One agenda and its winner. It is put into words only when somebody asks.
 pub(super) struct Weighing {
     pub tick: Tick,
-    pub mood: Mood,
+    /// In the order of the lore's dimensions.
+    mood: Box<[i32]>,
     pub chance: u8,
     candidates: Vec<Weighed>,
     winner: Option<usize>,
     act: Option<(u64, Term)>,
     pub calls: Vec<Name>,
-    /// The act's event, or why it was refused.
-    upshot: Option<Result<Arc<Event>, String>>,
+    upshot: Option<Settled>,
 }
+
+/// The position and the text of an act's event, or why it was refused.
+type Settled = Result<(Position, Box<str>), Box<str>>;
 
 struct Weighed {
     faculty: Name,
@@ -54,9 +58,11 @@ enum Cause {
 }
 
 impl Recall {
-    pub fn keep(&mut self, weighing: Weighing, intent: &Intent, started: &[Name]) {
+    pub fn keep(&mut self, mut weighing: Weighing, intent: &Intent, started: &[Name]) {
         self.acted.drain(..self.acted.len().saturating_sub(DECISIONS_KEPT - 1));
         let act = Some((intent.number, intent.act.clone()));
+        // Shrinking in place would leave it in a block of the old size.
+        weighing.candidates = weighing.candidates.drain(..).collect();
         self.acted.push_back(Weighing { act, calls: started.into(), ..weighing });
         self.idle = None;
     }
@@ -65,7 +71,7 @@ impl Recall {
         self.idle = Some((weighing, let_go));
     }
 
-    pub fn settle(&mut self, number: u64, upshot: Result<Arc<Event>, String>) {
+    pub fn settle(&mut self, number: u64, upshot: Settled) {
         if let Some(weighing) =
             self.acted.iter_mut().rfind(|weighing| weighing.act_numbered(number).is_some())
         {
@@ -99,7 +105,8 @@ impl Weighing {
             let cause = stimulus.or_else(direction).map(Box::new);
             Weighed { faculty, behaviour, rank, energy, is_running, ruled_out, reason, cause }
         });
-        let (tick, mood, chance) = (cx.now, cx.mood.clone(), cx.chance.get());
+        let (tick, mood, chance) =
+            (cx.now, cx.mood.iter().map(|(_, value)| *value).collect(), cx.chance.get());
         Self {
             tick,
             mood,
@@ -110,6 +117,10 @@ impl Weighing {
             calls: Vec::new(),
             upshot: None,
         }
+    }
+
+    pub fn mood(&self, lore: &Lore) -> Mood {
+        lore.moods.keys().cloned().zip(self.mood.iter().copied()).collect()
     }
 
     pub fn act_numbered(&self, number: u64) -> Option<&Term> {
@@ -137,10 +148,10 @@ impl Weighing {
         Decision {
             tick: self.tick,
             act: self.act.as_ref().map(|(_, act)| crate::origin::brief(act)),
-            position: event.map(|event| event.position),
-            text: event.map(|event| event.text.clone()),
-            refusal: self.upshot.clone().and_then(Result::err),
-            mood: self.mood.clone(),
+            position: event.map(|(position, _)| *position),
+            text: event.map(|(_, text)| text.to_string()),
+            refusal: self.upshot.clone().and_then(Result::err).map(String::from),
+            mood: self.mood(cx.lore),
             candidates: candidates.collect(),
             winner: self.winner,
             calls: self.calls.iter().filter(|id| Some(*id) != winner).map(|id| cx.origin(id)).collect(),

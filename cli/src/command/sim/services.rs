@@ -63,8 +63,16 @@ pub(super) fn run(
     }
     let bridge_args = vec![flag("--listen", ANY_PORT), flag("--web", ANY_PORT)];
     let ready_file = args.ready_file.clone();
-    let plan =
-        Plan { world_args, bridge_args, agent_args: Vec::new(), agents, log: None, quiet: true, ready_file };
+    let plan = Plan {
+        world_args,
+        bridge_args,
+        agent_args: Vec::new(),
+        agents,
+        log: None,
+        quiet: true,
+        bare: false,
+        ready_file,
+    };
     let security = Security::new(&settings.security, "watcher");
     in_runtime(with_telemetry("troupe", &settings, oversee(args, last_tick, plan, &programs, data, security)))
 }

@@ -102,7 +102,7 @@ struct General<'a> {
 
 impl<'a> General<'a> {
     fn new(example: &Term, slots: usize) -> Self {
-        let mut store = Store::default();
+        let mut store = Store::with_room();
         let params = slots..slots + example.args().len();
         store.open(params.end);
         Self { store, name: example.parts().0.into(), params }

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::MAX_CALLS;
-use super::store::{Mark, Store, Value};
+use super::store::{Mark, Store, USUAL_SIZE, Value};
 use super::watcher::{Call, Watcher, Way};
 use crate::query::Pattern;
-use crate::{Bindings, Clause, Fact, Knowledge, MAX_DEPTH, ProofError, Query, STEP_BUDGET, Term, evaluate};
+use crate::{
+    Bindings, Clause, Fact, Knowledge, MAX_DEPTH, Name, ProofError, Query, STEP_BUDGET, Term, evaluate,
+};
 
 pub(crate) struct Machine<'a, W = ()> {
     knowledge: Knowledge<'a>,
@@ -66,7 +68,7 @@ impl<'a> Machine<'a> {
 
 impl<'a, W: Watcher<'a>> Machine<'a, W> {
     pub fn watched(knowledge: Knowledge<'a>, query: &'a Query, given: &Bindings, watcher: W) -> Self {
-        let mut store = Store::default();
+        let mut store = Store::with_room();
         store.open(query.0.variables.len());
         for (slot, variable) in query.0.variables.iter().enumerate() {
             if let Some(value) = given.get(variable) {
@@ -77,8 +79,8 @@ impl<'a, W: Watcher<'a>> Machine<'a, W> {
             knowledge,
             watcher,
             store,
-            goals: Vec::new(),
-            choices: Vec::new(),
+            goals: Vec::with_capacity(USUAL_SIZE),
+            choices: Vec::with_capacity(USUAL_SIZE / 2),
             steps: 0,
             nesting: 0,
             last_tried: "",
@@ -130,12 +132,12 @@ impl<'a, W: Watcher<'a>> Machine<'a, W> {
         self.calls = calls;
         let call = Call { pattern, base, calls, choices: self.choices.len(), negated: self.nesting > 0 };
         self.watcher.called(call, &self.store);
-        let (name, args): (&'a str, &'a [Pattern]) = match pattern {
+        let (name, args): (&'a Name, &'a [Pattern]) = match pattern {
             Pattern::Compound(name, args) => (name, args),
             Pattern::Constant(Term::Atom(name)) => (name, &[]),
             _ => return Err(ProofError::NotAGoal),
         };
-        let ways = match (name, args) {
+        let ways = match (name.as_str(), args) {
             (",", [_, ..]) => {
                 return Ok(Step::Prove(
                     args.iter().rev().fold(rest, |rest, goal| self.push(goal, base, rest)),
@@ -214,7 +216,7 @@ impl<'a, W: Watcher<'a>> Machine<'a, W> {
         Ok(proofs)
     }
 
-    fn known(&mut self, name: &'a str, args: &'a [Pattern], base: usize) -> Ways<'a> {
+    fn known(&mut self, name: &'a Name, args: &'a [Pattern], base: usize) -> Ways<'a> {
         self.last_tried = name;
         let facts = self.knowledge.facts;
         let key = |index: usize| match self.store.value(args.get(index)?, base) {

@@ -51,16 +51,16 @@ impl<'a> Knowledge<'a> {
     }
 
     pub fn holds(&self, query: &Query, given: &Bindings) -> Result<bool, ProofError> {
-        if query.is_empty() {
-            return Ok(true);
+        if query.0.is_trivial {
+            return Ok(has_values(query, given));
         }
         Machine::new(*self, query, given).next()
     }
 
     /// `given`, with what the first proof of `query` adds to it.
     pub fn first(&self, query: &Query, given: &Bindings) -> Result<Option<Bindings>, ProofError> {
-        if query.is_empty() {
-            return Ok(Some(given.clone()));
+        if query.0.is_trivial {
+            return Ok(has_values(query, given).then(|| given.clone()));
         }
         let mut first = None;
         self.each(query, given, |found| {
@@ -111,4 +111,8 @@ impl<'a> Knowledge<'a> {
         while machine.next()? && take(machine.bindings(query, given)?).is_continue() {}
         Ok(())
     }
+}
+
+fn has_values(query: &Query, given: &Bindings) -> bool {
+    query.0.variables.iter().all(|variable| given.get(variable).is_some())
 }

@@ -6,6 +6,8 @@ use crate::{MAX_DEPTH, Name, ProofError, Term};
 /// The most parts that one unification or one result may visit. Shared variables can make a
 /// shallow term exponentially wide.
 const MAX_PARTS: usize = 10_000;
+/// Room for this many slots and goals spares most proofs from growing their stacks.
+pub(super) const USUAL_SIZE: usize = 16;
 
 #[derive(Clone)]
 pub(crate) enum Value<'a> {
@@ -15,7 +17,6 @@ pub(crate) enum Value<'a> {
     Open(&'a Name, &'a [Pattern], usize),
 }
 
-#[derive(Default)]
 pub(crate) struct Store<'a> {
     slots: Vec<Option<Value<'a>>>,
     /// The slots bound so far, so that backtracking can free them.
@@ -29,6 +30,10 @@ pub(crate) struct Mark {
 }
 
 impl<'a> Store<'a> {
+    pub fn with_room() -> Self {
+        Self { slots: Vec::with_capacity(USUAL_SIZE), trail: Vec::with_capacity(USUAL_SIZE) }
+    }
+
     /// Makes room for a rule's variables, and returns the first slot.
     pub fn open(&mut self, count: usize) -> usize {
         let base = self.slots.len();

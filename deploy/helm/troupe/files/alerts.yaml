@@ -78,6 +78,13 @@ groups:
         annotations:
           summary: An agent is {{ $value }} ticks behind the world.
 
+      - alert: TroupeMindsSlowed
+        expr: max by (job) (troupe_agent_idle_lag_ticks{job="troupe"}) > 2
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: An agent is past its capacity, and its idle thought is {{ $value }} ticks behind.
+
       - alert: TroupeCharactersParked
         expr: max by (job) (troupe_world_characters{job="troupe", state="parked"}) > 0
         for: 1m

@@ -181,6 +181,10 @@ impl Bridge {
         Ok(())
     }
 
+    pub fn bodies(&self) -> usize {
+        self.puppets.len()
+    }
+
     /// When [`Self::wake`] next has something to do.
     pub fn next_wake_ms(&self) -> Option<u64> {
         let end = self.ends.first().map(|(until, _)| *until).filter(|_| !self.is_lockstep());

@@ -1,5 +1,7 @@
 //! Finds what a few typed words could be naming.
 
+use std::borrow::Cow;
+
 use troupe_logic::{Fact, Term};
 use troupe_model::Id;
 use troupe_model::text::plain_words;
@@ -63,7 +65,8 @@ impl Scene<'_> {
 
     /// The same among what is out of sight, and that something is now known about.
     pub(super) fn named_topics(&self, actor: &Id, typed: &[String]) -> Vec<(Id, Fit)> {
-        let mut found = self.named_among(self.topics().filter(|id| !self.state.perceives(actor, id)), typed);
+        let mut found =
+            self.named_among(self.topics(typed).filter(|id| !self.state.perceives(actor, id)), typed);
         found.retain(|(_, fit)| *fit > Fit::Abbreviation);
         found
     }
@@ -92,7 +95,8 @@ impl Scene<'_> {
 
     /// The phrase that `typed` is probably a slip for.
     pub(super) fn meant(&self, actor: &Id, typed: &[String]) -> Option<String> {
-        let known: Vec<String> = self.state.view(actor).flat_map(|id| self.names(id)).flatten().collect();
+        let known: Vec<String> =
+            self.state.view(actor).flat_map(|id| self.names(id).into_owned()).flatten().collect();
         let mended =
             typed.iter().map(|word| closest(word, known.iter().map(String::as_str)).map(String::from));
         let mended: Vec<String> = mended.collect::<Option<_>>()?;
@@ -100,10 +104,10 @@ impl Scene<'_> {
     }
 
     /// Its name first, and then the others.
-    pub(super) fn names(&self, id: &Id) -> Vec<Vec<String>> {
+    pub(super) fn names(&self, id: &Id) -> Cow<'_, [Vec<String>]> {
         match self.stage.entity(id) {
-            Some(entity) => entity.names.clone(),
-            None => vec![tokens(id)],
+            Some(entity) => Cow::Borrowed(&entity.names),
+            None => vec![tokens(id)].into(),
         }
     }
 

@@ -1,11 +1,12 @@
 //! What a world tells a mind that plans: its actions, and that character's own private knowledge.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use troupe_logic::{Fact, MAX_DEPTH, Name, Term};
+use troupe_logic::{Fact, Facts, MAX_DEPTH, Name, Term};
 use troupe_model::{Id, Schema, is_default};
 use troupe_schema::{Code, KeyPath};
 use troupe_vocabulary::Compiler;
@@ -62,6 +63,8 @@ pub(crate) struct Briefings {
     phrases: Vec<Term>,
     secrets: BTreeSet<Name>,
     private: BTreeMap<Id, Private>,
+    /// The stage's facts, indexed once somebody has asked.
+    start: OnceLock<Facts>,
 }
 
 #[derive(Default)]
@@ -138,7 +141,13 @@ impl Briefings {
             knowing.map(|(id, member)| (id.clone(), Private::compile(compiler, spec, id, &member.knows)));
         let secrets =
             spec.action.iter().filter(|(_, spec)| spec.secret).map(|(act, _)| act.clone()).collect();
-        Self { private: private.collect(), schemas: schemas.collect(), phrases, secrets }
+        Self {
+            private: private.collect(),
+            schemas: schemas.collect(),
+            phrases,
+            secrets,
+            start: OnceLock::new(),
+        }
     }
 }
 
@@ -201,31 +210,21 @@ impl Stage {
         items.extend(briefings.phrases.iter().chain(&private.items).cloned());
 
         // Whoever knows a place knows what is shut away or hidden there too.
-        let mut familiar: BTreeSet<&Id> = private.places.iter().collect();
-        let whereabouts = self
-            .facts
-            .iter()
-            .filter(|fact| matches!(fact.term().parts(), ("in", [_, _]) | ("door", [_, _, _])));
-        let held: Vec<(&Id, &Id)> = whereabouts
-            .filter_map(|fact| match fact.args() {
-                [Term::Atom(inner), Term::Atom(outer)] | [Term::Atom(outer), _, Term::Atom(inner)] => {
-                    Some((inner, outer))
-                }
-                _ => None,
-            })
-            .filter(|(inner, _)| {
-                !familiar.is_empty()
-                    && !self.facts.contains(&Fact::new("kind", [(*inner).into(), Term::atom("character")]))
-            })
-            .collect();
-        while let Some((inner, _)) =
-            held.iter().find(|(inner, outer)| familiar.contains(outer) && !familiar.contains(inner))
-        {
-            familiar.insert(inner);
+        let facts = briefings.start.get_or_init(|| self.facts.iter().cloned().collect());
+        let mut familiar: Vec<&Id> = private.places.iter().collect();
+        let (mut about, mut seen) = (BTreeSet::new(), BTreeSet::new());
+        while let Some(outer) = familiar.pop() {
+            if seen.insert(outer) {
+                about.extend(facts.about(outer));
+                let doors = facts
+                    .with_first("door", 3, &outer.into())
+                    .iter()
+                    .filter_map(|door| door.args()[2].as_atom());
+                let is_thing = |inner: &&Id| !facts.has("kind", &[(*inner).into(), Term::atom("character")]);
+                familiar.extend(facts.subjects("in", outer).chain(doors).filter(is_thing));
+            }
         }
-        let about =
-            self.facts.iter().filter(|fact| fact.subject().is_some_and(|subject| familiar.contains(subject)));
-        items.extend(about.map(|fact| Term::new("knows", [fact.term().clone()])));
+        items.extend(about.into_iter().map(|fact| Term::new("knows", [fact.term().clone()])));
         items
     }
 }

@@ -14,7 +14,7 @@ mod spots;
 mod vocabulary;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use action::{Action, Case, Effect};
 pub use briefing::{FragmentSpec, KnowledgeSpec, PhraseSpec};
@@ -42,6 +42,8 @@ pub struct Stage {
     /// The facts at the start.
     pub(crate) facts: BTreeSet<Fact>,
     pub(crate) entities: BTreeMap<Id, Entity>,
+    /// Those of them that have a `known`, by each word of their names.
+    pub(crate) known_by_word: BTreeMap<String, Vec<Id>>,
     /// How a new thing of each class starts.
     pub(crate) classes: BTreeMap<Name, Entity>,
     /// In the order of `lore.actions`.
@@ -57,11 +59,17 @@ pub struct Stage {
     engine: BTreeSet<Name>,
     pub(crate) topics: Vec<(Name, Vec<Name>)>,
     pub(crate) queries: Queries,
+    /// The actions that have no actor, by index.
+    pub(crate) automatic: Vec<usize>,
+    /// What the words of the cast's names look like, as typed and in lower case, once a player has joined.
+    pub(crate) cast_shapes: OnceLock<[BTreeSet<String>; 2]>,
 }
 
 /// What the world itself asks of a pack's rules.
 pub(crate) struct Queries {
     pub perceives: Query,
+    /// The predicates that it rests on.
+    pub sight_rests_on: BTreeSet<Predicate>,
     pub shows: Query,
     pub exits: Query,
 }
@@ -108,12 +116,25 @@ impl Stage {
                 .cloned(),
         );
         let query = |text: &str| text.parse().expect("the world's own queries are well formed");
+        let perceives: Query = query("perceives(Who, What)");
         let queries = Queries {
-            perceives: query("perceives(Who, What)"),
+            sight_rests_on: lore.theory.depends_on(perceives.term()),
+            perceives,
             shows: query("shows(Place, What)"),
             exits: query("way(Place, Way, _) ; door(Place, Way, Door), not hidden(Door)"),
         };
+        let mut known_by_word = BTreeMap::<String, Vec<Id>>::new();
+        for (id, entity) in entities.iter().filter(|(_, entity)| !entity.known.is_empty()) {
+            entity
+                .names
+                .iter()
+                .flatten()
+                .for_each(|word| known_by_word.entry(word.clone()).or_default().push(id.clone()));
+        }
         let mut stage = Self {
+            known_by_word,
+            automatic: (0..actions.len()).filter(|action| actions[*action].trigger.is_some()).collect(),
+            cast_shapes: OnceLock::new(),
             engine: spec.engine.keys().cloned().collect(),
             lore: Arc::new(lore),
             scenarios,
@@ -138,13 +159,14 @@ impl Stage {
 
     /// What the pack says about `id`. A thing made in play, such as `loaf_3`, has its class's.
     pub(crate) fn entity(&self, id: &str) -> Option<&Entity> {
-        self.entities.get(id).or_else(|| {
+        self.entities.get(&Id::from(id)).or_else(|| {
             let (class, number) = id.rsplit_once('_')?;
             number.parse::<u64>().ok().and(self.classes.get(class))
         })
     }
 
     pub(crate) fn action(&self, act: &str) -> Option<usize> {
+        let act = Name::from(act);
         self.lore.actions.iter().position(|action| action.act == act)
     }
 }

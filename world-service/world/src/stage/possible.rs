@@ -80,7 +80,8 @@ impl<'a> Possible<'a> {
             }
             _ => None,
         });
-        let mut open: Vec<Id> = sent_to.chain([self.stage.start.clone()]).collect();
+        let mut reached = BTreeSet::new();
+        self.walk_from(sent_to.chain([self.stage.start.clone()]).collect(), &mut reached);
         // A vehicle, say, takes its actor to whichever place its conditions allow.
         let stage = self.stage;
         for (action, signature) in stage.actions.iter().zip(&stage.lore.actions) {
@@ -89,19 +90,19 @@ impl<'a> Possible<'a> {
             for effect in action.cases.iter().flat_map(|case| &case.effects).filter(|_| !is_by_exit) {
                 let Effect::Add(fact) = effect else { continue };
                 let ("in", [Term::Var(who), Term::Var(to)]) = fact.parts() else { continue };
-                let places: Vec<Id> = self
-                    .facts
-                    .subjects("kind", &"place".into())
-                    .filter(|_| who == "Actor")
-                    .cloned()
-                    .collect();
-                open.extend(places.into_iter().filter(|place| {
+                let mut places = if who == "Actor" { self.places_beyond(&reached) } else { Vec::new() };
+                places.retain(|place| {
                     self.obstacle(&action.condition.term().bound(&Bindings::default().with(to, place)))
                         .is_none()
-                }));
+                });
+                self.walk_from(places, &mut reached);
             }
         }
-        let mut reached: BTreeSet<Id> = open.iter().cloned().collect();
+        self.places_beyond(&reached)
+    }
+
+    fn walk_from(&mut self, mut open: Vec<Id>, reached: &mut BTreeSet<Id>) {
+        reached.extend(open.iter().cloned());
         while let Some(place) = open.pop() {
             for exit in self.facts.with_first("exit", 3, &Term::Atom(place)).to_vec() {
                 let Some(to) = exit.args()[2].as_atom().filter(|to| !reached.contains(*to)) else { continue };
@@ -111,6 +112,9 @@ impl<'a> Possible<'a> {
                 }
             }
         }
+    }
+
+    fn places_beyond(&self, reached: &BTreeSet<Id>) -> Vec<Id> {
         self.facts
             .subjects("kind", &"place".into())
             .filter(|place| !reached.contains(*place))

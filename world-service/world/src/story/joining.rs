@@ -25,15 +25,21 @@ pub(crate) fn player_id(stage: &Stage, name: &str) -> Result<Id, String> {
     }
     // A player whose name starts a line could otherwise pass for a character or for the narrator.
     let shape = shape(&name);
-    let cast = stage
-        .entities
-        .iter()
-        .filter(|(id, _)| stage.facts.contains(&Fact::new("kind", [(*id).into(), Term::atom("character")])));
-    let mut spoken_for = cast.flat_map(|(_, entity)| entity.names.iter().flatten());
+    let spoken_for = stage.cast_shapes.get_or_init(|| {
+        let is_cast =
+            |id: &Id| stage.facts.contains(&Fact::new("kind", [id.into(), Term::atom("character")]));
+        let words = stage
+            .entities
+            .iter()
+            .filter(|(id, _)| is_cast(id))
+            .flat_map(|(_, entity)| entity.names.iter().flatten());
+        let (typed, lower) = words.map(|word| self::shape(word).into()).unzip();
+        [typed, lower]
+    });
     if is_reserved(&id)
         || stage.atoms.contains(&id)
         || stage.entity(&id).is_some()
-        || spoken_for.any(|word| alike(word, &shape))
+        || spoken_for.iter().zip(&shape).any(|(taken, shape)| taken.contains(shape))
         || ["You", "The"].iter().any(|word| alike(word, &shape))
     {
         return Err(format!("The name \"{name}\" already means something here. Choose another."));

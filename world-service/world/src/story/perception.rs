@@ -22,8 +22,8 @@ impl Scene<'_> {
     /// The facts must have changed already, and the stored views not yet.
     ///
     /// Only those who perceive something that a changed fact mentions, or share its place, look
-    /// again, which keeps an act's cost to the size of its room. A general fact makes
-    /// everyone look.
+    /// again, which keeps an act's cost to the size of its room. A general fact is told to everyone, and
+    /// makes them all look if the rule reads it.
     pub(super) fn sights(&self, changes: &Changes, everyone: bool) -> Vec<Sight> {
         let mentioned: BTreeSet<&Id> =
             changes.iter().flat_map(Fact::args).filter_map(Term::as_atom).collect();
@@ -42,13 +42,20 @@ impl Scene<'_> {
         for place in places {
             people.extend(self.state.facts.subjects("in", place).filter(|id| self.is_a(id, "person")));
         }
-        if everyone || changes.iter().any(|fact| self.is_general(fact)) {
+        let news: Vec<&Fact> = changes.iter().filter(|fact| self.is_general(fact)).collect();
+        let rests_on = &self.stage.queries.sight_rests_on;
+        let alters_sight =
+            |fact: &&Fact| fact.term().predicate().is_some_and(|changed| rests_on.contains(&changed));
+        let all_look = everyone || news.iter().any(alters_sight);
+        let looking = people.clone();
+        if everyone || !news.is_empty() {
             people.extend(self.state.people());
         }
         // Those who saw the same share one sight.
         let (mut sights, general) = (BTreeMap::<_, Vec<Id>>::new(), OnceCell::new());
         for person in people {
-            let Sight { appeared, vanished, changes, .. } = self.sight(person, changes, &general);
+            let Sight { appeared, vanished, changes, .. } =
+                self.sight(person, all_look || looking.contains(person), changes, &general);
             if !(appeared.is_empty() && vanished.is_empty() && changes.is_empty()) {
                 sights.entry((appeared, vanished, changes)).or_default().push(person.clone());
             }
@@ -67,13 +74,15 @@ impl Scene<'_> {
     }
 
     /// `general` holds the general facts, once somebody new has needed them.
-    fn sight(&self, person: &Id, changes: &Changes, general: &OnceCell<Vec<Fact>>) -> Sight {
-        let found = self.all(&self.stage.queries.perceives, &Bindings::default().with("Who", person));
-        let view: BTreeSet<&Id> = found.iter().filter_map(|found| found.get("What")?.as_atom()).collect();
-        let appeared: Vec<Id> =
-            view.iter().filter(|id| !self.state.perceives(person, id)).map(|id| (*id).clone()).collect();
-        let vanished = self.state.view(person).filter(|id| !view.contains(id)).cloned().collect();
-        let mut sight = Sight { appeared, vanished, ..Sight::default() };
+    fn sight(&self, person: &Id, looks: bool, changes: &Changes, general: &OnceCell<Vec<Fact>>) -> Sight {
+        let mut sight = Sight::default();
+        if looks {
+            let found = self.all(&self.stage.queries.perceives, &Bindings::default().with("Who", person));
+            let view: BTreeSet<&Id> = found.iter().filter_map(|found| found.get("What")?.as_atom()).collect();
+            sight.appeared =
+                view.iter().filter(|id| !self.state.perceives(person, id)).map(|id| (*id).clone()).collect();
+            sight.vanished = self.state.view(person).filter(|id| !view.contains(id)).cloned().collect();
+        }
         // Players are told a story, and have no use for facts.
         if self.is_a(person, "character") {
             let is_new = self.state.view(person).next().is_none();

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use troupe_logic::{Bindings, Name, Term};
-use troupe_model::text::{MAX_LINE_BYTES, clean, mentions, plain_words};
+use troupe_model::text::{MAX_LINE_BYTES, clean, clean_name, mentions, plain_words};
 use troupe_model::{Act, Changes, Epoch, Event, Id, Mood, Own, Signature, Slot, Trace, payload};
 use troupe_vocabulary::{Bit, Referent, Template};
 
@@ -42,13 +42,13 @@ impl Origin {
     pub fn mind(act: &Act) -> Self {
         let command = &act.command;
         Self {
-            source: clean(&command.source).into(),
+            source: clean_name(&command.source),
             trace: command.trace.clone(),
             mood: command.mood.clone(),
-            manner: clean(&act.manner).into(),
+            manner: clean_name(&act.manner),
             reason: clean(&command.reason),
-            behaviour: command.behaviour.iter().map(|name| clean(name).into()).collect(),
-            line: clean(&command.line).into(),
+            behaviour: command.behaviour.iter().map(clean_name).collect(),
+            line: clean_name(&command.line),
             own: Some(Own { number: command.number, note: command.note.clone() }),
             epoch: command.pass.epoch,
             duration_ms: act.duration_ms,
@@ -80,7 +80,7 @@ impl<'a> Scene<'a> {
                 Term::Text(text) if text.len() > MAX_LINE_BYTES => {
                     return Err(format!("Text is limited to {MAX_LINE_BYTES} bytes."));
                 }
-                Term::Text(text) => Term::text(clean(text)),
+                Term::Text(text) => Term::Text(clean_name(text)),
                 _ if payload::is_payload(arg) && arg.to_string().len() > payload::MAX_BYTES => {
                     return Err(format!("A payload is limited to {} bytes.", payload::MAX_BYTES));
                 }
@@ -296,18 +296,23 @@ impl Story {
 
             let mut happening = self.unfold(changes, Some(BTreeSet::new()));
             let scene = self.scene();
-            let mut audience: BTreeSet<&Id> = match centre {
-                _ if tell.is_none() => BTreeSet::new(),
+            let mut audience: Vec<&Id> = match centre {
+                _ if tell.is_none() => Vec::new(),
                 Some(centre) => scene.state.witnesses(centre).collect(),
                 None => scene.state.people().collect(),
             };
             audience.extend(&actor);
+            audience.sort();
             let newcomers = happening.sights.iter().filter(|sight| {
                 tell.is_some() && centre.is_some_and(|centre| sight.appeared.contains(centre))
             });
-            let newcomers: Vec<&Id> =
-                newcomers.flat_map(|sight| &sight.who).filter(|id| !audience.contains(id)).collect();
+            let newcomers: Vec<&Id> = newcomers
+                .flat_map(|sight| &sight.who)
+                .filter(|id| audience.binary_search(id).is_err())
+                .collect();
             audience.extend(&newcomers);
+            audience.sort();
+            audience.dedup();
             let text = tell.map_or_else(String::new, |tell| Narrator::tell(scene, None, &bindings, tell));
             let named =
                 signature.params.iter().filter_map(|param| bindings.get(&param.name)?.as_atom()).chain(

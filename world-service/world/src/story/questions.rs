@@ -1,5 +1,6 @@
 //! What the world can be asked: a place's annotations, facts, a person's view and choices, and advice on a game.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use troupe_logic::{Bindings, Name, Term};
@@ -124,10 +125,11 @@ impl Scene<'_> {
         annotations.collect()
     }
 
-    /// All that something is now known about, wherever it is.
-    pub fn topics(&self) -> impl DoubleEndedIterator<Item = &Id> {
-        let written = self.stage.entities.iter().filter(|(_, entity)| !entity.known.is_empty());
-        written.map(|(id, _)| id).filter(|id| !self.known(id).is_empty())
+    /// All that something is now known about, wherever it is, and that has any of these words in a name.
+    pub fn topics(&self, typed: &[String]) -> impl DoubleEndedIterator<Item = &Id> + use<'_> {
+        let named: BTreeSet<&Id> =
+            typed.iter().filter_map(|word| self.stage.known_by_word.get(word)).flatten().collect();
+        named.into_iter().filter(|id| !self.known(id).is_empty())
     }
 
     /// Of all that something is known about, the one that `words` name best.
@@ -142,7 +144,7 @@ impl Scene<'_> {
                 .then_some((shared, shared == name.len()))
         };
         let fitting = self
-            .topics()
+            .topics(&typed)
             .filter_map(|id| Some((self.stage.entity(id)?.names.iter().filter_map(fit).max()?, id)));
         fitting.rev().max_by_key(|(fit, _)| *fit).map(|(_, id)| id)
     }

@@ -34,9 +34,13 @@ impl Scene<'_> {
             };
             following.removed.extend(self.state.facts.all(TIMER, 3).iter().filter(gone).cloned());
         }
-        for (action, signature) in self.stage.actions.iter().zip(&self.stage.lore.actions) {
+        for &index in &self.stage.automatic {
+            let (action, signature) = (&self.stage.actions[index], &self.stage.lore.actions[index]);
             let Some(trigger) = &action.trigger else { continue };
-            if changed.as_ref().is_some_and(|changed| changed.is_disjoint(&trigger.depends_on)) {
+            if changed
+                .as_ref()
+                .is_some_and(|changed| changed.iter().all(|one| !trigger.depends_on.contains(one)))
+            {
                 continue;
             }
             let values = |found: Bindings| {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use indexmap::IndexMap;
 use troupe_model::protocol::{Dismissal, HostHello, HostToWorld, LinkId, WorldToBridge, WorldToHost};
 use troupe_model::text::clean;
 use troupe_model::{Checkpoint, Epoch, HostKey, Id, Pace, Pass, Question, Sheet, Tick};
@@ -23,7 +24,7 @@ const FORGIVEN_AFTER: u64 = 3600;
 pub(super) struct Cast {
     pub hosts: BTreeMap<LinkId, Host>,
     pub bridges: BTreeMap<LinkId, String>,
-    pub held: BTreeMap<Id, LinkId>,
+    pub held: IndexMap<Id, LinkId, foldhash::fast::RandomState>,
     /// Those who are being handed over, and for how many milliseconds they have been.
     pub leaving: BTreeMap<Id, u32>,
     /// How many in a row, and the last.
@@ -272,8 +273,11 @@ impl World {
         self.route();
         self.lose_mind(character);
         self.cast.leaving.remove(character);
-        let Some((link, host)) =
-            self.cast.held.remove(character).and_then(|link| Some((link, self.cast.hosts.get_mut(&link)?)))
+        let Some((link, host)) = self
+            .cast
+            .held
+            .swap_remove(character)
+            .and_then(|link| Some((link, self.cast.hosts.get_mut(&link)?)))
         else {
             return;
         };

@@ -12,7 +12,7 @@ mod players;
 mod sharing;
 mod tempo;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use catch_up::CatchUp;
@@ -252,10 +252,13 @@ impl World {
             }
             let reached =
                 happening.audience.iter().chain(happening.sights.iter().flat_map(|sight| &sight.who));
-            let holders: BTreeMap<&Id, LinkId> =
-                reached.filter_map(|id| Some((id, self.cast.holder(id)?.0))).collect();
-            for link in holders.values().copied().collect::<BTreeSet<_>>() {
-                let witnessed = happening.witnessed_by(|id| holders.get(id) == Some(&link));
+            let mut links: Vec<LinkId> = reached.filter_map(|id| self.cast.held.get(id).copied()).collect();
+            let has_all = happening.sights.is_empty() && links.len() == happening.audience.len();
+            links.sort_unstable();
+            links.dedup();
+            for &link in &links {
+                let has_all = has_all && links.len() == 1;
+                let witnessed = happening.witnessed_by(|id| has_all || self.cast.held.get(id) == Some(&link));
                 self.output.deliveries.extend(
                     witnessed
                         .into_iter()

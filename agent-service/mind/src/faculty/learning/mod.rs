@@ -33,7 +33,7 @@ pub(super) struct Learning {
 /// Whether the world has these two in a lesson, as far as one of them can see.
 fn is_on(cx: &Context<'_>, teacher: &Id, pupil: &Id) -> bool {
     let lessons = cx.facts().with_first("teaching", 4, &teacher.into());
-    [teacher, pupil].iter().all(|who| cx.beliefs.in_view.contains(*who))
+    [teacher, pupil].iter().all(|who| cx.beliefs.in_view().contains(*who))
         && lessons.iter().any(|lesson| lesson.args()[1].as_atom() == Some(pupil))
 }
 

@@ -200,7 +200,7 @@ impl Pupil {
             heard.rounds = event.source == Event::PLAYER;
             let is_present = |fact: &&Fact| {
                 fact.subject().is_none_or(|id| {
-                    cx.beliefs.in_view.contains(id) || cx.facts().value("kind", id).is_none()
+                    cx.beliefs.in_view().contains(id) || cx.facts().value("kind", id).is_none()
                 })
             };
             self.lesson = Some(Lesson {
@@ -265,7 +265,7 @@ impl Pupil {
         let about = (&lesson.teacher, &lesson.example);
         let observe = || {
             // If the example has been carried off or used up, there is still the teacher.
-            let sight = if cx.beliefs.in_view.contains(about.1) { about.1 } else { about.0 };
+            let sight = if cx.beliefs.in_view().contains(about.1) { about.1 } else { about.0 };
             Choice::of(
                 "learning.observe",
                 vec![Step::Act(vec![Term::new("observe", [sight.into()])])],

@@ -184,7 +184,7 @@ impl Teacher {
                 && facts
                     .with_second("teaching", 4, &who)
                     .iter()
-                    .all(|lesson| lesson.subject().is_none_or(|id| !cx.beliefs.in_view.contains(id)))
+                    .all(|lesson| lesson.subject().is_none_or(|id| !cx.beliefs.in_view().contains(id)))
         };
         let (duties, mut outing) =
             (Some(cx.duties()).filter(|duties| !duties.is_empty() && is_free(cx.me))?, None);
@@ -207,7 +207,8 @@ impl Teacher {
                 // It teaches only what it could do, so it knows all that it has to name.
                 let mut examples = cx.instances(duty);
                 examples.retain(|example| *example != pupil && cx.job(duty, example).is_ok());
-                if let Some(example) = examples.iter().find(|example| cx.beliefs.in_view.contains(**example))
+                if let Some(example) =
+                    examples.iter().find(|example| cx.beliefs.in_view().contains(**example))
                 {
                     let args = [pupil, &duty.concept, example, &duty.role].map(Term::from);
                     let teach = Term::new("teach", args.into_iter().chain([line(), gist(&[])]));

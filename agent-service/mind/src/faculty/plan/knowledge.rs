@@ -37,7 +37,7 @@ impl Knowledge {
 
     /// `Ok` if it is up to date for this place. The error is a question, unless that has just been put.
     pub fn check(&mut self, cx: &Context<'_>) -> Result<(), Option<Upshot>> {
-        let here = cx.beliefs.place_of(cx.me).ok_or(None)?;
+        let here = cx.beliefs.whereabouts(cx.me).ok_or(None)?;
         if self
             .briefed
             .as_ref()
@@ -65,7 +65,7 @@ impl Knowledge {
         let ("actions", [Term::Atom(place)]) = answer.question.parts() else { return (told, fragments) };
         self.asked = None;
         // An answer about a place that it has since left is empty.
-        if answer.annotations.is_empty() && cx.beliefs.place_of(cx.me) != Some(place) {
+        if answer.annotations.is_empty() && cx.beliefs.whereabouts(cx.me) != Some(place) {
             return (told, fragments);
         }
         let is_first = self.briefed.replace((place.clone(), cx.now)).is_none();
@@ -118,7 +118,7 @@ impl Knowledge {
                 .cloned(),
         };
         let is_news =
-            |fact: &Fact| fact.subject().is_some_and(|subject| !cx.beliefs.in_view.contains(subject));
+            |fact: &Fact| fact.subject().is_some_and(|subject| !cx.beliefs.in_view().contains(subject));
         let brings_about = |schema: &&Schema| {
             (schema.is_secret || schema.place.is_some())
                 && missing.parts().0 != "in"
@@ -134,7 +134,7 @@ impl Knowledge {
         let named = named.chain(fragment.schemas.iter().filter_map(|schema| schema.place.as_ref()));
         let ids: BTreeSet<&Id> = named
             .flat_map(|id| cx.beliefs.holders(id).chain([id]))
-            .filter(|id| !cx.beliefs.in_view.contains(*id))
+            .filter(|id| !cx.beliefs.in_view().contains(*id))
             .collect();
         let about = ids
             .iter()

@@ -193,7 +193,7 @@ impl Planning {
             .filter(|link| link.from.is_none() && link.fact.name() != CONSENT)
             .map(|link| link.fact);
         // It can see for itself what is here.
-        let here = cx.beliefs.place_of(cx.me).map(Term::from);
+        let here = cx.beliefs.whereabouts(cx.me).map(Term::from);
         let is_news =
             |fact: &&Fact| speaker != cx.me && (fact.name() != "in" || fact.args().get(1) != here.as_ref());
         let told: Vec<Upshot> = given.chain(&plan.facts).filter(is_news).cloned().map(Upshot::Told).collect();
@@ -316,7 +316,7 @@ impl Planning {
 
     /// Lets go of obligations that are overdue, or between people who are no longer together.
     pub(super) fn lapse(&mut self, cx: &Context<'_>) {
-        let (talk, is_here) = (&mut self.talk, |who: &Id| cx.beliefs.in_view.contains(who));
+        let (talk, is_here) = (&mut self.talk, |who: &Id| cx.beliefs.in_view().contains(who));
         talk.looks.retain(|who, (_, when)| is_here(who) && cx.now.since(*when) < LOOK_TICKS);
         talk.turns.retain(|who, _| is_here(who));
         talk.ignored.retain(|_, when| cx.now.since(*when) < SLIGHT_TICKS);

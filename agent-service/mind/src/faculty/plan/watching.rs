@@ -18,7 +18,7 @@ const REPORT_TICKS: u64 = 25;
 
 /// What to tell each absent person whose goal `step` has just met.
 fn news(cx: &Context<'_>, plan: &Plan, step: &Step) -> Vec<Held> {
-    let absent = plan.aims.iter().filter(|aim| !cx.beliefs.in_view.contains(&aim.who));
+    let absent = plan.aims.iter().filter(|aim| !cx.beliefs.in_view().contains(&aim.who));
     let met = absent.filter(|aim| {
         aim.by.needs.iter().any(|need| step.adds.contains(need)) && aim.by.unmet(cx.facts()).is_none()
     });
@@ -81,20 +81,20 @@ impl Planning {
             let is_mine = Some(&held.plan.id) == current.as_ref();
             let whose = if is_mine { cx.me } else { &held.plan.author };
             // Another's plan can be judged only while they are here, and a plan of its own that waits its turn not yet.
-            if !is_mine && (whose == cx.me || !cx.beliefs.in_view.contains(whose)) {
+            if !is_mine && (whose == cx.me || !cx.beliefs.in_view().contains(whose)) {
                 continue;
             }
             let flaw = held
                 .plan
                 .flaw(whose, cx.facts())
-                .filter(|flaw| flaw.subject().is_none_or(|id| is_mine || cx.beliefs.in_view.contains(id)));
+                .filter(|flaw| flaw.subject().is_none_or(|id| is_mine || cx.beliefs.in_view().contains(id)));
             let awaits_in_vain = is_mine
                 && held.plan.steps.iter().any(|step| step.is_awaited)
                 && !sources.iter().any(|other| held.plan.depends_on(other));
             if flaw.is_none() && !awaits_in_vain {
                 continue;
             }
-            let is_seen = |fact: &Fact| fact.subject().is_some_and(|id| cx.beliefs.in_view.contains(id));
+            let is_seen = |fact: &Fact| fact.subject().is_some_and(|id| cx.beliefs.in_view().contains(id));
             if is_mine
                 && flaw.is_some()
                 && held.has_parted
@@ -126,7 +126,7 @@ impl Planning {
     /// Notices refusals, breaks, goals that are met or given up, and plans that are over.
     pub(super) fn monitor(&mut self, cx: &Context<'_>) -> Vec<Upshot> {
         if let Some(act) = self.trying.take() {
-            let here = cx.beliefs.place_of(cx.me).map(Term::from);
+            let here = cx.beliefs.whereabouts(cx.me).map(Term::from);
             self.refused.record(&Term::list([act.clone()].into_iter().chain(here)), cx.now);
             for held in self
                 .plans
@@ -159,7 +159,7 @@ impl Planning {
         let wanted: BTreeSet<&Name> = self.wanted(cx).map(|(name, _)| name).collect();
         let mut over = Vec::new();
         for held in &mut self.plans {
-            let is_away = |step: &Step| !cx.beliefs.in_view.contains(&step.actor);
+            let is_away = |step: &Step| !cx.beliefs.in_view().contains(&step.actor);
             held.has_parted |= held.plan.steps.iter().any(is_away);
             if !held.commits(cx.me) || held.plan.ready(cx.me).is_some() {
                 held.trusted_until = None;

@@ -55,7 +55,9 @@ enum Failure {
     /// `understood` counts the slots that did make sense.
     Unknown {
         understood: usize,
-        reply: String,
+        /// The slot that did not, and its words. Most failures are passed over, so the reply is not yet made.
+        slot: Slot,
+        words: Range<usize>,
     },
     Unsuitable(String),
     Ambiguous {
@@ -77,7 +79,7 @@ impl<'a> Parser<'a> {
                 Some(resumed) => resumed,
                 None => (line.to_string(), Vec::new()),
             };
-        let parser = Parser { scene, actor, memory, line: &line, words: words(&line), chosen: &chosen };
+        let mut parser = Parser { scene, actor, memory, line: &line, words: words(&line), chosen: &chosen };
         match parser.read() {
             Ok(orders) => {
                 // In reverse, so that the first thing that an act names is the one remembered.
@@ -95,7 +97,8 @@ impl<'a> Parser<'a> {
                 }
                 Ok(orders)
             }
-            Err(Failure::Unknown { reply, .. } | Failure::Unsuitable(reply)) => Err(reply),
+            Err(Failure::Unknown { slot, words, .. }) => Err(parser.unknown(&slot, &words)),
+            Err(Failure::Unsuitable(reply)) => Err(reply),
             Err(Failure::Ambiguous { about, options }) => {
                 let labels: Vec<&str> = options.iter().map(|(label, _)| label.as_str()).collect();
                 let question = format!("Which do you mean: {}?", listed(&labels, "or"));
@@ -114,12 +117,12 @@ impl<'a> Parser<'a> {
         )
     }
 
-    fn read(mut self) -> Result<Vec<Order>, Failure> {
-        let verbs: Vec<&str> =
-            self.wordings().filter_map(|(_, _, wording)| wording.verb()).map(Name::as_str).collect();
+    fn read(&mut self) -> Result<Vec<Order>, Failure> {
         if let Some(result) = self.best() {
             return result;
         }
+        let verbs: Vec<&str> =
+            self.wordings().filter_map(|(_, _, wording)| wording.verb()).map(Name::as_str).collect();
         let typed = self.words.first().map(|word| word.text.clone()).unwrap_or_default();
         let mut starts =
             verbs.iter().filter(|verb| typed.len() >= SHORTEST_ABBREVIATION && verb.starts_with(&typed));
@@ -153,13 +156,16 @@ impl<'a> Parser<'a> {
                 None => format!("I don't know the word \"{typed}\". Type \"help\" for the ones I do."),
             },
         };
-        Err(Failure::Unknown { understood: 0, reply })
+        Err(Failure::Unsuitable(reply))
     }
 
     /// The best reading among the wordings that fit, if any does.
     fn best(&self) -> Option<Result<Vec<Order>, Failure>> {
         let mut results = Vec::new();
-        for (action, signature, wording) in self.wordings() {
+        let first = Name::from(self.words.first().map_or("", |word| &word.text));
+        for (action, signature, wording) in
+            self.wordings().filter(|(.., wording)| wording.verb().is_none_or(|verb| *verb == first))
+        {
             for split in wording.splits(&signature.params, &self.words) {
                 let open_ended = split.iter().any(|(param, _)| signature.params[*param].slot == Slot::Text);
                 let result = self.attempt(&Attempt { action, signature, wording, split });
@@ -235,7 +241,7 @@ impl<'a> Parser<'a> {
         for part in self.list(slot, range.start + 2..range.end) {
             let values = self.candidates(slot, &part).values;
             if values.is_empty() {
-                return Err(Failure::Unknown { understood: 1, reply: self.unknown(slot, &part) });
+                return Err(Failure::Unknown { understood: 1, slot: slot.clone(), words: part });
             }
             spared.extend(values.into_iter().map(|(value, _)| value));
         }
@@ -289,7 +295,11 @@ impl<'a> Parser<'a> {
             };
             let (param, range) = &split[missing];
             let understood = split.iter().zip(&slots).filter(|pair| named(*pair)).count();
-            return Err(Failure::Unknown { understood, reply: self.unknown(&params[*param].slot, range) });
+            return Err(Failure::Unknown {
+                understood,
+                slot: params[*param].slot.clone(),
+                words: range.clone(),
+            });
         }
         let mut readings = vec![(Order { action: attempt.action, args: vec![None; params.len()] }, 0)];
         for ((param, _), slot) in split.iter().zip(&slots) {

@@ -50,7 +50,7 @@ impl Asked {
 impl Parser<'_> {
     /// Labels that tell the things apart, and that pick them when typed.
     pub(super) fn options(&self, ids: &[&Id]) -> Vec<(String, Id)> {
-        let name = |id: &Id| self.scene.names(id).swap_remove(0);
+        let name = |id: &Id| self.scene.names(id).into_owned().swap_remove(0);
         let labels = ids.iter().enumerate().filter_map(|(index, id)| {
             let noun = self.scene.noun(id)?;
             let namesakes = |others: &[&Id]| others.iter().filter(|other| name(other) == name(id)).count();

@@ -1,0 +1,101 @@
+//! Crowds in real time, through the three services, while players ask questions.
+
+use std::time::{Duration, Instant};
+
+use troupe_sim::starter::{self, Files};
+
+use super::questions::Audience;
+use super::report::{Figures, percentile};
+use super::rig::Rig;
+use super::usage::{MIB, Usage};
+use super::{Bench, crowd_of};
+
+const METRICS: [&str; 3] =
+    ["troupe_agent_minds", "troupe_agent_decisions_total", "troupe_agent_idle_lag_ticks"];
+const USUAL_TICK_MS: u32 = 1000;
+const OVERLOADED_TICK_MS: u32 = 50;
+
+struct Run {
+    minds: f64,
+    /// Of the world, the bridge and the agent.
+    cores: [f64; 3],
+    /// Of all three, after the warm-up and at the end.
+    resident_bytes: (f64, f64),
+    figures: Figures,
+}
+
+async fn run(bench: &Bench, what: &str, files: &Files, tick_ms: u32) -> anyhow::Result<Run> {
+    bench.progress.stage(&format!("loading {what}"));
+    let rig = Rig::start(bench, &bench.pack(what, files)?, tick_ms).await?;
+    let mut audience = Audience::seat(&rig).await?;
+    bench.progress.stage(&format!("warming up {what} for {} s", bench.seconds.div_ceil(2)));
+    audience.wait(Duration::from_secs(bench.seconds.div_ceil(2).into())).await?;
+
+    bench.progress.stage(&format!("questioning {what} for {} s", bench.seconds));
+    let ([_, decided, _], before, began) = (rig.metrics(METRICS).await?, rig.usages()?, Instant::now());
+    audience.ask_for(bench.duration()).await?;
+    let ([minds, decisions, lag], after) = (rig.metrics(METRICS).await?, rig.usages()?);
+    let (wall_s, decisions) = (began.elapsed().as_secs_f64(), decisions - decided);
+    let (acts, faculties) = (audience.acts as f64, audience.faculties.len() as f64);
+    let mut times = audience.times().await?;
+    rig.stop().await?;
+
+    let cores = [0, 1, 2].map(|service| (after[service].cpu_s - before[service].cpu_s) / wall_s);
+    let resident = |usages: &[Usage]| usages.iter().map(|usage| usage.resident_bytes).sum::<f64>();
+    let answered = times.iter().filter(|time| **time < Duration::MAX).count();
+    let figures = vec![
+        ("minds", "minds", minds),
+        ("decisions_per_mind_s", "decisions a second by each", decisions / minds / wall_s),
+        ("acts_per_s", "acts a second", acts / wall_s),
+        ("decisions_per_act", "decisions for each act", decisions / acts),
+        ("faculties", "faculties that acted", faculties),
+        ("idle_lag_ticks", "ticks by which idle thought was behind at the end", lag),
+        ("questions", "questions", times.len() as f64),
+        ("answered", "answers", answered as f64),
+        ("p50_ms", "ms from a question to its answer, at the median", percentile(&mut times, 50)),
+        (
+            "p99_ms",
+            "ms at the 99th percentile, with the unanswered counted as slowest",
+            percentile(&mut times, 99),
+        ),
+        ("world_cores", "cores used by the world", cores[0]),
+        ("bridge_cores", "cores used by the bridge", cores[1]),
+        ("agent_cores", "cores used by the agent", cores[2]),
+        ("world_mib", "MiB of memory in the world", after[0].resident_bytes / MIB),
+        ("bridge_mib", "MiB in the bridge", after[1].resident_bytes / MIB),
+        ("agent_mib", "MiB in the agent", after[2].resident_bytes / MIB),
+    ];
+    Ok(Run { minds, cores, resident_bytes: (resident(&before), resident(&after)), figures })
+}
+
+async fn generated(bench: &Bench, minds: u32, tick_ms: u32) -> anyhow::Result<Run> {
+    run(bench, &format!("{minds} minds"), &crowd_of(minds), tick_ms).await
+}
+
+pub(super) async fn crowd(bench: &Bench) -> anyhow::Result<Figures> {
+    let small = generated(bench, bench.minds / 10, USUAL_TICK_MS).await?;
+    let mut large = generated(bench, bench.minds, USUAL_TICK_MS).await?;
+    let (less, more, cores) =
+        (small.resident_bytes.1, large.resident_bytes.1, |run: &Run| run.cores.iter().sum::<f64>());
+    large.figures.extend([
+        (
+            "kib_per_mind",
+            "KiB in all three for each mind beyond the first tenth",
+            (more - less) / 1024.0 / (large.minds - small.minds),
+        ),
+        ("tenfold_cpu", "times the CPU of a tenth as many minds", cores(&large) / cores(&small)),
+        ("tenfold_memory", "times their memory", more / less),
+    ]);
+    Ok(large.figures)
+}
+
+pub(super) async fn villages(bench: &Bench) -> anyhow::Result<Figures> {
+    Ok(run(bench, "villages", &starter::copies("village", bench.minds / 10), USUAL_TICK_MS).await?.figures)
+}
+
+pub(super) async fn overload(bench: &Bench) -> anyhow::Result<Figures> {
+    let Run { mut figures, resident_bytes: (before, after), .. } =
+        generated(bench, bench.minds, OVERLOADED_TICK_MS).await?;
+    figures.push(("memory_growth", "times the memory that there was after the warm-up", after / before));
+    Ok(figures)
+}

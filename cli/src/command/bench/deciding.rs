@@ -1,0 +1,107 @@
+//! Crowds in `sim`, each in a process of its own so that its memory can be read.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::Stdio;
+
+use anyhow::{Context, ensure};
+use serde::{Deserialize, Serialize};
+use troupe_sim::starter::{self, Files, TO_A_ROOM};
+use troupe_sim::{Request, Sim, SimOptions};
+
+use super::report::Figures;
+use super::usage::{MIB, Usage};
+use super::{Bench, crowd_of};
+use crate::args::flag;
+
+/// By then a crowd is acting at its usual rate.
+const WARM_UP_TICKS: u64 = 30;
+/// How many ticks are simulated for each second of `--seconds`.
+const TICKS_A_SECOND: u64 = 5;
+
+#[derive(Serialize, Deserialize)]
+struct Simulated {
+    /// After the warm-up.
+    decisions: f64,
+    acts: f64,
+    cpu_s: f64,
+    /// With the loading and the warm-up.
+    whole: Usage,
+}
+
+/// What the child process does.
+pub(super) fn simulate(pack: &Path, seconds: u32) -> anyhow::Result<()> {
+    let options =
+        SimOptions::lockstep(0, WARM_UP_TICKS + TICKS_A_SECOND * u64::from(seconds), Default::default());
+    let (edition, me) = (troupe_sim::load(&Request::of(pack))?.edition, [std::process::id()]);
+    let mut sim = Sim::new(edition, options)?;
+    while sim.world().state().tick.0 < WARM_UP_TICKS && sim.step() {
+        sim.take_story();
+    }
+    let (before, warm_up, mut acts) = (Usage::of(&me)?, sim.decisions(), 0);
+    while sim.step() {
+        acts += sim.take_story().len();
+    }
+    ensure!(sim.fault().is_none(), "{}", sim.fault().unwrap_or_default());
+    let (whole, decisions) = (Usage::of(&me)?, (sim.decisions() - warm_up) as f64);
+    let simulated = Simulated { decisions, acts: acts as f64, cpu_s: whole.cpu_s - before.cpu_s, whole };
+    Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(&simulated)?)?)
+}
+
+async fn in_a_child(bench: &Bench, what: &str, files: &Files) -> anyhow::Result<Simulated> {
+    bench.progress.stage(what);
+    let mut command = tokio::process::Command::new(std::env::current_exe()?);
+    let flags = [flag("--simulate", bench.pack(what, files)?), flag("--seconds", bench.seconds.to_string())];
+    let output = command.arg("bench").args(flags).stdin(Stdio::null()).kill_on_drop(true).output().await?;
+    serde_json::from_slice(&output.stdout).ok().with_context(|| {
+        format!(
+            "the simulation of {what} failed ({}): {}",
+            output.status,
+            String::from_utf8_lossy(&output.stderr).trim()
+        )
+    })
+}
+
+pub(super) async fn decisions(bench: &Bench) -> anyhow::Result<Figures> {
+    let minds = bench.minds / 10;
+    let run = in_a_child(bench, &format!("{minds} characters"), &crowd_of(minds)).await?;
+    Ok(vec![
+        ("minds", "minds", minds.into()),
+        ("decisions", "decisions", run.decisions),
+        ("decisions_per_act", "decisions for each act", run.decisions / run.acts),
+        (
+            "decisions_per_cpu_s",
+            "decisions per CPU-second, with the bodies' and the world's work",
+            run.decisions / run.cpu_s,
+        ),
+        ("memory_mib", "MiB of memory", run.whole.resident_bytes / MIB),
+    ])
+}
+
+pub(super) async fn growth(bench: &Bench) -> anyhow::Result<Figures> {
+    let tenfold = async |what: &str, count: u32, pack: &dyn Fn(u32) -> Files| {
+        let small = in_a_child(bench, &format!("{count} {what}"), &pack(count)).await?;
+        anyhow::Ok((small, in_a_child(bench, &format!("{} {what}", 10 * count), &pack(10 * count)).await?))
+    };
+    let (tenth, few) = (bench.minds / 10, bench.minds.div_ceil(100));
+    let characters = tenfold("characters", tenth, &crowd_of).await?;
+    let places = tenfold("places", tenth, &|places| starter::crowd(places, few)).await?;
+    let versatile = |behaviours| starter::versatile_crowd(tenth.div_ceil(TO_A_ROOM), tenth, behaviours);
+    let behaviours = tenfold("behaviours", 100, &versatile).await?;
+    let ratio = |(small, large): &(Simulated, Simulated), of: fn(&Simulated) -> f64| of(large) / of(small);
+    Ok(vec![
+        (
+            "characters_cpu",
+            "times the CPU, for ten times the characters",
+            ratio(&characters, |run| run.whole.cpu_s),
+        ),
+        ("characters_memory", "times the memory", ratio(&characters, |run| run.whole.resident_bytes)),
+        ("places_cpu", "times the CPU, for ten times the places", ratio(&places, |run| run.whole.cpu_s)),
+        ("places_memory", "times the memory", ratio(&places, |run| run.whole.resident_bytes)),
+        (
+            "behaviours_time",
+            "times the time for a decision, for ten times the behaviours",
+            ratio(&behaviours, |run| run.cpu_s / run.decisions),
+        ),
+    ])
+}

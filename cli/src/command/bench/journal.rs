@@ -1,0 +1,74 @@
+//! What a long journal costs to write, and to start with.
+
+use std::path::Path;
+use std::time::Instant;
+
+use troupe_sim::starter::TO_A_ROOM;
+
+use super::report::{Figures, percentile};
+use super::rig::{Player, Rig, done, line};
+use super::telnet::Terminal;
+use super::usage::MIB;
+use super::{Bench, crowd_of};
+
+const STARTS: usize = 5;
+/// The lines that are sent before waiting for them to be done.
+const BURST: u64 = 500;
+
+/// The median, from starting the world to a player's first prompt.
+async fn start_ms(bench: &Bench, pack: &Path, afresh: bool) -> anyhow::Result<f64> {
+    let mut times = Vec::new();
+    for _ in 0..STARTS {
+        let began = Instant::now();
+        let rig = Rig::start(bench, pack, 1000).await?;
+        Terminal::join(&rig.roster.telnet, "reader").await?;
+        times.push(began.elapsed());
+        let data = rig.data.clone();
+        rig.stop().await?;
+        afresh.then(|| std::fs::remove_dir_all(data)).transpose()?;
+    }
+    Ok(percentile(&mut times, 50))
+}
+
+/// Each line is an event that a room of minds witnesses.
+async fn talk(player: &mut Player, from: u64, to: u64) -> anyhow::Result<()> {
+    for first in (from + 1..=to).step_by(BURST as usize) {
+        let last = to.min(first + BURST - 1);
+        player
+            .send((first..=last).map(|number| line(number, format!("emote counts to {number}"))).collect())
+            .await;
+        done(player, last).await?;
+    }
+    Ok(())
+}
+
+pub(super) async fn measure(bench: &Bench) -> anyhow::Result<Figures> {
+    bench.progress.stage("starting with no journal");
+    let pack = bench.pack("room", &crowd_of(TO_A_ROOM))?;
+    let empty_ms = start_ms(bench, &pack, true).await?;
+
+    bench.progress.stage(&format!("writing {} events", bench.events));
+    let (rig, events) = (Rig::start(bench, &pack, 1000).await?, u64::from(bench.events));
+    let mut player = rig.join("writer").await?;
+    player.send(vec![line(1, "go room0".into())]).await;
+    talk(&mut player, 1, events / 10).await?;
+    let tenth = rig.usage()?;
+    talk(&mut player, events / 10, events).await?;
+    let (whole, data) = (rig.usage()?, rig.data.clone());
+    drop(player);
+    rig.stop().await?;
+    let bytes: u64 =
+        std::fs::read_dir(data)?.filter_map(|file| Some(file.ok()?.metadata().ok()?.len())).sum();
+
+    bench.progress.stage("starting with them");
+    let long_ms = start_ms(bench, &pack, false).await?;
+    Ok(vec![
+        ("events", "events", events as f64),
+        ("disk_mib", "MiB on disk", bytes as f64 / MIB),
+        ("tenfold_cpu", "times the CPU of the first tenth, to write them all", whole.cpu_s / tenth.cpu_s),
+        ("tenfold_memory", "times the memory", whole.resident_bytes / tenth.resident_bytes),
+        ("empty_start_ms", "ms to the first prompt with no journal", empty_ms),
+        ("long_start_ms", "ms with this one", long_ms),
+        ("times_empty", "times as long", long_ms / empty_ms),
+    ])
+}

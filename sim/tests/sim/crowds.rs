@@ -1,0 +1,106 @@
+//! Crowds: minds that decide at set times, a host that cannot keep up, and copies of the village.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use troupe_sim::starter::{self, Files};
+use troupe_sim::{Production, Sim};
+
+use crate::harness::{Play, check_replayable, pack, played, real_time, try_load};
+
+fn loaded(files: Files, set: &[&str]) -> Production {
+    let files: Vec<_> = files
+        .iter()
+        .filter(|(name, _)| name.ends_with(".toml"))
+        .map(|(name, text)| (&**name, text))
+        .collect();
+    try_load(&files, set).unwrap_or_else(|error| panic!("{error}"))
+}
+
+#[test]
+fn a_mind_that_wakes_every_tick_thinks_while_it_is_busy_and_cuts_nothing_short() {
+    let run = |wakes: &str| {
+        let text = format!(
+            "start = 'den'\nplace.den.look = 'Bare.'\nbody.figure.command.say.ms = 9000
+            [cast.pip]\nin = 'den'\n{wakes}\nthread.talk = {{ rest = 0, binding = 99, do = {{ say = 'On and on.' }} }}"
+        );
+        let (sim, story) = played(&pack(&text), 0, 100, "");
+        let talk: Vec<_> = story.windows(2).filter(|pair| pair[0].act == "say").collect();
+        assert!(talk.len() > 3 && talk.iter().all(|pair| pair[1].tick.since(pair[0].tick) >= 7), "{talk:?}");
+        sim.decisions()
+    };
+    assert_eq!(run("wakes = 1"), 100);
+    assert!(run("") < 50);
+    let error = try_load(&[("world.toml", "place.den.look = 'Bare.'\nstock.wakes = 31")], &[]).err().unwrap();
+    assert!(error.to_string().contains("30"), "{error}");
+}
+
+#[test]
+fn replayable_a_crowd_that_shares_its_persona_and_annotations_is_the_same_on_any_hosts() {
+    for seed in 0..3 {
+        check_replayable(
+            &loaded(starter::crowd(2, 8), &["c3.norm.fear=70"]),
+            seed,
+            40,
+            "9 ada go room1\n11 ada hello",
+        );
+    }
+}
+
+/// What a mind has concluded is kept only until a belief changes, and never if it read a gauge.
+#[test]
+fn a_condition_that_has_failed_is_tried_again_when_it_may_hold() {
+    let text = "start = 'den'\nplace.den.look = 'Bare.'\nthing.cup.in = 'den'
+        [cast.pip]\nin = 'den'\nwakes = 1
+        thread.late = { when = 'tick >= 40', binding = 99, do = { say = 'Late.' } }
+        thread.robbed = { when = 'not in(cup, den)', binding = 99, do = { say = 'Robbed.' } }
+        behaviour.point = { is = 'reflex', when = 'nonvar(Who), in(cup, Who)', rest = 500, say = 'You.' }";
+    let (_, story) = played(&pack(text), 0, 90, "1 ada look\n60 ada take cup");
+    let when = |words: &str| story.iter().find(|event| event.text.contains(words)).map(|event| event.tick.0);
+    for (words, ticks) in [("Late.", 40..50), ("Robbed.", 61..80), ("You.", 61..66)] {
+        assert!(when(words).is_some_and(|tick| ticks.contains(&tick)), "{words} at {:?}", when(words));
+    }
+}
+
+fn rationed(play: &mut Play, chores: usize, ticks: u64) {
+    for _ in 0..ticks {
+        play.sim.ration(chores);
+        play.wait(1);
+    }
+}
+
+#[test]
+fn isolated_an_overloaded_host_answers_players_and_directors_first_and_starves_nobody() {
+    let mut play = Play::with(&loaded(starter::crowd(6, 60), &[]), real_time(0), &["ada"]);
+    play.reply("go room0");
+    rationed(&mut play, 12, 150);
+    let backlog = |sim: &Sim| sim.host(0).backlog();
+    assert!(backlog(&play.sim).lag >= 3, "{:?}", backlog(&play.sim));
+    // At most a thought and a save wait for each mind.
+    assert!(backlog(&play.sim).chores <= 2 * 60);
+    let actors: BTreeSet<_> = play.story().iter().filter_map(|event| event.actor.clone()).collect();
+    assert_eq!(actors.len(), 61);
+
+    play.sim.ration(0);
+    assert!(play.reply("ask c6 about the weather").contains("C6 says"));
+    let director = play.sim.direct("dee", "c59");
+    play.sim.cue(director, 1, "do farewell");
+    play.sim.settle();
+    assert!(play.story().iter().any(|event| event.source == "direction" && event.is_story()));
+
+    rationed(&mut play, 1000, 2);
+    assert_eq!(backlog(&play.sim).lag, 0);
+}
+
+#[test]
+fn each_copy_of_the_village_lives_its_own_life_with_every_faculty() {
+    let villages = loaded(starter::copies("village", 24), &["stock.wakes=30"]);
+    assert!(villages.doubts.is_none(), "{}", villages.doubts.as_ref().unwrap());
+    let (_, story) = played(&villages, 0, 400, "");
+    let mut sources = BTreeMap::<_, BTreeSet<&str>>::new();
+    for (event, actor) in story.iter().filter_map(|event| Some((event, event.actor.as_ref()?))) {
+        assert_eq!(actor.chars().last(), event.place.chars().last(), "{}", event.text);
+        sources.entry(actor.chars().last()).or_default().insert(&event.source);
+    }
+    assert_eq!(sources.len(), 2);
+    assert!(sources.values().all(|sources| sources.len() >= 8), "{sources:?}");
+}
