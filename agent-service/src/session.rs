@@ -31,6 +31,10 @@ const BRIDGE_PATIENCE: Duration = Duration::from_secs(5);
 /// With no more minds than this, chores are too few to be worth putting off until all has been heard.
 const FEW_MINDS: usize = 32;
 
+/// A message passes through about this many tasks between the socket and the session. They share its
+/// thread, and each may need a turn of its own.
+const TASKS_IN_A_LINK: usize = 4;
+
 type BridgeLink = Link<HostToBridge, BridgeToHost>;
 
 /// The link, and the bridge's name.
@@ -174,8 +178,10 @@ impl<'a> Session<'a> {
                 Some(Some(due)) => tokio::time::sleep_until(due.into()).await,
                 Some(None) => {}
             }
-            // Whatever has arrived meanwhile is heard first.
-            tokio::task::yield_now().await;
+            // What has been said leaves first, and whatever has arrived meanwhile is heard.
+            for _ in 0..TASKS_IN_A_LINK {
+                tokio::task::yield_now().await;
+            }
         };
         tokio::select! {
             biased;

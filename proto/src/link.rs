@@ -251,6 +251,7 @@ impl Wire for BridgeToHost {
             Self::Attend { character, attending } => {
                 Kind::Attend(Attend { character: character.to_proto(), attending: *attending })
             }
+            Self::Begun(character) => Kind::Begun(character.to_proto()),
             Self::Turn(round) => Kind::Turn(round.to_proto()),
         };
         Self::Proto { kind: Some(kind) }
@@ -273,6 +274,7 @@ impl Wire for BridgeToHost {
                 character: field("attend.character", attend.character)?,
                 attending: attend.attending,
             },
+            Kind::Begun(character) => Self::Begun(field("begun", character)?),
             Kind::Turn(round) => Self::Turn(field("turn", round)?),
         })
     }

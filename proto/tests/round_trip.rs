@@ -165,8 +165,9 @@ fn drive() {
         1 => HostToBridge::Command(m.command()),
         _ => HostToBridge::EndTurn(m.round()),
     });
-    check_link(|m| match m.below(4) {
+    check_link(|m| match m.below(5) {
         0 => BridgeToHost::Welcome { bridge: m.text() },
+        3 => BridgeToHost::Begun(m.name()),
         2 => BridgeToHost::Attend { character: m.name(), attending: m.below(2) == 0 },
         1 => {
             let endings = [Ending::Finished, Ending::CutShort, Ending::Refused(m.text()), Ending::Fenced];

@@ -30,7 +30,7 @@ struct Collector {
 impl Faculty for Collector {
     /// The `source` of its acts in the story, and the name of its section in a checkpoint.
     fn name(&self) -> Name {
-        Name::fixed("collector")
+        "collector".into()
     }
 
     /// It has the energy to act about this many ticks after it last did.
@@ -139,7 +139,7 @@ mod tests {
         struct Forgetful;
         impl Faculty for Forgetful {
             fn name(&self) -> Name {
-                Name::fixed("forgetful")
+                "forgetful".into()
             }
             fn period(&self, _: &Persona) -> u32 {
                 1

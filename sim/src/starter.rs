@@ -61,8 +61,8 @@ pub fn crowd(places: u32, characters: u32) -> Files {
     with_schemas(files)
 }
 
-/// A crowd whose members each have this many more behaviours: idle ones, answers, and threads in classes
-/// of which only one is relevant.
+/// A crowd whose members each have this many more behaviours: idle ones, answers, and threads, of which
+/// one in ten is in a class that is relevant.
 pub fn versatile_crowd(places: u32, characters: u32, behaviours: u32) -> Files {
     let mut more = String::new();
     for index in 0..behaviours {
@@ -71,7 +71,7 @@ pub fn versatile_crowd(places: u32, characters: u32, behaviours: u32) -> Files {
             0 | 1 => writeln!(more, "\n[stock.behaviour.habit{index}]\nis = \"idle\"\n{say}"),
             2 => writeln!(more, "\n[stock.response.retort{index}]\nhears = \"word{index}\"\n{say}"),
             _ => {
-                let class = if index == 3 { "at_work" } else { "at_play" };
+                let class = if index % 40 == 3 { "at_work" } else { "at_play" };
                 writeln!(more, "\n[stock.thread.errand{index}]\nis = \"{class}\"\n{say}")
             }
         };

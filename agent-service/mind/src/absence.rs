@@ -162,7 +162,7 @@ impl Context<'_> {
             Some("A direction says to avoid it.".into())
         } else if !self.suits(behaviour) {
             let listing = |mood: &Mood| {
-                let typical = mood.iter().filter(|(name, _)| behaviour.mood.contains_key(*name));
+                let typical = mood.iter().filter(|(name, _)| behaviour.mood.contains_key(name));
                 listed(&typical.map(|(name, value)| format!("{name} {value}")).collect::<Vec<_>>(), "and")
             };
             Some(format!(
@@ -200,6 +200,9 @@ impl Context<'_> {
             }
             (None, None, "behaviour" | "voice") => {
                 "it is done only as a step of something else, or when a direction asks for it".into()
+            }
+            (None, _, "thread") if proposed(&|other| other.faculty == "thread").is_some() => {
+                "only the most pressing threads are proposed, and it is not yet among them".into()
             }
             (None, _, "problem") => {
                 "hints come one at a time, for somebody who needs them, and this one is not due".into()

@@ -105,6 +105,11 @@ impl Stimulus {
         self.aim != Aim::Another && self.classes.iter().any(|own| own == class)
     }
 
+    /// Whether somebody outside the minds, such as a player, is waiting for an answer to it.
+    pub(crate) fn is_awaited(&self) -> bool {
+        self.is_first && (self.aim == Aim::Me || self.is("speech") || self.is("plea"))
+    }
+
     /// What a trigger that fits it could start with: its act, a class, or a word.
     pub(crate) fn keys(&self) -> Vec<String> {
         let words = self.bindings.get("Words").and_then(Term::as_text).map(|words| plain_words(words));
@@ -227,5 +232,9 @@ impl Attention {
 
     pub fn is_addressed(&self) -> bool {
         self.open.iter().any(|stimulus| stimulus.aim == Aim::Me)
+    }
+
+    pub fn is_awaited(&self) -> bool {
+        self.open.iter().any(Stimulus::is_awaited)
     }
 }

@@ -38,6 +38,9 @@ pub(crate) struct Run {
     /// The direction that it is done under.
     #[serde(default, skip_serializing_if = "is_default")]
     pub under: Option<Position>,
+    /// It began as an answer that a player was waiting for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_awaited: bool,
     /// The variables of each behaviour that is being called, the outermost first.
     frames: Vec<Bindings>,
     /// The ids of those behaviours.
@@ -112,6 +115,7 @@ impl Run {
             reason,
             stepped: Tick(0),
             under: None,
+            is_awaited: false,
             frames: Vec::new(),
             calls: Vec::new(),
             todo: Vec::new(),

@@ -172,6 +172,7 @@ impl Host {
                 let now = self.now;
                 self.with_mind(&character, |mind| mind.feel(&percept, now));
             }
+            BridgeToHost::Begun(character) => drop(self.schedule.uncommitted.remove(&character)),
             BridgeToHost::Turn(round) => self.turns.1 = Some(round),
         }
     }
@@ -184,7 +185,7 @@ impl Host {
         })
     }
 
-    /// The same, but in real time only those who are called on are sure to think. Each other chore is done
+    /// The same, but in real time only those who are waited for are sure to think. Each other chore is done
     /// only if `may_do` allows it, and the rest keep their order for the next call.
     pub fn run_while(&mut self, mut may_do: impl FnMut(Chore) -> bool) -> HostOutput {
         self.run_with(|host| {
@@ -222,7 +223,7 @@ impl Host {
     }
 
     fn reach(&mut self, tick: Tick, position: Position) {
-        // An attempt is committed only when its driver is done, which is no sign that the world is behind.
+        // A command may wait at the bridge for its driver, which is no sign that the world is behind.
         if tick > self.now {
             self.schedule.uncommitted.clear();
         }
@@ -389,7 +390,7 @@ impl Host {
         let wake = seat
             .mind
             .next_wake()
-            .map(|wake| Due::after(seat.wake, wake, || seat.mind.is_called_on(), self.now));
+            .map(|wake| Due::after(seat.wake, wake, || seat.mind.is_waited_for(), self.now));
         if wake != seat.wake {
             seat.wake.map(|due| self.schedule.wakes.remove(&(due, character.clone())));
             self.schedule.wakes.extend(wake.map(|due| (due, character.clone())));

@@ -52,7 +52,8 @@ impl Head {
 }
 
 impl Name {
-    /// For a text of at most 15 bytes.
+    /// For constants. It panics past 15 bytes, so use `into` wherever a name is made at run time.
+    #[doc(hidden)]
     #[inline]
     pub const fn fixed(text: &'static str) -> Self {
         Self { head: Head::of(text), text: EcoString::inline(text) }
@@ -230,8 +231,8 @@ mod tests {
             "\u{10ffff}\u{10ffff}",
         ];
         for (a, b) in texts.iter().flat_map(|a| texts.iter().map(move |b| (*a, *b))) {
-            assert_eq!(Name::from(a).cmp(&b.into()), a.cmp(b), "{a:?} and {b:?}");
-            assert_eq!(Name::from(a) == Name::from(b), a == b, "{a:?} and {b:?}");
+            let (first, second) = (Name::from(a), Name::from(b));
+            assert_eq!((first.cmp(&second), first == second), (a.cmp(b), a == b), "{a:?} and {b:?}");
         }
     }
 }

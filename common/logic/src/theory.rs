@@ -82,6 +82,11 @@ impl Theory {
         self.rules.values().flat_map(|rules| rules.iter())
     }
 
+    pub fn defining<'a>(&'a self, predicate: &Predicate) -> impl Iterator<Item = &'a Clause> + use<'a> {
+        let arity = predicate.arity;
+        self.named(&predicate.name).iter().filter(move |clause| clause.params.len() == arity)
+    }
+
     pub(crate) fn named(&self, name: &str) -> &[Clause] {
         self.rules.get(name).map_or(&[], |rules| rules)
     }

@@ -129,6 +129,15 @@ fn terms() -> impl Strategy<Value = Term> {
     })
 }
 
+/// Few enough to meet again, and alike in the first bytes by which they are indexed.
+fn keys() -> impl Strategy<Value = Term> {
+    prop_oneof![
+        (0..2i64).prop_map(Term::Int),
+        "(abcdef)?[a\\x00]{0,2}".prop_map(Term::atom),
+        "a?".prop_map(Term::text)
+    ]
+}
+
 proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), cases: 2000, failure_persistence: None, ..Config::default() })]
 
@@ -144,13 +153,19 @@ proptest! {
     }
 
     #[test]
-    fn a_set_of_facts_forgets_its_history(edits in prop::collection::vec((any::<bool>(), 0..3i64, 0..3i64), 0..20)) {
+    fn a_set_of_facts_forgets_its_history_and_its_indexes_agree_with_a_scan(
+        edits in prop::collection::vec((0..3, "p|predicate_[ab]", keys(), keys()), 0..30),
+    ) {
         let (mut facts, mut model) = (Facts::default(), std::collections::BTreeSet::new());
-        for (add, a, b) in edits {
-            let fact = Fact::new("p", [Term::Int(a), Term::Int(b)]);
-            match add {
-                true => prop_assert_eq!(facts.insert(fact.clone()), model.insert(fact)),
-                false => prop_assert_eq!(facts.remove(&fact), model.remove(&fact)),
+        for (edit, name, a, b) in edits {
+            let fact = Fact::new(name.as_str(), [a.clone(), b.clone()]);
+            match edit {
+                0 => prop_assert_eq!(facts.remove(&fact), model.remove(&fact)),
+                _ => prop_assert_eq!(facts.insert(fact.clone()), model.insert(fact)),
+            }
+            for (index, key, found) in [(0, &a, facts.with_first(&name, 2, &a)), (1, &b, facts.with_second(&name, 2, &b))] {
+                let scanned = model.iter().filter(|fact| fact.name() == name && fact.args()[index] == *key);
+                prop_assert_eq!(found, scanned.cloned().collect::<Vec<_>>());
             }
         }
         prop_assert_eq!(facts, model.into_iter().rev().collect::<Facts>());

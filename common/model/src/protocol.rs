@@ -216,6 +216,8 @@ pub enum BridgeToHost {
         character: Id,
         percept: Percept,
     },
+    /// The character's command is an attempt, which now waits for its driver and not for the world.
+    Begun(Id),
 }
 
 #[derive(Debug, Clone, PartialEq)]

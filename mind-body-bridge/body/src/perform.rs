@@ -191,7 +191,7 @@ impl Body {
         });
         for (table, name, by) in params.chain(self.face.iter().map(|(name, by)| ("face", name, by))) {
             let usual = (table == "param").then_some("usual");
-            for key in by.keys().filter(|key| !lore.moods.contains_key(*key) && Some(key.as_str()) != usual) {
+            for key in by.keys().filter(|key| !lore.moods.contains_key(key) && Some(key.as_str()) != usual) {
                 mistakes
                     .unknown(&path.key(table).key(name).key(key), "mood", key, moods().chain(usual))
                     .in_key();

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use troupe_model::render::{BridgeToRenderer, Hello};
 use troupe_sim::starter::{self, Files};
 use troupe_sim::{Production, Sim};
 
@@ -61,6 +62,24 @@ fn a_condition_that_has_failed_is_tried_again_when_it_may_hold() {
     }
 }
 
+#[test]
+fn of_many_threads_the_urgent_one_comes_first_and_every_other_gets_its_turn() {
+    let errands: String =
+        (0..20).map(|at| format!("thread.errand{at} = {{ rest = 0, say = 'Errand {at}.' }}\n")).collect();
+    let barred: String = (0..6)
+        .map(|at| format!("thread.barred{at} = {{ binding = 99, when = 'tick < 0', say = 'No.' }}\n"))
+        .collect();
+    let text = format!(
+        "start = 'den'\nplace.den.look = 'Bare.'\n[cast.pip]\nin = 'den'\n{barred}{errands}
+        thread.urgent = {{ binding = 95, rest = 5000, say = 'Fire!' }}"
+    );
+    let (_, story) = played(&pack(&text), 0, 600, "");
+    let said: Vec<_> =
+        story.iter().filter(|event| event.source == "thread").map(|event| &event.text).collect();
+    assert!(said[0].contains("Fire!"), "{said:?}");
+    assert_eq!(said.iter().collect::<BTreeSet<_>>().len(), 21, "{said:?}");
+}
+
 fn rationed(play: &mut Play, chores: usize, ticks: u64) {
     for _ in 0..ticks {
         play.sim.ration(chores);
@@ -89,6 +108,71 @@ fn isolated_an_overloaded_host_answers_players_and_directors_first_and_starves_n
 
     rationed(&mut play, 1000, 2);
     assert_eq!(backlog(&play.sim).lag, 0);
+}
+
+#[test]
+fn a_crowd_that_keeps_rousing_itself_is_still_saved() {
+    let mut play = Play::with(&loaded(starter::crowd(6, 60), &[]), real_time(0), &["ada"]);
+    rationed(&mut play, 3, 400);
+    // The lag is that of the oldest thought or save, and one of each for every mind takes 40 ticks.
+    let lag = play.sim.host(0).backlog().lag;
+    assert!((10..=50).contains(&lag), "{lag}");
+}
+
+#[test]
+fn an_overloaded_host_sees_an_answer_or_a_task_through_to_its_end() {
+    let text = "start = 'den'\nplace.den.look = 'Bare.'\ncast.zed.in = 'den'
+        stock.response.tale = { hears = 'tale', do = [{ say = 'Once.' }, { say = 'The end.' }] }
+        [cast.pip]\nin = 'den'\nbehaviour.count.do = [{ say = 'One.' }, { say = 'Two.' }]";
+    let mut play = Play::with(&pack(text), real_time(0), &["ada"]);
+    play.wait(30);
+    play.sim.ration(0);
+    assert!(play.reply("say a tale, somebody").contains("Once."));
+    assert!(play.wait(10).contains("The end."));
+    let director = play.sim.direct("dee", "pip");
+    play.sim.cue(director, 1, "do count");
+    assert!(play.wait(10).contains("Two."));
+}
+
+#[test]
+fn attempts_that_wait_for_their_driver_hold_up_nobody() {
+    let cast: String =
+        (0..200).map(|at| format!("cast.c{at}.in = 'p{at}'\nplace.p{at}.look = 'Bare.'\n")).collect();
+    let text = "start = 'p0'\nbody.figure.command.say.attempted = true
+        stock.pace = 1\nstock.thread.talk = { rest = 0, binding = 99, do = { say = 'Hello.' } }\n";
+    let mut play = Play::with(&pack(&(text.to_owned() + &cast)), real_time(0), &[]);
+    let all = || vec!["*".into()];
+    let driver = play.sim.render(Hello { performs: all(), drives: all(), ..Hello::default() });
+    rationed(&mut play, 0, 5);
+    play.sim.shown(driver);
+    play.sim.ration(10_000);
+    play.sim.settle();
+    let shown = play.sim.shown(driver).into_iter().flatten();
+    let attempts =
+        shown.filter(|shown| matches!(shown, BridgeToRenderer::Perform(perform) if perform.attempt));
+    let attempts = attempts.count();
+    assert!(attempts > 128, "{attempts}");
+    assert_eq!(play.sim.host(0).backlog().chores, 0);
+}
+
+#[test]
+fn a_visitor_who_is_walking_to_try_a_hint_answers_a_player_at_once() {
+    let mut play = Play::with(&loaded(starter::copies("village", 12), &[]), real_time(0), &["ada"]);
+    play.reply("go church0");
+    let is_walking = |play: &Play| {
+        let last = play.story().into_iter().rfind(|event| event.actor.as_deref() == Some("quill0"));
+        last.is_some_and(|event| event.source == "hint" && event.act == "move")
+    };
+    while !is_walking(&play) {
+        assert!(play.now() < 600, "he has followed no hint");
+        play.wait(1);
+    }
+    assert!(play.reply("ask quill about the weather").contains("Mr Quill 0 says"));
+    play.wait(10);
+    assert!(
+        play.story().iter().any(|event| event.source == "hint" && event.act == "examine"),
+        "he has forgotten the hint"
+    );
 }
 
 #[test]

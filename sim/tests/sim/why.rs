@@ -138,6 +138,15 @@ fn why_not_names_the_condition_that_failed_or_what_beat_it() {
 }
 
 #[test]
+fn why_not_says_when_a_thread_was_left_off_the_agenda() {
+    let threads: String =
+        (0..6).map(|at| format!("thread.t{at} = {{ binding = {}, say = 'Hm.' }}\n", 9 - at)).collect();
+    let text = format!("start = 'den'\nplace.den.look = 'Bare.'\n[cast.pip]\nin = 'den'\n{threads}");
+    let said = explain::absence(&ask(&journal(&pack(&text), 1, 5, ""), "pip", 3, Some("t5"))).unwrap();
+    assert!(said.contains("only the most pressing threads are proposed"), "{said}");
+}
+
+#[test]
 fn an_act_is_traced_to_its_line_and_to_the_direction_or_event_behind_it() {
     let journal = journal(&pack(PARLOUR), 1, 80, "40 director nan do curtsy\n60 ada thank nan");
     let line = |text: &str| {

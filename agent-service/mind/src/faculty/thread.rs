@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use troupe_logic::{Name, Term};
-use troupe_model::Behaviour;
+use troupe_model::{Behaviour, Tick};
 
 use super::Faculty;
-use crate::{Agenda, Context, Persona, Proposal};
+use crate::{Agenda, Choice, Context, Persona, Proposal};
 
 /// The most energy that waiting can give a thread: enough to get a turn among ordinary ones, and
 /// not enough to come before an urgent one.
 const MOST_IMPATIENT: i32 = 80;
+
+/// How many of a character's own threads are proposed at once, so that having many does not slow it.
+const SHORTLIST: usize = 5;
 
 pub(super) struct Thread;
 
@@ -36,7 +39,12 @@ impl Faculty for Thread {
             annotation.behaviours.iter().for_each(|thread| offer(cx, agenda, thread, &annotation.what));
         }
         let own = cx.persona.repertoire.threads(|classes| cx.irrelevant(classes).is_none());
-        own.for_each(|thread| offer(cx, agenda, thread, &Term::TRUE));
+        let mut own: Vec<_> = own.filter_map(|thread| Waiting::of(cx, agenda, thread)).collect();
+        if own.len() > SHORTLIST {
+            own.sort_by_cached_key(|waiting| waiting.standing(cx));
+        }
+        let possible = own.iter().filter_map(|waiting| waiting.proposal(cx, &Term::TRUE));
+        possible.take(SHORTLIST).for_each(|proposal| agenda.propose(proposal));
     }
 }
 
@@ -45,24 +53,50 @@ pub(super) fn is_local(what: &Term) -> bool {
     what.args().last() == Some(&Term::atom("here"))
 }
 
-/// A thread that has not begun gains energy as it waits, or one under way would always beat it.
 pub(super) fn offer(cx: &Context<'_>, agenda: &mut Agenda<'_>, thread: &Arc<Behaviour>, mark: &Term) {
-    if agenda.is_running(&thread.id) || !cx.suits(thread) {
-        return;
+    let waiting = Waiting::of(cx, agenda, thread).filter(|_| cx.irrelevant(&thread.classes).is_none());
+    if let Some(proposal) = waiting.and_then(|waiting| waiting.proposal(cx, mark)) {
+        agenda.propose(proposal);
     }
-    let rested = cx.last_did(thread).map(|last| last + thread.rest.into()).unwrap_or_default();
-    if rested > cx.now {
-        return agenda.wake_by(rested);
+}
+
+/// A thread that has rested and suits the mood. Its condition has yet to be proved.
+struct Waiting<'a> {
+    thread: &'a Arc<Behaviour>,
+    rested: Tick,
+    fit: i32,
+}
+
+impl<'a> Waiting<'a> {
+    /// A thread that has not begun gains energy as it waits, or one under way would always beat it.
+    fn of(cx: &Context<'_>, agenda: &mut Agenda<'_>, thread: &'a Arc<Behaviour>) -> Option<Self> {
+        if agenda.is_running(&thread.id) || !cx.suits(thread) {
+            return None;
+        }
+        let rested = cx.last_did(thread).map(|last| last + thread.rest.into()).unwrap_or_default();
+        if rested > cx.now {
+            agenda.wake_by(rested);
+            return None;
+        }
+        let (waited, urge) = (cx.now.since(rested), 2 * thread.binding - 70);
+        let fit = urge.max((urge + (waited / 3).min(1000) as i32).min(MOST_IMPATIENT));
+        Some(Self { thread, rested, fit })
     }
-    let Some(choice) = cx.possible_by(thread, |when| cx.prove_of_me(when)) else { return };
-    let waited = cx.now.since(rested);
-    let urge = 2 * thread.binding - 70;
-    let fit = urge.max((urge + (waited / 3).min(1000) as i32).min(MOST_IMPATIENT));
-    agenda.propose(Proposal {
-        choice,
-        answers: None,
-        fit,
-        mark: mark.clone(),
-        reason: [&thread.id, " is on its mind"].concat(),
-    });
+
+    /// The least is the likeliest to win. Directions come first, since they can rule out all the rest.
+    fn standing(&self, cx: &Context<'_>) -> (bool, bool, i32, Tick) {
+        let is_preferred = cx.constraints.preferring(cx.persona, self.thread).is_some();
+        (cx.constraints.avoids(cx.persona, self.thread), !is_preferred, -self.fit, self.rested)
+    }
+
+    fn proposal(&self, cx: &Context<'_>, mark: &Term) -> Option<Proposal> {
+        let bindings = cx.prove_of_me(&self.thread.when)?;
+        Some(Proposal {
+            choice: Choice { behaviour: self.thread.clone(), bindings },
+            answers: None,
+            fit: self.fit,
+            mark: mark.clone(),
+            reason: [&self.thread.id, " is on its mind"].concat(),
+        })
+    }
 }

@@ -146,8 +146,15 @@ impl Mind {
         true
     }
 
+    /// Whether a player or a director is waiting for it.
+    pub fn is_waited_for(&self) -> bool {
+        self.memory.attention.is_awaited()
+            || self.memory.constraints.iter().any(|held| held.demand().is_task())
+            || self.will.runs.iter().any(|run| run.is_awaited)
+    }
+
     /// Whether it has been addressed or given a task, either of which may cut an act short.
-    pub fn is_called_on(&self) -> bool {
+    pub(super) fn is_called_on(&self) -> bool {
         self.memory.attention.is_addressed() || self.memory.constraints.has_urgent_task()
     }
 
@@ -176,8 +183,11 @@ impl Mind {
         if !self.is_free_to_act() {
             agenda.rule_out(BUSY, |_| false);
         } else if let Some(doing) = &self.will.doing {
-            let is_answering =
-                self.will.runs.iter().any(|run| run.rank == Rank::Answering && !run.is_engaged());
+            // A player waits for an earlier answer to end, but not for such as the following of a hint.
+            let is_asked = self.memory.attention.is_awaited();
+            let holds_up =
+                |run: &Run| run.rank == Rank::Answering && !run.is_engaged() && (run.is_awaited || !is_asked);
+            let is_answering = self.will.runs.iter().any(holds_up);
             agenda.rule_out(BUSY, |candidate| match (&candidate.source, candidate.rank) {
                 (Source::New(_), Rank::Directed) => cx.constraints.has_urgent_task(),
                 (Source::New(_), Rank::Answering) => doing.rank <= Rank::Answering && !is_answering,
@@ -205,6 +215,8 @@ impl Mind {
                     &proposal.choice.behaviour,
                 );
                 run.under = winner.under;
+                run.is_awaited =
+                    cx.stimuli.iter().any(|open| Some(open.seq) == proposal.answers && open.is_awaited());
                 run.enter(cx, proposal.choice, 0, &mut effects);
                 (run, true, proposal.answers)
             }

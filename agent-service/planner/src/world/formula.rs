@@ -1,6 +1,7 @@
 //! Unfolds a condition until each way of meeting it names the changing facts that it rests on.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use troupe_logic::{Name, Predicate, Query, Term, Theory, Use, uses};
 
@@ -17,7 +18,7 @@ pub(super) struct Branch {
     /// Those of them that can change.
     pub fluents: Vec<Term>,
     /// What must not hold and can change, each as its own branches.
-    pub denials: Vec<Branch>,
+    pub denials: Vec<Arc<Branch>>,
     pub query: Query,
 }
 
@@ -69,17 +70,20 @@ impl<'a> Unfolder<'a> {
         let branches = match goal.parts() {
             (",", goals) => goals.iter().try_fold(vec![Branch::default()], |before, goal| {
                 let after = self.branches(goal)?;
-                bounded(
-                    before
-                        .iter()
-                        .flat_map(|first| after.iter().map(|second| joined(first, second)))
-                        .collect(),
-                )
+                let pairs =
+                    before.into_iter().flat_map(|first| std::iter::repeat_n(first, after.len()).zip(&after));
+                bounded(pairs.map(|(first, second)| joined(first, second)).collect())
             })?,
             (";", either) => {
-                either.iter().map(|one| self.branches(one)).collect::<Result<Vec<_>, _>>()?.concat()
+                let each: Vec<_> = either.iter().map(|one| self.branches(one)).collect::<Result<_, _>>()?;
+                each.into_iter().flatten().collect()
             }
-            ("not", [denied]) => vec![Branch { denials: self.unfold(denied)?, ..Branch::default() }],
+            ("not", [denied]) => {
+                vec![Branch {
+                    denials: self.unfold(denied)?.into_iter().map(Arc::new).collect(),
+                    ..Branch::default()
+                }]
+            }
             _ if uses(goal) != [Use::Goal(goal)] => return Err("it counts something that can change".into()),
             (name, args) if goal.predicate().is_some_and(|own| self.fluents.contains(&own)) => {
                 // Each `_` gets a name, so that a solution says which fact it used.
@@ -109,9 +113,7 @@ impl<'a> Unfolder<'a> {
             self.mixed.insert(predicate.clone());
         }
         self.within.push(predicate.clone());
-        for clause in
-            self.theory.clauses().filter(|clause| clause.head().predicate().as_ref() == Some(&predicate))
-        {
+        for clause in self.theory.defining(&predicate) {
             let rule = self.apart(&Term::list([clause.head().clone(), clause.body().clone()]), &[]);
             let (head, body) = (&rule.args()[0], &rule.args()[1]);
             let equal = goal
@@ -126,13 +128,11 @@ impl<'a> Unfolder<'a> {
     }
 }
 
-fn joined(first: &Branch, second: &Branch) -> Branch {
-    Branch {
-        goals: [&first.goals[..], &second.goals].concat(),
-        fluents: [&first.fluents[..], &second.fluents].concat(),
-        denials: [&first.denials[..], &second.denials].concat(),
-        query: Query::default(),
-    }
+fn joined(mut first: Branch, second: &Branch) -> Branch {
+    first.goals.extend_from_slice(&second.goals);
+    first.fluents.extend_from_slice(&second.fluents);
+    first.denials.extend_from_slice(&second.denials);
+    first
 }
 
 fn bounded(branches: Vec<Branch>) -> Result<Vec<Branch>, String> {

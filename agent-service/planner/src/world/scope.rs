@@ -58,10 +58,7 @@ impl<'a> Scope<'a> {
     /// carry anything else about could not help.
     pub fn in_play(&self, lore: &Lore, facts: &Facts, wanted: &[Term]) -> BTreeSet<Id> {
         let (mut named, mut classes) = (BTreeSet::<Id>::new(), BTreeSet::<Name>::new());
-        let rules = lore
-            .theory
-            .clauses()
-            .filter(|clause| clause.head().predicate().is_some_and(|head| self.read.contains(&head)));
+        let rules = self.read.iter().flat_map(|predicate| lore.theory.defining(predicate));
         let written = self.schemas.iter().flat_map(|schema| conditions(schema).chain(schema.effects()));
         for term in written.chain(wanted).chain(rules.map(|rule| rule.body())) {
             term.walk(&mut |part| match part.parts() {

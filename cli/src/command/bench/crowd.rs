@@ -10,10 +10,12 @@ use super::rig::Rig;
 use super::usage::{MIB, Usage};
 use super::{Bench, crowd_of};
 
-const METRICS: [&str; 3] =
-    ["troupe_agent_minds", "troupe_agent_decisions_total", "troupe_agent_idle_lag_ticks"];
+const METRICS: [&str; 2] = ["troupe_agent_minds", "troupe_agent_decisions_total"];
 const USUAL_TICK_MS: u32 = 1000;
 const OVERLOADED_TICK_MS: u32 = 50;
+/// Enough that nobody is asked again while it is still answering. A villager is often alone in its place.
+const CROWD_PLAYERS: usize = 100;
+const VILLAGE_PLAYERS: usize = 400;
 
 struct Run {
     minds: f64,
@@ -24,17 +26,27 @@ struct Run {
     figures: Figures,
 }
 
-async fn run(bench: &Bench, what: &str, files: &Files, tick_ms: u32) -> anyhow::Result<Run> {
+/// It is read every second.
+async fn worst_lag(rig: &Rig, seconds: u32) -> anyhow::Result<f64> {
+    let (mut worst, mut second) = (0.0, tokio::time::interval(Duration::from_secs(1)));
+    for _ in 0..=seconds {
+        second.tick().await;
+        worst = rig.metrics(["troupe_agent_idle_lag_ticks"]).await?[0].max(worst);
+    }
+    Ok(worst)
+}
+
+async fn run(bench: &Bench, what: &str, files: &Files, players: usize, tick_ms: u32) -> anyhow::Result<Run> {
     bench.progress.stage(&format!("loading {what}"));
     let rig = Rig::start(bench, &bench.pack(what, files)?, tick_ms).await?;
-    let mut audience = Audience::seat(&rig).await?;
+    let mut audience = Audience::seat(&rig, players).await?;
     bench.progress.stage(&format!("warming up {what} for {} s", bench.seconds.div_ceil(2)));
     audience.wait(Duration::from_secs(bench.seconds.div_ceil(2).into())).await?;
 
     bench.progress.stage(&format!("questioning {what} for {} s", bench.seconds));
-    let ([_, decided, _], before, began) = (rig.metrics(METRICS).await?, rig.usages()?, Instant::now());
-    audience.ask_for(bench.duration()).await?;
-    let ([minds, decisions, lag], after) = (rig.metrics(METRICS).await?, rig.usages()?);
+    let ([_, decided], before, began) = (rig.metrics(METRICS).await?, rig.usages()?, Instant::now());
+    let ((), lag) = tokio::try_join!(audience.ask_for(bench.duration()), worst_lag(&rig, bench.seconds))?;
+    let ([minds, decisions], after) = (rig.metrics(METRICS).await?, rig.usages()?);
     let (wall_s, decisions) = (began.elapsed().as_secs_f64(), decisions - decided);
     let (acts, faculties) = (audience.acts as f64, audience.faculties.len() as f64);
     let mut times = audience.times().await?;
@@ -45,11 +57,11 @@ async fn run(bench: &Bench, what: &str, files: &Files, tick_ms: u32) -> anyhow::
     let answered = times.iter().filter(|time| **time < Duration::MAX).count();
     let figures = vec![
         ("minds", "minds", minds),
-        ("decisions_per_mind_s", "decisions a second by each", decisions / minds / wall_s),
+        ("decisions_per_mind_s", "decisions a second by each, on average", decisions / minds / wall_s),
         ("acts_per_s", "acts a second", acts / wall_s),
         ("decisions_per_act", "decisions for each act", decisions / acts),
         ("faculties", "faculties that acted", faculties),
-        ("idle_lag_ticks", "ticks by which idle thought was behind at the end", lag),
+        ("idle_lag_ticks", "ticks by which idle thought was behind, at worst", lag),
         ("questions", "questions", times.len() as f64),
         ("answered", "answers", answered as f64),
         ("p50_ms", "ms from a question to its answer, at the median", percentile(&mut times, 50)),
@@ -69,7 +81,7 @@ async fn run(bench: &Bench, what: &str, files: &Files, tick_ms: u32) -> anyhow::
 }
 
 async fn generated(bench: &Bench, minds: u32, tick_ms: u32) -> anyhow::Result<Run> {
-    run(bench, &format!("{minds} minds"), &crowd_of(minds), tick_ms).await
+    run(bench, &format!("{minds} minds"), &crowd_of(minds), CROWD_PLAYERS, tick_ms).await
 }
 
 pub(super) async fn crowd(bench: &Bench) -> anyhow::Result<Figures> {
@@ -90,7 +102,8 @@ pub(super) async fn crowd(bench: &Bench) -> anyhow::Result<Figures> {
 }
 
 pub(super) async fn villages(bench: &Bench) -> anyhow::Result<Figures> {
-    Ok(run(bench, "villages", &starter::copies("village", bench.minds / 10), USUAL_TICK_MS).await?.figures)
+    let files = starter::copies("village", bench.minds / 10);
+    Ok(run(bench, "villages", &files, VILLAGE_PLAYERS, USUAL_TICK_MS).await?.figures)
 }
 
 pub(super) async fn overload(bench: &Bench) -> anyhow::Result<Figures> {

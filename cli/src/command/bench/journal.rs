@@ -15,17 +15,15 @@ const STARTS: usize = 5;
 /// The lines that are sent before waiting for them to be done.
 const BURST: u64 = 500;
 
-/// The median, from starting the world to a player's first prompt.
-async fn start_ms(bench: &Bench, pack: &Path, afresh: bool) -> anyhow::Result<f64> {
+/// The median, from starting the world to a player's first prompt. So the making of a new journal is left out.
+async fn start_ms(bench: &Bench, pack: &Path) -> anyhow::Result<f64> {
     let mut times = Vec::new();
     for _ in 0..STARTS {
         let began = Instant::now();
         let rig = Rig::start(bench, pack, 1000).await?;
         Terminal::join(&rig.roster.telnet, "reader").await?;
         times.push(began.elapsed());
-        let data = rig.data.clone();
         rig.stop().await?;
-        afresh.then(|| std::fs::remove_dir_all(data)).transpose()?;
     }
     Ok(percentile(&mut times, 50))
 }
@@ -43,14 +41,16 @@ async fn talk(player: &mut Player, from: u64, to: u64) -> anyhow::Result<()> {
 }
 
 pub(super) async fn measure(bench: &Bench) -> anyhow::Result<Figures> {
-    bench.progress.stage("starting with no journal");
+    bench.progress.stage("starting with an empty journal");
     let pack = bench.pack("room", &crowd_of(TO_A_ROOM))?;
-    let empty_ms = start_ms(bench, &pack, true).await?;
+    let empty_ms = start_ms(bench, &pack).await?;
 
     bench.progress.stage(&format!("writing {} events", bench.events));
     let (rig, events) = (Rig::start(bench, &pack, 1000).await?, u64::from(bench.events));
     let mut player = rig.join("writer").await?;
     player.send(vec![line(1, "go room0".into())]).await;
+    done(&mut player, 1).await?;
+    let started = rig.usage()?.cpu_s;
     talk(&mut player, 1, events / 10).await?;
     let tenth = rig.usage()?;
     talk(&mut player, events / 10, events).await?;
@@ -61,13 +61,17 @@ pub(super) async fn measure(bench: &Bench) -> anyhow::Result<Figures> {
         std::fs::read_dir(data)?.filter_map(|file| Some(file.ok()?.metadata().ok()?.len())).sum();
 
     bench.progress.stage("starting with them");
-    let long_ms = start_ms(bench, &pack, false).await?;
+    let long_ms = start_ms(bench, &pack).await?;
     Ok(vec![
         ("events", "events", events as f64),
         ("disk_mib", "MiB on disk", bytes as f64 / MIB),
-        ("tenfold_cpu", "times the CPU of the first tenth, to write them all", whole.cpu_s / tenth.cpu_s),
+        (
+            "tenfold_cpu",
+            "times the CPU of the first tenth, to write them all",
+            (whole.cpu_s - started) / (tenth.cpu_s - started),
+        ),
         ("tenfold_memory", "times the memory", whole.resident_bytes / tenth.resident_bytes),
-        ("empty_start_ms", "ms to the first prompt with no journal", empty_ms),
+        ("empty_start_ms", "ms to the first prompt with an empty journal", empty_ms),
         ("long_start_ms", "ms with this one", long_ms),
         ("times_empty", "times as long", long_ms / empty_ms),
     ])

@@ -20,8 +20,7 @@ use troupe_world_service::Journal;
 use super::rig::{Player, Rig, done, line};
 
 const QUESTIONS_A_SECOND: u32 = 100;
-/// One in each of this many places, so that nobody is asked again while it is still answering.
-const MOST_PLAYERS: usize = 400;
+
 /// How often the journal is read.
 const FOLLOWING: Duration = Duration::from_millis(50);
 /// An answer that has not come this long after the last question never will.
@@ -79,15 +78,15 @@ async fn listen(
 }
 
 impl Audience {
-    /// The pack's lobby must have an exit to each place, named by its id.
-    pub async fn seat(rig: &Rig) -> anyhow::Result<Self> {
+    /// Seats a player in each of up to `most` places. The pack's lobby must have an exit to each, named by its id.
+    pub async fn seat(rig: &Rig, most: usize) -> anyhow::Result<Self> {
         let journal = Journal::open(&Location::Folder(rig.data.clone()))?;
         let state = journal.state(true)?;
         let cast = state.facts.subjects("kind", &"character".into());
         let places: BTreeSet<&Id> = cast.filter_map(|id| state.facts.value("in", id)?.as_atom()).collect();
         let (mut players, mut listeners, (arrived, arrivals)) =
             (Vec::new(), JoinSet::new(), mpsc::unbounded_channel());
-        for (index, place) in places.iter().step_by(places.len().div_ceil(MOST_PLAYERS).max(1)).enumerate() {
+        for (index, place) in places.iter().step_by(places.len().div_ceil(most).max(1)).enumerate() {
             let id = Id::from(format!("asker{index}"));
             let (mut player, (lines, unsent)) = (rig.join(&id).await?, mpsc::unbounded_channel());
             player.send(vec![line(1, format!("go {place}"))]).await;

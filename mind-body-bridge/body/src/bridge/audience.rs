@@ -138,12 +138,11 @@ impl Bridge {
             self.directors.output.messages.extend(links.into_iter().map(|link| (link, story())));
             self.theatre.show(view, shown, is_ours, self.clock.story_ms());
         }
-        // Its driver, or the scene itself, may have gone since the attempt was sent.
-        if let Some(actor) = event
-            .actor
-            .as_ref()
-            .filter(|actor| event.is_attempt() && !self.theatre.holds(actor, event.position))
-        {
+        let Some(actor) = event.actor.as_ref().filter(|_| event.is_attempt()) else { return };
+        if self.theatre.holds(actor, event.position) {
+            self.tell_host_of(actor, BridgeToHost::Begun(actor.clone()));
+        } else {
+            // Its driver, or the scene itself, has gone since the attempt was sent.
             self.settle_attempt(actor, None);
         }
     }

@@ -176,10 +176,11 @@ impl<'a> Possible<'a> {
     /// Whether a fact that fits is true at the start, or of a new thing.
     fn is_stated(&self, goal: &Term) -> bool {
         let (name, args) = goal.parts();
-        let rows = match args.first().filter(|first| first.is_ground()) {
-            Some(first) => self.facts.with_first(name, args.len(), first),
-            None => self.facts.all(name, args.len()),
-        };
+        let first = args.first().filter(|first| first.is_ground());
+        let second = args.get(1).filter(|second| second.is_ground());
+        let narrowed = first.map(|first| self.facts.with_first(name, args.len(), first)).into_iter();
+        let narrowed = narrowed.chain(second.map(|second| self.facts.with_second(name, args.len(), second)));
+        let rows = narrowed.min_by_key(|rows| rows.len()).unwrap_or(self.facts.all(name, args.len()));
         let mut made = self
             .stage
             .classes
