@@ -2,7 +2,7 @@
 
 use troupe_logic::{Fact, Term};
 use troupe_model::text::plain_words;
-use troupe_model::{Id, Slot, Word, words};
+use troupe_model::{Id, Signature, Slot, Word, Wording, words};
 
 use crate::Context;
 
@@ -119,7 +119,8 @@ impl<'a> Listener<'a, '_> {
         let runs = || (1..=LONGEST_SUGGESTION).rev().flat_map(|length| typed.windows(length));
         let is_at_hand = |id: &Id| self.cx.beliefs.in_view().contains(id) && self.cx.is_a(id, "thing");
         let is_possible = |act: &Term| act.args().iter().filter_map(Term::as_atom).any(is_at_hand);
-        runs().filter_map(|run| self.act(run).ok()).find(is_possible).or_else(|| {
+        let readers = self.readers(&typed);
+        runs().filter_map(|run| self.act(&readers, run).ok()).find(is_possible).or_else(|| {
             // "Of" is in the name of a heap of stones, and does not mention it.
             let mentioned = |run: &[Word]| {
                 let id = self.find(run).ok().filter(is_at_hand)?;
@@ -145,7 +146,7 @@ impl<'a> Listener<'a, '_> {
         let deed = match typed {
             [go, to, place @ ..] if go.text == "go" && to.text == "to" => Deed::Go(self.find(place)?),
             [go, way @ ..] if go.text == "go" => Deed::Go(self.beyond(&phrase(way).join("_")).ok_or(None)?),
-            _ => Deed::Act(self.act(typed)?),
+            _ => Deed::Act(self.act(&self.readers(typed), typed)?),
         };
         Ok(Command { subject, deed })
     }
@@ -155,31 +156,41 @@ impl<'a> Listener<'a, '_> {
             .ok_or_else(|| Some(phrase(words).join(" ")).filter(|name| !name.is_empty()))
     }
 
-    fn act(&self, typed: &[Word]) -> Result<Term, Unheard> {
+    /// The wordings whose verbs are among `typed`. A large world has thousands of others.
+    fn readers(&self, typed: &[Word]) -> Vec<(&Signature, &Wording)> {
+        let is_said = |wording: &Wording| {
+            wording.verb().is_some_and(|verb| typed.iter().any(|word| *verb == *word.text))
+        };
+        let all = self
+            .cx
+            .lore
+            .actions
+            .iter()
+            .flat_map(|action| action.wordings.iter().map(move |wording| (action, wording)));
+        all.filter(|(_, wording)| is_said(wording)).collect()
+    }
+
+    fn act(&self, readers: &[(&Signature, &Wording)], typed: &[Word]) -> Result<Term, Unheard> {
         let mut readings = Vec::new();
-        for action in &self.cx.lore.actions {
-            for wording in action.wordings.iter().filter(|wording| wording.verb().is_some()) {
-                for split in wording.splits(&action.params, typed) {
-                    let args = split.into_iter().map(|(param, at)| {
-                        let id = match &action.params[param].slot {
-                            Slot::Thing(class) => {
-                                Some(self.find(&typed[at])?).filter(|id| self.cx.is_a(id, class))
-                            }
-                            // It may be somewhere that the listener has only heard of.
-                            Slot::Any if at.len() <= 3 => {
-                                self.named(&phrase(&typed[at.clone()])).or_else(|| {
-                                    Some(Id::from(phrase(&typed[at]).join("_"))).filter(Id::is_plain)
-                                })
-                            }
-                            _ => None,
-                        };
-                        Ok((param, Term::Atom(id.ok_or(None)?)))
-                    });
-                    readings.push((
-                        wording.fixed_words(),
-                        args.collect::<Result<_, Unheard>>().map(|args| act_of(&action.act, args)),
-                    ));
-                }
+        for (action, wording) in readers {
+            for split in wording.splits(&action.params, typed) {
+                let args = split.into_iter().map(|(param, at)| {
+                    let id = match &action.params[param].slot {
+                        Slot::Thing(class) => {
+                            Some(self.find(&typed[at])?).filter(|id| self.cx.is_a(id, class))
+                        }
+                        // It may be somewhere that the listener has only heard of.
+                        Slot::Any if at.len() <= 3 => self
+                            .named(&phrase(&typed[at.clone()]))
+                            .or_else(|| Some(Id::from(phrase(&typed[at]).join("_"))).filter(Id::is_plain)),
+                        _ => None,
+                    };
+                    Ok((param, Term::Atom(id.ok_or(None)?)))
+                });
+                readings.push((
+                    wording.fixed_words(),
+                    args.collect::<Result<_, Unheard>>().map(|args| act_of(&action.act, args)),
+                ));
             }
         }
         let best = readings.into_iter().rev().max_by_key(|(fixed, reading)| (reading.is_ok(), *fixed));

@@ -28,7 +28,7 @@ pub use program::{Program, Setback};
 pub use query::{Bindings, Query, Use, uses};
 pub use solver::{Knowledge, ProofError, STEP_BUDGET};
 pub use term::{MAX_DEPTH, Predicate, Term};
-pub use theory::{Clause, Theory};
+pub use theory::{Clause, Theory, Topic};
 
 /// Stores a type as the text that it prints and parses, so that stored data can be read.
 macro_rules! serde_as_text {

@@ -115,15 +115,23 @@ impl Theory {
     /// Every predicate whose facts could change whether `condition` holds. A gauge counts as
     /// one with no arguments.
     pub fn depends_on(&self, condition: &Term) -> BTreeSet<Predicate> {
-        let mut found = BTreeSet::from([Predicate::new("kind", 2)]);
-        let mut open = vec![condition];
+        self.topics(condition).into_iter().map(|topic| topic.predicate).collect()
+    }
+
+    /// The same, more finely: only a fact on one of these topics could change whether it holds.
+    pub fn topics(&self, condition: &Term) -> BTreeSet<Topic> {
+        let mut found = BTreeSet::from([Topic::from(Predicate::new("kind", 2))]);
+        let (mut open, mut unfolded) = (vec![condition], BTreeSet::from([Predicate::new("kind", 2)]));
         while let Some(condition) = open.pop() {
             for used in uses(condition) {
                 if let Use::Gauge(name) = used {
-                    found.insert(Predicate::new(name, 0));
+                    found.insert(Predicate::new(name, 0).into());
                 }
                 let Use::Goal(goal) = used else { continue };
-                if goal.predicate().is_some_and(|predicate| found.insert(predicate)) {
+                let Some(predicate) = goal.predicate() else { continue };
+                let about = goal.args().iter().find_map(Term::as_atom).cloned();
+                found.insert(Topic { predicate: predicate.clone(), about });
+                if unfolded.insert(predicate) {
                     let rules = self.named(goal.parts().0).iter();
                     open.extend(
                         rules.filter(|rule| rule.params.len() == goal.args().len()).map(Clause::body),
@@ -132,5 +140,28 @@ impl Theory {
             }
         }
         found
+    }
+}
+
+/// The facts of a predicate, or only those that have a certain atom as an argument.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Topic {
+    predicate: Predicate,
+    about: Option<Name>,
+}
+
+impl Topic {
+    /// Every topic that `fact` is on.
+    pub fn all_of(fact: &Term) -> impl Iterator<Item = Self> {
+        fact.predicate().into_iter().flat_map(|predicate| {
+            let atoms = fact.args().iter().filter_map(Term::as_atom).cloned().map(Some);
+            atoms.chain([None]).map(move |about| Self { predicate: predicate.clone(), about })
+        })
+    }
+}
+
+impl From<Predicate> for Topic {
+    fn from(predicate: Predicate) -> Self {
+        Self { predicate, about: None }
     }
 }

@@ -2,7 +2,9 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use troupe_logic::{Bindings, Fact, Facts, Gauges, Knowledge, Name, Ontology, Term, Theory, parse_clauses};
+use troupe_logic::{
+    Bindings, Fact, Facts, Gauges, Knowledge, Name, Ontology, Term, Theory, Topic, parse_clauses,
+};
 
 struct Mood;
 
@@ -43,6 +45,13 @@ fn check(program: &str, query: &str, expected: &str) {
 
 const HOUSE: &str = "in(key, box). in(box, hall). in(cat, hall). % a comment
     inside(X, Y) :- in(X, Y).  inside(X, Y) :- in(X, Z), inside(Z, Y).";
+
+#[test]
+fn a_condition_that_names_a_place_is_not_concerned_with_any_other() {
+    let topics = Theory::default().topics(&"in(Who, hall)".parse().unwrap());
+    let concerns = |fact: &str| Topic::all_of(&fact.parse().unwrap()).any(|topic| topics.contains(&topic));
+    assert_eq!(["in(cat, hall)", "in(cat, yard)", "near(cat, hall)"].map(concerns), [true, false, false]);
+}
 
 #[test]
 fn rules_recurse_and_solutions_come_in_sorted_order() {
@@ -144,6 +153,24 @@ proptest! {
     #[test]
     fn a_printed_term_parses_back_to_itself(term in terms()) {
         prop_assert_eq!(term.to_string().parse::<Term>(), Ok(term));
+    }
+
+    #[test]
+    fn a_fact_that_changes_the_answers_to_a_condition_is_on_one_of_its_topics(
+        condition in "(not )?[pqr]\\([abX], [abY]\\)([,;] (not )?[pqr]\\([abX], [abY]\\))?",
+        facts in prop::collection::vec("[pqr]\\([abc], [abc]\\)", 1..8),
+    ) {
+        let mut theory = Theory::default();
+        parse_clauses("r(X, Y) :- p(X, c), not q(Y, X).").0.into_iter().for_each(|(rule, _)| theory.add(rule));
+        let query: troupe_logic::Query = condition.parse().unwrap();
+        let facts: Vec<Term> = facts.iter().map(|fact| fact.parse().unwrap()).collect();
+        let answers = |facts: &[Term]| {
+            let facts: Facts = facts.iter().map(|fact| Fact::try_from(fact.clone()).unwrap()).collect();
+            Knowledge::new(&theory, &facts).all(&query, &Bindings::default())
+        };
+        let topics = theory.topics(query.term());
+        let is_on_topic = Topic::all_of(&facts[0]).any(|topic| topics.contains(&topic));
+        prop_assert!(is_on_topic || answers(&facts) == answers(&facts[1..]));
     }
 
     #[test]

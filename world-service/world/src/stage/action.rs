@@ -1,8 +1,8 @@
 //! Compiles an action: what it needs, what it changes, and how it is told.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use troupe_logic::{Name, Predicate, Query, Term, Use, uses};
+use troupe_logic::{Name, Query, Term, Topic, Use, uses};
 use troupe_model::{Id, Mood, Signature, Slot};
 use troupe_schema::{Code, KeyPath};
 use troupe_vocabulary::{Compiler, Reader, Template};
@@ -66,9 +66,20 @@ pub(crate) struct Trigger {
     pub when: Query,
     /// Each set of values for these has a timer of its own.
     pub variables: Vec<Name>,
-    pub depends_on: BTreeSet<Predicate>,
+    pub topics: BTreeSet<Topic>,
     pub after: u32,
     pub every: Option<u32>,
+}
+
+/// The indexes of the automatic actions that a change on each topic may set off or stop.
+pub(super) fn by_topic(actions: &[Action]) -> BTreeMap<Topic, Vec<usize>> {
+    let mut found: BTreeMap<Topic, Vec<usize>> = BTreeMap::new();
+    for (index, action) in actions.iter().enumerate() {
+        for topic in action.trigger.iter().flat_map(|trigger| &trigger.topics) {
+            found.entry(topic.clone()).or_default().push(index);
+        }
+    }
+    found
 }
 
 impl Action {
@@ -180,7 +191,7 @@ fn trigger(compiler: &mut Compiler<'_>, path: &KeyPath, spec: &ActionSpec) -> Op
     let when = compiler.condition(&path.key("when"), spec.when.as_deref(), Reader::World);
     fires.then(|| Trigger {
         variables: binds(when.term()),
-        depends_on: compiler.lore.theory.depends_on(when.term()),
+        topics: compiler.lore.theory.topics(when.term()),
         after: spec.after.or(spec.every).unwrap_or(0),
         every: spec.every,
         when,

@@ -23,7 +23,7 @@ pub(crate) use notes::{Note, Notes};
 pub use possible::Possible;
 pub use roles::RoleSpec;
 pub(crate) use scenario::{Beat, Scenario};
-use troupe_logic::{Fact, Name, Predicate, Query};
+use troupe_logic::{Fact, Name, Predicate, Query, Topic};
 use troupe_model::{Id, Lore};
 use troupe_schema::{KeyPath, Mistakes};
 use troupe_vocabulary::{Compiler, Seen};
@@ -59,8 +59,8 @@ pub struct Stage {
     engine: BTreeSet<Name>,
     pub(crate) topics: Vec<(Name, Vec<Name>)>,
     pub(crate) queries: Queries,
-    /// The actions that have no actor, by index.
-    pub(crate) automatic: Vec<usize>,
+    /// The actions that have no actor, by index, under each topic that their conditions are on.
+    pub(crate) automatic: BTreeMap<Topic, Vec<usize>>,
     /// What the words of the cast's names look like, as typed and in lower case, once a player has joined.
     pub(crate) cast_shapes: OnceLock<[BTreeSet<String>; 2]>,
 }
@@ -133,7 +133,7 @@ impl Stage {
         }
         let mut stage = Self {
             known_by_word,
-            automatic: (0..actions.len()).filter(|action| actions[*action].trigger.is_some()).collect(),
+            automatic: action::by_topic(&actions),
             cast_shapes: OnceLock::new(),
             engine: spec.engine.keys().cloned().collect(),
             lore: Arc::new(lore),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use troupe_logic::{Name, Predicate, Query, Term, Use, uses};
+use troupe_logic::{Name, Query, Term, Topic, Use, uses};
 use troupe_model::{Annotation, Behaviour, Id, Mood, Step, digest};
 use troupe_schema::{Code, KeyPath, Short};
 use troupe_vocabulary::{Compiler, MINDS_FACTS, Reader, StepSpec};
@@ -18,8 +18,8 @@ pub(crate) struct Notes {
     /// Published wherever that thing, or one of that class, can be seen.
     pub by_thing: BTreeMap<Id, Mood>,
     pub by_class: BTreeMap<Name, Mood>,
-    /// The places whose notes may change with each predicate. `None` stands for every place.
-    pub watching: BTreeMap<Predicate, BTreeSet<Option<Id>>>,
+    /// The places whose notes may change with each topic. `None` stands for every place.
+    pub watching: BTreeMap<Topic, BTreeSet<Option<Id>>>,
 }
 
 /// An annotation before its conditions have been evaluated.
@@ -133,8 +133,8 @@ impl Notes {
     ) {
         let conditions =
             behaviours.iter().map(|(when, _)| when).chain([&when]).filter(|when| !when.is_empty());
-        for predicate in conditions.flat_map(|when| compiler.lore.theory.depends_on(when.term())) {
-            let watched = self.watching.entry(predicate).or_default();
+        for topic in conditions.flat_map(|when| compiler.lore.theory.topics(when.term())) {
+            let watched = self.watching.entry(topic).or_default();
             watched.extend(places.iter().cloned().map(Some).chain(places.is_empty().then_some(None)));
         }
         let content = serde_json::to_vec(&(&annotation, &behaviours)).unwrap_or_default();

@@ -67,11 +67,8 @@ impl<'a> Scene<'a> {
 
     /// Brings `annotated(Place, Version)` up to date for each place that `changes` may affect.
     pub(super) fn version_annotations(&self, changes: &Changes, changed: &Changed, following: &mut Changes) {
-        let watching = changed
-            .iter()
-            .flatten()
-            .filter_map(|predicate| self.stage.notes.watching.get(predicate))
-            .flatten();
+        let watching =
+            changed.iter().flatten().filter_map(|topic| self.stage.notes.watching.get(topic)).flatten();
         let mut places: BTreeSet<&Id> = watching.clone().flatten().collect();
         if changed.is_none() || watching.clone().any(Option::is_none) {
             places.extend(self.state.facts.subjects("kind", &"place".into()));

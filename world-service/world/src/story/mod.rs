@@ -26,7 +26,7 @@ pub(crate) use joining::player_id;
 pub(crate) use perform::Origin;
 pub use questions::Reply;
 pub(crate) use scene::Scene;
-use troupe_logic::Predicate;
+use troupe_logic::Topic;
 use troupe_model::{Changes, Event, Id, Position, Tick};
 
 use crate::{Edition, Entry, Happening, Provenance, Record, Stage, State};
@@ -46,8 +46,8 @@ pub(crate) struct Story {
     pub failures: RefCell<BTreeSet<String>>,
 }
 
-/// The predicates that have changed. `None` means that any may have.
-type Changed = Option<BTreeSet<Predicate>>;
+/// The topics on which facts have changed. `None` means that any may have.
+type Changed = Option<BTreeSet<Topic>>;
 
 impl Story {
     pub fn scene(&self) -> Scene<'_> {
@@ -73,7 +73,7 @@ impl Story {
     fn unfold(&mut self, mut changes: Changes, changed: Changed) -> Happening {
         self.state.change(&changes);
         let changed = changed.map(|mut changed| {
-            changed.extend(changes.iter().filter_map(|fact| fact.term().predicate()));
+            changed.extend(changes.iter().flat_map(|fact| Topic::all_of(fact.term())));
             changed
         });
         if changed.as_ref().is_some_and(BTreeSet::is_empty) {

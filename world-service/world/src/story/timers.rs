@@ -34,15 +34,15 @@ impl Scene<'_> {
             };
             following.removed.extend(self.state.facts.all(TIMER, 3).iter().filter(gone).cloned());
         }
-        for &index in &self.stage.automatic {
+        let automatic = &self.stage.automatic;
+        let concerned: BTreeSet<&usize> = match changed {
+            Some(changed) => changed.iter().filter_map(|topic| automatic.get(topic)).flatten().collect(),
+            None => automatic.values().flatten().collect(),
+        };
+        for &index in concerned {
             let (action, signature) = (&self.stage.actions[index], &self.stage.lore.actions[index]);
             let Some(trigger) = &action.trigger else { continue };
-            if changed
-                .as_ref()
-                .is_some_and(|changed| changed.iter().all(|one| !trigger.depends_on.contains(one)))
-            {
-                continue;
-            }
+
             let values = |found: Bindings| {
                 Term::list(
                     trigger
@@ -68,7 +68,7 @@ impl Scene<'_> {
 impl Story {
     /// Looks again at the conditions that read `tick`, and fires what is due.
     pub fn pass_time(&mut self) {
-        self.change_quietly(Changes::default(), Some([Predicate::new("tick", 0)].into()));
+        self.change_quietly(Changes::default(), Some([Predicate::new("tick", 0).into()].into()));
         self.end_roles();
         self.fire_timers();
     }
