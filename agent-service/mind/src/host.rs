@@ -11,7 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use indexmap::IndexMap;
 use troupe_model::protocol::{BridgeToHost, HostToBridge, HostToWorld, Inspected, WorldToHost};
 use troupe_model::{
-    Command, Grant, Heed, HostKey, Id, Offers, Outcome, Pace, Pass, Position, Round, Tick, Witnessed, digest,
+    Command, Grant, Heed, HostKey, Id, Offers, Outcome, Pace, Pass, Position, Round, Tick, Witnessed,
 };
 
 use self::common::Common;
@@ -68,6 +68,7 @@ pub struct HostOutput {
 struct Seat {
     mind: Mind,
     pass: Pass,
+    unsaved_changes: u32,
     /// The grant's last number and whether it was away, until the mind has caught up.
     catching_up: Option<(u64, bool)>,
     /// The command with no outcome yet, to resend if the bridge is lost.
@@ -244,6 +245,7 @@ impl Host {
                 let seat = Seat {
                     mind,
                     pass,
+                    unsaved_changes: 0,
                     catching_up: Some((grant.last_number, grant.was_away)),
                     unanswered: None,
                     wake: None,
@@ -378,6 +380,7 @@ impl Host {
                 return None;
             }
         };
+        seat.unsaved_changes = seat.unsaved_changes.saturating_add(1);
         // Whoever played it before has reported what it is catching up with.
         let is_live = seat.catching_up.is_none();
         let is_new = |warning: &String| {
@@ -396,12 +399,8 @@ impl Host {
             self.schedule.wakes.extend(wake.map(|due| (due, character.clone())));
             seat.wake = wake;
         }
-        if let (None, Some(period)) = (seat.save, self.options.checkpoint_ticks) {
-            // Each mind has its own tick within the period, so that a crowd's saves are spread out.
-            let due =
-                self.now + (1 + digest(&[character.as_bytes()]).wrapping_sub(self.now.0) % period.max(1));
-            seat.save = Some(due);
-            self.schedule.saves.insert((due, character.clone()));
+        if let Some(period) = self.options.checkpoint_ticks {
+            seat.plan_save(character, period, self.now, &mut self.schedule);
         }
         Some(result)
     }

@@ -120,6 +120,26 @@ fn a_crowd_that_keeps_rousing_itself_is_still_saved() {
 }
 
 #[test]
+fn a_mind_that_has_witnessed_a_flood_is_saved_before_its_turn() {
+    let mut options = real_time(0);
+    options.host.checkpoint_ticks = Some(1_000_000);
+    let text = "start = 'den'\nplace.den.look = 'Bare.'\ncast.pip = { in = 'den', autonomy = 'puppet' }";
+    let mut play = Play::with(&pack(text), options, &[]);
+    let ada = play.sim.join("ada");
+    let mut chores_after = |lines: usize, ration: usize| {
+        play.sim.ration(ration);
+        for _ in 0..lines {
+            play.sim.type_line(ada, "emote hums");
+            play.sim.settle();
+        }
+        play.sim.host(0).backlog().chores
+    };
+    // The first is a thought, and the second the save.
+    assert_eq!([chores_after(100, 0), chores_after(4100, 0)], [1, 2]);
+    assert_eq!([chores_after(1, 10), chores_after(100, 0)], [0, 1]);
+}
+
+#[test]
 fn an_overloaded_host_sees_an_answer_or_a_task_through_to_its_end() {
     let text = "start = 'den'\nplace.den.look = 'Bare.'\ncast.zed.in = 'den'
         stock.response.tale = { hears = 'tale', do = [{ say = 'Once.' }, { say = 'The end.' }] }

@@ -1,9 +1,29 @@
 //! Turns minds into checkpoints: when they are due, when an engine saves, and when they are handed over.
 
 use troupe_model::protocol::HostToWorld;
-use troupe_model::{Checkpoint, Id, Pass, Tick};
+use troupe_model::{Checkpoint, Id, Pass, Tick, digest};
 
-use super::{Host, guarded};
+use super::schedule::Schedule;
+use super::{Host, Seat, guarded};
+
+/// A mind that has taken in this much is saved without waiting for its turn, since its next host would
+/// have to go through it all again.
+const MAX_UNSAVED_CHANGES: u32 = 4096;
+
+impl Seat {
+    /// Each mind has its own tick within the period, so that a crowd's saves are spread out.
+    pub(super) fn plan_save(&mut self, character: &Id, period: u64, now: Tick, schedule: &mut Schedule) {
+        let due = match self.save {
+            _ if self.unsaved_changes >= MAX_UNSAVED_CHANGES => now,
+            Some(due) => due,
+            None => now + (1 + digest(&[character.as_bytes()]).wrapping_sub(now.0) % period.max(1)),
+        };
+        if self.save.is_none_or(|planned| due < planned) {
+            self.save.replace(due).map(|planned| schedule.saves.remove(&(planned, character.clone())));
+            schedule.saves.insert((due, character.clone()));
+        }
+    }
+}
 
 impl Host {
     /// Saves every changed mind, for a host that may be gone before their turns come.
@@ -41,7 +61,10 @@ impl Host {
 
     pub(super) fn save_next(&mut self) {
         let Some((_, character)) = self.schedule.saves.pop_first() else { return };
-        self.seats.get_mut(&character).into_iter().for_each(|seat| seat.save = None);
+        self.seats
+            .get_mut(&character)
+            .into_iter()
+            .for_each(|seat| (seat.save, seat.unsaved_changes) = (None, 0));
         let saved =
             self.checkpoint(&character).map(|(pass, checkpoint)| HostToWorld::Save { pass, checkpoint });
         self.output.to_world.extend(saved);
