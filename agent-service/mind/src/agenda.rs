@@ -19,7 +19,7 @@ const MAX_DRIVE: i32 = 200;
 const NOISE: usize = 8;
 
 /// What a manner adds to the behaviours that it prefers.
-const PREFERRED: i32 = 25;
+pub(crate) const PREFERRED: i32 = 25;
 
 /// However long its candidates say to wait, a mind thinks again this soon, as its mood drifts.
 const LONGEST_SLEEP: u64 = 30;

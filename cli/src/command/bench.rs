@@ -11,6 +11,7 @@ mod rig;
 mod telnet;
 mod usage;
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -33,7 +34,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// The size of the largest crowd. The others are a tenth of it
-    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(10..=50_000))]
+    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(20..=50_000))]
     minds: u32,
     /// How long a crowd is measured, after half as long to warm up. The other measures scale with it
     #[arg(long, value_name = "N", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=3600))]
@@ -57,9 +58,9 @@ enum Measure {
     Decisions,
     /// A crowd in real time, which is asked a hundred questions a second
     Crowd,
-    /// The same, with copies of the village
+    /// Copies of the village in real time, which are asked a hundred questions a second
     Villages,
-    /// The crowd, with ticks twenty times as short
+    /// A crowd whose ticks are twenty times as short, to go past capacity
     Overload,
     /// From a direction to its instruction at a renderer
     Direction,
@@ -125,7 +126,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 async fn measure_all(args: &Args, stop: &CancellationToken) -> anyhow::Result<()> {
     let scratch = || {
         let folder = tempfile::Builder::new().prefix("troupe-bench-").tempdir_in(&args.scratch);
-        folder.map_err(|why| anyhow!("cannot make a folder in {}: {}", args.scratch.display(), why.kind()))
+        folder.map_err(|why| {
+            let why = match why.kind() {
+                ErrorKind::NotFound => "there is no such folder".into(),
+                kind => kind.to_string(),
+            };
+            anyhow!("cannot make a folder in {}: {why}", args.scratch.display())
+        })
     };
     scratch()?;
     if cfg!(debug_assertions) {

@@ -37,5 +37,5 @@ fn it_prints_a_table_and_refuses_what_it_cannot_do() {
     let folder = Folder::new();
     assert_has(&folder.output(&[&SMALL[..], &["decisions"]].concat()), "        10  minds\n");
     assert_has(&folder.refusal(2, &["bench", "telnt"]), "telnet");
-    assert_has(&folder.refusal(2, &["bench", "--scratch", "nowhere"]), "cannot make a folder in nowhere");
+    assert_has(&folder.refusal(2, &["bench", "--scratch", "nowhere"]), "in nowhere: there is no such folder");
 }

@@ -80,6 +80,25 @@ fn of_many_threads_the_urgent_one_comes_first_and_every_other_gets_its_turn() {
     assert_eq!(said.iter().collect::<BTreeSet<_>>().len(), 21, "{said:?}");
 }
 
+#[test]
+fn many_threads_that_a_manner_prefers_neither_shut_out_an_urgent_one_nor_are_shut_out() {
+    let threads = |name: &str, keys: &str| -> String {
+        (0..6).map(|at| format!("thread.{name}{at} = {{ {keys}, rest = 1, say = '{name}' }}\n")).collect()
+    };
+    let head = "start = 'den'\nplace.den.look = 'Bare.'\n[cast.pip]\nin = 'den'\nmanner.rowdy.prefers = 'romp'\nclass.romp = {}\n";
+    let head = head.to_owned() + &threads("Hooray", "is = 'romp', binding = 20");
+    let says = |more: &str, script: &str, words: &str| {
+        played(&pack(&format!("{head}{more}")), 0, 80, script)
+            .1
+            .iter()
+            .any(|event| event.text.contains(words))
+    };
+    let alarm = "thread.alarm = { when = 'tick > 30', binding = 100, say = 'Fire!' }";
+    assert!(says(alarm, "1 director pip act rowdy", "Fire!"));
+    let script = "0 director pip autonomy puppet\n1 director pip act rowdy";
+    assert!(says(&threads("Work", "binding = 90"), script, "Hooray"));
+}
+
 fn rationed(play: &mut Play, chores: usize, ticks: u64) {
     for _ in 0..ticks {
         play.sim.ration(chores);

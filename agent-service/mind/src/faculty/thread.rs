@@ -6,7 +6,8 @@ use troupe_logic::{Name, Term};
 use troupe_model::{Behaviour, Tick};
 
 use super::Faculty;
-use crate::{Agenda, Choice, Context, Persona, Proposal};
+use crate::agenda::PREFERRED;
+use crate::{Agenda, Choice, Context, Persona, Proposal, Rank};
 
 /// The most energy that waiting can give a thread: enough to get a turn among ordinary ones, and
 /// not enough to come before an urgent one.
@@ -83,10 +84,14 @@ impl<'a> Waiting<'a> {
         Some(Self { thread, rested, fit })
     }
 
-    /// The least is the likeliest to win. Directions come first, since they can rule out all the rest.
+    /// The least is the likeliest to win. A manner may rule out all that it does not prefer: when it is
+    /// new, or when the character has no autonomy for anything else.
     fn standing(&self, cx: &Context<'_>) -> (bool, bool, i32, Tick) {
-        let is_preferred = cx.constraints.preferring(cx.persona, self.thread).is_some();
-        (cx.constraints.avoids(cx.persona, self.thread), !is_preferred, -self.fit, self.rested)
+        let manner = cx.constraints.preferring(cx.persona, self.thread);
+        let is_bound = Rank::lowest_for(cx.constraints.autonomy(cx.persona)) > Rank::Free;
+        let comes_first = manner.is_some_and(|held| is_bound || !held.begun);
+        let fit = self.fit + manner.map_or(0, |_| PREFERRED);
+        (cx.constraints.avoids(cx.persona, self.thread), !comes_first, -fit, self.rested)
     }
 
     fn proposal(&self, cx: &Context<'_>, mark: &Term) -> Option<Proposal> {

@@ -7,7 +7,7 @@ use troupe_sim::starter::{self, Files};
 use super::questions::Audience;
 use super::report::{Figures, percentile};
 use super::rig::Rig;
-use super::usage::{MIB, Usage};
+use super::usage::{MIB, Usage, measurable};
 use super::{Bench, crowd_of};
 
 const METRICS: [&str; 2] = ["troupe_agent_minds", "troupe_agent_decisions_total"];
@@ -60,7 +60,7 @@ async fn run(bench: &Bench, what: &str, files: &Files, players: usize, tick_ms: 
         ("decisions_per_mind_s", "decisions a second by each, on average", decisions / minds / wall_s),
         ("acts_per_s", "acts a second", acts / wall_s),
         ("decisions_per_act", "decisions for each act", decisions / acts),
-        ("faculties", "faculties that acted", faculties),
+        ("faculties", "of the faculties acted", faculties),
         ("idle_lag_ticks", "ticks by which idle thought was behind, at worst", lag),
         ("questions", "questions", times.len() as f64),
         ("answered", "answers", answered as f64),
@@ -87,15 +87,15 @@ async fn generated(bench: &Bench, minds: u32, tick_ms: u32) -> anyhow::Result<Ru
 pub(super) async fn crowd(bench: &Bench) -> anyhow::Result<Figures> {
     let small = generated(bench, bench.minds / 10, USUAL_TICK_MS).await?;
     let mut large = generated(bench, bench.minds, USUAL_TICK_MS).await?;
-    let (less, more, cores) =
-        (small.resident_bytes.1, large.resident_bytes.1, |run: &Run| run.cores.iter().sum::<f64>());
+    let (less, more) = (small.resident_bytes.1, large.resident_bytes.1);
+    let cpu_s = |run: &Run| measurable(run.cores.iter().sum::<f64>() * f64::from(bench.seconds));
     large.figures.extend([
         (
             "kib_per_mind",
             "KiB in all three for each mind beyond the first tenth",
             (more - less) / 1024.0 / (large.minds - small.minds),
         ),
-        ("tenfold_cpu", "times the CPU of a tenth as many minds", cores(&large) / cores(&small)),
+        ("tenfold_cpu", "times the CPU of a tenth as many minds", cpu_s(&large) / cpu_s(&small)),
         ("tenfold_memory", "times their memory", more / less),
     ]);
     Ok(large.figures)

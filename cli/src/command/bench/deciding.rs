@@ -10,7 +10,7 @@ use troupe_sim::starter::{self, Files, TO_A_ROOM};
 use troupe_sim::{Request, Sim, SimOptions};
 
 use super::report::Figures;
-use super::usage::{MIB, Usage};
+use super::usage::{MIB, Usage, measurable};
 use super::{Bench, crowd_of};
 use crate::args::flag;
 
@@ -72,7 +72,7 @@ pub(super) async fn decisions(bench: &Bench) -> anyhow::Result<Figures> {
         (
             "decisions_per_cpu_s",
             "decisions per CPU-second, with the bodies' and the world's work",
-            run.decisions / run.cpu_s,
+            run.decisions / measurable(run.cpu_s),
         ),
         ("memory_mib", "MiB of memory", run.whole.resident_bytes / MIB),
     ])
@@ -93,15 +93,19 @@ pub(super) async fn growth(bench: &Bench) -> anyhow::Result<Figures> {
         (
             "characters_cpu",
             "times the CPU, for ten times the characters",
-            ratio(&characters, |run| run.whole.cpu_s),
+            ratio(&characters, |run| measurable(run.whole.cpu_s)),
         ),
         ("characters_memory", "times the memory", ratio(&characters, |run| run.whole.resident_bytes)),
-        ("places_cpu", "times the CPU, for ten times the places", ratio(&places, |run| run.whole.cpu_s)),
+        (
+            "places_cpu",
+            "times the CPU, for ten times the places",
+            ratio(&places, |run| measurable(run.whole.cpu_s)),
+        ),
         ("places_memory", "times the memory", ratio(&places, |run| run.whole.resident_bytes)),
         (
             "behaviours_time",
             "times the time for a decision, for ten times the behaviours",
-            ratio(&behaviours, |run| run.cpu_s / run.decisions),
+            ratio(&behaviours, |run| measurable(run.cpu_s) / run.decisions),
         ),
     ])
 }

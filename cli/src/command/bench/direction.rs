@@ -106,7 +106,7 @@ pub(super) async fn measure(bench: &Bench) -> anyhow::Result<Figures> {
     let (mut times, mut after_rest) = (direct(Duration::ZERO).await?, direct(REST).await?);
     let (median, floor) = (percentile(&mut times, 50), 6.0 * hop_ms + 2.0 * commit_ms);
     Ok(vec![
-        ("directions", "directions, back to back as the floor's parts are", count as f64),
+        ("directions", "directions, one straight after another", count as f64),
         ("p50_ms", "ms to the first instruction, at the median", median),
         ("p99_ms", "ms at the 99th percentile", percentile(&mut times, 99)),
         (
@@ -116,7 +116,7 @@ pub(super) async fn measure(bench: &Bench) -> anyhow::Result<Figures> {
         ),
         ("hop_ms", "ms for a gRPC hop alone", hop_ms),
         ("commit_ms", "ms for a commit alone", commit_ms),
-        ("floor_ms", "ms for six hops and two commits", floor),
+        ("floor_ms", "ms for six hops and two commits, which is the floor", floor),
         ("times_floor", "times that floor", median / floor),
     ])
 }

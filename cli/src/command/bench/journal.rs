@@ -8,14 +8,14 @@ use troupe_sim::starter::TO_A_ROOM;
 use super::report::{Figures, percentile};
 use super::rig::{Player, Rig, done, line};
 use super::telnet::Terminal;
-use super::usage::MIB;
+use super::usage::{MIB, measurable};
 use super::{Bench, crowd_of};
 
 const STARTS: usize = 5;
 /// The lines that are sent before waiting for them to be done.
 const BURST: u64 = 500;
 
-/// The median, from starting the world to a player's first prompt. So the making of a new journal is left out.
+/// The median, from starting the services to a player's first prompt. So the making of a new journal is left out.
 async fn start_ms(bench: &Bench, pack: &Path) -> anyhow::Result<f64> {
     let mut times = Vec::new();
     for _ in 0..STARTS {
@@ -68,7 +68,7 @@ pub(super) async fn measure(bench: &Bench) -> anyhow::Result<Figures> {
         (
             "tenfold_cpu",
             "times the CPU of the first tenth, to write them all",
-            (whole.cpu_s - started) / (tenth.cpu_s - started),
+            (whole.cpu_s - started) / measurable(tenth.cpu_s - started),
         ),
         ("tenfold_memory", "times the memory", whole.resident_bytes / tenth.resident_bytes),
         ("empty_start_ms", "ms to the first prompt with an empty journal", empty_ms),

@@ -10,6 +10,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Args, usage};
 use crate::failure::Failed;
+use crate::stored::warn;
 
 const FORMAT: u32 = 1;
 
@@ -79,6 +80,11 @@ impl Report {
                 let value = Some(rounded(*value)).filter(|value| !value.is_null());
                 writeln!(out, "{:>10}  {words}", value.map_or("none".into(), |value| value.to_string()))?;
             }
+        }
+        if figures.iter().any(|(.., value)| value.is_nan()) {
+            warn(&format!(
+                "{name} was too small for some of its figures; raise --minds, --seconds or --events"
+            ));
         }
         self.measures
             .insert(name.into(), figures.iter().map(|(key, _, value)| (*key, rounded(*value))).collect());

@@ -11,6 +11,7 @@ use troupe_sim::starter::{self, TO_A_ROOM};
 use super::Bench;
 use super::report::{Figures, percentile};
 use super::rig::{Rig, in_time};
+use super::usage::measurable;
 
 const PLAYERS: u32 = 50;
 /// No other text has it, so it counts the lines that a player has heard.
@@ -93,7 +94,11 @@ pub(super) async fn measure(bench: &Bench) -> anyhow::Result<Figures> {
     ensure!(heard == due, "{heard} lines were heard, and not {due}");
     Ok(vec![
         ("commands", "commands, each heard by ten players", times.len() as f64),
-        ("commands_per_cpu_s", "commands per CPU-second of the three services", times.len() as f64 / cpu_s),
+        (
+            "commands_per_cpu_s",
+            "commands per CPU-second of the three services",
+            times.len() as f64 / measurable(cpu_s),
+        ),
         ("commands_per_s", "commands a second", times.len() as f64 / wall_s),
         ("p50_ms", "ms to the echo, at the median", percentile(&mut times, 50)),
         ("p99_ms", "ms at the 99th percentile", percentile(&mut times, 99)),

@@ -13,6 +13,11 @@ pub(super) struct Usage {
     pub resident_bytes: f64,
 }
 
+/// CPU time is counted in steps of about 10 ms, so less than ten of them gives no figure.
+pub(super) fn measurable(cpu_s: f64) -> f64 {
+    if cpu_s < 0.1 { f64::NAN } else { cpu_s }
+}
+
 impl Usage {
     pub fn of(pids: &[u32]) -> anyhow::Result<Self> {
         let (mut system, pids) =
