@@ -163,8 +163,8 @@ def test_updates_leave_the_reader_alone(troupe, visit, tmp_path):
     act = first.locator("dd code").first
     # Focus alone may leave it at the very edge, where one new row above would hide it.
     act.evaluate("code => { code.scrollIntoView({block: 'start'}); getSelection().selectAllChildren(code) }")
-    # It is the ninth once the mind has forgotten it.
-    expect(page.locator(".decision")).to_have_count(9)
+    # It is the fifth once the mind has forgotten it.
+    expect(page.locator(".decision")).to_have_count(5)
     await_update(page)
     expect(first.locator("> summary")).to_be_focused()
     expect(act).to_be_in_viewport()
@@ -173,7 +173,7 @@ def test_updates_leave_the_reader_alone(troupe, visit, tmp_path):
 
     page.locator("#story p").first.click()
     first.evaluate("fold => fold.open = false")
-    expect(page.locator(".decision")).to_have_count(8)
+    expect(page.locator(".decision")).to_have_count(4)
     page.get_by_role("button", name="Show the decision").click()
     expect(page.locator("#decisions")).to_contain_text("no longer has the decision")
 

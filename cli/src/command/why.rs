@@ -33,8 +33,8 @@ pub struct Args {
     /// Say why this behaviour, class, duty, goal or social rule was not done
     #[arg(long, value_name = "BEHAVIOUR")]
     not: Option<String>,
-    /// How many of its latest decisions to explain, from 1 to 8
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..=8), conflicts_with_all = ["tick", "not"])]
+    /// How many of its latest decisions to explain, from 1 to 4
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..=4), conflicts_with_all = ["tick", "not"])]
     last: u8,
     /// Print the whole mind as a line of JSON
     #[arg(long)]

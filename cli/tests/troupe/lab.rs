@@ -131,7 +131,7 @@ fn a_running_world_is_asked_why_and_its_export_has_times_reasons_and_refusals() 
     let bridge = format!("--bridge={}", troupe.roster.bridge);
     // Its host may hear of the act a moment after the player does.
     let said = until("the decision", || {
-        Some(folder.output(&["why", "harker", &bridge, "--last=8"]))
+        Some(folder.output(&["why", "harker", &bridge, "--last=4"]))
             .filter(|said| said.contains("Harker gives Ada"))
     });
     assert_has(&said, "library/stock.toml:");
@@ -151,8 +151,9 @@ fn a_running_world_is_asked_why_and_its_export_has_times_reasons_and_refusals() 
     assert_eq!((&refused["actor"], &refused["command"]), (&json!("ada"), &json!("xyzzy")));
     let times = [&refused, &gift].map(|line| line["time"].as_str().unwrap().to_string());
     assert!(times.is_sorted() && times[0].as_str() > "2025" && times[0].ends_with('Z'), "{times:?}");
+    assert_has(&folder.output(&["why", "harker", "--data=data", "--last=1"]), "Harker");
     assert_has(
-        &folder.output(&["why", "harker", "--data=data", "--last=8"]),
+        &folder.output(&["why", "harker", "--data=data", &format!("--tick={}", gift["tick"])]),
         gift["reason"].as_str().unwrap(),
     );
     assert_has(&folder.refusal(2, &["sim", "--fork=data"]), "not a lockstep run");
