@@ -131,11 +131,9 @@ impl Theory {
                 let Some(predicate) = goal.predicate() else { continue };
                 let about = goal.args().iter().find_map(Term::as_atom).cloned();
                 found.insert(Topic { predicate: predicate.clone(), about });
+                let rules = self.defining(&predicate);
                 if unfolded.insert(predicate) {
-                    let rules = self.named(goal.parts().0).iter();
-                    open.extend(
-                        rules.filter(|rule| rule.params.len() == goal.args().len()).map(Clause::body),
-                    );
+                    open.extend(rules.map(Clause::body));
                 }
             }
         }
