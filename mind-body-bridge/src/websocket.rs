@@ -25,8 +25,29 @@ const MAX_REASON_BYTES: usize = 123;
 
 pub(crate) struct Web {
     socket: WebSocket,
-    heard: Instant,
-    pinged: Instant,
+    pings: Pings,
+}
+
+/// Pings are counted, and silence is not timed: none goes out while a write is held up, and a peer
+/// cannot be blamed for those that it was never sent.
+struct Pings {
+    next: Instant,
+    unanswered: u32,
+}
+
+impl Pings {
+    fn heard(now: Instant) -> Self {
+        Self { next: now + QUIET, unanswered: 0 }
+    }
+
+    /// Counts the one that is due. The error is for a peer that has had enough of them.
+    fn count(&mut self, now: Instant) -> Result<(), Status> {
+        if QUIET * self.unanswered >= READ_PATIENCE {
+            return Err(Status::resource_exhausted("you have answered no ping for a minute"));
+        }
+        *self = Self { next: now + QUIET, unanswered: self.unanswered + 1 };
+        Ok(())
+    }
 }
 
 pub(crate) fn limited(upgrade: WebSocketUpgrade) -> WebSocketUpgrade {
@@ -35,7 +56,7 @@ pub(crate) fn limited(upgrade: WebSocketUpgrade) -> WebSocketUpgrade {
 
 impl Web {
     pub fn new(socket: WebSocket) -> Self {
-        Self { socket, heard: Instant::now(), pinged: Instant::now() }
+        Self { socket, pings: Pings::heard(Instant::now()) }
     }
 
     pub async fn send_text(&mut self, text: String) -> Result<(), Status> {
@@ -46,17 +67,12 @@ impl Web {
 impl Socket for Web {
     async fn receive(&mut self) -> Result<Option<Result<v1::RendererToBridge, String>>, Status> {
         loop {
-            let Ok(message) =
-                tokio::time::timeout_at(self.heard.max(self.pinged) + QUIET, self.socket.recv()).await
-            else {
-                if self.heard.elapsed() > READ_PATIENCE + QUIET {
-                    return Err(Status::resource_exhausted("you have answered no ping for a minute"));
-                }
-                self.pinged = Instant::now();
+            let Ok(message) = tokio::time::timeout_at(self.pings.next, self.socket.recv()).await else {
+                self.pings.count(Instant::now())?;
                 let _ = timeout(PARTING, self.socket.send(Message::Ping(Default::default()))).await;
                 continue;
             };
-            self.heard = Instant::now();
+            self.pings = Pings::heard(Instant::now());
             return Ok(Some(match message {
                 None | Some(Ok(Message::Close(_))) => return Ok(None),
                 Some(Ok(Message::Ping(_) | Message::Pong(_))) => continue,
@@ -93,5 +109,26 @@ impl Socket for Web {
             while let Some(Ok(_)) = self.socket.recv().await {}
         };
         let _ = timeout(PARTING, part).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The seconds from a silent peer's first ping to its being given up.
+    fn grace(first_ping_is_late_by: Duration) -> u64 {
+        let mut pings = Pings::heard(Instant::now());
+        let first = pings.next + first_ping_is_late_by;
+        let mut now = first;
+        while pings.count(now).is_ok() {
+            now = pings.next;
+        }
+        (now - first).as_secs()
+    }
+
+    #[test]
+    fn a_peer_has_a_minute_to_answer_however_long_its_first_ping_was_held_up() {
+        assert_eq!([0, 50, 500].map(Duration::from_secs).map(grace), [60; 3]);
     }
 }

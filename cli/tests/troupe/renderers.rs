@@ -83,10 +83,14 @@ impl Renderer {
         }
     }
 
-    /// The refusal, which is empty if there is none.
-    pub fn ask(&mut self, number: u32, mut request: Value) -> String {
+    fn request(&mut self, number: u32, mut request: Value) {
         request["number"] = number.into();
         self.send(json!({ "request": request }));
+    }
+
+    /// The refusal, which is empty if there is none.
+    pub fn ask(&mut self, number: u32, request: Value) -> String {
+        self.request(number, request);
         self.next("answer")["refusal"].as_str().unwrap().into()
     }
 
@@ -205,16 +209,17 @@ fn a_watcher_that_stops_reading_holds_nobody_up_and_is_resynchronised() {
     let mut watcher = Renderer::greet(&troupe, json!({}));
     let mut engine = Renderer::greet(&troupe, json!({ "engine": true }));
     // Snapshots fill the socket's buffers, and then updates fill the bridge's queue.
-    let loads = std::iter::repeat_n(json!({ "load": { "name": "first" } }), 40);
-    let changes = ["set", "unset"]
-        .into_iter()
-        .cycle()
-        .take(1501)
-        .map(|how| json!({ "change": { how: ["toppled(crate)"] } }));
-    for (number, request) in
-        (1..).zip([json!({ "save": { "name": "first" } })].into_iter().chain(loads).chain(changes))
-    {
-        assert_eq!(engine.ask(number, request), "");
+    assert_eq!(engine.ask(1, json!({ "save": { "name": "first" } })), "");
+    for number in 2..=25 {
+        assert_eq!(engine.ask(number, json!({ "load": { "name": "first" } })), "");
+    }
+    // A commit for each could outlast the minute for which a renderer may read nothing.
+    let changes: Vec<_> = (26..).zip(["set", "unset"].into_iter().cycle().take(1501)).collect();
+    for batch in changes.chunks(100) {
+        for (number, how) in batch {
+            engine.request(*number, json!({ "change": { *how: ["toppled(crate)"] } }));
+        }
+        batch.iter().for_each(|_| assert_eq!(engine.next("answer")["refusal"], ""));
     }
     assert_eq!(watcher.next("warning")["code"], "resync");
     let is_crate = |entity: &Value| entity["id"] == "crate";
