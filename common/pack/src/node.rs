@@ -83,6 +83,12 @@ impl Node {
     /// Moves the value at `path` to the key `name` beside it, under whatever is there.
     pub(crate) fn rename(&mut self, path: &KeyPath, name: &str) -> Option<()> {
         let (node, (_, above)) = (self.take(path)?, path.0.split_last()?);
+        self.put(&KeyPath(above.into()).key(name), node)
+    }
+
+    /// Lays `node` under whatever is at `path`, which must name a key of a table.
+    pub(crate) fn put(&mut self, path: &KeyPath, node: Node) -> Option<()> {
+        let (Key::Name(name), above) = path.0.split_last()? else { return None };
         above.iter().try_fold(self, |node, key| node.child_mut(key))?.underlay(node.under(&[name]));
         Some(())
     }

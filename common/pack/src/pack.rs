@@ -31,6 +31,8 @@ pub struct Pack {
     found: Vec<Diagnostic>,
     /// Values dropped for a mistake. Their absence is not a second mistake.
     dropped: Vec<KeyPath>,
+    /// What the pack was laid over. A value of it comes back if the one that replaced it is dropped.
+    base: Option<Node>,
 }
 
 impl Pack {
@@ -43,7 +45,14 @@ impl Pack {
             claims: RefCell::default(),
             found: Vec::new(),
             dropped: Vec::new(),
+            base: None,
         }
+    }
+
+    /// Starts the tree with what every pack has, unless it says otherwise.
+    pub fn build_on(&mut self, base: Node) {
+        self.root.overlay(base.clone());
+        self.base = Some(base);
     }
 
     pub fn has_mistakes(&self) -> bool {
@@ -220,9 +229,8 @@ impl Pack {
                 continue;
             }
             self.drop_value(bad.clone());
-            if self.root.take(&bad).is_none() {
-                break;
-            }
+            let Some(dropped) = self.root.take(&bad) else { break };
+            self.uncover(&bad, &dropped);
         }
         T::default()
     }
@@ -244,6 +252,12 @@ impl Pack {
             }
         }
         mended
+    }
+
+    /// Without the base's value, all that relies on it would be reported too, and bury the real mistake.
+    fn uncover(&mut self, path: &KeyPath, dropped: &Node) -> Option<()> {
+        let hidden = self.base.as_ref()?.get(path).filter(|hidden| hidden.at.file != dropped.at.file)?;
+        self.root.put(path, hidden.clone())
     }
 
     fn drop_value(&mut self, path: KeyPath) {

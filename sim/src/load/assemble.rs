@@ -19,7 +19,7 @@ pub(super) fn assemble(pack: &mut Pack, source: &Source, files: Vec<File>, reque
     let mut whole = !pack.has_mistakes();
     let library = sort(pack, shelf::library(), &mut whole);
     let mut own = sort(pack, files, &mut whole);
-    pack.join(library.tables, "stock").into_iter().for_each(|library| pack.root.overlay(library));
+    pack.join(library.tables, "stock").into_iter().for_each(|library| pack.build_on(library));
     if let Some(mut world) = pack.join(std::mem::take(&mut own.tables), "stock") {
         if let Some(key) = world.take(&KeyPath::of(&["pddl"])) {
             let characters: Vec<&str> = own.characters.keys().map(String::as_str).collect();

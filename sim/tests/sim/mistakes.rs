@@ -234,3 +234,10 @@ fn a_damaged_pack_is_refused_or_plays_but_never_panics() {
         assert!(outcome.is_ok(), "seed {seed}");
     }
 }
+
+#[test]
+fn a_wrong_value_in_place_of_one_of_the_librarys_is_the_only_mistake() {
+    let keys = ["rules", "mood", "class", "class.person", "action", "action.invite", "stock.voice", "temper"];
+    let files = keys.map(|key| format!("{key} = »3"));
+    check(files.iter().map(|file| (Code::WrongType, file.as_str(), "table")));
+}
