@@ -1,6 +1,7 @@
 //! Runs any number of minds under their leases, for as long as one link to the world lasts.
 
 mod common;
+mod news;
 mod saving;
 mod schedule;
 mod showing;
@@ -10,9 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use indexmap::IndexMap;
 use troupe_model::protocol::{BridgeToHost, HostToBridge, HostToWorld, Inspected, WorldToHost};
-use troupe_model::{
-    Command, Grant, Heed, HostKey, Id, Offers, Outcome, Pace, Pass, Position, Round, Tick, Witnessed,
-};
+use troupe_model::{Command, Grant, Heed, HostKey, Id, Offers, Outcome, Pace, Pass, Position, Round, Tick};
 
 use self::common::Common;
 pub use self::schedule::{Backlog, Chore};
@@ -45,6 +44,8 @@ pub struct Host {
     /// The characters that are being handed over.
     leaving: BTreeSet<Id>,
     warned: BTreeSet<String>,
+    /// Whether the next lockstep turn is to save every mind.
+    saves_all: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -95,6 +96,7 @@ impl Host {
             leaving: BTreeSet::new(),
             output: HostOutput::default(),
             warned: BTreeSet::new(),
+            saves_all: false,
         }
     }
 
@@ -119,7 +121,7 @@ impl Host {
                 self.now = Tick(0);
             }
             WorldToHost::Grant(grant) => self.seat(grant),
-            WorldToHost::Witnessed(witnessed) => self.witness(&witnessed),
+            WorldToHost::Witnessed(_) | WorldToHost::Answer(_) => self.hear_news(message),
             WorldToHost::CaughtUp => self.finish_catching_up(),
             WorldToHost::Gather => self.gather(),
             WorldToHost::Inspect(ticket, inquiry) => {
@@ -133,14 +135,6 @@ impl Host {
             }
             WorldToHost::HandOver(character) => {
                 self.leaving.extend(self.seats.contains_key(&character).then_some(character))
-            }
-            WorldToHost::Answer(mut answer) => {
-                // Other answers are not kept for long.
-                if let (Some(common), "annotations") = (&mut self.common, answer.question.parts().0) {
-                    answer.annotations.iter_mut().for_each(|annotation| common.share(annotation));
-                }
-                let now = self.now;
-                self.with_mind(&answer.character, |mind| mind.hear_answer(&answer, now));
             }
             WorldToHost::Clock { tick, position } => {
                 self.reach(tick, position);
@@ -204,7 +198,7 @@ impl Host {
             self.hand_over();
             if round.is_some() {
                 self.think_through(Due::Idle(self.now));
-                self.save(Tick(u64::MAX));
+                self.save_turn();
             } else {
                 in_real_time(self);
             }
@@ -291,39 +285,6 @@ impl Host {
             self.seats.iter_mut().filter_map(|(id, seat)| Some((id.clone(), seat.catching_up.take()?)));
         for (id, (last_number, was_away)) in caught_up.collect::<Vec<_>>() {
             self.with_mind(&id, |mind| mind.resume(last_number, pace == Pace::Lockstep && !was_away));
-        }
-    }
-
-    fn witness(&mut self, witnessed: &Witnessed) {
-        let Witnessed { event, audience, sights, own } = witnessed;
-        self.reach(event.tick, event.position);
-        own.as_ref().and(event.actor.as_ref()).map(|actor| self.schedule.uncommitted.remove(actor));
-        for sight in sights {
-            for id in &sight.who {
-                self.with_mind(id, |mind| mind.see(sight));
-            }
-        }
-        for id in audience {
-            self.with_mind(id, |mind| mind.witness(event, own.as_ref()));
-        }
-    }
-
-    fn pass_on_outcomes(&mut self) {
-        let (now, position) = (self.now, self.position);
-        for outcome in
-            self.outcomes.extract_if(.., |outcome| outcome.position <= position).collect::<Vec<_>>()
-        {
-            let Some(seat) =
-                self.seats.get_mut(&outcome.character).filter(|seat| seat.pass.epoch == outcome.epoch)
-            else {
-                continue;
-            };
-            if seat.unanswered.take_if(|command| command.number == outcome.number).is_some() {
-                self.schedule.uncommitted.remove(&outcome.character);
-            }
-            self.with_mind(&outcome.character, |mind| {
-                mind.hear_outcome(outcome.number, &outcome.ending, now)
-            });
         }
     }
 

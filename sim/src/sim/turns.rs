@@ -107,14 +107,11 @@ impl Sim {
             }
             core.hear_bridge(message);
         }
-        for message in from_world.drain(..) {
-            let last = self.options.world.last_tick;
-            if matches!(&message, WorldToHost::Turn(round) if self.keeping.as_ref().is_some_and(|keeping| keeping.saves_at(round.tick, last)))
-            {
-                core.save_next_turn();
-            }
-            core.hear_world(message);
+        let (keeping, last) = (self.keeping.as_ref(), self.options.world.last_tick);
+        if from_world.iter().any(|message| matches!(message, WorldToHost::Turn(round) if keeping.is_some_and(|keeping| keeping.saves_at(round.tick, last)))) {
+            core.save_next_turn();
         }
+        core.hear_world_at_once(std::mem::take(from_world));
         let output = match &mut self.chores {
             Some(left) => core.run_while(|_| left.checked_sub(1).map(|fewer| *left = fewer).is_some()),
             None => core.run(),

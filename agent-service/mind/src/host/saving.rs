@@ -36,9 +36,16 @@ impl Host {
 
     /// In lockstep, makes the next turn save every mind, whatever the options say.
     pub fn save_next_turn(&mut self) {
-        for (character, seat) in self.seats.iter_mut().filter(|(_, seat)| seat.save.is_none()) {
-            self.schedule.saves.insert((*seat.save.insert(self.now), character.clone()));
+        self.saves_all = true;
+    }
+
+    pub(super) fn save_turn(&mut self) {
+        if std::mem::take(&mut self.saves_all) {
+            for (character, seat) in self.seats.iter_mut().filter(|(_, seat)| seat.save.is_none()) {
+                self.schedule.saves.insert((*seat.save.insert(self.now), character.clone()));
+            }
         }
+        self.save(Tick(u64::MAX));
     }
 
     /// Lets go of those who are leaving and are between acts, so that none is cut short.

@@ -137,6 +137,14 @@ impl Host {
         }
     }
 
+    pub(super) fn wake_if_due(&mut self, character: &Id) {
+        let due = self.seats.get(character).and_then(|seat| seat.wake);
+        if let Some(due) = due.filter(|due| *due <= Due::Idle(self.now)) {
+            self.schedule.wakes.remove(&(due, character.clone()));
+            self.wake(character);
+        }
+    }
+
     fn wake(&mut self, character: &Id) {
         self.seats.get_mut(character).into_iter().for_each(|seat| seat.wake = None);
         if !self.leaving.contains(character) {
