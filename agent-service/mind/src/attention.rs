@@ -119,7 +119,6 @@ impl Stimulus {
 
     /// How closely `trigger` describes it, if it does, with `given` and the trigger's variables.
     pub fn fit(&self, trigger: &Term, given: &Bindings) -> Option<(i32, Bindings)> {
-        let mut bindings = given.clone();
         let closeness = match trigger {
             Term::Text(phrase) => {
                 let words =
@@ -137,13 +136,14 @@ impl Stimulus {
             Term::Atom(class) => self.is(class).then_some(40)?,
             _ => {
                 let (name, patterns) = trigger.parts();
-                let mut args = self.act.args().iter();
+                (self.act.parts().0 == name).then_some(())?;
+                let (mut args, mut bindings) = (self.act.args().iter(), given.clone());
                 let fits = |pattern: &Term| args.next().is_some_and(|arg| pattern.fits(arg, &mut bindings));
-                (self.act.parts().0 == name && patterns.iter().all(fits))
-                    .then(|| 70 + patterns.iter().filter(|pattern| pattern.is_ground()).count() as i32)?
+                let exact = patterns.iter().filter(|pattern| pattern.is_ground()).count();
+                return patterns.iter().all(fits).then_some((70 + exact as i32, bindings));
             }
         };
-        Some((closeness, bindings))
+        Some((closeness, given.clone()))
     }
 }
 

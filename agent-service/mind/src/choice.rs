@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use troupe_logic::{Bindings, Name, Query, Term};
 use troupe_model::{Behaviour, Dice, Mood, Step, Tick};
 
 use crate::Context;
-use crate::repertoire::Group;
+use crate::repertoire::{Few, Group};
 
 /// A behaviour suits a mood that is no further than this from its typical one.
 const SUITS_WITHIN: i32 = 22;
@@ -128,21 +129,25 @@ impl Context<'_> {
         start: impl Fn(&Arc<Behaviour>) -> Option<Choice>,
     ) -> Option<Choice> {
         let groups = self.persona.repertoire.groups(class, |when| self.holds_of_me(when)).into_iter();
-        let mut groups: Vec<Weighed<'_>> =
+        let mut groups: Few<Weighed<'_>> =
             groups.map(|group| Weighed::new(group, self.distance_to(&group.mood))).collect();
         groups.sort_by_key(|weighed| weighed.misfit);
         groups.chunk_by(|a, b| a.misfit == b.misfit).find_map(|tier| {
-            let is_large = tier.iter().any(|weighed| weighed.group.members.len() > SAMPLE);
-            let mut unused = if is_large { self.ranked(tier, SAMPLE, dice) } else { Vec::new() };
-            unused.retain(|(rank, _)| rank.staleness.is_none());
-            best(unused, &start).or_else(|| best(self.ranked(tier, usize::MAX, dice), &start))
+            let mut ranked = Ranked::new();
+            if tier.iter().any(|weighed| weighed.group.members.len() > SAMPLE) {
+                self.rank(tier, SAMPLE, dice, &mut ranked);
+                ranked.retain(|(rank, _)| rank.staleness.is_none());
+            }
+            best(&mut ranked, &start).or_else(|| {
+                self.rank(tier, usize::MAX, dice, &mut ranked);
+                best(&mut ranked, &start)
+            })
         })
     }
 
-    fn ranked<'g>(&self, tier: &[Weighed<'g>], enough: usize, dice: &mut Dice) -> Ranked<'g> {
+    fn rank<'g>(&self, tier: &[Weighed<'g>], enough: usize, dice: &mut Dice, ranked: &mut Ranked<'g>) {
         let repertoire = &self.persona.repertoire;
-        let mut ranked =
-            Vec::with_capacity(tier.iter().map(|weighed| weighed.group.members.len().min(enough)).sum());
+        ranked.clear();
         for Weighed { group, distance, .. } in tier {
             let (early, late) = group.members.split_at(dice.below(group.members.len()));
             let mut unused = 0;
@@ -162,7 +167,6 @@ impl Context<'_> {
                 }
             }
         }
-        ranked
     }
 }
 
@@ -189,14 +193,14 @@ struct Standing {
     distance: i32,
 }
 
-type Ranked<'g> = Vec<(Standing, &'g Arc<Behaviour>)>;
+type Ranked<'g> = SmallVec<[(Standing, &'g Arc<Behaviour>); 96]>;
 
 /// The very best can usually start, and then the rest need not be sorted.
-fn best(mut ranked: Ranked<'_>, start: impl Fn(&Arc<Behaviour>) -> Option<Choice>) -> Option<Choice> {
+fn best(ranked: &mut Ranked<'_>, start: impl Fn(&Arc<Behaviour>) -> Option<Choice>) -> Option<Choice> {
     let first = (0..ranked.len()).min_by_key(|index| ranked[*index].0)?;
     start(ranked[first].1).or_else(|| {
         ranked.remove(first);
         ranked.sort_by_key(|(standing, _)| *standing);
-        ranked.into_iter().find_map(|(_, behaviour)| start(behaviour))
+        ranked.iter().find_map(|(_, behaviour)| start(behaviour))
     })
 }

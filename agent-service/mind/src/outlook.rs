@@ -14,6 +14,8 @@ const MAX_CONCLUSIONS: usize = 64;
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Outlook {
     pub place: OnceCell<Option<Id>>,
+    /// The version of that place's annotations.
+    pub published: OnceCell<Option<i64>>,
     scene: OnceCell<Scene>,
     /// The company, its partner first and then by nearness.
     nearest: OnceCell<Box<[Id]>>,

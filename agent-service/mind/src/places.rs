@@ -25,8 +25,9 @@ struct Known {
     annotations: Vec<Arc<Annotation>>,
 }
 
-fn published(beliefs: &Beliefs, place: &Id) -> Option<i64> {
-    beliefs.facts().value("annotated", place)?.as_int()
+/// `here` is the mind's whereabouts.
+fn published(beliefs: &Beliefs, here: &Id) -> Option<i64> {
+    *beliefs.outlook.published.get_or_init(|| beliefs.facts().value("annotated", here)?.as_int())
 }
 
 impl Places {
@@ -38,7 +39,7 @@ impl Places {
         self.known.values_mut().flat_map(|known| &mut known.annotations)
     }
 
-    /// Whether what is known of `place` is current. If not, `ask` is given a question, once.
+    /// Whether what is known of its present `place` is current. If not, `ask` is given a question, once.
     pub fn visit(&mut self, beliefs: &Beliefs, place: &Id, now: Tick, ask: impl FnOnce(Question)) -> bool {
         if let Some(known) =
             self.known.get_mut(place).filter(|known| known.version == published(beliefs, place))

@@ -7,6 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use troupe_logic::{Name, Query, Term};
 use troupe_model::{Behaviour, Command, Mood, Step};
 
@@ -14,6 +15,9 @@ use crate::Persona;
 use crate::history::Fingerprint;
 use crate::interaction::State;
 use crate::wording::{line_id, written_lines};
+
+/// A list that every decision makes, and that is seldom too long for the stack.
+pub(crate) type Few<T> = SmallVec<[T; 16]>;
 
 #[derive(Debug, Default)]
 pub struct Repertoire {
@@ -254,8 +258,8 @@ impl Repertoire {
 
     /// All at or below `name`, less what is below a class whose condition is not `relevant`.
     /// Some may be [hidden](Self::hides).
-    pub(crate) fn groups(&self, name: &str, relevant: impl Fn(&Query) -> bool) -> Vec<&Group> {
-        let (top, mut groups, mut below) = (Name::from(name), Vec::with_capacity(16), Vec::<&Name>::new());
+    pub(crate) fn groups(&self, name: &str, relevant: impl Fn(&Query) -> bool) -> Few<&Group> {
+        let (top, mut groups, mut below) = (Name::from(name), Few::new(), Few::<&Name>::new());
         let (mut name, mut next) = (&top, 0);
         loop {
             let layers = [Some(self), self.stock().map(|stock| &stock.repertoire)];
@@ -286,8 +290,8 @@ impl Repertoire {
         all.map(|(_, behaviour)| behaviour).filter(|behaviour| !self.hides(behaviour))
     }
 
-    pub(crate) fn members(&self, name: &str) -> Vec<&Name> {
-        let (name, mut members) = (Name::from(name), Vec::new());
+    pub(crate) fn members(&self, name: &str) -> Few<&Name> {
+        let (name, mut members) = (Name::from(name), Few::new());
         for member in
             self.layers().filter_map(|layer| layer.classes.get(&name)).flat_map(|class| &class.members)
         {

@@ -38,6 +38,9 @@ fn news(cx: &Context<'_>, plan: &Plan, step: &Step) -> Vec<Held> {
 impl Planning {
     /// Takes a step that has been done off every plan that has it.
     pub(super) fn tick_off(&mut self, cx: &Context<'_>, actor: &Id, event: &Event) -> Vec<Upshot> {
+        if self.plans.is_empty() {
+            return Vec::new();
+        }
         let (mut upshots, mut to_tell) = (Vec::new(), Vec::new());
         let act = Term::new(&event.act, event.args.iter().cloned());
         for held in self.plans.iter_mut().filter(|held| held.plan.is_complete) {
