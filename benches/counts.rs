@@ -59,14 +59,13 @@ fn allocations_and_memory_are_in_proportion_to_the_crowd() {
 
 #[test]
 fn ten_times_the_behaviours_or_the_places_do_not_double_the_allocations_of_a_decision() {
-    let each = |files: Files| {
-        let cost = cost(&files);
-        cost.allocations as f64 / cost.decisions as f64
-    };
-    let behaviours = [100, 1000].map(|count| each(starter::versatile_crowd(2, 20, count)));
-    let places = [20, 200].map(|count| each(starter::crowd(count, 20)));
-    // With more threads there is always one to start, so the agenda is fuller and there are more acts.
-    for ([few, many], at_most) in [(behaviours, 1.8), (places, 1.2)] {
-        assert!(many <= at_most * few, "{few} and {many}");
+    let behaviours = [100, 1000].map(|count| cost(&starter::versatile_crowd(2, 20, count)));
+    let places = [20, 200].map(|count| cost(&starter::crowd(count, 20)));
+    // With more threads there is always one to start, so there are more acts. Each must cost no more.
+    for ([few, many], at_most) in [(behaviours, 2.0), (places, 1.2)] {
+        let growth = |of: fn(&Cost) -> u64| of(&many) as f64 / of(&few) as f64;
+        let allocations = growth(|cost| cost.allocations);
+        assert!(allocations <= at_most * growth(|cost| cost.decisions), "{few:?} {many:?}");
+        assert!(allocations <= 1.1 * growth(|cost| cost.acts), "{few:?} {many:?}");
     }
 }
