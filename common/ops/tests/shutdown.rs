@@ -46,6 +46,8 @@ async fn each_signal_stops_a_process_whose_input_is_still_open() {
     use nix::sys::signal::{Signal, kill};
     use nix::unistd::Pid;
 
+    // A child inherits an ignored signal, as when these tests are run under `nohup`, but not a handled one.
+    let _handled = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup()).unwrap();
     for supervised in [false, true] {
         for signal in [Signal::SIGTERM, Signal::SIGINT, Signal::SIGHUP] {
             let mut child = start(supervised).await;
