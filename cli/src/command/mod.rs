@@ -31,8 +31,9 @@ pub mod why;
 pub mod world;
 
 use tokio::runtime::{Builder, Runtime};
+use troupe_ops::process_name;
 use troupe_ops::settings::Settings;
-use troupe_ops::telemetry;
+use troupe_ops::telemetry::{self, Logging};
 
 pub fn in_runtime(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
     finish(Runtime::new()?, work)
@@ -64,13 +65,8 @@ async fn with_telemetry(
     settings: &Settings,
     work: impl Future<Output = anyhow::Result<()>>,
 ) -> anyhow::Result<()> {
-    let telemetry = telemetry::start(name, settings.log.format)?;
+    let telemetry = telemetry::start(name, Logging::Service(settings.log.format))?;
     let result = work.await;
     telemetry.finish().await;
     result
-}
-
-/// What others call this process.
-fn process_name() -> String {
-    format!("{}:{}", troupe_ops::host_name(), std::process::id())
 }

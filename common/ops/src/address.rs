@@ -52,6 +52,11 @@ pub fn host_name() -> String {
     gethostname::gethostname().to_string_lossy().into_owned()
 }
 
+/// What others call this process.
+pub fn process_name() -> String {
+    format!("{}:{}", host_name(), std::process::id())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

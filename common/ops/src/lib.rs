@@ -9,4 +9,4 @@ pub mod settings;
 pub mod shutdown;
 pub mod telemetry;
 
-pub use address::host_name;
+pub use address::{host_name, process_name};

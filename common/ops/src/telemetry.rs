@@ -1,9 +1,13 @@
 //! Sets up a process's telemetry: logs on standard error, and spans for an OTLP collector.
 
+mod collector;
+mod console;
 mod context;
+mod environment;
 mod export;
+mod options;
 mod rpc;
-mod target;
+mod tls;
 
 use std::io::{self, IsTerminal};
 
@@ -11,14 +15,27 @@ use tracing_subscriber::filter::{EnvFilter, FilterExt, filter_fn};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::{Layer, Registry};
 
-pub use context::{child_of, link_to, trace_id, traceparent};
+pub use context::{
+    child_of, context_of, context_of as traceparent, link_to, record, record_wait, stamped, trace_id,
+};
+use environment::Environment;
 use export::Export;
-pub use rpc::{carried_by, serve_call};
-use target::Target;
+use options::Options;
+pub use rpc::{carried_by, sent_by, serve_call};
 
 use crate::settings::LogFormat;
 
 const DEFAULT_LOG_FILTER: &str = "warn,troupe=info";
+const TERMINAL_LOG_FILTER: &str = "troupe_ops::telemetry=warn";
+
+/// What a process writes to standard error.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Logging {
+    /// Whatever `RUST_LOG` asks for.
+    Service(LogFormat),
+    /// Only trouble with tracing, and only at the start and the end, since a person is using the screen.
+    Terminal,
+}
 
 /// The spans that have yet to be sent.
 #[derive(Debug)]
@@ -38,22 +55,23 @@ impl Telemetry {
 
 #[derive(Debug, thiserror::Error)]
 pub enum TelemetryError {
-    #[error("{variable} is {value:?}, but {problem}")]
-    BadVariable { variable: &'static str, value: String, problem: String },
-    #[error("cannot export traces: {0}")]
-    Exporter(String),
+    #[error("RUST_LOG is {value:?}, but it must look like \"{DEFAULT_LOG_FILTER}\": {cause}")]
+    LogFilter { value: String, cause: tracing_subscriber::filter::ParseError },
     #[error("telemetry has already been started")]
     AlreadyStarted,
 }
 
-/// Starts logging as `RUST_LOG` says, and tracing as the standard `OTEL_*` variables say.
-/// With no collector named, spans are disabled. Call it once, inside a multi-thread tokio runtime.
-pub fn start(service_name: &'static str, format: LogFormat) -> Result<Telemetry, TelemetryError> {
-    let logging = Registry::default().with(log_layer(format)?);
-    let export = Target::read(variable)?.map(|target| Export::start(service_name, target)).transpose()?;
+/// Starts logging, and tracing as the standard `OTEL_*` variables say. A mistake in one of those is a
+/// warning. With no exporter named, spans are disabled. Call it once, inside a multi-thread tokio runtime.
+pub fn start(service_name: &'static str, logging: Logging) -> Result<Telemetry, TelemetryError> {
+    let logs = Registry::default().with(log_layer(logging)?);
+    let mut environment = Environment::new(&variable);
+    let options = Options::read(service_name, &mut environment);
+    let mut warnings = environment.warnings;
+    let export = options.and_then(|options| Export::start(options, logging, &mut warnings));
     // Two calls, because even an absent optional layer would keep every span enabled.
     match &export {
-        None => tracing::subscriber::set_global_default(logging),
+        None => tracing::subscriber::set_global_default(logs),
         Some(export) => {
             let spans = tracing_opentelemetry::layer()
                 .with_tracer(export.tracer())
@@ -63,20 +81,24 @@ pub fn start(service_name: &'static str, format: LogFormat) -> Result<Telemetry,
                 .with_context_activation(false)
                 // The exporter's own h2 and hyper spans would feed it for ever.
                 .with_filter(filter_fn(|site| site.is_span() && site.target().starts_with("troupe")));
-            tracing::subscriber::set_global_default(logging.with(spans))
+            tracing::subscriber::set_global_default(logs.with(spans))
         }
     }
     .map_err(|_| TelemetryError::AlreadyStarted)?;
+    for warning in warnings {
+        tracing::warn!("{warning}");
+    }
     Ok(Telemetry { export })
 }
 
-fn log_layer(format: LogFormat) -> Result<impl Layer<Registry>, TelemetryError> {
-    let directives = variable("RUST_LOG").unwrap_or_else(|| DEFAULT_LOG_FILTER.into());
-    let levels = EnvFilter::builder().parse(&directives).map_err(|error| TelemetryError::BadVariable {
-        variable: "RUST_LOG",
-        value: directives.clone(),
-        problem: format!("it must look like \"{DEFAULT_LOG_FILTER}\": {error}"),
-    })?;
+fn log_layer(logging: Logging) -> Result<impl Layer<Registry>, TelemetryError> {
+    let (value, format) = match logging {
+        Logging::Service(format) => (variable("RUST_LOG").unwrap_or(DEFAULT_LOG_FILTER.into()), format),
+        Logging::Terminal => (TERMINAL_LOG_FILTER.into(), LogFormat::Text),
+    };
+    let levels = EnvFilter::builder()
+        .parse(format!("{value},{}=info", console::TARGET))
+        .map_err(|cause| TelemetryError::LogFilter { value, cause })?;
     // Reporting a closed standard error on standard error would panic.
     let log = tracing_subscriber::fmt::layer().with_writer(io::stderr).log_internal_errors(false);
     let log = match format {

@@ -6,7 +6,7 @@ use tonic::{Code, Status};
 use tracing::{Span, info_span};
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
-use super::child_of;
+use super::{child_of, context_of, stamped};
 
 /// Says which stream brought or took a span's message. A span for the whole stream would last for days.
 pub fn carried_by(span: &Span, method: &'static str) {
@@ -16,14 +16,23 @@ pub fn carried_by(span: &Span, method: &'static str) {
     }
 }
 
-/// Gives a call with one answer its span, which continues the caller's `traceparent` header.
+/// For a span whose message is leaving on a stream. Returns the context for the message to carry.
+pub fn sent_by(span: &Span, method: &'static str) -> Option<String> {
+    carried_by(span, method);
+    let context = context_of(span);
+    stamped(context.as_deref()).or(context)
+}
+
+/// Gives a call with one answer its span, which continues the caller's `traceparent` and `tracestate` headers.
 pub async fn serve_call<T, F: Future<Output = Result<T, Status>>>(
     method: &'static str,
     headers: MetadataMap,
     call: impl FnOnce(Span) -> F,
 ) -> Result<T, Status> {
     let span = info_span!(parent: None, "call", otel.name = method, otel.kind = "server");
-    child_of(&span, headers.get("traceparent").and_then(|value| value.to_str().ok()));
+    let header =
+        |name| headers.get_all(name).iter().flat_map(|value| value.to_str()).collect::<Vec<_>>().join(",");
+    child_of(&span, Some(&format!("{} {}", header("traceparent"), header("tracestate"))));
     carried_by(&span, method);
     let result = call(span.clone()).await;
     let code = result.as_ref().map_or_else(Status::code, |_| Code::Ok);
