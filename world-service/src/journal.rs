@@ -1,11 +1,15 @@
 //! The world's entries, state and checkpoints, to and from the JSON and bytes that a store holds.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use troupe_model::text::clean;
 use troupe_model::{Checkpoint, Id, Position};
-use troupe_store::{Claim, Commit, Location, Part, Reader, Row, Saved, Snapshot, StoreError, Writer};
+use troupe_store::{
+    Claim, Commit, Damage, Location, Part, Piece, Reader, Row, Saved, Snapshot, StoreError, Writer,
+};
 use troupe_world::{Entry, State};
 
 /// Room for most entries, so that writing one does not grow its buffer.
@@ -16,6 +20,15 @@ const USUAL_ENTRY_BYTES: usize = 1536;
 pub struct Journal {
     reader: Reader,
     place: std::sync::Arc<str>,
+}
+
+#[derive(Default)]
+pub(crate) struct Loaded {
+    pub state: State,
+    /// The position of the snapshot that it was built on.
+    pub snapshot: Position,
+    /// Why the stored snapshot was not used.
+    pub passed_over: Option<Damage>,
 }
 
 impl Journal {
@@ -66,33 +79,51 @@ impl Journal {
 
     /// The world's state, from its snapshot or from the very first entry.
     pub fn state(&self, from_snapshot: bool) -> Result<State, StoreError> {
-        Ok(self.rebuild(from_snapshot)?.0)
+        if from_snapshot { Ok(self.load()?.state) } else { Ok(self.replay(false)?.state) }
     }
 
-    /// The state, and the position of the snapshot that it was built on.
-    pub(crate) fn rebuild(&self, from_snapshot: bool) -> Result<(State, Position), StoreError> {
-        let (mut state, mut snapshot) = (State::default(), Position(0));
+    /// A damaged snapshot is passed over, if the journal is whole.
+    pub(crate) fn load(&self) -> Result<Loaded, StoreError> {
+        match self.replay(true) {
+            Err(StoreError::Damaged { damage: damage @ Damage { piece: Piece::Snapshot, .. }, .. })
+                if self.bounds()?.0 == Position(0) =>
+            {
+                Ok(Loaded { passed_over: Some(damage), ..self.replay(false)? })
+            }
+            loaded => loaded,
+        }
+    }
+
+    fn replay(&self, from_snapshot: bool) -> Result<Loaded, StoreError> {
+        let mut loaded = Loaded::default();
         self.reader.replay(from_snapshot, &mut |part| {
             match part {
-                Part::Snapshot(Snapshot { position, json }) => {
-                    state =
-                        self.decode("the snapshot at", position, &json, |state: &State| state.position)?;
-                    snapshot = state.position;
+                Part::Snapshot(snapshot) => {
+                    loaded.state = decode_state(&snapshot).map_err(|damage| self.damaged(damage))?;
+                    loaded.snapshot = loaded.state.position;
                 }
-                Part::Row(row) => state.apply(&self.entry(&row)?),
+                Part::Row(row) => loaded.state.apply(&self.entry(&row)?),
             }
             Ok(())
         })?;
-        Ok((state, snapshot))
+        Ok(loaded)
     }
 
-    /// Reads everything that a world or an export would. Nothing must be trimming it.
-    pub fn verify(&self) -> Result<(), StoreError> {
-        let (mut position, head) = self.bounds()?;
-        while position < head {
-            position = self.events(position, head)?.1;
-        }
-        self.state(true).map(drop)
+    /// Checks the entries up to `through` that the minds of `cast` need to catch up with.
+    pub(crate) fn check_for<'a>(
+        &self,
+        cast: impl Iterator<Item = (&'a Id, Position)>,
+        through: Position,
+    ) -> Result<(), StoreError> {
+        let saved: BTreeMap<Id, Position> = self.checkpoint_positions()?.into_iter().collect();
+        let oldest =
+            cast.map(|(id, since)| saved.get(id).copied().unwrap_or(since)).fold(through, Position::min);
+        self.reader.check(oldest.max(self.bounds()?.0).0, through.0)
+    }
+
+    /// The room that the store takes on its disk.
+    pub fn bytes(&self) -> Result<u64, StoreError> {
+        self.reader.bytes()
     }
 
     pub fn checkpoint(&self, character: &Id) -> Result<Option<Checkpoint>, StoreError> {
@@ -106,22 +137,32 @@ impl Journal {
     }
 
     fn entry(&self, row: &Row) -> Result<Entry, StoreError> {
-        self.decode("entry", row.position, &row.json, |entry: &Entry| entry.position)
+        decode_entry(row).map_err(|damage| self.damaged(damage))
     }
 
-    fn decode<T: DeserializeOwned>(
-        &self,
-        what: &str,
-        position: u64,
-        json: &str,
-        claimed: fn(&T) -> Position,
-    ) -> Result<T, StoreError> {
-        let why = match serde_json::from_str(json) {
-            Ok(value) if claimed(&value).0 == position => return Ok(value),
-            Ok(value) => format!("it says that it is at {}", claimed(&value)),
-            Err(error) => error.to_string(),
-        };
-        Err(StoreError::Damaged { place: self.place.to_string(), what: format!("{what} {position}"), why })
+    fn damaged(&self, damage: Damage) -> StoreError {
+        StoreError::Damaged { place: self.place.to_string(), damage }
+    }
+}
+
+pub(crate) fn decode_entry(row: &Row) -> Result<Entry, Damage> {
+    let damaged = |why| Damage { piece: Piece::entry(row.position), why };
+    match decode(row.position, &row.json, |entry: &Entry| entry.position).map_err(damaged)? {
+        entry if entry.happening().is_some() == row.is_event => Ok(entry),
+        _ => Err(damaged("it is marked as another kind of entry".into())),
+    }
+}
+
+pub(crate) fn decode_state(Snapshot { position, json }: &Snapshot) -> Result<State, Damage> {
+    decode(*position, json, |state: &State| state.position)
+        .map_err(|why| Damage { piece: Piece::Snapshot, why })
+}
+
+fn decode<T: DeserializeOwned>(position: u64, json: &str, claimed: fn(&T) -> Position) -> Result<T, String> {
+    match serde_json::from_str(json) {
+        Ok(value) if claimed(&value).0 == position => Ok(value),
+        Ok(value) => Err(format!("it says that it is at {}", claimed(&value))),
+        Err(error) => Err(clean(&error.to_string())),
     }
 }
 

@@ -7,14 +7,14 @@ use std::sync::{Arc, OnceLock};
 use tokio::sync::{mpsc, oneshot, watch};
 use tonic::Status;
 use troupe_model::Position;
-use troupe_model::protocol::{LinkId, WorldToHost, WorldToPlayer};
+use troupe_model::protocol::{LinkId, WorldToPlayer};
 use troupe_ops::access::Guard;
 use troupe_ops::health::Condition;
 use troupe_store::StoreError;
 use troupe_world::{Delivery, Edition, Entry, Input, World};
 
 use crate::keeper::{Head, Outlet, Request};
-use crate::{Journal, spans};
+use crate::{Journal, minds, spans};
 
 /// How far a peer may fall behind, in messages, before it is dropped.
 pub(crate) const PLAYER_BACKLOG: usize = 4096;
@@ -176,29 +176,7 @@ impl Feed {
                     through,
                 }));
             }
-            Delivery::CatchUp(mut catch_up) => {
-                let begin = move |journal: &Journal| {
-                    let (start, _) = journal.bounds()?;
-                    let grants = catch_up.begin(|id| journal.checkpoint(id))?;
-                    // Retention passes only a character who was out of the cast, and so missed nothing.
-                    catch_up.reach(start);
-                    Ok((grants, catch_up))
-                };
-                let (grants, mut catch_up) = self.door.stored(begin).await?;
-                let (entries, reached) = self.door.events(catch_up.after(), catch_up.through).await?;
-                page.extend(
-                    grants
-                        .into_iter()
-                        .chain(entries.iter().flat_map(|entry| catch_up.recap(entry)))
-                        .map(Delivery::Host),
-                );
-                catch_up.reach(reached);
-                page.push(if reached < catch_up.through {
-                    Delivery::CatchUp(catch_up)
-                } else {
-                    Delivery::Host(WorldToHost::CaughtUp)
-                });
-            }
+            Delivery::CatchUp(catch_up) => page = minds::catch_up(&self.door, catch_up).await?,
             other => page.push(other),
         }
         page.into_iter().rev().for_each(|delivery| self.waiting.push_front(delivery));

@@ -100,8 +100,8 @@ impl WorldService {
         let keeper = tokio::task::spawn_blocking({
             let stop = stop.clone().drop_guard();
             move || {
-                keeper.run();
-                drop(stop);
+                let _stop = stop;
+                keeper.run()
             }
         });
         let service = WorldServiceServer::new(Grpc(door.clone()));
@@ -120,7 +120,7 @@ impl WorldService {
             let _ = door.requests.send(Request::Stop).await;
         };
         let (served, (), ()) = tokio::join!(grpc, telnet, clock);
-        keeper.await.map_err(|_| ServiceError::Keeper)?;
+        keeper.await.map_err(|_| ServiceError::Keeper)??;
         Ok(served?)
     }
 }

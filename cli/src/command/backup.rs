@@ -4,7 +4,6 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use troupe_store::{Bounds, Location};
-use troupe_world_service::Journal;
 
 use crate::args::{SettingsArgs, StoreArgs};
 use crate::failure::Failed;
@@ -23,11 +22,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let (store, file) = (args.store.load(&args.settings)?, args.file.display());
     let Bounds { head, .. } = troupe_store::backup(&store, &args.file)?;
     // The copy is kept, since it is what somebody would mend.
-    Journal::open(&Location::Folder(args.file.clone())).and_then(|copy| copy.verify()).map_err(|error| {
-        Failed(
-            anyhow::Error::from(error)
-                .context(format!("{store} was copied, but the copy cannot be restored")),
-        )
+    super::verify::check(&Location::Folder(args.file.clone())).map_err(|error| {
+        Failed(error.context(format!("{store} was copied, but the copy cannot be restored")))
     })?;
     Ok(writeln!(std::io::stdout(), "Copied {store} to {file}, up to position {head}.")?)
 }

@@ -27,6 +27,7 @@ pub mod sim;
 pub mod status;
 pub mod test;
 pub mod token;
+pub mod verify;
 pub mod why;
 pub mod world;
 

@@ -62,15 +62,18 @@ fn a_newer_or_damaged_journal_is_refused_untouched() {
             "UPDATE journal SET entry = (SELECT entry FROM journal WHERE position = 4) WHERE position = 3",
             "entry 3 is damaged",
         ),
-        ("DELETE FROM journal WHERE position = 3", "entry 3 is missing"),
-        ("INSERT INTO snapshot VALUES (3, '[')", "snapshot at 3 is damaged"),
+        ("DELETE FROM journal WHERE position = 3", "entry 3 is damaged: it is missing"),
+        ("UPDATE journal SET entry = replace(entry, 'take', 'taka')", "does not match its checksum"),
+        ("DELETE FROM journal WHERE position = (SELECT max(position) FROM journal)", "was written up to"),
     ] {
         check_refused_untouched(&edited(sql), &test_world("hall"), complaint);
     }
     let folder = played();
     let whole = fs::read(folder.path(JOURNAL)).unwrap();
-    fs::write(folder.path(JOURNAL), &whole[..whole.len() / 2]).unwrap();
-    check_refused_untouched(&folder, &test_world("hall"), "journal.sqlite");
+    for length in [whole.len() - 100, whole.len() - 4096, whole.len() / 2, 0] {
+        fs::write(folder.path(JOURNAL), &whole[..length]).unwrap();
+        check_refused_untouched(&folder, &test_world("hall"), "journal.sqlite: the store is damaged");
+    }
 }
 
 #[test]

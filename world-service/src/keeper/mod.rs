@@ -30,7 +30,7 @@ const INBOX: usize = 4096;
 /// How often to send [`Request::Pulse`], and so how soon a standby sees that it may take over.
 pub(crate) const PULSE: Duration = Duration::from_millis(200);
 
-/// How long to leave a store that is damaged or refuses us, since somebody must mend that.
+/// How long to leave a database that is damaged or refuses us, since somebody must mend that.
 const LONG_WAIT: Duration = Duration::from_secs(5);
 
 type Read = Box<dyn FnOnce(&World) + Send>;
@@ -54,6 +54,8 @@ pub(crate) enum Request {
     Deadline(Round),
     /// Wakes a keeper that has nothing else to do, to look after its store.
     Pulse,
+    /// A mind cannot be loaded because of this, so the world must not go on serving.
+    Damage(StoreError),
     Stop,
 }
 
@@ -165,26 +167,29 @@ impl Keeper {
         self.desk.beat.subscribe()
     }
 
-    pub fn run(self) {
+    /// The error is for a folder that has been lost or damaged.
+    pub fn run(self) -> Result<(), ServiceError> {
         let Self { mut desk, mut term } = self;
-        while let Some(mut serving) = term.take().or_else(|| desk.stand_by()) {
+        while let Some(mut serving) = term.take().map_or_else(|| desk.stand_by(), |term| Ok(Some(term)))? {
             let served = serving.serve(&mut desk);
             // The world in memory may be ahead of the store, so it is thrown away and read again.
             let why = match &served {
                 Ok(()) => "the world is stopping".into(),
                 Err(error) => {
                     gauges::count_failure();
-                    tracing::error!("nothing can be acknowledged, because a commit failed: {error}");
+                    tracing::error!("nothing can be acknowledged, because the store failed: {error}");
                     failing(error)
                 }
             };
             Condition::Failing(why.clone()).report(&desk.health);
             gauges::clear();
             serving.end(&why);
-            if served.is_ok() {
-                return;
+            match served.map_err(ServiceError::from) {
+                Err(error) if !desk.is_final(&error) => {}
+                ended => return ended,
             }
         }
+        Ok(())
     }
 }
 
@@ -200,6 +205,11 @@ impl Desk {
         }
     }
 
+    /// A database can be mended under a world that waits. A folder cannot, since the world holds its files.
+    fn is_final(&self, error: &ServiceError) -> bool {
+        matches!(self.keeping.location, Location::Folder(_)) && !error.is_passing()
+    }
+
     /// A database may come back empty, or from an older copy. Going on would lose what has been
     /// acknowledged without a word, and would stand in the way of a restore.
     fn check_unshrunk(&mut self) -> Result<(), ServiceError> {
@@ -208,7 +218,12 @@ impl Desk {
         let afresh = |error: StoreError| {
             if error.is_passing() { Err(error) } else { Journal::open(&self.keeping.location)?.bounds() }
         };
-        let head = match self.journal().and_then(Journal::bounds).or_else(afresh) {
+        let bounds = match self.keeping.location {
+            // An open reader would go on reading files that have been deleted.
+            Location::Folder(_) => Journal::open(&self.keeping.location).and_then(|journal| journal.bounds()),
+            Location::Postgres(_) => self.journal().and_then(Journal::bounds).or_else(afresh),
+        };
+        let head = match bounds {
             Err(StoreError::Missing(_)) => Position(0),
             bounds => bounds?.1,
         };
@@ -224,10 +239,10 @@ impl Desk {
     }
 
     /// Turns everybody away until a term can begin. `None` if told to stop first.
-    fn stand_by(&mut self) -> Option<Term> {
+    fn stand_by(&mut self) -> Result<Option<Term>, ServiceError> {
         let mut due = Instant::now() + PULSE;
         loop {
-            let first = self.inbox.blocking_recv()?;
+            let Some(first) = self.inbox.blocking_recv() else { return Ok(None) };
             for request in std::iter::once(first).chain(std::iter::from_fn(|| self.inbox.try_recv().ok())) {
                 match (request, self.health.borrow().check()) {
                     (Request::Open(_, outlet), Err(why)) => drop(outlet.end.send(why)),
@@ -236,7 +251,7 @@ impl Desk {
                         self.edition = *edition;
                         let _ = reply.send(Ok(false));
                     }
-                    (Request::Stop, _) => return None,
+                    (Request::Stop, _) => return Ok(None),
                     _ => {}
                 }
             }
@@ -249,8 +264,9 @@ impl Desk {
                         "the world has been loaded from {}, and is serving",
                         self.keeping.location
                     );
-                    return Some(term);
+                    return Ok(Some(term));
                 }
+                Err(error) if self.is_final(&error) => return Err(error),
                 Err(error) => {
                     due = Instant::now() + if error.is_passing() { PULSE / 2 } else { LONG_WAIT };
                     self.report(&error);

@@ -9,13 +9,13 @@ use troupe_model::Pace;
 use troupe_model::operator::{Intervention, StoreStatus};
 use troupe_model::protocol::LinkId;
 use troupe_ops::health::Condition;
-use troupe_store::{Location, StoreError, Writer};
-use troupe_world::{Delivery, Input, Output, Record, World};
+use troupe_store::{StoreError, Writer};
+use troupe_world::{Delivery, Edition, Input, Output, Record, World};
 
 use super::gauges::{self, Roll};
 use super::retention::Retention;
 use super::{Beat, Desk, Head, Outlet, Read, Request};
-use crate::journal::encode;
+use crate::journal::{Loaded, encode};
 use crate::{Journal, ServiceError, spans};
 
 /// The most requests in one commit. Whatever has arrived during the last commit joins the next,
@@ -43,6 +43,8 @@ pub(super) struct Term {
     chores_due: Instant,
     /// How many requests were in the last commit.
     last_batch: usize,
+    /// The stored snapshot is damaged, so the next commit replaces it.
+    needs_snapshot: bool,
 }
 
 /// What a batch leaves to do once it is committed.
@@ -52,18 +54,17 @@ struct Afterwards {
     closings: Vec<(LinkId, Option<Status>)>,
     reads: Vec<Read>,
     stop: bool,
+    damage: Option<StoreError>,
 }
 
 impl Term {
     /// `is_later` if the process has been up for a while, and so has nobody at hand to read a refusal.
     pub fn begin(desk: &Desk, is_later: bool) -> Result<Self, ServiceError> {
         let mut writer = Writer::acquire(&desk.keeping.location, &desk.keeping.claim)?;
-        let (world, store, journal) = match Self::load(desk, &mut writer, is_later) {
+        let (world, store, journal, needs_snapshot) = match Self::load(desk, &mut writer, is_later) {
             Ok(loaded) => loaded,
-            // Closing a folder's writer would move its log into the file, which must be left as it was.
-            Err(error) if matches!(desk.keeping.location, Location::Folder(_)) => return Err(error),
             Err(error) => {
-                writer.close();
+                writer.abandon();
                 return Err(error);
             }
         };
@@ -76,6 +77,7 @@ impl Term {
             roll: Roll::default(),
             chores_due: Instant::now(),
             last_batch: 0,
+            needs_snapshot,
         };
         if let Err(error) = term.commit(desk, Vec::new()) {
             term.writer.close();
@@ -90,11 +92,11 @@ impl Term {
         desk: &Desk,
         writer: &mut Writer,
         is_later: bool,
-    ) -> Result<(World, StoreStatus, Journal), ServiceError> {
+    ) -> Result<(World, StoreStatus, Journal, bool), ServiceError> {
         let journal = desk.journal()?;
-        let (state, snapshot) = journal.rebuild(true)?;
-        let stored_position = state.position;
+        let Loaded { state, snapshot, passed_over } = journal.load()?;
         let stored = state.edition().filter(|_| is_later).cloned();
+        let stored_digest = stored.as_ref().map(Edition::digest);
         let world = match (World::open(state, desk.edition.clone(), desk.options.clone()), stored) {
             // The story may have come to need what this pack lacks, since this process was started.
             (Err(why), Some(stored)) => {
@@ -103,8 +105,17 @@ impl Term {
             }
             (opened, _) => opened?,
         };
+        // Or this world would serve, and then no agent could catch up.
+        journal.check_for(world.cast().map(|id| (id, world.state().since(id))), snapshot)?;
+        if desk.options.pace == Pace::Lockstep {
+            world.cast().try_for_each(|id| journal.checkpoint(id).map(drop))?;
+        }
+        writer.migrate()?;
+        if let Some(damage) = &passed_over {
+            tracing::warn!("{}: {damage}. It has been rebuilt from the journal", desk.keeping.location);
+        }
         desk.guard.revoke(world.state().revoked.iter().cloned());
-        if is_later && stored_position.0 > 0 && world.state().position > stored_position {
+        if stored_digest.is_some() && world.state().edition().map(Edition::digest) != stored_digest {
             tracing::warn!(
                 "the story goes on under this world's own pack, which is not the one that the last was started with"
             );
@@ -114,13 +125,15 @@ impl Term {
             writer.probe()?;
         }
         let (name, start) = (desk.keeping.claim.name.clone(), journal.bounds()?.0);
-        Ok((world, StoreStatus { writer: name, epoch: writer.epoch(), start, snapshot }, journal.clone()))
+        let store = StoreStatus { writer: name, epoch: writer.epoch(), start, snapshot };
+        Ok((world, store, journal.clone(), passed_over.is_some()))
     }
 
     /// `Ok` once it has been told to stop.
     pub fn serve(&mut self, desk: &mut Desk) -> Result<(), StoreError> {
         loop {
-            let Afterwards { spans, closings, reads, stop } = self.take_batch(desk);
+            let Afterwards { spans, closings, reads, stop, damage } = self.take_batch(desk);
+            damage.map_or(Ok(()), Err)?;
             match self.commit(desk, spans) {
                 Err(error) if stop => {
                     tracing::error!("the last commit failed: {error}");
@@ -173,6 +186,7 @@ impl Term {
                     afterwards.reads.push(Box::new(|_| drop(reply.send(loaded))));
                 }
                 Request::Tick => self.world.tick(),
+                Request::Damage(error) => afterwards.damage = Some(error),
                 Request::Stop => afterwards.stop = true,
             }
         }
@@ -194,7 +208,8 @@ impl Term {
             let is_empty = entries.is_empty() && checkpoints.is_empty();
             let since = state.position.0 - self.store.snapshot.0;
             let scale = state.characters().div_ceil(SNAPSHOT_CAST).max(1) as u64;
-            let is_due = !is_empty && since >= desk.keeping.snapshot_every.saturating_mul(scale);
+            let is_due = std::mem::take(&mut self.needs_snapshot)
+                || !is_empty && since >= desk.keeping.snapshot_every.saturating_mul(scale);
             // Even an empty one says whether another world may have taken over.
             self.writer.commit(&encode(&entries, checkpoints, is_due.then_some(state))?)?;
             if is_due {

@@ -1,5 +1,6 @@
 //! What can go wrong with a store, and whether waiting may help.
 
+use std::fmt;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
@@ -26,8 +27,15 @@ pub enum StoreError {
     Foreign(String),
     #[error("{place}: this journal has format {format}, which needs a newer Troupe")]
     Newer { place: String, format: i64 },
-    #[error("{place}: {what} is damaged: {why}")]
-    Damaged { place: String, what: String, why: String },
+    #[error("{place}: {damage}. `troupe verify` says what can be saved")]
+    Damaged { place: String, damage: Damage },
+    #[error("{}: this file was deleted, moved or replaced while its world was running", .0.display())]
+    Gone(PathBuf),
+    #[error(
+        "{}: this folder is on a network file system ({kind}), where SQLite cannot keep a story safely. Use a local disk or PostgreSQL",
+        folder.display()
+    )]
+    Remote { folder: PathBuf, kind: String },
     #[error("{place}: the entries up to {start} were trimmed")]
     Trimmed { place: String, start: u64 },
     #[error("{place}: entry {position} cannot follow the journal's last, which is {head}")]
@@ -40,6 +48,45 @@ pub enum StoreError {
     Sqlite { place: String, cause: rusqlite::Error },
     #[error("{place}: {why}")]
     Postgres { place: String, why: String, is_passing: bool },
+}
+
+/// What is wrong with one piece of a store.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{piece} {} damaged: {why}", if matches!(piece, Piece::Entries { first, last } if first < last) { "are" } else { "is" })]
+pub struct Damage {
+    pub piece: Piece,
+    pub why: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Piece {
+    Entries {
+        first: u64,
+        last: u64,
+    },
+    Snapshot,
+    /// A character's checkpoint.
+    Checkpoint(String),
+    /// The files or tables that hold the other pieces.
+    Store,
+}
+
+impl Piece {
+    pub fn entry(position: u64) -> Self {
+        Self::Entries { first: position, last: position }
+    }
+}
+
+impl fmt::Display for Piece {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Entries { first, last } if first == last => write!(f, "entry {first}"),
+            Self::Entries { first, last } => write!(f, "entries {first} to {last}"),
+            Self::Snapshot => write!(f, "the snapshot"),
+            Self::Checkpoint(name) => write!(f, "the checkpoint of {}", name.escape_debug()),
+            Self::Store => write!(f, "the store"),
+        }
+    }
 }
 
 impl StoreError {
@@ -72,6 +119,8 @@ impl StoreError {
             | Self::Foreign(_)
             | Self::Newer { .. }
             | Self::Damaged { .. }
+            | Self::Gone(_)
+            | Self::Remote { .. }
             | Self::Trimmed { .. }
             | Self::Misplaced { .. }
             | Self::Exists(_)
@@ -79,8 +128,18 @@ impl StoreError {
         }
     }
 
-    pub(crate) fn damaged(place: &str, what: impl Into<String>, why: impl Into<String>) -> Self {
-        Self::Damaged { place: place.into(), what: what.into(), why: why.into() }
+    pub fn damaged(place: &str, piece: Piece, why: impl Into<String>) -> Self {
+        Self::Damaged { place: place.into(), damage: Damage { piece, why: why.into() } }
+    }
+
+    /// Names the piece that was being read when the engine found its own files or tables damaged.
+    pub(crate) fn reading(self, piece: Piece) -> Self {
+        match self {
+            Self::Damaged { place, damage: Damage { piece: Piece::Store, why } } => {
+                Self::damaged(&place, piece, why)
+            }
+            other => other,
+        }
     }
 
     pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Self {

@@ -1,28 +1,35 @@
 //! Keeps a journal, its snapshot and the minds' checkpoints, in SQLite or PostgreSQL.
 //!
-//! It stores JSON text and bytes, and does not know what they mean. Every call blocks.
+//! It stores JSON text and bytes, and does not know what they mean. Each has a checksum, which every read
+//! checks. Every call blocks.
 
 mod backup;
+mod batch;
+mod checksum;
 mod error;
 mod location;
 mod postgres;
 mod reader;
 mod sqlite;
+mod survey;
 mod view;
 mod writer;
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 pub use backup::{backup, restore};
-pub use error::StoreError;
+pub use error::{Damage, Piece, StoreError};
 pub use location::Location;
 pub use postgres::Database;
 pub use reader::Reader;
+pub use survey::{Finding, Survey};
 pub use writer::Writer;
 
 /// The version of the tables, and of the JSON in them.
-const FORMAT: i64 = 1;
+const FORMAT: i64 = 2;
+
+/// The format that has no checksums. It is read as it is, and migrated by its first write.
+const FIRST_FORMAT: i64 = 1;
 
 /// The most rows that one trim deletes, so that the next commit is not kept waiting.
 const TRIM_ROWS: u64 = 10_000;
@@ -89,12 +96,6 @@ impl Commit {
         self.rows.is_empty() && self.checkpoints.is_empty() && self.snapshot.is_none()
     }
 
-    fn last_checkpoints(&self) -> BTreeMap<&str, &Saved> {
-        let mut last = BTreeMap::new();
-        last.extend(self.checkpoints.iter().map(|(name, saved)| (name.as_str(), saved)));
-        last
-    }
-
     /// Both stores refuse what either could not hold, so that a story can always move between them.
     fn validate(&self) -> Result<(), StoreError> {
         let mut all = (self.rows.iter().map(|row| (row.position, &row.json)))
@@ -119,5 +120,7 @@ fn stored(position: u64) -> i64 {
 }
 
 fn loaded(place: &str, position: i64) -> Result<u64, StoreError> {
-    position.try_into().map_err(|_| StoreError::damaged(place, "a position", format!("it is {position}")))
+    position
+        .try_into()
+        .map_err(|_| StoreError::damaged(place, Piece::Store, format!("a position is {position}")))
 }

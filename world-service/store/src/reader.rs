@@ -32,7 +32,7 @@ impl Reader {
 
     /// The first page of rows of every kind in that range.
     pub fn rows(&self, after: u64, through: u64) -> Result<Vec<Row>, StoreError> {
-        if after < through { self.0.unbroken_page(after, through) } else { Ok(Vec::new()) }
+        if after < through { self.0.checked_page(after, through, &mut None) } else { Ok(Vec::new()) }
     }
 
     /// The snapshot and every later row, or every row from the first, all as of one moment.
@@ -52,9 +52,17 @@ impl Reader {
 
     /// In order of name.
     pub fn checkpoint_positions(&self) -> Result<Vec<(String, u64)>, StoreError> {
-        let mut positions = self.0.checkpoint_positions()?;
-        positions.sort();
-        Ok(positions)
+        self.0.checkpoint_positions()
+    }
+
+    /// Checks the rows in the range, and keeps none.
+    pub fn check(&self, after: u64, through: u64) -> Result<(), StoreError> {
+        self.0.walk(after, through, &mut |_| Ok(()))
+    }
+
+    /// The room that the store takes on its disk.
+    pub fn bytes(&self) -> Result<u64, StoreError> {
+        self.0.bytes()
     }
 }
 

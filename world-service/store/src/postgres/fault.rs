@@ -6,7 +6,7 @@ use std::{io, iter};
 
 use tokio_postgres::error::{Severity, SqlState};
 
-use crate::StoreError;
+use crate::{Piece, StoreError};
 
 pub(super) struct Fault {
     pub why: String,
@@ -30,7 +30,7 @@ impl Fault {
     pub fn at(self, place: &str) -> StoreError {
         match self.code {
             Some(SqlState::DATA_CORRUPTED | SqlState::INDEX_CORRUPTED) => {
-                StoreError::damaged(place, "the database", self.why)
+                StoreError::damaged(place, Piece::Store, self.why)
             }
             _ => StoreError::Postgres { place: place.into(), why: self.why, is_passing: self.is_passing },
         }

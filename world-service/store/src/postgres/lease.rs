@@ -10,7 +10,7 @@ use tokio_postgres::error::SqlState;
 use super::fault::Fault;
 use super::link::{Link, block_on, literal, runtime};
 use super::schema::{self, number};
-use crate::{Claim, FORMAT, StoreError};
+use crate::{Claim, FORMAT, Piece, StoreError};
 
 const SHORTEST: Duration = Duration::from_millis(10);
 const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
@@ -69,7 +69,7 @@ impl Lease {
             "SET LOCAL lock_timeout = {LOCK_PATIENCE_MS};
             UPDATE troupe.writer
             SET epoch = epoch + 1, token = gen_random_uuid(), holder = {}, expires = {expires}
-            WHERE expires <= clock_timestamp() AND EXISTS (SELECT FROM troupe.format WHERE version = {FORMAT})
+            WHERE expires <= clock_timestamp() AND EXISTS (SELECT FROM troupe.format WHERE version <= {FORMAT})
             RETURNING epoch, token, current_setting('fsync')",
             literal(name)
         );
@@ -174,7 +174,7 @@ fn holder(link: &Link, patience: Duration) -> Result<(String, bool), StoreError>
     let rows =
         link.read("SELECT holder, expires > clock_timestamp() FROM troupe.writer", Vec::new(), patience);
     let [row] = &rows.map_err(|fault| fault.at(place))?[..] else {
-        return Err(StoreError::damaged(place, "the store", "its writer table must have one row"));
+        return Err(StoreError::damaged(place, Piece::Store, "its writer table must have one row"));
     };
     row.try_get(0).and_then(|by| Ok((by, row.try_get(1)?))).map_err(|error| Fault::from(error).at(place))
 }

@@ -87,25 +87,66 @@ impl Link {
         let (link, query) = (self.clone(), query.into());
         block_on(async move {
             let session = link.session().await?;
-            let parameters =
-                Vec::from_iter(parameters.iter().map(|(value, kind)| (&**value as _, kind.clone())));
-            link.answer(&session, patience, session.client.query_typed(&query, &parameters)).await
+            link.query(&session, &query, &parameters, patience).await
         })
     }
 
     /// Blocks for [`Self::send`].
     pub fn write(&self, statements: String, patience: Duration) -> Result<Option<Vec<String>>, Fault> {
+        self.write_values(statements, Vec::new(), patience)
+    }
+
+    /// The same, for statements that read `values` through [`Self::value`].
+    ///
+    /// The values go ahead, as the parameters of a request that takes no lock and keeps them in the
+    /// session's settings. So they are in the text of no statement.
+    pub fn write_values(
+        &self,
+        statements: String,
+        values: Parameters,
+        patience: Duration,
+    ) -> Result<Option<Vec<String>>, Fault> {
         let link = self.clone();
-        block_on(async move { link.send(statements, patience).await })
+        block_on(async move {
+            let session = link.session().await?;
+            if !values.is_empty() {
+                let keep =
+                    |number| format!("set_config('troupe.value{number}', ${number}::text, false) IS NULL");
+                let query = format!("SELECT {}", Vec::from_iter((1..=values.len()).map(keep)).join(", "));
+                link.query(&session, &query, &values, patience).await?;
+            }
+            link.send_on(&session, statements, patience).await
+        })
+    }
+
+    /// An expression for the text of one of those values. They are numbered from 1.
+    pub fn value(number: usize) -> String {
+        format!("current_setting('troupe.value{number}')")
     }
 
     /// Runs statements as one transaction, and returns the last row that they gave.
     ///
-    /// They go as one message, values included, which the server reads whole before it takes a lock, and
-    /// commits without asking. A statement with parameters is several messages, and a client cut off
-    /// before the last would keep its locks, out of reach of any timeout.
-    pub async fn send(
+    /// They go as one message, which the server reads whole before it takes a lock, and commits without
+    /// asking. A statement with parameters is several messages, and a client cut off before the last
+    /// would keep its locks, out of reach of any timeout.
+    pub async fn send(&self, statements: String, patience: Duration) -> Result<Option<Vec<String>>, Fault> {
+        self.send_on(&self.session().await?, statements, patience).await
+    }
+
+    async fn query(
         &self,
+        session: &Arc<Session>,
+        query: &str,
+        parameters: &Parameters,
+        patience: Duration,
+    ) -> Result<Vec<tokio_postgres::Row>, Fault> {
+        let parameters = Vec::from_iter(parameters.iter().map(|(value, kind)| (&**value as _, kind.clone())));
+        self.answer(session, patience, session.client.query_typed(query, &parameters)).await
+    }
+
+    async fn send_on(
+        &self,
+        session: &Arc<Session>,
         mut statements: String,
         patience: Duration,
     ) -> Result<Option<Vec<String>>, Fault> {
@@ -115,8 +156,7 @@ impl Link {
             "SET LOCAL statement_timeout = {busy_ms}; SET LOCAL idle_in_transaction_session_timeout = {idle_ms};"
         );
         statements.insert_str(0, &limits);
-        let session = self.session().await?;
-        let messages = self.answer(&session, patience, session.client.simple_query(&statements)).await?;
+        let messages = self.answer(session, patience, session.client.simple_query(&statements)).await?;
         Ok(messages.iter().rev().find_map(|message| match message {
             SimpleQueryMessage::Row(row) => {
                 Some((0..row.len()).map(|column| row.get(column).unwrap_or_default().into()).collect())

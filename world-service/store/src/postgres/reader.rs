@@ -1,146 +1,208 @@
 //! Reads a PostgreSQL store.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{FromSqlOwned, Type};
 
 use super::Database;
 use super::fault::Fault;
 use super::link::{Link, Parameters, allowance};
-use super::schema::{self, Found, HEAD, START};
-use crate::view::{PAGE_BYTES, PAGE_ROWS, View};
-use crate::{Bounds, Row, Saved, Snapshot, StoreError, loaded, stored};
+use super::schema::{self, Found, START};
+use crate::checksum::{Chain, Checksum};
+use crate::view::{PAGE_BYTES, PAGE_ROWS, StoredRow, StoredValue, View, select};
+use crate::{FORMAT, Piece, Row, Saved, StoreError, loaded, stored};
 
 /// For an answer of up to a page or two. A larger value is measured first, and given more time.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-pub(crate) struct Reader(Link);
+pub(crate) struct Reader {
+    link: Link,
+    /// Once it is true, it stays so.
+    has_checksums: AtomicBool,
+}
 
 impl Reader {
     pub fn open(database: &Database) -> Result<Self, StoreError> {
-        let link = Link::new(&database.address);
-        match schema::inspect(&link, PATIENCE)? {
-            Found::Store => Ok(Self(link)),
-            Found::Nothing | Found::EmptySchema => Err(StoreError::Missing(link.place().into())),
-        }
+        let reader = Self::over(Link::new(&database.address));
+        reader.has_checksums().map(|_| reader)
+    }
+
+    pub(super) fn over(link: Link) -> Self {
+        Self { link, has_checksums: AtomicBool::new(false) }
     }
 
     fn read(&self, query: impl Into<String>) -> Result<Vec<tokio_postgres::Row>, StoreError> {
-        self.0.read(query, Vec::new(), PATIENCE).map_err(|fault| fault.at(self.place()))
+        self.link.read(query, Vec::new(), PATIENCE).map_err(|fault| self.failed(fault))
     }
 
-    /// The position and `column` of the one row of `source`, however large it is.
-    fn value<T: FromSqlOwned>(
+    /// The one row of `SELECT column, others FROM source`, however large `column` is.
+    fn large(
         &self,
-        column: &str,
-        source: &str,
+        (column, others, source): (&str, &str, &str),
         parameters: impl Fn() -> Parameters,
-    ) -> Result<Option<(u64, T)>, StoreError> {
-        let read = |columns: String, patience| {
-            let rows =
-                self.0.read(format!("SELECT position, {columns} FROM {source}"), parameters(), patience);
-            rows.map(|mut rows| rows.pop()).map_err(|fault| fault.at(self.place()))
+    ) -> Result<Option<tokio_postgres::Row>, StoreError> {
+        let read = |value: String, patience| {
+            let query = format!("SELECT {value}, {others}, octet_length({column}) AS bytes FROM {source}");
+            self.link
+                .read(query, parameters(), patience)
+                .map(|mut rows| rows.pop())
+                .map_err(|fault| self.failed(fault))
         };
-        let Some(mut row) = read(format!("{}, octet_length({column})", if_small(column)), PATIENCE)? else {
-            return Ok(None);
-        };
-        let bytes = self.get::<i32>(&row, 2)?.unsigned_abs() as usize;
-        if bytes > PAGE_BYTES {
-            let Some(whole) = read(column.into(), PATIENCE + allowance(bytes))? else { return Ok(None) };
-            row = whole;
+        let Some(row) = read(if_small(column), PATIENCE)? else { return Ok(None) };
+        match self.get::<Option<i32>>(&row, row.len() - 1)?.map_or(0, |bytes| bytes.unsigned_abs() as usize) {
+            bytes if bytes > PAGE_BYTES => read(column.into(), PATIENCE + allowance(bytes)),
+            _ => Ok(Some(row)),
         }
-        Ok(Some((self.number(&row, 0)?, self.get(&row, 1)?)))
     }
 
-    /// The one row of an aggregate.
-    fn summary(&self, query: String) -> Result<tokio_postgres::Row, StoreError> {
-        self.read(query)?.pop().ok_or_else(|| Fault::lasting("the answer was empty").at(self.place()))
+    fn positions(&self, table: &str) -> Result<Vec<(String, u64)>, StoreError> {
+        let rows = self.read(format!("SELECT name, position FROM troupe.{table}"))?;
+        rows.iter().map(|row| Ok((self.get(row, 0)?, loaded(self.place(), self.get(row, 1)?)?))).collect()
     }
 
     fn get<T: FromSqlOwned>(&self, row: &tokio_postgres::Row, column: usize) -> Result<T, StoreError> {
         row.try_get(column)
-            .map_err(|error| StoreError::damaged(self.place(), "the store", Fault::from(error).why))
+            .map_err(|error| StoreError::damaged(self.place(), Piece::Store, Fault::from(error).why))
     }
 
-    fn number(&self, row: &tokio_postgres::Row, column: usize) -> Result<u64, StoreError> {
-        loaded(self.place(), self.get(row, column)?)
+    fn failed(&self, fault: Fault) -> StoreError {
+        match fault.code {
+            Some(
+                SqlState::UNDEFINED_TABLE
+                | SqlState::UNDEFINED_COLUMN
+                | SqlState::CHARACTER_NOT_IN_REPERTOIRE,
+            ) => StoreError::damaged(self.place(), Piece::Store, fault.why),
+            _ => fault.at(self.place()),
+        }
     }
 }
 
 impl View for Reader {
     fn place(&self) -> &str {
-        self.0.place()
+        self.link.place()
     }
 
     fn freeze(&self) -> Result<Box<dyn View>, StoreError> {
-        let frozen = Self(self.0.pinned().map_err(|fault| fault.at(self.place()))?);
+        let frozen = Self::over(self.link.pinned().map_err(|fault| fault.at(self.place()))?);
         frozen.read("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")?;
         // A newer Troupe may have had the store since this reader was opened.
-        schema::inspect(&frozen.0, PATIENCE)?;
+        frozen.has_checksums()?;
         Ok(Box::new(frozen))
     }
 
-    fn bounds(&self) -> Result<Bounds, StoreError> {
-        let row = self.summary(format!("SELECT {START}, {HEAD}"))?;
-        Ok(Bounds { start: self.number(&row, 0)?, head: self.number(&row, 1)? })
+    fn has_checksums(&self) -> Result<bool, StoreError> {
+        if self.has_checksums.load(Ordering::Relaxed) {
+            return Ok(true);
+        }
+        let Found::Store(format) = schema::inspect(&self.link, PATIENCE)? else {
+            return Err(StoreError::Missing(self.place().into()));
+        };
+        self.has_checksums.fetch_or(format == FORMAT, Ordering::Relaxed);
+        Ok(format == FORMAT)
     }
 
-    fn page(&self, after: u64, through: u64, only_events: bool) -> Result<Vec<Row>, StoreError> {
+    fn schema(&self) -> &'static str {
+        "troupe"
+    }
+
+    fn start_query(&self) -> Result<&'static str, StoreError> {
+        Ok(START)
+    }
+
+    fn numbers(&self, expressions: &[String]) -> Result<Vec<Option<i64>>, StoreError> {
+        let row = self.read(select(expressions))?.pop();
+        let row = row.ok_or_else(|| Fault::lasting("the answer was empty").at(self.place()))?;
+        (0..expressions.len()).map(|column| self.get(&row, column)).collect()
+    }
+
+    fn checkpoints(&self) -> Result<Vec<(String, u64)>, StoreError> {
+        self.positions("checkpoint")
+    }
+
+    fn checksums(&self) -> Result<Vec<(String, u64)>, StoreError> {
+        self.positions("checksum")
+    }
+
+    fn page(&self, after: u64, through: u64) -> Result<Vec<StoredRow>, StoreError> {
+        let has_checksums = self.has_checksums()?;
         let query = format!(
-            "SELECT position, is_event, {} FROM (
+            "SELECT position, is_event, {}{} FROM (
                 SELECT *, sum(octet_length(entry)) OVER (ORDER BY position) - octet_length(entry) AS earlier
-                FROM troupe.journal WHERE {} AND (is_event OR NOT {only_events})
+                FROM troupe.journal WHERE position > {} AND position <= {}
                 ORDER BY position LIMIT {PAGE_ROWS}
             ) page WHERE earlier <= {PAGE_BYTES} ORDER BY position",
             if_small("entry"),
-            range(after, through),
+            if has_checksums { ", previous, checksum" } else { "" },
+            stored(after),
+            stored(through),
         );
         let mut rows = Vec::new();
-        for row in self.read(query)? {
-            let position = self.number(&row, 0)?;
-            let json = match self.get(&row, 2)? {
+        for found in self.read(query)? {
+            let position = loaded(self.place(), self.get(&found, 0)?)?;
+            let json = match self.get(&found, 2)? {
                 Some(json) => Some(json),
                 None => {
                     let source = format!("troupe.journal WHERE position = {position}");
-                    self.value("entry", &source, Vec::new)?.map(|(_, json)| json)
+                    self.large(("entry", "position", &source), Vec::new)?
+                        .map(|row| self.get(&row, 0))
+                        .transpose()?
                 }
             };
             // If it has just been trimmed, so has all before it, and the caller finds the hole.
             let Some(json) = json else { return Ok(Vec::new()) };
-            rows.push(Row { position, is_event: self.get(&row, 1)?, json });
+            let chain = match has_checksums {
+                true => Some(Chain { previous: self.get(&found, 3)?, checksum: self.get(&found, 4)? }),
+                false => None,
+            };
+            rows.push(StoredRow { row: Row { position, is_event: self.get(&found, 1)?, json }, chain });
         }
         Ok(rows)
     }
 
-    fn count(&self, after: u64, through: u64) -> Result<u64, StoreError> {
-        self.number(
-            &self.summary(format!("SELECT count(*) FROM troupe.journal WHERE {}", range(after, through)))?,
-            0,
-        )
+    fn value(&self, character: Option<&str>, name: &str) -> Result<StoredValue, StoreError> {
+        let has_checksums = self.has_checksums()?;
+        let (column, table) = match character {
+            Some(_) => ("data", "checkpoint a ON a.name = $1"),
+            None => ("state", "snapshot a ON true"),
+        };
+        let checksum = match has_checksums {
+            true => "troupe.checksum b ON b.name = $2",
+            false => "(SELECT 0::bigint AS position, 0::bigint AS value) b ON false",
+        };
+        let source = format!("(SELECT) one LEFT JOIN troupe.{table} LEFT JOIN {checksum}");
+        let names = || -> Parameters {
+            vec![(Box::new(character.map(String::from)), Type::TEXT), (Box::new(name.to_owned()), Type::TEXT)]
+        };
+        let mut value = StoredValue { saved: None, checksum: None, has_checksums };
+        let Some(row) = self.large((column, "a.position, b.position, b.value", &source), names)? else {
+            return Ok(value);
+        };
+        if let Some(position) = self.get(&row, 1)? {
+            let data =
+                if character.is_some() { self.get(&row, 0)? } else { self.get::<String>(&row, 0)?.into() };
+            value.saved = Some(Saved { position: loaded(self.place(), position)?, data });
+        }
+        if let Some(position) = self.get(&row, 2)? {
+            value.checksum =
+                Some(Checksum { position: loaded(self.place(), position)?, value: self.get(&row, 3)? });
+        }
+        Ok(value)
     }
 
-    fn snapshot(&self) -> Result<Option<Snapshot>, StoreError> {
-        Ok(self
-            .value("state", "troupe.snapshot", Vec::new)?
-            .map(|(position, json)| Snapshot { position, json }))
+    fn bytes(&self) -> Result<u64, StoreError> {
+        let query = "SELECT sum(pg_total_relation_size(oid))::bigint FROM pg_class
+            WHERE relnamespace = 'troupe'::regnamespace AND relkind = 'r'";
+        loaded(self.place(), self.numbers(&[query.into()])?[0].unwrap_or(0))
     }
 
-    fn checkpoint(&self, character: &str) -> Result<Option<Saved>, StoreError> {
-        let name = || -> Parameters { vec![(Box::new(character.to_owned()), Type::TEXT)] };
-        let saved = self.value("data", "troupe.checkpoint WHERE name = $1", name)?;
-        Ok(saved.map(|(position, data)| Saved { position, data }))
-    }
-
-    fn checkpoint_positions(&self) -> Result<Vec<(String, u64)>, StoreError> {
-        let rows = self.read("SELECT name, position FROM troupe.checkpoint")?;
-        rows.iter().map(|row| Ok((self.get(row, 0)?, self.number(row, 1)?))).collect()
+    /// The server's files are its own to check.
+    fn inspect_files(&self) -> Result<(), StoreError> {
+        Ok(())
     }
 }
 
 fn if_small(column: &str) -> String {
     format!("CASE WHEN octet_length({column}) <= {PAGE_BYTES} THEN {column} END")
-}
-
-fn range(after: u64, through: u64) -> String {
-    format!("position > {} AND position <= {}", stored(after), stored(through))
 }

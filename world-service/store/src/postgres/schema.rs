@@ -6,10 +6,10 @@ use tokio_postgres::error::SqlState;
 
 use super::fault::Fault;
 use super::link::Link;
-use crate::{FORMAT, StoreError};
+use crate::{FIRST_FORMAT, FORMAT, Piece, StoreError};
 
-/// Entries are `text`, because `jsonb` refuses `\u0000` and reorders keys. A table with a `single` column
-/// has at most one row. `epoch` must be a key: see `Lease::fence`.
+/// Format 1. Entries are `text`, because `jsonb` refuses `\u0000` and reorders keys. A table with a `single`
+/// column has at most one row. `epoch` must be a key: see `Lease::fence`.
 const TABLES: &str = "
     CREATE TABLE troupe.format (application text PRIMARY KEY, version bigint NOT NULL);
     CREATE TABLE troupe.writer (
@@ -26,16 +26,20 @@ const TABLES: &str = "
     INSERT INTO troupe.trimmed VALUES (0);
     INSERT INTO troupe.probe VALUES ('');";
 
-pub(super) const START: &str = "(SELECT position FROM troupe.trimmed)";
-pub(super) const HEAD: &str =
-    "greatest((SELECT max(position) FROM troupe.journal), (SELECT position FROM troupe.trimmed))";
+/// What format 2 adds.
+pub(super) const CHECKSUM_TABLES: &str = "
+    ALTER TABLE troupe.journal ADD previous bigint NOT NULL DEFAULT 0, ADD checksum bigint NOT NULL DEFAULT 0;
+    CREATE TABLE troupe.checksum (name text PRIMARY KEY, position bigint NOT NULL, value bigint NOT NULL);
+    INSERT INTO troupe.checksum VALUES ('head', 0, 0);";
 
-#[derive(PartialEq)]
+pub(super) const START: &str = "SELECT position FROM troupe.trimmed";
+
 pub(super) enum Found {
     Nothing,
     /// An administrator made it, for a role that may not.
     EmptySchema,
-    Store,
+    /// A store, and its format.
+    Store(i64),
 }
 
 /// Writes nothing. Whatever is there must be a store that this build can read.
@@ -62,7 +66,7 @@ pub(super) fn inspect(link: &Link, patience: Duration) -> Result<Found, StoreErr
         Err(fault) => return Err(fault.at(place)),
     };
     match format {
-        Some(FORMAT) => Ok(Found::Store),
+        Some(format @ FIRST_FORMAT..=FORMAT) => Ok(Found::Store(format)),
         Some(format) if format > FORMAT => Err(StoreError::Newer { place: place.into(), format }),
         _ => Err(StoreError::Foreign(place.into())),
     }
@@ -71,21 +75,22 @@ pub(super) fn inspect(link: &Link, patience: Duration) -> Result<Found, StoreErr
 /// Makes an empty store if there is none.
 pub(super) fn ensure(link: &Link, patience: Duration) -> Result<(), StoreError> {
     let schema = match inspect(link, patience)? {
-        Found::Store => return Ok(()),
+        Found::Store(_) => return Ok(()),
         Found::EmptySchema => "",
         Found::Nothing => "CREATE SCHEMA troupe;",
     };
-    let create = format!("{schema} {TABLES} INSERT INTO troupe.format VALUES ('troupe', {FORMAT})");
+    let create =
+        format!("{schema} {TABLES} {CHECKSUM_TABLES} INSERT INTO troupe.format VALUES ('troupe', {FORMAT})");
     match link.write(create, patience) {
         Ok(_) => Ok(()),
         // Another world made it first.
-        Err(fault) if !fault.is_passing && inspect(link, patience)? == Found::Store => Ok(()),
+        Err(fault) if !fault.is_passing && matches!(inspect(link, patience)?, Found::Store(_)) => Ok(()),
         Err(fault) => Err(fault.at(link.place())),
     }
 }
 
 /// A number in an answer. One that is absent comes of a row that every store has.
 pub(super) fn number(place: &str, text: Option<&String>) -> Result<u64, StoreError> {
-    let damaged = || StoreError::damaged(place, "the store", "its writer or trimmed table has no valid row");
+    let damaged = || StoreError::damaged(place, Piece::Store, "its writer table has no valid row");
     text.and_then(|text| text.parse().ok()).ok_or_else(damaged)
 }

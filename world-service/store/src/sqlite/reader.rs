@@ -1,71 +1,109 @@
 //! Reads an SQLite store.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, Params, params};
+use rusqlite::{Connection, ErrorCode, OpenFlags, Params};
 
-use super::{FILE, bounds, connect, failed, has_log, is_new, number};
-use crate::view::{PAGE_BYTES, PAGE_ROWS, View};
-use crate::{Bounds, Row, Saved, Snapshot, StoreError, loaded, stored};
+use super::{FILE, beside, connect, exists, failed, format, has_log, head};
+use crate::checksum::{Chain, Checksum};
+use crate::view::{PAGE_BYTES, PAGE_ROWS, StoredRow, StoredValue, View, select};
+use crate::{FIRST_FORMAT, Piece, Row, Saved, StoreError, stored};
 
 pub(crate) struct Reader {
     connection: Mutex<Connection>,
-    file: PathBuf,
-    place: String,
+    pub(super) file: PathBuf,
+    pub(super) place: String,
+    /// Once it is true, it stays so.
+    has_checksums: AtomicBool,
 }
 
 impl Reader {
     pub fn open(path: &Path) -> Result<Self, StoreError> {
-        let file = if path.is_file() { path.into() } else { path.join(FILE) };
-        let missing = || StoreError::Missing(path.display().to_string());
-        match file.metadata() {
-            Ok(found) if found.is_file() => {}
-            Err(cause) if cause.kind() == ErrorKind::PermissionDenied => {
-                return Err(StoreError::at(path)(cause));
-            }
-            _ => return Err(missing()),
-        }
-        let place = file.display().to_string();
-        let mut connection = connect(&file, OpenFlags::SQLITE_OPEN_READ_ONLY, &place)?;
-        let mut is_empty = is_new(&connection, &place);
-        // A stopped world's file wants a -shm file beside it, which a read-only folder cannot take.
-        if let Err(StoreError::Sqlite { cause, .. }) = &is_empty
-            && matches!(cause.sqlite_error_code(), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen))
-            && !has_log(&file)
-        {
-            connection = connect_immutable(&file).map_err(failed(&place))?;
-            is_empty = is_new(&connection, &place);
-        }
-        if is_empty? { Err(missing()) } else { Ok(Self { connection: Mutex::new(connection), file, place }) }
+        let file = locate(path)?;
+        // Read before the journal, which a running world may take further meanwhile.
+        let written = head::read(&file);
+        let reader = Self::read_only(file, "")?;
+        reader.check_whole(written).map(|()| reader)
     }
 
-    fn connection(&self) -> MutexGuard<'_, Connection> {
+    /// A view of one moment, of a file that may have been cut short or have lost its log.
+    pub fn open_damaged(path: &Path) -> Result<Self, StoreError> {
+        // Without this pragma, SQLite refuses a file that is shorter than its header says.
+        Self::read_only(locate(path)?, "PRAGMA writable_schema = ON; BEGIN")
+    }
+
+    pub(super) fn over(connection: Connection, file: PathBuf, place: String) -> Self {
+        Self { connection: Mutex::new(connection), file, place, has_checksums: AtomicBool::new(false) }
+    }
+
+    fn read_only(file: PathBuf, setup: &str) -> Result<Self, StoreError> {
+        let place = file.display().to_string();
+        let begin = |connection: Connection| {
+            connection.execute_batch(setup).map_err(failed(&place))?;
+            format(&connection, &place).map(|_| connection)
+        };
+        let connection = match begin(connect(&file, OpenFlags::SQLITE_OPEN_READ_ONLY, &place)?) {
+            // A stopped world's file wants a -shm file beside it, which a read-only folder cannot take.
+            Err(StoreError::Sqlite { cause, .. })
+                if matches!(cause.sqlite_error_code(), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen))
+                    && !has_log(&file) =>
+            {
+                begin(connect_immutable(&file).map_err(failed(&place))?)?
+            }
+            connection => connection?,
+        };
+        Ok(Self::over(connection, file, place))
+    }
+
+    /// The file must be whole, and its journal must reach the position that was `written`.
+    pub(super) fn check_whole(&self, written: Option<u64>) -> Result<(), StoreError> {
+        let damaged = |why: String| Err(StoreError::damaged(&self.place, Piece::Store, why));
+        let page = self.numbers(&["SELECT page_size FROM pragma_page_size".into()])?[0];
+        let page = page.map_or(1, i64::unsigned_abs);
+        if !self.file.metadata().map_err(StoreError::at(&self.file))?.len().is_multiple_of(page) {
+            return damaged("its file has been cut short".into());
+        }
+        let Some(written) = written else { return Ok(()) };
+        match (self as &dyn View).bounds()?.head {
+            head if head < written => damaged(format!(
+                "its story had reached position {written}, and now ends at {head}, so its -wal file may be lost or damaged"
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn connection(&self) -> MutexGuard<'_, Connection> {
         self.connection.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Gives `each` the rows, whose first column is a position, for as long as it returns true.
+    /// Gives `each` the rows, for as long as it returns true.
     fn scan(
         &self,
         query: &str,
         parameters: impl Params,
-        what: &str,
-        mut each: impl FnMut(u64, &rusqlite::Row<'_>) -> rusqlite::Result<bool>,
+        mut each: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<bool>,
     ) -> Result<(), StoreError> {
-        let (connection, place) = (self.connection(), &self.place);
-        let mut query = connection.prepare_cached(query).map_err(failed(place))?;
-        let mut rows = query.query(parameters).map_err(failed(place))?;
-        while let Some(row) = rows.next().map_err(failed(place))? {
-            let position = loaded(place, row.get(0).map_err(failed(place))?)?;
-            let damaged = |why: rusqlite::Error| {
-                StoreError::damaged(place, format!("{what} {position}"), why.to_string())
-            };
-            if !each(position, row).map_err(damaged)? {
-                break;
-            }
-        }
-        Ok(())
+        let connection = self.connection();
+        let scan = || {
+            let mut query = connection.prepare_cached(query)?;
+            let mut rows = query.query(parameters)?;
+            while rows.next()?.map_or(Ok(false), &mut each)? {}
+            Ok(())
+        };
+        scan().map_err(failed(&self.place))
+    }
+
+    fn positions(&self, query: &str) -> Result<Vec<(String, u64)>, StoreError> {
+        let mut positions = Vec::new();
+        self.scan(query, [], |row| {
+            // A damaged name is listed too, so that it hides no other.
+            let name = String::from_utf8_lossy(row.get_ref(0)?.as_bytes()?).into();
+            positions.push((name, position(row.get(1)?)));
+            Ok(true)
+        })?;
+        Ok(positions)
     }
 }
 
@@ -75,58 +113,115 @@ impl View for Reader {
     }
 
     fn freeze(&self) -> Result<Box<dyn View>, StoreError> {
-        let frozen = Self::open(&self.file)?;
         // The first read fixes the moment.
-        frozen.connection().execute_batch("BEGIN").map_err(failed(&self.place))?;
-        Ok(Box::new(frozen))
+        Ok(Box::new(Self::read_only(self.file.clone(), "BEGIN")?))
     }
 
-    fn bounds(&self) -> Result<Bounds, StoreError> {
-        bounds(&self.connection(), &self.place)
+    fn has_checksums(&self) -> Result<bool, StoreError> {
+        let has_checksums = self.has_checksums.load(Ordering::Relaxed)
+            || format(&self.connection(), &self.place)? > FIRST_FORMAT;
+        self.has_checksums.fetch_or(has_checksums, Ordering::Relaxed);
+        Ok(has_checksums)
     }
 
-    fn page(&self, after: u64, through: u64, only_events: bool) -> Result<Vec<Row>, StoreError> {
-        let query = "SELECT position, is_event, entry FROM journal
-            WHERE position > ? AND position <= ? AND (is_event OR NOT ?) ORDER BY position";
+    fn schema(&self) -> &'static str {
+        "main"
+    }
+
+    fn start_query(&self) -> Result<&'static str, StoreError> {
+        let has_table = self.has_checksums()?
+            || self.numbers(&["SELECT 1 FROM sqlite_schema WHERE name = 'trimmed'".into()])?[0].is_some();
+        Ok(if has_table { "SELECT max(position) FROM trimmed" } else { "0" })
+    }
+
+    fn numbers(&self, expressions: &[String]) -> Result<Vec<Option<i64>>, StoreError> {
+        let numbers =
+            |row: &rusqlite::Row<'_>| (0..expressions.len()).map(|column| row.get(column)).collect();
+        let connection = self.connection();
+        let mut query = connection.prepare_cached(&select(expressions)).map_err(failed(&self.place))?;
+        query.query_row([], numbers).map_err(failed(&self.place))
+    }
+
+    fn checkpoints(&self) -> Result<Vec<(String, u64)>, StoreError> {
+        self.positions("SELECT character, position FROM checkpoint")
+    }
+
+    fn checksums(&self) -> Result<Vec<(String, u64)>, StoreError> {
+        self.positions("SELECT name, position FROM checksum")
+    }
+
+    fn page(&self, after: u64, through: u64) -> Result<Vec<StoredRow>, StoreError> {
+        let has_checksums = self.has_checksums()?;
+        let query = format!(
+            "SELECT position, is_event, entry{} FROM journal WHERE position > ? AND position <= ? ORDER BY position",
+            if has_checksums { ", previous, checksum" } else { "" }
+        );
         let (mut rows, mut bytes) = (Vec::new(), 0);
-        self.scan(query, params![stored(after), stored(through), only_events], "entry", |position, row| {
-            bytes += rows.push_mut(Row { position, is_event: row.get(1)?, json: row.get(2)? }).json.len();
+        let scanned = self.scan(&query, [stored(after), stored(through)], |found| {
+            let row = Row { position: position(found.get(0)?), is_event: found.get(1)?, json: found.get(2)? };
+            let chain = if has_checksums {
+                Some(Chain { previous: found.get(3)?, checksum: found.get(4)? })
+            } else {
+                None
+            };
+            bytes += rows.push_mut(StoredRow { row, chain }).row.json.len();
             Ok(rows.len() < PAGE_ROWS && bytes <= PAGE_BYTES)
-        })?;
-        Ok(rows)
+        });
+        // The rows before a failure are good, and the next page meets it again.
+        if rows.is_empty() { scanned.map(|()| rows) } else { Ok(rows) }
     }
 
-    fn count(&self, after: u64, through: u64) -> Result<u64, StoreError> {
-        let query = "SELECT count(*) FROM journal WHERE position > ? AND position <= ?";
-        number(&self.connection(), &self.place, query, [stored(after), stored(through)])
-    }
-
-    fn snapshot(&self) -> Result<Option<Snapshot>, StoreError> {
-        let mut snapshot = None;
-        self.scan("SELECT position, state FROM snapshot", [], "the snapshot at", |position, row| {
-            snapshot = Some(Snapshot { position, json: row.get(1)? });
+    fn value(&self, character: Option<&str>, name: &str) -> Result<StoredValue, StoreError> {
+        let has_checksums = self.has_checksums()?;
+        let value = match character {
+            Some(_) => "SELECT position, data FROM checkpoint WHERE character = ?1",
+            None => "SELECT position, state FROM snapshot",
+        };
+        let checksum = match has_checksums {
+            true => "SELECT position, value FROM checksum WHERE name = ?2",
+            false => "SELECT NULL, NULL WHERE ?2 IS NULL",
+        };
+        let query = format!("SELECT a.*, b.* FROM (SELECT 1) LEFT JOIN ({value}) a LEFT JOIN ({checksum}) b");
+        let mut value = StoredValue { saved: None, checksum: None, has_checksums };
+        self.scan(&query, (character, name), |row| {
+            if let Some(at) = row.get(0)? {
+                value.saved =
+                    Some(Saved { position: position(at), data: row.get_ref(1)?.as_bytes()?.into() });
+            }
+            if let Some(at) = row.get(2)? {
+                value.checksum = Some(Checksum { position: position(at), value: row.get(3)? });
+            }
             Ok(false)
         })?;
-        Ok(snapshot)
+        Ok(value)
     }
 
-    fn checkpoint(&self, character: &str) -> Result<Option<Saved>, StoreError> {
-        let (query, mut saved) = ("SELECT position, data FROM checkpoint WHERE character = ?", None);
-        self.scan(query, [character], "the checkpoint at", |position, row| {
-            saved = Some(Saved { position, data: row.get(1)? });
-            Ok(false)
-        })?;
-        Ok(saved)
+    fn bytes(&self) -> Result<u64, StoreError> {
+        let length = |suffix| beside(&self.file, suffix).metadata().map_or(0, |file| file.len());
+        Ok(length("") + length("-wal"))
     }
 
-    fn checkpoint_positions(&self) -> Result<Vec<(String, u64)>, StoreError> {
-        let mut positions = Vec::new();
-        self.scan("SELECT position, character FROM checkpoint", [], "the checkpoint at", |position, row| {
-            positions.push((row.get(1)?, position));
-            Ok(true)
-        })?;
-        Ok(positions)
+    fn inspect_files(&self) -> Result<(), StoreError> {
+        let report =
+            self.connection().query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0));
+        match report.map_err(failed(&self.place))?.lines().last() {
+            None | Some("ok") => Ok(()),
+            Some(fault) => {
+                Err(StoreError::damaged(&self.place, Piece::Store, format!("SQLite reports {fault:?}")))
+            }
+        }
     }
+}
+
+/// The file that `path` names, or that its folder holds.
+fn locate(path: &Path) -> Result<PathBuf, StoreError> {
+    let file = if path.is_file() { path.into() } else { path.join(FILE) };
+    if exists(&file)? { Ok(file) } else { Err(StoreError::Missing(path.display().to_string())) }
+}
+
+/// A damaged position below 0 becomes one that no journal reaches.
+fn position(stored: i64) -> u64 {
+    stored.cast_unsigned()
 }
 
 fn connect_immutable(file: &Path) -> rusqlite::Result<Connection> {

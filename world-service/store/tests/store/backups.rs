@@ -108,7 +108,7 @@ fn a_backup_appears_whole_or_not_at_all(store: &Store) {
     assert_eq!(fs::read(&file).unwrap(), b"precious");
     fs::remove_file(&file).unwrap();
     store.edit("DELETE FROM journal WHERE position = 1400");
-    assert_says(refused!(backup(&store.at, &file), Damaged { .. }), "entry 1400 is missing");
+    assert_says(refused!(backup(&store.at, &file), Damaged { .. }), "entry 1400 is damaged: it is missing");
     for left in fs::read_dir(store.scratch.path()).unwrap() {
         assert_eq!(left.unwrap().file_name(), "data");
     }

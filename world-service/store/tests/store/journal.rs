@@ -122,9 +122,9 @@ fn events_come_in_pages(store: &Store) {
     let page =
         |after, through| reader.events(after, through).map(|(rows, reached)| (rows.len(), reached)).unwrap();
     assert_eq!(reader.events(1, 6).unwrap(), (vec![row(3), row(5)], 6));
-    assert_eq!(page(0, 1110), (512, 1023));
-    assert_eq!(page(1100, 1110), (3, 1105));
-    assert_eq!(page(1105, 1110), (2, 1110));
+    assert_eq!(page(0, 1110), (256, 512));
+    assert_eq!(page(1100, 1110), (2, 1103));
+    assert_eq!(page(1107, 1110), (1, 1110));
     assert_eq!(page(1110, 1110), (0, 1110));
     refused!(reader.events(1110, u64::MAX), Damaged { .. });
 }
@@ -160,21 +160,21 @@ fn a_hole_is_never_passed_over(store: &Store) {
     let reader = store.reader();
     store.edit("DELETE FROM journal WHERE position = 4");
     assert!(replay(&reader, true).is_ok());
-    assert_says(refused!(replay(&reader, false), Damaged { .. }), "entry 4 is missing");
-    assert_says(refused!(reader.events(0, 9), Damaged { .. }), "an entry from 1 to 9 is missing");
+    assert_says(refused!(replay(&reader, false), Damaged { .. }), "entry 4 is damaged: it is missing");
+    assert_eq!(reader.events(0, 9).unwrap(), (vec![row(1), row(3)], 3));
+    assert_says(refused!(reader.events(3, 9), Damaged { .. }), "entry 4 is damaged: it is missing");
     assert!(reader.events(4, 9).is_ok());
     // A lost first row must not pass for a trimmed one.
     store.edit("DELETE FROM journal WHERE position IN (1, 6)");
     assert_eq!(reader.bounds().unwrap().start, 0);
-    assert_says(replay(&reader, false).unwrap_err(), "entry 1 is missing");
-    assert_says(replay(&reader, true).unwrap_err(), "entry 6 is missing");
+    assert_says(replay(&reader, false).unwrap_err(), "entry 1 is damaged: it is missing");
+    assert_says(replay(&reader, true).unwrap_err(), "entry 6 is damaged: it is missing");
 }
 
 fn a_snapshot_beyond_the_head_is_damage(store: &Store) {
-    store.writer().commit(&chapter(1..=5)).unwrap();
-    store.edit("DELETE FROM journal WHERE position = 5");
+    store.writer().commit(&Commit { rows: rows(1..=4).rows, ..chapter(1..=5) }).unwrap();
     let error = refused!(replay(&store.reader(), true), Damaged { .. });
-    assert_says(&error, "the snapshot at 5 is damaged");
+    assert_says(&error, "the snapshot is damaged: it is at 5");
     assert!(!error.is_passing());
 }
 
@@ -197,11 +197,11 @@ fn check_refused_untouched(store: &Store, complaint: &str) {
 fn a_newer_format_is_refused_untouched(store: &Store) {
     store.writer().close();
     store.edit(if store.database.is_some() {
-        "UPDATE format SET version = 2"
+        "UPDATE format SET version = 3"
     } else {
-        "PRAGMA user_version = 2"
+        "PRAGMA user_version = 3"
     });
-    check_refused_untouched(store, "format 2, which needs a newer Troupe");
+    check_refused_untouched(store, "format 3, which needs a newer Troupe");
 }
 
 fn a_foreign_store_is_refused_untouched(store: &Store) {

@@ -35,11 +35,13 @@ macro_rules! refused {
 }
 
 mod backups;
+mod damage;
 mod epochs;
 mod files;
 mod harness;
 mod journal;
 mod locations;
+mod migration;
 mod outages;
 mod proxy;
 mod retention;

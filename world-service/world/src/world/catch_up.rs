@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use troupe_model::protocol::WorldToHost;
 use troupe_model::{Checkpoint, Grant, Id, Position};
 
-use crate::Entry;
+use super::World;
+use crate::{Entry, Happening};
 
 /// Send the messages of [`Self::begin`], then [`Self::recap`] of each entry after [`Self::after`]
 /// and up to `through`, and then [`WorldToHost::CaughtUp`].
@@ -51,5 +52,13 @@ impl CatchUp {
             .flat_map(|happening| happening.witnessed_by(missed))
             .map(WorldToHost::Witnessed)
             .collect()
+    }
+}
+
+impl World {
+    /// Shows a character all that it perceives. A mind that starts afresh has missed the first sight of it.
+    pub fn show_afresh(&mut self, character: &Id) {
+        let sights = vec![self.story.scene().whole_sight(character)];
+        self.story.record_quietly(Happening { sights, ..Happening::default() });
     }
 }
