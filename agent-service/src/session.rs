@@ -101,7 +101,10 @@ fn from(peer: &str, why: Status) -> Status {
 
 async fn greet_bridge(address: &Peer, key: HostKey) -> Greeted {
     let mut client = BridgeServiceClient::new(address.connect().await?);
-    let mut link = BridgeLink::open(HostToBridge::Hello { key }, |messages| client.drive(messages)).await?;
+    let mut link = BridgeLink::open_between("agent", "bridge", HostToBridge::Hello { key }, |messages| {
+        client.drive(messages)
+    })
+    .await?;
     // Whatever came with the welcome answers a command that is about to be sent again.
     match link.receive().await?.into_iter().next() {
         Some(BridgeToHost::Welcome { bridge }) => Ok((link, bridge)),
@@ -141,9 +144,11 @@ impl<'a> Session<'a> {
             only: Vec::new(),
         };
         let mut client = WorldServiceClient::new(world);
-        let world = Link::open(HostToWorld::Hello(hello), |messages| client.host_minds(messages))
-            .await
-            .map_err(|why| from("world", why))?;
+        let world = Link::open_between("agent", "world", HostToWorld::Hello(hello), |messages| {
+            client.host_minds(messages)
+        })
+        .await
+        .map_err(|why| from("world", why))?;
         Ok(Self {
             config,
             key,

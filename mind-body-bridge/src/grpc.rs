@@ -9,7 +9,7 @@ use troupe_model::portrait::Inquiry;
 use troupe_model::protocol::{DirectorToBridge, LinkId};
 use troupe_ops::access::{Bearer, Right};
 use troupe_proto::v1::bridge_service_server::BridgeService;
-use troupe_proto::{Batched, Wire, receive, v1};
+use troupe_proto::{Batched, Version, Wire, receive, v1};
 
 use crate::link::{Door, Outlet, PERSON_BACKLOG, SERVICE_BACKLOG};
 use crate::relay::News;
@@ -61,7 +61,9 @@ impl Grpc {
                 }
             }
         });
-        Ok(Response::new(ReceiverStream::new(stream)))
+        let mut response = Response::new(ReceiverStream::new(stream));
+        Version::announce(response.metadata_mut());
+        Ok(response)
     }
 }
 
@@ -112,6 +114,10 @@ impl BridgeService for Grpc {
         &self,
         request: Request<Streaming<v1::DriveRequest>>,
     ) -> Result<Response<Self::DriveStream>, Status> {
+        // An outside mind names no version, and this hello does not tell it from an agent. The world's does.
+        if let Some(version) = Version::announced(request.metadata()) {
+            version.check("agent", "bridge")?;
+        }
         self.link(request, Right::HostMinds, News::HostUp, News::Host).await
     }
 

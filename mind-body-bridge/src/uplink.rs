@@ -56,8 +56,10 @@ impl Uplink {
     async fn converse(&self, world: &Peer, retry: &mut Retry) -> Result<Infallible, Status> {
         let mut client = WorldServiceClient::new(world.connect().await?);
         let mut link =
-            Link::<_, WorldToBridge>::open(self.hello.clone(), |messages| client.host_bodies(messages))
-                .await?;
+            Link::<_, WorldToBridge>::open_between("bridge", "world", self.hello.clone(), |messages| {
+                client.host_bodies(messages)
+            })
+            .await?;
         let (sender, mut acts) = mpsc::channel(SERVICE_BACKLOG);
         let _ = self.inbox.send(News::WorldUp(sender)).await;
         loop {

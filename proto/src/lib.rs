@@ -17,11 +17,13 @@ mod operator;
 pub mod render;
 mod stream;
 mod term;
+mod version;
 mod wire;
 
 pub use batch::Batched;
 pub use error::{WireError, dismissal, refusal};
 pub use stream::{Link, receive};
+pub use version::Version;
 pub use wire::{MAX_MOOD_DIMENSIONS, MAX_NAME_BYTES, MAX_REASON_BYTES, MAX_TRACEPARENT_BYTES, Wire};
 
 /// The generated messages, clients and servers.

@@ -2,12 +2,14 @@
 
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
-use tonic::{Response, Status, Streaming};
+use tonic::{Request, Response, Status, Streaming};
 
-use crate::Batched;
+use crate::{Batched, Version};
 
 /// The batches that may wait for the network before a sender has to.
 const BATCHES_IN_FLIGHT: usize = 256;
+
+type Call<Out> = Request<ReceiverStream<<Out as Batched>::Batch>>;
 
 /// A client's end of a stream.
 pub struct Link<Out: Batched, In: Batched> {
@@ -17,15 +19,41 @@ pub struct Link<Out: Batched, In: Batched> {
 
 impl<Out: Batched, In: Batched> Link<Out, In> {
     /// Makes the `call`, with `hello` as its first message.
-    pub async fn open<F>(
+    pub async fn open<F>(hello: Out, call: impl FnOnce(Call<Out>) -> F) -> Result<Self, Status>
+    where
+        F: Future<Output = Result<Response<Streaming<In::Batch>>, Status>>,
+    {
+        Self::open_if(|_| Ok(()), hello, call).await
+    }
+
+    /// As [`Self::open`], for a link from our `own` service to its `peer`. A peer that is too old is
+    /// never sent the hello, so it grants nothing.
+    pub async fn open_between<F>(
+        own: &str,
+        peer: &str,
         hello: Out,
-        call: impl FnOnce(ReceiverStream<Out::Batch>) -> F,
+        call: impl FnOnce(Call<Out>) -> F,
+    ) -> Result<Self, Status>
+    where
+        F: Future<Output = Result<Response<Streaming<In::Batch>>, Status>>,
+    {
+        Self::open_if(|version| version.check(peer, own), hello, call).await
+    }
+
+    async fn open_if<F>(
+        accept: impl FnOnce(Version) -> Result<(), Status>,
+        hello: Out,
+        call: impl FnOnce(Call<Out>) -> F,
     ) -> Result<Self, Status>
     where
         F: Future<Output = Result<Response<Streaming<In::Batch>>, Status>>,
     {
         let (outgoing, queued) = mpsc::channel(BATCHES_IN_FLIGHT);
-        let link = Self { outgoing, incoming: call(ReceiverStream::new(queued)).await?.into_inner() };
+        let mut request = Request::new(ReceiverStream::new(queued));
+        Version::announce(request.metadata_mut());
+        let response = call(request).await?;
+        accept(Version::of_server(response.metadata()))?;
+        let link = Self { outgoing, incoming: response.into_inner() };
         link.send(vec![hello]).await;
         Ok(link)
     }

@@ -1,16 +1,19 @@
 //! `troupe.v1.WorldService`: converts, calls the keeper, and converts back.
 
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
 use tracing::Span;
 use troupe_model::operator::{Intervention, WorldStatus};
-use troupe_model::protocol::{HostToWorld, LinkId, PlayerToWorld};
+use troupe_model::protocol::{BridgeToWorld, HostToWorld, LinkId, PlayerToWorld};
 use troupe_model::{Position, Question};
 use troupe_ops::access::{Bearer, Right};
 use troupe_ops::telemetry::{self, serve_call};
 use troupe_proto::v1::world_service_server::WorldService;
-use troupe_proto::{Batched, Wire, receive, v1};
+use troupe_proto::{Batched, Version, Wire, receive, v1};
 use troupe_world::{Delivery, Edition, Input};
 
 use crate::link::{Door, Feed, PLAYER_BACKLOG, SERVICE_BACKLOG, stopping, trimmed};
@@ -21,6 +24,9 @@ const MAX_PACK_BYTES: usize = 64 << 20;
 
 /// The batches that may wait for the network on one stream.
 const BATCHES_IN_FLIGHT: usize = 2;
+
+/// How many different refusals of old services are logged. Each such service tries twice a second.
+const MAX_LOGGED_REFUSALS: usize = 16;
 
 type Replies<T> = ReceiverStream<Result<T, Status>>;
 type Reply<T> = Result<Response<T>, Status>;
@@ -49,6 +55,7 @@ impl Grpc {
         let mut bearer = self.admit(&request, right)?;
         let (link, feed) =
             self.0.open(if right == Right::Play { PLAYER_BACKLOG } else { SERVICE_BACKLOG }).await?;
+        let version = Version::of_caller(request.metadata());
         let (door, mut incoming) = (self.0.clone(), request.into_inner());
         let (replies, stream) = mpsc::channel(BATCHES_IN_FLIGHT);
         tokio::spawn(async move {
@@ -56,7 +63,9 @@ impl Grpc {
             let hear = async {
                 while let Some(messages) = receive::<In>(&mut incoming).await? {
                     for message in messages {
-                        door.send(vet(&mut bearer, input(link, message)).await?).await;
+                        let input = input(link, message);
+                        check_version(version.as_ref(), &input)?;
+                        door.send(vet(&mut bearer, input).await?).await;
                     }
                 }
                 Ok(())
@@ -76,8 +85,29 @@ impl Grpc {
             }
             door.close(link, None).await;
         });
-        Ok(Response::new(ReceiverStream::new(stream)))
+        let mut response = Response::new(ReceiverStream::new(stream));
+        Version::announce(response.metadata_mut());
+        Ok(response)
     }
+}
+
+/// Refuses the hello of an agent or a bridge that is too old. Players and outside minds use only the
+/// public contracts, which every version keeps.
+fn check_version(version: Option<&Version>, input: &Input) -> Result<(), Status> {
+    static LOGGED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let checked = match (version, input) {
+        (Some(version), Input::Host(_, HostToWorld::Hello(hello))) if hello.takes.is_empty() => {
+            version.check("agent", "world")
+        }
+        (Some(version), Input::Bridge(_, BridgeToWorld::Hello { .. })) => version.check("bridge", "world"),
+        _ => Ok(()),
+    };
+    checked.inspect_err(|refusal| {
+        let mut logged = LOGGED.lock().unwrap_or_else(PoisonError::into_inner);
+        if logged.len() < MAX_LOGGED_REFUSALS && logged.insert(refusal.message().into()) {
+            tracing::warn!("a link was refused: {}", refusal.message());
+        }
+    })
 }
 
 /// Holds a message to what its sender's token allows.
