@@ -12,6 +12,7 @@ use troupe_ops::net::Peer;
 use troupe_ops::settings::{Flag, Settings};
 use troupe_sim::{Production, Request};
 use troupe_store::Location;
+use troupe_world::Edition;
 
 const USUAL_WORLD: &str = "pyramid";
 
@@ -190,9 +191,24 @@ pub fn named_store(settings: &Settings) -> anyhow::Result<Option<Location>> {
     Ok(Some(Location::parse(named, file.or_else(|| std::env::var("PGPASSWORD").ok()))?))
 }
 
-/// Where a world is kept if the settings do not say.
-pub fn usual_folder(production: &Production) -> PathBuf {
-    Path::new("troupe-data").join(&production.name)
+/// The flag of the commands that play a pack on a stored story.
+#[derive(clap::Args, Default)]
+pub struct ReplaceArgs {
+    /// Continue the stored story with this pack, even if the story is of another world
+    #[arg(long)]
+    pub replace_world: bool,
+}
+
+impl ReplaceArgs {
+    pub fn apply(&self, edition: Edition) -> Edition {
+        if self.replace_world { edition.replacing_world() } else { edition }
+    }
+
+    /// The flag must say which story it means.
+    pub fn check(&self, named: Option<&Location>) -> anyhow::Result<()> {
+        anyhow::ensure!(named.is_some() || !self.replace_world, "--replace-world needs --data or --store");
+        Ok(())
+    }
 }
 
 /// The flags of all three services.

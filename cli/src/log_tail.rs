@@ -9,10 +9,10 @@ use tokio::sync::mpsc;
 
 const POLL: Duration = Duration::from_millis(200);
 
-/// Sends each new warning about the pack, and each notice that it has been reloaded.
-pub async fn follow(log: &Path, notices: mpsc::Sender<String>) -> std::io::Result<Infallible> {
+/// Sends each warning about the pack, and each notice that it has been reloaded, from the byte `start` on.
+pub async fn follow(log: &Path, start: u64, notices: mpsc::Sender<String>) -> std::io::Result<Infallible> {
     let mut file = tokio::fs::File::open(log).await?;
-    file.seek(std::io::SeekFrom::End(0)).await?;
+    file.seek(std::io::SeekFrom::Start(start)).await?;
     let (mut file, mut line, mut shown) = (BufReader::new(file), Vec::new(), false);
     loop {
         if file.read_until(b'\n', &mut line).await? == 0 {

@@ -11,8 +11,9 @@ use troupe_ops::access::{Scope, token_id};
 use troupe_ops::net::{Channel, Peer};
 use troupe_proto::v1::world_service_client::WorldServiceClient;
 use troupe_proto::{Wire, v1};
+use troupe_world::Edition;
 
-use crate::args::{PackArgs, WorldArgs};
+use crate::args::{PackArgs, ReplaceArgs, WorldArgs};
 use crate::failure::{Failed, unanswered};
 
 /// Well within one gRPC message.
@@ -35,7 +36,12 @@ pub struct Args {
 enum Order {
     /// Check a pack, and play on under it. It outlasts restarts
     #[command(mut_arg("pack", |arg| arg.required(true).help("A pack's folder, or the name of a built-in world")))]
-    Push(PackArgs),
+    Push {
+        #[command(flatten)]
+        pack: PackArgs,
+        #[command(flatten)]
+        replace: ReplaceArgs,
+    },
     /// Go back to the pack before. What has happened since is kept
     Rollback,
     /// Disconnect a player. To keep them out, revoke their token
@@ -61,7 +67,7 @@ enum Order {
 pub async fn run(Args { order, world }: Args) -> anyhow::Result<()> {
     let (_, world) = world.load(Scope::Operator, &[])?;
     let what = match order {
-        Order::Push(pack) => return push(&world, &pack).await,
+        Order::Push { pack, replace } => return push(&world, &replace.apply(pack.load()?.edition)).await,
         Order::Rollback => Intervention::RollBack,
         Order::Kick { player } => Intervention::Kick(player.into()),
         Order::Mute { player } => Intervention::Mute(player.into()),
@@ -81,8 +87,8 @@ pub async fn run(Args { order, world }: Args) -> anyhow::Result<()> {
     Ok(())
 }
 
-async fn push(world: &Peer, pack: &PackArgs) -> anyhow::Result<()> {
-    let json = serde_json::to_vec(&pack.load()?.edition)?;
+async fn push(world: &Peer, edition: &Edition) -> anyhow::Result<()> {
+    let json = serde_json::to_vec(edition)?;
     let parts: Vec<_> =
         json.chunks(PART_BYTES).map(|part| v1::PushPackRequest { part: part.into() }).collect();
     let pushed =

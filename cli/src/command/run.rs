@@ -1,15 +1,18 @@
 //! `troupe run`: all three services, and a seat.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use tokio::task::block_in_place;
 use troupe_ops::access::Security;
 use troupe_ops::settings::Settings;
 use troupe_ops::shutdown;
 use troupe_store::Location;
+use troupe_world::State;
 
-use crate::args::{AccessArgs, PackArgs, StoreArgs, flag, named_store, usual_folder, web_scheme};
+use crate::args::{AccessArgs, PackArgs, ReplaceArgs, StoreArgs, flag, named_store, web_scheme};
+use crate::data_folder::{self, DataFolder};
 use crate::supervisor::{Plan, Supervisor, dialled};
 
 #[derive(clap::Args, Default)]
@@ -18,6 +21,8 @@ pub struct Args {
     pack: PackArgs,
     #[command(flatten)]
     store: StoreArgs,
+    #[command(flatten)]
+    replace: ReplaceArgs,
     /// Only run the services, and log to standard error
     #[arg(long)]
     headless: bool,
@@ -48,17 +53,22 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
 
 async fn supervise(args: Args, settings: &Settings, security: Security) -> anyhow::Result<()> {
     let stop = shutdown::on_signal(false)?;
-    let usual = usual_folder(&args.pack.load()?);
-    let store = named_store(settings)?.unwrap_or(Location::Folder(usual.clone()));
+    let (pack, named) = (args.pack.load()?, named_store(settings)?);
+    args.replace.check(named.as_ref())?;
+    let (store, found) = block_in_place(|| DataFolder::unless_named(named, &pack));
+    let story = block_in_place(|| super::world::look_at_story(&store, &args.replace.apply(pack.edition)))?;
+    let progress = story.map(|state| progress(&state)).unwrap_or_default();
     let (data, mut own) = match &store {
         Location::Folder(data) => (data.clone(), vec![flag("--data", data)]),
-        Location::Postgres(_) => (usual, args.store.passed_on()),
+        Location::Postgres(_) => (Path::new(data_folder::ROOT).join(pack.name), args.store.passed_on()),
     };
     std::fs::create_dir_all(&data)
         .with_context(|| format!("cannot make the data folder {}", data.display()))?;
     own.push(flag("--tick-ms", settings.world.tick_ms.to_string()));
+    own.extend(args.replace.replace_world.then(|| "--replace-world".into()));
     let seed = args.seed.map(|seed| flag("--seed", seed.to_string()));
     let log = data.join("services.log");
+    let log_start = log.metadata().map_or(0, |log| log.len());
     let plan = Plan {
         world_args: args
             .pack
@@ -77,9 +87,11 @@ async fn supervise(args: Args, settings: &Settings, security: Security) -> anyho
         ready_file: args.ready_file,
     };
     let Some(supervisor) = Supervisor::start(plan, stop.clone()).await? else { return Ok(()) };
+    drop(found);
     let roster = supervisor.roster();
     let attend = async {
         if args.headless {
+            tracing::info!("The story is kept in {store}.{progress}");
             stop.cancelled().await;
             return Ok(());
         }
@@ -93,10 +105,10 @@ async fn supervise(args: Args, settings: &Settings, security: Security) -> anyho
             if bridge == settings.direct_bridge() { String::new() } else { format!(" --bridge {bridge}") };
         writeln!(
             std::io::stdout(),
-            "The stage is at {scheme}://{web}/\n{telnet}Ctrl-C ends the run.\nDirect a character with \"troupe direct NAME{bridge}\".\nThe story is kept in {store}.\n"
+            "The stage is at {scheme}://{web}/\n{telnet}Ctrl-C ends the run.\nDirect a character with \"troupe direct NAME{bridge}\".\nThe story is kept in {store}.{progress}\n"
         )?;
         let (notices, noticed) = tokio::sync::mpsc::channel(64);
-        tokio::spawn(async move { crate::log_tail::follow(&log, notices).await });
+        tokio::spawn(async move { crate::log_tail::follow(&log, log_start, notices).await });
         super::play::sit(&security.peer(&dialled(&roster.world))?, settings, noticed, stop.clone()).await
     };
     let trouble = async {
@@ -109,4 +121,12 @@ async fn supervise(args: Args, settings: &Settings, security: Security) -> anyho
     let (trouble, attended) = tokio::join!(stop.run_until_cancelled(trouble), attend);
     supervisor.stop().await;
     trouble.map_or(attended, Err)
+}
+
+/// A sentence that says whether the story resumes or begins.
+fn progress(state: &State) -> String {
+    match state.edition() {
+        Some(_) => format!(" It resumes at tick {}, after event {}.", state.tick, state.events()),
+        None => " It is a new story, which begins now.".into(),
+    }
 }

@@ -10,11 +10,12 @@ use troupe_ops::health::Health;
 use troupe_ops::settings::{Settings, WorldSettings};
 use troupe_ops::shutdown;
 use troupe_pack::File;
-use troupe_store::{Claim, Location};
-use troupe_world::{Edition, Options, PackError, Script};
+use troupe_store::{Claim, Location, StoreError};
+use troupe_world::{Edition, Options, PackError, Script, State};
 use troupe_world_service::{Config, Journal, Keeping, ServiceError, WorldService};
 
-use crate::args::{PackArgs, ServiceArgs, StoreArgs, named_store, usual_folder};
+use crate::args::{PackArgs, ReplaceArgs, ServiceArgs, StoreArgs, named_store};
+use crate::data_folder::DataFolder;
 use crate::reload;
 
 #[derive(clap::Args)]
@@ -23,6 +24,8 @@ pub struct Args {
     pack: PackArgs,
     #[command(flatten)]
     store: StoreArgs,
+    #[command(flatten)]
+    replace: ReplaceArgs,
     /// The gRPC address [default: 127.0.0.1:7411]
     #[arg(long, value_name = "HOST:PORT")]
     listen: Option<String>,
@@ -81,6 +84,7 @@ async fn serve(
     stop: CancellationToken,
 ) -> anyhow::Result<()> {
     let (gate, store) = (security.gate()?, named_store(settings)?);
+    args.replace.check(store.as_ref())?;
     let health = args.service.monitor("world", settings, || Ok(gate.clone()))?;
     let open =
         async |edition, script, store| open(args, settings, (&gate, &health), edition, script, store).await;
@@ -102,8 +106,16 @@ async fn serve(
             .as_deref()
             .map(|path| troupe_sim::load_script(&File::read(path)?, &production))
             .transpose()?;
-        let store = store.clone().unwrap_or_else(|| Location::Folder(usual_folder(&production)));
-        open(production.edition, script.unwrap_or_default(), store).await
+        let (store, _found) =
+            tokio::task::block_in_place(|| DataFolder::unless_named(store.clone(), &production));
+        // The flag was given for the files as they were at the first start.
+        let edition =
+            if args.restarted { production.edition } else { args.replace.apply(production.edition) };
+        // A standby does not load the story until it takes over, when nobody is at hand to read a refusal.
+        if matches!(store, Location::Postgres(_)) {
+            tokio::task::block_in_place(|| look_at_story(&store, &edition))?;
+        }
+        open(edition, script.unwrap_or_default(), store).await
     };
     let service = match (opened.await, &store) {
         (Err(error), Some(store)) if args.restarted && !args.lockstep => {
@@ -163,13 +175,29 @@ async fn open(
         health: health.clone(),
     };
     WorldService::open(config).await.map_err(|error| match error {
-        ServiceError::Pack(why @ (PackError::AnotherWorld | PackError::InUse(_))) => {
-            let remedy = if matches!(why, PackError::InUse(_)) { "put that back, or start" } else { "start" };
-            let another = if matches!(store, Location::Folder(_)) { "--data folder" } else { "--store" };
-            anyhow::anyhow!(
-                "{store}: {why}. Nothing has been changed; {remedy} a new story with another {another}"
-            )
-        }
+        ServiceError::Pack(why) => refusal(&store, why),
         other => other.into(),
     })
+}
+
+/// Reads the story without changing it, and refuses a pack of another world. `None` if the store cannot
+/// be read, which the world reports or waits out as it opens it.
+pub fn look_at_story(store: &Location, edition: &Edition) -> anyhow::Result<Option<State>> {
+    match Journal::open(store).and_then(|journal| journal.state(true)) {
+        Ok(state) => state.check_world(edition).map(|()| Some(state)).map_err(|why| refusal(store, why)),
+        Err(StoreError::Missing(_)) => Ok(Some(State::default())),
+        Err(_) => Ok(None),
+    }
+}
+
+fn refusal(store: &Location, why: PackError) -> anyhow::Error {
+    let remedy = match why {
+        PackError::AnotherWorld { .. } => "add --replace-world to continue it with this pack",
+        PackError::InUse(_) => "undo that edit",
+        PackError::Mistakes(_) => return why.into(),
+    };
+    let another = if matches!(store, Location::Folder(_)) { "--data folder" } else { "--store" };
+    anyhow::anyhow!(
+        "{store}: {why}. Nothing has been changed; start a new story with another {another}, or {remedy}"
+    )
 }

@@ -7,6 +7,7 @@ mod harness;
 
 mod access;
 mod authoring;
+mod belonging;
 mod bench;
 mod character;
 mod commands;
@@ -25,13 +26,16 @@ mod learn;
 mod newcomer;
 mod operating;
 mod plan;
+mod release;
 mod reload;
 mod renderers;
 mod seat;
 mod services;
 mod sim;
+mod stored_keys;
 mod stores;
 mod telnet;
 #[cfg(unix)]
 mod traces;
 mod tutorial;
+mod versions;

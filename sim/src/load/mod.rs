@@ -108,6 +108,8 @@ fn provenance(pack: &Pack, source: &shelf::Source, request: &Request) -> Provena
         world: whole(&request.world, !matches!(source, shelf::Source::BuiltIn(_))),
         with: request.with.iter().map(|file| whole(file, file.is_file())).collect(),
         set: request.set.clone(),
+        replaces_world: false,
+        home: Some(source.home()),
         lines,
     }
 }

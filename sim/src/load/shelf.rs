@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use include_dir::{Dir, include_dir};
 use troupe_pack::{File, Pack, ReadError};
 use troupe_schema::suggestion;
+use troupe_world::Home;
 
 use super::LoadError;
 use super::pictures::MAX_PICTURE_BYTES;
@@ -75,6 +76,18 @@ pub(super) fn character_at(path: &Path) -> Result<File, ReadError> {
         .or_else(|error| path.to_str().filter(|_| !path.is_file()).and_then(sample_character).ok_or(error))
 }
 
+/// The time of creation tells a file from an earlier one that had the same inode.
+fn file_id(path: &Path) -> Option<String> {
+    let metadata = path.metadata().ok()?;
+    let created = metadata.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?.as_nanos();
+    #[cfg(unix)]
+    let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
+    #[cfg(not(unix))]
+    let inode = 0;
+    // A file system that keeps no such time may report zero.
+    (created > 0).then(|| format!("{inode}-{created}"))
+}
+
 impl Source {
     /// A folder wins over a built-in world of the same name, unless it holds no pack.
     pub fn find(world: &Path) -> Result<Self, LoadError> {
@@ -98,6 +111,17 @@ impl Source {
         };
         if stem { path.file_stem() } else { path.file_name() }
             .map_or("world".into(), |name| name.to_string_lossy().into())
+    }
+
+    pub fn home(&self) -> Home {
+        let (path, file_id) = match self {
+            Self::BuiltIn(name) => ((*name).into(), None),
+            Self::Folder(path) | Self::File(path) => {
+                let whole = path.canonicalize().or_else(|_| std::path::absolute(path));
+                (whole.unwrap_or(path.clone()).display().to_string(), file_id(path))
+            }
+        };
+        Home { name: self.name(), path, file_id }
     }
 
     /// A file's name as anybody may be shown it, with nothing of the folders above the pack's.

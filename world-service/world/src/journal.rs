@@ -12,7 +12,7 @@ use troupe_model::{
 
 use crate::language::Conversation;
 use crate::state::Slot;
-use crate::{Edition, Script};
+use crate::{Edition, Home, Script};
 
 /// Few enough to keep one message to a host well within what gRPC allows.
 const FACTS_IN_A_PART: usize = 4096;
@@ -39,6 +39,8 @@ pub enum Record {
     Pack(Arc<Edition>),
     /// The world's files have caught up with the pack that an operator pushed.
     Adopt,
+    /// The world's files are somewhere else now.
+    Home(Home),
     Event(Box<Happening>),
     /// A character's act that the world would not commit.
     Refusal {

@@ -5,6 +5,7 @@
 //! no particular world.
 
 mod amendments;
+mod identity;
 mod journal;
 mod language;
 mod playback;
@@ -16,6 +17,7 @@ mod state;
 mod story;
 mod world;
 
+pub use identity::Home;
 pub use journal::{Entry, Happening, Record};
 pub use playback::Playback;
 pub use provenance::Provenance;

@@ -17,6 +17,11 @@ pub struct Provenance {
     pub world: String,
     pub with: Vec<String>,
     pub set: Vec<String>,
+    /// The user has asked for this pack to continue the story, whichever world's that is.
+    #[serde(skip_serializing_if = "troupe_model::is_default")]
+    pub replaces_world: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub home: Option<crate::Home>,
     /// For each file, the line of each path of keys. A path on the same line as the one above it is left out.
     pub lines: BTreeMap<String, BTreeMap<String, usize>>,
 }

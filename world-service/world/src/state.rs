@@ -10,7 +10,7 @@ use troupe_model::{Decree, Epoch, Heed, Id, Position, Question, Receipt, Seed, S
 
 use crate::amendments::Amendments;
 use crate::language::Conversation;
-use crate::{Edition, Entry, Record, Script};
+use crate::{Edition, Entry, Home, Record, Script};
 
 /// How many of a character's receipts are kept to answer repeats.
 const RECEIPTS_KEPT: usize = 16;
@@ -47,6 +47,8 @@ pub struct State {
     /// The pack that a rollback goes to.
     pub(crate) previous: Option<Arc<Edition>>,
     pub(crate) pushed_over: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) home: Option<Home>,
     pub(crate) muted: BTreeSet<Id>,
     /// The ids of tokens.
     pub revoked: BTreeSet<String>,
@@ -100,6 +102,11 @@ impl State {
         self.characters.len()
     }
 
+    /// How many events the story has.
+    pub fn events(&self) -> u64 {
+        self.seq
+    }
+
     /// The pack that was last loaded.
     pub fn edition(&self) -> Option<&Edition> {
         self.edition.as_deref()
@@ -126,6 +133,7 @@ impl State {
                 (self.previous, self.pushed_over) = (self.edition.clone(), *pushed_over)
             }
             Record::Adopt => self.pushed_over = None,
+            Record::Home(home) => self.home = Some(home.clone()),
             Record::Intervention { what, .. } => match what {
                 Intervention::Mute(player) => drop(self.muted.insert(player.clone())),
                 Intervention::Unmute(player) => drop(self.muted.remove(player)),
@@ -141,6 +149,9 @@ impl State {
                     self.characters
                         .entry(id.clone())
                         .or_insert_with(|| Character { since: entry.position, ..Character::default() });
+                }
+                if self.edition.is_none() {
+                    self.home.clone_from(&edition.provenance.home);
                 }
                 self.edition = Some(edition.clone());
             }

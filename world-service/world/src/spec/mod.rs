@@ -43,6 +43,9 @@ pub struct Picture {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct WorldSpec {
+    /// Any text that no other world has. A pack with another id never continues this world's stories.
+    #[serde(skip_serializing_if = "is_default")]
+    pub id: Option<String>,
     /// What a player reads on first joining.
     pub intro: Option<String>,
     /// The place where players start. A world of one place may leave it out.

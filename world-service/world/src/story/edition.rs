@@ -9,14 +9,17 @@ use troupe_schema::{Mistakes, listed};
 
 use super::Story;
 use super::scene::MAX_CONTAINMENT;
-use crate::{Edition, Record, Stage, State};
+use crate::{Edition, Home, Record, Stage, State};
+
+/// How many of the repairs that an edit makes are listed in its warning.
+const REPAIRS_LISTED: usize = 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum PackError {
     #[error("the pack has mistakes: {0}")]
     Mistakes(#[from] Mistakes),
-    #[error("the stored story is of another world: none of its places is in this pack")]
-    AnotherWorld,
+    #[error("the stored story is of another world: it belongs to {stored}, and this pack is {given}")]
+    AnotherWorld { stored: String, given: String },
     #[error("this pack would take away what the stored story still uses: {}", listed(.0, "and"))]
     InUse(Vec<String>),
 }
@@ -40,7 +43,7 @@ impl Story {
         if story.state.edition.is_none() {
             story.record(Record::Seed(seed));
         }
-        story.follow_files(edition)?;
+        story.follow_files(edition, &[])?;
         Ok(story)
     }
 
@@ -60,28 +63,56 @@ impl Story {
 
     /// Loads the pack that the world was given, unless an operator has replaced that very one. So a
     /// restart or a standby does not undo a push.
-    pub fn follow_files(&mut self, edition: Edition) -> Result<bool, PackError> {
-        if self.state.pushed_over.is_some_and(|replaced| replaced == edition.digest()) {
-            return Ok(false);
+    pub fn follow_files(&mut self, edition: Edition, connected: &[Id]) -> Result<bool, PackError> {
+        let (moved, mut changed) = (self.new_home(&edition), false);
+        if self.state.pushed_over.is_none_or(|replaced| replaced != edition.digest()) {
+            changed = self.replace(edition, None, connected)?;
+            if self.state.pushed_over.is_some() {
+                self.record(Record::Adopt);
+            }
         }
-        let changed = self.replace(edition, None)?;
-        if self.state.pushed_over.is_some() {
-            self.record(Record::Adopt);
+        if let Some(home) = moved {
+            self.record(Record::Home(home));
         }
         Ok(changed)
     }
 
-    /// Loads a pack, and keeps the old one to go back to.
-    pub fn replace(&mut self, edition: Edition, pushed_over: Option<u64>) -> Result<bool, PackError> {
-        self.load_after(self.state.edition.as_ref().map(|_| Record::Replace { pushed_over }), edition)
+    /// Where the world's files now are, if `edition` shows that they have moved.
+    fn new_home(&self, edition: &Edition) -> Option<Home> {
+        // A world that cannot use its own files falls back on the stored pack, which says nothing new.
+        let stored = &self.state.edition()?.provenance;
+        let home = edition.provenance.home.clone().filter(|home| stored.home.as_ref() != Some(home))?;
+        let home = Home { name: self.state.home()?.name, ..home };
+        // In lockstep, an entry more would shift the positions of a fork from those of its original.
+        (!self.state.is_lockstep && self.state.home.as_ref() != Some(&home)).then_some(home)
+    }
+
+    /// Loads an edition of this story's world, and keeps the old one to go back to.
+    pub fn replace(
+        &mut self,
+        edition: Edition,
+        pushed_over: Option<u64>,
+        connected: &[Id],
+    ) -> Result<bool, PackError> {
+        self.state.check_world(&edition)?;
+        self.load_after(
+            self.state.edition.as_ref().map(|_| Record::Replace { pushed_over }),
+            edition,
+            connected,
+        )
     }
 
     /// Whether anything was different. After an error nothing has changed.
     pub fn load(&mut self, edition: Edition) -> Result<bool, PackError> {
-        self.load_after(None, edition)
+        self.load_after(None, edition, &[])
     }
 
-    fn load_after(&mut self, notice: Option<Record>, mut edition: Edition) -> Result<bool, PackError> {
+    fn load_after(
+        &mut self,
+        notice: Option<Record>,
+        mut edition: Edition,
+        connected: &[Id],
+    ) -> Result<bool, PackError> {
         if let Some(old) = &self.state.edition {
             for guest in old
                 .guests
@@ -100,26 +131,23 @@ impl Story {
                 self.provenance = edition.provenance;
                 return Ok(false);
             }
-            if !old.world.place.keys().any(|place| edition.world.place.contains_key(place)) {
-                return Err(PackError::AnotherWorld);
-            }
         }
         let (pack, mut mistakes) = (Arc::new(edition), Mistakes::default());
         let edition = self.state.amendments.over(&pack);
         let stage = Stage::compile(&edition.world, &mut mistakes);
         let stage = mistakes.or(stage)?;
-        let changes = self.changes_to(&stage)?;
+        let changes = self.changes_to(&stage, connected)?;
         (self.stage, self.provenance, self.edition) = (Arc::new(stage), pack.provenance.clone(), edition);
         notice.into_iter().chain([Record::Pack(pack)]).for_each(|record| self.record(record));
         self.change_quietly(changes, None);
         Ok(true)
     }
 
-    /// The author's edits, applied wherever play has not already had its own say.
-    pub(super) fn changes_to(&self, new: &Stage) -> Result<Changes, PackError> {
+    /// The author's edits, applied wherever play has not already had its own say. An edit that removes
+    /// what play has used is repaired with a warning, or refused if that would disturb a `connected` player.
+    pub(super) fn changes_to(&self, new: &Stage, connected: &[Id]) -> Result<Changes, PackError> {
         let (old, facts) = (&*self.stage, &self.state.facts);
-        let dropped: BTreeSet<&Id> =
-            old.entities.keys().filter(|id| !new.entities.contains_key(*id)).collect();
+        let dropped = self.removed_by(new);
 
         let withdrawn: BTreeSet<&Fact> = old.facts.difference(&new.facts).collect();
         let destroyed = |id: &Id| old.entities.contains_key(id) && facts.value("kind", id).is_none();
@@ -163,19 +191,36 @@ impl Story {
             .copied()
             .filter(|fact| facts.contains(fact))
             .chain(facts.iter().filter(|fact| mentions_dropped(fact) || of_another_game(fact)));
-        changes.removed = gone.collect::<BTreeSet<_>>().into_iter().cloned().collect();
-        let mut in_use = self.in_use(new, &dropped);
-        for seat in facts
-            .all("playing", 2)
-            .iter()
-            .filter(|seat| mentions_dropped(seat) || changed_game(&seat.args()[0]))
-        {
-            in_use.push(format!("\"{}\" is playing at \"{}\"", seat.args()[1], seat.args()[0]));
+        changes.removed = gone.cloned().collect();
+        let mut disturbances = self.rehouse(new, &dropped, &mut changes);
+        disturbances.extend(self.end_games(&mut changes));
+        changes.removed.sort();
+        changes.removed.dedup();
+
+        let mut in_use: Vec<String> = (disturbances.iter())
+            .filter(|disturbance| disturbance.affects.iter().any(|id| connected.contains(id)))
+            .map(|disturbance| disturbance.cause.clone())
+            .collect();
+        for player in facts.subjects("kind", &"player".into()).filter(|id| new.entities.contains_key(*id)) {
+            in_use.push(format!("a player is named \"{player}\", which the pack now uses as an id"));
         }
         in_use.extend(
             self.ring(&changes).map(|id| format!("\"{id}\" would be inside itself, as play has left things")),
         );
-        if in_use.is_empty() { Ok(changes) } else { Err(PackError::InUse(in_use)) }
+        if !in_use.is_empty() {
+            return Err(PackError::InUse(in_use));
+        }
+        let mut repairs: Vec<String> =
+            disturbances.into_iter().map(|disturbance| disturbance.repair).collect();
+        if repairs.len() > REPAIRS_LISTED {
+            let more = repairs.split_off(REPAIRS_LISTED).len();
+            repairs.push(format!("there are {more} more such changes"));
+        }
+        if !repairs.is_empty() {
+            self.scene()
+                .fail(format!("the pack has lost what the story used, so {}", listed(&repairs, "and")));
+        }
+        Ok(changes)
     }
 
     /// Something that the author has put into what play has put into it.
@@ -194,35 +239,5 @@ impl Story {
         moves.keys().copied().find(|thing| {
             std::iter::successors(holder(thing), holder).take(MAX_CONTAINMENT).any(|above| above == **thing)
         })
-    }
-
-    /// Why the story cannot do without some of what `new` leaves out.
-    fn in_use(&self, new: &Stage, dropped: &BTreeSet<&Id>) -> Vec<String> {
-        let (scene, facts) = (self.scene(), &self.state.facts);
-        let mut reasons = Vec::new();
-        for fact in facts
-            .all("in", 2)
-            .iter()
-            .chain(facts.all("away", 2))
-            .filter(|fact| !self.stage.facts.contains(fact))
-        {
-            let [Term::Atom(inside), Term::Atom(holder)] = fact.args() else { continue };
-            match (dropped.contains(inside), dropped.contains(holder)) {
-                (false, true) => reasons.push(format!("\"{inside}\" is in \"{holder}\"")),
-                (true, false) if scene.is_a(holder, "person") => {
-                    reasons.push(format!("\"{holder}\" is carrying \"{inside}\""))
-                }
-                _ => {}
-            }
-        }
-        for kind in facts.all("kind", 2) {
-            let [Term::Atom(id), Term::Atom(class)] = kind.args() else { continue };
-            if class == "player" && new.entities.contains_key(id) {
-                reasons.push(format!("a player is named \"{id}\", which the pack now uses as an id"));
-            } else if !self.stage.entities.contains_key(id) && !new.classes.contains_key(class) {
-                reasons.push(format!("\"{id}\" is of the class \"{class}\""));
-            }
-        }
-        reasons
     }
 }

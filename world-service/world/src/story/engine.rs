@@ -178,6 +178,7 @@ impl Story {
     }
 
     pub(super) fn adopt(&mut self, trial: Story) {
+        self.failures.get_mut().extend(trial.failures.into_inner());
         self.entries.extend(trial.entries);
         (self.stage, self.edition, self.state, self.now) =
             (trial.stage, trial.edition, trial.state, trial.now);
@@ -223,7 +224,7 @@ impl Story {
         let stage = Stage::compile(&edition.world, &mut mistakes);
         let stage =
             mistakes.or(stage).map_err(|mistakes| clean(&format!("That cannot be added: {mistakes}.")))?;
-        let mut changes = self.changes_to(&stage).map_err(|error| error.to_string())?;
+        let mut changes = self.changes_to(&stage, &[]).map_err(|error| error.to_string())?;
         // A character would otherwise be seen for a moment where players start.
         for new in added.iter().filter(|new| &*new.kind == "character") {
             let Some(place) = new.holder.as_ref().filter(|id| edition.world.place.contains_key(*id)) else {

@@ -12,6 +12,7 @@ mod legal;
 mod perception;
 mod perform;
 mod questions;
+mod removals;
 mod scene;
 mod showing;
 mod timers;

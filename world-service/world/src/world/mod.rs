@@ -187,7 +187,7 @@ impl World {
     /// since their sheets and the world's lore may have changed. After an error nothing has.
     pub fn load(&mut self, edition: Edition) -> Result<bool, PackError> {
         self.route();
-        let changed = self.story.follow_files(edition)?;
+        let changed = self.story.follow_files(edition, &self.connected())?;
         if changed {
             self.recast();
         }
@@ -197,6 +197,11 @@ impl World {
     /// The characters who are to be played.
     pub fn cast(&self) -> impl Iterator<Item = &Id> {
         self.story.cast()
+    }
+
+    /// The players who are connected.
+    fn connected(&self) -> Vec<Id> {
+        self.seats.taken().cloned().collect()
     }
 
     fn edition(&self) -> Arc<Edition> {

@@ -8,7 +8,7 @@ use troupe_schema::choices;
 
 use super::casting::Host;
 use super::{Delivery, World};
-use crate::{Edition, Happening, Record};
+use crate::{Edition, Happening, PackError, Record};
 
 /// Few enough for one message to a bridge.
 const MAX_REVOKED: usize = 10_000;
@@ -34,7 +34,7 @@ impl World {
             position: self.story.state.position,
             tick: self.story.now,
             cast: self.story.cast().map(casting).collect(),
-            players: self.seats.taken().cloned().collect(),
+            players: self.connected(),
             waiting_for: self.waiting_for(),
             hosts: self.cast.hosts.values().map(host).collect(),
             bridges: self.cast.bridges.values().cloned().collect(),
@@ -52,13 +52,18 @@ impl World {
         let pushed_over = Some(given.digest()).filter(|given| *given != edition.digest());
         if !self
             .story
-            .replace(edition, pushed_over)
-            .map_err(|why| format!("The old pack plays on, because {why}."))?
+            .replace(edition, pushed_over, &self.connected())
+            .map_err(|why| match why {
+ PackError::AnotherWorld { .. } => format!("The old pack plays on, because {why}. To continue the story with this pack all the same, add --replace-world."),
+ why => format!("The old pack plays on, because {why}."),
+})?
         {
             return Ok("The world has that pack already.".into());
         }
         self.recast();
-        Ok("The world now plays that pack.".into())
+        let warnings: String =
+            self.story.failures.borrow().iter().map(|why| format!(" Warning: {why}.")).collect();
+        Ok(format!("The world now plays that pack.{warnings}"))
     }
 
     /// As for [`Self::push`]. `by` names the operator in the journal.
@@ -68,7 +73,7 @@ impl World {
             Intervention::RollBack => {
                 let previous =
                     self.story.state.previous.clone().ok_or("This story has had only one pack.")?;
-                self.push((*previous).clone(), given)?;
+                self.push((*previous).clone().replacing_world(), given)?;
                 "The world is back on the pack that it had before.".into()
             }
             Intervention::Kick(player) => self.kick(player)?,
