@@ -278,3 +278,16 @@ tests:
         exp_alerts:
           - exp_labels: { job: troupe, severity: warning }
             exp_annotations: { summary: A certificate expires within 30 days. }
+
+  - name: a token has 30 days and 20 minutes left
+    interval: 1m
+    input_series:
+      - series: troupe_token_expiry_timestamp_seconds{job="troupe", instance="a"}
+        values: 2593200x40
+    alert_rule_test:
+      - { alertname: TroupeTokenExpiring, eval_time: 19m }
+      - alertname: TroupeTokenExpiring
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: { job: troupe, severity: warning }
+            exp_annotations: { summary: A service's token expires within 30 days. }

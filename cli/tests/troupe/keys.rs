@@ -97,6 +97,9 @@ fn a_mistake_with_keys_is_named_and_changes_nothing() {
         (&["token", "player", "--name=operator"][..], "this is there already"),
         (&["token", "player", "--name=../out"], "letters, digits"),
         (&["token", "operator", "--name=x", "--only=nan"], "cannot be limited"),
+        (&["token", "--renew", "--name=nobody"], "nobody"),
+        (&["keys", "--reserve=10.0.0.1/8"], "or a network such as"),
+        (&["keys", "--reserve=0.0.0.0/0"], "or a network such as"),
         (&["token", "king", "--name=x"], "watcher, player"),
         (&["play", "--keys=cut", "--world=localhost:1"], "this is not a whole Troupe token"),
         (&["play", "--keys=absent", "--world=localhost:1"], "absent"),
@@ -130,4 +133,61 @@ fn a_secret_in_the_wrong_place_is_not_repeated_and_a_mistyped_id_is_not_revoked(
         &folder.refusal(2, &["admin", "revoke", "ada-00000000", "--world=localhost:1"]),
         "is not an id",
     );
+}
+
+#[test]
+fn a_host_outside_the_roots_names_needs_a_new_root_which_accepts_the_old_certificates() {
+    let (folder, hall) = (Folder::new(), test_world("hall"));
+    folder.output(&["keys", "alpha"]);
+    for file in ["ca.crt", "token"] {
+        folder.write(
+            &format!("old/{file}"),
+            &fs::read_to_string(folder.path(&format!("keys/watcher/{file}"))).unwrap(),
+        );
+    }
+    let before = World::start(&folder, &[&hall, "--keys=keys"]);
+    assert_has(&folder.output(&["keys", "beta"]), "ca.crt is new");
+    assert_has(&folder.output(&["status", "--keys=keys", "--world", &before.address]), "serving");
+    drop(before);
+    let after = World::start(&folder, &[&hall, "--keys=keys"]);
+    assert_has(&folder.output(&["status", "--keys=keys", "--world", &after.address]), "serving");
+    let mut stale = folder.spawn(&["status", "--keys=old", "--world", &after.address]);
+    stale.expect("get the new ca.crt");
+    assert!(!folder.output(&["keys", "beta"]).contains("ca.crt"));
+}
+
+#[test]
+fn a_token_that_expires_soon_is_warned_of_at_both_ends_until_it_is_renewed() {
+    let folder = Folder::new();
+    assert_has(&folder.output(&["keys"]), "tokens are good for 365 days");
+    let made = folder.output(&["token", "watcher", "--name=kim", "--days=20"]);
+    let id = made.split(' ').nth(2).unwrap();
+    let world = World::start(&folder, &[&test_world("hall"), "--keys=keys"]);
+    let errors = |args: &[&str]| {
+        let output = folder.command(args).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    };
+    let (status, warning) =
+        (["status", "--keys=keys/kim", "--world", &world.address], format!("{id} expires at"));
+    for args in [&status[..], &status, &["keys"]] {
+        assert_has(&errors(args), &warning);
+    }
+    assert_has(&errors(&status), "troupe token --renew --name kim");
+    assert_eq!(world.process.stderr().matches(&warning).count(), 1);
+    assert_has(&folder.output(&["token", "--renew", "--name=kim"]), id);
+    assert_eq!(errors(&status), "");
+}
+
+#[test]
+fn keys_stay_out_of_git_and_the_files_beside_them_do_not() {
+    let folder = Folder::new();
+    folder.output(&["keys"]);
+    folder.write("lab/notes.txt", "Mine");
+    folder.output(&["keys", "--dir=lab"]);
+    folder.output(&["token", "player", "--name=ada", "--dir=lab"]);
+    for guarded in ["keys", "lab/authority", "lab/world", "lab/agent", "lab/operator", "lab/ada"] {
+        assert_eq!(fs::read_to_string(folder.path(guarded).join(".gitignore")).unwrap(), "*\n");
+    }
+    assert!(!folder.path("lab/.gitignore").exists());
 }

@@ -2,14 +2,16 @@
 
 mod allowance;
 mod authority;
+mod constraints;
 mod discretion;
+mod expiry;
 mod guard;
 mod keys;
 mod scope;
 mod token;
 
 pub(crate) use allowance::Allowances;
-pub use authority::{Authority, CERTIFICATE_DAYS};
+pub use authority::{Authority, CERTIFICATE_DAYS, Equipped, Order, Root};
 pub use discretion::without_secrets;
 pub use guard::{Bearer, Guard, Refusal, bearer_token};
 pub use keys::{Gate, KeysError, Security, read_password, token_id};

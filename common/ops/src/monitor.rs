@@ -36,12 +36,15 @@ pub fn start(
     listener: Listener,
     service: &'static str,
     health: Health,
-    Gate { guard, expiry, .. }: Gate,
+    Gate { guard, expiry, token_expiry, .. }: Gate,
 ) -> Result<(), MonitorError> {
     let metrics = PrometheusBuilder::new().set_buckets(SECONDS)?.install_recorder()?;
     metrics::gauge!("troupe_build_info", "service" => service, "version" => env!("CARGO_PKG_VERSION")).set(1);
     if let Some(expiry) = expiry {
         metrics::gauge!("troupe_certificate_expiry_timestamp_seconds").set(expiry);
+    }
+    if let Some(expiry) = token_expiry {
+        metrics::gauge!("troupe_token_expiry_timestamp_seconds").set(expiry);
     }
     // A counter that first appears at 1 shows no increase.
     Refusal::ALL.iter().for_each(|refusal| refusal.counter().increment(0));

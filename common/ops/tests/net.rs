@@ -94,7 +94,7 @@ async fn resumable_a_client_passes_over_a_frozen_peer_and_a_standby() {
 async fn a_server_is_believed_only_under_its_own_name_and_our_authority() {
     let (folder, stop) = (tempfile::tempdir().unwrap(), CancellationToken::new());
     let security = |lab: &str, role| {
-        Authority::equip(&folder.path().join(lab), &[]).unwrap();
+        Authority::equip(&folder.path().join(lab), &Default::default()).unwrap();
         Security::new(&SecuritySettings { keys: Some(folder.path().join(lab)), ..Default::default() }, role)
     };
     let serve = |security: Security| {

@@ -1,8 +1,8 @@
 //! Checks the token of each call, and goes on checking it for as long as a stream lasts.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
@@ -10,6 +10,7 @@ use tonic::{Request, Status};
 use troupe_schema::listed;
 
 use super::allowance::Allowance;
+use super::expiry::DAY;
 use super::{Allowances, Claims, Right, unix_time};
 use crate::address::is_remote;
 
@@ -26,6 +27,8 @@ struct Rules {
     /// With none, everybody may do everything.
     public_key: Option<Vec<u8>>,
     revoked: watch::Sender<BTreeSet<String>>,
+    /// When each token that expires soon was last warned of, for the past day.
+    warned: Mutex<BTreeMap<String, Instant>>,
     calls: Allowances,
     rate: u32,
 }
@@ -82,7 +85,7 @@ pub fn bearer_token(header: &str) -> Option<&str> {
 impl Guard {
     pub(super) fn new(public_key: Option<Vec<u8>>, rate: u32) -> Self {
         let (revoked, calls) = (watch::Sender::default(), Allowances::new(CALLS_A_SECOND));
-        Self(Arc::new(Rules { public_key, revoked, calls, rate }))
+        Self(Arc::new(Rules { public_key, revoked, warned: Mutex::default(), calls, rate }))
     }
 
     pub fn wants_tokens(&self) -> bool {
@@ -115,6 +118,7 @@ impl Guard {
         };
         let allowance = remote.map(|_| Allowance::new(self.0.rate, now));
         let bearer = Bearer { guard: self.clone(), claims, allowance };
+        bearer.warn_of_expiry();
         bearer.check().and_then(|()| bearer.may(right)).map(|()| bearer)
     }
 }
@@ -128,6 +132,11 @@ impl Bearer {
     /// The characters or players that it is limited to. With none, it has no such limit.
     pub fn only(&self) -> &[String] {
         self.claims.as_ref().map_or(&[], |claims| &claims.only)
+    }
+
+    /// As [`Self::may`], without counting a refusal.
+    pub fn allows(&self, right: Right) -> bool {
+        self.claims.as_deref().is_none_or(|claims| claims.scope.allows(right, !claims.only.is_empty()))
     }
 
     pub fn may(&self, right: Right) -> Result<(), Status> {
@@ -162,13 +171,27 @@ impl Bearer {
 
     /// Whether its token is still good.
     pub fn check(&self) -> Result<(), Status> {
-        let Some(Claims { id, until, .. }) = self.claims.as_deref() else { return Ok(()) };
+        let Some(claims @ Claims { id, until, .. }) = self.claims.as_deref() else { return Ok(()) };
         let fate = match until {
-            _ if self.guard.0.revoked.borrow().contains(id) => "has been revoked",
-            Some(until) if *until <= unix_time().as_secs() => "has expired",
+            _ if self.guard.0.revoked.borrow().contains(id) => "has been revoked".into(),
+            Some(until) if *until <= unix_time().as_secs() => {
+                format!("has expired; {}", claims.renewal_advice())
+            }
             _ => return Ok(()),
         };
         Err(Refusal::Unauthenticated.because(format!("the token {id} {fate}")))
+    }
+
+    /// Logs, once a day, that a token in use will soon expire or has expired.
+    fn warn_of_expiry(&self) {
+        let Some(warning) = self.claims.as_ref().and_then(|claims| claims.expiry_warning()) else { return };
+        let mut warned = self.guard.0.warned.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_recent = |at: &Instant| at.elapsed() < DAY;
+        if !warned.get(self.name()).is_some_and(is_recent) {
+            warned.retain(|_, at| is_recent(at));
+            warned.insert(self.name().into(), Instant::now());
+            tracing::warn!("{warning}");
+        }
     }
 
     /// Waits until its token is revoked or expires.
@@ -181,6 +204,7 @@ impl Bearer {
                 if let Err(why) = bearer.check() {
                     return why;
                 }
+                bearer.warn_of_expiry();
                 let left = Duration::from_secs(claims.until.unwrap_or(u64::MAX)).saturating_sub(unix_time());
                 let _ = tokio::time::timeout(left.min(EXPIRY_CHECK), revoked.changed()).await;
             }
@@ -218,7 +242,10 @@ mod tests {
         let until = Some(unix_time().as_secs() + 2);
         let token = Claims { id: "w".into(), scope: Scope::Watcher, only: Vec::new(), until }.sign(&key);
         let bearer = guard.admit(Some(&token), None, Right::Watch).unwrap();
-        assert_eq!(bearer.lapsed().await.message(), "the token w has expired");
+        assert_eq!(
+            bearer.lapsed().await.message(),
+            "the token w has expired; renew it with `troupe token --renew --name w`"
+        );
         assert_eq!(
             guard.admit(Some(&token), None, Right::Watch).err().unwrap().code(),
             Code::Unauthenticated

@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 use std::{fs, io};
 
@@ -13,7 +13,7 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use x509_cert::der::Decode;
 
-use super::{Claims, Guard, token};
+use super::{Claims, Guard, expiry, token};
 use crate::address::{host_of, is_loopback, is_remote, listed};
 use crate::net::{self, Credentials, ListenError, Listener, Peer};
 use crate::settings::SecuritySettings;
@@ -59,6 +59,8 @@ pub struct Gate {
     pub guard: Guard,
     /// When its certificate expires, as Unix time.
     pub(crate) expiry: Option<Duration>,
+    /// The same for its own token. A world has none.
+    pub(crate) token_expiry: Option<Duration>,
     tls: Option<ServerConfig>,
     insecure: bool,
 }
@@ -86,6 +88,11 @@ impl Security {
         let authority = read(&path)?;
         certificates(&path, &authority)?;
         let (token, claims) = read_token(&folder.join(TOKEN))?;
+        if let Some(warning) = claims.expiry_warning() {
+            // An agent has two peers, and one token.
+            static WARNING: Once = Once::new();
+            WARNING.call_once(|| expiry::warn(&warning));
+        }
         Ok(Peer::new(addresses, Some(Credentials::new(authority, &token, claims.only))))
     }
 
@@ -94,6 +101,7 @@ impl Security {
             return Ok(Gate {
                 guard: Guard::new(None, self.rate),
                 expiry: None,
+                token_expiry: None,
                 tls: None,
                 insecure: self.insecure,
             });
@@ -103,6 +111,9 @@ impl Security {
         let chain = certificates(&certificate, &read(&certificate)?)?;
         let own = x509_cert::Certificate::from_der(&chain[0]).ok();
         let expiry = own.map(|own| own.tbs_certificate.validity.not_after.to_unix_duration());
+        if let Some(notice) = expiry.and_then(expiry::notice) {
+            expiry::warn(&format!("{} {notice}; renew it with `troupe keys`", certificate.display()));
+        }
         let key = PrivateKeyDer::from_pem_slice(read(&private)?.as_bytes())
             .map_err(|_| unusable(&private, "this is not a private key in PEM"))?;
         #[allow(deprecated, reason = "it has no post-quantum key exchange, but needs only a C compiler")]
@@ -116,7 +127,17 @@ impl Security {
         let public_key = BASE64_STANDARD.decode(read(&public)?.trim()).ok().filter(|key| key.len() == 32);
         let public_key =
             public_key.ok_or_else(|| unusable(&public, "this is not a key that `troupe keys` made"))?;
-        Ok(Gate { guard: Guard::new(Some(public_key), self.rate), expiry, tls: Some(tls), insecure: false })
+        let token_expiry = read_token(&folder.join(TOKEN))
+            .ok()
+            .and_then(|(_, claims)| claims.until)
+            .map(Duration::from_secs);
+        Ok(Gate {
+            guard: Guard::new(Some(public_key), self.rate),
+            expiry,
+            token_expiry,
+            tls: Some(tls),
+            insecure: false,
+        })
     }
 }
 

@@ -192,6 +192,8 @@ impl Peer {
         let says = |words| self.credentials.is_some() && cause.to_lowercase().contains(words);
         if says("not valid for name") {
             "its certificate is not valid for that name; add it with `troupe keys NAME`".into()
+        } else if says("nameconstraintviolation") {
+            "its certificate has names that this ca.crt does not permit; get the new ca.crt".into()
         } else if says("expired") {
             "its certificate has expired; renew it with `troupe keys`".into()
         } else if says("badsignature") || says("unknownissuer") {

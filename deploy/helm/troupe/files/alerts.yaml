@@ -112,3 +112,10 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: A certificate expires within 30 days.
+
+      - alert: TroupeTokenExpiring
+        expr: min by (job) (troupe_token_expiry_timestamp_seconds{job="troupe"}) - time() < 30 * 86400
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: A service's token expires within 30 days.
