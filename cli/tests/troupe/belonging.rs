@@ -204,3 +204,13 @@ fn a_player_whose_room_was_deleted_comes_back_at_the_start_with_her_things() {
     run.type_line("inventory");
     run.expect("You are carrying a lamp.");
 }
+
+#[test]
+fn forgetting_a_duty_does_not_undo_a_push() {
+    let folder = Folder::new();
+    let world = World::start(&folder, &["school"]);
+    folder.output(&["admin", "--world", &world.address, "push", "school", "--set=intro=Pushed."]);
+    world.stop();
+    folder.output(&["character", "forget", "housekeeper", "need_watering", "--data=data"]);
+    World::start(&folder, &["school"]).join("Ada").expect("Pushed.");
+}

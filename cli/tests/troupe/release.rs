@@ -1,5 +1,8 @@
 //! What release 0.1.0 stored opens whole, and plays on. `tests/release/README.md` says how each was made.
 
+#[cfg(unix)]
+mod upgrade;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use troupe_logic::Fact;
 use troupe_model::protocol::{Cue, Dismissal, LinkId, WorldToBridge};
 use troupe_model::text::clean;
-use troupe_model::{Changes, Giver, Pace, Position, Seed};
+use troupe_model::{Changes, Giver, Pace, Position};
 
 use super::{Delivery, World};
 use crate::story::{Story, Whence};
@@ -17,8 +17,8 @@ const MAX_WAITING_CUES: usize = 4096;
 /// The entries that give a direction in a story that is not running. Its character is told as it
 /// next catches up. The error lists what is possible.
 pub fn direct_stored(state: State, character: &str, text: &str, whence: &str) -> Result<Vec<Entry>, String> {
-    let edition = state.edition().ok_or("There is no story here yet.")?.clone();
-    let mut story = Story::open(state, Seed(0), edition).map_err(|error| error.to_string())?;
+    state.edition().ok_or("There is no story here yet.")?;
+    let mut story = Story::stored(state);
     let (character, direction) =
         (story.stage.character(character)?, story.stage.direction(text, Giver::Director)?);
     story.direct(&character, &direction, Whence { words: whence.into(), ..Whence::default() });
