@@ -76,6 +76,10 @@ enum Command {
     Backup(command::backup::Args),
     /// Put a backup into an empty folder or database
     Restore(command::restore::Args),
+    /// Read a whole store, and say what is damaged and what can be saved
+    Verify(command::verify::Args),
+    /// Copy what can be saved of a damaged store to a new folder
+    Repair(command::repair::Args),
     /// Show who plays whom on which host, and how far behind each is
     Status(command::status::Args),
     /// Push or roll back a pack, or kick, mute, reset, drain or revoke, in a running world
@@ -117,6 +121,8 @@ fn main() -> ExitCode {
         Command::Export(args) => command::export::run(args),
         Command::Backup(args) => command::backup::run(args),
         Command::Restore(args) => command::restore::run(args),
+        Command::Verify(args) => command::verify::run(args),
+        Command::Repair(args) => command::repair::run(args),
         Command::Status(args) => command::in_runtime(command::status::run(args)),
         Command::Admin(args) => command::in_runtime(command::admin::run(args)),
         Command::Keys(args) => command::keys::run(args),

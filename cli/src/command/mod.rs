@@ -19,6 +19,7 @@ pub mod lines;
 pub mod new;
 pub mod plan;
 pub mod play;
+pub mod repair;
 pub mod replay;
 pub mod restore;
 pub mod run;

@@ -1,15 +1,51 @@
-//! Reads a whole store for damage.
+//! `troupe verify`: reads a whole store, and says what is damaged and what can be saved.
 
+use std::io::Write;
 use std::sync::Arc;
 
 use anyhow::anyhow;
 use troupe_mind::{Mind, Persona, faculty};
 use troupe_model::text::clean;
-use troupe_model::{Id, Lore, Seed, Sheet};
+use troupe_model::{Id, Lore, Position, Seed, Sheet};
+use troupe_schema::listed;
 use troupe_store::{Location, StoreError};
-use troupe_world_service::Audit;
+use troupe_world_service::{Audit, Salvage};
 
+use crate::args::{SettingsArgs, StoreArgs};
 use crate::failure::Failed;
+
+/// The most pieces of damage, and the most minds, that are listed. The rest are counted.
+const MAX_LISTED: usize = 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    store: StoreArgs,
+    #[command(flatten)]
+    settings: SettingsArgs,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let (store, mut out) = (args.store.load(&args.settings)?, std::io::stdout());
+    let audit = audit(&store)?;
+    if audit.damage.is_empty() {
+        let snapshot = audit.snapshot.map_or("no snapshot".into(), |at| format!("a snapshot at {at}"));
+        let (entries, minds) = (audit.entries, audit.minds.len());
+        writeln!(out, "{store} is sound. Entries: {entries}, with {snapshot}. Checkpoints: {minds}.")?;
+        if !audit.has_checksums() {
+            writeln!(
+                out,
+                "It has format 1, which has no checksums, so a change that still parses cannot be seen."
+            )?;
+        }
+        return Ok(());
+    }
+    let remedy = match describe(&audit, &mut out)? {
+        Some(_) => "`troupe repair NEW-FOLDER` saves that, and leaves this store as it is",
+        None => "restore a backup",
+    };
+    Err(Failed(anyhow!("{store} is damaged; {remedy}")).into())
+}
 
 /// A store that cannot be read at all is a failed check, and not bad usage.
 pub(super) fn audit(store: &Location) -> anyhow::Result<Audit> {
@@ -33,4 +69,41 @@ pub(super) fn check(store: &Location) -> anyhow::Result<()> {
         Some(damage) => Err(StoreError::Damaged { place: store.to_string(), damage }.into()),
         None => Ok(()),
     }
+}
+
+/// Lists the damage, and says what can be saved.
+pub(super) fn describe(audit: &Audit, out: &mut impl Write) -> anyhow::Result<Option<Salvage>> {
+    for damage in audit.damage.iter().take(MAX_LISTED) {
+        writeln!(out, "- {damage}")?;
+    }
+    if let Some(more @ 1..) = audit.damage.len().checked_sub(MAX_LISTED) {
+        writeln!(out, "- and {more} more")?;
+    }
+    let Some(salvage) = audit.salvage()? else {
+        writeln!(out, "\nNothing can be saved.")?;
+        return Ok(None);
+    };
+    let ((start, head), state) = (audit.bounds(), &salvage.state);
+    let rest = if state.position < head { ". What came later is lost" } else { "" };
+    writeln!(
+        out,
+        "\nThe story can be saved up to position {}, at tick {}{rest}.",
+        state.position, state.tick
+    )?;
+    if salvage.start > start {
+        let Position(last) = salvage.start;
+        writeln!(out, "The entries up to {last} are lost, but not what they did to the world.")?;
+    }
+    let mut minds: Vec<String> = salvage.rebuilt.iter().take(MAX_LISTED).map(|id| clean(id)).collect();
+    if let Some(more @ 1..) = salvage.rebuilt.len().checked_sub(MAX_LISTED) {
+        minds.push(format!("{more} more"));
+    }
+    if !minds.is_empty() {
+        writeln!(
+            out,
+            "These minds must be rebuilt from the entries that are saved: {}.",
+            listed(&minds, "and")
+        )?;
+    }
+    Ok(Some(salvage))
 }

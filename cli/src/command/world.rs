@@ -85,6 +85,12 @@ async fn serve(
 ) -> anyhow::Result<()> {
     let (gate, store) = (security.gate()?, named_store(settings)?);
     args.replace.check(store.as_ref())?;
+    // Or a supervisor would begin a new story in its place.
+    if let Some(store) = store.as_ref().filter(|_| args.restarted)
+        && let Err(StoreError::Missing(_)) = tokio::task::block_in_place(|| Journal::open(store))
+    {
+        anyhow::bail!("{store}: the story was deleted, moved or replaced while it was running");
+    }
     let health = args.service.monitor("world", settings, || Ok(gate.clone()))?;
     let open =
         async |edition, script, store| open(args, settings, (&gate, &health), edition, script, store).await;

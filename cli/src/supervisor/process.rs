@@ -101,6 +101,9 @@ impl Launcher {
     pub fn new(Plan { log, quiet, bare, .. }: &Plan) -> anyhow::Result<Self> {
         let open = |path: &Path| {
             let file = File::options().create(true).append(true).open(path);
+            // It can quote the story. Only its owner may change that, so a failure is left as it is.
+            #[cfg(unix)]
+            let _ = std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600));
             file.map(Arc::new).with_context(|| format!("cannot open the log {}", path.display()))
         };
         Ok(Self {

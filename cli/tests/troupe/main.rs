@@ -13,6 +13,8 @@ mod character;
 mod commands;
 mod configuration;
 mod conform;
+#[cfg(unix)]
+mod damage;
 mod direct;
 mod experiment;
 #[cfg(unix)]

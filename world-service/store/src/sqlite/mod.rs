@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use head::HEAD_SUFFIX;
 pub(crate) use reader::Reader;
+use rusqlite::ffi::SQLITE_IOERR_SHORT_READ;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 pub(crate) use writer::{Writer, create};
 
@@ -96,6 +97,13 @@ fn failed(place: &str) -> impl Fn(rusqlite::Error) -> StoreError {
                 cause => cause.to_string(),
             };
             StoreError::damaged(place, Piece::Store, why.escape_debug().to_string())
+        }
+        Some(_)
+            if cause
+                .sqlite_error()
+                .is_some_and(|error| error.extended_code.get() == SQLITE_IOERR_SHORT_READ) =>
+        {
+            StoreError::damaged(place, Piece::Store, "its file has been cut short")
         }
         Some(_) => StoreError::Sqlite { place: place.into(), cause },
     }

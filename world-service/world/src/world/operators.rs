@@ -8,7 +8,7 @@ use troupe_schema::choices;
 
 use super::casting::Host;
 use super::{Delivery, World};
-use crate::{Edition, Happening, PackError, Record};
+use crate::{Edition, PackError, Record};
 
 /// Few enough for one message to a bridge.
 const MAX_REVOKED: usize = 10_000;
@@ -118,8 +118,7 @@ impl World {
         self.cast.faults.remove(character);
         let blank = Checkpoint { position: self.story.state.position, data: Vec::new() };
         self.output.checkpoints.push((character.clone(), blank));
-        let sights = vec![self.story.scene().whole_sight(character)];
-        self.story.record_quietly(Happening { sights, ..Happening::default() });
+        self.show_afresh(character);
         self.deal();
         Ok(format!("{character} has a fresh mind."))
     }
