@@ -188,7 +188,7 @@ impl StoreArgs {
 pub fn named_store(settings: &Settings) -> anyhow::Result<Option<Location>> {
     let Some(named) = &settings.world.data else { return Ok(None) };
     let file = settings.world.store_password_file.as_deref().map(read_password).transpose()?;
-    Ok(Some(Location::parse(named, file.or_else(|| std::env::var("PGPASSWORD").ok()))?))
+    Ok(Some(Location::parse(named, file)?))
 }
 
 /// The flag of the commands that play a pack on a stored story.

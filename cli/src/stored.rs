@@ -23,7 +23,7 @@ impl Stored {
 
     /// A folder, a backup or a database's URL.
     pub fn named(name: &str) -> anyhow::Result<Self> {
-        let stored = Self::open(Location::parse(name, std::env::var("PGPASSWORD").ok())?)?;
+        let stored = Self::open(Location::parse(name, None)?)?;
         ensure!(stored.journal.bounds()?.1 > Position(0), "{stored}: its journal is empty");
         Ok(stored)
     }

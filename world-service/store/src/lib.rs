@@ -20,7 +20,7 @@ use std::time::Duration;
 pub use backup::{backup, restore};
 pub use error::{Damage, Piece, StoreError};
 pub use location::Location;
-pub use postgres::Database;
+pub use postgres::{Database, Environment};
 pub use reader::Reader;
 pub use survey::{Finding, Survey};
 pub use writer::Writer;

@@ -42,7 +42,7 @@ impl Folder {
     pub fn command_of(&self, program: &Path, args: &[&str]) -> Command {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os() {
-            if ["TROUPE_", "OTEL_", "RUST_LOG", "PGPASSWORD"]
+            if ["TROUPE_", "OTEL_", "RUST_LOG", "PG"]
                 .iter()
                 .any(|ours| name.to_string_lossy().starts_with(ours))
             {

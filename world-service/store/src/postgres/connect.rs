@@ -1,16 +1,19 @@
-//! Finds a host that answers, and sets up a session on it.
+//! Finds an address that answers, and sets up a session on it.
 
+use std::net::IpAddr;
 use std::sync::atomic::Ordering;
+use std::sync::{Once, PoisonError};
 
-use tokio::task::AbortHandle;
+use tokio::task::{AbortHandle, spawn_blocking};
 use tokio::time::timeout;
-use tokio_postgres::Client;
 use tokio_postgres::config::SslMode;
 use tokio_postgres::error::SqlState;
+use tokio_postgres::{Client, Config, NoTls, SimpleQueryMessage};
 
-use super::fault::Fault;
+use super::address::{Address, Host, Wanted};
+use super::fault::{Cause, Fault};
+use super::passfile;
 use super::tls::Mode;
-use super::url::{Address, show_host};
 
 /// Nothing that the store relies on is left to the server's defaults. Writes add limits of their own.
 /// The keepalives only let the server clear away the sessions of hosts that have vanished.
@@ -39,64 +42,178 @@ impl Drop for Session {
     }
 }
 
+/// Tries every address of every host in turn, each with its own timeout.
 pub(super) async fn connect(address: &Address) -> Result<Session, Fault> {
-    let Address { hosts, last_good, connect_patience, .. } = address;
-    let mut whys = Vec::new();
-    for (index, host) in
-        hosts.iter().enumerate().cycle().skip(last_good.load(Ordering::Relaxed)).take(hosts.len())
-    {
-        let fault = match timeout(*connect_patience, connect_to(address, host)).await {
-            Ok(Ok(session)) => {
-                last_good.store(index, Ordering::Relaxed);
-                return Ok(session);
+    let Address { hosts, wanted, .. } = address;
+    let last_good = || address.last_good.lock().unwrap_or_else(PoisonError::into_inner);
+    let (first_host, first_ip) = *last_good();
+    let (mut faults, mut second_best) = (Vec::new(), None);
+    for (index, host) in hosts.iter().enumerate().cycle().skip(first_host).take(hosts.len()) {
+        let mut ips = match patiently(address, look_up(address, host)).await {
+            Ok(ips) => ips,
+            Err(fault) => {
+                faults.push(if hosts.len() > 1 { fault.of(host.to_string()) } else { fault });
+                continue;
             }
-            Ok(Err(fault)) => fault,
-            Err(_) => Fault::silence(*connect_patience),
         };
-        let why = if hosts.len() > 1 { format!("{}: {}", show_host(host), fault.why) } else { fault.why };
-        // As in libpq, a host that refuses the login ends the search.
-        if !fault.is_passing {
-            return Err(Fault::lasting(why));
+        ips.sort_by_key(|ip| *ip != first_ip);
+        for &ip in &ips {
+            let fault = match patiently(address, connect_to(address, host, ip)).await {
+                Ok((session, None)) => {
+                    *last_good() = (index, ip);
+                    return Ok(session);
+                }
+                Ok((session, Some(_)))
+                    if matches!(wanted, Wanted::PreferStandby | Wanted::PreferReadWrite) =>
+                {
+                    second_best.get_or_insert(session);
+                    continue;
+                }
+                Ok((_, Some(objection))) => Fault::passing(objection),
+                Err(fault) => fault,
+            };
+            let fault = match ip {
+                Some(ip) if ips.len() > 1 => fault.of(format!("{host} at {ip}")),
+                _ if hosts.len() > 1 => fault.of(host.to_string()),
+                _ => fault,
+            };
+            // As in libpq, a server that refuses the login ends the search.
+            if !fault.is_passing && fault.cause == Cause::Other {
+                return second_best.ok_or(Fault::lasting(fault.why));
+            }
+            faults.push(fault);
         }
-        whys.push(why);
     }
-    Err(Fault { is_passing: true, ..Fault::lasting(whys.join("; ")) })
+    second_best.ok_or_else(|| Fault {
+        is_passing: faults.iter().any(|fault| fault.is_passing),
+        ..Fault::lasting(Vec::from_iter(faults.iter().map(|fault| fault.why.as_str())).join("; "))
+    })
 }
 
-async fn connect_to(address: &Address, host: &(String, u16)) -> Result<Session, Fault> {
-    let mode = match address.tls.mode {
-        _ if host.0.starts_with('/') => SslMode::Disable,
-        Mode::Disable => SslMode::Disable,
-        Mode::Prefer => SslMode::Prefer,
-        Mode::Require | Mode::VerifyCa | Mode::VerifyFull => SslMode::Require,
+async fn patiently<T>(address: &Address, work: impl Future<Output = Result<T, Fault>>) -> Result<T, Fault> {
+    let patience = address.connect_patience;
+    timeout(patience, work).await.unwrap_or_else(|_| Err(Fault::silence(patience)))
+}
+
+/// A Unix socket has one entry, with no address.
+async fn look_up(address: &Address, host: &Host) -> Result<Vec<Option<IpAddr>>, Fault> {
+    let known = host.address.or(host.name.parse().ok());
+    if known.is_some() || host.is_socket() {
+        return Ok(vec![known]);
+    }
+    let (resolve, name) = (address.resolve, host.name.clone());
+    let found = spawn_blocking(move || resolve(&name)).await.unwrap_or_else(|error| Err(error.into()));
+    let found = found.map_err(|error| Fault::passing(error.to_string()))?;
+    host.found.store(found.len(), Ordering::Relaxed);
+    Ok(found.into_iter().map(Some).collect())
+}
+
+/// A session, and why `target_session_attrs` does not want it, if it does not.
+async fn connect_to(
+    address: &Address,
+    host: &Host,
+    ip: Option<IpAddr>,
+) -> Result<(Session, Option<&'static str>), Fault> {
+    let mut config = address.config.clone();
+    config.port(host.port);
+    let ignored_passfile = add_password(address, host, &mut config).err();
+    let session = match ip {
+        None => log_in_plain(config.host(&host.name)).await,
+        Some(ip) => negotiate(address, config.host(&host.name).hostaddr(ip), ip).await,
     };
-    let session = match log_in(address, host, mode).await {
-        // As in libpq, `prefer` does without TLS if the handshake fails or pg_hba.conf forbids it.
-        Err(fault)
-            if mode == SslMode::Prefer
-                && (fault.is_tls || fault.code == Some(SqlState::INVALID_AUTHORIZATION_SPECIFICATION)) =>
-        {
-            let plain = log_in(address, host, SslMode::Disable).await;
-            plain.map_err(|plain| match plain.why == fault.why {
-                true => plain,
-                false => Fault { why: format!("{}; without TLS: {}", fault.why, plain.why), ..plain },
-            })?
+    let session = session.map_err(|fault| match ignored_passfile {
+        Some(why) if !fault.is_passing => Fault { why: format!("{} ({why})", fault.why), ..fault },
+        _ => fault,
+    })?;
+    let query = format!("{SETTINGS}; SELECT pg_is_in_recovery(), current_setting('transaction_read_only')");
+    let answer = session.client.simple_query(&query).await?;
+    let Some(SimpleQueryMessage::Row(row)) =
+        answer.iter().rfind(|part| matches!(part, SimpleQueryMessage::Row(_)))
+    else {
+        return Err(Fault::lasting("the server does not say whether it is a standby"));
+    };
+    let (is_standby, is_read_only) = (row.try_get(0)? == Some("t"), row.try_get(1)? == Some("on"));
+    let objection = match address.wanted {
+        Wanted::ReadWrite | Wanted::PreferReadWrite if is_read_only => {
+            Some("the database does not allow writes")
         }
-        session => session?,
+        Wanted::ReadOnly if !is_read_only => Some("the database is not read-only"),
+        Wanted::Primary if is_standby => Some("the server is a standby"),
+        Wanted::Standby | Wanted::PreferStandby if !is_standby => Some("the server is not a standby"),
+        _ => None,
     };
-    session.client.batch_execute(SETTINGS).await?;
+    Ok((session, objection))
+}
+
+/// The file is read for each connection, so that a new password needs no restart.
+/// An error says why it was passed over.
+fn add_password(address: &Address, host: &Host, config: &mut Config) -> Result<(), String> {
+    let (None, Some(file)) = (config.get_password(), &address.passfile) else { return Ok(()) };
+    let user = config.get_user().map_or_else(|| whoami::username().unwrap_or_default(), String::from);
+    let port = host.port.to_string();
+    let wanted = [host.name_in_passfile(), &port, config.get_dbname().unwrap_or(&user), &user];
+    let found = passfile::look_up(file, wanted);
+    if let Some(password) = found.map_err(|why| format!("{} was not used: {why}", file.display()))? {
+        config.password(password);
+    }
+    Ok(())
+}
+
+/// Logs in with or without TLS, as `sslmode` says. With no `sslmode`, only loopback may do without.
+async fn negotiate(address: &Address, config: &mut Config, ip: IpAddr) -> Result<Session, Fault> {
+    let (mode, is_loopback) = (address.tls.mode, ip.to_canonical().is_loopback());
+    let is_forbidden = |fault: &Fault| fault.code == Some(SqlState::INVALID_AUTHORIZATION_SPECIFICATION);
+    if matches!(mode, Some(Mode::Disable | Mode::Allow)) {
+        return match log_in_plain(config).await {
+            Err(first) if mode == Some(Mode::Allow) && is_forbidden(&first) => {
+                log_in_with_tls(address, config).await.map_err(|second| first.and_then("with TLS", second))
+            }
+            session => session,
+        };
+    }
+    let first = match log_in_with_tls(address, config).await {
+        Err(fault) if fault.cause != Cause::Other || is_forbidden(&fault) => fault,
+        session => return session,
+    };
+    match mode {
+        None | Some(Mode::Prefer) if is_loopback => {}
+        // A server whose certificate is refused may be an impostor, and must not be sent the password.
+        Some(Mode::Prefer) if first.cause != Cause::Handshake => {}
+        None | Some(Mode::Prefer) => {
+            let advice = "off loopback, plain text is used only if you ask for it with sslmode=disable";
+            return Err(Fault { why: format!("{}; {advice}", first.why), ..first });
+        }
+        _ => return Err(first),
+    }
+    let warning = (!is_loopback || first.cause == Cause::Handshake).then(|| first.why.clone());
+    let session = match log_in_plain(config).await {
+        Err(second) if first.cause == Cause::NoTls => return Err(second),
+        session => session.map_err(|second| first.and_then("without TLS", second))?,
+    };
+    if let Some(why) = warning {
+        static WARNING: Once = Once::new();
+        WARNING.call_once(|| tracing::warn!("{} is reached in plain text: {why}", address.shown));
+    }
     Ok(session)
 }
 
-async fn log_in(address: &Address, (host, port): &(String, u16), mode: SslMode) -> Result<Session, Fault> {
-    let mut config = address.config.clone();
-    let tls = address.tls.connector().map_err(Fault::lasting)?;
-    let (client, connection) = config.host(host).port(*port).ssl_mode(mode).connect(tls).await?;
-    match connection.parameter("server_encoding") {
-        Some("UTF8") => Ok(Session { client, driver: tokio::spawn(connection).abort_handle() }),
-        other => {
-            let encoding = other.unwrap_or("unknown");
-            Err(Fault::lasting(format!("the database's encoding is {encoding}, and Troupe needs UTF8")))
-        }
+async fn log_in_plain(config: &mut Config) -> Result<Session, Fault> {
+    let (client, connection) = config.ssl_mode(SslMode::Disable).connect(NoTls).await?;
+    check_encoding(connection.parameter("server_encoding"))?;
+    Ok(Session { client, driver: tokio::spawn(connection).abort_handle() })
+}
+
+async fn log_in_with_tls(address: &Address, config: &mut Config) -> Result<Session, Fault> {
+    let tls =
+        address.tls.connector().map_err(|why| Fault { cause: Cause::Handshake, ..Fault::lasting(why) })?;
+    let (client, connection) = config.ssl_mode(SslMode::Require).connect(tls).await?;
+    check_encoding(connection.parameter("server_encoding"))?;
+    Ok(Session { client, driver: tokio::spawn(connection).abort_handle() })
+}
+
+fn check_encoding(encoding: Option<&str>) -> Result<(), Fault> {
+    match encoding.unwrap_or("unknown") {
+        "UTF8" => Ok(()),
+        other => Err(Fault::lasting(format!("the database's encoding is {other}, and Troupe needs UTF8"))),
     }
 }

@@ -4,6 +4,7 @@ use std::error::Error;
 use std::time::Duration;
 use std::{io, iter};
 
+use rustls::{AlertDescription, CertificateError};
 use tokio_postgres::error::{Severity, SqlState};
 
 use crate::{Piece, StoreError};
@@ -13,13 +14,40 @@ pub(super) struct Fault {
     pub is_passing: bool,
     /// The request may have taken effect, or may yet.
     pub is_in_doubt: bool,
-    pub is_tls: bool,
+    pub cause: Cause,
     pub code: Option<SqlState>,
+}
+
+/// What logging in tells apart.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Cause {
+    /// The server offers no TLS.
+    NoTls,
+    /// It does, but the handshake or a certificate is not acceptable.
+    Handshake,
+    Other,
 }
 
 impl Fault {
     pub fn lasting(why: impl Into<String>) -> Self {
-        Self { why: why.into(), is_passing: false, is_in_doubt: false, is_tls: false, code: None }
+        Self { why: why.into(), is_passing: false, is_in_doubt: false, cause: Cause::Other, code: None }
+    }
+
+    pub fn passing(why: impl Into<String>) -> Self {
+        Self { is_passing: true, ..Self::lasting(why) }
+    }
+
+    /// Says which of several hosts or addresses failed.
+    pub fn of(self, host: String) -> Self {
+        Self { why: format!("{host}: {}", self.why), ..self }
+    }
+
+    /// The fault of a second attempt, with this one's reason too.
+    pub fn and_then(self, how: &str, second: Self) -> Self {
+        match self.why == second.why {
+            true => second,
+            false => Self { why: format!("{}; {how}: {}", self.why, second.why), ..second },
+        }
     }
 
     pub fn silence(patience: Duration) -> Self {
@@ -56,22 +84,44 @@ impl From<tokio_postgres::Error> for Fault {
             };
         }
         let causes = iter::successors(Some(&error as &dyn Error), |&error| error.source());
-        let why = match Vec::from_iter(causes.map(ToString::to_string)).join(": ") {
-            why if why.ends_with("password missing") => {
-                "the server wants a password; set world.store_password_file or PGPASSWORD".into()
-            }
-            why => why,
-        };
+        let why = Vec::from_iter(causes.map(ToString::to_string)).join(": ");
         let io = error.source().and_then(|cause| cause.downcast_ref::<io::Error>());
-        let is_tls = matches!(
-            io.and_then(|io| io.get_ref()?.downcast_ref()),
-            Some(
-                rustls::Error::InvalidCertificate(_)
-                    | rustls::Error::PeerIncompatible(_)
-                    | rustls::Error::AlertReceived(_)
-            )
-        );
-        let is_passing = error.is_closed() || (io.is_some() && !is_tls);
-        Self { why, is_passing, is_in_doubt: true, is_tls, code: None }
+        // tokio-postgres keeps the kind of its own errors private, so two are known by their text.
+        let (cause, why) = match io.and_then(|io| io.get_ref()?.downcast_ref()).and_then(explain_handshake) {
+            Some(why) => (Cause::Handshake, why),
+            None if why.ends_with("server does not support TLS") => {
+                (Cause::NoTls, "the server has no TLS".into())
+            }
+            None if why.ends_with("password missing") => {
+                let advice = "set world.store_password_file or PGPASSWORD, or add it to ~/.pgpass";
+                (Cause::Other, format!("the server wants a password; {advice}"))
+            }
+            None => (Cause::Other, why),
+        };
+        let is_passing = error.is_closed() || (io.is_some() && cause == Cause::Other);
+        Self { why, is_passing, is_in_doubt: true, cause, code: None }
     }
+}
+
+/// Nothing, if the error is one that a broken connection could cause.
+fn explain_handshake(error: &rustls::Error) -> Option<String> {
+    Some(match error {
+        rustls::Error::InvalidCertificate(CertificateError::Other(why)) => {
+            format!("the server's certificate is refused: {why}")
+        }
+        rustls::Error::InvalidCertificate(why) => format!("the server's certificate is refused: {why}"),
+        rustls::Error::PeerIncompatible(_)
+        | rustls::Error::AlertReceived(
+            AlertDescription::HandshakeFailure | AlertDescription::ProtocolVersion,
+        ) => {
+            format!(
+                "the TLS handshake failed ({error}); the server needs TLS 1.2 or 1.3, \
+                 and a key of RSA 2048 or more, P-256, P-384 or Ed25519"
+            )
+        }
+        rustls::Error::AlertReceived(alert) => {
+            format!("the server ended TLS with the alert {alert:?}; check sslcert and sslkey")
+        }
+        _ => return None,
+    })
 }

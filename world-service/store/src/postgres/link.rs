@@ -10,9 +10,9 @@ use tokio::time::timeout;
 use tokio_postgres::SimpleQueryMessage;
 use tokio_postgres::types::{ToSql, Type};
 
+use super::address::Address;
 use super::connect::{Session, connect};
 use super::fault::Fault;
-use super::url::Address;
 
 /// A large request gets more time, as if the network and the disk were this slow.
 const BYTES_PER_SECOND: f64 = (4 << 20) as f64;
@@ -167,9 +167,8 @@ impl Link {
 
     /// Connects, unless it is connected.
     pub async fn session(&self) -> Result<Arc<Session>, Fault> {
-        let hosts = u32::try_from(self.address.hosts.len()).unwrap_or(u32::MAX);
         // Callers queue while one connects, and must not each wait for all of those ahead to fail.
-        let patience = self.address.connect_patience * hosts;
+        let patience = self.address.patience();
         let unsent = |fault| Fault { is_in_doubt: false, ..fault };
         let mut slot =
             timeout(patience, self.slot.lock()).await.map_err(|_| unsent(Fault::silence(patience)))?;

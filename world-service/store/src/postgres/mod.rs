@@ -1,21 +1,27 @@
 //! A store in the schema `troupe` of a PostgreSQL database.
 
+mod address;
 mod connect;
+mod environment;
 mod fault;
 mod lease;
 mod link;
+mod options;
+mod passfile;
 mod reader;
 mod schema;
 mod tls;
 mod url;
+mod verify;
 mod writer;
 
 use std::fmt;
 use std::sync::Arc;
 
+use address::Address;
+pub use environment::Environment;
 use link::Link;
 pub(crate) use reader::Reader;
-use url::Address;
 pub(crate) use writer::Writer;
 
 use crate::StoreError;
@@ -30,9 +36,13 @@ pub struct Database {
 
 impl Database {
     /// `url` is what follows `postgres://`.
-    pub(crate) fn parse(url: &str, password: Option<String>) -> Result<Self, StoreError> {
-        let invalid = |why| StoreError::Invalid(format!("the PostgreSQL URL is not valid: {why}"));
-        let address = Arc::new(Address::parse(url, password).map_err(invalid)?);
+    pub(crate) fn parse(
+        url: &str,
+        password: Option<String>,
+        environment: &Environment,
+    ) -> Result<Self, StoreError> {
+        let invalid = |why| StoreError::Invalid(format!("the settings for PostgreSQL are not valid: {why}"));
+        let address = Arc::new(Address::parse(url, password, environment).map_err(invalid)?);
         Ok(Self { standby: Link::new(&address), address })
     }
 }

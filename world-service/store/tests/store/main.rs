@@ -36,11 +36,13 @@ macro_rules! refused {
 
 mod backups;
 mod damage;
+mod doorman;
 mod epochs;
 mod files;
 mod harness;
 mod journal;
 mod locations;
+mod logins;
 mod migration;
 mod outages;
 mod proxy;

@@ -1,16 +1,20 @@
 //! Logging in to PostgreSQL, and what is asked of the server.
 
+use std::net::{IpAddr, SocketAddr, TcpListener};
 use std::{env, fs};
 
-use troupe_store::{Location, Reader};
+use troupe_store::{Environment, Location, Reader};
 
 use crate::harness::*;
+use crate::proxy::Proxy;
 
 on_postgres!(
     a_refused_login_says_why_and_shows_no_password,
     a_role_needs_only_a_schema_of_its_own,
     a_database_must_be_utf8,
     sslmode_is_honoured,
+    every_address_of_a_name_is_tried,
+    target_session_attrs_chooses_the_server,
     the_servers_defaults_do_not_weaken_a_commit,
 );
 
@@ -83,11 +87,46 @@ fn sslmode_is_honoured(store: &Store) {
     }
     for (options, complaint) in [
         (format!("sslmode=verify-full&sslrootcert={authority}&host=localhost"), "not valid for name"),
-        (format!("sslmode=verify-full&sslrootcert={stranger}"), "UnknownIssuer"),
-        (format!("sslmode=require&sslrootcert={stranger}"), "UnknownIssuer"),
+        (format!("sslmode=verify-full&sslrootcert={stranger}"), "no authority in sslrootcert"),
+        (format!("sslmode=require&sslrootcert={stranger}"), "no authority in sslrootcert"),
         (format!("sslmode=verify-full&sslrootcert={stranger}.absent"), "root.crt.absent"),
     ] {
         check_lasting(&store.with_options(&options), complaint);
+    }
+}
+
+fn every_address_of_a_name_is_tried(store: &Store) {
+    let proxy = Proxy::new();
+    let port = proxy.address.parse::<SocketAddr>().unwrap().port();
+    // The kernel accepts connections to this, and nothing answers them. Nothing listens on 127.0.0.3.
+    let silent = TcpListener::bind(("127.0.0.2", port)).unwrap();
+    let resolve = |_: &str| Ok([2, 3, 1].map(|last| IpAddr::from([127, 0, 0, last])).into());
+    let environment = Environment { resolve, ..Environment::default() };
+    let at = Location::parse_in(&environment, &store.url(&format!("db.test:{port}")), None).unwrap();
+    acquire(&at, "first", LONG).unwrap().commit(&rows(1..=1)).unwrap();
+    assert_eq!(Reader::open(&at).unwrap().bounds().unwrap().head, 1);
+    silent.set_nonblocking(true).unwrap();
+    assert_eq!(silent.incoming().map_while(Result::ok).count(), 1, "it is waited for only once");
+}
+
+fn target_session_attrs_chooses_the_server(store: &Store) {
+    store.writer().close();
+    let read_only = "options=-cdefault_transaction_read_only=on";
+    for (options, complaint) in [
+        ("target_session_attrs=primary".into(), None),
+        ("target_session_attrs=prefer-standby".into(), None),
+        ("target_session_attrs=standby".into(), Some("is not a standby")),
+        ("target_session_attrs=read-only".into(), Some("is not read-only")),
+        (format!("{read_only}&target_session_attrs=read-only"), None),
+        (format!("{read_only}&target_session_attrs=primary"), None),
+        (read_only.into(), None),
+        (format!("{read_only}&host=127.0.0.1,127.0.0.1"), Some("does not allow writes")),
+    ] {
+        let opened = Reader::open(&store.with_options(&options));
+        match complaint {
+            None => assert!(opened.is_ok(), "{options}: {opened:?}"),
+            Some(complaint) => assert_says(opened.unwrap_err(), complaint),
+        }
     }
 }
 
