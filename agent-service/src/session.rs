@@ -218,7 +218,7 @@ impl<'a> Session<'a> {
             )
         };
         // The minds share a thread with the links, whose pings must be answered however long this takes.
-        let output = match &heard {
+        let mut output = match &heard {
             Heard::World(messages) if messages.iter().any(is_slow) => {
                 block_in_place(|| self.think(heard, caught_up))
             }
@@ -228,6 +228,9 @@ impl<'a> Session<'a> {
         // Commands for a bridge that is away are sent again when it welcomes this host.
         if let Bridge::Linked(bridge) = &self.bridge {
             bridge.send(output.to_bridge).await;
+        } else {
+            // The world may still have that bridge. A host that falls behind has its characters counted absent.
+            output.to_world.retain(|message| !matches!(message, HostToWorld::Reached(_)));
         }
         self.world.send(output.to_world).await;
     }

@@ -17,6 +17,7 @@ impl Wire for BridgeToWorld {
             Self::Hello { name } => Kind::Hello(Hello { name: name.clone() }),
             Self::Act(act) => Kind::Act(act.to_proto()),
             Self::Direct(cue) => Kind::Direct(cue.to_proto()),
+            Self::Reached(tick) => Kind::Reached(tick.0),
             Self::Spectate => Kind::Spectate(Spectate {}),
             Self::Inspect(ticket, inquiry) => Kind::Inspect(write_inquiry(*ticket, inquiry)),
             Self::Attempt(act) => Kind::Attempt(act.to_proto()),
@@ -40,6 +41,7 @@ impl Wire for BridgeToWorld {
             Kind::Hello(hello) => Self::Hello { name: name("hello.name", hello.name)? },
             Kind::Act(act) => Self::Act(field("act", act)?),
             Kind::Direct(cue) => Self::Direct(field("direct", cue)?),
+            Kind::Reached(tick) => Self::Reached(Tick(tick)),
             Kind::Spectate(_) => Self::Spectate,
             Kind::Inspect(inquiry) => read_inquiry(inquiry, Self::Inspect)?,
             Kind::Attempt(act) => Self::Attempt(field("attempt", act)?),
@@ -73,6 +75,7 @@ impl Wire for WorldToBridge {
             Self::Embody { character, body } => {
                 Kind::Embody(to_bridge::Embody { character: character.to_proto(), body: body.to_proto() })
             }
+            Self::Clock(tick) => Kind::Clock(tick.0),
             Self::Paused(is_paused) => Kind::Paused(*is_paused),
             Self::Inspected(answer) => Kind::Inspected(answer.to_proto()),
             Self::Tempo(tempo) => Kind::Tempo(tempo.to_proto()),
@@ -117,6 +120,7 @@ impl Wire for WorldToBridge {
                 character: field("embody.character", swap.character)?,
                 body: field("embody.body", swap.body)?,
             },
+            Kind::Clock(tick) => Self::Clock(Tick(tick)),
             Kind::Paused(is_paused) => Self::Paused(is_paused),
             Kind::Inspected(answer) => Self::Inspected(field("inspected", answer)?),
             Kind::Tempo(tempo) => Self::Tempo(field("tempo", tempo)?),

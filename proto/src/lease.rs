@@ -1,6 +1,6 @@
 //! Leases on the wire.
 
-use troupe_model::{Checkpoint, Epoch, Grant, HostId, HostKey, Lease, Pass, Position};
+use troupe_model::{Checkpoint, Epoch, Grant, HostId, HostKey, Lease, Pass, Position, Tick};
 
 use crate::wire::{bounded, field};
 use crate::{Wire, WireError, v1};
@@ -70,6 +70,8 @@ impl Wire for Lease {
             host: self.host.0,
             body: self.body.to_proto(),
             last: self.last.to_proto(),
+            is_driven: self.is_driven,
+            tick: self.tick.map(|tick| tick.0),
         }
     }
 
@@ -80,6 +82,8 @@ impl Wire for Lease {
             host: HostId(lease.host),
             body: field("body", lease.body)?,
             last: field("last", lease.last)?,
+            is_driven: lease.is_driven,
+            tick: lease.tick.map(Tick),
         })
     }
 }

@@ -112,7 +112,7 @@ fn host_bodies() {
             }
         }
         0 => BridgeToWorld::Hello { name: m.text() },
-        2 => BridgeToWorld::Spectate,
+        2 => m.maybe(Maker::tick).map_or(BridgeToWorld::Spectate, BridgeToWorld::Reached),
         3 => BridgeToWorld::Direct(Cue {
             ticket: m.number(),
             director: m.name(),
@@ -126,7 +126,8 @@ fn host_bodies() {
         }
         _ => BridgeToWorld::EndTurn(m.round()),
     });
-    check_link(|m| match m.below(13) {
+    check_link(|m| match m.below(14) {
+        13 => WorldToBridge::Clock(m.tick()),
         8 => WorldToBridge::Inspected(inspected(m)),
         9 => WorldToBridge::Tempo(Tempo { percent: m.number() as u32, tick_ms: 1 + m.below(2000) as u32 }),
         10 => WorldToBridge::Timeline(Timeline { tick: m.tick(), first: m.tick(), last: m.tick() }),
@@ -146,6 +147,8 @@ fn host_bodies() {
             host: m.key().id(),
             body: m.name(),
             last: m.maybe(Maker::receipt),
+            is_driven: m.below(2) == 0,
+            tick: m.maybe(Maker::tick),
         }),
         2 => WorldToBridge::Revoke(m.name()),
         3 => WorldToBridge::Receipt { character: m.name(), epoch: m.epoch(), receipt: m.receipt() },

@@ -107,6 +107,7 @@ impl Replay {
             BridgeToWorld::Act(_)
             | BridgeToWorld::Attempt(_)
             | BridgeToWorld::Failed { .. }
+            | BridgeToWorld::Reached(_)
             | BridgeToWorld::EndTurn(_) => {}
         }
     }

@@ -46,6 +46,7 @@ pub struct Sim {
     messages: u64,
     /// The chores that hosts may yet do, if they are rationed.
     chores: Option<usize>,
+    frozen: Option<Party>,
 }
 
 #[derive(Clone)]
@@ -109,6 +110,7 @@ impl Sim {
             decisions: 0,
             messages: 0,
             chores: None,
+            frozen: None,
             world: World::open(past.state, edition.clone(), options.world.clone())?,
             to_world: Vec::new(),
             bridge: BridgeEnd::new(LinkId(0)),
@@ -166,6 +168,11 @@ impl Sim {
         self.chores = Some(chores);
     }
 
+    /// Gives this party no turns until another is named, or none. Its messages wait for it.
+    pub fn freeze(&mut self, party: Option<Party>) {
+        self.frozen = party;
+    }
+
     pub fn take_warnings(&mut self) -> Vec<String> {
         std::mem::take(&mut self.warnings)
     }
@@ -194,8 +201,8 @@ impl Sim {
     pub fn pass_time(&mut self) {
         let Pace::RealTime { tick_ms } = self.world.pace() else { return };
         let next_tick = (self.now_ms + 1).next_multiple_of(tick_ms.into());
-        self.now_ms =
-            self.bridge.core.next_wake_ms().map_or(next_tick, |wake| wake.clamp(self.now_ms, next_tick));
+        let wake = self.bridge.core.next_wake_ms().filter(|_| self.frozen != Some(Party::Bridge));
+        self.now_ms = wake.map_or(next_tick, |wake| wake.clamp(self.now_ms, next_tick));
         if self.now_ms == next_tick {
             self.world.tick();
         }
@@ -249,6 +256,7 @@ impl Sim {
     /// Lets one party take all that is waiting for it. False if it had nothing to do.
     pub fn run(&mut self, party: Party) -> bool {
         match party {
+            _ if self.frozen == Some(party) => false,
             Party::World => self.run_world(),
             Party::Bridge => self.run_bridge(),
             Party::Host(index) => self.run_host(index),

@@ -115,9 +115,9 @@ impl<'a> Agenda<'a> {
             persona: cx.persona,
         };
         cx.constraints
-            .next_end()
+            .next_end(cx.absences)
             .into_iter()
-            .chain(runs.iter().filter_map(Run::times_out))
+            .chain(runs.iter().filter_map(|run| run.times_out(cx)))
             .for_each(|end| agenda.wake_by(end));
         for run in runs {
             agenda.faculty = run.faculty.clone();
@@ -132,7 +132,7 @@ impl<'a> Agenda<'a> {
             let mut candidate =
                 agenda.candidate(&run.behaviour, run.rank, run.under, Source::Running(run.id));
             candidate.energy.binding = binding;
-            if let Some(until) = run.waits_until.filter(|until| *until > now) {
+            if let Some(until) = run.wait_ends(cx).filter(|until| *until > now) {
                 candidate.ruled_out = Some("it is waiting");
                 agenda.wake_by(until);
             }

@@ -8,6 +8,7 @@ use troupe_model::text::{mentions, plain_words};
 use troupe_model::{Event, Id, Percept, Tick, Trace};
 
 use crate::Context;
+use crate::attendance::{Absences, alone};
 
 /// Past this many, the oldest goes unanswered.
 const MAX_STIMULI: usize = 16;
@@ -175,10 +176,14 @@ pub(crate) struct Attention {
 impl Attention {
     /// Whether it was worth noticing. Characters' small talk and their own answers are not, or two
     /// would go on answering each other for ever.
-    pub fn notice(&mut self, stimulus: Stimulus, event: &Event) -> bool {
+    pub fn notice(&mut self, stimulus: Stimulus, event: &Event, absences: &Absences) -> bool {
         let source = &event.source;
         if source == "response" || source == "hint" {
             self.deferred.clear();
+            // What was said to the room has been answered for a character that is absent.
+            if absences.is_absent(event.tick) {
+                self.open.retain(|stimulus| stimulus.aim == Aim::Me);
+            }
         }
         if stimulus.tick > event.tick {
             self.deferred.truncate(MAX_STIMULI - 1);
@@ -210,14 +215,17 @@ impl Attention {
 
     /// Takes up what it is now its turn to answer, and drops what is too old.
     /// One who `is_held` by something unbreakable keeps what was said to it until it is free.
-    pub fn keep_up(&mut self, now: Tick, is_held: bool) {
+    pub fn keep_up(&mut self, now: Tick, is_held: bool, absences: &Absences) {
         self.open
             .iter_mut()
             .filter(|stimulus| is_held && stimulus.aim == Aim::Me)
             .for_each(|stimulus| stimulus.tick = now);
         self.open.extend(self.deferred.extract_if(.., |stimulus| stimulus.tick <= now));
-        self.open.retain(|stimulus| {
-            now.since(stimulus.tick) <= if stimulus.aim == Aim::Me { ADDRESSED_FOR } else { OVERHEARD_FOR }
+        self.open.retain(|stimulus| match stimulus.aim {
+            Aim::Me => absences.waited(stimulus.tick, now, alone) <= ADDRESSED_FOR,
+            _ if stimulus.is_awaited() => absences.waited(stimulus.tick, now, alone) <= OVERHEARD_FOR,
+            // Nobody is owed a reaction to this.
+            _ => now.since(stimulus.tick) <= OVERHEARD_FOR,
         });
     }
 

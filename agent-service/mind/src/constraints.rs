@@ -5,6 +5,7 @@ use troupe_logic::Name;
 use troupe_model::{Autonomy, Behaviour, Demand, Direction, Event, Giver, Heed, Mood, Position, Tick, Trace};
 
 use crate::Persona;
+use crate::attendance::{Absences, alone};
 use crate::spec::MannerSpec;
 
 const MAX_CONSTRAINTS: usize = 64;
@@ -73,8 +74,16 @@ impl Held {
         self.direction.queued || self.direction.giver == Giver::Scenario
     }
 
-    fn ends(&self) -> Option<Tick> {
-        self.until.or((self.demand().is_task() && !self.begun).then_some(self.since + PATIENT_TICKS))
+    /// When its lifetime is over. A task is owed, so its lifetime stands still while the character is absent.
+    pub fn lifetime_ends(&self, absences: &Absences) -> Option<Tick> {
+        let until = self.until?;
+        let ticks = self.direction.ticks.map_or(until.since(self.since), u64::from);
+        Some(if self.demand().is_task() { absences.postponed(until, ticks, alone) } else { until })
+    }
+
+    fn ends(&self, absences: &Absences) -> Option<Tick> {
+        let gives_up = || absences.postponed(self.since + PATIENT_TICKS, PATIENT_TICKS, alone);
+        self.lifetime_ends(absences).or((self.demand().is_task() && !self.begun).then(gives_up))
     }
 
     /// Whether this makes the earlier direction pointless.
@@ -169,7 +178,12 @@ impl Constraints {
     }
 
     /// Drops what is done or out of time, and returns the tasks that never began.
-    pub fn expire(&mut self, now: Tick, is_running: impl Fn(Position) -> bool) -> Vec<Held> {
+    pub fn expire(
+        &mut self,
+        now: Tick,
+        absences: &Absences,
+        is_running: impl Fn(Position) -> bool,
+    ) -> Vec<Held> {
         let (is_busy, next) = (
             self.iter().any(|held| held.demand().is_task() && held.begun && !held.overtaken),
             self.next_task().map(|task| task.id),
@@ -184,12 +198,12 @@ impl Constraints {
             (held.begun, held.done, held.direction.queued) = (false, true, true);
             held.direction.ticks.is_some() && matches!(held.demand(), Demand::Do(..))
         });
-        let expired = self.held.extract_if(.., |held| held.ends().is_some_and(|end| end <= now));
+        let expired = self.held.extract_if(.., |held| held.ends(absences).is_some_and(|end| end <= now));
         expired.filter(|held| held.demand().is_task() && !held.begun && !held.done).collect()
     }
 
-    pub fn next_end(&self) -> Option<Tick> {
-        self.held.iter().filter_map(Held::ends).min()
+    pub fn next_end(&self, absences: &Absences) -> Option<Tick> {
+        self.held.iter().filter_map(|held| held.ends(absences)).min()
     }
 
     /// The task to begin next: the latest that takes over, or else the head of the queue.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use troupe_logic::{Bindings, Facts, Gauges, Knowledge, Name, ProofError, Query};
 use troupe_model::{Annotation, Behaviour, Dice, Id, Lore, Mood, Tick};
 
+use crate::attendance::Absences;
 use crate::beliefs::Beliefs;
 use crate::constraints::Constraints;
 use crate::duty::Ledger;
@@ -33,6 +34,7 @@ pub struct Context<'a> {
     pub(crate) enquiries: &'a Enquiries,
     pub(crate) ledger: &'a Ledger,
     pub(crate) edits: &'a Edits,
+    pub(crate) absences: &'a Absences,
     /// Where this mind starts among a step's wordings.
     pub(crate) quirk: u32,
     pub(crate) failure: &'a Cell<Option<String>>,
@@ -111,6 +113,18 @@ impl<'a> Context<'a> {
 
     pub fn annotated<'b>(&self, kind: &'b str) -> impl Iterator<Item = &'a Arc<Annotation>> + use<'a, 'b> {
         self.annotations.iter().filter(move |annotation| annotation.kind() == kind)
+    }
+
+    /// When a wait of `ticks` that was to end at `due` really ends. A wait stands still while this character
+    /// is absent, and while any other is for whom `is_party` holds. Read every deadline through this or
+    /// [`Self::waited`].
+    pub fn postponed(&self, due: Tick, ticks: u64, is_party: impl Fn(&Id) -> bool) -> Tick {
+        self.absences.postponed(due, ticks, is_party)
+    }
+
+    /// The ticks since `start`, less those in which this character or a party was absent.
+    pub fn waited(&self, start: Tick, is_party: impl Fn(&Id) -> bool) -> u64 {
+        self.absences.waited(start, self.now, is_party)
     }
 
     pub fn last_did(&self, behaviour: &Behaviour) -> Option<Tick> {

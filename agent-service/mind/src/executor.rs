@@ -48,7 +48,7 @@ pub(crate) struct Run {
     /// The steps to come, the next one last. They are copies, so editing a pack cannot strand a run.
     todo: Vec<Todo>,
     /// Set while the next step is an `await` that has begun.
-    pub waits_until: Option<Tick>,
+    waits_until: Option<Tick>,
     /// How many steps came after the one that was last refused, and how often it has been.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     setback: Option<(usize, u8)>,
@@ -140,6 +140,19 @@ impl Run {
     /// The steps to come, the next one first.
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
         self.todo.iter().rev().map(|todo| &todo.step)
+    }
+
+    /// When the `await` that it is at runs out. The wait stands still while whoever it is for is absent.
+    pub fn wait_ends(&self, cx: &Context<'_>) -> Option<Tick> {
+        let due = self.waits_until?;
+        let Some(Todo { step: Step::Await { on, ticks, .. }, depth, .. }) = self.todo.last() else {
+            return Some(due);
+        };
+        let is_party = |id: &Id| {
+            let awaited = self.frames.get(usize::from(*depth)).and_then(|frame| frame.get("Who"));
+            self.is_partner(id) || (!on.is_empty() && awaited.and_then(Term::as_atom) == Some(id))
+        };
+        Some(cx.postponed(due, (*ticks).into(), is_party))
     }
 
     pub fn abandon(&mut self) {
@@ -243,14 +256,14 @@ impl Run {
                     }
                 }
                 Step::Await { ticks, ref otherwise, .. } => {
-                    match self.waits_until.take().unwrap_or(cx.now + ticks.into()) {
-                        until if until <= cx.now => self.push(otherwise, depth, turn),
-                        until => {
-                            self.waits_until = Some(until);
-                            self.todo.push(Todo { step, depth, turn });
-                            return Ok(None);
-                        }
+                    self.waits_until.get_or_insert(cx.now + ticks.into());
+                    self.todo.push(Todo { step: step.clone(), depth, turn });
+                    if self.wait_ends(cx).is_some_and(|end| end > cx.now) {
+                        return Ok(None);
                     }
+                    self.todo.pop();
+                    self.waits_until = None;
+                    self.push(otherwise, depth, turn);
                 }
             }
         }
@@ -307,14 +320,14 @@ impl Run {
 
     /// Whether this is the event that it awaits. If the run is about somebody, only theirs counts.
     /// The wait need not have begun, since a quick answer can come while the body is still busy.
-    pub fn hear(&mut self, stimulus: &Stimulus) -> bool {
+    pub fn hear(&mut self, cx: &Context<'_>, stimulus: &Stimulus) -> bool {
         let Some(Todo { step: Step::Await { on, then, .. }, depth, turn }) = self.todo.last() else {
             return false;
         };
         let mut given = self.frames.get(usize::from(*depth)).cloned().unwrap_or_default();
         let who = stimulus.bindings.get("Who");
         if !who.is_none_or(|who| given.agree(&"Who".into(), who))
-            || self.waits_until.is_some_and(|until| until < stimulus.tick)
+            || self.wait_ends(cx).is_some_and(|end| end < stimulus.tick)
         {
             return false;
         }

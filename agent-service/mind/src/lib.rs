@@ -7,6 +7,7 @@
 mod absence;
 mod affect;
 mod agenda;
+mod attendance;
 mod attention;
 mod beliefs;
 mod choice;

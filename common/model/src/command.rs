@@ -63,6 +63,14 @@ pub enum Verdict {
     Fenced,
 }
 
+impl Verdict {
+    /// The refusal of an attempt whose driver never said how it went. A mind may command it again at once.
+    pub const UNCONFIRMED: &str = "No driver confirmed it.";
+
+    /// The refusal of an attempt that has waited for a driver in vain. Later acts are done without one.
+    pub const DRIVERLESS: &str = "Its driver has not come back.";
+}
+
 /// How a command ended.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Outcome {

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use troupe_logic::Name;
 
-use crate::{Id, Position, Receipt, Sheet, digest};
+use crate::{Id, Position, Receipt, Sheet, Tick, digest};
 
 /// Counts a character's grants. Only the latest is good.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -61,6 +61,10 @@ pub struct Lease {
     pub body: Name,
     /// What the body was last doing. A body has no other state.
     pub last: Option<Receipt>,
+    /// Its acts have been attempted, so a driver is to be waited for.
+    pub is_driven: bool,
+    /// In real time, the present tick, for the bridge to report as reached.
+    pub tick: Option<Tick>,
 }
 
 /// A mind's saved state, which only minds can read.

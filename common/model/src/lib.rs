@@ -4,6 +4,7 @@
 //! `troupe-sim` passes them from core to core directly.
 
 mod annotation;
+mod attendance;
 mod behaviour;
 mod by_name;
 mod command;
@@ -27,6 +28,7 @@ pub mod verb;
 mod wording;
 
 pub use annotation::{Annotation, Answer, Question};
+pub use attendance::Attendance;
 pub use behaviour::{Behaviour, Step};
 pub use by_name::ByName;
 pub use command::{Act, Command, Ending, Outcome, Percept, Receipt, Verdict};

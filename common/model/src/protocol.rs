@@ -136,6 +136,8 @@ pub enum BridgeToWorld {
         decree: Decree,
     },
     Inspect(u64, Inquiry),
+    /// It has dealt with everything up to this tick's lease or clock.
+    Reached(Tick),
 }
 
 /// A director's words for one character, as a bridge hands them in.
@@ -190,6 +192,8 @@ pub enum WorldToBridge {
     Timeline(Timeline),
     /// The turn is to end without these hosts.
     Excuse(Round, Vec<HostId>),
+    /// A tick has begun. Only a bridge that has sent [`BridgeToWorld::Reached`] is told.
+    Clock(Tick),
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -35,7 +35,7 @@ impl Rule {
         (Self::Once, "once", "It finishes a performance only once."),
         (Self::Ids, "ids", "It sends an id back unchanged."),
         (Self::Text, "text", "It finishes a performance that fell back to text."),
-        (Self::Attempts, "attempts", "It says whether an attempt succeeded."),
+        (Self::Attempts, "attempts", "It says whether an attempt succeeded, without which it fails."),
         (Self::Strangers, "strangers", "It finishes a performance that names what it has not heard of."),
         (Self::Watching, "watching", "It does not finish what it does not drive."),
         (Self::Cancel, "cancel", "It does not finish what was cancelled."),

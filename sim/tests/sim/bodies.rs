@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
-use troupe_model::protocol::LinkId;
-use troupe_model::render::{BridgeToRenderer as Shown, Entity, Hello, Perform, Pose, Reading, Report};
-use troupe_model::{Change, Decree};
+use troupe_model::protocol::{BridgeToDirector, LinkId};
+use troupe_model::render::{
+    BridgeToRenderer as Shown, Entity, Hello, Perform, Pose, Reading, Report, Warning,
+};
+use troupe_model::{Change, Decree, Verdict};
+use troupe_sim::Party;
+use troupe_world::Record;
 
 use crate::harness::{Play, pack, real_time, try_load};
 
@@ -197,7 +201,12 @@ fn the_story_goes_on_through_a_swap_and_a_driver_that_dies() {
     let (refusal, shown) = show.decree(engine, Decree::Change(swap));
     assert_eq!((refusal, &*entity(&shown, "nan").unwrap().bearing.clone().unwrap().shape), (None, "blob"));
     show.play.sim.hang_up(driver);
-    show.play.wait(12);
+    let next = show.driver();
+    show.play.wait(7);
+    show.performs(next)
+        .iter()
+        .filter(|perform| perform.attempt)
+        .for_each(|attempt| show.finish(next, &attempt.id, None));
     // A lost outcome would stop her, and a second one would have her skip or repeat a step.
     assert_eq!(show.said(), "One. Two. Three.");
     let journey = show.performs(watcher).into_iter().find(|perform| &*perform.act == "move").unwrap();
@@ -225,16 +234,85 @@ fn an_attempt_happens_only_when_its_driver_says_so() {
     assert!(show.play.holds("spot(nan, pump)"));
 }
 
+impl Show {
+    /// Nan is sent to the pump, and her driver is given the attempt.
+    fn attempting() -> (Self, LinkId, Perform) {
+        let mut show = Self::new();
+        let driver = show.driver();
+        show.direct("go pump");
+        let attempt = show.performs(driver).pop().unwrap();
+        assert!(attempt.attempt && attempt.drive);
+        (show, driver, attempt)
+    }
+
+    /// What the journal holds of her moves: `attempt`, `move`, or the reason for a refusal.
+    fn moves(&self) -> Vec<&str> {
+        let each = self.play.sim.journal().iter().filter_map(|entry| match &entry.record {
+            Record::Event(done) if done.event.is_attempt() => Some("attempt"),
+            Record::Event(done) if done.event.act == "move" => Some("move"),
+            Record::Refusal { reason, .. } => Some(reason.as_str()),
+            _ => None,
+        });
+        each.collect()
+    }
+}
+
 #[test]
-fn an_attempt_whose_driver_dies_has_one_outcome() {
-    let mut show = Show::new();
-    let driver = show.driver();
-    show.direct("go pump");
+fn an_attempt_that_is_cut_off_fails_and_is_made_again_with_the_next_driver() {
+    for victim in [None, Some(Party::Bridge), Some(Party::World), Some(Party::Host(0))] {
+        let (mut show, driver, _) = Show::attempting();
+        victim.into_iter().for_each(|party| show.play.sim.restart(party).unwrap());
+        show.play.sim.hang_up(driver);
+        show.play.wait(20);
+        assert_eq!(show.moves(), ["attempt", Verdict::UNCONFIRMED], "{victim:?}");
+        assert!(show.play.holds("spot(nan, step)"));
+
+        let hello = Hello { performs: vec!["*".into()], drives: vec!["nan".into()], ..Hello::default() };
+        let (driver, shown) = show.link(hello);
+        show.finish(driver, &performs(&shown).pop().unwrap().id, None);
+        assert_eq!(show.moves()[2..], ["attempt", "move"], "{victim:?}");
+        assert!(show.play.holds("spot(nan, pump)"));
+    }
+}
+
+#[test]
+fn a_late_driver_is_given_the_attempt_again_and_the_clock_never_completes_it() {
+    let (mut show, driver, first) = Show::attempting();
+    let watcher = show.watcher(&["*"]);
+    show.play.wait(90);
+    assert_eq!(show.moves(), ["attempt", Verdict::UNCONFIRMED].repeat(3));
+    assert!(show.shown(watcher).contains(&Shown::Cancel { id: first.id.clone(), reason: "failed" }));
+    let heard = show.play.sim.heard(show.director);
+    assert!(heard.iter().flatten().any(
+        |told| matches!(told, BridgeToDirector::GaveUp { reason, .. } if reason.ends_with(Verdict::UNCONFIRMED))
+    ));
+    show.finish(driver, &first.id, None);
+    assert!(show.play.holds("spot(nan, step)"));
+}
+
+#[test]
+fn a_driver_that_gives_an_attempt_up_has_not_confirmed_it() {
+    let (mut show, driver, attempt) = Show::attempting();
+    show.play.sim.report(
+        driver,
+        Report::Warning(Warning { code: "lost".into(), message: String::new(), id: attempt.id }),
+    );
+    show.play.wait(8);
+    assert_eq!(show.moves(), ["attempt", Verdict::UNCONFIRMED, "attempt"]);
+}
+
+#[test]
+fn a_character_whose_driver_does_not_come_back_gives_up_and_then_goes_on_without_one() {
+    let (mut show, driver, _) = Show::attempting();
     show.direct("then do count");
     show.play.sim.hang_up(driver);
-    show.play.wait(12);
-    let moves = show.play.story().iter().filter(|event| &*event.act == "move").count();
-    assert_eq!((moves, show.said().as_str()), (1, "One. Two. Three."));
+    show.play.wait(40);
+    assert_eq!(show.moves(), ["attempt", Verdict::UNCONFIRMED, Verdict::DRIVERLESS]);
+    assert_eq!(show.said(), "One. Two. Three.");
+    // Nor does a new lease wait for that driver again.
+    show.play.sim.restart(Party::Host(0)).unwrap();
+    show.direct("go pump");
+    assert!(show.play.holds("spot(nan, pump)"));
 }
 
 #[test]

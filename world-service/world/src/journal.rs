@@ -127,6 +127,9 @@ pub struct Happening {
     /// For a direction, who gave it and their number for it.
     #[serde(skip_serializing_if = "is_default")]
     pub director: Option<(Id, u64)>,
+    /// For the beginning of an attempt, the number of its command.
+    #[serde(skip_serializing_if = "is_default")]
+    pub attempt: Option<u64>,
 }
 
 impl Entry {

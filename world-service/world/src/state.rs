@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use troupe_logic::{Facts, Name};
+use troupe_logic::{Facts, Name, Term};
 use troupe_model::operator::Intervention;
-use troupe_model::{Decree, Epoch, Heed, Id, Position, Question, Receipt, Seed, Sight, Tick};
+use troupe_model::{Decree, Epoch, Heed, Id, Position, Question, Receipt, Seed, Sight, Tick, Verdict};
 
 use crate::amendments::Amendments;
 use crate::language::Conversation;
@@ -75,6 +75,12 @@ pub(crate) struct Character {
     /// Where it was last granted to an outside mind.
     #[serde(default)]
     pub taken: Position,
+    /// The number and the act of an attempt that has begun, and has no receipt yet.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attempt: Option<(u64, Term)>,
+    /// Whether it has made an attempt since a bridge last gave up waiting for its driver.
+    #[serde(default, skip_serializing_if = "troupe_model::is_default")]
+    pub is_driven: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -160,6 +166,11 @@ impl State {
                 self.change(&happening.changes);
                 happening.director.iter().for_each(|(director, number)| self.keep_number(director, *number));
                 happening.sights.iter().for_each(|sight| self.views.apply(sight));
+                if let (Some(number), Some(actor)) = (happening.attempt, &happening.event.actor) {
+                    let act = Term::new(&happening.event.act, happening.event.args.iter().cloned());
+                    let record = self.characters.entry(actor.clone()).or_default();
+                    (record.attempt, record.is_driven) = (Some((number, act)), true);
+                }
             }
             Record::Refusal { .. } | Record::Rebuff { .. } | Record::Missed { .. } => {}
             Record::Script(script) => self.script = script.clone(),
@@ -213,7 +224,10 @@ impl State {
     }
 
     fn keep(&mut self, character: &Id, receipt: Receipt) {
-        let receipts = &mut self.characters.entry(character.clone()).or_default().receipts;
+        let Character { receipts, attempt, is_driven, .. } =
+            self.characters.entry(character.clone()).or_default();
+        *attempt = None;
+        *is_driven &= !matches!(&receipt.verdict, Verdict::Refused(why) if why == Verdict::DRIVERLESS);
         if receipts.len() == RECEIPTS_KEPT {
             receipts.pop_front();
         }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Bindings, Name, Term};
-use troupe_model::{Dice, Step, Tick};
+use troupe_model::{Dice, Id, Step, Tick};
 
 use super::{Effects, Run, passed_on};
 use crate::interaction::State;
@@ -27,9 +27,9 @@ pub(super) struct Stay {
 }
 
 impl Run {
-    /// The interaction that it is in, and when that times out.
-    pub fn interaction(&self) -> Option<(&Name, Tick)> {
-        self.stay.as_ref().map(|stay| (&stay.interaction, stay.deadline))
+    /// The interaction that it is in.
+    pub fn interaction(&self) -> Option<&Name> {
+        self.stay.as_ref().map(|stay| &stay.interaction)
     }
 
     pub fn is_engaged(&self) -> bool {
@@ -44,8 +44,26 @@ impl Run {
         self.frames.get(usize::from(self.stay.as_ref()?.depth))?.get("Who")
     }
 
-    pub fn times_out(&self) -> Option<Tick> {
-        self.stay.as_ref().map(|stay| stay.until.min(stay.deadline))
+    pub(super) fn is_partner(&self, id: &Id) -> bool {
+        self.partner().and_then(Term::as_atom) == Some(id)
+    }
+
+    /// When the interaction times out.
+    pub fn interaction_ends(&self, cx: &Context<'_>) -> Option<Tick> {
+        let stay = self.stay.as_ref()?;
+        let ticks = if self.is_ending { PARTING_TICKS } else { stay.deadline.since(stay.began) };
+        Some(cx.postponed(stay.deadline, ticks, |id| self.is_partner(id)))
+    }
+
+    /// When the state or the whole interaction times out, whichever is first.
+    pub fn times_out(&self, cx: &Context<'_>) -> Option<Tick> {
+        let (until, within) = (self.stay.as_ref()?.until, self.state(cx).map_or(0, |state| state.within));
+        Some(self.interaction_ends(cx)?.min(cx.postponed(until, within.into(), |id| self.is_partner(id))))
+    }
+
+    /// Sets the gauge `elapsed`.
+    fn read_clock(&self, cx: &Context<'_>) {
+        cx.elapsed.set(self.stay.as_ref().map_or(0, |stay| cx.waited(stay.began, |id| self.is_partner(id))));
     }
 
     /// Starts a stay, if the behaviour that has just been entered is a state.
@@ -67,7 +85,7 @@ impl Run {
     /// Call it before each step.
     pub(super) fn go_on_at(&mut self, cx: &Context<'_>, depth: u8) {
         self.stay.take_if(|stay| stay.depth > depth);
-        cx.elapsed.set(self.stay.as_ref().map_or(0, |stay| cx.now.since(stay.began)));
+        self.read_clock(cx);
     }
 
     pub(super) fn change_state(
@@ -90,15 +108,18 @@ impl Run {
 
     /// Takes the first way out whose condition holds, or whose time has come.
     pub fn review(&mut self, cx: &Context<'_>) {
-        let Some(stay) = self.stay.as_ref().filter(|stay| !stay.is_leaving) else { return };
+        if self.stay.as_ref().is_none_or(|stay| stay.is_leaving) {
+            return;
+        }
         let Some(state) = self.state(cx) else { return self.leave(&[]) };
-        cx.elapsed.set(cx.now.since(stay.began));
+        self.read_clock(cx);
+        let has_come = |end: Option<Tick>| end.is_some_and(|end| end <= cx.now);
         let given = self.kept(cx, state);
         let mut exits = state.exits.iter().filter(|exit| exit.on.is_empty());
         match exits.find(|exit| cx.prove(&exit.when, &given).is_some()) {
-            _ if stay.deadline <= cx.now => self.wind_up(cx),
+            _ if has_come(self.interaction_ends(cx)) => self.wind_up(cx),
             Some(exit) => self.leave(&exit.to),
-            None if stay.until <= cx.now => self.leave(&state.late),
+            None if has_come(self.times_out(cx)) => self.leave(&state.late),
             None => {}
         }
     }
@@ -115,7 +136,7 @@ impl Run {
         {
             return false;
         }
-        cx.elapsed.set(cx.now.since(stay.began));
+        self.read_clock(cx);
         let (depth, kept) = (stay.depth, self.kept(cx, state));
         let cued = state.exits.iter().find_map(|exit| {
             let (_, seen) = exit.on.iter().find_map(|trigger| stimulus.fit(trigger, &stimulus.bindings))?;

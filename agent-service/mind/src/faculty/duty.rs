@@ -12,6 +12,7 @@ use troupe_model::portrait::{Portrait, Verdict};
 use troupe_model::{Event, Id, Step, Tick, digest};
 
 use super::{Faculty, Recent, Upshot, first_version, thread};
+use crate::attendance::alone;
 use crate::duty::{Duty, Hindrance};
 use crate::{Agenda, Choice, Context, Persona, Proposal};
 
@@ -103,8 +104,11 @@ impl Duties {
             && (duty.rounds || cx.beliefs.in_view().contains(&job.thing))
             && cx.facts().subjects("kind", &character).any(|pupil| cx.owes_lesson(pupil, duty));
         let waits = [
-            is_anothers.then(|| job.noticed + DEFERS_TICKS),
-            is_saved.then(|| job.noticed + SAVES_TICKS),
+            // A colleague who is absent has no claim yet, so the work does not wait.
+            is_anothers.then(|| cx.postponed(job.noticed + DEFERS_TICKS, DEFERS_TICKS, alone)),
+            is_saved.then(|| {
+                cx.postponed(job.noticed + SAVES_TICKS, SAVES_TICKS, |who| cx.owes_lesson(who, duty))
+            }),
             self.recent.last(&job.mark("claim")).map(|last| last + BEATEN_TICKS),
             self.recent.last(&job.mark("job")).map(|last| last + duty.rest.into()),
         ];

@@ -10,6 +10,7 @@ use troupe_logic::{Name, Term};
 use troupe_model::{Annotation, Event, Id, Step, Tick};
 
 use super::{Faculty, Upshot, first_version};
+use crate::attendance::alone;
 use crate::hearsay::Listener;
 use crate::{Agenda, Choice, Context, Persona, Proposal, Stimulus};
 
@@ -182,7 +183,7 @@ impl Faculty for Hint {
 
     fn reflect(&mut self, cx: &Context<'_>) -> Vec<Upshot> {
         let mut before = std::mem::take(&mut self.helping);
-        self.lead.take_if(|lead| cx.now.since(lead.due) > WORTH_TRYING_TICKS);
+        self.lead.take_if(|lead| cx.waited(lead.due, alone) > WORTH_TRYING_TICKS);
         let problems: Vec<_> = cx.annotated("problem").collect();
         let present: Vec<&Id> = problems.first().into_iter().flat_map(|_| visitors(cx)).collect();
         let Some(first) = present.first() else { return Vec::new() };

@@ -48,6 +48,9 @@ impl Mind {
         ];
         let mut sections: BTreeMap<Name, _> =
             own.into_iter().map(|(name, state)| (name.into(), (1, state))).collect();
+        if !self.memory.absences.is_empty() {
+            sections.insert("absences".into(), (1, to_raw_value(&self.memory.absences)?));
+        }
         for faculty in &self.faculties {
             if let Some((version, state)) = faculty.save() {
                 sections.insert(faculty.name(), (version, to_raw_value(&state)?));
@@ -75,6 +78,7 @@ impl Mind {
                 "constraints" => first_version(version, state).map(|section| memory.constraints = section),
                 "ledger" => first_version(version, state).map(|section| memory.ledger = section),
                 "edits" => first_version(version, state).map(|section| memory.edits = section),
+                "absences" => first_version(version, state).map(|section| memory.absences = section),
                 "will" => first_version(version, state).map(|section| self.will = section),
                 _ => match self.faculties.iter_mut().find(|faculty| faculty.name() == name) {
                     Some(faculty) => faculty.restore(version, state),

@@ -111,7 +111,8 @@ impl Mind {
     fn take_stock(&mut self, now: Tick) -> bool {
         self.keep_in_line(now);
         let (given, memory, will) = (&self.given, &mut self.memory, &mut self.will);
-        memory.attention.keep_up(now, will.runs.iter().any(|run| run.rank == Rank::Unbreakable));
+        let is_held = will.runs.iter().any(|run| run.rank == Rank::Unbreakable);
+        memory.attention.keep_up(now, is_held, &memory.absences);
         memory.enquiries.expire(now);
         let Some(place) = memory.beliefs.whereabouts(&given.id) else { return false };
         if !memory.places.visit(&memory.beliefs, place, now, |question| self.questions.push(question)) {

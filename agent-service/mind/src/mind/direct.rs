@@ -94,7 +94,7 @@ impl Mind {
         let (persona, runs) = (&self.given.persona, &mut self.will.runs);
         let pending = self.will.doing.as_ref().and_then(|doing| doing.note.as_ref()?.run.under);
         let is_running = |id: Position| pending == Some(id) || runs.iter().any(|run| run.under == Some(id));
-        for task in self.memory.constraints.expire(now, is_running) {
+        for task in self.memory.constraints.expire(now, &self.memory.absences, is_running) {
             let cx = self.given.context(&self.memory, now);
             let why = cx.undertake(task.demand(), &mut self.will.dice.clone()).err();
             let why = why.unwrap_or_else(|| format!("{} never got round to it.", cx.name()));
@@ -134,7 +134,7 @@ impl Mind {
             _ => None,
         });
         let doing = self.will.runs.iter().filter_map(|run| match run.interaction() {
-            Some((name, _)) => Some(about_me("doing", name)),
+            Some(name) => Some(about_me("doing", name)),
             None => run.under.and(run.behaviour.rsplit('.').next()).map(|name| about_me("doing", name)),
         });
         let felt =

@@ -17,11 +17,13 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Fact, Name};
 use troupe_model::{
-    Annotation, Answer, Dice, Direction, Ending, Event, Id, Lore, Own, Question, Seed, Sight, Tick,
+    Annotation, Answer, Attendance, Dice, Direction, Ending, Event, Id, Lore, Own, Question, Seed, Sight,
+    Tick, Verdict,
 };
 
 use crate::affect::Affect;
 use crate::agenda::Drives;
+use crate::attendance::Absences;
 use crate::attention::{Aim, Attention};
 use crate::beliefs::Beliefs;
 use crate::constraints::Constraints;
@@ -37,6 +39,9 @@ use crate::{Context, Persona, Rank, Stimulus};
 /// Past this many behaviours under way, the one neglected longest is dropped.
 const MAX_RUNS: usize = 8;
 
+/// How often in a row it commands again an attempt that no driver confirmed, before taking that as a refusal.
+const MAX_RETRIES: u8 = 2;
+
 pub struct Mind {
     given: Given,
     memory: Memory,
@@ -47,6 +52,8 @@ pub struct Mind {
     /// Whether every faculty is known to have its drive.
     has_drives: bool,
     decisions: u64,
+    /// The attempts that have gone unconfirmed since its last act.
+    retries: u8,
 }
 
 /// What comes with the lease, and so is in no checkpoint.
@@ -71,6 +78,7 @@ struct Memory {
     constraints: Constraints,
     ledger: Ledger,
     edits: Edits,
+    absences: Absences,
     /// Each with when it lapses. No checkpoint has them, since a bridge tells a new mind afresh.
     percepts: Vec<(Fact, Tick)>,
 }
@@ -131,6 +139,7 @@ impl Given {
             constraints: &memory.constraints,
             ledger: &memory.ledger,
             edits: &memory.edits,
+            absences: &memory.absences,
             chance: Cell::new(0),
             elapsed: Cell::new(0),
             is_passing: Cell::new(false),
@@ -165,6 +174,7 @@ impl Mind {
             recall: Default::default(),
             has_drives: false,
             decisions: 0,
+            retries: 0,
         }
     }
 
@@ -211,6 +221,10 @@ impl Mind {
             self.see_others_act(event);
         } else if let Some(direction) = Direction::of(event) {
             self.take_direction(direction, event);
+        } else if let Some(change) = Attendance::of(event)
+            && self.memory.absences.note(id, &self.memory.beliefs, change, event.tick)
+        {
+            self.rouse();
         }
     }
 
@@ -222,12 +236,13 @@ impl Mind {
         let pending = self.will.doing.iter_mut().filter_map(|doing| Some(&mut doing.note.as_mut()?.run));
         let runs = self.will.runs.iter_mut().chain(pending);
         let is_cued = runs.fold(false, |is_cued, run| run.take_cue(&cx, &stimulus) | is_cued);
+        let is_awaited = !is_cued && self.will.runs.iter_mut().any(|run| run.hear(&cx, &stimulus));
         let is_heeded = self.take_in(upshots, event.tick);
         let thinks_again = self.introspect(event.tick);
         if is_cued
-            || self.will.runs.iter_mut().any(|run| run.hear(&stimulus))
+            || is_awaited
             || is_heeded
-            || self.memory.attention.notice(stimulus, event)
+            || self.memory.attention.notice(stimulus, event, &self.memory.absences)
             || thinks_again
         {
             self.rouse();
@@ -236,7 +251,7 @@ impl Mind {
 
     fn see_own_act(&mut self, own: &Own, event: &Arc<Event>) {
         self.recall.settle(own.number, Ok((event.position, event.text.as_str().into())));
-        self.will.last_number = self.will.last_number.max(own.number);
+        (self.will.last_number, self.retries) = (self.will.last_number.max(own.number), 0);
         let kept = self
             .will
             .doing
@@ -307,6 +322,12 @@ impl Mind {
         let Some(doing) = self.will.doing.take_if(|doing| doing.number == number) else { return };
         if let (Some(mut note), Ending::Refused(why)) = (doing.note, ending) {
             self.recall.settle(number, Err(why.as_str().into()));
+            // Nothing is known against the act, so the mind stays as it was before it, and chooses again.
+            if why == Verdict::UNCONFIRMED && self.retries < MAX_RETRIES {
+                self.retries += 1;
+                return self.rouse();
+            }
+            self.retries = 0;
             let was_engaged = note.run.is_engaged();
             // It counts as tried, or the mind would try the same thing again at once.
             match doing.before {

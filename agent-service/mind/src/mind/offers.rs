@@ -31,11 +31,11 @@ impl Mind {
         let directed = cx.constraints.iter().map(|held| Constraint {
             text: held.demand().to_string(),
             is_own: false,
-            until: held.until,
+            until: held.lifetime_ends(cx.absences),
         });
         let intended = self.will.runs.iter().filter_map(|run| {
-            let (name, until) = run.interaction()?;
-            Some(Constraint { text: name.replace('_', " "), is_own: true, until: Some(until) })
+            let (name, until) = (run.interaction()?, run.interaction_ends(&cx));
+            Some(Constraint { text: name.replace('_', " "), is_own: true, until })
         });
         let offers = Offers {
             mood: cx.mood.clone(),

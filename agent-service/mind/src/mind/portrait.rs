@@ -46,7 +46,7 @@ impl Mind {
             decisions: recall.acted.iter().map(|weighing| weighing.portray(&cx)).collect(),
             beliefs: beliefs(&cx),
             constraints: constraints(&cx),
-            threads: self.threads(),
+            threads: self.threads(&cx),
             annotations: annotations(&cx),
             roles: roles.filter_map(|role| role.args()[1].as_atom().cloned()).collect(),
             ..Portrait::default()
@@ -74,14 +74,14 @@ impl Mind {
         portrait
     }
 
-    fn threads(&self) -> Vec<Thread> {
+    fn threads(&self, cx: &Context<'_>) -> Vec<Thread> {
         let threads = self.will.runs.iter().map(|run| Thread {
             behaviour: run.behaviour.clone(),
             faculty: run.faculty.clone(),
             rank: run.rank,
             reason: run.reason.clone(),
             stepped: run.stepped,
-            waits_until: run.waits_until,
+            waits_until: run.wait_ends(cx),
             next: run.steps().take(STEPS_SHOWN).map(in_words).collect(),
         });
         threads.collect()

@@ -8,6 +8,7 @@ use troupe_model::{Decree, Id, Shown, Tempo};
 
 use super::Bridge;
 use crate::scene::{Spectating, View};
+use crate::theatre::Release;
 
 /// The most requests that one engine may have waiting for the world.
 const MAX_UNANSWERED: usize = 256;
@@ -90,7 +91,10 @@ impl Bridge {
         self.hosts.remove(&link);
         self.directors.lose(link);
         let was_waiting = self.theatre.has_waiting_driver();
+        let is_driver = self.theatre.hello(link).is_some_and(|hello| !hello.drives.is_empty());
+        let driven = if is_driver { self.driven() } else { Vec::new() };
         self.theatre.lose(link, self.clock.story_ms());
+        self.await_drivers(driven);
         if was_waiting {
             self.take_up_early();
         }
@@ -143,7 +147,7 @@ impl Bridge {
             self.tell_host_of(actor, BridgeToHost::Begun(actor.clone()));
         } else {
             // Its driver, or the scene itself, has gone since the attempt was sent.
-            self.settle_attempt(actor, None);
+            self.settle_attempt(actor, Release::Unconfirmed);
         }
     }
 

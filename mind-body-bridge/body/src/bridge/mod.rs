@@ -1,5 +1,6 @@
 //! The bridge: its links to the world and to hosts, and the lockstep turn.
 
+mod attempts;
 mod audience;
 mod puppets;
 
@@ -28,6 +29,10 @@ pub struct Bridge {
     puppets: BTreeMap<Id, puppets::Puppet>,
     /// When each busy body will be free, in story time.
     ends: BTreeSet<(u64, Id)>,
+    /// The characters whose drivers have gone, and until when each waits for another, in story time.
+    driverless: BTreeMap<Id, u64>,
+    /// The last tick that it has reported to this world.
+    reached: Option<Tick>,
     /// The open lockstep turn, and the hosts that have yet to end it.
     turn: Option<(Round, BTreeSet<HostId>)>,
     spectating: Spectating,
@@ -88,10 +93,12 @@ impl Bridge {
     /// Those who were looking on must come again, and resend what has had no answer.
     pub fn lose_world(&mut self) {
         (self.primed, self.turn, self.spectating) = (None, None, Spectating::Unasked);
+        self.reached = None;
         self.pausers.clear();
         (self.pacer, self.theatre.tempo) = (None, None);
         self.decrees.clear();
         self.pause(false);
+        let driven = self.driven();
         self.lose_bodies();
         self.directors.lose_world();
         for link in self.theatre.links() {
@@ -100,6 +107,7 @@ impl Bridge {
                 .to_renderers
                 .push((link, Err(Dismissal::Away("the bridge has no world just now".into()))));
         }
+        self.await_drivers(driven);
         self.output.to_world.clear();
     }
 
@@ -115,7 +123,11 @@ impl Bridge {
                 self.theatre.resynchronise(None);
                 self.directors.renew_holds();
             }
-            WorldToBridge::Lease(lease) => self.embody(lease),
+            WorldToBridge::Lease(lease) => {
+                self.reach(lease.tick);
+                self.embody(lease);
+            }
+            WorldToBridge::Clock(tick) => self.reach(Some(tick)),
             WorldToBridge::Revoke(character) => self.disembody(&character),
             WorldToBridge::Embody { character, body } => {
                 drop(self.puppets.entry(character).and_modify(|puppet| puppet.lease.body = body))
@@ -188,9 +200,8 @@ impl Bridge {
     /// When [`Self::wake`] next has something to do.
     pub fn next_wake_ms(&self) -> Option<u64> {
         let end = self.ends.first().map(|(until, _)| *until).filter(|_| !self.is_lockstep());
-        let in_story =
-            end.into_iter().chain(self.theatre.next_wake_ms()).filter_map(|ms| self.clock.when(ms));
-        in_story.chain(self.directors.next_wake_ms()).min()
+        let in_story = [end, self.theatre.next_wake_ms(), self.next_patience_ms()].into_iter().flatten();
+        in_story.filter_map(|ms| self.clock.when(ms)).chain(self.directors.next_wake_ms()).min()
     }
 
     /// Ends whatever's time is up, and answers directors. Call it after each batch of messages.
@@ -199,8 +210,16 @@ impl Bridge {
         self.directors.wake(now_ms);
         self.theatre.wake(self.clock.story_ms());
         self.release_bodies();
+        self.stop_awaiting_drivers();
         if !self.is_lockstep() {
             self.finish_until(self.clock.story_ms());
+        }
+    }
+
+    /// Shows the world that this bridge is answering, once for each tick.
+    fn reach(&mut self, tick: Option<Tick>) {
+        if std::mem::replace(&mut self.reached, tick) != tick {
+            self.output.to_world.extend(tick.map(BridgeToWorld::Reached));
         }
     }
 

@@ -1,30 +1,24 @@
 //! Commands in, acts out, and one outcome for each.
 
 use troupe_model::protocol::{BridgeToHost, BridgeToWorld, Dismissal, LinkId};
-use troupe_model::text::clean;
-use troupe_model::{
-    Act, Command, Ending, Epoch, Id, Lease, Outcome, Pace, Percept, Position, Primer, Receipt, Tick, Verdict,
-};
+use troupe_model::{Act, Command, Ending, Epoch, Id, Lease, Outcome, Pace, Position, Receipt, Tick, Verdict};
 
 use super::Bridge;
-use crate::theatre::Release;
-use crate::{Bodies, Body};
+use super::attempts::Route;
+use crate::Body;
 
 /// The most commands that one host may have waiting for their leases.
 const MAX_EARLY: usize = 65_536;
 
-/// How long a mind keeps in mind a way that its body could not take.
-const BLOCKED_TICKS: u32 = 60;
-
 /// One character's body.
 pub(super) struct Puppet {
     pub lease: Lease,
-    doing: Doing,
+    pub doing: Doing,
     /// A mind can see its act committed, and command again, before the receipt has come here.
     next: Option<(LinkId, Box<Command>)>,
 }
 
-enum Doing {
+pub(super) enum Doing {
     Nothing,
     /// Its act has gone to the world. The command is kept in case it must go again.
     Handing {
@@ -86,27 +80,9 @@ impl Bridge {
                 (Some(Doing::Busy { position, until: until @ None, .. }), _) if *position == ended => {
                     self.ends.insert((*until.insert(self.clock.story_ms()), character));
                 }
-                (_, Release::Done) => self.settle_attempt(&character, None),
-                (_, Release::Failed { reason, goal }) => {
-                    self.settle_attempt(&character, Some((reason, goal)))
-                }
+                (_, release) => self.settle_attempt(&character, release),
             }
         }
-    }
-
-    /// Hands in an attempted act, whose time has been spent already, or else why it failed and where.
-    pub(super) fn settle_attempt(&mut self, character: &Id, failure: Option<(String, Id)>) {
-        let Some(Puppet { doing: Doing::Handing { attempt, .. }, .. }) = self.puppets.get_mut(character)
-        else {
-            return;
-        };
-        let Some(act) = attempt.take().map(|act| Act { duration_ms: 0, ..*act }) else { return };
-        let Some((reason, goal)) = failure else { return self.output.to_world.push(BridgeToWorld::Act(act)) };
-        let percept = Percept { name: Percept::BLOCKED, other: goal, ticks: BLOCKED_TICKS };
-        self.tell_host_of(character, BridgeToHost::Percept { character: character.clone(), percept });
-        let reason =
-            Some(clean(&reason)).filter(|reason| !reason.is_empty()).unwrap_or("The way is blocked.".into());
-        self.output.to_world.push(BridgeToWorld::Failed { act, reason });
     }
 
     pub(super) fn tell_host_of(&mut self, character: &Id, message: BridgeToHost) {
@@ -119,6 +95,9 @@ impl Bridge {
     pub(super) fn embody(&mut self, mut lease: Lease) {
         let character = lease.character.clone();
         self.disembody(&character);
+        if self.driverless.remove(&character).is_some() || lease.is_driven {
+            self.await_drivers([character.clone()]);
+        }
         let (last, host) = (lease.last.take(), lease.host);
         self.puppets.insert(character.clone(), Puppet { lease, doing: Doing::Nothing, next: None });
         self.introduce(&character);
@@ -167,19 +146,13 @@ impl Bridge {
     }
 
     pub(super) fn command(&mut self, link: LinkId, command: Command) -> Result<(), Dismissal> {
+        let route = self.route(&command);
         let Some(host) = self.hosts.get_mut(&link) else { return Ok(()) };
         let (character, epoch, number) = (command.pass.character.clone(), command.pass.epoch, command.number);
-        // An attempt that went ahead without its driver would pass through walls.
-        let must_wait = |body: &Id| {
-            let attempts = |(primer, bodies): &(Primer, Bodies)| {
-                bodies.get(body).is_some_and(|body| body.attempts(&primer.lore, &command.act))
-            };
-            self.theatre.has_waiting_driver() && self.primed.as_ref().is_some_and(attempts)
-        };
         let lease = self
             .puppets
             .get_mut(&character)
-            .filter(|puppet| puppet.lease.epoch >= epoch && !must_wait(&puppet.lease.body));
+            .filter(|puppet| puppet.lease.epoch >= epoch && route != Route::Wait);
         let (Some(puppet), Some((primer, bodies))) = (lease, &self.primed) else {
             if host.early.len() >= MAX_EARLY {
                 return Err(Dismissal::Invalid(format!(
@@ -214,13 +187,13 @@ impl Bridge {
                 let plain = Body::default();
                 let body = bodies.get(&puppet.lease.body).unwrap_or(&plain);
                 let act = body.act(&primer.lore, command.clone());
-                let is_attempt =
-                    self.theatre.driver_of(&character).is_some() && body.attempts(&primer.lore, &command.act);
-                let attempt = is_attempt.then(|| Box::new(act.clone()));
-                self.output.to_world.push(if is_attempt {
-                    BridgeToWorld::Attempt(act)
-                } else {
-                    BridgeToWorld::Act(act)
+                let attempt = (route == Route::Attempt).then(|| Box::new(act.clone()));
+                self.output.to_world.push(match route {
+                    Route::Act => BridgeToWorld::Act(act),
+                    Route::Attempt => BridgeToWorld::Attempt(act),
+                    Route::Wait | Route::Fail => {
+                        BridgeToWorld::Failed { act, reason: Verdict::DRIVERLESS.into() }
+                    }
                 });
                 self.theatre.moods.insert(character.clone(), command.mood.clone());
                 if let Doing::Busy { number, position, until } = std::mem::replace(

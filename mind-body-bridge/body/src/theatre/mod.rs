@@ -118,11 +118,10 @@ impl Theatre {
         }
     }
 
-    /// Whether a driver can be given nothing until the scene has been fetched again.
+    /// Whether a driver can be given nothing until the scene has been fetched.
     pub fn has_waiting_driver(&self) -> bool {
         let mut renderers = self.renderers.values();
-        renderers
-            .any(|renderer| renderer.stands == Standing::NeedsSnapshot && !renderer.hello.drives.is_empty())
+        renderers.any(|renderer| renderer.stands != Standing::Current && !renderer.hello.drives.is_empty())
     }
 
     /// Welcomes those who are waiting, and sends the snapshots that are owed.
@@ -190,8 +189,17 @@ impl Theatre {
 
     /// The first to ask for it by name, or else the first to ask for all.
     pub fn driver_of(&self, character: &str) -> Option<LinkId> {
+        self.first_to_ask(character, |renderer| renderer.hung_at.is_none())
+    }
+
+    /// Who is given its attempts. The clock cannot take those over, so a driver that has been late still is.
+    pub fn attempter_of(&self, character: &str) -> Option<LinkId> {
+        self.driver_of(character).or_else(|| self.first_to_ask(character, |_| true))
+    }
+
+    fn first_to_ask(&self, character: &str, is_able: impl Fn(&Renderer) -> bool) -> Option<LinkId> {
         let able = self.renderers.iter().filter(|(_, renderer)| {
-            self.tick_ms > 0 && renderer.stands == Standing::Current && renderer.hung_at.is_none()
+            self.tick_ms > 0 && renderer.stands == Standing::Current && is_able(renderer)
         });
         let asking = |claim: &str| {
             able.clone().find(|(_, renderer)| renderer.hello.drives.iter().any(|own| own == claim))

@@ -1,4 +1,6 @@
 //! The life of one performance, which ends once: by its driver, or else by the clock.
+//!
+//! Only its driver can make an attempt succeed.
 
 use troupe_logic::Term;
 use troupe_model::protocol::LinkId;
@@ -36,8 +38,14 @@ pub(super) struct Performance {
 }
 
 pub(crate) enum Release {
-    Done,
-    Failed { reason: String, goal: Id },
+    /// Its driver has finished it.
+    Confirmed,
+    /// It has ended without a word from its driver.
+    Unconfirmed,
+    Failed {
+        reason: String,
+        goal: Id,
+    },
 }
 
 impl Performance {
@@ -92,11 +100,16 @@ impl Theatre {
             }
             return;
         };
+        self.fail_unconfirmed(actor);
         self.abort(actor);
         let tick_ms = if self.tick_ms == 0 { Tick::MS } else { self.tick_ms.into() };
         let duration = u64::from(story_ms) * tick_ms / Tick::MS;
         perform.duration_ms = duration.try_into().unwrap_or(u32::MAX);
-        let driver = self.driver_of(actor).filter(|_| is_ours);
+        let driver = if perform.attempt { self.attempter_of(actor) } else { self.driver_of(actor) };
+        let driver = driver.filter(|_| is_ours);
+        if is_ours && perform.attempt && driver.is_none() {
+            return;
+        }
         let allowed = match driver {
             Some(_) if perform.attempt => (duration * ATTEMPT_FACTOR).max(LEAST_ATTEMPT_MS),
             Some(_) => duration + GRACE_MS,
@@ -108,7 +121,7 @@ impl Theatre {
             began: now,
             ends: now + allowed,
             driver,
-            holds_body: driver.is_some() || (is_ours && perform.attempt),
+            holds_body: driver.is_some(),
             perform,
         };
         let current = self.renderers.iter().filter(|(_, renderer)| renderer.stands == Standing::Current);
@@ -196,17 +209,32 @@ impl Theatre {
             Some(_) => {
                 let why = "only an attempt can fail; this act has already happened, and is taken as finished";
                 self.tell(link, BridgeToRenderer::warning("late", why, id));
-                Release::Done
+                Release::Confirmed
             }
-            None => Release::Done,
+            None => Release::Confirmed,
         };
         self.output.releases.push((character, performance.position, release));
     }
 
     pub(super) fn give_up(&mut self, link: LinkId, id: &str, now: u64) {
-        if let Some(character) = Some(id).filter(|id| !id.is_empty()).and_then(|id| self.driven(link, id)) {
+        if let Some(character) = Some(id).filter(|id| !id.is_empty()).and_then(|id| self.driven(link, id))
+            && !self.fail_unconfirmed(&character)
+        {
             self.hand_to_clock(&character, now);
         }
+    }
+
+    /// Ends the character's performance as a failure, if it is an attempt that waits for its driver.
+    fn fail_unconfirmed(&mut self, character: &Id) -> bool {
+        let is_open = |performance: &Performance| performance.perform.attempt && performance.holds_body;
+        if !self.performances.get(character).is_some_and(is_open) {
+            return false;
+        }
+        if let Some(performance) = self.close(character, false) {
+            self.tell_all(BridgeToRenderer::Cancel { id: performance.perform.id, reason: "failed" });
+            self.output.releases.push((character.clone(), performance.position, Release::Unconfirmed));
+        }
+        true
     }
 
     fn hand_to_clock(&mut self, character: &Id, now: u64) {
@@ -214,15 +242,17 @@ impl Theatre {
         self.reschedule(character, |performance| performance.natural_end().max(now));
     }
 
-    /// The clock takes over all that a driver was doing, and what it sensed is no longer known.
+    /// A driver's attempts fail, the clock takes over all else that it was doing, and what it sensed is no longer known.
     pub(super) fn relieve(&mut self, link: LinkId, now: u64) {
         let driven = self.performances.iter().filter(|(_, performance)| performance.driver == Some(link));
         for (character, id) in driven
             .map(|(character, performance)| (character.clone(), performance.perform.id.clone()))
             .collect::<Vec<_>>()
         {
-            self.tell(link, BridgeToRenderer::Cancel { id, reason: "timeout" });
-            self.hand_to_clock(&character, now);
+            if !self.fail_unconfirmed(&character) {
+                self.tell(link, BridgeToRenderer::Cancel { id, reason: "timeout" });
+                self.hand_to_clock(&character, now);
+            }
         }
         self.senses
             .values_mut()
@@ -237,14 +267,14 @@ impl Theatre {
                 .get(&character)
                 .and_then(|performance| Some((performance.driver?, performance.perform.id.clone())));
             if let Some((link, id)) = overdue {
-                let why = "you did not finish this in time, so the clock has taken over for 30 s, or until you report";
+                let why = "you did not finish this in time, so you drive only attempts for 30 s, or until you report";
                 self.tell(link, BridgeToRenderer::warning("timeout", why, &id));
                 self.renderers.entry(link).and_modify(|renderer| renderer.hung_at = Some(now));
                 self.relieve(link, now);
             } else if let Some(performance) =
                 self.close(&character, false).filter(|performance| performance.holds_body)
             {
-                self.output.releases.push((character, performance.position, Release::Done));
+                self.output.releases.push((character, performance.position, Release::Unconfirmed));
             }
         }
     }

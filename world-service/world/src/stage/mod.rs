@@ -16,7 +16,7 @@ mod vocabulary;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use action::{Action, Case, Effect};
+pub(crate) use action::{Action, Case, Effect, Trigger};
 pub use briefing::{FragmentSpec, KnowledgeSpec, PhraseSpec};
 pub(crate) use entities::{Entity, prose};
 pub(crate) use notes::{Note, Notes};

@@ -1,6 +1,7 @@
 //! Moves the story on: checks acts, applies them, and writes the entries that say so.
 
 mod annotations;
+mod attendance;
 mod directions;
 mod edition;
 mod effects;

@@ -249,9 +249,20 @@ impl Story {
             event,
             epoch: origin.epoch,
             duration_ms: origin.duration_ms,
+            attempt: origin.own.map(|own| own.number),
             ..Happening::default()
         })));
         Ok(())
+    }
+
+    /// Refuses the character's open attempt, if it has one, since its driver can no longer confirm it.
+    pub fn fail_attempt(&mut self, character: &Id) {
+        if let Some((number, act)) =
+            self.state.characters.get(character).and_then(|record| record.attempt.clone())
+        {
+            let reason = troupe_model::Verdict::UNCONFIRMED.into();
+            self.record(Record::Refusal { character: character.clone(), number, act, reason });
+        }
     }
 
     /// `also` is committed with the action's own changes.

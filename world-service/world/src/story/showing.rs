@@ -23,12 +23,15 @@ impl Story {
     }
 
     pub fn lease(&self, character: &Id, epoch: Epoch, host: HostId) -> Lease {
+        let record = self.state.characters.get(character);
         Lease {
             character: character.clone(),
             epoch,
             host,
             body: self.edition.world.cast.get(character).map(CastSpec::body).unwrap_or_default(),
-            last: self.state.characters.get(character).and_then(|record| record.receipts.back().cloned()),
+            last: record.and_then(|record| record.receipts.back().cloned()),
+            is_driven: record.is_some_and(|record| record.is_driven),
+            tick: None,
         }
     }
 

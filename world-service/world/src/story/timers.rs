@@ -10,7 +10,7 @@ use troupe_model::Changes;
 
 use super::{Changed, Origin, Scene, Story};
 
-const TIMER: &str = "$timer";
+pub(super) const TIMER: &str = "$timer";
 
 /// The due time of a timer that has fired, and will not again until its condition has lapsed.
 const SPENT: i64 = i64::MAX;
@@ -76,7 +76,8 @@ impl Story {
     pub fn fire_timers(&mut self) {
         for _ in 0..MAX_FIRINGS {
             let due = |timer: &&Fact| timer.args()[0].as_int().is_some_and(|due| due as u64 <= self.now.0);
-            if let Some(timer) = self.state.facts.all(TIMER, 3).first().filter(due).cloned() {
+            let mut timers = self.state.facts.all(TIMER, 3).iter().take_while(due);
+            if let Some(timer) = timers.find(|timer| self.scene().stopped_since(timer).is_none()).cloned() {
                 self.fire(timer);
             } else if !self.start_beats() {
                 return;

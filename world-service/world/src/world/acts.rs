@@ -46,6 +46,7 @@ impl World {
             }
             (BridgeToWorld::EndTurn(round), true) => self.end_turn(link, round),
             (BridgeToWorld::Direct(cue), true) => self.hear_cue(link, cue)?,
+            (BridgeToWorld::Reached(tick), true) => _ = self.cast.bridges_reached.insert(link, tick),
             (BridgeToWorld::Spectate, true) => self.spectate(link),
             (BridgeToWorld::Inspect(ticket, inquiry), true) => self.inquire(link, ticket, inquiry),
             _ => return Err(out_of_turn("hello")),

@@ -24,6 +24,8 @@ const FORGIVEN_AFTER: u64 = 3600;
 pub(super) struct Cast {
     pub hosts: BTreeMap<LinkId, Host>,
     pub bridges: BTreeMap<LinkId, String>,
+    /// The last tick that each bridge has dealt with, for those that say.
+    pub bridges_reached: BTreeMap<LinkId, Tick>,
     pub held: IndexMap<Id, LinkId, foldhash::fast::RandomState>,
     /// Those who are being handed over, and for how many milliseconds they have been.
     pub leaving: BTreeMap<Id, u32>,
@@ -42,6 +44,7 @@ pub(super) struct Host {
     /// If there are any, its share is only of these.
     pub only: Vec<Id>,
     pub is_draining: bool,
+    pub joined: Tick,
     /// The last tick that it has dealt with.
     pub reached: Option<Tick>,
     /// For how long its bridge has been away while another was there.
@@ -162,6 +165,7 @@ impl World {
             takes,
             only: hello.only,
             is_draining: false,
+            joined: self.story.now,
             reached: None,
             stranded_ms: 0,
         };
@@ -237,6 +241,11 @@ impl World {
 
     pub(super) fn unlink(&mut self, link: LinkId) {
         let bridge = self.cast.bridges.remove(&link);
+        self.cast.bridges_reached.remove(&link);
+        let bodiless = self.cast.hosts.values().filter(|host| Some(&host.bridge) == bridge.as_ref());
+        for character in bodiless.flat_map(|host| &host.holds) {
+            self.story.fail_attempt(character);
+        }
         if self.cast.playing().any(|(other, host)| other == link || Some(&host.bridge) == bridge.as_ref()) {
             self.abandon_turn();
         }
@@ -250,6 +259,10 @@ impl World {
     /// Starts every link afresh from a new primer, and gives parked minds another chance.
     pub(super) fn recast(&mut self) {
         self.spectators.clear();
+        // The story may have gone back to an earlier tick, or on to a later one.
+        let now = self.story.now;
+        self.cast.bridges_reached.values_mut().for_each(|reached| *reached = now);
+        self.cast.hosts.values_mut().for_each(|host| (host.joined, host.reached) = (now, None));
         self.abandon_turn();
         self.revoke_all();
         self.cast.faults.clear();
@@ -270,6 +283,7 @@ impl World {
     }
 
     pub(super) fn revoke(&mut self, character: &Id) {
+        self.story.fail_attempt(character);
         self.route();
         self.lose_mind(character);
         self.cast.leaving.remove(character);
@@ -292,7 +306,8 @@ impl World {
     pub(super) fn send_lease(&mut self, character: &Id) {
         let Some((_, host)) = self.cast.holder(character) else { return };
         let Some(bridge) = self.cast.bridge_named(&host.bridge) else { return };
-        let lease = self.story.lease(character, self.epoch(character), host.key.id());
+        let mut lease = self.story.lease(character, self.epoch(character), host.key.id());
+        lease.tick = (self.options.pace != Pace::Lockstep).then_some(self.story.now);
         self.deliver(bridge, Delivery::Bridge(WorldToBridge::Lease(lease)));
     }
 

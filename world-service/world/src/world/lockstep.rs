@@ -161,6 +161,7 @@ impl World {
     }
 
     fn close(&mut self, turn: Turn) {
+        self.call_roll();
         let tick = self.story.now;
         let script = self.options.script.at(tick).to_vec();
         let typed = script.iter().filter(|line| line.direction.is_none());

@@ -9,6 +9,7 @@ mod inquiries;
 mod lockstep;
 mod operators;
 mod players;
+mod roll_call;
 mod sharing;
 mod tempo;
 
@@ -21,7 +22,7 @@ use troupe_model::protocol::{
     BridgeToWorld, Cue, Dismissal, HostToWorld, LinkId, PlayerToWorld, WorldToBridge, WorldToHost,
     WorldToPlayer,
 };
-use troupe_model::{Checkpoint, Id, Pace, Position, Primer, Question, Seed, Tick};
+use troupe_model::{Attendance, Checkpoint, Id, Pace, Position, Primer, Question, Seed, Tick};
 
 use crate::story::Story;
 use crate::{Edition, Entry, PackError, Record, Reply, Script, State};
@@ -110,6 +111,9 @@ impl World {
         if options.pace == Pace::Lockstep && story.state.script != options.script {
             story.record(Record::Script(options.script.clone()));
         }
+        for character in story.state.characters.keys().cloned().collect::<Vec<_>>() {
+            story.fail_attempt(&character);
+        }
         Ok(Self {
             seats: players::Seats::new(story.now),
             story,
@@ -152,6 +156,7 @@ impl World {
         if self.engines.is_paused() {
             return;
         }
+        self.call_roll();
         self.story.now = self.story.now + 1;
         self.story.pass_time();
         self.clear_empty_seats();
@@ -159,6 +164,7 @@ impl World {
         for link in self.cast.host_links() {
             self.send_clock(link);
         }
+        self.send_bridges_clock();
         self.end_step();
     }
 
@@ -261,8 +267,12 @@ impl World {
             let has_all = happening.sights.is_empty() && links.len() == happening.audience.len();
             links.sort_unstable();
             links.dedup();
+            let has_all = has_all && links.len() == 1;
+            if Attendance::of(&happening.event).is_some() {
+                // Attendance is for the deadlines of Troupe's own minds.
+                links.retain(|link| !self.cast.hosts[link].is_outside());
+            }
             for &link in &links {
-                let has_all = has_all && links.len() == 1;
                 let witnessed = happening.witnessed_by(|id| has_all || self.cast.held.get(id) == Some(&link));
                 self.output.deliveries.extend(
                     witnessed

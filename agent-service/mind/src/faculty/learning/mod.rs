@@ -97,16 +97,16 @@ impl Faculty for Learning {
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
         let mut next = self.pupil.next(cx).or_else(|| self.teacher.next(cx, agenda));
         if next.is_none() {
-            let opening = self.teacher.opening(
-                cx,
-                agenda,
-                self.outing.as_ref().is_none_or(|(.., until)| *until <= cx.now),
-            );
+            let outing = self.outing.as_ref().and_then(|(other, place, due)| {
+                let until = cx.postponed(*due, PATIENT_TICKS, |who| who == other);
+                (cx.now < until).then_some((place, until))
+            });
+            let opening = self.teacher.opening(cx, agenda, outing.is_none());
             if let Some(opening) = opening.filter(|_| self.quiet_until <= cx.now) {
                 agenda.propose(opening);
             }
-            if let Some((_, place, until)) = self.outing.as_ref().filter(|(.., until)| cx.now < *until) {
-                agenda.wake_by(*until);
+            if let Some((place, until)) = outing {
+                agenda.wake_by(until);
                 let step = cx.step_toward(place).map(|act| Step::Act(vec![act]));
                 next = Some(step.map(|step| Choice::of("learning.go", vec![step], cx.bindings())));
             }

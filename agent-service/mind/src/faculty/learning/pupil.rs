@@ -231,7 +231,7 @@ impl Pupil {
         }
         let is_part = lesson.hear(cx, event);
         let grace = if lesson.has_looked { GRACE_TICKS } else { FIRST_GRACE_TICKS };
-        if is_part && lesson.strayed.is_some_and(|since| event.tick.since(since) > grace) {
+        if is_part && lesson.strayed.is_some_and(|since| cx.waited(since, |who| who == actor) > grace) {
             lesson.ending = Some(Ending::failed("lesson_missed", String::new()));
         } else if event.act == "conclude" && lesson.ending.is_none() {
             match lesson.lacks() {

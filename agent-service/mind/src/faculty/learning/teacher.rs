@@ -151,8 +151,10 @@ impl Teacher {
 
         let (passages, rest) = passages(cx, duty, &lesson.example);
         if !lesson.is_heeded || lesson.told > passages.len() {
-            agenda.wake_by(lesson.last_spoke + WAITS_TICKS);
-            return if cx.now.since(lesson.last_spoke) < WAITS_TICKS { Some(None) } else { dropped() };
+            let until =
+                cx.postponed(lesson.last_spoke + WAITS_TICKS, WAITS_TICKS, |who| *who == lesson.pupil);
+            agenda.wake_by(until);
+            return if cx.now < until { Some(None) } else { dropped() };
         }
         let Some(Passage { words, parts }) = passages.get(lesson.told) else {
             let conclusion = Term::new("conclude", [Term::var("_"), line(), gist(&rest)]);

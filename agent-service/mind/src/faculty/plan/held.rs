@@ -56,6 +56,11 @@ impl Held {
         Self { plan, touched: now, ..Self::default() }
     }
 
+    /// The ticks since it was last touched in which all its parties were present.
+    pub fn untouched_for(&self, cx: &Context<'_>) -> u64 {
+        cx.waited(self.touched, |who| self.plan.parties().contains(who))
+    }
+
     pub fn is_fragment(&self) -> bool {
         !(self.plan.facts.is_empty() && self.plan.schemas.is_empty())
     }

@@ -62,6 +62,20 @@ impl Planning {
         !cx.persona.social.has_goals() && self.plans.is_empty() && self.talk.is_over()
     }
 
+    /// How long it has been since `start`, as the rules count a silence. Silence gives consent, so it does not
+    /// grow while somebody here is absent who was just spoken to, or whose plan is at odds with its own.
+    fn silence(&self, cx: &Context<'_>, start: Tick) -> u64 {
+        let is_at_odds = |theirs: &Held| {
+            let mut own = self.plans.iter().filter(|held| held.is_own(cx.me));
+            own.any(|own| own.plan.threatens(&theirs.plan) || theirs.plan.threatens(&own.plan))
+        };
+        cx.waited(start, |who| {
+            cx.beliefs.in_view().contains(who)
+                && (self.talk.addressee.as_ref() == Some(who)
+                    || self.plans.iter().any(|held| held.plan.author == *who && is_at_odds(held)))
+        })
+    }
+
     fn propose_step(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) -> Option<()> {
         let held = self.current(cx).filter(|held| held.is_enabled && held.is_sound())?;
         let step = held.plan.ready(cx.me).filter(|step| step.when.unmet(cx.facts()).is_none())?;
@@ -134,7 +148,10 @@ impl Faculty for Planning {
         }
         let is_thinking = self.job.is_some() || self.plans.iter().any(Held::is_searching);
         let is_trusting = self.plans.iter().any(|held| held.trusted_until.is_some());
-        if is_thinking || is_trusting || cx.now.since(self.talk.last) < ATTENTIVE_TICKS || self.talk.is_open()
+        if is_thinking
+            || is_trusting
+            || self.silence(cx, self.talk.last) < ATTENTIVE_TICKS
+            || self.talk.is_open()
         {
             agenda.wake_by(cx.now + 1);
         }

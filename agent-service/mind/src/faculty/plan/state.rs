@@ -35,11 +35,12 @@ impl Planning {
     fn people(&self, cx: &Context<'_>, state: &mut State) {
         state.add(cx.has_etiquette(), "etiquette", []);
         state.add(cx.is_independent(), "independent", []);
-        state.number("quiet", [], cx.now.since(self.talk.last + self.talk.deference(cx)).min(10_000) as i64);
+        let quiet = self.silence(cx, self.talk.last).saturating_sub(self.talk.deference(cx));
+        state.number("quiet", [], quiet.min(10_000) as i64);
         state.number(
             "left_out",
             [],
-            cx.now.since(self.talk.took_part.unwrap_or_default()).min(10_000) as i64,
+            self.silence(cx, self.talk.took_part.unwrap_or_default()).min(10_000) as i64,
         );
         state.number("offers_made", [], self.talk.offers.len() as i64);
         for who in cx.company() {
@@ -130,7 +131,7 @@ impl Held {
     /// What social rules can say of a plan by itself, and whether each is so.
     pub(super) fn flags(&self, cx: &Context<'_>) -> Vec<(&'static str, bool)> {
         let (plan, me) = (&self.plan, cx.me);
-        let is_waiting = self.is_enabled && self.is_sound() && cx.now.since(self.touched) > STALLED_TICKS;
+        let is_waiting = self.is_enabled && self.is_sound() && self.untouched_for(cx) > STALLED_TICKS;
         vec![
             ("mine", self.is_own(me)),
             ("draft", plan.author == *me && self.is_draft && !self.is_frozen),

@@ -70,6 +70,18 @@ pub(super) struct Obligation {
     due: Tick,
 }
 
+/// How long `debtor` has to meet an obligation.
+fn allowed_ticks(cx: &Context<'_>, debtor: &Id) -> u64 {
+    if cx.is_a(debtor, "player") { PLAYERS_DUE_TICKS } else { DUE_TICKS }
+}
+
+impl Obligation {
+    fn is_overdue(&self, cx: &Context<'_>) -> bool {
+        let is_party = |who: &Id| *who == self.debtor || *who == self.creditor;
+        self.due <= cx.now && cx.postponed(self.due, allowed_ticks(cx, &self.debtor), is_party) <= cx.now
+    }
+}
+
 impl Talk {
     pub fn is_open(&self) -> bool {
         !self.obligations.is_empty() || self.heard.is_some()
@@ -102,7 +114,7 @@ impl Talk {
         self.obligations
             .retain(|old| (&old.debtor, &old.creditor, old.kind.as_str()) != (debtor, creditor, kind));
         self.obligations.drain(..self.obligations.len().saturating_sub(MAX_OBLIGATIONS - 1));
-        let due = cx.now + if cx.is_a(debtor, "player") { PLAYERS_DUE_TICKS } else { DUE_TICKS };
+        let due = cx.now + allowed_ticks(cx, debtor);
         self.obligations.push(Obligation {
             debtor: debtor.clone(),
             creditor: creditor.clone(),
@@ -317,13 +329,14 @@ impl Planning {
     /// Lets go of obligations that are overdue, or between people who are no longer together.
     pub(super) fn lapse(&mut self, cx: &Context<'_>) {
         let (talk, is_here) = (&mut self.talk, |who: &Id| cx.beliefs.in_view().contains(who));
-        talk.looks.retain(|who, (_, when)| is_here(who) && cx.now.since(*when) < LOOK_TICKS);
+        talk.looks
+            .retain(|who, (_, when)| is_here(who) && cx.waited(*when, |other| other == who) < LOOK_TICKS);
         talk.turns.retain(|who, _| is_here(who));
         talk.ignored.retain(|_, when| cx.now.since(*when) < SLIGHT_TICKS);
         talk.offers.retain(|when| cx.now.since(*when) < OFFER_TICKS);
         let lapsed = talk
             .obligations
-            .extract_if(.., |owed| owed.due <= cx.now || !is_here(&owed.debtor) || !is_here(&owed.creditor));
+            .extract_if(.., |owed| owed.is_overdue(cx) || !is_here(&owed.debtor) || !is_here(&owed.creditor));
         for owed in lapsed.collect::<Vec<_>>() {
             if owed.creditor == *cx.me {
                 self.talk.ignored.insert(owed.debtor.clone(), cx.now);

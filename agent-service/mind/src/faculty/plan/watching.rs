@@ -169,7 +169,8 @@ impl Planning {
             } else if held.plan.steps.iter().any(is_away) {
                 held.trusted_until = Some(cx.now + REPORT_TICKS);
             }
-            held.trusted_until.take_if(|until| *until <= cx.now);
+            let is_party = |who: &Id| held.plan.parties().contains(who);
+            held.trusted_until.take_if(|due| cx.postponed(*due, REPORT_TICKS, is_party) <= cx.now);
             let had_goals = !held.goals.is_empty();
             held.goals.retain(|goal| wanted.contains(goal));
             held.plan.aims.retain(|aim| aim.who != *cx.me || wanted.contains(&aim.name));
@@ -183,7 +184,7 @@ impl Planning {
                     .all(|step| step.parties().all(|who| who != cx.me)),
                 true => {
                     (held.plan.is_complete && held.plan.steps.is_empty())
-                        || cx.now.since(held.touched) > REMEMBERED_TICKS
+                        || held.untouched_for(cx) > REMEMBERED_TICKS
                 }
                 false => had_goals && held.goals.is_empty(),
             };

@@ -1,0 +1,91 @@
+//! Settles attempts, and holds them back for a character whose driver has gone.
+
+use troupe_model::protocol::{BridgeToHost, BridgeToWorld};
+use troupe_model::text::clean;
+use troupe_model::{Act, Command, Id, Percept, Verdict};
+
+use super::Bridge;
+use super::puppets::{Doing, Puppet};
+use crate::theatre::Release;
+
+/// How long a mind keeps in mind a way that its body could not take.
+const BLOCKED_TICKS: u32 = 60;
+
+/// How long a character whose driver has gone waits for another, before it acts without one.
+const DRIVER_PATIENCE_MS: u64 = 30_000;
+
+/// How a command goes to the world.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Route {
+    Act,
+    Attempt,
+    /// It waits for a driver, since an attempt that went ahead without one would pass through walls.
+    Wait,
+    /// It has waited in vain.
+    Fail,
+}
+
+impl Bridge {
+    pub(super) fn route(&self, command: &Command) -> Route {
+        let character = &command.pass.character;
+        let is_attempted = self.puppets.get(character).zip(self.primed.as_ref()).is_some_and(
+            |(puppet, (primer, bodies))| {
+                bodies.get(&puppet.lease.body).is_some_and(|body| body.attempts(&primer.lore, &command.act))
+            },
+        );
+        match self.driverless.get(character) {
+            _ if !is_attempted || self.is_lockstep() => Route::Act,
+            _ if self.theatre.has_waiting_driver() => Route::Wait,
+            _ if self.theatre.attempter_of(character).is_some() => Route::Attempt,
+            Some(until) if *until > self.clock.story_ms() => Route::Wait,
+            Some(_) => Route::Fail,
+            None => Route::Act,
+        }
+    }
+
+    /// The characters here whose attempts have a driver.
+    pub(super) fn driven(&self) -> Vec<Id> {
+        self.puppets.keys().filter(|id| self.theatre.attempter_of(id).is_some()).cloned().collect()
+    }
+
+    /// Starts the wait for a driver, for those of these characters that have none.
+    pub(super) fn await_drivers(&mut self, characters: impl IntoIterator<Item = Id>) {
+        let until = self.clock.story_ms() + DRIVER_PATIENCE_MS;
+        let driverless = characters.into_iter().filter(|id| self.theatre.attempter_of(id).is_none());
+        self.driverless.extend(driverless.map(|id| (id, until)));
+    }
+
+    /// When the next wait for a driver runs out. None does while the world is away.
+    pub(super) fn next_patience_ms(&self) -> Option<u64> {
+        self.driverless.values().min().copied().filter(|_| self.primed.is_some())
+    }
+
+    pub(super) fn stop_awaiting_drivers(&mut self) {
+        let now = self.clock.story_ms();
+        if self.next_patience_ms().is_some_and(|until| until <= now) {
+            self.take_up_early();
+            self.driverless.retain(|_, until| *until > now);
+        }
+    }
+
+    /// Hands in an attempted act, whose time has been spent already, or else why it failed.
+    pub(super) fn settle_attempt(&mut self, character: &Id, release: Release) {
+        let Some(Puppet { doing: Doing::Handing { attempt, .. }, .. }) = self.puppets.get_mut(character)
+        else {
+            return;
+        };
+        let Some(act) = attempt.take().map(|act| Act { duration_ms: 0, ..*act }) else { return };
+        let reason = match release {
+            Release::Confirmed => return self.output.to_world.push(BridgeToWorld::Act(act)),
+            Release::Unconfirmed => Verdict::UNCONFIRMED.into(),
+            Release::Failed { reason, goal } => {
+                let percept = Percept { name: Percept::BLOCKED, other: goal, ticks: BLOCKED_TICKS };
+                self.tell_host_of(character, BridgeToHost::Percept { character: character.clone(), percept });
+                Some(clean(&reason))
+                    .filter(|reason| !reason.is_empty())
+                    .unwrap_or("The way is blocked.".into())
+            }
+        };
+        self.output.to_world.push(BridgeToWorld::Failed { act, reason });
+    }
+}
