@@ -13,6 +13,7 @@ fullnameOverride: ""
 
 database:
   # Required: postgres://USER@HOST:PORT/DB?sslmode=..., with no password in it.
+  # A database that has no TLS needs sslmode=disable.
   url: ""
   # An existing Secret. Empty means NAME-database.
   passwordSecret: ""
