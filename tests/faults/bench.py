@@ -35,7 +35,7 @@ async def bench(build: Build, trials: int) -> bool:
     """Prints the figures, and says whether the targets were met."""
     logs, audience = Path(tempfile.mkdtemp(prefix="troupe-bench-")), Audience()
     print(f"Logs: {logs}", flush=True)
-    async with deployed(build, logs) as cluster:
+    async with deployed(build, logs, ["/drill/world.toml"]) as cluster:
         async with gathered(cluster, audience, 0, full=False) as crowd:
             usual = await undisturbed(cluster, crowd)
             harms = [(role, kind) for role in TARGETS_S for kind in HARMS]

@@ -1,14 +1,28 @@
 """Holds what the clients saw against the journal. Each function yields the breaches of one promise."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
+from . import CAST, TYPIST, trades
 from .history import History, Sighting
 from .journal import Event, Grant, Journal, Refusal, events, grants, story
 
 # The drill's thread counts up to this, and starts again.
 COUNTS_TO = 5
+
+# How the drill's own events end, as a player reads them.
+NUMBERED_TEXT = re.compile(r" \d+\.$")
+
+# A run must have one of each thing for every ten faults, but for these.
+FAULTS_FOR_EACH = {
+    "takeovers by the other world": 200,
+    "telnet reconnections": 20,
+    "plans completed": 60,
+    "lessons learned": 40,
+    "jobs done by the pupil": 40,
+}
 
 Breaches = Iterator[str]
 Numbered = tuple[str, int]
@@ -44,6 +58,11 @@ def prompts(journal: Journal) -> list[tuple[str, ...]]:
 
 def replies(journal: Journal) -> list[tuple[str, ...]]:
     return [(event.actor, *event.args) for event in events(journal, "reply")]
+
+
+def scrawled(journal: Journal) -> list[int]:
+    """The numbers of the telnet player's lines."""
+    return [int(event.args[0]) for event in events(journal, "scrawl")]
 
 
 def chalked(journal: Journal) -> dict[int, int]:
@@ -127,6 +146,29 @@ def prompts_are_answered_once(history: History, journal: Journal) -> Breaches:
         yield f"{character} answered prompt {number} of {player} more often than it was given"
 
 
+def telnet_lines_take_effect_at_most_once(history: History, journal: Journal) -> Breaches:
+    for number, times in Counter(scrawled(journal)).items():
+        if times > int(number <= history.typist.sent):
+            yield f"telnet line {number} took effect more often than it was sent"
+
+
+def telnet_keeps_its_order(history: History, journal: Journal) -> Breaches:
+    """Telnet has no positions, so each connection's texts must be found as one run of the player's share."""
+    falls = ((last, number) for last, number in pairwise(scrawled(journal)) if number < last)
+    yield from (f"telnet line {number} follows {last}" for last, number in falls)
+
+    def joined(texts: Iterable[str]) -> str:
+        return "".join(f"[{text}]" for text in texts if NUMBERED_TEXT.search(text))
+
+    rest = joined(event.told.get(TYPIST, "") for event in events(journal))
+    for index, session in enumerate(history.typist.sessions):
+        read = joined(session)
+        if read in rest:
+            rest = rest[rest.index(read) + len(read) :]
+        else:
+            yield f"what telnet connection {index} read is not the next run of its share"
+
+
 def journal_has_no_gap(history: History, journal: Journal) -> Breaches:
     for kind, numbers in (
         ("position", [entry.position for entry in journal]),
@@ -200,7 +242,7 @@ def everything_comes_back(history: History, journal: Journal) -> Breaches:
 def activity(history: History, journal: Journal) -> dict[str, int]:
     """How much there was of each thing that the promises are about."""
     counters = Counter(event.actor for event in events(journal, "count"))
-    cast = {grant.character for grant in grants(journal)}
+    cast = {grant.character for grant in grants(journal)} & set(CAST)
     players, directors = history.players.values(), history.directors.values()
     return {
         "faults": len(history.faults),
@@ -221,14 +263,18 @@ def activity(history: History, journal: Journal) -> dict[str, int]:
         "events seen by the slowest watcher": min(map(len, history.watchers.values()), default=0),
         "texts read by the slowest player": min((len(player.texts) for player in players), default=0),
         "texts read by directors": sum(len(director.texts) for director in directors),
-    }
+        "telnet lines that took effect": len(scrawled(journal)),
+        "telnet reconnections": len(history.typist.sessions[1:]),
+        "texts read over telnet": sum(
+            bool(NUMBERED_TEXT.search(text)) for texts in history.typist.sessions for text in texts
+        ),
+    } | trades.activity(history, journal)
 
 
 def run_was_busy(history: History, journal: Journal) -> Breaches:
-    """An idle run keeps every promise, so there must be some of each thing for every ten faults."""
-    least = max(1, len(history.faults) // 10)
+    """An idle run keeps every promise, so there must be some of each thing, and more in a longer run."""
     for what, count in activity(history, journal).items():
-        if count < (1 if what.startswith("takeovers") else least):
+        if count < max(1, len(history.faults) // FAULTS_FOR_EACH.get(what, 10)):
             yield f"too few {what}: {count}"
     for name, sender in (history.players | history.directors).items():
         if sender.refused:
@@ -243,9 +289,11 @@ RULES: dict[str, list[Callable[[History, Journal], Breaches]]] = {
         prompts_are_remembered,
         minds_keep_their_place,
     ],
-    "Once": [nothing_is_repeated, prompts_are_answered_once],
-    "Ordered": [journal_has_no_gap, senders_keep_their_order, readers_miss_nothing],
+    "Once": [nothing_is_repeated, prompts_are_answered_once, telnet_lines_take_effect_at_most_once],
+    "Ordered": [journal_has_no_gap, senders_keep_their_order, readers_miss_nothing, telnet_keeps_its_order],
     "Fenced": [acts_are_under_the_latest_grant, command_numbers_rise, stale_host_is_refused],
-    "Resumable": [everything_comes_back],
+    "Resumable": [everything_comes_back, trades.rounds_keep_coming],
+    "Fair": [trades.rounds_are_seen_through],
+    "Confirmed": [trades.only_what_was_confirmed_happens],
     "Busy": [run_was_busy],
 }

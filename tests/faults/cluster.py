@@ -19,7 +19,7 @@ from .docker import Build, Container, Network, docker, network, run
 from .waiting import PATIENCE_S, Stuck, until
 from .wire import Dialler
 
-WORLD_PORT, BRIDGE_PORT, MONITOR_PORT = 7411, 7412, 7415
+WORLD_PORT, BRIDGE_PORT, TELNET_PORT, MONITOR_PORT = 7411, 7412, 7413, 7415
 AGENTS = 3
 POSTGRES_IMAGE = "troupe-test-postgres"
 
@@ -42,9 +42,9 @@ class Cluster:
         addresses = [f"{world.ip}:{WORLD_PORT}" for world in self.worlds]
         return Dialler("WorldService", addresses, self.private / "keys" / role, patience_s)
 
-    def bridge_dialler(self, bridges: list[Container]) -> Dialler:
+    def bridge_dialler(self, bridges: list[Container], role: str) -> Dialler:
         addresses = [f"{bridge.ip}:{BRIDGE_PORT}" for bridge in bridges]
-        return Dialler("BridgeService", addresses, self.private / "keys/director")
+        return Dialler("BridgeService", addresses, self.private / "keys" / role)
 
     async def status(self) -> tuple[Container, Any]:
         """The writer, and its `GetStatusResponse`."""
@@ -110,7 +110,7 @@ def store_url(database: Container) -> str:
 async def deployed(
     build: Build,
     logs: Path,
-    story: Sequence[str] = ("/drill",),
+    story: Sequence[str],
     copies: int = 2,
     settings: Sequence[str] = (),
 ) -> AsyncIterator[Cluster]:
@@ -160,7 +160,8 @@ async def create(
         f"--volume={private / 'password'}:/password:ro",
         "--env=TROUPE_WORLD__STORE_PASSWORD_FILE=/password",
     ]
-    world_args = [*story, f"--store={store_url(database)}", f"--listen=0.0.0.0:{WORLD_PORT}"]
+    listeners = [f"--listen=0.0.0.0:{WORLD_PORT}", f"--telnet=0.0.0.0:{TELNET_PORT}"]
+    world_args = [*story, f"--store={store_url(database)}", *listeners]
     to_world = "--world=" + ",".join(f"{ip}:{WORLD_PORT}" for ip in worlds.values())
     to_bridge = "--bridge=" + ",".join(f"{ip}:{BRIDGE_PORT}" for ip in bridges.values())
     listen = f"--listen=0.0.0.0:{BRIDGE_PORT}"

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from . import CAST
 from .clients import Audience, MoodSetter, Prompter, Watcher
 from .cluster import Cluster
+from .driver import Driver
 from .stale_host import StaleHost
+from .typist import Typist
 from .waiting import until
 from .wire import Dialler, Session
 
@@ -59,9 +61,15 @@ async def gathered(cluster: Cluster, audience: Audience, seed: int, *, full: boo
         # One stays with each bridge, and one takes whichever is up.
         for index, bridges in enumerate([cluster.bridges[:1], cluster.bridges[1:], cluster.bridges]):
             director = MoodSetter(f"director_{index}", CAST[index], audience, seed, every_s=0.6)
-            sessions.append((cluster.bridge_dialler(bridges), director.session))
+            sessions.append((cluster.bridge_dialler(bridges, "director"), director.session))
+        # The driven character may be dealt to an agent of either bridge.
+        for bridge in cluster.bridges:
+            driver = Driver(f"driver of {bridge.name}", audience.history, seed)
+            sessions.append((cluster.bridge_dialler([bridge], "renderer"), driver.session))
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(dialler.keep_up(session)) for dialler, session in sessions]
+        if full:
+            tasks.append(group.create_task(Typist(cluster, audience, seed).keep_up()))
         yield crowd
         for task in tasks:
             task.cancel()

@@ -44,6 +44,15 @@ class Director(Sender):
 
 
 @dataclass
+class Typed:
+    """The telnet player sent the lines from 1 to `sent`, each once."""
+
+    sent: int = 0
+    # The lines that it read on each connection.
+    sessions: list[list[str]] = field(default_factory=list)
+
+
+@dataclass
 class Attempt:
     """One act of the stale host, `chalk TAG`, and every receipt for it."""
 
@@ -61,6 +70,9 @@ class History:
     players: dict[str, Player] = field(default_factory=dict)
     directors: dict[str, Director] = field(default_factory=dict)
     watchers: dict[str, list[Sighting]] = field(default_factory=dict)
+    typist: Typed = field(default_factory=Typed)
+    # The position of each attempt that a driver said had succeeded.
+    confirmed: list[int] = field(default_factory=list)
     attempts: list[Attempt] = field(default_factory=list)
     # The leases that the stale host was given, each a character and an epoch.
     leases: list[tuple[str, int]] = field(default_factory=list)

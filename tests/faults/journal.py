@@ -21,6 +21,8 @@ class Event:
     number: int | None = None
     # For a direction: who gave it, and their number for it.
     director: tuple[str, int] | None = None
+    # It is only the beginning of an act, which a driver has yet to confirm.
+    is_attempt: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Refusal:
     position: int
     actor: str
     number: int
+    reason: str = ""
 
 
 @dataclass(frozen=True)
@@ -71,11 +74,12 @@ def parse_entry(line: str) -> Entry:
                 epoch=happening.get("epoch"),
                 number=happening.get("own", {}).get("number"),
                 director=tuple(happening["director"]) if "director" in happening else None,
+                is_attempt=event.get("classes") == ["attempt"],
             )
         case {"grant": grant}:
             return Grant(position, grant["character"], grant["epoch"], grant["host_name"], tick)
         case {"refusal": refusal}:
-            return Refusal(position, refusal["character"], refusal["number"])
+            return Refusal(position, refusal["character"], refusal["number"], refusal["reason"])
         case _:
             return Other(position)
 

@@ -7,8 +7,9 @@ from typing import Any
 import pytest
 
 from .checker import RULES, check, sighting
-from .history import Attempt, Director, History, Player
+from .history import Attempt, Director, History, Player, Typed
 from .journal import Event, Grant, Journal, Other, Refusal, story
+from .trades import LESSON, PLAN
 
 
 def good() -> tuple[History, Journal]:
@@ -27,6 +28,20 @@ def good() -> tuple[History, Journal]:
     ]
     # As in a real run, the journal goes on after the clients have stopped.
     seen = story(journal)[:-1]
+    journal += [
+        Event(12, act="scrawl", args=("1",), told={"tam": "You scrawl 1."}),
+        Event(13, act="scrawl", args=("3",), told={"tam": "You scrawl 3."}),
+        Event(14, act="wave", told={"tam": "Ann waves 1."}),
+        Event(15, actor="ivy", act="hop"),
+        Event(16, actor="ivy", act="hop", is_attempt=True),
+        Refusal(17, "ivy", 1, "No driver confirmed it."),
+        Event(18, actor="ivy", act="hop", is_attempt=True),
+        Event(19, actor="ivy", act="hop"),
+        *(Event(position, act=act) for position, act in enumerate([*PLAN, *LESSON], 20)),
+        Event(28, actor="kit", act="dust"),
+        Event(29, act="absent", args=("0", "hal", "joy")),
+        Event(30, tick=1000, act="returned", args=("hal", "joy")),
+    ]
     texts = [(event.position, event.told["pia"]) for event in seen]
     history = History(
         players={"pia": Player(2, 1, {1, 2}, texts=texts, welcomes=[(0, 0), (1, 1)])},
@@ -36,6 +51,8 @@ def good() -> tuple[History, Journal]:
             Attempt("ann", 2, 1, False, [("done", 5)] * 2),
             Attempt("ann", 2, 2, True, [("fenced", 6)]),
         ],
+        typist=Typed(3, [["You are Tam.", "You scrawl 1."], ["You scrawl 3.", "Ann waves 1."]]),
+        confirmed=[18],
         leases=[("ann", 2)],
         faults=["kill"],
         takeovers=1,
@@ -61,7 +78,7 @@ def lose(position: int) -> Spoiler:
 
 
 def add(actor: str, act: str, *args: str, **fields: Any) -> Spoiler:
-    return lambda _, journal: journal.append(Event(12, 7, 3, actor, act, args, **fields))
+    return lambda _, journal: journal.append(Event(31, 7, 3, actor, act, args, **fields))
 
 
 BAD: list[tuple[str, str, Spoiler]] = [
@@ -91,7 +108,22 @@ BAD: list[tuple[str, str, Spoiler]] = [
     ),
     ("Ordered", "pia was sent position 3 when 2", lambda history, _: history.players["pia"].texts.pop(0)),
     ("Ordered", "pia was sent position 10 when 2", lambda history, _: history.players["pia"].texts.reverse()),
-    ("Fenced", "does not raise its epoch", lambda _, journal: journal.append(Grant(12, "ann", 3))),
+    ("Once", "telnet line 3 took effect", add("tam", "scrawl", "3")),
+    ("Once", "telnet line 4 took effect", add("tam", "scrawl", "4")),
+    ("Ordered", "telnet line 2 follows 3", add("tam", "scrawl", "2")),
+    ("Ordered", "telnet connection 1 read", lambda history, _: history.typist.sessions[1].reverse()),
+    ("Ordered", "telnet connection 1 read", lambda history, _: history.typist.sessions.reverse()),
+    ("Ordered", "telnet connection 0 read", lambda h, _: h.typist.sessions[0].append("Ann waves 1.")),
+    ("Fair", "given up by break_off", add("joy", "break_off")),
+    ("Fair", "heat came when accept was due", lose(21)),
+    ("Fair", "learn came when teach was due", add("kit", "learn")),
+    ("Confirmed", "no driver confirmed the hop at position 19", lambda history, _: history.confirmed.clear()),
+    ("Confirmed", "no driver confirmed the hop at position 31", add("ivy", "hop")),
+    ("Confirmed", "position 16 was never settled", lose(17)),
+    ("Resumable", "no request or what follows it", alter(29, args=("0", "joy"))),
+    ("Resumable", "no teach or what follows it", alter(29, args=("0", "hal"))),
+    ("Busy", "too few plans completed", lose(24)),
+    ("Fenced", "does not raise its epoch", lambda _, journal: journal.append(Grant(31, "ann", 3))),
     ("Fenced", "ann acted under epoch 2 in epoch 3", alter(11, epoch=2)),
     ("Fenced", "ann acted under epoch None", alter(11, epoch=None)),
     ("Fenced", "command 5 of ann follows 6", alter(9, number=6)),

@@ -17,7 +17,10 @@ from .schedule import Fault, deal
 from .waiting import Stuck
 
 # More often than by default, so that faults also land among snapshots and checkpoints.
-SETTINGS = ("TROUPE_WORLD__SNAPSHOT_EVERY=500", "TROUPE_AGENT__CHECKPOINT_TICKS=5")
+SETTINGS = ("TROUPE_WORLD__SNAPSHOT_EVERY=500", "TROUPE_AGENT__CHECKPOINT_TICKS=12")
+
+# Short ticks, so that a fault outlasts the deadlines of lessons and talks, and a short run has some of each.
+STORY = ("/drill", "--tick-ms=400")
 
 SHOWN_BREACHES = 5
 
@@ -33,7 +36,7 @@ async def trial(build: Build, seed: int, faults: int) -> Verdict:
     history = audience.history
     clue = f"Again: python -m tests.faults run --seed {seed} --faults {faults}\nHistories and logs: {folder}"
     try:
-        async with deployed(build, folder, settings=SETTINGS) as cluster:
+        async with deployed(build, folder, STORY, settings=SETTINGS) as cluster:
             async with gathered(cluster, audience, seed, full=True) as crowd:
                 try:
                     await go_through(cluster, crowd, deal(seed, faults))
