@@ -119,7 +119,7 @@ impl AccessArgs {
         let insecure = self.insecure.then(|| "true".into());
         let own = [("--keys", "security.keys", &self.keys), ("--insecure", "security.insecure", &insecure)];
         let settings = self.settings.load(&[flags, &own].concat())?;
-        let security = Security::new(&settings.security, role);
+        let security = Security::new(&settings.security, role).with_liveness(settings.liveness);
         Ok((settings, security))
     }
 

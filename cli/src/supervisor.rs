@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
+use troupe_ops::settings::Liveness;
 
 pub use process::ChildFailed;
 use process::{Launcher, Process};
@@ -46,6 +47,8 @@ pub struct Plan {
     pub bare: bool,
     /// The roster is written here once all are ready, and after each restart.
     pub ready_file: Option<PathBuf>,
+    /// A child that is frozen is replaced soon after its peers have given up on it.
+    pub liveness: Liveness,
 }
 
 struct Shared {

@@ -8,16 +8,15 @@ use tonic::{Request, Response, Status, Streaming};
 use troupe_model::portrait::Inquiry;
 use troupe_model::protocol::{DirectorToBridge, LinkId};
 use troupe_ops::access::{Bearer, Right};
+use troupe_ops::net;
 use troupe_proto::v1::bridge_service_server::BridgeService;
-use troupe_proto::{Batched, Version, Wire, receive, v1};
+use troupe_proto::{Batched, Replies, Version, Wire, v1};
 
 use crate::link::{Door, Outlet, PERSON_BACKLOG, SERVICE_BACKLOG};
 use crate::relay::News;
 use crate::session::{self, READ_PATIENCE, Socket};
 
 pub(crate) struct Grpc(pub Door);
-
-type Replies<Batch> = ReceiverStream<Result<Batch, Status>>;
 
 impl Grpc {
     async fn link<In, Out>(
@@ -28,17 +27,18 @@ impl Grpc {
         heard: fn(LinkId, Vec<In>) -> News,
     ) -> Result<Response<Replies<Out::Batch>>, Status>
     where
-        In: Batched<Batch: 'static> + Send + 'static,
-        Out: Batched<Batch: 'static> + Send + 'static,
+        In: Batched + Send + 'static,
+        Out: Batched + Send + 'static,
     {
         let mut bearer = self.0.guard.admit_call(&request, right)?;
         let backlog = if right == Right::Direct { PERSON_BACKLOG } else { SERVICE_BACKLOG };
-        let (link, mut feed) = self.0.open(backlog, opened).await?;
-        let (door, mut incoming) = (self.0.clone(), request.into_inner());
+        let (door, silence) = (self.0.clone(), net::silence(&request));
+        let (mut incoming, replies, response) = troupe_proto::accept::<In, Out>(request, silence)?;
+        let (link, mut feed) = door.open(backlog, opened).await?;
         tokio::spawn(async move {
             let lapsed = bearer.lapsed();
             let hear = async {
-                while let Some(messages) = receive(&mut incoming).await? {
+                while let Some(messages) = incoming.receive().await? {
                     door.send(vet(&mut bearer, heard(link, messages)).await?).await;
                 }
                 Ok(())
@@ -49,7 +49,6 @@ impl Grpc {
             };
             door.send(News::Closed(link, why)).await;
         });
-        let (replies, stream) = mpsc::channel(2);
         tokio::spawn(async move {
             while let Some(burst) = feed.next().await.transpose() {
                 let batches = burst.map_or_else(
@@ -61,8 +60,6 @@ impl Grpc {
                 }
             }
         });
-        let mut response = Response::new(ReceiverStream::new(stream));
-        Version::announce(response.metadata_mut());
         Ok(response)
     }
 }

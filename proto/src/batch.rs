@@ -11,7 +11,7 @@ use crate::{Wire, WireError, v1};
 
 /// The messages of one direction of a link.
 pub trait Batched: Sized {
-    type Batch: Message + Default;
+    type Batch: Message + Default + 'static;
 
     /// In order, and each at most 1 MiB unless it holds one message that is larger.
     /// No messages make no batches.

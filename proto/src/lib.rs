@@ -9,6 +9,7 @@ mod command;
 mod direct;
 mod error;
 mod event;
+mod heartbeat;
 mod inspect;
 mod lease;
 mod link;
@@ -22,7 +23,7 @@ mod wire;
 
 pub use batch::Batched;
 pub use error::{WireError, dismissal, refusal};
-pub use stream::{Link, receive};
+pub use stream::{Incoming, Link, Replies, accept};
 pub use version::Version;
 pub use wire::{MAX_MOOD_DIMENSIONS, MAX_NAME_BYTES, MAX_REASON_BYTES, MAX_TRACEPARENT_BYTES, Wire};
 

@@ -11,9 +11,10 @@ use troupe_model::operator::{Intervention, WorldStatus};
 use troupe_model::protocol::{BridgeToWorld, HostToWorld, LinkId, PlayerToWorld};
 use troupe_model::{Position, Question};
 use troupe_ops::access::{Bearer, Right};
+use troupe_ops::net;
 use troupe_ops::telemetry::{self, serve_call};
 use troupe_proto::v1::world_service_server::WorldService;
-use troupe_proto::{Batched, Version, Wire, receive, v1};
+use troupe_proto::{Batched, Replies, Version, Wire, v1};
 use troupe_world::{Delivery, Edition, Input};
 
 use crate::link::{Door, Feed, PLAYER_BACKLOG, SERVICE_BACKLOG, stopping, trimmed};
@@ -22,13 +23,12 @@ use crate::watch::watch;
 /// Room for a pack with as many pictures as it may have.
 const MAX_PACK_BYTES: usize = 64 << 20;
 
-/// The batches that may wait for the network on one stream.
-const BATCHES_IN_FLIGHT: usize = 2;
+/// The pages that may wait for the network on one watcher's stream.
+const PAGES_IN_FLIGHT: usize = 2;
 
 /// How many different refusals of old services are logged. Each such service tries twice a second.
 const MAX_LOGGED_REFUSALS: usize = 16;
 
-type Replies<T> = ReceiverStream<Result<T, Status>>;
 type Reply<T> = Result<Response<T>, Status>;
 
 pub(crate) struct Grpc(pub Door);
@@ -53,15 +53,15 @@ impl Grpc {
         Out: Batched + Send + 'static,
     {
         let mut bearer = self.admit(&request, right)?;
+        let (version, silence) = (Version::of_caller(request.metadata()), net::silence(&request));
+        let (mut incoming, replies, response) = troupe_proto::accept::<In, Out>(request, silence)?;
+        let door = self.0.clone();
         let (link, feed) =
-            self.0.open(if right == Right::Play { PLAYER_BACKLOG } else { SERVICE_BACKLOG }).await?;
-        let version = Version::of_caller(request.metadata());
-        let (door, mut incoming) = (self.0.clone(), request.into_inner());
-        let (replies, stream) = mpsc::channel(BATCHES_IN_FLIGHT);
+            door.open(if right == Right::Play { PLAYER_BACKLOG } else { SERVICE_BACKLOG }).await?;
         tokio::spawn(async move {
             let lapsed = bearer.lapsed();
             let hear = async {
-                while let Some(messages) = receive::<In>(&mut incoming).await? {
+                while let Some(messages) = incoming.receive().await? {
                     for message in messages {
                         let input = input(link, message);
                         check_version(version.as_ref(), &input)?;
@@ -85,8 +85,6 @@ impl Grpc {
             }
             door.close(link, None).await;
         });
-        let mut response = Response::new(ReceiverStream::new(stream));
-        Version::announce(response.metadata_mut());
         Ok(response)
     }
 }
@@ -198,7 +196,7 @@ impl WorldService for Grpc {
         } else if after < head.store.start.0 {
             return Err(trimmed(head.store.start));
         }
-        let (pages, stream) = mpsc::channel(BATCHES_IN_FLIGHT);
+        let (pages, stream) = mpsc::channel(PAGES_IN_FLIGHT);
         tokio::spawn(async move {
             let watched = tokio::select! {
                 biased;

@@ -85,6 +85,7 @@ async fn supervise(args: Args, settings: &Settings, security: Security) -> anyho
         quiet: false,
         bare: false,
         ready_file: args.ready_file,
+        liveness: settings.liveness,
     };
     let Some(supervisor) = Supervisor::start(plan, stop.clone()).await? else { return Ok(()) };
     drop(found);

@@ -45,7 +45,18 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         answers.iter().filter_map(|(_, answer)| answer.as_ref().ok()).max_by_key(|status| status.store.epoch);
     let text = if args.json { in_json(&answers, serving) } else { in_words(&answers, serving) };
     writeln!(std::io::stdout(), "{text}")?;
-    serving.map(drop).ok_or_else(|| Failed(anyhow!("no world is serving")).into())
+    match serving.map(unplayed).as_deref() {
+        Some([]) => Ok(()),
+        Some([one]) => Err(Failed(anyhow!("nobody plays {one}")).into()),
+        Some(many) => Err(Failed(anyhow!("nobody plays {} of the cast", many.len())).into()),
+        None => Err(Failed(anyhow!("no world is serving")).into()),
+    }
+}
+
+/// The characters that have no host, parked ones included.
+fn unplayed(status: &WorldStatus) -> Vec<&str> {
+    let cast = status.cast.iter().filter(|casting| casting.host.is_none());
+    cast.map(|casting| casting.character.as_str()).collect()
 }
 
 async fn ask(world: Peer) -> Result<WorldStatus, Status> {
@@ -76,6 +87,7 @@ fn in_json(answers: &Answers, serving: Option<&WorldStatus>) -> String {
         "hosts": status.hosts.iter().map(host).collect::<Vec<_>>(),
         "bridges": status.bridges,
         "cast": status.cast.iter().map(casting).collect::<Vec<_>>(),
+        "unplayed": unplayed(status),
         "players": status.players,
         "muted": status.muted,
         "waiting_for": status.waiting_for,
@@ -124,8 +136,6 @@ fn facts(status: &WorldStatus) -> Vec<String> {
     };
     let journal =
         format!("Tick {tick}. The journal runs from {} to {position}, with {snapshot}.", store.start.0 + 1);
-    let unplayed = status.cast.iter().filter(|casting| casting.host.is_none() && casting.parked.is_none());
-    let unplayed: Vec<&str> = unplayed.map(|casting| casting.character.as_str()).collect();
     let parked = status
         .cast
         .iter()
@@ -137,7 +147,7 @@ fn facts(status: &WorldStatus) -> Vec<String> {
         list("Bridges:", &status.bridges).or(Some("No bridge is connected.".into())),
         list("Players:", &ids(&status.players)),
         list("Muted:", &ids(&status.muted)),
-        list("Nobody plays", &unplayed),
+        list("Nobody plays", &unplayed(status)),
         list("Lockstep is waiting for", &status.waiting_for),
     ];
     lines.into_iter().flatten().chain(parked).collect()

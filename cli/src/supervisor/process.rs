@@ -2,6 +2,7 @@
 //!
 //! A child that is started with `--supervised` prints one line of JSON when it is ready, and stops at
 //! the end of its standard input. So none outlives its supervisor, even one that is killed outright.
+//! It answers each byte of that input with a new line, which shows that it is not frozen.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -14,7 +15,7 @@ use std::{env, fmt};
 
 use anyhow::Context;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
-use tokio::process::{Child, ChildStderr, ChildStdin, Command};
+use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
@@ -26,6 +27,10 @@ use super::{Launched, Plan, Service};
 const READY_TIMEOUT: Duration = Duration::from_secs(120);
 /// Leaves room to kill and reap within the five seconds that `troupe run` promises.
 const STOP_TIMEOUT: Duration = Duration::from_millis(3500);
+/// A child is probed three times in the silence that a link is allowed, and killed at this many misses in
+/// a row. They are counted and not timed, so a pause of the whole machine kills nobody.
+const MAX_MISSED_PROBES: u32 = 5;
+const PROBES_IN_A_SILENCE: u32 = 3;
 /// How long a dead child's last words may take to pass on.
 const LAST_WORDS_TIMEOUT: Duration = Duration::from_millis(500);
 /// A longer line is taken in pieces.
@@ -38,15 +43,25 @@ pub(super) struct Process {
     child: Child,
     /// Kept apart from `child`, which would close it on being waited for.
     stdin: Option<ChildStdin>,
+    stdout: BufReader<ChildStdout>,
     relay: JoinHandle<Vec<u8>>,
+    probe_interval: Duration,
 }
 
 impl Process {
     /// Says how the child died, or stops it and returns `None` if `stop` comes first.
     pub async fn run(mut self, stop: &CancellationToken) -> Option<String> {
-        stop.run_until_cancelled(self.child.wait()).await;
-        let (status, _) = self.end().await;
-        let ending = status.map_or_else(|error| error.to_string(), |status| status.to_string());
+        let patience = self.probe_interval * MAX_MISSED_PROBES;
+        let is_frozen = tokio::select! {
+            () = stop.cancelled() => false,
+            _ = self.child.wait() => false,
+            () = until_frozen(&mut self.stdin, &mut self.stdout, self.probe_interval) => self.child.start_kill().is_ok(),
+        };
+        let ending = match self.end().await.0 {
+            _ if is_frozen => format!("it was killed, after {patience:.1?} without an answer"),
+            Ok(status) => status.to_string(),
+            Err(error) => error.to_string(),
+        };
         (!stop.is_cancelled()).then_some(ending)
     }
 
@@ -62,6 +77,28 @@ impl Process {
         let said =
             timeout(LAST_WORDS_TIMEOUT, self.relay).await.ok().and_then(Result::ok).unwrap_or_default();
         (status, String::from_utf8_lossy(&said).trim_end().into())
+    }
+}
+
+async fn until_frozen(
+    stdin: &mut Option<ChildStdin>,
+    stdout: &mut BufReader<ChildStdout>,
+    interval: Duration,
+) {
+    let mut missed = 0;
+    while missed < MAX_MISSED_PROBES {
+        missed += 1;
+        if let Some(stdin) = stdin {
+            // A child that has closed the pipe has exited, or will miss its probes.
+            let _ = stdin.write_all(b"?").await;
+        }
+        let listen = async {
+            while stdout.read_u8().await.is_ok() {
+                missed = 0;
+            }
+            std::future::pending::<()>().await;
+        };
+        let _ = timeout(interval, listen).await;
     }
 }
 
@@ -95,10 +132,11 @@ pub(super) struct Launcher {
     log: Option<Arc<File>>,
     quiet: bool,
     bare: bool,
+    probe_interval: Duration,
 }
 
 impl Launcher {
-    pub fn new(Plan { log, quiet, bare, .. }: &Plan) -> anyhow::Result<Self> {
+    pub fn new(Plan { log, quiet, bare, liveness, .. }: &Plan) -> anyhow::Result<Self> {
         let open = |path: &Path| {
             let file = File::options().create(true).append(true).open(path);
             // It can quote the story. Only its owner may change that, so a failure is left as it is.
@@ -110,6 +148,7 @@ impl Launcher {
             program: env::current_exe().context("cannot find this program's own file")?,
             log: log.as_deref().map(open).transpose()?,
             bare: *bare,
+            probe_interval: liveness.silence() / PROBES_IN_A_SILENCE,
             quiet: *quiet && env::var_os("RUST_LOG").is_none_or(|filter| filter.is_empty()),
         })
     }
@@ -128,12 +167,12 @@ impl Launcher {
         };
         let (is_ready, when_ready) = oneshot::channel();
         let relay = tokio::spawn(relay(stderr, self.log.clone(), when_ready));
-        let process = Process { stdin: child.stdin.take(), child, relay };
+        let (stdin, stdout) = (child.stdin.take(), BufReader::new(stdout));
+        let mut process = Process { child, stdin, stdout, relay, probe_interval: self.probe_interval };
 
-        let (mut stdout, mut line) = (BufReader::new(stdout), Vec::new());
-        let read = stop.run_until_cancelled(timeout(READY_TIMEOUT, read_line(&mut stdout, &mut line))).await;
-        // A full or closed pipe must not stop a child that prints more.
-        tokio::spawn(async move { tokio::io::copy(&mut stdout, &mut tokio::io::sink()).await });
+        let mut line = Vec::new();
+        let read =
+            stop.run_until_cancelled(timeout(READY_TIMEOUT, read_line(&mut process.stdout, &mut line))).await;
         if let Some(ready) = service.read_ready_line(pid, &line) {
             let _ = is_ready.send(());
             return Ok(Some((process, ready)));

@@ -25,6 +25,8 @@ mod journal;
 mod keys;
 mod lab;
 mod learn;
+#[cfg(unix)]
+mod liveness;
 mod newcomer;
 mod operating;
 mod plan;

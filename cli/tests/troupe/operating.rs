@@ -52,10 +52,10 @@ fn the_cast_spreads_to_a_new_agent_and_leaves_one_that_is_drained_or_stopped() {
 fn the_status_says_whom_lockstep_is_waiting_for() {
     let folder = Folder::new();
     let world = World::start(&folder, &["pyramid", "--lockstep"]);
-    assert_has(
-        &folder.output(&["status", "--world", &world.address]),
-        "Lockstep is waiting for a host for harker.",
-    );
+    let mut status = folder.spawn(&["status", "--world", &world.address]);
+    assert_eq!(status.finish(), Some(1));
+    assert_has(&status.stdout(), "Lockstep is waiting for a host for harker.");
+    assert_has(&status.stderr(), "nobody plays harker");
     let address = world.address.clone();
     world.stop();
     let mut status = folder.spawn(&["status", "--world", &address]);

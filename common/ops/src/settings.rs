@@ -9,6 +9,7 @@ use std::ffi::OsString;
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use config::{Config, ConfigError};
 use serde::Deserialize;
@@ -42,6 +43,9 @@ pub const KEYS: &[&str] = &[
     "security.keys",
     "security.insecure",
     "security.rate",
+    "liveness.silence_ms",
+    "liveness.ping_interval_ms",
+    "liveness.ping_timeout_ms",
     "monitor.listen",
     "log.format",
 ];
@@ -58,6 +62,7 @@ pub struct Settings {
     pub play: PlaySettings,
     pub direct: DirectSettings,
     pub security: SecuritySettings,
+    pub liveness: Liveness,
     pub monitor: MonitorSettings,
     pub log: LogSettings,
 }
@@ -148,6 +153,39 @@ pub struct SecuritySettings {
     pub insecure: bool,
     /// The lines or requests that one link may send in a second, off loopback.
     pub rate: u32,
+}
+
+/// When a peer counts as dead.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct Liveness {
+    silence_ms: u64,
+    ping_interval_ms: u64,
+    ping_timeout_ms: u64,
+}
+
+impl Liveness {
+    /// How long either end of a link with heartbeats may send nothing.
+    pub fn silence(self) -> Duration {
+        Duration::from_millis(self.silence_ms)
+    }
+
+    /// How long a connection is quiet before it is sent an HTTP/2 ping.
+    pub(crate) fn ping_interval(self) -> Duration {
+        Duration::from_millis(self.ping_interval_ms)
+    }
+
+    pub(crate) fn ping_timeout(self) -> Duration {
+        Duration::from_millis(self.ping_timeout_ms)
+    }
+}
+
+impl Default for Liveness {
+    /// The silence leaves a frozen agent's characters two of the five seconds in which they are to act
+    /// again. Pings only clear away what has no heartbeats, so they spare a client that stalls for a while.
+    fn default() -> Self {
+        Self { silence_ms: 3000, ping_interval_ms: 10_000, ping_timeout_ms: 30_000 }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]

@@ -72,8 +72,9 @@ pub(super) fn run(
         quiet: true,
         bare: false,
         ready_file,
+        liveness: settings.liveness,
     };
-    let security = Security::new(&settings.security, "watcher");
+    let security = Security::new(&settings.security, "watcher").with_liveness(settings.liveness);
     in_runtime(with_telemetry("troupe", &settings, oversee(args, last_tick, plan, &programs, data, security)))
 }
 

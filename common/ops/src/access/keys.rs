@@ -16,7 +16,7 @@ use x509_cert::der::Decode;
 use super::{Claims, Guard, expiry, token};
 use crate::address::{host_of, is_loopback, is_remote, listed};
 use crate::net::{self, Credentials, ListenError, Listener, Peer};
-use crate::settings::SecuritySettings;
+use crate::settings::{Liveness, SecuritySettings};
 
 /// The names are those of a Kubernetes TLS secret.
 pub(super) const AUTHORITY_CERTIFICATE: &str = "ca.crt";
@@ -51,6 +51,7 @@ pub struct Security {
     folder: Option<PathBuf>,
     insecure: bool,
     rate: u32,
+    liveness: Liveness,
 }
 
 /// What a service needs in order to listen.
@@ -63,6 +64,7 @@ pub struct Gate {
     pub(crate) token_expiry: Option<Duration>,
     tls: Option<ServerConfig>,
     insecure: bool,
+    liveness: Liveness,
 }
 
 impl Security {
@@ -70,7 +72,17 @@ impl Security {
     pub fn new(settings: &SecuritySettings, role: &str) -> Self {
         let own =
             |folder: &PathBuf| Some(folder.join(role)).filter(|own| own.is_dir()).unwrap_or(folder.clone());
-        Self { folder: settings.keys.as_ref().map(own), insecure: settings.insecure, rate: settings.rate }
+        Self {
+            folder: settings.keys.as_ref().map(own),
+            insecure: settings.insecure,
+            rate: settings.rate,
+            liveness: Liveness::default(),
+        }
+    }
+
+    /// For the connections that are made and accepted through it.
+    pub fn with_liveness(self, liveness: Liveness) -> Self {
+        Self { liveness, ..self }
     }
 
     /// A service at any of these addresses, which have commas between them.
@@ -81,7 +93,7 @@ impl Security {
         let Some(folder) = &self.folder else {
             return match addresses.iter().find(|address| !(self.insecure || is_loopback(host_of(address)))) {
                 Some(exposed) => Err(KeysError::Exposed(exposed.clone())),
-                None => Ok(Peer::new(addresses, None)),
+                None => Ok(Peer::new(addresses, None, self.liveness)),
             };
         };
         let path = folder.join(AUTHORITY_CERTIFICATE);
@@ -93,7 +105,7 @@ impl Security {
             static WARNING: Once = Once::new();
             WARNING.call_once(|| expiry::warn(&warning));
         }
-        Ok(Peer::new(addresses, Some(Credentials::new(authority, &token, claims.only))))
+        Ok(Peer::new(addresses, Some(Credentials::new(authority, &token, claims.only)), self.liveness))
     }
 
     pub fn gate(&self) -> Result<Gate, KeysError> {
@@ -104,6 +116,7 @@ impl Security {
                 token_expiry: None,
                 tls: None,
                 insecure: self.insecure,
+                liveness: self.liveness,
             });
         };
         let [certificate, private, public] =
@@ -137,6 +150,7 @@ impl Security {
             token_expiry,
             tls: Some(tls),
             insecure: false,
+            liveness: self.liveness,
         })
     }
 }
@@ -181,7 +195,7 @@ impl Gate {
             tls.alpn_protocols = vec![protocol.into()];
             Arc::new(tls)
         });
-        Ok(net::listen(address, or_any_port, tls)?)
+        Ok(net::listen(address, or_any_port, tls, self.liveness)?)
     }
 }
 

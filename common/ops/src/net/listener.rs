@@ -16,6 +16,7 @@ use tokio_rustls::TlsAcceptor;
 use super::Connection;
 use crate::access::{Allowances, Refusal};
 use crate::address::is_remote;
+use crate::settings::Liveness;
 
 /// Room for every client to reconnect at once after a restart. Beyond it they wait and try again.
 const BACKLOG: u32 = 1024;
@@ -33,6 +34,7 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 
 pub struct Listener {
     pub address: SocketAddr,
+    pub(super) liveness: Liveness,
     socket: TcpListener,
     tls: Option<TlsAcceptor>,
     handshakes: JoinSet<Option<Connection>>,
@@ -61,6 +63,7 @@ pub(crate) fn listen(
     address: SocketAddr,
     or_any_port: bool,
     tls: Option<Arc<ServerConfig>>,
+    liveness: Liveness,
 ) -> Result<Listener, ListenError> {
     #[cfg(unix)]
     make_room();
@@ -75,6 +78,7 @@ pub(crate) fn listen(
         .map_err(|cause| ListenError { address, cause })?;
     Ok(Listener {
         address,
+        liveness,
         socket,
         tls: tls.map(TlsAcceptor::from),
         handshakes: JoinSet::new(),

@@ -16,8 +16,9 @@ use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 
-use super::{PING_INTERVAL, PING_TIMEOUT, root_cause};
+use super::root_cause;
 use crate::address::{host_of, is_loopback};
+use crate::settings::Liveness;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -27,13 +28,14 @@ const WATCH: Duration = Duration::from_millis(250);
 
 const UNREACHED: &[u8] = b"unreached";
 
-/// A connection whose calls carry the token, and fail within seconds of the peer going silent.
+/// A connection whose calls carry the token.
 pub type Channel = InterceptedService<tonic::transport::Channel, Token>;
 
 #[derive(Clone)]
 pub struct Peer {
     addresses: Arc<[String]>,
     credentials: Option<Arc<Credentials>>,
+    liveness: Liveness,
 }
 
 pub(crate) struct Credentials {
@@ -80,8 +82,8 @@ enum Found {
 }
 
 impl Peer {
-    pub(crate) fn new(addresses: Vec<String>, credentials: Option<Credentials>) -> Self {
-        Self { addresses: addresses.into(), credentials: credentials.map(Arc::new) }
+    pub(crate) fn new(addresses: Vec<String>, credentials: Option<Credentials>, liveness: Liveness) -> Self {
+        Self { addresses: addresses.into(), credentials: credentials.map(Arc::new), liveness }
     }
 
     /// Whether it is where `troupe run` would put it.
@@ -176,8 +178,8 @@ impl Peer {
             .origin(Endpoint::from_shared(format!("{scheme}://{name}"))?.uri().clone())
             .connect_timeout(CONNECT_TIMEOUT)
             .tcp_nodelay(true)
-            .http2_keep_alive_interval(PING_INTERVAL)
-            .keep_alive_timeout(PING_TIMEOUT)
+            .http2_keep_alive_interval(self.liveness.ping_interval())
+            .keep_alive_timeout(self.liveness.ping_timeout())
             .keep_alive_while_idle(true);
         if let Some(credentials) = &self.credentials {
             let tls = ClientTlsConfig::new().ca_certificate(credentials.authority.clone());

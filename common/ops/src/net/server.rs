@@ -14,8 +14,9 @@ use tonic::transport::Server;
 use tonic_health::ServingStatus;
 use tonic_reflection::pb::{v1, v1alpha};
 
-use super::{Listener, PING_INTERVAL, PING_TIMEOUT, root_cause};
+use super::{Listener, root_cause};
 use crate::health::Condition;
+use crate::settings::Liveness;
 
 /// How long calls in flight get to finish before their connections are cut.
 const GRACE: Duration = Duration::from_millis(500);
@@ -63,7 +64,7 @@ where
     let first = status(&condition.borrow_and_update());
     report(first).await;
 
-    let cut = CancellationToken::new();
+    let (liveness, cut) = (listener.liveness, CancellationToken::new());
     let _cut_on_return = cut.clone().drop_guard();
     let (accepted, incoming) = mpsc::channel::<io::Result<_>>(1);
     let attend = async {
@@ -79,8 +80,9 @@ where
     };
     let router = Server::builder()
         .max_concurrent_streams(MAX_STREAMS)
-        .http2_keepalive_interval(Some(PING_INTERVAL))
-        .http2_keepalive_timeout(Some(PING_TIMEOUT))
+        .http2_keepalive_interval(Some(liveness.ping_interval()))
+        .http2_keepalive_timeout(Some(liveness.ping_timeout()))
+        .layer(axum::Extension(liveness))
         .add_service(service)
         .add_service(health_service)
         .add_service(reflection_v1.build_v1().map_err(|error| failed(&error))?)
@@ -96,6 +98,11 @@ where
         }
         () = out_of_time => Ok(()),
     }
+}
+
+/// How long a link may be silent, by the settings of the server that has taken this call.
+pub fn silence<T>(request: &tonic::Request<T>) -> Duration {
+    request.extensions().get::<Liveness>().copied().unwrap_or_default().silence()
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -9,8 +9,8 @@ use crate::address::{listed, listen_address};
 
 const MAX_TICK_MS: u64 = 60_000;
 
-/// Shorter, and an ordinary slow commit would lose it.
-const LEASE_MS: std::ops::RangeInclusive<u64> = 500..=600_000;
+/// For a lease or a peer. Shorter, and an ordinary slow commit or busy moment would be taken for a death.
+const PATIENCE_MS: std::ops::RangeInclusive<u64> = 500..=600_000;
 
 const MAX_RATE: u64 = 1_000_000;
 const MAX_NAME_BYTES: usize = 256;
@@ -30,9 +30,12 @@ pub(super) fn check(Assignment { place, key, value }: Assignment) -> Result<(Str
             "HOST:PORT, such as localhost:7411, or several in one text with commas between",
         ),
         "world.tick_ms" => (count(MAX_TICK_MS), &format!("a whole number from 1 to {MAX_TICK_MS}")),
-        "world.lease_ms" => (
-            value.parse().ok().filter(|ms| LEASE_MS.contains(ms)).map(|ms: u64| ms.to_string()),
-            &format!("a whole number from {} to {}", LEASE_MS.start(), LEASE_MS.end()),
+        "world.lease_ms"
+        | "liveness.silence_ms"
+        | "liveness.ping_interval_ms"
+        | "liveness.ping_timeout_ms" => (
+            value.parse().ok().filter(|ms| PATIENCE_MS.contains(ms)).map(|ms: u64| ms.to_string()),
+            &format!("a whole number from {} to {}", PATIENCE_MS.start(), PATIENCE_MS.end()),
         ),
         "security.rate" => (count(MAX_RATE), &format!("a whole number from 1 to {MAX_RATE}")),
         "world.snapshot_every" | "world.keep_entries" | "agent.checkpoint_ticks" => {

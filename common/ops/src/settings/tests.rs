@@ -54,6 +54,9 @@ fn every_key_can_be_set_through_its_variable() {
         ("TROUPE_SECURITY__KEYS", "keys"),
         ("TROUPE_SECURITY__INSECURE", "TRUE"),
         ("TROUPE_SECURITY__RATE", "9"),
+        ("TROUPE_LIVENESS__SILENCE_MS", "501"),
+        ("TROUPE_LIVENESS__PING_INTERVAL_MS", "502"),
+        ("TROUPE_LIVENESS__PING_TIMEOUT_MS", "503"),
         ("TROUPE_MONITOR__LISTEN", "localhost:6"),
         ("TROUPE_LOG__FORMAT", "json"),
     ];
@@ -86,6 +89,7 @@ fn every_key_can_be_set_through_its_variable() {
         play: PlaySettings { world: some("[::1]:4"), name: some("True") },
         direct: DirectSettings { bridge: some("d:5") },
         security: SecuritySettings { keys: Some("keys".into()), insecure: true, rate: 9 },
+        liveness: Liveness { silence_ms: 501, ping_interval_ms: 502, ping_timeout_ms: 503 },
         monitor: MonitorSettings { listen: Some(loopback(6)) },
         log: LogSettings { format: LogFormat::Json },
     };
