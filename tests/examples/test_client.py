@@ -8,13 +8,15 @@ import socket
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import grpc
 import pytest
 
-from troupe_client import Act, Refusal, Rejected, Settings, Term, Unreachable, Var, turns
+from troupe_client import Act, Refusal, Rejected, Settings, Term, Unreachable, Var, turns, wire
 from troupe_client.settings import is_loopback
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -149,6 +151,65 @@ def test_a_late_turn_is_counted_its_act_is_done_once_and_the_program_skips_ahead
     tick, late = map(int, re.search(r"skipped to (\d+) after (\d+)", run.errors).groups())
     assert 4 <= late <= said["tick"] < tick
     assert int(re.search(r"nan missed (\d+)", run.errors)[1]) >= 3
+
+
+# `PyDLL` keeps the interpreter's lock during a call, so grpcio cannot even answer a ping.
+GREEDY = """
+import ctypes
+from troupe_client import Settings, Term, turns
+
+for count, turn in enumerate(turns(Settings.from_args())):
+    if count == 0:
+        ctypes.PyDLL(None).sleep(7)
+        turn.do(Term("say", "At last."), reason="it took a while")
+"""
+
+
+def test_a_program_that_holds_the_interpreters_lock_for_seconds_keeps_its_character(simulate, yard):
+    program = yard.parent / "greedy.py"
+    program.write_text(GREEDY)
+    run = simulate(yard, "nan", program, "--ticks=5")
+    assert [event["act"] for event in run.story] == ["say"]
+    assert "waiting for" not in run.errors
+
+
+def test_a_world_that_falls_silent_is_given_up_on(troupe, yard, monkeypatch, caplog):
+    monkeypatch.setattr(wire, "SERVICE_SILENCE_S", 1)
+    monkeypatch.setattr(wire, "HEARTBEAT_S", 0.1)
+    run = troupe(yard, "--tick-ms=50")
+    with closing(turns(settings(run))) as mind:
+        next(mind).do(Term("toll", 1), reason="into a frozen world")
+        os.kill(run.pids["world"], signal.SIGSTOP)
+        next(mind)
+    assert "it was silent for 3 s" in caplog.text
+    assert tolls(run) == [["1"]]
+
+
+def test_every_address_of_a_name_is_tried(troupe, binary, yard, tmp_path, monkeypatch):
+    subprocess.run([binary, "keys", "worlds.test"], cwd=tmp_path, check=True)
+    keys = tmp_path / "keys"
+    run = troupe(yard, "--tick-ms=50", f"--keys={keys}")
+    port = int(run.world.rpartition(":")[2])
+    check = grpc.unary_unary_rpc_method_handler(lambda *_: b"\x08\x02")
+    standby = grpc.server(
+        ThreadPoolExecutor(1),
+        [grpc.method_handlers_generic_handler("grpc.health.v1.Health", {"Check": check})],
+    )
+    pair = [(keys / "world" / name).read_bytes() for name in ("tls.key", "tls.crt")]
+    standby.add_secure_port(f"127.0.0.2:{port}", grpc.ssl_server_credentials([pair]))
+    standby.start()
+
+    def resolve(host, *_, **__):
+        hosts = ["127.0.0.3", "127.0.0.2", "127.0.0.1"] if host == "worlds.test" else ["127.0.0.1"]
+        return [(socket.AF_INET, socket.SOCK_STREAM, 0, "", (ip, 0)) for ip in hosts]
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    named = settings(run, world=f"worlds.test:{port}", keys=keys, patience_s=0)
+    with socket.create_server(("127.0.0.3", port)), closing(turns(named)) as mind:
+        assert next(mind).place == "yard"
+    with pytest.raises(Unreachable, match=r"other\.test"):
+        next(turns(replace(named, world=f"other.test:{port}")))
+    standby.stop(None)
 
 
 def test_the_manuals_program_runs(simulate, tmp_path):

@@ -1,12 +1,14 @@
 """gRPC: finding a service, learning its contracts from it, and a link as a stream of batches."""
 
+import math
 import re
+import socket
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import grpc
@@ -22,11 +24,15 @@ CHANNEL_OPTIONS = [
     ("grpc.enable_http_proxy", 0),
     # Or else a new channel would inherit an old one's back-off.
     ("grpc.use_local_subchannel_pool", 1),
-    ("grpc.keepalive_time_ms", 2000),
-    ("grpc.keepalive_timeout_ms", 10_000),
-    ("grpc.http2.ping_timeout_ms", 10_000),
-    ("grpc.http2.max_pings_without_data", 0),
 ]
+
+# A link sends an empty batch when it has nothing to say. `world.proto` has the contract.
+SILENCE_HEADER = "troupe-silence-ms"
+HEARTBEAT_S = 1
+# No thread runs while the program holds the interpreter's lock, so it asks to be allowed this long.
+OWN_SILENCE_S = 30
+# A service is given at least this long, since a busy program is also slow to read what has come.
+SERVICE_SILENCE_S = 10
 
 # Trying again would get the same answer.
 MISTAKES = {
@@ -92,19 +98,44 @@ class Link:
         path = f"/troupe.v1.{service.title()}Service/{method}"
         start: Any = self.channel.stream_stream(path, response_deserializer=response.FromString)
         self.outbox: SimpleQueue[bytes | None] = SimpleQueue()
-        metadata = [("authorization", f"Bearer {keys.token}")] if keys else []
-        self.call = start(iter(self.outbox.get, None), metadata=metadata)
+        # Counted in heartbeats and not by the clock, so that our own stall is not blamed on the service.
+        self.silent_s, self.allowed_s = 0.0, float(SERVICE_SILENCE_S)
+        metadata = [(SILENCE_HEADER, str(OWN_SILENCE_S * 1000))]
+        metadata += [("authorization", f"Bearer {keys.token}")] if keys else []
+        self.call = start(self.outgoing(), metadata=metadata)
+
+    def outgoing(self) -> Iterator[bytes]:
+        """The batches to send, with heartbeats between them. It also gives up on a silent service."""
+        while self.silent_s <= self.allowed_s:
+            try:
+                batch = self.outbox.get(timeout=HEARTBEAT_S)
+            except Empty:
+                batch = b""
+                self.silent_s += HEARTBEAT_S
+            if batch is None:
+                return
+            yield batch
+        self.call.cancel()
 
     def listen(self, deliver: Callable[["Link", Any], None]) -> None:
         """Hands over each batch's messages, and then a `Lost`."""
 
         def read() -> None:
             try:
+                stated_ms = dict(self.call.initial_metadata() or ()).get(SILENCE_HEADER, math.inf)
+                self.allowed_s = max(self.allowed_s, float(stated_ms) / 1000)
                 for batch in self.call:
-                    deliver(self, batch.messages)
+                    # Delivery may wait for the program, and that is no silence of the service's.
+                    self.silent_s = -math.inf
+                    if batch.messages:
+                        deliver(self, batch.messages)
+                    self.silent_s = 0
                 deliver(self, Lost(self.who, grpc.StatusCode.OK, "it closed the link"))
             except grpc.RpcError as error:
-                deliver(self, Lost.of(self.who, error))
+                silent = Lost(
+                    self.who, grpc.StatusCode.UNAVAILABLE, f"it was silent for {self.allowed_s:g} s"
+                )
+                deliver(self, silent if self.silent_s > self.allowed_s else Lost.of(self.who, error))
 
         threading.Thread(target=read, name=self.who, daemon=True).start()
 
@@ -122,24 +153,56 @@ class Link:
 
 
 def dial(service: str, addresses: str, keys: Keys | None) -> tuple[str, grpc.Channel]:
-    """The first of the addresses that is serving."""
+    """Asks every address of every name at once, and takes the first that is serving."""
+    answers: SimpleQueue[Any] = SimpleQueue()
+    asked: dict[Any, tuple[str, grpc.Channel]] = {}
+    failures: list[Lost] = []
     for address in listed(addresses):
-        who, target = f"the {service} at {address}", f"dns:///{address}"
-        if keys:
-            channel = grpc.secure_channel(
-                target, grpc.ssl_channel_credentials(keys.authority), CHANNEL_OPTIONS
-            )
-        else:
-            channel = grpc.insecure_channel(target, CHANNEL_OPTIONS)
+        who = f"the {service} at {address}"
         try:
+            channels = [open_channel(address, target, keys) for target in resolve(address)]
+        except (OSError, UnicodeError) as error:
+            failures.append(Lost(who, grpc.StatusCode.UNAVAILABLE, str(error)))
+            continue
+        for channel in channels:
             check: Any = channel.unary_unary("/grpc.health.v1.Health/Check")
-            if check(b"", timeout=CALL_S) == SERVING:
+            answer = check.future(b"", timeout=CALL_S)
+            asked[answer] = who, channel
+            answer.add_done_callback(answers.put)
+    try:
+        while asked:
+            answer = answers.get()
+            who, channel = asked.pop(answer)
+            if failure := answer.exception():
+                failures.append(Lost.of(who, failure))
+            elif answer.result() == SERVING:
                 return who, channel
-            lost = Lost(who, grpc.StatusCode.UNAVAILABLE, "it is not serving")
-        except grpc.RpcError as error:
-            lost = Lost.of(who, error)
-        channel.close()
-    raise lost
+            else:
+                failures.append(Lost(who, grpc.StatusCode.UNAVAILABLE, "it is not serving"))
+            channel.close()
+    finally:
+        for _, channel in asked.values():
+            channel.close()
+    # One address that is something else must not end the search while another may yet serve.
+    raise min(failures, key=lambda lost: lost.code in MISTAKES)
+
+
+def resolve(address: str) -> set[str]:
+    """A gRPC target for each IP address of a HOST:PORT. gRPC itself would stop at the first that connects."""
+    host, _, port = address.rpartition(":")
+    found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
+    return {
+        f"ipv6:[{at[0]}]:{port}" if family == socket.AF_INET6 else f"ipv4:{at[0]}:{port}"
+        for family, *_, at in found
+    }
+
+
+def open_channel(address: str, target: str, keys: Keys | None) -> grpc.Channel:
+    """The certificate is checked against the name in `address`."""
+    options = [*CHANNEL_OPTIONS, ("grpc.default_authority", address)]
+    if keys:
+        return grpc.secure_channel(target, grpc.ssl_channel_credentials(keys.authority), options)
+    return grpc.insecure_channel(target, options)
 
 
 def contracts(channel: grpc.Channel, root: str) -> dict[str, Any]:
