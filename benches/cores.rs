@@ -64,7 +64,10 @@ fn carry_out_a_line(bencher: Bencher, line: &str) {
     let options = Options { pace, seed: Seed(0), hosts: 1, script: Default::default(), last_tick: None };
     let edition = load(&Request::of("pyramid")).expect("it is built in").edition;
     let mut world = World::open(State::default(), edition, options).expect("it opens");
-    world.handle(Input::Player(LinkId(1), PlayerToWorld::Join { name: "ada".into(), resume_after: None }));
+    world.handle(Input::Player(
+        LinkId(1),
+        PlayerToWorld::Join { name: "ada".into(), resume_after: None, claim: Default::default() },
+    ));
     world.take_output();
     bencher.bench_local(|| {
         let line = PlayerToWorld::Line { number: 0, text: line.into(), trace: Default::default() };

@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
 use troupe_model::protocol::{PlayerToWorld, WorldToPlayer};
 use troupe_model::text::{MAX_LINE_BYTES, clean};
-use troupe_model::{Position, Trace};
+use troupe_model::{Claim, Position, Secret, Trace};
 use troupe_ops::net::{Peer, is_refusal};
 
 use crate::failure::unanswered;
@@ -39,14 +39,16 @@ pub async fn play(
     notices: &mut mpsc::Receiver<String>,
     stop: CancellationToken,
 ) -> anyhow::Result<()> {
-    let mut link = Link::open(world, name, None, Duration::ZERO);
+    let claim = Claim::Secret(Secret(format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?)));
+    let mut link = Link::open(world, name, &claim, None, Duration::ZERO);
     let Some(first) = stop.run_until_cancelled(link.next()).await else { return Ok(()) };
     let first = first
         .map_err(|status| final_error(&status).unwrap_or_else(|| unanswered("world", world, &status)))?;
 
     let mut console = Console::open()?;
     let left = console.left();
-    let mut seat = Seat { world, name, link, console: &mut console, outbox: Outbox::default(), seen: None };
+    let mut seat =
+        Seat { world, name, claim, link, console: &mut console, outbox: Outbox::default(), seen: None };
     let played = tokio::select! {
         biased;
         () = stop.cancelled() => Ok(()),
@@ -71,7 +73,9 @@ impl std::error::Error for Refused {}
 /// The error to end with, if reconnecting would be wrong.
 fn final_error(status: &Status) -> Option<anyhow::Error> {
     match status.code() {
-        _ if is_refusal(status) => Some(Refused(clean(status.message())).into()),
+        code if code == Code::AlreadyExists || is_refusal(status) => {
+            Some(Refused(clean(status.message())).into())
+        }
         Code::Aborted => Some(anyhow!(clean(status.message()))),
         _ => None,
     }
@@ -80,6 +84,8 @@ fn final_error(status: &Status) -> Option<anyhow::Error> {
 struct Seat<'a> {
     world: &'a Peer,
     name: &'a str,
+    /// Proves after a break that the seat is this client's.
+    claim: Claim,
     link: Link,
     console: &'a mut Console,
     outbox: Outbox,
@@ -164,7 +170,7 @@ impl Seat<'_> {
         if self.outbox.part() {
             self.console.show("[Lost the world. Reconnecting...]").await;
         }
-        self.link = Link::open(self.world, self.name, self.seen, RECONNECT_DELAY);
+        self.link = Link::open(self.world, self.name, &self.claim, self.seen, RECONNECT_DELAY);
         Ok(())
     }
 }

@@ -13,7 +13,7 @@ use troupe_model::portrait::Inquiry;
 use troupe_model::protocol::{
     BridgeToDirector, BridgeToHost, BridgeToWorld, DirectorToBridge, HostToBridge, LinkId, WorldToBridge,
 };
-use troupe_model::render::{BridgeToRenderer, Hello, Report};
+use troupe_model::render::{BridgeToRenderer, Hello, Report, Viewpoint};
 use troupe_model::{Decree, Id, Trace};
 use troupe_ops::telemetry;
 use troupe_proto::dismissal;
@@ -51,6 +51,9 @@ pub(crate) enum News {
     Hello(LinkId, Hello),
     Report(LinkId, Report),
     Decree(LinkId, u32, Decree),
+    /// The player that a renderer's request has seated, or `None` once they have left.
+    Seat(LinkId, u32, Option<Id>),
+    View(LinkId, Viewpoint),
     CaughtUp(LinkId),
     Inspect(Inquiry, Reply),
     /// Asks for a picture, in base 64.
@@ -193,6 +196,8 @@ impl Relay {
             News::Hello(link, hello) => self.bridge.admit_renderer(link, hello),
             News::Report(link, report) => self.bridge.hear_renderer(link, report, self.now_ms()),
             News::Decree(link, number, decree) => self.bridge.hear_decree(link, number, decree),
+            News::Seat(link, request, player) => self.bridge.seat(link, request, player),
+            News::View(link, viewpoint) => self.bridge.set_viewpoint(link, viewpoint),
             News::CaughtUp(link) => {
                 self.behind.remove(&link);
                 self.bridge.resynchronise(link);

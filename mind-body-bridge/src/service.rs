@@ -92,7 +92,7 @@ impl BridgeService {
             condition: condition.clone(),
         };
         let uplink = Uplink { hello: bridge.hello(), inbox, guard, health };
-        let router = web::router(door.clone(), web::Origins::new(origins, web_address));
+        let router = web::router(door.clone(), web::Origins::new(origins, web_address, &door.guard));
         let web = axum::serve(web, router.into_make_service_with_connect_info::<Caller>());
         let stop = stop.child_token();
         let work = async {

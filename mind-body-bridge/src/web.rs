@@ -12,7 +12,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use include_dir::{Dir, include_dir};
 use tokio::sync::oneshot;
-use troupe_ops::access::Right;
+use troupe_ops::access::{Guard, Right};
 use troupe_ops::net::Caller;
 
 use crate::link::Door;
@@ -30,12 +30,28 @@ const PICTURE_POLICY: &str = "sandbox; default-src 'none'; style-src 'unsafe-inl
 #[derive(Clone)]
 pub(crate) struct Origins {
     allowed: Arc<[String]>,
-    is_loopback: bool,
+    /// What this machine calls itself, in small letters.
+    machine: String,
+    /// Behind TLS and tokens, the stage may be served under any name.
+    takes_any_name: bool,
 }
 
 impl Origins {
-    pub fn new(allowed: Vec<String>, served_at: SocketAddr) -> Self {
-        Self { allowed: allowed.into(), is_loopback: served_at.ip().is_loopback() }
+    pub fn new(allowed: Vec<String>, served_at: SocketAddr, guard: &Guard) -> Self {
+        Self {
+            allowed: allowed.into(),
+            machine: troupe_ops::host_name().to_lowercase(),
+            takes_any_name: guard.wants_tokens() && !served_at.ip().is_loopback(),
+        }
+    }
+
+    /// Any site can point a name of its own at this machine, and its page then has the stage's origin. So
+    /// only the names that no other site can have count.
+    fn is_our_name(&self, name: &str) -> bool {
+        self.takes_any_name
+            || name == "localhost"
+            || name.parse::<IpAddr>().is_ok()
+            || [Some(name), name.strip_suffix(".local")].contains(&Some(&self.machine))
     }
 
     pub fn check(&self, headers: &HeaderMap) -> Result<(), (StatusCode, &'static str)> {
@@ -43,22 +59,19 @@ impl Origins {
         let (Some(origin), host) = (text(header::ORIGIN), text(header::HOST).unwrap_or_default()) else {
             return Ok(());
         };
-        // Any site can point a name of its own at loopback, so there only loopback's own names count.
         let name = host
             .rsplit_once(':')
             .filter(|_| !host.ends_with(']'))
             .map_or(&*host, |(name, _)| name)
             .trim_matches(['[', ']']);
-        let is_ours = !self.is_loopback
-            || name == "localhost"
-            || name.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
-        match (is_ours && origin.split_once("://").is_some_and(|(_, rest)| rest == host))
+        match (self.is_our_name(name) && origin.split_once("://").is_some_and(|(_, rest)| rest == host))
             || self.allowed.contains(&origin)
         {
             true => Ok(()),
             false => Err((
                 StatusCode::FORBIDDEN,
-                "A page from another origin may not use this socket, unless the setting bridge.origins lists it.\n",
+                "A page from another origin, or under a name that is not this machine's, may not use this socket \
+                 unless the setting bridge.origins lists it.\n",
             )),
         }
     }

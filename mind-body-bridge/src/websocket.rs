@@ -26,6 +26,8 @@ const MAX_REASON_BYTES: usize = 123;
 pub(crate) struct Web {
     socket: WebSocket,
     pings: Pings,
+    /// The close code for what the peer sent that could not be read, after which nothing can be.
+    fault: Option<u16>,
 }
 
 /// Pings are counted, and silence is not timed: none goes out while a write is held up, and a peer
@@ -54,9 +56,21 @@ pub(crate) fn limited(upgrade: WebSocketUpgrade) -> WebSocketUpgrade {
     upgrade.max_message_size(MAX_READ_BYTES).max_frame_size(MAX_READ_BYTES).read_buffer_size(8 << 10)
 }
 
+/// The close code of RFC 6455 for a failure to read, and what to say of it.
+fn diagnose(error: axum::Error) -> (u16, String) {
+    let error = error.into_inner();
+    match error.downcast_ref() {
+        Some(tungstenite::Error::Capacity(_)) => {
+            (close_code::SIZE, format!("a message was too long; the limit is {MAX_MESSAGE_BYTES} bytes"))
+        }
+        Some(tungstenite::Error::Utf8(_)) => (close_code::INVALID, "a text message was not UTF-8".into()),
+        _ => (close_code::PROTOCOL, error.to_string()),
+    }
+}
+
 impl Web {
     pub fn new(socket: WebSocket) -> Self {
-        Self { socket, pings: Pings::heard(Instant::now()) }
+        Self { socket, pings: Pings::heard(Instant::now()), fault: None }
     }
 
     pub async fn send_text(&mut self, text: String) -> Result<(), Status> {
@@ -82,7 +96,11 @@ impl Socket for Web {
                     text.len()
                 )),
                 Some(Ok(Message::Text(text))) => render::from_json(&text).map_err(|error| error.to_string()),
-                Some(Err(error)) => return Err(Status::invalid_argument(error.to_string())),
+                Some(Err(error)) => {
+                    let (code, why) = diagnose(error);
+                    self.fault = Some(code);
+                    return Err(Status::invalid_argument(why));
+                }
             }));
         }
     }
@@ -100,13 +118,20 @@ impl Socket for Web {
     async fn close(mut self, why: Option<Status>) {
         let frame = why.map(|why| CloseFrame {
             // Not 1013, "try again later": Godot 3 hangs on it, and Mono loses the reason.
-            code: if troupe_ops::net::is_refusal(&why) { close_code::POLICY } else { close_code::AWAY },
+            code: match self.fault {
+                Some(code) => code,
+                None if troupe_ops::net::is_refusal(&why) => close_code::POLICY,
+                None => close_code::AWAY,
+            },
             reason: why.message()[..why.message().floor_char_boundary(MAX_REASON_BYTES)].into(),
         });
         let part = async {
             let _ = self.socket.send(Message::Close(frame)).await;
             // Hanging up on unread bytes would reset the connection, and lose the reason.
             while let Some(Ok(_)) = self.socket.recv().await {}
+            if self.fault.is_some() {
+                std::future::pending::<()>().await;
+            }
         };
         let _ = timeout(PARTING, part).await;
     }

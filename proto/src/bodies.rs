@@ -98,6 +98,7 @@ impl Wire for WorldToBridge {
                 removed: shown.changes.removed.to_proto(),
                 added: shown.changes.added.to_proto(),
                 duration_ms: shown.duration_ms,
+                readers: shown.readers.iter().map(|(id, text)| (id.to_proto(), text.clone())).collect(),
             }),
             Self::Revoke(character) => Kind::Revoke(v1::Revoke { character: character.to_proto() }),
             Self::Receipt { character, epoch, receipt } => Kind::Receipt(AddressedReceipt {
@@ -145,6 +146,7 @@ impl Wire for WorldToBridge {
                     added: field("shown.added", shown.added)?,
                 },
                 duration_ms: shown.duration_ms,
+                readers: shown.readers.into_iter().map(|(id, text)| (id.into(), text)).collect(),
             }),
             Kind::Revoke(revoke) => Self::Revoke(field("revoke.character", revoke.character)?),
             Kind::Receipt(addressed) => Self::Receipt {

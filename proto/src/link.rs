@@ -3,7 +3,7 @@
 use troupe_model::protocol::{
     BridgeToHost, HostHello, HostToBridge, HostToWorld, PlayerToWorld, WorldToHost, WorldToPlayer,
 };
-use troupe_model::{Percept, Position, Tick};
+use troupe_model::{Claim, Percept, Position, Secret, Tick};
 
 use crate::inspect::{read_inquiry, write_inquiry};
 use crate::wire::{bounded, each, field, present, read_reason, required, write_reason};
@@ -13,15 +13,42 @@ pub(crate) fn name(field: &str, name: String) -> Result<String, WireError> {
     bounded(field, MAX_NAME_BYTES, name)
 }
 
+/// `None` for an empty one, which anybody could send.
+pub(crate) fn secret(field: &str, text: String) -> Result<Option<Secret>, WireError> {
+    Ok(Some(name(field, text)?).filter(|text| !text.is_empty()).map(Secret))
+}
+
+fn write_claim(claim: &Claim) -> Option<v1::player_to_world::join::Claim> {
+    use v1::player_to_world::join::{Claim as Kind, Private, Vouched};
+    match claim {
+        Claim::Open => None,
+        Claim::Private => Some(Kind::Private(Private {})),
+        Claim::Secret(Secret(text)) => Some(Kind::Secret(text.clone())),
+        Claim::Token => Some(Kind::Vouched(Vouched {})),
+    }
+}
+
+fn read_claim(claim: Option<v1::player_to_world::join::Claim>) -> Result<Claim, WireError> {
+    use v1::player_to_world::join::Claim as Kind;
+    Ok(match claim {
+        None => Claim::Open,
+        Some(Kind::Private(_)) => Claim::Private,
+        Some(Kind::Secret(text)) => secret("join.secret", text)?.map_or(Claim::Open, Claim::Secret),
+        Some(Kind::Vouched(_)) => Claim::Token,
+    })
+}
+
 impl Wire for PlayerToWorld {
     type Proto = v1::PlayerToWorld;
 
     fn to_proto(&self) -> Self::Proto {
         use v1::player_to_world::{Join, Kind, Line};
         let kind = match self {
-            Self::Join { name, resume_after } => {
-                Kind::Join(Join { name: name.clone(), resume_after: resume_after.map(|after| after.0) })
-            }
+            Self::Join { name, resume_after, claim } => Kind::Join(Join {
+                name: name.clone(),
+                resume_after: resume_after.map(|after| after.0),
+                claim: write_claim(claim),
+            }),
             Self::Line { number, text, trace } => {
                 Kind::Line(Line { number: *number, text: text.clone(), traceparent: trace.to_proto() })
             }
@@ -35,6 +62,7 @@ impl Wire for PlayerToWorld {
             Kind::Join(join) => Self::Join {
                 name: name("join.name", join.name)?,
                 resume_after: join.resume_after.map(Position),
+                claim: read_claim(join.claim)?,
             },
             // The world refuses a line that is too long, and the link lives on.
             Kind::Line(line) => Self::Line {

@@ -37,7 +37,16 @@ fn check_link<T: Batched + Wire<Proto: Message + Default> + Debug + Clone>(make:
 #[test]
 fn play() {
     check_link(|m| match m.below(2) {
-        0 => PlayerToWorld::Join { name: m.text(), resume_after: m.maybe(Maker::position) },
+        0 => PlayerToWorld::Join {
+            name: m.text(),
+            resume_after: m.maybe(Maker::position),
+            claim: match m.below(4) {
+                0 => Claim::Open,
+                1 => Claim::Private,
+                2 => Claim::Secret(Secret(format!("s{}", m.number()))),
+                _ => Claim::Token,
+            },
+        },
         _ => PlayerToWorld::Line { number: m.number(), text: m.text(), trace: m.trace() },
     });
     check_link(|m| match m.below(3) {
@@ -139,6 +148,7 @@ fn host_bodies() {
             event: m.event(),
             changes: Changes { removed: m.some(Maker::fact), added: m.some(Maker::fact) },
             duration_ms: m.number() as u32,
+            readers: m.some(|m| (m.name(), m.text())).into_iter().collect(),
         }),
         0 => WorldToBridge::Primer(m.primer()),
         1 => WorldToBridge::Lease(Lease {

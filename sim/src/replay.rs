@@ -173,7 +173,7 @@ impl Replay {
                 .happening()
                 .into_iter()
                 .filter(|_| self.is_watched)
-                .flat_map(|happening| happening.shown());
+                .flat_map(|happening| happening.shown(self.playback.state()));
             self.output.extend(shown.map(WorldToBridge::Shown));
             self.played += 1;
             if self.playback.apply(entry) {

@@ -232,7 +232,10 @@ impl Sim {
     pub fn join(&mut self, name: &str) -> LinkId {
         let link = self.new_link();
         self.players.insert(link, Vec::new());
-        self.send(Input::Player(link, PlayerToWorld::Join { name: name.into(), resume_after: None }));
+        self.send(Input::Player(
+            link,
+            PlayerToWorld::Join { name: name.into(), resume_after: None, claim: Default::default() },
+        ));
         link
     }
 

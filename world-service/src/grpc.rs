@@ -65,7 +65,9 @@ impl Grpc {
                     for message in messages {
                         let input = input(link, message);
                         check_version(version.as_ref(), &input)?;
-                        door.send(vet(&mut bearer, input).await?).await;
+                        let mut input = vet(&mut bearer, input).await?;
+                        door.prepare_join(&bearer, &mut input).await?;
+                        door.send(input).await;
                     }
                 }
                 Ok(())

@@ -1,5 +1,7 @@
 //! A connection's end of its link to the keeper.
 
+mod seating;
+
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};

@@ -2,15 +2,15 @@
 
 use tokio::sync::mpsc;
 use tonic::Status;
-use troupe_model::Position;
 use troupe_model::protocol::Page;
+use troupe_model::{Id, Position};
 use troupe_proto::{Wire, v1};
 use troupe_world::Entry;
 
 use crate::link::{Door, stopping};
 
 /// Sends pages until the watcher goes or the story is finished. If `only` names anybody, they have
-/// just what those people witnessed.
+/// just what those people witnessed, and only their own reasons.
 pub(crate) async fn watch(
     mut door: Door,
     mut cursor: Position,
@@ -19,20 +19,22 @@ pub(crate) async fn watch(
     pages: &mpsc::Sender<Result<v1::WatchResponse, Status>>,
 ) -> Result<(), Status> {
     let mut first = true;
+    let is_covered = |id: &Id| only.is_empty() || only.iter().any(|name| id == name.as_str());
     loop {
         let head = door.head.borrow_and_update().clone();
         let (entries, position) = door.events(cursor, head.position).await?;
         let is_witnessed = |entry: &&Entry| {
             let mut audience = entry.happening().into_iter().flat_map(|happening| &happening.audience);
-            only.is_empty() || audience.any(|id| only.iter().any(|name| id == name.as_str()))
+            only.is_empty() || audience.any(is_covered)
         };
         let events = entries.iter().filter(is_witnessed).filter_map(Entry::story);
         let events = events.filter(|event| place.is_empty() || event.place == *place);
-        let page = Page {
-            events: events.cloned().collect(),
-            position,
-            finished: head.finished && position == head.position,
-        };
+        let events = events.map(|event| match &event.actor {
+            Some(actor) if !is_covered(actor) => event.without_reasons(),
+            _ => event.clone(),
+        });
+        let page =
+            Page { events: events.collect(), position, finished: head.finished && position == head.position };
         let worth_sending = std::mem::take(&mut first) || page.finished || !page.events.is_empty();
         if worth_sending && pages.send(Ok(page.to_proto())).await.is_err() || page.finished {
             return Ok(());

@@ -6,8 +6,8 @@ use std::time::Duration;
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
-use troupe_model::Position;
 use troupe_model::protocol::{PlayerToWorld, WorldToPlayer};
+use troupe_model::{Claim, Position};
 use troupe_ops::net::Peer;
 use troupe_proto::v1::world_service_client::WorldServiceClient;
 
@@ -24,10 +24,17 @@ pub struct Link {
 
 impl Link {
     /// Dials after `delay`, and joins.
-    pub fn open(world: &Peer, name: &str, resume_after: Option<Position>, delay: Duration) -> Self {
+    pub fn open(
+        world: &Peer,
+        name: &str,
+        claim: &Claim,
+        resume_after: Option<Position>,
+        delay: Duration,
+    ) -> Self {
         let (requests, unsent) = mpsc::unbounded_channel();
         let (hear, heard) = mpsc::channel(MAX_UNREAD);
-        let (world, join) = (world.clone(), PlayerToWorld::Join { name: name.into(), resume_after });
+        let (world, join) =
+            (world.clone(), PlayerToWorld::Join { name: name.into(), resume_after, claim: claim.clone() });
         let stream = tokio::spawn(async move {
             tokio::time::sleep(delay).await;
             let Err(status) = stream(&world, join, unsent, &hear).await;

@@ -1,5 +1,6 @@
 //! Every call with every scope, and with none.
 
+use std::collections::BTreeMap;
 use std::fs;
 
 use tonic::client::Grpc;
@@ -118,8 +119,10 @@ impl Lab {
     }
 
     async fn play(&self, token: &str, name: &str) -> Link<PlayerToWorld, WorldToPlayer> {
-        let (mut client, join) =
-            (self.world(token).await, PlayerToWorld::Join { name: name.into(), resume_after: None });
+        let (mut client, join) = (
+            self.world(token).await,
+            PlayerToWorld::Join { name: name.into(), resume_after: None, claim: Default::default() },
+        );
         Link::open(join, |messages| client.play(messages)).await.unwrap()
     }
 
@@ -335,6 +338,88 @@ async fn a_limited_token_reaches_only_those_that_it_names() {
     assert_has(&lab.folder.refusal(1, &[&drain[..], &[&agent]].concat()), "No other agent could play ode");
 }
 
+/// All that a renderer is sent, as JSON, until that has `wanted`.
+async fn shown_until(shown: &mut Streaming<v1::RenderResponse>, wanted: &str) -> String {
+    let mut all = String::new();
+    while !all.contains(wanted) {
+        let batch = soon(wanted, shown.message()).await.unwrap().unwrap();
+        all.extend(batch.messages.iter().map(|message| serde_json::to_string(message).unwrap()));
+    }
+    all
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_token_that_may_only_play_has_a_players_view_and_one_with_her_name_has_her_seat() {
+    let lab = Lab::start();
+    let requests = [
+        r#"{"hello": {"protocol": 1, "engine": true, "view": "whole"}}"#,
+        r#"{"request": {"number": 1, "view": "whole"}}"#,
+        r#"{"request": {"number": 2, "join": {"player": "Ada"}}}"#,
+    ];
+    let mut bo = Telnet::connect(&lab.troupe.roster.telnet);
+    bo.ask(&format!("connect Bo {}", lab.token("player")), "You are Bo.");
+    let mut first = lab.render("player", &requests).await;
+    let mut shown = shown_until(&mut first, r#""id":"nan""#).await;
+    for line in ["up", "say unheard", "down", "say heard"] {
+        bo.send(line);
+    }
+    shown += &shown_until(&mut first, r#""act":"say""#).await;
+    assert_has(&shown, "This needs the scope watcher");
+    assert!(!shown.contains("attic") && !shown.contains("unheard"), "{shown}");
+
+    assert_eq!(ending(lab.play("player", "Ada").await).await, Code::AlreadyExists);
+    let mut second = lab.render("player-only", &requests).await;
+    shown_until(&mut first, "somewhere else").await;
+    assert!(!shown_until(&mut second, r#""id":"nan""#).await.contains("attic"));
+    let _third = lab.play("player-only", "Ada").await;
+    shown_until(&mut second, "somewhere else").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn reasons_go_only_to_those_who_may_read_that_mind() {
+    let lab = Lab::start();
+    let hello = r#"{"hello": {"protocol": 1}}"#;
+    let mut renderers = Vec::new();
+    for (token, minds) in [("watcher", "nan ode"), ("director-only", "nan"), ("renderer", "")] {
+        let mut shown = lab.render(token, &[hello]).await;
+        shown_until(&mut shown, "snapshot").await;
+        renderers.push((shown, minds));
+    }
+    let mut directors = Vec::new();
+    for character in ["nan", "ode"] {
+        let direct =
+            DirectorToBridge::Direct { number: 0, text: "go attic".into(), trace: Default::default() };
+        directors.push_mut(lab.direct("director", character).await).send(vec![direct]).await;
+    }
+    // Each hears of both acts, and is told why only of these.
+    let check = |reasons: BTreeMap<String, String>, minds: &str| {
+        let explained: Vec<_> =
+            reasons.into_iter().filter(|(_, why)| !why.is_empty()).map(|(who, _)| who).collect();
+        assert_eq!(explained.join(" "), minds);
+    };
+    for (mut shown, minds) in renderers {
+        let mut reasons = BTreeMap::new();
+        while reasons.len() < 2 {
+            for message in soon("an act", shown.message()).await.unwrap().unwrap().messages {
+                if let Some(bridge_to_renderer::Kind::Perform(perform)) = message.kind {
+                    reasons.insert(perform.character, perform.reason);
+                }
+            }
+        }
+        check(reasons, minds);
+    }
+    for (token, minds) in [("watcher", "nan ode"), ("watcher-only", "nan")] {
+        let mut pages = lab.world(token).await.watch(v1::WatchRequest::default()).await.unwrap().into_inner();
+        let mut reasons = BTreeMap::new();
+        while reasons.len() < 2 {
+            for event in soon("a page", pages.message()).await.unwrap().unwrap().events {
+                reasons.extend(event.actor.map(|actor| (actor, event.reason + &event.behaviour.concat())));
+            }
+        }
+        check(reasons, minds);
+    }
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn durable_a_revoked_token_loses_its_streams_and_stays_out_after_a_restart() {
     let mut lab = Lab::start();
@@ -411,7 +496,8 @@ fn telnet_takes_a_name_and_a_token_of_every_scope_that_may_play() {
     for name in tokens() {
         let may_play = CALLS[0].1.split(' ').any(|allowed| allowed == name);
         let reply = if may_play { "You are Ada." } else { "This needs the scope player" };
-        Telnet::connect(&lab.troupe.roster.telnet).ask(&format!("connect Ada {}", lab.token(&name)), reply);
+        let line = format!("connect Ada {} opensesame", lab.token(&name));
+        Telnet::connect(&lab.troupe.roster.telnet).ask(&line, reply);
     }
     assert!(!telnet.text().contains("troupe1."), "{}", telnet.text());
     lab.check_discreet();

@@ -116,14 +116,15 @@ async fn once_for_a_repeated_line_number_even_after_a_crash() {
 async fn resumable_a_player_is_told_just_what_they_missed() {
     let folder = Folder::new();
     let world = World::hall(&folder);
-    let mut ada = Player::join(&world.address, "Ada", None).await.unwrap();
+    let hers = troupe_model::Claim::Secret(troupe_model::Secret("hers".into()));
+    let mut ada = Player::join_with(&world.address, "Ada", None, hers.clone()).await.unwrap();
     let mut bo = Player::join(&world.address, "Bo", None).await.unwrap();
     ada.line(1, "wave").await.unwrap();
     let seen = ada.seen;
     bo.line(1, "nod").await.unwrap();
     bo.line(2, "shrug").await.unwrap();
 
-    let again = Player::join(&world.address, "Ada", Some(seen)).await.unwrap();
+    let again = Player::join_with(&world.address, "Ada", Some(seen), hers).await.unwrap();
     assert_eq!(again.texts, ["Bo nods.", "Bo shrugs."]);
     assert_eq!(ada.ending().await.code(), Code::Aborted);
 }

@@ -34,6 +34,7 @@ mod release;
 mod reload;
 mod renderers;
 mod seat;
+mod seats;
 mod services;
 mod sim;
 mod stored_keys;

@@ -1,10 +1,14 @@
 //! Renderers on a real bridge's WebSocket: what they may send, and what comes of their dying.
 
+use std::io::Write;
 use std::net::TcpStream;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use tungstenite::client::IntoClientRequest;
+use tungstenite::protocol::CloseFrame;
+use tungstenite::protocol::frame::Frame;
+use tungstenite::protocol::frame::coding::{Data, OpCode};
 use tungstenite::{Message, WebSocket};
 
 use crate::harness::{Folder, Troupe, assert_has, free_addresses, get, until};
@@ -34,19 +38,28 @@ fn stores() -> String {
     (0..170).map(|n| format!("[place.store_{n}]\nlook = \"{look}\"\n")).collect()
 }
 
-pub struct Renderer(WebSocket<TcpStream>);
+pub struct Renderer {
+    socket: WebSocket<TcpStream>,
+    /// Every message that it has read.
+    pub heard: String,
+}
 
 impl Renderer {
     /// The error is an HTTP status.
     fn open(web: &str, origin: Option<&str>) -> Result<Self, u16> {
-        let mut request = format!("ws://{web}/ws").into_client_request().unwrap();
+        Self::open_as(web, web, origin)
+    }
+
+    /// As a browser would, if the name in `host` led to `web`.
+    fn open_as(web: &str, host: &str, origin: Option<&str>) -> Result<Self, u16> {
+        let mut request = format!("ws://{host}/ws").into_client_request().unwrap();
         request
             .headers_mut()
             .extend(origin.map(|origin| (tungstenite::http::header::ORIGIN, origin.parse().unwrap())));
         let stream = TcpStream::connect(web).unwrap();
         stream.set_read_timeout(Some(Duration::from_secs(30))).unwrap();
         match tungstenite::client(request, stream) {
-            Ok((socket, _)) => Ok(Self(socket)),
+            Ok((socket, _)) => Ok(Self { socket, heard: String::new() }),
             Err(tungstenite::HandshakeError::Failure(tungstenite::Error::Http(reply))) => {
                 Err(reply.status().into())
             }
@@ -67,23 +80,31 @@ impl Renderer {
     }
 
     pub fn send(&mut self, message: impl ToString) {
-        self.0.send(message.to_string().into()).unwrap();
+        self.socket.send(message.to_string().into()).unwrap();
+    }
+
+    #[track_caller]
+    pub fn any(&mut self) -> Value {
+        loop {
+            if let Message::Text(text) = self.socket.read().unwrap() {
+                assert!(text.len() <= 65_535);
+                self.heard.push_str(&text);
+                return serde_json::from_str(&text).unwrap();
+            }
+        }
     }
 
     /// The next message of this kind.
     #[track_caller]
     pub fn next(&mut self, kind: &str) -> Value {
         loop {
-            if let Message::Text(text) = self.0.read().unwrap() {
-                assert!(text.len() <= 65_535);
-                if let Some(found) = serde_json::from_str::<Value>(&text).unwrap().get(kind) {
-                    return found.clone();
-                }
+            if let Some(found) = self.any().get(kind) {
+                return found.clone();
             }
         }
     }
 
-    fn request(&mut self, number: u32, mut request: Value) {
+    pub fn request(&mut self, number: u32, mut request: Value) {
         request["number"] = number.into();
         self.send(json!({ "request": request }));
     }
@@ -94,10 +115,10 @@ impl Renderer {
         self.next("answer")["refusal"].as_str().unwrap().into()
     }
 
-    fn closing_reason(&mut self) -> String {
+    fn closing(&mut self) -> CloseFrame {
         loop {
-            if let Message::Close(frame) = self.0.read().unwrap() {
-                return frame.unwrap().reason.to_string();
+            if let Message::Close(frame) = self.socket.read().unwrap() {
+                return frame.unwrap();
             }
         }
     }
@@ -170,13 +191,61 @@ fn a_bad_message_gets_a_warning_or_a_close_with_a_reason() {
         assert_has(&warning.to_string(), why);
     }
     engine.send(json!({ "hello": { "protocol": 1 } }));
-    assert_has(&engine.closing_reason(), "only one hello");
-    for (first, why) in
-        [(json!({ "hello": { "protocol": 2 } }), "speaks 1"), (json!({ "progress": {} }), "hello")]
-    {
+    assert_has(&engine.closing().reason, "only one hello");
+    for (first, why) in [
+        (json!({ "hello": { "protocol": 2 } }), "speaks 1"),
+        (json!({ "hello": { "protocol": 1, "view": "mine" } }), "not whole or player"),
+        (json!({ "progress": {} }), "hello"),
+    ] {
         let mut renderer = Renderer::open(&troupe.roster.web, None).unwrap();
         renderer.send(first);
-        assert_has(&renderer.closing_reason(), why);
+        assert_has(&renderer.closing().reason, why);
+    }
+}
+
+#[test]
+fn a_message_that_cannot_be_read_is_closed_with_its_own_code() {
+    let folder = Folder::new();
+    let troupe = start(&folder, "");
+    for (bytes, code) in [(vec![b' '; (1 << 20) + 1], 1009), (b"{\"\xFF\": 1}".to_vec(), 1007)] {
+        let strangers =
+            [Renderer::open(&troupe.roster.web, None).unwrap(), Renderer::greet(&troupe, json!({}))];
+        for mut renderer in strangers {
+            let frame = Frame::message(bytes.clone(), OpCode::Data(Data::Text), true);
+            // The bridge may hang up on the rest of a long one.
+            let _ = renderer.socket.get_mut().write_all(&masked(frame));
+            assert_eq!(u16::from(renderer.closing().code), code);
+        }
+    }
+}
+
+/// A frame's bytes, as a client sends them.
+fn masked(mut frame: Frame) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    frame.header_mut().mask = Some([0; 4]);
+    frame.format(&mut bytes).unwrap();
+    bytes
+}
+
+#[test]
+fn without_keys_the_socket_is_closed_to_a_page_under_another_sites_name() {
+    let folder = Folder::new();
+    let mut command = folder.command(Troupe::ARGS);
+    command.arg("--insecure").env("TROUPE_BRIDGE__WEB", "0.0.0.0:0");
+    let troupe = Troupe::start_as(&folder, command.env("TROUPE_BRIDGE__ORIGINS", "http://stage.test:7414"));
+    let (web, machine) = (troupe.roster.web.replace("0.0.0.0", "127.0.0.1"), troupe_ops::host_name());
+    for (name, status) in [
+        ("other.test", Some(403)),
+        (&format!("{machine}.other.test"), Some(403)),
+        ("127.0.0.1.other.test", Some(403)),
+        ("stage.test", None),
+        ("192.0.2.7", None),
+        ("[2001:db8::7]", None),
+        ("localhost", None),
+        (&machine, None),
+    ] {
+        let host = format!("{name}:7414");
+        assert_eq!(Renderer::open_as(&web, &host, Some(&format!("http://{host}"))).err(), status, "{name}");
     }
 }
 

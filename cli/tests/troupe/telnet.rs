@@ -115,15 +115,18 @@ fn a_name_that_clashes_or_looks_alike_is_refused_and_another_can_be_tried() {
 }
 
 #[test]
-fn a_second_login_takes_the_seat_and_the_first_is_told() {
+fn an_http_request_ends_the_connection_before_its_body_is_obeyed() {
     let folder = Folder::new();
     let world = World::hall(&folder);
-    let mut first = world.join("Ada");
-    first.ask("take bell", "You take");
-    let mut second = world.join("Ada");
-    first.drain();
-    assert_has(&first.text(), "somewhere else");
-    second.ask("drop bell", "You drop");
-    second.ask("quit", "Goodbye.");
-    second.drain();
+    let long = format!("POST /{} HTTP/1.1", "a".repeat(3000));
+    for head in ["POST / HTTP/1.1\r\nHost: localhost", "put /x http/1.0", "PRI * HTTP/2.0", "Host: a", &long]
+    {
+        let mut browser = Telnet::connect(&world.telnet);
+        browser.send(&format!("{head}\r\n\r\nconnect Ada\r\nwave"));
+        browser.drain();
+        assert!(!browser.text().contains("Ada"), "{}", browser.text());
+    }
+    let mut bo = world.join("Bo");
+    assert_has(&bo.ask("say GET / HTTP/1.1", "1.1"), "You say");
+    assert!(folder.export().iter().all(|event| event.is_by("bo")));
 }

@@ -1,5 +1,6 @@
 //! What happened, and what each witness learned from it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -64,6 +65,14 @@ impl Event {
 
     pub fn is_story(&self) -> bool {
         self.seq > 0
+    }
+
+    /// The event for somebody who may not read its actor's mind. One with no actor is unchanged.
+    pub fn without_reasons(self: &Arc<Self>) -> Arc<Self> {
+        if self.actor.is_none() || (self.reason.is_empty() && self.behaviour.is_empty()) {
+            return self.clone();
+        }
+        Arc::new(Self { reason: String::new(), behaviour: Vec::new(), ..(**self).clone() })
     }
 
     /// Whether it came from outside the minds, and so starts a chain of reactions.
@@ -154,11 +163,13 @@ pub struct Witnessed {
 }
 
 /// An event as a bridge that shows the world is sent it.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Shown {
     pub event: Arc<Event>,
     pub changes: Changes,
     pub duration_ms: u32,
+    /// The players who witnessed it, each with what they read, or empty if that is the event's text.
+    pub readers: BTreeMap<Id, String>,
 }
 
 /// What the actor's mind sent along with its command.

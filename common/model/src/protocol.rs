@@ -6,9 +6,9 @@ use troupe_logic::{Fact, Name};
 
 use crate::portrait::{Inquiry, Portrait};
 use crate::{
-    Act, Answer, Autonomy, Checkpoint, Command, Decree, Epoch, Event, Grant, Heed, HostId, HostKey, Id,
-    Lease, Mood, Offers, Outcome, Pass, Percept, Position, Primer, Question, Receipt, Round, Sheet, Shown,
-    Tempo, Tick, Timeline, Trace, Witnessed,
+    Act, Answer, Autonomy, Checkpoint, Claim, Command, Decree, Epoch, Event, Grant, Heed, HostId, HostKey,
+    Id, Lease, Mood, Offers, Outcome, Pass, Percept, Position, Primer, Question, Receipt, Round, Sheet,
+    Shown, Tempo, Tick, Timeline, Trace, Witnessed,
 };
 
 /// Tells one connection from another within a process.
@@ -268,6 +268,7 @@ pub enum PlayerToWorld {
     Join {
         name: String,
         resume_after: Option<Position>,
+        claim: Claim,
     },
     /// A line numbered 0 is never taken for a repeat.
     Line {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use troupe_logic::Name;
 
 use crate::portrait::{Inquiry, Portrait};
-use crate::{Autonomy, Decree, Id, Mood, Offers, Tempo, Tick, Timeline, Trace};
+use crate::{Autonomy, Decree, Id, Mood, Offers, Secret, Tempo, Tick, Timeline, Trace};
 
 pub const PROTOCOL: u32 = 1;
 
@@ -28,6 +28,25 @@ pub struct Hello {
     pub engine: bool,
     pub max_message_bytes: usize,
     pub session: Name,
+    pub viewpoint: Viewpoint,
+    /// The only characters whose reasons it may read, or `None` for all. Its token decides that, so it
+    /// is not on the wire.
+    pub minds: Option<Vec<Id>>,
+}
+
+/// How much of the story a renderer is sent.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Viewpoint {
+    #[default]
+    Whole,
+    /// What its seated player perceives.
+    Player,
+}
+
+impl Hello {
+    pub fn reads_mind_of(&self, character: &Id) -> bool {
+        self.viewpoint == Viewpoint::Whole && self.minds.as_ref().is_none_or(|only| only.contains(character))
+    }
 }
 
 /// What a driver says of the bodies that it drives.
@@ -59,11 +78,12 @@ pub enum Request {
     Take { character: Id, autonomy: Option<Autonomy> },
     Release { character: Id },
     Direct { character: Id, text: String },
-    Join { player: Id },
+    Join { player: Id, secret: Option<Secret> },
     Line { player: Id, text: String },
     Leave { player: Id },
     Decree(Decree),
     Inspect(Inquiry),
+    View(Viewpoint),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -72,6 +92,7 @@ pub enum BridgeToRenderer {
         moods: Mood,
         tick_ms: u32,
         start: Id,
+        viewpoint: Viewpoint,
     },
     /// Whole. It is cut into parts on its way out.
     Snapshot {
@@ -212,4 +233,12 @@ pub mod appearance {
     pub const PICTURE: &str = "$picture";
     /// `(Place)`.
     pub const START: &str = "$start";
+}
+
+/// The facts by which a world tells a bridge what players know. No rule or mind sees them.
+pub mod perception {
+    /// `(Player, Id)`, by the pack's `perceives` rule.
+    pub const PERCEIVES: &str = "$perceives";
+    /// `(Player, Place)`, for a place that has gone out of the player's sight. Only a whole scene has these.
+    pub const VISITED: &str = "$visited";
 }

@@ -10,6 +10,7 @@ mod clock;
 mod directors;
 mod percept;
 mod perform;
+mod player_view;
 mod scene;
 mod theatre;
 

@@ -90,8 +90,9 @@ fn swayed(by: &Mood, mood: &Mood) -> i32 {
 /// An event's instructions, before any renderer's limits are known.
 pub(crate) struct Choreography {
     moves: Vec<(Instruction, u32, bool)>,
-    /// What to ask for instead, the most fitting first.
-    fallbacks: Vec<Name>,
+    /// What to ask for instead, the most fitting first: the actor's behaviour, and then the kinds of act.
+    behaviour: Vec<Name>,
+    kinds: Vec<Name>,
     text: String,
 }
 
@@ -173,7 +174,8 @@ impl Body {
         }
         Choreography {
             moves,
-            fallbacks: event.behaviour.iter().chain(kinds).cloned().collect(),
+            behaviour: event.behaviour.clone(),
+            kinds: kinds.cloned().collect(),
             text: event.text.clone(),
         }
     }
@@ -255,12 +257,18 @@ impl Choreography {
     }
 
     /// The instructions for a renderer that `can` do only some things. Words fall straight back on
-    /// text, since nothing else would carry them.
-    pub fn cut_for(&self, can: impl Fn(&str) -> bool, duration_ms: u32) -> Vec<Instruction> {
+    /// text, since nothing else would carry them. A behaviour is named only to one that `reads_mind`.
+    pub fn cut_for(
+        &self,
+        can: impl Fn(&str) -> bool,
+        reads_mind: bool,
+        duration_ms: u32,
+    ) -> Vec<Instruction> {
+        let behaviour = if reads_mind { &self.behaviour[..] } else { &[] };
         let mut kept: Vec<(Instruction, u32)> = Vec::new();
         for (each, share, _) in self.moves.iter().filter(|(each, _, is_extra)| !is_extra || can(&each.wanted))
         {
-            let fallbacks = self.fallbacks.iter().filter(|_| each.wanted != SPEAK);
+            let fallbacks = behaviour.iter().chain(&self.kinds).filter(|_| each.wanted != SPEAK);
             let name =
                 [&each.wanted].into_iter().chain(fallbacks).find(|name| can(name)).cloned().unwrap_or(TEXT);
             match kept.iter_mut().find(|(other, _)| name != each.wanted && other.name == name) {

@@ -1,8 +1,10 @@
 //! The bridge's copy of the world's facts. It is asked for only once somebody wants to look.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use troupe_logic::{Bindings, Fact, Facts, Knowledge, Name, Query, Term};
+use troupe_model::render::perception::{PERCEIVES, VISITED};
 use troupe_model::render::{Entity, Params, appearance};
 use troupe_model::text::capitalised;
 use troupe_model::{Changes, Id, Lore, Mood};
@@ -41,8 +43,26 @@ pub(crate) enum Spectating {
     Current(Scene),
 }
 
+#[derive(Default)]
 pub(crate) struct Scene {
     pub facts: Facts,
+    players: BTreeMap<Id, Awareness>,
+}
+
+/// What the world has said that one player knows.
+#[derive(Default)]
+pub(crate) struct Awareness {
+    pub perceived: BTreeSet<Id>,
+    /// The places that have gone out of the player's sight.
+    pub visited: BTreeSet<Id>,
+}
+
+/// The player and the id in a fact about what a player knows.
+pub(crate) fn perception(fact: &Fact) -> Option<(&Id, &Id)> {
+    match fact.term().parts() {
+        (PERCEIVES | VISITED, [Term::Atom(player), Term::Atom(id)]) => Some((player, id)),
+        _ => None,
+    }
 }
 
 /// The scene, with all that is needed to show it.
@@ -51,6 +71,10 @@ pub(crate) struct View<'a> {
     pub scene: &'a Scene,
     pub lore: &'a Lore,
     pub bodies: &'a Bodies,
+}
+
+fn names_only(term: &Term, may_name: &impl Fn(&Id) -> bool) -> bool {
+    term.as_atom().is_none_or(may_name) && term.args().iter().all(|arg| names_only(arg, may_name))
 }
 
 impl Spectating {
@@ -62,18 +86,58 @@ impl Spectating {
         let Self::Loading(facts) = self else { return };
         facts.extend(part);
         if last {
-            *self = Self::Current(Scene { facts: facts.drain(..).collect() });
+            let (known, facts): (Vec<_>, Vec<_>) =
+                facts.drain(..).partition(|fact| perception(fact).is_some());
+            let mut scene = Scene { facts: facts.into_iter().collect(), players: BTreeMap::new() };
+            known.iter().for_each(|fact| scene.add(fact));
+            *self = Self::Current(scene);
         }
     }
 
     pub fn change(&mut self, changes: &Changes) {
-        let Self::Current(Scene { facts }) = self else { return };
-        changes.removed.iter().for_each(|fact| _ = facts.remove(fact));
-        changes.added.iter().for_each(|fact| _ = facts.insert(fact.clone()));
+        let Self::Current(scene) = self else { return };
+        changes.removed.iter().for_each(|fact| scene.remove(fact));
+        changes.added.iter().for_each(|fact| scene.add(fact));
     }
 }
 
 impl Scene {
+    fn add(&mut self, fact: &Fact) {
+        let Some((player, id)) = perception(fact) else {
+            self.facts.insert(fact.clone());
+            return;
+        };
+        let Awareness { perceived, visited } = self.players.entry(player.clone()).or_default();
+        if fact.name() == VISITED { visited } else { perceived }.insert(id.clone());
+    }
+
+    fn remove(&mut self, fact: &Fact) {
+        let Some((player, id)) = perception(fact) else {
+            self.facts.remove(fact);
+            return;
+        };
+        let awareness = self.players.entry(player.clone()).or_default();
+        awareness.perceived.remove(id);
+        if self.facts.has("kind", &[id.into(), Term::atom("place")]) {
+            awareness.visited.insert(id.clone());
+        }
+    }
+
+    /// With no player, nothing is known.
+    pub fn awareness(&self, player: Option<&Id>) -> &Awareness {
+        static NOTHING: Awareness = Awareness { perceived: BTreeSet::new(), visited: BTreeSet::new() };
+        player.and_then(|player| self.players.get(player)).unwrap_or(&NOTHING)
+    }
+
+    /// The facts that an entity lists, but for those with an atom that `may_name` rejects.
+    pub fn listed_facts(&self, id: &Id, may_name: impl Fn(&Id) -> bool) -> Vec<String> {
+        let listed = self.facts.about(id).filter(|fact| {
+            !(UNLISTED.contains(&fact.name()) || fact.name().starts_with('$'))
+                && fact.args().iter().all(|arg| names_only(arg, &may_name))
+        });
+        listed.map(|fact| Term::new(fact.name(), fact.args()[1..].iter().cloned()).to_string()).collect()
+    }
+
     pub fn of_kind(&self, kind: &'static str) -> impl Iterator<Item = &Id> {
         self.facts.subjects("kind", &Name::fixed(kind))
     }
@@ -136,8 +200,6 @@ impl<'a> View<'a> {
         let paces = |index: usize| {
             position.and_then(|fact| fact.args()[index].as_int()?.try_into().ok()).unwrap_or(0)
         };
-        let listed =
-            facts.about(id).filter(|fact| !(UNLISTED.contains(&fact.name()) || fact.name().starts_with('$')));
         let exits = (kind == Some("place")).then(|| {
             Knowledge::new(&self.lore.theory, facts).all(&EXITS, &Bindings::default().with("Place", id))
         });
@@ -150,9 +212,7 @@ impl<'a> View<'a> {
             holder: atom("in").unwrap_or_default(),
             at: (paces(1), paces(2)),
             spot: spot.unwrap_or_default(),
-            facts: listed
-                .map(|fact| Term::new(fact.name(), fact.args()[1..].iter().cloned()).to_string())
-                .collect(),
+            facts: scene.listed_facts(id, |_| true),
             exits: exits
                 .filter_map(|exit| {
                     Some((exit.get("Way")?.as_atom()?.clone(), exit.get("To")?.as_atom()?.clone()))

@@ -25,12 +25,13 @@ use crate::websocket::{self, Web};
 pub struct Examiner {
     pub address: SocketAddr,
     listener: Listener,
-    origins: Vec<String>,
+    origins: Origins,
 }
 
 impl Examiner {
     pub fn open(gate: &Gate, address: SocketAddr, origins: Vec<String>) -> Result<Self, ServiceError> {
         let listener = gate.listen_for_http(address, false)?;
+        let origins = Origins::new(origins, listener.address, &gate.guard);
         Ok(Self { address: listener.address, listener, origins })
     }
 
@@ -40,7 +41,7 @@ impl Examiner {
         self,
         gone: impl Future<Output = ()>,
     ) -> Result<Option<[Verdict; 13]>, ServiceError> {
-        let origins = Origins::new(self.origins, self.address);
+        let origins = self.origins;
         let (arrivals, sockets) = mpsc::channel(1);
         let socket = async move |headers: HeaderMap, upgrade: WebSocketUpgrade| {
             let arrive = async move |socket| drop(arrivals.send(Web::new(socket)).await);

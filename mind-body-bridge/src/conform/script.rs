@@ -34,7 +34,12 @@ impl Script<'_> {
 
     pub fn opening(&self) -> Vec<Value> {
         let moods = ["happy", "peppy", "friendly"].map(|name| (name.into(), -100)).into();
-        let welcome = BridgeToRenderer::Welcome { moods, tick_ms: 1000, start: PLACE.into() };
+        let welcome = BridgeToRenderer::Welcome {
+            moods,
+            tick_ms: 1000,
+            start: PLACE.into(),
+            viewpoint: Default::default(),
+        };
         [self.write(&welcome), self.snapshot(0)].concat()
     }
 

@@ -14,7 +14,7 @@ use tonic::Status;
 use troupe_model::Id;
 use troupe_model::portrait::Inquiry;
 use troupe_model::protocol::LinkId;
-use troupe_model::render::{BridgeToRenderer, Hello, RendererToBridge, Request};
+use troupe_model::render::{BridgeToRenderer, Hello, RendererToBridge, Request, Viewpoint};
 use troupe_model::text::capitalised;
 use troupe_ops::access::{Bearer, Right};
 use troupe_proto::{render, v1};
@@ -116,6 +116,14 @@ pub(crate) async fn run(
 
 /// Takes out of a hello what its token does not allow, and says why if that was any driving.
 fn hold_to(bearer: &mut Bearer, hello: &mut Hello) -> Option<Status> {
+    if !bearer.allows(Right::SeeEverything) {
+        hello.viewpoint = Viewpoint::Player;
+    }
+    hello.minds = match bearer.only() {
+        _ if !bearer.allows(Right::ReadMinds) => Some(Vec::new()),
+        [] => None,
+        only => Some(only.iter().map(|name| name.as_str().into()).collect()),
+    };
     hello.engine = hello.engine && bearer.may_be_engine();
     if hello.engine {
         bearer.stand_for(ENGINE_PEOPLE);
@@ -244,10 +252,12 @@ impl Session<'_> {
         // The other requests need a chair or a seat that one of these has given.
         let allowed = match &request {
             Request::Take { character, .. } => may(Right::Direct, character),
-            Request::Join { player } => may(Right::Play, player),
+            Request::Join { player, .. } => may(Right::Play, player),
             Request::Inspect(inquiry) => may(Right::ReadMinds, &inquiry.character),
             Request::Decree(_) => self.bearer.may(Right::Decree),
-            Request::Release { .. }
+            Request::View(Viewpoint::Whole) => self.bearer.may(Right::SeeEverything),
+            Request::View(Viewpoint::Player)
+            | Request::Release { .. }
             | Request::Direct { .. }
             | Request::Line { .. }
             | Request::Leave { .. } => Ok(()),
@@ -259,13 +269,19 @@ impl Session<'_> {
             Request::Take { .. } | Request::Join { .. } if self.door.world.is_none() => {
                 Some(Err("This is a replay, which can only be watched.".into()))
             }
+            Request::Take { .. } | Request::Inspect(_) if self.hello.viewpoint == Viewpoint::Player => {
+                Some(Err("A player's view cannot direct or inspect. Ask for the whole view first.".into()))
+            }
+            Request::View(viewpoint) => Some(self.set_viewpoint(viewpoint).await),
             Request::Inspect(inquiry) => self.inspect(number, inquiry).err().map(Err),
             Request::Take { character, autonomy } => self.take(number, key(&character), autonomy).await?,
             Request::Release { character } => Some(self.release(&key(&character)).await),
             Request::Direct { character, text } => {
                 self.direct(number, &key(&character), text).await.err().map(Err)
             }
-            Request::Join { player } => self.join(number, key(&player), &player).err().map(Err),
+            Request::Join { player, secret } => {
+                self.join(number, key(&player), &player, secret).err().map(Err)
+            }
             Request::Line { player, text } => self.type_line(number, &key(&player), text).err().map(Err),
             Request::Leave { player } => Some(self.leave(&key(&player))),
             Request::Decree(decree) => {
@@ -273,6 +289,22 @@ impl Session<'_> {
                 None
             }
         })
+    }
+
+    /// A player's view lets go of the characters that were taken, whose offers show their minds.
+    async fn set_viewpoint(&mut self, viewpoint: Viewpoint) -> Result<(), String> {
+        if viewpoint == Viewpoint::Player {
+            if self.count_seats() > 1 {
+                return Err("A player's view is of one player, and several are seated.".into());
+            }
+            for character in self.chairs.keys().cloned().collect::<Vec<_>>() {
+                // One whose link has ended needs no release.
+                let _ = self.release(&character).await;
+            }
+        }
+        self.hello.viewpoint = viewpoint;
+        self.door.send(News::View(self.link, viewpoint)).await;
+        Ok(())
     }
 
     /// The scene goes on while the mind is asked.

@@ -4,14 +4,17 @@ use std::collections::VecDeque;
 
 use tokio::sync::mpsc::{self, error::TrySendError};
 use tonic::{Code, Status};
-use troupe_model::protocol::{PlayerToWorld, WorldToPlayer};
-use troupe_model::render::BridgeToRenderer;
-use troupe_model::{Id, Trace};
+use troupe_model::protocol::{LinkId, PlayerToWorld, WorldToPlayer};
+use troupe_model::render::{BridgeToRenderer, Viewpoint};
+use troupe_model::text::clean;
+use troupe_model::{Claim, Id, Secret, Trace};
 use troupe_ops::net::Peer;
 use troupe_proto::Link;
 use troupe_proto::v1::world_service_client::WorldServiceClient;
 
 use super::{Aside, Session};
+use crate::link::Door;
+use crate::relay::News;
 
 const MAX_ENGINE_SEATS: usize = 256;
 
@@ -27,23 +30,52 @@ struct Player {
     /// The requests that await their answers: the join, and then lines.
     unanswered: VecDeque<u32>,
     asides: mpsc::Sender<Aside>,
+    door: Door,
+    /// The renderer's link, and the number of its request to join.
+    request: (LinkId, u32),
 }
 
 impl Session<'_> {
-    pub(super) fn join(&mut self, number: u32, id: Id, name: &str) -> Result<(), String> {
+    pub(super) fn count_seats(&mut self) -> usize {
         self.seats.retain(|_, seat| !seat.0.is_closed());
-        match self.seats.len() {
+        self.seats.len()
+    }
+
+    pub(super) fn join(
+        &mut self,
+        number: u32,
+        id: Id,
+        name: &str,
+        secret: Option<Secret>,
+    ) -> Result<(), String> {
+        match self.count_seats() {
             _ if self.seats.contains_key(&id) => return Err("That player is seated already.".into()),
             1.. if !self.hello.engine => return Err("Only an engine may seat more than one player.".into()),
+            1.. if self.hello.viewpoint == Viewpoint::Player => {
+                return Err("A player's view can seat only one player.".into());
+            }
             MAX_ENGINE_SEATS.. => {
                 return Err(format!("An engine may seat at most {MAX_ENGINE_SEATS} players."));
             }
             _ => {}
         }
         let (seat, lines) = mpsc::channel(MAX_LINES);
-        let player =
-            Player { id: id.clone(), lines, unanswered: [number].into(), asides: self.asides.clone() };
-        tokio::spawn(player.run(self.door.world.clone().ok_or("There is no world to join.")?, name.into()));
+        let player = Player {
+            id: id.clone(),
+            lines,
+            unanswered: [number].into(),
+            asides: self.asides.clone(),
+            door: self.door.clone(),
+            request: (self.link, number),
+        };
+        // A limited token has been checked against the name already.
+        let claim = if self.bearer.only().is_empty() {
+            secret.map_or(Claim::Private, Claim::Secret)
+        } else {
+            Claim::Token
+        };
+        let world = self.door.world.clone().ok_or("There is no world to join.")?;
+        tokio::spawn(player.run(world, name.into(), claim));
         self.seats.insert(id, Seat(seat));
         Ok(())
     }
@@ -66,14 +98,15 @@ fn unseated(player: &Id) -> String {
 }
 
 impl Player {
-    async fn run(mut self, world: Peer, name: String) {
+    async fn run(mut self, world: Peer, name: String, claim: Claim) {
         let asides = self.asides.clone();
         let played = tokio::select! {
-            played = self.play(&world, name) => played,
+            played = self.play(&world, name, claim) => played,
             () = asides.closed() => Ok(()),
         };
         let Err(why) = played else { return };
-        if !matches!(why.code(), Code::InvalidArgument | Code::Aborted) {
+        self.announce(None).await;
+        if !matches!(why.code(), Code::InvalidArgument | Code::AlreadyExists | Code::Aborted) {
             return drop(asides.send(Err(Status::unavailable("the bridge has no world just now"))).await);
         }
         // A name that is refused, or a seat that is taken over, is the end of this player alone.
@@ -90,13 +123,17 @@ impl Player {
         }
     }
 
-    async fn play(&mut self, world: &Peer, name: String) -> Result<(), Status> {
+    /// Tells the relay whose view this seat gives, if anybody's.
+    async fn announce(&self, player: Option<Id>) {
+        let (link, number) = self.request;
+        self.door.send(News::Seat(link, number, player)).await;
+    }
+
+    async fn play(&mut self, world: &Peer, name: String, claim: Claim) -> Result<(), Status> {
+        let id_in_world = Id::from(clean(&name).to_lowercase());
         let mut client = WorldServiceClient::new(world.connect().await?);
-        let mut link =
-            Link::<_, WorldToPlayer>::open(PlayerToWorld::Join { name, resume_after: None }, |messages| {
-                client.play(messages)
-            })
-            .await?;
+        let join = PlayerToWorld::Join { name, resume_after: None, claim };
+        let mut link = Link::<_, WorldToPlayer>::open(join, |messages| client.play(messages)).await?;
         let (mut last_text, mut is_leaving) = (String::new(), false);
         while !(is_leaving && self.unanswered.is_empty()) {
             tokio::select! {
@@ -108,6 +145,9 @@ impl Player {
                     None => is_leaving = true,
                 },
                 messages = link.receive() => for message in messages? {
+                    if let WorldToPlayer::Welcome { .. } = message {
+                        self.announce(Some(id_in_world.clone())).await;
+                    }
                     let mut answer = |refusal| self.unanswered.pop_front().map(|number| BridgeToRenderer::Answer { number, refusal });
                     let aside = match message {
                         WorldToPlayer::Welcome { .. } => answer(None),
@@ -123,6 +163,8 @@ impl Player {
                 },
             }
         }
+        // The view ends first, since somebody else may have the name next.
+        self.announce(None).await;
         link.close().await;
         Ok(())
     }

@@ -1,9 +1,12 @@
 //! What a bridge reads from a renderer.
 
-use troupe_model::render::{Hello, PROTOCOL, Pose, Reading, RendererToBridge, Report, Request, Warning};
+use troupe_model::render::{
+    Hello, PROTOCOL, Pose, Reading, RendererToBridge, Report, Request, Viewpoint, Warning,
+};
 use troupe_model::{Decree, Tick};
 
 use super::{LEAST_MESSAGE_BYTES, USUAL_MESSAGE_BYTES};
+use crate::link::secret;
 use crate::v1::renderer_to_bridge as from;
 use crate::wire::{bounded, clipped, each, field, present, write_reason};
 use crate::{MAX_NAME_BYTES, WireError, v1};
@@ -96,7 +99,17 @@ fn read_hello(hello: from::Hello) -> Result<Hello, WireError> {
         engine: hello.engine,
         max_message_bytes,
         session: bounded("session", 128, hello.session)?.into(),
+        viewpoint: viewpoint(&hello.view)?,
+        minds: None,
     })
+}
+
+fn viewpoint(name: &str) -> Result<Viewpoint, WireError> {
+    match name {
+        "" | "whole" => Ok(Viewpoint::Whole),
+        "player" => Ok(Viewpoint::Player),
+        _ => Err(WireError::new("is not whole or player").within("view")),
+    }
 }
 
 pub(super) fn read_request(kind: from::request::Kind) -> Result<Request, WireError> {
@@ -113,7 +126,11 @@ pub(super) fn read_request(kind: from::request::Kind) -> Result<Request, WireErr
             character: field("direct.character", direct.character)?,
             text: write_reason(&direct.text),
         },
-        Kind::Join(join) => Request::Join { player: field("join.player", join.player)? },
+        Kind::Join(join) => Request::Join {
+            player: field("join.player", join.player)?,
+            secret: secret("join.secret", join.secret)?,
+        },
+        Kind::View(name) => Request::View(viewpoint(&name)?),
         Kind::Line(line) => Request::Line { player: field("line.player", line.player)?, text: line.text },
         Kind::Leave(leave) => Request::Leave { player: field("leave.player", leave.player)? },
         Kind::Change(change) => Request::Decree(Decree::Change(field("change", change)?)),

@@ -1,7 +1,9 @@
 //! What a bridge writes to a renderer, cut to the size that it takes.
 
 use troupe_logic::Name;
-use troupe_model::render::{Bearing, BridgeToRenderer, Entity, Instruction, PROTOCOL, Perform, Warning};
+use troupe_model::render::{
+    Bearing, BridgeToRenderer, Entity, Instruction, PROTOCOL, Perform, Viewpoint, Warning,
+};
 
 use super::LEAST_MESSAGE_BYTES;
 use super::decree::write_names;
@@ -62,12 +64,13 @@ pub fn write(message: &BridgeToRenderer, limit: usize) -> Vec<v1::BridgeToRender
                 .map(|lines| Kind::Told(to::Told { player: player.to_proto(), text: lines.join("\n") }))
                 .collect()
         }
-        M::Welcome { moods, tick_ms, start } => {
+        M::Welcome { moods, tick_ms, start, viewpoint } => {
             vec![Kind::Welcome(to::Welcome {
                 protocol: PROTOCOL,
                 moods: moods.to_proto(),
                 tick_ms: *tick_ms,
                 start: start.to_proto(),
+                view: if *viewpoint == Viewpoint::Player { "player" } else { "whole" }.into(),
             })]
         }
         M::Perform(perform) => vec![Kind::Perform(write_perform(perform))],

@@ -42,6 +42,12 @@ impl Sim {
         link
     }
 
+    /// Seats a player as a renderer's `join` does, and returns the player's own link.
+    pub fn seat(&mut self, renderer: LinkId, name: &str) -> LinkId {
+        self.bridge.core.seat(renderer, 1, Some(name.to_lowercase().into()));
+        self.join(name)
+    }
+
     pub fn report(&mut self, renderer: LinkId, report: Report) {
         self.bridge.core.hear_renderer(renderer, report, self.now_ms);
     }

@@ -114,7 +114,10 @@ fn once_for_an_act_however_late_it_is_retried() {
 fn once_for_a_line_that_is_resent_on_a_new_link() {
     let mut rig = Rig::new();
     for link in [LinkId(7), LinkId(8)] {
-        rig.world.handle(Input::Player(link, PlayerToWorld::Join { name: "ada".into(), resume_after: None }));
+        rig.world.handle(Input::Player(
+            link,
+            PlayerToWorld::Join { name: "ada".into(), resume_after: None, claim: Default::default() },
+        ));
         let line = PlayerToWorld::Line { number: 1, text: "nod".into(), trace: Trace::default() };
         rig.world.handle(Input::Player(link, line));
     }

@@ -23,7 +23,10 @@ fn resume(lines: &[&str], edited: &str) -> Result<World, PackError> {
 
 /// What Ada reads on coming back and typing `line`.
 fn rejoin(world: &mut World, line: &str) -> String {
-    world.handle(Input::Player(LinkId(1), PlayerToWorld::Join { name: "ada".into(), resume_after: None }));
+    world.handle(Input::Player(
+        LinkId(1),
+        PlayerToWorld::Join { name: "ada".into(), resume_after: None, claim: Default::default() },
+    ));
     let line = PlayerToWorld::Line { number: 0, text: line.into(), trace: Trace::default() };
     world.handle(Input::Player(LinkId(1), line));
     let texts = world.take_output().deliveries.into_iter().filter_map(|(_, delivery)| match delivery {

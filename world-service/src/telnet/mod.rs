@@ -14,9 +14,12 @@ use crate::link::Door;
 /// How long players get to read why they are being cut off.
 const FAREWELL: Duration = Duration::from_millis(500);
 
+/// A player whose machine has answered nothing for this long is cut off, which frees their name.
+const SILENCE: Duration = Duration::from_secs(30);
+
 pub(crate) async fn serve(listener: Listener, door: Door, stop: CancellationToken) {
-    let (sessions, mut listener) =
-        (TaskTracker::new(), listener.apologising("This world is full. Try again later.\r\n"));
+    let mut listener = listener.apologising("This world is full. Try again later.\r\n").probing(SILENCE);
+    let sessions = TaskTracker::new();
     while let Some(socket) = stop.run_until_cancelled(listener.accept()).await {
         // A player who has hung up needs no explanation, so errors end a session quietly.
         sessions.spawn(session::run(socket, door.clone(), stop.clone()));

@@ -8,9 +8,9 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
-use troupe_model::Trace;
 use troupe_model::protocol::{LinkId, PlayerToWorld, WorldToPlayer};
 use troupe_model::text::{MAX_LINE_BYTES, capitalised, clean};
+use troupe_model::{Claim, Secret, Trace};
 use troupe_ops::access::{Bearer, Right};
 use troupe_ops::net::Connection;
 use troupe_world::{Delivery, Input};
@@ -23,6 +23,9 @@ const JOIN_LIMIT: Duration = Duration::from_secs(120);
 
 /// A client that takes none of its text for this long is cut off.
 const WRITE_LIMIT: Duration = Duration::from_secs(30);
+
+/// A shorter word after a name is more likely a second name than a password.
+const MIN_PASSWORD_CHARS: usize = 8;
 
 struct Session {
     socket: Connection,
@@ -65,6 +68,26 @@ impl Seat {
     }
 }
 
+/// Whether this is the first line of an HTTP request, or the header that every browser sends.
+fn is_http(line: &str) -> bool {
+    let line = line.trim().to_lowercase();
+    line.starts_with("host:") || line.rsplit(' ').next().is_some_and(|last| last.starts_with("http/"))
+}
+
+/// Reads `NAME [PASSWORD]`, or `NAME TOKEN [PASSWORD]`. Words that fit neither are left in the name, which
+/// the world then refuses.
+fn read_join(words: &str, wants_token: bool) -> (&str, Option<&str>, Claim) {
+    let is_password = |word: &str| word.chars().count() >= MIN_PASSWORD_CHARS;
+    let secret = |word: &str| Claim::Secret(Secret(word.into()));
+    match words.split_whitespace().collect::<Vec<_>>()[..] {
+        [name, token] if wants_token => (name, Some(token), Claim::Private),
+        [name, token, word] if wants_token && is_password(word) => (name, Some(token), secret(word)),
+        [_, token, ..] if wants_token => (words, Some(token), Claim::Private),
+        [name, word] if is_password(word) => (name, None, secret(word)),
+        _ => (words, None, Claim::Private),
+    }
+}
+
 impl Session {
     async fn converse(&mut self, stop: &CancellationToken) -> io::Result<()> {
         self.telnet.write_text(&format!("Welcome to Troupe. {}", self.how_to_join()));
@@ -98,6 +121,12 @@ impl Session {
 
     async fn take(&mut self, received: Received) {
         let line = match received {
+            // Any web page can make a browser send commands here, in the body of a request. Its first
+            // line ends the connection, even if that is too long to be read.
+            Received::Line(line) if self.seat.is_none() && is_http(&line) => {
+                return self.end("This port is for telnet, and not for HTTP.");
+            }
+            Received::TooLong if self.seat.is_none() => return self.end("That line is too long."),
             Received::Line(line) => line,
             Received::TooLong => {
                 return self
@@ -129,10 +158,7 @@ impl Session {
 
     async fn join(&mut self, words: &str) {
         let (guard, from) = (&self.door.guard, self.socket.from.ip());
-        let (name, token) = match words.rsplit_once(' ').filter(|_| guard.wants_tokens()) {
-            Some((name, token)) => (name.trim(), Some(token)),
-            None => (words, None),
-        };
+        let (name, token, claim) = read_join(words, guard.wants_tokens());
         let admitted = guard.admit(token, Some(from), Right::Play);
         let bearer = match admitted.and_then(|bearer| bearer.may_touch(name).map(|()| bearer)) {
             Ok(bearer) => bearer,
@@ -144,17 +170,21 @@ impl Session {
                 ));
             }
         };
-        match self.door.open(PLAYER_BACKLOG).await {
-            Ok((link, feed)) => {
-                self.seat = Some(Seat { link, feed, bearer, welcomed: false });
-                self.door
-                    .send(Input::Player(link, PlayerToWorld::Join { name: name.into(), resume_after: None }))
-                    .await;
-                // An empty line's `Done` marks the end of the welcome.
-                self.send(link, String::new()).await;
-            }
-            Err(why) => self.hear(Err(why)),
+        let join = PlayerToWorld::Join { name: name.into(), resume_after: None, claim };
+        if let Err(why) = self.sit(bearer, join).await {
+            self.hear(Err(why));
         }
+    }
+
+    async fn sit(&mut self, bearer: Bearer, join: PlayerToWorld) -> Result<(), Status> {
+        let (link, feed) = self.door.open(PLAYER_BACKLOG).await?;
+        let seat = self.seat.insert(Seat { link, feed, bearer, welcomed: false });
+        let mut join = Input::Player(link, join);
+        self.door.prepare_join(&seat.bearer, &mut join).await?;
+        self.door.send(join).await;
+        // An empty line's `Done` marks the end of the welcome.
+        self.send(link, String::new()).await;
+        Ok(())
     }
 
     async fn send(&mut self, link: LinkId, text: String) {
@@ -181,7 +211,7 @@ impl Session {
             }
             // A name that was refused can be tried again.
             Err(why)
-                if why.code() == Code::InvalidArgument
+                if matches!(why.code(), Code::InvalidArgument | Code::AlreadyExists)
                     && self.seat.as_ref().is_some_and(|seat| !seat.welcomed) =>
             {
                 (self.seat, self.waiting) = (None, false);

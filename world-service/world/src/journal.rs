@@ -1,18 +1,20 @@
 //! What the world commits. Applying the entries in order rebuilds its state, and runs no rule.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Fact, Name, Term};
 use troupe_model::operator::Intervention;
+use troupe_model::render::perception::PERCEIVES;
 use troupe_model::{
-    Changes, Decree, Epoch, Event, HostId, Id, Own, Position, Question, Receipt, Seed, Shown, Sight, Tick,
-    Verdict, Witnessed, is_default,
+    Changes, Decree, Epoch, Event, Holder, HostId, Id, Own, Position, Question, Receipt, Seed, Shown, Sight,
+    Tick, Verdict, Witnessed, is_default,
 };
 
 use crate::language::Conversation;
 use crate::state::Slot;
-use crate::{Edition, Home, Script};
+use crate::{Edition, Home, Script, State};
 
 /// Few enough to keep one message to a host well within what gRPC allows.
 const FACTS_IN_A_PART: usize = 4096;
@@ -78,6 +80,11 @@ pub enum Record {
         player: Id,
         number: u64,
         conversation: Conversation,
+    },
+    /// A player has joined with another claim than the last that was made to their name.
+    Seat {
+        player: Id,
+        holder: Holder,
     },
     /// What an engine has done, with its sender and number. The facts that it changes follow as an
     /// event, but for a load, which puts back those of its slot.
@@ -167,16 +174,27 @@ impl Happening {
             .filter(|text| !text.is_empty() && self.audience.contains(player))
     }
 
-    /// What a bridge is shown of it, if anything.
-    pub fn shown(&self) -> Vec<Shown> {
+    /// What a bridge is shown of it, if anything. `state` says who is a player.
+    pub fn shown(&self, state: &State) -> Vec<Shown> {
         let public =
             |facts: &[Fact]| facts.iter().filter(|fact| !fact.name().starts_with('$')).cloned().collect();
-        let changes = Changes { removed: public(&self.changes.removed), added: public(&self.changes.added) };
+        let mut changes =
+            Changes { removed: public(&self.changes.removed), added: public(&self.changes.added) };
+        for sight in &self.sights {
+            for player in sight.who.iter().filter(|id| state.is_player(id)) {
+                let perceives = |id: &Id| Fact::new(PERCEIVES, [player.into(), id.into()]);
+                changes.removed.extend(sight.vanished.iter().map(perceives));
+                changes.added.extend(sight.appeared.iter().map(perceives));
+            }
+        }
         let blank =
             Arc::new(Event { position: self.event.position, tick: self.event.tick, ..Event::default() });
         let mut parts = Self::parts(changes, blank);
         if let Some(last) = parts.last_mut().filter(|_| self.event.actor.is_some() || self.event.is_story()) {
             (last.event, last.duration_ms) = (self.event.clone(), self.duration_ms);
+            let players = self.audience.iter().filter(|id| state.is_player(id));
+            last.readers = players.map(|id| (id.clone(), String::new())).collect();
+            last.readers.extend(self.tellings.iter().cloned());
         } else {
             parts.retain(|part| !part.changes.is_empty());
         }
@@ -201,7 +219,9 @@ impl Happening {
         } else {
             vec![changes]
         };
-        parts.into_iter().map(|changes| Shown { event: event.clone(), changes, duration_ms: 0 }).collect()
+        let part =
+            |changes| Shown { event: event.clone(), changes, duration_ms: 0, readers: BTreeMap::new() };
+        parts.into_iter().map(part).collect()
     }
 
     /// The share of it that the `held` characters may know, if there is any.
@@ -232,8 +252,13 @@ impl Happening {
         }
         let audience: Vec<Id> = self.audience.iter().filter(|id| held(id)).cloned().collect();
         if !(audience.is_empty() && sights.is_empty()) {
-            let event = if audience.is_empty() { blank(position) } else { self.event.clone() };
-            let own = self.own.clone().filter(|_| event.actor.as_ref().is_some_and(&held));
+            let (event, own) = if audience.is_empty() {
+                (blank(position), None)
+            } else if self.event.actor.as_ref().is_some_and(&held) {
+                (self.event.clone(), self.own.clone())
+            } else {
+                (self.event.without_reasons(), None)
+            };
             parts.push(Witnessed { event, audience, sights, own });
         }
         parts
@@ -243,6 +268,17 @@ impl Happening {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_the_actors_own_host_is_sent_its_reason_and_behaviour() {
+        let (actor, behaviour) = (Some("fox".into()), vec!["steal".into()]);
+        let event = Arc::new(Event { actor, behaviour, reason: "hunger".into(), ..Event::default() });
+        let happening =
+            Happening { event, audience: vec!["fox".into(), "hen".into()], ..Happening::default() };
+        let sent = ["fox", "hen"].map(|held| happening.witnessed_by(|id| id == held).remove(0).event);
+        assert_eq!(sent[0], happening.event);
+        assert_eq!(*sent[1], Event { actor: Some("fox".into()), ..Event::default() });
+    }
 
     #[test]
     fn bounded_a_vast_sight_goes_in_parts_and_only_the_last_reaches_its_position() {

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Facts, Name, Term};
 use troupe_model::operator::Intervention;
-use troupe_model::{Decree, Epoch, Heed, Id, Position, Question, Receipt, Seed, Sight, Tick, Verdict};
+use troupe_model::{
+    Decree, Epoch, Heed, Holder, Id, Position, Question, Receipt, Seed, Sight, Tick, Verdict, is_default,
+};
 
 use crate::amendments::Amendments;
 use crate::language::Conversation;
@@ -87,6 +89,12 @@ pub(crate) struct Character {
 pub(crate) struct Player {
     pub last_number: u64,
     pub conversation: Conversation,
+    /// The last claim that was made to the name, and the position at which it was first made.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub held: (Holder, Position),
+    /// The places that have gone out of the player's sight.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub visited: BTreeSet<Id>,
 }
 
 /// What each person perceives, and the same the other way round.
@@ -165,7 +173,10 @@ impl State {
                 self.seq = self.seq.max(happening.event.seq);
                 self.change(&happening.changes);
                 happening.director.iter().for_each(|(director, number)| self.keep_number(director, *number));
-                happening.sights.iter().for_each(|sight| self.views.apply(sight));
+                for sight in &happening.sights {
+                    self.views.apply(sight);
+                    self.note_visits(sight);
+                }
                 if let (Some(number), Some(actor)) = (happening.attempt, &happening.event.actor) {
                     let act = Term::new(&happening.event.act, happening.event.args.iter().cloned());
                     let record = self.characters.entry(actor.clone()).or_default();
@@ -185,6 +196,9 @@ impl State {
                 let player = self.players.entry(player.clone()).or_default();
                 player.last_number = player.last_number.max(*number);
                 player.conversation = conversation.clone();
+            }
+            Record::Seat { player, holder } => {
+                self.players.entry(player.clone()).or_default().held = (*holder, entry.position)
             }
             Record::Decree { decree, numbered } => {
                 numbered.iter().for_each(|(sender, number)| self.keep_number(sender, *number));
@@ -221,6 +235,23 @@ impl State {
         for fact in &changes.added {
             self.facts.insert(fact.clone());
         }
+    }
+
+    fn note_visits(&mut self, sight: &Sight) {
+        if sight.vanished.is_empty() {
+            return;
+        }
+        for player in &sight.who {
+            if self.is_player(player) {
+                let is_place = |id: &&Id| self.facts.has("kind", &[(*id).into(), Term::atom("place")]);
+                let places = sight.vanished.iter().filter(is_place).cloned();
+                self.players.entry(player.clone()).or_default().visited.extend(places);
+            }
+        }
+    }
+
+    pub(crate) fn is_player(&self, id: &Id) -> bool {
+        self.facts.has("kind", &[id.into(), Term::Atom(Name::fixed("player"))])
     }
 
     fn keep(&mut self, character: &Id, receipt: Receipt) {

@@ -107,7 +107,7 @@ impl Rig {
     /// Its first line is to be numbered 1.
     pub async fn join(&self, name: &str) -> anyhow::Result<Player> {
         let mut client = WorldServiceClient::new(plain().peer(&self.roster.world)?.connect().await?);
-        let join = PlayerToWorld::Join { name: name.into(), resume_after: None };
+        let join = PlayerToWorld::Join { name: name.into(), resume_after: None, claim: Default::default() };
         Ok(Player::open(join, |messages| client.play(messages)).await?)
     }
 

@@ -3,7 +3,7 @@
 use tonic::Status;
 use tonic::transport::Channel;
 use troupe_model::protocol::{PlayerToWorld, WorldToPlayer};
-use troupe_model::{Position, Trace};
+use troupe_model::{Claim, Position, Trace};
 use troupe_proto::v1::world_service_client::WorldServiceClient;
 use troupe_proto::{Link, v1};
 
@@ -34,8 +34,17 @@ pub struct Player {
 
 impl Player {
     pub async fn join(world: &str, name: &str, resume_after: Option<Position>) -> Result<Self, Status> {
+        Self::join_with(world, name, resume_after, Claim::Open).await
+    }
+
+    pub async fn join_with(
+        world: &str,
+        name: &str,
+        resume_after: Option<Position>,
+        claim: Claim,
+    ) -> Result<Self, Status> {
         let (mut client, join) =
-            (client(world).await, PlayerToWorld::Join { name: name.into(), resume_after });
+            (client(world).await, PlayerToWorld::Join { name: name.into(), resume_after, claim });
         let link = Link::open(join, |messages| client.play(messages)).await?;
         let mut player = Self { link, texts: Vec::new(), seen: Position(0), last_number: None, dones: 0 };
         // An empty line's `done` comes after everything that joining caused.

@@ -23,8 +23,10 @@ pub enum Right {
     Watch,
     /// Ask about anything, and read the status and the metrics.
     Inspect,
-    /// Be shown the whole scene.
+    /// Be shown the scene, if only as a player perceives it.
     Look,
+    /// Be shown the whole scene, with what is hidden and what is in other places.
+    SeeEverything,
     /// Ask what a character believes, and why it acts as it does.
     ReadMinds,
     Play,
@@ -71,7 +73,7 @@ impl Scope {
     pub(super) fn allows(self, right: Right, is_limited: bool) -> bool {
         let needs_whole_world = match right {
             Right::Inspect | Right::Decree | Right::HostBodies | Right::Operate => true,
-            Right::Look => self == Self::Watcher,
+            Right::Look | Right::SeeEverything => self == Self::Watcher,
             _ => false,
         };
         right.scopes().contains(&self) && !(is_limited && needs_whole_world)
@@ -84,6 +86,7 @@ impl Right {
         match self {
             Self::Watch | Self::Inspect => &[Watcher, Operator],
             Self::Look => &[Watcher, Player, Renderer, Engine, Director, Operator],
+            Self::SeeEverything => &[Watcher, Renderer, Engine, Director, Operator],
             // A bridge plays for the players that its renderers seat.
             Self::Play => &[Player, Engine, Bridge, Operator],
             Self::ReadMinds => &[Watcher, Director, Engine, Operator],

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use axum::extract::connect_info::Connected;
 use axum::serve::IncomingStream;
 use rustls::ServerConfig;
+use socket2::{SockRef, TcpKeepalive};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
@@ -42,6 +43,8 @@ pub struct Listener {
     arrivals: Allowances,
     /// What somebody who is turned away is told.
     apology: &'static str,
+    /// How long a peer's machine may answer nothing before its connection fails.
+    silence: Option<Duration>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -85,6 +88,7 @@ pub(crate) fn listen(
         crowd: Crowd::default(),
         arrivals: Allowances::new(CONNECTIONS_A_SECOND),
         apology: "",
+        silence: None,
     })
 }
 
@@ -112,10 +116,26 @@ fn bind(address: SocketAddr) -> io::Result<TcpListener> {
     socket.listen(BACKLOG)
 }
 
+/// Has the system probe a quiet peer, and fail the connection once it has answered nothing for `silence`.
+fn probe(socket: &TcpStream, silence: Duration) -> io::Result<()> {
+    let socket = SockRef::from(socket);
+    // No probe is sent while data is unacknowledged, so that needs a limit of its own.
+    #[cfg(target_os = "linux")]
+    socket.set_tcp_user_timeout(Some(silence))?;
+    socket.set_tcp_keepalive(
+        &TcpKeepalive::new().with_time(silence / 2).with_interval(silence / 6).with_retries(3),
+    )
+}
+
 impl Listener {
     /// For a protocol that people read.
     pub fn apologising(self, apology: &'static str) -> Self {
         Self { apology, ..self }
+    }
+
+    /// For a protocol that has no pings of its own.
+    pub fn probing(self, silence: Duration) -> Self {
+        Self { silence: Some(silence), ..self }
     }
 
     /// The next connection that is ready for use. It is safe to cancel.
@@ -153,6 +173,9 @@ impl Listener {
             return None;
         };
         socket.set_nodelay(true).ok()?;
+        if let Some(silence) = self.silence {
+            probe(&socket, silence).ok()?;
+        }
         let Some(tls) = self.tls.clone() else { return Some(Connection::new(socket, from, ticket)) };
         self.handshakes.spawn(async move {
             let shaken = tokio::time::timeout(HANDSHAKE_PATIENCE, tls.accept(socket)).await.ok()?;

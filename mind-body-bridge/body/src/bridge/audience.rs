@@ -3,7 +3,7 @@
 use troupe_model::protocol::{
     BridgeToDirector, BridgeToHost, BridgeToWorld, DirectorToBridge, Dismissal, LinkId,
 };
-use troupe_model::render::{BridgeToRenderer, Hello, Report};
+use troupe_model::render::{BridgeToRenderer, Hello, Report, Viewpoint};
 use troupe_model::{Decree, Id, Shown, Tempo};
 
 use super::Bridge;
@@ -44,6 +44,25 @@ impl Bridge {
         self.clock.set(now_ms);
         self.theatre.hear(view!(self), link, report, self.clock.story_ms());
         self.release_bodies();
+    }
+
+    /// Notes the player that a renderer's request has seated, or with `None`, that they have left.
+    pub fn seat(&mut self, link: LinkId, request: u32, player: Option<Id>) {
+        self.screen(None);
+        self.theatre.seat(link, request, player);
+        self.let_in();
+    }
+
+    pub fn set_viewpoint(&mut self, link: LinkId, viewpoint: Viewpoint) {
+        self.screen(None);
+        self.theatre.set_viewpoint(link, viewpoint);
+        self.let_in();
+    }
+
+    /// Passes on what waits for renderers, as their views allow.
+    pub(super) fn screen(&mut self, shown: Option<&Shown>) {
+        let messages = self.theatre.screen(self.spectating.scene(), shown);
+        self.output.to_renderers.extend(messages.into_iter().map(|(link, message)| (link, Ok(message))));
     }
 
     /// For a renderer that has missed some of the scene.
@@ -141,6 +160,7 @@ impl Bridge {
             let links = self.directors.witnesses(view.scene, event);
             self.directors.output.messages.extend(links.into_iter().map(|link| (link, story())));
             self.theatre.show(view, shown, is_ours, self.clock.story_ms());
+            self.screen(Some(shown));
         }
         let Some(actor) = event.actor.as_ref().filter(|_| event.is_attempt()) else { return };
         if self.theatre.holds(actor, event.position) {

@@ -72,11 +72,9 @@ impl Bridge {
     }
 
     pub fn take_output(&mut self) -> BridgeOutput {
+        self.screen(None);
         let (directed, shown) = (std::mem::take(&mut self.directors.output), &mut self.theatre.output);
         self.output.to_world.extend(directed.cues.into_iter().map(BridgeToWorld::Direct));
-        self.output
-            .to_renderers
-            .splice(..0, shown.messages.drain(..).map(|(link, message)| (link, Ok(message))));
         let warnings = std::mem::take(&mut shown.warnings);
         for (character, percept) in std::mem::take(&mut shown.percepts) {
             self.tell_host_of(&character.clone(), BridgeToHost::Percept { character, percept });
@@ -92,6 +90,7 @@ impl Bridge {
 
     /// Those who were looking on must come again, and resend what has had no answer.
     pub fn lose_world(&mut self) {
+        self.screen(None);
         (self.primed, self.turn, self.spectating) = (None, None, Spectating::Unasked);
         self.reached = None;
         self.pausers.clear();
@@ -101,6 +100,7 @@ impl Bridge {
         let driven = self.driven();
         self.lose_bodies();
         self.directors.lose_world();
+        self.screen(None);
         for link in self.theatre.links() {
             self.theatre.lose(link, self.clock.story_ms());
             self.output
@@ -114,6 +114,7 @@ impl Bridge {
     /// The error is a primer that cannot be used.
     pub fn hear_world(&mut self, message: WorldToBridge, now_ms: u64) -> Result<(), serde_json::Error> {
         self.clock.set(now_ms);
+        self.screen(None);
         match message {
             WorldToBridge::Primer(primer) => {
                 self.primed = Some((primer.clone(), serde_json::from_str(&primer.bodies.0)?));

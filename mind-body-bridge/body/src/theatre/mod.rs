@@ -1,6 +1,7 @@
-//! Shows the same scene to any number of renderers, of which at most one drives each body.
+//! Shows the scene to any number of renderers, of which at most one drives each body.
 
 mod performance;
+mod screen;
 mod sensing;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -9,12 +10,13 @@ use std::sync::Arc;
 pub(crate) use performance::Release;
 use troupe_logic::{Fact, Name};
 use troupe_model::protocol::LinkId;
-use troupe_model::render::{BridgeToRenderer, Entity, Hello, Report, appearance};
+use troupe_model::render::{BridgeToRenderer, Entity, Hello, Report, Viewpoint, appearance};
 use troupe_model::text::clean;
 use troupe_model::{Id, Mood, Pace, Percept, Position, Shown, Tempo, Timeline};
 
 use crate::percept::{Senses, Tracks};
-use crate::scene::View;
+use crate::player_view::PlayerView;
+use crate::scene::{View, perception};
 
 /// Times here are story time: the wall clock's milliseconds, less those spent paused.
 #[derive(Default)]
@@ -39,7 +41,8 @@ pub(crate) struct Theatre {
 
 #[derive(Default)]
 pub(crate) struct Output {
-    pub messages: Vec<(LinkId, BridgeToRenderer)>,
+    /// Only [`Theatre::screen`] takes these.
+    messages: Vec<(LinkId, BridgeToRenderer)>,
     pub releases: Vec<(Id, Position, Release)>,
     pub percepts: Vec<(Id, Percept)>,
     pub warnings: Vec<String>,
@@ -57,6 +60,10 @@ struct Renderer {
     /// The last performances that it drove, with whether it finished each itself.
     drove: VecDeque<(String, bool)>,
     tracks: Tracks,
+    /// The players that it has seated, by the numbers of its requests.
+    seats: BTreeMap<u32, Id>,
+    /// `None` if it is sent the whole scene.
+    player_view: Option<PlayerView>,
 }
 
 #[derive(PartialEq)]
@@ -86,12 +93,17 @@ impl Theatre {
     }
 
     pub fn admit(&mut self, link: LinkId, hello: Hello) {
-        let (performs, drove, tracks) =
-            (hello.performs.iter().cloned().collect(), VecDeque::new(), Tracks::default());
-        self.renderers.insert(
-            link,
-            Renderer { hello, performs, stands: Standing::Unwelcomed, hung_at: None, drove, tracks },
-        );
+        let renderer = Renderer {
+            performs: hello.performs.iter().cloned().collect(),
+            stands: Standing::Unwelcomed,
+            hung_at: None,
+            drove: VecDeque::new(),
+            tracks: Tracks::default(),
+            seats: BTreeMap::new(),
+            player_view: (hello.viewpoint == Viewpoint::Player).then(PlayerView::default),
+            hello,
+        };
+        self.renderers.insert(link, renderer);
     }
 
     pub fn lose(&mut self, link: LinkId, now: u64) {
@@ -149,6 +161,7 @@ impl Theatre {
                 moods: view.lore.moods.clone(),
                 tick_ms: self.tick_ms,
                 start,
+                viewpoint: renderer.hello.viewpoint,
             });
             let snapshot = BridgeToRenderer::Snapshot {
                 entities: self.entities.values().cloned().collect(),
@@ -166,7 +179,7 @@ impl Theatre {
                     .chain(under_way)
                     .map(|message| (link, message)),
             );
-            if is_new {
+            if is_new && renderer.player_view.is_none() {
                 self.question_claims(link, view);
             }
         }
@@ -187,7 +200,8 @@ impl Theatre {
         }
     }
 
-    /// The first to ask for it by name, or else the first to ask for all.
+    /// The first to ask for it by name, or else the first to ask for all. One with a player's view
+    /// drives only those whom it shows.
     pub fn driver_of(&self, character: &str) -> Option<LinkId> {
         self.first_to_ask(character, |renderer| renderer.hung_at.is_none())
     }
@@ -199,7 +213,10 @@ impl Theatre {
 
     fn first_to_ask(&self, character: &str, is_able: impl Fn(&Renderer) -> bool) -> Option<LinkId> {
         let able = self.renderers.iter().filter(|(_, renderer)| {
-            self.tick_ms > 0 && renderer.stands == Standing::Current && is_able(renderer)
+            self.tick_ms > 0
+                && renderer.stands == Standing::Current
+                && is_able(renderer)
+                && renderer.player_view.as_ref().is_none_or(|view| view.shows(character))
         });
         let asking = |claim: &str| {
             able.clone().find(|(_, renderer)| renderer.hello.drives.iter().any(|own| own == claim))
@@ -214,7 +231,8 @@ impl Theatre {
             self.moods.insert(actor.clone(), event.mood.clone());
         }
         if !self.entities.is_empty() {
-            let changed = shown.changes.iter().filter_map(Fact::subject).chain(&event.actor);
+            let changed = shown.changes.iter().filter(|fact| perception(fact).is_none());
+            let changed = changed.filter_map(Fact::subject).chain(&event.actor);
             // A change here can open a way from next door.
             let exits = view
                 .scene
@@ -259,6 +277,10 @@ impl Theatre {
 
     pub fn hear(&mut self, view: Option<View<'_>>, link: LinkId, report: Report, now: u64) {
         let Some(renderer) = self.renderers.get_mut(&link) else { return };
+        if renderer.player_view.is_some() && renderer.hello.drives.is_empty() {
+            // The usual warnings would say which ids exist.
+            return self.tell(link, BridgeToRenderer::warning("not_driver", "you drive nobody", ""));
+        }
         renderer.hung_at = None;
         match report {
             Report::Progress { id } => self.extend(link, &id, now),

@@ -51,8 +51,9 @@ pub(crate) enum Release {
 impl Performance {
     pub(super) fn told_to(&self, link: LinkId, renderer: &Renderer, now: u64) -> BridgeToRenderer {
         let duration_ms = self.perform.duration_ms;
+        let reads_mind = renderer.hello.reads_mind_of(&self.perform.character);
         BridgeToRenderer::Perform(Box::new(Perform {
-            instructions: self.choreography.cut_for(|name| renderer.can(name), duration_ms),
+            instructions: self.choreography.cut_for(|name| renderer.can(name), reads_mind, duration_ms),
             elapsed_ms: now.saturating_sub(self.began).min(duration_ms.into()) as u32,
             drive: self.driver == Some(link),
             ..self.perform.clone()

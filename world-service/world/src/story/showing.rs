@@ -3,6 +3,7 @@
 use troupe_logic::{Fact, Term};
 use troupe_model::protocol::WorldToBridge;
 use troupe_model::render::appearance;
+use troupe_model::render::perception::{PERCEIVES, VISITED};
 use troupe_model::{Epoch, HostId, Id, Lease, Pace, Primer, Question};
 
 use super::{Reply, Story};
@@ -49,11 +50,22 @@ impl Story {
             WorldToBridge::Facts { facts: vec![Fact::new(appearance::PICTURE, args)], last: false }
         });
         let facts = self.state.facts.iter().filter(|fact| !fact.name().starts_with('$'));
-        let facts: Vec<Fact> = facts.cloned().chain(self.edition.appearances()).collect();
+        let facts: Vec<Fact> =
+            facts.cloned().chain(self.edition.appearances()).chain(self.perceptions()).collect();
         let count = facts.len().div_ceil(FACTS_WITH_LOOKS_IN_A_PART);
         let parts = facts.chunks(FACTS_WITH_LOOKS_IN_A_PART).enumerate();
         let parts = parts
             .map(|(index, part)| WorldToBridge::Facts { facts: part.to_vec(), last: index + 1 == count });
         pictures.chain(parts).collect()
+    }
+
+    /// What each player perceives, and where they have been.
+    fn perceptions(&self) -> impl Iterator<Item = Fact> {
+        self.state.facts.subjects("kind", &"player".into()).flat_map(|player| {
+            let visited = self.state.players.get(player).into_iter().flat_map(|record| &record.visited);
+            let known =
+                self.state.view(player).map(|id| (PERCEIVES, id)).chain(visited.map(|id| (VISITED, id)));
+            known.map(move |(how, id)| Fact::new(how, [player.into(), id.into()]))
+        })
     }
 }

@@ -256,7 +256,7 @@ impl World {
                 self.output.deliveries.push((link, Delivery::Player(WorldToPlayer::Text { text, position })));
             }
             for link in &self.spectators {
-                let shown = happening.shown().into_iter();
+                let shown = happening.shown(&self.story.state).into_iter();
                 self.output
                     .deliveries
                     .extend(shown.map(|shown| (*link, Delivery::Bridge(WorldToBridge::Shown(shown)))));

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use troupe_model::protocol::{Dismissal, LinkId, PlayerToWorld, WorldToPlayer};
 use troupe_model::text::{MAX_LINE_BYTES, clean};
-use troupe_model::{Id, Pace, Position, Slot, Tick, Trace};
+use troupe_model::{Claim, Contest, Holder, Id, Pace, Position, Slot, Tick, Trace};
 
 use super::{Delivery, World, out_of_turn};
 use crate::Record;
 use crate::language::{Order, Parser};
-use crate::story::Origin;
+use crate::story::{Origin, player_id};
 
 /// After a restart, players have this long to come back before they are seen to leave.
 const GRACE_TICKS: u64 = 30;
@@ -71,7 +71,9 @@ impl Seats {
 impl World {
     pub(super) fn hear_player(&mut self, link: LinkId, message: PlayerToWorld) -> Result<(), Dismissal> {
         match (message, self.seats.players.get(&link).cloned()) {
-            (PlayerToWorld::Join { name, resume_after }, None) => self.seat(link, &name, resume_after)?,
+            (PlayerToWorld::Join { name, resume_after, claim }, None) => {
+                self.seat(link, &name, resume_after, &claim)?
+            }
             (PlayerToWorld::Line { number, text, trace }, Some(player))
                 if self.options.pace == Pace::Lockstep =>
             {
@@ -91,11 +93,53 @@ impl World {
         Ok(())
     }
 
-    fn seat(&mut self, link: LinkId, name: &str, resume_after: Option<Position>) -> Result<(), Dismissal> {
+    /// What stands between this claim and the name, if anything does.
+    pub fn contest(&self, name: &str, claim: &Claim) -> Option<Contest> {
+        let player = player_id(&self.story.stage, name).ok()?;
+        let (current, _) = self.held(&player);
+        if claim.holder(&player).succeeds(current) {
+            None
+        } else if self.seats.link(&player).is_some() {
+            Some(Contest::Seated)
+        } else {
+            (current.has_proof() && self.story.is_on_stage(&player)).then_some(Contest::Awaited)
+        }
+    }
+
+    fn held(&self, player: &Id) -> (Holder, Position) {
+        self.story.state.players.get(player).map(|record| record.held).unwrap_or_default()
+    }
+
+    /// Gives the name to `holder`, and returns the position after which its events may be sent again.
+    fn hold(&mut self, player: &Id, holder: Holder) -> Position {
+        if self.held(player).0 != holder {
+            self.story.record(Record::Seat { player: player.clone(), holder });
+        }
+        match holder {
+            Holder::Token => Position(0),
+            Holder::Private => self.story.state.position,
+            Holder::Open | Holder::Secret(_) => self.held(player).1,
+        }
+    }
+
+    fn seat(
+        &mut self,
+        link: LinkId,
+        name: &str,
+        resume_after: Option<Position>,
+        claim: &Claim,
+    ) -> Result<(), Dismissal> {
+        if self.contest(name, claim) == Some(Contest::Seated) {
+            return Err(Dismissal::Taken(format!(
+                "Somebody is playing as \"{}\" already. Choose another name, or if that was you, try again shortly.",
+                clean(name)
+            )));
+        }
         if let Some(after) = resume_after.filter(|after| *after > self.story.state.position) {
             return Err(Dismissal::Ahead(format!("this journal has not reached position {after}")));
         }
         let (player, intro) = self.story.enrol(name).map_err(Dismissal::Invalid)?;
+        let earliest = self.hold(&player, claim.holder(&player));
         self.route();
         if let Some(old) = self.seats.links.insert(player.clone(), link) {
             self.seats.players.remove(&old);
@@ -108,7 +152,7 @@ impl World {
         let name = self.story.scene().noun(&player).map(|noun| noun.name).unwrap_or_default();
         let last_number = self.story.state.players.get(&player).map_or(0, |record| record.last_number);
         self.deliver(link, Delivery::Player(WorldToPlayer::Welcome { name, last_number }));
-        if let Some(after) = resume_after {
+        if let Some(after) = resume_after.map(|after| after.max(earliest)) {
             self.deliver(
                 link,
                 Delivery::Recap { player: player.clone(), after, through: self.story.state.position },
@@ -121,7 +165,7 @@ impl World {
         let scene = self.story.scene();
         if let Some(view) = scene
             .place_of(&player)
-            .filter(|_| resume_after.is_none())
+            .filter(|_| resume_after.is_none_or(|after| after < earliest))
             .map(|place| scene.describe(&player, place))
         {
             self.tell(&player, &view);

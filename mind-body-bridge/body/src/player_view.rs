@@ -1,0 +1,166 @@
+//! Cuts the scene and its performances down to what one player perceives.
+//!
+//! The world decides what that is, and who witnesses each event. No rule of perception is proved here.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use troupe_model::render::{Bearing, BridgeToRenderer, Entity, Instruction, Perform};
+use troupe_model::text::{mentions, plain_words};
+use troupe_model::{Event, Id, Mood};
+
+use crate::scene::{Awareness, Scene};
+
+/// What one renderer with a player's view has been sent.
+#[derive(Default)]
+pub(crate) struct PlayerView {
+    /// `None` until the first snapshot.
+    sent: Option<BTreeMap<Id, Arc<Entity>>>,
+    /// The perceived entities that named something unknown, which may become known.
+    incomplete: BTreeSet<Id>,
+    /// The last performance that was sent of each person.
+    performances: BTreeMap<Id, Perform>,
+}
+
+/// What one player knows at one moment.
+pub(crate) struct Outlook<'a> {
+    pub scene: &'a Scene,
+    /// Each entity as a watcher is sent it.
+    pub entities: &'a BTreeMap<Id, Arc<Entity>>,
+    pub player: Option<&'a Id>,
+    pub awareness: &'a Awareness,
+    /// What the current event has brought into the player's sight, and taken out of it.
+    pub shift: &'a Shift<'a>,
+}
+
+#[derive(Default)]
+pub(crate) struct Shift<'a> {
+    pub appeared: BTreeSet<&'a Id>,
+    pub vanished: BTreeSet<&'a Id>,
+}
+
+impl PlayerView {
+    pub fn shows(&self, id: &str) -> bool {
+        self.sent.as_ref().is_some_and(|sent| sent.contains_key(id))
+    }
+
+    pub fn snapshot(&mut self, outlook: &Outlook<'_>) -> Vec<Arc<Entity>> {
+        let Awareness { perceived, visited } = outlook.awareness;
+        self.incomplete.clear();
+        let mut sent = BTreeMap::new();
+        for whole in visited.difference(perceived).filter_map(|id| outlook.entities.get(id)) {
+            // Its facts and exits may have changed in the player's absence.
+            let place = Entity { facts: Vec::new(), exits: BTreeMap::new(), ..(**whole).clone() };
+            sent.insert(whole.id.clone(), Arc::new(place));
+        }
+        for whole in perceived.iter().filter_map(|id| outlook.entities.get(id)) {
+            sent.insert(whole.id.clone(), self.perceive(outlook, whole));
+        }
+        self.sent.insert(sent).values().cloned().collect()
+    }
+
+    /// The update that follows from a shift in sight and from `changed` entities, if there is any.
+    pub fn update(&mut self, outlook: &Outlook<'_>, changed: &BTreeSet<Id>) -> Option<BridgeToRenderer> {
+        let mut sent = self.sent.take()?;
+        let (Awareness { perceived, visited }, Shift { appeared, vanished }) =
+            (outlook.awareness, outlook.shift);
+        let incomplete =
+            if appeared.is_empty() { BTreeSet::new() } else { std::mem::take(&mut self.incomplete) };
+        let watched = changed.iter().chain(&incomplete).filter(|id| perceived.contains(*id));
+        let (mut entities, mut removed) = (Vec::new(), Vec::new());
+        for id in watched.chain(appeared.iter().copied()).chain(vanished.iter().copied()) {
+            // A place that has just been left is sent once more, and then stays as it was last seen.
+            match outlook.entities.get(id).filter(|_| perceived.contains(id) || visited.contains(id)) {
+                Some(whole) => {
+                    let entity = self.perceive(outlook, whole);
+                    if sent.insert(id.clone(), entity.clone()).as_ref() != Some(&entity) {
+                        entities.push(entity);
+                    }
+                }
+                None => removed.extend(sent.remove(id).map(|_| id.clone())),
+            }
+        }
+        self.sent = Some(sent);
+        (!entities.is_empty() || !removed.is_empty())
+            .then_some(BridgeToRenderer::Update { entities, removed })
+    }
+
+    fn perceive(&mut self, outlook: &Outlook<'_>, whole: &Entity) -> Arc<Entity> {
+        let known = |id: &Id| if outlook.knows(id) { id.clone() } else { Id::default() };
+        let entity = Entity {
+            holder: known(&whole.holder),
+            spot: known(&whole.spot),
+            at: if outlook.knows(&whole.spot) { whole.at } else { (0, 0) },
+            facts: outlook.scene.listed_facts(&whole.id, |id| outlook.knows(id)),
+            exits: whole.exits.iter().map(|(way, to)| (way.clone(), known(to))).collect(),
+            ..whole.clone()
+        };
+        if entity != *whole {
+            self.incomplete.insert(whole.id.clone());
+        }
+        // A face can be seen, and the mood behind it cannot.
+        let bearing = entity.bearing.map(|bearing| Bearing { mood: Mood::default(), ..bearing });
+        Arc::new(Entity { bearing, ..entity })
+    }
+
+    /// `read` is what the player read of it, if they have just witnessed it. Empty stands for its own text.
+    pub fn perform(&mut self, outlook: &Outlook<'_>, whole: Perform, read: Option<&str>) -> Option<Perform> {
+        if let Some(earlier) = self.performances.get(&whole.character).filter(|sent| sent.id == whole.id) {
+            return Some(Perform { elapsed_ms: whole.elapsed_ms, drive: whole.drive, ..earlier.clone() });
+        }
+        // Nobody witnesses an attempt, but its driver must be sent it.
+        let read = read.or(whole.drive.then_some(""))?;
+        let text = if read.is_empty() { whole.text.clone() } else { read.into() };
+        let perform = outlook.account(whole, text);
+        self.performances.insert(perform.character.clone(), perform.clone());
+        Some(perform)
+    }
+
+    /// Whether the end of this performance is something that the player can see.
+    pub fn is_watching(&self, id: &str) -> bool {
+        self.performances.values().any(|sent| sent.id == id && (sent.drive || self.shows(&sent.character)))
+    }
+}
+
+impl Outlook<'_> {
+    /// An atom that is no entity, such as `north`, is known to everybody.
+    fn knows(&self, id: &Id) -> bool {
+        self.awareness.perceived.contains(id)
+            || self.awareness.visited.contains(id)
+            || self.scene.facts.value("kind", id).is_none()
+    }
+
+    /// A performance as the player witnessed it, with `text` for what they read.
+    fn account(&self, whole: Perform, text: String) -> Perform {
+        let was_known = |id: &Id| self.knows(id) || self.shift.vanished.contains(id);
+        let known = |id: Id| if was_known(&id) { id } else { Id::default() };
+        let argument = |term: String| {
+            let mut atoms = term.split(['(', ')', '[', ']', ',', ' ']);
+            if atoms.all(|atom| was_known(&atom.into())) { term } else { String::new() }
+        };
+        let words_read = plain_words(&text);
+        let instruction = |whole: Instruction| {
+            // An act can have words that a bystander is not told, as a whisper does.
+            let words = plain_words(&whole.text).join(" ");
+            let (text, line) = match whole.name.as_str() {
+                "text" => (text.clone(), whole.line),
+                _ if words.is_empty() || mentions(&words_read, &words) => (whole.text, whole.line),
+                _ => Default::default(),
+            };
+            Instruction { target: known(whole.target), text, line, ..whole }
+        };
+        let is_here =
+            self.awareness.perceived.contains(&whole.place) || self.shift.vanished.contains(&whole.place);
+        let here = self.player.and_then(|player| self.scene.place_of(player)).cloned().unwrap_or_default();
+        let is_outward = [Event::PLAYER, Event::WORLD].contains(&whole.source);
+        Perform {
+            character: known(whole.character),
+            place: if is_here { whole.place } else { known(here) },
+            args: whole.args.into_iter().map(argument).collect(),
+            instructions: whole.instructions.into_iter().map(instruction).collect(),
+            source: if is_outward { whole.source } else { Id::default() },
+            text,
+            ..whole
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! The one way out to renderers: each message passes here, and is cut to its renderer's view.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use troupe_model::protocol::LinkId;
+use troupe_model::render::{BridgeToRenderer, Viewpoint};
+use troupe_model::{Id, Shown};
+
+use super::Theatre;
+use crate::player_view::{Outlook, PlayerView, Shift};
+use crate::scene::{Scene, perception};
+
+impl Theatre {
+    /// Notes the player that a renderer's request has seated, or with `None`, that they have left.
+    pub fn seat(&mut self, link: LinkId, request: u32, player: Option<Id>) {
+        let Some(renderer) = self.renderers.get_mut(&link) else { return };
+        match player {
+            Some(player) => renderer.seats.insert(request, player),
+            None => renderer.seats.remove(&request),
+        };
+        if renderer.player_view.is_some() {
+            self.set_viewpoint(link, Viewpoint::Player);
+        }
+    }
+
+    pub fn set_viewpoint(&mut self, link: LinkId, viewpoint: Viewpoint) {
+        let Some(renderer) = self.renderers.get_mut(&link) else { return };
+        renderer.hello.viewpoint = viewpoint;
+        renderer.player_view = (viewpoint == Viewpoint::Player).then(PlayerView::default);
+        self.resynchronise(Some(link));
+    }
+
+    /// Takes the messages that wait for renderers. Call it before the scene changes, and with each event
+    /// just after that has been shown.
+    pub fn screen(
+        &mut self,
+        scene: Option<&Scene>,
+        shown: Option<&Shown>,
+    ) -> Vec<(LinkId, BridgeToRenderer)> {
+        let mut messages = std::mem::take(&mut self.output.messages);
+        let mut screened = Vec::new();
+        if messages.is_empty() && shown.is_none() {
+            return screened;
+        }
+        let (shifts, still, changed) =
+            (shown.map(shifts).unwrap_or_default(), Shift::default(), changed(&messages));
+        messages.retain_mut(|(link, message)| {
+            let Some(renderer) = self.renderers.get(link) else { return false };
+            if let BridgeToRenderer::Perform(perform) = message
+                && !renderer.hello.reads_mind_of(&perform.character)
+            {
+                perform.reason.clear();
+            }
+            true
+        });
+        let (mut views, empty) = (BTreeMap::new(), Scene::default());
+        let scene = scene.unwrap_or(&empty);
+        for (link, renderer) in &mut self.renderers {
+            let Some(view) = &mut renderer.player_view else { continue };
+            let player = renderer.seats.values().next_back();
+            let shift = player.and_then(|player| shifts.get(player)).unwrap_or(&still);
+            let outlook = Outlook {
+                scene,
+                entities: &self.entities,
+                player,
+                awareness: scene.awareness(player),
+                shift,
+            };
+            screened.extend(view.update(&outlook, &changed).map(|update| (*link, update)));
+            views.insert(*link, (view, outlook));
+        }
+        for (link, message) in messages {
+            let message = match views.get_mut(&link) {
+                Some((view, outlook)) => for_player(view, outlook, message, shown),
+                None => Some(message),
+            };
+            screened.extend(message.map(|message| (link, message)));
+        }
+        screened
+    }
+}
+
+/// Every kind of message is named, so that a new kind cannot reach a player unconsidered.
+fn for_player(
+    view: &mut PlayerView,
+    outlook: &Outlook<'_>,
+    message: BridgeToRenderer,
+    shown: Option<&Shown>,
+) -> Option<BridgeToRenderer> {
+    use BridgeToRenderer as M;
+    match message {
+        M::Welcome { moods, tick_ms, viewpoint, .. } => {
+            Some(M::Welcome { moods, tick_ms, start: Id::default(), viewpoint })
+        }
+        M::Snapshot { paused, .. } => Some(M::Snapshot { entities: view.snapshot(outlook), paused }),
+        M::Perform(whole) => {
+            let read = shown.zip(outlook.player).and_then(|(shown, player)| shown.readers.get(player));
+            view.perform(outlook, *whole, read.map(String::as_str)).map(|perform| M::Perform(perform.into()))
+        }
+        M::Cancel { ref id, .. } => view.is_watching(id).then_some(message),
+        // The view makes its own updates. The others are for a director.
+        M::Update { .. } | M::Offers { .. } | M::GaveUp { .. } | M::Inspected { .. } => None,
+        M::Warning(_) | M::Answer { .. } | M::Told { .. } | M::Paused(_) | M::Tempo(_) | M::Timeline(_) => {
+            Some(message)
+        }
+    }
+}
+
+/// The entities that these messages update. Each update goes to every renderer.
+fn changed(messages: &[(LinkId, BridgeToRenderer)]) -> BTreeSet<Id> {
+    let mut changed = BTreeSet::new();
+    for (_, message) in messages {
+        if let BridgeToRenderer::Update { entities, removed } = message {
+            changed.extend(entities.iter().map(|entity| &entity.id).chain(removed).cloned());
+        }
+    }
+    changed
+}
+
+/// How an event has changed each player's sight.
+fn shifts(shown: &Shown) -> BTreeMap<&Id, Shift<'_>> {
+    let mut shifts = BTreeMap::<_, Shift<'_>>::new();
+    for (player, id) in shown.changes.added.iter().filter_map(perception) {
+        shifts.entry(player).or_default().appeared.insert(id);
+    }
+    for (player, id) in shown.changes.removed.iter().filter_map(perception) {
+        shifts.entry(player).or_default().vanished.insert(id);
+    }
+    shifts
+}
