@@ -92,21 +92,24 @@ export class Actor {
       return step;
     });
     this.#dozing = perform.instructions.some(({ name }) => name === "sleep");
-    for (const step of this.steps) this.#setOut(step, perform.attempt);
+    for (const step of this.steps) this.#setOut(step, perform);
   }
 
-  /** @param {Step} step @param {boolean} attempt */
-  #setOut({ instruction: { name, target }, start, end }, attempt) {
+  /** @param {Step} step @param {Perform} perform */
+  #setOut({ instruction: { name, target }, start, end }, { attempt, args, place }) {
     const trip = { from: this.at, start, end, gait: GAITS.has(name) ? name : "walk" };
-    const goal = this.locate(target);
+    // A player's view names only the way to a place where she has not been.
+    const goal = this.locate(target || (name === "exit" ? args[0] : ""));
     if (attempt && goal) {
       this.trip = { ...trip, to: { ...goal, side: goal.side + (name === "exit" ? 0 : 0.52) } };
     } else if (name === "exit" && !this.home()) {
       this.trip = { ...trip, to: goal ?? { ...this.at, side: this.at.side - 1.5 }, fade: "out" };
-    } else if (name === "enter") {
-      this.trip = { ...trip, from: { ...this.at, side: this.at.side - 1.5 }, fade: "in" };
+    } else if (name === "enter" || (name === "exit" && target === this.place)) {
+      const from = this.locate(place) ?? { ...this.at, side: this.at.side - 1.5 };
+      this.trip = { ...trip, from, fade: "in" };
     } else if (GAITS.has(name)) {
-      this.trip = trip;
+      // Somebody may go out of a player's sight on the way.
+      this.trip = this.scene.get(this.entity.id) ? trip : { ...trip, to: goal, fade: "out" };
     }
   }
 

@@ -13,6 +13,8 @@ const PACES_PER_SIDE = 2;
 export class Cast {
   /** @type {Map<string, Actor>} */
   actors = new Map();
+  /** The player whose view this is, or empty. */
+  viewer = "";
 
   /** @param {Scene} scene */
   constructor(scene) {
@@ -23,7 +25,9 @@ export class Cast {
   refresh() {
     for (const entity of this.scene.all().filter(isPerson)) {
       const actor = this.actors.get(entity.id);
-      if (actor?.place) actor.entity = entity;
+      // The place that the viewer leaves is empty at once, so she is not drawn walking out of it.
+      const hasLeft = entity.id === this.viewer && entity.holder !== actor?.place;
+      if (actor?.place && !hasLeft) actor.entity = entity;
       else this.actors.set(entity.id, new Actor(entity, this.scene));
     }
   }

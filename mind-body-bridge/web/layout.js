@@ -8,7 +8,10 @@ import { hash, mix } from "./maths.js";
  * In paces, and then `side` body heights to the east, which keeps neighbours apart at any scale.
  * @typedef {{x: number, y: number, side: number}} Point
  */
-/** @typedef {{way: string, to: string, at: Point, behind: boolean}} Exit */
+/**
+ * If a player has not been where it leads, `to` is its way.
+ * @typedef {{way: string, to: string, at: Point, behind: boolean}} Exit
+ */
 /**
  * @typedef {object} Layout
  * @property {Entity} place
@@ -101,7 +104,7 @@ export function layOut(place, contents) {
     /** @param {Point} at */
     const isClear = (at) =>
       spots.every(({ x, y }) => Math.abs(x - at.x) > 0.14 * width || Math.abs(y - at.y) > 0.26 * depth);
-    return { way, to: place.exits[way], at: tries.find(isClear) ?? tries[0], behind };
+    return { way, to: place.exits[way] || way, at: tries.find(isClear) ?? tries[0], behind };
   });
   return { place, floor: { west, north, width, depth }, spots, things, exits, points };
 }

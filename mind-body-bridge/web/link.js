@@ -1,9 +1,13 @@
 // The WebSocket to the bridge, which reconnects by itself and matches answers to requests.
 
+import { note } from "./note.js";
+
 /** @import {Answer, Message} from "./protocol.js" */
 
 const RETRY_MS = 700;
 const POLICY_VIOLATION = 1008;
+/** The close codes for a message that was not UTF-8, and for one that was too long. */
+const UNREADABLE = [1007, 1009];
 
 export class Link {
   /** @type {WebSocket | undefined} */
@@ -41,6 +45,7 @@ export class Link {
       for (const resolve of this.#waiting.values()) resolve(undefined);
       this.#waiting.clear();
       const reopen = () => this.open(hello, onMessage, onLost);
+      if (UNREADABLE.includes(code)) note(`The bridge could not read what this page sent: ${reason}.`);
       const isRefused = code === POLICY_VIOLATION;
       if (isRefused) this.#reopen = reopen;
       else setTimeout(reopen, RETRY_MS);

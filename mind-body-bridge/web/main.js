@@ -38,6 +38,7 @@ function receive(message) {
   if (welcome) {
     lockstep = welcome.tickMs === 0;
     page.start = welcome.start;
+    page.welcome(welcome.view);
     page.direct.welcome(welcome.moods);
     page.inspector.moods.lowest = welcome.moods;
     page.setReplay(false);
@@ -145,6 +146,6 @@ function frame() {
 
 const hello = { protocol: PROTOCOL, name: "The Troupe stage", performs: PERFORMS, drives };
 const extras = { engine: true, maxMessageBytes: MAX_MESSAGE_BYTES };
-link.open(() => ({ ...hello, ...extras, token: token.value }), receive, lost);
+link.open(() => ({ ...hello, ...extras, token: token.value, view: page.greet() }), receive, lost);
 if (drives.length > 0) driver.watch(cast, clock);
 frame();

@@ -3,6 +3,7 @@
 import { Direct } from "./direct.js";
 import { byId, html, set, sync, title } from "./dom.js";
 import { Inspector } from "./inspector.js";
+import { note } from "./note.js";
 import { Play } from "./play.js";
 import { Reasons } from "./reasons.js";
 import { isPerson } from "./scene.js";
@@ -22,6 +23,8 @@ export class Page {
   start = "";
   #mode = "watch";
   #isReplay = false;
+  /** The view that the bridge was last asked for. */
+  #view = "";
   /** Where the viewer's own person was last seen. */
   #followed = "";
   /** @type {string[]} */
@@ -29,6 +32,7 @@ export class Page {
 
   /** @param {Link} link @param {Cast} cast @param {URLSearchParams} query */
   constructor(link, cast, query) {
+    this.link = link;
     this.cast = cast;
     this.scene = cast.scene;
     this.stage = new Stage(cast);
@@ -48,6 +52,25 @@ export class Page {
     this.stage.onPick = (id, kind) => this.#pick(id, kind);
     for (const mode of MODES) byId(`mode-${mode}`).onclick = () => this.#enter(mode);
     this.#enter(MODES.findLast((mode) => query.has(mode)) ?? "watch");
+  }
+
+  /** The view to ask for in a hello. */
+  greet() {
+    this.#view = this.#mode === "play" ? "player" : "whole";
+    return this.#view;
+  }
+
+  /** @param {string} view It is a player's, whatever was asked for, if the token may only play. */
+  welcome(view) {
+    if (view === "player" && this.#mode === "watch") this.#enter("play");
+  }
+
+  /** Play mode is sent only what the player perceives, and the other modes everything. */
+  async #changeView() {
+    const last = this.#view;
+    const view = this.greet();
+    const answer = last && last !== view && (await this.link.request({ view }));
+    if (answer && !answer.ok) note(answer.refusal);
   }
 
   /** @param {boolean} isReplay A replay can only be watched and inspected. */
@@ -95,10 +118,10 @@ export class Page {
     for (const button of byId("places").querySelectorAll("button")) {
       const place = this.scene.get(button.dataset.id ?? "");
       const count = place ? this.scene.visibleIn(place).filter(isPerson).length : 0;
+      // A player cannot tell who is in a place that she only remembers.
+      const people = this.cast.viewer && !count ? "" : `, ${count} ${count === 1 ? "person" : "people"}`;
       set(button, { "aria-pressed": String(place?.id === this.stage.place) });
-      set(button, {
-        "aria-label": `${title(place?.name ?? "")}, ${count} ${count === 1 ? "person" : "people"}`,
-      });
+      set(button, { "aria-label": `${title(place?.name ?? "")}${people}` });
       button.lastElementChild?.replaceChildren(count ? String(count) : "");
     }
     describe(byId("whereabouts"), this.scene, this.stage.place);
@@ -153,6 +176,7 @@ export class Page {
     // A director may look into a puppet's mind, and come back to find it still held.
     if (mode === "inspect") this.inspector.character ||= this.direct.character;
     else if (mode !== "direct") this.direct.take("");
+    this.#changeView();
     this.inspector.open(mode === "inspect");
     this.#changed();
   }
@@ -160,6 +184,7 @@ export class Page {
   #changed() {
     const panel = this.#mode === "inspect" ? this.inspector : this.#mode === "direct" && this.direct;
     this.stage.mine = panel ? panel.character : this.play.id;
+    this.cast.viewer = this.#mode === "play" ? this.play.id : "";
     const query = new URLSearchParams(location.search);
     for (const key of [...MODES, "free"]) query.delete(key);
     if (panel) query.set(this.#mode, panel.character);
@@ -181,7 +206,7 @@ export class Page {
       const way = this.scene.layout(this.stage.place)?.exits.find((exit) => exit.to === id)?.way;
       const verb = kind === "spot" ? "go to" : "look at";
       this.play.type(kind === "exit" ? `go ${way}` : `${verb} ${this.scene.name(id)}`);
-    } else if (kind === "exit") {
+    } else if (kind === "exit" && this.scene.layout(id)) {
       this.#show(id);
     }
   }

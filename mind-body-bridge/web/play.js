@@ -1,13 +1,19 @@
 // The Play panel: a seat in the story, with its text and a command line.
 
 import { byId } from "./dom.js";
+import { keep, recall } from "./storage.js";
 import { write } from "./story.js";
 
 /** @import {Link} from "./link.js" */
 
-// The world may not yet have noticed that the last link ended.
-const REJOIN_TRIES = 5;
-const REJOIN_MS = 1000;
+const SECRET_KEY = "troupe-seat";
+
+/** Proves to the world, after a reload or a lost link, that a seat is this tab's. */
+function seatSecret() {
+  const secret = recall(SECRET_KEY) || crypto.getRandomValues(new Uint32Array(4)).join("-");
+  keep(SECRET_KEY, secret);
+  return secret;
+}
 
 export class Play {
   /** The player's name, or empty. */
@@ -20,6 +26,7 @@ export class Play {
   /** @type {string[]} */
   #history = [];
   #recalled = 0;
+  #secret = seatSecret();
 
   /** @param {Link} link */
   constructor(link) {
@@ -53,21 +60,17 @@ export class Play {
     return this.name.toLowerCase();
   }
 
-  /** @param {string} name @param {number} tries */
-  async join(name, tries = 1) {
-    const answer = await this.link.request({ join: { player: name } });
+  /** @param {string} name */
+  async join(name) {
+    const answer = await this.link.request({ join: { player: name, secret: this.#secret } });
     if (!answer) return;
-    if (!answer.ok && tries > 1) {
-      setTimeout(() => this.name === name && this.join(name, tries - 1), REJOIN_MS);
-      return;
-    }
     if (!answer.ok) write(this.#told, answer.refusal, "refusal");
     this.#seat(answer.ok ? name : "");
   }
 
   /** Takes the seat again on a new link. */
   resume() {
-    if (this.name) this.join(this.name, REJOIN_TRIES);
+    if (this.name) this.join(this.name);
   }
 
   /** @param {string} text */

@@ -74,7 +74,7 @@ export const MAX_MESSAGE_BYTES = 1 << 20;
 /**
  * A message from the bridge has one of these, or one that the stage does not know.
  * @typedef {object} Message
- * @property {{moods: Numbers, tickMs: number, start: string}} [welcome]
+ * @property {{moods: Numbers, tickMs: number, start: string, view: string}} [welcome]
  * @property {Snapshot} [snapshot]
  * @property {{entities: Entity[], removed: string[]}} [update]
  * @property {Perform} [perform]

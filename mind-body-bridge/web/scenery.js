@@ -40,7 +40,8 @@ export function scenery(scene, layout, view) {
 
   const exits = layout.exits.map((exit) => {
     const art = exit.behind && !isOutdoors(layout.place) ? doorway() : signpost(exit);
-    return prop("exit", exit.to, exit.at, `${title(scene.name(exit.to))} (${exit.way})`, art);
+    const label = exit.to === exit.way ? title(exit.way) : `${title(scene.name(exit.to))} (${exit.way})`;
+    return prop("exit", exit.to, exit.at, label, art);
   });
   const props = [...layout.spots, ...layout.things].slice(0, MOST_PROPS).flatMap((entity) => {
     const at = layout.points.get(entity.id);

@@ -32,7 +32,7 @@ export function describe(list, scene, id) {
     const people = scene.visibleIn(place).filter(isPerson);
     lines.push(`${capital(place.name)}. ${place.look}`, ...people.map((person) => about(person, scene)));
     if (things.length > 0) lines.push(`Things: ${LIST.format(things.map((thing) => thing.name))}.`);
-    const ways = exits.map(({ way, to }) => `${way} to ${scene.name(to)}`);
+    const ways = exits.map(({ way, to }) => (to === way ? way : `${way} to ${scene.name(to)}`));
     if (ways.length > 0) lines.push(`Ways out: ${LIST.format(ways)}.`);
   }
   sync(list, lines, String, (line) => html("li", {}, line));

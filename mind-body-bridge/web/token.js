@@ -1,6 +1,7 @@
 // Asks for a token when the bridge wants one. It is kept for this tab alone, and never goes in a URL.
 
 import { byId, capital } from "./dom.js";
+import { keep, recall } from "./storage.js";
 
 const KEY = "troupe-token";
 
@@ -12,7 +13,7 @@ export class Token {
 
   /** @param {() => void} onGiven */
   constructor(onGiven) {
-    this.#keep(stored());
+    this.#keep(recall(KEY));
     this.#button.addEventListener("click", () => this.ask(""));
     byId("token-form").addEventListener("submit", (event) => {
       event.preventDefault();
@@ -36,18 +37,6 @@ export class Token {
     this.value = token;
     if (!token) return;
     this.#button.hidden = false;
-    try {
-      sessionStorage.setItem(KEY, token);
-    } catch {
-      // Where storage is forbidden, it lasts until the page is reloaded.
-    }
-  }
-}
-
-function stored() {
-  try {
-    return sessionStorage.getItem(KEY) ?? "";
-  } catch {
-    return "";
+    keep(KEY, token);
   }
 }

@@ -51,12 +51,16 @@ def enter(page: Page, line: str) -> None:
 
 @pytest.mark.parametrize("world", WORLDS)
 def test_every_place_of_a_world_is_drawn(troupe, visit, world):
-    page = visit(troupe(world, "--tick-ms=200").web, "?play=Ada")
-    expect(page.locator(".person[data-id=ada] > svg")).to_be_visible()
+    page = visit(troupe(world, "--tick-ms=200").web)
+    expect(page.locator("body")).to_have_attribute("data-state", "live")
     for tab in page.locator("#places button").all():
         tab.click()
         expect(page.locator("#stage")).to_have_attribute("data-place", tab.get_attribute("data-id"))
         expect(page.locator(".backdrop")).to_be_visible()
+    page.get_by_role("button", name="Play", exact=True).click()
+    page.get_by_label("Your name").fill("Ada")
+    page.keyboard.press("Enter")
+    expect(page.locator(".person[data-id=ada] > svg")).to_be_visible()
 
 
 def test_the_view_follows_a_player(troupe, visit):
