@@ -30,6 +30,7 @@ mod liveness;
 mod newcomer;
 mod operating;
 mod plan;
+mod player_view;
 mod release;
 mod reload;
 mod renderers;
