@@ -46,6 +46,7 @@ fn durable_and_once_whichever_service_is_killed() {
             ada = troupe.join("Ada");
         } else {
             bo.expect(&format!("{service} {}", CHATTER - 1));
+            bo.ask("quit", "Goodbye.");
         }
         ada.borrow_the_map();
         onlookers.push(bo);
