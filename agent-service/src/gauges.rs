@@ -2,9 +2,18 @@
 
 use std::time::Duration;
 
-use metrics::{counter, gauge, histogram};
+use metrics::{counter, describe_counter, describe_gauge, describe_histogram, gauge, histogram};
 use troupe_mind::{Backlog, HostOutput};
 use troupe_model::protocol::{HostToBridge, HostToWorld};
+
+pub(crate) fn describe() {
+    describe_gauge!("troupe_agent_minds", "The characters that this agent plays.");
+    describe_gauge!("troupe_agent_idle_lag_ticks", "How long the oldest thought has been put off.");
+    describe_counter!("troupe_agent_decisions_total", "Agendas that minds have built and weighed.");
+    describe_counter!("troupe_agent_commands_total", "Commands that minds have sent.");
+    describe_counter!("troupe_agent_faults_total", "Times that a mind has failed.");
+    describe_histogram!("troupe_agent_think_seconds", "The time for a round of hearing and thinking.");
+}
 
 /// For a host that holds nobody. It also makes the counters exist before they first rise.
 pub(crate) fn clear() {

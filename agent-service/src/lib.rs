@@ -37,6 +37,7 @@ pub enum ServiceError {
 pub async fn run(config: Config, ready: impl FnOnce(), stop: CancellationToken) -> Result<(), ServiceError> {
     let mut ready = Some(ready);
     let mut retry = Retry::new(format!("the world at {} and the bridge at {}", config.world, config.bridge));
+    gauges::describe();
     gauges::clear();
     loop {
         let mut key = [0; 16];

@@ -14,10 +14,12 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
+use tracing::{Span, info_span};
 use troupe_model::protocol::{PlayerToWorld, WorldToPlayer};
 use troupe_model::text::{MAX_LINE_BYTES, clean};
 use troupe_model::{Claim, Position, Secret, Trace};
 use troupe_ops::net::{Peer, is_refusal};
+use troupe_ops::telemetry;
 
 use crate::failure::unanswered;
 use console::Console;
@@ -105,7 +107,7 @@ impl Seat<'_> {
                 heard = self.link.next() => self.hear(heard).await?,
                 Some(notice) = notices.recv() => self.console.show(&notice).await,
                 input = self.console.input.recv(), if self.outbox.line.is_none() => match input {
-                    Some(Input::Line(text)) => self.outbox.line = Some((text, None)),
+                    Some(Input::Line(text)) => self.outbox.put(text),
                     Some(Input::TooLong) => {
                         let notice = format!("That line is too long. The limit is {MAX_LINE_BYTES} bytes.");
                         self.console.show(&notice).await;
@@ -183,6 +185,9 @@ impl Seat<'_> {
 struct Outbox {
     /// The unanswered line, with its number once it has been sent.
     line: Option<(String, Option<u64>)>,
+    /// It lasts until `line` is answered, and `trace` is its context.
+    span: Option<Span>,
+    trace: Trace,
     last_number: u64,
     welcomed: bool,
     /// Whether `line` has been sent since the welcome.
@@ -190,6 +195,12 @@ struct Outbox {
 }
 
 impl Outbox {
+    fn put(&mut self, text: String) {
+        let span = info_span!(parent: None, "type line", otel.kind = "client");
+        self.trace = telemetry::sent_by(&span, "troupe.v1.WorldService/Play").into();
+        (self.line, self.span) = (Some((text, None)), Some(span));
+    }
+
     fn welcome(&mut self, last_number: u64) {
         // Ours can be the higher, since a line that changes nothing need not be committed.
         self.last_number = self.last_number.max(last_number);
@@ -212,12 +223,12 @@ impl Outbox {
         let (text, number) = self.line.as_mut().filter(|_| self.welcomed && !self.sent)?;
         let number = *number.get_or_insert(self.last_number.saturating_add(1));
         (self.last_number, self.sent) = (self.last_number.max(number), true);
-        Some(PlayerToWorld::Line { number, text: text.clone(), trace: Trace::default() })
+        Some(PlayerToWorld::Line { number, text: text.clone(), trace: self.trace.clone() })
     }
 
     fn done(&mut self, answered: u64) {
         if self.line.take_if(|(_, number)| *number == Some(answered)).is_some() {
-            self.sent = false;
+            (self.sent, self.span) = (false, None);
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use metrics::{counter, gauge};
+use metrics::{counter, describe_counter, describe_gauge, gauge};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::Instant;
 use tonic::Status;
@@ -78,6 +78,7 @@ pub(crate) struct Relay {
     started: Instant,
 }
 
+const WAIT: &str = "wait for bridge";
 const DRIVE: &str = "troupe.v1.BridgeService/Drive";
 const DIRECT: &str = "troupe.v1.BridgeService/Direct";
 const RENDER: &str = "troupe.v1.BridgeService/Render";
@@ -86,7 +87,14 @@ const RENDER: &str = "troupe.v1.BridgeService/Render";
 fn continued(span: Span, method: &'static str, trace: &mut Trace) -> Span {
     telemetry::child_of(&span, trace.get());
     telemetry::carried_by(&span, method);
-    trace.advance(telemetry::traceparent(&span));
+    trace.advance(telemetry::context_of(&span));
+    span
+}
+
+/// As [`continued`], for a message that goes on to the world.
+fn forwarded(span: Span, method: &'static str, trace: &mut Trace) -> Span {
+    let span = continued(span, method, trace);
+    trace.advance(telemetry::stamped(trace.get()));
     span
 }
 
@@ -110,6 +118,9 @@ impl Relay {
 
     /// The error is a primer that this bridge cannot use.
     pub async fn run(&mut self, inbox: &mut mpsc::Receiver<News>) -> Result<(), serde_json::Error> {
+        describe_gauge!("troupe_bridge_links", "Links that are connected to the bridge.");
+        describe_counter!("troupe_bridge_acts_total", "Acts handed in to the world.");
+        describe_counter!("troupe_bridge_directions_total", "Directions handed in to the world.");
         counter!("troupe_bridge_acts_total").increment(0);
         counter!("troupe_bridge_directions_total").increment(0);
         self.count_links();
@@ -177,6 +188,11 @@ impl Relay {
             News::Closed(link, None) if self.directors.has(link) => drop(self.parting.insert(link)),
             News::Closed(link, why) => self.end(link, why),
             News::Host(link, messages) if self.hosts.has(link) => {
+                for message in &messages {
+                    if let HostToBridge::Command(command) = message {
+                        telemetry::record_wait(WAIT, command.trace.get());
+                    }
+                }
                 if let Err(why) =
                     messages.into_iter().try_for_each(|message| self.bridge.hear_host(link, message))
                 {
@@ -184,6 +200,11 @@ impl Relay {
                 }
             }
             News::Director(link, messages) if self.directors.has(link) => {
+                for message in &messages {
+                    if let DirectorToBridge::Direct { trace, .. } = message {
+                        telemetry::record_wait(WAIT, trace.get());
+                    }
+                }
                 if let Err(why) =
                     messages.into_iter().try_for_each(|message| self.bridge.hear_director(link, message))
                 {
@@ -281,11 +302,11 @@ impl Relay {
                 let character = command.pass.character.as_str();
                 let span = info_span!(parent: None, "embody command", otel.kind = "server", character, act = command.act.parts().0, duration_ms = i64::from(duration_ms));
                 counter!("troupe_bridge_acts_total").increment(1);
-                self.spans.insert(command.pass.character.clone(), continued(span, DRIVE, &mut command.trace));
+                self.spans.insert(command.pass.character.clone(), forwarded(span, DRIVE, &mut command.trace));
             }
             BridgeToWorld::Direct(cue) => {
                 let character = cue.character.as_str();
-                continued(
+                forwarded(
                     info_span!(parent: None, "take direction", otel.kind = "server", character),
                     DIRECT,
                     &mut cue.trace,

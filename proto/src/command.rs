@@ -3,7 +3,7 @@
 use troupe_model::{Act, Command, Ending, Epoch, Outcome, Position, Receipt, Tick, Verdict};
 
 use crate::v1::{outcome, receipt};
-use crate::wire::{bounded, field, read_reason, required, write_reason};
+use crate::wire::{bounded, field, read_reason, read_trace, required, write_reason};
 use crate::{Wire, WireError, v1};
 
 impl Wire for Command {
@@ -20,8 +20,10 @@ impl Wire for Command {
             behaviour: self.behaviour.to_proto(),
             line: self.line.to_proto(),
             note: self.note.to_string(),
-            traceparent: self.trace.to_proto(),
-            follows_traceparent: self.follows.to_proto(),
+            traceparent: self.trace.parent().into(),
+            tracestate: self.trace.state().into(),
+            follows_traceparent: self.follows.parent().into(),
+            reacts_to: self.reacts_to.map_or(0, |cause| cause.0),
         }
     }
 
@@ -39,8 +41,9 @@ impl Wire for Command {
             )?,
             line: field("line", command.line)?,
             note: bounded("note", Command::MAX_NOTE_BYTES, command.note)?.into(),
-            trace: field("traceparent", command.traceparent)?,
-            follows: field("follows_traceparent", command.follows_traceparent)?,
+            trace: read_trace("traceparent", command.traceparent, &command.tracestate)?,
+            follows: read_trace("follows_traceparent", command.follows_traceparent, "")?,
+            reacts_to: (command.reacts_to != 0).then_some(Position(command.reacts_to)),
         })
     }
 }

@@ -3,7 +3,7 @@
 use troupe_model::protocol::{BridgeToDirector, Cue, DirectorToBridge};
 use troupe_model::{Autonomy, Constraint, Heed, Offer, Offers, Position, Tick, Trait};
 
-use crate::wire::{each, field, present, read_reason, write_reason};
+use crate::wire::{each, field, present, read_reason, read_trace, write_reason};
 use crate::{Wire, WireError, v1};
 
 /// `None` for an empty name.
@@ -24,9 +24,12 @@ impl Wire for DirectorToBridge {
             Self::Hello { director, character } => {
                 Kind::Hello(Hello { director: director.to_proto(), character: character.to_proto() })
             }
-            Self::Direct { number, text, trace } => {
-                Kind::Direct(Direct { number: *number, text: text.clone(), traceparent: trace.to_proto() })
-            }
+            Self::Direct { number, text, trace } => Kind::Direct(Direct {
+                number: *number,
+                text: text.clone(),
+                traceparent: trace.parent().into(),
+                tracestate: trace.state().into(),
+            }),
         };
         Self::Proto { kind: Some(kind) }
     }
@@ -43,7 +46,7 @@ impl Wire for DirectorToBridge {
             Kind::Direct(direct) => Self::Direct {
                 number: direct.number,
                 text: write_reason(&direct.text),
-                trace: field("direct.traceparent", direct.traceparent)?,
+                trace: read_trace("direct.traceparent", direct.traceparent, &direct.tracestate)?,
             },
         })
     }
@@ -94,7 +97,8 @@ impl Wire for Cue {
             number: self.number,
             character: self.character.to_proto(),
             text: self.text.clone(),
-            traceparent: self.trace.to_proto(),
+            traceparent: self.trace.parent().into(),
+            tracestate: self.trace.state().into(),
         }
     }
 
@@ -105,7 +109,7 @@ impl Wire for Cue {
             number: cue.number,
             character: field("character", cue.character)?,
             text: cue.text,
-            trace: field("traceparent", cue.traceparent)?,
+            trace: read_trace("traceparent", cue.traceparent, &cue.tracestate)?,
         })
     }
 }

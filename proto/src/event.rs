@@ -3,7 +3,7 @@
 use troupe_model::protocol::Page;
 use troupe_model::{Changes, Command, Event, Own, Position, Sight, Tick, Witnessed};
 
-use crate::wire::{bounded, field, read_reason, required, write_reason};
+use crate::wire::{bounded, field, read_reason, read_trace, required, write_reason};
 use crate::{Wire, WireError, v1};
 
 impl Wire for Event {
@@ -29,7 +29,8 @@ impl Wire for Event {
             line: self.line.to_proto(),
             feels: self.feels.to_proto(),
             target_feels: self.target_feels.to_proto(),
-            traceparent: self.trace.to_proto(),
+            traceparent: self.trace.parent().into(),
+            tracestate: self.trace.state().into(),
         }
     }
 
@@ -53,7 +54,7 @@ impl Wire for Event {
             line: field("line", event.line)?,
             feels: field("feels", event.feels)?,
             target_feels: field("target_feels", event.target_feels)?,
-            trace: field("traceparent", event.traceparent)?,
+            trace: read_trace("traceparent", event.traceparent, &event.tracestate)?,
         })
     }
 }

@@ -6,7 +6,7 @@ use troupe_model::protocol::{
 use troupe_model::{Claim, Percept, Position, Secret, Tick};
 
 use crate::inspect::{read_inquiry, write_inquiry};
-use crate::wire::{bounded, each, field, present, read_reason, required, write_reason};
+use crate::wire::{bounded, each, field, present, read_reason, read_trace, required, write_reason};
 use crate::{MAX_NAME_BYTES, Wire, WireError, v1};
 
 pub(crate) fn name(field: &str, name: String) -> Result<String, WireError> {
@@ -49,9 +49,12 @@ impl Wire for PlayerToWorld {
                 resume_after: resume_after.map(|after| after.0),
                 claim: write_claim(claim),
             }),
-            Self::Line { number, text, trace } => {
-                Kind::Line(Line { number: *number, text: text.clone(), traceparent: trace.to_proto() })
-            }
+            Self::Line { number, text, trace } => Kind::Line(Line {
+                number: *number,
+                text: text.clone(),
+                traceparent: trace.parent().into(),
+                tracestate: trace.state().into(),
+            }),
         };
         Self::Proto { kind: Some(kind) }
     }
@@ -68,7 +71,7 @@ impl Wire for PlayerToWorld {
             Kind::Line(line) => Self::Line {
                 number: line.number,
                 text: line.text,
-                trace: field("line.traceparent", line.traceparent)?,
+                trace: read_trace("line.traceparent", line.traceparent, &line.tracestate)?,
             },
         })
     }

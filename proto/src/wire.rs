@@ -23,6 +23,8 @@ pub const MAX_NAME_BYTES: usize = 256;
 pub const MAX_REASON_BYTES: usize = 4096;
 pub const MAX_MOOD_DIMENSIONS: usize = 64;
 pub const MAX_TRACEPARENT_BYTES: usize = 128;
+/// Twice what W3C asks to be passed on.
+const MAX_TRACESTATE_BYTES: usize = 1024;
 
 /// Reads a field, and names it in any error.
 pub(crate) fn field<T: Wire>(name: &str, proto: T::Proto) -> Result<T, WireError> {
@@ -143,18 +145,11 @@ impl Wire for Mood {
     }
 }
 
-impl Wire for Trace {
-    type Proto = String;
-
-    fn to_proto(&self) -> String {
-        self.get().unwrap_or_default().into()
-    }
-
-    /// A malformed one passes, because W3C asks that it start a new trace and not fail the request.
-    fn from_proto(traceparent: String) -> Result<Self, WireError> {
-        let traceparent = at_most(MAX_TRACEPARENT_BYTES, traceparent)?;
-        Ok(Trace((!traceparent.is_empty()).then(|| traceparent.into())))
-    }
+/// Reads a `traceparent` field and its `tracestate`. A malformed one passes, because W3C asks that it start
+/// a new trace and not fail the request. For the same reason, a state that is too long is only left out.
+pub(crate) fn read_trace(name: &str, parent: String, state: &str) -> Result<Trace, WireError> {
+    let state = if state.len() <= MAX_TRACESTATE_BYTES { state } else { "" };
+    Ok(Trace::new(&bounded(name, MAX_TRACEPARENT_BYTES, parent)?, state))
 }
 
 impl Wire for Sheet {

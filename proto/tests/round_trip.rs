@@ -299,7 +299,9 @@ impl Maker {
     }
 
     fn trace(&mut self) -> Trace {
-        Trace(self.maybe(|m| format!("00-{:032x}-{:016x}-01", m.number(), m.number()).into()))
+        let parent = self.maybe(|m| format!("00-{:032x}-{:016x}-01", m.number(), m.number()));
+        let state = self.maybe(|m| format!("lab={}, team=puppets", m.number()));
+        Trace::new(&parent.unwrap_or_default(), &state.unwrap_or_default())
     }
 
     fn mood(&mut self) -> Mood {
@@ -458,7 +460,8 @@ impl Maker {
             line: self.name(),
             note: self.text().into(),
             trace: self.trace(),
-            follows: self.trace(),
+            follows: Trace::new(self.trace().parent(), ""),
+            reacts_to: self.maybe(|m| Position(m.number().max(1))),
         }
     }
 

@@ -207,7 +207,7 @@ def test_the_alerts_and_the_dashboard_are_installed_for_this_release(cluster: Cl
         ("database.url=postgres://troupe:secret@postgres/troupe", "/database/url"),
         ("database.url=postgres://postgres/troupe?password=secret", "/database/url"),
         ("pack.configMap=cafe,pack.volume.emptyDir.medium=Memory", "/pack"),
-        ("tracing.endpoint=https://jaeger:4318", "/tracing/endpoint"),
+        ("tracing.endpoint=jaeger:4318", "/tracing/endpoint"),
         ("tracing.ratio=2", "/tracing/ratio"),
         ("agent.replica=3", "replica"),
     ],

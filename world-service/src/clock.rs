@@ -7,7 +7,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, MissedTickBehavior};
 use troupe_model::Pace;
 
-use crate::keeper::{Beat, PULSE, Request};
+use crate::keeper::{Beat, PULSE, Request, measure_store};
 use crate::link::Door;
 
 pub(crate) async fn run(door: &Door, mut beat: watch::Receiver<Beat>, turn_deadline: Option<Duration>) {
@@ -29,7 +29,7 @@ pub(crate) async fn run(door: &Door, mut beat: watch::Receiver<Beat>, turn_deadl
             }
         }
     };
-    tokio::join!(story, every(PULSE, door, || Request::Pulse));
+    tokio::join!(story, every(PULSE, door, || Request::Pulse), measure_store(door));
 }
 
 /// A world that was held up goes on from where it was, and does not rush to make up the time.

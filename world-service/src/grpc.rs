@@ -18,6 +18,7 @@ use troupe_proto::{Batched, Replies, Version, Wire, v1};
 use troupe_world::{Delivery, Edition, Input};
 
 use crate::link::{Door, Feed, PLAYER_BACKLOG, SERVICE_BACKLOG, stopping, trimmed};
+use crate::spans;
 use crate::watch::watch;
 
 /// Room for a pack with as many pictures as it may have.
@@ -128,7 +129,7 @@ async fn vet(bearer: &mut Bearer, mut input: Input) -> Result<Input, Status> {
 /// Every intervention is logged, with who made it.
 fn announce(said: Result<String, String>, by: &Bearer, span: &Span) -> Result<String, Status> {
     let said = said.map_err(|why| troupe_proto::refusal(&why))?;
-    let trace_id = telemetry::trace_id(telemetry::traceparent(span).as_deref());
+    let trace_id = telemetry::trace_id(telemetry::context_of(span).as_deref());
     tracing::info!(operator = by.name(), trace_id, "{said}");
     Ok(said)
 }
@@ -169,7 +170,7 @@ impl WorldService for Grpc {
         request: Request<Streaming<v1::HostMindsRequest>>,
     ) -> Reply<Self::HostMindsStream> {
         self.link(request, Right::HostMinds, Input::Host, |next| {
-            if let Delivery::Host(message) = next { Some(message) } else { None }
+            if let Delivery::Host(message) = next { Some(spans::stamp(message)) } else { None }
         })
         .await
     }

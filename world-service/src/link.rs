@@ -59,8 +59,8 @@ impl Door {
 
     /// If the keeper has stopped, the link's feed says so.
     pub async fn send(&self, mut input: Input) {
-        let span = spans::begin(&mut input);
-        let _ = self.requests.send(Request::Input(input, span)).await;
+        let arrival = spans::begin(&mut input);
+        let _ = self.requests.send(Request::Input(input, arrival)).await;
     }
 
     pub async fn close(&self, link: LinkId, why: Option<Status>) {

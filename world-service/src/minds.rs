@@ -9,9 +9,9 @@ use troupe_model::{Checkpoint, Decree, Id, Pace, Position};
 use troupe_store::{Damage, Piece, StoreError};
 use troupe_world::{CatchUp, Delivery, Entry, Record};
 
-use crate::Journal;
 use crate::keeper::Request;
 use crate::link::Door;
+use crate::{Journal, spans};
 
 /// Where a mind with no checkpoint may begin to go through the journal. What came before a reset, or before
 /// the load of a slot, is no part of it.
@@ -107,7 +107,7 @@ fn read(journal: &Journal, mut catch_up: CatchUp) -> Result<Page, StoreError> {
     // Retention passes only a character who was out of the cast, and so missed nothing.
     catch_up.reach(start);
     let (entries, reached) = journal.events(catch_up.after(), catch_up.through)?;
-    let recap = entries.iter().flat_map(|entry| catch_up.recap(entry));
+    let recap = entries.iter().flat_map(|entry| catch_up.recap(entry)).map(spans::untraced);
     page.deliveries.extend(grants.into_iter().chain(recap).map(Delivery::Host));
     catch_up.reach(reached);
     page.deliveries.push(match reached < catch_up.through {

@@ -1,11 +1,16 @@
 //! The world's part in a trace: one span for each line, act or direction, until it is committed.
+//! Its children show how much of that time was the store's.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::SystemTime;
 
 use tracing::field::Empty;
 use tracing::{Span, info_span};
-use troupe_model::protocol::{BridgeToWorld, PlayerToWorld};
+use troupe_model::protocol::{BridgeToWorld, PlayerToWorld, WorldToHost};
 use troupe_ops::telemetry;
+use troupe_store::{Location, StoreError};
 use troupe_world::{Entry, Input};
 
 const PLAY: &str = "troupe.v1.WorldService/Play";
@@ -18,8 +23,15 @@ macro_rules! span {
     };
 }
 
-/// Starts an input's span, and makes it the parent of whatever follows.
-pub(crate) fn begin(input: &mut Input) -> Span {
+/// The span of an input that has yet to be committed.
+pub(crate) struct Arrival {
+    span: Span,
+    context: String,
+    at: SystemTime,
+}
+
+/// Starts an input's span, if spans are on, and makes it the parent of whatever follows.
+pub(crate) fn begin(input: &mut Input) -> Option<Arrival> {
     let (span, method, trace) = match input {
         Input::Player(_, PlayerToWorld::Line { trace, .. }) => {
             (span!("player line", player = Empty, act = Empty), PLAY, trace)
@@ -39,18 +51,79 @@ pub(crate) fn begin(input: &mut Input) -> Span {
         Input::Bridge(_, BridgeToWorld::Direct(cue)) => {
             (span!("commit direction", character = cue.character.as_str()), HOST_BODIES, &mut cue.trace)
         }
-        _ => return Span::none(),
+        _ => return None,
     };
     telemetry::child_of(&span, trace.get());
     telemetry::carried_by(&span, method);
-    trace.advance(telemetry::traceparent(&span));
-    span
+    let context = telemetry::context_of(&span)?;
+    telemetry::record_wait("wait for world", trace.get());
+    trace.advance(Some(context.clone()));
+    Some(Arrival { span, context, at: SystemTime::now() })
+}
+
+/// Notes in an event's trace when it was sent, so that its host can tell how long it then waited.
+pub(crate) fn stamp(mut message: WorldToHost) -> WorldToHost {
+    if let WorldToHost::Witnessed(witnessed) = &mut message
+        && let Some(context) = telemetry::stamped(witnessed.event.trace.get())
+    {
+        Arc::make_mut(&mut witnessed.event).trace.advance(Some(context));
+    }
+    message
+}
+
+/// For an event that a host is catching up with. Its trace is long over.
+pub(crate) fn untraced(mut message: WorldToHost) -> WorldToHost {
+    if let WorldToHost::Witnessed(witnessed) = &mut message
+        && witnessed.event.trace.get().is_some()
+    {
+        Arc::make_mut(&mut witnessed.event).trace = Default::default();
+    }
+    message
+}
+
+/// Shows each commit in the traces of the inputs that have waited for it.
+#[derive(Default)]
+pub(crate) struct Commits {
+    last: Option<Range<SystemTime>>,
+}
+
+impl Commits {
+    pub fn trace(
+        &mut self,
+        arrivals: &[Arrival],
+        store: &Location,
+        commit: impl FnOnce() -> Result<(), StoreError>,
+    ) -> Result<(), StoreError> {
+        let (began, result, ended) = (SystemTime::now(), commit(), SystemTime::now());
+        let earlier = self.last.replace(began..ended);
+        if arrivals.is_empty() {
+            return result;
+        }
+        let system = if matches!(store, Location::Folder(_)) { "sqlite" } else { "postgresql" };
+        let (store, failure) = (store.to_string(), result.as_ref().err().map(ToString::to_string));
+        let attributes = [("db.system.name", system), ("store", &store)];
+        for Arrival { context, at, .. } in arrivals {
+            // A slow store most often holds an input up with the commit that was already under way.
+            if let Some(earlier) = earlier.as_ref().filter(|earlier| earlier.end > *at) {
+                let time = earlier.start.max(*at)..earlier.end;
+                telemetry::record("wait for store", Some(context), time, &attributes, None);
+            }
+            telemetry::record(
+                "commit to store",
+                Some(context),
+                began..ended,
+                &attributes,
+                failure.as_deref(),
+            );
+        }
+        result
+    }
 }
 
 /// Ends the spans, each with what its first event says, and logs the story for those who ask.
-pub(crate) fn committed(entries: &[Entry], spans: Vec<Span>) {
+pub(crate) fn committed(entries: &[Entry], arrivals: Vec<Arrival>) {
     let mut open: BTreeMap<String, Span> =
-        spans.into_iter().filter_map(|span| Some((telemetry::traceparent(&span)?, span))).collect();
+        arrivals.into_iter().map(|arrival| (arrival.context, arrival.span)).collect();
     for event in entries.iter().filter_map(|entry| Some(&entry.happening()?.event)) {
         let (actor, act, place) = (event.actor.as_deref(), event.act.as_str(), event.place.as_str());
         // OpenTelemetry has no unsigned numbers, and would make text of them.

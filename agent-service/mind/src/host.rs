@@ -301,8 +301,19 @@ impl Host {
         self.output.to_world.extend(
             questions.into_iter().map(|question| HostToWorld::Ask { pass: seat.pass.clone(), question }),
         );
-        let Some(Intent { number, act, source, mood, reason, behaviour, line, note, trace, follows }) =
-            intent
+        let Some(Intent {
+            number,
+            act,
+            source,
+            mood,
+            reason,
+            behaviour,
+            line,
+            note,
+            trace,
+            follows,
+            reacts_to,
+        }) = intent
         else {
             return;
         };
@@ -324,6 +335,7 @@ impl Host {
             note,
             trace,
             follows,
+            reacts_to,
         };
         // An earlier one is committed by now, and its outcome no longer matters to the mind.
         seat.unanswered = Some(Box::new(command.clone()));

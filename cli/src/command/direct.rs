@@ -1,6 +1,7 @@
 //! `troupe direct`: a director's chair beside one character.
 
 use troupe_ops::shutdown;
+use troupe_ops::telemetry::Logging;
 
 use crate::args::AccessArgs;
 use crate::director;
@@ -25,5 +26,6 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         args.access.load("director", &[("--bridge", "direct.bridge", &args.bridge)])?;
     let stop = shutdown::on_signal(false)?;
     let directing = director::direct(security.peer(&settings.direct_bridge())?, &args.character, args.plain);
-    stop.run_until_cancelled(directing).await.unwrap_or(Ok(()))
+    let until_stopped = async { stop.run_until_cancelled(directing).await.unwrap_or(Ok(())) };
+    super::with_logging("troupe-direct", Logging::Terminal, until_stopped).await
 }

@@ -67,7 +67,15 @@ async fn with_telemetry(
     settings: &Settings,
     work: impl Future<Output = anyhow::Result<()>>,
 ) -> anyhow::Result<()> {
-    let telemetry = telemetry::start(name, Logging::Service(settings.log.format))?;
+    with_logging(name, Logging::Service(settings.log.format), work).await
+}
+
+async fn with_logging(
+    name: &'static str,
+    logging: Logging,
+    work: impl Future<Output = anyhow::Result<()>>,
+) -> anyhow::Result<()> {
+    let telemetry = telemetry::start(name, logging)?;
     let result = work.await;
     telemetry.finish().await;
     result

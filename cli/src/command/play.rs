@@ -6,6 +6,7 @@ use troupe_ops::access::Scope;
 use troupe_ops::net::Peer;
 use troupe_ops::settings::Settings;
 use troupe_ops::shutdown;
+use troupe_ops::telemetry::Logging;
 
 use crate::args::WorldArgs;
 use crate::failure::Failed;
@@ -25,7 +26,8 @@ pub struct Args {
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
     let (settings, world) = args.world.load(Scope::Player, &[("--name", "play.name", &args.name)])?;
-    sit(&world, &settings, mpsc::channel(1).1, shutdown::on_signal(false)?).await
+    let playing = sit(&world, &settings, mpsc::channel(1).1, shutdown::on_signal(false)?);
+    super::with_logging("troupe-play", Logging::Terminal, playing).await
 }
 
 pub async fn sit(

@@ -8,6 +8,7 @@ use tokio::task::block_in_place;
 use troupe_ops::access::Security;
 use troupe_ops::settings::Settings;
 use troupe_ops::shutdown;
+use troupe_ops::telemetry::Logging;
 use troupe_store::Location;
 use troupe_world::State;
 
@@ -48,7 +49,11 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let is_headless = args.headless;
     let supervised = supervise(args, &settings, security);
     // Logs would land on a seated player's prompt, so there they go to a file.
-    if is_headless { super::with_telemetry("troupe", &settings, supervised).await } else { supervised.await }
+    if is_headless {
+        super::with_telemetry("troupe", &settings, supervised).await
+    } else {
+        super::with_logging("troupe-play", Logging::Terminal, supervised).await
+    }
 }
 
 async fn supervise(args: Args, settings: &Settings, security: Security) -> anyhow::Result<()> {

@@ -6,10 +6,12 @@ use std::time::Duration;
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
+use tracing::{Span, info_span};
 use troupe_model::protocol::{BridgeToDirector, DirectorToBridge};
 use troupe_model::text::clean;
 use troupe_model::{Mood, Trace};
 use troupe_ops::net::{Peer, is_refusal};
+use troupe_ops::telemetry;
 use troupe_proto::v1::bridge_service_client::BridgeServiceClient;
 
 use crate::failure::unanswered;
@@ -47,7 +49,8 @@ struct Line {
     bridge: Peer,
     hello: DirectorToBridge,
     directions: mpsc::Receiver<(u64, String)>,
-    unanswered: VecDeque<DirectorToBridge>,
+    /// Each with the span that lasts until its answer.
+    unanswered: VecDeque<(DirectorToBridge, Span)>,
     heard: mpsc::Sender<Heard>,
 }
 
@@ -77,7 +80,7 @@ impl Line {
             return Err(Status::internal("the bridge did not begin with a welcome"));
         };
         self.pass_on(messages).await;
-        stream.send(self.unanswered.iter().cloned().collect()).await;
+        stream.send(self.unanswered.iter().map(|(direction, _)| direction.clone()).collect()).await;
         Ok((stream, Welcome { name: clean(&name), moods }))
     }
 
@@ -106,8 +109,10 @@ impl Line {
                     Err(why) => return why,
                 },
                 Some((number, text)) = self.directions.recv(), if self.unanswered.len() < MAX_UNANSWERED => {
-                    let direction = DirectorToBridge::Direct { number, text, trace: Trace::default() };
-                    self.unanswered.push_back(direction.clone());
+                    let span = info_span!(parent: None, "give direction", otel.kind = "client");
+                    let trace = Trace::from(telemetry::sent_by(&span, "troupe.v1.BridgeService/Direct"));
+                    let direction = DirectorToBridge::Direct { number, text, trace };
+                    self.unanswered.push_back((direction.clone(), span));
                     stream.send(vec![direction]).await;
                 }
             }

@@ -141,10 +141,18 @@ fn each_service_says_whether_it_is_ready_and_has_metrics_that_name_nobody() {
         "troupe_world_links{kind=\"player\"}",
         "troupe_world_characters{state=\"played\"}",
         "troupe_world_commit_seconds_count",
+        "troupe_world_tick_seconds_count",
+        "troupe_world_reaction_seconds_count",
+        "troupe_world_store_bytes",
     ] {
         until(name, || series().into_iter().find(|(other, value)| other == name && *value >= 1.0));
     }
     assert_eq!(names(series()), names(before), "Bounded: playing made new series");
+    for scraped in monitors.iter().map(|monitor| get(monitor, "metrics")) {
+        for name in scraped.lines().filter_map(|line| line.strip_prefix("# TYPE ")?.split(' ').next()) {
+            assert_has(&scraped, &format!("# HELP {name} "));
+        }
+    }
     for line in process.stderr().lines() {
         let record: Value = serde_json::from_str(line).unwrap();
         assert!(["timestamp", "level", "message"].iter().all(|key| record[key].is_string()), "{line}");

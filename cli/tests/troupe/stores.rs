@@ -157,6 +157,7 @@ async fn durable_the_largest_seed_and_a_nul_survive_a_crash(site: fn() -> Site) 
         note: "no\0te".into(),
         trace: Trace::default(),
         follows: Trace::default(),
+        reacts_to: None,
     };
     bridge.send(vec![BridgeToWorld::Act(Act { command, manner: "".into(), duration_ms: 0 })]).await;
     while !soon("a receipt", bridge.receive())

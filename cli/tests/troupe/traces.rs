@@ -1,6 +1,8 @@
 //! Traces, as an OTLP collector receives them.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use axum::body::Bytes;
 use nix::sys::signal::Signal;
@@ -16,13 +18,23 @@ use prost::Message;
 use tokio::runtime::Runtime;
 use tonic::transport::server::{Server, TcpIncoming};
 use tonic::{Request, Response, Status};
+use troupe_model::Trace;
+use troupe_model::protocol::{PlayerToWorld, WorldToPlayer};
+use troupe_proto::Link;
 
-use crate::harness::{Folder, Troupe, status, until};
+use crate::harness::{Folder, Process, Troupe, client, signal, status, until};
 use crate::renderers::Renderer;
 
-/// Each span, with the name of its service.
+/// Long enough to stand out in a trace, and too short to be taken for a death.
+const STALL: Duration = Duration::from_millis(600);
+
 #[derive(Clone, Default)]
-struct Collector(Arc<Mutex<Vec<(String, Span)>>>);
+struct Collector {
+    /// Each with the name of its service.
+    spans: Arc<Mutex<Vec<(String, Span)>>>,
+    /// The host and the instance of each process that has sent any.
+    senders: Arc<Mutex<BTreeSet<(String, String)>>>,
+}
 
 impl Collector {
     /// Serves for as long as `runtime` lasts, and returns its address.
@@ -43,12 +55,19 @@ impl Collector {
     fn keep(&self, request: ExportTraceServiceRequest) {
         for batch in request.resource_spans {
             let attributes = batch.resource.unwrap().attributes;
-            let name = attributes.into_iter().find(|attribute| attribute.key == "service.name");
-            let Some(Value::StringValue(service)) = name.and_then(|name| name.value?.value) else {
-                panic!("a batch names no service");
-            };
+            let [service, host, instance] = ["service.name", "host.name", "service.instance.id"].map(|key| {
+                match attributes
+                    .iter()
+                    .find(|pair| pair.key == key)
+                    .and_then(|pair| pair.value.clone()?.value)
+                {
+                    Some(Value::StringValue(text)) => text,
+                    _ => panic!("a batch has no {key}"),
+                }
+            });
+            self.senders.lock().unwrap().insert((host, instance));
             let spans = batch.scope_spans.into_iter().flat_map(|scope| scope.spans);
-            self.0.lock().unwrap().extend(spans.map(|span| (service.clone(), span)));
+            self.spans.lock().unwrap().extend(spans.map(|span| (service.clone(), span)));
         }
     }
 }
@@ -107,7 +126,10 @@ fn check_one_trace_crosses_every_service(protocol: &str) {
     troupe.process.stop_with(Signal::SIGTERM);
     assert!(!troupe.process.stderr().contains("INFO"), "{}", troupe.process.stderr());
 
-    let spans = collector.0.lock().unwrap().clone();
+    let spans = collector.spans.lock().unwrap().clone();
+    let host = troupe_ops::host_name();
+    let senders = troupe.roster.children().into_iter().map(|pid| (host.clone(), format!("{host}:{pid}")));
+    assert_eq!(*collector.senders.lock().unwrap(), senders.collect());
     let commits: Vec<_> = spans
         .iter()
         .filter(|(_, span)| span.name == "commit act")
@@ -203,8 +225,8 @@ fn sampling_keeps_or_drops_whole_traces() {
         (traces.contains(&None) && traces.iter().any(Option::is_some)).then_some(traces)
     });
     troupe.process.stop_with(Signal::SIGTERM);
-    let spans = collector.0.lock().unwrap().clone();
-    let whole = spans.iter().map(|last| lineage(&spans, last)).filter(|line| line.len() == 5);
+    let spans = collector.spans.lock().unwrap().clone();
+    let whole = spans.iter().map(|last| lineage(&spans, last)).filter(|line| line.len() >= 5);
     let whole: Vec<String> = whole.map(|line| hex(&line[0].1.trace_id)).collect();
     assert!(
         traces.iter().flatten().all(|trace| whole.contains(trace)),
@@ -223,4 +245,164 @@ fn isolated_from_a_collector_that_never_answers() {
         assert_eq!(log.matches("not reaching the collector").count(), 3, "one for each service:\n{log}");
         assert!(!log.contains("killing process"), "{log}");
     }
+}
+
+/// The pyramid, with services and clients that send their spans at once.
+struct Traced {
+    troupe: Troupe,
+    folder: Folder,
+    collector: Collector,
+    endpoint: String,
+    runtime: Runtime,
+}
+
+impl Traced {
+    fn start() -> Self {
+        let (folder, runtime, collector) = (Folder::new(), Runtime::new().unwrap(), Collector::default());
+        let endpoint = format!("http://{}", collector.serve(&runtime, "http/protobuf"));
+        let troupe = Troupe::start_as(&folder, folder.command(Troupe::ARGS).envs(Self::variables(&endpoint)));
+        Self { troupe, folder, collector, endpoint, runtime }
+    }
+
+    fn variables(endpoint: &str) -> [(&str, &str); 2] {
+        [("OTEL_EXPORTER_OTLP_ENDPOINT", endpoint), ("OTEL_BSP_SCHEDULE_DELAY", "20")]
+    }
+
+    fn client(&self, args: &[&str]) -> Process {
+        Process::spawn(self.folder.command(args).envs(Self::variables(&self.endpoint)))
+    }
+
+    fn player(&self) -> Process {
+        let mut ada = self.client(&["play", "--name=Ada", "--world", &self.troupe.roster.world]);
+        ada.expect("Harker");
+        ada
+    }
+
+    /// Waits for a trace that begins with the span `root` and has a long one named `slow`, each given with its
+    /// service. `stall` may have to be tried again, if the machine was too busy to send anything during it.
+    fn await_slow(&self, root: &str, slow: &[&str], mut stall: impl FnMut()) {
+        let name = |(service, span): &(String, Span)| format!("{service}: {}", span.name);
+        until(&format!("a long {slow:?} under {root}"), || {
+            stall();
+            let spans = self.collector.spans.lock().unwrap();
+            let mut long = spans.iter().filter(|named| {
+                let nanos = named.1.end_time_unix_nano - named.1.start_time_unix_nano;
+                slow.contains(&name(named).as_str()) && Duration::from_nanos(nanos) > STALL / 2
+            });
+            let is_rooted = |(_, span): &(String, Span)| {
+                let mut trace = spans.iter().filter(|(_, other)| other.trace_id == span.trace_id);
+                trace.any(|first| first.1.parent_span_id.is_empty() && name(first) == root)
+            };
+            long.any(is_rooted).then_some(())
+        });
+    }
+}
+
+/// Freezes a process while `act` is done and for a moment more, and then gives its spans as long to arrive.
+fn stall(pid: u32, act: impl FnOnce()) {
+    signal(pid, Signal::SIGSTOP);
+    act();
+    std::thread::sleep(STALL);
+    signal(pid, Signal::SIGCONT);
+    std::thread::sleep(STALL);
+}
+
+fn check_a_players_trace_shows_a_stall_of(service: &str, index: usize) {
+    let traced = Traced::start();
+    let (mut ada, slow) = (traced.player(), format!("troupe-{service}: wait for {service}"));
+    let pid = traced.troupe.roster.children()[index];
+    traced.await_slow("troupe-play: type line", &[&slow], || stall(pid, || ada.type_line("harker, hello")));
+}
+
+#[test]
+fn a_players_trace_shows_a_stalled_world() {
+    check_a_players_trace_shows_a_stall_of("world", 0);
+}
+
+#[test]
+fn a_players_trace_shows_a_stalled_bridge() {
+    check_a_players_trace_shows_a_stall_of("bridge", 1);
+}
+
+#[test]
+fn a_players_trace_shows_a_stalled_agent() {
+    check_a_players_trace_shows_a_stall_of("agent", 2);
+}
+
+#[test]
+fn a_players_trace_shows_a_stalled_store() {
+    let traced = Traced::start();
+    let (mut ada, store) =
+        (traced.player(), rusqlite::Connection::open(traced.folder.path("data/journal.sqlite")));
+    let (store, slow) = (store.unwrap(), ["troupe-world: commit to store", "troupe-world: wait for store"]);
+    traced.await_slow("troupe-play: type line", &slow, || {
+        store.execute_batch("BEGIN IMMEDIATE").unwrap();
+        ada.type_line("wave");
+        std::thread::sleep(STALL);
+        store.execute_batch("ROLLBACK").unwrap();
+        std::thread::sleep(STALL);
+    });
+}
+
+#[test]
+fn a_directors_and_a_renderers_traces_begin_before_the_stall() {
+    let traced = Traced::start();
+    let roster = &traced.troupe.roster;
+    let mut director = traced.client(&["direct", "harker", "--bridge", &roster.bridge]);
+    director.expect("Mood:");
+    traced.await_slow("troupe-direct: give direction", &["troupe-bridge: wait for bridge"], || {
+        stall(roster.pids.bridge, || director.type_line("mood fear 10"));
+    });
+
+    let mut renderer = Renderer::greet(&traced.troupe, serde_json::json!({}));
+    renderer.send(serde_json::json!({ "request": { "number": 1, "join": { "player": "Bo" } } }));
+    renderer.next("answer");
+    let mut numbers = 2..;
+    traced.await_slow("troupe-bridge: type line", &["troupe-world: wait for world"], || {
+        let line =
+            serde_json::json!({ "number": numbers.next(), "line": { "player": "Bo", "text": "wave" } });
+        stall(roster.pids.world, || renderer.send(serde_json::json!({ "request": line })));
+    });
+}
+
+#[test]
+fn catching_up_adds_nothing_to_old_traces() {
+    let (folder, runtime) = (Folder::new(), Runtime::new().unwrap());
+    // With no checkpoint in between, the second agent goes through all that the first one saw.
+    let [before, after] = [true, false].map(|is_killed| {
+        let collector = Collector::default();
+        let endpoint = format!("http://{}", collector.serve(&runtime, "http/protobuf"));
+        let mut command = folder.command(Troupe::ARGS);
+        command.envs(Traced::variables(&endpoint)).env("TROUPE_AGENT__CHECKPOINT_TICKS", "1000000");
+        let mut troupe = Troupe::start_as(&folder, &mut command);
+        troupe.join("Ada").borrow_the_map();
+        if is_killed {
+            signal(troupe.roster.pids.agents[0], Signal::SIGKILL);
+        }
+        troupe.process.stop_with(Signal::SIGTERM);
+        let spans = collector.spans.lock().unwrap();
+        spans.iter().map(|(_, span)| span.trace_id.clone()).collect::<BTreeSet<_>>()
+    });
+    assert!(!before.is_empty() && !after.is_empty());
+    assert_eq!(before.intersection(&after).count(), 0);
+}
+
+#[test]
+fn a_clients_tracestate_reaches_every_service() {
+    let traced = Traced::start();
+    let _link = traced.runtime.block_on(async {
+        let mut client = client(&traced.troupe.roster.world).await;
+        let join = PlayerToWorld::Join { name: "Ada".into(), resume_after: None, claim: Default::default() };
+        let link = Link::<_, WorldToPlayer>::open(join, |messages| client.play(messages)).await.unwrap();
+        let trace = Trace::new("00-0123456789abcdef0123456789abcdef-00000000000000aa-01", "lab=north");
+        link.send(vec![PlayerToWorld::Line { number: 0, text: "ask harker for map".into(), trace }]).await;
+        link
+    });
+    until("Harker's answer, with the state", || {
+        let spans = traced.collector.spans.lock().unwrap();
+        spans
+            .iter()
+            .any(|(_, span)| span.name == "commit act" && span.trace_state == "lab=north")
+            .then_some(())
+    });
 }

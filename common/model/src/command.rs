@@ -28,6 +28,8 @@ pub struct Command {
     pub trace: Trace,
     /// An earlier trace that led to it, for a command that starts its own.
     pub follows: Trace,
+    /// The event from outside the minds that it is the first answer to. The world only times reactions by it.
+    pub reacts_to: Option<Position>,
 }
 
 impl Command {

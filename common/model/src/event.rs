@@ -103,18 +103,39 @@ impl Event {
     }
 }
 
-/// A W3C `traceparent`, or nothing. Cores carry it along and never read it.
+/// A W3C `traceparent`, with its `tracestate` after a space if it has one. Cores carry it along and never read it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Trace(pub Option<Arc<str>>);
 
+impl From<Option<String>> for Trace {
+    fn from(context: Option<String>) -> Self {
+        Self(context.map(Arc::from))
+    }
+}
+
 impl Trace {
+    pub fn new(parent: &str, state: &str) -> Self {
+        let parent = parent.trim();
+        Self((!parent.is_empty()).then(|| format!("{parent} {state}").trim_end().into()))
+    }
+
+    /// Its `traceparent`, or an empty text.
+    pub fn parent(&self) -> &str {
+        self.get().and_then(|both| both.split(' ').next()).unwrap_or_default()
+    }
+
+    /// Its `tracestate`, or an empty text.
+    pub fn state(&self) -> &str {
+        self.get().and_then(|both| both.split_once(' ')).map_or("", |(_, state)| state)
+    }
+
     pub fn get(&self) -> Option<&str> {
         self.0.as_deref()
     }
 
     /// Moves on to a new span. A service that records none passes the context through.
-    pub fn advance(&mut self, traceparent: Option<String>) {
-        self.0 = traceparent.map(Arc::from).or(self.0.take());
+    pub fn advance(&mut self, context: Option<String>) {
+        self.0 = context.map(Arc::from).or(self.0.take());
     }
 }
 

@@ -197,6 +197,7 @@ pub enum WorldToBridge {
 }
 
 #[derive(Debug, Clone, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "nearly every message is a command")]
 pub enum HostToBridge {
     Hello { key: HostKey },
     Command(Command),

@@ -7,6 +7,7 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use metrics::{describe_counter, describe_gauge};
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use tonic::Code;
 
@@ -39,6 +40,11 @@ pub fn start(
     Gate { guard, expiry, token_expiry, .. }: Gate,
 ) -> Result<(), MonitorError> {
     let metrics = PrometheusBuilder::new().set_buckets(SECONDS)?.install_recorder()?;
+    describe_gauge!("troupe_build_info", "Always 1. Its labels name the service and its version.");
+    describe_gauge!("troupe_ready", "1 while /readyz answers 200.");
+    describe_gauge!("troupe_certificate_expiry_timestamp_seconds", "When the certificate expires.");
+    describe_gauge!("troupe_token_expiry_timestamp_seconds", "When the service's own token expires.");
+    describe_counter!("troupe_refusals_total", "Calls and connections turned away.");
     metrics::gauge!("troupe_build_info", "service" => service, "version" => env!("CARGO_PKG_VERSION")).set(1);
     if let Some(expiry) = expiry {
         metrics::gauge!("troupe_certificate_expiry_timestamp_seconds").set(expiry);

@@ -15,9 +15,7 @@ use tracing_subscriber::filter::{EnvFilter, FilterExt, filter_fn};
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::{Layer, Registry};
 
-pub use context::{
-    child_of, context_of, context_of as traceparent, link_to, record, record_wait, stamped, trace_id,
-};
+pub use context::{child_of, context_of, link_to, record, record_wait, stamped, trace_id};
 use environment::Environment;
 use export::Export;
 use options::Options;

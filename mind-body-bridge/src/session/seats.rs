@@ -4,11 +4,13 @@ use std::collections::VecDeque;
 
 use tokio::sync::mpsc::{self, error::TrySendError};
 use tonic::{Code, Status};
+use tracing::{Span, info_span};
 use troupe_model::protocol::{LinkId, PlayerToWorld, WorldToPlayer};
 use troupe_model::render::{BridgeToRenderer, Viewpoint};
 use troupe_model::text::clean;
 use troupe_model::{Claim, Id, Secret, Trace};
 use troupe_ops::net::Peer;
+use troupe_ops::telemetry;
 use troupe_proto::Link;
 use troupe_proto::v1::world_service_client::WorldServiceClient;
 
@@ -27,8 +29,8 @@ pub(super) struct Seat(mpsc::Sender<(u32, String)>);
 struct Player {
     id: Id,
     lines: mpsc::Receiver<(u32, String)>,
-    /// The requests that await their answers: the join, and then lines.
-    unanswered: VecDeque<u32>,
+    /// The requests that await their answers: the join, and then lines. A line has a span until then.
+    unanswered: VecDeque<(u32, Span)>,
     asides: mpsc::Sender<Aside>,
     door: Door,
     /// The renderer's link, and the number of its request to join.
@@ -63,7 +65,7 @@ impl Session<'_> {
         let player = Player {
             id: id.clone(),
             lines,
-            unanswered: [number].into(),
+            unanswered: [(number, Span::none())].into(),
             asides: self.asides.clone(),
             door: self.door.clone(),
             request: (self.link, number),
@@ -111,13 +113,15 @@ impl Player {
         }
         // A name that is refused, or a seat that is taken over, is the end of this player alone.
         self.lines.close();
-        self.unanswered.extend(std::iter::from_fn(|| self.lines.try_recv().ok()).map(|(number, _)| number));
+        self.unanswered.extend(
+            std::iter::from_fn(|| self.lines.try_recv().ok()).map(|(number, _)| (number, Span::none())),
+        );
         let told = (why.code() == Code::Aborted)
             .then(|| BridgeToRenderer::Told { player: self.id, text: why.message().into() });
         let answers = self
             .unanswered
             .into_iter()
-            .map(|number| BridgeToRenderer::Answer { number, refusal: Some(why.message().into()) });
+            .map(|(number, _)| BridgeToRenderer::Answer { number, refusal: Some(why.message().into()) });
         for message in told.into_iter().chain(answers) {
             let _ = asides.send(Ok(message)).await;
         }
@@ -139,8 +143,10 @@ impl Player {
             tokio::select! {
                 line = self.lines.recv(), if !is_leaving && self.unanswered.len() < MAX_LINES => match line {
                     Some((number, text)) => {
-                        self.unanswered.push_back(number);
-                        link.send(vec![PlayerToWorld::Line { number: 0, text, trace: Trace::default() }]).await;
+                        let span = info_span!(parent: None, "type line", otel.kind = "client");
+                        let trace = Trace::from(telemetry::sent_by(&span, "troupe.v1.WorldService/Play"));
+                        self.unanswered.push_back((number, span));
+                        link.send(vec![PlayerToWorld::Line { number: 0, text, trace }]).await;
                     }
                     None => is_leaving = true,
                 },
@@ -148,7 +154,7 @@ impl Player {
                     if let WorldToPlayer::Welcome { .. } = message {
                         self.announce(Some(id_in_world.clone())).await;
                     }
-                    let mut answer = |refusal| self.unanswered.pop_front().map(|number| BridgeToRenderer::Answer { number, refusal });
+                    let mut answer = |refusal| self.unanswered.pop_front().map(|(number, _)| BridgeToRenderer::Answer { number, refusal });
                     let aside = match message {
                         WorldToPlayer::Welcome { .. } => answer(None),
                         WorldToPlayer::Done { refused, .. } => answer(refused.then(|| last_text.clone())),

@@ -182,6 +182,7 @@ fn write_perform(perform: &Perform) -> v1::Perform {
         manner: perform.manner.to_proto(),
         source: perform.source.to_proto(),
         reason: clipped(&perform.reason, 1024),
-        traceparent: perform.trace.to_proto(),
+        traceparent: perform.trace.parent().into(),
+        tracestate: perform.trace.state().into(),
     }
 }

@@ -33,6 +33,7 @@ pub fn command(host: u8, epoch: u64, number: u64, act: &str) -> Command {
         note: "".into(),
         trace: Trace::default(),
         follows: Trace::default(),
+        reacts_to: None,
     }
 }
 

@@ -3,9 +3,47 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use metrics::{counter, gauge, histogram};
+use metrics::{counter, describe_counter, describe_gauge, describe_histogram, gauge, histogram};
 use troupe_model::operator::{StoreStatus, WorldStatus};
 use troupe_world::{Entry, Record};
+
+use crate::Journal;
+use crate::link::Door;
+
+/// How often the store's size is read.
+const STORE_INTERVAL: Duration = Duration::from_secs(5);
+
+pub(super) fn describe() {
+    describe_gauge!("troupe_world_serving", "1 while this world is the writer.");
+    describe_gauge!("troupe_world_standby", "1 while this world is ready to take over.");
+    describe_gauge!("troupe_world_epoch", "The writer's epoch, on PostgreSQL.");
+    describe_gauge!("troupe_world_tick", "The story's present tick.");
+    describe_gauge!("troupe_world_position", "The position of the journal's last entry.");
+    describe_gauge!("troupe_world_snapshot_position", "The position of the last snapshot.");
+    describe_gauge!("troupe_world_store_bytes", "The size of the store.");
+    describe_gauge!("troupe_world_characters", "The cast, by whether it is played.");
+    describe_gauge!("troupe_world_links", "Links that are connected to the world.");
+    describe_gauge!("troupe_world_host_lag_ticks", "How far behind the slowest agent is.");
+    describe_gauge!("troupe_world_lockstep_waiting", "How many peers lockstep is waiting for.");
+    describe_gauge!("troupe_world_inbox", "Requests that wait for the world.");
+    describe_counter!("troupe_world_entries_total", "Journal entries committed.");
+    describe_counter!("troupe_world_commit_failures_total", "Commits that failed or lost the epoch.");
+    describe_counter!("troupe_world_slow_links_total", "Links ended for falling behind.");
+    describe_histogram!("troupe_world_commit_seconds", "The time that a commit takes.");
+    describe_histogram!("troupe_world_tick_seconds", "The time to run a tick and commit it.");
+    describe_histogram!("troupe_world_reaction_seconds", "The time from an event to a character's answer.");
+}
+
+/// Keeps the gauge of the store's size current. The keeper never waits for that.
+pub(crate) async fn measure_store(door: &Door) {
+    loop {
+        let is_serving = door.condition.borrow().check().is_ok();
+        if is_serving && let Ok(bytes) = door.stored(Journal::bytes).await {
+            gauge!("troupe_world_store_bytes").set(bytes as f64);
+        }
+        tokio::time::sleep(STORE_INTERVAL).await;
+    }
+}
 
 /// The hosts and bridges that were there at the last look.
 #[derive(Default)]
@@ -27,13 +65,17 @@ impl Roll {
 pub(super) fn clear() {
     set(&WorldStatus::default(), &StoreStatus::default(), 0);
     gauge!("troupe_world_serving").set(0);
+    gauge!("troupe_world_store_bytes").set(0);
     stand_by(false);
     counter!("troupe_world_commit_failures_total").increment(0);
     counter!("troupe_world_slow_links_total").increment(0);
     for kind in ["event", "refusal", "grant", "missed", "other"] {
         counter!("troupe_world_entries_total", "kind" => kind).increment(0);
     }
-    let _ = histogram!("troupe_world_commit_seconds");
+    for name in ["troupe_world_commit_seconds", "troupe_world_tick_seconds", "troupe_world_reaction_seconds"]
+    {
+        let _ = histogram!(name);
+    }
 }
 
 pub(super) fn stand_by(is_standing_by: bool) {

@@ -3,15 +3,16 @@
 
 mod gauges;
 mod retention;
+mod stopwatch;
 mod term;
 
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+pub(crate) use gauges::measure_store;
 use term::Term;
 use tokio::sync::{mpsc, oneshot, watch};
 use tonic::Status;
-use tracing::Span;
 use troupe_model::operator::StoreStatus;
 use troupe_model::protocol::LinkId;
 use troupe_model::{Pace, Position, Round};
@@ -22,6 +23,7 @@ use troupe_world::{Delivery, Edition, Input, Options, PackError, World};
 
 use crate::link::Door;
 use crate::search::Searcher;
+use crate::spans::Arrival;
 use crate::{Journal, ServiceError};
 
 /// The requests that may wait for the keeper before their senders have to.
@@ -43,7 +45,7 @@ type Change = Box<dyn FnOnce(&mut World, &Edition) -> Read + Send>;
 pub(crate) enum Request {
     Open(LinkId, Outlet),
     /// The span ends once the input has been committed.
-    Input(Input, Span),
+    Input(Input, Option<Arrival>),
     /// Ends the link once what it has sent has been answered.
     Close(LinkId, Option<Status>),
     Change(Change),
@@ -147,6 +149,7 @@ impl Keeper {
             guard,
             searcher,
         };
+        gauges::describe();
         gauges::clear();
         let term = match Term::begin(&desk, false) {
             Ok(term) => Some(term),

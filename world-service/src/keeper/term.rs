@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant, SystemTime};
 
 use tonic::Status;
-use tracing::Span;
 use troupe_model::Pace;
 use troupe_model::operator::{Intervention, StoreStatus};
 use troupe_model::protocol::LinkId;
@@ -14,9 +13,11 @@ use troupe_world::{Delivery, Edition, Input, Output, Record, World};
 
 use super::gauges::{self, Roll};
 use super::retention::Retention;
+use super::stopwatch::Stopwatch;
 use super::{Beat, Desk, Head, Outlet, Read, Request};
 use crate::journal::{Loaded, encode};
-use crate::{Journal, ServiceError, spans};
+use crate::spans::{self, Arrival, Commits};
+use crate::{Journal, ServiceError};
 
 /// The most requests in one commit. Whatever has arrived during the last commit joins the next,
 /// so batches grow with the load and an idle world never waits for one.
@@ -40,6 +41,8 @@ pub(super) struct Term {
     links: BTreeMap<LinkId, Outlet>,
     retention: Option<Retention>,
     roll: Roll,
+    stopwatch: Stopwatch,
+    commits: Commits,
     chores_due: Instant,
     /// How many requests were in the last commit.
     last_batch: usize,
@@ -50,7 +53,7 @@ pub(super) struct Term {
 /// What a batch leaves to do once it is committed.
 #[derive(Default)]
 struct Afterwards {
-    spans: Vec<Span>,
+    spans: Vec<Arrival>,
     closings: Vec<(LinkId, Option<Status>)>,
     reads: Vec<Read>,
     stop: bool,
@@ -75,6 +78,8 @@ impl Term {
             links: BTreeMap::new(),
             retention: desk.keeping.keep_entries.map(|keep| Retention::new(keep, journal)),
             roll: Roll::default(),
+            stopwatch: Stopwatch::default(),
+            commits: Commits::default(),
             chores_due: Instant::now(),
             last_batch: 0,
             needs_snapshot,
@@ -170,9 +175,10 @@ impl Term {
         for request in requests {
             match request {
                 Request::Open(link, outlet) => drop(self.links.insert(link, outlet)),
-                Request::Input(input, span) if self.links.contains_key(&input.link()) => {
+                Request::Input(input, arrival) if self.links.contains_key(&input.link()) => {
+                    self.stopwatch.hear(&input);
                     self.world.handle(input);
-                    afterwards.spans.extend(Some(span).filter(|span| !span.is_disabled()));
+                    afterwards.spans.extend(arrival);
                 }
                 Request::Deadline(round) if self.world.round() == Some(round) => self.world.pass_deadline(),
                 Request::Input(..) | Request::Deadline(_) | Request::Pulse => {}
@@ -185,19 +191,24 @@ impl Term {
                     let loaded = self.world.load((*edition).clone()).inspect(|_| desk.edition = *edition);
                     afterwards.reads.push(Box::new(|_| drop(reply.send(loaded))));
                 }
-                Request::Tick => self.world.tick(),
+                Request::Tick => self.tick(),
                 Request::Damage(error) => afterwards.damage = Some(error),
                 Request::Stop => afterwards.stop = true,
             }
         }
         if self.world.is_due() {
-            self.world.tick();
+            self.tick();
         }
         afterwards
     }
 
+    fn tick(&mut self) {
+        self.stopwatch.begin_tick();
+        self.world.tick();
+    }
+
     /// Dropping a slow link is an input too, so this goes on until the world has nothing to add.
-    fn commit(&mut self, desk: &Desk, mut spans: Vec<Span>) -> Result<(), StoreError> {
+    fn commit(&mut self, desk: &Desk, mut spans: Vec<Arrival>) -> Result<(), StoreError> {
         loop {
             let Output { mut entries, checkpoints, deliveries, warnings } = self.world.take_output();
             let wall_ms =
@@ -211,7 +222,9 @@ impl Term {
             let is_due = std::mem::take(&mut self.needs_snapshot)
                 || !is_empty && since >= desk.keeping.snapshot_every.saturating_mul(scale);
             // Even an empty one says whether another world may have taken over.
-            self.writer.commit(&encode(&entries, checkpoints, is_due.then_some(state))?)?;
+            let commit = encode(&entries, checkpoints, is_due.then_some(state))?;
+            self.commits.trace(&spans, &desk.keeping.location, || self.writer.commit(&commit))?;
+            self.stopwatch.committed(&entries, began);
             if is_due {
                 self.store.snapshot = state.position;
             }

@@ -82,7 +82,9 @@ impl Host {
                 let witnessed: &Witnessed = witnessed;
                 let Witnessed { event, audience, sights, own } = witnessed;
                 self.reach(event.tick, event.position);
-                own.as_ref().and(event.actor.as_ref()).map(|actor| self.schedule.uncommitted.remove(actor));
+                if let Some(actor) = own.as_ref().and(event.actor.as_ref()) {
+                    self.note_committed(actor);
+                }
                 for sight in sights {
                     sight.who.iter().for_each(|id| give(self, id, News::Sight(sight)));
                 }
@@ -97,6 +99,14 @@ impl Host {
                 give(self, &answer.character, News::Answer(answer, now));
             }
             _ => {}
+        }
+    }
+
+    /// A command may yet be resent to a new bridge, for its outcome. That is no part of the reaction.
+    fn note_committed(&mut self, actor: &Id) {
+        self.schedule.uncommitted.remove(actor);
+        if let Some(command) = self.seats.get_mut(actor).and_then(|seat| seat.unanswered.as_mut()) {
+            (command.trace, command.reacts_to) = Default::default();
         }
     }
 

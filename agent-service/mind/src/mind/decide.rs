@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use troupe_logic::{Name, Term};
-use troupe_model::{Dice, Event, Mood, Tick, Trace};
+use troupe_model::{Dice, Event, Mood, Position, Tick, Trace};
 
 use super::recall::Weighing;
 use super::{Doing, Mind, Note};
@@ -31,6 +31,7 @@ pub struct Intent {
     pub note: Arc<str>,
     pub trace: Trace,
     pub follows: Trace,
+    pub reacts_to: Option<Position>,
 }
 
 struct Stepped {
@@ -226,12 +227,18 @@ impl Mind {
         let stimulus = cx.stimuli.iter().find(|stimulus| Some(stimulus.seq) == answers);
         let direction = run.under.and_then(|id| cx.constraints.get(id)).filter(|_| begins);
         let cause = stimulus
-            .map(|stimulus| (&stimulus.trace, stimulus.is_first))
-            .or(direction.map(|held| (&held.trace, !held.begun)));
+            .map(|stimulus| {
+                (
+                    &stimulus.trace,
+                    stimulus.event.as_ref().filter(|_| stimulus.is_first).map(|event| event.position),
+                )
+            })
+            .or(direction.map(|held| (&held.trace, (!held.begun).then_some(held.id))));
         cause.into_iter().for_each(|(trace, _)| run.trace = trace.clone());
-        let (trace, follows) = match cause.is_some_and(|(_, is_first)| is_first) {
-            true => (run.trace.clone(), Trace::default()),
-            false => (Trace::default(), run.trace.clone()),
+        let reacts_to = cause.and_then(|(_, first)| first);
+        let (trace, follows) = match reacts_to {
+            Some(_) => (run.trace.clone(), Trace::default()),
+            None => (Trace::default(), run.trace.clone()),
         };
         let faculty = self.faculties.iter().find(|faculty| faculty.name() == run.faculty);
         let persists = faculty.is_some_and(|faculty| faculty.persists(&run.mark));
@@ -260,6 +267,7 @@ impl Mind {
             note: written(&note),
             trace,
             follows,
+            reacts_to,
         });
         Some(Stepped { note, before, intent })
     }
