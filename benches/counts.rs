@@ -1,6 +1,7 @@
 //! What a crowd costs, in things that can be counted and so are the same on every machine.
 
 mod crowd;
+mod scale;
 
 use troupe_sim::starter::{self, Files};
 

@@ -68,7 +68,9 @@ impl Beliefs {
         for fact in sight.changes.added.iter().chain(&self.supposed) {
             self.facts.insert(fact.clone());
         }
-        self.in_view.retain(|id| !sight.vanished.contains(id));
+        for id in &sight.vanished {
+            self.in_view.remove(id);
+        }
         self.in_view.extend(sight.appeared.iter().cloned());
         if !sight.appeared.is_empty() {
             self.notice_absences(me, theory);
@@ -135,11 +137,13 @@ impl Beliefs {
 
     /// What it would perceive if its beliefs were true, and does not, is not where it thought.
     fn notice_absences(&mut self, me: &Id, theory: &Theory) {
-        let expected =
-            Knowledge::new(theory, &self.facts).all(&PERCEIVES, &Bindings::default().with("Who", me));
-        let expected =
-            expected.unwrap_or_default().into_iter().filter_map(|found| found.get("What").cloned());
-        for missing in expected.filter(|id| id.as_atom().is_some_and(|id| !self.in_view.contains(id))) {
+        let (mut expected, given) = (Vec::new(), Bindings::default().with("Who", me));
+        // The world reports a rule that fails, and what was found before it failed is still expected.
+        let _ = Knowledge::new(theory, &self.facts)
+            .values(&PERCEIVES, &given, "What", |what| expected.push(what));
+        for missing in
+            expected.into_iter().filter(|id| id.as_atom().is_some_and(|id| !self.in_view.contains(id)))
+        {
             if let Some(whereabouts) = self.facts.with_first("in", 2, &missing).first().cloned() {
                 self.facts.remove(&whereabouts);
                 let is_thing = |id: &&Id| Knowledge::new(theory, &self.facts).is_a(id, "thing");

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use troupe_logic::{Name, Term};
 use troupe_model::{Behaviour, Demand};
-use troupe_schema::{Code, KeyPath, Mistakes, choices, closest};
+use troupe_schema::{Code, KeyPath, Mistakes, choices};
 use troupe_vocabulary::Seen;
 
 use crate::Persona;
@@ -90,7 +90,8 @@ impl Persona {
             for (index, class) in
                 parents.iter().enumerate().filter(|(_, class)| !used.contains(class.as_str()))
             {
-                if let Some(meant) = closest(class, used.iter().copied().filter(|other| name != *other)) {
+                if let Some(meant) = mistakes.slip(class, used.iter().copied().filter(|other| name != *other))
+                {
                     let path = path.key(table).key(name).key("is").index(index);
                     let mistake =
                         mistakes.add(Code::UnknownName, &path, format!("no class is named \"{class}\""));

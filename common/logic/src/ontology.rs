@@ -20,6 +20,9 @@ struct Class {
 }
 
 impl Ontology {
+    /// The most classes that may be above one. Each class lists its own, so a long chain would be quadratic.
+    pub const MAX_ABOVE: usize = 256;
+
     /// Builds from each class and its parents. A cycle does no harm here; see [`Self::is_cyclic`].
     pub fn new(parents: impl IntoIterator<Item = (Name, Vec<Name>)>) -> Self {
         let mut classes: BTreeMap<Name, Class> = parents
@@ -30,7 +33,7 @@ impl Ontology {
         for name in names {
             let (mut lineage, mut seen) = (vec![name.clone()], BTreeSet::from([name.clone()]));
             let mut next = 0;
-            while let Some(class) = lineage.get(next) {
+            while let Some(class) = lineage.get(next).filter(|_| lineage.len() <= Self::MAX_ABOVE + 1) {
                 let parents = classes.get(class).map(|class| class.parents.clone()).unwrap_or_default();
                 lineage.extend(parents.into_iter().filter(|parent| seen.insert(parent.clone())));
                 next += 1;
@@ -68,6 +71,11 @@ impl Ontology {
 
     pub fn is_a(&self, class: &Name, above: &str) -> bool {
         class == above || self.lineage(class).iter().any(|name| name == above)
+    }
+
+    /// Whether `class` has too many above it. If so, not all of them are known.
+    pub fn is_too_deep(&self, class: &Name) -> bool {
+        self.lineage(class).len() > Self::MAX_ABOVE + 1
     }
 
     /// Whether `class` is above itself.

@@ -85,7 +85,8 @@ crate::serde_as_text!(Query);
 /// A term whose variables are numbered, so that a proof needs no renaming and copies no rule.
 #[derive(Debug, Clone)]
 pub(crate) enum Pattern {
-    Slot(usize),
+    /// A variable, and whether it is `_`.
+    Slot(usize, bool),
     /// A number, an atom or a text.
     Constant(Term),
     Compound(Name, Box<[Pattern]>),
@@ -95,11 +96,13 @@ impl Pattern {
     pub fn new(term: &Term, variables: &mut Vec<Name>) -> Self {
         match term {
             Term::Var(name) => {
-                let known = variables.iter().position(|other| other == name).filter(|_| name != "_");
-                Pattern::Slot(known.unwrap_or_else(|| {
+                let is_anonymous = name == "_";
+                let known = variables.iter().position(|other| other == name).filter(|_| !is_anonymous);
+                let slot = known.unwrap_or_else(|| {
                     variables.push(name.clone());
                     variables.len() - 1
-                }))
+                });
+                Pattern::Slot(slot, is_anonymous)
             }
             Term::Compound(c) => Pattern::Compound(
                 c.name.clone(),
@@ -114,7 +117,7 @@ impl Pattern {
         match self {
             Pattern::Compound(name, args) => (name, args),
             Pattern::Constant(term) => (term.parts().0, &[]),
-            Pattern::Slot(_) => ("", &[]),
+            Pattern::Slot(..) => ("", &[]),
         }
     }
 

@@ -92,15 +92,15 @@ impl Theory {
     }
 
     /// Those clauses called `name` that could answer a goal with this first argument.
-    pub(crate) fn candidates(&self, name: &Name, first: Option<&Term>) -> &[Clause] {
+    pub fn candidates(&self, name: &Name, first: Option<&Term>) -> &[Clause] {
         match (self.by_first.get(name), first) {
             (Some(index), Some(first)) => index.get(first).map_or(&[], Vec::as_slice),
             _ => self.rules.get(name).map_or(&[], |rules| rules),
         }
     }
 
-    /// For a theory that holds its facts as clauses, so that a proof's steps do not go on passing them by.
-    pub(crate) fn index(&mut self) {
+    /// For a theory that has many clauses of one name, so that a proof's steps do not go on passing them by.
+    pub fn index(&mut self) {
         let first = |clause: &Clause| clause.head.args().first().filter(|first| first.is_ground()).cloned();
         for (name, clauses) in &self.rules {
             let Some(keys) = clauses.iter().map(first).collect::<Option<Vec<Term>>>() else { continue };

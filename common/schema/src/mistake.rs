@@ -3,7 +3,14 @@
 use std::fmt;
 use std::ops::{Range, RangeInclusive};
 
-use crate::{KeyPath, suggestion};
+use crate::{KeyPath, closest, suggestion};
+
+/// Suggesting a name compares it with every known one, so only this many mistakes get a suggestion.
+/// A report shows half as many.
+const MAX_HELPED: usize = 200;
+
+/// The same limit, for names that are not known to be mistakes.
+const MAX_GUESSES: usize = 500;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Mistake {
@@ -97,11 +104,14 @@ impl Mistake {
 
 /// Collects mistakes, so that one pass reports them all.
 #[derive(Debug, Default)]
-pub struct Mistakes(Vec<Mistake>);
+pub struct Mistakes {
+    found: Vec<Mistake>,
+    guesses: usize,
+}
 
 impl Mistakes {
     pub fn add(&mut self, code: Code, path: &KeyPath, message: impl Into<String>) -> &mut Mistake {
-        self.0.push_mut(Mistake::new(code, path, message))
+        self.found.push_mut(Mistake::new(code, path, message))
     }
 
     /// Reports that no `what` has this name, and suggests one that does.
@@ -112,13 +122,38 @@ impl Mistakes {
         name: &str,
         known: impl IntoIterator<Item = &'a str>,
     ) -> &mut Mistake {
-        self.add(Code::UnknownName, path, format!("no {what} is named \"{name}\""))
-            .help(suggestion(name, known))
+        self.add_with_help(Code::UnknownName, path, format!("no {what} is named \"{name}\""), || {
+            suggestion(name, known)
+        })
+    }
+
+    /// For a way out that takes a search. It is not worked out for a mistake that will not be shown.
+    pub fn add_with_help(
+        &mut self,
+        code: Code,
+        path: &KeyPath,
+        message: String,
+        help: impl FnOnce() -> String,
+    ) -> &mut Mistake {
+        let help = (!self.is_full()).then(help);
+        self.found.push_mut(Mistake { help, ..Mistake::new(code, path, message) })
+    }
+
+    /// The known name that `typed` may be a slip for, where `typed` may also be right. Past the limit
+    /// on guesses, there is none.
+    pub fn slip<'a>(&mut self, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+        self.guesses += 1;
+        if self.guesses > MAX_GUESSES { None } else { closest(typed, known) }
+    }
+
+    /// Whether more mistakes would not be shown.
+    pub fn is_full(&self) -> bool {
+        self.len() >= MAX_HELPED
     }
 
     /// Reports what a director would be told: its first sentence, with the rest as the way out.
     pub fn refused(&mut self, code: Code, path: &KeyPath, why: &str) -> &mut Mistake {
-        self.0.push_mut(Mistake::refused(code, path, why))
+        self.found.push_mut(Mistake::refused(code, path, why))
     }
 
     pub fn check_range(&mut self, path: &KeyPath, value: impl Into<i64>, range: RangeInclusive<i64>) {
@@ -133,11 +168,11 @@ impl Mistakes {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.found.is_empty()
     }
 
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.found.len()
     }
 
     /// `value` if there were no mistakes.
@@ -148,7 +183,7 @@ impl Mistakes {
 
 impl Extend<Mistake> for Mistakes {
     fn extend<I: IntoIterator<Item = Mistake>>(&mut self, mistakes: I) {
-        self.0.extend(mistakes);
+        self.found.extend(mistakes);
     }
 }
 
@@ -157,13 +192,13 @@ impl IntoIterator for Mistakes {
     type IntoIter = std::vec::IntoIter<Mistake>;
 
     fn into_iter(self) -> Self::IntoIter {
-        self.0.into_iter()
+        self.found.into_iter()
     }
 }
 
 impl fmt::Display for Mistakes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let each: Vec<String> = self.0.iter().map(|m| format!("{}: {}", m.path, m.message)).collect();
+        let each: Vec<String> = self.found.iter().map(|m| format!("{}: {}", m.path, m.message)).collect();
         f.write_str(&each.join("; "))
     }
 }

@@ -31,19 +31,20 @@ impl Compiler<'_> {
         }
         // The most specific wording decides, so that a wrong id is reported and not read as speech.
         let best = readings.into_iter().rev().max_by_key(|(fixed, reading)| (*fixed, reading.is_ok()));
-        let best = best.map(|(_, reading)| reading.map_err(|(words, help)| (words, help())));
+        let is_shown = !self.mistakes.is_full();
+        let best = best.map(|(_, reading)| reading.map_err(|(words, help)| (words, is_shown.then(help))));
         match best {
             Some(Ok(act)) => return act,
             Some(Err((words, help))) => {
                 let mistake =
                     self.mistakes.add(Code::UnknownName, path, format!("nothing is named \"{words}\""));
-                mistake.at_word(text, &words).help(help);
+                mistake.at_word(text, &words).help = help;
             }
             None => {
-                let help = self.usage(typed.first().map_or("", |word| &word.text));
+                let help = is_shown.then(|| self.usage(typed.first().map_or("", |word| &word.text)));
                 self.mistakes
                     .add(Code::UnknownAct, path, format!("no action is typed like \"{text}\""))
-                    .help(help);
+                    .help = help;
             }
         }
         Term::atom("wait")

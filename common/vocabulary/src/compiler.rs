@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use troupe_logic::{Name, Predicate, Query, SyntaxError, Term, Use, uses};
+use troupe_logic::{Name, Predicate, Query, SyntaxError, Term, Topic, Use, uses};
 use troupe_model::{Lore, Mood};
 use troupe_schema::{Code, KeyPath, Mistakes, closest, suggestion};
 
@@ -16,6 +16,9 @@ pub const MINDS_GAUGES: [&str; 2] = ["chance", "elapsed"];
 /// author calls it, and a mind checks the names in its own facts.
 const OF_FREE_NAMES: [&str; 10] =
     ["achieved", "acting", "doing", "gave_up", "intends", "role", "seems", "serving", "told", "was_taught"];
+
+/// For a whole world: the topics that each watched condition rests on, added up.
+const MAX_WATCHED: usize = 500_000;
 
 /// Every method reports what is wrong and returns something harmless, so that one pass goes on
 /// to find the rest.
@@ -47,11 +50,16 @@ pub struct Seen {
     pub read: BTreeSet<Name>,
     /// The roles that behaviours are for.
     pub roles: BTreeSet<Name>,
+    /// How many topics have been given out by [`Compiler::topics`].
+    pub watched: usize,
 }
 
 impl Seen {
     pub fn check_calls(&self, known: &BTreeSet<&str>, mistakes: &mut Mistakes) {
         for (path, name) in self.calls.iter().filter(|(_, name)| !known.contains(name.as_str())) {
+            if mistakes.is_full() {
+                break;
+            }
             let beside = self.beside.iter().filter(|(at, _)| at == path).map(|(_, name)| name.as_str());
             let what = if beside.clone().next().is_some() {
                 "state or behaviour"
@@ -123,6 +131,23 @@ impl Compiler<'_> {
         Query::new(term)
     }
 
+    /// The topics to watch for a change in `condition`, which has just been compiled.
+    pub fn topics(&mut self, condition: &Term) -> BTreeSet<Topic> {
+        if self.seen.watched > MAX_WATCHED {
+            return BTreeSet::new();
+        }
+        let topics = self.lore.theory.topics(condition);
+        self.seen.watched += topics.len();
+        if self.seen.watched > MAX_WATCHED {
+            let path = self.seen.conditions.last().map(|(path, _)| path.clone()).unwrap_or_default();
+            let message = format!("together, this world's conditions rest on more than {MAX_WATCHED} goals");
+            self.mistakes
+                .add(Code::OutOfRange, &path, message)
+                .help("use fewer conditions, or fewer rules behind each");
+        }
+        topics
+    }
+
     /// Checks the goals of `condition`, which was read from `text`.
     pub fn check_uses(&mut self, path: &KeyPath, text: &str, condition: &Term, reader: Reader) {
         for used in uses(condition) {
@@ -161,20 +186,19 @@ impl Compiler<'_> {
         self.constants(path, text, ids);
         let Some(known) = self.predicates.filter(|known| !known.contains(&predicate)) else { return };
         let name = &predicate.name;
-        let (message, help) = match known.iter().find(|other| other.name == *name) {
-            Some(other) => (
-                format!("`{name}` takes {}, not {}", arguments(other.arity), predicate.arity),
-                format!("give it {}", arguments(other.arity)),
-            ),
-            None => (
-                format!("nothing makes `{name}` true"),
-                match closest(name, known.iter().map(|other| other.name.as_str())) {
-                    Some(meant) => format!("did you mean \"{meant}\"?"),
-                    None => "give it a fact, a rule, or an action whose `then` adds it".into(),
-                },
-            ),
+        let namesake = known.range(Predicate::new(name, 0)..).next().filter(|other| other.name == *name);
+        let message = match namesake {
+            Some(other) => format!("`{name}` takes {}, not {}", arguments(other.arity), predicate.arity),
+            None => format!("nothing makes `{name}` true"),
         };
-        self.mistakes.add(Code::UnknownPredicate, path, message).at_word(text, name).help(help);
+        let help = || match namesake {
+            Some(other) => format!("give it {}", arguments(other.arity)),
+            None => match closest(name, known.iter().map(|other| other.name.as_str())) {
+                Some(meant) => format!("did you mean \"{meant}\"?"),
+                None => "give it a fact, a rule, or an action whose `then` adds it".into(),
+            },
+        };
+        self.mistakes.add_with_help(Code::UnknownPredicate, path, message, help).at_word(text, name);
     }
 
     /// `ids` also holds every atom that a fact or an effect uses, so any other can never match.

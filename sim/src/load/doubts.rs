@@ -50,7 +50,7 @@ pub(super) fn find(world: &WorldSpec, stage: &Stage, minds: &Seen, cast: &Person
     }
     let read: BTreeSet<&str> = stage.seen.read.iter().chain(&minds.read).map(Name::as_str).collect();
     for (path, name) in stage.seen.stated.iter().filter(|(_, name)| !read.contains(name.as_str())) {
-        if let Some(meant) = closest(name, read.iter().copied()) {
+        if let Some(meant) = doubts.slip(name, read.iter().copied()) {
             doubts
                 .add(Code::UnknownPredicate, path, format!("nothing reads `{name}`"))
                 .help(format!("did you mean \"{meant}\"?"));
@@ -84,11 +84,16 @@ fn roles(world: &WorldSpec, stage: &Stage, minds: &Seen, doubts: &mut Mistakes) 
             .filter(|(_, role)| !role.is_empty() && !known.contains(role.as_str()))
         {
             let path = KeyPath::of(&["cast", id, "role"]).index(index);
-            doubts.add(Code::UnknownName, &path, format!("the role \"{role}\" has no duties here")).help(
-                closest(role, known.iter().copied()).map_or_else(
-                    || format!("give a thread or a response `role = \"{role}\"`"),
-                    |meant| format!("did you mean \"{meant}\"?"),
-                ),
+            doubts.add_with_help(
+                Code::UnknownName,
+                &path,
+                format!("the role \"{role}\" has no duties here"),
+                || {
+                    closest(role, known.iter().copied()).map_or_else(
+                        || format!("give a thread or a response `role = \"{role}\"`"),
+                        |meant| format!("did you mean \"{meant}\"?"),
+                    )
+                },
             );
         }
     }

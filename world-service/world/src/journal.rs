@@ -167,11 +167,15 @@ impl Entry {
 }
 
 impl Happening {
-    /// What `player` read of it, if anything.
+    /// What `player` read of it, if anything. The audience and the tellings are sorted by id.
     pub fn told_to(&self, player: &Id) -> Option<&str> {
-        let own = self.tellings.iter().find(|(reader, _)| reader == player).map(|(_, text)| text);
+        let own = self
+            .tellings
+            .binary_search_by_key(&player, |(reader, _)| reader)
+            .ok()
+            .map(|at| &self.tellings[at].1);
         Some(own.unwrap_or(&self.event.text).as_str())
-            .filter(|text| !text.is_empty() && self.audience.contains(player))
+            .filter(|text| !text.is_empty() && self.audience.binary_search(player).is_ok())
     }
 
     /// What a bridge is shown of it, if anything. `state` says who is a player.

@@ -15,6 +15,7 @@ pub mod spec;
 mod stage;
 mod state;
 mod story;
+mod views;
 mod world;
 
 pub use identity::Home;

@@ -12,6 +12,7 @@ use troupe_model::{
 
 use crate::amendments::Amendments;
 use crate::language::Conversation;
+use crate::views::Views;
 use crate::{Edition, Entry, Home, Record, Script};
 
 /// How many of a character's receipts are kept to answer repeats.
@@ -95,14 +96,6 @@ pub(crate) struct Player {
     /// The places that have gone out of the player's sight.
     #[serde(default, skip_serializing_if = "is_default")]
     pub visited: BTreeSet<Id>,
-}
-
-/// What each person perceives, and the same the other way round.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(from = "BTreeMap<Id, BTreeSet<Id>>", into = "BTreeMap<Id, BTreeSet<Id>>")]
-struct Views {
-    of: BTreeMap<Id, BTreeSet<Id>>,
-    seen_by: BTreeMap<Id, BTreeSet<Id>>,
 }
 
 impl State {
@@ -286,7 +279,7 @@ impl State {
     }
 
     pub(crate) fn view(&self, person: &Id) -> impl Iterator<Item = &Id> + Clone + use<'_> {
-        self.views.of.get(person).into_iter().flatten()
+        self.views.of.get(person).into_iter().flat_map(|view| view.iter())
     }
 
     pub(crate) fn witnesses(&self, id: &Id) -> impl Iterator<Item = &Id> + use<'_> {
@@ -300,43 +293,5 @@ impl State {
 
     pub(crate) fn perceives(&self, person: &Id, id: &Id) -> bool {
         self.views.of.get(person).is_some_and(|view| view.contains(id))
-    }
-}
-
-impl Views {
-    fn apply(&mut self, sight: &Sight) {
-        fn unlink(map: &mut BTreeMap<Id, BTreeSet<Id>>, key: &Id, value: &Id) {
-            if map.get_mut(key).is_some_and(|set| set.remove(value) && set.is_empty()) {
-                map.remove(key);
-            }
-        }
-        for person in &sight.who {
-            for id in &sight.vanished {
-                unlink(&mut self.of, person, id);
-                unlink(&mut self.seen_by, id, person);
-            }
-            sight.appeared.iter().for_each(|id| self.link(person, id));
-        }
-    }
-
-    fn link(&mut self, person: &Id, id: &Id) {
-        self.of.entry(person.clone()).or_default().insert(id.clone());
-        self.seen_by.entry(id.clone()).or_default().insert(person.clone());
-    }
-}
-
-impl From<BTreeMap<Id, BTreeSet<Id>>> for Views {
-    fn from(stored: BTreeMap<Id, BTreeSet<Id>>) -> Self {
-        let mut views = Self::default();
-        for (person, view) in &stored {
-            view.iter().for_each(|id| views.link(person, id));
-        }
-        views
-    }
-}
-
-impl From<Views> for BTreeMap<Id, BTreeSet<Id>> {
-    fn from(views: Views) -> Self {
-        views.of
     }
 }

@@ -49,7 +49,7 @@ fn add_visible(goal: &Pattern, target: &Pattern, found: &mut BTreeSet<usize>) {
 fn add_slots(patterns: &[Pattern], found: &mut BTreeSet<usize>) {
     for pattern in patterns {
         pattern.walk(&mut |part| {
-            if let Pattern::Slot(slot) = part {
+            if let Pattern::Slot(slot, _) = part {
                 found.insert(*slot);
             }
         });

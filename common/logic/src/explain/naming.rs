@@ -73,7 +73,7 @@ impl Site<'_> {
     /// The goal in its author's words.
     pub fn written(self) -> Term {
         match self.goal {
-            Pattern::Slot(slot) => Term::var(&self.clause.variables[*slot]),
+            Pattern::Slot(slot, _) => Term::var(&self.clause.variables[*slot]),
             Pattern::Constant(term) => term.clone(),
             Pattern::Compound(name, args) => {
                 Term::new(name, args.iter().map(|goal| Site { goal, ..self }.written()))

@@ -129,13 +129,13 @@ impl<'a> Unfolder<'a> {
         let mut tests = Vec::new();
         for (arg, param) in args.iter().zip(&rule.params) {
             match param {
-                Pattern::Slot(slot) if *slot >= fresh => {
+                Pattern::Slot(slot, _) if *slot >= fresh => {
                     self.store.bind(inner + slot, self.store.value(arg, base))
                 }
                 _ => tests.push(equal(&self.term(arg, base)?, &self.term(param, inner)?)),
             }
             param.walk(&mut |part| {
-                if let Pattern::Slot(slot) = part {
+                if let Pattern::Slot(slot, _) = part {
                     fresh = fresh.max(slot + 1);
                 }
             });

@@ -18,6 +18,11 @@ pub(crate) struct Machine<'a, W = ()> {
     goals: Vec<Goal<'a>>,
     choices: Vec<Choice<'a>>,
     steps: u32,
+    pub budget: u32,
+    /// Whether to pass over proofs that differ from an earlier one only in the value of a `_`.
+    pub skips_repeats: bool,
+    /// Whether it has tried a built-in goal that may fail only because a variable has no value yet.
+    pub has_tested: bool,
     /// How many `not`s and `count`s the present goal is inside.
     nesting: usize,
     last_tried: &'a str,
@@ -82,6 +87,9 @@ impl<'a, W: Watcher<'a>> Machine<'a, W> {
             goals: Vec::with_capacity(USUAL_SIZE),
             choices: Vec::with_capacity(USUAL_SIZE / 2),
             steps: 0,
+            budget: STEP_BUDGET,
+            skips_repeats: false,
+            has_tested: false,
             nesting: 0,
             last_tried: "",
             calls: 0,
@@ -125,7 +133,7 @@ impl<'a, W: Watcher<'a>> Machine<'a, W> {
 
     fn spend(&mut self, steps: usize) -> Result<(), ProofError> {
         self.steps = self.steps.saturating_add(steps.try_into().unwrap_or(u32::MAX));
-        if self.steps > STEP_BUDGET { Err(ProofError::OutOfSteps(self.last_tried.into())) } else { Ok(()) }
+        if self.steps > self.budget { Err(ProofError::OutOfSteps(self.last_tried.into())) } else { Ok(()) }
     }
 
     fn call(&mut self, Goal { pattern, base, calls, rest }: Goal<'a>) -> Result<Step, ProofError> {
@@ -147,10 +155,15 @@ impl<'a, W: Watcher<'a>> Machine<'a, W> {
             ("type", [thing, class]) if !self.knowledge.theory.defines_type => {
                 self.types(thing, class, base)?
             }
-            ("member", [_, list]) => self.members(list, base)?,
+            ("member", [_, list]) => {
+                self.has_tested = true;
+                self.members(list, base)?
+            }
             _ => match self.test(name, args, base)? {
-                Some(true) => return Ok(Step::Prove(rest)),
-                Some(false) => return Ok(Step::Backtrack),
+                Some(holds) => {
+                    self.has_tested = true;
+                    return Ok(if holds { Step::Prove(rest) } else { Step::Backtrack });
+                }
                 None => self.known(name, args, base),
             },
         };
@@ -229,6 +242,16 @@ impl<'a, W: Watcher<'a>> Machine<'a, W> {
             None => key(1)
                 .map_or_else(|| facts.all(name, args.len()), |s| facts.with_second(name, args.len(), &s)),
         };
+        // A goal that binds nothing but `_` needs only one fact. Inside a `count`, each one matters.
+        let binds_nothing = |fact: &Fact| {
+            let mut pairs = args.iter().zip(fact.args()).enumerate();
+            pairs.all(|(index, (arg, value))| {
+                matches!(arg, Pattern::Slot(_, true)) || key(index).as_ref() == Some(value)
+            })
+        };
+        if self.skips_repeats && self.nesting == 0 && rows.len() > 1 && binds_nothing(&rows[0]) {
+            return Ways::Known(&rows[..1], &[]);
+        }
         Ways::Known(rows, self.knowledge.theory.candidates(name, first.as_ref()))
     }
 

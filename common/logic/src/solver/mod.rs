@@ -15,6 +15,9 @@ use crate::{Bindings, Facts, Gauges, MAX_DEPTH, Name, Query, Term, Theory};
 /// The steps that one query may take. A step tries one goal, one fact or one rule.
 pub const STEP_BUDGET: u32 = 100_000;
 
+/// What each fact adds to the budget of [`Knowledge::values`].
+const STEPS_FOR_A_FACT: usize = 32;
+
 /// How deeply rules may call one another. Going deeper tells a rule that never ends from one that
 /// only has much to do.
 const MAX_CALLS: u32 = 2000;
@@ -78,6 +81,35 @@ impl<'a> Knowledge<'a> {
             ControlFlow::Continue(())
         })?;
         Ok(all)
+    }
+
+    /// Gives `take` each value that a proof gives `variable`, in the order first found and perhaps again later.
+    /// After an error, those given so far still hold.
+    ///
+    /// It is for a question whose answer grows with the facts, such as what somebody perceives. So its budget
+    /// grows with them too.
+    pub fn values(
+        &self,
+        query: &Query,
+        given: &Bindings,
+        variable: &str,
+        mut take: impl FnMut(Term),
+    ) -> Result<(), ProofError> {
+        let Some(slot) = query.0.variables.iter().position(|name| name == variable) else { return Ok(()) };
+        let mut machine = Machine::new(*self, query, given);
+        let allowance = (STEPS_FOR_A_FACT * self.facts.count()).try_into().unwrap_or(u32::MAX);
+        (machine.budget, machine.skips_repeats) =
+            (STEP_BUDGET.saturating_add(allowance).min(u32::MAX - 1), true);
+        while machine.next()? {
+            take(machine.store.term(machine.store.slot(slot))?);
+        }
+        Ok(())
+    }
+
+    /// Whether `query` is sure to fail, whatever values the variables that are not `given` may have.
+    pub fn is_ruled_out(&self, query: &Query, given: &Bindings) -> bool {
+        let mut machine = Machine::new(*self, query, given);
+        machine.next() == Ok(false) && !machine.has_tested
     }
 
     /// The first of `query`'s goals that cannot be proved along with those before it, as its index and

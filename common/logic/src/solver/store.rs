@@ -63,7 +63,7 @@ impl<'a> Store<'a> {
 
     pub fn value(&self, pattern: &'a Pattern, base: usize) -> Value<'a> {
         match pattern {
-            Pattern::Slot(slot) => self.slot(base + slot),
+            Pattern::Slot(slot, _) => self.slot(base + slot),
             Pattern::Constant(term) => Value::Ground(term.clone()),
             Pattern::Compound(name, args) => Value::Open(name, args, base),
         }

@@ -1,5 +1,6 @@
 //! What a player reads on looking: a place, a thing, their own pockets, or the list of commands.
 
+use indexmap::IndexMap;
 use troupe_logic::{Bindings, Fact, Name, Term};
 use troupe_model::Id;
 use troupe_model::text::capitalised;
@@ -80,12 +81,9 @@ impl Scene<'_> {
 
     /// "An apple and two coins", and whether that is more than one.
     fn enumerate(&self, ids: &[&Id]) -> (String, bool) {
-        let mut groups: Vec<(Noun, usize)> = Vec::new();
+        let mut groups = IndexMap::<Noun, usize>::new();
         for noun in ids.iter().filter_map(|id| self.noun(id)) {
-            match groups.iter_mut().find(|(other, _)| *other == noun) {
-                Some((_, count)) => *count += 1,
-                None => groups.push((noun, 1)),
-            }
+            *groups.entry(noun).or_default() += 1;
         }
         let several = groups.len() > 1
             || groups.iter().any(|(noun, count)| noun.plural || noun.counted(*count) != noun.indefinite());

@@ -3,7 +3,7 @@
 use crate::spec::Article;
 use troupe_model::verb::with_s;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Noun {
     pub name: String,
     pub article: Article,

@@ -191,7 +191,7 @@ fn trigger(compiler: &mut Compiler<'_>, path: &KeyPath, spec: &ActionSpec) -> Op
     let when = compiler.condition(&path.key("when"), spec.when.as_deref(), Reader::World);
     fires.then(|| Trigger {
         variables: binds(when.term()),
-        topics: compiler.lore.theory.topics(when.term()),
+        topics: compiler.topics(when.term()),
         after: spec.after.or(spec.every).unwrap_or(0),
         every: spec.every,
         when,

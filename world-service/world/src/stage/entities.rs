@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use troupe_logic::{Fact, Name, Query, Term};
+use troupe_logic::{Fact, Name, Ontology, Query, Term};
 use troupe_model::Id;
 use troupe_model::text::{capitalised, clean};
 use troupe_schema::{Code, KeyPath, Short};
@@ -10,6 +10,11 @@ use troupe_vocabulary::{Compiler, Reader};
 
 use crate::language::{Noun, tokens};
 use crate::spec::{Article, ExitSpec, Passage, Pronoun, ThingSpec, WorldSpec};
+use crate::story::MAX_CONTAINMENT;
+
+/// The things that a place may start with, at any depth. A mind keeps all that it perceives, and must still fit
+/// in a checkpoint.
+const MAX_THINGS_IN_A_PLACE: usize = 10_000;
 
 /// A place, a thing or a character, or a new thing of some class.
 #[derive(Debug, Clone)]
@@ -118,6 +123,7 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Populat
         }
         thing.spot.iter().for_each(|spot| all.stand(&path, id, thing.holder.as_ref(), spot));
     }
+    all.check_crowding();
     for (index, text) in spec.facts.iter().enumerate() {
         let path = KeyPath::of(&["facts"]).index(index);
         for fact in all.ground(&path, text) {
@@ -190,6 +196,12 @@ impl Populator<'_, '_> {
                     .mistakes
                     .add(Code::Cycle, &path.key("is"), message)
                     .help("a class's `is` names only classes above it");
+            } else if ontology.is_too_deep(name) {
+                let message = format!("\"{name}\" has more than {} classes above it", Ontology::MAX_ABOVE);
+                self.compiler
+                    .mistakes
+                    .add(Code::OutOfRange, &path.key("is"), message)
+                    .help("join some of them");
             }
             if class.holder.is_some() || class.spot.is_some() {
                 self.compiler
@@ -324,14 +336,49 @@ impl Populator<'_, '_> {
                 holder,
                 known.map(Name::as_str),
             );
-        } else if chain.take(spec.thing.len()).any(|above| above == id) {
+        } else if chain.clone().take(MAX_CONTAINMENT).any(|above| above == id) {
             self.compiler
                 .mistakes
                 .add(Code::Cycle, path, format!("\"{id}\" is inside itself"))
                 .help("put one of these things in a place");
+        } else if chain.take(MAX_CONTAINMENT + 1).count() > MAX_CONTAINMENT && !self.is_in_ring(holder) {
+            self.compiler
+                .mistakes
+                .add(Code::OutOfRange, path, format!("\"{id}\" is more than {MAX_CONTAINMENT} things deep"))
+                .help("put one of these things in a place");
         } else {
             self.state("in", [id, holder]);
         }
+    }
+
+    fn check_crowding(&mut self) {
+        let (spec, mut counts) = (self.spec, BTreeMap::<&Id, usize>::new());
+        let holder = |id: &Id| {
+            spec.thing
+                .get(id)
+                .map_or_else(|| spec.cast.get(id)?.place.as_ref(), |thing| thing.holder.as_ref())
+        };
+        for id in spec.thing.keys() {
+            let outermost = std::iter::successors(holder(id), |id| holder(id)).take(MAX_CONTAINMENT).last();
+            let Some(place) = outermost else { continue };
+            let count = counts.entry(place).or_default();
+            *count += 1;
+            if *count == MAX_THINGS_IN_A_PLACE + 1 {
+                let message = format!("\"{place}\" has more than {MAX_THINGS_IN_A_PLACE} things in it");
+                let path = KeyPath::of(&["thing", id, "in"]);
+                self.compiler
+                    .mistakes
+                    .add(Code::OutOfRange, &path, message)
+                    .help("put some in another place");
+            }
+        }
+    }
+
+    /// Whether it is, or is inside, something that is reported as inside itself.
+    fn is_in_ring(&self, id: &Id) -> bool {
+        let mut seen = BTreeSet::new();
+        let chain = std::iter::successors(Some(id), |id| self.spec.thing.get(*id)?.holder.as_ref());
+        chain.take(MAX_CONTAINMENT + 1).any(|id| !seen.insert(id))
     }
 
     fn exit(&mut self, path: &KeyPath, from: &Id, way: &Name, exit: &ExitSpec) {

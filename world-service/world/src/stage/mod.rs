@@ -10,6 +10,7 @@ mod notes;
 mod possible;
 mod roles;
 mod scenario;
+mod sight;
 mod spots;
 mod vocabulary;
 
@@ -68,6 +69,7 @@ pub struct Stage {
 /// What the world itself asks of a pack's rules.
 pub(crate) struct Queries {
     pub perceives: Query,
+    pub sight_rules: Option<Vec<sight::SightRule>>,
     /// The predicates that it rests on.
     pub sight_rests_on: BTreeSet<Predicate>,
     pub shows: Query,
@@ -120,6 +122,7 @@ impl Stage {
         let queries = Queries {
             sight_rests_on: lore.theory.depends_on(perceives.term()),
             perceives,
+            sight_rules: sight::SightRule::all(&lore.theory),
             shows: query("shows(Place, What)"),
             exits: query("way(Place, Way, _) ; door(Place, Way, Door), not hidden(Door)"),
         };

@@ -125,7 +125,7 @@ impl Notes {
 
     fn add(
         &mut self,
-        compiler: &Compiler<'_>,
+        compiler: &mut Compiler<'_>,
         places: &[Id],
         when: Query,
         annotation: Annotation,
@@ -133,7 +133,7 @@ impl Notes {
     ) {
         let conditions =
             behaviours.iter().map(|(when, _)| when).chain([&when]).filter(|when| !when.is_empty());
-        for topic in conditions.flat_map(|when| compiler.lore.theory.topics(when.term())) {
+        for topic in conditions.flat_map(|when| compiler.topics(when.term())) {
             let watched = self.watching.entry(topic).or_default();
             watched.extend(places.iter().cloned().map(Some).chain(places.is_empty().then_some(None)));
         }

@@ -5,8 +5,9 @@
 //! but it never calls a possible one hopeless.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-use troupe_logic::{Bindings, Facts, Knowledge, Name, Term, Use, is_operation, uses};
+use troupe_logic::{Bindings, Facts, Knowledge, Name, Term, Theory, Use, is_operation, uses};
 use troupe_model::{Id, Signature, Slot};
 use troupe_vocabulary::MINDS_FACTS;
 
@@ -24,6 +25,13 @@ const SUPPLIED: [&str; 10] =
 pub struct Possible<'a> {
     stage: &'a Stage,
     facts: Facts,
+    /// The stage's, indexed.
+    theory: Rc<Theory>,
+    /// The actions that add or remove facts of each name, and those that destroy things.
+    changers: BTreeMap<&'a str, BTreeSet<usize>>,
+    destroyers: BTreeSet<usize>,
+    /// The facts that a new thing of any class starts with, if an action makes things.
+    of_new_things: Facts,
     /// Goals known to be possible, and those being tried, with whether each is to be made true.
     known: BTreeSet<(Term, bool)>,
     trying: Vec<(Term, bool)>,
@@ -32,8 +40,29 @@ pub struct Possible<'a> {
 
 impl<'a> Possible<'a> {
     pub fn new(stage: &'a Stage) -> Self {
+        let mut theory = stage.lore.theory.clone();
+        theory.index();
+        let (mut changers, mut destroyers) = (BTreeMap::<_, BTreeSet<_>>::new(), BTreeSet::new());
+        let mut makes_things = false;
+        for (index, action) in stage.actions.iter().enumerate() {
+            for effect in action.cases.iter().flat_map(|case| &case.effects) {
+                match effect {
+                    Effect::Add(fact) | Effect::Remove(fact) => {
+                        _ = changers.entry(fact.parts().0).or_default().insert(index)
+                    }
+                    Effect::Destroy(_) => _ = destroyers.insert(index),
+                    Effect::New { .. } => makes_things = true,
+                    Effect::Move { .. } => {}
+                }
+            }
+        }
+        let (new, classes) = (Name::fixed("new"), stage.classes.values().take_while(|_| makes_things));
         Self {
             stage,
+            theory: theory.into(),
+            changers,
+            destroyers,
+            of_new_things: classes.flat_map(|class| class.facts(&new)).collect(),
             facts: stage.facts.iter().cloned().collect(),
             known: BTreeSet::new(),
             trying: Vec::new(),
@@ -181,24 +210,9 @@ impl<'a> Possible<'a> {
         let narrowed = first.map(|first| self.facts.with_first(name, args.len(), first)).into_iter();
         let narrowed = narrowed.chain(second.map(|second| self.facts.with_second(name, args.len(), second)));
         let rows = narrowed.min_by_key(|rows| rows.len()).unwrap_or(self.facts.all(name, args.len()));
-        let mut made = self
-            .stage
-            .classes
-            .values()
-            .flat_map(|class| class.facts(&Name::fixed("new")).collect::<Vec<_>>());
-        rows.iter().any(|fact| meet(fact.term(), goal).is_some())
-            || (matches!(args.first(), Some(Term::Var(_)))
-                && self.makes_things()
-                && made.any(|fact| meet(fact.term(), goal).is_some()))
-    }
-
-    fn makes_things(&self) -> bool {
-        self.stage
-            .actions
-            .iter()
-            .flat_map(|action| &action.cases)
-            .flat_map(|case| &case.effects)
-            .any(|effect| matches!(effect, Effect::New { .. }))
+        let is_open = matches!(args.first(), Some(Term::Var(_)));
+        let made = if is_open { self.of_new_things.all(name, args.len()) } else { &[] };
+        rows.iter().chain(made).any(|fact| meet(fact.term(), goal).is_some())
     }
 
     /// Whether a rule or an effect could make `goal` true, or with `truth` false, undo it.
@@ -213,16 +227,19 @@ impl<'a> Possible<'a> {
             return false;
         }
         self.trying.push(key.clone());
-        let stage = self.stage;
-        let mut rules = stage.lore.theory.clauses().filter(|_| truth);
+        let (stage, theory, (name, args)) = (self.stage, self.theory.clone(), goal.parts());
+        let first = args.first().filter(|first| first.as_atom().is_some());
+        let mut rules = if truth { theory.candidates(&name.into(), first) } else { &[] }.iter();
+        let mut actions = self.changers.get(name).cloned().unwrap_or_default();
+        if !truth || name == "in" {
+            actions.extend(&self.destroyers);
+        }
         let possible = rules.any(|rule| {
             meet(rule.head(), goal)
                 .is_some_and(|given| self.first_hopeless(&rule.body().bound(&given)).is_none())
-        }) || stage
-            .actions
-            .iter()
-            .zip(&stage.lore.actions)
-            .any(|(action, signature)| self.by_action(action, signature, goal, truth));
+        }) || actions
+            .into_iter()
+            .any(|index| self.by_action(&stage.actions[index], &stage.lore.actions[index], goal, truth));
         self.trying.pop();
         if possible {
             self.known.insert(key);

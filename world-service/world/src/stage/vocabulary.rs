@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use troupe_logic::{Clause, Name, Ontology, Predicate, Term, Theory, parse_clauses};
 use troupe_model::text::{Piece, pieces};
 use troupe_model::{Lore, Param, Part, Signature, Slot, Wording, words};
-use troupe_schema::{Code, KeyPath, Mistakes, closest};
+use troupe_schema::{Code, KeyPath, Mistakes};
 use troupe_vocabulary::{Compiler, MINDS_FACTS, Reader};
 
 use crate::spec::{ActionSpec, WorldSpec};
@@ -128,14 +128,18 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
     }
     // `weather(rain)` at the start is about nothing, unless `rain` looks like a slip for an id.
     let ids = || spec.place.keys().chain(spec.thing.keys()).chain(spec.cast.keys()).map(Name::as_str);
-    let is_value = |fact: &Term| {
-        fact.args()
-            .first()
-            .and_then(Term::as_atom)
-            .is_some_and(|first| closest(first, ids()).is_none() && !ids().any(|id| first == id))
+    let is_id = |name: &Name| {
+        spec.place.contains_key(name) || spec.thing.contains_key(name) || spec.cast.contains_key(name)
     };
-    let of_values: BTreeSet<Name> =
-        spec.facts.iter().flat_map(parsed).filter(is_value).filter_map(|fact| fact.name().cloned()).collect();
+    let mut of_values = BTreeSet::<Name>::new();
+    for fact in spec.facts.iter().flat_map(parsed) {
+        if let (name, [Term::Atom(first), ..]) = fact.parts()
+            && !(of_values.contains(name) || is_id(first))
+            && mistakes.slip(first, ids()).is_none()
+        {
+            of_values.insert(name.into());
+        }
+    }
     let firsts = stated
         .iter()
         .filter(|fact| of_values.contains(fact.parts().0))

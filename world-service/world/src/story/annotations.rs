@@ -49,8 +49,7 @@ impl<'a> Scene<'a> {
             return Vec::new();
         }
         let (notes, ontology) = (&self.stage.notes, &self.stage.lore.theory.ontology);
-        let shown = self.all(&self.stage.queries.shows, &Bindings::default().with("Place", place));
-        let shown: BTreeSet<&Id> = shown.iter().filter_map(|found| found.get("What")?.as_atom()).collect();
+        let shown = self.ids(&self.stage.queries.shows, &Bindings::default().with("Place", place), "What");
         let feels = |id: &Id| {
             let kinds = self
                 .state
@@ -62,7 +61,7 @@ impl<'a> Scene<'a> {
                 kinds.flat_map(|kind| ontology.lineage(kind)).find_map(|class| notes.by_class.get(class))
             })
         };
-        shown.into_iter().filter_map(|id| Some((id.clone(), feels(id)?))).collect()
+        shown.into_iter().filter_map(|id| Some((id.clone(), feels(&id)?))).collect()
     }
 
     /// Brings `annotated(Place, Version)` up to date for each place that `changes` may affect.

@@ -10,6 +10,7 @@ mod games;
 mod inquiries;
 mod joining;
 mod legal;
+mod looking;
 mod perception;
 mod perform;
 mod questions;
@@ -27,7 +28,7 @@ pub use edition::PackError;
 pub(crate) use joining::player_id;
 pub(crate) use perform::Origin;
 pub use questions::Reply;
-pub(crate) use scene::Scene;
+pub(crate) use scene::{MAX_CONTAINMENT, Scene};
 use troupe_logic::Topic;
 use troupe_model::{Changes, Event, Id, Position, Tick};
 

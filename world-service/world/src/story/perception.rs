@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use troupe_logic::{Bindings, Fact, Term};
+use troupe_logic::{Fact, Term};
 use troupe_model::{Changes, Id, Sight};
 
 use super::Scene;
+use super::looking::Looking;
 
 impl Scene<'_> {
     /// All that a character perceives, for a mind that knows nothing.
@@ -47,15 +48,16 @@ impl Scene<'_> {
         let alters_sight =
             |fact: &&Fact| fact.term().predicate().is_some_and(|changed| rests_on.contains(&changed));
         let all_look = everyone || news.iter().any(alters_sight);
-        let looking = people.clone();
+        let (lookers, mut looking) = (people.clone(), Looking::new(*self));
         if everyone || !news.is_empty() {
             people.extend(self.state.people());
         }
         // Those who saw the same share one sight.
         let (mut sights, general) = (BTreeMap::<_, Vec<Id>>::new(), OnceCell::new());
         for person in people {
-            let Sight { appeared, vanished, changes, .. } =
-                self.sight(person, all_look || looking.contains(person), changes, &general);
+            let looks = all_look || lookers.contains(person);
+            let (appeared, vanished) = if looks { looking.look(person) } else { Default::default() };
+            let changes = self.facts_learned(person, &appeared, changes, &general);
             if !(appeared.is_empty() && vanished.is_empty() && changes.is_empty()) {
                 sights.entry((appeared, vanished, changes)).or_default().push(person.clone());
             }
@@ -74,39 +76,37 @@ impl Scene<'_> {
     }
 
     /// `general` holds the general facts, once somebody new has needed them.
-    fn sight(&self, person: &Id, looks: bool, changes: &Changes, general: &OnceCell<Vec<Fact>>) -> Sight {
-        let mut sight = Sight::default();
-        if looks {
-            let found = self.all(&self.stage.queries.perceives, &Bindings::default().with("Who", person));
-            let view: BTreeSet<&Id> = found.iter().filter_map(|found| found.get("What")?.as_atom()).collect();
-            sight.appeared =
-                view.iter().filter(|id| !self.state.perceives(person, id)).map(|id| (*id).clone()).collect();
-            sight.vanished = self.state.view(person).filter(|id| !view.contains(id)).cloned().collect();
-        }
+    fn facts_learned(
+        &self,
+        person: &Id,
+        appeared: &[Id],
+        changes: &Changes,
+        general: &OnceCell<Vec<Fact>>,
+    ) -> Changes {
         // Players are told a story, and have no use for facts.
-        if self.is_a(person, "character") {
-            let is_new = self.state.view(person).next().is_none();
-            // Somebody new watched nothing change, and skipping that keeps a first load linear.
-            let changes = if is_new { &Changes::default() } else { changes };
-            let was_watching = |fact: &&Fact| {
-                fact.subject().is_some_and(|subject| self.state.perceives(person, subject))
-                    || self.is_general(fact)
-            };
-            let uncovered = sight.appeared.iter().flat_map(|id| self.state.facts.about(id));
-            let gather = || self.state.facts.iter().filter(|fact| self.is_general(fact)).cloned().collect();
-            let general = is_new.then(|| general.get_or_init(gather)).into_iter().flatten();
-            sight.changes = Changes {
-                removed: changes.removed.iter().filter(was_watching).cloned().collect(),
-                added: changes
-                    .added
-                    .iter()
-                    .filter(was_watching)
-                    .chain(uncovered)
-                    .chain(general)
-                    .cloned()
-                    .collect(),
-            };
+        if !self.is_a(person, "character") {
+            return Changes::default();
         }
-        sight
+        let is_new = self.state.view(person).next().is_none();
+        // Somebody new watched nothing change, and skipping that keeps a first load linear.
+        let changes = if is_new { &Changes::default() } else { changes };
+        let was_watching = |fact: &&Fact| {
+            fact.subject().is_some_and(|subject| self.state.perceives(person, subject))
+                || self.is_general(fact)
+        };
+        let uncovered = appeared.iter().flat_map(|id| self.state.facts.about(id));
+        let gather = || self.state.facts.iter().filter(|fact| self.is_general(fact)).cloned().collect();
+        let general = is_new.then(|| general.get_or_init(gather)).into_iter().flatten();
+        Changes {
+            removed: changes.removed.iter().filter(was_watching).cloned().collect(),
+            added: changes
+                .added
+                .iter()
+                .filter(was_watching)
+                .chain(uncovered)
+                .chain(general)
+                .cloned()
+                .collect(),
+        }
     }
 }

@@ -317,7 +317,7 @@ impl Story {
             let newcomers = happening.sights.iter().filter(|sight| {
                 tell.is_some() && centre.is_some_and(|centre| sight.appeared.contains(centre))
             });
-            let newcomers: Vec<&Id> = newcomers
+            let newcomers: BTreeSet<&Id> = newcomers
                 .flat_map(|sight| &sight.who)
                 .filter(|id| audience.binary_search(id).is_err())
                 .collect();
@@ -332,7 +332,7 @@ impl Story {
             let target =
                 named.into_iter().find(|id| Some(*id) != actor.as_ref() && scene.is_a(id, "person")).cloned();
             let tellings = audience.iter().filter_map(|player| {
-                let arrive = case.arrive.as_ref().filter(|_| newcomers.contains(player));
+                let arrive = case.arrive.as_ref().filter(|_| newcomers.contains(*player));
                 let template = arrive.or(tell).filter(|_| {
                     (arrive.is_some() || involved.contains(player)) && scene.is_a(player, "player")
                 })?;

@@ -10,7 +10,7 @@ use crate::language::Noun;
 use crate::{Stage, State};
 
 /// Longer chains of things inside things are refused.
-pub(super) const MAX_CONTAINMENT: usize = 64;
+pub(crate) const MAX_CONTAINMENT: usize = 64;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scene<'a> {
@@ -41,6 +41,16 @@ impl<'a> Scene<'a> {
 
     pub fn all(&self, query: &Query, given: &Bindings) -> Vec<Bindings> {
         self.or_nothing(query, self.knowledge().all(query, given))
+    }
+
+    /// Each id that a proof gives `variable`, however many there are. If the rules fail, those found until then.
+    pub fn ids(&self, query: &Query, given: &Bindings, variable: &str) -> BTreeSet<Id> {
+        let mut ids = Vec::new();
+        let take = |value: Term| ids.extend(value.as_atom().cloned());
+        if let Err(error) = self.knowledge().values(query, given, variable, take) {
+            self.fail(format!("the answer to `{query}` is cut short, because {error}"));
+        }
+        ids.into_iter().collect()
     }
 
     fn or_nothing<T: Default>(&self, query: &Query, result: Result<T, ProofError>) -> T {
