@@ -57,6 +57,7 @@ pub async fn play(
         () = left => Ok(()),
         played = seat.run(first, notices) => played,
     };
+    seat.link.close().await;
     played.and(console.close(&stop).await)
 }
 

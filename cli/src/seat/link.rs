@@ -14,12 +14,15 @@ use troupe_proto::v1::world_service_client::WorldServiceClient;
 /// Beyond this the stream is not read, and the world decides how far behind a player may fall.
 const MAX_UNREAD: usize = 64;
 
+/// How long the world has to acknowledge that the player has left.
+const PARTING: Duration = Duration::from_secs(1);
+
 /// Dropping it hangs up.
 pub struct Link {
     /// It holds at most one line, since the next waits for that one's answer.
     requests: mpsc::UnboundedSender<PlayerToWorld>,
     heard: mpsc::Receiver<Result<WorldToPlayer, Status>>,
-    _stream: AbortOnDropHandle<()>,
+    stream: AbortOnDropHandle<()>,
 }
 
 impl Link {
@@ -40,12 +43,19 @@ impl Link {
             let Err(status) = stream(&world, join, unsent, &hear).await;
             let _ = hear.send(Err(status)).await;
         });
-        Self { requests, heard, _stream: AbortOnDropHandle::new(stream) }
+        Self { requests, heard, stream: AbortOnDropHandle::new(stream) }
     }
 
     /// If the link has broken, [`Self::next`] will say so.
     pub fn send(&self, message: PlayerToWorld) {
         let _ = self.requests.send(message);
+    }
+
+    /// Hangs up, and waits until the world has let the player go. Otherwise a world that is stopped just
+    /// afterwards would keep the seat, and make the next run wait for it.
+    pub async fn close(self) {
+        drop((self.requests, self.heard));
+        let _ = tokio::time::timeout(PARTING, self.stream).await;
     }
 
     /// The next message, or why there will be no more. It loses nothing if cancelled.
@@ -68,7 +78,12 @@ async fn stream(
             messages = link.receive() => for message in messages? {
                 let _ = hear.send(Ok(message)).await;
             },
-            Some(message) = unsent.recv() => link.send(vec![message]).await,
+            message = unsent.recv() => match message {
+                Some(message) => link.send(vec![message]).await,
+                None => break,
+            },
         }
     }
+    link.close().await;
+    Err(Status::cancelled("the player has left"))
 }

@@ -17,6 +17,8 @@ fn with_no_arguments_it_seats_you_in_the_pyramid_and_later_carries_on() {
     second.type_line("give map to harker\npush eye\nquit");
     assert_eq!(second.wait(), Some(0));
     ["You give Harker", "the wall opens"].iter().for_each(|text| assert_has(&second.stdout(), text));
+    // She had left before the first run stopped, so the second did not have to wait for her seat.
+    assert_has(&second.stdout(), "You arrive.");
 }
 
 #[test]
