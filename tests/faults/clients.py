@@ -1,6 +1,7 @@
 """Players, directors and watchers that keep to the contracts, and write down what they see."""
 
 import asyncio
+import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -134,6 +135,8 @@ class Prompter(Numberer):
         self.record = audience.history.players[name] = Player()
         super().__init__(name, audience, self.record, seed, every_s)
         self.first = self.dice.randrange(len(CAST))
+        # It proves that the seat is this player's, while the world still has the last link.
+        self.secret = secrets.token_hex(16)
 
     @property
     def position(self) -> int:
@@ -142,7 +145,8 @@ class Prompter(Numberer):
     async def session(self, world: Connection) -> None:
         with self.audience.resuming(self.name):
             link = world.link("Play")
-            await link.send({"join": {"name": self.name, "resume_after": self.position}})
+            join = {"name": self.name, "resume_after": self.position, "secret": self.secret}
+            await link.send({"join": join})
             welcome = await link.expect("welcome")
             self.record.welcomes.append((max(self.record.accepted, default=0), welcome.last_number))
             await self.converse(link)
@@ -158,7 +162,9 @@ class Prompter(Numberer):
 
     def hear(self, kind: str, message: Any) -> None:
         if kind == "text":
-            self.record.texts.append((message.position, message.text))
+            # A newcomer is shown the yard, which is no event.
+            if len(self.record.welcomes) > 1 or not message.text.startswith("Yard\n"):
+                self.record.texts.append((message.position, message.text))
         elif kind == "done":
             (self.record.refused if message.refused else self.record.accepted).add(message.number)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import secrets
 from contextlib import suppress
 from random import Random
 from typing import NoReturn
@@ -23,7 +24,7 @@ NOT_TEXT = re.compile(rb"\xff[\xfb-\xfe].|\xff[\xef-\xfa]|> ", re.DOTALL)
 class Typist:
     def __init__(self, cluster: Cluster, audience: Audience, seed: int) -> None:
         self.cluster, self.audience, self.dice = cluster, audience, Random(f"{seed} {TYPIST}")
-        self.record = audience.history.typist
+        self.record, self.password = audience.history.typist, secrets.token_hex(8)
 
     async def keep_up(self) -> NoReturn:
         while True:
@@ -38,7 +39,7 @@ class Typist:
         texts: list[str] = []
         typing = None
         try:
-            writer.write(f"connect {TYPIST} {token}\r\n".encode())
+            writer.write(f"connect {TYPIST} {token} {self.password}\r\n".encode())
             while (line := await asyncio.wait_for(reader.readline(), SILENCE_S)).endswith(b"\n"):
                 texts.append(NOT_TEXT.sub(b"", line).decode().strip())
                 if not typing and texts[-1].lower() == f"you are {TYPIST}.":
