@@ -267,6 +267,9 @@ impl Host {
             .filter(|checkpoint| !checkpoint.data.is_empty())
             .try_for_each(|checkpoint| mind.restore(&checkpoint.data))
             .map_err(|error| error.to_string())?;
+        if common.primer.pace != Pace::Lockstep || grant.was_away {
+            mind.forget_command();
+        }
         mind.share_annotations(|annotation| common.share(annotation));
         Ok(mind)
     }

@@ -326,3 +326,24 @@ fn a_parked_character_is_absent_and_a_hand_over_is_no_absence() {
     play.wait(10);
     assert_eq!((play.sim.host(1).minds(), attendance(&play)), (1, Vec::new()));
 }
+
+#[test]
+fn a_command_that_was_lost_with_its_host_is_not_taken_for_the_next_hosts() {
+    let mut options = real_time(1);
+    options.host.checkpoint_ticks = Some(1);
+    let world = pack(&PAIR.replace("cast.ode.response.pong", "cast.ode = {}\nresponse.pong"));
+    let mut play = Play::with(&world, options, &["ada"]);
+    // Nan is saved with an answer under way, which never reaches the world.
+    BridgeFrozen.begin(&mut play);
+    play.reply("ping nan");
+    play.wait(2);
+    play.sim.restart(Party::Bridge).unwrap();
+    HostKilled.begin(&mut play);
+    // Her next host gives that number to a task, and dies before it has saved her.
+    direct(&mut play, &["do sulking"]);
+    play.sim.settle();
+    freeze(&mut play, None);
+    HostKilled.last(&mut play, 0);
+    play.wait(20);
+    assert_eq!(deeds(&play.story(), "nan", &["despair", "pong"]), ["despair()", "pong()"]);
+}

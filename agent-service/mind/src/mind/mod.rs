@@ -344,6 +344,12 @@ impl Mind {
         self.rouse();
     }
 
+    /// Drops the command that its checkpoint had under way. Another host may since have used that number for
+    /// a different act, so only the journal's notes can say what was done.
+    pub(crate) fn forget_command(&mut self) {
+        self.will.doing = None;
+    }
+
     /// Call it once the mind has caught up with its grant. Lockstep commits a tick whole, so there it
     /// `is_awaited`: the outcome and the answers are still to come. In real time they went to the old
     /// host, and an act that has not been seen never will be.
