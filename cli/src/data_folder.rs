@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use troupe_sim::Production;
+use troupe_sim::{Production, file_id};
 use troupe_store::{Location, StoreError};
 use troupe_world::{Home, State};
 use troupe_world_service::Journal;
@@ -29,9 +29,13 @@ pub struct DataFolder {
 /// How well a story's home fits a pack. A later variant is better.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
+    /// The story is that of another pack, however alike the two may be.
+    Elsewhere,
     /// The pack seems to have been moved or copied here. The number counts the last parts that both paths share.
     Moved(usize),
     SamePath,
+    /// The story was played from this folder, and since from another.
+    FormerFolder,
     SameFolder,
 }
 
@@ -70,10 +74,17 @@ impl DataFolder {
             };
             // A folder that the user named, such as a copy, is used only when it is asked for.
             let is_default = has_our_name || stem(&folder) == stored.name;
-            let Some(fit) = fit(&stored, &home, &folder).filter(|_| is_default) else { continue };
+            if !is_default {
+                continue;
+            }
+            let fit = fit(&stored, &home, &folder);
             let has_same_id = state.edition().is_some_and(|old| old.world.id == pack.edition.world.id);
             match state.check_world(&pack.edition) {
-                Ok(()) if fit < Fit::SamePath && !has_same_id => {}
+                Ok(()) if fit == Fit::Elsewhere || (fit < Fit::SamePath && !has_same_id) => doubts.push(format!(
+                    "{0} has the story of {1}, which is much like this pack. To continue that one, add --data {0}",
+                    folder.display(),
+                    stored.path
+                )),
                 Ok(()) if fit == Fit::SameFolder => return Self { path: folder, _lock },
                 Ok(()) if best.as_ref().is_none_or(|(best, _)| fit > *best) => best = Some((fit, folder)),
                 Err(why) if fit >= Fit::SamePath => doubts.push(format!(
@@ -82,6 +93,14 @@ impl DataFolder {
                 )),
                 _ => {}
             }
+        }
+        if let (None, Some(folder)) = (&best, &unread)
+            && matches!(read(folder), Err(StoreError::Damaged { .. }))
+        {
+            warn(&format!(
+                "if {} is another pack's story, give this one a new folder with --data",
+                folder.display()
+            ));
         }
         let path = best.map(|(_, folder)| folder).or(unread).unwrap_or_else(|| {
             doubts.iter().for_each(|doubt| warn(doubt));
@@ -113,15 +132,18 @@ fn unused_folder(name: &str) -> PathBuf {
     folder
 }
 
-/// `None` if the story in `folder` is that of another pack, however alike the two may be.
-fn fit(stored: &Home, pack: &Home, folder: &Path) -> Option<Fit> {
+fn fit(stored: &Home, pack: &Home, folder: &Path) -> Fit {
     let (old, new) = (Path::new(&stored.path), Path::new(&pack.path));
     if stored.is_same_folder(pack) {
-        return Some(Fit::SameFolder);
+        return Fit::SameFolder;
+    } else if stored.former.iter().any(|former| former.is_same_folder(pack)) {
+        return Fit::FormerFolder;
     } else if stored.is_built_in() || pack.is_built_in() {
-        return None;
+        return Fit::Elsewhere;
     } else if old.canonicalize().is_ok_and(|old| old == new) {
-        return Some(Fit::SamePath);
+        return Fit::SamePath;
+    } else if !old.exists() && is_renamed(stored, new) {
+        return Fit::Elsewhere;
     }
     let here = Path::new(".").canonicalize().unwrap_or_default();
     // The working folder that the story was played in, if the pack was at the same place within it.
@@ -136,7 +158,14 @@ fn fit(stored: &Home, pack: &Home, folder: &Path) -> Option<Fit> {
         project.is_some() || stored.file_id.is_none() || created(new) >= created(folder)
     };
     let shared = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
-    has_moved.then_some(Fit::Moved(shared))
+    if has_moved { Fit::Moved(shared) } else { Fit::Elsewhere }
+}
+
+/// Whether the story's own pack lives on under another name, beside its old path or beside `pack`.
+fn is_renamed(stored: &Home, pack: &Path) -> bool {
+    let near =
+        [Path::new(&stored.path), pack].into_iter().filter_map(|path| fs::read_dir(path.parent()?).ok());
+    stored.file_id.is_some() && near.flatten().flatten().any(|entry| file_id(&entry.path()) == stored.file_id)
 }
 
 /// `None` where a folder cannot be locked. Then the data folder's own lock still keeps a second world out.

@@ -18,7 +18,7 @@ pub mod story;
 pub mod story_test;
 
 pub use load::{
-    LoadError, Personas, Production, Request, built_in_worlds, load, load_character, load_script,
+    LoadError, Personas, Production, Request, built_in_worlds, file_id, load, load_character, load_script,
 };
 pub use rerun::{Rerun, RerunError};
 pub use sim::{Party, Past, Sim, SimOptions, Stretch};

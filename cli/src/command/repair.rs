@@ -7,7 +7,7 @@ use anyhow::{Context, anyhow};
 use troupe_sim::Rerun;
 use troupe_store::Location;
 
-use super::verify::{audit, describe};
+use super::verify::{LAST_RESORT, audit, describe};
 use crate::args::{SettingsArgs, StoreArgs};
 use crate::failure::Failed;
 
@@ -29,7 +29,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         return Err(Failed(anyhow!("{store} is sound, and needs no repair")).into());
     }
     let Some(mut salvage) = describe(&audit, &mut out)? else {
-        return Err(Failed(anyhow!("{store} cannot be repaired; restore a backup")).into());
+        return Err(Failed(anyhow!("{store} cannot be repaired; {LAST_RESORT}")).into());
     };
     if salvage.state.is_lockstep && !salvage.rebuilt.is_empty() {
         let (mut rerun, mut outcome) = (Rerun::new(None), Ok(false));

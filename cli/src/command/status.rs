@@ -53,9 +53,13 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     }
 }
 
-/// The characters that have no host, parked ones included.
+/// The characters that have no host or no bridge, parked ones included.
 fn unplayed(status: &WorldStatus) -> Vec<&str> {
-    let cast = status.cast.iter().filter(|casting| casting.host.is_none());
+    let working: Vec<_> = status.hosts.iter().filter(|host| status.bridges.contains(&host.bridge)).collect();
+    let cast = status
+        .cast
+        .iter()
+        .filter(|casting| working.iter().all(|host| casting.host.as_ref() != Some(&host.name)));
     cast.map(|casting| casting.character.as_str()).collect()
 }
 

@@ -17,6 +17,8 @@ use crate::failure::Failed;
 /// The most pieces of damage, and the most minds, that are listed. The rest are counted.
 const MAX_LISTED: usize = 20;
 
+pub(super) const LAST_RESORT: &str = "restore a backup, or move the store aside to begin a new story";
+
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -42,7 +44,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let remedy = match describe(&audit, &mut out)? {
         Some(_) => "`troupe repair NEW-FOLDER` saves that, and leaves this store as it is",
-        None => "restore a backup",
+        None => LAST_RESORT,
     };
     Err(Failed(anyhow!("{store} is damaged; {remedy}")).into())
 }
@@ -56,9 +58,10 @@ pub(super) fn audit(store: &Location) -> anyhow::Result<Audit> {
         mind.restore(data).map_err(|error| clean(&format!("no mind can be loaded from it ({error})")))
     };
     Audit::of(store, check_mind).map_err(|error| match error {
-        StoreError::Damaged { place, damage } => {
-            Failed(anyhow!("{place}: {damage}. Nothing can be saved; restore a backup")).into()
-        }
+        StoreError::Damaged { place, damage } => Failed(anyhow!(
+            "{place}: {damage}. Nothing can be saved, since it cannot be read past that; {LAST_RESORT}"
+        ))
+        .into(),
         error => error.into(),
     })
 }

@@ -67,6 +67,23 @@ fn identical_packs_have_a_story_each_and_find_it_after_an_edit_or_a_move() {
 }
 
 #[test]
+fn a_copy_never_takes_the_story_from_its_original() {
+    let folder = Folder::new();
+    folder.write("first/world.toml", HALL);
+    check_story(&folder, "first", "first", BEGINS);
+    copy(&folder.path("first"), &folder.path("trial"));
+    rename(&folder, "first", "castle");
+    let mut run = folder.spawn(&["run", "trial", "--name=Ada"]);
+    assert_eq!(run.finish(), Some(0));
+    assert_has(&run.stdout(), BEGINS);
+    assert_has(&run.stderr(), "To continue that one, add --data");
+    check_story(&folder, "castle", "first", RESUMES);
+
+    assert_has(&folder.output(&["run", "trial", "--name=Ada", "--data=troupe-data/first"]), RESUMES);
+    check_story(&folder, "castle", "first", RESUMES);
+}
+
+#[test]
 fn two_worlds_from_new_never_share_a_story() {
     let folder = Folder::new();
     for (pack, data) in [("a/world", "world"), ("b/world", "world~2")] {

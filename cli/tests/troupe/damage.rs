@@ -170,7 +170,15 @@ fn durable_a_crashed_world_that_has_lost_commits_does_not_go_on_unasked() {
     let crashed = killed();
     let (kept, whole) = (files(&crashed.path("data")), crashed.export());
     type Harm = fn(&Path, &Path);
-    let harms: [(Harm, bool); 4] = [
+    let harms: [(Harm, bool); 5] = [
+        (
+            |file, _| {
+                for end in ["sqlite-wal", "sqlite-shm", "sqlite-head"] {
+                    fs::remove_file(file.with_extension(end)).unwrap();
+                }
+            },
+            true,
+        ),
         (|_, log| fs::remove_file(log).unwrap(), true),
         (
             |_, log| {
@@ -193,10 +201,7 @@ fn durable_a_crashed_world_that_has_lost_commits_does_not_go_on_unasked() {
             assert_has(&folder.refusal(2, &[command, &["--data=data"]].concat()), "the store is damaged");
         }
         assert!(story_files(&folder) == before);
-        assert_has(
-            &findings(&folder),
-            if can_be_saved { "had reached position" } else { "Nothing can be saved" },
-        );
+        assert_has(&findings(&folder), if can_be_saved { "-wal file is" } else { "Nothing can be saved" });
         if can_be_saved {
             repair(&folder);
             let saved = folder.export();

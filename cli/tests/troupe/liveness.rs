@@ -82,6 +82,7 @@ fn a_frozen_bridge_is_noticed_without_pings() {
     let services = Services::start();
     services.freeze(BRIDGE, || {
         until("the world to drop it", || status(&services.world).bridges.is_empty().then_some(()));
+        assert_eq!(services.await_status(1)["unplayed"], json!(["harker"]));
         services.await_metric(AGENT, "troupe_ready 0");
     });
 }

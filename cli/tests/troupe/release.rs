@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Event, Folder, Troupe, assert_has, parse_story, until};
+use crate::harness::{Event, Folder, Player, Troupe, World, assert_has, parse_story, until};
 use crate::renderers::Renderer;
 
 /// The released example, which must compile as it is. Its own tests run here too.
@@ -160,6 +160,17 @@ fn the_tutorials_pack_finds_its_story_and_the_slot_loads() {
     ada.ask("up", "Glass on every side");
     ada.ask("light lamp", "flares into life");
     assert!(!added_to(&folder, "--data=troupe-data/lighthouse", "lighthouse").is_empty());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn whoever_joins_under_an_old_players_name_is_not_sent_her_past() {
+    let folder = released();
+    let story = parse_story(&folder.output(&["export", "--data=troupe-data/lighthouse"]));
+    assert!(story.iter().any(|event| event.text.starts_with("Ada ") && event.act != "join"));
+    let world = World::start_as(&mut folder.command(&["world", "--supervised", "lighthouse"]));
+    let stranger = Player::join(&world.address, "Ada", Some(troupe_model::Position(0))).await.unwrap();
+    let past: Vec<_> = stranger.texts.iter().filter(|text| text.starts_with("You ")).collect();
+    assert!(past.is_empty(), "{past:?}");
 }
 
 #[test]

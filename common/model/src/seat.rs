@@ -27,8 +27,9 @@ pub struct Secret(pub String);
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Holder {
-    #[default]
     Open,
+    /// Also that of a player from before seats were recorded, so that nobody is sent their past.
+    #[default]
     Private,
     Secret(u64),
     Token,

@@ -147,7 +147,7 @@ impl Outlook<'_> {
                 _ if words.is_empty() || mentions(&words_read, &words) => (whole.text, whole.line),
                 _ => Default::default(),
             };
-            Instruction { target: known(whole.target), text, line, ..whole }
+            Instruction { target: known(whole.target), text, line, mood: Mood::default(), ..whole }
         };
         let is_here =
             self.awareness.perceived.contains(&whole.place) || self.shift.vanished.contains(&whole.place);

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 pub use check::Personas;
 use indexmap::IndexMap;
 pub(crate) use shelf::built_in;
-pub use shelf::built_in_worlds;
+pub use shelf::{built_in_worlds, file_id};
 use troupe_logic::Name;
 use troupe_model::{Id, Sheet};
 use troupe_pack::{Diagnostic, File, Pack, ReadError, Report};

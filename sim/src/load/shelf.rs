@@ -76,8 +76,8 @@ pub(super) fn character_at(path: &Path) -> Result<File, ReadError> {
         .or_else(|error| path.to_str().filter(|_| !path.is_file()).and_then(sample_character).ok_or(error))
 }
 
-/// The time of creation tells a file from an earlier one that had the same inode.
-fn file_id(path: &Path) -> Option<String> {
+/// The identity of a pack's folder or file. The time of creation tells it from an earlier one with the same inode.
+pub fn file_id(path: &Path) -> Option<String> {
     let metadata = path.metadata().ok()?;
     let created = metadata.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?.as_nanos();
     #[cfg(unix)]
@@ -121,7 +121,7 @@ impl Source {
                 (whole.unwrap_or(path.clone()).display().to_string(), file_id(path))
             }
         };
-        Home { name: self.name(), path, file_id }
+        Home { name: self.name(), path, file_id, former: Vec::new() }
     }
 
     /// A file's name as anybody may be shown it, with nothing of the folders above the pack's.

@@ -42,7 +42,9 @@ pub enum StoreError {
     Misplaced { place: String, position: u64, head: u64 },
     #[error("{}: this file exists, and a backup never overwrites one", .0.display())]
     Exists(PathBuf),
-    #[error("{0}: there is a story here already, and a restore never overwrites one")]
+    #[error(
+        "{0}: there is a story here already, and a restore never overwrites one; choose an empty folder or database"
+    )]
     Occupied(String),
     #[error("{place}: {cause}")]
     Sqlite { place: String, cause: rusqlite::Error },

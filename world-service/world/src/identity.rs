@@ -11,6 +11,12 @@ use crate::{Edition, PackError, State};
 /// How many of a world's places an error lists, to tell two worlds that were at one path apart.
 const PLACES_LISTED: usize = 3;
 
+/// How many of a pack's earlier homes are remembered.
+const FORMER_HOMES: usize = 8;
+
+/// A world with no more features than this can lose all but its start in an ordinary edit.
+const FEW_FEATURES: usize = 4;
+
 /// Where a pack is kept.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Home {
@@ -21,11 +27,24 @@ pub struct Home {
     /// The file system's identity for the folder, which a rename keeps and a copy does not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file_id: Option<String>,
+    /// The other folders from which this story has been played, the latest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub former: Vec<Home>,
 }
 
 impl Home {
     pub fn is_built_in(&self) -> bool {
         !self.path.contains(['/', '\\'])
+    }
+
+    /// Where the pack of a story that was at `self` is kept now.
+    pub(crate) fn moved_to(mut self, new: Self) -> Self {
+        let mut former = std::mem::take(&mut self.former);
+        let name = self.name.clone();
+        former.insert(0, self);
+        former.retain(|home| !home.is_same_folder(&new));
+        former.truncate(FORMER_HOMES);
+        Self { name, former, ..new }
     }
 
     /// Whether both are one folder, which may have been moved. Without identities, the path decides.
@@ -43,7 +62,7 @@ impl Edition {
         self.provenance.home.clone().unwrap_or_else(|| {
             let path = self.provenance.world.trim_end_matches(['/', '\\']);
             let name = path.rsplit(['/', '\\']).next().unwrap_or(path).trim_end_matches(".toml");
-            Home { name: name.into(), path: path.into(), file_id: None }
+            Home { name: name.into(), path: path.into(), file_id: None, former: Vec::new() }
         })
     }
 
@@ -58,7 +77,8 @@ impl Edition {
         let kind = if home.is_built_in() { "the built-in " } else { "" };
         let first: Vec<&str> = places.keys().take(PLACES_LISTED).map(Id::as_str).collect();
         let more = if places.len() > PLACES_LISTED { ", ..." } else { "" };
-        format!("{kind}{} (places: {}{more})", home.path, first.join(", "))
+        let id = self.world.id.as_ref().map(|id| format!("id: {id:?}; ")).unwrap_or_default();
+        format!("{kind}{} ({id}places: {}{more})", home.path, first.join(", "))
     }
 }
 
@@ -73,8 +93,10 @@ impl State {
     pub fn check_world(&self, pack: &Edition) -> Result<(), PackError> {
         let Some(stored) = self.edition() else { return Ok(()) };
         let homes: Vec<Home> = self.home().into_iter().chain([stored.home()]).collect();
+        // A push may have replaced the world whose files these are.
+        let files = self.previous.as_deref().filter(|_| self.pushed_over.is_some());
         if pack.provenance.replaces_world
-            || is_same_world(&stored.world, &homes, pack)
+            || [stored].into_iter().chain(files).any(|old| is_same_world(&old.world, &homes, pack))
             || self.pushed_over.is_some_and(|replaced| replaced == pack.digest())
         {
             return Ok(());
@@ -92,11 +114,13 @@ fn is_same_world(old: &WorldSpec, homes: &[Home], pack: &Edition) -> bool {
     };
     let start = |world: &WorldSpec| world.start.as_ref().or(world.place.keys().next()).cloned();
     let is_same_folder = homes.iter().any(|known| known.is_same_folder(&home));
-    if is_same_folder && (has_same_id || home.is_built_in() || start(old) == start(new)) {
-        return true;
-    }
+    let has_same_start = start(old) == start(new);
     let (old, new) = (features(old), features(new));
     let (shared, smaller): (Vec<_>, _) = (old.intersection(&new).collect(), old.len().min(new.len()));
+    let keeps_start = has_same_start && (shared.len() > 1 || smaller <= FEW_FEATURES);
+    if is_same_folder && (has_same_id || home.is_built_in() || keeps_start) {
+        return true;
+    }
     let shares_place = shared.iter().any(|feature| matches!(feature, Feature::Place(_)));
     if is_same_folder || has_same_id || homes.iter().any(|known| known.path == home.path) {
         shared.iter().any(|feature| matches!(feature, Feature::PlaceLook(_)))

@@ -166,6 +166,8 @@ impl Oracle {
         if perform["reason"] != "" || !["", "player", "world"].contains(&text(&perform["source"])) {
             self.leaks.push(format!("reason: {} {}", perform["source"], perform["reason"]));
         }
+        let moods = items(&perform["instructions"]).iter().filter_map(|part| part["mood"].as_object());
+        self.leaks.extend(moods.filter(|mood| !mood.is_empty()).map(|_| format!("mood: {perform}")));
     }
 
     fn find_gaps(&mut self) {

@@ -77,7 +77,11 @@ impl Bridge {
         let Some(act) = attempt.take().map(|act| Act { duration_ms: 0, ..*act }) else { return };
         let reason = match release {
             Release::Confirmed => return self.output.to_world.push(BridgeToWorld::Act(act)),
-            Release::Unconfirmed => Verdict::UNCONFIRMED.into(),
+            Release::Unconfirmed => {
+                // Its driver may still be connected, but have lost sight of it.
+                self.await_drivers([character.clone()]);
+                Verdict::UNCONFIRMED.into()
+            }
             Release::Failed { reason, goal } => {
                 let percept = Percept { name: Percept::BLOCKED, other: goal, ticks: BLOCKED_TICKS };
                 self.tell_host_of(character, BridgeToHost::Percept { character: character.clone(), percept });

@@ -14,6 +14,10 @@ use crate::checksum::Checksum;
 
 pub(crate) const HEAD_SUFFIX: &str = "-head";
 
+/// A row of this name in the table of checksums says that a writer has not closed the journal. It is moved into
+/// the file itself, so it shows that a log is missing even if this record has gone with it.
+pub(super) const IN_USE: &str = "in use";
+
 pub(super) struct HeadFile(File);
 
 impl HeadFile {

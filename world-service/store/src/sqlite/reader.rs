@@ -65,10 +65,19 @@ impl Reader {
         if !self.file.metadata().map_err(StoreError::at(&self.file))?.len().is_multiple_of(page) {
             return damaged("its file has been cut short".into());
         }
-        let Some(written) = written else { return Ok(()) };
+        let Some(written) = written else {
+            let in_use = [format!("SELECT 1 FROM checksum WHERE name = '{}'", head::IN_USE)];
+            let is_parted =
+                self.has_checksums()? && self.numbers(&in_use)?[0].is_some() && !has_log(&self.file);
+            // A world that has only just begun to write has made its record by now.
+            if is_parted && head::read(&self.file).is_none() {
+                return damaged("its world did not stop cleanly, and its -wal file is missing".into());
+            }
+            return Ok(());
+        };
         match (self as &dyn View).bounds()?.head {
             head if head < written => damaged(format!(
-                "its story had reached position {written}, and now ends at {head}, so its -wal file may be lost or damaged"
+                "its story had reached position {written}, and now ends at {head}, so its -wal file is lost or damaged, or this is an older copy"
             )),
             _ => Ok(()),
         }

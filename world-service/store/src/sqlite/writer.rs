@@ -9,7 +9,7 @@ use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 use rusqlite::{Connection, MAIN_DB, OpenFlags, params};
 
 use super::folder::{Held, check_local, make_private, open_private};
-use super::head::{self, HEAD_SUFFIX, HeadFile};
+use super::head::{self, HEAD_SUFFIX, HeadFile, IN_USE};
 use super::{
     APPLICATION, CHECKSUM_TABLES, FILE, PROBE_TABLE, Reader, TABLES, beside, connect, exists, failed, format,
     has_log,
@@ -32,6 +32,7 @@ pub(crate) struct Writer {
     /// It is opened for the first write. Until then the files are left exactly as they were, since the
     /// caller may yet refuse them.
     head_file: Option<HeadFile>,
+    is_marked_in_use: bool,
     held: Vec<Held>,
     /// Held for as long as this process lives, however it ends.
     _lock: File,
@@ -62,7 +63,7 @@ impl Writer {
         let store = Reader::over(connection, file, place);
         store.check_whole(head::read(&store.file))?;
         run(&store, "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON")?;
-        Ok(Self { store, head_file: None, held, _lock: lock })
+        Ok(Self { store, head_file: None, is_marked_in_use: false, held, _lock: lock })
     }
 
     /// `work` returns the journal's new end, if it has one.
@@ -89,7 +90,25 @@ impl Writer {
         // A commit to a file that has been deleted succeeds, and is lost.
         self.check()?;
         recorded.map_err(StoreError::at(&beside(&self.store.file, HEAD_SUFFIX)))?;
-        done
+        let result = done?;
+        if !self.is_marked_in_use && result.into().is_some() {
+            run(&self.store, &format!("INSERT OR REPLACE INTO checksum VALUES ('{IN_USE}', 0, 0)"))?;
+            self.is_marked_in_use = true;
+            self.move_log()?;
+        }
+        Ok(result)
+    }
+
+    /// Moves as much of the log into the file as readers allow.
+    fn move_log(&self) -> Result<(), StoreError> {
+        let moved = self.store.connection().query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()));
+        moved.map_err(failed(&self.store.place))
+    }
+
+    /// If this fails, the record of the journal's head still shows that it is whole.
+    fn unmark(&mut self) {
+        self.is_marked_in_use = false;
+        let _ = run(&self.store, &format!("DELETE FROM checksum WHERE name = '{IN_USE}'"));
     }
 
     fn begin_writing(&mut self) -> Result<HeadFile, StoreError> {
@@ -148,24 +167,32 @@ impl Engine for Writer {
             format!("{PROBE_TABLE} DELETE FROM probe; INSERT INTO probe VALUES (randomblob({PROBE_BYTES}))");
         self.transact(|store| run(store, &write).map(|()| None))?;
         // The log may have had room left by a commit that failed, while the file itself cannot grow.
-        let moved = self.store.connection().query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()));
-        moved.map_err(failed(&self.store.place))
+        self.move_log()
     }
 
     /// Moves the write-ahead log into the file, so that the file alone is the whole story. SQLite does
     /// that itself only if the last connection to close may write, and a reader may not.
-    fn close(self: Box<Self>) {
-        let connection = self.store.connection();
+    fn close(mut self: Box<Self>) {
         if self.check().is_err() {
             // The names may be another world's by now, and closing would delete its log.
-            let _ = connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
+            let _ = self.store.connection().set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true);
             return;
         }
+        self.unmark();
+        let connection = self.store.connection();
         let held_up = connection.busy_timeout(CLOSE_PATIENCE).and_then(|()| {
             connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0))
         });
         if !matches!(held_up, Ok(false)) {
             tracing::warn!("part of the story is still in {}-wal; keep the files together", self.store.place);
+        }
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        if self.is_marked_in_use && self.check().is_ok() {
+            self.unmark();
         }
     }
 }

@@ -82,7 +82,7 @@ impl Story {
         // A world that cannot use its own files falls back on the stored pack, which says nothing new.
         let stored = &self.state.edition()?.provenance;
         let home = edition.provenance.home.clone().filter(|home| stored.home.as_ref() != Some(home))?;
-        let home = Home { name: self.state.home()?.name, ..home };
+        let home = self.state.home()?.moved_to(home);
         // In lockstep, an entry more would shift the positions of a fork from those of its original.
         (!self.state.is_lockstep && self.state.home.as_ref() != Some(&home)).then_some(home)
     }
