@@ -238,9 +238,8 @@ fn an_experiments_runs_go_on_and_are_never_mixed_with_another_versions() {
     let released_results = results();
     // Runs are reused only by the version that made them, and only under the same standard library.
     let mut again = folder.spawn(&["experiment", "dusk.toml"]);
-    if again.finish() != Some(0) || env!("CARGO_PKG_VERSION") != "0.1.0" {
-        assert_has(&again.stderr(), "runs that were made differently");
-    }
+    assert_ne!(again.finish(), Some(0));
+    assert_has(&again.stderr(), "runs that were made differently");
     assert_eq!(results(), released_results);
     resumed(&folder, "dusk-results/runs/visited/1", "dusk-visited", "200");
     folder.output(&["experiment", "dusk.toml", "--discard-changed"]);
