@@ -170,7 +170,7 @@ async fn whoever_joins_under_an_old_players_name_is_not_sent_her_past() {
     let world = World::start_as(&mut folder.command(&["world", "--supervised", "lighthouse"]));
     let stranger = Player::join(&world.address, "Ada", Some(troupe_model::Position(0))).await.unwrap();
     let past: Vec<_> = stranger.texts.iter().filter(|text| text.starts_with("You ")).collect();
-    assert!(past.is_empty(), "{past:?}");
+    assert_eq!(past, ["You arrive."]);
 }
 
 #[test]

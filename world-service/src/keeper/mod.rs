@@ -5,6 +5,7 @@ mod gauges;
 mod retention;
 mod stopwatch;
 mod term;
+mod turnstile;
 
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};

@@ -14,6 +14,7 @@ use troupe_world::{Delivery, Edition, Input, Output, Record, World};
 use super::gauges::{self, Roll};
 use super::retention::Retention;
 use super::stopwatch::Stopwatch;
+use super::turnstile::Turnstile;
 use super::{Beat, Desk, Head, Outlet, Read, Request};
 use crate::journal::{Loaded, encode};
 use crate::spans::{self, Arrival, Commits};
@@ -43,6 +44,7 @@ pub(super) struct Term {
     roll: Roll,
     stopwatch: Stopwatch,
     commits: Commits,
+    turnstile: Turnstile,
     chores_due: Instant,
     /// How many requests were in the last commit.
     last_batch: usize,
@@ -81,6 +83,7 @@ impl Term {
             stopwatch: Stopwatch::default(),
             commits: Commits::default(),
             chores_due: Instant::now(),
+            turnstile: Turnstile::default(),
             last_batch: 0,
             needs_snapshot,
         };
@@ -164,13 +167,14 @@ impl Term {
     fn take_batch(&mut self, desk: &mut Desk) -> Afterwards {
         let mut afterwards = Afterwards::default();
         let rested = Instant::now();
-        let first = (!self.world.is_due()).then(|| desk.inbox.blocking_recv().unwrap_or(Request::Stop));
+        let is_idle = !self.world.is_due() && self.turnstile.is_empty();
+        let first = is_idle.then(|| desk.inbox.blocking_recv().unwrap_or(Request::Stop));
         let is_busy = self.last_batch >= BUSY_BATCH && rested.elapsed() < BUSY_GAP;
         if is_busy && desk.inbox.len() < PLENTY && desk.options.pace != Pace::Lockstep {
             std::thread::sleep(GATHERING);
         }
-        let requests: Vec<Request> =
-            first.into_iter().chain(std::iter::from_fn(|| desk.inbox.try_recv().ok())).take(BATCH).collect();
+        let arrived = first.into_iter().chain(std::iter::from_fn(|| desk.inbox.try_recv().ok())).take(BATCH);
+        let requests = self.turnstile.batch(arrived);
         self.last_batch = requests.len();
         for request in requests {
             match request {

@@ -7,6 +7,7 @@ mod telnet;
 mod troupe;
 
 use std::io::{Read, Write};
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 pub use grpc::{Player, client, status};
@@ -51,9 +52,15 @@ pub fn test_world(name: &str) -> String {
 }
 
 /// Distinct loopback addresses that were free just now, for services that must be named in advance.
+///
+/// They are below the ports that the kernel hands out, so no listener on port 0 takes one meanwhile.
 pub fn free_addresses<const N: usize>() -> [String; N] {
-    let held = [(); N].map(|()| std::net::TcpListener::bind("127.0.0.1:0").unwrap());
-    held.each_ref().map(|listener| listener.local_addr().unwrap().to_string())
+    static TRIED: AtomicU32 = AtomicU32::new(0);
+    let next = || 10_000 + (std::process::id() % 100 * 100 + TRIED.fetch_add(1, Ordering::Relaxed)) % 10_000;
+    let mut free = std::iter::repeat_with(|| format!("127.0.0.1:{}", next()))
+        .take(10_000)
+        .filter(|address| std::net::TcpListener::bind(address).is_ok());
+    [(); N].map(|()| free.next().unwrap())
 }
 
 #[track_caller]

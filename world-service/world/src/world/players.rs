@@ -138,8 +138,12 @@ impl World {
         if let Some(after) = resume_after.filter(|after| *after > self.story.state.position) {
             return Err(Dismissal::Ahead(format!("this journal has not reached position {after}")));
         }
+        let facts = &self.story.state.facts;
+        let is_new = player_id(&self.story.stage, name).is_ok_and(|id| facts.value("kind", &id).is_none());
         let (player, intro) = self.story.enrol(name).map_err(Dismissal::Invalid)?;
-        let earliest = self.hold(&player, claim.holder(&player));
+        let held_since = self.hold(&player, claim.holder(&player));
+        // A new name has no past to keep from anybody.
+        let earliest = if is_new && *claim == Claim::Open { Position(0) } else { held_since };
         self.route();
         if let Some(old) = self.seats.links.insert(player.clone(), link) {
             self.seats.players.remove(&old);
