@@ -4,12 +4,14 @@ import asyncio
 import os
 import secrets
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from ipaddress import IPv4Network
 from pathlib import Path
 
 from . import ROOT
+
+FREEZE_TRIES = 5
 
 
 async def run(*command: str | Path, stdin: str = "", env: dict[str, str] | None = None) -> str:
@@ -45,6 +47,11 @@ class Container:
         return int(await self.inspect(".State.ExitCode"))
 
     async def freeze(self) -> None:
+        # On a busy machine the kernel may not freeze every process in time, and then Docker thaws them all.
+        for _ in range(FREEZE_TRIES - 1):
+            with suppress(RuntimeError):
+                await docker("pause", self.id)
+                return
         await docker("pause", self.id)
 
     async def thaw(self) -> None:
