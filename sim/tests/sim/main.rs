@@ -8,6 +8,7 @@ mod doubts;
 mod engines;
 mod ensemble;
 mod forks;
+mod golden;
 mod harness;
 mod improvisation;
 mod legal_acts;
