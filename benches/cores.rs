@@ -4,10 +4,10 @@ mod crowd;
 
 use divan::counter::ItemsCount;
 use divan::{Bencher, black_box};
+use troupe_authoring::{Request, load, starter};
 use troupe_logic::{Bindings, Fact, Facts, Knowledge, Name, Query, Term};
 use troupe_model::protocol::{LinkId, PlayerToWorld};
-use troupe_model::{Pace, Seed};
-use troupe_sim::{Request, load, starter};
+use troupe_model::{Seed, TimeMode};
 use troupe_world::{Input, Options, State, World};
 
 #[global_allocator]
@@ -60,8 +60,8 @@ fn checkpoint_a_mind(bencher: Bencher) {
 /// From a player's line to its entry's JSON.
 #[divan::bench(args = ["say good morning", "ask harker about the weather"])]
 fn carry_out_a_line(bencher: Bencher, line: &str) {
-    let pace = Pace::RealTime { tick_ms: 1000 };
-    let options = Options { pace, seed: Seed(0), hosts: 1, script: Default::default(), last_tick: None };
+    let time_mode = TimeMode::RealTime { tick_ms: 1000 };
+    let options = Options { time_mode, seed: Seed(0), hosts: 1, script: Default::default(), last_tick: None };
     let edition = load(&Request::of("pyramid")).expect("it is built in").edition;
     let mut world = World::open(State::default(), edition, options).expect("it opens");
     world.handle(Input::Player(

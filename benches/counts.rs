@@ -3,7 +3,7 @@
 mod crowd;
 mod scale;
 
-use troupe_sim::starter::{self, Files};
+use troupe_authoring::starter::{self, Files};
 
 const TICKS: u64 = 120;
 

@@ -1,6 +1,7 @@
 //! A generated crowd in `sim`, once it has settled into its work.
 
-use troupe_sim::{Request, Sim, SimOptions, load, starter};
+use troupe_authoring::{Request, load, starter};
+use troupe_sim::{Sim, SimOptions};
 
 const WARM_UP_TICKS: u64 = 60;
 

@@ -2,9 +2,10 @@
 
 use std::fs;
 
-use troupe_model::Pace;
+use troupe_authoring::{LoadError, LoadedPack, Request, load};
+use troupe_model::TimeMode;
 use troupe_model::protocol::LinkId;
-use troupe_sim::{LoadError, Production, Request, Sim, SimOptions, load};
+use troupe_sim::{Sim, SimOptions};
 
 const HALL: &str = "start = 'hall'\n[place.hall]\nexits.east = 'yard'\n[place.yard]\nexits.west = 'hall'\n";
 
@@ -12,7 +13,7 @@ fn each(count: usize, line: impl Fn(usize) -> String) -> String {
     (0..count).map(|index| line(index) + "\n").collect()
 }
 
-fn try_load(more: &str) -> Result<Production, LoadError> {
+fn try_load(more: &str) -> Result<LoadedPack, LoadError> {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("world.toml"), format!("format = 1\n{HALL}{more}")).unwrap();
     load(&Request::of(folder.path()))
@@ -20,7 +21,7 @@ fn try_load(more: &str) -> Result<Production, LoadError> {
 
 fn start(more: &str) -> Sim {
     let mut options = SimOptions::lockstep(0, 0, Default::default());
-    (options.world.pace, options.world.last_tick) = (Pace::RealTime { tick_ms: 1000 }, None);
+    (options.world.time_mode, options.world.last_tick) = (TimeMode::RealTime { tick_ms: 1000 }, None);
     Sim::new(try_load(more).unwrap().edition, options).unwrap()
 }
 

@@ -3,13 +3,13 @@
 //! It only ever calls out, to one bridge and one world, so it needs no address of its own.
 
 mod gauges;
-mod pace;
+mod scheduler;
 mod session;
 mod spans;
 
 use tokio_util::sync::CancellationToken;
 use troupe_mind::HostOptions;
-use troupe_model::{Id, Sheet};
+use troupe_model::{Id, SpecJson};
 use troupe_ops::health::{Condition, Health};
 use troupe_ops::net::{self, Peer, Retry};
 
@@ -19,7 +19,7 @@ pub struct Config {
     /// What the world calls this host.
     pub name: String,
     /// The characters that it brings. With none, it takes a share of the world's cast.
-    pub brings: Vec<(Id, Sheet)>,
+    pub brings: Vec<(Id, SpecJson)>,
     pub host: HostOptions,
     pub health: Health,
 }

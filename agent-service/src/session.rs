@@ -14,7 +14,7 @@ use troupe_proto::Link;
 use troupe_proto::v1::bridge_service_client::BridgeServiceClient;
 use troupe_proto::v1::world_service_client::WorldServiceClient;
 
-use crate::pace::Pace;
+use crate::scheduler::Scheduler;
 use crate::{Config, gauges, spans};
 
 /// How long a stopping host gives its characters to finish their acts. With [`FAREWELL`] and the last
@@ -47,7 +47,7 @@ struct Session<'a> {
     world: Link<HostToWorld, WorldToHost>,
     bridge: Bridge<'a>,
     bridge_name: String,
-    pace: Pace,
+    scheduler: Scheduler,
 }
 
 enum Heard {
@@ -156,7 +156,7 @@ impl<'a> Session<'a> {
             world,
             bridge: Bridge::Linked(Box::new(bridge)),
             bridge_name,
-            pace: Pace::new(Instant::now()),
+            scheduler: Scheduler::new(Instant::now()),
         })
     }
 
@@ -176,7 +176,7 @@ impl<'a> Session<'a> {
 
     /// It is safe to cancel.
     async fn hear(&mut self) -> Result<Heard, Status> {
-        let due = self.host.next_chore().map(|_| self.pace.due());
+        let due = self.host.next_chore().map(|_| self.scheduler.due());
         let rest = async {
             match due {
                 None => std::future::pending().await,
@@ -214,7 +214,10 @@ impl<'a> Session<'a> {
         let is_slow = |message: &WorldToHost| {
             matches!(
                 message,
-                WorldToHost::Primer(_) | WorldToHost::Grant(_) | WorldToHost::CaughtUp | WorldToHost::Gather
+                WorldToHost::WorldInfo(_)
+                    | WorldToHost::Grant(_)
+                    | WorldToHost::CaughtUp
+                    | WorldToHost::Gather
             )
         };
         // The minds share a thread with the links, whose pings must be answered however long this takes.
@@ -240,7 +243,7 @@ impl<'a> Session<'a> {
 
         let has_leisure = matches!(heard, Heard::Nothing)
             || self.host.minds() <= FEW_MINDS
-            || self.pace.is_neglected(began);
+            || self.scheduler.is_neglected(began);
         match heard {
             Heard::Nothing => {}
             Heard::Bridge(messages) => {
@@ -260,10 +263,11 @@ impl<'a> Session<'a> {
         if self.host.now() != tick && !self.host.is_lockstep() {
             let backlog = self.host.backlog();
             gauges::set_backlog(backlog);
-            self.pace.begin_tick(backlog.chores, began);
+            self.scheduler.begin_tick(backlog.chores, began);
         }
-        let is_slice = has_leisure && self.pace.begin_slice(Instant::now());
-        let mut output = self.host.run_while(|chore| is_slice && self.pace.admits(chore, Instant::now()));
+        let is_slice = has_leisure && self.scheduler.begin_slice(Instant::now());
+        let mut output =
+            self.host.run_while(|chore| is_slice && self.scheduler.admits(chore, Instant::now()));
         gauges::count_round(&output, self.host.minds(), began.elapsed());
         output.to_bridge.iter_mut().for_each(spans::command);
         output.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));

@@ -5,12 +5,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use troupe_authoring::{LoadedPack, Request};
 use troupe_ops::access::{Gate, KeysError, Scope, Security, read_password};
 use troupe_ops::health::Health;
 use troupe_ops::monitor;
 use troupe_ops::net::Peer;
 use troupe_ops::settings::{Flag, Settings};
-use troupe_sim::{Production, Request};
 use troupe_store::Location;
 use troupe_world::Edition;
 
@@ -50,7 +50,7 @@ impl PackArgs {
         self.world.is_some() || !self.with.is_empty() || !self.set.is_empty()
     }
 
-    pub fn load(&self) -> anyhow::Result<Production> {
+    pub fn load(&self) -> anyhow::Result<LoadedPack> {
         load_pack(&self.request())
     }
 
@@ -68,12 +68,12 @@ impl PackArgs {
 }
 
 /// Doubts about the pack go to standard error.
-pub fn load_pack(request: &Request) -> anyhow::Result<Production> {
-    let production = troupe_sim::load(request)?;
-    if let Some(doubts) = &production.doubts {
+pub fn load_pack(request: &Request) -> anyhow::Result<LoadedPack> {
+    let loaded = troupe_authoring::load(request)?;
+    if let Some(doubts) = &loaded.doubts {
         let _ = writeln!(std::io::stderr(), "{}", doubts.render(crate::failure::colour()));
     }
-    Ok(production)
+    Ok(loaded)
 }
 
 /// `--name=value`, which is safe whatever the value starts with.

@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use troupe_sim::{Production, file_id};
+use troupe_authoring::{LoadedPack, file_id};
 use troupe_store::{Location, StoreError};
 use troupe_world::{Home, State};
 use troupe_world_service::Journal;
@@ -41,7 +41,7 @@ enum Fit {
 
 impl DataFolder {
     /// The store that the settings have `named`, or else the pack's own folder.
-    pub fn unless_named(named: Option<Location>, pack: &Production) -> (Location, Option<Self>) {
+    pub fn unless_named(named: Option<Location>, pack: &LoadedPack) -> (Location, Option<Self>) {
         named.map(|named| (named, None)).unwrap_or_else(|| {
             let found = Self::find(pack);
             (Location::Folder(found.path.clone()), Some(found))
@@ -49,7 +49,7 @@ impl DataFolder {
     }
 
     /// The folder that has this pack's story, or else one for a new story.
-    fn find(pack: &Production) -> Self {
+    fn find(pack: &LoadedPack) -> Self {
         let _lock = lock_working_folder();
         let home = pack.edition.home();
         let mut folders: Vec<PathBuf> =

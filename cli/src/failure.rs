@@ -5,10 +5,10 @@ use std::process::ExitCode;
 
 use anyhow::anyhow;
 use tonic::{Code, Status};
+use troupe_authoring::LoadError;
 use troupe_model::text::clean;
 use troupe_ops::access::without_secrets;
 use troupe_ops::net::{Peer, is_unreached};
-use troupe_sim::LoadError;
 
 use crate::supervisor::ChildFailed;
 

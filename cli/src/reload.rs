@@ -5,8 +5,8 @@ use std::convert::Infallible;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
+use troupe_authoring::Request;
 use troupe_pack::File;
-use troupe_sim::Request;
 use troupe_world_service::Editor;
 
 /// Polling needs nothing of the platform, and sees through editors that save by renaming.
@@ -41,23 +41,20 @@ pub async fn watch(
             continue;
         }
         loaded = now;
-        let production = match tokio::task::block_in_place(|| troupe_sim::load(&request)) {
-            Ok(production) => production,
+        let loaded = match tokio::task::block_in_place(|| troupe_authoring::load(&request)) {
+            Ok(loaded) => loaded,
             Err(error) => {
                 tracing::warn!("the edited pack was not loaded, and the old one plays on:\n{error}");
                 continue;
             }
         };
-        read = production.files;
-        match editor.load(production.edition).await {
+        read = loaded.files;
+        match editor.load(loaded.edition).await {
             Ok(true) => {
-                tracing::info!("{} has been reloaded", production.name);
-                production
-                    .doubts
-                    .iter()
-                    .for_each(|doubts| tracing::warn!("it may not work as meant:\n{doubts}"));
+                tracing::info!("{} has been reloaded", loaded.name);
+                loaded.doubts.iter().for_each(|doubts| tracing::warn!("it may not work as meant:\n{doubts}"));
             }
-            Ok(false) => tracing::debug!("the edit to {} changes nothing for now", production.name),
+            Ok(false) => tracing::debug!("the edit to {} changes nothing for now", loaded.name),
             Err(error) => tracing::warn!("the edited pack was not loaded, and the old one plays on: {error}"),
         }
     }

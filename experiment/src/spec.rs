@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use indexmap::IndexMap;
 use serde::Deserialize;
+use troupe_diagnostics::{Code, KeyPath, Mistakes};
 use troupe_logic::Name;
-use troupe_schema::{Code, KeyPath, Mistakes};
 
 const USUAL_SEEDS: u64 = 20;
 const USUAL_TICKS: u64 = 300;

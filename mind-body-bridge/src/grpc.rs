@@ -71,7 +71,7 @@ async fn vet(bearer: &mut Bearer, news: News) -> Result<News, Status> {
             if let DirectorToBridge::Hello { character, .. } = message {
                 bearer.may_touch(character)?;
             }
-            bearer.pace().await?;
+            bearer.throttle().await?;
         }
     }
     Ok(news)

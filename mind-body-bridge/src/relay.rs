@@ -14,7 +14,7 @@ use troupe_model::protocol::{
     BridgeToDirector, BridgeToHost, BridgeToWorld, DirectorToBridge, HostToBridge, LinkId, WorldToBridge,
 };
 use troupe_model::render::{BridgeToRenderer, Hello, Report, Viewpoint};
-use troupe_model::{Decree, Id, Trace};
+use troupe_model::{EngineRequest, Id, Trace};
 use troupe_ops::telemetry;
 use troupe_proto::dismissal;
 
@@ -50,7 +50,7 @@ pub(crate) enum News {
     RendererUp(LinkId, Outlet<Delivery>),
     Hello(LinkId, Hello),
     Report(LinkId, Report),
-    Decree(LinkId, u32, Decree),
+    EngineRequest(LinkId, u32, EngineRequest),
     /// The player that a renderer's request has seated, or `None` once they have left.
     Seat(LinkId, u32, Option<Id>),
     View(LinkId, Viewpoint),
@@ -216,7 +216,9 @@ impl Relay {
             News::RendererUp(link, outlet) => drop(self.renderers.0.insert(link, outlet)),
             News::Hello(link, hello) => self.bridge.admit_renderer(link, hello),
             News::Report(link, report) => self.bridge.hear_renderer(link, report, self.now_ms()),
-            News::Decree(link, number, decree) => self.bridge.hear_decree(link, number, decree),
+            News::EngineRequest(link, number, engine_request) => {
+                self.bridge.hear_engine_request(link, number, engine_request)
+            }
             News::Seat(link, request, player) => self.bridge.seat(link, request, player),
             News::View(link, viewpoint) => self.bridge.set_viewpoint(link, viewpoint),
             News::CaughtUp(link) => {
@@ -304,12 +306,12 @@ impl Relay {
                 counter!("troupe_bridge_acts_total").increment(1);
                 self.spans.insert(command.pass.character.clone(), forwarded(span, DRIVE, &mut command.trace));
             }
-            BridgeToWorld::Direct(cue) => {
-                let character = cue.character.as_str();
+            BridgeToWorld::Direct(direction_request) => {
+                let character = direction_request.character.as_str();
                 forwarded(
                     info_span!(parent: None, "take direction", otel.kind = "server", character),
                     DIRECT,
-                    &mut cue.trace,
+                    &mut direction_request.trace,
                 );
                 counter!("troupe_bridge_directions_total").increment(1);
             }

@@ -70,7 +70,7 @@ impl Uplink {
                     for message in &messages {
                         match message {
                             WorldToBridge::Revoked(tokens) => self.guard.revoke(tokens.iter().cloned()),
-                            WorldToBridge::Primer(_) => drop(Condition::Serving.report(&self.health)),
+                            WorldToBridge::WorldInfo(_) => drop(Condition::Serving.report(&self.health)),
                             _ => {}
                         }
                     }

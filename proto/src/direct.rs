@@ -1,7 +1,7 @@
 //! Directors' messages and minds' offers on the wire.
 
-use troupe_model::protocol::{BridgeToDirector, Cue, DirectorToBridge};
-use troupe_model::{Autonomy, Constraint, Heed, Offer, Offers, Position, Tick, Trait};
+use troupe_model::protocol::{BridgeToDirector, DirectionRequest, DirectorToBridge};
+use troupe_model::{Autonomy, Constraint, DirectionStatus, Offer, Offers, Position, Tick, Trait};
 
 use crate::wire::{each, field, present, read_reason, read_trace, write_reason};
 use crate::{Wire, WireError, v1};
@@ -87,7 +87,7 @@ impl Wire for BridgeToDirector {
     }
 }
 
-impl Wire for Cue {
+impl Wire for DirectionRequest {
     type Proto = v1::bridge_to_world::Cue;
 
     fn to_proto(&self) -> Self::Proto {
@@ -102,14 +102,14 @@ impl Wire for Cue {
         }
     }
 
-    fn from_proto(cue: Self::Proto) -> Result<Self, WireError> {
-        Ok(Cue {
-            ticket: cue.ticket,
-            director: field("director", cue.director)?,
-            number: cue.number,
-            character: field("character", cue.character)?,
-            text: cue.text,
-            trace: read_trace("traceparent", cue.traceparent, &cue.tracestate)?,
+    fn from_proto(direction_request: Self::Proto) -> Result<Self, WireError> {
+        Ok(DirectionRequest {
+            ticket: direction_request.ticket,
+            director: field("director", direction_request.director)?,
+            number: direction_request.number,
+            character: field("character", direction_request.character)?,
+            text: direction_request.text,
+            trace: read_trace("traceparent", direction_request.traceparent, &direction_request.tracestate)?,
         })
     }
 }
@@ -184,7 +184,7 @@ impl Wire for Trait {
     }
 }
 
-impl Wire for Heed {
+impl Wire for DirectionStatus {
     type Proto = v1::Heed;
 
     fn to_proto(&self) -> v1::Heed {
@@ -195,12 +195,12 @@ impl Wire for Heed {
         v1::Heed { heard: self.heard.0, refusals: refusals.collect() }
     }
 
-    fn from_proto(heed: v1::Heed) -> Result<Self, WireError> {
-        let refusals = each(heed.refusals, |refusal| {
+    fn from_proto(direction_status: v1::Heed) -> Result<Self, WireError> {
+        let refusals = each(direction_status.refusals, |refusal| {
             Ok((Position(refusal.position), read_reason("reason", refusal.reason)?))
         });
-        Ok(Heed {
-            heard: Position(heed.heard),
+        Ok(DirectionStatus {
+            heard: Position(direction_status.heard),
             refusals: refusals.map_err(|error| error.within("refusals"))?,
         })
     }

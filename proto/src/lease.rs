@@ -41,7 +41,7 @@ impl Wire for Grant {
         v1::Grant {
             character: self.character.to_proto(),
             epoch: self.epoch.0,
-            sheet_json: self.sheet.to_proto(),
+            sheet_json: self.spec_json.to_proto(),
             last_number: self.last_number,
             checkpoint: self.checkpoint.to_proto(),
             was_away: self.was_away,
@@ -52,7 +52,7 @@ impl Wire for Grant {
         Ok(Grant {
             character: field("character", grant.character)?,
             epoch: Epoch(grant.epoch),
-            sheet: field("sheet_json", grant.sheet_json)?,
+            spec_json: field("sheet_json", grant.sheet_json)?,
             last_number: grant.last_number,
             checkpoint: field("checkpoint", grant.checkpoint)?,
             was_away: grant.was_away,

@@ -167,9 +167,9 @@ impl Wire for HostHello {
     type Proto = v1::host_to_world::Hello;
 
     fn to_proto(&self) -> Self::Proto {
-        let brings = self.brings.iter().map(|(id, sheet)| v1::host_to_world::Character {
+        let brings = self.brings.iter().map(|(id, spec_json)| v1::host_to_world::Character {
             id: id.to_proto(),
-            sheet_json: sheet.to_proto(),
+            sheet_json: spec_json.to_proto(),
         });
         Self::Proto {
             name: self.name.clone(),
@@ -199,7 +199,7 @@ impl Wire for WorldToHost {
     fn to_proto(&self) -> Self::Proto {
         use v1::world_to_host::{CaughtUp, Gather, Kind};
         let kind = match self {
-            Self::Primer(primer) => Kind::Primer(primer.to_proto()),
+            Self::WorldInfo(world_info) => Kind::Primer(world_info.to_proto()),
             Self::Grant(grant) => Kind::Grant(grant.to_proto()),
             Self::Witnessed(witnessed) => Kind::Witnessed(witnessed.to_proto()),
             Self::CaughtUp => Kind::CaughtUp(CaughtUp {}),
@@ -217,7 +217,7 @@ impl Wire for WorldToHost {
     fn from_proto(message: Self::Proto) -> Result<Self, WireError> {
         use v1::world_to_host::Kind;
         Ok(match present(message.kind)? {
-            Kind::Primer(primer) => Self::Primer(field("primer", primer)?),
+            Kind::Primer(world_info) => Self::WorldInfo(field("primer", world_info)?),
             Kind::Grant(grant) => Self::Grant(field("grant", grant)?),
             Kind::Witnessed(witnessed) => Self::Witnessed(field("witnessed", witnessed)?),
             Kind::CaughtUp(_) => Self::CaughtUp,
@@ -240,10 +240,10 @@ impl Wire for HostToBridge {
         let kind = match self {
             Self::Hello { key } => Kind::Hello(Hello { key: key.to_proto() }),
             Self::Command(command) => Kind::Command(command.to_proto()),
-            Self::Offers { character, offers, heed } => Kind::Offers(Published {
+            Self::Offers { character, offers, direction_status } => Kind::Offers(Published {
                 character: character.to_proto(),
                 offers: Some(offers.to_proto()),
-                heed: Some(heed.to_proto()),
+                heed: Some(direction_status.to_proto()),
             }),
             Self::EndTurn(round) => Kind::EndTurn(round.to_proto()),
         };
@@ -258,7 +258,7 @@ impl Wire for HostToBridge {
             Kind::Offers(published) => Self::Offers {
                 character: field("offers.character", published.character)?,
                 offers: Box::new(required("offers.offers", published.offers)?),
-                heed: required("offers.heed", published.heed)?,
+                direction_status: required("offers.heed", published.heed)?,
             },
             Kind::EndTurn(round) => Self::EndTurn(field("end_turn", round)?),
         })

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use troupe_logic::Name;
-use troupe_model::{Mood, Position, Round, Sheet, Tick, Trace};
+use troupe_model::{Mood, Position, Round, SpecJson, Tick, Trace};
 
 use crate::{WireError, v1};
 
@@ -152,7 +152,7 @@ pub(crate) fn read_trace(name: &str, parent: String, state: &str) -> Result<Trac
     Ok(Trace::new(&bounded(name, MAX_TRACEPARENT_BYTES, parent)?, state))
 }
 
-impl Wire for Sheet {
+impl Wire for SpecJson {
     type Proto = String;
 
     fn to_proto(&self) -> String {
@@ -160,7 +160,7 @@ impl Wire for Sheet {
     }
 
     fn from_proto(json: String) -> Result<Self, WireError> {
-        Ok(Sheet(json.into()))
+        Ok(SpecJson(json.into()))
     }
 }
 

@@ -131,7 +131,7 @@ fn an_empty_message_is_refused() {
     );
     assert_eq!(refusal::<Receipt>(v1::Receipt::default()), "verdict: is required, but missing");
     assert_eq!(refusal::<Outcome>(v1::Outcome::default()), "ending: is required, but missing");
-    assert_eq!(refusal::<Primer>(v1::Primer::default()), "pace: is required, but missing");
+    assert_eq!(refusal::<WorldInfo>(v1::Primer::default()), "pace: is required, but missing");
     assert_eq!(refusal::<Param>(v1::Param::default()), "slot: is required, but missing");
 }
 

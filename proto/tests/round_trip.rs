@@ -77,7 +77,7 @@ fn host_minds() {
             name: m.text(),
             key: m.key(),
             bridge: m.text(),
-            brings: m.some(|m| (m.name(), m.sheet())),
+            brings: m.some(|m| (m.name(), m.spec_json())),
             takes: m.some(Maker::name),
             only: Vec::new(),
         }),
@@ -89,11 +89,11 @@ fn host_minds() {
     check_link(|m| match m.below(10) {
         8 => WorldToHost::Inspect(m.number(), inquiry(m)),
         7 => WorldToHost::HandOver(m.name()),
-        0 => WorldToHost::Primer(m.primer()),
+        0 => WorldToHost::WorldInfo(m.world_info()),
         1 => WorldToHost::Grant(Grant {
             character: m.name(),
             epoch: m.epoch(),
-            sheet: m.sheet(),
+            spec_json: m.spec_json(),
             last_number: m.number(),
             checkpoint: m.maybe(Maker::checkpoint),
             was_away: m.below(2) == 0,
@@ -112,17 +112,18 @@ fn host_bodies() {
     check_link(|m| match m.below(7) {
         4 => BridgeToWorld::Inspect(m.number(), inquiry(m)),
         5 => {
-            let decrees = [Decree::Step, Decree::Speed(m.number() as u32), Decree::Seek(m.tick())];
-            BridgeToWorld::Decree {
+            let engine_requests =
+                [EngineRequest::Step, EngineRequest::Speed(m.number() as u32), EngineRequest::Seek(m.tick())];
+            BridgeToWorld::EngineRequest {
                 ticket: m.number(),
                 sender: m.name(),
                 number: m.number(),
-                decree: m.one_of(&decrees),
+                engine_request: m.one_of(&engine_requests),
             }
         }
         0 => BridgeToWorld::Hello { name: m.text() },
         2 => m.maybe(Maker::tick).map_or(BridgeToWorld::Spectate, BridgeToWorld::Reached),
-        3 => BridgeToWorld::Direct(Cue {
+        3 => BridgeToWorld::Direct(DirectionRequest {
             ticket: m.number(),
             director: m.name(),
             number: m.number(),
@@ -150,7 +151,7 @@ fn host_bodies() {
             duration_ms: m.number() as u32,
             readers: m.some(|m| (m.name(), m.text())).into_iter().collect(),
         }),
-        0 => WorldToBridge::Primer(m.primer()),
+        0 => WorldToBridge::WorldInfo(m.world_info()),
         1 => WorldToBridge::Lease(Lease {
             character: m.name(),
             epoch: m.epoch(),
@@ -173,7 +174,10 @@ fn drive() {
         2 => HostToBridge::Offers {
             character: m.name(),
             offers: m.offers(),
-            heed: Heed { heard: m.position(), refusals: m.some(|m| (m.position(), m.text())) },
+            direction_status: DirectionStatus {
+                heard: m.position(),
+                refusals: m.some(|m| (m.position(), m.text())),
+            },
         },
         1 => HostToBridge::Command(m.command()),
         _ => HostToBridge::EndTurn(m.round()),
@@ -294,8 +298,8 @@ impl Maker {
         self.text().into()
     }
 
-    fn sheet(&mut self) -> Sheet {
-        Sheet(self.text().into())
+    fn spec_json(&mut self) -> SpecJson {
+        SpecJson(self.text().into())
     }
 
     fn trace(&mut self) -> Trace {
@@ -484,13 +488,13 @@ impl Maker {
         Signature { act, params, classes, wordings, takes_ms }
     }
 
-    fn primer(&mut self) -> Primer {
+    fn world_info(&mut self) -> WorldInfo {
         let mut theory = Theory::new(Ontology::new(self.some(|m| (m.name(), m.some(Self::name)))));
         let (clauses, _) = parse_clauses("near(X, X). near(X, Y) :- in(X, P), not far(Y, P). lit(hall).");
         for (clause, _) in self.some(|m| m.one_of(&clauses)) {
             theory.add(clause);
         }
-        let lore = Lore {
+        let definitions = Definitions {
             theory,
             moods: self.mood(),
             tempers: self.some(|m| (m.name(), m.mood())).into_iter().collect(),
@@ -498,13 +502,13 @@ impl Maker {
             percepts: self.some(Self::name),
             actions: self.some(Self::signature),
         };
-        let paces = [Pace::Lockstep, Pace::RealTime { tick_ms: self.number() as u32 }];
-        Primer {
+        let time_modes = [TimeMode::Lockstep, TimeMode::RealTime { tick_ms: self.number() as u32 }];
+        WorldInfo {
             seed: Seed(self.number()),
-            pace: self.one_of(&paces),
-            lore: Arc::new(lore),
-            stock: self.sheet(),
-            bodies: self.sheet(),
+            time_mode: self.one_of(&time_modes),
+            definitions: Arc::new(definitions),
+            stock: self.spec_json(),
+            bodies: self.spec_json(),
         }
     }
 }

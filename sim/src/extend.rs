@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 /// A faculty's saved state is this crate's `Value`.
 pub use serde_json;
+use troupe_authoring::{Request, load, load_script};
 pub use troupe_logic::{Bindings, Fact, Name, Query, Term};
 pub use troupe_mind::faculty::{Faculty, Upshot, standard};
 pub use troupe_mind::{Agenda, Choice, Context, Persona, Proposal, Stimulus};
@@ -27,7 +28,7 @@ pub use troupe_model::{Annotation, Answer, Event, Id, Mood, Step, Tick};
 use troupe_pack::File;
 
 pub use crate::story::{jsonl, text};
-use crate::{Party, Request, Sim, SimOptions, load, load_script};
+use crate::{Party, Sim, SimOptions};
 
 /// Makes the faculties of one mind. It is called for each character, and again when a mind is reloaded.
 pub type Faculties = fn() -> Vec<Box<dyn Faculty>>;

@@ -2,7 +2,7 @@
 
 use troupe_model::portrait::{Inquiry, Portrait};
 use troupe_model::protocol::{BridgeToWorld, Inspected, WorldToBridge};
-use troupe_model::{Decree, Id, Pace, Tempo, Tick, Timeline};
+use troupe_model::{EngineRequest, Id, Tempo, Tick, TimeMode, Timeline};
 use troupe_world::{Entry, Playback, State};
 
 use crate::Rerun;
@@ -91,14 +91,15 @@ impl Replay {
                 self.output.extend(self.playback.whole_scene());
             }
             // A page that has closed lets go of its pause and its speed. They stay as it left them.
-            BridgeToWorld::Decree { ticket: 0, .. } => {}
-            BridgeToWorld::Decree { ticket, decree, .. } => {
-                let refusal = self.obey(&decree).err();
-                self.output.push(WorldToBridge::Decreed { ticket, refusal });
+            BridgeToWorld::EngineRequest { ticket: 0, .. } => {}
+            BridgeToWorld::EngineRequest { ticket, engine_request, .. } => {
+                let refusal = self.obey(&engine_request).err();
+                self.output.push(WorldToBridge::EngineAnswer { ticket, refusal });
             }
-            BridgeToWorld::Direct(cue) => self
-                .output
-                .push(WorldToBridge::Directed { ticket: cue.ticket, result: Err(ONLY_WATCHED.into()) }),
+            BridgeToWorld::Direct(direction_request) => self.output.push(WorldToBridge::Directed {
+                ticket: direction_request.ticket,
+                result: Err(ONLY_WATCHED.into()),
+            }),
             BridgeToWorld::Inspect(ticket, inquiry) => {
                 let result = self.portrait(&inquiry);
                 self.output.push(WorldToBridge::Inspected(Inspected { ticket, result }));
@@ -120,30 +121,34 @@ impl Replay {
         }
     }
 
-    fn obey(&mut self, decree: &Decree) -> Result<(), String> {
-        match *decree {
-            Decree::Pause(true) => self.set(Motion::Paused),
-            Decree::Pause(false) => {
+    fn obey(&mut self, engine_request: &EngineRequest) -> Result<(), String> {
+        match *engine_request {
+            EngineRequest::Pause(true) => self.set(Motion::Paused),
+            EngineRequest::Pause(false) => {
                 if self.is_over() {
                     self.seek(self.timeline.first);
                 }
                 self.set(Motion::Playing);
             }
-            Decree::Step if self.motion == Motion::Playing => return Err("Pause the story first.".into()),
-            Decree::Step if self.is_over() => return Err("The story ends here.".into()),
-            Decree::Step => {
+            EngineRequest::Step if self.motion == Motion::Playing => {
+                return Err("Pause the story first.".into());
+            }
+            EngineRequest::Step if self.is_over() => return Err("The story ends here.".into()),
+            EngineRequest::Step => {
                 self.set(Motion::Stopping);
                 self.advance();
             }
-            Decree::Speed(percent) => {
+            EngineRequest::Speed(percent) => {
                 self.tempo = Tempo::new(percent, Tick::MS as u32)?;
                 self.output.push(WorldToBridge::Tempo(self.tempo));
             }
-            Decree::Seek(tick) if tick > self.timeline.last => {
+            EngineRequest::Seek(tick) if tick > self.timeline.last => {
                 return Err(format!("The story ends at tick {}.", self.timeline.last));
             }
-            Decree::Seek(tick) => self.seek(tick),
-            Decree::Change(_) | Decree::Save(_) | Decree::Load(_) => return Err(ONLY_WATCHED.into()),
+            EngineRequest::Seek(tick) => self.seek(tick),
+            EngineRequest::Change(_) | EngineRequest::Save(_) | EngineRequest::Load(_) => {
+                return Err(ONLY_WATCHED.into());
+            }
         }
         Ok(())
     }
@@ -170,10 +175,10 @@ impl Replay {
         while self.is_pending() {
             let entry = &self.entries[self.played].1;
             let shown = entry
-                .happening()
+                .event_record()
                 .into_iter()
                 .filter(|_| self.is_watched)
-                .flat_map(|happening| happening.shown(self.playback.state()));
+                .flat_map(|event_record| event_record.shown(self.playback.state()));
             self.output.extend(shown.map(WorldToBridge::Shown));
             self.played += 1;
             if self.playback.apply(entry) {
@@ -198,8 +203,9 @@ impl Replay {
     /// The bridge then asks for the scene again.
     fn prime(&mut self) {
         self.is_watched = false;
-        self.output
-            .push(WorldToBridge::Primer(self.playback.primer(Pace::RealTime { tick_ms: Tick::MS as u32 })));
+        self.output.push(WorldToBridge::WorldInfo(
+            self.playback.world_info(TimeMode::RealTime { tick_ms: Tick::MS as u32 }),
+        ));
     }
 
     fn portrait(&mut self, inquiry: &Inquiry) -> Result<Box<Portrait>, String> {

@@ -9,7 +9,7 @@ use troupe_mind::faculty::{self, Faculty};
 use troupe_mind::{Host, HostOptions};
 use troupe_model::portrait::{Inquiry, Portrait};
 use troupe_model::protocol::{BridgeToWorld, HostToBridge, LinkId, WorldToBridge, WorldToHost};
-use troupe_model::{Checkpoint, Command, Epoch, Grant, HostKey, Id, Pace, Round, Tick, Witnessed};
+use troupe_model::{Checkpoint, Command, Epoch, Grant, HostKey, Id, Round, Tick, TimeMode, Witnessed};
 use troupe_world::{Entry, Playback, Record, State};
 
 use crate::Past;
@@ -118,7 +118,7 @@ impl Rerun {
                 "\"{character}\" was then played by an outside mind, which only its own program can explain."
             ));
         } else if !self.playing.contains(&character) {
-            return Err(format!("\"{character}\" was brought by a host, which kept its sheet."));
+            return Err(format!("\"{character}\" was brought by a host, which kept its file."));
         }
         let mut portrait =
             self.host.portrait(&Inquiry { character: character.clone(), not: inquiry.not.clone() })?;
@@ -177,13 +177,13 @@ impl Rerun {
                     receipt,
                 });
             }
-            let Some(happening) = entry.happening() else { continue };
-            for witnessed in happening.witnessed_by(|id| self.playing.contains(id)) {
+            let Some(event_record) = entry.event_record() else { continue };
+            for witnessed in event_record.witnessed_by(|id| self.playing.contains(id)) {
                 self.host.hear_world(WorldToHost::Witnessed(witnessed));
             }
             self.away
                 .iter_mut()
-                .for_each(|(own, away)| away.missed.extend(happening.witnessed_by(|id| id == own)));
+                .for_each(|(own, away)| away.missed.extend(event_record.witnessed_by(|id| id == own)));
         }
         if is_recast {
             self.host.hear_world(WorldToHost::CaughtUp);
@@ -191,11 +191,12 @@ impl Rerun {
     }
 
     fn recast(&mut self) {
-        let (mut checkpoints, primer) = (self.checkpoints(), self.playback.primer(Pace::Lockstep));
+        let (mut checkpoints, world_info) =
+            (self.checkpoints(), self.playback.world_info(TimeMode::Lockstep));
         self.host = Host::new(KEY, HostOptions { checkpoint_ticks: None, faculties: self.faculties });
         self.bridge = Bridge::default();
-        self.host.hear_world(WorldToHost::Primer(primer.clone()));
-        self.tell_bridge(WorldToBridge::Primer(primer));
+        self.host.hear_world(WorldToHost::WorldInfo(world_info.clone()));
+        self.tell_bridge(WorldToBridge::WorldInfo(world_info));
         // A first hello is never out of turn.
         let _ = self.bridge.hear_host(LINK, HostToBridge::Hello { key: KEY });
         let mut back: BTreeMap<Id, Away> = self.away.extract_if(.., |_, away| away.is_back).collect();

@@ -16,7 +16,7 @@ use troupe_model::protocol::{
     WorldToHost,
 };
 use troupe_model::render::BridgeToRenderer;
-use troupe_model::{Checkpoint, Event, HostKey, Id, Pace, Seed, Tick, Trace};
+use troupe_model::{Checkpoint, Event, HostKey, Id, Seed, Tick, TimeMode, Trace};
 use troupe_world::{Edition, Entry, Input, Options, PackError, Script, State, World};
 
 const BRIDGE: &str = "sim";
@@ -85,7 +85,7 @@ impl SimOptions {
     pub fn lockstep(seed: u64, last_tick: u64, script: Script) -> Self {
         Self {
             world: Options {
-                pace: Pace::Lockstep,
+                time_mode: TimeMode::Lockstep,
                 seed: Seed(seed),
                 hosts: 1,
                 script,
@@ -199,7 +199,7 @@ impl Sim {
 
     /// In real time, moves the clock on to the next tick or the end of an act, whichever is first.
     pub fn pass_time(&mut self) {
-        let Pace::RealTime { tick_ms } = self.world.pace() else { return };
+        let TimeMode::RealTime { tick_ms } = self.world.time_mode() else { return };
         let next_tick = (self.now_ms + 1).next_multiple_of(tick_ms.into());
         let wake = self.bridge.core.next_wake_ms().filter(|_| self.frozen != Some(Party::Bridge));
         self.now_ms = wake.map_or(next_tick, |wake| wake.clamp(self.now_ms, next_tick));
@@ -293,7 +293,7 @@ impl Sim {
         self.link_bridge();
         for index in 0..self.hosts.len() {
             let host = &mut self.hosts[index];
-            if party == Party::World || self.options.world.pace == Pace::Lockstep {
+            if party == Party::World || self.options.world.time_mode == TimeMode::Lockstep {
                 self.restart(Party::Host(index))?;
             } else {
                 host.from_bridge.clear();

@@ -127,7 +127,7 @@ impl Aside {
                     ..aside("refused", character)
                 }]
             }
-            Record::Rebuff { who, character, text, reason } => vec![Self {
+            Record::InputRefusal { who, character, text, reason } => vec![Self {
                 to: character.as_ref().map(ToString::to_string),
                 command: Some(text.clone()),
                 reason: Some(reason.clone()),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 use tokio::time::{Instant, MissedTickBehavior};
-use troupe_model::Pace;
+use troupe_model::TimeMode;
 
 use crate::keeper::{Beat, PULSE, Request, measure_store};
 use crate::link::Door;
@@ -13,9 +13,9 @@ use crate::link::Door;
 pub(crate) async fn run(door: &Door, mut beat: watch::Receiver<Beat>, turn_deadline: Option<Duration>) {
     let story = async {
         loop {
-            let Beat { pace, round, .. } = *beat.borrow_and_update();
+            let Beat { time_mode, round, .. } = *beat.borrow_and_update();
             let keep_time = async {
-                if let Pace::RealTime { tick_ms } = pace {
+                if let TimeMode::RealTime { tick_ms } = time_mode {
                     every(Duration::from_millis(tick_ms.into()), door, || Request::Tick).await;
                 } else if let Some((round, deadline)) = round.zip(turn_deadline) {
                     tokio::time::sleep(deadline).await;

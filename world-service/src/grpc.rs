@@ -115,7 +115,7 @@ fn check_version(version: Option<&Version>, input: &Input) -> Result<(), Status>
 async fn vet(bearer: &mut Bearer, mut input: Input) -> Result<Input, Status> {
     match &mut input {
         Input::Player(_, PlayerToWorld::Join { name, .. }) => bearer.may_touch(name)?,
-        Input::Player(..) => bearer.pace().await?,
+        Input::Player(..) => bearer.throttle().await?,
         Input::Host(_, HostToWorld::Hello(hello)) => {
             let mut named = hello.brings.iter().map(|(character, _)| character).chain(&hello.takes);
             named.try_for_each(|character| bearer.may_touch(character))?;

@@ -148,7 +148,7 @@ impl Journal {
 pub(crate) fn decode_entry(row: &Row) -> Result<Entry, Damage> {
     let damaged = |why| Damage { piece: Piece::entry(row.position), why };
     match decode(row.position, &row.json, |entry: &Entry| entry.position).map_err(damaged)? {
-        entry if entry.happening().is_some() == row.is_event => Ok(entry),
+        entry if entry.event_record().is_some() == row.is_event => Ok(entry),
         _ => Err(damaged("it is marked as another kind of entry".into())),
     }
 }
@@ -179,7 +179,7 @@ pub(crate) fn encode(
         String::from_utf8(json).map_err(|error| refusal(&error))
     }
     let row = |entry: &Entry| {
-        Ok(Row { position: entry.position.0, is_event: entry.happening().is_some(), json: json(entry)? })
+        Ok(Row { position: entry.position.0, is_event: entry.event_record().is_some(), json: json(entry)? })
     };
     let saved = |(character, Checkpoint { position, data }): (Id, _)| {
         (character.to_string(), Saved { position: position.0, data })

@@ -166,9 +166,9 @@ impl Feed {
         match replay {
             Delivery::Recap { player, after, through } => {
                 let (entries, reached) = self.door.events(after, through).await?;
-                let told = entries
-                    .iter()
-                    .filter_map(|entry| Some((entry.happening()?.told_to(&player)?.into(), entry.position)));
+                let told = entries.iter().filter_map(|entry| {
+                    Some((entry.event_record()?.told_to(&player)?.into(), entry.position))
+                });
                 page.extend(
                     told.map(|(text, position)| Delivery::Player(WorldToPlayer::Text { text, position })),
                 );

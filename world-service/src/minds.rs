@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tonic::Status;
 use troupe_model::operator::Intervention;
 use troupe_model::protocol::WorldToHost;
-use troupe_model::{Checkpoint, Decree, Id, Pace, Position};
+use troupe_model::{Checkpoint, EngineRequest, Id, Position, TimeMode};
 use troupe_store::{Damage, Piece, StoreError};
 use troupe_world::{CatchUp, Delivery, Entry, Record};
 
@@ -34,7 +34,9 @@ impl FreshStarts {
 
     pub fn note(&mut self, entry: &Entry) {
         match &entry.record {
-            Record::Decree { decree: Decree::Load(_), .. } => self.everybody = entry.position,
+            Record::EngineRequest { engine_request: EngineRequest::Load(_), .. } => {
+                self.everybody = entry.position
+            }
             Record::Intervention { what: Intervention::Reset(character), .. } => {
                 self.resets.insert(character.clone(), entry.position);
             }
@@ -72,7 +74,7 @@ pub(crate) async fn catch_up(door: &Door, catch_up: CatchUp) -> Result<Vec<Deliv
         return Ok(deliveries);
     }
     // In lockstep, a mind that was rebuilt would make the run unrepeatable.
-    if door.read(|world| world.pace() == Pace::Lockstep).await? {
+    if door.read(|world| world.time_mode() == TimeMode::Lockstep).await? {
         return match damage.pop() {
             Some((place, damage)) => Err(stop(door, StoreError::Damaged { place, damage }).await),
             None => Ok(deliveries),

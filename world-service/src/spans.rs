@@ -48,9 +48,11 @@ pub(crate) fn begin(input: &mut Input) -> Option<Arrival> {
                 &mut command.trace,
             )
         }
-        Input::Bridge(_, BridgeToWorld::Direct(cue)) => {
-            (span!("commit direction", character = cue.character.as_str()), HOST_BODIES, &mut cue.trace)
-        }
+        Input::Bridge(_, BridgeToWorld::Direct(direction_request)) => (
+            span!("commit direction", character = direction_request.character.as_str()),
+            HOST_BODIES,
+            &mut direction_request.trace,
+        ),
         _ => return None,
     };
     telemetry::child_of(&span, trace.get());
@@ -124,7 +126,7 @@ impl Commits {
 pub(crate) fn committed(entries: &[Entry], arrivals: Vec<Arrival>) {
     let mut open: BTreeMap<String, Span> =
         arrivals.into_iter().map(|arrival| (arrival.context, arrival.span)).collect();
-    for event in entries.iter().filter_map(|entry| Some(&entry.happening()?.event)) {
+    for event in entries.iter().filter_map(|entry| Some(&entry.event_record()?.event)) {
         let (actor, act, place) = (event.actor.as_deref(), event.act.as_str(), event.place.as_str());
         // OpenTelemetry has no unsigned numbers, and would make text of them.
         let (tick, position) = (event.tick.0 as i64, event.position.0 as i64);

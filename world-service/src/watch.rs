@@ -24,7 +24,8 @@ pub(crate) async fn watch(
         let head = door.head.borrow_and_update().clone();
         let (entries, position) = door.events(cursor, head.position).await?;
         let is_witnessed = |entry: &&Entry| {
-            let mut audience = entry.happening().into_iter().flat_map(|happening| &happening.audience);
+            let mut audience =
+                entry.event_record().into_iter().flat_map(|event_record| &event_record.audience);
             only.is_empty() || audience.any(is_covered)
         };
         let events = entries.iter().filter(is_witnessed).filter_map(Entry::story);

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use troupe_diagnostics::{listed, suggestion};
 use troupe_logic::{Bindings, Knowledge, Name, Query, Term, Use, uses};
 use troupe_model::portrait::{Absence, Candidate, Decision, Verdict};
 use troupe_model::{Behaviour, Mood, Tick};
-use troupe_schema::{listed, suggestion};
 
 use crate::Context;
 use crate::agenda::{THRESHOLD, TOO_WEAK};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use troupe_logic::Name;
-use troupe_model::{ByName, Lore, Mood, Tick};
+use troupe_model::{ByName, Definitions, Mood, Tick};
 
 use crate::Persona;
 
@@ -35,33 +35,33 @@ impl Feeling {
 }
 
 impl Affect {
-    pub fn mood(&self, lore: &Lore, persona: &Persona, now: Tick) -> Mood {
-        lore.moods.map(|name, _| {
+    pub fn mood(&self, definitions: &Definitions, persona: &Persona, now: Tick) -> Mood {
+        definitions.moods.map(|name, _| {
             let feeling = self.feelings.get(name);
             feeling.map_or_else(|| self.norm(persona, name), |feeling| feeling.at(now, persona.settles))
         })
     }
 
     /// Takes in something that would move a typical character by `feels`.
-    pub fn push(&mut self, lore: &Lore, persona: &Persona, now: Tick, feels: &Mood) {
+    pub fn push(&mut self, definitions: &Definitions, persona: &Persona, now: Tick, feels: &Mood) {
         let own = feels.iter().filter_map(|(name, by)| {
-            Some((name.clone(), felt(self.norm(persona, name), *lore.moods.get(name)?, *by)))
+            Some((name.clone(), felt(self.norm(persona, name), *definitions.moods.get(name)?, *by)))
         });
-        self.shift(lore, persona, now, &own.collect());
+        self.shift(definitions, persona, now, &own.collect());
     }
 
     /// Moves by just this much.
-    pub fn shift(&mut self, lore: &Lore, persona: &Persona, now: Tick, by: &Mood) {
+    pub fn shift(&mut self, definitions: &Definitions, persona: &Persona, now: Tick, by: &Mood) {
         for (name, by) in by {
-            let Some(lowest) = lore.moods.get(name) else { continue };
+            let Some(lowest) = definitions.moods.get(name) else { continue };
             let feeling = self.anchor(persona, name, now);
             feeling.value = (feeling.value + by).clamp(*lowest, 100);
         }
     }
 
     /// Comes to rest where a typical character's mood would be shifted by `surroundings`.
-    pub fn surround(&mut self, lore: &Lore, persona: &Persona, now: Tick, surroundings: &Mood) {
-        for (name, lowest) in lore.moods.iter() {
+    pub fn surround(&mut self, definitions: &Definitions, persona: &Persona, now: Tick, surroundings: &Mood) {
+        for (name, lowest) in definitions.moods.iter() {
             let norm = self.norm(persona, name);
             let shift = surroundings.get(name).map_or(0, |by| felt(norm, *lowest, *by));
             let rest = (norm + shift).clamp(*lowest, 100);
@@ -103,13 +103,13 @@ mod tests {
     #[test]
     fn a_fright_fades_toward_where_the_surroundings_put_the_norm() {
         let fear = |value| Mood::from([("fear".into(), value)]);
-        let lore = Lore { moods: fear(0), ..Lore::default() };
+        let definitions = Definitions { moods: fear(0), ..Definitions::default() };
         let course = |norm| {
             let persona = Persona { norm: fear(norm), settles: 10, ..Persona::default() };
             let mut affect = Affect::default();
-            affect.surround(&lore, &persona, Tick(0), &fear(20));
-            affect.push(&lore, &persona, Tick(0), &fear(60));
-            [0, 5, 10, 20, 1000].map(|tick| affect.mood(&lore, &persona, Tick(tick))["fear"])
+            affect.surround(&definitions, &persona, Tick(0), &fear(20));
+            affect.push(&definitions, &persona, Tick(0), &fear(60));
+            [0, 5, 10, 20, 1000].map(|tick| affect.mood(&definitions, &persona, Tick(tick))["fear"])
         };
         assert_eq!(course(50), [100, 92, 85, 77, 70]);
         assert_eq!(course(0), [30, 25, 20, 15, 10]);

@@ -48,7 +48,10 @@ impl Context<'_> {
 
     pub(crate) fn distance_to(&self, typical: &Mood) -> i32 {
         let gaps = typical.iter().filter_map(|(name, typical)| {
-            Some((typical - self.mood.get(name)?).abs() * 100 / (100 - self.lore.moods.get(name)?).max(1))
+            Some(
+                (typical - self.mood.get(name)?).abs() * 100
+                    / (100 - self.definitions.moods.get(name)?).max(1),
+            )
         });
         gaps.max().unwrap_or(NEUTRAL_DISTANCE)
     }

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use troupe_logic::Name;
-use troupe_model::{Autonomy, Behaviour, Demand, Direction, Event, Giver, Heed, Mood, Position, Tick, Trace};
+use troupe_model::{
+    Autonomy, Behaviour, Demand, Direction, DirectionStatus, Event, Giver, Mood, Position, Tick, Trace,
+};
 
 use crate::Persona;
 use crate::attendance::{Absences, alone};
@@ -133,13 +135,16 @@ impl Constraints {
     /// Tells a director how one turned out, where that is nobody's mistake.
     pub fn report(&mut self, id: Position, why: String, now: Tick) {
         self.refusals.retain(|(_, when, _)| now.since(*when) <= REFUSAL_TICKS);
-        self.refusals.drain(..self.refusals.len().saturating_sub(Heed::MAX_REFUSALS - 1));
+        self.refusals.drain(..self.refusals.len().saturating_sub(DirectionStatus::MAX_REFUSALS - 1));
         self.refusals.push((id, now, why));
     }
 
-    pub fn heed(&self, now: Tick) -> Heed {
+    pub fn direction_status(&self, now: Tick) -> DirectionStatus {
         let recent = self.refusals.iter().filter(|(_, when, _)| now.since(*when) <= REFUSAL_TICKS);
-        Heed { heard: self.heard, refusals: recent.map(|(id, _, why)| (*id, why.clone())).collect() }
+        DirectionStatus {
+            heard: self.heard,
+            refusals: recent.map(|(id, _, why)| (*id, why.clone())).collect(),
+        }
     }
 
     /// A task that begins takes over from the earlier ones, but for those that it `spares`. A scenario's

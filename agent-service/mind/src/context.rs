@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use troupe_logic::{Bindings, Facts, Gauges, Knowledge, Name, ProofError, Query};
-use troupe_model::{Annotation, Behaviour, Dice, Id, Lore, Mood, Tick};
+use troupe_model::{Annotation, Behaviour, Definitions, Dice, Id, Mood, Tick};
 
 use crate::attendance::Absences;
 use crate::beliefs::Beliefs;
@@ -21,7 +21,7 @@ const TURN_TICKS: u64 = 4;
 pub struct Context<'a> {
     pub me: &'a Id,
     pub now: Tick,
-    pub lore: &'a Lore,
+    pub definitions: &'a Definitions,
     pub persona: &'a Persona,
     pub mood: Mood,
     /// Those of the place where it is.
@@ -73,7 +73,7 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn knowledge(&self) -> Knowledge<'_> {
-        Knowledge { theory: &self.lore.theory, facts: self.facts(), gauges: self }
+        Knowledge { theory: &self.definitions.theory, facts: self.facts(), gauges: self }
     }
 
     pub(crate) fn reported(
@@ -90,7 +90,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn is_a(&self, id: &Id, class: &str) -> bool {
-        Knowledge::new(&self.lore.theory, self.facts()).is_a(id, class)
+        Knowledge::new(&self.definitions.theory, self.facts()).is_a(id, class)
     }
 
     /// All that it perceives of `class`, itself aside.

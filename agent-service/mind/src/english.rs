@@ -1,8 +1,8 @@
 //! Puts rules and sub-tasks into words.
 
+use troupe_diagnostics::listed;
 use troupe_logic::{Clause, Name, Term};
 use troupe_model::Step;
-use troupe_schema::listed;
 use troupe_vocabulary::typed;
 
 use crate::Context;
@@ -128,7 +128,7 @@ pub fn order(cx: &Context<'_>, steps: &[Step]) -> Option<String> {
     let said = steps.iter().enumerate().filter_map(|(index, step)| match step {
         Step::Act(acts) => {
             let act = acts.first().filter(|act| act.args().iter().all(|arg| arg.as_text().is_none()))?;
-            typed(cx.lore, act, name)
+            typed(cx.definitions, act, name)
         }
         Step::Go { to, .. } if !is_next(index, to) => Some(format!("go to {}", name(to))),
         Step::If { when, then, otherwise } => {

@@ -81,7 +81,7 @@ impl<'a> Listener<'a, '_> {
         let name = phrase.join("_");
         let class = [name.as_str(), name.trim_end_matches('s')]
             .into_iter()
-            .find(|name| self.cx.lore.theory.ontology.has(name));
+            .find(|name| self.cx.definitions.theory.ontology.has(name));
         class.map(Term::atom)
     }
 
@@ -163,7 +163,7 @@ impl<'a> Listener<'a, '_> {
         };
         let all = self
             .cx
-            .lore
+            .definitions
             .actions
             .iter()
             .flat_map(|action| action.wordings.iter().map(move |wording| (action, wording)));

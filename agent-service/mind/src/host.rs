@@ -11,7 +11,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use indexmap::IndexMap;
 use troupe_model::protocol::{BridgeToHost, HostToBridge, HostToWorld, Inspected, WorldToHost};
-use troupe_model::{Command, Grant, Heed, HostKey, Id, Offers, Outcome, Pace, Pass, Position, Round, Tick};
+use troupe_model::{
+    Command, DirectionStatus, Grant, HostKey, Id, Offers, Outcome, Pass, Position, Round, Tick, TimeMode,
+};
 
 use self::common::Common;
 pub use self::schedule::{Backlog, Chore};
@@ -25,7 +27,7 @@ const MAX_WARNINGS: usize = 1000;
 pub struct Host {
     key: HostKey,
     options: HostOptions,
-    /// It comes with the primer.
+    /// It comes with the [`WorldInfo`].
     common: Option<Common>,
     seats: IndexMap<Id, Box<Seat>, foldhash::fast::RandomState>,
     now: Tick,
@@ -39,7 +41,7 @@ pub struct Host {
     turns: (Option<Round>, Option<Round>),
     schedule: Schedule,
     /// The characters whose offers the bridge wants, with what it was last sent.
-    attended: BTreeMap<Id, Option<(Offers, Heed)>>,
+    attended: BTreeMap<Id, Option<(Offers, DirectionStatus)>>,
     output: HostOutput,
     /// The characters that are being handed over.
     leaving: BTreeSet<Id>,
@@ -101,7 +103,7 @@ impl Host {
     }
 
     pub fn is_lockstep(&self) -> bool {
-        self.common.as_ref().is_some_and(|common| common.primer.pace == Pace::Lockstep)
+        self.common.as_ref().is_some_and(|common| common.world_info.time_mode == TimeMode::Lockstep)
     }
 
     pub fn now(&self) -> Tick {
@@ -114,9 +116,9 @@ impl Host {
 
     pub fn hear_world(&mut self, message: WorldToHost) {
         match message {
-            WorldToHost::Primer(primer) => {
+            WorldToHost::WorldInfo(world_info) => {
                 self.seats.keys().cloned().collect::<Vec<_>>().iter().for_each(|id| drop(self.unseat(id)));
-                self.common = Some(Common::new(primer));
+                self.common = Some(Common::new(world_info));
                 // The story may have gone back to a saved time. A clock follows.
                 self.now = Tick(0);
             }
@@ -252,13 +254,13 @@ impl Host {
     }
 
     fn load(&mut self, grant: &Grant) -> Result<Mind, String> {
-        let common = self.common.as_mut().ok_or("it was granted before any primer")?;
-        let (persona, primer) = (common.persona(&grant.sheet)?, &common.primer);
+        let common = self.common.as_mut().ok_or("it was granted before the world was described")?;
+        let (persona, world_info) = (common.persona(&grant.spec_json)?, &common.world_info);
         let mut mind = Mind::new(
             grant.character.clone(),
-            primer.lore.clone(),
+            world_info.definitions.clone(),
             persona,
-            primer.seed,
+            world_info.seed,
             (self.options.faculties)(),
         );
         grant
@@ -267,7 +269,7 @@ impl Host {
             .filter(|checkpoint| !checkpoint.data.is_empty())
             .try_for_each(|checkpoint| mind.restore(&checkpoint.data))
             .map_err(|error| error.to_string())?;
-        if common.primer.pace != Pace::Lockstep || grant.was_away {
+        if common.world_info.time_mode != TimeMode::Lockstep || grant.was_away {
             mind.forget_command();
         }
         mind.share_annotations(|annotation| common.share(annotation));
@@ -283,11 +285,13 @@ impl Host {
     }
 
     fn finish_catching_up(&mut self) {
-        let Some(pace) = self.common.as_ref().map(|common| common.primer.pace) else { return };
+        let Some(time_mode) = self.common.as_ref().map(|common| common.world_info.time_mode) else { return };
         let caught_up =
             self.seats.iter_mut().filter_map(|(id, seat)| Some((id.clone(), seat.catching_up.take()?)));
         for (id, (last_number, was_away)) in caught_up.collect::<Vec<_>>() {
-            self.with_mind(&id, |mind| mind.resume(last_number, pace == Pace::Lockstep && !was_away));
+            self.with_mind(&id, |mind| {
+                mind.resume(last_number, time_mode == TimeMode::Lockstep && !was_away)
+            });
         }
     }
 

@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use troupe_diagnostics::{Code, KeyPath, Short};
 use troupe_logic::{Name, Query, Term};
 use troupe_model::{Behaviour, Mood, Step, is_default};
-use troupe_schema::{Code, KeyPath, Short};
 use troupe_vocabulary::{BehaviourSpec, Compiler, Reader, StepSpec};
 
 use crate::Repertoire;

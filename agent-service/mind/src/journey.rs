@@ -76,7 +76,7 @@ impl<'a> Context<'a> {
     /// How little a spot appeals just now: it may not suit the mood, or be beyond `reach`, or be taken.
     pub(crate) fn reluctance(&self, spot: &Id, reach: u32) -> i64 {
         let tempers = self.facts().with_first("suits", 2, &spot.into()).iter();
-        let tempers = tempers.filter_map(|fact| self.lore.tempers.get(fact.args()[1].as_atom()?));
+        let tempers = tempers.filter_map(|fact| self.definitions.tempers.get(fact.args()[1].as_atom()?));
         let unsuited = tempers.map(|temper| self.distance_to(temper)).min().unwrap_or(25);
         let is_taken = self.facts().subjects("spot", spot).any(|other| self.is_a(other, "person"));
         i64::from(3 * unsuited)

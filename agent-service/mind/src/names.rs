@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use troupe_diagnostics::{Code, KeyPath, Mistakes, choices};
 use troupe_logic::{Name, Term};
 use troupe_model::{Behaviour, Demand};
-use troupe_schema::{Code, KeyPath, Mistakes, choices};
 use troupe_vocabulary::Seen;
 
 use crate::Persona;

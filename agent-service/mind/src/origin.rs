@@ -56,7 +56,7 @@ impl Context<'_> {
             }
             "game" => format!("thing.{name}"),
             "thread" | "response" | "problem" | "known" => id.into(),
-            _ => self.lore.action(name).map(|_| format!("action.{name}")).unwrap_or_default(),
+            _ => self.definitions.action(name).map(|_| format!("action.{name}")).unwrap_or_default(),
         }
     }
 }
@@ -79,7 +79,7 @@ pub(crate) fn in_words(step: &Step) -> String {
         Step::Act(acts) | Step::Voiced { acts, .. } => first(acts),
         Step::Call { name, .. } => format!("do {name}"),
         Step::Become(names) if names.is_empty() => "end".into(),
-        Step::Become(names) => format!("go on to {}", troupe_schema::listed(names, "or")),
+        Step::Become(names) => format!("go on to {}", troupe_diagnostics::listed(names, "or")),
         Step::Go { to, .. } => format!("go to {to}"),
         Step::Roam(when) if when.is_empty() => "roam".into(),
         Step::Roam(when) => format!("roam to where {when}"),
@@ -93,7 +93,7 @@ pub(crate) fn in_words(step: &Step) -> String {
         Step::Await { on, ticks, .. } if on.is_empty() => format!("pause for {ticks} ticks"),
         Step::Await { on, ticks, .. } => {
             let on: Vec<String> = on.iter().map(brief).collect();
-            format!("wait up to {ticks} ticks for {}", troupe_schema::listed(&on, "or"))
+            format!("wait up to {ticks} ticks for {}", troupe_diagnostics::listed(&on, "or"))
         }
     }
 }

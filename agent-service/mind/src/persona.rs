@@ -1,11 +1,11 @@
-//! A character's sheet, compiled: everything about a mind that play does not change.
+//! A character's tables, compiled: everything about a mind that play does not change.
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use troupe_diagnostics::{Code, KeyPath, Mistake, Mistakes};
 use troupe_logic::{Name, Operational, Predicate, Query, Term};
-use troupe_model::{Autonomy, Behaviour, Lore, Mood, Sheet, Step};
-use troupe_schema::{Code, KeyPath, Mistake, Mistakes};
+use troupe_model::{Autonomy, Behaviour, Definitions, Mood, SpecJson, Step};
 use troupe_vocabulary::{BehaviourSpec, Compiler, Reader};
 
 use crate::Repertoire;
@@ -109,17 +109,26 @@ impl Persona {
         self.social.has_goals()
     }
 
-    /// Compiles a sheet as a host receives it.
-    pub fn from_sheet(lore: &Lore, sheet: &Sheet, stock: Option<&Arc<Persona>>) -> Result<Arc<Self>, String> {
-        let spec: MindSpec =
-            serde_json::from_str(&sheet.0).map_err(|error| format!("its sheet cannot be read: {error}"))?;
+    /// Compiles a character's tables as a host receives them.
+    pub fn from_json(
+        definitions: &Definitions,
+        spec_json: &SpecJson,
+        stock: Option<&Arc<Persona>>,
+    ) -> Result<Arc<Self>, String> {
+        let spec: MindSpec = serde_json::from_str(&spec_json.0)
+            .map_err(|error| format!("its tables cannot be read: {error}"))?;
         let mut mistakes = Mistakes::default();
-        let mut compiler =
-            Compiler { lore, predicates: None, ids: None, mistakes: &mut mistakes, seen: Default::default() };
+        let mut compiler = Compiler {
+            definitions,
+            predicates: None,
+            ids: None,
+            mistakes: &mut mistakes,
+            seen: Default::default(),
+        };
         let persona = Self::compile(&mut compiler, &KeyPath::default(), &spec, stock);
         mistakes
             .or(Arc::new(persona))
-            .map_err(|mistakes| format!("its sheet does not suit this world: {mistakes}"))
+            .map_err(|mistakes| format!("its tables do not suit this world: {mistakes}"))
     }
 }
 

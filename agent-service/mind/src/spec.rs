@@ -3,10 +3,10 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use troupe_diagnostics::{Short, Shorthand};
 use troupe_logic::Name;
 use troupe_model::{Autonomy, Id, Mood, is_default};
 use troupe_planner::Stance;
-use troupe_schema::{Short, Shorthand};
 use troupe_vocabulary::{BehaviourSpec, StepSpec};
 
 pub use crate::duty::{DutySpec, Taught};

@@ -50,7 +50,7 @@ impl<'a> Context<'a> {
                         format!("{} needs somebody else for that.", self.name())
                     }
                     (None, Some(whom)) => {
-                        let company = troupe_schema::choices(whom, self.company().map(|id| id.as_str()));
+                        let company = troupe_diagnostics::choices(whom, self.company().map(|id| id.as_str()));
                         format!("{} cannot see {} here. {company}", self.name(), self.beliefs.called(whom))
                     }
                     (given, _) => self.excuse(class, given.unwrap_or(&self.bindings())),

@@ -39,7 +39,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
             brings: args
                 .with
                 .iter()
-                .map(|file| troupe_sim::load_character(file))
+                .map(|file| troupe_authoring::load_character(file))
                 .collect::<Result<_, _>>()?,
             world: security.peer(&settings.agent_world())?,
             bridge: security.peer(&settings.agent_bridge())?,

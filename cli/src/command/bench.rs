@@ -18,8 +18,8 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 use clap::ValueEnum;
 use tokio_util::sync::CancellationToken;
+use troupe_authoring::starter::{self, Files};
 use troupe_ops::shutdown;
-use troupe_sim::starter::{self, Files};
 
 use self::report::{Figures, Progress, Report};
 use crate::failure::Failed;

@@ -6,7 +6,7 @@ use anyhow::anyhow;
 use tonic::Status;
 use troupe_model::render::PROTOCOL;
 use troupe_model::text::clean;
-use troupe_model::{Change, Decree};
+use troupe_model::{Change, EngineRequest};
 use troupe_ops::net::Peer;
 use troupe_proto::v1::bridge_service_client::BridgeServiceClient;
 use troupe_proto::v1::{bridge_to_renderer, renderer_to_bridge};
@@ -39,8 +39,9 @@ pub async fn run(Args::Swap { character, body, bridge, access }: Args) -> anyhow
         bodies: [(character.to_lowercase().into(), body.to_lowercase().into())].into(),
         ..Change::default()
     };
-    let refusal =
-        decree(&bridge, &Decree::Change(change)).await.map_err(|why| unanswered("bridge", &bridge, &why))?;
+    let refusal = engine_request(&bridge, &EngineRequest::Change(change))
+        .await
+        .map_err(|why| unanswered("bridge", &bridge, &why))?;
     match refusal {
         Some(why) => Err(anyhow!(clean(&why))),
         None => {
@@ -50,7 +51,7 @@ pub async fn run(Args::Swap { character, body, bridge, access }: Args) -> anyhow
 }
 
 /// Asks as an engine would, and returns the refusal if there is one.
-async fn decree(bridge: &Peer, decree: &Decree) -> Result<Option<String>, Status> {
+async fn engine_request(bridge: &Peer, engine_request: &EngineRequest) -> Result<Option<String>, Status> {
     use renderer_to_bridge::{Hello, Kind, Request};
     let hello = Kind::Hello(Hello {
         protocol: PROTOCOL,
@@ -58,7 +59,7 @@ async fn decree(bridge: &Peer, decree: &Decree) -> Result<Option<String>, Status
         engine: true,
         ..Hello::default()
     });
-    let messages = [hello, Kind::Request(Request { number: 1, ..decree.to_proto() })]
+    let messages = [hello, Kind::Request(Request { number: 1, ..engine_request.to_proto() })]
         .map(|kind| v1::RendererToBridge { kind: Some(kind) });
     let requests = tokio_stream::StreamExt::chain(
         tokio_stream::once(v1::RenderRequest { messages: messages.into() }),

@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
+use troupe_authoring::{LoadError, LoadedPack};
 use troupe_sim::story_test::StoryTest;
-use troupe_sim::{LoadError, Production};
 
 use crate::args::PackArgs;
 use crate::failure::Failed;
@@ -17,19 +17,18 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let request = args.pack.request();
-    let with_its_tests = |production: Production| {
-        let mut recast =
-            production.tests.values().filter(|test| !(test.with.is_empty() && test.set.is_empty()));
-        recast.try_for_each(|test| StoryTest::load(&request, test).map(drop)).map(|()| production)
+    let with_its_tests = |loaded: LoadedPack| {
+        let mut recast = loaded.tests.values().filter(|test| !(test.with.is_empty() && test.set.is_empty()));
+        recast.try_for_each(|test| StoryTest::load(&request, test).map(drop)).map(|()| loaded)
     };
-    let production = match troupe_sim::load(&request).and_then(with_its_tests) {
+    let loaded = match troupe_authoring::load(&request).and_then(with_its_tests) {
         Err(mistakes @ LoadError::Mistakes(_)) => return Err(Failed(mistakes.into()).into()),
         loaded => loaded?,
     };
-    if let Some(doubts) = production.doubts {
+    if let Some(doubts) = loaded.doubts {
         return Err(Failed(LoadError::Mistakes(doubts).into()).into());
     }
-    let world = &production.edition.world;
+    let world = &loaded.edition.world;
     let counts = [
         (world.place.len(), "place"),
         (world.thing.len(), "thing"),
@@ -37,8 +36,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         (world.problem.len(), "puzzle"),
     ];
     let counts = counts.map(|(count, what)| format!("{count} {what}{}", if count == 1 { "" } else { "s" }));
-    writeln!(std::io::stdout(), "{} has no mistakes: {}.", production.name, counts.join(", "))?;
-    for (act, why) in production.unplannable() {
+    writeln!(std::io::stdout(), "{} has no mistakes: {}.", loaded.name, counts.join(", "))?;
+    for (act, why) in loaded.unplannable() {
         writeln!(std::io::stdout(), "Nobody will plan with \"{act}\", because {why}.")?;
     }
     Ok(())

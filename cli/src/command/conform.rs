@@ -82,6 +82,8 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     }
     match broken.is_empty() {
         true => Ok(writeln!(io::stdout(), "It broke no rule.")?),
-        false => Err(Failed(anyhow!("the renderer broke {}", troupe_schema::listed(&broken, "and"))).into()),
+        false => {
+            Err(Failed(anyhow!("the renderer broke {}", troupe_diagnostics::listed(&broken, "and"))).into())
+        }
     }
 }

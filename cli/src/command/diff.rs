@@ -6,7 +6,7 @@ use anyhow::anyhow;
 use troupe_model::portrait::{Inquiry, Portrait};
 use troupe_model::text::clean;
 use troupe_model::{Event, Id, Tick};
-use troupe_sim::parting::{self, Comparison, Difference, Reading};
+use troupe_sim::divergence::{self, Comparison, Difference, Reading};
 use troupe_sim::{Rerun, explain, story};
 
 use crate::failure::Failed;
@@ -26,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let runs = [Stored::named(&args.one)?, Stored::named(&args.other)?];
-    let comparison = parting::compare([Reading::new(runs[0].whole()?), Reading::new(runs[1].whole()?)])?;
+    let comparison = divergence::compare([Reading::new(runs[0].whole()?), Reading::new(runs[1].whole()?)])?;
     let out = &mut std::io::stdout().lock();
     writeln!(out, "A is {}, and B is {}.", runs[0], runs[1])?;
     let shared = comparison.shared;
@@ -105,7 +105,7 @@ fn explain(
     for character in comparison.actors() {
         let minds = [mind(&runs[0], character, tick)?, mind(&runs[1], character, tick)?];
         if let [Ok(a), Ok(b)] = &minds {
-            table(out, &format!("The mind of {character} at tick {tick}"), &parting::between([a, b]))?;
+            table(out, &format!("The mind of {character} at tick {tick}"), &divergence::between([a, b]))?;
         }
         for (label, mind) in LABELS.iter().zip(minds) {
             writeln!(out, "\nIn {label}. {}", mind.map_or_else(|why| why, |mind| explain::moment(&mind)))?;

@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use troupe_diagnostics::listed;
 use troupe_ops::access::{Authority, CERTIFICATE_DAYS, Equipped, Order, Root};
-use troupe_schema::listed;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::path::PathBuf;
 
+use troupe_authoring::LoadError;
+use troupe_diagnostics::{Code, KeyPath, Mistake, closest};
 use troupe_logic::{Program, ProofError, Setback, SyntaxError, Term, Unexplained, Use, uses};
 use troupe_pack::{Diagnostic, File, Report};
-use troupe_schema::{Code, KeyPath, Mistake, closest};
-use troupe_sim::LoadError;
 
 use crate::failure::Failed;
 

@@ -11,8 +11,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let (production, mut out) = (args.pack.load()?, BufWriter::new(std::io::stdout().lock()));
-    for (character, persona) in &production.cast.0 {
+    let (loaded, mut out) = (args.pack.load()?, BufWriter::new(std::io::stdout().lock()));
+    for (character, persona) in &loaded.cast.0 {
         for (line, text) in persona.repertoire.lines() {
             writeln!(out, "{}", serde_json::json!({ "character": character, "line": line, "text": text }))?;
         }

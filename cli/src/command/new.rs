@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
-use troupe_sim::starter::{self, TO_A_ROOM};
+use troupe_authoring::starter::{self, TO_A_ROOM};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,11 +4,11 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::anyhow;
+use troupe_authoring::LoadError;
+use troupe_diagnostics::Mistake;
 use troupe_pack::{Diagnostic, File, Report};
 use troupe_planner::pddl::{Domain, Problem, ground};
 use troupe_planner::{Limits, Progress};
-use troupe_schema::Mistake;
-use troupe_sim::LoadError;
 
 use crate::failure::Failed;
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use clap::builder::PossibleValuesParser;
-use troupe_sim::schema;
+use troupe_authoring::schema;
 
 #[derive(clap::Args)]
 pub struct Args {

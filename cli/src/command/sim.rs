@@ -99,27 +99,27 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         (Some(stored), _) => past::resume(&args, stored, file.as_ref())?,
         (_, Some(stored)) => past::fork(&args, stored, file.as_ref())?,
         (None, None) => {
-            let (production, last_tick) = (args.pack.load()?, args.ticks.unwrap_or(USUAL_TICKS));
+            let (loaded, last_tick) = (args.pack.load()?, args.ticks.unwrap_or(USUAL_TICKS));
             let script = file
                 .as_ref()
-                .map(|file| troupe_sim::load_script(file, &production))
+                .map(|file| troupe_authoring::load_script(file, &loaded))
                 .transpose()?
                 .unwrap_or_default();
             warn_of_lateness(&script, last_tick);
             if args.processes.is_some() || !args.mind.is_empty() {
-                return services::run(&args, last_tick, minds::read(&args.mind, &production)?, file);
+                return services::run(&args, last_tick, minds::read(&args.mind, &loaded)?, file);
             }
-            Start { past: Past::default(), edition: production.edition, script, last_tick, scribe: None }
+            Start { past: Past::default(), edition: loaded.edition, script, last_tick, scribe: None }
         }
     };
     in_one_process(&args, start)
 }
 
 fn warn_of_lateness(script: &Script, last_tick: u64) {
-    if let Some(cue) = script.0.iter().find(|cue| cue.tick > Tick(last_tick)) {
+    if let Some(line) = script.0.iter().find(|line| line.tick > Tick(last_tick)) {
         warn(&format!(
             "script line {} is at tick {}, after the run ends at tick {last_tick}",
-            cue.line, cue.tick
+            line.line, line.tick
         ));
     }
 }

@@ -5,13 +5,13 @@ use std::io::Write;
 use anyhow::anyhow;
 use serde_json::json;
 use tonic::{Code, Status};
+use troupe_diagnostics::listed;
 use troupe_model::operator::{Casting, HostStatus, WorldStatus};
 use troupe_model::text::clean;
 use troupe_ops::access::Scope;
 use troupe_ops::net::{Peer, is_refusal};
 use troupe_proto::v1::world_service_client::WorldServiceClient;
 use troupe_proto::{Wire, v1};
-use troupe_schema::listed;
 
 use crate::args::WorldArgs;
 use crate::failure::{Failed, unanswered};

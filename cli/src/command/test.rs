@@ -23,23 +23,21 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let (mut production, mut out) = (args.pack.load()?, std::io::stdout());
+    let (mut loaded, mut out) = (args.pack.load()?, std::io::stdout());
     if let Some(only) = &args.only {
-        if !production.tests.contains_key(only.as_str()) {
+        if !loaded.tests.contains_key(only.as_str()) {
             bail!(
                 "no test is named \"{only}\"; {}",
-                troupe_schema::suggestion(only, production.tests.keys().map(|name| name.as_str()))
+                troupe_diagnostics::suggestion(only, loaded.tests.keys().map(|name| name.as_str()))
             );
         }
-        production.tests.retain(|name, _| name == only.as_str());
+        loaded.tests.retain(|name, _| name == only.as_str());
     }
-    if production.tests.is_empty() {
-        return Err(
-            Failed(anyhow!("{} has no tests; add a table such as [test.first]", production.name)).into()
-        );
+    if loaded.tests.is_empty() {
+        return Err(Failed(anyhow!("{} has no tests; add a table such as [test.first]", loaded.name)).into());
     }
     let mut failed = 0;
-    for (name, spec) in &production.tests {
+    for (name, spec) in &loaded.tests {
         let test = StoryTest::load(&args.pack.request(), spec)?;
         let seeds = args.seed.map_or(test.seeds(), |seed| seed..=seed);
         let mut faults = Vec::new();
@@ -60,9 +58,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         writeln!(out, "FAILED  {name} ({} of {seeds})\n        seed {seed}: {fault}", faults.len())?;
         writeln!(out, "        to read that story, add: --only {name} --seed {seed}")?;
     }
-    writeln!(out, "{} passed, {failed} failed", production.tests.len() - failed)?;
+    writeln!(out, "{} passed, {failed} failed", loaded.tests.len() - failed)?;
     if failed > 0 {
-        Err(Failed(anyhow!("the story of {} is not as its tests expect", production.name)).into())
+        Err(Failed(anyhow!("the story of {} is not as its tests expect", loaded.name)).into())
     } else {
         Ok(())
     }

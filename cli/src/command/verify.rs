@@ -4,10 +4,10 @@ use std::io::Write;
 use std::sync::Arc;
 
 use anyhow::anyhow;
+use troupe_diagnostics::listed;
 use troupe_mind::{Mind, Persona, faculty};
 use troupe_model::text::clean;
-use troupe_model::{Id, Lore, Position, Seed, Sheet};
-use troupe_schema::listed;
+use troupe_model::{Definitions, Id, Position, Seed, SpecJson};
 use troupe_store::{Location, StoreError};
 use troupe_world_service::{Audit, Salvage};
 
@@ -51,10 +51,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 /// A store that cannot be read at all is a failed check, and not bad usage.
 pub(super) fn audit(store: &Location) -> anyhow::Result<Audit> {
-    let lore = Arc::new(Lore::default());
-    let persona = Persona::from_sheet(&lore, &Sheet("{}".into()), None).map_err(|why| anyhow!(why))?;
+    let definitions = Arc::new(Definitions::default());
+    let persona =
+        Persona::from_json(&definitions, &SpecJson("{}".into()), None).map_err(|why| anyhow!(why))?;
     let check_mind = |data: &[u8]| {
-        let mut mind = Mind::new(Id::default(), lore.clone(), persona.clone(), Seed(0), faculty::standard());
+        let mut mind =
+            Mind::new(Id::default(), definitions.clone(), persona.clone(), Seed(0), faculty::standard());
         mind.restore(data).map_err(|error| clean(&format!("no mind can be loaded from it ({error})")))
     };
     Audit::of(store, check_mind).map_err(|error| match error {

@@ -77,16 +77,15 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 fn simulated(args: &Args, inquiry: &Inquiry) -> anyhow::Result<()> {
     ensure!(args.pack.names_world(), "--set and --with need a WORLD to simulate");
-    let production = args.pack.load()?;
-    production.stage.character(&inquiry.character).map_err(|why| anyhow!(why))?;
+    let loaded = args.pack.load()?;
+    loaded.compiled.character(&inquiry.character).map_err(|why| anyhow!(why))?;
     let last = *args.tick.as_ref().context("say which tick of the run to explain, as in --tick 120")?.end();
     let script = args
         .script
         .as_deref()
-        .map(|path| troupe_sim::load_script(&File::read(path)?, &production))
+        .map(|path| troupe_authoring::load_script(&File::read(path)?, &loaded))
         .transpose()?;
-    let sim =
-        Sim::new(production.edition, SimOptions::lockstep(args.seed, last, script.unwrap_or_default()))?;
+    let sim = Sim::new(loaded.edition, SimOptions::lockstep(args.seed, last, script.unwrap_or_default()))?;
     rerun(args, inquiry, Box::new(sim.into_entries().map(Ok)), Tick(last))
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
-use troupe_model::{Pace, Seed, Tick};
+use troupe_model::{Seed, Tick, TimeMode};
 use troupe_ops::access::{Gate, Security};
 use troupe_ops::health::Health;
 use troupe_ops::settings::{Settings, WorldSettings};
@@ -98,25 +98,23 @@ async fn serve(
     let mut stamps = reload::stamps(&request, &[]);
     // A supervisor has already shown the pack's doubts.
     let loaded = if args.service.supervised {
-        troupe_sim::load(&request).map_err(Into::into)
+        troupe_authoring::load(&request).map_err(Into::into)
     } else {
         args.pack.load()
     };
-    let files =
-        loaded.as_ref().map(|production| production.files.clone()).unwrap_or_else(|_| request.with.clone());
+    let files = loaded.as_ref().map(|loaded| loaded.files.clone()).unwrap_or_else(|_| request.with.clone());
     stamps = reload::stamps(&request, &files).into_iter().chain(stamps).collect();
     let opened = async {
-        let production = loaded?;
+        let loaded = loaded?;
         let script = args
             .script
             .as_deref()
-            .map(|path| troupe_sim::load_script(&File::read(path)?, &production))
+            .map(|path| troupe_authoring::load_script(&File::read(path)?, &loaded))
             .transpose()?;
         let (store, _found) =
-            tokio::task::block_in_place(|| DataFolder::unless_named(store.clone(), &production));
+            tokio::task::block_in_place(|| DataFolder::unless_named(store.clone(), &loaded));
         // The flag was given for the files as they were at the first start.
-        let edition =
-            if args.restarted { production.edition } else { args.replace.apply(production.edition) };
+        let edition = if args.restarted { loaded.edition } else { args.replace.apply(loaded.edition) };
         // A standby does not load the story until it takes over, when nobody is at hand to read a refusal.
         if matches!(store, Location::Postgres(_)) {
             tokio::task::block_in_place(|| look_at_story(&store, &edition))?;
@@ -157,7 +155,7 @@ async fn open(
 ) -> anyhow::Result<WorldService> {
     let WorldSettings { listen, snapshot_every, keep_entries, lease_ms, tick_ms, .. } = settings.world;
     let options = Options {
-        pace: if args.lockstep { Pace::Lockstep } else { Pace::RealTime { tick_ms } },
+        time_mode: if args.lockstep { TimeMode::Lockstep } else { TimeMode::RealTime { tick_ms } },
         seed: Seed(args.seed.map_or_else(getrandom::u64, Ok)?),
         hosts: args.hosts,
         script,

@@ -9,7 +9,7 @@ use tonic::{Code, Request, Streaming};
 use troupe_model::protocol::{
     BridgeToDirector, DirectorToBridge, HostHello, HostToWorld, PlayerToWorld, WorldToHost, WorldToPlayer,
 };
-use troupe_model::{HostKey, Sheet};
+use troupe_model::{HostKey, SpecJson};
 use troupe_ops::access::Security;
 use troupe_ops::net;
 use troupe_ops::settings::SecuritySettings;
@@ -133,7 +133,7 @@ impl Lab {
     }
 
     async fn host(&self, token: &str, brings: &[&str]) -> Link<HostToWorld, WorldToHost> {
-        let brings = brings.iter().map(|id| ((*id).into(), Sheet("{}".into()))).collect();
+        let brings = brings.iter().map(|id| ((*id).into(), SpecJson("{}".into()))).collect();
         let bridge = self.troupe.roster.bridge.clone();
         let hello = HostHello {
             name: token.into(),

@@ -7,7 +7,7 @@ use crate::harness::{Folder, Process, Troupe, assert_has, free_addresses, test_w
 #[test]
 fn every_built_in_world_and_test_world_passes_check() {
     let (folder, ours) = (Folder::new(), ["hall", "scramble"].map(test_world));
-    for world in troupe_sim::built_in_worlds().into_iter().chain(ours.iter().map(String::as_str)) {
+    for world in troupe_authoring::built_in_worlds().into_iter().chain(ours.iter().map(String::as_str)) {
         assert_has(&folder.output(&["check", world]), "no mistakes");
     }
 }

@@ -3,21 +3,21 @@
 use std::net::TcpListener;
 use std::process::Command;
 
-use troupe_model::Pace;
+use troupe_model::TimeMode;
 use troupe_model::protocol::{BridgeToWorld, WorldToBridge};
 use troupe_proto::Link;
 
 use crate::harness::{Folder, Process, Troupe, World, assert_has, client, free_addresses, soon};
 
 /// The pace that a world announces to a bridge.
-async fn pace(command: &mut Command) -> Pace {
+async fn time_mode(command: &mut Command) -> TimeMode {
     let world = World::start_as(command);
     let mut client = client(&world.address).await;
     let hello = BridgeToWorld::Hello { name: "probe".into() };
     let mut link =
         Link::<_, WorldToBridge>::open(hello, |messages| client.host_bodies(messages)).await.unwrap();
     match soon("the primer", link.receive()).await.unwrap().remove(0) {
-        WorldToBridge::Primer(primer) => primer.pace,
+        WorldToBridge::WorldInfo(world_info) => world_info.time_mode,
         other => panic!("{other:?} came before the primer"),
     }
 }
@@ -26,11 +26,14 @@ async fn pace(command: &mut Command) -> Pace {
 async fn the_environment_beats_the_file_and_a_typed_default_beats_both() {
     let folder = Folder::new();
     let mut command = World::command(&folder);
-    assert_eq!(pace(&mut command).await, Pace::RealTime { tick_ms: 1000 });
+    assert_eq!(time_mode(&mut command).await, TimeMode::RealTime { tick_ms: 1000 });
     folder.write("troupe.toml", "[world]\ntick_ms = 100\n");
-    assert_eq!(pace(&mut command).await, Pace::RealTime { tick_ms: 100 });
-    assert_eq!(pace(command.env("TROUPE_WORLD__TICK_MS", "50")).await, Pace::RealTime { tick_ms: 50 });
-    assert_eq!(pace(command.arg("--tick-ms=1000")).await, Pace::RealTime { tick_ms: 1000 });
+    assert_eq!(time_mode(&mut command).await, TimeMode::RealTime { tick_ms: 100 });
+    assert_eq!(
+        time_mode(command.env("TROUPE_WORLD__TICK_MS", "50")).await,
+        TimeMode::RealTime { tick_ms: 50 }
+    );
+    assert_eq!(time_mode(command.arg("--tick-ms=1000")).await, TimeMode::RealTime { tick_ms: 1000 });
 }
 
 #[test]

@@ -6,10 +6,11 @@ use std::collections::BTreeSet;
 
 use oracle::Oracle;
 use serde_json::{Value, json};
+use troupe_authoring::{Request, load};
 use troupe_model::protocol::LinkId;
 use troupe_model::render::{BridgeToRenderer, Hello, Viewpoint};
-use troupe_model::{Pace, Seed};
-use troupe_sim::{Request, Sim, SimOptions, load};
+use troupe_model::{Seed, TimeMode};
+use troupe_sim::{Sim, SimOptions};
 
 use crate::harness::{Folder, Troupe, assert_has};
 use crate::renderers::Renderer;
@@ -29,7 +30,7 @@ impl Recording {
         let set = set.iter().map(|setting| setting.to_string()).collect();
         let pack = load(&Request { set, ..Request::of(world) }).unwrap();
         let mut options = SimOptions::lockstep(1, 0, Default::default());
-        (options.world.pace, options.world.last_tick) = (Pace::RealTime { tick_ms: 1000 }, None);
+        (options.world.time_mode, options.world.last_tick) = (TimeMode::RealTime { tick_ms: 1000 }, None);
         // With checkpoints, the journal is kept.
         options.host.checkpoint_ticks = Some(600);
         let mut sim = Sim::new(pack.edition, options).unwrap();

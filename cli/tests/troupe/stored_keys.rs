@@ -71,9 +71,9 @@ fn read(name: &str) -> String {
 
 #[test]
 fn every_key_of_the_released_pack_types_is_still_read() {
-    for kind in troupe_sim::schema::KINDS {
+    for kind in troupe_authoring::schema::KINDS {
         let (old, new) =
-            (read(&format!("schemas/{kind}.json")), troupe_sim::schema::json_schema(kind).unwrap());
+            (read(&format!("schemas/{kind}.json")), troupe_authoring::schema::json_schema(kind).unwrap());
         assert_eq!(no_longer_allowed(&old, &new), [""; 0], "{kind}");
     }
 }
@@ -113,11 +113,16 @@ fn every_value_in_the_released_stores_is_still_read() {
 
 #[test]
 fn every_value_in_the_released_checkpoints_is_still_read() {
-    let pack = troupe_sim::load(&troupe_sim::Request::of("pyramid")).unwrap();
+    let pack = troupe_authoring::load(&troupe_authoring::Request::of("pyramid")).unwrap();
     let (id, persona) = pack.cast.0.first_key_value().unwrap();
     for checkpoint in read("stored/checkpoints.jsonl").lines() {
-        let mut mind =
-            Mind::new(id.clone(), pack.stage.lore.clone(), persona.clone(), Seed(0), faculty::standard());
+        let mut mind = Mind::new(
+            id.clone(),
+            pack.compiled.definitions.clone(),
+            persona.clone(),
+            Seed(0),
+            faculty::standard(),
+        );
         mind.restore(checkpoint.as_bytes()).unwrap();
         let new = serde_json::from_slice(&mind.checkpoint().unwrap()).unwrap();
         assert_eq!(losses(&serde_json::from_str(checkpoint).unwrap(), &new, ""), [""; 0]);

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use troupe_logic::Name;
 
-use crate::{Id, Position, Receipt, Sheet, Tick, digest};
+use crate::{Id, Position, Receipt, SpecJson, Tick, digest};
 
 /// Counts a character's grants. Only the latest is good.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -44,7 +44,7 @@ pub struct Pass {
 pub struct Grant {
     pub character: Id,
     pub epoch: Epoch,
-    pub sheet: Sheet,
+    pub spec_json: SpecJson,
     /// The highest command number that the world has answered for this character.
     pub last_number: u64,
     pub checkpoint: Option<Checkpoint>,

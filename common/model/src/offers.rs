@@ -51,13 +51,13 @@ pub struct Constraint {
 
 /// What a mind has made of its directions. It is a state and not a message, so a break loses none.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Heed {
+pub struct DirectionStatus {
     /// The position of the last direction that it has heard.
     pub heard: Position,
     /// The recent directions that it refused or gave up on, and why.
     pub refusals: Vec<(Position, String)>,
 }
 
-impl Heed {
+impl DirectionStatus {
     pub const MAX_REFUSALS: usize = 64;
 }

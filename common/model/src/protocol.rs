@@ -6,9 +6,9 @@ use troupe_logic::{Fact, Name};
 
 use crate::portrait::{Inquiry, Portrait};
 use crate::{
-    Act, Answer, Autonomy, Checkpoint, Claim, Command, Decree, Epoch, Event, Grant, Heed, HostId, HostKey,
-    Id, Lease, Mood, Offers, Outcome, Pass, Percept, Position, Primer, Question, Receipt, Round, Sheet,
-    Shown, Tempo, Tick, Timeline, Trace, Witnessed,
+    Act, Answer, Autonomy, Checkpoint, Claim, Command, DirectionStatus, EngineRequest, Epoch, Event, Grant,
+    HostId, HostKey, Id, Lease, Mood, Offers, Outcome, Pass, Percept, Position, Question, Receipt, Round,
+    Shown, SpecJson, Tempo, Tick, Timeline, Trace, Witnessed, WorldInfo,
 };
 
 /// Tells one connection from another within a process.
@@ -75,8 +75,8 @@ pub struct HostHello {
     pub name: String,
     pub key: HostKey,
     pub bridge: String,
-    /// The characters that it brings, with their sheets. With none, it takes a share of the cast.
-    pub brings: Vec<(Id, Sheet)>,
+    /// The characters that it brings, with their tables. With none, it takes a share of the cast.
+    pub brings: Vec<(Id, SpecJson)>,
     /// Those of the world's cast that it plays with minds of its own, which the world does not keep.
     pub takes: Vec<Id>,
     /// If there are any, its share is only of these. Its token decides that, so it is not on the wire.
@@ -92,7 +92,7 @@ pub struct Inspected {
 
 #[derive(Debug, Clone)]
 pub enum WorldToHost {
-    Primer(Primer),
+    WorldInfo(WorldInfo),
     /// The events since its checkpoint follow, and then [`Self::CaughtUp`].
     Grant(Grant),
     Witnessed(Witnessed),
@@ -119,7 +119,7 @@ pub enum BridgeToWorld {
     },
     Act(Act),
     EndTurn(Round),
-    Direct(Cue),
+    Direct(DirectionRequest),
     /// Asks for the facts, and for every event from then on.
     Spectate,
     /// The beginning of an act that may fail. It is shown, or else refused.
@@ -129,11 +129,11 @@ pub enum BridgeToWorld {
         reason: String,
     },
     /// `number` 0 is never taken for a repeat.
-    Decree {
+    EngineRequest {
         ticket: u64,
         sender: Id,
         number: u64,
-        decree: Decree,
+        engine_request: EngineRequest,
     },
     Inspect(u64, Inquiry),
     /// It has dealt with everything up to this tick's lease or clock.
@@ -142,7 +142,7 @@ pub enum BridgeToWorld {
 
 /// A director's words for one character, as a bridge hands them in.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Cue {
+pub struct DirectionRequest {
     /// The bridge's own number for it, which the answer repeats.
     pub ticket: u64,
     pub director: Id,
@@ -155,7 +155,7 @@ pub struct Cue {
 
 #[derive(Debug, Clone)]
 pub enum WorldToBridge {
-    Primer(Primer),
+    WorldInfo(WorldInfo),
     Lease(Lease),
     Revoke(Id),
     Receipt {
@@ -175,7 +175,7 @@ pub enum WorldToBridge {
         last: bool,
     },
     Shown(Shown),
-    Decreed {
+    EngineAnswer {
         ticket: u64,
         refusal: Option<String>,
     },
@@ -202,7 +202,7 @@ pub enum HostToBridge {
     Hello { key: HostKey },
     Command(Command),
     EndTurn(Round),
-    Offers { character: Id, offers: Box<Offers>, heed: Heed },
+    Offers { character: Id, offers: Box<Offers>, direction_status: DirectionStatus },
 }
 
 #[derive(Debug, Clone, PartialEq)]

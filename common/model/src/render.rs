@@ -6,7 +6,7 @@ use std::sync::Arc;
 use troupe_logic::Name;
 
 use crate::portrait::{Inquiry, Portrait};
-use crate::{Autonomy, Decree, Id, Mood, Offers, Secret, Tempo, Tick, Timeline, Trace};
+use crate::{Autonomy, EngineRequest, Id, Mood, Offers, Secret, Tempo, Tick, Timeline, Trace};
 
 pub const PROTOCOL: u32 = 1;
 
@@ -81,7 +81,7 @@ pub enum Request {
     Join { player: Id, secret: Option<Secret> },
     Line { player: Id, text: String },
     Leave { player: Id },
-    Decree(Decree),
+    EngineRequest(EngineRequest),
     Inspect(Inquiry),
     View(Viewpoint),
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::de::{self, DeserializeSeed, Expected, IntoDeserializer, Unexpected, Visitor};
-use troupe_schema::{Code, Key, KeyPath, Mistake, key_meant, suggestion};
+use troupe_diagnostics::{Code, Key, KeyPath, Mistake, key_meant, suggestion};
 
 use crate::node::{Node, Value};
 

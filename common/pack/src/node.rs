@@ -5,7 +5,7 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use toml::Spanned;
 use toml::de::DeValue;
-use troupe_schema::{Key, KeyPath};
+use troupe_diagnostics::{Key, KeyPath};
 
 #[derive(Debug, Clone)]
 pub struct Node {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
-use troupe_schema::{Code, Key, KeyPath, Mistake, key_meant};
+use troupe_diagnostics::{Code, Key, KeyPath, Mistake, key_meant};
 
 use crate::de::{Claims, Reader, unknown_key};
 use crate::node::{Node, Span, Value};
@@ -200,7 +200,7 @@ impl Pack {
                         .filter(|_| depth == 0)
                         .chain(table.keys().map(String::as_str));
                     let (name, help) =
-                        (keys[..=depth].join("."), troupe_schema::suggestion(keys[depth], known));
+                        (keys[..=depth].join("."), troupe_diagnostics::suggestion(keys[depth], known));
                     return refuse(format!("nothing is named \"{name}\""), help, start..start + path.len());
                 }
             }

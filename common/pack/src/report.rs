@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use troupe_schema::{Code, KeyPath, Mistake};
+use troupe_diagnostics::{Code, KeyPath, Mistake};
 
 use crate::File;
 

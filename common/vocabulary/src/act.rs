@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use troupe_diagnostics::{Code, KeyPath, closest, listed, suggestion};
 use troupe_logic::{Name, Term};
 use troupe_model::text::{Piece, pieces};
 use troupe_model::{Signature, Slot, Split, Word, words};
-use troupe_schema::{Code, KeyPath, closest, listed, suggestion};
 
 use crate::Compiler;
 
@@ -17,7 +17,7 @@ impl Compiler<'_> {
     pub fn act(&mut self, path: &KeyPath, text: &str) -> Term {
         let typed = words(text);
         let (first, mut readings) = (Name::from(typed.first().map_or("", |word| &word.text)), Vec::new());
-        for action in &self.lore.actions {
+        for action in &self.definitions.actions {
             for wording in
                 action.wordings.iter().filter(|wording| wording.verb().is_none_or(|verb| *verb == first))
             {
@@ -52,11 +52,17 @@ impl Compiler<'_> {
 
     /// What a behaviour answers or awaits: the name of an act, a class or a topic, or else an act.
     pub fn trigger(&mut self, path: &KeyPath, text: &str) -> Term {
-        let lore = self.lore;
-        let classes = lore.actions.iter().flat_map(|action| action.classes.iter().chain([&action.act]));
-        let names = classes.chain(&lore.topics).chain(&lore.percepts).map(Name::as_str);
-        let verbs =
-            || lore.actions.iter().flat_map(|action| &action.wordings).filter_map(|wording| wording.verb());
+        let definitions = self.definitions;
+        let classes =
+            definitions.actions.iter().flat_map(|action| action.classes.iter().chain([&action.act]));
+        let names = classes.chain(&definitions.topics).chain(&definitions.percepts).map(Name::as_str);
+        let verbs = || {
+            definitions
+                .actions
+                .iter()
+                .flat_map(|action| &action.wordings)
+                .filter_map(|wording| wording.verb())
+        };
         if names.clone().any(|name| name == text) {
             Term::atom(text)
         } else if text.contains(' ') || verbs().any(|verb| verb == text) {
@@ -145,8 +151,11 @@ impl Compiler<'_> {
     }
 
     fn usage(&self, verb: &str) -> String {
-        let all =
-            self.lore.actions.iter().flat_map(|action| action.wordings.iter().map(move |w| (action, w)));
+        let all = self
+            .definitions
+            .actions
+            .iter()
+            .flat_map(|action| action.wordings.iter().map(move |w| (action, w)));
         let verbs: Vec<&str> =
             all.clone().filter_map(|(_, wording)| wording.verb()).map(Name::as_str).collect();
         let Some(meant) = closest(verb, verbs).or(Some(verb).filter(|verb| verb.len() == 1)) else {

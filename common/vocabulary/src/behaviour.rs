@@ -2,10 +2,10 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use troupe_diagnostics::{Code, KeyPath, Short};
 use troupe_logic::{Name, Term};
 use troupe_model::text::plain_words;
 use troupe_model::{Behaviour, Mood, is_default};
-use troupe_schema::{Code, KeyPath, Short};
 
 use crate::{Compiler, Reader, StepSpec};
 

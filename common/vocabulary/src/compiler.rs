@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use troupe_diagnostics::{Code, KeyPath, Mistakes, closest, suggestion};
 use troupe_logic::{Name, Predicate, Query, SyntaxError, Term, Topic, Use, uses};
-use troupe_model::{Lore, Mood};
-use troupe_schema::{Code, KeyPath, Mistakes, closest, suggestion};
+use troupe_model::{Definitions, Mood};
 
 /// The predicates that only a mind can answer. `senses` has three arguments, and the rest two.
 pub const MINDS_FACTS: [&str; 7] = ["acting", "affords", "doing", "intends", "seems", "senses", "told"];
@@ -23,7 +23,7 @@ const MAX_WATCHED: usize = 500_000;
 /// Every method reports what is wrong and returns something harmless, so that one pass goes on
 /// to find the rest.
 pub struct Compiler<'a> {
-    pub lore: &'a Lore,
+    pub definitions: &'a Definitions,
     /// What facts and rules can say. `None` accepts any, and any class, for a character who is only visiting.
     pub predicates: Option<&'a BTreeSet<Predicate>>,
     /// The world's places, things and characters. `None` accepts any.
@@ -71,10 +71,10 @@ impl Seen {
     }
 
     /// The roles that behaviours are for, or that a condition or one of the rules asks about.
-    pub fn roles_among(&self, lore: &Lore) -> BTreeSet<Name> {
+    pub fn roles_among(&self, definitions: &Definitions) -> BTreeSet<Name> {
         let mut roles = self.roles.clone();
         let conditions = self.conditions.iter().map(|(_, condition)| condition);
-        for condition in conditions.chain(lore.theory.clauses().map(|clause| clause.body())) {
+        for condition in conditions.chain(definitions.theory.clauses().map(|clause| clause.body())) {
             condition.walk(&mut |term| {
                 if let ("role", [_, Term::Atom(role)]) = term.parts() {
                     roles.insert(role.clone());
@@ -136,7 +136,7 @@ impl Compiler<'_> {
         if self.seen.watched > MAX_WATCHED {
             return BTreeSet::new();
         }
-        let topics = self.lore.theory.topics(condition);
+        let topics = self.definitions.theory.topics(condition);
         self.seen.watched += topics.len();
         if self.seen.watched > MAX_WATCHED {
             let path = self.seen.conditions.last().map(|(path, _)| path.clone()).unwrap_or_default();
@@ -164,7 +164,7 @@ impl Compiler<'_> {
                 }
                 Use::Class(class) => self.class(path, class, text),
                 Use::Gauge(name) => {
-                    let minds = self.lore.moods.keys().map(Name::as_str).chain(MINDS_GAUGES);
+                    let minds = self.definitions.moods.keys().map(Name::as_str).chain(MINDS_GAUGES);
                     let known = minds.filter(|_| reader == Reader::Mind).chain(["tick"]);
                     if known.clone().all(|gauge| name != gauge) {
                         self.mistakes.unknown(path, "number", name, known).at_word(text, name);
@@ -212,7 +212,7 @@ impl Compiler<'_> {
     }
 
     pub fn class(&mut self, path: &KeyPath, class: &str, text: &str) {
-        let ontology = &self.lore.theory.ontology;
+        let ontology = &self.definitions.theory.ontology;
         if self.predicates.is_some() && !ontology.has(class) {
             self.mistakes.unknown(path, "class", class, ontology.names()).at_word(text, class);
         }
@@ -231,11 +231,11 @@ impl Compiler<'_> {
     fn feelings(&mut self, path: &KeyPath, mood: &Mood, lowest: fn(i32) -> i64) -> Mood {
         for (name, value) in mood {
             let path = path.key(name);
-            match self.lore.moods.get(name) {
+            match self.definitions.moods.get(name) {
                 Some(low) => self.mistakes.check_range(&path, *value, lowest(*low)..=100),
                 None => drop(
                     self.mistakes
-                        .unknown(&path, "mood", name, self.lore.moods.keys().map(Name::as_str))
+                        .unknown(&path, "mood", name, self.definitions.moods.keys().map(Name::as_str))
                         .in_key(),
                 ),
             }
@@ -245,7 +245,7 @@ impl Compiler<'_> {
 
     /// The typical mood that a temper stands for. `any` stands for none.
     pub fn temper(&mut self, path: &KeyPath, name: &str, in_key: bool) -> Mood {
-        let tempers = &self.lore.tempers;
+        let tempers = &self.definitions.tempers;
         if name != "any" && !tempers.contains_key(name) {
             self.mistakes
                 .unknown(path, "temper", name, tempers.keys().map(Name::as_str).chain(["any"]))

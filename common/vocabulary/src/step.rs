@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use troupe_diagnostics::{Code, KeyPath, Short, Shorthand};
 use troupe_logic::{Name, Term};
 use troupe_model::{Step, is_default};
-use troupe_schema::{Code, KeyPath, Short, Shorthand};
 
 use crate::{Compiler, Reader};
 

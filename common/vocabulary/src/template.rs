@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use troupe_diagnostics::{Code, KeyPath, closest};
 use troupe_logic::Name;
 use troupe_model::text::{Piece, pieces};
-use troupe_schema::{Code, KeyPath, closest};
 
 use crate::Compiler;
 

@@ -1,16 +1,16 @@
 //! Writes a compiled step as an author would have, so that what a mind has learned can be a file.
 
+use troupe_diagnostics::Short;
 use troupe_logic::{Name, Term};
-use troupe_model::{Lore, Part, Step};
-use troupe_schema::Short;
+use troupe_model::{Definitions, Part, Step};
 
 use crate::StepSpec;
 
 /// `act` as a player would type it, with each argument as `show` gives it. `None` if no wording has
 /// just those arguments.
-pub fn typed(lore: &Lore, act: &Term, show: impl Fn(&Term) -> String) -> Option<String> {
+pub fn typed(definitions: &Definitions, act: &Term, show: impl Fn(&Term) -> String) -> Option<String> {
     let (name, args) = act.parts();
-    let action = lore.action(name)?;
+    let action = definitions.action(name)?;
     let is_given = |param: usize| args.get(param).is_some_and(|arg| *arg != Term::var("_"));
     let wording = action.wordings.iter().find(|wording| {
         (0..action.params.len()).all(|param| is_given(param) == wording.0.contains(&Part::Slot(param)))
@@ -26,8 +26,8 @@ fn argument(arg: &Term) -> String {
     }
 }
 
-fn act(lore: &Lore, act: &Term) -> String {
-    typed(lore, act, argument).unwrap_or_else(|| {
+fn act(definitions: &Definitions, act: &Term) -> String {
+    typed(definitions, act, argument).unwrap_or_else(|| {
         let words = [act.parts().0.into()].into_iter().chain(act.args().iter().map(argument));
         words.collect::<Vec<_>>().join(" ")
     })
@@ -42,15 +42,15 @@ fn line(act: &Term) -> Option<String> {
 }
 
 impl StepSpec {
-    pub fn written(lore: &Lore, steps: &[Step]) -> Vec<Short<Self>> {
-        steps.iter().map(|step| Short(Self::of(lore, step))).collect()
+    pub fn written(definitions: &Definitions, steps: &[Step]) -> Vec<Short<Self>> {
+        steps.iter().map(|step| Short(Self::of(definitions, step))).collect()
     }
 
-    fn of(lore: &Lore, step: &Step) -> Self {
-        let acts = |acts: &[Term]| acts.iter().map(|one| act(lore, one)).collect();
+    fn of(definitions: &Definitions, step: &Step) -> Self {
+        let acts = |acts: &[Term]| acts.iter().map(|one| act(definitions, one)).collect();
         let branches = |then: &[Step], otherwise: &[Step]| Self {
-            then: Self::written(lore, then),
-            otherwise: Self::written(lore, otherwise),
+            then: Self::written(definitions, then),
+            otherwise: Self::written(definitions, otherwise),
             ..Self::default()
         };
         match step {
@@ -74,7 +74,8 @@ impl StepSpec {
             }
             Step::Await { on, ticks, .. } if on.is_empty() => Self { pause: Some(*ticks), ..Self::default() },
             Step::Await { on, ticks, then, otherwise } => {
-                let awaited = on.iter().map(|on| on.as_atom().map_or_else(|| act(lore, on), Name::to_string));
+                let awaited =
+                    on.iter().map(|on| on.as_atom().map_or_else(|| act(definitions, on), Name::to_string));
                 Self { awaited: awaited.collect(), within: Some(*ticks), ..branches(then, otherwise) }
             }
         }

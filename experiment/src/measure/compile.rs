@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use troupe_diagnostics::{Code, KeyPath, Mistake, Mistakes, listed, suggestion};
 use troupe_logic::{Clause, Name, Predicate, Query, Term, Theory, Use, parse_clauses, uses};
-use troupe_model::Lore;
+use troupe_model::Definitions;
 use troupe_model::text::capitalised;
-use troupe_schema::{Code, KeyPath, Mistake, Mistakes, listed, suggestion};
 use troupe_vocabulary::{Compiler, Seen};
 
 use super::binding::Binding;
@@ -37,8 +37,14 @@ struct Compilation<'a> {
 impl Measures {
     /// A name need be in only one of the `scenes`, since a condition may bring a character in.
     pub fn compile(spec: &Spec, scenes: &[Scene<'_>], mistakes: &mut Mistakes) -> Self {
-        let lore = Lore::default();
-        let compiler = Compiler { lore: &lore, predicates: None, ids: None, mistakes, seen: Seen::default() };
+        let definitions = Definitions::default();
+        let compiler = Compiler {
+            definitions: &definitions,
+            predicates: None,
+            ids: None,
+            mistakes,
+            seen: Seen::default(),
+        };
         let mut all =
             Compilation { compiler, theory: Theory::default(), written: Vec::new(), eventless: Vec::new() };
         let rules = all.rules(spec);

@@ -2,18 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use troupe_diagnostics::{Code, KeyPath, Mistakes};
 use troupe_logic::{Clause, Name, Predicate, Term, Use, uses};
 use troupe_model::Event;
-use troupe_schema::{Code, KeyPath, Mistakes};
 use troupe_vocabulary::{Compiler, Reader, Seen};
-use troupe_world::{Edition, Script, Stage};
+use troupe_world::{CompiledPack, Edition, Script};
 
 use super::story::{STORY_FACTS, Sort, story_fact, words};
 
 /// The world of one condition.
 pub struct Scene<'a> {
     pub edition: &'a Edition,
-    pub stage: &'a Stage,
+    pub compiled: &'a CompiledPack,
     pub script: &'a Script,
     /// The names of the minds' faculties.
     pub faculties: &'a [Name],
@@ -29,10 +29,10 @@ pub(super) struct Vocabulary<'a> {
     ids: BTreeSet<Name>,
 }
 
-/// The duties in a character's sheet, and their roles.
-fn duties(sheet: &str) -> Vec<Name> {
-    let sheet: serde_json::Value = serde_json::from_str(sheet).unwrap_or_default();
-    let duties = sheet["duty"].as_object().into_iter().flatten();
+/// The duties in a character's tables, and their roles.
+fn duties(spec_json: &str) -> Vec<Name> {
+    let spec_json: serde_json::Value = serde_json::from_str(spec_json).unwrap_or_default();
+    let duties = spec_json["duty"].as_object().into_iter().flatten();
     duties
         .flat_map(|(id, duty)| [Some(id.as_str()), duty["role"].as_str()])
         .flatten()
@@ -42,16 +42,16 @@ fn duties(sheet: &str) -> Vec<Name> {
 
 impl<'a> Vocabulary<'a> {
     pub fn new(scene: &'a Scene<'a>, rules: &[Clause]) -> Self {
-        let Scene { edition, stage, script, .. } = scene;
+        let Scene { edition, compiled, script, .. } = scene;
         let lines = || script.0.iter().filter(|line| line.direction.is_none());
         let players = lines().map(|line| line.who.to_lowercase().into());
         let people: BTreeSet<Name> =
             edition.world.cast.keys().cloned().chain(players).chain([Event::WORLD]).collect();
 
-        let mut ids: BTreeSet<Name> = stage.atoms.union(&people).cloned().collect();
-        ids.extend(edition.characters.values().flat_map(|sheet| duties(&sheet.0)));
-        ids.extend(stage.seen.roles_among(&stage.lore));
-        ids.extend(stage.lore.moods.keys().chain(scene.faculties).cloned());
+        let mut ids: BTreeSet<Name> = compiled.atoms.union(&people).cloned().collect();
+        ids.extend(edition.characters.values().flat_map(|spec_json| duties(&spec_json.0)));
+        ids.extend(compiled.seen.roles_among(&compiled.definitions));
+        ids.extend(compiled.definitions.moods.keys().chain(scene.faculties).cloned());
         // A player or a director can make up the name of a duty or a role.
         ids.extend(script.0.iter().flat_map(|line| line.command.split_whitespace()).map(Name::from));
         for arg in rules.iter().flat_map(|rule| rule.head().args()) {
@@ -60,7 +60,7 @@ impl<'a> Vocabulary<'a> {
 
         let own = rules.iter().filter_map(|rule| rule.head().predicate());
         let told = STORY_FACTS.iter().map(|fact| Predicate::new(fact.name, fact.args.len()));
-        let predicates = stage.predicates.iter().cloned().chain(own).chain(told).collect();
+        let predicates = compiled.predicates.iter().cloned().chain(own).chain(told).collect();
         Self { scene, predicates, people, ids }
     }
 
@@ -72,13 +72,13 @@ impl<'a> Vocabulary<'a> {
 
     /// Whether the world has it already.
     pub fn is_taken(&self, predicate: &Predicate) -> bool {
-        self.scene.stage.predicates.contains(predicate)
+        self.scene.compiled.predicates.contains(predicate)
     }
 
     /// Checks the goals of `condition`, which was read from `text`.
     pub fn check(&self, path: &KeyPath, text: &str, condition: &Term, mistakes: &mut Mistakes) {
-        let (lore, predicates) = (&self.scene.stage.lore, Some(&self.predicates));
-        Compiler { lore, predicates, ids: None, mistakes, seen: Seen::default() }.check_uses(
+        let (definitions, predicates) = (&self.scene.compiled.definitions, Some(&self.predicates));
+        Compiler { definitions, predicates, ids: None, mistakes, seen: Seen::default() }.check_uses(
             path,
             text,
             condition,
@@ -88,7 +88,7 @@ impl<'a> Vocabulary<'a> {
             let Use::Goal(goal) = used else { continue };
             let (name, args) = goal.parts();
             let told = story_fact(name, args.len());
-            if told.is_some() && self.scene.stage.predicates.iter().any(|own| own.name == name) {
+            if told.is_some() && self.scene.compiled.predicates.iter().any(|own| own.name == name) {
                 let message = format!("`{name}` is a fact of the story, and this world has one of its own");
                 mistakes.add(Code::Clash, path, message).at_word(text, name).help("rename the world's");
             }
@@ -99,7 +99,7 @@ impl<'a> Vocabulary<'a> {
     }
 
     fn check_arg(&self, path: &KeyPath, text: &str, arg: &Term, sort: Sort, mistakes: &mut Mistakes) {
-        let (lore, faculties) = (&self.scene.stage.lore, self.scene.faculties);
+        let (definitions, faculties) = (&self.scene.compiled.definitions, self.scene.faculties);
         let name = match (arg, sort) {
             (Term::Atom(name), _) => name,
             (Term::Var(_), _) | (_, Sort::Any) => return,
@@ -116,14 +116,15 @@ impl<'a> Vocabulary<'a> {
             Sort::Who => ("character or player", self.people.iter().map(Name::as_str).collect()),
             Sort::Act => ("act in the story", self.acts().collect()),
             Sort::Class => {
-                let classes = lore.actions.iter().flat_map(|action| &action.classes).chain(&lore.topics);
+                let classes =
+                    definitions.actions.iter().flat_map(|action| &action.classes).chain(&definitions.topics);
                 ("class of acts", classes.map(Name::as_str).collect::<BTreeSet<_>>().into_iter().collect())
             }
             Sort::Source if self.scene.has_outside_mind => return,
             Sort::Source => {
                 ("source", faculties.iter().map(Name::as_str).chain(["player", "world"]).collect())
             }
-            Sort::Mood => ("mood", lore.moods.keys().map(Name::as_str).collect()),
+            Sort::Mood => ("mood", definitions.moods.keys().map(Name::as_str).collect()),
             Sort::Word if !words(name).eq([name.to_string()]) => {
                 let mistake = mistakes.add(Code::RuleSyntax, path, format!("`{arg}` can never fit here"));
                 mistake.at_word(text, name).help("write one word, in small letters");
@@ -136,10 +137,10 @@ impl<'a> Vocabulary<'a> {
         if !known.contains(&name.as_str()) {
             let mistake = mistakes.unknown(path, what, name, known).at_word(text, name);
             match sort {
-                Sort::Act if lore.action(name).is_some() => {
+                Sort::Act if definitions.action(name).is_some() => {
                     mistake.help("it has no `tell`; measure its effects")
                 }
-                Sort::Act if lore.actions.iter().any(|action| action.classes.contains(name)) => {
+                Sort::Act if definitions.actions.iter().any(|action| action.classes.contains(name)) => {
                     mistake.help(format!("for a class of acts, write `event_class({name})`"))
                 }
                 _ => mistake,
@@ -158,7 +159,7 @@ impl<'a> Vocabulary<'a> {
 
     /// As `loaf_3` is.
     fn is_made_in_play(&self, id: &str) -> bool {
-        let ontology = &self.scene.stage.lore.theory.ontology;
+        let ontology = &self.scene.compiled.definitions.theory.ontology;
         id.rsplit_once('_')
             .is_some_and(|(class, number)| ontology.has(class) && number.parse::<u64>().is_ok())
     }

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use troupe_diagnostics::{Code, KeyPath, Mistakes, Short};
 use troupe_logic::{Name, Term};
-use troupe_model::{Act, Command, Lore, Mood};
-use troupe_schema::{Code, KeyPath, Mistakes, Short};
+use troupe_model::{Act, Command, Definitions, Mood};
 
 use crate::percept::Threshold;
 use crate::perform::{Move, Swayed};
@@ -61,21 +61,21 @@ fn felt(mood: &Mood, name: &Name) -> i64 {
 }
 
 impl Body {
-    fn motion(&self, lore: &Lore, command: &str) -> Option<&Motion> {
-        let classes = lore.action(command).into_iter().flat_map(|action| &action.classes);
+    fn motion(&self, definitions: &Definitions, command: &str) -> Option<&Motion> {
+        let classes = definitions.action(command).into_iter().flat_map(|action| &action.classes);
         self.command.get(command).or_else(|| classes.into_iter().find_map(|class| self.command.get(class)))
     }
 
-    pub fn attempts(&self, lore: &Lore, command: &Term) -> bool {
-        self.motion(lore, command.parts().0).is_some_and(|motion| motion.attempted)
+    pub fn attempts(&self, definitions: &Definitions, command: &Term) -> bool {
+        self.motion(definitions, command.parts().0).is_some_and(|motion| motion.attempted)
     }
 
-    pub fn duration_ms(&self, lore: &Lore, command: &Term, mood: &Mood) -> u32 {
+    pub fn duration_ms(&self, definitions: &Definitions, command: &Term, mood: &Mood) -> u32 {
         let ((name, args), usual) = (command.parts(), Motion::default());
-        let motion = self.motion(lore, name).unwrap_or(&usual);
+        let motion = self.motion(definitions, name).unwrap_or(&usual);
         let base = motion
             .ms
-            .or(lore.action(motion.act.as_deref().unwrap_or(name)).map(|action| action.takes_ms))
+            .or(definitions.action(motion.act.as_deref().unwrap_or(name)).map(|action| action.takes_ms))
             .unwrap_or(0);
         let words: usize =
             args.iter().filter_map(Term::as_text).map(|text| text.split_whitespace().count()).sum();
@@ -87,12 +87,12 @@ impl Body {
         duration.min(MAX_DURATION_MS.into()) as u32
     }
 
-    pub fn act(&self, lore: &Lore, mut command: Command) -> Act {
+    pub fn act(&self, definitions: &Definitions, mut command: Command) -> Act {
         let (name, args) = command.act.parts();
-        let act = self.motion(lore, name).and_then(|motion| motion.act.as_deref()).unwrap_or(name);
-        let duration_ms = self.duration_ms(lore, &command.act, &command.mood);
+        let act = self.motion(definitions, name).and_then(|motion| motion.act.as_deref()).unwrap_or(name);
+        let duration_ms = self.duration_ms(definitions, &command.act, &command.mood);
         let distances = self.manner.iter().filter_map(|(temper, manner)| {
-            let gaps = lore
+            let gaps = definitions
                 .tempers
                 .get(temper)?
                 .iter()
@@ -107,16 +107,18 @@ impl Body {
         Act { command, manner, duration_ms }
     }
 
-    pub fn check(&self, path: &KeyPath, lore: &Lore, mistakes: &mut Mistakes) {
-        let acts = || lore.actions.iter().map(|action| action.act.as_str());
-        let classes = lore.actions.iter().flat_map(|action| &action.classes).map(Name::as_str);
+    pub fn check(&self, path: &KeyPath, definitions: &Definitions, mistakes: &mut Mistakes) {
+        let acts = || definitions.actions.iter().map(|action| action.act.as_str());
+        let classes = definitions.actions.iter().flat_map(|action| &action.classes).map(Name::as_str);
         let commands: std::collections::BTreeSet<&str> = acts().chain(classes).collect();
-        self.check_performing(path, lore, &commands, mistakes);
+        self.check_performing(path, definitions, &commands, mistakes);
         for (name, threshold) in &self.percept {
             let path = path.key("percept").key(name);
             threshold.check(&path, mistakes);
-            if !lore.percepts.contains(name) {
-                mistakes.unknown(&path, "percept", name, lore.percepts.iter().map(Name::as_str)).in_key();
+            if !definitions.percepts.contains(name) {
+                mistakes
+                    .unknown(&path, "percept", name, definitions.percepts.iter().map(Name::as_str))
+                    .in_key();
             }
         }
         for (name, motion) in &self.command {
@@ -129,7 +131,7 @@ impl Body {
             mistakes.check_range(&path.key("ms"), motion.ms.unwrap_or(0), 0..=MAX_DURATION_MS.into());
             mistakes.check_range(&path.key("ms_per_word"), motion.ms_per_word, 0..=10_000);
             let Some(act) = &motion.act else { continue };
-            match (lore.action(act), lore.action(name)) {
+            match (definitions.action(act), definitions.action(name)) {
                 (None, _) => drop(mistakes.unknown(&path.key("act"), "action", act, acts())),
                 (Some(instead), Some(own)) if instead.params.len() < own.params.len() => {
                     let message = format!("\"{act}\" takes fewer arguments than \"{name}\"");
@@ -143,17 +145,17 @@ impl Body {
         for (name, by) in &self.hurried_by {
             let path = path.key("hurried_by").key(name);
             mistakes.check_range(&path, *by, -300..=75);
-            if !lore.moods.contains_key(name) {
-                mistakes.unknown(&path, "mood", name, lore.moods.keys().map(Name::as_str)).in_key();
+            if !definitions.moods.contains_key(name) {
+                mistakes.unknown(&path, "mood", name, definitions.moods.keys().map(Name::as_str)).in_key();
             }
         }
-        for temper in self.manner.keys().filter(|temper| !lore.tempers.contains_key(*temper)) {
+        for temper in self.manner.keys().filter(|temper| !definitions.tempers.contains_key(*temper)) {
             mistakes
                 .unknown(
                     &path.key("manner").key(temper),
                     "temper",
                     temper,
-                    lore.tempers.keys().map(Name::as_str),
+                    definitions.tempers.keys().map(Name::as_str),
                 )
                 .in_key();
         }

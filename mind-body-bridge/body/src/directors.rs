@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use troupe_model::protocol::{BridgeToDirector, Cue, DirectorToBridge, Dismissal, LinkId};
+use troupe_diagnostics::choices;
+use troupe_model::protocol::{BridgeToDirector, DirectionRequest, DirectorToBridge, Dismissal, LinkId};
 use troupe_model::text::clean;
-use troupe_model::{Autonomy, Demand, Event, Heed, Id, Offers, Pace, Position, Primer, Tick, Trace};
-use troupe_schema::choices;
+use troupe_model::{
+    Autonomy, Demand, DirectionStatus, Event, Id, Offers, Position, Tick, TimeMode, Trace, WorldInfo,
+};
 
 use crate::scene::Scene;
 
@@ -14,7 +16,7 @@ use crate::scene::Scene;
 const PATIENCE_MS: u64 = 3000;
 
 /// No more than a mind remembers refusals for.
-const MAX_UNANSWERED: usize = Heed::MAX_REFUSALS;
+const MAX_UNANSWERED: usize = DirectionStatus::MAX_REFUSALS;
 
 /// A director's hold on a character's autonomy is a direction that is renewed halfway through its
 /// life, so that it ends by itself if this bridge dies.
@@ -24,7 +26,7 @@ const HOLD_TICKS: u64 = 120;
 pub(crate) struct Directors {
     links: BTreeMap<LinkId, Director>,
     /// The latest from each mind that has a director here.
-    minds: BTreeMap<Id, (Box<Offers>, Heed)>,
+    minds: BTreeMap<Id, (Box<Offers>, DirectionStatus)>,
     last_ticket: u64,
     tick_ms: u64,
     pub output: Output,
@@ -32,7 +34,7 @@ pub(crate) struct Directors {
 
 #[derive(Default)]
 pub(crate) struct Output {
-    pub cues: Vec<Cue>,
+    pub direction_requests: Vec<DirectionRequest>,
     pub messages: Vec<(LinkId, Result<BridgeToDirector, Dismissal>)>,
     /// The characters that have gained their first director, or lost their last.
     pub attention: Vec<(Id, bool)>,
@@ -52,15 +54,15 @@ struct Director {
 }
 
 struct Sent {
-    cue: Cue,
+    direction_request: DirectionRequest,
     /// The world's word, and when to stop waiting for the mind's.
     committed: Option<(Result<Position, String>, u64)>,
 }
 
 impl Director {
     /// A direction of the bridge's own on its behalf, whose answer nobody waits for.
-    fn aside(&self, text: String) -> Cue {
-        Cue {
+    fn aside(&self, text: String) -> DirectionRequest {
+        DirectionRequest {
             ticket: 0,
             director: self.name.clone(),
             number: 0,
@@ -99,9 +101,16 @@ impl Directors {
             (DirectorToBridge::Direct { number, text, trace }, Some(director)) => {
                 self.last_ticket += 1;
                 let (name, character) = (director.name.clone(), director.character.clone());
-                let cue = Cue { ticket: self.last_ticket, director: name, number, character, text, trace };
-                self.output.cues.extend(director.is_welcome.then(|| cue.clone()));
-                director.unanswered.push_back(Sent { cue, committed: None });
+                let direction_request = DirectionRequest {
+                    ticket: self.last_ticket,
+                    director: name,
+                    number,
+                    character,
+                    text,
+                    trace,
+                };
+                self.output.direction_requests.extend(director.is_welcome.then(|| direction_request.clone()));
+                director.unanswered.push_back(Sent { direction_request, committed: None });
             }
             (DirectorToBridge::Hold(Some(autonomy)), Some(director)) => director.hold = Some((autonomy, 0)),
             (DirectorToBridge::Hold(None), Some(_)) => self.let_go(link),
@@ -128,7 +137,7 @@ impl Directors {
     fn let_go(&mut self, link: LinkId) {
         let Some(director) = self.links.get_mut(&link) else { return };
         if director.hold.take().is_some() && director.is_welcome {
-            self.output.cues.push(director.aside("withdraw autonomy".into()));
+            self.output.direction_requests.push(director.aside("withdraw autonomy".into()));
             let character = director.character.clone();
             let others = self.links.values_mut().filter(|other| other.character == character);
             others.filter_map(|other| other.hold.as_mut()).for_each(|(_, due)| *due = 0);
@@ -140,7 +149,7 @@ impl Directors {
         for link in self.links.keys().copied().collect::<Vec<_>>() {
             self.dismiss(link, Dismissal::Away("the bridge has no world just now".into()));
         }
-        self.output.cues.clear();
+        self.output.direction_requests.clear();
     }
 
     fn dismiss(&mut self, link: LinkId, why: Dismissal) {
@@ -149,8 +158,9 @@ impl Directors {
     }
 
     /// Lets in those who have been waiting for the scene.
-    pub fn welcome(&mut self, scene: &Scene, primer: &Primer) {
-        self.tick_ms = if let Pace::RealTime { tick_ms } = primer.pace { tick_ms.into() } else { Tick::MS };
+    pub fn welcome(&mut self, scene: &Scene, world_info: &WorldInfo) {
+        self.tick_ms =
+            if let TimeMode::RealTime { tick_ms } = world_info.time_mode { tick_ms.into() } else { Tick::MS };
         let waiting = self.links.iter().filter(|(_, director)| !director.is_welcome);
         for (link, asked) in
             waiting.map(|(link, director)| (*link, clean(&director.character))).collect::<Vec<_>>()
@@ -165,9 +175,13 @@ impl Directors {
             self.output.attention.extend((!self.attends(character)).then(|| (character.clone(), true)));
             let Some(director) = self.links.get_mut(&link) else { continue };
             (director.character, director.is_welcome) = (character.clone(), true);
-            self.output.cues.extend(director.unanswered.iter().map(|sent| sent.cue.clone()));
-            let welcome =
-                BridgeToDirector::Welcome { name: scene.name(character), moods: primer.lore.moods.clone() };
+            self.output
+                .direction_requests
+                .extend(director.unanswered.iter().map(|sent| sent.direction_request.clone()));
+            let welcome = BridgeToDirector::Welcome {
+                name: scene.name(character),
+                moods: world_info.definitions.moods.clone(),
+            };
             let offers =
                 self.minds.get(character).map(|(offers, _)| BridgeToDirector::Offers(offers.clone()));
             self.output
@@ -178,12 +192,12 @@ impl Directors {
 
     pub fn hear_directed(&mut self, ticket: u64, result: Result<Position, String>, now_ms: u64) {
         let mut unanswered = self.links.values_mut().flat_map(|director| &mut director.unanswered);
-        if let Some(sent) = unanswered.find(|sent| sent.cue.ticket == ticket) {
+        if let Some(sent) = unanswered.find(|sent| sent.direction_request.ticket == ticket) {
             sent.committed = Some((result, now_ms + PATIENCE_MS));
         }
     }
 
-    pub fn hear_mind(&mut self, character: Id, offers: Box<Offers>, heed: Heed) {
+    pub fn hear_mind(&mut self, character: Id, offers: Box<Offers>, direction_status: DirectionStatus) {
         if !self.attends(&character) {
             return;
         }
@@ -195,7 +209,7 @@ impl Directors {
         self.output
             .messages
             .extend(links.map(|(link, _)| (*link, Ok(BridgeToDirector::Offers(offers.clone())))));
-        self.minds.insert(character, (offers, heed));
+        self.minds.insert(character, (offers, direction_status));
     }
 
     /// Call it once the event's changes are made: then those at both ends of a walk are told of it.
@@ -236,28 +250,36 @@ impl Directors {
             if let Some((autonomy, _)) = director.hold.filter(|(_, due)| *due <= now_ms) {
                 director.hold = Some((autonomy, now_ms + HOLD_TICKS / 2 * self.tick_ms));
                 self.output
-                    .cues
+                    .direction_requests
                     .push(director.aside(format!("{} for {HOLD_TICKS}", Demand::Autonomy(autonomy))));
             }
         }
         for (link, director) in &mut self.links {
-            let heed = self.minds.get(&director.character).map(|(_, heed)| heed);
-            let refusal =
-                |position| Some(heed?.refusals.iter().find(|(refused, _)| *refused == position)?.1.clone());
+            let direction_status =
+                self.minds.get(&director.character).map(|(_, direction_status)| direction_status);
+            let refusal = |position| {
+                Some(direction_status?.refusals.iter().find(|(refused, _)| *refused == position)?.1.clone())
+            };
             let mut tell = |message| self.output.messages.push((*link, Ok(message)));
-            while let Some(Sent { cue, committed: Some((result, patience)) }) = director.unanswered.front() {
+            while let Some(Sent { direction_request, committed: Some((result, patience)) }) =
+                director.unanswered.front()
+            {
                 let refusal = match result {
                     Err(why) => Some(why.clone()),
-                    Ok(position) if now_ms < *patience && heed.is_none_or(|heed| heed.heard < *position) => {
+                    Ok(position)
+                        if now_ms < *patience
+                            && direction_status
+                                .is_none_or(|direction_status| direction_status.heard < *position) =>
+                    {
                         break;
                     }
                     Ok(position) => refusal(*position),
                 };
                 if let (Ok(position), None) = (result, &refusal) {
                     director.accepted.drain(..director.accepted.len().saturating_sub(MAX_UNANSWERED - 1));
-                    director.accepted.push_back((*position, cue.number));
+                    director.accepted.push_back((*position, direction_request.number));
                 }
-                tell(BridgeToDirector::Answer { number: cue.number, refusal });
+                tell(BridgeToDirector::Answer { number: direction_request.number, refusal });
                 director.unanswered.pop_front();
             }
             director.accepted.retain(|(position, number)| {

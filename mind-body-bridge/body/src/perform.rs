@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, de};
+use troupe_diagnostics::{Code, KeyPath, Mistakes, Shorthand};
 use troupe_logic::{Name, Term};
 use troupe_model::render::{Bearing, Instruction, Params};
-use troupe_model::{Event, Lore, Mood, Signature};
-use troupe_schema::{Code, KeyPath, Mistakes, Shorthand};
+use troupe_model::{Definitions, Event, Mood, Signature};
 
 use crate::Body;
 
@@ -121,8 +121,13 @@ impl Body {
     }
 
     /// An act that it does not map is one instruction of the act's own name.
-    pub(crate) fn choreography(&self, lore: &Lore, event: &Event, bearing: &Bearing) -> Choreography {
-        let signature = lore.action(&event.act);
+    pub(crate) fn choreography(
+        &self,
+        definitions: &Definitions,
+        event: &Event,
+        bearing: &Bearing,
+    ) -> Choreography {
+        let signature = definitions.action(&event.act);
         let argument = |text: &str| {
             let index =
                 signature?.params.iter().position(|param| Some(param.name.as_str()) == variable(text))?;
@@ -183,17 +188,19 @@ impl Body {
     pub(crate) fn check_performing(
         &self,
         path: &KeyPath,
-        lore: &Lore,
+        definitions: &Definitions,
         kinds: &BTreeSet<&str>,
         mistakes: &mut Mistakes,
     ) {
-        let moods = || lore.moods.keys().map(Name::as_str);
+        let moods = || definitions.moods.keys().map(Name::as_str);
         let params = self.param.iter().filter_map(|(name, param)| {
             if let Swayed::ByMood(by) = param { Some(("param", name, by)) } else { None }
         });
         for (table, name, by) in params.chain(self.face.iter().map(|(name, by)| ("face", name, by))) {
             let usual = (table == "param").then_some("usual");
-            for key in by.keys().filter(|key| !lore.moods.contains_key(key) && Some(key.as_str()) != usual) {
+            for key in
+                by.keys().filter(|key| !definitions.moods.contains_key(key) && Some(key.as_str()) != usual)
+            {
                 mistakes
                     .unknown(&path.key(table).key(name).key(key), "mood", key, moods().chain(usual))
                     .in_key();
@@ -224,7 +231,7 @@ impl Body {
                     .help(format!("give it from 1 to {MAX_MOVES} instructions"));
             }
             let is_meant = |action: &&Signature| action.act == *kind || action.classes.contains(kind);
-            let params = lore.actions.iter().filter(is_meant).flat_map(|action| &action.params);
+            let params = definitions.actions.iter().filter(is_meant).flat_map(|action| &action.params);
             let arguments: BTreeSet<String> = params.map(|param| format!("{{{}}}", param.name)).collect();
             for (index, each) in moves.iter().enumerate() {
                 let path = path.index(index);

@@ -7,7 +7,7 @@ use troupe_logic::{Bindings, Fact, Facts, Knowledge, Name, Query, Term};
 use troupe_model::render::perception::{PERCEIVES, VISITED};
 use troupe_model::render::{Entity, Params, appearance};
 use troupe_model::text::capitalised;
-use troupe_model::{Changes, Id, Lore, Mood};
+use troupe_model::{Changes, Definitions, Id, Mood};
 
 use crate::{Bodies, Body};
 
@@ -69,7 +69,7 @@ pub(crate) fn perception(fact: &Fact) -> Option<(&Id, &Id)> {
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
     pub scene: &'a Scene,
-    pub lore: &'a Lore,
+    pub definitions: &'a Definitions,
     pub bodies: &'a Bodies,
 }
 
@@ -163,7 +163,7 @@ impl Scene {
 
 impl<'a> View<'a> {
     pub fn is_a(&self, id: &Id, class: &str) -> bool {
-        Knowledge::new(&self.lore.theory, &self.scene.facts).is_a(id, class)
+        Knowledge::new(&self.definitions.theory, &self.scene.facts).is_a(id, class)
     }
 
     pub fn body(&self, person: &Id) -> (Name, &'a Body) {
@@ -180,7 +180,7 @@ impl<'a> View<'a> {
         let kinds =
             facts.with_first("kind", 2, &id.into()).iter().filter_map(|fact| fact.args()[1].as_atom());
         let mut classes: Vec<Name> = Vec::new();
-        for class in kinds.flat_map(|kind| self.lore.theory.ontology.lineage(kind)) {
+        for class in kinds.flat_map(|kind| self.definitions.theory.ontology.lineage(kind)) {
             classes.extend((!classes.contains(class)).then(|| class.clone()));
         }
         let kind = ["player", "character", "place", "spot"]
@@ -197,11 +197,12 @@ impl<'a> View<'a> {
         let atom = |name| facts.value(name, id).and_then(Term::as_atom).cloned();
         let spot = atom("spot").filter(|_| atom("in").is_some());
         let position = facts.with_first("position", 3, &spot.as_ref().unwrap_or(id).into()).first();
-        let paces = |index: usize| {
+        let time_modes = |index: usize| {
             position.and_then(|fact| fact.args()[index].as_int()?.try_into().ok()).unwrap_or(0)
         };
         let exits = (kind == Some("place")).then(|| {
-            Knowledge::new(&self.lore.theory, facts).all(&EXITS, &Bindings::default().with("Place", id))
+            Knowledge::new(&self.definitions.theory, facts)
+                .all(&EXITS, &Bindings::default().with("Place", id))
         });
         let exits = exits.and_then(Result::ok).into_iter().flatten();
         Some(Entity {
@@ -210,7 +211,7 @@ impl<'a> View<'a> {
             name: facts.value("called", id).and_then(Term::as_text).unwrap_or(id).to_string(),
             look: shown("look"),
             holder: atom("in").unwrap_or_default(),
-            at: (paces(1), paces(2)),
+            at: (time_modes(1), time_modes(2)),
             spot: spot.unwrap_or_default(),
             facts: scene.listed_facts(id, |_| true),
             exits: exits

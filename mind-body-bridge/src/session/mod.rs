@@ -218,7 +218,7 @@ impl Session<'_> {
         let incoming = incoming.and_then(|message| render::read(message).map_err(|error| error.to_string()));
         // A driver reports as often as its characters act. Anything else is somebody's own doing.
         if self.hello.drives.is_empty() || !matches!(incoming, Ok(RendererToBridge::Report(_))) {
-            self.bearer.pace().await?;
+            self.bearer.throttle().await?;
         }
         Ok(match incoming {
             Err(why) => Some(BridgeToRenderer::warning("malformed", why, "")),
@@ -254,7 +254,7 @@ impl Session<'_> {
             Request::Take { character, .. } => may(Right::Direct, character),
             Request::Join { player, .. } => may(Right::Play, player),
             Request::Inspect(inquiry) => may(Right::ReadMinds, &inquiry.character),
-            Request::Decree(_) => self.bearer.may(Right::Decree),
+            Request::EngineRequest(_) => self.bearer.may(Right::EngineRequest),
             Request::View(Viewpoint::Whole) => self.bearer.may(Right::SeeEverything),
             Request::View(Viewpoint::Player)
             | Request::Release { .. }
@@ -284,8 +284,8 @@ impl Session<'_> {
             }
             Request::Line { player, text } => self.type_line(number, &key(&player), text).err().map(Err),
             Request::Leave { player } => Some(self.leave(&key(&player))),
-            Request::Decree(decree) => {
-                self.door.send(News::Decree(self.link, number, decree)).await;
+            Request::EngineRequest(engine_request) => {
+                self.door.send(News::EngineRequest(self.link, number, engine_request)).await;
                 None
             }
         })

@@ -1,6 +1,6 @@
 //! The renderer protocol on the wire.
 
-mod decree;
+mod engine_request;
 mod read;
 mod write;
 

@@ -3,7 +3,7 @@
 use troupe_model::render::{
     Hello, PROTOCOL, Pose, Reading, RendererToBridge, Report, Request, Viewpoint, Warning,
 };
-use troupe_model::{Decree, Tick};
+use troupe_model::{EngineRequest, Tick};
 
 use super::{LEAST_MESSAGE_BYTES, USUAL_MESSAGE_BYTES};
 use crate::link::secret;
@@ -133,13 +133,13 @@ pub(super) fn read_request(kind: from::request::Kind) -> Result<Request, WireErr
         Kind::View(name) => Request::View(viewpoint(&name)?),
         Kind::Line(line) => Request::Line { player: field("line.player", line.player)?, text: line.text },
         Kind::Leave(leave) => Request::Leave { player: field("leave.player", leave.player)? },
-        Kind::Change(change) => Request::Decree(Decree::Change(field("change", change)?)),
-        Kind::Pause(pause) => Request::Decree(Decree::Pause(pause.paused)),
-        Kind::Save(slot) => Request::Decree(Decree::Save(field("save.name", slot.name)?)),
-        Kind::Load(slot) => Request::Decree(Decree::Load(field("load.name", slot.name)?)),
-        Kind::Step(_) => Request::Decree(Decree::Step),
-        Kind::Speed(speed) => Request::Decree(Decree::Speed(speed.percent)),
-        Kind::Seek(seek) => Request::Decree(Decree::Seek(Tick(seek.tick))),
+        Kind::Change(change) => Request::EngineRequest(EngineRequest::Change(field("change", change)?)),
+        Kind::Pause(pause) => Request::EngineRequest(EngineRequest::Pause(pause.paused)),
+        Kind::Save(slot) => Request::EngineRequest(EngineRequest::Save(field("save.name", slot.name)?)),
+        Kind::Load(slot) => Request::EngineRequest(EngineRequest::Load(field("load.name", slot.name)?)),
+        Kind::Step(_) => Request::EngineRequest(EngineRequest::Step),
+        Kind::Speed(speed) => Request::EngineRequest(EngineRequest::Speed(speed.percent)),
+        Kind::Seek(seek) => Request::EngineRequest(EngineRequest::Seek(Tick(seek.tick))),
         Kind::Inspect(inquiry) => Request::Inspect(field("inspect", inquiry)?),
     })
 }

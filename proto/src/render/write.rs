@@ -6,7 +6,7 @@ use troupe_model::render::{
 };
 
 use super::LEAST_MESSAGE_BYTES;
-use super::decree::write_names;
+use super::engine_request::write_names;
 use crate::v1::bridge_to_renderer as to;
 use crate::wire::{clipped, write_reason};
 use crate::{MAX_NAME_BYTES, Wire, v1};

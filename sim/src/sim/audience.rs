@@ -2,7 +2,7 @@
 
 use troupe_model::protocol::{BridgeToDirector, DirectorToBridge, Dismissal, LinkId};
 use troupe_model::render::{BridgeToRenderer, Hello, Report};
-use troupe_model::{Decree, Trace};
+use troupe_model::{EngineRequest, Trace};
 
 use super::Sim;
 
@@ -17,7 +17,7 @@ impl Sim {
         link
     }
 
-    pub fn cue(&mut self, director: LinkId, number: u64, text: &str) {
+    pub fn direction_request(&mut self, director: LinkId, number: u64, text: &str) {
         self.tell_bridge(
             director,
             DirectorToBridge::Direct { number, text: text.into(), trace: Trace::default() },
@@ -52,8 +52,8 @@ impl Sim {
         self.bridge.core.hear_renderer(renderer, report, self.now_ms);
     }
 
-    pub fn decree(&mut self, engine: LinkId, number: u32, decree: Decree) {
-        self.bridge.core.hear_decree(engine, number, decree);
+    pub fn engine_request(&mut self, engine: LinkId, number: u32, engine_request: EngineRequest) {
+        self.bridge.core.hear_engine_request(engine, number, engine_request);
     }
 
     /// What a renderer has been sent since the last call.

@@ -1,10 +1,11 @@
 //! Time is fair: deadlines stop while a character has no host or bridge, and the rest of the story goes on.
 
+use troupe_authoring::{LoadedPack, Request, load};
 use troupe_logic::Name;
 use troupe_mind::faculty::{self, Faculty};
 use troupe_mind::{Agenda, Context, Persona};
 use troupe_model::Attendance;
-use troupe_sim::{Party, Production, Request, load};
+use troupe_sim::Party;
 use troupe_world::Entry;
 
 use crate::harness::{Play, deeds, pack, real_time};
@@ -25,7 +26,7 @@ use Outage::*;
 const OUTAGES: [Outage; 5] = [HostKilled, WorldKilled, BridgeFrozen, HostFrozen(0), HostFrozen(1)];
 
 impl Outage {
-    fn play(self, world: &Production, seed: u64, players: &[&'static str]) -> Play {
+    fn play(self, world: &LoadedPack, seed: u64, players: &[&'static str]) -> Play {
         let mut options = real_time(seed);
         options.world.hosts = if matches!(self, HostFrozen(_)) { 2 } else { 1 };
         Play::with(world, options, players)
@@ -73,7 +74,7 @@ fn until(play: &mut Play, act: &str) {
             .iter()
             .rev()
             .take(16)
-            .filter_map(Entry::happening)
+            .filter_map(Entry::event_record)
             .any(|done| done.event.act == act)
     };
     while !is_done(play) {
@@ -88,7 +89,7 @@ fn until(play: &mut Play, act: &str) {
 
 /// Each change in attendance, as its tick, its act and its arguments.
 fn attendance(play: &Play) -> Vec<String> {
-    let events = play.sim.journal().iter().filter_map(Entry::happening).map(|done| &done.event);
+    let events = play.sim.journal().iter().filter_map(Entry::event_record).map(|done| &done.event);
     let changes = events.filter(|event| Attendance::of(event).is_some());
     changes.map(|event| format!("{} {}({})", event.tick, event.act, event.ids().join(", "))).collect()
 }
@@ -142,7 +143,7 @@ fn a_lesson_and_a_claim_to_a_job_are_taken_up_where_they_were() {
             until(&mut play, after);
             outage.last(&mut play, ticks);
             play.wait(90);
-            let events = play.sim.journal().iter().filter_map(Entry::happening);
+            let events = play.sim.journal().iter().filter_map(Entry::event_record);
             let mut acts: Vec<&str> = events.map(|done| done.event.act.as_str()).collect();
             acts.retain(|act| {
                 ["teach", "break_off", "learn", "put"].contains(act) || act.ends_with("_lapses")
@@ -178,7 +179,7 @@ fn direct(play: &mut Play, directions: &[&str]) {
     let director = play.sim.direct("dee", "nan");
     play.sim.settle();
     for (number, direction) in (1..).zip(directions) {
-        play.sim.cue(director, number, direction);
+        play.sim.direction_request(director, number, direction);
     }
 }
 

@@ -6,7 +6,7 @@ use troupe_model::protocol::{BridgeToDirector, LinkId};
 use troupe_model::render::{
     BridgeToRenderer as Shown, Entity, Hello, Perform, Pose, Reading, Report, Warning,
 };
-use troupe_model::{Change, Decree, Verdict};
+use troupe_model::{Change, EngineRequest, Verdict};
 use troupe_sim::Party;
 use troupe_world::Record;
 
@@ -77,7 +77,7 @@ impl Show {
 
     pub fn direct(&mut self, text: &str) {
         self.number += 1;
-        self.play.sim.cue(self.director, self.number.into(), text);
+        self.play.sim.direction_request(self.director, self.number.into(), text);
         self.play.sim.settle();
     }
 
@@ -87,9 +87,13 @@ impl Show {
     }
 
     /// The refusal, if there is one, and all that the engine is sent.
-    pub fn decree(&mut self, engine: LinkId, decree: Decree) -> (Option<String>, Vec<Shown>) {
+    pub fn engine_request(
+        &mut self,
+        engine: LinkId,
+        engine_request: EngineRequest,
+    ) -> (Option<String>, Vec<Shown>) {
         self.number += 1;
-        self.play.sim.decree(engine, self.number, decree);
+        self.play.sim.engine_request(engine, self.number, engine_request);
         let shown = self.shown(engine);
         let answers = shown.iter().filter_map(|message| match message {
             Shown::Answer { refusal, .. } => Some(refusal.clone()),
@@ -198,7 +202,7 @@ fn the_story_goes_on_through_a_swap_and_a_driver_that_dies() {
     show.direct("do count");
     show.direct("then go pump");
     let swap = Change { bodies: [("nan".into(), "blob".into())].into(), ..Change::default() };
-    let (refusal, shown) = show.decree(engine, Decree::Change(swap));
+    let (refusal, shown) = show.engine_request(engine, EngineRequest::Change(swap));
     assert_eq!((refusal, &*entity(&shown, "nan").unwrap().bearing.clone().unwrap().shape), (None, "blob"));
     show.play.sim.hang_up(driver);
     let next = show.driver();

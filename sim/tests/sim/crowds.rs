@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use troupe_authoring::LoadedPack;
+use troupe_authoring::starter::{self, Files};
 use troupe_model::render::{BridgeToRenderer, Hello};
-use troupe_sim::starter::{self, Files};
-use troupe_sim::{Production, Sim};
+use troupe_sim::Sim;
 
 use crate::harness::{Play, check_replayable, pack, played, real_time, try_load};
 
-fn loaded(files: Files, set: &[&str]) -> Production {
+fn loaded(files: Files, set: &[&str]) -> LoadedPack {
     let files: Vec<_> = files
         .iter()
         .filter(|(name, _)| name.ends_with(".toml"))
@@ -121,7 +122,7 @@ fn isolated_an_overloaded_host_answers_players_and_directors_first_and_starves_n
     play.sim.ration(0);
     assert!(play.reply("ask c6 about the weather").contains("C6 says"));
     let director = play.sim.direct("dee", "c59");
-    play.sim.cue(director, 1, "do farewell");
+    play.sim.direction_request(director, 1, "do farewell");
     play.sim.settle();
     assert!(play.story().iter().any(|event| event.source == "direction" && event.is_story()));
 
@@ -169,7 +170,7 @@ fn an_overloaded_host_sees_an_answer_or_a_task_through_to_its_end() {
     assert!(play.reply("say a tale, somebody").contains("Once."));
     assert!(play.wait(10).contains("The end."));
     let director = play.sim.direct("dee", "pip");
-    play.sim.cue(director, 1, "do count");
+    play.sim.direction_request(director, 1, "do count");
     assert!(play.wait(10).contains("Two."));
 }
 

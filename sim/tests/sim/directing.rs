@@ -1,8 +1,9 @@
 //! Directions, offers and answers, as a director meets them.
 
+use troupe_authoring::LoadedPack;
 use troupe_model::protocol::{BridgeToDirector, Dismissal, LinkId};
 use troupe_model::{Offer, Offers, Seed};
-use troupe_sim::{Party, Production, Sim, story};
+use troupe_sim::{Party, Sim, story};
 
 use crate::harness::{Play, any_party, lockstep, pack, real_time};
 use crate::improvisation::PLAYGROUND;
@@ -36,7 +37,7 @@ struct Chair {
 }
 
 impl Chair {
-    fn new(pack: &Production, character: &str) -> Self {
+    fn new(pack: &LoadedPack, character: &str) -> Self {
         let mut play = Play::with(pack, real_time(1), &["ada"]);
         let link = play.sim.direct("dee", character);
         let mut chair = Self { play, link, number: 0, offers: Offers::default(), gave_up: Vec::new() };
@@ -59,7 +60,7 @@ impl Chair {
     /// The refusal, if there is one.
     fn say(&mut self, text: &str) -> Option<String> {
         self.number += 1;
-        self.play.sim.cue(self.link, self.number, text);
+        self.play.sim.direction_request(self.link, self.number, text);
         let [answer] = self.answers().try_into().unwrap();
         answer
     }
@@ -177,7 +178,7 @@ fn a_destination_may_be_in_a_place_that_it_has_never_seen() {
 fn one_playing_alone_offers_only_to_stop_until_it_is_invited() {
     let mut chair = Chair::new(&PLAYGROUND, "scout");
     let tory = chair.play.sim.direct("dum", "tory");
-    chair.play.sim.cue(tory, 1, "autonomy puppet");
+    chair.play.sim.direction_request(tory, 1, "autonomy puppet");
     chair.direct(&["autonomy puppet"], 1);
     let offers = chair.offers.clone();
     assert_eq!(
@@ -235,7 +236,7 @@ fn once_for_directions_whatever_is_killed_when() {
             assert!(turn < 20_000, "seed {seed} is stuck");
             let director = *link.get_or_insert_with(|| {
                 let link = play.sim.direct("dee", "nan");
-                (answered..3).for_each(|sent| play.sim.cue(link, sent + 1, "then do count"));
+                (answered..3).for_each(|sent| play.sim.direction_request(link, sent + 1, "then do count"));
                 link
             });
             match (dice.below(30), any_party(&mut dice, 1)) {
@@ -279,7 +280,7 @@ fn replayable_with_directions_whoever_is_looking_and_whatever_is_killed() {
         let mut offers = 0;
         while !sim.world().is_finished() {
             let director = sim.direct("dee", ["tory", "scout"][dice.below(2)]);
-            sim.cue(director, 0, "do juggle");
+            sim.direction_request(director, 0, "do juggle");
             (0..100).for_each(|_| _ = sim.run(any_party(&mut dice, 2)));
             offers += sim
                 .heard(director)

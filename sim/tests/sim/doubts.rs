@@ -1,6 +1,6 @@
 //! What `check` finds that would otherwise fail silently.
 
-use troupe_schema::Code;
+use troupe_diagnostics::Code;
 
 use crate::harness::try_load;
 

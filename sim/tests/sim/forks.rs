@@ -2,21 +2,22 @@
 
 use std::convert::Infallible;
 
+use troupe_authoring::{LoadedPack, Request, load};
 use troupe_model::Tick;
-use troupe_sim::parting::{self, Comparison, Reading};
-use troupe_sim::{Production, Request, Sim, SimOptions, load};
+use troupe_sim::divergence::{self, Comparison, Reading};
+use troupe_sim::{Sim, SimOptions};
 use troupe_world::{Entry, Record};
 
 use crate::harness::{journal, rerun, told};
 
 const SCRIPT: &str = "2 ada ask harker for map\n14 ada hint\n40 director harker act curious\n50 ada push eye";
 
-fn sample(name: &str, set: &[&str]) -> Production {
+fn sample(name: &str, set: &[&str]) -> LoadedPack {
     load(&Request { set: set.iter().map(ToString::to_string).collect(), ..Request::of(name) }).unwrap()
 }
 
 /// The whole journal of a run that shares `original` through tick `at`, and goes on under `pack`.
-fn fork(original: &[Entry], at: u64, pack: &Production, last: u64) -> Vec<Entry> {
+fn fork(original: &[Entry], at: u64, pack: &LoadedPack, last: u64) -> Vec<Entry> {
     let is_end = |entry: &Entry| matches!(entry.record, Record::Tick { .. }) && entry.tick == Tick(at + 1);
     let shared = original[..=original.iter().position(is_end).unwrap()].to_vec();
     let past = rerun(original, None, at).into_past(shared.clone());
@@ -29,7 +30,7 @@ fn fork(original: &[Entry], at: u64, pack: &Production, last: u64) -> Vec<Entry>
 
 fn compare(runs: [&[Entry]; 2]) -> Comparison {
     let Ok(comparison) =
-        parting::compare(runs.map(|run| Reading::new(run.iter().cloned().map(Ok::<_, Infallible>))));
+        divergence::compare(runs.map(|run| Reading::new(run.iter().cloned().map(Ok::<_, Infallible>))));
     comparison
 }
 

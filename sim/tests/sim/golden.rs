@@ -5,10 +5,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use troupe_authoring::{Request, built_in_worlds, load};
 use troupe_model::{Event, digest};
 use troupe_sim::story::{self, Aside, Extras};
 use troupe_sim::story_test::StoryTest;
-use troupe_sim::{Request, built_in_worlds, load};
 
 use crate::harness::journal;
 

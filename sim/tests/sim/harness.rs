@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use tempfile::TempDir;
+use troupe_authoring::{LoadError, LoadedPack, Request, load, load_script};
 use troupe_model::protocol::LinkId;
-use troupe_model::{Dice, Event, Pace, Seed, Tick};
-use troupe_sim::{LoadError, Party, Production, Request, Rerun, Sim, SimOptions, load, load_script, story};
+use troupe_model::{Dice, Event, Seed, Tick, TimeMode};
+use troupe_sim::{Party, Rerun, Sim, SimOptions, story};
 use troupe_world::{Entry, Script, State};
 
 /// Its name has a space and an accent, so that every test tries such a path.
@@ -17,7 +18,7 @@ pub fn folder(files: &[(&str, impl AsRef<[u8]>)]) -> TempDir {
     folder
 }
 
-pub fn try_load(files: &[(&str, impl AsRef<[u8]>)], set: &[&str]) -> Result<Production, LoadError> {
+pub fn try_load(files: &[(&str, impl AsRef<[u8]>)], set: &[&str]) -> Result<LoadedPack, LoadError> {
     let folder = folder(files);
     load(&Request {
         set: set.iter().map(|setting| setting.to_string()).collect(),
@@ -26,19 +27,19 @@ pub fn try_load(files: &[(&str, impl AsRef<[u8]>)], set: &[&str]) -> Result<Prod
 }
 
 #[track_caller]
-pub fn pack(text: &str) -> Production {
+pub fn pack(text: &str) -> LoadedPack {
     try_load(&[("world.toml", text)], &[]).unwrap_or_else(|error| panic!("{error}"))
 }
 
 /// One host, with checkpoints, so that the journal is kept.
 pub fn real_time(seed: u64) -> SimOptions {
     let mut options = SimOptions::lockstep(seed, 0, Script::default());
-    (options.world.pace, options.world.last_tick) = (Pace::RealTime { tick_ms: 1000 }, None);
+    (options.world.time_mode, options.world.last_tick) = (TimeMode::RealTime { tick_ms: 1000 }, None);
     options.host.checkpoint_ticks = Some(10);
     options
 }
 
-pub fn lockstep(pack: &Production, seed: u64, ticks: u64, script: &str) -> SimOptions {
+pub fn lockstep(pack: &LoadedPack, seed: u64, ticks: u64, script: &str) -> SimOptions {
     let script = load_script(&troupe_pack::File::new("script", script), pack).unwrap();
     let mut options = SimOptions::lockstep(seed, ticks, script);
     options.host.checkpoint_ticks = Some(10);
@@ -47,7 +48,7 @@ pub fn lockstep(pack: &Production, seed: u64, ticks: u64, script: &str) -> SimOp
 
 /// A lockstep run to its end, and its story. It must give no warning.
 #[track_caller]
-pub fn played(pack: &Production, seed: u64, ticks: u64, script: &str) -> (Sim, Vec<Arc<Event>>) {
+pub fn played(pack: &LoadedPack, seed: u64, ticks: u64, script: &str) -> (Sim, Vec<Arc<Event>>) {
     let mut options = lockstep(pack, seed, ticks, script);
     options.host.checkpoint_ticks = None;
     let mut sim = Sim::new(pack.edition.clone(), options).unwrap();
@@ -67,7 +68,7 @@ pub fn deeds(story: &[Arc<Event>], actor: &str, acts: &[&str]) -> Vec<String> {
 
 /// Plays a lockstep run on several hosts while parties are killed, and compares it with a calm one.
 #[track_caller]
-pub fn check_replayable(pack: &Production, seed: u64, ticks: u64, script: &str) -> (Sim, Vec<String>) {
+pub fn check_replayable(pack: &LoadedPack, seed: u64, ticks: u64, script: &str) -> (Sim, Vec<String>) {
     let told = |sim: &mut Sim| sim.take_story().iter().map(|event| story::jsonl(event)).collect::<Vec<_>>();
     let mut options = lockstep(pack, seed, ticks, script);
     let mut calm = Sim::new(pack.edition.clone(), options.clone()).unwrap();
@@ -123,7 +124,7 @@ impl Play {
         Self::with(&pack(text), real_time(0), &["ada"])
     }
 
-    pub fn with(pack: &Production, options: SimOptions, names: &[&'static str]) -> Self {
+    pub fn with(pack: &LoadedPack, options: SimOptions, names: &[&'static str]) -> Self {
         let mut play = Self { sim: Sim::new(pack.edition.clone(), options).unwrap(), players: Vec::new() };
         play.sim.settle();
         play.players = names.iter().map(|name| (*name, play.sim.join(name))).collect();
@@ -200,7 +201,7 @@ impl Play {
 }
 
 /// A lockstep run's whole journal.
-pub fn journal(pack: &Production, seed: u64, ticks: u64, script: &str) -> Vec<Entry> {
+pub fn journal(pack: &LoadedPack, seed: u64, ticks: u64, script: &str) -> Vec<Entry> {
     let mut options = lockstep(pack, seed, ticks, script);
     options.host.checkpoint_ticks = None;
     Sim::new(pack.edition.clone(), options).unwrap().into_entries().collect()

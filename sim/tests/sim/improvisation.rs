@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
+use troupe_authoring::{LoadedPack, Request, load};
 use troupe_model::{Event, Mood};
-use troupe_sim::{Production, Request, Sim, load};
+use troupe_sim::Sim;
 
 use crate::harness::lockstep;
 
 const SEEDS: std::ops::RangeInclusive<u64> = 1..=20;
 const PUPPETS: &str = "0 director tory autonomy puppet\n0 director scout autonomy puppet\n";
 
-pub static PLAYGROUND: LazyLock<Production> = LazyLock::new(|| load(&Request::of("playground")).unwrap());
+pub static PLAYGROUND: LazyLock<LoadedPack> = LazyLock::new(|| load(&Request::of("playground")).unwrap());
 
 fn story(seed: u64, ticks: u64, script: &str) -> Vec<Arc<Event>> {
     let mut options = lockstep(&PLAYGROUND, seed, ticks, script);
@@ -138,15 +139,15 @@ fn the_playground_has_its_spots_its_physical_behaviours_and_a_line_for_every_moo
     let mut heard = BTreeSet::new();
     for (id, persona) in &PLAYGROUND.cast.0 {
         assert_eq!(persona.repertoire.all("physical").count(), 15);
-        let sheet: troupe_mind::spec::MindSpec =
+        let spec_json: troupe_mind::spec::MindSpec =
             serde_json::from_str(&PLAYGROUND.edition.characters[id].0).unwrap();
-        for (class, lines) in &sheet.voice {
+        for (class, lines) in &spec_json.voice {
             let tempers = ["calm", "cheerful", "sad", "peppy", "tired", "friendly", "shy"];
             let has = |temper: &str| lines.0.0.get(temper).is_some_and(|lines| !lines.is_empty());
             assert!(has("any") || tempers.into_iter().all(has), "{id} lacks a mood of {class}");
         }
         let lines: Vec<String> =
-            sheet.voice.into_values().flat_map(|lines| lines.0.0.into_values().flatten()).collect();
+            spec_json.voice.into_values().flat_map(|lines| lines.0.0.into_values().flatten()).collect();
         assert!((240..=270).contains(&lines.len()), "{id} has {} lines", lines.len());
         assert!(lines.into_iter().all(|line| heard.insert(line)), "{id} shares a line");
     }

@@ -1,9 +1,9 @@
 //! What an outside mind is told of its place, and of what it could do there.
 
+use troupe_authoring::{Request, load};
 use troupe_logic::Term;
 use troupe_model::protocol::{HostHello, HostToWorld, LinkId, WorldToHost};
 use troupe_model::{HostKey, Pass, Seed};
-use troupe_sim::{Request, load};
 use troupe_world::{Delivery, Input, State, World};
 
 use crate::harness::{Play, pack, real_time};

@@ -1,9 +1,10 @@
 //! Teaching and learning, in one small room.
 
+use troupe_authoring::character::{Character, without_duty};
+use troupe_authoring::{LoadError, LoadedPack};
+use troupe_diagnostics::Code;
 use troupe_model::Seed;
-use troupe_schema::Code;
-use troupe_sim::character::{Character, without_duty};
-use troupe_sim::{LoadError, Party, Production, Sim};
+use troupe_sim::{Party, Sim};
 
 use crate::harness::{Play, deeds, pack, played, real_time, try_load};
 
@@ -34,7 +35,7 @@ fn into(bin: &str) -> String {
 }
 
 #[track_caller]
-fn room(more: &str, set: &[&str]) -> Production {
+fn room(more: &str, set: &[&str]) -> LoadedPack {
     try_load(&[("room.toml", ROOM), ("more.toml", more)], set).unwrap_or_else(|error| panic!("{error}"))
 }
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use troupe_sim::{Request, Sim, load};
+use troupe_authoring::{Request, load};
+use troupe_sim::Sim;
 use troupe_world::Record;
 
 use crate::harness::{Play, lockstep, pack, real_time};

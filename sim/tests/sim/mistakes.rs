@@ -1,9 +1,9 @@
 //! What an author is told about a mistake.
 
+use troupe_authoring::{LoadError, load_script};
+use troupe_diagnostics::Code;
 use troupe_model::Seed;
 use troupe_pack::{File, Report};
-use troupe_schema::Code;
-use troupe_sim::{LoadError, load_script};
 
 use crate::harness::{Play, pack, real_time, try_load};
 

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use troupe_authoring::{LoadedPack, Request, load};
 use troupe_model::{Event, Seed, payload};
 use troupe_planner::{Plan, Stance};
-use troupe_sim::{Party, Production, Request, Sim, load};
+use troupe_sim::{Party, Sim};
 
 use crate::harness::{Play, check_replayable, deeds, played, real_time, try_load};
 
@@ -28,11 +29,11 @@ const CAT: &str =
     r#"cast.cat = { status = 1, facts = "site(pond)", knows.places = ["wood", "field", "pond"] }"#;
 
 #[track_caller]
-fn farm(more: &str, set: &[&str]) -> Production {
+fn farm(more: &str, set: &[&str]) -> LoadedPack {
     try_load(&[("farm.toml", format!("{FARM}\n{more}"))], set).unwrap_or_else(|error| panic!("{error}"))
 }
 
-fn roommates(set: &[&str]) -> Production {
+fn roommates(set: &[&str]) -> LoadedPack {
     load(&Request { set: set.iter().map(|one| one.to_string()).collect(), ..Request::of("roommates") })
         .unwrap()
 }

@@ -3,7 +3,7 @@
 use troupe_model::operator::Intervention::{self, Drain, Kick, Mute, Reset, RollBack, Unmute};
 use troupe_model::protocol::{BridgeToWorld, HostHello, HostToWorld, LinkId};
 use troupe_model::render::{BridgeToRenderer, Hello};
-use troupe_model::{Act, Decree, HostKey, Seed};
+use troupe_model::{Act, EngineRequest, HostKey, Seed};
 use troupe_sim::{Party, Sim, story};
 use troupe_world::{Input, Record, State, World};
 
@@ -259,7 +259,12 @@ fn replayable_what_comes_out_of_turn_brings_no_timer_forward() {
     for message in [
         BridgeToWorld::Hello { name: "late".into() },
         BridgeToWorld::Act(Act { command: stale, manner: "".into(), duration_ms: 0 }),
-        BridgeToWorld::Decree { ticket: 1, sender: "engine".into(), number: 0, decree: Decree::Pause(true) },
+        BridgeToWorld::EngineRequest {
+            ticket: 1,
+            sender: "engine".into(),
+            number: 0,
+            engine_request: EngineRequest::Pause(true),
+        },
     ] {
         sim.send(Input::Bridge(bridge, message));
     }

@@ -1,7 +1,7 @@
 //! Packs and scripts that are right, however they were saved.
 
+use troupe_authoring::{Request, built_in_worlds, load, load_script};
 use troupe_pack::File;
-use troupe_sim::{Request, built_in_worlds, load, load_script};
 
 use crate::harness::{Play, pack, real_time, try_load};
 
@@ -58,8 +58,9 @@ fn an_override_reaches_a_character_file_or_a_place() {
 fn a_script_is_sorted_by_tick_and_loses_its_comments() {
     let text = "\u{feff}# Opening\r\n\r\n 5\tAda  say room #4 # aside\r\n2 bo look\r\n2 ada i";
     let script = load_script(&File::new("script", text), &pack("[place.hall]")).unwrap();
-    let cues: Vec<_> = script.0.iter().map(|cue| (cue.tick.0, &*cue.who, &*cue.command, cue.line)).collect();
-    assert_eq!(cues, [(2, "bo", "look", 4), (2, "ada", "i", 5), (5, "Ada", "say room #4", 3)]);
+    let lines: Vec<_> =
+        script.0.iter().map(|line| (line.tick.0, &*line.who, &*line.command, line.line)).collect();
+    assert_eq!(lines, [(2, "bo", "look", 4), (2, "ada", "i", 5), (5, "Ada", "say room #4", 3)]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Packs that take their actions from a PDDL domain.
 
-use troupe_sim::{LoadError, Production, Request, load};
+use troupe_authoring::{LoadError, LoadedPack, Request, load};
 
 use crate::harness::{Play, folder, real_time, try_load};
 
@@ -30,7 +30,7 @@ fn domain() -> String {
     DOMAIN.replace("(yard-ok)", "()")
 }
 
-fn loaded(world: &str, domain: &str) -> Result<Production, LoadError> {
+fn loaded(world: &str, domain: &str) -> Result<LoadedPack, LoadError> {
     try_load(&[("world.toml", world), ("domain.pddl", domain)], &[])
 }
 

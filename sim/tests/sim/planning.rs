@@ -1,10 +1,10 @@
 //! One character who plans, with the standard library's own actions.
 
+use troupe_authoring::{LoadError, LoadedPack};
+use troupe_diagnostics::Code;
 use troupe_logic::Term;
 use troupe_model::payload;
 use troupe_planner::Plan;
-use troupe_schema::Code;
-use troupe_sim::{LoadError, Production};
 
 use crate::harness::{Play, check_replayable, deeds, played, real_time, try_load};
 
@@ -26,7 +26,7 @@ const HOUSE: &str = r#"
 const DOINGS: [&str; 6] = ["go", "open", "take", "unlock", "drop", "put"];
 
 #[track_caller]
-fn house(more: &str, set: &[&str]) -> Production {
+fn house(more: &str, set: &[&str]) -> LoadedPack {
     try_load(&[("house.toml", format!("{HOUSE}\n{more}"))], set).unwrap_or_else(|error| panic!("{error}"))
 }
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use troupe_authoring::LoadedPack;
 use troupe_model::Event;
-use troupe_sim::Production;
 
 use crate::harness::{deeds, played, try_load};
 
@@ -26,7 +26,7 @@ fn sorter(id: &str, keys: &str, teacher: Option<&str>) -> String {
 }
 
 #[track_caller]
-fn depot(more: &str) -> Production {
+fn depot(more: &str) -> LoadedPack {
     try_load(&[("depot.toml", DEPOT), ("more.toml", more)], &[]).unwrap_or_else(|error| panic!("{error}"))
 }
 

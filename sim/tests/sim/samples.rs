@@ -3,17 +3,18 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use troupe_authoring::{Request, built_in_worlds, load, schema};
+use troupe_sim::Sim;
 use troupe_sim::story_test::StoryTest;
-use troupe_sim::{Request, Sim, built_in_worlds, load, schema};
 
 use crate::harness::lockstep;
 
 fn passes_its_story_tests(world: &str) {
     let request = Request::of(world);
-    let production = load(&request).unwrap_or_else(|error| panic!("{error}"));
-    assert!(production.doubts.is_none(), "{}", production.doubts.unwrap());
-    assert!(!production.tests.is_empty());
-    for (name, spec) in &production.tests {
+    let loaded = load(&request).unwrap_or_else(|error| panic!("{error}"));
+    assert!(loaded.doubts.is_none(), "{}", loaded.doubts.unwrap());
+    assert!(!loaded.tests.is_empty());
+    for (name, spec) in &loaded.tests {
         let test = StoryTest::load(&request, spec).unwrap_or_else(|error| panic!("{error}"));
         for seed in test.seeds() {
             assert_eq!(test.run(seed).fault, None, "troupe test {world} --only {name} --seed {seed}");

@@ -1,8 +1,8 @@
 //! A stored story, taken up under an edited pack.
 
+use troupe_authoring::{Request, built_in_worlds, load};
 use troupe_model::Trace;
 use troupe_model::protocol::{LinkId, PlayerToWorld, WorldToPlayer};
-use troupe_sim::{Request, built_in_worlds, load};
 use troupe_world::{Delivery, Edition, Input, PackError, State, World};
 
 use crate::harness::{Play, folder, pack, real_time, rebuilt};

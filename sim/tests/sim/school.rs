@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use troupe_authoring::{Request, load};
 use troupe_logic::Term;
-use troupe_sim::{Request, load};
 
 use crate::harness::{check_replayable, deeds, played};
 

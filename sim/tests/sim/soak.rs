@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
+use troupe_authoring::LoadedPack;
 use troupe_model::Tick;
-use troupe_sim::{Production, Sim, SimOptions};
+use troupe_sim::{Sim, SimOptions};
 use troupe_world::Script;
 
 use crate::harness::pack;
@@ -60,7 +61,7 @@ fn under_way(sim: &Sim, cast: &[String], now: Tick) -> BTreeMap<(&'static str, S
 /// In every `window`, each character must do something other than fidget, and a mean size in the last quarter
 /// may pass that of the second by `growth` per cent. The first is for first sights, and a peak depends on what
 /// a mind happened to be doing when it was weighed. The error is the first fault.
-pub fn soak(pack: &Production, seed: u64, ticks: u64, window: u64, growth: usize) -> Result<Figures, String> {
+pub fn soak(pack: &LoadedPack, seed: u64, ticks: u64, window: u64, growth: usize) -> Result<Figures, String> {
     let options = SimOptions::lockstep(seed, ticks + 1, Script::default());
     let mut sim = Sim::new(pack.edition.clone(), options).unwrap();
     let cast: Vec<String> = pack.edition.world.cast.keys().map(|id| id.to_string()).collect();

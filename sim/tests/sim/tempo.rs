@@ -1,7 +1,7 @@
 //! Stepping a paused story, and changing its speed.
 
 use troupe_model::render::BridgeToRenderer as Shown;
-use troupe_model::{Decree, Tempo, Tick};
+use troupe_model::{EngineRequest, Tempo, Tick};
 
 use crate::bodies::{Show, performs};
 
@@ -19,12 +19,12 @@ fn pass(show: &mut Show, ms: u64) -> u64 {
 fn each_step_is_one_tick_and_acts_go_on_with_it() {
     let mut show = Show::new();
     let engine = show.engine();
-    assert_eq!(show.decree(engine, Decree::Step).0.unwrap(), "Pause the story first.");
-    show.decree(engine, Decree::Pause(true));
+    assert_eq!(show.engine_request(engine, EngineRequest::Step).0.unwrap(), "Pause the story first.");
+    show.engine_request(engine, EngineRequest::Pause(true));
     show.direct("do count");
     assert_eq!((pass(&mut show, 5000), show.said()), (0, String::new()));
     for _ in 0..8 {
-        assert!(show.decree(engine, Decree::Step).1.contains(&Shown::Paused(false)));
+        assert!(show.engine_request(engine, EngineRequest::Step).1.contains(&Shown::Paused(false)));
         assert_eq!(pass(&mut show, 4000), 1);
         assert!(show.shown(engine).contains(&Shown::Paused(true)));
     }
@@ -40,13 +40,15 @@ fn speed_shortens_ticks_and_performances_until_its_link_ends() {
         (pass(show, 10_000), performs(&show.shown(other))[0].duration_ms)
     };
     let (ticks, duration_ms) = count(&mut show);
-    let (_, shown) = show.decree(engine, Decree::Speed(400));
+    let (_, shown) = show.engine_request(engine, EngineRequest::Speed(400));
     assert!(shown.contains(&Shown::Tempo(Tempo { percent: 400, tick_ms: 250 })));
     assert_eq!(count(&mut show), (4 * ticks, duration_ms / 4));
     assert!(show.link(Default::default()).1.iter().any(|message| matches!(message, Shown::Tempo(_))));
 
-    for decree in [Decree::Speed(0), Decree::Speed(u32::MAX), Decree::Seek(Tick(0))] {
-        assert!(show.decree(other, decree).0.is_some());
+    for engine_request in
+        [EngineRequest::Speed(0), EngineRequest::Speed(u32::MAX), EngineRequest::Seek(Tick(0))]
+    {
+        assert!(show.engine_request(other, engine_request).0.is_some());
     }
     show.play.sim.hang_up(engine);
     show.play.sim.settle();

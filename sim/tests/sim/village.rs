@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use troupe_authoring::{LoadedPack, Request, load};
 use troupe_model::Event;
-use troupe_sim::{Production, Request, load};
 
 use crate::harness::played;
 use crate::soak::soak;
 
 const DAY_TICKS: u64 = 1800;
 
-fn village(set: &[&str]) -> Production {
+fn village(set: &[&str]) -> LoadedPack {
     let set = set.iter().map(|setting| setting.to_string()).collect();
     load(&Request { set, ..Request::of("village") }).unwrap_or_else(|error| panic!("{error}"))
 }

@@ -1,8 +1,9 @@
 //! Asking why: the answer is the decision that was made, and asking changes nothing.
 
+use troupe_authoring::{LoadedPack, Request, load};
 use troupe_model::Event;
 use troupe_model::portrait::{Decision, Inquiry, Portrait};
-use troupe_sim::{Production, Request, Rerun, RerunError, Sim, explain, load};
+use troupe_sim::{Rerun, RerunError, Sim, explain};
 use troupe_world::{Entry, Record};
 
 use crate::harness::{check_replayable, journal, lockstep, pack, rerun, told};
@@ -31,7 +32,7 @@ theory = "dirty(X) :- inside(X, parlour), colour(X, brown), hot(X)."
 do = [{ act = "take {Thing}" }]
 "#;
 
-fn sample(name: &str) -> Production {
+fn sample(name: &str) -> LoadedPack {
     load(&Request::of(name)).unwrap()
 }
 
@@ -91,7 +92,7 @@ fn every_act_in_the_village_has_a_reason_that_agrees_and_asking_changes_no_byte(
 
     let (mut rerun, mut acts, mut explained) = (Rerun::new(None), Vec::new(), 0);
     for entry in unasked {
-        acts.extend(entry.happening().filter(|done| done.own.is_some()).map(|done| done.event.clone()));
+        acts.extend(entry.event_record().filter(|done| done.own.is_some()).map(|done| done.event.clone()));
         if !rerun.feed(entry).unwrap() {
             continue;
         }

@@ -99,9 +99,9 @@ fn nothing_reaches_a_mind_in_another_room() {
     play.reply("take ruby");
     play.reply("say swordfish");
     play.wait(30);
-    let happenings = play.sim.journal().iter().filter_map(|entry| entry.happening());
+    let event_records = play.sim.journal().iter().filter_map(|entry| entry.event_record());
     let sent =
-        format!("{:?}", happenings.flat_map(|it| it.witnessed_by(|id| id == "nan")).collect::<Vec<_>>());
+        format!("{:?}", event_records.flat_map(|it| it.witnessed_by(|id| id == "nan")).collect::<Vec<_>>());
     assert!(sent.contains("trunk"));
     for secret in ["ruby", "swordfish", "ada", "pearl"] {
         assert!(!sent.contains(secret), "{secret} is in {sent}");

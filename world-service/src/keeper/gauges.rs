@@ -118,7 +118,7 @@ pub(super) fn count_commit(entries: &[Entry], took: Duration) {
     histogram!("troupe_world_commit_seconds").record(took);
     let kind = |entry: &Entry| match entry.record {
         Record::Event(_) => "event",
-        Record::Refusal { .. } | Record::Rebuff { .. } => "refusal",
+        Record::Refusal { .. } | Record::InputRefusal { .. } => "refusal",
         Record::Grant { .. } => "grant",
         Record::Missed { .. } => "missed",
         _ => "other",

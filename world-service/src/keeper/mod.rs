@@ -16,7 +16,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tonic::Status;
 use troupe_model::operator::StoreStatus;
 use troupe_model::protocol::LinkId;
-use troupe_model::{Pace, Position, Round};
+use troupe_model::{Position, Round, TimeMode};
 use troupe_ops::access::Guard;
 use troupe_ops::health::{Condition, Health};
 use troupe_store::{Claim, Location, StoreError};
@@ -80,7 +80,7 @@ pub(crate) struct Head {
 /// What the clock must know.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Beat {
-    pub pace: Pace,
+    pub time_mode: TimeMode,
     /// The clock starts afresh for a step, so that it lasts a whole tick.
     pub is_stepping: bool,
     /// The lockstep turn that is open.
@@ -139,7 +139,7 @@ impl Keeper {
         let (journal, searcher) = (door.journal.clone(), Searcher::start()?);
         let mut desk = Desk {
             seen: Position(0),
-            beat: watch::Sender::new(Beat { pace: options.pace, is_stepping: false, round: None }),
+            beat: watch::Sender::new(Beat { time_mode: options.time_mode, is_stepping: false, round: None }),
             keeping,
             edition,
             options,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant, SystemTime};
 
 use tonic::Status;
-use troupe_model::Pace;
+use troupe_model::TimeMode;
 use troupe_model::operator::{Intervention, StoreStatus};
 use troupe_model::protocol::LinkId;
 use troupe_ops::health::Condition;
@@ -115,7 +115,7 @@ impl Term {
         };
         // Or this world would serve, and then no agent could catch up.
         journal.check_for(world.cast().map(|id| (id, world.state().since(id))), snapshot)?;
-        if desk.options.pace == Pace::Lockstep {
+        if desk.options.time_mode == TimeMode::Lockstep {
             world.cast().try_for_each(|id| journal.checkpoint(id).map(drop))?;
         }
         writer.migrate()?;
@@ -170,7 +170,7 @@ impl Term {
         let is_idle = !self.world.is_due() && self.turnstile.is_empty();
         let first = is_idle.then(|| desk.inbox.blocking_recv().unwrap_or(Request::Stop));
         let is_busy = self.last_batch >= BUSY_BATCH && rested.elapsed() < BUSY_GAP;
-        if is_busy && desk.inbox.len() < PLENTY && desk.options.pace != Pace::Lockstep {
+        if is_busy && desk.inbox.len() < PLENTY && desk.options.time_mode != TimeMode::Lockstep {
             std::thread::sleep(GATHERING);
         }
         let arrived = first.into_iter().chain(std::iter::from_fn(|| desk.inbox.try_recv().ok())).take(BATCH);
@@ -217,7 +217,7 @@ impl Term {
             let Output { mut entries, checkpoints, deliveries, warnings } = self.world.take_output();
             let wall_ms =
                 SystemTime::UNIX_EPOCH.elapsed().ok().and_then(|since| since.as_millis().try_into().ok());
-            let wall_ms = wall_ms.filter(|_| desk.options.pace != Pace::Lockstep);
+            let wall_ms = wall_ms.filter(|_| desk.options.time_mode != TimeMode::Lockstep);
             entries.iter_mut().for_each(|entry| entry.wall_ms = wall_ms);
             let (state, began) = (self.world.state(), Instant::now());
             let is_empty = entries.is_empty() && checkpoints.is_empty();
@@ -254,7 +254,7 @@ impl Term {
         let head = Head { position, finished, store: self.store.clone() };
         desk.head.send_if_modified(|old| std::mem::replace(old, head.clone()) != head);
         let beat = Beat {
-            pace: self.world.pace(),
+            time_mode: self.world.time_mode(),
             is_stepping: self.world.is_stepping(),
             round: self.world.round(),
         };

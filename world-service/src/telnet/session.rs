@@ -140,7 +140,7 @@ impl Session {
         match (first.to_lowercase().as_str(), &mut self.seat) {
             ("", _) => {}
             ("quit" | "exit", _) if rest.is_empty() => self.end("Goodbye."),
-            (_, Some(seat)) => match seat.bearer.pace().await.map(|()| seat.link) {
+            (_, Some(seat)) => match seat.bearer.throttle().await.map(|()| seat.link) {
                 Ok(link) => self.send(link, line).await,
                 Err(why) => self.hear(Err(why)),
             },

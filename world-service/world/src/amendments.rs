@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use troupe_diagnostics::{Short, Shorthand};
 use troupe_logic::Name;
-use troupe_model::{Addition, Change, Id, Sheet};
-use troupe_schema::{Short, Shorthand};
+use troupe_model::{Addition, Change, Id, SpecJson};
 
 use crate::Edition;
 use crate::spec::{CastSpec, ExitSpec, Passage, PlaceSpec, SpotSpec, ThingSpec, WorldSpec};
@@ -105,8 +105,8 @@ impl Amendments {
                 ..CastSpec::default()
             };
             world.cast.insert(new.id.clone(), member);
-            let sheet = new.like.as_ref().and_then(|like| pack.characters.get(like));
-            edition.characters.insert(new.id.clone(), sheet.cloned().unwrap_or(Sheet("{}".into())));
+            let spec_json = new.like.as_ref().and_then(|like| pack.characters.get(like));
+            edition.characters.insert(new.id.clone(), spec_json.cloned().unwrap_or(SpecJson("{}".into())));
         }
         for (id, body) in &self.bodies {
             world.cast.entry(id.clone()).and_modify(|member| member.body = Some(body.clone()));

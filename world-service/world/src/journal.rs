@@ -8,11 +8,11 @@ use troupe_logic::{Fact, Name, Term};
 use troupe_model::operator::Intervention;
 use troupe_model::render::perception::PERCEIVES;
 use troupe_model::{
-    Changes, Decree, Epoch, Event, Holder, HostId, Id, Own, Position, Question, Receipt, Seed, Shown, Sight,
-    Tick, Verdict, Witnessed, is_default,
+    Changes, EngineRequest, Epoch, Event, Holder, HostId, Id, Own, Position, Question, Receipt, Seed, Shown,
+    Sight, Tick, Verdict, Witnessed, is_default,
 };
 
-use crate::language::Conversation;
+use crate::language::ParserContext;
 use crate::state::Slot;
 use crate::{Edition, Home, Script, State};
 
@@ -43,7 +43,7 @@ pub enum Record {
     Adopt,
     /// The world's files are somewhere else now.
     Home(Home),
-    Event(Box<Happening>),
+    Event(Box<EventRecord>),
     /// A character's act that the world would not commit.
     Refusal {
         character: Id,
@@ -61,7 +61,8 @@ pub enum Record {
         is_outside: bool,
     },
     /// A player's line or a director's words that the world would not act on.
-    Rebuff {
+    #[serde(rename = "rebuff")]
+    InputRefusal {
         who: Id,
         /// For a direction, whom it was for.
         #[serde(default, skip_serializing_if = "is_default")]
@@ -79,7 +80,8 @@ pub enum Record {
     Line {
         player: Id,
         number: u64,
-        conversation: Conversation,
+        #[serde(rename = "conversation")]
+        parser_context: ParserContext,
     },
     /// A player has joined with another claim than the last that was made to their name.
     Seat {
@@ -88,8 +90,10 @@ pub enum Record {
     },
     /// What an engine has done, with its sender and number. The facts that it changes follow as an
     /// event, but for a load, which puts back those of its slot.
-    Decree {
-        decree: Decree,
+    #[serde(rename = "decree")]
+    EngineRequest {
+        #[serde(rename = "decree")]
+        engine_request: EngineRequest,
         numbered: Option<(Id, u64)>,
     },
     Slot {
@@ -114,7 +118,7 @@ pub enum Record {
 /// An event, with everything that it changed and everyone whom it reached.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Happening {
+pub struct EventRecord {
     pub event: Arc<Event>,
     #[serde(skip_serializing_if = "is_default")]
     pub changes: Changes,
@@ -140,8 +144,8 @@ pub struct Happening {
 }
 
 impl Entry {
-    pub fn happening(&self) -> Option<&Happening> {
-        if let Record::Event(happening) = &self.record { Some(happening) } else { None }
+    pub fn event_record(&self) -> Option<&EventRecord> {
+        if let Record::Event(event_record) = &self.record { Some(event_record) } else { None }
     }
 
     /// The answer to a character's numbered act, if it is one.
@@ -162,11 +166,11 @@ impl Entry {
 
     /// Its event, if that is part of the story.
     pub fn story(&self) -> Option<&Arc<Event>> {
-        Some(&self.happening()?.event).filter(|event| event.is_story())
+        Some(&self.event_record()?.event).filter(|event| event.is_story())
     }
 }
 
-impl Happening {
+impl EventRecord {
     /// What `player` read of it, if anything. The audience and the tellings are sorted by id.
     pub fn told_to(&self, player: &Id) -> Option<&str> {
         let own = self
@@ -277,10 +281,10 @@ mod tests {
     fn only_the_actors_own_host_is_sent_its_reason_and_behaviour() {
         let (actor, behaviour) = (Some("fox".into()), vec!["steal".into()]);
         let event = Arc::new(Event { actor, behaviour, reason: "hunger".into(), ..Event::default() });
-        let happening =
-            Happening { event, audience: vec!["fox".into(), "hen".into()], ..Happening::default() };
-        let sent = ["fox", "hen"].map(|held| happening.witnessed_by(|id| id == held).remove(0).event);
-        assert_eq!(sent[0], happening.event);
+        let event_record =
+            EventRecord { event, audience: vec!["fox".into(), "hen".into()], ..EventRecord::default() };
+        let sent = ["fox", "hen"].map(|held| event_record.witnessed_by(|id| id == held).remove(0).event);
+        assert_eq!(sent[0], event_record.event);
         assert_eq!(*sent[1], Event { actor: Some("fox".into()), ..Event::default() });
     }
 
@@ -293,8 +297,8 @@ mod tests {
             ..Sight::default()
         });
         let event = Arc::new(Event { position: Position(9), ..Event::default() });
-        let happening = Happening { event, sights: sights.into(), ..Happening::default() };
-        let parts = happening.witnessed_by(|id| id != "b");
+        let event_record = EventRecord { event, sights: sights.into(), ..EventRecord::default() };
+        let parts = event_record.witnessed_by(|id| id != "b");
         let outline: Vec<_> = parts
             .iter()
             .map(|part| (part.event.position.0, part.sights[0].who[0].as_str(), part.sights.len()))

@@ -5,26 +5,26 @@
 //! no particular world.
 
 mod amendments;
+mod compile;
 mod identity;
 mod journal;
 mod language;
+mod links;
 mod playback;
 mod provenance;
+mod rules;
 mod script;
 pub mod spec;
-mod stage;
 mod state;
-mod story;
 mod views;
-mod world;
 
+pub use compile::{CompiledPack, Possible};
 pub use identity::Home;
-pub use journal::{Entry, Happening, Record};
+pub use journal::{Entry, EventRecord, Record};
+pub use links::{CatchUp, Delivery, Input, Options, Output, World, direct_stored};
 pub use playback::Playback;
 pub use provenance::Provenance;
+pub use rules::{PackError, Reply};
 pub use script::{Script, ScriptLine};
 pub use spec::Edition;
-pub use stage::{Possible, Stage};
 pub use state::State;
-pub use story::{PackError, Reply};
-pub use world::{CatchUp, Delivery, Input, Options, Output, World, direct_stored};

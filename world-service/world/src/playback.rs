@@ -2,9 +2,9 @@
 
 use troupe_model::portrait::Portrait;
 use troupe_model::protocol::WorldToBridge;
-use troupe_model::{Answer, Decree, Epoch, Grant, HostId, Id, Lease, Pace, Primer};
+use troupe_model::{Answer, EngineRequest, Epoch, Grant, HostId, Id, Lease, TimeMode, WorldInfo};
 
-use crate::story::Story;
+use crate::rules::Story;
 use crate::{Entry, Record, State};
 
 pub struct Playback(Story);
@@ -24,8 +24,8 @@ impl Playback {
         self.0.state.apply(entry);
         self.0.now = entry.tick;
         let is_recast = match &entry.record {
-            Record::Pack(_) | Record::Decree { decree: Decree::Load(_), .. } => true,
-            Record::Decree { decree: Decree::Change(change), .. } => {
+            Record::Pack(_) | Record::EngineRequest { engine_request: EngineRequest::Load(_), .. } => true,
+            Record::EngineRequest { engine_request: EngineRequest::Change(change), .. } => {
                 !(change.add.is_empty() && change.remove.is_empty() && change.bodies.is_empty())
             }
             _ => false,
@@ -38,26 +38,26 @@ impl Playback {
 
     /// The id of the character that `name` means. The error lists the cast.
     pub fn character(&self, name: &str) -> Result<Id, String> {
-        self.0.stage.character(name)
+        self.0.compiled.character(name)
     }
 
     pub fn cast(&self) -> impl Iterator<Item = &Id> {
         self.0.cast()
     }
 
-    pub fn primer(&self, pace: Pace) -> Primer {
-        self.0.primer(pace)
+    pub fn world_info(&self, time_mode: TimeMode) -> WorldInfo {
+        self.0.world_info(time_mode)
     }
 
-    /// `None` for a guest, whose sheet stayed with the host that brought it.
+    /// `None` for a guest, whose tables stayed with the host that brought it.
     pub fn grant(&self, character: &Id, host: HostId) -> Option<(Grant, Lease)> {
-        let (sheet, lease) =
+        let (spec_json, lease) =
             (self.0.edition.characters.get(character)?.clone(), self.0.lease(character, Epoch(1), host));
         let last_number = lease.last.as_ref().map_or(0, |receipt| receipt.number);
         let grant = Grant {
             character: character.clone(),
             epoch: lease.epoch,
-            sheet,
+            spec_json,
             last_number,
             checkpoint: None,
             was_away: false,

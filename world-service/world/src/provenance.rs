@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use troupe_schema::{Key, KeyPath};
+use troupe_diagnostics::{Key, KeyPath};
 
 const DETAILS: [&str; 9] = ["do", "is", "on", "feels", "until", "typed", "tell", "facts", "exits"];
 

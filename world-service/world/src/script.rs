@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use troupe_diagnostics::{Code, KeyPath, Mistake};
 use troupe_model::text::clean;
 use troupe_model::{Direction, Giver, Id, Tick};
-use troupe_schema::{Code, KeyPath, Mistake};
 
-use crate::Stage;
-use crate::story::player_id;
+use crate::CompiledPack;
+use crate::rules::player_id;
 
 const FORM: &str = "a line is TICK WHO COMMAND, such as `3 ada look` or `5 director NAME mood happy 80`";
 
@@ -32,10 +32,10 @@ pub type Vet<'a> = &'a dyn Fn(&Id, &Direction) -> Result<(), String>;
 
 impl Script {
     /// Each mistake's `within` is its place in `text`.
-    pub fn parse(text: &str, stage: &Stage, vet: Vet<'_>) -> Result<Self, Vec<Mistake>> {
+    pub fn parse(text: &str, compiled: &CompiledPack, vet: Vet<'_>) -> Result<Self, Vec<Mistake>> {
         let (mut lines, mut mistakes, mut offset) = (Vec::<ScriptLine>::new(), Vec::new(), 0);
         for (index, line) in text.split_inclusive('\n').enumerate() {
-            match read(line, index + 1, stage, vet) {
+            match read(line, index + 1, compiled, vet) {
                 Ok(line) => lines.extend(line),
                 Err(mut mistake) => {
                     mistake.within = mistake.within.map(|at| offset + at.start..offset + at.end);
@@ -74,7 +74,12 @@ fn refusal(at: &Range<usize>, why: &str) -> Box<Mistake> {
     })
 }
 
-fn read(line: &str, number: usize, stage: &Stage, vet: Vet<'_>) -> Result<Option<ScriptLine>, Box<Mistake>> {
+fn read(
+    line: &str,
+    number: usize,
+    compiled: &CompiledPack,
+    vet: Vet<'_>,
+) -> Result<Option<ScriptLine>, Box<Mistake>> {
     // Within a line, only a `#` that stands alone starts a comment, so that one can say "room #4".
     let alone = |at: &usize| {
         line[..*at].trim().is_empty()
@@ -94,14 +99,14 @@ fn read(line: &str, number: usize, stage: &Stage, vet: Vet<'_>) -> Result<Option
     let who = field(tick.end).ok_or_else(|| mistake(&whole, "this line names nobody", FORM))?;
     let first = field(who.end).ok_or_else(|| mistake(&whole, "this line has no command", FORM))?;
     let direction = if line[who.clone()].eq_ignore_ascii_case("director") {
-        let character = stage.character(&line[first.clone()]).map_err(|why| refusal(&first, &why))?;
+        let character = compiled.character(&line[first.clone()]).map_err(|why| refusal(&first, &why))?;
         let words = field(first.end).ok_or_else(|| mistake(&whole, "this line has no direction", FORM))?.start
             ..whole.end;
-        let direction = stage.direction(&line[words.clone()], Giver::Script);
+        let direction = compiled.direction(&line[words.clone()], Giver::Script);
         let direction = direction.and_then(|direction| vet(&character, &direction).map(|()| direction));
         Some((character, direction.map_err(|why| refusal(&words, &why))?))
     } else {
-        player_id(stage, &line[who.clone()])
+        player_id(compiled, &line[who.clone()])
             .map_err(|why| mistake(&who, why, "WHO is a player's name, or `director`"))?;
         None
     };

@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 use troupe_logic::{Facts, Name, Term};
 use troupe_model::operator::Intervention;
 use troupe_model::{
-    Decree, Epoch, Heed, Holder, Id, Position, Question, Receipt, Seed, Sight, Tick, Verdict, is_default,
+    DirectionStatus, EngineRequest, Epoch, Holder, Id, Position, Question, Receipt, Seed, Sight, Tick,
+    Verdict, is_default,
 };
 
 use crate::amendments::Amendments;
-use crate::language::Conversation;
+use crate::language::ParserContext;
 use crate::views::Views;
 use crate::{Edition, Entry, Home, Record, Script};
 
@@ -21,7 +22,7 @@ const RECEIPTS_KEPT: usize = 16;
 /// How many directors' numbers are kept, and how many of each one's. A bridge lets a character have
 /// no more than that many directions unanswered.
 const DIRECTORS_KEPT: usize = 1024;
-const DIRECTIONS_KEPT: usize = Heed::MAX_REFUSALS;
+const DIRECTIONS_KEPT: usize = DirectionStatus::MAX_REFUSALS;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct State {
@@ -89,7 +90,8 @@ pub(crate) struct Character {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Player {
     pub last_number: u64,
-    pub conversation: Conversation,
+    #[serde(rename = "conversation")]
+    pub parser_context: ParserContext,
     /// The last claim that was made to the name, and the position at which it was first made.
     #[serde(default, skip_serializing_if = "is_default")]
     pub held: (Holder, Position),
@@ -162,21 +164,24 @@ impl State {
                 }
                 self.edition = Some(edition.clone());
             }
-            Record::Event(happening) => {
-                self.seq = self.seq.max(happening.event.seq);
-                self.change(&happening.changes);
-                happening.director.iter().for_each(|(director, number)| self.keep_number(director, *number));
-                for sight in &happening.sights {
+            Record::Event(event_record) => {
+                self.seq = self.seq.max(event_record.event.seq);
+                self.change(&event_record.changes);
+                event_record
+                    .director
+                    .iter()
+                    .for_each(|(director, number)| self.keep_number(director, *number));
+                for sight in &event_record.sights {
                     self.views.apply(sight);
                     self.note_visits(sight);
                 }
-                if let (Some(number), Some(actor)) = (happening.attempt, &happening.event.actor) {
-                    let act = Term::new(&happening.event.act, happening.event.args.iter().cloned());
+                if let (Some(number), Some(actor)) = (event_record.attempt, &event_record.event.actor) {
+                    let act = Term::new(&event_record.event.act, event_record.event.args.iter().cloned());
                     let record = self.characters.entry(actor.clone()).or_default();
                     (record.attempt, record.is_driven) = (Some((number, act)), true);
                 }
             }
-            Record::Refusal { .. } | Record::Rebuff { .. } | Record::Missed { .. } => {}
+            Record::Refusal { .. } | Record::InputRefusal { .. } | Record::Missed { .. } => {}
             Record::Script(script) => self.script = script.clone(),
             Record::Grant { character, epoch, is_outside, .. } => {
                 let record = self.characters.entry(character.clone()).or_default();
@@ -185,19 +190,19 @@ impl State {
                     record.taken = entry.position;
                 }
             }
-            Record::Line { player, number, conversation } => {
+            Record::Line { player, number, parser_context } => {
                 let player = self.players.entry(player.clone()).or_default();
                 player.last_number = player.last_number.max(*number);
-                player.conversation = conversation.clone();
+                player.parser_context = parser_context.clone();
             }
             Record::Seat { player, holder } => {
                 self.players.entry(player.clone()).or_default().held = (*holder, entry.position)
             }
-            Record::Decree { decree, numbered } => {
+            Record::EngineRequest { engine_request, numbered } => {
                 numbered.iter().for_each(|(sender, number)| self.keep_number(sender, *number));
-                match (decree, &self.edition) {
-                    (Decree::Change(change), Some(pack)) => self.amendments.apply(change, &pack.world),
-                    (Decree::Load(name), _) if let Some(slot) = self.slots.get(name) => {
+                match (engine_request, &self.edition) {
+                    (EngineRequest::Change(change), Some(pack)) => self.amendments.apply(change, &pack.world),
+                    (EngineRequest::Load(name), _) if let Some(slot) = self.slots.get(name) => {
                         Slot {
                             facts: self.facts,
                             views: self.views,

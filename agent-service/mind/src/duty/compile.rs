@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use troupe_diagnostics::{Code, KeyPath, Mistake, Mistakes};
 use troupe_logic::{
     Bindings, Clause, Facts, Knowledge, MAX_DEPTH, Name, Predicate, ProofError, Query, Term, Use,
     parse_clauses, uses,
 };
-use troupe_model::{Behaviour, Lore, Slot, Step, payload};
-use troupe_schema::{Code, KeyPath, Mistake, Mistakes};
+use troupe_model::{Behaviour, Definitions, Slot, Step, payload};
 use troupe_vocabulary::{Compiler, Reader, Seen};
 
 use super::{Duty, DutySpec, Part};
@@ -36,10 +36,10 @@ pub(crate) fn compile(
         let others = first.overruled.iter().enumerate();
         let others = others.map(|(index, other)| (path.key("overruled").index(index), other));
         for (path, lesson) in [(path.clone(), first)].into_iter().chain(others) {
-            let (mut malformed, mut foreign, lore) =
-                (Mistakes::default(), Mistakes::default(), compiler.lore);
+            let (mut malformed, mut foreign, definitions) =
+                (Mistakes::default(), Mistakes::default(), compiler.definitions);
             let mut reader = Compiler {
-                lore,
+                definitions,
                 predicates: None,
                 ids: None,
                 mistakes: &mut malformed,
@@ -182,9 +182,9 @@ fn check(world: &mut Compiler<'_>, mistakes: &mut Mistakes, path: &KeyPath, duty
         duty.clauses().filter(|clause| !duty.defines(clause)).filter_map(|clause| clause.head().predicate());
     let predicates: Option<BTreeSet<_>> =
         world.predicates.map(|known| known.iter().cloned().chain(heads).collect());
-    let (lore, mut faults) = (world.lore, Mistakes::default());
+    let (definitions, mut faults) = (world.definitions, Mistakes::default());
     let mut compiler = Compiler {
-        lore,
+        definitions,
         predicates: predicates.as_ref(),
         ids: world.ids,
         mistakes: &mut faults,
@@ -198,7 +198,7 @@ fn check(world: &mut Compiler<'_>, mistakes: &mut Mistakes, path: &KeyPath, duty
         compiler.class(&path.key("ranges").key(variable), class, class);
     }
     let (theory, example) =
-        (duty.domain_theory(lore, &BTreeMap::new()), Query::new(Duty::goal(Term::atom("example"))));
+        (duty.domain_theory(definitions, &BTreeMap::new()), Query::new(Duty::goal(Term::atom("example"))));
     if let Err(error @ ProofError::Endless(_)) =
         Knowledge::new(&theory, &Facts::default()).holds(&example, &Bindings::default())
     {
@@ -225,7 +225,8 @@ fn check(world: &mut Compiler<'_>, mistakes: &mut Mistakes, path: &KeyPath, duty
                 Step::Go { to, .. } => compiler.constants(&path, "", std::slice::from_ref(to)),
                 Step::Act(acts) | Step::Voiced { acts, .. } => {
                     for act in acts {
-                        let params = lore.action(act.parts().0).into_iter().flat_map(|action| &action.params);
+                        let params =
+                            definitions.action(act.parts().0).into_iter().flat_map(|action| &action.params);
                         let ids = params.zip(act.args()).filter(|(param, _)| param.slot != Slot::Word);
                         compiler.constants(&path, "", &Vec::from_iter(ids.map(|(_, arg)| arg.clone())));
                     }
@@ -245,7 +246,7 @@ impl Persona {
     pub fn check_lessons<'a>(
         &self,
         path: &KeyPath,
-        lore: &Lore,
+        definitions: &Definitions,
         cast: impl Iterator<Item = &'a Arc<Persona>> + Clone,
         doubts: &mut Mistakes,
     ) {
@@ -263,7 +264,7 @@ impl Persona {
                     doubt.help("move it to this world's [stock], or give this duty `teach = false`");
                 }
             }
-            let theory = duty.domain_theory(lore, &BTreeMap::new());
+            let theory = duty.domain_theory(definitions, &BTreeMap::new());
             let (mut open, mut met) = (vec![Duty::goal(Term::var("X"))], BTreeSet::new());
             while let Some(condition) = open.pop() {
                 let goals = uses(&condition)

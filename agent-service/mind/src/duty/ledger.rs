@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use troupe_logic::Name;
-use troupe_model::Lore;
+use troupe_model::Definitions;
 
 use super::{Duty, DutySpec};
 use crate::Persona;
@@ -90,13 +90,18 @@ impl Ledger {
     }
 
     /// As a character's file would have them.
-    pub fn written(&self, lore: &Lore, persona: &Persona, own_status: i32) -> IndexMap<Name, DutySpec> {
+    pub fn written(
+        &self,
+        definitions: &Definitions,
+        persona: &Persona,
+        own_status: i32,
+    ) -> IndexMap<Name, DutySpec> {
         let mut lessons: BTreeMap<&Name, Vec<&Arc<Duty>>> = BTreeMap::new();
         self.lessons(persona).for_each(|duty| lessons.entry(&duty.concept).or_default().push(duty));
         let followed = self.followed(persona, own_status).into_iter().map(|duty| {
             let others = lessons[&duty.concept].iter().filter(|other| !Arc::ptr_eq(other, duty));
-            let overruled = others.map(|other| other.spec(lore)).collect();
-            (duty.concept.clone(), DutySpec { overruled, ..duty.spec(lore) })
+            let overruled = others.map(|other| other.spec(definitions)).collect();
+            (duty.concept.clone(), DutySpec { overruled, ..duty.spec(definitions) })
         });
         followed.collect()
     }

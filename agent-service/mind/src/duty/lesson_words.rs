@@ -74,7 +74,7 @@ impl Hearing<'_, '_> {
                 .collect()
         };
         // The fewest arguments, since where a thing was taken from is no part of taking it.
-        let wordings = self.cx.lore.action(&event.act)?.wordings.iter().map(slots);
+        let wordings = self.cx.definitions.action(&event.act)?.wordings.iter().map(slots);
         let shown = wordings.filter(|slots| {
             slots.iter().all(|param| event.args.get(*param).is_some_and(|arg| arg.as_text().is_none()))
         });

@@ -157,7 +157,7 @@ impl<'a> Context<'a> {
 
     /// What it believes that `duty` applies to, but for what is being carried or has been put away.
     pub(crate) fn instances(&self, duty: &Duty) -> Vec<&'a Id> {
-        let (theory, query) = duty.test(self.lore);
+        let (theory, query) = duty.test(self.definitions);
         let (facts, knowledge) = (self.facts(), Knowledge { theory, facts: self.facts(), gauges: self });
         let is_carried = |id: &Id| self.beliefs.holders(id).any(|holder| self.is_a(holder, "person"));
         let applies = |id: &&Id| {

@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use troupe_diagnostics::Short;
 use troupe_logic::Name;
-use troupe_model::{Id, Lore, is_default};
-use troupe_schema::Short;
+use troupe_model::{Definitions, Id, is_default};
 use troupe_vocabulary::StepSpec;
 
 use super::{Duty, USUAL_BINDING, USUAL_REST_TICKS};
@@ -75,14 +75,14 @@ pub struct Taught {
 }
 
 impl Duty {
-    pub(crate) fn spec(&self, lore: &Lore) -> DutySpec {
+    pub(crate) fn spec(&self, definitions: &Definitions) -> DutySpec {
         self.written.as_deref().cloned().unwrap_or_else(|| DutySpec {
             role: self.role.clone(),
             called: Some(self.called.clone()).filter(|called| *called != self.concept.replace('_', " ")),
             theory: self.theory.iter().map(|clause| format!("{clause}.")).collect::<Vec<_>>().join("\n"),
             ranges: self.ranges.clone().into_iter().collect(),
             when: (!self.when.is_empty()).then(|| self.when.to_string()),
-            steps: StepSpec::written(lore, &self.steps),
+            steps: StepSpec::written(definitions, &self.steps),
             binding: Some(self.binding).filter(|binding| *binding != USUAL_BINDING),
             rest: Some(self.rest).filter(|rest| *rest != USUAL_REST_TICKS),
             rounds: self.rounds,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use troupe_logic::{
     Bindings, Clause, Explanation, Facts, Knowledge, Name, Operational, Query, Term, Theory, Unexplained,
 };
-use troupe_model::{Id, Lore};
+use troupe_model::{Definitions, Id};
 
 use super::{Duty, THING};
 use crate::Context;
@@ -29,8 +29,8 @@ impl Duty {
     }
 
     /// The world's rules and its own, with each variable of the concept's held to its range in `ranges`.
-    pub(crate) fn domain_theory(&self, lore: &Lore, ranges: &BTreeMap<Name, Name>) -> Theory {
-        let mut theory = lore.theory.clone();
+    pub(crate) fn domain_theory(&self, definitions: &Definitions, ranges: &BTreeMap<Name, Name>) -> Theory {
+        let mut theory = definitions.theory.clone();
         for clause in self.clauses() {
             let variables = clause.to_term().variables();
             let guards = ranges
@@ -48,11 +48,11 @@ impl Duty {
     }
 
     /// The theory and the query that say whether it applies to `Thing`.
-    pub(super) fn test(&self, lore: &Lore) -> &(Theory, Query) {
+    pub(super) fn test(&self, definitions: &Definitions) -> &(Theory, Query) {
         self.test.get_or_init(|| {
             let usual = self.ranges.is_empty().then(|| of_class(&"Thing".into(), &THING));
             let goals = usual.into_iter().chain([Self::goal(Term::var("Thing"))]);
-            (self.domain_theory(lore, &self.ranges), Query::new(Term::all(goals)))
+            (self.domain_theory(definitions, &self.ranges), Query::new(Term::all(goals)))
         })
     }
 
@@ -64,7 +64,8 @@ impl Duty {
         example: &Id,
         operational: &Operational,
     ) -> Result<Explanation, Unexplained> {
-        let (theory, goal) = (self.domain_theory(cx.lore, &BTreeMap::new()), Self::goal(example.into()));
+        let (theory, goal) =
+            (self.domain_theory(cx.definitions, &BTreeMap::new()), Self::goal(example.into()));
         let mut found = Knowledge { theory: &theory, facts, gauges: cx }.explain(&goal, operational)?;
         let named = |goal: &Term| Term::new(&self.concept, goal.args().iter().cloned());
         found.rule =

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
 use troupe_logic::Name;
-use troupe_model::{Annotation, Primer, Sheet};
+use troupe_model::{Annotation, SpecJson, WorldInfo};
 
 use crate::Persona;
 
@@ -12,7 +12,7 @@ use crate::Persona;
 const MAX_FORMS: usize = 8;
 
 pub(super) struct Common {
-    pub primer: Primer,
+    pub world_info: WorldInfo,
     stock: Result<Arc<Persona>, String>,
     personas: BTreeMap<Arc<str>, Weak<Persona>>,
     annotations: BTreeMap<Name, Vec<Weak<Annotation>>>,
@@ -21,17 +21,18 @@ pub(super) struct Common {
 }
 
 impl Common {
-    pub fn new(primer: Primer) -> Self {
-        let stock = Persona::from_sheet(&primer.lore, &primer.stock, None);
-        Self { primer, stock, personas: BTreeMap::new(), annotations: BTreeMap::new(), swept_at: 0 }
+    pub fn new(world_info: WorldInfo) -> Self {
+        let stock = Persona::from_json(&world_info.definitions, &world_info.stock, None);
+        Self { world_info, stock, personas: BTreeMap::new(), annotations: BTreeMap::new(), swept_at: 0 }
     }
 
-    pub fn persona(&mut self, sheet: &Sheet) -> Result<Arc<Persona>, String> {
-        if let Some(persona) = self.personas.get(&sheet.0).and_then(Weak::upgrade) {
+    pub fn persona(&mut self, spec_json: &SpecJson) -> Result<Arc<Persona>, String> {
+        if let Some(persona) = self.personas.get(&spec_json.0).and_then(Weak::upgrade) {
             return Ok(persona);
         }
-        let persona = Persona::from_sheet(&self.primer.lore, sheet, Some(self.stock.as_ref()?))?;
-        self.personas.insert(sheet.0.clone(), Arc::downgrade(&persona));
+        let persona =
+            Persona::from_json(&self.world_info.definitions, spec_json, Some(self.stock.as_ref()?))?;
+        self.personas.insert(spec_json.0.clone(), Arc::downgrade(&persona));
         self.sweep();
         Ok(persona)
     }

@@ -13,12 +13,12 @@ impl Host {
             let Some(seat) = self.seats.get(character).filter(|seat| seat.catching_up.is_none()) else {
                 continue;
             };
-            match guarded(|| (seat.mind.offers(self.now), seat.mind.heed(self.now))) {
+            match guarded(|| (seat.mind.offers(self.now), seat.mind.direction_status(self.now))) {
                 Ok(current) if sent.as_ref() == Some(&current) => {}
                 Ok(current) => {
-                    let (offers, heed) = sent.insert(current).clone();
+                    let (offers, direction_status) = sent.insert(current).clone();
                     let (character, offers) = (character.clone(), Box::new(offers));
-                    self.output.to_bridge.push(HostToBridge::Offers { character, offers, heed });
+                    self.output.to_bridge.push(HostToBridge::Offers { character, offers, direction_status });
                 }
                 Err(error) => faults.push((character.clone(), error)),
             }

@@ -129,7 +129,7 @@ impl Mind {
                 }
             }
         }
-        memory.affect.surround(&given.lore, &given.persona, now, &surroundings);
+        memory.affect.surround(&given.definitions, &given.persona, now, &surroundings);
         // Affordances change with almost every act, so only a mind that has a use for them asks.
         let mut lent =
             memory.places.annotations(Some(place)).iter().flat_map(|annotation| &annotation.behaviours);

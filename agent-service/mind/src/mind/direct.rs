@@ -1,8 +1,8 @@
 //! Takes directions in, and keeps what is under way in line with those that still hold.
 
+use troupe_diagnostics::{choices, listed};
 use troupe_logic::{Fact, Term};
-use troupe_model::{Demand, Direction, Event, Giver, Heed, Position, Tick};
-use troupe_schema::{choices, listed};
+use troupe_model::{Demand, Direction, DirectionStatus, Event, Giver, Position, Tick};
 
 use super::Mind;
 use crate::Rank;
@@ -10,8 +10,8 @@ use crate::constraints::Held;
 use crate::executor::Run;
 
 impl Mind {
-    pub fn heed(&self, now: Tick) -> Heed {
-        self.memory.constraints.heed(now)
+    pub fn direction_status(&self, now: Tick) -> DirectionStatus {
+        self.memory.constraints.direction_status(now)
     }
 
     /// A direction that is refused changes nothing, not even when the mind next thinks.

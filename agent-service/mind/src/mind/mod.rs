@@ -17,8 +17,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Fact, Name};
 use troupe_model::{
-    Annotation, Answer, Attendance, Dice, Direction, Ending, Event, Id, Lore, Own, Question, Seed, Sight,
-    Tick, Verdict,
+    Annotation, Answer, Attendance, Definitions, Dice, Direction, Ending, Event, Id, Own, Question, Seed,
+    Sight, Tick, Verdict,
 };
 
 use crate::affect::Affect;
@@ -59,7 +59,7 @@ pub struct Mind {
 /// What comes with the lease, and so is in no checkpoint.
 struct Given {
     id: Id,
-    lore: Arc<Lore>,
+    definitions: Arc<Definitions>,
     persona: Arc<Persona>,
     quirk: u32,
     /// The last condition that could not be evaluated.
@@ -126,9 +126,9 @@ impl Given {
         Context {
             me: &self.id,
             now,
-            lore: &self.lore,
+            definitions: &self.definitions,
             persona: &self.persona,
-            mood: memory.affect.mood(&self.lore, &self.persona, now),
+            mood: memory.affect.mood(&self.definitions, &self.persona, now),
             annotations: memory.places.annotations(memory.beliefs.whereabouts(&self.id)),
             stimuli: &memory.attention.open,
             beliefs: &memory.beliefs,
@@ -150,13 +150,14 @@ impl Given {
 impl Mind {
     pub fn new(
         id: Id,
-        lore: Arc<Lore>,
+        definitions: Arc<Definitions>,
         persona: Arc<Persona>,
         seed: Seed,
         faculties: Vec<Box<dyn Faculty>>,
     ) -> Self {
         let mut dice = seed.dice(&format!("mind {id}"));
-        let given = Given { id, lore, persona, quirk: dice.below(1 << 16) as u32, failure: Cell::new(None) };
+        let given =
+            Given { id, definitions, persona, quirk: dice.below(1 << 16) as u32, failure: Cell::new(None) };
         let will = Will {
             dice,
             drives: Drives::default(),
@@ -204,16 +205,16 @@ impl Mind {
 
     /// Call it before [`Self::witness`] of the same event.
     pub fn see(&mut self, sight: &Sight) {
-        self.memory.beliefs.see(&self.given.id, &self.given.lore.theory, sight);
+        self.memory.beliefs.see(&self.given.id, &self.given.definitions.theory, sight);
         self.memory.enquiries.forget_answers();
         self.rouse();
     }
 
     pub fn witness(&mut self, event: &Arc<Event>, own: Option<&Own>) {
-        let Given { id, lore, persona, .. } = &self.given;
-        self.memory.affect.push(lore, persona, event.tick, &event.feels);
+        let Given { id, definitions, persona, .. } = &self.given;
+        self.memory.affect.push(definitions, persona, event.tick, &event.feels);
         if event.target.as_ref() == Some(id) {
-            self.memory.affect.push(lore, persona, event.tick, &event.target_feels);
+            self.memory.affect.push(definitions, persona, event.tick, &event.target_feels);
         }
         if event.actor.as_ref() == Some(id) {
             own.into_iter().for_each(|own| self.see_own_act(own, event));
@@ -293,7 +294,7 @@ impl Mind {
                 Upshot::Denied(fact) => self.memory.beliefs.deny(&fact),
                 Upshot::Learned(duty) => self.memory.ledger.learn(duty),
                 Upshot::Feels(by) => {
-                    self.memory.affect.shift(&self.given.lore, &self.given.persona, now, &by)
+                    self.memory.affect.shift(&self.given.definitions, &self.given.persona, now, &by)
                 }
                 Upshot::Asks(question) => self.questions.push(question),
             }
@@ -303,8 +304,8 @@ impl Mind {
 
     /// Its duties as a character's file would have them, with all that it has learned and forgotten.
     pub fn duties(&self) -> IndexMap<Name, DutySpec> {
-        let Given { id, lore, persona, .. } = &self.given;
-        self.memory.ledger.written(lore, persona, self.given.context(&self.memory, Tick(0)).status(id))
+        let Given { id, definitions, persona, .. } = &self.given;
+        self.memory.ledger.written(definitions, persona, self.given.context(&self.memory, Tick(0)).status(id))
     }
 
     pub fn hear_answer(&mut self, answer: &Answer, now: Tick) {
@@ -369,13 +370,14 @@ impl Mind {
 
     fn apply(&mut self, note: Note, now: Tick) {
         let Note { run, begins, answers, effects, failure } = note;
-        let (Given { lore, persona, .. }, memory, will) = (&self.given, &mut self.memory, &mut self.will);
+        let (Given { definitions, persona, .. }, memory, will) =
+            (&self.given, &mut self.memory, &mut self.will);
         // What it overheard before the thing that it has answered is stale by now.
         memory.attention.open.retain(|stimulus| {
             answers.is_none_or(|seq| stimulus.seq > seq || (stimulus.seq < seq && stimulus.aim == Aim::Me))
         });
         effects.started.iter().for_each(|behaviour| memory.history.record(behaviour, now));
-        memory.affect.push(lore, persona, now, &effects.feels);
+        memory.affect.push(definitions, persona, now, &effects.feels);
         for faculty in &mut self.faculties {
             let name = faculty.name();
             // Nor does it rush from an interaction straight into something else.

@@ -58,7 +58,7 @@ impl Mind {
             let stimuli = [cx.stimuli, idle.map_or(&[][..], |(_, let_go)| let_go)].concat();
             let cx = Context {
                 stimuli: &stimuli,
-                mood: weighing.mood(&self.given.lore),
+                mood: weighing.mood(&self.given.definitions),
                 chance: weighing.chance.into(),
                 ..cx
             };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use troupe_logic::{Name, Term};
 use troupe_model::portrait::{self, Decision, Energy, Rank};
-use troupe_model::{Direction, Event, Lore, Mood, Position, Tick};
+use troupe_model::{Definitions, Direction, Event, Mood, Position, Tick};
 
 use super::Intent;
 use crate::agenda::{Candidate, Source};
@@ -26,7 +26,7 @@ pub(super) struct Recall {
 /// One agenda and its winner. It is put into words only when somebody asks.
 pub(super) struct Weighing {
     pub tick: Tick,
-    /// In the order of the lore's dimensions.
+    /// In the order of the world's dimensions of mood.
     mood: Box<[i32]>,
     pub chance: u8,
     candidates: Vec<Weighed>,
@@ -119,8 +119,8 @@ impl Weighing {
         }
     }
 
-    pub fn mood(&self, lore: &Lore) -> Mood {
-        lore.moods.keys().cloned().zip(self.mood.iter().copied()).collect()
+    pub fn mood(&self, definitions: &Definitions) -> Mood {
+        definitions.moods.keys().cloned().zip(self.mood.iter().copied()).collect()
     }
 
     pub fn act_numbered(&self, number: u64) -> Option<&Term> {
@@ -151,7 +151,7 @@ impl Weighing {
             position: event.map(|(position, _)| *position),
             text: event.map(|(_, text)| text.to_string()),
             refusal: self.upshot.clone().and_then(Result::err).map(String::from),
-            mood: self.mood(cx.lore),
+            mood: self.mood(cx.definitions),
             candidates: candidates.collect(),
             winner: self.winner,
             calls: self.calls.iter().filter(|id| Some(*id) != winner).map(|id| cx.origin(id)).collect(),

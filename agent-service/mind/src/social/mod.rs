@@ -11,10 +11,10 @@ pub(crate) use program::{SPEECH_ACTS, SocialRule};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub(crate) use traits::Edits;
+use troupe_diagnostics::{Code, KeyPath};
 use troupe_logic::{Name, Query};
 use troupe_model::{Id, is_default};
 use troupe_planner::Stance;
-use troupe_schema::{Code, KeyPath};
 use troupe_vocabulary::{Compiler, Reader};
 
 use crate::spec::MindSpec;
@@ -75,7 +75,7 @@ pub(crate) struct Goal {
     pub again: Option<u32>,
 }
 
-/// All of it, as a character's sheet has it. A director's [`Edits`] lie over this.
+/// All of it, as a character's tables have it. A director's [`Edits`] lie over this.
 #[derive(Debug, Default)]
 pub(crate) struct Disposition {
     stance: Stance,
@@ -98,7 +98,7 @@ impl Disposition {
         for who in spec.toward.keys() {
             // A player's name is no id of the pack, so only a likely slip is reported.
             let known = || compiler.ids.into_iter().flatten().map(Name::as_str);
-            if known().all(|id| who != id) && troupe_schema::closest(who, known()).is_some() {
+            if known().all(|id| who != id) && troupe_diagnostics::closest(who, known()).is_some() {
                 compiler.mistakes.unknown(&path.key("toward").key(who), "character", who, known()).in_key();
             }
         }

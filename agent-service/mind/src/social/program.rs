@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use troupe_diagnostics::{Code, KeyPath, Short};
 use troupe_logic::{Name, Predicate, Query, Term};
 use troupe_model::{Behaviour, Step, is_default};
 use troupe_planner::Stance;
-use troupe_schema::{Code, KeyPath, Short};
 use troupe_vocabulary::{Compiler, Reader, Seen, StepSpec};
 
 pub(crate) const SPEECH_ACTS: [&str; 10] = [
@@ -89,7 +89,7 @@ impl SocialRuleSpec {
             world.predicates.map(|known| known.iter().cloned().chain(predicates(STATE)).collect());
         // Its constants are stances, feelings and goals, which the world knows nothing of.
         let mut social = Compiler {
-            lore: world.lore,
+            definitions: world.definitions,
             predicates: known.as_ref(),
             ids: None,
             mistakes: world.mistakes,

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use troupe_diagnostics::choices;
 use troupe_logic::Name;
 use troupe_model::text::capitalised;
 use troupe_model::{Id, Trait};
 use troupe_planner::Stance;
-use troupe_schema::choices;
 
 use super::{Goal, Relation};
 use crate::{Context, Persona};

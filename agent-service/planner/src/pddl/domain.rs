@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use troupe_schema::{Code, Mistake, suggestion};
+use troupe_diagnostics::{Code, Mistake, suggestion};
 
 use super::formula::{Cost, Literal, Scope};
 use super::names::Names;

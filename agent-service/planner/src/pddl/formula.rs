@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use troupe_schema::Code;
+use troupe_diagnostics::Code;
 
 use super::syntax::{Expr, Found, Read, amount};
 use super::{Domain, Names, Object, Parameter, Predicate};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
-use troupe_schema::{Code, suggestion};
+use troupe_diagnostics::{Code, suggestion};
 
 use super::syntax::{Expr, Read};
 

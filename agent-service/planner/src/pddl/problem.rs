@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use troupe_schema::{Code, Mistake};
+use troupe_diagnostics::{Code, Mistake};
 
 use super::domain::{requirements, sorted};
 use super::formula::{Scope, conjuncts, is_total_cost};

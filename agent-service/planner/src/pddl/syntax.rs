@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use troupe_schema::{Code, KeyPath, Mistake};
+use troupe_diagnostics::{Code, KeyPath, Mistake};
 
 /// Whatever walks the lists may then recurse freely.
 const MAX_DEPTH: usize = 200;

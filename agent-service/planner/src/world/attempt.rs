@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_logic::{Bindings, Fact, Facts, Term};
-use troupe_model::{Id, Lore, Schema};
+use troupe_model::{Definitions, Id, Schema};
 
 use super::brief::{Brief, Stance};
 use super::formula::{Branch, Unfolder, stated};
@@ -39,7 +39,7 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    pub fn new(lore: &Lore, brief: &Brief) -> Self {
+    pub fn new(definitions: &Definitions, brief: &Brief) -> Self {
         let mut start: Facts = brief.facts.iter().filter(|fact| fact.name() != CONSENT).cloned().collect();
         let (mut awaited, mut kept) = (Vec::<Step>::new(), Conditions::default());
         for plan in
@@ -84,15 +84,15 @@ impl Attempt {
         let told = named.flat_map(Schema::effects).chain(brief.told.iter().map(|(_, act)| act)).cloned();
         let wanted: Vec<Term> =
             aims.iter().map(|(aim, _)| aim.want.clone()).chain(offered).chain(told).collect();
-        let mut scope = Scope::of(lore, &brief.schemas, &wanted);
+        let mut scope = Scope::of(definitions, &brief.schemas, &wanted);
         scope
             .fluents
             .extend(moves.iter().flat_map(|step| &step.adds).filter_map(|fact| fact.term().predicate()));
-        let mut unfolder = Unfolder::new(&lore.theory, &scope.fluents);
+        let mut unfolder = Unfolder::new(&definitions.theory, &scope.fluents);
         let rules = scope
             .schemas
             .iter()
-            .filter_map(|schema| rule::compile(&mut unfolder, lore, schema).ok())
+            .filter_map(|schema| rule::compile(&mut unfolder, definitions, schema).ok())
             .flatten()
             .collect();
         let aims = aims.into_iter().map(|(aim, is_optional)| {
@@ -102,7 +102,7 @@ impl Attempt {
         let aims = aims.collect();
 
         let parties: Vec<&Id> = brief.partners().map(|other| &other.who).chain([&brief.me]).collect();
-        let in_play = scope.in_play(lore, &start, &wanted);
+        let in_play = scope.in_play(definitions, &start, &wanted);
         let mut more: Vec<Fact> =
             in_play.iter().chain(parties.iter().copied()).map(|id| Fact::new(IN_PLAY, [id.into()])).collect();
         more.extend(
@@ -124,15 +124,15 @@ impl Attempt {
     }
 
     /// Does one slice, and returns the plan if that ends the attempt. Its id and version are the caller's to give.
-    pub fn work(&mut self, lore: &Lore, brief: &Brief) -> Option<Plan> {
-        match self.ground(lore, brief) {
+    pub fn work(&mut self, definitions: &Definitions, brief: &Brief) -> Option<Plan> {
+        match self.ground(definitions, brief) {
             Ok(false) => return None,
             Ok(true) if !brief.told.is_empty() => return Some(self.as_told(brief)),
             Ok(true) => {}
             Err(TooLarge) => return Some(self.partial(brief, vec![Term::atom("too_hard")], Vec::new())),
         }
         if self.search.is_none() {
-            self.search = Some(self.task(lore, brief));
+            self.search = Some(self.task(definitions, brief));
         }
         let (search, endings) = self.search.as_mut()?;
         Some(match search.run(SLICE_NODES) {
@@ -156,12 +156,12 @@ impl Attempt {
                 let mut concerns = plan.concerning(&brief.me).into_iter();
                 plan.steps.retain(|step| concerns.next() == Some(true) || !step.is_awaited);
                 if brief.is_independent && plan.has_reliant(&brief.me) {
-                    self.stuck(lore, brief)
+                    self.stuck(definitions, brief)
                 } else {
                     plan
                 }
             }
-            Progress::Unsolvable => self.stuck(lore, brief),
+            Progress::Unsolvable => self.stuck(definitions, brief),
             Progress::OutOfNodes | Progress::OutOfMemory => {
                 self.partial(brief, vec![Term::atom("too_hard")], Vec::new())
             }
@@ -169,16 +169,16 @@ impl Attempt {
     }
 
     /// Whether it is done.
-    fn ground(&mut self, lore: &Lore, brief: &Brief) -> Result<bool, TooLarge> {
+    fn ground(&mut self, definitions: &Definitions, brief: &Brief) -> Result<bool, TooLarge> {
         let mut work = 0;
         while self.grounded < self.grounder.pairs() {
             if work >= SLICE_SOLUTIONS {
                 return Ok(false);
             } else if !self.grounder.is_settled() {
-                work += self.grounder.reach(&lore.theory)?;
+                work += self.grounder.reach(&definitions.theory)?;
                 continue;
             }
-            let (steps, cost) = self.grounder.steps(&lore.theory, self.grounded);
+            let (steps, cost) = self.grounder.steps(&definitions.theory, self.grounded);
             self.moves.extend(steps.into_iter().filter(|step| !brief.is_refused(step)));
             (self.grounded, work) = (self.grounded + 1, work + cost);
             if self.moves.len() > MAX_STEPS {
@@ -189,13 +189,14 @@ impl Attempt {
     }
 
     /// The search, and what each operator after the moves stands for.
-    fn task(&self, lore: &Lore, brief: &Brief) -> (Search, Vec<Ending>) {
+    fn task(&self, definitions: &Definitions, brief: &Brief) -> (Search, Vec<Ending>) {
         let mut endings = Vec::new();
         for (index, (_, ways, is_optional)) in self.aims.iter().enumerate() {
             for way in ways {
-                let solutions = self.grounder.solutions(&lore.theory, way, &Bindings::default());
-                let met =
-                    solutions.iter().filter_map(|found| self.grounder.conditions(&lore.theory, way, found));
+                let solutions = self.grounder.solutions(&definitions.theory, way, &Bindings::default());
+                let met = solutions
+                    .iter()
+                    .filter_map(|found| self.grounder.conditions(&definitions.theory, way, found));
                 endings.extend(met.map(|by| (index, Some(by))));
             }
             endings.extend(is_optional.then_some((index, None)));
@@ -268,10 +269,10 @@ impl Attempt {
         Plan { steps, is_complete: true, ..Plan::default() }
     }
 
-    fn stuck(&self, lore: &Lore, brief: &Brief) -> Plan {
+    fn stuck(&self, definitions: &Definitions, brief: &Brief) -> Plan {
         let own = self.aims.iter().filter(|(aim, ..)| aim.who == brief.me);
         let gaps: Vec<_> =
-            own.filter_map(|(_, ways, _)| self.grounder.gap(&lore.theory, &brief.me, ways)).collect();
+            own.filter_map(|(_, ways, _)| self.grounder.gap(&definitions.theory, &brief.me, ways)).collect();
         let acts = gaps.iter().flat_map(|gap| gap.acts.clone()).collect();
         match gaps.into_iter().map(|gap| gap.missing).collect::<Vec<_>>() {
             none if none.is_empty() => {

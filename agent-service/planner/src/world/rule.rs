@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use troupe_logic::{Name, Predicate, Term};
-use troupe_model::{Lore, Part, Schema, Signature, Slot};
+use troupe_model::{Definitions, Part, Schema, Signature, Slot};
 
 use super::formula::{Branch, Unfolder};
 
@@ -32,9 +32,9 @@ pub(super) fn changed(effect: &Term) -> Option<Predicate> {
 }
 
 /// The actions that a planner must ignore, each with the reason.
-pub fn ungroundable(lore: &Lore, schemas: &[Schema]) -> Vec<(Name, String)> {
+pub fn ungroundable(definitions: &Definitions, schemas: &[Schema]) -> Vec<(Name, String)> {
     let fluents = schemas.iter().flat_map(Schema::effects).filter_map(changed).collect();
-    let why = |schema| compile(&mut Unfolder::new(&lore.theory, &fluents), lore, schema).err();
+    let why = |schema| compile(&mut Unfolder::new(&definitions.theory, &fluents), definitions, schema).err();
     schemas.iter().filter_map(|schema| Some((schema.act.clone(), why(schema)?))).collect()
 }
 
@@ -72,10 +72,10 @@ fn wordings(signature: &Signature, schema: &Schema) -> Vec<BTreeSet<usize>> {
 
 pub(super) fn compile(
     unfolder: &mut Unfolder<'_>,
-    lore: &Lore,
+    definitions: &Definitions,
     schema: &Schema,
 ) -> Result<Vec<Rule>, String> {
-    let signature = lore.action(&schema.act).ok_or("this world has no such action")?;
+    let signature = definitions.action(&schema.act).ok_or("this world has no such action")?;
     let cases = cases(unfolder.fluents, schema)?;
     let wordings = Some(wordings(signature, schema))
         .filter(|wordings| !wordings.is_empty())

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use troupe_logic::{Fact, Facts, Knowledge, Name, Predicate, Term};
-use troupe_model::{Id, Lore, Schema, Slot};
+use troupe_model::{Definitions, Id, Schema, Slot};
 
 use super::rule::changed;
 use crate::CONSENT;
@@ -26,11 +26,11 @@ fn conditions(schema: &Schema) -> impl Iterator<Item = &Term> {
 }
 
 impl<'a> Scope<'a> {
-    pub fn of(lore: &Lore, known: &'a [Schema], wanted: &[Term]) -> Self {
+    pub fn of(definitions: &Definitions, known: &'a [Schema], wanted: &[Term]) -> Self {
         // Every act needs its actor to be somewhere, and whatever is shut hides what it holds.
         let mut read =
             BTreeSet::from([Predicate::new("in", 2), Predicate::new("open", 1), Predicate::new("hidden", 1)]);
-        read.extend(wanted.iter().flat_map(|want| lore.theory.depends_on(want)));
+        read.extend(wanted.iter().flat_map(|want| definitions.theory.depends_on(want)));
         let (mut schemas, mut others): (Vec<&Schema>, Vec<&Schema>) = (Vec::new(), known.iter().collect());
         loop {
             let matters = |schema: &mut &Schema| {
@@ -44,7 +44,7 @@ impl<'a> Scope<'a> {
                 found
                     .iter()
                     .flat_map(|schema| conditions(schema))
-                    .flat_map(|condition| lore.theory.depends_on(condition)),
+                    .flat_map(|condition| definitions.theory.depends_on(condition)),
             );
             schemas.extend(found);
         }
@@ -56,9 +56,9 @@ impl<'a> Scope<'a> {
 
     /// What a goal or an action singles out, by name, class or property, with whatever holds it. To
     /// carry anything else about could not help.
-    pub fn in_play(&self, lore: &Lore, facts: &Facts, wanted: &[Term]) -> BTreeSet<Id> {
+    pub fn in_play(&self, definitions: &Definitions, facts: &Facts, wanted: &[Term]) -> BTreeSet<Id> {
         let (mut named, mut classes) = (BTreeSet::<Id>::new(), BTreeSet::<Name>::new());
-        let rules = self.read.iter().flat_map(|predicate| lore.theory.defining(predicate));
+        let rules = self.read.iter().flat_map(|predicate| definitions.theory.defining(predicate));
         let written = self.schemas.iter().flat_map(|schema| conditions(schema).chain(schema.effects()));
         for term in written.chain(wanted).chain(rules.map(|rule| rule.body())) {
             term.walk(&mut |part| match part.parts() {
@@ -69,14 +69,14 @@ impl<'a> Scope<'a> {
         let params = self
             .schemas
             .iter()
-            .filter_map(|schema| lore.action(&schema.act))
+            .filter_map(|schema| definitions.action(&schema.act))
             .flat_map(|action| &action.params);
         classes.extend(params.filter_map(|param| {
             if let Slot::Thing(class) = &param.slot { Some(class.clone()) } else { None }
         }));
         classes.retain(|class| !COMMON_CLASSES.contains(&class.as_str()));
 
-        let knowledge = Knowledge::new(&lore.theory, facts);
+        let knowledge = Knowledge::new(&definitions.theory, facts);
         let is_read = |fact: &Fact| {
             !COMMON_FACTS.contains(&fact.name())
                 && fact.term().predicate().is_some_and(|own| self.read.contains(&own))

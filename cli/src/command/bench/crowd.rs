@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use troupe_sim::starter::{self, Files};
+use troupe_authoring::starter::{self, Files};
 
 use super::questions::Audience;
 use super::report::{Figures, percentile};

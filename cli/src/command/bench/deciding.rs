@@ -6,8 +6,9 @@ use std::process::Stdio;
 
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
-use troupe_sim::starter::{self, Files, TO_A_ROOM};
-use troupe_sim::{Request, Sim, SimOptions};
+use troupe_authoring::Request;
+use troupe_authoring::starter::{self, Files, TO_A_ROOM};
+use troupe_sim::{Sim, SimOptions};
 
 use super::report::Figures;
 use super::usage::{MIB, Usage, measurable};
@@ -33,7 +34,7 @@ struct Simulated {
 pub(super) fn simulate(pack: &Path, seconds: u32) -> anyhow::Result<()> {
     let options =
         SimOptions::lockstep(0, WARM_UP_TICKS + TICKS_A_SECOND * u64::from(seconds), Default::default());
-    let (edition, me) = (troupe_sim::load(&Request::of(pack))?.edition, [std::process::id()]);
+    let (edition, me) = (troupe_authoring::load(&Request::of(pack))?.edition, [std::process::id()]);
     let mut sim = Sim::new(edition, options)?;
     while sim.world().state().tick.0 < WARM_UP_TICKS && sim.step() {
         sim.take_story();

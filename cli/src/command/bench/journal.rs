@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use troupe_sim::starter::TO_A_ROOM;
+use troupe_authoring::starter::TO_A_ROOM;
 
 use super::report::{Figures, percentile};
 use super::rig::{Player, Rig, done, line};

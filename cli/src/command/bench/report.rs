@@ -99,7 +99,8 @@ impl Report {
         match &self.failed[..] {
             [] => Ok(()),
             failed => {
-                Err(Failed(anyhow!("{} could not be measured", troupe_schema::listed(failed, "and"))).into())
+                Err(Failed(anyhow!("{} could not be measured", troupe_diagnostics::listed(failed, "and")))
+                    .into())
             }
         }
     }

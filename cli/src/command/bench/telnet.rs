@@ -6,7 +6,7 @@ use anyhow::ensure;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
-use troupe_sim::starter::{self, TO_A_ROOM};
+use troupe_authoring::starter::{self, TO_A_ROOM};
 
 use super::Bench;
 use super::report::{Figures, percentile};

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use troupe_authoring::{LoadError, LoadedPack, Request};
+use troupe_diagnostics::{Code, KeyPath, Mistakes};
 use troupe_experiment::{Condition, Design, Measures, Scene, Settings, Setup, Spec, hash, pack_hash};
 use troupe_logic::{Name, Theory};
 use troupe_model::text::capitalised;
 use troupe_pack::{File, Pack, Report};
-use troupe_schema::{Code, KeyPath, Mistakes};
-use troupe_sim::{LoadError, Production, Request};
 use troupe_world::Script;
 
 use super::note;
@@ -62,21 +62,21 @@ pub fn load(file: File, stem: &str) -> anyhow::Result<Experiment> {
         let path = KeyPath::of(&["condition", id]);
         own.check(&path, &mut faults.mistakes);
         let setup = Layered { whole: own.over(&common), own, common: &common, path };
-        let Some(production) = setup.production(&own_name, &mut faults) else { continue };
-        let script = setup.script(&production, &mut faults);
-        let settings = setup.settings(&production, &mut faults.mistakes);
+        let Some(loaded) = setup.loaded(&own_name, &mut faults) else { continue };
+        let script = setup.script(&loaded, &mut faults);
+        let settings = setup.settings(&loaded, &mut faults.mistakes);
         let name = words.name.clone().unwrap_or_else(|| capitalised(&id.replace('_', " ")));
         conditions.push(Condition { id: id.clone(), name, about: words.about.clone(), settings });
-        worlds.push((production, script));
+        worlds.push((loaded, script));
     }
 
     let faculties: Vec<Name> =
         troupe_mind::faculty::standard().iter().map(|faculty| faculty.name()).collect();
     let scenes =
-        worlds.iter().zip(&conditions).map(|((Production { edition, stage, .. }, script), condition)| {
+        worlds.iter().zip(&conditions).map(|((LoadedPack { edition, compiled, .. }, script), condition)| {
             Scene {
                 edition,
-                stage,
+                compiled,
                 script,
                 faculties: &faculties,
                 has_outside_mind: !condition.settings.minds.is_empty(),
@@ -88,8 +88,7 @@ pub fn load(file: File, stem: &str) -> anyhow::Result<Experiment> {
 
     let mut reports = faults.elsewhere.into_iter().chain(pack.finish().err()).collect::<Vec<_>>();
     let last = reports.pop();
-    let doubts =
-        worlds.iter().filter_map(|(production, _)| production.doubts.as_ref()).filter(|_| last.is_none());
+    let doubts = worlds.iter().filter_map(|(loaded, _)| loaded.doubts.as_ref()).filter(|_| last.is_none());
     let mut shown = Vec::from_iter(last.iter().map(|last| last.render(colour())));
     for report in reports.iter().chain(doubts).map(|report| report.render(colour())) {
         if !shown.contains(&report) {
@@ -104,7 +103,7 @@ pub fn load(file: File, stem: &str) -> anyhow::Result<Experiment> {
     let name = spec.name.clone().unwrap_or_else(|| capitalised(&stem.replace(['_', '-'], " ")));
     Ok(Experiment {
         design: Design { name, seeds: spec.seeds(), about: spec.about, source, conditions, measures },
-        theories: worlds.iter().map(|(production, _)| production.stage.lore.theory.clone()).collect(),
+        theories: worlds.iter().map(|(loaded, _)| loaded.compiled.definitions.theory.clone()).collect(),
     })
 }
 
@@ -132,7 +131,7 @@ impl Layered<'_> {
         }
     }
 
-    fn production(&self, own_name: &Path, faults: &mut Faults) -> Option<Production> {
+    fn loaded(&self, own_name: &Path, faults: &mut Faults) -> Option<LoadedPack> {
         let (Setup { world, set, with, .. }, mistakes) = (&self.whole, &mut faults.mistakes);
         let at_world = self.at("world", self.own.world.is_some());
         let Some(world) = world else {
@@ -150,8 +149,8 @@ impl Layered<'_> {
         }
         let request =
             Request { world: world.into(), with: with.iter().map(PathBuf::from).collect(), set: set.clone() };
-        let report = match troupe_sim::load(&request) {
-            Ok(production) => return Some(production),
+        let report = match troupe_authoring::load(&request) {
+            Ok(loaded) => return Some(loaded),
             Err(LoadError::Mistakes(report)) => report,
             Err(LoadError::NoSuchWorld { name, help }) => {
                 let message = format!("there is no folder or built-in world named \"{name}\"");
@@ -189,12 +188,12 @@ impl Layered<'_> {
         None
     }
 
-    fn script(&self, production: &Production, faults: &mut Faults) -> Script {
+    fn script(&self, loaded: &LoadedPack, faults: &mut Faults) -> Script {
         let (Some(name), at) = (&self.whole.script, self.at("script", self.own.script.is_some())) else {
             return Script::default();
         };
         let read = File::read(name.as_ref()).map_err(LoadError::from);
-        match read.and_then(|file| troupe_sim::load_script(&file, production)) {
+        match read.and_then(|file| troupe_authoring::load_script(&file, loaded)) {
             Ok(script) => {
                 let last = self.whole.last_tick();
                 if let Some(late) = script.0.iter().find(|line| line.tick.0 > last) {
@@ -220,8 +219,8 @@ impl Layered<'_> {
         Script::default()
     }
 
-    fn settings(&self, production: &Production, mistakes: &mut Mistakes) -> Settings {
-        let (setup, cast) = (self.whole.clone(), &production.edition.world.cast);
+    fn settings(&self, loaded: &LoadedPack, mistakes: &mut Mistakes) -> Settings {
+        let (setup, cast) = (self.whole.clone(), &loaded.edition.world.cast);
         let mut files = Vec::from_iter(setup.script.clone());
         for (who, command) in &setup.mind {
             let at = self.at("mind", self.own.mind.contains_key(who)).key(who);
@@ -239,7 +238,7 @@ impl Layered<'_> {
         let hashes = files.into_iter().filter_map(|file| Some((file.clone(), file_hash(&file).ok()?)));
         Settings {
             troupe: env!("CARGO_PKG_VERSION").into(),
-            pack_hash: pack_hash(&production.edition),
+            pack_hash: pack_hash(&loaded.edition),
             ticks: setup.last_tick(),
             turn_ms: setup.turn_ms.filter(|_| !setup.mind.is_empty()),
             file_hashes: hashes.collect(),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use include_dir::{Dir, include_dir};
-use troupe_schema::suggestion;
+use troupe_diagnostics::suggestion;
 
 use super::folder::Folder;
 

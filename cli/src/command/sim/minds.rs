@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use tokio::process::{Child, Command};
+use troupe_authoring::LoadedPack;
 use troupe_model::{Id, Position};
-use troupe_sim::Production;
 use troupe_store::Location;
 use troupe_world::Record;
 
@@ -30,12 +30,12 @@ pub(super) struct Program {
 pub(super) struct Running(Vec<Child>);
 
 /// From each `NAME=COMMAND`.
-pub(super) fn read(flags: &[String], production: &Production) -> anyhow::Result<Vec<Program>> {
+pub(super) fn read(flags: &[String], loaded: &LoadedPack) -> anyhow::Result<Vec<Program>> {
     let mut programs: Vec<Program> = Vec::new();
     for flag in flags {
         let (name, command) =
             flag.split_once('=').with_context(|| format!("--mind {flag}: write NAME=COMMAND"))?;
-        let character = production.stage.character(name.trim()).map_err(|why| anyhow!("--mind: {why}"))?;
+        let character = loaded.compiled.character(name.trim()).map_err(|why| anyhow!("--mind: {why}"))?;
         ensure!(
             programs.iter().all(|other| other.character != character),
             "--mind: \"{character}\" is given two minds"

@@ -1,9 +1,10 @@
 //! Takes up a stored lockstep run: where it ended, or at any tick of it.
 
 use anyhow::{Context, ensure};
+use troupe_authoring::{LoadedPack, Request};
 use troupe_model::Tick;
 use troupe_pack::File;
-use troupe_sim::{Past, Production, Request, Rerun};
+use troupe_sim::{Past, Rerun};
 use troupe_world::{Edition, Script, State};
 use troupe_world_service::Scribe;
 
@@ -61,7 +62,7 @@ pub(super) fn fork(args: &Args, name: &str, script: Option<&File>) -> anyhow::Re
         }
         _ => None,
     };
-    let edition = changed.as_ref().map_or(old, |production| &production.edition).clone();
+    let edition = changed.as_ref().map_or(old, |loaded| &loaded.edition).clone();
     let script =
         script_for(script, &past.state, last_tick, || changed.map_or_else(|| reload(&stored, old), Ok))?;
     Ok(Start { past, edition, script, last_tick, scribe: None })
@@ -86,11 +87,11 @@ fn edition(state: &State) -> anyhow::Result<&Edition> {
 }
 
 /// The pack's files, which must still say what they said.
-fn reload(stored: &Stored, edition: &Edition) -> anyhow::Result<Production> {
+fn reload(stored: &Stored, edition: &Edition) -> anyhow::Result<LoadedPack> {
     let request = Request::behind(edition);
     let (world, remedy) =
         (request.world.display(), "to go on under a pack as it is now, fork the run and name that WORLD");
-    let loaded = troupe_sim::load(&request).map_err(|why| {
+    let loaded = troupe_authoring::load(&request).map_err(|why| {
         anyhow::anyhow!("{stored} was played under {world}, which cannot be loaded now; {remedy}\n{why}")
     })?;
     ensure!(
@@ -105,24 +106,24 @@ fn script_for(
     file: Option<&File>,
     state: &State,
     last_tick: u64,
-    production: impl FnOnce() -> anyhow::Result<Production>,
+    loaded: impl FnOnce() -> anyhow::Result<LoadedPack>,
 ) -> anyhow::Result<Script> {
     let Some(file) = file else { return Ok(state.script.clone()) };
-    let script = troupe_sim::load_script(file, &production()?)?;
+    let script = troupe_authoring::load_script(file, &loaded()?)?;
     super::warn_of_lateness(&script, last_tick);
-    let is_new = |cue: &&troupe_world::ScriptLine| {
+    let is_new = |line: &&troupe_world::ScriptLine| {
         !state
             .script
             .0
             .iter()
-            .any(|old| (old.tick, &old.who, &old.command) == (cue.tick, &cue.who, &cue.command))
+            .any(|old| (old.tick, &old.who, &old.command) == (line.tick, &line.who, &line.command))
     };
-    if let Some(cue) = script.0.iter().filter(|cue| cue.tick < state.tick).find(is_new) {
+    if let Some(line) = script.0.iter().filter(|line| line.tick < state.tick).find(is_new) {
         anyhow::bail!(
             "{}: line {} is at tick {}, which has been played; the next is {}",
             file.name,
-            cue.line,
-            cue.tick,
+            line.line,
+            line.tick,
             state.tick
         );
     }

@@ -40,8 +40,8 @@ pub struct Voice(serde_json::Value);
 
 impl Voice {
     pub fn of(character: &str) -> Self {
-        let (_, sheet) = troupe_sim::load_character(character.as_ref()).unwrap();
-        Self(serde_json::from_str::<serde_json::Value>(&sheet.0).unwrap()["voice"].take())
+        let (_, spec_json) = troupe_authoring::load_character(character.as_ref()).unwrap();
+        Self(serde_json::from_str::<serde_json::Value>(&spec_json.0).unwrap()["voice"].take())
     }
 
     /// Whether `text` tells one of the lines of `class` for one of `tempers`.

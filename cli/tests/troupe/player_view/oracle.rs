@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 use troupe_logic::{Fact, Term};
 use troupe_model::Id;
-use troupe_world::{Entry, Happening, State};
+use troupe_world::{Entry, EventRecord, State};
 
 /// The fields that hold prose or vocabulary, in which a word may happen to be an id.
 const NOT_IDS: [&str; 10] =
@@ -54,8 +54,8 @@ impl Oracle {
         }
         for entry in news {
             self.state.apply(entry);
-            if let Some(happening) = entry.happening() {
-                self.follow(happening);
+            if let Some(event_record) = entry.event_record() {
+                self.follow(event_record);
             }
         }
         for json in messages {
@@ -69,7 +69,7 @@ impl Oracle {
         self.unwitnessed.clear();
     }
 
-    fn follow(&mut self, Happening { event, changes, audience, sights, tellings, .. }: &Happening) {
+    fn follow(&mut self, EventRecord { event, changes, audience, sights, tellings, .. }: &EventRecord) {
         let watched = |fact: &&Fact| fact.subject().is_some_and(|id| self.perceived.contains(id));
         let mut learned: Vec<Fact> = changes.added.iter().filter(watched).cloned().collect();
         for sight in sights.iter().filter(|sight| sight.who.contains(&self.player)) {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 use tonic::{Request, Status};
-use troupe_schema::listed;
+use troupe_diagnostics::listed;
 
 use super::allowance::Allowance;
 use super::expiry::DAY;
@@ -154,7 +154,7 @@ impl Bearer {
 
     /// Whether it may speak for many people at once, even if only for some that it names.
     pub fn may_be_engine(&self) -> bool {
-        self.claims.as_ref().is_none_or(|claims| Right::Decree.scopes().contains(&claims.scope))
+        self.claims.as_ref().is_none_or(|claims| Right::EngineRequest.scopes().contains(&claims.scope))
     }
 
     /// Whether it may play, direct, drive or host the one of this name.
@@ -218,7 +218,7 @@ impl Bearer {
     }
 
     /// Call it before each line or request. Off loopback it holds a flood down to the rate.
-    pub async fn pace(&mut self) -> Result<(), Status> {
+    pub async fn throttle(&mut self) -> Result<(), Status> {
         let wait = self.allowance.as_mut().map(|allowance| allowance.spend(Instant::now()));
         if let Some(wait) = wait.filter(|wait| !wait.is_zero()) {
             tokio::time::sleep(wait).await;

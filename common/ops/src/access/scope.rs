@@ -34,7 +34,7 @@ pub enum Right {
     /// Say when a body has finished, and what it senses.
     Drive,
     /// Change, pause, save or load the world.
-    Decree,
+    EngineRequest,
     HostMinds,
     HostBodies,
     Operate,
@@ -72,7 +72,7 @@ impl Scope {
 
     pub(super) fn allows(self, right: Right, is_limited: bool) -> bool {
         let needs_whole_world = match right {
-            Right::Inspect | Right::Decree | Right::HostBodies | Right::Operate => true,
+            Right::Inspect | Right::EngineRequest | Right::HostBodies | Right::Operate => true,
             Right::Look | Right::SeeEverything => self == Self::Watcher,
             _ => false,
         };
@@ -92,7 +92,7 @@ impl Right {
             Self::ReadMinds => &[Watcher, Director, Engine, Operator],
             Self::Direct => &[Director, Engine, Operator],
             Self::Drive => &[Renderer, Engine, Operator],
-            Self::Decree => &[Engine, Operator],
+            Self::EngineRequest => &[Engine, Operator],
             Self::HostMinds => &[Agent],
             Self::HostBodies => &[Bridge],
             Self::Operate => &[Operator],

@@ -1,6 +1,6 @@
 //! What each key's value may be.
 
-use troupe_schema::suggestion;
+use troupe_diagnostics::suggestion;
 
 use super::sources::Assignment;
 use super::{KEYS, SettingsError};

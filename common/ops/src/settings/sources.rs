@@ -7,7 +7,7 @@ use std::io::Read;
 use std::path::Path;
 
 use config::{FileFormat, Format, Map, Value, ValueKind};
-use troupe_schema::suggestion;
+use troupe_diagnostics::suggestion;
 
 use super::{Flag, KEYS, SettingsError, unknown_key};
 use crate::access::without_secrets;

@@ -29,8 +29,10 @@ impl Bridge {
     pub(super) fn route(&self, command: &Command) -> Route {
         let character = &command.pass.character;
         let is_attempted = self.puppets.get(character).zip(self.primed.as_ref()).is_some_and(
-            |(puppet, (primer, bodies))| {
-                bodies.get(&puppet.lease.body).is_some_and(|body| body.attempts(&primer.lore, &command.act))
+            |(puppet, (world_info, bodies))| {
+                bodies
+                    .get(&puppet.lease.body)
+                    .is_some_and(|body| body.attempts(&world_info.definitions, &command.act))
             },
         );
         match self.driverless.get(character) {

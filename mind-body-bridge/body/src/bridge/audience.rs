@@ -4,7 +4,7 @@ use troupe_model::protocol::{
     BridgeToDirector, BridgeToHost, BridgeToWorld, DirectorToBridge, Dismissal, LinkId,
 };
 use troupe_model::render::{BridgeToRenderer, Hello, Report, Viewpoint};
-use troupe_model::{Decree, Id, Shown, Tempo};
+use troupe_model::{EngineRequest, Id, Shown, Tempo};
 
 use super::Bridge;
 use crate::scene::{Spectating, View};
@@ -16,9 +16,9 @@ const MAX_UNANSWERED: usize = 256;
 /// The view, from fields of a bridge, so that its other fields can change meanwhile.
 macro_rules! view {
     ($bridge:expr) => {
-        $bridge.spectating.scene().zip($bridge.primed.as_ref()).map(|(scene, (primer, bodies))| View {
+        $bridge.spectating.scene().zip($bridge.primed.as_ref()).map(|(scene, (world_info, bodies))| View {
             scene,
-            lore: &primer.lore,
+            definitions: &world_info.definitions,
             bodies,
         })
     };
@@ -71,32 +71,34 @@ impl Bridge {
         self.let_in();
     }
 
-    pub fn hear_decree(&mut self, link: LinkId, number: u32, mut decree: Decree) {
+    pub fn hear_engine_request(&mut self, link: LinkId, number: u32, mut engine_request: EngineRequest) {
         let refusal = match self.theatre.hello(link) {
             Some(hello) if !hello.engine => {
                 "Only an engine may do that. Say `\"engine\": true` in the hello."
             }
             _ if self.primed.is_none() => "The bridge has no world just now.",
-            _ if self.decrees.values().filter(|(other, _)| *other == link).count() >= MAX_UNANSWERED => {
+            _ if self.engine_requests.values().filter(|(other, _)| *other == link).count()
+                >= MAX_UNANSWERED =>
+            {
                 "Too many requests are waiting for the world."
             }
             Some(hello) => {
                 let sender = hello.session.clone();
-                if let Decree::Pause(paused) = &mut decree {
+                if let EngineRequest::Pause(paused) = &mut engine_request {
                     self.pausers.remove(&link);
                     self.pausers.extend(paused.then_some(link));
                     *paused = !self.pausers.is_empty();
                 }
-                if matches!(decree, Decree::Speed(percent) if Tempo::new(percent, 1).is_ok()) {
+                if matches!(engine_request, EngineRequest::Speed(percent) if Tempo::new(percent, 1).is_ok()) {
                     self.pacer = Some(link);
                 }
                 self.last_ticket += 1;
-                self.decrees.insert(self.last_ticket, (link, number));
-                return self.output.to_world.push(BridgeToWorld::Decree {
+                self.engine_requests.insert(self.last_ticket, (link, number));
+                return self.output.to_world.push(BridgeToWorld::EngineRequest {
                     ticket: self.last_ticket,
                     sender,
                     number: number.into(),
-                    decree,
+                    engine_request,
                 });
             }
             None => return,
@@ -117,14 +119,15 @@ impl Bridge {
         if was_waiting {
             self.take_up_early();
         }
-        let resume = (self.pausers.remove(&link) && self.pausers.is_empty()).then_some(Decree::Pause(false));
-        let usual = self.pacer.take_if(|pacer| *pacer == link).map(|_| Decree::Speed(Tempo::USUAL));
-        for decree in resume.into_iter().chain(usual) {
-            self.output.to_world.push(BridgeToWorld::Decree {
+        let resume =
+            (self.pausers.remove(&link) && self.pausers.is_empty()).then_some(EngineRequest::Pause(false));
+        let usual = self.pacer.take_if(|pacer| *pacer == link).map(|_| EngineRequest::Speed(Tempo::USUAL));
+        for engine_request in resume.into_iter().chain(usual) {
+            self.output.to_world.push(BridgeToWorld::EngineRequest {
                 ticket: 0,
                 sender: Id::default(),
                 number: 0,
-                decree,
+                engine_request,
             });
         }
     }
@@ -135,10 +138,10 @@ impl Bridge {
     }
 
     pub(super) fn let_in(&mut self) {
-        if let Some((view, (primer, _))) = view!(self).zip(self.primed.as_ref()) {
-            self.directors.welcome(view.scene, primer);
+        if let Some((view, (world_info, _))) = view!(self).zip(self.primed.as_ref()) {
+            self.directors.welcome(view.scene, world_info);
             let was_waiting = self.theatre.has_waiting_driver();
-            self.theatre.let_in(view, primer.pace, self.clock.story_ms());
+            self.theatre.let_in(view, world_info.time_mode, self.clock.story_ms());
             if was_waiting {
                 self.take_up_early();
             }

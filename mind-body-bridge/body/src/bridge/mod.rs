@@ -10,7 +10,7 @@ use troupe_model::protocol::{
     BridgeToDirector, BridgeToHost, BridgeToWorld, Dismissal, HostToBridge, LinkId, WorldToBridge,
 };
 use troupe_model::render::BridgeToRenderer;
-use troupe_model::{Command, HostId, HostKey, Id, Pace, Primer, Round, Tick};
+use troupe_model::{Command, HostId, HostKey, Id, Round, Tick, TimeMode, WorldInfo};
 
 use crate::Bodies;
 use crate::clock::Clock;
@@ -23,7 +23,7 @@ use crate::theatre::Theatre;
 pub struct Bridge {
     name: String,
     /// `None` while the world is away.
-    primed: Option<(Primer, Bodies)>,
+    primed: Option<(WorldInfo, Bodies)>,
     clock: Clock,
     hosts: BTreeMap<LinkId, Host>,
     puppets: BTreeMap<Id, puppets::Puppet>,
@@ -39,7 +39,7 @@ pub struct Bridge {
     directors: Directors,
     theatre: Theatre,
     /// The engines' requests that the world has yet to answer, by ticket.
-    decrees: BTreeMap<u64, (LinkId, u32)>,
+    engine_requests: BTreeMap<u64, (LinkId, u32)>,
     last_ticket: u64,
     /// The story stands still while any engine wants it to.
     pausers: BTreeSet<LinkId>,
@@ -74,7 +74,7 @@ impl Bridge {
     pub fn take_output(&mut self) -> BridgeOutput {
         self.screen(None);
         let (directed, shown) = (std::mem::take(&mut self.directors.output), &mut self.theatre.output);
-        self.output.to_world.extend(directed.cues.into_iter().map(BridgeToWorld::Direct));
+        self.output.to_world.extend(directed.direction_requests.into_iter().map(BridgeToWorld::Direct));
         let warnings = std::mem::take(&mut shown.warnings);
         for (character, percept) in std::mem::take(&mut shown.percepts) {
             self.tell_host_of(&character.clone(), BridgeToHost::Percept { character, percept });
@@ -95,7 +95,7 @@ impl Bridge {
         self.reached = None;
         self.pausers.clear();
         (self.pacer, self.theatre.tempo) = (None, None);
-        self.decrees.clear();
+        self.engine_requests.clear();
         self.pause(false);
         let driven = self.driven();
         self.lose_bodies();
@@ -111,13 +111,13 @@ impl Bridge {
         self.output.to_world.clear();
     }
 
-    /// The error is a primer that cannot be used.
+    /// Fails if the world sends a [`WorldInfo`] that cannot be used.
     pub fn hear_world(&mut self, message: WorldToBridge, now_ms: u64) -> Result<(), serde_json::Error> {
         self.clock.set(now_ms);
         self.screen(None);
         match message {
-            WorldToBridge::Primer(primer) => {
-                self.primed = Some((primer.clone(), serde_json::from_str(&primer.bodies.0)?));
+            WorldToBridge::WorldInfo(world_info) => {
+                self.primed = Some((world_info.clone(), serde_json::from_str(&world_info.bodies.0)?));
                 self.keep_tempo();
                 // It may be another pack, or another time.
                 self.spectating = Spectating::Unasked;
@@ -140,8 +140,8 @@ impl Bridge {
             WorldToBridge::Directed { ticket, result } => {
                 self.directors.hear_directed(ticket, result, now_ms)
             }
-            WorldToBridge::Decreed { ticket, refusal } => {
-                if let Some((link, number)) = self.decrees.remove(&ticket) {
+            WorldToBridge::EngineAnswer { ticket, refusal } => {
+                if let Some((link, number)) = self.engine_requests.remove(&ticket) {
                     self.theatre.tell(link, BridgeToRenderer::Answer { number, refusal });
                 }
             }
@@ -182,10 +182,10 @@ impl Bridge {
                     .for_each(|character| self.introduce(character));
             }
             (HostToBridge::Command(command), Some(_)) => return self.command(link, command),
-            (HostToBridge::Offers { character, offers, heed }, Some(host)) => {
+            (HostToBridge::Offers { character, offers, direction_status }, Some(host)) => {
                 if self.puppets.get(&character).is_some_and(|puppet| puppet.lease.host == host) {
                     self.show_mood(&character, &offers.mood);
-                    self.directors.hear_mind(character, offers, heed);
+                    self.directors.hear_mind(character, offers, direction_status);
                 }
             }
             (HostToBridge::EndTurn(round), Some(host)) => self.stop_awaiting(round, &[host]),
@@ -239,15 +239,15 @@ impl Bridge {
         }
     }
 
-    /// A primer has the world's usual pace.
+    /// [`WorldInfo`] gives the usual length of a tick, so this applies the present speed.
     fn keep_tempo(&mut self) {
-        if let Some(((primer, _), tempo)) = self.primed.as_mut().zip(self.theatre.tempo) {
-            primer.pace = Pace::RealTime { tick_ms: tempo.tick_ms };
+        if let Some(((world_info, _), tempo)) = self.primed.as_mut().zip(self.theatre.tempo) {
+            world_info.time_mode = TimeMode::RealTime { tick_ms: tempo.tick_ms };
         }
     }
 
     fn is_lockstep(&self) -> bool {
-        self.primed.as_ref().is_some_and(|(primer, _)| primer.pace == Pace::Lockstep)
+        self.primed.as_ref().is_some_and(|(world_info, _)| world_info.time_mode == TimeMode::Lockstep)
     }
 
     fn open_turn(&mut self, round: Round) {

@@ -1,7 +1,9 @@
 //! Commands in, acts out, and one outcome for each.
 
 use troupe_model::protocol::{BridgeToHost, BridgeToWorld, Dismissal, LinkId};
-use troupe_model::{Act, Command, Ending, Epoch, Id, Lease, Outcome, Pace, Position, Receipt, Tick, Verdict};
+use troupe_model::{
+    Act, Command, Ending, Epoch, Id, Lease, Outcome, Position, Receipt, Tick, TimeMode, Verdict,
+};
 
 use super::Bridge;
 use super::attempts::Route;
@@ -153,7 +155,7 @@ impl Bridge {
             .puppets
             .get_mut(&character)
             .filter(|puppet| puppet.lease.epoch >= epoch && route != Route::Wait);
-        let (Some(puppet), Some((primer, bodies))) = (lease, &self.primed) else {
+        let (Some(puppet), Some((world_info, bodies))) = (lease, &self.primed) else {
             if host.early.len() >= MAX_EARLY {
                 return Err(Dismissal::Invalid(format!(
                     "more than {MAX_EARLY} commands are for characters with no lease here"
@@ -176,7 +178,7 @@ impl Bridge {
             Doing::Handing { command: ref handed, .. } if handed.number == number => return Ok(()),
             Doing::Busy { number: busy, .. } if busy == number => return Ok(()),
             Doing::Handing { .. }
-                if primer.pace != Pace::Lockstep
+                if world_info.time_mode != TimeMode::Lockstep
                     && puppet.next.as_ref().is_none_or(|(_, next)| next.number == number) =>
             {
                 puppet.next = Some((link, Box::new(command)));
@@ -186,7 +188,7 @@ impl Bridge {
             Doing::Busy { .. } | Doing::Nothing => {
                 let plain = Body::default();
                 let body = bodies.get(&puppet.lease.body).unwrap_or(&plain);
-                let act = body.act(&primer.lore, command.clone());
+                let act = body.act(&world_info.definitions, command.clone());
                 let attempt = (route == Route::Attempt).then(|| Box::new(act.clone()));
                 self.output.to_world.push(match route {
                     Route::Act => BridgeToWorld::Act(act),
@@ -212,15 +214,15 @@ impl Bridge {
     }
 
     fn receive(&mut self, character: &Id, receipt: Receipt) {
-        let (Some(puppet), Some((primer, _))) = (self.puppets.get_mut(character), &self.primed) else {
+        let (Some(puppet), Some((world_info, _))) = (self.puppets.get_mut(character), &self.primed) else {
             return;
         };
         let Receipt { number, position, tick, verdict } = receipt;
         let ending = match verdict {
             Verdict::Done { duration_ms } => {
-                let until = match primer.pace {
-                    Pace::Lockstep => tick.0 * Tick::MS + u64::from(duration_ms).max(1),
-                    Pace::RealTime { tick_ms } => {
+                let until = match world_info.time_mode {
+                    TimeMode::Lockstep => tick.0 * Tick::MS + u64::from(duration_ms).max(1),
+                    TimeMode::RealTime { tick_ms } => {
                         self.clock.story_ms() + u64::from(duration_ms) * u64::from(tick_ms) / Tick::MS
                     }
                 };

@@ -12,7 +12,7 @@ use troupe_logic::{Fact, Name};
 use troupe_model::protocol::LinkId;
 use troupe_model::render::{BridgeToRenderer, Entity, Hello, Report, Viewpoint, appearance};
 use troupe_model::text::clean;
-use troupe_model::{Id, Mood, Pace, Percept, Position, Shown, Tempo, Timeline};
+use troupe_model::{Id, Mood, Percept, Position, Shown, Tempo, TimeMode, Timeline};
 
 use crate::percept::{Senses, Tracks};
 use crate::player_view::PlayerView;
@@ -137,8 +137,8 @@ impl Theatre {
     }
 
     /// Welcomes those who are waiting, and sends the snapshots that are owed.
-    pub fn let_in(&mut self, view: View<'_>, pace: Pace, now: u64) {
-        self.tick_ms = if let Pace::RealTime { tick_ms } = pace { tick_ms } else { 0 };
+    pub fn let_in(&mut self, view: View<'_>, time_mode: TimeMode, now: u64) {
+        self.tick_ms = if let TimeMode::RealTime { tick_ms } = time_mode { tick_ms } else { 0 };
         let waiting = self.renderers.iter().filter(|(_, renderer)| renderer.stands != Standing::Current);
         for link in waiting.map(|(link, _)| *link).collect::<Vec<_>>() {
             if self.entities.is_empty() {
@@ -158,7 +158,7 @@ impl Theatre {
                 .cloned()
                 .unwrap_or_default();
             let welcome = is_new.then(|| BridgeToRenderer::Welcome {
-                moods: view.lore.moods.clone(),
+                moods: view.definitions.moods.clone(),
                 tick_ms: self.tick_ms,
                 start,
                 viewpoint: renderer.hello.viewpoint,

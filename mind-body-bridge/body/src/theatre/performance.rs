@@ -89,7 +89,7 @@ impl Theatre {
         // A player has no body on any bridge, so nothing has timed their act.
         let story_ms = actor.as_ref().map_or(0, |(actor, bearing)| match view.is_a(actor, "player") {
             true => view.body(actor).1.duration_ms(
-                view.lore,
+                view.definitions,
                 &Term::new(&event.act, event.args.clone()),
                 &bearing.mood,
             ),
@@ -118,7 +118,7 @@ impl Theatre {
         };
         let performance = Performance {
             position: event.position,
-            choreography: view.body(actor).1.choreography(view.lore, event, &bearing),
+            choreography: view.body(actor).1.choreography(view.definitions, event, &bearing),
             began: now,
             ends: now + allowed,
             driver,

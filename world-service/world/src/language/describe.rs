@@ -1,22 +1,22 @@
 //! What a player reads on looking: a place, a thing, their own pockets, or the list of commands.
 
 use indexmap::IndexMap;
+use troupe_diagnostics::listed;
 use troupe_logic::{Bindings, Fact, Name, Term};
 use troupe_model::Id;
 use troupe_model::text::capitalised;
-use troupe_schema::listed;
 
 use super::Noun;
 use super::parser::usage;
+use crate::rules::Scene;
 use crate::spec::Doer;
-use crate::story::Scene;
 use troupe_model::verb::agree;
 
 impl Scene<'_> {
     pub(crate) fn describe(&self, reader: &Id, id: &Id) -> String {
         let Some(noun) = self.noun(id) else { return "There is nothing to see.".into() };
         let this = Bindings::default().with("This", id).with("Actor", reader);
-        let passages = self.stage.entity(id).into_iter().flat_map(|entity| &entity.look);
+        let passages = self.compiled.entity(id).into_iter().flat_map(|entity| &entity.look);
         let mut sentences: Vec<String> =
             passages.filter(|(when, _)| self.holds(when, &this)).map(|(_, text)| text.clone()).collect();
         if self.is_a(id, "place") {
@@ -53,7 +53,7 @@ impl Scene<'_> {
     }
 
     pub(crate) fn help(&self) -> String {
-        let typed = self.stage.lore.actions.iter().zip(&self.stage.actions);
+        let typed = self.compiled.definitions.actions.iter().zip(&self.compiled.actions);
         let (mut commands, mut emotes) = (Vec::new(), Vec::new());
         for (signature, _) in typed.filter(|(_, action)| matches!(action.by, Doer::Anyone | Doer::Players)) {
             let Some(wording) = signature.wordings.first() else { continue };
@@ -151,7 +151,7 @@ impl Scene<'_> {
     }
 
     fn exits(&self, place: &Id) -> String {
-        let found = self.all(&self.stage.queries.exits, &Bindings::default().with("Place", place));
+        let found = self.all(&self.compiled.queries.exits, &Bindings::default().with("Place", place));
         let mut ways: Vec<&Name> =
             found.iter().filter_map(|way| way.get("Way").and_then(Term::as_atom)).collect();
         ways.sort();

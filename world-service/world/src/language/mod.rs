@@ -8,5 +8,5 @@ mod phrase;
 
 pub(crate) use narrator::Narrator;
 pub(crate) use noun::Noun;
-pub(crate) use parser::{Conversation, Order, Parser};
+pub(crate) use parser::{Order, Parser, ParserContext};
 pub(crate) use phrase::{is_reserved, tokens};

@@ -5,7 +5,7 @@ use troupe_model::Id;
 use troupe_model::text::{capitalised, ends_sentence};
 use troupe_vocabulary::{Bit, Form, Referent, Template};
 
-use crate::story::Scene;
+use crate::rules::Scene;
 use troupe_model::verb::agree;
 
 /// Narrates to one reader, who is "you". With none, it narrates to an onlooker.

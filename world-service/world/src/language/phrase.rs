@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
+use troupe_diagnostics::closest;
 use troupe_logic::{Fact, Term};
 use troupe_model::Id;
 use troupe_model::text::plain_words;
-use troupe_schema::closest;
 
-use crate::story::Scene;
+use crate::rules::Scene;
 
 const ARTICLES: &[&str] = &["the", "a", "an", "some", "my", "this", "that"];
 const JOINERS: &[&str] = &["and", "of", "to", "for", "with", "in", "on", "from", "at"];
@@ -105,7 +105,7 @@ impl Scene<'_> {
 
     /// Its name first, and then the others.
     pub(super) fn names(&self, id: &Id) -> Cow<'_, [Vec<String>]> {
-        match self.stage.entity(id) {
+        match self.compiled.entity(id) {
             Some(entity) => Cow::Borrowed(&entity.names),
             None => vec![tokens(id)].into(),
         }
@@ -114,7 +114,7 @@ impl Scene<'_> {
     /// Whether nothing but their ids tells two things apart.
     pub(super) fn alike(&self, a: &Id, b: &Id) -> bool {
         let facts = |id| self.state.facts.about(id).map(|fact| (fact.name(), &fact.args()[1..]));
-        let look = |id| self.stage.entity(id).map(|entity| &entity.look);
+        let look = |id| self.compiled.entity(id).map(|entity| &entity.look);
         facts(a).eq(facts(b)) && look(a) == look(b)
     }
 

@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use troupe_diagnostics::{Short, Shorthand};
 use troupe_logic::Name;
 use troupe_model::{Id, Mood, is_default};
-use troupe_schema::{Short, Shorthand};
 
 /// Something that can be done, or that happens by itself.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

@@ -7,21 +7,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use troupe_diagnostics::{Short, Shorthand};
 use troupe_logic::Name;
-use troupe_model::{Id, Mood, Sheet, is_default};
-use troupe_schema::{Short, Shorthand};
+use troupe_model::{Id, Mood, SpecJson, is_default};
 use troupe_vocabulary::{BehaviourSpec, StepSpec};
 
 pub use self::action::{ActionSpec, CaseSpec, Doer, Need};
-pub use crate::stage::{FragmentSpec, KnowledgeSpec, PhraseSpec, RoleSpec};
+pub use crate::compile::{FragmentSpec, KnowledgeSpec, PhraseSpec, RoleSpec};
 
 /// One version of a pack, whole, as the journal holds it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Edition {
     pub world: WorldSpec,
-    pub characters: BTreeMap<Id, Sheet>,
-    pub stock: Sheet,
-    pub bodies: Sheet,
+    pub characters: BTreeMap<Id, SpecJson>,
+    pub stock: SpecJson,
+    pub bodies: SpecJson,
     /// Characters that hosts have brought. They outlast edits to the pack.
     pub guests: BTreeSet<Id>,
     /// By the path that the pack gives for each.

@@ -98,7 +98,7 @@ impl Duties {
 
 /// The thing in view that gets furthest through a rule for the concept.
 fn nearest_miss(cx: &Context<'_>, duty: &Duty) -> Option<String> {
-    let theory = duty.domain_theory(cx.lore, &duty.ranges);
+    let theory = duty.domain_theory(cx.definitions, &duty.ranges);
     let knowledge = Knowledge { theory: &theory, ..cx.knowledge() };
     let misses = duty.clauses().filter(|clause| duty.defines(clause)).flat_map(|clause| {
         cx.in_view("thing").filter_map(move |thing| {

@@ -111,7 +111,7 @@ impl Lesson {
     /// A player's reason that is plainly not true of the example is queried at once, and left out.
     fn weigh(&mut self, cx: &Context<'_>, goals: Vec<Term>) {
         let (seen, it) =
-            (Knowledge::new(&cx.lore.theory, &self.seen), Bindings::default().with(IT, &self.example));
+            (Knowledge::new(&cx.definitions.theory, &self.seen), Bindings::default().with(IT, &self.example));
         match seen.holds(&Query::new(Term::all(goals.clone())), &it) {
             Ok(true) => self.reasons.extend(goals),
             _ => self.remark = Some(doubt(cx, &Vec::from_iter(goals.iter().map(|goal| goal.bound(&it))))),
@@ -157,7 +157,7 @@ impl Lesson {
         };
 
         duty.ranges = ranges(
-            Knowledge { theory: &cx.lore.theory, facts: &self.seen, gauges: cx },
+            Knowledge { theory: &cx.definitions.theory, facts: &self.seen, gauges: cx },
             &rule,
             &self.example,
         );

@@ -1,8 +1,8 @@
 //! The plan network and the social state, for whoever asks why.
 
+use troupe_diagnostics::listed;
 use troupe_logic::{Knowledge, Name};
 use troupe_model::portrait::{Aim, Link, Obligation, Plan, PlanStep, Portrait, Threat, Verdict};
-use troupe_schema::listed;
 
 use super::{Held, Planning};
 use crate::Context;
@@ -76,7 +76,7 @@ impl Planning {
 
     fn rule_excuse(&self, cx: &Context<'_>, name: &Name) -> Option<String> {
         let (rule, state) = (cx.persona.social.rules().find(|rule| rule.name == *name)?, self.state(cx));
-        let knowledge = Knowledge { theory: &cx.lore.theory, facts: &state, gauges: cx };
+        let knowledge = Knowledge { theory: &cx.definitions.theory, facts: &state, gauges: cx };
         Some(match cx.unmet(knowledge, &rule.when, &[cx.bindings()]) {
             Some(unmet) => format!("Its condition fails, because {unmet}."),
             None if self.is_idle(cx) => "No social rule is tried without a goal, a plan or a talk about one.".into(),

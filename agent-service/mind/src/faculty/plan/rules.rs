@@ -26,7 +26,7 @@ impl Planning {
     /// Whether any rule applies, even if it must wait for its turn to speak.
     pub(super) fn propose_rule(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) -> bool {
         let state = self.state(cx);
-        let knowledge = Knowledge { theory: &cx.lore.theory, facts: &state, gauges: cx };
+        let knowledge = Knowledge { theory: &cx.definitions.theory, facts: &state, gauges: cx };
         let first = cx.persona.social.rules().find_map(|rule| {
             let all = knowledge
                 .all(&rule.when, &cx.bindings())
@@ -99,7 +99,7 @@ impl Planning {
             let plan = held.map(|held| {
                 if held.is_fragment() { self.knowledge.filled_out(cx, &held.plan) } else { held.plan.clone() }
             });
-            let args = cx.lore.action(act)?.params.iter().map(|param| match param.name.as_str() {
+            let args = cx.definitions.action(act)?.params.iter().map(|param| match param.name.as_str() {
                 "Whom" => Term::var("Who"),
                 "Words" => Term::var("Line"),
                 "Gist" => payload::pack(plan.iter().flat_map(|plan| plan.to_terms())),

@@ -44,11 +44,11 @@ impl Job {
     fn work(&mut self, cx: &Context<'_>) {
         if self.result.is_none() && self.worked.replace(cx.now) != Some(cx.now) {
             let attempt = self.attempt.get_or_insert_with(|| {
-                let mut attempt = Attempt::new(cx.lore, &self.brief);
-                (0..self.slices).for_each(|_| _ = attempt.work(cx.lore, &self.brief));
+                let mut attempt = Attempt::new(cx.definitions, &self.brief);
+                (0..self.slices).for_each(|_| _ = attempt.work(cx.definitions, &self.brief));
                 attempt
             });
-            (self.result, self.slices) = (attempt.work(cx.lore, &self.brief), self.slices + 1);
+            (self.result, self.slices) = (attempt.work(cx.definitions, &self.brief), self.slices + 1);
         }
     }
 }

@@ -56,7 +56,7 @@ impl Planning {
             };
             // What it has been a part of, such as a ride, must be over before it goes on.
             if actor != cx.me && steps[done].parties().any(|party| party == cx.me) {
-                let takes_ms = cx.lore.action(&event.act).map_or(0, |action| action.takes_ms);
+                let takes_ms = cx.definitions.action(&event.act).map_or(0, |action| action.takes_ms);
                 self.talk.quiet_until = event.tick + u64::from(takes_ms).div_ceil(Tick::MS);
             }
             // Whatever that person had to do before it must have been done out of sight.

@@ -1,10 +1,10 @@
 //! Puts a plan into words: its steps, what it lacks, or what a fragment brings.
 
+use troupe_diagnostics::listed;
 use troupe_logic::{Fact, Term};
 use troupe_model::Id;
 use troupe_model::verb::agree;
 use troupe_planner::{Plan, Step};
-use troupe_schema::listed;
 use troupe_vocabulary::typed;
 
 use super::Held;
@@ -74,7 +74,7 @@ impl Speaker<'_, '_> {
         match arrival(step) {
             Some(_) if next.is_some_and(|next| next.actor == step.actor && arrival(next).is_some()) => None,
             Some(place) => Some(format!("go to {}", self.object(&place))),
-            None => typed(self.cx.lore, &step.act, |arg| self.object(arg))
+            None => typed(self.cx.definitions, &step.act, |arg| self.object(arg))
                 .or_else(|| Some(step.act.parts().0.replace('_', " "))),
         }
     }
@@ -161,7 +161,7 @@ impl Speaker<'_, '_> {
         };
         let able = plan.schemas.first().map(|schema| {
             let place = schema.place.as_ref().map(|place| format!(" in {}", self.object(&place.into())));
-            let deed = typed(self.cx.lore, &(&schema.act).into(), |_| "something".into());
+            let deed = typed(self.cx.definitions, &(&schema.act).into(), |_| "something".into());
             format!(
                 "you can {}{}",
                 deed.unwrap_or_else(|| schema.act.replace('_', " ")),

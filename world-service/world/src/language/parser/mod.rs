@@ -6,22 +6,22 @@ mod which;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use troupe_diagnostics::{closest, listed};
 use troupe_logic::{Name, Term};
 use troupe_model::{Id, Signature, Slot, Split, Word, Wording, words};
-use troupe_schema::{closest, listed};
 
 use self::slots::Candidates;
 use self::which::Asked;
 use super::phrase::SHORTEST_ABBREVIATION;
+use crate::rules::Scene;
 use crate::spec::Doer;
-use crate::story::Scene;
 
 /// The most combinations of things that are weighed for one act, and the most acts in one line.
 const MAX_READINGS: usize = 256;
 
 /// What the parser remembers about one player between lines.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Conversation {
+pub struct ParserContext {
     it: Option<Id>,
     them: Option<Id>,
     asked: Option<Asked>,
@@ -37,7 +37,7 @@ pub(crate) struct Order {
 pub(crate) struct Parser<'a> {
     scene: Scene<'a>,
     actor: &'a Id,
-    memory: &'a Conversation,
+    memory: &'a ParserContext,
     line: &'a str,
     words: Vec<Word>,
     chosen: &'a [(usize, Id)],
@@ -71,7 +71,7 @@ impl<'a> Parser<'a> {
     pub fn parse(
         scene: Scene<'a>,
         actor: &'a Id,
-        memory: &mut Conversation,
+        memory: &mut ParserContext,
         line: &str,
     ) -> Result<Vec<Order>, String> {
         let (line, mut chosen) =
@@ -110,11 +110,13 @@ impl<'a> Parser<'a> {
     }
 
     fn wordings(&self) -> impl Iterator<Item = (usize, &'a Signature, &'a Wording)> + Clone + use<'a> {
-        let stage = self.scene.stage;
-        let typed = stage.lore.actions.iter().enumerate();
-        typed.filter(|(index, _)| matches!(stage.actions[*index].by, Doer::Anyone | Doer::Players)).flat_map(
-            |(index, signature)| signature.wordings.iter().map(move |wording| (index, signature, wording)),
-        )
+        let compiled = self.scene.compiled;
+        let typed = compiled.definitions.actions.iter().enumerate();
+        typed
+            .filter(|(index, _)| matches!(compiled.actions[*index].by, Doer::Anyone | Doer::Players))
+            .flat_map(|(index, signature)| {
+                signature.wordings.iter().map(move |wording| (index, signature, wording))
+            })
     }
 
     fn read(&mut self) -> Result<Vec<Order>, Failure> {

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use troupe_diagnostics::listed;
 use troupe_logic::Term;
 use troupe_model::{Id, Slot};
-use troupe_schema::listed;
 
 use super::Parser;
 use crate::language::phrase::{Fit, ORDINALS, tokens};

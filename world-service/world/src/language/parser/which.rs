@@ -5,7 +5,7 @@ use troupe_model::Id;
 
 use super::Parser;
 use crate::language::phrase::{ORDINALS, tokens};
-use crate::story::Scene;
+use crate::rules::Scene;
 
 /// A "which one?" that awaits its answer.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,0 +1,18 @@
+//! A character apart from any story, to be listed or written as a file.
+
+mod listing;
+mod writing;
+
+use serde::{Deserialize, Serialize};
+use troupe_mind::spec::MindSpec;
+use troupe_world::spec::CastSpec;
+pub use writing::without_duty;
+
+/// All of a character's keys.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Character {
+    #[serde(flatten)]
+    pub outside: CastSpec,
+    #[serde(flatten)]
+    pub inside: MindSpec,
+}

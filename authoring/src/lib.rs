@@ -1,0 +1,15 @@
+//! All that authors write, before any story is played: packs, characters and story tests.
+//!
+//! [`load`] reads a pack over the standard library, and has each core check its part. This crate also
+//! embeds the sample worlds, and writes new packs, JSON Schemas and characters' files.
+
+pub mod character;
+mod load;
+pub mod schema;
+pub mod starter;
+mod test_spec;
+
+pub use load::{
+    LoadError, LoadedPack, Personas, Request, built_in_worlds, file_id, load, load_character, load_script,
+};
+pub use test_spec::TestSpec;

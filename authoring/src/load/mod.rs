@@ -1,0 +1,138 @@
+//! Loads a pack over the standard library, and checks it for the world, the minds and the bodies.
+
+mod assemble;
+mod check;
+mod doubts;
+mod pddl;
+mod pictures;
+mod source;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub use check::Personas;
+use indexmap::IndexMap;
+pub(crate) use source::built_in;
+pub use source::{built_in_worlds, file_id};
+use troupe_logic::Name;
+use troupe_model::{Id, SpecJson};
+use troupe_pack::{Diagnostic, File, Pack, ReadError, Report};
+use troupe_world::{CompiledPack, Edition, Provenance, Script};
+
+use crate::TestSpec;
+
+/// What to load.
+#[derive(Debug, Clone, Default)]
+pub struct Request {
+    /// A pack's folder or only file, or a built-in world's name.
+    pub world: PathBuf,
+    /// Character files to add to its cast.
+    pub with: Vec<PathBuf>,
+    /// Overrides, each `PATH=VALUE`.
+    pub set: Vec<String>,
+}
+
+/// A pack that has no mistakes.
+pub struct LoadedPack {
+    /// The name of its folder.
+    pub name: String,
+    pub edition: Edition,
+    pub compiled: CompiledPack,
+    pub cast: Personas,
+    pub tests: IndexMap<Name, TestSpec>,
+    /// What will not stop it from running, and is probably not what its author meant.
+    pub doubts: Option<Report>,
+    /// The files that it was read from, those that are built in aside.
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("there is no folder or built-in world named \"{name}\"; {help}")]
+    NoSuchWorld { name: String, help: String },
+    #[error(transparent)]
+    Unreadable(#[from] ReadError),
+    #[error(transparent)]
+    Mistakes(#[from] Report),
+}
+
+impl LoadedPack {
+    /// The actions that its characters cannot plan with, each with the reason, if any of them has a goal.
+    pub fn unplannable(&self) -> Vec<(Name, String)> {
+        if self.cast.0.values().all(|persona| !persona.has_goals()) {
+            return Vec::new();
+        }
+        troupe_planner::ungroundable(&self.compiled.definitions, self.compiled.schemas())
+    }
+}
+
+impl Request {
+    /// What `edition` was loaded by.
+    pub fn behind(edition: &Edition) -> Self {
+        let Provenance { world, with, set, .. } = &*edition.provenance;
+        Self { world: world.into(), with: with.iter().map(PathBuf::from).collect(), set: set.clone() }
+    }
+
+    pub fn of(world: impl Into<PathBuf>) -> Self {
+        Self { world: world.into(), ..Self::default() }
+    }
+}
+
+pub fn load(request: &Request) -> Result<LoadedPack, LoadError> {
+    let source = source::Source::find(&request.world)?;
+    let mut pack = Pack::new(&request.world.display().to_string());
+    let files = source.files(&mut pack)?;
+    let checked =
+        assemble::assemble(&mut pack, &source, files, request).then(|| check::check(&mut pack, &source));
+    pack.finish()?;
+    let check::Checked { mut edition, compiled, cast, tests, doubts } =
+        checked.expect("a pack that cannot be assembled has a mistake");
+    edition.provenance = provenance(&pack, &source, request).into();
+    pack.report(doubts);
+    // The library has keys and games for worlds that want them, and a world that does not is fine.
+    let doubts =
+        pack.finish().err().and_then(|doubts| doubts.into_warnings(|file| !source::is_library(file)));
+    let files = pack.file_names().map(PathBuf::from).filter(|path| path.is_file()).collect();
+    Ok(LoadedPack { name: source.name(), edition, compiled, cast, tests, doubts, files })
+}
+
+fn provenance(pack: &Pack, source: &source::Source, request: &Request) -> Provenance {
+    // So that a stored run can be forked from any folder.
+    let whole = |path: &Path, is_on_disk: bool| {
+        std::path::absolute(path).ok().filter(|_| is_on_disk).unwrap_or(path.into()).display().to_string()
+    };
+    let mut lines = BTreeMap::<String, BTreeMap<_, _>>::new();
+    for (file, more) in pack.lines(Provenance::covers) {
+        lines.entry(source.short_name(file)).or_default().extend(more);
+    }
+    Provenance {
+        world: whole(&request.world, !matches!(source, source::Source::BuiltIn(_))),
+        with: request.with.iter().map(|file| whole(file, file.is_file())).collect(),
+        set: request.set.clone(),
+        replaces_world: false,
+        home: Some(source.home()),
+        lines,
+    }
+}
+
+/// A character's file, for a host to bring to a world that it has not seen. Only its form can be
+/// checked here; the rest is checked against that world's vocabulary when it gets there.
+pub fn load_character(path: &Path) -> Result<(Id, SpecJson), LoadError> {
+    let mut pack = Pack::new(&path.display().to_string());
+    let character = assemble::lone_character(&mut pack, source::character_at(path)?);
+    let read = character.map(|id| (id.as_str().into(), check::whole_spec(&mut pack, &id)));
+    pack.finish()?;
+    Ok(read.expect("a file that is no character has a mistake"))
+}
+
+pub fn load_script(file: &File, loaded: &LoadedPack) -> Result<Script, LoadError> {
+    Script::parse(&file.text, &loaded.compiled, &|id, direction| loaded.cast.vet(id, direction)).map_err(
+        |mistakes| {
+            let located = mistakes.into_iter().map(|mistake| {
+                let bytes = mistake.within.clone().unwrap_or(0..0);
+                Diagnostic::new(mistake, file, bytes)
+            });
+            Report::new(located.collect()).into()
+        },
+    )
+}

@@ -1,0 +1,62 @@
+//! What every mind and body must know about a world before it acts there.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use troupe_logic::{Name, Theory};
+
+use crate::{Mood, Param, Seed, Wording};
+
+/// The first thing that a host or a bridge is sent.
+#[derive(Debug, Clone)]
+pub struct WorldInfo {
+    pub seed: Seed,
+    pub time_mode: TimeMode,
+    pub definitions: Arc<Definitions>,
+    /// The character that every character inherits from.
+    pub stock: SpecJson,
+    pub bodies: SpecJson,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TimeMode {
+    RealTime { tick_ms: u32 },
+    Lockstep,
+}
+
+/// A world's general knowledge, without any of its state.
+#[derive(Debug, Clone, Default)]
+pub struct Definitions {
+    pub theory: Theory,
+    /// Each dimension of feeling, with its lowest value. The highest is always 100.
+    pub moods: Mood,
+    /// Named typical moods, such as `afraid`.
+    pub tempers: BTreeMap<Name, Mood>,
+    /// The topics that speech may raise. They are classes of its event.
+    pub topics: Vec<Name>,
+    /// What bodies can make of their sensors' data.
+    pub percepts: Vec<Name>,
+    pub actions: Vec<Signature>,
+}
+
+impl Definitions {
+    pub fn action(&self, act: &str) -> Option<&Signature> {
+        let act = Name::from(act);
+        self.actions.iter().find(|action| action.act == act)
+    }
+}
+
+/// How an action is named and worded.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Signature {
+    pub act: Name,
+    pub params: Vec<Param>,
+    pub classes: Vec<Name>,
+    pub wordings: Vec<Wording>,
+    pub takes_ms: u32,
+}
+
+/// A character's or a body's tables as JSON. The world stores it unread, and hands it to hosts and bridges.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct SpecJson(pub Arc<str>);

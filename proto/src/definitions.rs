@@ -1,0 +1,168 @@
+//! What a host or a bridge is first told of a world, on the wire.
+
+use troupe_logic::{Clause, Name, Ontology, Theory};
+use troupe_model::{Definitions, Param, Part, Seed, Signature, Slot, TimeMode, Wording, WorldInfo};
+
+use crate::v1::{primer, wording};
+use crate::wire::{each, field, required};
+use crate::{Wire, WireError, v1};
+
+impl Wire for WorldInfo {
+    type Proto = v1::Primer;
+
+    fn to_proto(&self) -> v1::Primer {
+        v1::Primer {
+            seed: self.seed.0,
+            pace: Some(match self.time_mode {
+                TimeMode::RealTime { tick_ms } => primer::Pace::RealTime(primer::RealTime { tick_ms }),
+                TimeMode::Lockstep => primer::Pace::Lockstep(primer::Lockstep {}),
+            }),
+            lore: Some(self.definitions.to_proto()),
+            stock_json: self.stock.to_proto(),
+            bodies_json: self.bodies.to_proto(),
+        }
+    }
+
+    fn from_proto(primer: v1::Primer) -> Result<Self, WireError> {
+        Ok(WorldInfo {
+            seed: Seed(primer.seed),
+            time_mode: match primer.pace.ok_or_else(|| WireError::missing("pace"))? {
+                primer::Pace::RealTime(pace) => TimeMode::RealTime { tick_ms: pace.tick_ms },
+                primer::Pace::Lockstep(_) => TimeMode::Lockstep,
+            },
+            definitions: required("lore", primer.lore)?,
+            stock: field("stock_json", primer.stock_json)?,
+            bodies: field("bodies_json", primer.bodies_json)?,
+        })
+    }
+}
+
+impl Wire for Definitions {
+    type Proto = v1::Lore;
+
+    fn to_proto(&self) -> v1::Lore {
+        let classes = self.theory.ontology.classes().map(|(name, parents)| v1::Class {
+            name: name.to_proto(),
+            parents: parents.iter().map(Name::to_proto).collect(),
+        });
+        let tempers = self
+            .tempers
+            .iter()
+            .map(|(name, mood)| v1::Temper { name: name.to_proto(), mood: mood.to_proto() });
+        v1::Lore {
+            classes: classes.collect(),
+            rules: self.theory.clauses().map(Clause::to_proto).collect(),
+            moods: self.moods.to_proto(),
+            tempers: tempers.collect(),
+            topics: self.topics.to_proto(),
+            percepts: self.percepts.to_proto(),
+            actions: self.actions.to_proto(),
+        }
+    }
+
+    fn from_proto(definitions: v1::Lore) -> Result<Self, WireError> {
+        let classes =
+            each(definitions.classes, |c| Ok((field("name", c.name)?, field("parents", c.parents)?)))
+                .map_err(|error| error.within("classes"))?;
+        let tempers = each(definitions.tempers, |t| Ok((field("name", t.name)?, field("mood", t.mood)?)))
+            .map_err(|error| error.within("tempers"))?;
+        let mut theory = Theory::new(Ontology::new(classes));
+        for clause in field::<Vec<Clause>>("rules", definitions.rules)? {
+            theory.add(clause);
+        }
+        Ok(Definitions {
+            theory,
+            moods: field("moods", definitions.moods)?,
+            tempers: tempers.into_iter().collect(),
+            topics: field("topics", definitions.topics)?,
+            percepts: field("percepts", definitions.percepts)?,
+            actions: field("actions", definitions.actions)?,
+        })
+    }
+}
+
+impl Wire for Signature {
+    type Proto = v1::Signature;
+
+    fn to_proto(&self) -> v1::Signature {
+        v1::Signature {
+            act: self.act.to_proto(),
+            params: self.params.to_proto(),
+            classes: self.classes.to_proto(),
+            wordings: self.wordings.iter().map(write_wording).collect(),
+            takes_ms: self.takes_ms,
+        }
+    }
+
+    fn from_proto(signature: v1::Signature) -> Result<Self, WireError> {
+        let param_count = signature.params.len();
+        Ok(Signature {
+            act: field("act", signature.act)?,
+            params: field("params", signature.params)?,
+            classes: field("classes", signature.classes)?,
+            wordings: each(signature.wordings, |wording| read_wording(wording, param_count))
+                .map_err(|error| error.within("wordings"))?,
+            takes_ms: signature.takes_ms,
+        })
+    }
+}
+
+fn write_wording(wording: &Wording) -> v1::Wording {
+    let parts = wording.0.iter().map(|part| match part {
+        Part::Word(word) => wording::part::Kind::Word(word.to_proto()),
+        Part::Slot(param) => wording::part::Kind::Param(u32::try_from(*param).unwrap_or(u32::MAX)),
+    });
+    v1::Wording { parts: parts.map(|kind| wording::Part { kind: Some(kind) }).collect() }
+}
+
+fn read_wording(wording: v1::Wording, param_count: usize) -> Result<Wording, WireError> {
+    let parts = each(wording.parts, |part| match part.kind.ok_or_else(|| WireError::missing("kind"))? {
+        wording::part::Kind::Word(word) => field("word", word).map(Part::Word),
+        wording::part::Kind::Param(param) if (param as usize) < param_count => Ok(Part::Slot(param as usize)),
+        wording::part::Kind::Param(param) => {
+            Err(WireError::new(format!("is {param}, but the action has {param_count} params"))
+                .within("param"))
+        }
+    });
+    parts.map(Wording).map_err(|error| error.within("parts"))
+}
+
+impl Wire for Param {
+    type Proto = v1::Param;
+
+    fn to_proto(&self) -> v1::Param {
+        let param = |slot: v1::Slot| v1::Param {
+            name: self.name.to_proto(),
+            slot: slot.into(),
+            ..Default::default()
+        };
+        match &self.slot {
+            Slot::Thing(class) => v1::Param { thing_class: class.to_proto(), ..param(v1::Slot::Thing) },
+            Slot::Text => param(v1::Slot::Text),
+            Slot::Gesture => param(v1::Slot::Gesture),
+            Slot::Way => param(v1::Slot::Way),
+            Slot::Number => param(v1::Slot::Number),
+            Slot::Choice(words) => v1::Param { choices: words.to_proto(), ..param(v1::Slot::Choice) },
+            Slot::Any => param(v1::Slot::Any),
+            Slot::Word => param(v1::Slot::Word),
+            Slot::Payload => param(v1::Slot::Payload),
+        }
+    }
+
+    fn from_proto(param: v1::Param) -> Result<Self, WireError> {
+        let slot = match v1::Slot::try_from(param.slot) {
+            Ok(v1::Slot::Thing) => Slot::Thing(field("thing_class", param.thing_class)?),
+            Ok(v1::Slot::Text) => Slot::Text,
+            Ok(v1::Slot::Gesture) => Slot::Gesture,
+            Ok(v1::Slot::Way) => Slot::Way,
+            Ok(v1::Slot::Number) => Slot::Number,
+            Ok(v1::Slot::Choice) => Slot::Choice(field("choices", param.choices)?),
+            Ok(v1::Slot::Any) => Slot::Any,
+            Ok(v1::Slot::Word) => Slot::Word,
+            Ok(v1::Slot::Payload) => Slot::Payload,
+            Ok(v1::Slot::Unspecified) => return Err(WireError::missing("slot")),
+            Err(_) => return Err(WireError::new(format!("{} is not a slot", param.slot)).within("slot")),
+        };
+        Ok(Param { name: field("name", param.name)?, slot })
+    }
+}

@@ -1,0 +1,116 @@
+//! How things look, for renderers. Nothing in a story depends on it.
+
+use std::collections::BTreeSet;
+
+use troupe_diagnostics::{Code, KeyPath, Mistakes, Short};
+use troupe_logic::{Fact, Name, Term};
+use troupe_model::render::appearance;
+
+use super::prose;
+use crate::Edition;
+use crate::spec::{Passage, WorldSpec};
+
+const MAX_BUILD_PARAMS: usize = 32;
+
+/// The keys of a table that are for renderers.
+pub struct Looks<'a> {
+    pub path: KeyPath,
+    pub picture: Option<&'a String>,
+    id: &'a Name,
+    table: &'static str,
+    look: &'a [Short<Passage>],
+    icon: Option<&'a String>,
+    colour: Option<&'a String>,
+}
+
+macro_rules! looks {
+    ($table:expr, $path:expr, $id:expr, $spec:expr) => {
+        Looks {
+            path: KeyPath::of(&$path),
+            id: $id,
+            table: $table,
+            look: &$spec.look,
+            icon: $spec.icon.as_ref(),
+            colour: $spec.colour.as_ref(),
+            picture: $spec.picture.as_ref(),
+        }
+    };
+}
+
+impl WorldSpec {
+    pub fn looks(&self) -> impl Iterator<Item = Looks<'_>> {
+        let spots = self.place.iter().flat_map(|(place, spec)| {
+            spec.spot
+                .iter()
+                .map(move |(id, spot)| looks!(appearance::SHOWN, ["place", place, "spot", id], id, spot))
+        });
+        let places = self.place.iter().map(|(id, place)| looks!(appearance::SHOWN, ["place", id], id, place));
+        let things = self.thing.iter().map(|(id, thing)| looks!(appearance::SHOWN, ["thing", id], id, thing));
+        let cast = self.cast.iter().map(|(id, member)| looks!(appearance::SHOWN, ["cast", id], id, member));
+        let classes =
+            self.class.iter().map(|(id, class)| looks!(appearance::CLASS, ["class", id], id, class));
+        places.chain(spots).chain(things).chain(cast).chain(classes)
+    }
+
+    pub(super) fn check_looks(&self, mistakes: &mut Mistakes) {
+        let is_hex = |colour: &str| {
+            colour
+                .strip_prefix('#')
+                .is_some_and(|hex| hex.len() == 6 && hex.chars().all(|c| c.is_ascii_hexdigit()))
+        };
+        for looks in self.looks() {
+            if let Some(colour) = looks.colour.filter(|colour| !is_hex(colour)) {
+                let mistake = mistakes.add(
+                    Code::WrongType,
+                    &looks.path.key("colour"),
+                    format!("\"{colour}\" is not a colour"),
+                );
+                mistake.help("write `#` and six hex digits, such as \"#9ccb6e\"");
+            }
+        }
+        for (id, _) in self.cast.iter().filter(|(_, member)| member.build.len() > MAX_BUILD_PARAMS) {
+            let message = format!("a character has at most {MAX_BUILD_PARAMS} parameters");
+            mistakes
+                .add(Code::OutOfRange, &KeyPath::of(&["cast", id, "build"]), message)
+                .in_key()
+                .help("remove some");
+        }
+    }
+}
+
+impl Edition {
+    /// All but the pictures themselves.
+    pub(crate) fn appearances(&self) -> BTreeSet<Fact> {
+        let keyed = |table: &str, id: &Name, key: &str, value: Term| {
+            Fact::new(table, [id.into(), Term::atom(key), value])
+        };
+        let mut facts = BTreeSet::new();
+        for looks in self.world.looks() {
+            // A passage with a condition may give away what is yet to be found.
+            let always = looks.look.iter().filter(|passage| passage.when.is_none());
+            let look = Some(always.map(|passage| prose(&passage.text)).collect::<Vec<_>>().join(" "))
+                .filter(|look| !look.is_empty());
+            let picture = looks.picture.and_then(|path| self.pictures.get(path)).map(|picture| &picture.name);
+            for (key, text) in [
+                ("look", look.as_ref()),
+                ("icon", looks.icon),
+                ("colour", looks.colour),
+                ("picture", picture),
+            ] {
+                facts.extend(text.map(|text| keyed(looks.table, looks.id, key, Term::text(text.as_str()))));
+            }
+        }
+        for (id, member) in &self.world.cast {
+            facts.insert(keyed(appearance::SHOWN, id, "body", Term::text(member.body())));
+            facts.extend(
+                member
+                    .build
+                    .iter()
+                    .map(|(param, value)| keyed(appearance::BUILD, id, param, Term::Int((*value).into()))),
+            );
+        }
+        let start = self.world.start.iter().chain(self.world.place.keys()).take(1);
+        facts.extend(start.map(|start| Fact::new(appearance::START, [start.into()])));
+        facts
+    }
+}

@@ -1,0 +1,62 @@
+//! Takes a bridge's inquiry to the character's host, and its portrait back.
+
+use std::collections::BTreeMap;
+
+use troupe_model::portrait::Inquiry;
+use troupe_model::protocol::{Inspected, LinkId, WorldToBridge, WorldToHost};
+
+use super::{Delivery, World};
+
+/// Past this many, the oldest is forgotten. Its bridge has long stopped waiting.
+const MAX_OPEN: usize = 1024;
+
+#[derive(Default)]
+pub(super) struct Inquiries {
+    last_ticket: u64,
+    open: BTreeMap<u64, Open>,
+}
+
+struct Open {
+    host: LinkId,
+    bridge: LinkId,
+    /// The bridge's own.
+    ticket: u64,
+}
+
+impl World {
+    pub(super) fn inquire(&mut self, bridge: LinkId, ticket: u64, inquiry: Inquiry) {
+        let found =
+            self.story.compiled.character(&inquiry.character).and_then(|id| match self.cast.holder(&id) {
+                Some((_, host)) if host.is_outside() => Err(format!(
+                    "\"{id}\" is played by an outside mind, {}, which only its own program can explain.",
+                    host.name
+                )),
+                Some((link, _)) => Ok((id, link)),
+                None => Err(format!("No host is playing \"{id}\" just now.")),
+            });
+        match found {
+            Ok((character, host)) => {
+                let inquiries = &mut self.inquiries;
+                inquiries.last_ticket += 1;
+                inquiries.open.insert(inquiries.last_ticket, Open { host, bridge, ticket });
+                if inquiries.open.len() > MAX_OPEN {
+                    inquiries.open.pop_first();
+                }
+                let message = WorldToHost::Inspect(inquiries.last_ticket, Inquiry { character, ..inquiry });
+                self.deliver(host, Delivery::Host(message));
+            }
+            Err(why) => self.deliver(
+                bridge,
+                Delivery::Bridge(WorldToBridge::Inspected(Inspected { ticket, result: Err(why) })),
+            ),
+        }
+    }
+
+    pub(super) fn hear_inspected(&mut self, host: LinkId, Inspected { ticket, mut result }: Inspected) {
+        let mut asked = self.inquiries.open.extract_if(ticket..=ticket, |_, open| open.host == host);
+        let Some((_, Open { bridge, ticket, .. })) = asked.next() else { return };
+        drop(asked);
+        result.iter_mut().for_each(|portrait| self.story.complete(portrait));
+        self.deliver(bridge, Delivery::Bridge(WorldToBridge::Inspected(Inspected { ticket, result })));
+    }
+}

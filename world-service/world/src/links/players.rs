@@ -1,0 +1,293 @@
+//! Players: their seats, and their lines.
+
+use std::collections::BTreeMap;
+
+use troupe_model::protocol::{Dismissal, LinkId, PlayerToWorld, WorldToPlayer};
+use troupe_model::text::{MAX_LINE_BYTES, clean};
+use troupe_model::{Claim, Contest, Holder, Id, Position, Slot, Tick, TimeMode, Trace};
+
+use super::{Delivery, World, out_of_turn};
+use crate::Record;
+use crate::language::{Order, Parser};
+use crate::rules::{Origin, player_id};
+
+/// After a restart, players have this long to come back before they are seen to leave.
+const GRACE_TICKS: u64 = 30;
+
+/// The most lines that one player may have waiting for the next lockstep tick.
+const MAX_WAITING_LINES: usize = 256;
+
+pub(super) struct Seats {
+    players: BTreeMap<LinkId, Id>,
+    links: BTreeMap<Id, LinkId>,
+    grace_ends: Tick,
+    /// Each seated player's last line, for `again`.
+    last_lines: BTreeMap<Id, String>,
+    /// In lockstep, the lines for the next tick.
+    pub waiting: BTreeMap<Id, Vec<Line>>,
+}
+
+pub(super) struct Line {
+    pub number: u64,
+    pub text: String,
+    pub trace: Trace,
+}
+
+impl Seats {
+    pub fn new(now: Tick) -> Self {
+        Self {
+            players: BTreeMap::new(),
+            links: BTreeMap::new(),
+            grace_ends: now + GRACE_TICKS,
+            last_lines: BTreeMap::new(),
+            waiting: BTreeMap::new(),
+        }
+    }
+
+    pub fn link(&self, player: &Id) -> Option<LinkId> {
+        self.links.get(player).copied()
+    }
+
+    /// The line that `typed` stands for. A script has no seat, and so no `again`, which keeps its
+    /// story the same across a restart.
+    fn recall(&mut self, player: &Id, typed: String) -> String {
+        match self.last_lines.get(player) {
+            Some(last) if ["again", "g"].iter().any(|word| typed.eq_ignore_ascii_case(word)) => {
+                return last.clone();
+            }
+            _ if !typed.is_empty() && self.links.contains_key(player) => {
+                drop(self.last_lines.insert(player.clone(), typed.clone()))
+            }
+            _ => {}
+        }
+        typed
+    }
+
+    pub fn taken(&self) -> impl Iterator<Item = &Id> {
+        self.links.keys()
+    }
+}
+
+impl World {
+    pub(super) fn hear_player(&mut self, link: LinkId, message: PlayerToWorld) -> Result<(), Dismissal> {
+        match (message, self.seats.players.get(&link).cloned()) {
+            (PlayerToWorld::Join { name, resume_after, claim }, None) => {
+                self.seat(link, &name, resume_after, &claim)?
+            }
+            (PlayerToWorld::Line { number, text, trace }, Some(player))
+                if self.options.time_mode == TimeMode::Lockstep =>
+            {
+                let waiting = self.seats.waiting.entry(player).or_default();
+                if waiting.len() == MAX_WAITING_LINES {
+                    return Err(Dismissal::Invalid(format!(
+                        "at most {MAX_WAITING_LINES} lines may wait for one tick"
+                    )));
+                }
+                waiting.push(Line { number, text, trace });
+            }
+            (PlayerToWorld::Line { number, text, trace }, Some(player)) => {
+                drop(self.run_line(&player, &Line { number, text, trace }))
+            }
+            _ => return Err(out_of_turn("join")),
+        }
+        Ok(())
+    }
+
+    /// What stands between this claim and the name, if anything does.
+    pub fn contest(&self, name: &str, claim: &Claim) -> Option<Contest> {
+        let player = player_id(&self.story.compiled, name).ok()?;
+        let (current, _) = self.held(&player);
+        if claim.holder(&player).succeeds(current) {
+            None
+        } else if self.seats.link(&player).is_some() {
+            Some(Contest::Seated)
+        } else {
+            (current.has_proof() && self.story.is_present(&player)).then_some(Contest::Awaited)
+        }
+    }
+
+    fn held(&self, player: &Id) -> (Holder, Position) {
+        self.story.state.players.get(player).map(|record| record.held).unwrap_or_default()
+    }
+
+    /// Gives the name to `holder`, and returns the position after which its events may be sent again.
+    fn hold(&mut self, player: &Id, holder: Holder) -> Position {
+        if self.held(player).0 != holder {
+            self.story.record(Record::Seat { player: player.clone(), holder });
+        }
+        match holder {
+            Holder::Token => Position(0),
+            Holder::Private => self.story.state.position,
+            Holder::Open | Holder::Secret(_) => self.held(player).1,
+        }
+    }
+
+    fn seat(
+        &mut self,
+        link: LinkId,
+        name: &str,
+        resume_after: Option<Position>,
+        claim: &Claim,
+    ) -> Result<(), Dismissal> {
+        if self.contest(name, claim) == Some(Contest::Seated) {
+            return Err(Dismissal::Taken(format!(
+                "Somebody is playing as \"{}\" already. Choose another name, or if that was you, try again shortly.",
+                clean(name)
+            )));
+        }
+        if let Some(after) = resume_after.filter(|after| *after > self.story.state.position) {
+            return Err(Dismissal::Ahead(format!("this journal has not reached position {after}")));
+        }
+        let facts = &self.story.state.facts;
+        let is_new = player_id(&self.story.compiled, name).is_ok_and(|id| facts.value("kind", &id).is_none());
+        let (player, intro) = self.story.enrol(name).map_err(Dismissal::Invalid)?;
+        let held_since = self.hold(&player, claim.holder(&player));
+        // A new name has no past to keep from anybody.
+        let earliest = if is_new && *claim == Claim::Open { Position(0) } else { held_since };
+        self.route();
+        if let Some(old) = self.seats.links.insert(player.clone(), link) {
+            self.seats.players.remove(&old);
+            self.deliver(
+                old,
+                Delivery::Dismiss(Dismissal::Replaced("You have joined from somewhere else.".into())),
+            );
+        }
+        self.seats.players.insert(link, player.clone());
+        let name = self.story.scene().noun(&player).map(|noun| noun.name).unwrap_or_default();
+        let last_number = self.story.state.players.get(&player).map_or(0, |record| record.last_number);
+        self.deliver(link, Delivery::Player(WorldToPlayer::Welcome { name, last_number }));
+        if let Some(after) = resume_after.map(|after| after.max(earliest)) {
+            self.deliver(
+                link,
+                Delivery::Recap { player: player.clone(), after, through: self.story.state.position },
+            );
+        }
+        intro.iter().for_each(|intro| self.tell(&player, intro));
+        if !self.story.is_present(&player) {
+            self.story.usher(&player, "join");
+        }
+        let scene = self.story.scene();
+        if let Some(view) = scene
+            .place_of(&player)
+            .filter(|_| resume_after.is_none_or(|after| after < earliest))
+            .map(|place| scene.describe(&player, place))
+        {
+            self.tell(&player, &view);
+        }
+        self.story.fire_timers();
+        Ok(())
+    }
+
+    pub(super) fn unseat(&mut self, link: LinkId) {
+        self.route();
+        if let Some(player) = self.seats.players.remove(&link) {
+            self.seats.links.remove(&player);
+            self.seats.waiting.remove(&player);
+            self.seats.last_lines.remove(&player);
+            self.story.usher(&player, "leave");
+        }
+    }
+
+    /// After a load, those who are seated now are in the story, and nobody else is.
+    pub(super) fn reseat(&mut self, notice: &str) {
+        for player in self
+            .story
+            .players_present()
+            .iter()
+            .filter(|player| self.seats.link(player).is_none())
+            .collect::<Vec<_>>()
+        {
+            self.story.usher(player, "leave");
+        }
+        for player in self.seats.taken().cloned().collect::<Vec<_>>() {
+            self.tell(&player, notice);
+            if self.story.enrol(&player).is_ok() && !self.story.is_present(&player) {
+                self.story.usher(&player, "join");
+            }
+            let scene = self.story.scene();
+            let view = scene.place_of(&player).map(|place| scene.describe(&player, place));
+            view.iter().for_each(|view| self.tell(&player, view));
+        }
+    }
+
+    pub(super) fn clear_empty_seats(&mut self) {
+        if self.story.now == self.seats.grace_ends {
+            for player in
+                self.story.players_present().iter().filter(|player| self.seats.link(player).is_none())
+            {
+                self.story.usher(player, "leave");
+            }
+        }
+    }
+
+    /// The error is the reply to a line that did nothing.
+    pub(super) fn run_line(&mut self, player: &Id, line: &Line) -> Result<(), String> {
+        let old = self.story.state.players.get(player).cloned().unwrap_or_default();
+        let (mut parser_context, before) = (old.parser_context.clone(), self.story.state.position);
+        let text = self.seats.recall(player, clean(&line.text));
+        let result = if line.text.len() > MAX_LINE_BYTES {
+            Err(format!("That line is too long. The limit is {MAX_LINE_BYTES} bytes."))
+        } else if text.is_empty() || (1..=old.last_number).contains(&line.number) {
+            Ok(Vec::new())
+        } else if self.engines.is_paused() {
+            Err("The story is paused.".into())
+        } else {
+            Parser::parse(self.story.scene(), player, &mut parser_context, &text)
+                .and_then(|orders| self.unless_muted(player, orders))
+        };
+        let mut refusals: Vec<String> = result.as_ref().err().cloned().into_iter().collect();
+        refusals.iter().for_each(|refusal| self.tell(player, refusal));
+        let orders = result.unwrap_or_default();
+        for order in &orders {
+            match self.story.perform(player, order, Origin::player(&line.trace)) {
+                Ok(shown) => shown.iter().for_each(|shown| self.tell(player, shown)),
+                Err(refusal) => self.tell(player, refusals.push_mut(refusal)),
+            }
+            self.story.fire_timers();
+        }
+        if parser_context != old.parser_context || (line.number > 0 && self.story.state.position > before) {
+            self.story.record(Record::Line { player: player.clone(), number: line.number, parser_context });
+        }
+        if !refusals.is_empty() {
+            let text = text[..text.floor_char_boundary(MAX_LINE_BYTES)].into();
+            self.story.record(Record::InputRefusal {
+                who: player.clone(),
+                character: None,
+                text,
+                reason: refusals.join(" "),
+            });
+        }
+        let refused = refusals.len() >= orders.len().max(1);
+        if let Some(link) = self.seats.link(player) {
+            self.deliver(link, Delivery::Player(WorldToPlayer::Done { number: line.number, refused }));
+        }
+        if refusals.is_empty() { Ok(()) } else { Err(refusals.join(" ")) }
+    }
+
+    /// Words of a player's own can come with any act, so it is they that are refused, and not speech.
+    fn unless_muted(&self, player: &Id, orders: Vec<Order>) -> Result<Vec<Order>, String> {
+        let has_words = |order: &Order| {
+            let mut given =
+                self.story.compiled.definitions.actions[order.action].params.iter().zip(&order.args);
+            given.any(|(param, arg)| {
+                arg.is_some() && matches!(param.slot, Slot::Text | Slot::Word | Slot::Gesture)
+            })
+        };
+        match self.story.state.muted.contains(player) && orders.iter().any(has_words) {
+            true => Err("An operator has muted you.".into()),
+            false => Ok(orders),
+        }
+    }
+
+    fn tell(&mut self, player: &Id, text: &str) {
+        if let Some(link) = self.seats.link(player) {
+            self.deliver(
+                link,
+                Delivery::Player(WorldToPlayer::Text {
+                    text: text.into(),
+                    position: self.story.state.position,
+                }),
+            );
+        }
+    }
+}

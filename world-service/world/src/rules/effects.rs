@@ -1,0 +1,177 @@
+//! Turns an action's effects into changes to the facts.
+
+use std::collections::BTreeSet;
+
+use troupe_logic::{Bindings, Fact, Name, Term, evaluate, is_operation};
+use troupe_model::{Changes, Id};
+
+use super::Scene;
+use super::scene::MAX_CONTAINMENT;
+use crate::compile::Effect;
+
+/// Counts the things made in play, so that no id is used twice.
+const MADE: &str = "$made";
+
+pub(super) const BROKEN_RULE: &str = "Something is wrong with this world's rules, so nothing happens.";
+
+/// Facts to remove and then to add.
+#[derive(Default)]
+struct Draft {
+    removed: BTreeSet<Fact>,
+    added: BTreeSet<Fact>,
+    made: Option<i64>,
+}
+
+impl Scene<'_> {
+    /// `bindings` gains the ids of new things. The error is a refusal.
+    pub(super) fn changes(&self, effects: &[Effect], bindings: &mut Bindings) -> Result<Changes, String> {
+        let facts = &self.state.facts;
+        let mut draft = Draft::default();
+        for effect in effects {
+            match effect {
+                Effect::New { variable, class } => {
+                    bindings.set(variable, Term::Atom(self.make(class, &mut draft)))
+                }
+                Effect::Move { table, typed, name, told } => {
+                    let (Term::Atom(table), Term::Text(typed)) =
+                        (table.bound(bindings), typed.bound(bindings))
+                    else {
+                        return Err(self.broken(table, "a move needs a table and some text"));
+                    };
+                    let (changes, stored, telling) = self.make_move(&table, &typed)?;
+                    draft.removed.extend(changes.removed);
+                    draft.added.extend(changes.added);
+                    bindings.set(name, stored);
+                    bindings.set(told, telling);
+                }
+                _ => {}
+            }
+        }
+        for effect in effects {
+            match effect {
+                Effect::New { .. } | Effect::Move { .. } => {}
+                Effect::Add(fact) => drop(draft.added.insert(self.fact(fact, bindings)?)),
+                Effect::Remove(pattern) => {
+                    let pattern = self.computed(pattern, bindings)?;
+                    let (name, args) = pattern.parts();
+                    let rows = match args.first().filter(|first| first.is_ground()) {
+                        Some(first) => facts.with_first(name, args.len(), first),
+                        None => facts.all(name, args.len()),
+                    };
+                    draft.removed.extend(
+                        rows.iter()
+                            .filter(|fact| pattern.fits(fact.term(), &mut Bindings::default()))
+                            .cloned(),
+                    );
+                }
+                Effect::Destroy(thing) => self.destroy(&thing.bound(bindings), &mut draft)?,
+            }
+        }
+        self.move_things(&mut draft)?;
+        Ok(Changes {
+            removed: draft.removed.difference(&draft.added).cloned().collect(),
+            added: draft.added.iter().filter(|fact| !facts.contains(fact)).cloned().collect(),
+        })
+    }
+
+    /// `term` with its variables replaced and its sums worked out.
+    fn computed(&self, term: &Term, bindings: &Bindings) -> Result<Term, String> {
+        let bound = term.bound(bindings);
+        let args = bound.args().iter().map(|arg| {
+            if is_operation(arg) || *arg == Term::atom("tick") {
+                evaluate(arg, self).map(Term::Int)
+            } else {
+                Ok(arg.clone())
+            }
+        });
+        args.collect::<Result<Vec<_>, _>>()
+            .map(|args| Term::new(bound.parts().0, args))
+            .map_err(|why| self.broken(term, why))
+    }
+
+    fn fact(&self, term: &Term, bindings: &Bindings) -> Result<Fact, String> {
+        self.computed(term, bindings)?.try_into().map_err(|why| self.broken(term, why))
+    }
+
+    fn broken(&self, effect: &Term, why: impl std::fmt::Display) -> String {
+        self.fail(format!("the effect `{effect}` could not be applied: {why}"));
+        BROKEN_RULE.into()
+    }
+
+    fn make(&self, class: &Name, draft: &mut Draft) -> Id {
+        let counter = self.state.facts.all(MADE, 1);
+        let last = draft.made.or_else(|| counter.first()?.args()[0].as_int()).unwrap_or(0);
+        let id = |number: i64| Id::from(format!("{class}_{number}"));
+        let free = |number: &i64| {
+            !self.compiled.entities.contains_key(&id(*number))
+                && self.state.facts.value("kind", &id(*number)).is_none()
+        };
+        let number = (last + 1..).find(free).unwrap_or(last);
+        draft.added.remove(&Fact::new(MADE, [Term::Int(last)]));
+        draft.removed.extend(counter.iter().cloned());
+        draft.made = Some(number);
+        let id = id(number);
+        draft
+            .added
+            .extend([Fact::new(MADE, [Term::Int(number)]), Fact::new("kind", [(&id).into(), class.into()])]);
+        draft.added.extend(self.compiled.classes.get(class).into_iter().flat_map(|class| class.facts(&id)));
+        id
+    }
+
+    /// What it held is left where it was.
+    fn destroy(&self, thing: &Term, draft: &mut Draft) -> Result<(), String> {
+        let facts = &self.state.facts;
+        let Some(id) = thing.as_atom().filter(|id| !self.is_a(id, "person") && !self.is_a(id, "place"))
+        else {
+            return Err(self.broken(&Term::new("destroy", [thing.clone()]), "only a thing can be destroyed"));
+        };
+        draft.removed.extend(facts.about(id).chain(facts.with_second("in", 2, thing)).cloned());
+        if let Some(holder) = facts.value("in", id) {
+            draft.added.extend(
+                facts.subjects("in", id).map(|inside| Fact::new("in", [inside.into(), holder.clone()])),
+            );
+        }
+        Ok(())
+    }
+
+    /// Everything is in one place at most, and never inside itself.
+    fn move_things(&self, draft: &mut Draft) -> Result<(), String> {
+        let moves: Vec<&Fact> =
+            draft.added.iter().filter(|fact| fact.name() == "in" && fact.args().len() == 2).collect();
+        let holder = |id: &Term| {
+            let moved = moves.iter().find(|fact| fact.args()[0] == *id).map(|fact| &fact.args()[1]);
+            moved.or_else(|| self.state.facts.value("in", id.as_atom()?))
+        };
+        for fact in &moves {
+            let [thing, into] = fact.args() else { continue };
+            if holder(thing) != Some(into) {
+                return Err(self.broken(fact.term(), "the same action also puts it somewhere else"));
+            }
+            if std::iter::successors(Some(thing), |id| holder(id)).nth(MAX_CONTAINMENT).is_some() {
+                return Err("Nothing can go inside itself.".into());
+            }
+            draft.removed.extend(self.state.facts.with_first("in", 2, thing).iter().cloned());
+        }
+        let moved = moves.into_iter().filter(|fact| !self.state.facts.contains(fact));
+        let moved: Vec<_> = moved
+            .filter_map(|fact| Some((fact.subject()?.clone(), fact.args()[1].as_atom()?.clone())))
+            .collect();
+        moved.iter().for_each(|(thing, into)| self.move_spot(thing, into, draft));
+        Ok(())
+    }
+
+    /// Whoever comes into a place stands at its entrance, and what is put down stays where it was held.
+    fn move_spot(&self, thing: &Id, into: &Id, draft: &mut Draft) {
+        let facts = &self.state.facts;
+        draft.removed.extend(facts.with_first("spot", 2, &thing.into()).iter().cloned());
+        if draft.added.iter().any(|fact| fact.name() == "spot" && fact.subject() == Some(thing)) {
+            return;
+        }
+        let held_at = self.holders(thing).skip(1).find_map(|holder| facts.value("spot", holder));
+        let spot = match self.is_a(thing, "person") {
+            true => facts.value("entrance", into),
+            false => held_at.filter(|_| self.place_of(thing) == Some(into)),
+        };
+        draft.added.extend(spot.map(|spot| Fact::new("spot", [thing.into(), spot.clone()])));
+    }
+}

@@ -1,0 +1,67 @@
+//! Adds to a mind's portrait what only the world knows.
+
+use std::collections::BTreeSet;
+
+use troupe_diagnostics::listed;
+use troupe_logic::{Bindings, Knowledge, Name, Query, Term};
+use troupe_model::Id;
+use troupe_model::portrait::{Portrait, Verdict};
+
+use super::{Scene, Story};
+use crate::compile::Note;
+
+const MAX_VERDICTS: usize = 8;
+
+impl Story {
+    /// Says where each thing was written, and why an annotation that was asked after never reached the mind.
+    pub fn complete(&self, portrait: &mut Portrait) {
+        if let Some(absence) = portrait.absence.as_mut().filter(|absence| absence.verdicts.is_empty()) {
+            absence.verdicts = self.scene().unpublished(&portrait.character, &absence.asked);
+            absence.help.take_if(|_| !absence.verdicts.is_empty());
+        }
+        let origins: BTreeSet<&str> = portrait.origins().collect();
+        let found =
+            origins.into_iter().filter_map(|origin| Some((origin.into(), self.provenance.find(origin)?)));
+        portrait.written = found.collect();
+    }
+}
+
+impl Scene<'_> {
+    fn unpublished(&self, character: &Id, asked: &Name) -> Vec<Verdict> {
+        let notes = &self.compiled.notes;
+        let is_meant = |note: &Note| !note.behaviours.is_empty() && note.annotation.is_named(asked);
+        let mut seen = BTreeSet::new();
+        let all = notes.everywhere.iter().chain(notes.by_place.values().flatten());
+        let meant = all.filter(|note| is_meant(note) && seen.insert(&note.annotation.id));
+        let verdicts = meant.map(|note| {
+            let id = &note.annotation.id;
+            let places = notes
+                .by_place
+                .iter()
+                .filter(|(_, notes)| notes.iter().any(|other| other.annotation.id == *id));
+            let places: Vec<&Id> = places.map(|(place, _)| place).collect();
+            let why = match self.place_of(character) {
+                Some(here) if !places.is_empty() && !places.contains(&here) => {
+                    format!("The world offers it only in {}, and this is {here}.", listed(&places, "and"))
+                }
+                _ => match [&note.when]
+                    .into_iter()
+                    .chain(note.behaviours.iter().map(|(when, _)| when))
+                    .find_map(|when| self.unmet(when))
+                {
+                    Some(goal) => format!("The world does not offer it, because `{goal}` is not true."),
+                    None => "The world offers it now, and the mind has yet to read that.".into(),
+                },
+            };
+            Verdict { behaviour: id.clone(), origin: id.to_string(), why }
+        });
+        verdicts.take(MAX_VERDICTS).collect()
+    }
+
+    /// As it was written, since the values that led to it may be hidden from whoever asks.
+    fn unmet(&self, when: &Query) -> Option<Term> {
+        let knowledge =
+            Knowledge { theory: &self.compiled.definitions.theory, facts: &self.state.facts, gauges: self };
+        knowledge.unmet(when, &Bindings::default()).map(|(index, _)| when.term().conjuncts()[index].clone())
+    }
+}

@@ -1,0 +1,224 @@
+//! Every act that somebody could do now, worked out from the actions' wordings and needs.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use troupe_logic::{Bindings, Name, Query, Term};
+use troupe_model::{Annotation, Id, Param, Part, Signature, Slot, Wording};
+
+use super::Scene;
+use super::questions::MAX_ANSWERS;
+use crate::compile::{Action, Effect};
+use crate::language::Order;
+use crate::spec::Doer;
+
+/// The most values that are tried in the slots of one action.
+const MAX_TRIES: usize = 4096;
+
+/// The search for one action's acts.
+struct Listing<'a> {
+    scene: Scene<'a>,
+    who: &'a Id,
+    index: usize,
+    action: &'a Action,
+    signature: &'a Signature,
+    tries: usize,
+    /// What each act came to once its needs had filled in the rest, for two wordings may mean the same.
+    meanings: BTreeSet<Vec<Option<Term>>>,
+    acts: Vec<Arc<Annotation>>,
+}
+
+/// What an action asks for, as far as that can be judged while some arguments are open.
+struct Requirements<'a> {
+    needs: Query,
+    refusals: Vec<&'a Query>,
+}
+
+impl Scene<'_> {
+    /// `asker` is told of the secret actions that it knows, and of no others.
+    pub(super) fn legal_acts(&self, who: &Id, asker: &Id) -> Vec<Arc<Annotation>> {
+        let own = if self.is_a(who, "player") { Doer::Players } else { Doer::Characters };
+        let (mut lists, mut is_cut) = (Vec::new(), false);
+        for (index, (action, signature)) in
+            self.compiled.actions.iter().zip(&self.compiled.definitions.actions).enumerate()
+        {
+            let is_here = action.place.as_ref().is_none_or(|place| self.place_of(who) == Some(place));
+            if is_here
+                && [Doer::Anyone, own].contains(&action.by)
+                && self.compiled.knows_of(asker, &signature.act)
+            {
+                let (meanings, acts) = Default::default();
+                let mut listing =
+                    Listing { scene: *self, who, index, action, signature, tries: 0, meanings, acts };
+                listing.list();
+                is_cut |= listing.tries > MAX_TRIES;
+                lists.push(listing.acts);
+            }
+        }
+        // In the pack's order, the actions that a puzzle has added to would come first.
+        lists.sort_by_key(|acts| acts.first().map(|act| act.id.clone()));
+        // The longest lists are cut first, so that a hundred things to show do not crowd out the way home.
+        let fits =
+            |each: &usize| lists.iter().map(|acts| acts.len().min(*each)).sum::<usize>() <= MAX_ANSWERS;
+        let longest = lists.iter().map(Vec::len).max().unwrap_or(0);
+        let each = (1..=longest).rev().find(fits).unwrap_or(1);
+        is_cut |= each < longest || !fits(&each);
+        let acts = lists.into_iter().flat_map(|acts| acts.into_iter().take(each)).take(MAX_ANSWERS);
+        acts.chain(is_cut.then(|| Arc::new(Annotation::new("more", Term::atom("more"))))).collect()
+    }
+}
+
+impl<'a> Listing<'a> {
+    fn list(&mut self) {
+        let (params, mut forms) = (&self.signature.params, BTreeSet::new());
+        for wording in &self.signature.wordings {
+            let slots: Vec<usize> = slots(wording).collect();
+            let is_for_minds = slots.iter().any(|slot| params[*slot].slot == Slot::Payload);
+            if is_for_minds || !forms.insert(BTreeSet::from_iter(slots.clone())) {
+                continue;
+            }
+            let (free, mut left): (Vec<usize>, Vec<usize>) =
+                slots.iter().partition(|slot| is_free(&params[**slot]));
+            let mut partial = vec![Bindings::default().with("Actor", self.who)];
+            // One slot at a time, so that what nobody carries is never paired with every container.
+            loop {
+                let open = free.iter().chain(&left).map(|slot| params[*slot].name.clone()).collect();
+                let given = partial.first().into_iter().flat_map(Bindings::iter).map(|(name, _)| name);
+                let requirements = Requirements::of(self.action, &given.cloned().collect(), open);
+                let met = partial.into_iter().filter_map(|given| {
+                    let solved = requirements.met(self.scene, &given)?;
+                    Some((given, solved))
+                });
+                let met: Vec<(Bindings, Bindings)> = met.collect();
+                if left.is_empty() {
+                    met.iter().for_each(|(given, solved)| self.add(wording, &free, given, solved));
+                    break;
+                }
+                let param = &params[left.remove(0)];
+                let values = if met.is_empty() { Vec::new() } else { self.values(param) };
+                let extended = met.iter().flat_map(|(given, _)| {
+                    values.iter().map(|value| given.clone().with(&param.name, value.clone()))
+                });
+                partial = extended.take(MAX_TRIES.saturating_sub(self.tries)).collect();
+                self.tries += met.len() * values.len();
+            }
+        }
+    }
+
+    /// Only what it perceives is ever named, so that the list gives away nothing hidden.
+    fn values(&self, param: &Param) -> Vec<Term> {
+        let (scene, view) = (self.scene, self.scene.state.view(self.who));
+        let Some(place) = scene.place_of(self.who) else { return Vec::new() };
+        let ids: BTreeSet<Id> = match &param.slot {
+            Slot::Choice(choices) => return choices.iter().map(Term::from).collect(),
+            Slot::Thing(class) => view.filter(|id| scene.is_a(id, class)).cloned().collect(),
+            Slot::Way => {
+                let ways =
+                    scene.all(&scene.compiled.queries.exits, &Bindings::default().with("Place", place));
+                ways.iter().filter_map(|way| way.get("Way")?.as_atom().cloned()).collect()
+            }
+            _ => view.cloned().chain(self.values_of_place(param, place)).collect(),
+        };
+        ids.into_iter().map(Term::Atom).collect()
+    }
+
+    /// The words that the needs look up for `param` among the place's own facts, such as its pastimes.
+    fn values_of_place(&self, param: &Param, place: &Id) -> Vec<Id> {
+        let mut found = Vec::new();
+        self.action.condition.term().walk(&mut |goal| {
+            if let (name, [_, Term::Var(variable)]) = goal.parts()
+                && *variable == param.name
+            {
+                let facts = self.scene.state.facts.with_first(name, 2, &place.into());
+                found.extend(facts.iter().filter_map(|fact| fact.args()[1].as_atom().cloned()));
+            }
+        });
+        found.retain(|word| self.scene.noun(word).is_none());
+        found
+    }
+
+    /// Adds the act, or one for each legal move if its free text is a game's move.
+    fn add(&mut self, wording: &Wording, free: &[usize], given: &Bindings, solved: &Bindings) {
+        let params = &self.signature.params;
+        let mut args: Vec<Option<Term>> =
+            params.iter().map(|param| given.get(&param.name).cloned()).collect();
+        free.iter().for_each(|slot| args[*slot] = Some(Term::var(&params[*slot].name)));
+        let meaning =
+            params.iter().zip(&args).map(|(param, arg)| arg.as_ref().or(solved.get(&param.name)).cloned());
+        if !self.meanings.insert(meaning.collect()) {
+            return;
+        }
+        if let [slot] = free
+            && let Some(table) = self.table(&params[*slot], solved)
+        {
+            for name in self.scene.legal_moves(&table) {
+                args[*slot] = Some(Term::text(name));
+                self.acts.push(self.annotation(wording, &args));
+            }
+        } else if !free.is_empty()
+            || self.scene.would_succeed(self.who, &Order { action: self.index, args: args.clone() })
+        {
+            self.acts.push(self.annotation(wording, &args));
+        }
+    }
+
+    /// The table at which `param` is played as a move, if it is.
+    fn table(&self, param: &Param, solved: &Bindings) -> Option<Id> {
+        self.action.cases.last()?.effects.iter().find_map(|effect| match effect {
+            Effect::Move { table, typed: Term::Var(typed), .. } if *typed == param.name => {
+                table.bound(solved).as_atom().cloned()
+            }
+            _ => None,
+        })
+    }
+
+    fn annotation(&self, wording: &Wording, args: &[Option<Term>]) -> Arc<Annotation> {
+        let Signature { act, params, classes, .. } = self.signature;
+        let words = wording.show(|slot| match (&params[slot].slot, &args[slot]) {
+            (Slot::Thing(_) | Slot::Any, Some(Term::Atom(id))) if id == self.who => "yourself".into(),
+            (Slot::Thing(_) | Slot::Any, Some(Term::Atom(id))) if let Some(noun) = self.scene.noun(id) => {
+                noun.definite()
+            }
+            (_, Some(Term::Atom(word))) => word.replace('_', " "),
+            (_, Some(Term::Text(text))) => text.to_string(),
+            _ => params[slot].name.to_uppercase(),
+        });
+        let count = args.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        let term = Term::new(act, args[..count].iter().map(|arg| arg.clone().unwrap_or(Term::var("_"))));
+        let what = Term::new("act", [term, Term::text(words), Term::list(classes.iter().map(Term::from))]);
+        Arc::new(Annotation::new(format!("action.{act}"), what))
+    }
+}
+
+impl<'a> Requirements<'a> {
+    /// Whatever depends on an `open` variable is left out. So an open argument is never solved for, and a
+    /// password is not given away.
+    fn of(action: &'a Action, given: &BTreeSet<Name>, mut open: BTreeSet<Name>) -> Self {
+        let is_closed =
+            |goal: &Term, open: &BTreeSet<Name>| goal.variables().iter().all(|name| !open.contains(name));
+        let refusals = action.refusals.iter().map(|(when, _)| when);
+        let refusals = refusals.filter(|when| is_closed(when.term(), &open)).collect();
+        let mut needs = Vec::new();
+        for goal in action.condition.term().conjuncts() {
+            if is_closed(goal, &open) {
+                needs.push(goal.clone());
+            } else {
+                open.extend(goal.variables().into_iter().filter(|name| !given.contains(name)));
+            }
+        }
+        Self { needs: Query::new(Term::all(needs)), refusals }
+    }
+
+    fn met(&self, scene: Scene<'_>, given: &Bindings) -> Option<Bindings> {
+        scene.first(&self.needs, given).filter(|_| !self.refusals.iter().any(|when| scene.holds(when, given)))
+    }
+}
+
+fn slots(wording: &Wording) -> impl Iterator<Item = usize> {
+    wording.0.iter().filter_map(|part| if let Part::Slot(param) = part { Some(*param) } else { None })
+}
+
+/// Whether the actor makes the value up, so that there is no list to choose it from.
+fn is_free(param: &Param) -> bool {
+    matches!(param.slot, Slot::Text | Slot::Gesture | Slot::Number | Slot::Word)
+}

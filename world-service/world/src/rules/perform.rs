@@ -1,0 +1,408 @@
+//! Checks one act against its action, and makes it an event.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use troupe_logic::{Bindings, Name, Term};
+use troupe_model::text::{MAX_LINE_BYTES, clean, clean_name, mentions, plain_words};
+use troupe_model::{Act, Changes, Epoch, Event, Id, Mood, Own, Signature, Slot, Trace, payload};
+use troupe_vocabulary::{Bit, Referent, Template};
+
+use super::effects::BROKEN_RULE;
+use super::{Scene, Story};
+use crate::compile::{Action, Case};
+use crate::language::{Narrator, Order};
+use crate::spec::Doer;
+use crate::{EventRecord, Record};
+
+/// Where an act came from, and what its event should say about that.
+#[derive(Default, Clone)]
+pub(crate) struct Origin {
+    pub source: Name,
+    pub trace: Trace,
+    pub mood: Mood,
+    pub manner: Name,
+    pub reason: String,
+    pub behaviour: Vec<Name>,
+    pub line: Name,
+    pub own: Option<Own>,
+    pub epoch: Epoch,
+    pub duration_ms: u32,
+}
+
+impl Origin {
+    pub fn world() -> Self {
+        Self { source: Event::WORLD, ..Self::default() }
+    }
+
+    pub fn player(trace: &Trace) -> Self {
+        Self { source: Event::PLAYER, trace: trace.clone(), ..Self::default() }
+    }
+
+    pub fn mind(act: &Act) -> Self {
+        let command = &act.command;
+        Self {
+            source: clean_name(&command.source),
+            trace: command.trace.clone(),
+            mood: command.mood.clone(),
+            manner: clean_name(&act.manner),
+            reason: clean(&command.reason),
+            behaviour: command.behaviour.iter().map(clean_name).collect(),
+            line: clean_name(&command.line),
+            own: Some(Own { number: command.number, note: command.note.clone() }),
+            epoch: command.pass.epoch,
+            duration_ms: act.duration_ms,
+        }
+    }
+}
+
+impl<'a> Scene<'a> {
+    /// A character's act as an order. The error is a refusal.
+    pub fn order(&self, act: &Term) -> Result<Order, String> {
+        let (name, args) = act.parts();
+        let open =
+            |action: &usize| matches!(self.compiled.actions[*action].by, Doer::Anyone | Doer::Characters);
+        let action = self
+            .compiled
+            .action(name)
+            .filter(open)
+            .ok_or_else(|| format!("Characters have no action \"{}\" here.", clean(name)))?;
+        let signature = &self.compiled.definitions.actions[action];
+        let given = |param: &usize| args.get(*param).is_some_and(Term::is_ground);
+        let complete = |wording: &troupe_model::Wording| {
+            wording.0.iter().all(|part| !matches!(part, troupe_model::Part::Slot(param) if !given(param)))
+        };
+        if args.len() > signature.params.len() || !signature.wordings.iter().any(complete) {
+            return Err(format!("\"{name}\" does not take those arguments."));
+        }
+        let mut order = Order { action, args: vec![None; signature.params.len()] };
+        for (index, arg) in args.iter().enumerate().filter(|(index, _)| given(index)) {
+            order.args[index] = Some(match arg {
+                Term::Text(text) if text.len() > MAX_LINE_BYTES => {
+                    return Err(format!("Text is limited to {MAX_LINE_BYTES} bytes."));
+                }
+                Term::Text(text) => Term::Text(clean_name(text)),
+                _ if payload::is_payload(arg) && arg.to_string().len() > payload::MAX_BYTES => {
+                    return Err(format!("A payload is limited to {} bytes.", payload::MAX_BYTES));
+                }
+                _ => arg.clone(),
+            });
+        }
+        Ok(order)
+    }
+
+    /// The first argument that is not what its slot takes, or that `actor` cannot perceive.
+    pub fn misfit(&self, actor: &Id, order: &Order) -> Option<&'a Name> {
+        let params = self.compiled.definitions.actions[order.action].params.iter();
+        let fits = |slot: &Slot, arg: &Term| match (slot, arg) {
+            (Slot::Thing(class), Term::Atom(id)) => self.state.perceives(actor, id) && self.is_a(id, class),
+            (Slot::Choice(choices), Term::Atom(word)) => choices.contains(word),
+            (Slot::Way | Slot::Any | Slot::Word, Term::Atom(word)) => word.is_plain(),
+            (Slot::Payload, _) => payload::is_payload(arg),
+            (Slot::Text, Term::Text(text)) => !text.is_empty(),
+            (Slot::Gesture, Term::Text(text)) => {
+                Template::parse(text).is_ok_and(|gesture| !gesture.0.is_empty())
+            }
+            (Slot::Number, Term::Int(_)) => true,
+            _ => false,
+        };
+        params
+            .zip(&order.args)
+            .find(|(param, arg)| arg.as_ref().is_some_and(|arg| !fits(&param.slot, arg)))
+            .map(|(param, _)| &param.name)
+    }
+
+    /// Whether `actor` could do this now. The error is what to tell them if not.
+    pub fn check(&self, actor: &Id, order: &Order) -> Result<(), String> {
+        self.conditions(&self.compiled.actions[order.action], self.given(actor, order)?).map(drop)
+    }
+
+    /// As [`Self::check`], and its effects are not refused either.
+    pub(super) fn would_succeed(&self, actor: &Id, order: &Order) -> bool {
+        let action = &self.compiled.actions[order.action];
+        let met = self.given(actor, order).and_then(|given| self.conditions(action, given));
+        met.is_ok_and(|(case, mut bindings)| self.changes(&case.effects, &mut bindings).is_ok())
+    }
+
+    fn given(&self, actor: &Id, order: &Order) -> Result<Bindings, String> {
+        if let Some(param) = self.misfit(actor, order) {
+            return Err(format!("The {} for that is not here.", param.to_lowercase()));
+        }
+        let params = self.compiled.definitions.actions[order.action].params.iter().zip(&order.args);
+        Ok(params.fold(Bindings::default().with("Actor", actor), |given, (param, arg)| match arg {
+            // The wrapper tells the narrator that this text is a wording, which a player's never is.
+            Some(arg) if param.slot == Slot::Gesture => {
+                given.with(&param.name, Term::new("gesture", [arg.clone()]))
+            }
+            Some(arg) => given.with(&param.name, arg.clone()),
+            None => given,
+        }))
+    }
+
+    fn conditions<'b>(&self, action: &'b Action, given: Bindings) -> Result<(&'b Case, Bindings), String> {
+        let actor = given.get("Actor").and_then(Term::as_atom);
+        let reply = |template, bindings: &Bindings| {
+            Narrator::tell(*self, actor, &as_told(&action.words, bindings), template)
+        };
+        if actor.is_some_and(|actor| {
+            action.place.as_ref().is_some_and(|place| self.place_of(actor) != Some(place))
+        }) {
+            return Err("You can't do that here.".into());
+        }
+        if let Some(refusal) = action
+            .refusals
+            .iter()
+            .find_map(|(when, template)| Some(reply(template, &self.first(when, &given)?)))
+        {
+            return Err(refusal);
+        }
+        let Some(bindings) = self.first(&action.condition, &given) else {
+            // The last need that some attempt got as far as is the most telling.
+            let unmet = action
+                .needs
+                .iter()
+                .rev()
+                .find_map(|need| Some(reply(&need.reply, &self.first(&need.unmet, &given)?)));
+            return Err(unmet.unwrap_or(BROKEN_RULE.into()));
+        };
+        action
+            .cases
+            .iter()
+            .find_map(|case| Some((case, self.first(&case.when, &bindings)?)))
+            .ok_or(BROKEN_RULE.into())
+    }
+
+    /// Everyone and everything that a telling of this act could name.
+    fn involved(&self, bindings: &Bindings) -> Vec<Id> {
+        let mut involved = Vec::new();
+        for (_, value) in bindings.iter() {
+            involved.extend(value.as_atom().cloned());
+            if let ("gesture", [Term::Text(text)]) = value.parts() {
+                involved.extend(Template::parse(text).unwrap_or_default().bits().filter_map(
+                    |bit| match bit {
+                        Bit::Mention(Referent::Id(id), _) => Some(id.clone()),
+                        _ => None,
+                    },
+                ));
+            }
+        }
+        involved
+    }
+
+    fn classes(&self, signature: &Signature, args: &[Term]) -> Vec<Name> {
+        let mut classes = signature.classes.clone();
+        if let Some(text) = args
+            .iter()
+            .find_map(Term::as_text)
+            .filter(|_| classes.iter().any(|class| class == "speech" || class == "question"))
+        {
+            let words = plain_words(text);
+            let raised = self
+                .compiled
+                .topics
+                .iter()
+                .filter(|(_, phrases)| phrases.iter().any(|phrase| mentions(&words, phrase)));
+            classes.extend(raised.map(|(topic, _)| topic.clone()));
+        }
+        classes
+    }
+
+    /// What a player reads after an action that has a `show`.
+    fn shown(&self, actor: &Id, show: &Name, bindings: &Bindings) -> Option<String> {
+        Some(match show.as_str() {
+            "inventory" => self.inventory(actor),
+            "help" => self.help(),
+            "spots" => self.spots(actor),
+            _ => self.describe(actor, bindings.get(show)?.as_atom()?),
+        })
+    }
+}
+
+impl Story {
+    /// Does it, and returns what else a player who did it should read. The error is a refusal.
+    pub fn perform(&mut self, actor: &Id, order: &Order, origin: Origin) -> Result<Option<String>, String> {
+        let given = self.scene().given(actor, order)?;
+        self.enact(order.action, given, Changes::default(), origin)
+    }
+
+    /// Commits only the beginning of an act that may yet fail. Nobody witnesses it, and it changes nothing.
+    pub fn attempt(&mut self, actor: &Id, order: &Order, origin: Origin) -> Result<(), String> {
+        let (scene, signature) = (self.scene(), &self.compiled.definitions.actions[order.action]);
+        let (_, bindings) =
+            scene.conditions(&self.compiled.actions[order.action], scene.given(actor, order)?)?;
+        let event = Arc::new(Event {
+            position: self.next_position(),
+            tick: self.now,
+            place: scene.place_of(actor).cloned().unwrap_or_default(),
+            actor: Some(actor.clone()),
+            act: signature.act.clone(),
+            args: arguments(signature, &bindings),
+            classes: vec![Event::ATTEMPT],
+            source: origin.source,
+            mood: origin.mood,
+            manner: origin.manner,
+            reason: origin.reason,
+            behaviour: origin.behaviour,
+            trace: origin.trace,
+            ..Event::default()
+        });
+        self.record(Record::Event(Box::new(EventRecord {
+            event,
+            epoch: origin.epoch,
+            duration_ms: origin.duration_ms,
+            attempt: origin.own.map(|own| own.number),
+            ..EventRecord::default()
+        })));
+        Ok(())
+    }
+
+    /// Refuses the character's open attempt, if it has one, since its driver can no longer confirm it.
+    pub fn fail_attempt(&mut self, character: &Id) {
+        if let Some((number, act)) =
+            self.state.characters.get(character).and_then(|record| record.attempt.clone())
+        {
+            let reason = troupe_model::Verdict::UNCONFIRMED.into();
+            self.record(Record::Refusal { character: character.clone(), number, act, reason });
+        }
+    }
+
+    /// `also` is committed with the action's own changes.
+    pub(super) fn enact(
+        &mut self,
+        action: usize,
+        given: Bindings,
+        also: Changes,
+        origin: Origin,
+    ) -> Result<Option<String>, String> {
+        let compiled = self.compiled.clone();
+        let (action, signature) = (&compiled.actions[action], &compiled.definitions.actions[action]);
+        let scene = self.scene();
+        let (case, mut bindings) = scene.conditions(action, given)?;
+        let mut changes = scene.changes(&case.effects, &mut bindings)?;
+        changes.removed.extend(also.removed);
+        changes.added.extend(also.added);
+        let actor = bindings.get("Actor").and_then(Term::as_atom).cloned();
+        let reader = actor.as_ref().filter(|actor| scene.is_a(actor, "player"));
+
+        // A mind must see its own act as an event, even one that makes no story.
+        if !case.tell.is_empty() || !changes.is_empty() || origin.own.is_some() {
+            let args = arguments(signature, &bindings);
+            let bindings = as_told(&action.words, &bindings);
+            let involved = scene.involved(&bindings);
+            let centre = action.place.as_ref().filter(|_| actor.is_none()).or(actor.as_ref());
+            let centre = centre.or_else(|| {
+                involved
+                    .iter()
+                    .find(|id| scene.state.witnesses(id).next().is_some() || scene.place_of(id).is_some())
+            });
+            let before = centre.and_then(|centre| scene.place_of(centre)).cloned();
+            let turn = action
+                .trigger
+                .as_ref()
+                .and_then(|trigger| trigger.every)
+                .map_or(self.state.seq, |every| self.now.0 / u64::from(every));
+            let tell = case
+                .tell
+                .get((turn.wrapping_add(self.state.seed.0) % case.tell.len().max(1) as u64) as usize);
+            let only_looks = action.show.is_some() && case.effects.is_empty();
+
+            let mut event_record = self.unfold(changes, Some(BTreeSet::new()));
+            let scene = self.scene();
+            let mut audience: Vec<&Id> = match centre {
+                _ if tell.is_none() => Vec::new(),
+                Some(centre) => scene.state.witnesses(centre).collect(),
+                None => scene.state.people().collect(),
+            };
+            audience.extend(&actor);
+            audience.sort();
+            let newcomers = event_record.sights.iter().filter(|sight| {
+                tell.is_some() && centre.is_some_and(|centre| sight.appeared.contains(centre))
+            });
+            let newcomers: BTreeSet<&Id> = newcomers
+                .flat_map(|sight| &sight.who)
+                .filter(|id| audience.binary_search(id).is_err())
+                .collect();
+            audience.extend(&newcomers);
+            audience.sort();
+            audience.dedup();
+            let text = tell.map_or_else(String::new, |tell| Narrator::tell(scene, None, &bindings, tell));
+            let named =
+                signature.params.iter().filter_map(|param| bindings.get(&param.name)?.as_atom()).chain(
+                    involved.iter().filter(|_| signature.params.iter().any(|p| p.slot == Slot::Gesture)),
+                );
+            let target =
+                named.into_iter().find(|id| Some(*id) != actor.as_ref() && scene.is_a(id, "person")).cloned();
+            let tellings = audience.iter().filter_map(|player| {
+                let arrive = case.arrive.as_ref().filter(|_| newcomers.contains(*player));
+                let template = arrive.or(tell).filter(|_| {
+                    (arrive.is_some() || involved.contains(player)) && scene.is_a(player, "player")
+                })?;
+                let own = if only_looks && reader == Some(player) {
+                    String::new()
+                } else {
+                    Narrator::tell(scene, Some(player), &bindings, template)
+                };
+                let advice = action.target_advice.as_ref().filter(|_| target.as_ref() == Some(*player));
+                Some(((*player).clone(), advice.iter().fold(own, |own, advice| format!("{own} {advice}"))))
+            });
+            event_record.tellings = tellings.collect();
+            event_record.audience = audience.into_iter().cloned().collect();
+
+            event_record.event = Arc::new(Event {
+                position: self.next_position(),
+                seq: if tell.is_some() { self.state.seq + 1 } else { 0 },
+                tick: self.now,
+                place: before
+                    .or_else(|| scene.place_of(centre?).cloned())
+                    .unwrap_or_else(|| compiled.start.clone()),
+                target,
+                classes: scene.classes(signature, &args),
+                actor: actor.clone(),
+                act: signature.act.clone(),
+                args,
+                text,
+                source: origin.source,
+                mood: origin.mood,
+                manner: origin.manner,
+                reason: origin.reason,
+                behaviour: origin.behaviour,
+                line: origin.line,
+                feels: case.feels.clone(),
+                target_feels: action.target_feels.clone(),
+                trace: origin.trace,
+            });
+            self.record(Record::Event(Box::new(EventRecord {
+                own: origin.own,
+                epoch: origin.epoch,
+                duration_ms: origin.duration_ms,
+                ..event_record
+            })));
+        }
+        Ok(reader
+            .zip(action.show.as_ref())
+            .and_then(|(reader, show)| self.scene().shown(reader, show, &bindings))
+            .or_else(|| reader.and(action.advice.clone())))
+    }
+}
+
+/// The arguments in order. Those left out are dropped from the end, and are `nothing` elsewhere.
+fn arguments(signature: &Signature, bindings: &Bindings) -> Vec<Term> {
+    let given = signature
+        .params
+        .iter()
+        .rposition(|param| bindings.get(&param.name).is_some())
+        .map_or(0, |last| last + 1);
+    let values = signature.params[..given].iter().map(|param| match bindings.get(&param.name) {
+        Some(gesture) if param.slot == Slot::Gesture => gesture.args().first().unwrap_or(gesture).clone(),
+        Some(value) => value.clone(),
+        None => Term::atom("nothing"),
+    });
+    values.collect()
+}
+
+/// A `word` is told as it is spelt, even if somebody has it for an id.
+fn as_told(words: &[Name], bindings: &Bindings) -> Bindings {
+    let spelt =
+        words.iter().filter_map(|name| Some((name, bindings.get(name)?.as_atom()?.replace('_', " "))));
+    spelt.fold(bindings.clone(), |told, (name, word)| told.with(name, Term::text(word)))
+}

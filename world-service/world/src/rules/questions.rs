@@ -1,0 +1,194 @@
+//! What the world can be asked: a place's annotations, facts, a person's view and choices, and advice on a game.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use troupe_logic::{Bindings, Name, Term};
+use troupe_model::{Annotation, Answer, Behaviour, Id, Part, Question, Slot, Step};
+
+use super::Scene;
+use super::games::Search;
+use crate::language::{Order, is_reserved, tokens};
+use crate::spec::Doer;
+
+/// The most facts, affordances, sights or acts in one answer.
+pub(super) const MAX_ANSWERS: usize = 1024;
+
+/// An answer that may still need a search. It has all that it needs, so it can be finished on
+/// any thread while the world goes on.
+#[derive(Debug)]
+pub struct Reply {
+    answer: Answer,
+    search: Option<Search>,
+}
+
+impl Reply {
+    pub fn is_slow(&self) -> bool {
+        self.search.is_some()
+    }
+
+    pub fn finish(mut self) -> Answer {
+        self.answer.annotations.extend(self.search.map(|search| Arc::new(search.run())));
+        self.answer
+    }
+
+    /// Finishes at once, as the weakest player would, for a world with no time to search.
+    pub fn hurry(mut self) -> Answer {
+        self.search.iter_mut().for_each(|search| search.skill = 1);
+        self.finish()
+    }
+}
+
+impl Scene<'_> {
+    /// `None` if there is no such question, or nothing of that id to ask it about.
+    pub fn reply(&self, asker: &Id, question: &Question) -> Option<Reply> {
+        let mut reply = self.blank_reply(asker, question);
+        match question.parts() {
+            ("annotations", [Term::Atom(place)]) if self.is_a(place, "place") => {
+                (reply.answer.version, reply.answer.annotations) = self.annotations(place);
+            }
+            ("about", [Term::Atom(id)]) => {
+                reply.answer.annotations = self.noun(id).map(|_| self.known(id))?
+            }
+            ("about", [Term::Text(words)]) => {
+                reply.answer.annotations = self.topic(words).map(|id| self.known(id)).unwrap_or_default();
+            }
+            ("affordances", [Term::Atom(who)]) if self.is_a(who, "person") => {
+                reply.answer.annotations = self.affordances(who)
+            }
+            ("look", [Term::Atom(who)]) if self.is_a(who, "person") => {
+                reply.answer.annotations = self.look(who)
+            }
+            ("acts", [Term::Atom(who)]) if self.is_a(who, "person") => {
+                reply.answer.annotations = self.legal_acts(who, asker)
+            }
+            ("actions", [Term::Atom(place)]) if self.is_a(place, "place") => {
+                // A query from outside has no asker, and so learns nobody's secrets.
+                let items =
+                    self.compiled.briefing(Some(asker).filter(|asker| !asker.is_empty()), place).into_iter();
+                reply.answer.annotations =
+                    items.map(|what| Arc::new(Annotation::new("briefing", what))).collect();
+            }
+            ("game", [Term::Atom(table), rest @ ..]) => reply.search = Some(self.search(table, rest)?),
+            _ => return None,
+        }
+        Some(reply)
+    }
+
+    pub fn blank_reply(&self, asker: &Id, question: &Question) -> Reply {
+        let (character, question) = (asker.clone(), question.clone());
+        let answer = Answer {
+            character,
+            question,
+            position: self.state.position,
+            version: 0,
+            annotations: Vec::new(),
+        };
+        Reply { answer, search: None }
+    }
+
+    /// A character may ask what is known of anything, and what it can itself see and do. Other questions
+    /// must be about what it perceives.
+    pub fn may_ask(&self, character: &Id, question: &Question) -> bool {
+        match question.parts() {
+            ("affordances" | "look" | "acts", [who]) => who.as_atom() == Some(character),
+            ("about", _) => true,
+            (_, [Term::Atom(about), ..]) => self.state.perceives(character, about),
+            _ => false,
+        }
+    }
+
+    /// What a player in `who`'s shoes would read on looking around, at their pockets, and at each thing.
+    fn look(&self, who: &Id) -> Vec<Arc<Annotation>> {
+        let Some(place) = self.place_of(who) else { return Vec::new() };
+        let read = |id: &Id| Term::text(self.describe(who, id));
+        let around = [
+            Term::new("place", [place.into(), read(place)]),
+            Term::new("carrying", [Term::text(self.inventory(who))]),
+        ];
+        let sights = self.state.view(who).filter(|id| *id != place).filter_map(|id| {
+            Some(Term::new("sight", [id.into(), Term::text(self.noun(id)?.definite()), read(id)]))
+        });
+        let all = around.into_iter().chain(sights.take(MAX_ANSWERS));
+        all.map(|what| Arc::new(Annotation::new("look", what))).collect()
+    }
+
+    fn known(&self, id: &Id) -> Vec<Arc<Annotation>> {
+        let this = Bindings::default().with("This", id);
+        let known = self.compiled.entity(id).into_iter().flat_map(|entity| entity.known.iter().enumerate());
+        let true_now = known.filter(|(_, (when, _))| self.holds(when, &this)).take(MAX_ANSWERS);
+        let annotations = true_now.map(|(index, (_, text))| {
+            let hint = troupe_model::text::escaped(text);
+            let what = Term::new("fact", [id.into(), Term::text(text.as_str())]);
+            one_step(format!("known.{id}.{}", index + 1).into(), what, Step::tell("fact", &hint))
+        });
+        annotations.collect()
+    }
+
+    /// All that something is now known about, wherever it is, and that has any of these words in a name.
+    pub fn topics(&self, typed: &[String]) -> impl DoubleEndedIterator<Item = &Id> + use<'_> {
+        let named: BTreeSet<&Id> =
+            typed.iter().filter_map(|word| self.compiled.known_by_word.get(word)).flatten().collect();
+        named.into_iter().filter(|id| !self.known(id).is_empty())
+    }
+
+    /// Of all that something is known about, the one that `words` name best.
+    fn topic(&self, words: &str) -> Option<&Id> {
+        let typed = tokens(words);
+        if typed.iter().all(|word| is_reserved(word)) {
+            return None;
+        }
+        let fit = |name: &Vec<String>| {
+            let shared = name.iter().filter(|word| typed.contains(word)).count();
+            (shared == name.len() || (shared > 0 && shared == typed.len()))
+                .then_some((shared, shared == name.len()))
+        };
+        let fitting = self
+            .topics(&typed)
+            .filter_map(|id| Some((self.compiled.entity(id)?.names.iter().filter_map(fit).max()?, id)));
+        fitting.rev().max_by_key(|(fit, _)| *fit).map(|(_, id)| id)
+    }
+
+    /// What `who` could do now to each thing in view, worked out from the actions alone.
+    fn affordances(&self, who: &Id) -> Vec<Arc<Annotation>> {
+        let own = if self.is_a(who, "player") { Doer::Players } else { Doer::Characters };
+        let mut found = Vec::new();
+        for (action, signature) in self.compiled.definitions.actions.iter().enumerate() {
+            let lone_slots = signature.wordings.iter().filter_map(|wording| {
+                let mut slots = wording
+                    .0
+                    .iter()
+                    .filter_map(|part| if let Part::Slot(param) = part { Some(*param) } else { None });
+                slots.next().filter(|param| {
+                    slots.next().is_none() && matches!(signature.params[*param].slot, Slot::Thing(_))
+                })
+            });
+            let open = [Doer::Anyone, own].contains(&self.compiled.actions[action].by)
+                && !signature.classes.iter().any(|class| class == "emote");
+            let Some(param) = lone_slots.min().filter(|_| open) else { continue };
+            for thing in self.state.view(who).filter(|id| self.is_a(id, "thing")) {
+                let mut args = vec![None; signature.params.len()];
+                args[param] = Some(thing.into());
+                let act = Term::new(
+                    &signature.act,
+                    args[..=param].iter().map(|arg| arg.clone().unwrap_or(Term::var("_"))),
+                );
+                if self.check(who, &Order { action, args }).is_ok() {
+                    let what = Term::new("affordance", [thing.into(), (&signature.act).into()]);
+                    found.push(one_step(
+                        format!("action.{}", signature.act).into(),
+                        what,
+                        Step::Act(vec![act]),
+                    ));
+                }
+            }
+        }
+        found.truncate(MAX_ANSWERS);
+        found
+    }
+}
+
+fn one_step(id: Name, what: Term, step: Step) -> Arc<Annotation> {
+    let behaviour = Behaviour { id: id.clone(), steps: vec![step], ..Behaviour::default() };
+    Arc::new(Annotation { behaviours: vec![Arc::new(behaviour)], ..Annotation::new(id, what) })
+}

@@ -1,0 +1,71 @@
+//! What hosts and bridges are told of a story as it stands.
+
+use troupe_logic::{Fact, Term};
+use troupe_model::protocol::WorldToBridge;
+use troupe_model::render::appearance;
+use troupe_model::render::perception::{PERCEIVES, VISITED};
+use troupe_model::{Epoch, HostId, Id, Lease, Question, TimeMode, WorldInfo};
+
+use super::{Reply, Story};
+use crate::spec::CastSpec;
+
+/// Fewer than usual, since a look can be pages long.
+const FACTS_WITH_LOOKS_IN_A_PART: usize = 256;
+
+impl Story {
+    pub fn world_info(&self, time_mode: TimeMode) -> WorldInfo {
+        WorldInfo {
+            seed: self.state.seed,
+            time_mode,
+            definitions: self.compiled.definitions.clone(),
+            stock: self.edition.stock.clone(),
+            bodies: self.edition.bodies.clone(),
+        }
+    }
+
+    pub fn lease(&self, character: &Id, epoch: Epoch, host: HostId) -> Lease {
+        let record = self.state.characters.get(character);
+        Lease {
+            character: character.clone(),
+            epoch,
+            host,
+            body: self.edition.world.cast.get(character).map(CastSpec::body).unwrap_or_default(),
+            last: record.and_then(|record| record.receipts.back().cloned()),
+            is_driven: record.is_some_and(|record| record.is_driven),
+            tick: None,
+        }
+    }
+
+    /// A question that a character may not ask gets an empty answer.
+    pub fn reply(&self, character: &Id, question: &Question) -> Reply {
+        let scene = self.scene();
+        let reply = scene.may_ask(character, question).then(|| scene.reply(character, question)).flatten();
+        reply.unwrap_or_else(|| scene.blank_reply(character, question))
+    }
+
+    /// The pictures and the facts, for a bridge that is to show the story.
+    pub fn whole_scene(&self) -> Vec<WorldToBridge> {
+        let pictures = self.edition.pictures.values().map(|picture| {
+            let args = [Term::text(picture.name.as_str()), Term::text(&picture.base64)];
+            WorldToBridge::Facts { facts: vec![Fact::new(appearance::PICTURE, args)], last: false }
+        });
+        let facts = self.state.facts.iter().filter(|fact| !fact.name().starts_with('$'));
+        let facts: Vec<Fact> =
+            facts.cloned().chain(self.edition.appearances()).chain(self.perceptions()).collect();
+        let count = facts.len().div_ceil(FACTS_WITH_LOOKS_IN_A_PART);
+        let parts = facts.chunks(FACTS_WITH_LOOKS_IN_A_PART).enumerate();
+        let parts = parts
+            .map(|(index, part)| WorldToBridge::Facts { facts: part.to_vec(), last: index + 1 == count });
+        pictures.chain(parts).collect()
+    }
+
+    /// What each player perceives, and where they have been.
+    fn perceptions(&self) -> impl Iterator<Item = Fact> {
+        self.state.facts.subjects("kind", &"player".into()).flat_map(|player| {
+            let visited = self.state.players.get(player).into_iter().flat_map(|record| &record.visited);
+            let known =
+                self.state.view(player).map(|id| (PERCEIVES, id)).chain(visited.map(|id| (VISITED, id)));
+            known.map(move |(how, id)| Fact::new(how, [player.into(), id.into()]))
+        })
+    }
+}
