@@ -3,7 +3,8 @@
 use troupe_logic::{Name, Term};
 
 use super::Faculty;
-use crate::{Agenda, Context, Persona, Proposal};
+use crate::character::Persona;
+use crate::cycle::{Agenda, Context, Proposal};
 
 pub(super) struct Believability;
 

@@ -4,7 +4,8 @@ use troupe_logic::{Name, Term};
 use troupe_model::Event;
 
 use super::Faculty;
-use crate::{Agenda, Context, Persona, Proposal};
+use crate::character::Persona;
+use crate::cycle::{Agenda, Context, Proposal};
 
 /// Enough for a manner that has just been asked for to show at once.
 const EAGER: i32 = 260;

@@ -6,8 +6,9 @@ use troupe_logic::{Name, Term};
 use troupe_model::Step;
 
 use super::Faculty;
-use crate::spec::Style;
-use crate::{Agenda, Context, Persona, Proposal};
+use crate::character::Persona;
+use crate::character::spec::Style;
+use crate::cycle::{Agenda, Context, Proposal};
 
 /// A character with no style of its own plays cautiously when it is this afraid.
 const CAUTIOUS_FEAR: i32 = 35;

@@ -10,9 +10,11 @@ use troupe_logic::{Name, Term};
 use troupe_model::{Annotation, Event, Id, Step, Tick};
 
 use super::{Faculty, Upshot, first_version};
-use crate::attendance::alone;
-use crate::hearsay::Listener;
-use crate::{Agenda, Choice, Context, Persona, Proposal, Stimulus};
+use crate::character::Persona;
+use crate::cycle::{Agenda, Choice, Context, Proposal};
+use crate::faculty::common::commands::Listener;
+use crate::memory::Stimulus;
+use crate::memory::absences::alone;
 
 /// When help begins again, a hint that was given this long ago counts as new.
 const FORGOTTEN_TICKS: u64 = 600;
@@ -222,7 +224,7 @@ impl Faculty for Hint {
                 plea.and_then(|plea| Some((plea, next(cx, problem, plea.bindings.get("Who")?)?)))
             {
                 // It beats a stock response to a plea, and not one written for these very words.
-                let fit = 55 + if plea.aim == crate::attention::Aim::Me { 100 } else { 0 };
+                let fit = 55 + if plea.aim == crate::memory::attention::Aim::Me { 100 } else { 0 };
                 propose(agenda, choice, Some(plea.seq), fit, "help was asked for");
                 continue;
             }

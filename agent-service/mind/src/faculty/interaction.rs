@@ -10,7 +10,9 @@ use troupe_logic::{Fact, Name, Term};
 use troupe_model::{Event, Id, Tick};
 
 use super::{Faculty, Upshot, first_version};
-use crate::{Agenda, Context, Persona, Proposal, Stimulus};
+use crate::character::Persona;
+use crate::cycle::{Agenda, Context, Proposal};
+use crate::memory::Stimulus;
 
 /// How long a guess at a disposition and at an intention lasts, and how long it is worth showing.
 const DISPOSITION_TICKS: u64 = 600;

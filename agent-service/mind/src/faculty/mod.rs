@@ -3,13 +3,14 @@
 //! A new faculty is a new module and a line in [`standard`]. The scheduler does not change.
 
 mod believability;
+mod common;
 mod direction;
-mod duty;
+pub(crate) mod duty;
 mod game;
 mod hint;
 mod interaction;
 mod learning;
-mod plan;
+pub(crate) mod plan;
 mod response;
 mod thread;
 
@@ -20,8 +21,11 @@ use troupe_logic::{Fact, Name, Term};
 use troupe_model::portrait::{Portrait, Verdict};
 use troupe_model::{Answer, Event, Mood, Question, Tick};
 
-use crate::history::History;
-use crate::{Agenda, Context, Duty, Persona, Stimulus};
+use crate::character::Persona;
+use crate::cycle::{Agenda, Context};
+use crate::faculty::duty::Duty;
+use crate::memory::Stimulus;
+use crate::memory::history::History;
 
 /// When a faculty last tried each thing, by its mark.
 type Recent = History<Term>;

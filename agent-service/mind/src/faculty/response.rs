@@ -3,8 +3,10 @@
 use troupe_logic::{Name, Term};
 
 use super::Faculty;
-use crate::attention::{ANY_SPEECH, Aim};
-use crate::{Agenda, Context, Persona, Proposal, Stimulus};
+use crate::character::Persona;
+use crate::cycle::{Agenda, Context, Proposal};
+use crate::memory::Stimulus;
+use crate::memory::attention::{ANY_SPEECH, Aim};
 
 /// How closely a fact from the world answers a question. A response written for that very thing
 /// or those very words is closer, and one for questions at large is not.

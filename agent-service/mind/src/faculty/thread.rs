@@ -6,8 +6,9 @@ use troupe_logic::{Name, Term};
 use troupe_model::{Behaviour, Tick};
 
 use super::Faculty;
-use crate::agenda::PREFERRED;
-use crate::{Agenda, Choice, Context, Persona, Proposal, Rank};
+use crate::character::Persona;
+use crate::cycle::agenda::PREFERRED;
+use crate::cycle::{Agenda, Choice, Context, Proposal, Rank};
 
 /// The most energy that waiting can give a thread: enough to get a turn among ordinary ones, and
 /// not enough to come before an urgent one.

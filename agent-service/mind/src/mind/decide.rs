@@ -5,13 +5,13 @@ use std::sync::Arc;
 use troupe_logic::{Name, Term};
 use troupe_model::{Dice, Event, Mood, Position, Tick, Trace};
 
-use super::recall::Weighing;
 use super::{Doing, Mind, Note};
-use crate::agenda::{Candidate, Source};
-use crate::executor::{Deed, Effects, Run};
+use crate::character::repertoire::reads;
+use crate::cycle::agenda::{Candidate, Source};
+use crate::cycle::executor::{Deed, Effects, Run};
+use crate::cycle::{Agenda, Context, Rank};
+use crate::explain::decisions::Weighing;
 use crate::faculty::upshots;
-use crate::repertoire::reads;
-use crate::{Agenda, Context, Rank};
 
 /// A winner may turn out to need no act. This many are tried before the mind rests for a tick.
 const MAX_CHOICES: usize = 4;
@@ -96,7 +96,7 @@ impl Mind {
     }
 
     /// What it would weigh now. Asking changes nothing.
-    pub(super) fn weigh(&self, now: Tick) -> Weighing {
+    pub(crate) fn weigh(&self, now: Tick) -> Weighing {
         let (cx, mut dice) = (self.given.context(&self.memory, now), self.will.dice.clone());
         cx.roll(&mut dice);
         let mut agenda = self.build_agenda(&cx, &mut dice);

@@ -5,9 +5,9 @@ use troupe_logic::{Fact, Term};
 use troupe_model::{Demand, Direction, DirectionStatus, Event, Giver, Position, Tick};
 
 use super::Mind;
-use crate::Rank;
-use crate::constraints::Held;
-use crate::executor::Run;
+use crate::cycle::Rank;
+use crate::cycle::executor::Run;
+use crate::memory::constraints::Held;
 
 impl Mind {
     pub fn direction_status(&self, now: Tick) -> DirectionStatus {

@@ -4,8 +4,6 @@ mod checkpoint;
 mod decide;
 mod direct;
 mod offers;
-mod portrait;
-mod recall;
 mod sense;
 
 use std::cell::Cell;
@@ -21,20 +19,23 @@ use troupe_model::{
     Sight, Tick, Verdict,
 };
 
-use crate::affect::Affect;
-use crate::agenda::Drives;
-use crate::attendance::Absences;
-use crate::attention::{Aim, Attention};
-use crate::beliefs::Beliefs;
-use crate::constraints::Constraints;
-use crate::duty::{DutySpec, Ledger};
-use crate::enquiries::Enquiries;
-use crate::executor::{Effects, Run};
+use crate::character::Persona;
+use crate::cycle::agenda::Drives;
+use crate::cycle::executor::{Effects, Run};
+use crate::cycle::{Context, Rank};
+use crate::explain::decisions::Recall;
+use crate::faculty::duty::{DutySpec, Ledger};
+use crate::faculty::plan::social::Edits;
 use crate::faculty::{Faculty, Upshot, upshots};
-use crate::history::Done;
-use crate::places::Places;
-use crate::social::Edits;
-use crate::{Context, Persona, Rank, Stimulus};
+use crate::memory::Stimulus;
+use crate::memory::absences::Absences;
+use crate::memory::affect::Affect;
+use crate::memory::attention::{Aim, Attention};
+use crate::memory::beliefs::Beliefs;
+use crate::memory::constraints::Constraints;
+use crate::memory::history::Done;
+use crate::memory::places::Places;
+use crate::memory::questions::Enquiries;
 
 /// Past this many behaviours under way, the one neglected longest is dropped.
 const MAX_RUNS: usize = 8;
@@ -43,12 +44,12 @@ const MAX_RUNS: usize = 8;
 const MAX_RETRIES: u8 = 2;
 
 pub struct Mind {
-    given: Given,
-    memory: Memory,
-    will: Will,
-    faculties: Vec<Box<dyn Faculty>>,
+    pub(crate) given: Given,
+    pub(crate) memory: Memory,
+    pub(crate) will: Will,
+    pub(crate) faculties: Vec<Box<dyn Faculty>>,
     questions: Vec<Question>,
-    recall: recall::Recall,
+    pub(crate) recall: Recall,
     /// Whether every faculty is known to have its drive.
     has_drives: bool,
     decisions: u64,
@@ -57,20 +58,20 @@ pub struct Mind {
 }
 
 /// What comes with the lease, and so is in no checkpoint.
-struct Given {
+pub(crate) struct Given {
     id: Id,
-    definitions: Arc<Definitions>,
+    pub(crate) definitions: Arc<Definitions>,
     persona: Arc<Persona>,
     quirk: u32,
     /// The last condition that could not be evaluated.
-    failure: Cell<Option<String>>,
+    pub(crate) failure: Cell<Option<String>>,
 }
 
 /// What a decision reads.
 #[derive(Default)]
-struct Memory {
+pub(crate) struct Memory {
     beliefs: Beliefs,
-    affect: Affect,
+    pub(crate) affect: Affect,
     places: Places,
     attention: Attention,
     history: Done,
@@ -85,19 +86,19 @@ struct Memory {
 
 /// What a decision changes.
 #[derive(Serialize, Deserialize)]
-struct Will {
+pub(crate) struct Will {
     dice: Dice,
     drives: Drives,
-    runs: Vec<Run>,
+    pub(crate) runs: Vec<Run>,
     last_number: u64,
-    doing: Option<Doing>,
-    wake: Option<Tick>,
+    pub(crate) doing: Option<Doing>,
+    pub(crate) wake: Option<Tick>,
 }
 
 /// The command that has had no outcome yet.
 #[derive(Serialize, Deserialize)]
-struct Doing {
-    number: u64,
+pub(crate) struct Doing {
+    pub(crate) number: u64,
     rank: Rank,
     /// Taken once the act is seen to be committed.
     note: Option<Box<Note>>,
@@ -122,7 +123,7 @@ struct Note {
 }
 
 impl Given {
-    fn context<'a>(&'a self, memory: &'a Memory, now: Tick) -> Context<'a> {
+    pub(crate) fn context<'a>(&'a self, memory: &'a Memory, now: Tick) -> Context<'a> {
         Context {
             me: &self.id,
             now,

@@ -7,7 +7,7 @@ use troupe_model::text::capitalised;
 use troupe_model::{Behaviour, Constraint, Demand, Id, Offer, Offers, Seed, Tick, digest};
 
 use super::Mind;
-use crate::Context;
+use crate::cycle::Context;
 
 const MOST_DEEDS: usize = 6;
 const MOST_REMARKS: usize = 4;

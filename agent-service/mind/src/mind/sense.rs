@@ -4,7 +4,7 @@ use troupe_logic::{Fact, Term};
 use troupe_model::{Percept, Tick};
 
 use super::Mind;
-use crate::Stimulus;
+use crate::memory::Stimulus;
 
 /// Past this many, the one that began longest ago is dropped.
 const MAX_PERCEPTS: usize = 96;

@@ -7,9 +7,9 @@ use troupe_model::Tick;
 use troupe_model::portrait::{self, Lesson, Portrait, Verdict};
 
 use super::{Duties, claim_of};
-use crate::Context;
-use crate::duty::{Duty, Hindrance};
-use crate::origin::{brief, in_words};
+use crate::cycle::Context;
+use crate::explain::pack_keys::{brief, in_words};
+use crate::faculty::duty::{Duty, Hindrance};
 
 impl Duties {
     pub(super) fn portray(&self, cx: &Context<'_>, portrait: &mut Portrait) {

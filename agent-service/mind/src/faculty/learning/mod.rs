@@ -5,6 +5,7 @@
 
 mod pupil;
 mod teacher;
+mod words;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -12,7 +13,9 @@ use troupe_logic::{Name, Term};
 use troupe_model::{Event, Id, Step, Tick};
 
 use super::{Faculty, Upshot, first_version};
-use crate::{Agenda, Choice, Context, Persona, Proposal, Stimulus};
+use crate::character::Persona;
+use crate::cycle::{Agenda, Choice, Context, Proposal};
+use crate::memory::Stimulus;
 
 /// A lesson goes on before a stock answer to a remark, and after one that was written for it.
 const FIT: i32 = 135;

@@ -9,10 +9,10 @@ use troupe_logic::{
 use troupe_model::{Event, Id, Step, Tick, payload};
 
 use super::{break_off, is_on, line, voiced};
-use crate::duty::lesson_words::{Hearing, IT, Meaning};
-use crate::duty::{Duty, Part, Taught, ranges};
-use crate::english;
-use crate::{Choice, Context};
+use crate::cycle::{Choice, Context};
+use crate::faculty::common::phrases;
+use crate::faculty::duty::{Duty, Part, Taught, ranges};
+use crate::faculty::learning::words::{Hearing, IT, Meaning};
 
 /// What is said this soon after its attention has wandered is still caught.
 const GRACE_TICKS: u64 = 3;
@@ -66,7 +66,7 @@ impl Ending {
 
 /// A class of lines and its `Hint`, for goals that it cannot see to be true.
 fn doubt(cx: &Context<'_>, goals: &[Term]) -> (Name, String) {
-    english::claim(cx, goals)
+    phrases::claim(cx, goals)
         .map_or(("lesson_baffling".into(), String::new()), |claim| ("lesson_unproved".into(), claim))
 }
 
@@ -179,7 +179,7 @@ impl Lesson {
                 (if wins { "lesson_preferred" } else { "lesson_overruled" }, taught.name.clone())
             }
             Some((_, false)) => ("lesson_unwanted", String::new()),
-            _ => ("lesson_grasped", english::description(cx, &rule)),
+            _ => ("lesson_grasped", phrases::description(cx, &rule)),
         };
         Ending { class: class.into(), hint, learned: Some(Arc::new(duty)) }
     }

@@ -5,10 +5,10 @@ use troupe_logic::{Name, Term};
 use troupe_model::{Event, Id, Step, Tick, payload};
 
 use super::{FIT, break_off, is_on, line, voiced};
-use crate::duty::{Duty, Part};
-use crate::english;
+use crate::cycle::{Agenda, Choice, Context, Proposal};
 use crate::faculty::Recent;
-use crate::{Agenda, Choice, Context, Proposal};
+use crate::faculty::common::phrases;
+use crate::faculty::duty::{Duty, Part};
 
 /// How long it waits for its pupil to look, or to say what has been understood.
 const WAITS_TICKS: u64 = 15;
@@ -70,7 +70,7 @@ fn passages(cx: &Context<'_>, duty: &Duty, example: &Id) -> (Vec<Passage>, Vec<P
             .for_each(|feature| features.add(feature));
         let rule = duty.explain(cx, cx.facts(), example, &features).map(|found| found.rule);
         let rule = rule.ok().or_else(|| duty.clauses().find(|clause| duty.defines(clause)));
-        let hint = rule.map(|rule| english::description(cx, &rule)).unwrap_or_default();
+        let hint = rule.map(|rule| phrases::description(cx, &rule)).unwrap_or_default();
         passages.push(Passage { words: Words::Voiced("lesson_rule", hint), parts: Vec::new() });
     }
     passages.last_mut().into_iter().for_each(|last| last.parts = theory.clone());
@@ -79,7 +79,7 @@ fn passages(cx: &Context<'_>, duty: &Duty, example: &Id) -> (Vec<Passage>, Vec<P
     for (end, step) in duty.steps.iter().enumerate() {
         // Going somewhere is told together with what is done there.
         if (!matches!(step, Step::Go { .. }) || end + 1 == duty.steps.len())
-            && let Some(order) = english::order(cx, &duty.steps[start..=end])
+            && let Some(order) = phrases::order(cx, &duty.steps[start..=end])
         {
             orders.push((order, tasks[start..=end].to_vec()));
             start = end + 1;

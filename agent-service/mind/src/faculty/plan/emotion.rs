@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use troupe_model::{Id, Mood};
 
 use super::{Held, Planning};
-use crate::Context;
+use crate::cycle::Context;
 
 /// How long a grudge and a triumph count in an appraisal. The mood that they leave fades by itself.
 const BLAME_TICKS: u64 = 300;

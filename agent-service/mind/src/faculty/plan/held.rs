@@ -8,7 +8,7 @@ use troupe_model::{Id, Tick};
 use troupe_planner::{Plan, Stance};
 
 use super::Planning;
-use crate::Context;
+use crate::cycle::Context;
 
 /// Past this many, the plan of another's that was heard of longest ago is forgotten.
 const MAX_PLANS: usize = 32;

@@ -8,7 +8,7 @@ use troupe_model::{Answer, Id, Schema, Tick};
 use troupe_planner::Plan;
 
 use super::{Held, Planning};
-use crate::Context;
+use crate::cycle::Context;
 use crate::faculty::Upshot;
 
 /// How long it trusts what the world has said of its actions, since a pack can be edited.

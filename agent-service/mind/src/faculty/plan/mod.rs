@@ -9,6 +9,7 @@ mod held;
 mod knowledge;
 mod portrait;
 mod rules;
+pub(crate) mod social;
 mod state;
 mod talk;
 mod thinking;
@@ -25,7 +26,9 @@ use troupe_model::{Answer, Event, Id, Step, Tick};
 
 use self::held::Held;
 use super::{Faculty, Recent, Upshot, first_version};
-use crate::{Agenda, Choice, Context, Persona, Proposal, Stimulus};
+use crate::character::Persona;
+use crate::cycle::{Agenda, Choice, Context, Proposal};
+use crate::memory::Stimulus;
 
 /// A step of a plan comes before fidgets and threads, and without a wait.
 const STEP_FIT: i32 = 220;

@@ -5,8 +5,8 @@ use troupe_logic::{Knowledge, Name};
 use troupe_model::portrait::{Aim, Link, Obligation, Plan, PlanStep, Portrait, Threat, Verdict};
 
 use super::{Held, Planning};
-use crate::Context;
-use crate::origin::brief;
+use crate::cycle::Context;
+use crate::explain::pack_keys::brief;
 
 impl Planning {
     pub(super) fn portray(&self, cx: &Context<'_>, portrait: &mut Portrait) {

@@ -4,8 +4,8 @@ use troupe_logic::{Bindings, Knowledge, Term};
 use troupe_model::{Step, payload};
 
 use super::{Planning, words};
-use crate::social::SocialRule;
-use crate::{Agenda, Choice, Context, Proposal};
+use crate::cycle::{Agenda, Choice, Context, Proposal};
+use crate::faculty::plan::social::SocialRule;
 
 /// Enough to act at once, and before a fidget.
 const FIT: i32 = 230;

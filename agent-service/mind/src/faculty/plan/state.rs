@@ -3,7 +3,7 @@
 use troupe_logic::{Fact, Facts, Name, Term};
 
 use super::{Held, Planning};
-use crate::Context;
+use crate::cycle::Context;
 
 /// How long a plan may wait on somebody else before it counts as stalled.
 const STALLED_TICKS: u64 = 90;

@@ -10,10 +10,10 @@ use troupe_planner::{Brief, CONSENT, Other, Plan, Stance};
 
 use super::thinking::Job;
 use super::{Held, Planning};
-use crate::Context;
+use crate::cycle::Context;
 use crate::faculty::Upshot;
-use crate::hearsay::Listener;
-use crate::social::SPEECH_ACTS;
+use crate::faculty::common::commands::Listener;
+use crate::faculty::plan::social::SPEECH_ACTS;
 
 /// How long a character has to meet an obligation, and how long a player, who must type.
 const DUE_TICKS: u64 = 30;

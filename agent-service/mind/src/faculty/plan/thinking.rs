@@ -6,7 +6,7 @@ use troupe_model::{Tick, digest};
 use troupe_planner::{Aim, Attempt, Brief, Conditions, Other, Plan, Stance};
 
 use super::{Held, Planning};
-use crate::Context;
+use crate::cycle::Context;
 use crate::faculty::Upshot;
 
 /// The least time that thinking takes, so that it can be seen.

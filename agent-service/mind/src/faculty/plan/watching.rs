@@ -7,7 +7,7 @@ use troupe_model::{Event, Id, Tick};
 use troupe_planner::{Plan, Step};
 
 use super::{Held, Planning};
-use crate::Context;
+use crate::cycle::Context;
 use crate::faculty::Upshot;
 
 /// How long it remembers another's plan of which it hears and sees no more.

@@ -9,8 +9,8 @@ use troupe_vocabulary::typed;
 
 use super::Held;
 use super::knowledge::Knowledge;
-use crate::Context;
-use crate::english::{claim, noun};
+use crate::cycle::Context;
+use crate::faculty::common::phrases::{claim, noun};
 
 /// From a longer plan than this, the acts that go without saying are left out, in this order.
 const BRIEF_STEPS: usize = 6;

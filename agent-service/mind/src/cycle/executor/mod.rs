@@ -1,0 +1,365 @@
+//! Runs behaviours one act at a time. A run is plain data, so it can be saved at any step.
+
+mod interaction;
+
+use serde::{Deserialize, Serialize};
+use troupe_logic::{Bindings, Name, Query, Term, evaluate, is_operation};
+use troupe_model::{Behaviour, Dice, Id, Mood, Position, Step, Tick, Trace, is_default};
+
+use crate::character::lines::{line_id, written_lines};
+use crate::cycle::navigation::Leg;
+use crate::cycle::{Choice, Context, Rank};
+use crate::memory::Stimulus;
+
+/// How deeply behaviours may call one another.
+const MAX_CALL_DEPTH: u8 = 12;
+
+/// The steps that a run may take to find its next act, and the steps that it may have left.
+const MAX_STEPS: usize = 256;
+
+/// How often a persistent run tries a refused step, and the ticks between tries.
+const MAX_TRIES: u8 = 4;
+const RETRY_TICKS: u32 = 10;
+
+/// How long it stands still for somebody who seems to be coming its way.
+const STANDS_TICKS: u32 = 4;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub id: u64,
+    /// The outermost behaviour.
+    pub behaviour: Name,
+    pub faculty: Name,
+    /// What its faculty knows it by.
+    pub mark: Term,
+    pub rank: Rank,
+    pub binding: i32,
+    pub reason: String,
+    pub stepped: Tick,
+    /// The direction that it is done under.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub under: Option<Position>,
+    /// It began as an answer that a player was waiting for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_awaited: bool,
+    /// The variables of each behaviour that is being called, the outermost first.
+    frames: Vec<Bindings>,
+    /// The ids of those behaviours.
+    calls: Vec<Name>,
+    /// The steps to come, the next one last. They are copies, so editing a pack cannot strand a run.
+    todo: Vec<Todo>,
+    /// Set while the next step is an `await` that has begun.
+    waits_until: Option<Tick>,
+    /// How many steps came after the one that was last refused, and how often it has been.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    setback: Option<(usize, u8)>,
+    /// Where it is in an interaction.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    stay: Option<interaction::Stay>,
+    /// It has been in an interaction, so somebody may be waiting for its next step.
+    #[serde(default, skip_serializing_if = "is_default")]
+    was_engaged: bool,
+    /// Its time is up, and it is taking its leave.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_ending: bool,
+    #[serde(skip)]
+    pub trace: Trace,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Todo {
+    step: Step,
+    depth: u8,
+    /// How often its behaviour has been done, which picks among wordings.
+    turn: u32,
+}
+
+/// What stepping a run did to the mind, besides changing the run.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Effects {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub started: Vec<Name>,
+    #[serde(skip_serializing_if = "Mood::is_empty")]
+    pub feels: Mood,
+    /// Where it was going, if it has stopped short.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub short_of: Option<Id>,
+}
+
+/// The next act, or `None` if it is waiting or has ended well. The error is why it cannot go on.
+pub(crate) type Progress = Result<Option<Deed>, String>;
+
+/// An act, with what a renderer may want to know of where it came from.
+pub(crate) struct Deed {
+    pub act: Term,
+    pub behaviour: Vec<Name>,
+    pub line: Name,
+}
+
+impl Run {
+    pub fn new(
+        id: u64,
+        faculty: Name,
+        mark: Term,
+        rank: Rank,
+        reason: String,
+        behaviour: &Behaviour,
+    ) -> Self {
+        Self {
+            id,
+            behaviour: behaviour.id.clone(),
+            faculty,
+            mark,
+            rank: if behaviour.binding >= Behaviour::UNBREAKABLE { Rank::Unbreakable } else { rank },
+            binding: behaviour.binding,
+            reason,
+            stepped: Tick(0),
+            under: None,
+            is_awaited: false,
+            frames: Vec::new(),
+            calls: Vec::new(),
+            todo: Vec::new(),
+            waits_until: None,
+            setback: None,
+            stay: None,
+            was_engaged: false,
+            is_ending: false,
+            trace: Trace::default(),
+        }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.todo.is_empty()
+    }
+
+    /// Whether its next step follows at once, without building up energy first.
+    pub fn flows(&self) -> bool {
+        self.was_engaged || self.todo.iter().any(|todo| matches!(todo.step, Step::Go { covered: 1.., .. }))
+    }
+
+    /// The steps to come, the next one first.
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.todo.iter().rev().map(|todo| &todo.step)
+    }
+
+    /// When the `await` that it is at runs out. The wait stands still while whoever it is for is absent.
+    pub fn wait_ends(&self, cx: &Context<'_>) -> Option<Tick> {
+        let due = self.waits_until?;
+        let Some(Todo { step: Step::Await { on, ticks, .. }, depth, .. }) = self.todo.last() else {
+            return Some(due);
+        };
+        let is_party = |id: &Id| {
+            let awaited = self.frames.get(usize::from(*depth)).and_then(|frame| frame.get("Who"));
+            self.is_partner(id) || (!on.is_empty() && awaited.and_then(Term::as_atom) == Some(id))
+        };
+        Some(cx.postponed(due, (*ticks).into(), is_party))
+    }
+
+    pub fn abandon(&mut self) {
+        self.todo.clear();
+        self.stay = None;
+    }
+
+    /// Goes back to `before` the step that has just been refused, to say so and try it again later.
+    /// After too many tries it gives up, and its faculty may start it afresh.
+    pub fn set_back(&mut self, before: Run) {
+        let left = self.todo.len();
+        let tries = self.setback.filter(|(at, _)| *at == left).map_or(1, |(_, tries)| tries + 1);
+        if tries == MAX_TRIES {
+            return self.abandon();
+        }
+        *self = Run { setback: Some((left, tries)), stepped: self.stepped, ..before };
+        let depth = self.todo.last().map_or(0, |todo| todo.depth);
+        // A wait that had run out is not waited again.
+        if self.waits_until.take().is_some()
+            && let Some(Todo { step: Step::Await { otherwise, .. }, depth, turn }) = self.todo.pop()
+        {
+            self.push(&otherwise, depth, turn);
+        }
+        self.push(&[Step::call("thwarted"), Step::pause(RETRY_TICKS)][usize::from(tries > 1)..], depth, 0);
+    }
+
+    pub fn enter(&mut self, cx: &Context<'_>, choice: Choice, depth: u8, effects: &mut Effects) {
+        let Choice { behaviour, bindings } = choice;
+        self.frames.resize(depth.into(), Bindings::default());
+        self.frames.push(bindings);
+        self.calls.resize(depth.into(), Name::default());
+        self.calls.push(behaviour.id.clone());
+        let turn = cx.history.times(&behaviour.id).wrapping_add(cx.quirk);
+        self.push(&behaviour.steps, depth, turn);
+        effects.started.push(behaviour.id.clone());
+        for (name, by) in &behaviour.feels {
+            let total = effects.feels.or_insert(name, 0);
+            *total = total.saturating_add(*by);
+        }
+        self.settle(cx, &behaviour.id, depth);
+    }
+
+    fn push(&mut self, steps: &[Step], depth: u8, turn: u32) {
+        self.todo.extend(steps.iter().rev().map(|step| Todo { step: step.clone(), depth, turn }));
+    }
+
+    /// The variables of the behaviour at `depth`. Those of any that it has called are gone.
+    fn frame(&mut self, depth: u8) -> &mut Bindings {
+        self.frames.resize(usize::from(depth) + 1, Bindings::default());
+        &mut self.frames[usize::from(depth)]
+    }
+
+    /// Goes on to the next act or wait. Each choice is made as it comes, in the mood of the moment.
+    pub fn advance(&mut self, cx: &Context<'_>, dice: &mut Dice, effects: &mut Effects) -> Progress {
+        self.stepped = cx.now;
+        let mut line = None;
+        for _ in 0..MAX_STEPS {
+            let Some(Todo { step, depth, turn }) = self.todo.pop() else { return Ok(None) };
+            self.go_on_at(cx, depth);
+            match step {
+                Step::Act(acts) => {
+                    // A wording that needs a variable with no value gives way to the next.
+                    let mut turns =
+                        acts.iter().cycle().skip(turn as usize % acts.len().max(1)).take(acts.len());
+                    let frame = &*self.frame(depth);
+                    let worded = turns.find_map(|written| Some((cx.word(written, frame)?, written)));
+                    let (act, written) = worded.ok_or("a step has a variable with no value")?;
+                    let line = line.or_else(|| line_id(written, frame.get("Hint"))).unwrap_or_default();
+                    let behaviour =
+                        self.calls.get(usize::from(depth)).map(|id| cx.persona.repertoire.kinds_of(id));
+                    return Ok(Some(Deed { act, behaviour: behaviour.unwrap_or_default(), line }));
+                }
+                Step::Voiced { class, acts } => {
+                    let spoken = cx.spoken_line(&class, &passed_on(cx, self.frame(depth), &[]), dice);
+                    let (spoken, words) = spoken.ok_or_else(|| format!("it has no line for \"{class}\""))?;
+                    effects.started.push(spoken.id.clone());
+                    line = written_lines(&spoken).find_map(|written| line_id(written, None));
+                    self.frame(depth).set("Line", Term::text(words));
+                    self.push(&[Step::Act(acts)], depth, turn);
+                }
+                Step::Call { name, with } => {
+                    if depth >= MAX_CALL_DEPTH || self.todo.len() > MAX_STEPS {
+                        return Err(format!("\"{name}\" is called more than {MAX_CALL_DEPTH} deep"));
+                    }
+                    let given = arguments(cx, self.frame(depth), &with)?;
+                    let choice =
+                        cx.best(&name, &given, dice).ok_or_else(|| format!("no \"{name}\" is possible"))?;
+                    self.enter(cx, choice, depth + 1, effects);
+                }
+                Step::Become(names) => self.change_state(cx, &names, depth, dice, effects),
+                Step::Go { to, covered } => self.travel(cx, &to, covered, depth, dice, effects)?,
+                Step::Roam(when) => self.roam(cx, &when, depth, dice),
+                Step::If { when, then, otherwise } => {
+                    cx.roll(dice);
+                    match cx.prove(&when, self.frame(depth)) {
+                        Some(bindings) => {
+                            *self.frame(depth) = bindings;
+                            self.push(&then, depth, turn);
+                        }
+                        None => self.push(&otherwise, depth, turn),
+                    }
+                }
+                Step::Await { ticks, ref otherwise, .. } => {
+                    self.waits_until.get_or_insert(cx.now + ticks.into());
+                    self.todo.push(Todo { step: step.clone(), depth, turn });
+                    if self.wait_ends(cx).is_some_and(|end| end > cx.now) {
+                        return Ok(None);
+                    }
+                    self.todo.pop();
+                    self.waits_until = None;
+                    self.push(otherwise, depth, turn);
+                }
+            }
+        }
+        Err(format!("it took {MAX_STEPS} steps without an act"))
+    }
+
+    fn travel(
+        &mut self,
+        cx: &Context<'_>,
+        to: &Term,
+        covered: u32,
+        depth: u8,
+        dice: &mut Dice,
+        effects: &mut Effects,
+    ) -> Result<(), String> {
+        let Term::Atom(goal) = to.bound(self.frame(depth)) else { return Err("it has nowhere to go".into()) };
+        let onward = |paces: u32| Step::Go { to: (&goal).into(), covered: covered.saturating_add(paces) };
+        let left = self.frame(depth).get("Spot").and_then(Term::as_atom).filter(|_| covered > 0).cloned();
+        if let Some(here) = cx.spot_of(cx.me) {
+            self.frame(depth).set("Spot", here.into());
+        }
+        if left.is_some_and(|left| cx.has_crossed(&goal, &left)) {
+            self.push(&[Step::pause(STANDS_TICKS), onward(0)], depth, 0);
+            return Ok(());
+        }
+        match cx.leg(&goal, covered, cx.insists(self.under), dice) {
+            Leg::Arrived => {}
+            Leg::Exit(act) => self.push(&[Step::Act(vec![act]), onward(1)], depth, 0),
+            Leg::To(spot, paces) => {
+                let gait =
+                    Step::Call { name: Name::fixed("go_to"), with: vec![("Spot".into(), spot.into())] };
+                self.push(&[gait, onward(paces)], depth, 0);
+            }
+            Leg::Spent => {
+                effects.short_of = Some(goal);
+                self.push(&[Step::call("spent")], depth, 0);
+            }
+            Leg::Lost => return Err(format!("it knows no way to {}", cx.beliefs.called(&goal))),
+        }
+        Ok(())
+    }
+
+    /// With no such spot, it stays where it is.
+    fn roam(&mut self, cx: &Context<'_>, when: &Query, depth: u8, dice: &mut Dice) {
+        let (frame, reach) = (self.frame(depth), cx.range() / 4);
+        let fitting = cx.spots().filter(|spot| {
+            !cx.is_blocked(spot) && cx.prove(when, &frame.clone().with("Spot", *spot)).is_some()
+        });
+        let spot = fitting.min_by_key(|spot| cx.reluctance(spot, reach) + dice.below(70) as i64);
+        if let Some(spot) = spot.or_else(|| cx.spot_of(cx.me)) {
+            self.push(&[Step::Go { to: spot.into(), covered: 0 }], depth, 0);
+        }
+    }
+
+    /// Whether this is the event that it awaits. If the run is about somebody, only theirs counts.
+    /// The wait need not have begun, since a quick answer can come while the body is still busy.
+    pub fn hear(&mut self, cx: &Context<'_>, stimulus: &Stimulus) -> bool {
+        let Some(Todo { step: Step::Await { on, then, .. }, depth, turn }) = self.todo.last() else {
+            return false;
+        };
+        let mut given = self.frames.get(usize::from(*depth)).cloned().unwrap_or_default();
+        let who = stimulus.bindings.get("Who");
+        if !who.is_none_or(|who| given.agree(&"Who".into(), who))
+            || self.wait_ends(cx).is_some_and(|end| end < stimulus.tick)
+        {
+            return false;
+        }
+        let Some((_, bindings)) = on.iter().find_map(|trigger| stimulus.fit(trigger, &given)) else {
+            return false;
+        };
+        let (then, depth, turn) = (then.clone(), *depth, *turn);
+        self.todo.pop();
+        self.push(&then, depth, turn);
+        (*self.frame(depth), self.waits_until) = (bindings, None);
+        true
+    }
+}
+
+/// The variables that every behaviour is given, and those that are `kept`. Unless it is kept, `Spot`
+/// is where the character now stands.
+fn passed_on(cx: &Context<'_>, frame: &Bindings, kept: &[Name]) -> Bindings {
+    let is_passed = |name: &Name| (Behaviour::GIVEN.contains(name) && name != "Spot") || kept.contains(name);
+    frame
+        .iter()
+        .filter(|(name, _)| is_passed(name))
+        .fold(cx.standing(), |given, (name, value)| given.with(name, value.clone()))
+}
+
+fn arguments(cx: &Context<'_>, frame: &Bindings, with: &[(Name, Term)]) -> Result<Bindings, String> {
+    with.iter().try_fold(passed_on(cx, frame, &[]), |given, (name, value)| {
+        let value = match value.bound(frame) {
+            Term::Text(text) if value.is_ground() => cx.speech(&text, frame, false).map(Term::text),
+            sum if is_operation(&sum) => evaluate(&sum, cx).ok().map(Term::Int),
+            value => Some(value).filter(Term::is_ground),
+        };
+        Ok(given.with(name, value.ok_or_else(|| format!("`{name}` cannot be given a value"))?))
+    })
+}

@@ -1,0 +1,4 @@
+//! Code that several faculties use.
+
+pub(super) mod commands;
+pub(super) mod phrases;

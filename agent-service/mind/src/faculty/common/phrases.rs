@@ -1,0 +1,146 @@
+//! Puts rules and sub-tasks into words.
+
+use troupe_diagnostics::listed;
+use troupe_logic::{Clause, Name, Term};
+use troupe_model::Step;
+use troupe_vocabulary::typed;
+
+use crate::cycle::Context;
+
+fn spaced(name: &str) -> String {
+    name.replace('_', " ")
+}
+
+fn indefinite(words: &str) -> String {
+    format!("{} {words}", if words.starts_with(['a', 'e', 'i', 'o', 'u']) { "an" } else { "a" })
+}
+
+/// The `V` of each `name(subject, V)` among `goals`.
+fn values<'a>(goals: &'a [Term], name: &'a str, subject: &'a Term) -> impl Iterator<Item = &'a Name> {
+    goals.iter().filter_map(move |goal| match goal.parts() {
+        (own, [about, Term::Atom(value)]) if own == name && about == subject => Some(value),
+        _ => None,
+    })
+}
+
+/// A constant by its name, and a variable by what `goals` say of it: "a red container".
+pub fn noun(cx: &Context<'_>, term: &Term, goals: &[Term]) -> String {
+    match (term, values(goals, "type", term).next(), values(goals, "colour", term).next()) {
+        (Term::Atom(id), ..) if cx.facts().value("called", id).is_none() => format!("the {}", spaced(id)),
+        (Term::Atom(id), ..) => cx.beliefs.called(id),
+        (Term::Var(_), Some(class), Some(colour)) => indefinite(&spaced(&format!("{colour} {class}"))),
+        (Term::Var(_), Some(class), None) => indefinite(&spaced(class)),
+        (Term::Var(_), None, Some(colour)) => format!("something {}", spaced(colour)),
+        (Term::Var(_), None, None) => "something".into(),
+        _ => term.to_string(),
+    }
+}
+
+/// What follows "is" in saying `goal` of its first argument.
+fn predicate(cx: &Context<'_>, goal: &Term, goals: &[Term]) -> Option<String> {
+    Some(match goal.parts() {
+        ("not", [denied]) => format!("not {}", predicate(cx, denied, goals)?),
+        (",", inner) => Some(listed(&predicates(cx, subject(goal)?, inner, None), "and"))
+            .filter(|said| !said.is_empty())?,
+        (";", either) => {
+            listed(&either.iter().map(|one| predicate(cx, one, goals)).collect::<Option<Vec<_>>>()?, "or")
+        }
+        ("type", [_, Term::Atom(class)]) => indefinite(&spaced(class)),
+        ("colour", [_, Term::Atom(colour)]) => spaced(colour),
+        ("inside" | "in", [_, holder]) => format!("in {}", noun(cx, holder, goals)),
+        ("above" | "on", [_, surface]) => format!("on {}", noun(cx, surface, goals)),
+        (name, _) if !Name::from(name).is_plain() || name == "is" => return None,
+        (name, [_]) => spaced(name),
+        (name, [_, Term::Atom(value)]) if cx.facts().value("called", value).is_none() => {
+            spaced(&format!("{name} {value}"))
+        }
+        (name, [_, other]) => format!("{} {}", spaced(name), noun(cx, other, goals)),
+        _ => return None,
+    })
+}
+
+fn subject(goal: &Term) -> Option<&Term> {
+    match goal.parts() {
+        ("not" | "," | ";", [first, ..]) => subject(first),
+        (_, args) => args.first(),
+    }
+}
+
+/// What follows "is" in saying all of `goals` that are about `it`, but for `skipped`.
+fn predicates(cx: &Context<'_>, it: &Term, goals: &[Term], skipped: Option<&Term>) -> Vec<String> {
+    let (mut said, mut ruled_out) = (Vec::new(), Vec::new());
+    for goal in goals.iter().filter(|goal| subject(goal) == Some(it) && Some(*goal) != skipped) {
+        match goal.parts() {
+            ("not", [denied]) if denied.parts().0 == "type" => ruled_out.extend(predicate(cx, denied, goals)),
+            _ => said.extend(predicate(cx, goal, goals)),
+        }
+    }
+    said.extend((!ruled_out.is_empty()).then(|| format!("not {}", listed(&ruled_out, "or"))));
+    said
+}
+
+/// What a rule holds of: "any plant that is yellow".
+pub fn description(cx: &Context<'_>, rule: &Clause) -> String {
+    let (goals, Some(it)) = (rule.body().conjuncts(), rule.head().args().first()) else {
+        return "anything".into();
+    };
+    if let Term::Atom(id) = it {
+        return cx.beliefs.called(id);
+    }
+    let class = values(goals, "type", it).next();
+    let said =
+        predicates(cx, it, goals, class.map(|class| Term::new("type", [it.clone(), class.into()])).as_ref());
+    let head = class.map_or("anything".into(), |class| format!("any {}", spaced(class)));
+    match &said[..] {
+        [] if goals.len() > usize::from(class.is_some()) => format!("{head} of that sort"),
+        [] => head,
+        _ => format!("{head} that is {}", listed(&said, "and")),
+    }
+}
+
+/// Goals about one thing as a clause of English: "the fern is yellow".
+pub fn claim(cx: &Context<'_>, goals: &[Term]) -> Option<String> {
+    let about = subject(goals.first()?)?;
+    // A kind with a colour is one phrase: "a blue plant".
+    if let ([_, _], Some(class), Some(colour)) =
+        (goals, values(goals, "type", about).next(), values(goals, "colour", about).next())
+    {
+        return Some(format!(
+            "{} is {}",
+            noun(cx, about, &[]),
+            indefinite(&spaced(&format!("{colour} {class}")))
+        ));
+    }
+    let said = Some(predicates(cx, about, goals, None)).filter(|said| !said.is_empty())?;
+    Some(format!("{} is {}", noun(cx, about, &[]), listed(&said, "and")))
+}
+
+/// Steps as an order about "it". `None` if they are only speech, waiting and the like.
+pub fn order(cx: &Context<'_>, steps: &[Step]) -> Option<String> {
+    let it = Term::var("Thing");
+    let name = |arg: &Term| match arg {
+        Term::Var(_) if *arg == it => "it".into(),
+        Term::Var(variable) if variable == "Me" => "yourself".into(),
+        Term::Var(variable) => format!("the {}", spaced(&variable.to_lowercase())),
+        _ => noun(cx, arg, &[]),
+    };
+    let is_next = |index: usize, to: &Term| matches!(steps.get(index + 1), Some(Step::Act(acts)) if acts.iter().any(|act| act.args().contains(to)));
+    let said = steps.iter().enumerate().filter_map(|(index, step)| match step {
+        Step::Act(acts) => {
+            let act = acts.first().filter(|act| act.args().iter().all(|arg| arg.as_text().is_none()))?;
+            typed(cx.definitions, act, name)
+        }
+        Step::Go { to, .. } if !is_next(index, to) => Some(format!("go to {}", name(to))),
+        Step::If { when, then, otherwise } => {
+            let test = listed(&predicates(cx, &it, when.term().conjuncts(), None), "and");
+            match (order(cx, then), order(cx, otherwise)) {
+                (then, otherwise) if test.is_empty() => then.or(otherwise),
+                (Some(then), Some(otherwise)) => Some(format!("{then} if it is {test}, or else {otherwise}")),
+                (Some(then), None) => Some(format!("{then} if it is {test}")),
+                (None, otherwise) => Some(format!("{} unless it is {test}", otherwise?)),
+            }
+        }
+        _ => None,
+    });
+    Some(listed(&said.collect::<Vec<_>>(), "and")).filter(|said| !said.is_empty())
+}

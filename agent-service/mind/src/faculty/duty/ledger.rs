@@ -1,0 +1,108 @@
+//! The lessons that a mind has had, and which it follows where they disagree.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use troupe_logic::Name;
+use troupe_model::Definitions;
+
+use super::{Duty, DutySpec};
+use crate::character::Persona;
+
+/// A pupil who has had this many in one story turns down any more.
+const MAX_LESSONS: usize = 64;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Ledger {
+    /// The oldest first.
+    learned: Vec<Arc<Duty>>,
+    /// The concepts whose duties in its file no longer count.
+    forgotten: BTreeSet<Name>,
+}
+
+/// A lesson counts for its teacher's status, and for each of the pupil's values that it appeals to.
+fn weight(duty: &Duty, persona: &Persona, own_status: i32) -> i64 {
+    let values = duty.appeals_to.iter().filter_map(|value| persona.values.get(value));
+    let status = duty.taught.as_ref().map_or(own_status, |taught| taught.status);
+    values.chain([&status]).copied().map(i64::from).sum()
+}
+
+/// A teacher's later word on a concept takes the place of their earlier one.
+fn replaces(later: &Duty, earlier: &Duty) -> bool {
+    later.concept == earlier.concept && later.teacher() == earlier.teacher()
+}
+
+impl Ledger {
+    pub fn lessons<'a>(&'a self, persona: &'a Persona) -> impl Iterator<Item = &'a Arc<Duty>> {
+        let brought = persona.duties.iter().filter(|duty| {
+            !self.forgotten.contains(&duty.concept) && !self.learned.iter().any(|later| replaces(later, duty))
+        });
+        brought.chain(&self.learned)
+    }
+
+    /// The weightiest lesson for each concept. Of equals, the first stands.
+    pub fn followed<'a>(&'a self, persona: &'a Persona, own_status: i32) -> Vec<&'a Arc<Duty>> {
+        let mut followed: IndexMap<&Name, &Arc<Duty>> = IndexMap::new();
+        for duty in self.lessons(persona) {
+            let best = followed.entry(&duty.concept).or_insert(duty);
+            if weight(duty, persona, own_status) > weight(best, persona, own_status) {
+                *best = duty;
+            }
+        }
+        followed.into_values().collect()
+    }
+
+    /// The lesson for that concept that it follows now, and whether `new` would be followed instead.
+    pub fn rival<'a>(
+        &'a self,
+        persona: &'a Persona,
+        own_status: i32,
+        new: &Duty,
+    ) -> Option<(&'a Duty, bool)> {
+        let others = self.lessons(persona).filter(|old| old.concept == new.concept && !replaces(new, old));
+        let best = others.min_by_key(|old| -weight(old, persona, own_status))?;
+        Some((best, weight(new, persona, own_status) > weight(best, persona, own_status)))
+    }
+
+    pub fn was_taught(&self, persona: &Persona, role: &Name) -> bool {
+        self.lessons(persona).any(|duty| duty.role == *role && duty.taught.is_some())
+    }
+
+    pub fn has_room_for(&self, new: &Duty) -> bool {
+        self.learned.iter().filter(|old| !replaces(new, old)).count() < MAX_LESSONS
+    }
+
+    pub fn learn(&mut self, duty: Arc<Duty>) {
+        self.learned.retain(|old| !replaces(&duty, old));
+        self.learned.push(duty);
+    }
+
+    pub fn concepts<'a>(&'a self, persona: &'a Persona) -> BTreeSet<&'a str> {
+        self.lessons(persona).map(|duty| duty.concept.as_str()).collect()
+    }
+
+    pub fn forget(&mut self, persona: &Persona, concept: &Name) {
+        self.learned.retain(|duty| duty.concept != *concept);
+        self.forgotten
+            .extend(persona.duties.iter().any(|duty| duty.concept == *concept).then(|| concept.clone()));
+    }
+
+    /// As a character's file would have them.
+    pub fn written(
+        &self,
+        definitions: &Definitions,
+        persona: &Persona,
+        own_status: i32,
+    ) -> IndexMap<Name, DutySpec> {
+        let mut lessons: BTreeMap<&Name, Vec<&Arc<Duty>>> = BTreeMap::new();
+        self.lessons(persona).for_each(|duty| lessons.entry(&duty.concept).or_default().push(duty));
+        let followed = self.followed(persona, own_status).into_iter().map(|duty| {
+            let others = lessons[&duty.concept].iter().filter(|other| !Arc::ptr_eq(other, duty));
+            let overruled = others.map(|other| other.spec(definitions)).collect();
+            (duty.concept.clone(), DutySpec { overruled, ..duty.spec(definitions) })
+        });
+        followed.collect()
+    }
+}

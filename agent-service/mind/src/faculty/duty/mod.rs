@@ -1,0 +1,308 @@
+//! The work of a role: the character's own duties, and those that a place lends.
+
+mod compile;
+mod definition;
+mod ledger;
+mod parts;
+mod portrait;
+mod spec;
+mod theory;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use troupe_logic::{Name, Term};
+use troupe_model::portrait::{Portrait, Verdict};
+use troupe_model::{Event, Id, Step, Tick, digest};
+
+pub(crate) use self::compile::compile;
+pub use self::definition::Duty;
+use self::definition::Hindrance;
+pub(crate) use self::ledger::Ledger;
+pub(crate) use self::parts::Part;
+pub use self::spec::{DutySpec, Taught};
+pub(crate) use self::theory::ranges;
+use super::{Faculty, Recent, Upshot, first_version, thread};
+use crate::character::Persona;
+use crate::cycle::{Agenda, Choice, Context, Proposal};
+use crate::memory::absences::alone;
+
+/// How long a senior leaves a job to a junior who is free.
+const DEFERS_TICKS: u64 = 15;
+
+/// How long a teacher leaves an example for a pupil who has yet to be shown one.
+const SAVES_TICKS: u64 = 200;
+
+/// How long it leaves a job that it could not claim.
+const BEATEN_TICKS: u64 = 20;
+
+/// Enough energy to act at once; to act after a breath; and to move on only once it has looked about.
+const AT_ONCE: i32 = 120;
+const SOON: i32 = 85;
+const AT_LEISURE: i32 = -60;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Duties {
+    /// What needs doing, as far as it knows, the oldest first.
+    jobs: Vec<Job>,
+    /// Its claims, jobs and visits to places.
+    recent: Recent,
+    /// Whether it has begun the job that it last claimed.
+    has_begun: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Job {
+    concept: Name,
+    thing: Id,
+    noticed: Tick,
+}
+
+impl Job {
+    fn mark(&self, stage: &str) -> Term {
+        Term::new(stage, [(&self.concept).into(), (&self.thing).into()])
+    }
+}
+
+fn claim_of<'a>(cx: &Context<'a>, who: &Id) -> Option<(&'a Id, &'a Name)> {
+    match cx.facts().with_first("busy_with", 3, &who.into()).first()?.args() {
+        [_, Term::Atom(thing), Term::Atom(concept)] => Some((thing, concept)),
+        _ => None,
+    }
+}
+
+fn offer(agenda: &mut Agenda<'_>, act: Term, fit: i32, mark: Term, reason: String) {
+    let choice =
+        Choice::of(format!("duty.{}", act.parts().0), vec![Step::Act(vec![act])], Default::default());
+    agenda.propose(Proposal { choice, answers: None, fit, mark, reason });
+}
+
+/// Why it does this, for the journal.
+fn because(duty: &Duty, thing: &Id) -> String {
+    let whence =
+        duty.taught.as_ref().map(|taught| format!(", as {} taught at tick {}", taught.by, taught.tick));
+    format!("{}({thing}) holds{}", duty.concept, whence.unwrap_or_default())
+}
+
+impl Duties {
+    /// Those here who hold the duty's role, can do it, and are free, from the most junior. Equals
+    /// draw lots, by the `first` thing that is to be done.
+    fn colleagues<'a>(cx: &Context<'a>, duty: &Duty, first: &Id) -> Vec<&'a Id> {
+        let can_do = |who: &Id| {
+            let mut lessons = cx.facts().with_first("was_taught", 3, &who.into()).iter();
+            lessons.any(|lesson| lesson.args()[1].as_atom() == Some(&duty.concept))
+                || (cx.believes("role", [who, &duty.role]) && !cx.believes("achieved", [who, &duty.role]))
+        };
+        let others = cx.in_view("character").filter(|who| can_do(who) && claim_of(cx, who).is_none());
+        let mut all: Vec<&Id> = others.chain([cx.me]).collect();
+        all.sort_by_key(|who| (cx.status(who), digest(&[who.as_bytes(), first.as_bytes()])));
+        all
+    }
+
+    /// The tick from which it may set about the job, which is the `index`th of its kind after the `first`.
+    fn due(&self, cx: &Context<'_>, job: &Job, duty: &Duty, (first, index): (&Id, usize)) -> Tick {
+        // The jobs are dealt out from the most junior up, and each colleague works out the same deal.
+        let colleagues = Self::colleagues(cx, duty, first);
+        let is_anothers =
+            cx.beliefs.in_view().contains(&job.thing) && colleagues[index % colleagues.len()] != cx.me;
+        let is_last = self
+            .jobs
+            .iter()
+            .rfind(|other| other.concept == job.concept)
+            .is_some_and(|last| last.thing == job.thing);
+        let character = Name::fixed("character");
+        let is_saved = is_last
+            && (duty.rounds || cx.beliefs.in_view().contains(&job.thing))
+            && cx.facts().subjects("kind", &character).any(|pupil| cx.owes_lesson(pupil, duty));
+        let waits = [
+            // A colleague who is absent has no claim yet, so the work does not wait.
+            is_anothers.then(|| cx.postponed(job.noticed + DEFERS_TICKS, DEFERS_TICKS, alone)),
+            is_saved.then(|| {
+                cx.postponed(job.noticed + SAVES_TICKS, SAVES_TICKS, |who| cx.owes_lesson(who, duty))
+            }),
+            self.recent.last(&job.mark("claim")).map(|last| last + BEATEN_TICKS),
+            self.recent.last(&job.mark("job")).map(|last| last + duty.rest.into()),
+        ];
+        waits.into_iter().flatten().max().unwrap_or_default()
+    }
+
+    /// The next step toward the first job that is due: those here first, and then those elsewhere.
+    fn seek(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>, duties: &[&Arc<Duty>]) -> Option<()> {
+        let claimed: Vec<&Id> = cx.company().filter_map(|who| Some(claim_of(cx, who)?.0)).collect();
+        let mut jobs: Vec<&Job> = self.jobs.iter().filter(|job| !claimed.contains(&&job.thing)).collect();
+        let is_here = |job: &Job| cx.beliefs.in_view().contains(&job.thing);
+        // By id here, since colleagues noticed them at different times.
+        jobs.sort_by_key(|job| if is_here(job) { Ok(&job.thing) } else { Err(job.noticed) });
+
+        let mut dealt: BTreeMap<&Name, (&Id, usize)> = BTreeMap::new();
+        for job in jobs {
+            let Some(duty) = duties.iter().find(|duty| duty.concept == job.concept) else { continue };
+            let index =
+                *dealt.entry(&job.concept).and_modify(|(_, count)| *count += 1).or_insert((&job.thing, 0));
+            let due = self.due(cx, job, duty, index);
+            if due > cx.now {
+                agenda.wake_by(due);
+                continue;
+            } else if cx.job(duty, &job.thing).is_err() {
+                continue;
+            }
+            let (reason, role) = (because(duty, &job.thing), [cx.me, &duty.role]);
+            let has_others = cx.facts().with_first("role", 2, &cx.me.into()).len() > 1;
+            if !is_here(job) {
+                let Some(step) = cx.step_toward(&job.thing) else { continue };
+                offer(agenda, step, SOON, Term::TRUE, reason);
+            } else if !cx.believes("role", role) || (has_others && !cx.believes("serving", role)) {
+                let mark = Term::new("serve", [(&duty.role).into()]);
+                // It has just been refused, by something that it does not know of.
+                if self.recent.last(&mark).is_some_and(|last| cx.now.since(last) < BEATEN_TICKS) {
+                    continue;
+                }
+                offer(agenda, Term::new("take_up", [(&duty.role).into()]), AT_ONCE, mark, reason);
+            } else {
+                let claim = Term::new("claim", [&job.thing, &job.concept, &duty.role].map(Term::from));
+                offer(agenda, claim, AT_ONCE, job.mark("claim"), reason);
+            }
+            return Some(());
+        }
+        None
+    }
+
+    /// Toward a place that it has never seen, if a job names something that it cannot find.
+    fn explore(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>, duties: &[&Arc<Duty>]) -> Option<()> {
+        let is_lost = |job: &&Job| {
+            duties.iter().any(|duty| {
+                duty.concept == job.concept && cx.job(duty, &job.thing).err() == Some(Hindrance::Lost)
+            })
+        };
+        let (job, exits) = (self.jobs.iter().find(is_lost)?, cx.facts().all("exit", 3).iter());
+        let unseen = exits.filter_map(|exit| exit.args()[2].as_atom()).filter(|to| !cx.is_a(to, "place"));
+        let (_, step) = unseen.filter_map(|to| Some((cx.route(to).len(), cx.step_toward(to)?))).min()?;
+        offer(agenda, step, SOON, Term::TRUE, format!("it is looking for where {} goes", job.thing));
+        Some(())
+    }
+
+    /// On to the neighbouring place that it has not been in for longest.
+    fn do_rounds(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) -> Option<()> {
+        let visit = |to: &Term| Term::new("visit", [to.clone()]);
+        let exits = cx.facts().with_first("exit", 3, &cx.beliefs.whereabouts(cx.me)?.into()).iter();
+        let open = exits.filter_map(|exit| Some((cx.step_through(exit)?, visit(&exit.args()[2]))));
+        let (step, visit) =
+            open.min_by_key(|(_, visit)| (self.recent.last(visit), agenda.dice.below(100)))?;
+        // Opening a door is no visit.
+        let mark = if step.parts().0 == "go" { visit } else { Term::TRUE };
+        offer(agenda, step, AT_LEISURE, mark, "it is on its rounds".into());
+        Some(())
+    }
+}
+
+impl Faculty for Duties {
+    fn name(&self) -> Name {
+        Name::fixed("duty")
+    }
+
+    fn period(&self, persona: &Persona) -> u32 {
+        persona.pace.div_ceil(4) * 3
+    }
+
+    fn persists(&self, mark: &Term) -> bool {
+        matches!(mark.parts().0, "job" | "role")
+    }
+
+    fn is_local(&self, mark: &Term) -> bool {
+        mark.parts().0 == "role" && thread::is_local(mark)
+    }
+
+    fn reflect(&mut self, cx: &Context<'_>) -> Vec<Upshot> {
+        let (mut jobs, duties) = (Vec::new(), cx.duties());
+        for duty in &duties {
+            jobs.extend(cx.instances(duty).into_iter().map(|thing| {
+                let known = self.jobs.iter().find(|job| job.concept == duty.concept && job.thing == *thing);
+                Job {
+                    concept: duty.concept.clone(),
+                    thing: thing.clone(),
+                    noticed: known.map_or(cx.now, |job| job.noticed),
+                }
+            }));
+        }
+        jobs.sort_by_key(|job| job.noticed);
+        self.jobs = jobs;
+        let is_gone = |thing: &Id| cx.facts().value("in", thing).is_none();
+        self.recent.forget(|mark| mark.args().get(1).and_then(Term::as_atom).is_some_and(is_gone));
+        if let Some(here) = cx.beliefs.whereabouts(cx.me).filter(|_| !duties.is_empty()) {
+            self.recent.record(&Term::new("visit", [here.into()]), cx.now);
+        }
+        Vec::new()
+    }
+
+    fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
+        for annotation in cx.annotated("role") {
+            let is_taught = |role: &Name| {
+                (cx.scene().has_achieved && cx.believes("achieved", [cx.me, role]))
+                    || cx.ledger.was_taught(cx.persona, role)
+            };
+            if !annotation.what.args().first().and_then(Term::as_atom).is_some_and(is_taught) {
+                annotation
+                    .behaviours
+                    .iter()
+                    .for_each(|lent| thread::offer(cx, agenda, lent, &annotation.what));
+            }
+        }
+        if agenda.has_begun(|mark| mark.parts().0 == "job") {
+            return;
+        }
+
+        let duties = cx.duties();
+        if duties.is_empty() && !cx.scene().has_claim {
+            return;
+        }
+        if let Some((thing, concept)) = claim_of(cx, cx.me) {
+            let duty = duties.iter().find(|duty| duty.concept == *concept && !self.has_begun);
+            match duty.and_then(|duty| Some((cx.job(duty, thing).ok()?, because(duty, thing)))) {
+                Some((choice, reason)) => {
+                    let mark = Term::new("job", [concept.into(), thing.into()]);
+                    agenda.propose(Proposal { choice, answers: None, fit: AT_ONCE, mark, reason });
+                }
+                None => offer(agenda, Term::atom("release"), AT_ONCE, Term::TRUE, "the job is over".into()),
+            }
+        } else if self.explore(cx, agenda, &duties).or_else(|| self.seek(cx, agenda, &duties)).is_none()
+            && duties.iter().any(|duty| duty.rounds)
+        {
+            self.do_rounds(cx, agenda);
+        }
+    }
+
+    fn began(&mut self, mark: &Term, now: Tick) {
+        match mark.parts().0 {
+            "claim" => self.has_begun = false,
+            "job" => self.has_begun = true,
+            "visit" | "serve" => {}
+            _ => return,
+        }
+        self.recent.record(mark, now);
+    }
+
+    fn acted(&mut self, _: &Context<'_>, event: &Event) -> Vec<Upshot> {
+        if event.act == "take_up" {
+            self.recent.clear(&Term::new("serve", event.args.iter().cloned()));
+        }
+        Vec::new()
+    }
+
+    fn describe(&self, cx: &Context<'_>, portrait: &mut Portrait) {
+        self.portray(cx, portrait);
+    }
+
+    fn excuse(&self, cx: &Context<'_>, name: &Name) -> Vec<Verdict> {
+        self.verdicts(cx, name)
+    }
+
+    fn save(&self) -> Option<(u32, Value)> {
+        Some((1, serde_json::to_value(self).ok().filter(|_| !self.recent.is_empty())?))
+    }
+
+    fn restore(&mut self, version: u32, state: Value) -> Result<(), String> {
+        first_version(version, state).map(|restored| *self = restored)
+    }
+}

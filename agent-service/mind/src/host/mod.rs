@@ -1,0 +1,406 @@
+//! Runs any number of minds under their leases, for as long as one link to the world lasts.
+
+mod checkpoints;
+mod delivery;
+mod inspection;
+mod schedule;
+mod shared;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use indexmap::IndexMap;
+use troupe_model::protocol::{BridgeToHost, HostToBridge, HostToWorld, Inspected, WorldToHost};
+use troupe_model::{
+    Command, DirectionStatus, Grant, HostKey, Id, Offers, Outcome, Pass, Position, Round, Tick, TimeMode,
+};
+
+pub use self::schedule::{Backlog, Chore};
+use self::schedule::{Due, Schedule};
+use self::shared::Common;
+use crate::faculty::Faculty;
+use crate::mind::{Intent, Mind};
+
+/// A broken condition is reported once, for up to this many different ones.
+const MAX_WARNINGS: usize = 1000;
+
+pub struct Host {
+    key: HostKey,
+    options: HostOptions,
+    /// It comes with the [`WorldInfo`].
+    common: Option<Common>,
+    seats: IndexMap<Id, Box<Seat>, foldhash::fast::RandomState>,
+    now: Tick,
+    /// Every event up to here has been given to the minds.
+    position: Position,
+    /// Outcomes that are ahead of the events, or that wait for the lockstep turn.
+    outcomes: Vec<Outcome>,
+    /// The last outcome for each character that may be granted next. A bridge can be ahead of the world.
+    early: BTreeMap<Id, Outcome>,
+    /// The latest turns that the world and the bridge have called.
+    turns: (Option<Round>, Option<Round>),
+    schedule: Schedule,
+    /// The characters whose offers the bridge wants, with what it was last sent.
+    attended: BTreeMap<Id, Option<(Offers, DirectionStatus)>>,
+    output: HostOutput,
+    /// The characters that are being handed over.
+    leaving: BTreeSet<Id>,
+    warned: BTreeSet<String>,
+    /// Whether the next lockstep turn is to save every mind.
+    saves_all: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct HostOptions {
+    /// In real time, the most ticks for which a changed mind goes unsaved. `None` never saves one,
+    /// in lockstep either, which suits a run that cannot crash apart from its world.
+    pub checkpoint_ticks: Option<u64>,
+    pub faculties: fn() -> Vec<Box<dyn Faculty>>,
+}
+
+#[derive(Debug, Default)]
+pub struct HostOutput {
+    pub to_world: Vec<HostToWorld>,
+    pub to_bridge: Vec<HostToBridge>,
+    /// For the operator.
+    pub warnings: Vec<String>,
+    /// How many agendas have been built and weighed.
+    pub decisions: u64,
+}
+
+struct Seat {
+    mind: Mind,
+    pass: Pass,
+    unsaved_changes: u32,
+    /// The grant's last number and whether it was away, until the mind has caught up.
+    catching_up: Option<(u64, bool)>,
+    /// The command with no outcome yet, to resend if the bridge is lost.
+    unanswered: Option<Box<Command>>,
+    /// Its entries in the schedule.
+    wake: Option<Due>,
+    save: Option<Tick>,
+}
+
+impl Host {
+    pub fn new(key: HostKey, options: HostOptions) -> Self {
+        Self {
+            key,
+            options,
+            common: None,
+            seats: IndexMap::default(),
+            now: Tick(0),
+            position: Position(0),
+            outcomes: Vec::new(),
+            early: BTreeMap::new(),
+            turns: (None, None),
+            schedule: Schedule::default(),
+            attended: BTreeMap::new(),
+            leaving: BTreeSet::new(),
+            output: HostOutput::default(),
+            warned: BTreeSet::new(),
+            saves_all: false,
+        }
+    }
+
+    pub fn is_lockstep(&self) -> bool {
+        self.common.as_ref().is_some_and(|common| common.world_info.time_mode == TimeMode::Lockstep)
+    }
+
+    pub fn now(&self) -> Tick {
+        self.now
+    }
+
+    pub fn mind(&self, character: &str) -> Option<&Mind> {
+        self.seats.get(character).map(|seat| &seat.mind)
+    }
+
+    pub fn hear_world(&mut self, message: WorldToHost) {
+        match message {
+            WorldToHost::WorldInfo(world_info) => {
+                self.seats.keys().cloned().collect::<Vec<_>>().iter().for_each(|id| drop(self.unseat(id)));
+                self.common = Some(Common::new(world_info));
+                // The story may have gone back to a saved time. A clock follows.
+                self.now = Tick(0);
+            }
+            WorldToHost::Grant(grant) => self.seat(grant),
+            WorldToHost::Witnessed(_) | WorldToHost::Answer(_) => self.hear_news(message),
+            WorldToHost::CaughtUp => self.finish_catching_up(),
+            WorldToHost::Gather => self.gather(),
+            WorldToHost::Inspect(ticket, inquiry) => {
+                let result = self.portrait(&inquiry);
+                self.output.to_world.push(HostToWorld::Inspected(Inspected { ticket, result }));
+            }
+            WorldToHost::Revoke(character) => {
+                // Any open turn has been abandoned, though the bridge may yet call it.
+                self.turns.0 = None;
+                self.unseat(&character);
+            }
+            WorldToHost::HandOver(character) => {
+                self.leaving.extend(self.seats.contains_key(&character).then_some(character))
+            }
+            WorldToHost::Clock { tick, position } => {
+                self.reach(tick, position);
+                self.output.to_world.extend((!self.is_lockstep()).then_some(HostToWorld::Reached(tick)));
+            }
+            WorldToHost::Turn(round) => {
+                self.reach(round.tick, round.position);
+                self.turns.0 = Some(round);
+            }
+        }
+    }
+
+    pub fn hear_bridge(&mut self, message: BridgeToHost) {
+        match message {
+            BridgeToHost::Welcome { .. } => {
+                self.attended.clear();
+                self.seats.values_mut().for_each(|seat| seat.mind.forget_percepts());
+                let unanswered = self.seats.values().filter_map(|seat| seat.unanswered.as_deref().cloned());
+                self.output.to_bridge.extend(unanswered.map(HostToBridge::Command));
+            }
+            BridgeToHost::Outcome(outcome) => match self.seats.get(&outcome.character) {
+                Some(seat) if seat.pass.epoch >= outcome.epoch => self.outcomes.push(outcome),
+                _ => drop(self.early.insert(outcome.character.clone(), outcome)),
+            },
+            BridgeToHost::Attend { character, attending: true } => {
+                drop(self.attended.insert(character, None))
+            }
+            BridgeToHost::Attend { character, attending: false } => drop(self.attended.remove(&character)),
+            BridgeToHost::Percept { character, percept } => {
+                let now = self.now;
+                self.with_mind(&character, |mind| mind.feel(&percept, now));
+            }
+            BridgeToHost::Begun(character) => drop(self.schedule.uncommitted.remove(&character)),
+            BridgeToHost::Turn(round) => self.turns.1 = Some(round),
+        }
+    }
+
+    /// Lets the minds that are due think, and returns what is to be sent.
+    pub fn run(&mut self) -> HostOutput {
+        self.run_with(|host| {
+            host.think_through(Due::Idle(host.now));
+            host.save(host.now);
+        })
+    }
+
+    /// The same, but in real time only those who are waited for are sure to think. Each other chore is done
+    /// only if `may_do` allows it, and the rest keep their order for the next call.
+    pub fn run_while(&mut self, mut may_do: impl FnMut(Chore) -> bool) -> HostOutput {
+        self.run_with(|host| {
+            host.think_through(Due::Called);
+            while host.next_chore().is_some_and(&mut may_do) {
+                host.do_chore();
+            }
+        })
+    }
+
+    fn run_with(&mut self, in_real_time: impl FnOnce(&mut Self)) -> HostOutput {
+        let round = self.turns.0.filter(|_| self.turns.0 == self.turns.1);
+        if round.is_some() || !self.is_lockstep() {
+            self.pass_on_outcomes();
+            self.hand_over();
+            if round.is_some() {
+                self.think_through(Due::Idle(self.now));
+                self.save_turn();
+            } else {
+                in_real_time(self);
+            }
+        }
+        self.publish();
+        if let Some(round) = round {
+            self.turns = (None, None);
+            self.output.to_bridge.push(HostToBridge::EndTurn(round));
+            self.output.to_world.push(HostToWorld::EndTurn(round));
+        }
+        std::mem::take(&mut self.output)
+    }
+
+    /// How many it holds.
+    pub fn minds(&self) -> usize {
+        self.seats.len()
+    }
+
+    fn reach(&mut self, tick: Tick, position: Position) {
+        // A command may wait at the bridge for its driver, which is no sign that the world is behind.
+        if tick > self.now {
+            self.schedule.uncommitted.clear();
+        }
+        (self.now, self.position) = (self.now.max(tick), self.position.max(position));
+    }
+
+    fn seat(&mut self, grant: Grant) {
+        let pass = Pass { character: grant.character.clone(), epoch: grant.epoch, key: self.key };
+        self.unseat(&grant.character);
+        self.outcomes.extend(self.early.remove(&grant.character));
+        match self.load(&grant) {
+            Ok(mind) => {
+                // Or the next checkpoint could claim less than this one, and events would repeat.
+                self.reach(
+                    self.now,
+                    grant.checkpoint.map_or(self.position, |checkpoint| checkpoint.position),
+                );
+                let seat = Seat {
+                    mind,
+                    pass,
+                    unsaved_changes: 0,
+                    catching_up: Some((grant.last_number, grant.was_away)),
+                    unanswered: None,
+                    wake: None,
+                    save: None,
+                };
+                self.seats.insert(grant.character, Box::new(seat));
+            }
+            Err(error) => self.report(pass, error),
+        }
+    }
+
+    fn load(&mut self, grant: &Grant) -> Result<Mind, String> {
+        let common = self.common.as_mut().ok_or("it was granted before the world was described")?;
+        let (persona, world_info) = (common.persona(&grant.spec_json)?, &common.world_info);
+        let mut mind = Mind::new(
+            grant.character.clone(),
+            world_info.definitions.clone(),
+            persona,
+            world_info.seed,
+            (self.options.faculties)(),
+        );
+        grant
+            .checkpoint
+            .iter()
+            .filter(|checkpoint| !checkpoint.data.is_empty())
+            .try_for_each(|checkpoint| mind.restore(&checkpoint.data))
+            .map_err(|error| error.to_string())?;
+        if common.world_info.time_mode != TimeMode::Lockstep || grant.was_away {
+            mind.forget_command();
+        }
+        mind.share_annotations(|annotation| common.share(annotation));
+        Ok(mind)
+    }
+
+    fn unseat(&mut self, character: &Id) -> Option<Box<Seat>> {
+        let seat = self.seats.swap_remove(character)?;
+        self.leaving.remove(character);
+        seat.wake.map(|due| self.schedule.wakes.remove(&(due, character.clone())));
+        seat.save.map(|tick| self.schedule.saves.remove(&(tick, character.clone())));
+        Some(seat)
+    }
+
+    fn finish_catching_up(&mut self) {
+        let Some(time_mode) = self.common.as_ref().map(|common| common.world_info.time_mode) else { return };
+        let caught_up =
+            self.seats.iter_mut().filter_map(|(id, seat)| Some((id.clone(), seat.catching_up.take()?)));
+        for (id, (last_number, was_away)) in caught_up.collect::<Vec<_>>() {
+            self.with_mind(&id, |mind| {
+                mind.resume(last_number, time_mode == TimeMode::Lockstep && !was_away)
+            });
+        }
+    }
+
+    fn think(&mut self, character: &Id) {
+        let now = self.now;
+        let thought =
+            self.with_mind(character, |mind| (mind.think(now), mind.take_questions(), mind.take_decisions()));
+        let Some((intent, questions, decisions)) = thought else { return };
+        self.output.decisions += decisions;
+        if intent.is_none() && questions.is_empty() {
+            return;
+        }
+        let Some(seat) = self.seats.get_mut(character) else { return };
+        self.output.to_world.extend(
+            questions.into_iter().map(|question| HostToWorld::Ask { pass: seat.pass.clone(), question }),
+        );
+        let Some(Intent {
+            number,
+            act,
+            source,
+            mood,
+            reason,
+            behaviour,
+            line,
+            note,
+            trace,
+            follows,
+            reacts_to,
+        }) = intent
+        else {
+            return;
+        };
+        if note.len() > Command::MAX_NOTE_BYTES {
+            return self.fault(
+                character,
+                format!("the steps that it has left take more than {} bytes", Command::MAX_NOTE_BYTES),
+            );
+        }
+        let command = Command {
+            pass: seat.pass.clone(),
+            number,
+            act,
+            source,
+            mood,
+            reason,
+            behaviour,
+            line,
+            note,
+            trace,
+            follows,
+            reacts_to,
+        };
+        // An earlier one is committed by now, and its outcome no longer matters to the mind.
+        seat.unanswered = Some(Box::new(command.clone()));
+        self.schedule.uncommitted.insert(character.clone());
+        self.output.to_bridge.push(HostToBridge::Command(command));
+    }
+
+    /// Every call into a mind comes through here, so that one that panics takes no other with it.
+    fn with_mind<T>(&mut self, character: &Id, call: impl FnOnce(&mut Mind) -> T) -> Option<T> {
+        let seat = self.seats.get_mut(character)?;
+        let result = match guarded(|| call(&mut seat.mind)) {
+            Ok(result) => result,
+            Err(error) => {
+                self.fault(character, error);
+                return None;
+            }
+        };
+        seat.unsaved_changes = seat.unsaved_changes.saturating_add(1);
+        // Whoever played it before has reported what it is catching up with.
+        let is_live = seat.catching_up.is_none();
+        let is_new = |warning: &String| {
+            is_live && self.warned.len() < MAX_WARNINGS && self.warned.insert(warning.clone())
+        };
+        self.output.warnings.extend(seat.mind.take_warnings().filter(is_new));
+        if seat.catching_up.is_some() {
+            return Some(result);
+        }
+        let wake = seat
+            .mind
+            .next_wake()
+            .map(|wake| Due::after(seat.wake, wake, || seat.mind.is_waited_for(), self.now));
+        if wake != seat.wake {
+            seat.wake.map(|due| self.schedule.wakes.remove(&(due, character.clone())));
+            self.schedule.wakes.extend(wake.map(|due| (due, character.clone())));
+            seat.wake = wake;
+        }
+        if let Some(period) = self.options.checkpoint_ticks {
+            seat.plan_save(character, period, self.now, &mut self.schedule);
+        }
+        Some(result)
+    }
+
+    fn fault(&mut self, character: &Id, error: String) {
+        if let Some(seat) = self.unseat(character) {
+            self.report(seat.pass, error);
+        }
+    }
+
+    fn report(&mut self, pass: Pass, mut error: String) {
+        error.truncate(error.floor_char_boundary(1000));
+        self.output.to_world.push(HostToWorld::Fault { pass, error });
+    }
+}
+
+fn guarded<T>(call: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(call)).map_err(|panic| {
+        let said =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        format!("it panicked: {}", said.unwrap_or("no reason given"))
+    })
+}

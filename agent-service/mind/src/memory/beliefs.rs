@@ -1,0 +1,182 @@
+//! What a mind takes to be true. A belief lasts until it is contradicted.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+use troupe_logic::{Bindings, Fact, Facts, Knowledge, Query, Term, Theory};
+use troupe_model::{Answer, Id, Sight};
+
+use crate::memory::derived::Outlook;
+
+/// Past this many, a mind forgets all that it does not perceive.
+const MAX_BELIEFS: usize = 4096;
+
+/// Of the things that have gone from where it left them, it remembers this many.
+const MAX_MISSING: usize = 8;
+
+static PERCEIVES: LazyLock<Query> =
+    LazyLock::new(|| Query::new(Term::new("perceives", [Term::var("Who"), Term::var("What")])));
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Beliefs {
+    facts: Facts,
+    in_view: BTreeSet<Id>,
+    /// Whether its `affords/2` facts are current, or have been asked for.
+    pub knows_affordances: bool,
+    /// Whom it is in an interaction with.
+    partner: Option<Id>,
+    /// The facts that it has not seen, but knows of itself or guesses of others.
+    supposed: Vec<Fact>,
+    /// The things that it has found missing, the latest last. Most have been eaten or thrown away.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    missing: Vec<Id>,
+    /// Whatever changes the facts, the view or the partner must clear it.
+    #[serde(skip)]
+    pub outlook: Outlook,
+}
+
+impl Beliefs {
+    pub fn facts(&self) -> &Facts {
+        &self.facts
+    }
+
+    pub fn in_view(&self) -> &BTreeSet<Id> {
+        &self.in_view
+    }
+
+    pub fn partner(&self) -> Option<&Id> {
+        self.partner.as_ref()
+    }
+
+    pub fn pair_with(&mut self, partner: Option<&Id>) {
+        if self.partner() != partner {
+            (self.partner, self.outlook) = (partner.cloned(), Outlook::default());
+        }
+    }
+
+    pub fn see(&mut self, me: &Id, theory: &Theory, sight: &Sight) {
+        self.outlook = Outlook::default();
+        self.forget_affordances();
+        // Whoever goes out of sight will not stay put.
+        let moved = sight.vanished.iter().flat_map(|id| self.facts.with_first("spot", 2, &id.into()));
+        let stale: Vec<Fact> =
+            sight.appeared.iter().flat_map(|id| self.facts.about(id)).chain(moved).cloned().collect();
+        for fact in stale.iter().chain(&sight.changes.removed) {
+            self.facts.remove(fact);
+        }
+        for fact in sight.changes.added.iter().chain(&self.supposed) {
+            self.facts.insert(fact.clone());
+        }
+        for id in &sight.vanished {
+            self.in_view.remove(id);
+        }
+        self.in_view.extend(sight.appeared.iter().cloned());
+        if !sight.appeared.is_empty() {
+            self.notice_absences(me, theory);
+            self.facts.shrink();
+        }
+        if self.facts.count() > MAX_BELIEFS {
+            let present =
+                self.facts.iter().filter(|fact| fact.subject().is_none_or(|id| self.in_view.contains(id)));
+            self.facts = present.cloned().collect();
+        }
+    }
+
+    /// Nobody's word counts against what it can see.
+    pub fn hear(&mut self, fact: Fact) {
+        self.outlook = Outlook::default();
+        if fact.subject().is_none_or(|id| !self.in_view.contains(id)) {
+            if let ("in", [thing, _]) = fact.term().parts() {
+                self.facts
+                    .with_first("in", 2, thing)
+                    .to_vec()
+                    .iter()
+                    .for_each(|old| _ = self.facts.remove(old));
+            }
+            self.facts.insert(fact);
+        }
+    }
+
+    pub fn deny(&mut self, fact: &Fact) {
+        self.outlook = Outlook::default();
+        if fact.subject().is_none_or(|id| !self.in_view.contains(id)) {
+            self.facts.remove(fact);
+        }
+    }
+
+    /// Whether that is any change.
+    pub fn suppose(&mut self, supposed: Vec<Fact>) -> bool {
+        let is_new = supposed != self.supposed;
+        if is_new {
+            self.outlook = Outlook::default();
+            self.supposed.iter().for_each(|fact| _ = self.facts.remove(fact));
+            supposed.iter().for_each(|fact| _ = self.facts.insert(fact.clone()));
+            self.supposed = supposed;
+        }
+        is_new
+    }
+
+    pub fn forget_affordances(&mut self) {
+        for fact in self.facts.all("affords", 2).to_vec() {
+            self.outlook = Outlook::default();
+            self.facts.remove(&fact);
+        }
+        self.knows_affordances = false;
+    }
+
+    pub fn learn_affordances(&mut self, answer: &Answer) {
+        let afforded = answer.annotations.iter().filter(|annotation| annotation.kind() == "affordance");
+        for fact in afforded.filter_map(|annotation| {
+            Term::new("affords", annotation.what.args().iter().cloned()).try_into().ok()
+        }) {
+            self.outlook = Outlook::default();
+            self.facts.insert(fact);
+        }
+    }
+
+    /// What it would perceive if its beliefs were true, and does not, is not where it thought.
+    fn notice_absences(&mut self, me: &Id, theory: &Theory) {
+        let (mut expected, given) = (Vec::new(), Bindings::default().with("Who", me));
+        // The world reports a rule that fails, and what was found before it failed is still expected.
+        let _ = Knowledge::new(theory, &self.facts)
+            .values(&PERCEIVES, &given, "What", |what| expected.push(what));
+        for missing in
+            expected.into_iter().filter(|id| id.as_atom().is_some_and(|id| !self.in_view.contains(id)))
+        {
+            if let Some(whereabouts) = self.facts.with_first("in", 2, &missing).first().cloned() {
+                self.facts.remove(&whereabouts);
+                let is_thing = |id: &&Id| Knowledge::new(theory, &self.facts).is_a(id, "thing");
+                self.missing.extend(missing.as_atom().filter(is_thing).cloned());
+            }
+        }
+        self.missing.retain(|id| self.facts.value("in", id).is_none());
+        for id in self.missing.drain(..self.missing.len().saturating_sub(MAX_MISSING)) {
+            let known: Vec<Fact> = self.facts.about(&id).cloned().collect();
+            known.iter().for_each(|fact| _ = self.facts.remove(fact));
+        }
+    }
+
+    /// What holds `id`, what holds that, and so on outward.
+    pub fn holders<'a>(&'a self, id: &'a Id) -> impl Iterator<Item = &'a Id> {
+        // Beliefs of different ages can make a ring, so the walk is bounded.
+        std::iter::successors(Some(id), |id| self.facts.value("in", id)?.as_atom()).take(64).skip(1)
+    }
+
+    pub fn place_of<'a>(&'a self, id: &'a Id) -> Option<&'a Id> {
+        self.holders(id).last()
+    }
+
+    /// The same for the mind's own character.
+    pub fn whereabouts(&self, me: &Id) -> Option<&Id> {
+        self.outlook.place.get_or_init(|| self.place_of(me).cloned()).as_ref()
+    }
+
+    /// What to call `id` in speech.
+    pub fn called(&self, id: &Id) -> String {
+        self.facts
+            .value("called", id)
+            .and_then(Term::as_text)
+            .map_or_else(|| id.replace('_', " "), |name| name.to_string())
+    }
+}
