@@ -1,4 +1,4 @@
-# One story on one machine, with TLS and tokens. docs/deploying.md lists the DEPLOY_* variables.
+# One story on one machine, with TLS and tokens. docs/operator/deploying.md lists the DEPLOY_* variables.
 name: troupe
 
 x-confined: &confined

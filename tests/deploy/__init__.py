@@ -1,1 +1,1 @@
-"""Runs what is in deploy/, with the tools that docs/deploying.md lists taken from PATH."""
+"""Runs what is in deploy/, with the tools that docs/contributor/README.md lists taken from PATH."""

@@ -21,4 +21,5 @@ def test_each_alert_fires_when_it_should_and_only_then() -> None:
 
 
 def test_each_alert_has_a_section_in_the_runbook() -> None:
-    assert set(re.findall(r"^### (Troupe\w+)$", (ROOT / "docs/runbook.md").read_text(), re.M)) == NAMES
+    runbook = (ROOT / "docs/operator/runbook.md").read_text()
+    assert set(re.findall(r"^### (Troupe\w+)$", runbook, re.M)) == NAMES

@@ -27,7 +27,7 @@ RUN printf '%s\n' '#!/bin/bash' 'shopt -s globstar dotglob; files=(**); mkdir -p
 def context(image: str, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Path]:
     """A copy of the files that the manual's command gives to the compiler."""
     keeper, built = (f"troupe-test:{uuid4().hex[:8]}" for _ in range(2))
-    manual = (ROOT / "docs/deploying.md").read_text().splitlines()
+    manual = (ROOT / "docs/operator/deploying.md").read_text().splitlines()
     *command, folder = shlex.split(next(line for line in manual if line.startswith("docker build ")))
     command[command.index("--tag") + 1] = built
     command[command.index("--file") + 1] = str(ROOT / command[command.index("--file") + 1])

@@ -213,7 +213,7 @@ def test_every_address_of_a_name_is_tried(troupe, binary, yard, tmp_path, monkey
 
 
 def test_the_manuals_program_runs(simulate, tmp_path):
-    program = re.search(r"```python\n(.*?)```", (ROOT / "docs/own-minds.md").read_text(), re.DOTALL)[1]
+    program = re.search(r"```python\n(.*?)```", (ROOT / "docs/lab/own-minds.md").read_text(), re.DOTALL)[1]
     (tmp_path / "mind.py").write_text(program)
     run = simulate("pyramid", "harker", tmp_path / "mind.py", "--ticks=20")
     pushes = [event for event in run.story if event["act"] == "push"]

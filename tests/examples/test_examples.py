@@ -78,7 +78,7 @@ def godot(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> list[str]:
 
 @pytest.fixture
 def manual(tmp_path: Path) -> list[str]:
-    page = (ROOT / "docs/renderers.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/integrator/README.md").read_text(encoding="utf-8")
     [code] = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
     (tmp_path / "track.py").write_text(code)
     return [sys.executable, str(tmp_path / "track.py")]

@@ -1,4 +1,4 @@
-"""Breaks a deployment in containers, and checks the promises. See docs/faults.md."""
+"""Breaks a deployment in containers, and checks the promises. See docs/contributor/README.md."""
 
 from pathlib import Path
 

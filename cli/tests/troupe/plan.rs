@@ -26,7 +26,7 @@ fn it_prints_the_manuals_plan_however_the_files_were_saved() {
         &printed,
         "(walk kit store wings)\n(walk kit wings stage)\n(set-down kit throne)\n; steps: 8, cost: 24\n",
     );
-    assert_has(include_str!("../../../docs/pddl.md"), &format!("problem.pddl\n{printed}```"));
+    assert_has(include_str!("../../../docs/author/pddl.md"), &format!("problem.pddl\n{printed}```"));
     let saved = |text: &str| format!("\u{feff}{}", text.to_uppercase().replace('\n', "\r\n"));
     assert_eq!(with(&saved(DOMAIN), &saved(PROBLEM)).output(&PLAN), printed);
 }

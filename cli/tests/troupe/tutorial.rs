@@ -1,11 +1,11 @@
-//! Follows `docs/tutorial.md`, step by step.
+//! Follows `docs/author/README.md`, step by step.
 //!
 //! A block marked `file=PATH` or `append=PATH` is written there. In a `console` block, each
 //! `$ troupe` line is run, and the lines under it must end lines of its output, in order.
 
 use crate::harness::Folder;
 
-const TUTORIAL: &str = include_str!("../../../docs/tutorial.md");
+const TUTORIAL: &str = include_str!("../../../docs/author/README.md");
 
 #[test]
 fn every_step_of_the_tutorial_does_what_it_says() {

@@ -48,7 +48,7 @@ tracing:
 world:
   # One serves, and the rest stand by.
   replicas: 2
-  # Settings from docs/operating.md, such as {name: TROUPE_WORLD__TICK_MS, value: "500"}.
+  # Settings from docs/operator/services.md, such as {name: TROUPE_WORLD__TICK_MS, value: "500"}.
   env: []
   resources:
     requests: { cpu: 250m, memory: 256Mi }

@@ -150,8 +150,8 @@ fn the_schemas_and_the_reference_are_current() {
         assert!(schema::json_schema(kind) == Some(stored(&file)), "run: cargo run -- schema {kind} > {file}");
     }
     assert!(
-        schema::reference() == stored("docs/reference.md"),
-        "run: cargo run -- schema reference > docs/reference.md"
+        schema::reference() == stored("docs/author/reference.md"),
+        "run: cargo run -- schema reference > docs/author/reference.md"
     );
     assert!(!schema::reference().contains("|  |"), "a key has no doc comment");
 }

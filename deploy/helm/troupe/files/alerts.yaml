@@ -1,5 +1,5 @@
 # Compose loads this as it is. The chart puts its release's job in place of the one named here.
-# Each alert has a section of the same name in docs/runbook.md.
+# Each alert has a section of the same name in docs/operator/runbook.md.
 groups:
   - name: troupe
     rules:
