@@ -35,7 +35,8 @@ struct Record {
 
 /// The services reconnect by themselves, and a player need not hear of that.
 fn concerns_author(target: &str) -> bool {
-    ["troupe::reload", "troupe_world_service::keeper", "troupe_world_service::keeper::term"].contains(&target)
+    ["troupe::reload", "troupe_world_service::world_thread", "troupe_world_service::world_thread::primary"]
+        .contains(&target)
 }
 
 /// A record is JSON, or else `TIME LEVEL TARGET: MESSAGE`, and lines after it go with it. `shown` remembers

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use troupe_authoring::Request;
 use troupe_pack::File;
-use troupe_world_service::Editor;
+use troupe_world_service::PackReloader;
 
 /// Polling needs nothing of the platform, and sees through editors that save by renaming.
 const POLL: Duration = Duration::from_millis(250);
@@ -27,7 +27,7 @@ pub async fn watch(
     request: Request,
     mut read: Vec<PathBuf>,
     mut loaded: Stamps,
-    editor: Editor,
+    editor: PackReloader,
 ) -> Infallible {
     if read.is_empty() && loaded.is_empty() {
         return std::future::pending().await;

@@ -12,19 +12,19 @@ use troupe_ops::net;
 use troupe_proto::v1::bridge_service_server::BridgeService;
 use troupe_proto::{Batched, Replies, Version, Wire, v1};
 
-use crate::link::{Door, Outlet, PERSON_BACKLOG, SERVICE_BACKLOG};
-use crate::relay::News;
+use crate::link::{LinkSender, PERSON_BACKLOG, RelayHandle, SERVICE_BACKLOG};
+use crate::relay::Input;
 use crate::session::{self, READ_PATIENCE, Socket};
 
-pub(crate) struct Grpc(pub Door);
+pub(crate) struct Grpc(pub RelayHandle);
 
 impl Grpc {
     async fn link<In, Out>(
         &self,
         request: Request<Streaming<In::Batch>>,
         right: Right,
-        opened: fn(LinkId, Outlet<Out>) -> News,
-        heard: fn(LinkId, Vec<In>) -> News,
+        opened: fn(LinkId, LinkSender<Out>) -> Input,
+        heard: fn(LinkId, Vec<In>) -> Input,
     ) -> Result<Response<Replies<Out::Batch>>, Status>
     where
         In: Batched + Send + 'static,
@@ -32,14 +32,14 @@ impl Grpc {
     {
         let mut bearer = self.0.guard.admit_call(&request, right)?;
         let backlog = if right == Right::Direct { PERSON_BACKLOG } else { SERVICE_BACKLOG };
-        let (door, silence) = (self.0.clone(), net::silence(&request));
+        let (relay, silence) = (self.0.clone(), net::silence(&request));
         let (mut incoming, replies, response) = troupe_proto::accept::<In, Out>(request, silence)?;
-        let (link, mut feed) = door.open(backlog, opened).await?;
+        let (link, mut feed) = relay.open(backlog, opened).await?;
         tokio::spawn(async move {
             let lapsed = bearer.lapsed();
             let hear = async {
                 while let Some(messages) = incoming.receive().await? {
-                    door.send(vet(&mut bearer, heard(link, messages)).await?).await;
+                    relay.send(authorise(&mut bearer, heard(link, messages)).await?).await;
                 }
                 Ok(())
             };
@@ -47,7 +47,7 @@ impl Grpc {
                 heard = hear => heard.err(),
                 why = lapsed => Some(why),
             };
-            door.send(News::Closed(link, why)).await;
+            relay.send(Input::Closed(link, why)).await;
         });
         tokio::spawn(async move {
             while let Some(burst) = feed.next().await.transpose() {
@@ -65,8 +65,8 @@ impl Grpc {
 }
 
 /// Holds messages to what their sender's token allows. A host's leases do that for it.
-async fn vet(bearer: &mut Bearer, news: News) -> Result<News, Status> {
-    if let News::Director(_, messages) = &news {
+async fn authorise(bearer: &mut Bearer, input: Input) -> Result<Input, Status> {
+    if let Input::Director(_, messages) = &input {
         for message in messages {
             if let DirectorToBridge::Hello { character, .. } = message {
                 bearer.may_touch(character)?;
@@ -74,7 +74,7 @@ async fn vet(bearer: &mut Bearer, news: News) -> Result<News, Status> {
             bearer.throttle().await?;
         }
     }
-    Ok(news)
+    Ok(input)
 }
 
 #[tonic::async_trait]
@@ -115,14 +115,14 @@ impl BridgeService for Grpc {
         if let Some(version) = Version::announced(request.metadata()) {
             version.check("agent", "bridge")?;
         }
-        self.link(request, Right::HostMinds, News::HostUp, News::Host).await
+        self.link(request, Right::HostMinds, Input::HostUp, Input::Host).await
     }
 
     async fn direct(
         &self,
         request: Request<Streaming<v1::DirectRequest>>,
     ) -> Result<Response<Self::DirectStream>, Status> {
-        self.link(request, Right::Direct, News::DirectorUp, News::Director).await
+        self.link(request, Right::Direct, Input::DirectorUp, Input::Director).await
     }
 }
 

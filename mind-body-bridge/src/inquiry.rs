@@ -8,8 +8,8 @@ use tonic::Status;
 use troupe_model::portrait::{Inquiry, Portrait};
 use troupe_model::protocol::{BridgeToWorld, Inspected};
 
-use crate::link::Door;
-use crate::relay::News;
+use crate::link::RelayHandle;
+use crate::relay::Input;
 
 const MAX_OPEN: usize = 64;
 
@@ -52,10 +52,10 @@ impl Inquiries {
     }
 }
 
-impl Door {
+impl RelayHandle {
     pub async fn inspect(&self, inquiry: Inquiry) -> Result<Box<Portrait>, Status> {
         let (reply, answer) = oneshot::channel();
-        self.send(News::Inspect(inquiry, reply)).await;
+        self.send(Input::Inspect(inquiry, reply)).await;
         match tokio::time::timeout(if self.world.is_some() { PATIENCE } else { REPLAY_PATIENCE }, answer)
             .await
         {

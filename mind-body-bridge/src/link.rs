@@ -11,7 +11,7 @@ use troupe_ops::access::Guard;
 use troupe_ops::health::Condition;
 use troupe_ops::net::Peer;
 
-use crate::relay::News;
+use crate::relay::Input;
 
 /// How far a peer may fall behind, in messages, before its link is dropped.
 pub(crate) const SERVICE_BACKLOG: usize = 65_536;
@@ -19,8 +19,8 @@ pub(crate) const PERSON_BACKLOG: usize = 4096;
 
 /// The way to the relay.
 #[derive(Clone)]
-pub(crate) struct Door {
-    pub inbox: mpsc::Sender<News>,
+pub(crate) struct RelayHandle {
+    pub inbox: mpsc::Sender<Input>,
     pub last_link: Arc<AtomicU64>,
     /// The room that there is for more renderers.
     pub renderers: Arc<Semaphore>,
@@ -31,33 +31,33 @@ pub(crate) struct Door {
 }
 
 /// The relay's end.
-pub(crate) struct Outlet<T> {
+pub(crate) struct LinkSender<T> {
     messages: mpsc::Sender<T>,
     end: oneshot::Sender<Status>,
 }
 
 /// The connection's end.
-pub(crate) struct Feed<T> {
+pub(crate) struct LinkReceiver<T> {
     messages: mpsc::Receiver<T>,
     end: Option<oneshot::Receiver<Status>>,
 }
 
-impl Door {
+impl RelayHandle {
     pub async fn open<T>(
         &self,
         backlog: usize,
-        opened: fn(LinkId, Outlet<T>) -> News,
-    ) -> Result<(LinkId, Feed<T>), Status> {
+        opened: fn(LinkId, LinkSender<T>) -> Input,
+    ) -> Result<(LinkId, LinkReceiver<T>), Status> {
         let link = LinkId(self.last_link.fetch_add(1, Ordering::Relaxed));
         let ((sender, messages), (ender, end)) = (mpsc::channel(backlog), oneshot::channel());
-        let news = opened(link, Outlet { messages: sender, end: ender });
-        self.inbox.send(news).await.map_err(|_| stopping())?;
-        Ok((link, Feed { messages, end: Some(end) }))
+        let input = opened(link, LinkSender { messages: sender, end: ender });
+        self.inbox.send(input).await.map_err(|_| stopping())?;
+        Ok((link, LinkReceiver { messages, end: Some(end) }))
     }
 
     /// If the relay has stopped, the link's feed says so.
-    pub async fn send(&self, news: News) {
-        let _ = self.inbox.send(news).await;
+    pub async fn send(&self, input: Input) {
+        let _ = self.inbox.send(input).await;
     }
 }
 
@@ -65,7 +65,7 @@ pub(crate) fn stopping() -> Status {
     Status::unavailable("the bridge is stopping")
 }
 
-impl<T> Feed<T> {
+impl<T> LinkReceiver<T> {
     /// The next messages; then why the link ended, unless the peer closed it; and then `None`.
     /// It is safe to cancel.
     pub async fn next(&mut self) -> Result<Option<Vec<T>>, Status> {
@@ -78,15 +78,15 @@ impl<T> Feed<T> {
 }
 
 /// The relay's ends of the links of one kind.
-pub(crate) struct Outlets<T>(pub BTreeMap<LinkId, Outlet<T>>);
+pub(crate) struct LinkSenders<T>(pub BTreeMap<LinkId, LinkSender<T>>);
 
-impl<T> Default for Outlets<T> {
+impl<T> Default for LinkSenders<T> {
     fn default() -> Self {
         Self(BTreeMap::new())
     }
 }
 
-impl<T> Outlets<T> {
+impl<T> LinkSenders<T> {
     pub fn has(&self, link: LinkId) -> bool {
         self.0.contains_key(&link)
     }
@@ -98,7 +98,7 @@ impl<T> Outlets<T> {
 
     /// The error is for a peer that has fallen too far behind.
     pub fn send(&self, link: LinkId, message: T) -> Result<(), Status> {
-        let Some(Outlet { messages, .. }) = self.0.get(&link) else { return Ok(()) };
+        let Some(LinkSender { messages, .. }) = self.0.get(&link) else { return Ok(()) };
         let behind = |_| {
             Status::resource_exhausted(format!(
                 "you fell {} messages behind; reconnect",
@@ -110,7 +110,7 @@ impl<T> Outlets<T> {
 
     pub fn end(&mut self, link: LinkId, why: Option<&Status>) {
         // The reason goes first, so that it is there when the feed sees the link close.
-        if let (Some(Outlet { end, messages }), Some(why)) = (self.0.remove(&link), why) {
+        if let (Some(LinkSender { end, messages }), Some(why)) = (self.0.remove(&link), why) {
             let _ = end.send(why.clone());
             drop(messages);
         }

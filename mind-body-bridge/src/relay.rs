@@ -16,10 +16,10 @@ use troupe_model::protocol::{
 use troupe_model::render::{BridgeToRenderer, Hello, Report, Viewpoint};
 use troupe_model::{EngineRequest, Id, Trace};
 use troupe_ops::telemetry;
-use troupe_proto::dismissal;
+use troupe_proto::close_status;
 
 use crate::inquiry::{Inquiries, Reply};
-use crate::link::{Outlet, Outlets, stopping};
+use crate::link::{LinkSender, LinkSenders, stopping};
 
 /// A renderer that is this many messages behind is sent no more of the scene until it catches up.
 pub(crate) const SCENE_BACKLOG: usize = 1024;
@@ -35,19 +35,19 @@ const COARSEST_GRAIN_MS: u64 = 20;
 /// What the relay has for a renderer's session.
 pub(crate) enum Delivery {
     Message(BridgeToRenderer),
-    /// The scene stops here. Answer with [`News::CaughtUp`].
+    /// The scene stops here. Answer with [`Input::CaughtUp`].
     Behind,
 }
 
-pub(crate) enum News {
+pub(crate) enum Input {
     WorldUp(mpsc::Sender<BridgeToWorld>),
     World(Vec<WorldToBridge>),
     WorldDown,
-    HostUp(LinkId, Outlet<BridgeToHost>),
+    HostUp(LinkId, LinkSender<BridgeToHost>),
     Host(LinkId, Vec<HostToBridge>),
-    DirectorUp(LinkId, Outlet<BridgeToDirector>),
+    DirectorUp(LinkId, LinkSender<BridgeToDirector>),
     Director(LinkId, Vec<DirectorToBridge>),
-    RendererUp(LinkId, Outlet<Delivery>),
+    RendererUp(LinkId, LinkSender<Delivery>),
     Hello(LinkId, Hello),
     Report(LinkId, Report),
     EngineRequest(LinkId, u32, EngineRequest),
@@ -65,11 +65,11 @@ pub(crate) enum News {
 pub(crate) struct Relay {
     bridge: Bridge,
     world: Option<mpsc::Sender<BridgeToWorld>>,
-    hosts: Outlets<BridgeToHost>,
-    directors: Outlets<BridgeToDirector>,
+    hosts: LinkSenders<BridgeToHost>,
+    directors: LinkSenders<BridgeToDirector>,
     /// The directors who have sent all that they will, and wait for their answers.
-    parting: BTreeSet<LinkId>,
-    renderers: Outlets<Delivery>,
+    closing: BTreeSet<LinkId>,
+    renderers: LinkSenders<Delivery>,
     behind: BTreeSet<LinkId>,
     inquiries: Inquiries,
     warned: BTreeSet<String>,
@@ -100,13 +100,13 @@ fn forwarded(span: Span, method: &'static str, trace: &mut Trace) -> Span {
 
 impl Relay {
     pub fn new(bridge: Bridge) -> Self {
-        let (hosts, directors, parting, renderers, behind, warned, spans) = Default::default();
+        let (hosts, directors, closing, renderers, behind, warned, spans) = Default::default();
         Self {
             bridge,
             world: None,
             hosts,
             directors,
-            parting,
+            closing,
             renderers,
             behind,
             inquiries: Inquiries::default(),
@@ -117,7 +117,7 @@ impl Relay {
     }
 
     /// The error is a primer that this bridge cannot use.
-    pub async fn run(&mut self, inbox: &mut mpsc::Receiver<News>) -> Result<(), serde_json::Error> {
+    pub async fn run(&mut self, inbox: &mut mpsc::Receiver<Input>) -> Result<(), serde_json::Error> {
         describe_gauge!("troupe_bridge_links", "Links that are connected to the bridge.");
         describe_counter!("troupe_bridge_acts_total", "Acts handed in to the world.");
         describe_counter!("troupe_bridge_directions_total", "Directions handed in to the world.");
@@ -131,8 +131,8 @@ impl Relay {
                 .next_wake_ms()
                 .map(|ms| self.started + Duration::from_millis(ms.next_multiple_of(grain)));
             tokio::select! {
-                news = inbox.recv() => match news {
-                    Some(news) => self.hear(news)?,
+                input = inbox.recv() => match input {
+                    Some(input) => self.hear(input)?,
                     None => return Ok(()),
                 },
                 () = tokio::time::sleep_until(wake.unwrap_or(self.started)), if wake.is_some() => {}
@@ -158,19 +158,19 @@ impl Relay {
         self.started.elapsed().as_millis().try_into().unwrap_or(u64::MAX)
     }
 
-    fn hear(&mut self, news: News) -> Result<(), serde_json::Error> {
+    fn hear(&mut self, input: Input) -> Result<(), serde_json::Error> {
         // Whatever was due comes first, and the core knows the time for all that follows.
         self.bridge.wake(self.now_ms());
-        let is_arrival = matches!(news, News::HostUp(..) | News::DirectorUp(..) | News::RendererUp(..));
-        match news {
-            News::WorldUp(world) => self.world = Some(world),
-            News::WorldDown => {
+        let is_arrival = matches!(input, Input::HostUp(..) | Input::DirectorUp(..) | Input::RendererUp(..));
+        match input {
+            Input::WorldUp(world) => self.world = Some(world),
+            Input::WorldDown => {
                 self.world = None;
                 self.spans.clear();
                 self.inquiries.lose_world();
                 self.bridge.lose_world();
             }
-            News::World(messages) => {
+            Input::World(messages) => {
                 for message in messages {
                     if let WorldToBridge::Receipt { character, .. } | WorldToBridge::Revoke(character) =
                         &message
@@ -183,11 +183,11 @@ impl Relay {
                     }
                 }
             }
-            News::HostUp(link, outlet) => drop(self.hosts.0.insert(link, outlet)),
-            News::DirectorUp(link, outlet) => drop(self.directors.0.insert(link, outlet)),
-            News::Closed(link, None) if self.directors.has(link) => drop(self.parting.insert(link)),
-            News::Closed(link, why) => self.end(link, why),
-            News::Host(link, messages) if self.hosts.has(link) => {
+            Input::HostUp(link, outlet) => drop(self.hosts.0.insert(link, outlet)),
+            Input::DirectorUp(link, outlet) => drop(self.directors.0.insert(link, outlet)),
+            Input::Closed(link, None) if self.directors.has(link) => drop(self.closing.insert(link)),
+            Input::Closed(link, why) => self.end(link, why),
+            Input::Host(link, messages) if self.hosts.has(link) => {
                 for message in &messages {
                     if let HostToBridge::Command(command) = message {
                         telemetry::record_wait(WAIT, command.trace.get());
@@ -196,10 +196,10 @@ impl Relay {
                 if let Err(why) =
                     messages.into_iter().try_for_each(|message| self.bridge.hear_host(link, message))
                 {
-                    self.end(link, Some(dismissal(why)));
+                    self.end(link, Some(close_status(why)));
                 }
             }
-            News::Director(link, messages) if self.directors.has(link) => {
+            Input::Director(link, messages) if self.directors.has(link) => {
                 for message in &messages {
                     if let DirectorToBridge::Direct { trace, .. } = message {
                         telemetry::record_wait(WAIT, trace.get());
@@ -210,26 +210,26 @@ impl Relay {
                 {
                     // An earlier message of the batch may have been refused, for a better reason.
                     self.pass_on();
-                    self.end(link, Some(dismissal(why)));
+                    self.end(link, Some(close_status(why)));
                 }
             }
-            News::RendererUp(link, outlet) => drop(self.renderers.0.insert(link, outlet)),
-            News::Hello(link, hello) => self.bridge.admit_renderer(link, hello),
-            News::Report(link, report) => self.bridge.hear_renderer(link, report, self.now_ms()),
-            News::EngineRequest(link, number, engine_request) => {
-                self.bridge.hear_engine_request(link, number, engine_request)
+            Input::RendererUp(link, outlet) => drop(self.renderers.0.insert(link, outlet)),
+            Input::Hello(link, hello) => self.bridge.admit_renderer(link, hello),
+            Input::Report(link, report) => self.bridge.hear_renderer(link, report, self.now_ms()),
+            Input::EngineRequest(link, number, request) => {
+                self.bridge.hear_engine_request(link, number, request)
             }
-            News::Seat(link, request, player) => self.bridge.seat(link, request, player),
-            News::View(link, viewpoint) => self.bridge.set_viewpoint(link, viewpoint),
-            News::CaughtUp(link) => {
+            Input::Seat(link, request, player) => self.bridge.seat(link, request, player),
+            Input::View(link, viewpoint) => self.bridge.set_viewpoint(link, viewpoint),
+            Input::CaughtUp(link) => {
                 self.behind.remove(&link);
                 self.bridge.resynchronise(link);
             }
-            News::Picture(name, reply) => drop(reply.send(self.bridge.picture(&name).map(String::from))),
-            News::Inspect(inquiry, reply) if self.world.is_some() => {
+            Input::Picture(name, reply) => drop(reply.send(self.bridge.picture(&name).map(String::from))),
+            Input::Inspect(inquiry, reply) if self.world.is_some() => {
                 self.inquiries.open(inquiry, reply).into_iter().for_each(|message| self.tell_world(message))
             }
-            News::Host(..) | News::Director(..) | News::Inspect(..) => {}
+            Input::Host(..) | Input::Director(..) | Input::Inspect(..) => {}
         }
         if is_arrival {
             self.count_links();
@@ -248,19 +248,19 @@ impl Relay {
                 }
             }
             let to_renderers = output.to_renderers.into_iter().map(|(link, message)| {
-                (link, message.map_err(dismissal).and_then(|message| self.show(link, message)))
+                (link, message.map_err(close_status).and_then(|message| self.show(link, message)))
             });
             let to_renderers: Vec<_> = to_renderers.filter(|(_, sent)| sent.is_err()).collect();
             let to_hosts =
                 output.to_hosts.into_iter().map(|(link, message)| (link, self.hosts.send(link, message)));
             let to_directors = output.to_directors.into_iter().map(|(link, message)| {
-                (link, message.map_err(dismissal).and_then(|message| self.directors.send(link, message)))
+                (link, message.map_err(close_status).and_then(|message| self.directors.send(link, message)))
             });
             let failed = to_hosts
                 .chain(to_directors)
                 .chain(to_renderers)
                 .filter_map(|(link, sent)| Some((link, Some(sent.err()?))));
-            let answered = self.parting.iter().filter(|link| self.bridge.has_answered(**link));
+            let answered = self.closing.iter().filter(|link| self.bridge.has_answered(**link));
             let ended: Vec<_> = failed.chain(answered.map(|link| (*link, None))).collect();
             if ended.is_empty() {
                 return;
@@ -287,7 +287,7 @@ impl Relay {
             let span = info_span!(parent: None, "show performance", otel.kind = "producer", character, act, place, tick, drive);
             continued(span, RENDER, &mut perform.trace);
         }
-        match message.is_scenery() {
+        match message.is_scene_data() {
             true if self.behind.contains(&link) => Ok(()),
             true if self.renderers.backlog(link) >= SCENE_BACKLOG => {
                 self.behind.insert(link);
@@ -306,12 +306,12 @@ impl Relay {
                 counter!("troupe_bridge_acts_total").increment(1);
                 self.spans.insert(command.pass.character.clone(), forwarded(span, DRIVE, &mut command.trace));
             }
-            BridgeToWorld::Direct(direction_request) => {
-                let character = direction_request.character.as_str();
+            BridgeToWorld::Direct(request) => {
+                let character = request.character.as_str();
                 forwarded(
                     info_span!(parent: None, "take direction", otel.kind = "server", character),
                     DIRECT,
-                    &mut direction_request.trace,
+                    &mut request.trace,
                 );
                 counter!("troupe_bridge_directions_total").increment(1);
             }
@@ -325,7 +325,7 @@ impl Relay {
         self.bridge.lose(link, self.now_ms());
         self.behind.remove(&link);
         self.renderers.end(link, why.as_ref());
-        self.parting.remove(&link);
+        self.closing.remove(&link);
         self.hosts.end(link, why.as_ref());
         self.directors.end(link, why.as_ref());
         self.count_links();

@@ -12,7 +12,7 @@ use troupe_ops::net::{self, Caller, Listener, Peer, ServeError};
 use troupe_proto::v1::bridge_service_server::BridgeServiceServer;
 
 use crate::grpc::Grpc;
-use crate::link::Door;
+use crate::link::RelayHandle;
 use crate::relay::Relay;
 use crate::uplink::Uplink;
 use crate::web;
@@ -82,8 +82,8 @@ impl BridgeService {
             true => format!("{}:{}", troupe_ops::host_name(), address.port()),
             false => address.to_string(),
         }));
-        let ((inbox, mut news), condition) = (mpsc::channel(INBOX), health.subscribe());
-        let door = Door {
+        let ((inbox, mut input), condition) = (mpsc::channel(INBOX), health.subscribe());
+        let handle = RelayHandle {
             inbox: inbox.clone(),
             last_link: Default::default(),
             renderers: Semaphore::new(MAX_RENDERERS).into(),
@@ -92,14 +92,14 @@ impl BridgeService {
             condition: condition.clone(),
         };
         let uplink = Uplink { hello: bridge.hello(), inbox, guard, health };
-        let router = web::router(door.clone(), web::Origins::new(origins, web_address, &door.guard));
+        let router = web::router(handle.clone(), web::Origins::new(origins, web_address, &handle.guard));
         let web = axum::serve(web, router.into_make_service_with_connect_info::<Caller>());
         let stop = stop.child_token();
         let work = async {
             let _stop = stop.clone().drop_guard();
             let mut relay = Relay::new(bridge);
             let result = tokio::select! {
-                result = relay.run(&mut news) => result.map_err(ServiceError::from),
+                result = relay.run(&mut input) => result.map_err(ServiceError::from),
                 result = web.into_future() => result.map_err(ServiceError::from),
                 why = uplink.run(source) => Err(ServiceError::Refused(why.message().into())),
                 () = stop.cancelled() => Ok(()),
@@ -107,7 +107,7 @@ impl BridgeService {
             relay.stop();
             result
         };
-        let service = BridgeServiceServer::new(Grpc(door));
+        let service = BridgeServiceServer::new(Grpc(handle));
         let grpc = async {
             let _stop = stop.clone().drop_guard();
             net::serve_grpc(grpc, service, troupe_proto::DESCRIPTORS, condition, stop.clone()).await

@@ -13,11 +13,11 @@ use troupe_proto::v1::world_service_client::WorldServiceClient;
 
 use crate::Source;
 use crate::link::SERVICE_BACKLOG;
-use crate::relay::News;
+use crate::relay::Input;
 
 pub(crate) struct Uplink {
     pub hello: BridgeToWorld,
-    pub inbox: mpsc::Sender<News>,
+    pub inbox: mpsc::Sender<Input>,
     pub guard: Guard,
     pub health: Health,
 }
@@ -29,10 +29,10 @@ impl Uplink {
             Source::World(world) => self.follow(&world).await,
             Source::Replay(requests, mut story) => {
                 let _ = requests.send(self.hello.clone()).await;
-                let _ = self.inbox.send(News::WorldUp(requests)).await;
+                let _ = self.inbox.send(Input::WorldUp(requests)).await;
                 Condition::Serving.report(&self.health);
                 while let Some(messages) = story.recv().await {
-                    let _ = self.inbox.send(News::World(messages)).await;
+                    let _ = self.inbox.send(Input::World(messages)).await;
                 }
                 Status::unavailable("the replay has stopped")
             }
@@ -48,7 +48,7 @@ impl Uplink {
             }
             Condition::Failing(format!("waiting for the world at {world}: {}", why.message()))
                 .report(&self.health);
-            let _ = self.inbox.send(News::WorldDown).await;
+            let _ = self.inbox.send(Input::WorldDown).await;
             retry.wait(why.message()).await;
         }
     }
@@ -61,7 +61,7 @@ impl Uplink {
             })
             .await?;
         let (sender, mut acts) = mpsc::channel(SERVICE_BACKLOG);
-        let _ = self.inbox.send(News::WorldUp(sender)).await;
+        let _ = self.inbox.send(Input::WorldUp(sender)).await;
         loop {
             let mut outgoing = Vec::new();
             tokio::select! {
@@ -74,7 +74,7 @@ impl Uplink {
                             _ => {}
                         }
                     }
-                    let _ = self.inbox.send(News::World(messages)).await;
+                    let _ = self.inbox.send(Input::World(messages)).await;
                     retry.succeeded();
                 }
                 count = acts.recv_many(&mut outgoing, SERVICE_BACKLOG) => match count {

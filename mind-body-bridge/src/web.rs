@@ -15,8 +15,8 @@ use tokio::sync::oneshot;
 use troupe_ops::access::{Guard, Right};
 use troupe_ops::net::Caller;
 
-use crate::link::Door;
-use crate::relay::News;
+use crate::link::RelayHandle;
+use crate::relay::Input;
 use crate::{session, websocket};
 
 static STAGE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/web");
@@ -87,40 +87,40 @@ pub(crate) fn stage<S: Clone + Send + Sync + 'static>() -> Router<S> {
         .route("/{name}", get(move |Path(name): Path<String>| async move { serve(&name) }))
 }
 
-pub(crate) fn router(door: Door, origins: Origins) -> Router {
+pub(crate) fn router(relay: RelayHandle, origins: Origins) -> Router {
     stage()
         .route("/ws", get(socket))
         .route("/ready", get(ready))
         .route("/pictures/{name}", get(picture))
-        .with_state((door, origins))
+        .with_state((relay, origins))
 }
 
 async fn socket(
-    State((door, origins)): State<(Door, Origins)>,
+    State((relay, origins)): State<(RelayHandle, Origins)>,
     ConnectInfo(Caller(from)): ConnectInfo<Caller>,
     headers: HeaderMap,
     upgrade: WebSocketUpgrade,
 ) -> Response {
     let upgraded = origins.check(&headers).map(|()| {
         // A page cannot set a header on a WebSocket, and a URL is logged, so the token is in the hello.
-        let guard = door.guard.clone();
+        let guard = relay.guard.clone();
         let admit = move |token: &str| guard.admit(Some(token), Some(from), Right::Look);
         websocket::limited(upgrade)
-            .on_upgrade(|socket| session::run(door, websocket::Web::new(socket), admit))
+            .on_upgrade(|socket| session::run(relay, websocket::JsonSocket::new(socket), admit))
     });
     upgraded.into_response()
 }
 
-async fn ready(State((door, _)): State<(Door, Origins)>) -> (StatusCode, &'static str) {
-    match door.condition.borrow().is_ready() {
+async fn ready(State((relay, _)): State<(RelayHandle, Origins)>) -> (StatusCode, &'static str) {
+    match relay.condition.borrow().is_ready() {
         true => (StatusCode::OK, "This Troupe bridge is connected to its world.\n"),
         false => (StatusCode::SERVICE_UNAVAILABLE, "This Troupe bridge is waiting for its world.\n"),
     }
 }
 
-async fn picture(State((door, _)): State<(Door, Origins)>, Path(name): Path<String>) -> Response {
+async fn picture(State((relay, _)): State<(RelayHandle, Origins)>, Path(name): Path<String>) -> Response {
     let (reply, found) = oneshot::channel();
-    door.send(News::Picture(name.clone(), reply)).await;
+    relay.send(Input::Picture(name.clone(), reply)).await;
     let bytes = found.await.ok().flatten().and_then(|data| BASE64_STANDARD.decode(data).ok());
     // Its name is a digest of its bytes.
     file(&name, bytes, PICTURE_POLICY, "max-age=31536000, immutable")

@@ -18,12 +18,12 @@ const MAX_READ_BYTES: usize = 1 << 20;
 const QUIET: Duration = Duration::from_secs(15);
 
 /// How long a peer has to take a close, before its connection is dropped.
-const PARTING: Duration = Duration::from_secs(1);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// What a close frame has room for.
 const MAX_REASON_BYTES: usize = 123;
 
-pub(crate) struct Web {
+pub(crate) struct JsonSocket {
     socket: WebSocket,
     pings: Pings,
     /// The close code for what the peer sent that could not be read, after which nothing can be.
@@ -68,7 +68,7 @@ fn diagnose(error: axum::Error) -> (u16, String) {
     }
 }
 
-impl Web {
+impl JsonSocket {
     pub fn new(socket: WebSocket) -> Self {
         Self { socket, pings: Pings::heard(Instant::now()), fault: None }
     }
@@ -78,12 +78,12 @@ impl Web {
     }
 }
 
-impl Socket for Web {
+impl Socket for JsonSocket {
     async fn receive(&mut self) -> Result<Option<Result<v1::RendererToBridge, String>>, Status> {
         loop {
             let Ok(message) = tokio::time::timeout_at(self.pings.next, self.socket.recv()).await else {
                 self.pings.count(Instant::now())?;
-                let _ = timeout(PARTING, self.socket.send(Message::Ping(Default::default()))).await;
+                let _ = timeout(CLOSE_TIMEOUT, self.socket.send(Message::Ping(Default::default()))).await;
                 continue;
             };
             self.pings = Pings::heard(Instant::now());
@@ -133,7 +133,7 @@ impl Socket for Web {
                 std::future::pending::<()>().await;
             }
         };
-        let _ = timeout(PARTING, part).await;
+        let _ = timeout(CLOSE_TIMEOUT, part).await;
     }
 }
 

@@ -16,7 +16,7 @@ impl Wire for BridgeToWorld {
         let kind = match self {
             Self::Hello { name } => Kind::Hello(Hello { name: name.clone() }),
             Self::Act(act) => Kind::Act(act.to_proto()),
-            Self::Direct(direction_request) => Kind::Direct(direction_request.to_proto()),
+            Self::Direct(request) => Kind::Direct(request.to_proto()),
             Self::Reached(tick) => Kind::Reached(tick.0),
             Self::Spectate => Kind::Spectate(Spectate {}),
             Self::Inspect(ticket, inquiry) => Kind::Inspect(write_inquiry(*ticket, inquiry)),
@@ -24,11 +24,11 @@ impl Wire for BridgeToWorld {
             Self::Failed { act, reason } => {
                 Kind::Failed(Failed { act: Some(act.to_proto()), reason: write_reason(reason) })
             }
-            Self::EngineRequest { ticket, sender, number, engine_request } => Kind::Decree(Decree {
+            Self::EngineRequest { ticket, sender, number, request } => Kind::Decree(Decree {
                 ticket: *ticket,
                 sender: sender.to_proto(),
                 number: *number,
-                request: Some(engine_request.to_proto()),
+                request: Some(request.to_proto()),
             }),
             Self::EndTurn(round) => Kind::EndTurn(round.to_proto()),
         };
@@ -40,7 +40,7 @@ impl Wire for BridgeToWorld {
         Ok(match present(message.kind)? {
             Kind::Hello(hello) => Self::Hello { name: name("hello.name", hello.name)? },
             Kind::Act(act) => Self::Act(field("act", act)?),
-            Kind::Direct(direction_request) => Self::Direct(field("direct", direction_request)?),
+            Kind::Direct(request) => Self::Direct(field("direct", request)?),
             Kind::Reached(tick) => Self::Reached(Tick(tick)),
             Kind::Spectate(_) => Self::Spectate,
             Kind::Inspect(inquiry) => read_inquiry(inquiry, Self::Inspect)?,
@@ -49,11 +49,11 @@ impl Wire for BridgeToWorld {
                 act: required("failed.act", failed.act)?,
                 reason: read_reason("failed.reason", failed.reason)?,
             },
-            Kind::Decree(engine_request) => Self::EngineRequest {
-                ticket: engine_request.ticket,
-                sender: field("decree.sender", engine_request.sender)?,
-                number: engine_request.number,
-                engine_request: required("decree.request", engine_request.request)?,
+            Kind::Decree(decree) => Self::EngineRequest {
+                ticket: decree.ticket,
+                sender: field("decree.sender", decree.sender)?,
+                number: decree.number,
+                request: required("decree.request", decree.request)?,
             },
             Kind::EndTurn(round) => Self::EndTurn(field("end_turn", round)?),
         })
@@ -66,7 +66,7 @@ impl Wire for WorldToBridge {
     fn to_proto(&self) -> Self::Proto {
         use v1::world_to_bridge::{self as to_bridge, AddressedReceipt, Directed, Facts, Kind, directed};
         let kind = match self {
-            Self::WorldInfo(world_info) => Kind::Primer(world_info.to_proto()),
+            Self::WorldInfo(info) => Kind::Primer(info.to_proto()),
             Self::Lease(lease) => Kind::Lease(lease.to_proto()),
             Self::EngineAnswer { ticket, refusal } => Kind::Decreed(to_bridge::Decreed {
                 ticket: *ticket,
@@ -114,7 +114,7 @@ impl Wire for WorldToBridge {
     fn from_proto(message: Self::Proto) -> Result<Self, WireError> {
         use v1::world_to_bridge::{Kind, directed};
         Ok(match present(message.kind)? {
-            Kind::Primer(world_info) => Self::WorldInfo(field("primer", world_info)?),
+            Kind::Primer(info) => Self::WorldInfo(field("primer", info)?),
             Kind::Lease(lease) => Self::Lease(field("lease", lease)?),
             Kind::Decreed(answer) => Self::EngineAnswer { ticket: answer.ticket, refusal: answer.refusal },
             Kind::Embody(swap) => Self::Embody {

@@ -102,14 +102,14 @@ impl Wire for DirectionRequest {
         }
     }
 
-    fn from_proto(direction_request: Self::Proto) -> Result<Self, WireError> {
+    fn from_proto(cue: Self::Proto) -> Result<Self, WireError> {
         Ok(DirectionRequest {
-            ticket: direction_request.ticket,
-            director: field("director", direction_request.director)?,
-            number: direction_request.number,
-            character: field("character", direction_request.character)?,
-            text: direction_request.text,
-            trace: read_trace("traceparent", direction_request.traceparent, &direction_request.tracestate)?,
+            ticket: cue.ticket,
+            director: field("director", cue.director)?,
+            number: cue.number,
+            character: field("character", cue.character)?,
+            text: cue.text,
+            trace: read_trace("traceparent", cue.traceparent, &cue.tracestate)?,
         })
     }
 }

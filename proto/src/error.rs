@@ -1,7 +1,7 @@
 //! Why a call is ended, and the status that says so.
 
 use tonic::Status;
-use troupe_model::protocol::Dismissal;
+use troupe_model::protocol::CloseReason;
 
 use crate::wire::clipped;
 
@@ -40,14 +40,14 @@ impl From<WireError> for Status {
 }
 
 /// The status with which to end a link that a core has dismissed.
-pub fn dismissal(dismissal: Dismissal) -> Status {
-    let message = clipped(&dismissal.to_string(), MAX_STATUS_BYTES);
-    match dismissal {
-        Dismissal::Invalid(_) => Status::invalid_argument(message),
-        Dismissal::Taken(_) => Status::already_exists(message),
-        Dismissal::Replaced(_) | Dismissal::Kicked(_) => Status::aborted(message),
-        Dismissal::Ahead(_) => Status::out_of_range(message),
-        Dismissal::Away(_) => Status::unavailable(message),
+pub fn close_status(why: CloseReason) -> Status {
+    let message = clipped(&why.to_string(), MAX_STATUS_BYTES);
+    match why {
+        CloseReason::Invalid(_) => Status::invalid_argument(message),
+        CloseReason::Taken(_) => Status::already_exists(message),
+        CloseReason::Replaced(_) | CloseReason::Kicked(_) => Status::aborted(message),
+        CloseReason::Ahead(_) => Status::out_of_range(message),
+        CloseReason::Away(_) => Status::unavailable(message),
     }
 }
 

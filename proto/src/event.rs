@@ -1,7 +1,7 @@
 //! Events on the wire.
 
 use troupe_model::protocol::Page;
-use troupe_model::{Changes, Command, Event, Own, Position, Sight, Tick, Witnessed};
+use troupe_model::{Changes, Command, Event, OwnCommand, Position, Sight, Tick, Witnessed};
 
 use crate::wire::{bounded, field, read_reason, read_trace, required, write_reason};
 use crate::{Wire, WireError, v1};
@@ -107,7 +107,7 @@ impl Wire for Sight {
     }
 }
 
-impl Wire for Own {
+impl Wire for OwnCommand {
     type Proto = v1::Own;
 
     fn to_proto(&self) -> v1::Own {
@@ -115,7 +115,10 @@ impl Wire for Own {
     }
 
     fn from_proto(own: v1::Own) -> Result<Self, WireError> {
-        Ok(Own { number: own.number, note: bounded("note", Command::MAX_NOTE_BYTES, own.note)?.into() })
+        Ok(OwnCommand {
+            number: own.number,
+            note: bounded("note", Command::MAX_NOTE_BYTES, own.note)?.into(),
+        })
     }
 }
 

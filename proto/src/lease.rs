@@ -1,11 +1,11 @@
 //! Leases on the wire.
 
-use troupe_model::{Checkpoint, Epoch, Grant, HostId, HostKey, Lease, Pass, Position, Tick};
+use troupe_model::{Checkpoint, Epoch, Grant, HostId, HostKey, Lease, LeasePass, Position, Tick};
 
 use crate::wire::{bounded, field};
 use crate::{Wire, WireError, v1};
 
-impl Wire for Pass {
+impl Wire for LeasePass {
     type Proto = v1::Pass;
 
     fn to_proto(&self) -> v1::Pass {
@@ -13,7 +13,7 @@ impl Wire for Pass {
     }
 
     fn from_proto(pass: v1::Pass) -> Result<Self, WireError> {
-        Ok(Pass {
+        Ok(LeasePass {
             character: field("character", pass.character)?,
             epoch: Epoch(pass.epoch),
             key: field("key", pass.key)?,

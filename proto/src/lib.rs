@@ -22,7 +22,7 @@ mod version;
 mod wire;
 
 pub use batch::Batched;
-pub use error::{WireError, dismissal, refusal};
+pub use error::{WireError, close_status, refusal};
 pub use stream::{Incoming, Link, Replies, accept};
 pub use version::Version;
 pub use wire::{MAX_MOOD_DIMENSIONS, MAX_NAME_BYTES, MAX_REASON_BYTES, MAX_TRACEPARENT_BYTES, Wire};

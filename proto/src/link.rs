@@ -199,7 +199,7 @@ impl Wire for WorldToHost {
     fn to_proto(&self) -> Self::Proto {
         use v1::world_to_host::{CaughtUp, Gather, Kind};
         let kind = match self {
-            Self::WorldInfo(world_info) => Kind::Primer(world_info.to_proto()),
+            Self::WorldInfo(info) => Kind::Primer(info.to_proto()),
             Self::Grant(grant) => Kind::Grant(grant.to_proto()),
             Self::Witnessed(witnessed) => Kind::Witnessed(witnessed.to_proto()),
             Self::CaughtUp => Kind::CaughtUp(CaughtUp {}),
@@ -217,7 +217,7 @@ impl Wire for WorldToHost {
     fn from_proto(message: Self::Proto) -> Result<Self, WireError> {
         use v1::world_to_host::Kind;
         Ok(match present(message.kind)? {
-            Kind::Primer(world_info) => Self::WorldInfo(field("primer", world_info)?),
+            Kind::Primer(info) => Self::WorldInfo(field("primer", info)?),
             Kind::Grant(grant) => Self::Grant(field("grant", grant)?),
             Kind::Witnessed(witnessed) => Self::Witnessed(field("witnessed", witnessed)?),
             Kind::CaughtUp(_) => Self::CaughtUp,

@@ -1,6 +1,6 @@
 //! An operator's interventions and a world's status, on the wire.
 
-use troupe_model::operator::{Casting, HostStatus, Intervention, StoreStatus, WorldStatus};
+use troupe_model::operator::{CharacterStatus, HostStatus, Intervention, StoreStatus, WorldStatus};
 use troupe_model::{Epoch, Position, Tick};
 
 use crate::link::name;
@@ -80,7 +80,7 @@ impl Wire for WorldStatus {
     }
 }
 
-impl Wire for Casting {
+impl Wire for CharacterStatus {
     type Proto = v1::Casting;
 
     fn to_proto(&self) -> Self::Proto {
@@ -93,7 +93,7 @@ impl Wire for Casting {
     }
 
     fn from_proto(casting: Self::Proto) -> Result<Self, WireError> {
-        Ok(Casting {
+        Ok(CharacterStatus {
             character: field("character", casting.character)?,
             epoch: Epoch(casting.epoch),
             host: casting.host.map(|host| name("host", host)).transpose()?,

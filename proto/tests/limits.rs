@@ -8,7 +8,7 @@ use tonic::{Code, Status};
 use troupe_logic::{Clause, Fact, MAX_DEPTH, Query, Term};
 use troupe_model::protocol::*;
 use troupe_model::*;
-use troupe_proto::{Batched, DESCRIPTORS, MAX_REASON_BYTES, Wire, dismissal, v1};
+use troupe_proto::{Batched, DESCRIPTORS, MAX_REASON_BYTES, Wire, close_status, v1};
 
 const MIB: usize = 1 << 20;
 
@@ -29,8 +29,8 @@ fn branched(nesting: usize, innermost: Term) -> Step {
     })
 }
 
-fn pass() -> Pass {
-    Pass { character: "ada".into(), epoch: Epoch(1), key: HostKey([7; 16]) }
+fn pass() -> LeasePass {
+    LeasePass { character: "ada".into(), epoch: Epoch(1), key: HostKey([7; 16]) }
 }
 
 /// Sends a command whose every field is at its limit, after `spoil` has changed it.
@@ -162,9 +162,9 @@ fn batches_keep_their_order_and_their_size() {
 
 #[test]
 fn each_dismissal_has_its_code() {
-    let kinds = [Dismissal::Invalid, Dismissal::Taken, Dismissal::Replaced, Dismissal::Ahead];
+    let kinds = [CloseReason::Invalid, CloseReason::Taken, CloseReason::Replaced, CloseReason::Ahead];
     assert_eq!(
-        kinds.map(|kind| dismissal(kind("why".into())).code()),
+        kinds.map(|kind| close_status(kind("why".into())).code()),
         [Code::InvalidArgument, Code::AlreadyExists, Code::Aborted, Code::OutOfRange]
     );
 }

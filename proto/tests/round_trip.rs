@@ -118,7 +118,7 @@ fn host_bodies() {
                 ticket: m.number(),
                 sender: m.name(),
                 number: m.number(),
-                engine_request: m.one_of(&engine_requests),
+                request: m.one_of(&engine_requests),
             }
         }
         0 => BridgeToWorld::Hello { name: m.text() },
@@ -223,7 +223,7 @@ fn the_readers_calls() {
     check(|m| WorldStatus {
         position: m.position(),
         tick: m.tick(),
-        cast: m.some(|m| Casting {
+        cast: m.some(|m| CharacterStatus {
             character: m.name(),
             epoch: m.epoch(),
             host: m.maybe(Maker::text),
@@ -436,7 +436,7 @@ impl Maker {
                 vanished: m.some(Self::name),
                 changes: Changes { removed: m.some(Self::fact), added: m.some(Self::fact) },
             }),
-            own: self.maybe(|m| Own { number: m.number(), note: m.text().into() }),
+            own: self.maybe(|m| OwnCommand { number: m.number(), note: m.text().into() }),
         }
     }
 
@@ -444,8 +444,8 @@ impl Maker {
         HostKey(std::array::from_fn(|_| self.below(256) as u8))
     }
 
-    fn pass(&mut self) -> Pass {
-        Pass { character: self.name(), epoch: self.epoch(), key: self.key() }
+    fn pass(&mut self) -> LeasePass {
+        LeasePass { character: self.name(), epoch: self.epoch(), key: self.key() }
     }
 
     fn checkpoint(&mut self) -> Checkpoint {

@@ -92,7 +92,7 @@ impl Replay {
             }
             // A page that has closed lets go of its pause and its speed. They stay as it left them.
             BridgeToWorld::EngineRequest { ticket: 0, .. } => {}
-            BridgeToWorld::EngineRequest { ticket, engine_request, .. } => {
+            BridgeToWorld::EngineRequest { ticket, request: engine_request, .. } => {
                 let refusal = self.obey(&engine_request).err();
                 self.output.push(WorldToBridge::EngineAnswer { ticket, refusal });
             }

@@ -12,7 +12,7 @@ use troupe_body::Bridge;
 use troupe_mind::{Host, HostOptions, Mind, faculty};
 use troupe_model::operator::Intervention;
 use troupe_model::protocol::{
-    BridgeToDirector, BridgeToHost, Dismissal, HostToBridge, LinkId, PlayerToWorld, WorldToBridge,
+    BridgeToDirector, BridgeToHost, CloseReason, HostToBridge, LinkId, PlayerToWorld, WorldToBridge,
     WorldToHost,
 };
 use troupe_model::render::BridgeToRenderer;
@@ -29,8 +29,8 @@ pub struct Sim {
     bridge: BridgeEnd,
     hosts: Vec<HostEnd>,
     players: BTreeMap<LinkId, Vec<String>>,
-    directors: BTreeMap<LinkId, Vec<Result<BridgeToDirector, Dismissal>>>,
-    renderers: BTreeMap<LinkId, Vec<Result<BridgeToRenderer, Dismissal>>>,
+    directors: BTreeMap<LinkId, Vec<Result<BridgeToDirector, CloseReason>>>,
+    renderers: BTreeMap<LinkId, Vec<Result<BridgeToRenderer, CloseReason>>>,
     last_link: u64,
     /// Real time's clock, which moves only when everything is at rest.
     now_ms: u64,

@@ -49,14 +49,14 @@ impl Audit {
     ) -> Result<Self, StoreError> {
         let survey = Survey::open(location)?;
         let (mut damage, mut holes, mut minds) = (Vec::new(), Vec::new(), BTreeSet::new());
-        let (mut entries, mut snapshot, mut commits) = (0, None, Commits::default());
+        let (mut entries, mut snapshot, mut commits) = (0, None, CommitBoundaries::default());
         let read = survey.read(&mut |finding| {
             let checked = match finding {
                 Finding::Snapshot(stored) => {
                     decode_state(&stored).map(|state| snapshot = Some(state.position))
                 }
                 Finding::Row(row) => {
-                    decode_entry(&row).map(|entry| commits.note(&entry)).map(|()| entries += 1)
+                    decode_entry(&row).map(|entry| commits.observe(&entry)).map(|()| entries += 1)
                 }
                 Finding::Checkpoint(name, saved) => match &saved.data[..] {
                     _ if saved.position > survey.bounds.head => Err("it is beyond the journal's end".into()),
@@ -139,7 +139,7 @@ impl Audit {
             Finding::Snapshot(stored) if base > 0 => state = decode_state(&stored).unwrap_or_default(),
             Finding::Row(row) if (start + 1..=head).contains(&row.position) => {
                 let Ok(entry) = decode_entry(&row) else { return };
-                starts.note(&entry);
+                starts.observe(&entry);
                 if row.position > base {
                     state.apply(&entry);
                 }
@@ -168,13 +168,13 @@ impl Audit {
 
 /// Finds where commits end. The entries of one share a wall-clock time, and in lockstep a tick closes it.
 #[derive(Default)]
-struct Commits {
+struct CommitBoundaries {
     ended: u64,
     wall_ms: Option<u64>,
 }
 
-impl Commits {
-    fn note(&mut self, entry: &Entry) {
+impl CommitBoundaries {
+    fn observe(&mut self, entry: &Entry) {
         if matches!(entry.record, Record::Tick { turn: Some(_), .. }) {
             self.ended = entry.position.0;
         } else if entry.wall_ms != self.wall_ms {

@@ -17,7 +17,7 @@ use troupe_proto::v1::world_service_server::WorldService;
 use troupe_proto::{Batched, Replies, Version, Wire, v1};
 use troupe_world::{Delivery, Edition, Input};
 
-use crate::link::{Door, Feed, PLAYER_BACKLOG, SERVICE_BACKLOG, stopping, trimmed};
+use crate::link::{LinkReceiver, PLAYER_BACKLOG, SERVICE_BACKLOG, WorldHandle, stopping, trimmed};
 use crate::spans;
 use crate::watch::watch;
 
@@ -32,7 +32,7 @@ const MAX_LOGGED_REFUSALS: usize = 16;
 
 type Reply<T> = Result<Response<T>, Status>;
 
-pub(crate) struct Grpc(pub Door);
+pub(crate) struct Grpc(pub WorldHandle);
 
 impl Grpc {
     /// The token comes first, so that a stranger is not told why the world is down.
@@ -56,9 +56,9 @@ impl Grpc {
         let mut bearer = self.admit(&request, right)?;
         let (version, silence) = (Version::of_caller(request.metadata()), net::silence(&request));
         let (mut incoming, replies, response) = troupe_proto::accept::<In, Out>(request, silence)?;
-        let door = self.0.clone();
+        let handle = self.0.clone();
         let (link, feed) =
-            door.open(if right == Right::Play { PLAYER_BACKLOG } else { SERVICE_BACKLOG }).await?;
+            handle.open(if right == Right::Play { PLAYER_BACKLOG } else { SERVICE_BACKLOG }).await?;
         tokio::spawn(async move {
             let lapsed = bearer.lapsed();
             let hear = async {
@@ -66,9 +66,9 @@ impl Grpc {
                     for message in messages {
                         let input = input(link, message);
                         check_version(version.as_ref(), &input)?;
-                        let mut input = vet(&mut bearer, input).await?;
-                        door.prepare_join(&bearer, &mut input).await?;
-                        door.send(input).await;
+                        let mut input = authorise(&mut bearer, input).await?;
+                        handle.prepare_join(&bearer, &mut input).await?;
+                        handle.send(input).await;
                     }
                 }
                 Ok(())
@@ -78,7 +78,7 @@ impl Grpc {
                     heard = hear => heard.err(),
                     why = lapsed => Some(why),
                 };
-                door.close(link, why).await;
+                handle.close(link, why).await;
                 std::future::pending::<()>().await;
             };
             tokio::select! {
@@ -86,7 +86,7 @@ impl Grpc {
                 () = speak(feed, output, &replies) => {}
                 () = replies.closed() => {}
             }
-            door.close(link, None).await;
+            handle.close(link, None).await;
         });
         Ok(response)
     }
@@ -112,7 +112,7 @@ fn check_version(version: Option<&Version>, input: &Input) -> Result<(), Status>
 }
 
 /// Holds a message to what its sender's token allows.
-async fn vet(bearer: &mut Bearer, mut input: Input) -> Result<Input, Status> {
+async fn authorise(bearer: &mut Bearer, mut input: Input) -> Result<Input, Status> {
     match &mut input {
         Input::Player(_, PlayerToWorld::Join { name, .. }) => bearer.may_touch(name)?,
         Input::Player(..) => bearer.throttle().await?,
@@ -135,7 +135,7 @@ fn announce(said: Result<String, String>, by: &Bearer, span: &Span) -> Result<St
 }
 
 async fn speak<Out: Batched>(
-    mut feed: Feed,
+    mut feed: LinkReceiver,
     output: fn(Delivery) -> Option<Out>,
     replies: &mpsc::Sender<Result<Out::Batch, Status>>,
 ) {
@@ -187,10 +187,10 @@ impl WorldService for Grpc {
 
     async fn watch(&self, request: Request<v1::WatchRequest>) -> Reply<Self::WatchStream> {
         let bearer = self.admit(&request, Right::Watch)?;
-        let (v1::WatchRequest { after, place }, door) = (request.into_inner(), self.0.clone());
+        let (v1::WatchRequest { after, place }, handle) = (request.into_inner(), self.0.clone());
         // A world that has been replaced finds that out here, before it calls a good position bad.
-        door.read(|_| ()).await?;
-        let head = door.head.borrow().clone();
+        handle.read(|_| ()).await?;
+        let head = handle.head.borrow().clone();
         if after > head.position.0 {
             return Err(Status::out_of_range(format!(
                 "the journal ends at position {}; watch from {}, or from no later than that",
@@ -204,9 +204,9 @@ impl WorldService for Grpc {
             let watched = tokio::select! {
                 biased;
                 why = bearer.lapsed() => Err(why),
-                watched = watch(door.clone(), Position(after), place, bearer.only(), &pages) => watched,
+                watched = watch(handle.clone(), Position(after), place, bearer.only(), &pages) => watched,
                 // The story may be going on at another world.
-                why = door.outage() => Err(why),
+                why = handle.outage() => Err(why),
             };
             if let Err(why) = watched {
                 let _ = pages.send(Err(why)).await;

@@ -194,9 +194,9 @@ pub(crate) fn encode(
 }
 
 /// Writes a story that no world service is keeping.
-pub struct Scribe(Option<Writer>);
+pub struct JournalWriter(Option<Writer>);
 
-impl Scribe {
+impl JournalWriter {
     /// It makes a store where there is none.
     pub fn open(location: &Location, name: &str) -> Result<Self, StoreError> {
         Ok(Self(Some(Writer::acquire(
@@ -217,7 +217,7 @@ impl Scribe {
     }
 }
 
-impl Drop for Scribe {
+impl Drop for JournalWriter {
     fn drop(&mut self) {
         self.0.take().into_iter().for_each(Writer::close);
     }
@@ -230,6 +230,6 @@ pub fn amend<E: From<StoreError>>(
 ) -> Result<(), E> {
     // This comes first, because a writer would make a store where there is none.
     let journal = Journal::open(location)?;
-    let mut scribe = Scribe::open(location, "an amendment")?;
-    Ok(scribe.commit(&change(journal.state(true)?)?, Vec::new(), None)?)
+    let mut writer = JournalWriter::open(location, "an amendment")?;
+    Ok(writer.commit(&change(journal.state(true)?)?, Vec::new(), None)?)
 }

@@ -15,7 +15,7 @@ use troupe_ops::health::Condition;
 use troupe_store::StoreError;
 use troupe_world::{Delivery, Edition, Entry, Input, World};
 
-use crate::keeper::{Head, Outlet, Request};
+use crate::world_thread::{Head, LinkSender, Request};
 use crate::{Journal, minds, spans};
 
 /// How far a peer may fall behind, in messages, before it is dropped.
@@ -27,7 +27,7 @@ const BURST: usize = 4096;
 
 /// The way to the keeper and the store.
 #[derive(Clone)]
-pub(crate) struct Door {
+pub(crate) struct WorldHandle {
     pub requests: mpsc::Sender<Request>,
     pub head: watch::Receiver<Head>,
     /// It is there from the first term on.
@@ -38,23 +38,23 @@ pub(crate) struct Door {
 }
 
 /// What the world has for one peer, with the parts that it left to the store filled in.
-pub(crate) struct Feed {
-    door: Door,
+pub(crate) struct LinkReceiver {
+    handle: WorldHandle,
     deliveries: mpsc::Receiver<Delivery>,
     end: oneshot::Receiver<Status>,
     waiting: VecDeque<Delivery>,
 }
 
-impl Door {
-    pub async fn open(&self, backlog: usize) -> Result<(LinkId, Feed), Status> {
+impl WorldHandle {
+    pub async fn open(&self, backlog: usize) -> Result<(LinkId, LinkReceiver), Status> {
         self.condition.borrow().check()?;
         let link = LinkId(self.last_link.fetch_add(1, Ordering::Relaxed));
         let ((sender, deliveries), (ender, end)) = (mpsc::channel(backlog), oneshot::channel());
         self.requests
-            .send(Request::Open(link, Outlet { deliveries: sender, end: ender }))
+            .send(Request::Open(link, LinkSender { deliveries: sender, end: ender }))
             .await
             .map_err(|_| stopping())?;
-        Ok((link, Feed { door: self.clone(), deliveries, end, waiting: VecDeque::new() }))
+        Ok((link, LinkReceiver { handle: self.clone(), deliveries, end, waiting: VecDeque::new() }))
     }
 
     /// If the keeper has stopped, the link's feed says so.
@@ -134,7 +134,7 @@ pub(crate) fn trimmed(start: Position) -> Status {
     Status::out_of_range(format!("the journal has been trimmed, and now starts after position {start}"))
 }
 
-impl Feed {
+impl LinkReceiver {
     /// The next messages, or `None` once the peer has closed the link and been sent everything.
     /// It is safe to cancel only on a link that is sent no recap.
     pub async fn next(&mut self) -> Result<Option<Vec<Delivery>>, Status> {
@@ -165,7 +165,7 @@ impl Feed {
         let mut page = Vec::new();
         match replay {
             Delivery::Recap { player, after, through } => {
-                let (entries, reached) = self.door.events(after, through).await?;
+                let (entries, reached) = self.handle.events(after, through).await?;
                 let told = entries.iter().filter_map(|entry| {
                     Some((entry.event_record()?.told_to(&player)?.into(), entry.position))
                 });
@@ -178,7 +178,7 @@ impl Feed {
                     through,
                 }));
             }
-            Delivery::CatchUp(catch_up) => page = minds::catch_up(&self.door, catch_up).await?,
+            Delivery::CatchUp(catch_up) => page = minds::catch_up(&self.handle, catch_up).await?,
             other => page.push(other),
         }
         page.into_iter().rev().for_each(|delivery| self.waiting.push_front(delivery));

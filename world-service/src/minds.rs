@@ -9,8 +9,8 @@ use troupe_model::{Checkpoint, EngineRequest, Id, Position, TimeMode};
 use troupe_store::{Damage, Piece, StoreError};
 use troupe_world::{CatchUp, Delivery, Entry, Record};
 
-use crate::keeper::Request;
-use crate::link::Door;
+use crate::link::WorldHandle;
+use crate::world_thread::Request;
 use crate::{Journal, spans};
 
 /// Where a mind with no checkpoint may begin to go through the journal. What came before a reset, or before
@@ -28,15 +28,13 @@ impl FreshStarts {
 
     fn read(journal: &Journal) -> Result<Self, StoreError> {
         let mut starts = Self::new(journal.bounds()?.0);
-        journal.after(starts.everybody)?.try_for_each(|entry| entry.map(|entry| starts.note(&entry)))?;
+        journal.after(starts.everybody)?.try_for_each(|entry| entry.map(|entry| starts.observe(&entry)))?;
         Ok(starts)
     }
 
-    pub fn note(&mut self, entry: &Entry) {
+    pub fn observe(&mut self, entry: &Entry) {
         match &entry.record {
-            Record::EngineRequest { engine_request: EngineRequest::Load(_), .. } => {
-                self.everybody = entry.position
-            }
+            Record::EngineRequest { request: EngineRequest::Load(_), .. } => self.everybody = entry.position,
             Record::Intervention { what: Intervention::Reset(character), .. } => {
                 self.resets.insert(character.clone(), entry.position);
             }
@@ -61,29 +59,29 @@ struct Page {
 }
 
 /// The next page, which ends with what remains to be read.
-pub(crate) async fn catch_up(door: &Door, catch_up: CatchUp) -> Result<Vec<Delivery>, Status> {
-    let page = door.stored(move |journal| match read(journal, catch_up) {
+pub(crate) async fn catch_up(handle: &WorldHandle, catch_up: CatchUp) -> Result<Vec<Delivery>, Status> {
+    let page = handle.stored(move |journal| match read(journal, catch_up) {
         Err(error @ StoreError::Damaged { .. }) => Ok(Err(error)),
         page => page.map(Ok),
     });
     let Page { deliveries, fresh, mut damage } = match page.await? {
         Ok(page) => page,
-        Err(error) => return Err(stop(door, error).await),
+        Err(error) => return Err(stop(handle, error).await),
     };
     if fresh.is_empty() {
         return Ok(deliveries);
     }
     // In lockstep, a mind that was rebuilt would make the run unrepeatable.
-    if door.read(|world| world.time_mode() == TimeMode::Lockstep).await? {
+    if handle.read(|world| world.time_mode() == TimeMode::Lockstep).await? {
         return match damage.pop() {
-            Some((place, damage)) => Err(stop(door, StoreError::Damaged { place, damage }).await),
+            Some((place, damage)) => Err(stop(handle, StoreError::Damaged { place, damage }).await),
             None => Ok(deliveries),
         };
     }
     for (place, damage) in damage {
         tracing::warn!("{place}: {damage}. That mind is being rebuilt from what the journal has of it");
     }
-    door.change(move |world, _| fresh.iter().for_each(|character| world.show_afresh(character))).await?;
+    handle.change(move |world, _| fresh.iter().for_each(|character| world.show_afresh(character))).await?;
     Ok(deliveries)
 }
 
@@ -120,8 +118,8 @@ fn read(journal: &Journal, mut catch_up: CatchUp) -> Result<Page, StoreError> {
 }
 
 /// Ends the world's term. Otherwise the host would come back, and meet the same damage, for ever.
-async fn stop(door: &Door, error: StoreError) -> Status {
+async fn stop(handle: &WorldHandle, error: StoreError) -> Status {
     let status = Status::unavailable(error.to_string());
-    let _ = door.requests.send(Request::Damage(error)).await;
+    let _ = handle.requests.send(Request::Damage(error)).await;
     status
 }

@@ -13,16 +13,16 @@ use troupe_store::StoreError;
 use troupe_world::{Edition, Options, PackError};
 
 use crate::grpc::Grpc;
-use crate::keeper::{Keeper, Request};
-use crate::link::Door;
-use crate::{Keeping, clock, telnet};
+use crate::link::WorldHandle;
+use crate::world_thread::{Request, WorldThread};
+use crate::{StorageConfig, clock, telnet};
 
 pub struct Config {
     pub edition: Edition,
     pub options: Options,
     /// In lockstep, how long an outside mind has for each turn. With none, it is waited for.
     pub turn_deadline: Option<Duration>,
-    pub keeping: Keeping,
+    pub storage: StorageConfig,
     pub listen: SocketAddr,
     pub telnet: Option<SocketAddr>,
     /// Take a free port in place of one that is taken.
@@ -36,8 +36,8 @@ pub struct WorldService {
     pub address: SocketAddr,
     pub telnet_address: Option<SocketAddr>,
     listeners: (Listener, Option<Listener>),
-    keeper: Keeper,
-    door: Door,
+    world_thread: WorldThread,
+    handle: WorldHandle,
     turn_deadline: Option<Duration>,
 }
 
@@ -58,7 +58,7 @@ pub enum ServiceError {
     )]
     Shrunk { place: String, head: Position, seen: Position },
     #[error("the world's keeper stopped unexpectedly")]
-    Keeper,
+    WorldThread,
     #[error("the world cannot commit just now")]
     Unavailable,
 }
@@ -72,63 +72,63 @@ impl ServiceError {
 
 impl WorldService {
     pub async fn open(config: Config) -> Result<Self, ServiceError> {
-        let Config { edition, options, turn_deadline, keeping, listen, telnet, any_port, gate, health } =
+        let Config { edition, options, turn_deadline, storage, listen, telnet, any_port, gate, health } =
             config;
         let grpc = gate.listen_for_grpc(listen, any_port)?;
         let telnet = telnet.map(|at| gate.listen_in_plain(at, any_port)).transpose()?;
         let opened =
-            tokio::task::spawn_blocking(|| Keeper::open(keeping, edition, options, health, gate.guard));
-        let (keeper, door) = opened.await.map_err(|_| ServiceError::Keeper)??;
+            tokio::task::spawn_blocking(|| WorldThread::open(storage, edition, options, health, gate.guard));
+        let (world_thread, handle) = opened.await.map_err(|_| ServiceError::WorldThread)??;
         Ok(Self {
             address: grpc.address,
             telnet_address: telnet.as_ref().map(|telnet| telnet.address),
             listeners: (grpc, telnet),
-            keeper,
-            door,
+            world_thread,
+            handle,
             turn_deadline,
         })
     }
 
-    pub fn editor(&self) -> Editor {
-        Editor(self.door.clone())
+    pub fn reloader(&self) -> PackReloader {
+        PackReloader(self.handle.clone())
     }
 
     /// Serves until `stop`, and returns once everything that was accepted has been committed.
     pub async fn run(self, stop: CancellationToken) -> Result<(), ServiceError> {
-        let Self { listeners: (grpc, telnet), keeper, door, turn_deadline, .. } = self;
-        let (stop, beat) = (stop.child_token(), keeper.beat());
-        let keeper = tokio::task::spawn_blocking({
+        let Self { listeners: (grpc, telnet), world_thread, handle, turn_deadline, .. } = self;
+        let (stop, timing) = (stop.child_token(), world_thread.timing());
+        let world_thread = tokio::task::spawn_blocking({
             let stop = stop.clone().drop_guard();
             move || {
                 let _stop = stop;
-                keeper.run()
+                world_thread.run()
             }
         });
-        let service = WorldServiceServer::new(Grpc(door.clone()));
+        let service = WorldServiceServer::new(Grpc(handle.clone()));
         let grpc = async {
             let _stop = stop.clone().drop_guard();
-            net::serve_grpc(grpc, service, troupe_proto::DESCRIPTORS, door.condition.clone(), stop.clone())
+            net::serve_grpc(grpc, service, troupe_proto::DESCRIPTORS, handle.condition.clone(), stop.clone())
                 .await
         };
         let telnet = async {
             if let Some(listener) = telnet {
-                telnet::serve(listener, door.clone(), stop.clone()).await;
+                telnet::serve(listener, handle.clone(), stop.clone()).await;
             }
         };
         let clock = async {
-            stop.run_until_cancelled(clock::run(&door, beat, turn_deadline)).await;
-            let _ = door.requests.send(Request::Stop).await;
+            stop.run_until_cancelled(clock::run(&handle, timing, turn_deadline)).await;
+            let _ = handle.requests.send(Request::Stop).await;
         };
         let (served, (), ()) = tokio::join!(grpc, telnet, clock);
-        keeper.await.map_err(|_| ServiceError::Keeper)??;
+        world_thread.await.map_err(|_| ServiceError::WorldThread)??;
         Ok(served?)
     }
 }
 
 /// Changes the pack of a running world.
-pub struct Editor(Door);
+pub struct PackReloader(WorldHandle);
 
-impl Editor {
+impl PackReloader {
     /// Whether the story has changed. A standby keeps the pack for when it takes over. After an error,
     /// the old pack plays on.
     pub async fn load(&self, edition: Edition) -> Result<bool, ServiceError> {

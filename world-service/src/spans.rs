@@ -24,14 +24,14 @@ macro_rules! span {
 }
 
 /// The span of an input that has yet to be committed.
-pub(crate) struct Arrival {
+pub(crate) struct InputSpan {
     span: Span,
     context: String,
     at: SystemTime,
 }
 
 /// Starts an input's span, if spans are on, and makes it the parent of whatever follows.
-pub(crate) fn begin(input: &mut Input) -> Option<Arrival> {
+pub(crate) fn begin(input: &mut Input) -> Option<InputSpan> {
     let (span, method, trace) = match input {
         Input::Player(_, PlayerToWorld::Line { trace, .. }) => {
             (span!("player line", player = Empty, act = Empty), PLAY, trace)
@@ -48,10 +48,10 @@ pub(crate) fn begin(input: &mut Input) -> Option<Arrival> {
                 &mut command.trace,
             )
         }
-        Input::Bridge(_, BridgeToWorld::Direct(direction_request)) => (
-            span!("commit direction", character = direction_request.character.as_str()),
+        Input::Bridge(_, BridgeToWorld::Direct(request)) => (
+            span!("commit direction", character = request.character.as_str()),
             HOST_BODIES,
-            &mut direction_request.trace,
+            &mut request.trace,
         ),
         _ => return None,
     };
@@ -60,7 +60,7 @@ pub(crate) fn begin(input: &mut Input) -> Option<Arrival> {
     let context = telemetry::context_of(&span)?;
     telemetry::record_wait("wait for world", trace.get());
     trace.advance(Some(context.clone()));
-    Some(Arrival { span, context, at: SystemTime::now() })
+    Some(InputSpan { span, context, at: SystemTime::now() })
 }
 
 /// Notes in an event's trace when it was sent, so that its host can tell how long it then waited.
@@ -85,14 +85,14 @@ pub(crate) fn untraced(mut message: WorldToHost) -> WorldToHost {
 
 /// Shows each commit in the traces of the inputs that have waited for it.
 #[derive(Default)]
-pub(crate) struct Commits {
+pub(crate) struct CommitTracer {
     last: Option<Range<SystemTime>>,
 }
 
-impl Commits {
+impl CommitTracer {
     pub fn trace(
         &mut self,
-        arrivals: &[Arrival],
+        arrivals: &[InputSpan],
         store: &Location,
         commit: impl FnOnce() -> Result<(), StoreError>,
     ) -> Result<(), StoreError> {
@@ -104,7 +104,7 @@ impl Commits {
         let system = if matches!(store, Location::Folder(_)) { "sqlite" } else { "postgresql" };
         let (store, failure) = (store.to_string(), result.as_ref().err().map(ToString::to_string));
         let attributes = [("db.system.name", system), ("store", &store)];
-        for Arrival { context, at, .. } in arrivals {
+        for InputSpan { context, at, .. } in arrivals {
             // A slow store most often holds an input up with the commit that was already under way.
             if let Some(earlier) = earlier.as_ref().filter(|earlier| earlier.end > *at) {
                 let time = earlier.start.max(*at)..earlier.end;
@@ -123,7 +123,7 @@ impl Commits {
 }
 
 /// Ends the spans, each with what its first event says, and logs the story for those who ask.
-pub(crate) fn committed(entries: &[Entry], arrivals: Vec<Arrival>) {
+pub(crate) fn committed(entries: &[Entry], arrivals: Vec<InputSpan>) {
     let mut open: BTreeMap<String, Span> =
         arrivals.into_iter().map(|arrival| (arrival.context, arrival.span)).collect();
     for event in entries.iter().filter_map(|entry| Some(&entry.event_record()?.event)) {

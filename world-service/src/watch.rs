@@ -7,12 +7,12 @@ use troupe_model::{Id, Position};
 use troupe_proto::{Wire, v1};
 use troupe_world::Entry;
 
-use crate::link::{Door, stopping};
+use crate::link::{WorldHandle, stopping};
 
 /// Sends pages until the watcher goes or the story is finished. If `only` names anybody, they have
 /// just what those people witnessed, and only their own reasons.
 pub(crate) async fn watch(
-    mut door: Door,
+    mut handle: WorldHandle,
     mut cursor: Position,
     place: String,
     only: &[String],
@@ -21,11 +21,10 @@ pub(crate) async fn watch(
     let mut first = true;
     let is_covered = |id: &Id| only.is_empty() || only.iter().any(|name| id == name.as_str());
     loop {
-        let head = door.head.borrow_and_update().clone();
-        let (entries, position) = door.events(cursor, head.position).await?;
+        let head = handle.head.borrow_and_update().clone();
+        let (entries, position) = handle.events(cursor, head.position).await?;
         let is_witnessed = |entry: &&Entry| {
-            let mut audience =
-                entry.event_record().into_iter().flat_map(|event_record| &event_record.audience);
+            let mut audience = entry.event_record().into_iter().flat_map(|record| &record.audience);
             only.is_empty() || audience.any(is_covered)
         };
         let events = entries.iter().filter(is_witnessed).filter_map(Entry::story);
@@ -43,7 +42,7 @@ pub(crate) async fn watch(
         cursor = position;
         if cursor == head.position {
             tokio::select! {
-                changed = door.head.changed() => changed.map_err(|_| stopping())?,
+                changed = handle.head.changed() => changed.map_err(|_| stopping())?,
                 () = pages.closed() => return Ok(()),
             }
         }

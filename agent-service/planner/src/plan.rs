@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Bindings, Fact, Name, Term};
-use troupe_model::{Id, Schema};
+use troupe_model::{ActionSchema, Id};
 
 /// `sides_with(Who, Proposer)` is how a world knows that somebody has agreed to a plan. A planner
 /// takes it for granted of those whom it means to ask.
@@ -24,7 +24,7 @@ pub struct Plan {
     pub missing: Vec<Term>,
     /// A fragment has no aim, and only brings these, with its own words for them if it has any.
     pub facts: Vec<Fact>,
-    pub schemas: Vec<Schema>,
+    pub schemas: Vec<ActionSchema>,
     pub said: String,
 }
 
@@ -150,7 +150,7 @@ impl Plan {
         }));
         items.extend(self.missing.iter().map(|missing| Term::new("missing", [missing.clone()])));
         items.extend(self.facts.iter().map(|fact| Term::new("fact", [fact.term().clone()])));
-        items.extend(self.schemas.iter().map(Schema::to_term));
+        items.extend(self.schemas.iter().map(ActionSchema::to_term));
         items.extend((!self.said.is_empty()).then(|| Term::new("said", [Term::text(self.said.as_str())])));
         items
     }
@@ -203,7 +203,7 @@ impl Plan {
                 ("missing", [missing]) => plan.missing.push(missing.clone()),
                 ("fact", [fact]) => plan.facts.push(fact.clone().try_into().ok()?),
                 ("said", [Term::Text(said)]) => plan.said = said.to_string(),
-                _ => plan.schemas.push(Schema::from_term(item)?),
+                _ => plan.schemas.push(ActionSchema::from_term(item)?),
             }
         }
         Some(plan)

@@ -7,13 +7,13 @@ use troupe_logic::Name;
 use troupe_model::Id;
 use troupe_vocabulary::Seen;
 use troupe_world::spec::WorldSpec;
-use troupe_world::{CompiledPack, Possible};
+use troupe_world::{CompiledPack, Reachability};
 
 use super::Personas;
 
 /// `minds` is what the characters' own tables hold.
 pub(super) fn find(world: &WorldSpec, compiled: &CompiledPack, minds: &Seen, cast: &Personas) -> Mistakes {
-    let (mut doubts, mut possible) = (Mistakes::default(), Possible::new(compiled));
+    let (mut doubts, mut possible) = (Mistakes::default(), Reachability::new(compiled));
     for place in possible.unreachable() {
         let doubt = doubts.add(
             Code::Unreachable,

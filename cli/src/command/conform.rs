@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use tokio::process::Command;
-use troupe_bridge_service::conform::{Examiner, Rule, Verdict};
+use troupe_bridge_service::conform::{ConformanceServer, Rule, Verdict};
 use troupe_model::text::clean;
 use troupe_ops::access::Security;
 use troupe_ops::settings::{SecuritySettings, Settings};
@@ -47,7 +47,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let gate = Security::new(&SecuritySettings { keys: None, ..security }, "bridge").gate()?;
     let is_ours = args.listen.is_none() && !args.command.is_empty();
     let address = if is_ours { SocketAddr::from(([127, 0, 0, 1], 0)) } else { bridge.web };
-    let examiner = Examiner::open(&gate, address, bridge.origins())?;
+    let examiner = ConformanceServer::open(&gate, address, bridge.origins())?;
     let url = format!("ws://{}/ws", examiner.address);
 
     let start = |(program, rest): (&OsString, &[OsString])| {

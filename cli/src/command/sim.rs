@@ -12,7 +12,7 @@ use troupe_pack::File;
 use troupe_sim::{Past, Sim, SimOptions};
 use troupe_store::Location;
 use troupe_world::{Edition, Entry, Script};
-use troupe_world_service::{Journal, Scribe};
+use troupe_world_service::{Journal, JournalWriter};
 
 use crate::args::PackArgs;
 use crate::failure::Failed;
@@ -76,7 +76,7 @@ struct Start {
     script: Script,
     last_tick: u64,
     /// For a run that is kept where it was.
-    scribe: Option<Scribe>,
+    scribe: Option<JournalWriter>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -132,7 +132,7 @@ fn in_one_process(
     let mut inherited = args.fork.as_ref().and(args.data.as_ref()).map(|_| past.entries.clone());
     let mut sim = Sim::resume(past, edition, SimOptions::lockstep(args.seed, last_tick, script))?;
     if let Some(folder) = &args.data {
-        scribe = Some(Scribe::open(&Location::Folder(folder.into()), &super::process_name())?);
+        scribe = Some(JournalWriter::open(&Location::Folder(folder.into()), &super::process_name())?);
     }
     sim.keep_journal(scribe.as_ref().map(|_| SAVE_TICKS));
     let mut printer = Printer::new(args.format);

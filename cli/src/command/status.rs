@@ -6,7 +6,7 @@ use anyhow::anyhow;
 use serde_json::json;
 use tonic::{Code, Status};
 use troupe_diagnostics::listed;
-use troupe_model::operator::{Casting, HostStatus, WorldStatus};
+use troupe_model::operator::{CharacterStatus, HostStatus, WorldStatus};
 use troupe_model::text::clean;
 use troupe_ops::access::Scope;
 use troupe_ops::net::{Peer, is_refusal};
@@ -78,7 +78,7 @@ fn in_json(answers: &Answers, serving: Option<&WorldStatus>) -> String {
     let worlds: Vec<_> = answers.iter().map(world).collect();
     let Some(status) = serving else { return json!({ "worlds": worlds }).to_string() };
     let host = |host: &HostStatus| json!({ "name": host.name, "bridge": host.bridge, "ticks_behind": host.ticks_behind, "draining": host.is_draining });
-    let casting = |Casting { character, epoch, host, parked }: &Casting| json!({ "character": character, "epoch": epoch, "host": host, "parked": parked });
+    let casting = |CharacterStatus { character, epoch, host, parked }: &CharacterStatus| json!({ "character": character, "epoch": epoch, "host": host, "parked": parked });
     json!({
         "worlds": worlds,
         "writer": status.store.writer,

@@ -12,7 +12,7 @@ use troupe_ops::shutdown;
 use troupe_pack::File;
 use troupe_store::{Claim, Location, StoreError};
 use troupe_world::{Edition, Options, PackError, Script, State};
-use troupe_world_service::{Config, Journal, Keeping, ServiceError, WorldService};
+use troupe_world_service::{Config, Journal, ServiceError, StorageConfig, WorldService};
 
 use crate::args::{PackArgs, ReplaceArgs, ServiceArgs, StoreArgs, named_store};
 use crate::data_folder::DataFolder;
@@ -137,7 +137,7 @@ async fn serve(
     let at = if service.telnet_address.is_some() { "at " } else { "" };
     tracing::info!("{} is at {world}, with telnet {at}{telnet}", request.world.display());
     args.service.announce(&serde_json::json!({ "world": world, "telnet": telnet }));
-    let editor = service.editor();
+    let editor = service.reloader();
     tokio::select! {
         served = service.run(stop) => Ok(served?),
         // An edit would make a lockstep run unrepeatable.
@@ -166,7 +166,7 @@ async fn open(
         edition,
         options,
         turn_deadline: args.turn_ms.map(|ms| Duration::from_millis(ms.into())),
-        keeping: Keeping {
+        storage: StorageConfig {
             location: store.clone(),
             claim,
             snapshot_every,

@@ -252,7 +252,7 @@ fn a_checkpoint_that_does_not_parse_is_reported_by_backup_and_restore() {
     let garbage =
         troupe_model::Checkpoint { position: troupe_model::Position(5), data: b"{\"format\":".into() };
     let mut scribe =
-        troupe_world_service::Scribe::open(&Location::Folder(folder.path("data")), "a test").unwrap();
+        troupe_world_service::JournalWriter::open(&Location::Folder(folder.path("data")), "a test").unwrap();
     scribe.commit(&[], vec![("harker".into(), garbage)], None).unwrap();
     drop(scribe);
     assert_has(&findings(&folder), "the checkpoint of harker is damaged");

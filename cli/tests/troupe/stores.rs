@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::json;
 use tonic::Code;
 use troupe_model::protocol::{BridgeToWorld, HostHello, HostToWorld, WorldToBridge, WorldToHost};
-use troupe_model::{Act, Command as Order, HostKey, Mood, Pass, Position, Trace};
+use troupe_model::{Act, Command as Order, HostKey, LeasePass, Mood, Position, Trace};
 use troupe_proto::{Link, v1};
 use troupe_store::Location;
 use troupe_world_service::Journal;
@@ -146,7 +146,7 @@ async fn durable_the_largest_seed_and_a_nul_survive_a_crash(site: fn() -> Site) 
         }
     };
     let command = Order {
-        pass: Pass { character: grant.character, epoch: grant.epoch, key },
+        pass: LeasePass { character: grant.character, epoch: grant.epoch, key },
         number: 1,
         act: troupe_logic::Term::new("say", [troupe_logic::Term::text("be\0fore")]),
         source: "te\0st".into(),

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Name, Term};
 
-use crate::{Epoch, Id, Mood, Pass, Position, Tick, Trace};
+use crate::{Epoch, Id, LeasePass, Mood, Position, Tick, Trace};
 
 /// What a mind tells its body to do.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Command {
-    pub pass: Pass,
+    pub pass: LeasePass,
     /// Rises with each new command of a character, from 1. A resend keeps its number.
     pub number: u64,
     /// Such as `give(map, ada)`. A variable leaves an argument to the action's conditions.

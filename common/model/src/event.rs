@@ -180,7 +180,7 @@ pub struct Witnessed {
     pub audience: Vec<Id>,
     pub sights: Vec<Sight>,
     /// Present when the actor is one of the host's characters.
-    pub own: Option<Own>,
+    pub own: Option<OwnCommand>,
 }
 
 /// An event as a bridge that shows the world is sent it.
@@ -195,7 +195,7 @@ pub struct Shown {
 
 /// What the actor's mind sent along with its command.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Own {
+pub struct OwnCommand {
     pub number: u64,
     pub note: Arc<str>,
 }

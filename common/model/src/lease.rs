@@ -33,7 +33,7 @@ impl fmt::Debug for HostKey {
 
 /// A host's proof that it holds a character.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Pass {
+pub struct LeasePass {
     pub character: Id,
     pub epoch: Epoch,
     pub key: HostKey,

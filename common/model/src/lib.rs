@@ -3,6 +3,7 @@
 //! The three cores share these types and nothing else. `troupe-proto` puts them on the wire, and
 //! `troupe-sim` passes them from core to core directly.
 
+mod action_schema;
 mod annotation;
 mod attendance;
 mod behaviour;
@@ -20,7 +21,6 @@ pub mod payload;
 pub mod portrait;
 pub mod protocol;
 pub mod render;
-mod schema;
 mod seat;
 mod seed;
 pub mod text;
@@ -28,6 +28,7 @@ mod time;
 pub mod verb;
 mod wording;
 
+pub use action_schema::ActionSchema;
 pub use annotation::{Annotation, Answer, Question};
 pub use attendance::Attendance;
 pub use behaviour::{Behaviour, Step};
@@ -36,12 +37,11 @@ pub use command::{Act, Command, Ending, Outcome, Percept, Receipt, Verdict};
 pub use definitions::{Definitions, Signature, SpecJson, TimeMode, WorldInfo};
 pub use direction::{Autonomy, Demand, Direction, Giver};
 pub use engine_request::{Addition, Change, EngineRequest, Tempo, Timeline};
-pub use event::{Changes, Event, Own, Shown, Sight, Trace, Witnessed};
-pub use lease::{Checkpoint, Epoch, Grant, HostId, HostKey, Lease, Pass};
+pub use event::{Changes, Event, OwnCommand, Shown, Sight, Trace, Witnessed};
+pub use lease::{Checkpoint, Epoch, Grant, HostId, HostKey, Lease, LeasePass};
 pub use mood::Mood;
 pub use offers::{Constraint, DirectionStatus, Offer, Offers, Trait};
-pub use schema::Schema;
-pub use seat::{Claim, Contest, Holder, Secret};
+pub use seat::{Claim, SeatConflict, SeatHolder, Secret};
 pub use seed::{Dice, Seed, digest};
 pub use time::{Position, Round, Tick};
 pub use wording::{Param, Part, Slot, Split, Word, Wording, words};

@@ -21,7 +21,7 @@ pub enum Intervention {
 pub struct WorldStatus {
     pub position: Position,
     pub tick: Tick,
-    pub cast: Vec<Casting>,
+    pub cast: Vec<CharacterStatus>,
     /// The players who are connected.
     pub players: Vec<Id>,
     /// Whom lockstep is waiting for, in words.
@@ -37,7 +37,7 @@ pub struct WorldStatus {
 
 /// Who plays one character.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Casting {
+pub struct CharacterStatus {
     pub character: Id,
     pub epoch: Epoch,
     pub host: Option<String>,

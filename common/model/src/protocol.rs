@@ -7,8 +7,8 @@ use troupe_logic::{Fact, Name};
 use crate::portrait::{Inquiry, Portrait};
 use crate::{
     Act, Answer, Autonomy, Checkpoint, Claim, Command, DirectionStatus, EngineRequest, Epoch, Event, Grant,
-    HostId, HostKey, Id, Lease, Mood, Offers, Outcome, Pass, Percept, Position, Question, Receipt, Round,
-    Shown, SpecJson, Tempo, Tick, Timeline, Trace, Witnessed, WorldInfo,
+    HostId, HostKey, Id, Lease, LeasePass, Mood, Offers, Outcome, Percept, Position, Question, Receipt,
+    Round, Shown, SpecJson, Tempo, Tick, Timeline, Trace, Witnessed, WorldInfo,
 };
 
 /// Tells one connection from another within a process.
@@ -17,7 +17,7 @@ pub struct LinkId(pub u64);
 
 /// Why a core ends a link.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Dismissal {
+pub enum CloseReason {
     /// The peer broke the protocol, or asked for what cannot be. Trying again will not help.
     #[error("{0}")]
     Invalid(String),
@@ -42,28 +42,28 @@ pub enum Dismissal {
 pub enum HostToWorld {
     Hello(HostHello),
     Ask {
-        pass: Pass,
+        pass: LeasePass,
         question: Question,
     },
     Save {
-        pass: Pass,
+        pass: LeasePass,
         checkpoint: Checkpoint,
     },
     /// A checkpoint that [`WorldToHost::Gather`] asked for.
     Gathered {
-        pass: Pass,
+        pass: LeasePass,
         checkpoint: Checkpoint,
     },
     /// The mind panicked or overflowed, and the host has dropped it.
     Fault {
-        pass: Pass,
+        pass: LeasePass,
         error: String,
     },
     EndTurn(Round),
     /// It is stopping: hand its characters over, and grant it no more.
     Drain,
     /// It has saved and dropped a mind, as [`WorldToHost::HandOver`] asked.
-    Release(Pass),
+    Release(LeasePass),
     /// It has dealt with everything up to this tick's clock.
     Reached(Tick),
     Inspected(Inspected),
@@ -133,7 +133,7 @@ pub enum BridgeToWorld {
         ticket: u64,
         sender: Id,
         number: u64,
-        engine_request: EngineRequest,
+        request: EngineRequest,
     },
     Inspect(u64, Inquiry),
     /// It has dealt with everything up to this tick's lease or clock.

@@ -136,7 +136,7 @@ pub enum BridgeToRenderer {
 
 impl BridgeToRenderer {
     /// Whether a later snapshot makes up for missing it.
-    pub fn is_scenery(&self) -> bool {
+    pub fn is_scene_data(&self) -> bool {
         matches!(
             self,
             Self::Snapshot { .. }

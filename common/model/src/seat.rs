@@ -26,7 +26,7 @@ pub struct Secret(pub String);
 /// A [`Claim`] as it is stored, with a digest in place of its secret.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Holder {
+pub enum SeatHolder {
     Open,
     /// Also that of a player from before seats were recorded, so that nobody is sent their past.
     #[default]
@@ -37,7 +37,7 @@ pub enum Holder {
 
 /// Why a name is not free for somebody who cannot prove that it is theirs.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Contest {
+pub enum SeatConflict {
     /// Another link has the seat.
     Seated,
     /// The world has restarted, and the player who had the seat may be about to prove that.
@@ -45,17 +45,19 @@ pub enum Contest {
 }
 
 impl Claim {
-    pub fn holder(&self, player: &Id) -> Holder {
+    pub fn holder(&self, player: &Id) -> SeatHolder {
         match self {
-            Self::Open => Holder::Open,
-            Self::Private => Holder::Private,
-            Self::Secret(Secret(text)) => Holder::Secret(digest(&[player.as_bytes(), b" ", text.as_bytes()])),
-            Self::Token => Holder::Token,
+            Self::Open => SeatHolder::Open,
+            Self::Private => SeatHolder::Private,
+            Self::Secret(Secret(text)) => {
+                SeatHolder::Secret(digest(&[player.as_bytes(), b" ", text.as_bytes()]))
+            }
+            Self::Token => SeatHolder::Token,
         }
     }
 }
 
-impl Holder {
+impl SeatHolder {
     pub fn has_proof(self) -> bool {
         matches!(self, Self::Secret(_) | Self::Token)
     }

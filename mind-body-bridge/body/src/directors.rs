@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use troupe_diagnostics::choices;
-use troupe_model::protocol::{BridgeToDirector, DirectionRequest, DirectorToBridge, Dismissal, LinkId};
+use troupe_model::protocol::{BridgeToDirector, CloseReason, DirectionRequest, DirectorToBridge, LinkId};
 use troupe_model::text::clean;
 use troupe_model::{
     Autonomy, Demand, DirectionStatus, Event, Id, Offers, Position, Tick, TimeMode, Trace, WorldInfo,
@@ -35,7 +35,7 @@ pub(crate) struct Directors {
 #[derive(Default)]
 pub(crate) struct Output {
     pub direction_requests: Vec<DirectionRequest>,
-    pub messages: Vec<(LinkId, Result<BridgeToDirector, Dismissal>)>,
+    pub messages: Vec<(LinkId, Result<BridgeToDirector, CloseReason>)>,
     /// The characters that have gained their first director, or lost their last.
     pub attention: Vec<(Id, bool)>,
 }
@@ -54,14 +54,14 @@ struct Director {
 }
 
 struct Sent {
-    direction_request: DirectionRequest,
+    request: DirectionRequest,
     /// The world's word, and when to stop waiting for the mind's.
     committed: Option<(Result<Position, String>, u64)>,
 }
 
 impl Director {
     /// A direction of the bridge's own on its behalf, whose answer nobody waits for.
-    fn aside(&self, text: String) -> DirectionRequest {
+    fn own_request(&self, text: String) -> DirectionRequest {
         DirectionRequest {
             ticket: 0,
             director: self.name.clone(),
@@ -82,7 +82,7 @@ impl Directors {
         self.links.values().any(|director| director.is_welcome && director.character == *character)
     }
 
-    pub fn hear(&mut self, link: LinkId, message: DirectorToBridge) -> Result<(), Dismissal> {
+    pub fn hear(&mut self, link: LinkId, message: DirectorToBridge) -> Result<(), CloseReason> {
         match (message, self.links.get_mut(&link)) {
             (DirectorToBridge::Hello { director: name, character }, None) => {
                 let (unanswered, accepted) = Default::default();
@@ -94,14 +94,14 @@ impl Directors {
             (DirectorToBridge::Direct { .. }, Some(director))
                 if director.unanswered.len() >= MAX_UNANSWERED =>
             {
-                return Err(Dismissal::Invalid(format!(
+                return Err(CloseReason::Invalid(format!(
                     "at most {MAX_UNANSWERED} directions may be unanswered"
                 )));
             }
             (DirectorToBridge::Direct { number, text, trace }, Some(director)) => {
                 self.last_ticket += 1;
                 let (name, character) = (director.name.clone(), director.character.clone());
-                let direction_request = DirectionRequest {
+                let request = DirectionRequest {
                     ticket: self.last_ticket,
                     director: name,
                     number,
@@ -109,12 +109,12 @@ impl Directors {
                     text,
                     trace,
                 };
-                self.output.direction_requests.extend(director.is_welcome.then(|| direction_request.clone()));
-                director.unanswered.push_back(Sent { direction_request, committed: None });
+                self.output.direction_requests.extend(director.is_welcome.then(|| request.clone()));
+                director.unanswered.push_back(Sent { request, committed: None });
             }
             (DirectorToBridge::Hold(Some(autonomy)), Some(director)) => director.hold = Some((autonomy, 0)),
             (DirectorToBridge::Hold(None), Some(_)) => self.let_go(link),
-            _ => return Err(Dismissal::Invalid("a stream has one hello, and it comes first".into())),
+            _ => return Err(CloseReason::Invalid("a stream has one hello, and it comes first".into())),
         }
         Ok(())
     }
@@ -137,7 +137,7 @@ impl Directors {
     fn let_go(&mut self, link: LinkId) {
         let Some(director) = self.links.get_mut(&link) else { return };
         if director.hold.take().is_some() && director.is_welcome {
-            self.output.direction_requests.push(director.aside("withdraw autonomy".into()));
+            self.output.direction_requests.push(director.own_request("withdraw autonomy".into()));
             let character = director.character.clone();
             let others = self.links.values_mut().filter(|other| other.character == character);
             others.filter_map(|other| other.hold.as_mut()).for_each(|(_, due)| *due = 0);
@@ -147,20 +147,20 @@ impl Directors {
     /// Nobody can say what became of their directions, so they must come again and resend them.
     pub fn lose_world(&mut self) {
         for link in self.links.keys().copied().collect::<Vec<_>>() {
-            self.dismiss(link, Dismissal::Away("the bridge has no world just now".into()));
+            self.close_link(link, CloseReason::Away("the bridge has no world just now".into()));
         }
         self.output.direction_requests.clear();
     }
 
-    fn dismiss(&mut self, link: LinkId, why: Dismissal) {
+    fn close_link(&mut self, link: LinkId, why: CloseReason) {
         self.lose(link);
         self.output.messages.push((link, Err(why)));
     }
 
     /// Lets in those who have been waiting for the scene.
-    pub fn welcome(&mut self, scene: &Scene, world_info: &WorldInfo) {
+    pub fn welcome(&mut self, scene: &Scene, info: &WorldInfo) {
         self.tick_ms =
-            if let TimeMode::RealTime { tick_ms } = world_info.time_mode { tick_ms.into() } else { Tick::MS };
+            if let TimeMode::RealTime { tick_ms } = info.time_mode { tick_ms.into() } else { Tick::MS };
         let waiting = self.links.iter().filter(|(_, director)| !director.is_welcome);
         for (link, asked) in
             waiting.map(|(link, director)| (*link, clean(&director.character))).collect::<Vec<_>>()
@@ -169,7 +169,10 @@ impl Directors {
                 |id: &&Id| [id.to_string(), scene.name(id).to_lowercase()].contains(&asked.to_lowercase());
             let Some(character) = scene.of_kind("character").find(is_meant) else {
                 let cast = choices(&asked, scene.of_kind("character").map(Id::as_str));
-                self.dismiss(link, Dismissal::Invalid(format!("No character is named \"{asked}\". {cast}")));
+                self.close_link(
+                    link,
+                    CloseReason::Invalid(format!("No character is named \"{asked}\". {cast}")),
+                );
                 continue;
             };
             self.output.attention.extend((!self.attends(character)).then(|| (character.clone(), true)));
@@ -177,10 +180,10 @@ impl Directors {
             (director.character, director.is_welcome) = (character.clone(), true);
             self.output
                 .direction_requests
-                .extend(director.unanswered.iter().map(|sent| sent.direction_request.clone()));
+                .extend(director.unanswered.iter().map(|sent| sent.request.clone()));
             let welcome = BridgeToDirector::Welcome {
                 name: scene.name(character),
-                moods: world_info.definitions.moods.clone(),
+                moods: info.definitions.moods.clone(),
             };
             let offers =
                 self.minds.get(character).map(|(offers, _)| BridgeToDirector::Offers(offers.clone()));
@@ -192,12 +195,12 @@ impl Directors {
 
     pub fn hear_directed(&mut self, ticket: u64, result: Result<Position, String>, now_ms: u64) {
         let mut unanswered = self.links.values_mut().flat_map(|director| &mut director.unanswered);
-        if let Some(sent) = unanswered.find(|sent| sent.direction_request.ticket == ticket) {
+        if let Some(sent) = unanswered.find(|sent| sent.request.ticket == ticket) {
             sent.committed = Some((result, now_ms + PATIENCE_MS));
         }
     }
 
-    pub fn hear_mind(&mut self, character: Id, offers: Box<Offers>, direction_status: DirectionStatus) {
+    pub fn hear_mind(&mut self, character: Id, offers: Box<Offers>, status: DirectionStatus) {
         if !self.attends(&character) {
             return;
         }
@@ -209,7 +212,7 @@ impl Directors {
         self.output
             .messages
             .extend(links.map(|(link, _)| (*link, Ok(BridgeToDirector::Offers(offers.clone())))));
-        self.minds.insert(character, (offers, direction_status));
+        self.minds.insert(character, (offers, status));
     }
 
     /// Call it once the event's changes are made: then those at both ends of a walk are told of it.
@@ -251,25 +254,21 @@ impl Directors {
                 director.hold = Some((autonomy, now_ms + HOLD_TICKS / 2 * self.tick_ms));
                 self.output
                     .direction_requests
-                    .push(director.aside(format!("{} for {HOLD_TICKS}", Demand::Autonomy(autonomy))));
+                    .push(director.own_request(format!("{} for {HOLD_TICKS}", Demand::Autonomy(autonomy))));
             }
         }
         for (link, director) in &mut self.links {
-            let direction_status =
-                self.minds.get(&director.character).map(|(_, direction_status)| direction_status);
-            let refusal = |position| {
-                Some(direction_status?.refusals.iter().find(|(refused, _)| *refused == position)?.1.clone())
-            };
+            let status = self.minds.get(&director.character).map(|(_, status)| status);
+            let refusal =
+                |position| Some(status?.refusals.iter().find(|(refused, _)| *refused == position)?.1.clone());
             let mut tell = |message| self.output.messages.push((*link, Ok(message)));
-            while let Some(Sent { direction_request, committed: Some((result, patience)) }) =
+            while let Some(Sent { request, committed: Some((result, patience)) }) =
                 director.unanswered.front()
             {
                 let refusal = match result {
                     Err(why) => Some(why.clone()),
                     Ok(position)
-                        if now_ms < *patience
-                            && direction_status
-                                .is_none_or(|direction_status| direction_status.heard < *position) =>
+                        if now_ms < *patience && status.is_none_or(|status| status.heard < *position) =>
                     {
                         break;
                     }
@@ -277,9 +276,9 @@ impl Directors {
                 };
                 if let (Ok(position), None) = (result, &refusal) {
                     director.accepted.drain(..director.accepted.len().saturating_sub(MAX_UNANSWERED - 1));
-                    director.accepted.push_back((*position, direction_request.number));
+                    director.accepted.push_back((*position, request.number));
                 }
-                tell(BridgeToDirector::Answer { number: direction_request.number, refusal });
+                tell(BridgeToDirector::Answer { number: request.number, refusal });
                 director.unanswered.pop_front();
             }
             director.accepted.retain(|(position, number)| {

@@ -11,8 +11,8 @@ mod directors;
 mod percept;
 mod perform;
 mod player_view;
+mod renderers;
 mod scene;
-mod theatre;
 
 pub use body::{Bodies, Body, Motion};
 pub use bridge::{Bridge, BridgeOutput};

@@ -69,10 +69,10 @@ impl Threshold {
 
 /// One body's percepts, by name and by whom they are about.
 #[derive(Default)]
-pub(crate) struct Senses(BTreeMap<(Name, Id), Watch>);
+pub(crate) struct Senses(BTreeMap<(Name, Id), PerceptState>);
 
 #[derive(Default)]
-struct Watch {
+struct PerceptState {
     holds: bool,
     /// When it will change, if the sensor stays as it is.
     flips: Option<u64>,

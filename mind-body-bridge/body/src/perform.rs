@@ -88,7 +88,7 @@ fn swayed(by: &Mood, mood: &Mood) -> i32 {
 }
 
 /// An event's instructions, before any renderer's limits are known.
-pub(crate) struct Choreography {
+pub(crate) struct InstructionPlan {
     moves: Vec<(Instruction, u32, bool)>,
     /// What to ask for instead, the most fitting first: the actor's behaviour, and then the kinds of act.
     behaviour: Vec<Name>,
@@ -121,12 +121,12 @@ impl Body {
     }
 
     /// An act that it does not map is one instruction of the act's own name.
-    pub(crate) fn choreography(
+    pub(crate) fn plan(
         &self,
         definitions: &Definitions,
         event: &Event,
         bearing: &Bearing,
-    ) -> Choreography {
+    ) -> InstructionPlan {
         let signature = definitions.action(&event.act);
         let argument = |text: &str| {
             let index =
@@ -177,7 +177,7 @@ impl Body {
                 each.target = event.target.clone().unwrap_or_default();
             }
         }
-        Choreography {
+        InstructionPlan {
             moves,
             behaviour: event.behaviour.clone(),
             kinds: kinds.cloned().collect(),
@@ -257,7 +257,7 @@ impl Body {
     }
 }
 
-impl Choreography {
+impl InstructionPlan {
     /// What it is all aimed at.
     pub fn goal(&self) -> Option<&Name> {
         self.moves.iter().map(|(each, ..)| &each.target).rfind(|target| !target.is_empty())

@@ -9,7 +9,7 @@ use troupe_model::render::{Bearing, BridgeToRenderer, Entity, Instruction, Perfo
 use troupe_model::text::{mentions, plain_words};
 use troupe_model::{Event, Id, Mood};
 
-use crate::scene::{Awareness, Scene};
+use crate::scene::{PlayerKnowledge, Scene};
 
 /// What one renderer with a player's view has been sent.
 #[derive(Default)]
@@ -23,18 +23,18 @@ pub(crate) struct PlayerView {
 }
 
 /// What one player knows at one moment.
-pub(crate) struct Outlook<'a> {
+pub(crate) struct PlayerContext<'a> {
     pub scene: &'a Scene,
     /// Each entity as a watcher is sent it.
     pub entities: &'a BTreeMap<Id, Arc<Entity>>,
     pub player: Option<&'a Id>,
-    pub awareness: &'a Awareness,
+    pub knowledge: &'a PlayerKnowledge,
     /// What the current event has brought into the player's sight, and taken out of it.
-    pub shift: &'a Shift<'a>,
+    pub shift: &'a SightChange<'a>,
 }
 
 #[derive(Default)]
-pub(crate) struct Shift<'a> {
+pub(crate) struct SightChange<'a> {
     pub appeared: BTreeSet<&'a Id>,
     pub vanished: BTreeSet<&'a Id>,
 }
@@ -44,35 +44,39 @@ impl PlayerView {
         self.sent.as_ref().is_some_and(|sent| sent.contains_key(id))
     }
 
-    pub fn snapshot(&mut self, outlook: &Outlook<'_>) -> Vec<Arc<Entity>> {
-        let Awareness { perceived, visited } = outlook.awareness;
+    pub fn snapshot(&mut self, context: &PlayerContext<'_>) -> Vec<Arc<Entity>> {
+        let PlayerKnowledge { perceived, visited } = context.knowledge;
         self.incomplete.clear();
         let mut sent = BTreeMap::new();
-        for whole in visited.difference(perceived).filter_map(|id| outlook.entities.get(id)) {
+        for whole in visited.difference(perceived).filter_map(|id| context.entities.get(id)) {
             // Its facts and exits may have changed in the player's absence.
             let place = Entity { facts: Vec::new(), exits: BTreeMap::new(), ..(**whole).clone() };
             sent.insert(whole.id.clone(), Arc::new(place));
         }
-        for whole in perceived.iter().filter_map(|id| outlook.entities.get(id)) {
-            sent.insert(whole.id.clone(), self.perceive(outlook, whole));
+        for whole in perceived.iter().filter_map(|id| context.entities.get(id)) {
+            sent.insert(whole.id.clone(), self.perceive(context, whole));
         }
         self.sent.insert(sent).values().cloned().collect()
     }
 
     /// The update that follows from a shift in sight and from `changed` entities, if there is any.
-    pub fn update(&mut self, outlook: &Outlook<'_>, changed: &BTreeSet<Id>) -> Option<BridgeToRenderer> {
+    pub fn update(
+        &mut self,
+        context: &PlayerContext<'_>,
+        changed: &BTreeSet<Id>,
+    ) -> Option<BridgeToRenderer> {
         let mut sent = self.sent.take()?;
-        let (Awareness { perceived, visited }, Shift { appeared, vanished }) =
-            (outlook.awareness, outlook.shift);
+        let (PlayerKnowledge { perceived, visited }, SightChange { appeared, vanished }) =
+            (context.knowledge, context.shift);
         let incomplete =
             if appeared.is_empty() { BTreeSet::new() } else { std::mem::take(&mut self.incomplete) };
         let watched = changed.iter().chain(&incomplete).filter(|id| perceived.contains(*id));
         let (mut entities, mut removed) = (Vec::new(), Vec::new());
         for id in watched.chain(appeared.iter().copied()).chain(vanished.iter().copied()) {
             // A place that has just been left is sent once more, and then stays as it was last seen.
-            match outlook.entities.get(id).filter(|_| perceived.contains(id) || visited.contains(id)) {
+            match context.entities.get(id).filter(|_| perceived.contains(id) || visited.contains(id)) {
                 Some(whole) => {
-                    let entity = self.perceive(outlook, whole);
+                    let entity = self.perceive(context, whole);
                     if sent.insert(id.clone(), entity.clone()).as_ref() != Some(&entity) {
                         entities.push(entity);
                     }
@@ -85,13 +89,13 @@ impl PlayerView {
             .then_some(BridgeToRenderer::Update { entities, removed })
     }
 
-    fn perceive(&mut self, outlook: &Outlook<'_>, whole: &Entity) -> Arc<Entity> {
-        let known = |id: &Id| if outlook.knows(id) { id.clone() } else { Id::default() };
+    fn perceive(&mut self, context: &PlayerContext<'_>, whole: &Entity) -> Arc<Entity> {
+        let known = |id: &Id| if context.knows(id) { id.clone() } else { Id::default() };
         let entity = Entity {
             holder: known(&whole.holder),
             spot: known(&whole.spot),
-            at: if outlook.knows(&whole.spot) { whole.at } else { (0, 0) },
-            facts: outlook.scene.listed_facts(&whole.id, |id| outlook.knows(id)),
+            at: if context.knows(&whole.spot) { whole.at } else { (0, 0) },
+            facts: context.scene.listed_facts(&whole.id, |id| context.knows(id)),
             exits: whole.exits.iter().map(|(way, to)| (way.clone(), known(to))).collect(),
             ..whole.clone()
         };
@@ -104,14 +108,19 @@ impl PlayerView {
     }
 
     /// `read` is what the player read of it, if they have just witnessed it. Empty stands for its own text.
-    pub fn perform(&mut self, outlook: &Outlook<'_>, whole: Perform, read: Option<&str>) -> Option<Perform> {
+    pub fn perform(
+        &mut self,
+        context: &PlayerContext<'_>,
+        whole: Perform,
+        read: Option<&str>,
+    ) -> Option<Perform> {
         if let Some(earlier) = self.performances.get(&whole.character).filter(|sent| sent.id == whole.id) {
             return Some(Perform { elapsed_ms: whole.elapsed_ms, drive: whole.drive, ..earlier.clone() });
         }
         // Nobody witnesses an attempt, but its driver must be sent it.
         let read = read.or(whole.drive.then_some(""))?;
         let text = if read.is_empty() { whole.text.clone() } else { read.into() };
-        let perform = outlook.account(whole, text);
+        let perform = context.account(whole, text);
         self.performances.insert(perform.character.clone(), perform.clone());
         Some(perform)
     }
@@ -122,11 +131,11 @@ impl PlayerView {
     }
 }
 
-impl Outlook<'_> {
+impl PlayerContext<'_> {
     /// An atom that is no entity, such as `north`, is known to everybody.
     fn knows(&self, id: &Id) -> bool {
-        self.awareness.perceived.contains(id)
-            || self.awareness.visited.contains(id)
+        self.knowledge.perceived.contains(id)
+            || self.knowledge.visited.contains(id)
             || self.scene.facts.value("kind", id).is_none()
     }
 
@@ -150,7 +159,7 @@ impl Outlook<'_> {
             Instruction { target: known(whole.target), text, line, mood: Mood::default(), ..whole }
         };
         let is_here =
-            self.awareness.perceived.contains(&whole.place) || self.shift.vanished.contains(&whole.place);
+            self.knowledge.perceived.contains(&whole.place) || self.shift.vanished.contains(&whole.place);
         let here = self.player.and_then(|player| self.scene.place_of(player)).cloned().unwrap_or_default();
         let is_outward = [Event::PLAYER, Event::WORLD].contains(&whole.source);
         Perform {

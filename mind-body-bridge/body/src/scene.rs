@@ -35,7 +35,7 @@ static EXITS: LazyLock<Query> = LazyLock::new(|| {
 });
 
 #[derive(Default)]
-pub(crate) enum Spectating {
+pub(crate) enum SceneState {
     #[default]
     Unasked,
     /// The parts that have come so far.
@@ -46,12 +46,12 @@ pub(crate) enum Spectating {
 #[derive(Default)]
 pub(crate) struct Scene {
     pub facts: Facts,
-    players: BTreeMap<Id, Awareness>,
+    players: BTreeMap<Id, PlayerKnowledge>,
 }
 
 /// What the world has said that one player knows.
 #[derive(Default)]
-pub(crate) struct Awareness {
+pub(crate) struct PlayerKnowledge {
     pub perceived: BTreeSet<Id>,
     /// The places that have gone out of the player's sight.
     pub visited: BTreeSet<Id>,
@@ -67,7 +67,7 @@ pub(crate) fn perception(fact: &Fact) -> Option<(&Id, &Id)> {
 
 /// The scene, with all that is needed to show it.
 #[derive(Clone, Copy)]
-pub(crate) struct View<'a> {
+pub(crate) struct SceneContext<'a> {
     pub scene: &'a Scene,
     pub definitions: &'a Definitions,
     pub bodies: &'a Bodies,
@@ -77,8 +77,8 @@ fn names_only(term: &Term, may_name: &impl Fn(&Id) -> bool) -> bool {
     term.as_atom().is_none_or(may_name) && term.args().iter().all(|arg| names_only(arg, may_name))
 }
 
-impl Spectating {
-    pub fn scene(&self) -> Option<&Scene> {
+impl SceneState {
+    pub fn current(&self) -> Option<&Scene> {
         if let Self::Current(scene) = self { Some(scene) } else { None }
     }
 
@@ -107,7 +107,7 @@ impl Scene {
             self.facts.insert(fact.clone());
             return;
         };
-        let Awareness { perceived, visited } = self.players.entry(player.clone()).or_default();
+        let PlayerKnowledge { perceived, visited } = self.players.entry(player.clone()).or_default();
         if fact.name() == VISITED { visited } else { perceived }.insert(id.clone());
     }
 
@@ -116,16 +116,17 @@ impl Scene {
             self.facts.remove(fact);
             return;
         };
-        let awareness = self.players.entry(player.clone()).or_default();
-        awareness.perceived.remove(id);
+        let knowledge = self.players.entry(player.clone()).or_default();
+        knowledge.perceived.remove(id);
         if self.facts.has("kind", &[id.into(), Term::atom("place")]) {
-            awareness.visited.insert(id.clone());
+            knowledge.visited.insert(id.clone());
         }
     }
 
     /// With no player, nothing is known.
-    pub fn awareness(&self, player: Option<&Id>) -> &Awareness {
-        static NOTHING: Awareness = Awareness { perceived: BTreeSet::new(), visited: BTreeSet::new() };
+    pub fn knowledge(&self, player: Option<&Id>) -> &PlayerKnowledge {
+        static NOTHING: PlayerKnowledge =
+            PlayerKnowledge { perceived: BTreeSet::new(), visited: BTreeSet::new() };
         player.and_then(|player| self.players.get(player)).unwrap_or(&NOTHING)
     }
 
@@ -161,7 +162,7 @@ impl Scene {
     }
 }
 
-impl<'a> View<'a> {
+impl<'a> SceneContext<'a> {
     pub fn is_a(&self, id: &Id, class: &str) -> bool {
         Knowledge::new(&self.definitions.theory, &self.scene.facts).is_a(id, class)
     }
@@ -197,7 +198,7 @@ impl<'a> View<'a> {
         let atom = |name| facts.value(name, id).and_then(Term::as_atom).cloned();
         let spot = atom("spot").filter(|_| atom("in").is_some());
         let position = facts.with_first("position", 3, &spot.as_ref().unwrap_or(id).into()).first();
-        let time_modes = |index: usize| {
+        let paces = |index: usize| {
             position.and_then(|fact| fact.args()[index].as_int()?.try_into().ok()).unwrap_or(0)
         };
         let exits = (kind == Some("place")).then(|| {
@@ -211,7 +212,7 @@ impl<'a> View<'a> {
             name: facts.value("called", id).and_then(Term::as_text).unwrap_or(id).to_string(),
             look: shown("look"),
             holder: atom("in").unwrap_or_default(),
-            at: (time_modes(1), time_modes(2)),
+            at: (paces(1), paces(2)),
             spot: spot.unwrap_or_default(),
             facts: scene.listed_facts(id, |_| true),
             exits: exits

@@ -19,16 +19,16 @@ use trial::Trial;
 
 use crate::ServiceError;
 use crate::web::{self, Origins};
-use crate::websocket::{self, Web};
+use crate::websocket::{self, JsonSocket};
 
 /// It has its port, and is not yet serving.
-pub struct Examiner {
+pub struct ConformanceServer {
     pub address: SocketAddr,
     listener: Listener,
     origins: Origins,
 }
 
-impl Examiner {
+impl ConformanceServer {
     pub fn open(gate: &Gate, address: SocketAddr, origins: Vec<String>) -> Result<Self, ServiceError> {
         let listener = gate.listen_for_http(address, false)?;
         let origins = Origins::new(origins, listener.address, &gate.guard);
@@ -44,7 +44,7 @@ impl Examiner {
         let origins = self.origins;
         let (arrivals, sockets) = mpsc::channel(1);
         let socket = async move |headers: HeaderMap, upgrade: WebSocketUpgrade| {
-            let arrive = async move |socket| drop(arrivals.send(Web::new(socket)).await);
+            let arrive = async move |socket| drop(arrivals.send(JsonSocket::new(socket)).await);
             origins.check(&headers).map(|()| websocket::limited(upgrade).on_upgrade(arrive)).into_response()
         };
         let mut trial = Trial::new(sockets);

@@ -12,7 +12,7 @@ use troupe_proto::render;
 use super::script::{Probe, Script};
 use super::{Rule, Verdict};
 use crate::session::{Socket, greet};
-use crate::websocket::Web;
+use crate::websocket::JsonSocket;
 
 const LATE: Duration = Duration::from_secs(2);
 const ATTEMPT: Duration = Duration::from_secs(10);
@@ -36,13 +36,13 @@ enum Owed {
 }
 
 pub(super) struct Trial {
-    sockets: mpsc::Receiver<Web>,
+    sockets: mpsc::Receiver<JsonSocket>,
     verdicts: BTreeMap<Rule, Verdict>,
     performances: BTreeMap<String, Owed>,
 }
 
 struct Link {
-    socket: Web,
+    socket: JsonSocket,
     hello: Hello,
     last_number: u32,
 }
@@ -51,7 +51,7 @@ struct Link {
 struct Lost;
 
 impl Trial {
-    pub fn new(sockets: mpsc::Receiver<Web>) -> Self {
+    pub fn new(sockets: mpsc::Receiver<JsonSocket>) -> Self {
         Self { sockets, verdicts: BTreeMap::new(), performances: BTreeMap::new() }
     }
 
@@ -104,7 +104,7 @@ impl Trial {
         self.admit(socket).await
     }
 
-    async fn admit(&mut self, mut socket: Web) -> Option<Link> {
+    async fn admit(&mut self, mut socket: JsonSocket) -> Option<Link> {
         let hello = match greet(&mut socket).await {
             Ok(Some((hello, _))) => hello,
             failed => {

@@ -8,8 +8,8 @@ use troupe_model::render::BridgeToRenderer;
 use troupe_model::{Autonomy, Id, Trace};
 
 use super::{Aside, Session};
-use crate::link::{Feed, PERSON_BACKLOG};
-use crate::relay::News;
+use crate::link::{LinkReceiver, PERSON_BACKLOG};
+use crate::relay::Input;
 
 const MAX_CHAIRS: usize = 64;
 
@@ -38,17 +38,17 @@ impl Session<'_> {
         autonomy: Option<Autonomy>,
     ) -> Result<Option<Result<(), String>>, Status> {
         if let Ok(link) = self.chair(&character) {
-            self.door.send(News::Director(link, vec![DirectorToBridge::Hold(autonomy)])).await;
+            self.relay.send(Input::Director(link, vec![DirectorToBridge::Hold(autonomy)])).await;
             return Ok(Some(Ok(())));
         } else if self.chairs.len() >= MAX_CHAIRS {
             return Ok(Some(Err(format!("At most {MAX_CHAIRS} characters may be taken at once."))));
         }
-        let (link, feed) = self.door.open(PERSON_BACKLOG, News::DirectorUp).await?;
+        let (link, feed) = self.relay.open(PERSON_BACKLOG, Input::DirectorUp).await?;
         // Each has a name of its own, since their numbers may reach the world out of order.
         let director =
             format!("{}/{}", self.hello.session, &character[..character.floor_char_boundary(100)]).into();
         let hello = DirectorToBridge::Hello { director, character: character.clone() };
-        self.door.send(News::Director(link, vec![hello, DirectorToBridge::Hold(autonomy)])).await;
+        self.relay.send(Input::Director(link, vec![hello, DirectorToBridge::Hold(autonomy)])).await;
         let task = tokio::spawn(pass_on(feed, number, character.clone(), self.asides.clone()));
         self.chairs.insert(character, Chair { link, task });
         Ok(None)
@@ -58,20 +58,25 @@ impl Session<'_> {
         let link = self.chair(character)?;
         self.chairs.remove(character);
         // What it has been sent is still answered.
-        self.door.send(News::Director(link, vec![DirectorToBridge::Hold(None)])).await;
-        self.door.send(News::Closed(link, None)).await;
+        self.relay.send(Input::Director(link, vec![DirectorToBridge::Hold(None)])).await;
+        self.relay.send(Input::Closed(link, None)).await;
         Ok(())
     }
 
     pub(super) async fn direct(&mut self, number: u32, character: &Id, text: String) -> Result<(), String> {
         let direction = DirectorToBridge::Direct { number: number.into(), text, trace: Trace::default() };
         let link = self.chair(character)?;
-        self.door.send(News::Director(link, vec![direction])).await;
+        self.relay.send(Input::Director(link, vec![direction])).await;
         Ok(())
     }
 }
 
-async fn pass_on(mut feed: Feed<BridgeToDirector>, taking: u32, character: Id, asides: mpsc::Sender<Aside>) {
+async fn pass_on(
+    mut feed: LinkReceiver<BridgeToDirector>,
+    taking: u32,
+    character: Id,
+    asides: mpsc::Sender<Aside>,
+) {
     let (mut taking, small) = (Some(taking), |number: u64| number.try_into().unwrap_or(u32::MAX));
     loop {
         let messages = match (feed.next().await, taking) {

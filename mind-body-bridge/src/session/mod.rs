@@ -19,8 +19,8 @@ use troupe_model::text::capitalised;
 use troupe_ops::access::{Bearer, Right};
 use troupe_proto::{render, v1};
 
-use crate::link::{Door, Feed};
-use crate::relay::{Delivery, News};
+use crate::link::{LinkReceiver, RelayHandle};
+use crate::relay::{Delivery, Input};
 
 const HELLO_PATIENCE: Duration = Duration::from_secs(10);
 
@@ -57,7 +57,7 @@ pub(crate) trait Socket: Send {
 type Aside = Result<BridgeToRenderer, Status>;
 
 struct Session<'a> {
-    door: &'a Door,
+    relay: &'a RelayHandle,
     link: LinkId,
     hello: Hello,
     bearer: Bearer,
@@ -71,14 +71,14 @@ struct Session<'a> {
 
 /// `admit` is given the token in the hello.
 pub(crate) async fn run(
-    door: Door,
+    relay: RelayHandle,
     mut socket: impl Socket,
     admit: impl FnOnce(&str) -> Result<Bearer, Status>,
 ) {
     let ended = async {
         let Some((mut hello, token)) = greet(&mut socket).await? else { return Ok(()) };
         let mut bearer = admit(&token)?;
-        let _room = door
+        let _room = relay
             .renderers
             .try_acquire()
             .map_err(|_| Status::resource_exhausted("this bridge has too many renderers"))?;
@@ -90,11 +90,11 @@ pub(crate) async fn run(
             )
             .into();
         }
-        let (link, feed) = door.open(BACKLOG, News::RendererUp).await?;
-        door.send(News::Hello(link, hello.clone())).await;
+        let (link, feed) = relay.open(BACKLOG, Input::RendererUp).await?;
+        relay.send(Input::Hello(link, hello.clone())).await;
         let (asides, heard) = mpsc::channel(ASIDES);
         let mut session = Session {
-            door: &door,
+            relay: &relay,
             link,
             hello,
             bearer,
@@ -106,7 +106,7 @@ pub(crate) async fn run(
         };
         let ended = session.converse(&mut socket, feed, heard, undriven).await;
         for link in session.chairs.values().map(chairs::Chair::link).chain([link]) {
-            door.send(News::Closed(link, Some(Status::cancelled("the renderer has gone")))).await;
+            relay.send(Input::Closed(link, Some(Status::cancelled("the renderer has gone")))).await;
         }
         ended
     };
@@ -165,7 +165,7 @@ impl Session<'_> {
     async fn converse(
         &mut self,
         socket: &mut impl Socket,
-        mut feed: Feed<Delivery>,
+        mut feed: LinkReceiver<Delivery>,
         mut asides: mpsc::Receiver<Aside>,
         mut undriven: Option<Status>,
     ) -> Result<(), Status> {
@@ -179,7 +179,7 @@ impl Session<'_> {
                         Delivery::Message(message) => messages.push(message),
                         Delivery::Behind => {
                             self.write(socket, std::mem::take(&mut messages)).await?;
-                            self.door.send(News::CaughtUp(self.link)).await;
+                            self.relay.send(Input::CaughtUp(self.link)).await;
                             messages.push(BridgeToRenderer::warning("resync", "you fell behind; a new snapshot follows", ""));
                         }
                     }
@@ -226,7 +226,7 @@ impl Session<'_> {
                 return Err(Status::invalid_argument("a link has only one hello"));
             }
             Ok(RendererToBridge::Report(report)) => {
-                self.door.send(News::Report(self.link, report)).await;
+                self.relay.send(Input::Report(self.link, report)).await;
                 None
             }
             Ok(RendererToBridge::Request { number, .. }) if number <= self.last_number => {
@@ -266,7 +266,7 @@ impl Session<'_> {
             return Ok(Some(Err(format!("{}.", capitalised(why.message())))));
         }
         Ok(match request {
-            Request::Take { .. } | Request::Join { .. } if self.door.world.is_none() => {
+            Request::Take { .. } | Request::Join { .. } if self.relay.world.is_none() => {
                 Some(Err("This is a replay, which can only be watched.".into()))
             }
             Request::Take { .. } | Request::Inspect(_) if self.hello.viewpoint == Viewpoint::Player => {
@@ -284,8 +284,8 @@ impl Session<'_> {
             }
             Request::Line { player, text } => self.type_line(number, &key(&player), text).err().map(Err),
             Request::Leave { player } => Some(self.leave(&key(&player))),
-            Request::EngineRequest(engine_request) => {
-                self.door.send(News::EngineRequest(self.link, number, engine_request)).await;
+            Request::EngineRequest(request) => {
+                self.relay.send(Input::EngineRequest(self.link, number, request)).await;
                 None
             }
         })
@@ -303,7 +303,7 @@ impl Session<'_> {
             }
         }
         self.hello.viewpoint = viewpoint;
-        self.door.send(News::View(self.link, viewpoint)).await;
+        self.relay.send(Input::View(self.link, viewpoint)).await;
         Ok(())
     }
 
@@ -314,9 +314,9 @@ impl Session<'_> {
             .clone()
             .try_acquire_owned()
             .map_err(|_| "Too many inquiries are waiting. Try again.")?;
-        let (door, asides) = (self.door.clone(), self.asides.clone());
+        let (relay, asides) = (self.relay.clone(), self.asides.clone());
         tokio::spawn(async move {
-            let result = door.inspect(inquiry).await;
+            let result = relay.inspect(inquiry).await;
             let refusal = result.as_ref().err().map(|why| why.message().into());
             let portrait = result.ok().map(|portrait| BridgeToRenderer::Inspected { number, portrait });
             for message in portrait.into_iter().chain([BridgeToRenderer::Answer { number, refusal }]) {

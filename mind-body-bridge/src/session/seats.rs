@@ -15,8 +15,8 @@ use troupe_proto::Link;
 use troupe_proto::v1::world_service_client::WorldServiceClient;
 
 use super::{Aside, Session};
-use crate::link::Door;
-use crate::relay::News;
+use crate::link::RelayHandle;
+use crate::relay::Input;
 
 const MAX_ENGINE_SEATS: usize = 256;
 
@@ -32,7 +32,7 @@ struct Player {
     /// The requests that await their answers: the join, and then lines. A line has a span until then.
     unanswered: VecDeque<(u32, Span)>,
     asides: mpsc::Sender<Aside>,
-    door: Door,
+    relay: RelayHandle,
     /// The renderer's link, and the number of its request to join.
     request: (LinkId, u32),
 }
@@ -67,7 +67,7 @@ impl Session<'_> {
             lines,
             unanswered: [(number, Span::none())].into(),
             asides: self.asides.clone(),
-            door: self.door.clone(),
+            relay: self.relay.clone(),
             request: (self.link, number),
         };
         // A limited token has been checked against the name already.
@@ -76,7 +76,7 @@ impl Session<'_> {
         } else {
             Claim::Token
         };
-        let world = self.door.world.clone().ok_or("There is no world to join.")?;
+        let world = self.relay.world.clone().ok_or("There is no world to join.")?;
         tokio::spawn(player.run(world, name.into(), claim));
         self.seats.insert(id, Seat(seat));
         Ok(())
@@ -130,7 +130,7 @@ impl Player {
     /// Tells the relay whose view this seat gives, if anybody's.
     async fn announce(&self, player: Option<Id>) {
         let (link, number) = self.request;
-        self.door.send(News::Seat(link, number, player)).await;
+        self.relay.send(Input::Seat(link, number, player)).await;
     }
 
     async fn play(&mut self, world: &Peer, name: String, claim: Claim) -> Result<(), Status> {

@@ -1,6 +1,6 @@
 //! Directors and renderers, linked straight to a simulation's bridge.
 
-use troupe_model::protocol::{BridgeToDirector, DirectorToBridge, Dismissal, LinkId};
+use troupe_model::protocol::{BridgeToDirector, CloseReason, DirectorToBridge, LinkId};
 use troupe_model::render::{BridgeToRenderer, Hello, Report};
 use troupe_model::{EngineRequest, Trace};
 
@@ -25,7 +25,7 @@ impl Sim {
     }
 
     /// What a director has been sent since the last call.
-    pub fn heard(&mut self, director: LinkId) -> Vec<Result<BridgeToDirector, Dismissal>> {
+    pub fn heard(&mut self, director: LinkId) -> Vec<Result<BridgeToDirector, CloseReason>> {
         self.directors.remove(&director).unwrap_or_default()
     }
 
@@ -57,7 +57,7 @@ impl Sim {
     }
 
     /// What a renderer has been sent since the last call.
-    pub fn shown(&mut self, renderer: LinkId) -> Vec<Result<BridgeToRenderer, Dismissal>> {
+    pub fn shown(&mut self, renderer: LinkId) -> Vec<Result<BridgeToRenderer, CloseReason>> {
         self.renderers.remove(&renderer).unwrap_or_default()
     }
 

@@ -49,10 +49,10 @@ impl Sim {
             (Delivery::Player(WorldToPlayer::Text { text, .. }), _) => {
                 self.players.entry(link).or_default().push(text.to_string())
             }
-            (Delivery::Dismiss(why), _) if let Some(read) = self.players.get_mut(&link) => {
+            (Delivery::Close(why), _) if let Some(read) = self.players.get_mut(&link) => {
                 read.push(why.to_string())
             }
-            (Delivery::Dismiss(why), _) => self.warnings.push(why.to_string()),
+            (Delivery::Close(why), _) => self.warnings.push(why.to_string()),
             _ => {}
         }
     }

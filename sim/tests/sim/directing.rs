@@ -1,7 +1,7 @@
 //! Directions, offers and answers, as a director meets them.
 
 use troupe_authoring::LoadedPack;
-use troupe_model::protocol::{BridgeToDirector, Dismissal, LinkId};
+use troupe_model::protocol::{BridgeToDirector, CloseReason, LinkId};
 use troupe_model::{Offer, Offers, Seed};
 use troupe_sim::{Party, Sim, story};
 
@@ -115,7 +115,7 @@ fn a_direction_that_cannot_be_followed_says_why_and_changes_nothing() {
     let stranger = chair.play.sim.direct("dee", "nun");
     chair.play.sim.settle();
     let why = "No character is named \"nun\". The only choice is nan.";
-    assert_eq!(chair.play.sim.heard(stranger), [Err(Dismissal::Invalid(why.into()))]);
+    assert_eq!(chair.play.sim.heard(stranger), [Err(CloseReason::Invalid(why.into()))]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use troupe_authoring::{Request, load};
 use troupe_logic::Term;
 use troupe_model::protocol::{HostHello, HostToWorld, LinkId, WorldToHost};
-use troupe_model::{HostKey, Pass, Seed};
+use troupe_model::{HostKey, LeasePass, Seed};
 use troupe_world::{Delivery, Input, State, World};
 
 use crate::harness::{Play, pack, real_time};
@@ -115,7 +115,7 @@ fn a_character_may_ask_only_about_itself_and_is_told_only_its_own_secrets() {
     world.handle(Input::Host(link, HostToWorld::Hello(hello)));
     let mut told = |asker: &str, question: &str| {
         let epoch = world.status().cast.iter().find(|casting| casting.character == asker).unwrap().epoch;
-        let (pass, question) = (Pass { character: asker.into(), epoch, key }, question.parse().unwrap());
+        let (pass, question) = (LeasePass { character: asker.into(), epoch, key }, question.parse().unwrap());
         world.handle(Input::Host(link, HostToWorld::Ask { pass, question }));
         let answer = world.take_output().deliveries.into_iter().find_map(|(_, delivery)| match delivery {
             Delivery::Host(WorldToHost::Answer(answer)) => Some(answer),

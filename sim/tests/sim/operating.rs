@@ -263,7 +263,7 @@ fn replayable_what_comes_out_of_turn_brings_no_timer_forward() {
             ticket: 1,
             sender: "engine".into(),
             number: 0,
-            engine_request: EngineRequest::Pause(true),
+            request: EngineRequest::Pause(true),
         },
     ] {
         sim.send(Input::Bridge(bridge, message));

@@ -4,7 +4,7 @@ use troupe_body::Bridge;
 use troupe_model::protocol::{
     BridgeToHost, BridgeToWorld, HostHello, HostToBridge, HostToWorld, LinkId, PlayerToWorld,
 };
-use troupe_model::{Act, Command, Ending, Epoch, HostKey, Mood, Pass, Seed, Trace};
+use troupe_model::{Act, Command, Ending, Epoch, HostKey, LeasePass, Mood, Seed, Trace};
 use troupe_world::{Delivery, Input, State, World};
 
 use crate::harness::{pack, real_time};
@@ -22,7 +22,7 @@ struct Rig {
 
 pub fn command(host: u8, epoch: u64, number: u64, act: &str) -> Command {
     Command {
-        pass: Pass { character: "nan".into(), epoch: Epoch(epoch), key: HostKey([host; 16]) },
+        pass: LeasePass { character: "nan".into(), epoch: Epoch(epoch), key: HostKey([host; 16]) },
         number,
         act: act.parse().unwrap(),
         source: "test".into(),

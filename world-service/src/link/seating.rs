@@ -5,11 +5,11 @@ use std::time::Duration;
 use tokio::time::Instant;
 use tonic::Status;
 use troupe_model::protocol::PlayerToWorld;
-use troupe_model::{Claim, Contest};
+use troupe_model::{Claim, SeatConflict};
 use troupe_ops::access::{Bearer, Right};
 use troupe_world::Input;
 
-use super::Door;
+use super::WorldHandle;
 
 /// How long a join waits for a seat's link to end, as the player's own last link may be about to.
 const SEATED_PATIENCE: Duration = Duration::from_secs(1);
@@ -19,7 +19,7 @@ const AWAITED_PATIENCE: Duration = Duration::from_secs(5);
 
 const RECHECK: Duration = Duration::from_millis(100);
 
-impl Door {
+impl WorldHandle {
     /// Returns when `input` may be sent. Only a join is ever changed or held up.
     pub async fn prepare_join(&self, bearer: &Bearer, input: &mut Input) -> Result<(), Status> {
         let Input::Player(_, PlayerToWorld::Join { name, claim, .. }) = input else { return Ok(()) };
@@ -33,10 +33,10 @@ impl Door {
         let began = Instant::now();
         loop {
             let (name, claim) = (name.clone(), claim.clone());
-            let patience = match self.read(move |world| world.contest(&name, &claim)).await? {
+            let patience = match self.read(move |world| world.seat_conflict(&name, &claim)).await? {
                 None => Duration::ZERO,
-                Some(Contest::Seated) => SEATED_PATIENCE,
-                Some(Contest::Awaited) => AWAITED_PATIENCE,
+                Some(SeatConflict::Seated) => SEATED_PATIENCE,
+                Some(SeatConflict::Awaited) => AWAITED_PATIENCE,
             };
             if began.elapsed() >= patience {
                 return Ok(());

@@ -16,7 +16,7 @@ use troupe_ops::net::Connection;
 use troupe_world::{Delivery, Input};
 
 use super::protocol::{Received, Telnet};
-use crate::link::{Door, Feed, PLAYER_BACKLOG};
+use crate::link::{LinkReceiver, PLAYER_BACKLOG, WorldHandle};
 
 /// Where tokens are needed, somebody who has not joined in this long is cut off.
 const JOIN_LIMIT: Duration = Duration::from_secs(120);
@@ -30,7 +30,7 @@ const MIN_PASSWORD_CHARS: usize = 8;
 struct Session {
     socket: Connection,
     telnet: Telnet,
-    door: Door,
+    handle: WorldHandle,
     seat: Option<Seat>,
     /// What has been read and not yet run. The socket is not read again until this is empty.
     typed: VecDeque<Received>,
@@ -42,18 +42,18 @@ struct Session {
 
 struct Seat {
     link: LinkId,
-    feed: Feed,
+    feed: LinkReceiver,
     bearer: Bearer,
     welcomed: bool,
 }
 
-pub(super) async fn run(socket: Connection, door: Door, stop: CancellationToken) -> io::Result<()> {
+pub(super) async fn run(socket: Connection, handle: WorldHandle, stop: CancellationToken) -> io::Result<()> {
     let telnet = Telnet::new(MAX_LINE_BYTES);
     let mut session =
-        Session { socket, telnet, door, seat: None, typed: VecDeque::new(), waiting: false, open: true };
+        Session { socket, telnet, handle, seat: None, typed: VecDeque::new(), waiting: false, open: true };
     let result = session.converse(&stop).await;
     if let Some(seat) = session.seat {
-        session.door.close(seat.link, None).await;
+        session.handle.close(seat.link, None).await;
     }
     result
 }
@@ -113,7 +113,7 @@ impl Session {
                     count => self.typed.extend(self.telnet.receive(&bytes[..count])),
                 },
                 Some(next) = async { Some(self.seat.as_mut()?.next().await) } => self.hear(next),
-                () = tokio::time::sleep_until(too_late), if !seated && self.door.guard.wants_tokens() => self.end("Goodbye."),
+                () = tokio::time::sleep_until(too_late), if !seated && self.handle.guard.wants_tokens() => self.end("Goodbye."),
                 () = stop.cancelled(), if !seated => self.end("The world is stopping."),
             }
         }
@@ -150,14 +150,14 @@ impl Session {
     }
 
     fn how_to_join(&self) -> &'static str {
-        match self.door.guard.wants_tokens() {
+        match self.handle.guard.wants_tokens() {
             true => "Type \"connect NAME TOKEN\" to join.",
             false => "Type \"connect NAME\" to join, with a name of your choice.",
         }
     }
 
     async fn join(&mut self, words: &str) {
-        let (guard, from) = (&self.door.guard, self.socket.from.ip());
+        let (guard, from) = (&self.handle.guard, self.socket.from.ip());
         let (name, token, claim) = read_join(words, guard.wants_tokens());
         let admitted = guard.admit(token, Some(from), Right::Play);
         let bearer = match admitted.and_then(|bearer| bearer.may_touch(name).map(|()| bearer)) {
@@ -177,11 +177,11 @@ impl Session {
     }
 
     async fn sit(&mut self, bearer: Bearer, join: PlayerToWorld) -> Result<(), Status> {
-        let (link, feed) = self.door.open(PLAYER_BACKLOG).await?;
+        let (link, feed) = self.handle.open(PLAYER_BACKLOG).await?;
         let seat = self.seat.insert(Seat { link, feed, bearer, welcomed: false });
         let mut join = Input::Player(link, join);
-        self.door.prepare_join(&seat.bearer, &mut join).await?;
-        self.door.send(join).await;
+        self.handle.prepare_join(&seat.bearer, &mut join).await?;
+        self.handle.send(join).await;
         // An empty line's `Done` marks the end of the welcome.
         self.send(link, String::new()).await;
         Ok(())
@@ -189,7 +189,7 @@ impl Session {
 
     async fn send(&mut self, link: LinkId, text: String) {
         self.waiting = true;
-        self.door
+        self.handle
             .send(Input::Player(link, PlayerToWorld::Line { number: 0, text, trace: Trace::default() }))
             .await;
     }

@@ -8,8 +8,8 @@ use troupe_logic::{Fact, Name, Term};
 use troupe_model::operator::Intervention;
 use troupe_model::render::perception::PERCEIVES;
 use troupe_model::{
-    Changes, EngineRequest, Epoch, Event, Holder, HostId, Id, Own, Position, Question, Receipt, Seed, Shown,
-    Sight, Tick, Verdict, Witnessed, is_default,
+    Changes, EngineRequest, Epoch, Event, HostId, Id, OwnCommand, Position, Question, Receipt, SeatHolder,
+    Seed, Shown, Sight, Tick, Verdict, Witnessed, is_default,
 };
 
 use crate::language::ParserContext;
@@ -86,14 +86,14 @@ pub enum Record {
     /// A player has joined with another claim than the last that was made to their name.
     Seat {
         player: Id,
-        holder: Holder,
+        holder: SeatHolder,
     },
     /// What an engine has done, with its sender and number. The facts that it changes follow as an
     /// event, but for a load, which puts back those of its slot.
     #[serde(rename = "decree")]
     EngineRequest {
         #[serde(rename = "decree")]
-        engine_request: EngineRequest,
+        request: EngineRequest,
         numbered: Option<(Id, u64)>,
     },
     Slot {
@@ -129,7 +129,7 @@ pub struct EventRecord {
     #[serde(skip_serializing_if = "is_default")]
     pub tellings: Vec<(Id, String)>,
     #[serde(skip_serializing_if = "is_default")]
-    pub own: Option<Own>,
+    pub own: Option<OwnCommand>,
     /// The lease under which a character did it.
     #[serde(skip_serializing_if = "is_default")]
     pub epoch: Epoch,
@@ -145,7 +145,7 @@ pub struct EventRecord {
 
 impl Entry {
     pub fn event_record(&self) -> Option<&EventRecord> {
-        if let Record::Event(event_record) = &self.record { Some(event_record) } else { None }
+        if let Record::Event(record) = &self.record { Some(record) } else { None }
     }
 
     /// The answer to a character's numbered act, if it is one.
@@ -281,10 +281,10 @@ mod tests {
     fn only_the_actors_own_host_is_sent_its_reason_and_behaviour() {
         let (actor, behaviour) = (Some("fox".into()), vec!["steal".into()]);
         let event = Arc::new(Event { actor, behaviour, reason: "hunger".into(), ..Event::default() });
-        let event_record =
+        let record =
             EventRecord { event, audience: vec!["fox".into(), "hen".into()], ..EventRecord::default() };
-        let sent = ["fox", "hen"].map(|held| event_record.witnessed_by(|id| id == held).remove(0).event);
-        assert_eq!(sent[0], event_record.event);
+        let sent = ["fox", "hen"].map(|held| record.witnessed_by(|id| id == held).remove(0).event);
+        assert_eq!(sent[0], record.event);
         assert_eq!(*sent[1], Event { actor: Some("fox".into()), ..Event::default() });
     }
 
@@ -297,8 +297,8 @@ mod tests {
             ..Sight::default()
         });
         let event = Arc::new(Event { position: Position(9), ..Event::default() });
-        let event_record = EventRecord { event, sights: sights.into(), ..EventRecord::default() };
-        let parts = event_record.witnessed_by(|id| id != "b");
+        let record = EventRecord { event, sights: sights.into(), ..EventRecord::default() };
+        let parts = record.witnessed_by(|id| id != "b");
         let outline: Vec<_> = parts
             .iter()
             .map(|part| (part.event.position.0, part.sights[0].who[0].as_str(), part.sights.len()))

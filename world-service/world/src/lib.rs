@@ -18,7 +18,7 @@ pub mod spec;
 mod state;
 mod views;
 
-pub use compile::{CompiledPack, Possible};
+pub use compile::{CompiledPack, Reachability};
 pub use identity::Home;
 pub use journal::{Entry, EventRecord, Record};
 pub use links::{CatchUp, Delivery, Input, Options, Output, World, direct_stored};

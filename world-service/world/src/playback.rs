@@ -4,15 +4,15 @@ use troupe_model::portrait::Portrait;
 use troupe_model::protocol::WorldToBridge;
 use troupe_model::{Answer, EngineRequest, Epoch, Grant, HostId, Id, Lease, TimeMode, WorldInfo};
 
-use crate::rules::Story;
+use crate::rules::Runtime;
 use crate::{Entry, Record, State};
 
-pub struct Playback(Story);
+pub struct Playback(Runtime);
 
 impl Playback {
     /// It goes on from `state`, which is empty for a whole journal.
     pub fn new(state: State) -> Self {
-        Self(Story::stored(state))
+        Self(Runtime::stored(state))
     }
 
     pub fn state(&self) -> &State {
@@ -23,17 +23,17 @@ impl Playback {
     pub fn apply(&mut self, entry: &Entry) -> bool {
         self.0.state.apply(entry);
         self.0.now = entry.tick;
-        let is_recast = match &entry.record {
-            Record::Pack(_) | Record::EngineRequest { engine_request: EngineRequest::Load(_), .. } => true,
-            Record::EngineRequest { engine_request: EngineRequest::Change(change), .. } => {
+        let is_new_pack = match &entry.record {
+            Record::Pack(_) | Record::EngineRequest { request: EngineRequest::Load(_), .. } => true,
+            Record::EngineRequest { request: EngineRequest::Change(change), .. } => {
                 !(change.add.is_empty() && change.remove.is_empty() && change.bodies.is_empty())
             }
             _ => false,
         };
-        if is_recast {
-            self.0 = Story::stored(std::mem::take(&mut self.0.state));
+        if is_new_pack {
+            self.0 = Runtime::stored(std::mem::take(&mut self.0.state));
         }
-        is_recast
+        is_new_pack
     }
 
     /// The id of the character that `name` means. The error lists the cast.

@@ -28,14 +28,14 @@ pub struct ScriptLine {
 }
 
 /// Says what is wrong with a direction that only its character's repertoire can show.
-pub type Vet<'a> = &'a dyn Fn(&Id, &Direction) -> Result<(), String>;
+pub type Validator<'a> = &'a dyn Fn(&Id, &Direction) -> Result<(), String>;
 
 impl Script {
     /// Each mistake's `within` is its place in `text`.
-    pub fn parse(text: &str, compiled: &CompiledPack, vet: Vet<'_>) -> Result<Self, Vec<Mistake>> {
+    pub fn parse(text: &str, compiled: &CompiledPack, validate: Validator<'_>) -> Result<Self, Vec<Mistake>> {
         let (mut lines, mut mistakes, mut offset) = (Vec::<ScriptLine>::new(), Vec::new(), 0);
         for (index, line) in text.split_inclusive('\n').enumerate() {
-            match read(line, index + 1, compiled, vet) {
+            match read(line, index + 1, compiled, validate) {
                 Ok(line) => lines.extend(line),
                 Err(mut mistake) => {
                     mistake.within = mistake.within.map(|at| offset + at.start..offset + at.end);
@@ -78,7 +78,7 @@ fn read(
     line: &str,
     number: usize,
     compiled: &CompiledPack,
-    vet: Vet<'_>,
+    validate: Validator<'_>,
 ) -> Result<Option<ScriptLine>, Box<Mistake>> {
     // Within a line, only a `#` that stands alone starts a comment, so that one can say "room #4".
     let alone = |at: &usize| {
@@ -103,7 +103,7 @@ fn read(
         let words = field(first.end).ok_or_else(|| mistake(&whole, "this line has no direction", FORM))?.start
             ..whole.end;
         let direction = compiled.direction(&line[words.clone()], Giver::Script);
-        let direction = direction.and_then(|direction| vet(&character, &direction).map(|()| direction));
+        let direction = direction.and_then(|direction| validate(&character, &direction).map(|()| direction));
         Some((character, direction.map_err(|why| refusal(&words, &why))?))
     } else {
         player_id(compiled, &line[who.clone()])

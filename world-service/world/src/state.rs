@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use troupe_logic::{Facts, Name, Term};
 use troupe_model::operator::Intervention;
 use troupe_model::{
-    DirectionStatus, EngineRequest, Epoch, Holder, Id, Position, Question, Receipt, Seed, Sight, Tick,
+    DirectionStatus, EngineRequest, Epoch, Id, Position, Question, Receipt, SeatHolder, Seed, Sight, Tick,
     Verdict, is_default,
 };
 
@@ -94,7 +94,7 @@ pub(crate) struct Player {
     pub parser_context: ParserContext,
     /// The last claim that was made to the name, and the position at which it was first made.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub held: (Holder, Position),
+    pub held: (SeatHolder, Position),
     /// The places that have gone out of the player's sight.
     #[serde(default, skip_serializing_if = "is_default")]
     pub visited: BTreeSet<Id>,
@@ -164,21 +164,18 @@ impl State {
                 }
                 self.edition = Some(edition.clone());
             }
-            Record::Event(event_record) => {
-                self.seq = self.seq.max(event_record.event.seq);
-                self.change(&event_record.changes);
-                event_record
-                    .director
-                    .iter()
-                    .for_each(|(director, number)| self.keep_number(director, *number));
-                for sight in &event_record.sights {
+            Record::Event(record) => {
+                self.seq = self.seq.max(record.event.seq);
+                self.change(&record.changes);
+                record.director.iter().for_each(|(director, number)| self.keep_number(director, *number));
+                for sight in &record.sights {
                     self.views.apply(sight);
-                    self.note_visits(sight);
+                    self.record_visits(sight);
                 }
-                if let (Some(number), Some(actor)) = (event_record.attempt, &event_record.event.actor) {
-                    let act = Term::new(&event_record.event.act, event_record.event.args.iter().cloned());
-                    let record = self.characters.entry(actor.clone()).or_default();
-                    (record.attempt, record.is_driven) = (Some((number, act)), true);
+                if let (Some(number), Some(actor)) = (record.attempt, &record.event.actor) {
+                    let act = Term::new(&record.event.act, record.event.args.iter().cloned());
+                    let character = self.characters.entry(actor.clone()).or_default();
+                    (character.attempt, character.is_driven) = (Some((number, act)), true);
                 }
             }
             Record::Refusal { .. } | Record::InputRefusal { .. } | Record::Missed { .. } => {}
@@ -198,9 +195,9 @@ impl State {
             Record::Seat { player, holder } => {
                 self.players.entry(player.clone()).or_default().held = (*holder, entry.position)
             }
-            Record::EngineRequest { engine_request, numbered } => {
+            Record::EngineRequest { request, numbered } => {
                 numbered.iter().for_each(|(sender, number)| self.keep_number(sender, *number));
-                match (engine_request, &self.edition) {
+                match (request, &self.edition) {
                     (EngineRequest::Change(change), Some(pack)) => self.amendments.apply(change, &pack.world),
                     (EngineRequest::Load(name), _) if let Some(slot) = self.slots.get(name) => {
                         Slot {
@@ -235,7 +232,7 @@ impl State {
         }
     }
 
-    fn note_visits(&mut self, sight: &Sight) {
+    fn record_visits(&mut self, sight: &Sight) {
         if sight.vanished.is_empty() {
             return;
         }

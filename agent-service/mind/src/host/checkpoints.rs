@@ -1,7 +1,7 @@
 //! Turns minds into checkpoints: when they are due, when an engine saves, and when they are handed over.
 
 use troupe_model::protocol::HostToWorld;
-use troupe_model::{Checkpoint, Id, Pass, Tick, digest};
+use troupe_model::{Checkpoint, Id, LeasePass, Tick, digest};
 
 use super::schedule::Schedule;
 use super::{Host, Seat, guarded};
@@ -87,7 +87,7 @@ impl Host {
     }
 
     /// As the mind is now, which reflects every event that this host has been sent.
-    pub fn checkpoint(&mut self, character: &Id) -> Option<(Pass, Checkpoint)> {
+    pub fn checkpoint(&mut self, character: &Id) -> Option<(LeasePass, Checkpoint)> {
         let seat = self.seats.get(character)?;
         let error = match guarded(|| seat.mind.checkpoint())
             .and_then(|data| data.map_err(|error| error.to_string()))

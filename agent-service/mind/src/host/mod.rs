@@ -12,7 +12,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use indexmap::IndexMap;
 use troupe_model::protocol::{BridgeToHost, HostToBridge, HostToWorld, Inspected, WorldToHost};
 use troupe_model::{
-    Command, DirectionStatus, Grant, HostKey, Id, Offers, Outcome, Pass, Position, Round, Tick, TimeMode,
+    Command, DirectionStatus, Grant, HostKey, Id, LeasePass, Offers, Outcome, Position, Round, Tick, TimeMode,
 };
 
 pub use self::schedule::{Backlog, Chore};
@@ -70,7 +70,7 @@ pub struct HostOutput {
 
 struct Seat {
     mind: Mind,
-    pass: Pass,
+    pass: LeasePass,
     unsaved_changes: u32,
     /// The grant's last number and whether it was away, until the mind has caught up.
     catching_up: Option<(u64, bool)>,
@@ -228,7 +228,7 @@ impl Host {
     }
 
     fn seat(&mut self, grant: Grant) {
-        let pass = Pass { character: grant.character.clone(), epoch: grant.epoch, key: self.key };
+        let pass = LeasePass { character: grant.character.clone(), epoch: grant.epoch, key: self.key };
         self.unseat(&grant.character);
         self.outcomes.extend(self.early.remove(&grant.character));
         match self.load(&grant) {
@@ -391,7 +391,7 @@ impl Host {
         }
     }
 
-    fn report(&mut self, pass: Pass, mut error: String) {
+    fn report(&mut self, pass: LeasePass, mut error: String) {
         error.truncate(error.floor_char_boundary(1000));
         self.output.to_world.push(HostToWorld::Fault { pass, error });
     }

@@ -15,8 +15,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Fact, Name};
 use troupe_model::{
-    Annotation, Answer, Attendance, Definitions, Dice, Direction, Ending, Event, Id, Own, Question, Seed,
-    Sight, Tick, Verdict,
+    Annotation, Answer, Attendance, Definitions, Dice, Direction, Ending, Event, Id, OwnCommand, Question,
+    Seed, Sight, Tick, Verdict,
 };
 
 use crate::character::Persona;
@@ -211,7 +211,7 @@ impl Mind {
         self.rouse();
     }
 
-    pub fn witness(&mut self, event: &Arc<Event>, own: Option<&Own>) {
+    pub fn witness(&mut self, event: &Arc<Event>, own: Option<&OwnCommand>) {
         let Given { id, definitions, persona, .. } = &self.given;
         self.memory.affect.push(definitions, persona, event.tick, &event.feels);
         if event.target.as_ref() == Some(id) {
@@ -251,7 +251,7 @@ impl Mind {
         }
     }
 
-    fn see_own_act(&mut self, own: &Own, event: &Arc<Event>) {
+    fn see_own_act(&mut self, own: &OwnCommand, event: &Arc<Event>) {
         self.recall.settle(own.number, Ok((event.position, event.text.as_str().into())));
         (self.will.last_number, self.retries) = (self.will.last_number.max(own.number), 0);
         let kept = self

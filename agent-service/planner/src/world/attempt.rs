@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_logic::{Bindings, Fact, Facts, Term};
-use troupe_model::{Definitions, Id, Schema};
+use troupe_model::{ActionSchema, Definitions, Id};
 
 use super::brief::{Brief, Stance};
 use super::formula::{Branch, Unfolder, stated};
@@ -81,7 +81,8 @@ impl Attempt {
             .schemas
             .iter()
             .filter(|schema| brief.told.iter().any(|(_, act)| act.name() == Some(&schema.act)));
-        let told = named.flat_map(Schema::effects).chain(brief.told.iter().map(|(_, act)| act)).cloned();
+        let told =
+            named.flat_map(ActionSchema::effects).chain(brief.told.iter().map(|(_, act)| act)).cloned();
         let wanted: Vec<Term> =
             aims.iter().map(|(aim, _)| aim.want.clone()).chain(offered).chain(told).collect();
         let mut scope = Scope::of(definitions, &brief.schemas, &wanted);

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Facts, Term};
-use troupe_model::{Id, Schema};
+use troupe_model::{ActionSchema, Id};
 
 use crate::{Aim, Plan, Step};
 
@@ -45,7 +45,7 @@ impl Stance {
 pub struct Brief {
     pub me: Id,
     pub facts: Facts,
-    pub schemas: Vec<Schema>,
+    pub schemas: Vec<ActionSchema>,
     pub aims: Vec<Aim>,
     /// What it meant to do before, which it would rather keep.
     pub habit: Vec<Step>,

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use troupe_logic::{Name, Predicate, Term};
-use troupe_model::{Definitions, Part, Schema, Signature, Slot};
+use troupe_model::{ActionSchema, Definitions, Part, Signature, Slot};
 
 use super::formula::{Branch, Unfolder};
 
@@ -32,14 +32,14 @@ pub(super) fn changed(effect: &Term) -> Option<Predicate> {
 }
 
 /// The actions that a planner must ignore, each with the reason.
-pub fn ungroundable(definitions: &Definitions, schemas: &[Schema]) -> Vec<(Name, String)> {
-    let fluents = schemas.iter().flat_map(Schema::effects).filter_map(changed).collect();
+pub fn ungroundable(definitions: &Definitions, schemas: &[ActionSchema]) -> Vec<(Name, String)> {
+    let fluents = schemas.iter().flat_map(ActionSchema::effects).filter_map(changed).collect();
     let why = |schema| compile(&mut Unfolder::new(&definitions.theory, &fluents), definitions, schema).err();
     schemas.iter().filter_map(|schema| Some((schema.act.clone(), why(schema)?))).collect()
 }
 
 /// The sets of parameters that an act can be given, less those that only say more than is needed.
-fn wordings(signature: &Signature, schema: &Schema) -> Vec<BTreeSet<usize>> {
+fn wordings(signature: &Signature, schema: &ActionSchema) -> Vec<BTreeSet<usize>> {
     let is_fillable = |param: &usize| {
         !matches!(
             signature.params[*param].slot,
@@ -73,7 +73,7 @@ fn wordings(signature: &Signature, schema: &Schema) -> Vec<BTreeSet<usize>> {
 pub(super) fn compile(
     unfolder: &mut Unfolder<'_>,
     definitions: &Definitions,
-    schema: &Schema,
+    schema: &ActionSchema,
 ) -> Result<Vec<Rule>, String> {
     let signature = definitions.action(&schema.act).ok_or("this world has no such action")?;
     let cases = cases(unfolder.fluents, schema)?;
@@ -160,7 +160,7 @@ pub(super) fn compile(
 }
 
 /// With only the effects that matter, and without the last cases if they then differ only in their telling.
-fn cases(fluents: &BTreeSet<Predicate>, schema: &Schema) -> Result<Vec<(Term, Vec<Term>)>, String> {
+fn cases(fluents: &BTreeSet<Predicate>, schema: &ActionSchema) -> Result<Vec<(Term, Vec<Term>)>, String> {
     let effect = |effect: &Term| match effect.parts() {
         ("new", [_, _]) => Some(Err("it makes a new thing".to_string())),
         ("make_move", [_, _, _, _]) => Some(Err("it is a move in a game".into())),

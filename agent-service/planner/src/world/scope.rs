@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use troupe_logic::{Fact, Facts, Knowledge, Name, Predicate, Term};
-use troupe_model::{Definitions, Id, Schema, Slot};
+use troupe_model::{ActionSchema, Definitions, Id, Slot};
 
 use super::rule::changed;
 use crate::CONSENT;
@@ -14,29 +14,30 @@ const COMMON_CLASSES: [&str; 8] =
 const COMMON_FACTS: [&str; 8] = ["in", "kind", "called", "spot", "fixed", "hidden", "pronoun", "role"];
 
 pub(super) struct Scope<'a> {
-    pub schemas: Vec<&'a Schema>,
+    pub schemas: Vec<&'a ActionSchema>,
     /// The predicates that matter, and that those actions change.
     pub fluents: BTreeSet<Predicate>,
     /// All that the goals and those actions read.
     read: BTreeSet<Predicate>,
 }
 
-fn conditions(schema: &Schema) -> impl Iterator<Item = &Term> {
+fn conditions(schema: &ActionSchema) -> impl Iterator<Item = &Term> {
     schema.cases.iter().map(|(when, _)| when).chain(&schema.refusals).chain([&schema.needs])
 }
 
 impl<'a> Scope<'a> {
-    pub fn of(definitions: &Definitions, known: &'a [Schema], wanted: &[Term]) -> Self {
+    pub fn of(definitions: &Definitions, known: &'a [ActionSchema], wanted: &[Term]) -> Self {
         // Every act needs its actor to be somewhere, and whatever is shut hides what it holds.
         let mut read =
             BTreeSet::from([Predicate::new("in", 2), Predicate::new("open", 1), Predicate::new("hidden", 1)]);
         read.extend(wanted.iter().flat_map(|want| definitions.theory.depends_on(want)));
-        let (mut schemas, mut others): (Vec<&Schema>, Vec<&Schema>) = (Vec::new(), known.iter().collect());
+        let (mut schemas, mut others): (Vec<&ActionSchema>, Vec<&ActionSchema>) =
+            (Vec::new(), known.iter().collect());
         loop {
-            let matters = |schema: &mut &Schema| {
+            let matters = |schema: &mut &ActionSchema| {
                 schema.effects().filter_map(changed).any(|predicate| read.contains(&predicate))
             };
-            let found: Vec<&Schema> = others.extract_if(.., matters).collect();
+            let found: Vec<&ActionSchema> = others.extract_if(.., matters).collect();
             if found.is_empty() {
                 break;
             }

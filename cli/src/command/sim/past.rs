@@ -6,7 +6,7 @@ use troupe_model::Tick;
 use troupe_pack::File;
 use troupe_sim::{Past, Rerun};
 use troupe_world::{Edition, Script, State};
-use troupe_world_service::Scribe;
+use troupe_world_service::JournalWriter;
 
 use super::{Args, Start, USUAL_TICKS};
 use crate::args::load_pack;
@@ -26,7 +26,7 @@ pub(super) fn resume(args: &Args, name: &str, script: Option<&File>) -> anyhow::
         "{name} is a backup, which is never written to; fork it, or restore it first"
     );
     // The writer comes first, so that nobody adds to what is then read.
-    let scribe = Scribe::open(&Stored::named(name)?.location, &process_name())?;
+    let scribe = JournalWriter::open(&Stored::named(name)?.location, &process_name())?;
     let (stored, state) = open(name)?;
     let (played, edition) = (stored.played(&state, None)?, edition(&state)?.clone());
     let last_tick = args.ticks.unwrap_or(played.0 + USUAL_TICKS);

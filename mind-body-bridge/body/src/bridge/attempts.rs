@@ -5,8 +5,8 @@ use troupe_model::text::clean;
 use troupe_model::{Act, Command, Id, Percept, Verdict};
 
 use super::Bridge;
-use super::puppets::{Doing, Puppet};
-use crate::theatre::Release;
+use super::commands::{Activity, Embodiment};
+use crate::renderers::Release;
 
 /// How long a mind keeps in mind a way that its body could not take.
 const BLOCKED_TICKS: u32 = 60;
@@ -28,17 +28,17 @@ pub(super) enum Route {
 impl Bridge {
     pub(super) fn route(&self, command: &Command) -> Route {
         let character = &command.pass.character;
-        let is_attempted = self.puppets.get(character).zip(self.primed.as_ref()).is_some_and(
-            |(puppet, (world_info, bodies))| {
+        let is_attempted = self.embodiments.get(character).zip(self.world.as_ref()).is_some_and(
+            |(embodiment, (info, bodies))| {
                 bodies
-                    .get(&puppet.lease.body)
-                    .is_some_and(|body| body.attempts(&world_info.definitions, &command.act))
+                    .get(&embodiment.lease.body)
+                    .is_some_and(|body| body.attempts(&info.definitions, &command.act))
             },
         );
         match self.driverless.get(character) {
             _ if !is_attempted || self.is_lockstep() => Route::Act,
-            _ if self.theatre.has_waiting_driver() => Route::Wait,
-            _ if self.theatre.attempter_of(character).is_some() => Route::Attempt,
+            _ if self.renderers.has_waiting_driver() => Route::Wait,
+            _ if self.renderers.attempter_of(character).is_some() => Route::Attempt,
             Some(until) if *until > self.clock.story_ms() => Route::Wait,
             Some(_) => Route::Fail,
             None => Route::Act,
@@ -47,32 +47,33 @@ impl Bridge {
 
     /// The characters here whose attempts have a driver.
     pub(super) fn driven(&self) -> Vec<Id> {
-        self.puppets.keys().filter(|id| self.theatre.attempter_of(id).is_some()).cloned().collect()
+        self.embodiments.keys().filter(|id| self.renderers.attempter_of(id).is_some()).cloned().collect()
     }
 
     /// Starts the wait for a driver, for those of these characters that have none.
     pub(super) fn await_drivers(&mut self, characters: impl IntoIterator<Item = Id>) {
         let until = self.clock.story_ms() + DRIVER_PATIENCE_MS;
-        let driverless = characters.into_iter().filter(|id| self.theatre.attempter_of(id).is_none());
+        let driverless = characters.into_iter().filter(|id| self.renderers.attempter_of(id).is_none());
         self.driverless.extend(driverless.map(|id| (id, until)));
     }
 
     /// When the next wait for a driver runs out. None does while the world is away.
     pub(super) fn next_patience_ms(&self) -> Option<u64> {
-        self.driverless.values().min().copied().filter(|_| self.primed.is_some())
+        self.driverless.values().min().copied().filter(|_| self.world.is_some())
     }
 
     pub(super) fn stop_awaiting_drivers(&mut self) {
         let now = self.clock.story_ms();
         if self.next_patience_ms().is_some_and(|until| until <= now) {
-            self.take_up_early();
+            self.retry_early();
             self.driverless.retain(|_, until| *until > now);
         }
     }
 
     /// Hands in an attempted act, whose time has been spent already, or else why it failed.
     pub(super) fn settle_attempt(&mut self, character: &Id, release: Release) {
-        let Some(Puppet { doing: Doing::Handing { attempt, .. }, .. }) = self.puppets.get_mut(character)
+        let Some(Embodiment { activity: Activity::Submitted { attempt, .. }, .. }) =
+            self.embodiments.get_mut(character)
         else {
             return;
         };

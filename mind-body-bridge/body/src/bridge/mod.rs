@@ -1,13 +1,13 @@
 //! The bridge: its links to the world and to hosts, and the lockstep turn.
 
 mod attempts;
-mod audience;
-mod puppets;
+mod clients;
+mod commands;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_model::protocol::{
-    BridgeToDirector, BridgeToHost, BridgeToWorld, Dismissal, HostToBridge, LinkId, WorldToBridge,
+    BridgeToDirector, BridgeToHost, BridgeToWorld, CloseReason, HostToBridge, LinkId, WorldToBridge,
 };
 use troupe_model::render::BridgeToRenderer;
 use troupe_model::{Command, HostId, HostKey, Id, Round, Tick, TimeMode, WorldInfo};
@@ -15,18 +15,18 @@ use troupe_model::{Command, HostId, HostKey, Id, Round, Tick, TimeMode, WorldInf
 use crate::Bodies;
 use crate::clock::Clock;
 use crate::directors::Directors;
-use crate::scene::Spectating;
-use crate::theatre::Theatre;
+use crate::renderers::Renderers;
+use crate::scene::SceneState;
 
 /// Time is an argument: milliseconds from any fixed start. In lockstep, bodies keep their own.
 #[derive(Default)]
 pub struct Bridge {
     name: String,
     /// `None` while the world is away.
-    primed: Option<(WorldInfo, Bodies)>,
+    world: Option<(WorldInfo, Bodies)>,
     clock: Clock,
     hosts: BTreeMap<LinkId, Host>,
-    puppets: BTreeMap<Id, puppets::Puppet>,
+    embodiments: BTreeMap<Id, commands::Embodiment>,
     /// When each busy body will be free, in story time.
     ends: BTreeSet<(u64, Id)>,
     /// The characters whose drivers have gone, and until when each waits for another, in story time.
@@ -35,16 +35,16 @@ pub struct Bridge {
     reached: Option<Tick>,
     /// The open lockstep turn, and the hosts that have yet to end it.
     turn: Option<(Round, BTreeSet<HostId>)>,
-    spectating: Spectating,
+    scene: SceneState,
     directors: Directors,
-    theatre: Theatre,
+    renderers: Renderers,
     /// The engines' requests that the world has yet to answer, by ticket.
     engine_requests: BTreeMap<u64, (LinkId, u32)>,
     last_ticket: u64,
     /// The story stands still while any engine wants it to.
     pausers: BTreeSet<LinkId>,
     /// The engine that last set the speed.
-    pacer: Option<LinkId>,
+    speed_setter: Option<LinkId>,
     output: BridgeOutput,
 }
 
@@ -53,8 +53,8 @@ pub struct Bridge {
 pub struct BridgeOutput {
     pub to_world: Vec<BridgeToWorld>,
     pub to_hosts: Vec<(LinkId, BridgeToHost)>,
-    pub to_directors: Vec<(LinkId, Result<BridgeToDirector, Dismissal>)>,
-    pub to_renderers: Vec<(LinkId, Result<BridgeToRenderer, Dismissal>)>,
+    pub to_directors: Vec<(LinkId, Result<BridgeToDirector, CloseReason>)>,
+    pub to_renderers: Vec<(LinkId, Result<BridgeToRenderer, CloseReason>)>,
     /// For the operator.
     pub warnings: Vec<String>,
 }
@@ -72,8 +72,8 @@ impl Bridge {
     }
 
     pub fn take_output(&mut self) -> BridgeOutput {
-        self.screen(None);
-        let (directed, shown) = (std::mem::take(&mut self.directors.output), &mut self.theatre.output);
+        self.flush_renderers(None);
+        let (directed, shown) = (std::mem::take(&mut self.directors.output), &mut self.renderers.output);
         self.output.to_world.extend(directed.direction_requests.into_iter().map(BridgeToWorld::Direct));
         let warnings = std::mem::take(&mut shown.warnings);
         for (character, percept) in std::mem::take(&mut shown.percepts) {
@@ -90,22 +90,22 @@ impl Bridge {
 
     /// Those who were looking on must come again, and resend what has had no answer.
     pub fn lose_world(&mut self) {
-        self.screen(None);
-        (self.primed, self.turn, self.spectating) = (None, None, Spectating::Unasked);
+        self.flush_renderers(None);
+        (self.world, self.turn, self.scene) = (None, None, SceneState::Unasked);
         self.reached = None;
         self.pausers.clear();
-        (self.pacer, self.theatre.tempo) = (None, None);
+        (self.speed_setter, self.renderers.tempo) = (None, None);
         self.engine_requests.clear();
         self.pause(false);
         let driven = self.driven();
         self.lose_bodies();
         self.directors.lose_world();
-        self.screen(None);
-        for link in self.theatre.links() {
-            self.theatre.lose(link, self.clock.story_ms());
+        self.flush_renderers(None);
+        for link in self.renderers.links() {
+            self.renderers.lose(link, self.clock.story_ms());
             self.output
                 .to_renderers
-                .push((link, Err(Dismissal::Away("the bridge has no world just now".into()))));
+                .push((link, Err(CloseReason::Away("the bridge has no world just now".into()))));
         }
         self.await_drivers(driven);
         self.output.to_world.clear();
@@ -114,14 +114,14 @@ impl Bridge {
     /// Fails if the world sends a [`WorldInfo`] that cannot be used.
     pub fn hear_world(&mut self, message: WorldToBridge, now_ms: u64) -> Result<(), serde_json::Error> {
         self.clock.set(now_ms);
-        self.screen(None);
+        self.flush_renderers(None);
         match message {
-            WorldToBridge::WorldInfo(world_info) => {
-                self.primed = Some((world_info.clone(), serde_json::from_str(&world_info.bodies.0)?));
+            WorldToBridge::WorldInfo(info) => {
+                self.world = Some((info.clone(), serde_json::from_str(&info.bodies.0)?));
                 self.keep_tempo();
                 // It may be another pack, or another time.
-                self.spectating = Spectating::Unasked;
-                self.theatre.resynchronise(None);
+                self.scene = SceneState::Unasked;
+                self.renderers.resynchronise(None);
                 self.directors.renew_holds();
             }
             WorldToBridge::Lease(lease) => {
@@ -131,7 +131,7 @@ impl Bridge {
             WorldToBridge::Clock(tick) => self.reach(Some(tick)),
             WorldToBridge::Revoke(character) => self.disembody(&character),
             WorldToBridge::Embody { character, body } => {
-                drop(self.puppets.entry(character).and_modify(|puppet| puppet.lease.body = body))
+                drop(self.embodiments.entry(character).and_modify(|embodiment| embodiment.lease.body = body))
             }
             WorldToBridge::Receipt { character, epoch, receipt } => {
                 self.hear_receipt(&character, epoch, receipt)
@@ -142,32 +142,32 @@ impl Bridge {
             }
             WorldToBridge::EngineAnswer { ticket, refusal } => {
                 if let Some((link, number)) = self.engine_requests.remove(&ticket) {
-                    self.theatre.tell(link, BridgeToRenderer::Answer { number, refusal });
+                    self.renderers.tell(link, BridgeToRenderer::Answer { number, refusal });
                 }
             }
             WorldToBridge::Paused(is_paused) => self.pause(is_paused),
             WorldToBridge::Tempo(tempo) => {
-                self.theatre.tempo = Some(tempo);
-                self.theatre.tell_all(BridgeToRenderer::Tempo(tempo));
+                self.renderers.tempo = Some(tempo);
+                self.renderers.tell_all(BridgeToRenderer::Tempo(tempo));
                 self.keep_tempo();
                 self.directors.renew_holds();
             }
             WorldToBridge::Timeline(timeline) => {
-                self.theatre.timeline = Some(timeline);
-                self.theatre.tell_all(BridgeToRenderer::Timeline(timeline));
+                self.renderers.timeline = Some(timeline);
+                self.renderers.tell_all(BridgeToRenderer::Timeline(timeline));
             }
             WorldToBridge::Excuse(round, hosts) => self.stop_awaiting(round, &hosts),
             // Tokens and inquiries are the shell's business.
             WorldToBridge::Revoked(_) | WorldToBridge::Inspected(_) => {}
-            WorldToBridge::Facts { facts, last } => self.spectating.load(facts, last),
+            WorldToBridge::Facts { facts, last } => self.scene.load(facts, last),
             WorldToBridge::Shown(shown) => self.show(&shown),
         }
-        self.let_in();
+        self.welcome_waiting();
         Ok(())
     }
 
     /// After an error the link is to be ended.
-    pub fn hear_host(&mut self, link: LinkId, message: HostToBridge) -> Result<(), Dismissal> {
+    pub fn hear_host(&mut self, link: LinkId, message: HostToBridge) -> Result<(), CloseReason> {
         match (message, self.hosts.get(&link).map(|host| host.id)) {
             (HostToBridge::Hello { key }, None) => {
                 // A host that reconnects may do so before its old link is seen to be dead.
@@ -175,7 +175,7 @@ impl Bridge {
                 let id = key.id();
                 self.hosts.insert(link, Host { key, id, early: BTreeMap::new() });
                 self.output.to_hosts.push((link, BridgeToHost::Welcome { bridge: self.name.clone() }));
-                let held = self.puppets.iter().filter(|(_, puppet)| puppet.lease.host == id);
+                let held = self.embodiments.iter().filter(|(_, embodiment)| embodiment.lease.host == id);
                 held.map(|(character, _)| character.clone())
                     .collect::<Vec<_>>()
                     .iter()
@@ -183,25 +183,25 @@ impl Bridge {
             }
             (HostToBridge::Command(command), Some(_)) => return self.command(link, command),
             (HostToBridge::Offers { character, offers, direction_status }, Some(host)) => {
-                if self.puppets.get(&character).is_some_and(|puppet| puppet.lease.host == host) {
+                if self.embodiments.get(&character).is_some_and(|embodiment| embodiment.lease.host == host) {
                     self.show_mood(&character, &offers.mood);
                     self.directors.hear_mind(character, offers, direction_status);
                 }
             }
             (HostToBridge::EndTurn(round), Some(host)) => self.stop_awaiting(round, &[host]),
-            _ => return Err(Dismissal::Invalid("a stream has one hello, and it comes first".into())),
+            _ => return Err(CloseReason::Invalid("a stream has one hello, and it comes first".into())),
         }
         Ok(())
     }
 
     pub fn bodies(&self) -> usize {
-        self.puppets.len()
+        self.embodiments.len()
     }
 
     /// When [`Self::wake`] next has something to do.
     pub fn next_wake_ms(&self) -> Option<u64> {
         let end = self.ends.first().map(|(until, _)| *until).filter(|_| !self.is_lockstep());
-        let in_story = [end, self.theatre.next_wake_ms(), self.next_patience_ms()].into_iter().flatten();
+        let in_story = [end, self.renderers.next_wake_ms(), self.next_patience_ms()].into_iter().flatten();
         in_story.filter_map(|ms| self.clock.when(ms)).chain(self.directors.next_wake_ms()).min()
     }
 
@@ -209,7 +209,7 @@ impl Bridge {
     pub fn wake(&mut self, now_ms: u64) {
         self.clock.set(now_ms);
         self.directors.wake(now_ms);
-        self.theatre.wake(self.clock.story_ms());
+        self.renderers.wake(self.clock.story_ms());
         self.release_bodies();
         self.stop_awaiting_drivers();
         if !self.is_lockstep() {
@@ -226,7 +226,7 @@ impl Bridge {
 
     /// Tells a mind that is new to this bridge what it would otherwise have missed.
     fn introduce(&mut self, character: &Id) {
-        self.theatre.forget_percepts(character);
+        self.renderers.forget_percepts(character);
         if self.directors.attends(character) {
             self.attend(character.clone(), true);
         }
@@ -234,25 +234,26 @@ impl Bridge {
 
     fn pause(&mut self, is_paused: bool) {
         self.clock.pause(is_paused);
-        if std::mem::replace(&mut self.theatre.is_paused, is_paused) != is_paused {
-            self.theatre.tell_all(BridgeToRenderer::Paused(is_paused));
+        if std::mem::replace(&mut self.renderers.is_paused, is_paused) != is_paused {
+            self.renderers.tell_all(BridgeToRenderer::Paused(is_paused));
         }
     }
 
     /// [`WorldInfo`] gives the usual length of a tick, so this applies the present speed.
     fn keep_tempo(&mut self) {
-        if let Some(((world_info, _), tempo)) = self.primed.as_mut().zip(self.theatre.tempo) {
-            world_info.time_mode = TimeMode::RealTime { tick_ms: tempo.tick_ms };
+        if let Some(((info, _), tempo)) = self.world.as_mut().zip(self.renderers.tempo) {
+            info.time_mode = TimeMode::RealTime { tick_ms: tempo.tick_ms };
         }
     }
 
     fn is_lockstep(&self) -> bool {
-        self.primed.as_ref().is_some_and(|(world_info, _)| world_info.time_mode == TimeMode::Lockstep)
+        self.world.as_ref().is_some_and(|(info, _)| info.time_mode == TimeMode::Lockstep)
     }
 
     fn open_turn(&mut self, round: Round) {
         self.finish_until(round.tick.0 * Tick::MS);
-        let awaited: BTreeSet<HostId> = self.puppets.values().map(|puppet| puppet.lease.host).collect();
+        let awaited: BTreeSet<HostId> =
+            self.embodiments.values().map(|embodiment| embodiment.lease.host).collect();
         let links = self.hosts.iter().filter(|(_, host)| awaited.contains(&host.id));
         self.output.to_hosts.extend(links.map(|(link, _)| (*link, BridgeToHost::Turn(round))));
         self.turn = Some((round, awaited));

@@ -13,7 +13,7 @@ use crate::spec::{Passage, WorldSpec};
 const MAX_BUILD_PARAMS: usize = 32;
 
 /// The keys of a table that are for renderers.
-pub struct Looks<'a> {
+pub struct Appearance<'a> {
     pub path: KeyPath,
     pub picture: Option<&'a String>,
     id: &'a Name,
@@ -25,7 +25,7 @@ pub struct Looks<'a> {
 
 macro_rules! looks {
     ($table:expr, $path:expr, $id:expr, $spec:expr) => {
-        Looks {
+        Appearance {
             path: KeyPath::of(&$path),
             id: $id,
             table: $table,
@@ -38,7 +38,7 @@ macro_rules! looks {
 }
 
 impl WorldSpec {
-    pub fn looks(&self) -> impl Iterator<Item = Looks<'_>> {
+    pub fn looks(&self) -> impl Iterator<Item = Appearance<'_>> {
         let spots = self.place.iter().flat_map(|(place, spec)| {
             spec.spot
                 .iter()

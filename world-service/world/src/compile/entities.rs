@@ -36,7 +36,7 @@ impl Entity {
     }
 }
 
-pub(super) struct Population {
+pub(super) struct CompiledEntities {
     pub start: Id,
     pub facts: BTreeSet<Fact>,
     pub entities: BTreeMap<Id, Entity>,
@@ -44,8 +44,8 @@ pub(super) struct Population {
     pub spots: BTreeMap<Id, Id>,
 }
 
-pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Population {
-    let mut all = Populator { compiler, spec, facts: BTreeSet::new(), entities: BTreeMap::new() };
+pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> CompiledEntities {
+    let mut all = EntityCompiler { compiler, spec, facts: BTreeSet::new(), entities: BTreeMap::new() };
     let start = all.start();
     let classes = all.classes();
     for (id, place) in &spec.place {
@@ -131,17 +131,17 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Populat
             all.facts.insert(fact);
         }
     }
-    Population { start, facts: all.facts, entities: all.entities, classes, spots }
+    CompiledEntities { start, facts: all.facts, entities: all.entities, classes, spots }
 }
 
-pub(super) struct Populator<'a, 'b> {
+pub(super) struct EntityCompiler<'a, 'b> {
     pub compiler: &'a mut Compiler<'b>,
     pub spec: &'a WorldSpec,
     pub facts: BTreeSet<Fact>,
     entities: BTreeMap<Id, Entity>,
 }
 
-impl Populator<'_, '_> {
+impl EntityCompiler<'_, '_> {
     pub fn state<const N: usize>(&mut self, name: &str, args: [&Name; N]) {
         self.facts.insert(Fact::new(name, args.map(Term::from)));
     }

@@ -1,27 +1,27 @@
 //! A pack, checked and made ready to play.
 
 mod action;
+mod annotations;
 mod appearances;
-mod briefing;
 mod direction;
-mod endless;
 mod entities;
-mod notes;
-mod possible;
+mod planning;
+mod reachability;
 mod roles;
 mod scenario;
 mod sight;
 mod spots;
+mod termination;
 mod vocabulary;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use action::{Action, Case, Effect, Trigger};
-pub use briefing::{FragmentSpec, KnowledgeSpec, PhraseSpec};
+pub(crate) use annotations::{AnnotationRule, AnnotationRules};
 pub(crate) use entities::{Entity, prose};
-pub(crate) use notes::{Note, Notes};
-pub use possible::Possible;
+pub use planning::{FragmentSpec, KnowledgeSpec, PhraseSpec};
+pub use reachability::Reachability;
 pub use roles::RoleSpec;
 pub(crate) use scenario::{Beat, Scenario};
 use troupe_diagnostics::{KeyPath, Mistakes};
@@ -49,8 +49,8 @@ pub struct CompiledPack {
     pub(crate) classes: BTreeMap<Name, Entity>,
     /// In the order of `definitions.actions`.
     pub(crate) actions: Vec<Action>,
-    pub(crate) notes: Notes,
-    briefings: briefing::Briefings,
+    pub(crate) annotations: AnnotationRules,
+    planning: planning::PlanningKnowledge,
     pub(crate) scenarios: Vec<Scenario>,
     /// The place of each spot.
     spots: BTreeMap<Id, Id>,
@@ -96,7 +96,7 @@ impl CompiledPack {
             (name.clone(), phrases.filter_map(|phrase| phrase.as_text().cloned()).collect())
         });
         let topics = topics.collect();
-        let entities::Population { start, facts, entities, classes, spots } =
+        let entities::CompiledEntities { start, facts, entities, classes, spots } =
             entities::populate(&mut compiler, spec);
         let actions = spec
             .action
@@ -104,8 +104,8 @@ impl CompiledPack {
             .zip(&definitions.actions)
             .map(|(action, signature)| Action::compile(&mut compiler, spec, action, signature));
         let actions: Vec<Action> = actions.collect();
-        let briefings = briefing::Briefings::compile(&mut compiler, spec, &actions);
-        let notes = Notes::compile(&mut compiler, spec);
+        let planning = planning::PlanningKnowledge::compile(&mut compiler, spec, &actions);
+        let annotations = AnnotationRules::compile(&mut compiler, spec);
         let scenarios = scenario::outline(&mut compiler, spec);
         let seen = compiler.seen;
         let mut roles = seen.roles_among(&definitions);
@@ -151,8 +151,8 @@ impl CompiledPack {
             entities,
             classes,
             actions,
-            notes,
-            briefings,
+            annotations,
+            planning,
             topics,
             queries,
         };

@@ -6,12 +6,12 @@ use troupe_diagnostics::{Code, KeyPath};
 use troupe_logic::{Fact, Name, Term};
 use troupe_model::Id;
 
-use super::entities::{Entity, Populator};
+use super::entities::{Entity, EntityCompiler};
 use crate::spec::{Article, SpotSpec, ThingSpec};
 
 const FURTHEST_PACES: i64 = 100_000;
 
-impl Populator<'_, '_> {
+impl EntityCompiler<'_, '_> {
     /// Returns the place of each.
     pub(super) fn spots(&mut self, classes: &BTreeMap<Name, Entity>) -> BTreeMap<Id, Id> {
         let mut places = BTreeMap::new();
@@ -47,12 +47,8 @@ impl Populator<'_, '_> {
             say("suits", vec![temper.into()]);
         }
         if let [x, y] = spec.at[..] {
-            [x, y].iter().for_each(|time_modes| {
-                self.compiler.mistakes.check_range(
-                    &path.key("at"),
-                    *time_modes,
-                    -FURTHEST_PACES..=FURTHEST_PACES,
-                )
+            [x, y].iter().for_each(|paces| {
+                self.compiler.mistakes.check_range(&path.key("at"), *paces, -FURTHEST_PACES..=FURTHEST_PACES)
             });
             say("position", vec![Term::Int(x.into()), Term::Int(y.into())]);
         } else {

@@ -8,11 +8,11 @@ use troupe_model::text::capitalised;
 
 use super::Noun;
 use super::parser::usage;
-use crate::rules::Scene;
+use crate::rules::Situation;
 use crate::spec::Doer;
 use troupe_model::verb::agree;
 
-impl Scene<'_> {
+impl Situation<'_> {
     pub(crate) fn describe(&self, reader: &Id, id: &Id) -> String {
         let Some(noun) = self.noun(id) else { return "There is nothing to see.".into() };
         let this = Bindings::default().with("This", id).with("Actor", reader);

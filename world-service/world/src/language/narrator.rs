@@ -5,12 +5,12 @@ use troupe_model::Id;
 use troupe_model::text::{capitalised, ends_sentence};
 use troupe_vocabulary::{Bit, Form, Referent, Template};
 
-use crate::rules::Scene;
+use crate::rules::Situation;
 use troupe_model::verb::agree;
 
 /// Narrates to one reader, who is "you". With none, it narrates to an onlooker.
 pub(crate) struct Narrator<'a> {
-    scene: Scene<'a>,
+    situation: Situation<'a>,
     reader: Option<&'a Id>,
     bindings: &'a Bindings,
     text: String,
@@ -20,12 +20,12 @@ pub(crate) struct Narrator<'a> {
 
 impl<'a> Narrator<'a> {
     pub fn tell(
-        scene: Scene<'a>,
+        situation: Situation<'a>,
         reader: Option<&'a Id>,
         bindings: &'a Bindings,
         template: &Template,
     ) -> String {
-        let mut narrator = Self { scene, reader, bindings, text: String::new(), subject: None };
+        let mut narrator = Self { situation, reader, bindings, text: String::new(), subject: None };
         narrator.bits(&template.0);
         narrator.text
     }
@@ -84,9 +84,9 @@ impl<'a> Narrator<'a> {
                 None => return self.text.push_str("something"),
             },
         };
-        let Some(noun) = self.scene.noun(id) else { return self.push(&id.replace('_', " ")) };
+        let Some(noun) = self.situation.noun(id) else { return self.push(&id.replace('_', " ")) };
         let is_reader = self.reader == Some(id);
-        let [they, them, their, themselves] = match self.scene.pronoun(id) {
+        let [they, them, their, themselves] = match self.situation.pronoun(id) {
             _ if is_reader => ["you", "you", "your", "yourself"],
             "he" => ["he", "him", "his", "himself"],
             "she" => ["she", "her", "her", "herself"],

@@ -7,7 +7,7 @@ use troupe_logic::{Fact, Term};
 use troupe_model::Id;
 use troupe_model::text::plain_words;
 
-use crate::rules::Scene;
+use crate::rules::Situation;
 
 const ARTICLES: &[&str] = &["the", "a", "an", "some", "my", "this", "that"];
 const JOINERS: &[&str] = &["and", "of", "to", "for", "with", "in", "on", "from", "at"];
@@ -57,7 +57,7 @@ pub(crate) fn is_reserved(word: &str) -> bool {
     ARTICLES.contains(&word) || JOINERS.contains(&word) || others.split(' ').any(|other| other == word)
 }
 
-impl Scene<'_> {
+impl Situation<'_> {
     /// What `actor` perceives that `typed` could mean, in id order.
     pub(super) fn named(&self, actor: &Id, typed: &[String]) -> Vec<(Id, Fit)> {
         self.named_among(self.state.view(actor), typed)

@@ -1,6 +1,6 @@
 //! Characters' acts, as bridges hand them in: fenced, numbered, and done once.
 
-use troupe_model::protocol::{BridgeToWorld, Dismissal, LinkId, WorldToBridge};
+use troupe_model::protocol::{BridgeToWorld, CloseReason, LinkId, WorldToBridge};
 use troupe_model::text::clean;
 use troupe_model::{Act, Event, Id, Receipt, TimeMode, Verdict};
 
@@ -11,7 +11,7 @@ use crate::rules::Origin;
 
 /// How much of an act a bridge hands in.
 #[derive(Clone, Copy)]
-pub(super) enum Part<'a> {
+pub(super) enum ActPart<'a> {
     Whole,
     Beginning,
     /// Why its attempt failed.
@@ -19,8 +19,8 @@ pub(super) enum Part<'a> {
 }
 
 impl World {
-    pub(super) fn hear_bridge(&mut self, link: LinkId, message: BridgeToWorld) -> Result<(), Dismissal> {
-        match (message, self.cast.bridge_name(link).is_some()) {
+    pub(super) fn hear_bridge(&mut self, link: LinkId, message: BridgeToWorld) -> Result<(), CloseReason> {
+        match (message, self.placement.bridge_name(link).is_some()) {
             (BridgeToWorld::Hello { name }, false) => self.welcome_bridge(link, clean(&name))?,
             (BridgeToWorld::Act(act), true) if self.options.time_mode == TimeMode::Lockstep => {
                 self.hold_act(link, act)
@@ -28,26 +28,24 @@ impl World {
             (BridgeToWorld::Attempt(_) | BridgeToWorld::Failed { .. }, true)
                 if self.options.time_mode == TimeMode::Lockstep =>
             {
-                return Err(Dismissal::Invalid("nothing is attempted in lockstep".into()));
+                return Err(CloseReason::Invalid("nothing is attempted in lockstep".into()));
             }
             (message, true) if let Some(character) = self.paused_actor(&message) => {
                 drop(self.engines.held.insert(character, (link, message)))
             }
-            (BridgeToWorld::Act(act), true) => self.act(link, &act, Part::Whole),
-            (BridgeToWorld::Attempt(act), true) => self.act(link, &act, Part::Beginning),
-            (BridgeToWorld::Failed { act, reason }, true) => self.act(link, &act, Part::Failure(&reason)),
-            (BridgeToWorld::EngineRequest { ticket, sender, number, engine_request }, true) => self
+            (BridgeToWorld::Act(act), true) => self.act(link, &act, ActPart::Whole),
+            (BridgeToWorld::Attempt(act), true) => self.act(link, &act, ActPart::Beginning),
+            (BridgeToWorld::Failed { act, reason }, true) => self.act(link, &act, ActPart::Failure(&reason)),
+            (BridgeToWorld::EngineRequest { ticket, sender, number, request }, true) => self
                 .hear_engine_request(Request {
                     bridge: link,
                     ticket,
                     numbered: (number > 0).then_some((sender, number)),
-                    engine_request,
+                    kind: request,
                 })?,
             (BridgeToWorld::EndTurn(round), true) => self.end_turn(link, round),
-            (BridgeToWorld::Direct(direction_request), true) => {
-                self.hear_direction(link, direction_request)?
-            }
-            (BridgeToWorld::Reached(tick), true) => _ = self.cast.bridges_reached.insert(link, tick),
+            (BridgeToWorld::Direct(request), true) => self.hear_direction(link, request)?,
+            (BridgeToWorld::Reached(tick), true) => _ = self.placement.bridges_reached.insert(link, tick),
             (BridgeToWorld::Spectate, true) => self.spectate(link),
             (BridgeToWorld::Inspect(ticket, inquiry), true) => self.inquire(link, ticket, inquiry),
             _ => return Err(out_of_turn("hello")),
@@ -67,7 +65,7 @@ impl World {
             .map(|_| act.command.pass.character.clone())
     }
 
-    pub(super) fn act(&mut self, bridge: LinkId, act: &Act, part: Part<'_>) {
+    pub(super) fn act(&mut self, bridge: LinkId, act: &Act, part: ActPart<'_>) {
         let Some(receipt) = self.receipt(bridge, act, part) else { return };
         let (pass, is_fenced) = (&act.command.pass, receipt.verdict == Verdict::Fenced);
         let message =
@@ -75,40 +73,40 @@ impl World {
         self.deliver(bridge, Delivery::Bridge(message));
         // A stale act comes at any moment of a lockstep tick, and must not bring its timers forward.
         if !is_fenced {
-            self.story.fire_timers();
+            self.runtime.fire_timers();
         }
     }
 
     /// `None` for a beginning that stands, since its act is still to come.
-    fn receipt(&mut self, bridge: LinkId, act: &Act, part: Part<'_>) -> Option<Receipt> {
+    fn receipt(&mut self, bridge: LinkId, act: &Act, part: ActPart<'_>) -> Option<Receipt> {
         let (command, character) = (&act.command, &act.command.pass.character);
-        let (number, tick) = (command.number, self.story.now);
+        let (number, tick) = (command.number, self.runtime.now);
         let holder = self
             .admits(&command.pass)
-            .filter(|(_, host)| self.cast.bridge_name(bridge) == Some(&host.bridge));
+            .filter(|(_, host)| self.placement.bridge_name(bridge) == Some(&host.bridge));
         let Some((host, _)) = holder else {
             return Some(Receipt {
                 number,
-                position: self.story.state.position,
+                position: self.runtime.state.position,
                 tick,
                 verdict: Verdict::Fenced,
             });
         };
-        let receipts = &self.story.state.characters[character].receipts;
+        let receipts = &self.runtime.state.characters[character].receipts;
         if let Some(receipt) = receipts.iter().find(|receipt| receipt.number == number) {
             return Some(receipt.clone());
         }
         let verdict = if number <= receipts.back().map_or(0, |last| last.number) {
             Verdict::Refused("That number is lower than one already answered.".into())
         } else if let Err(reason) = self.carry_out(act, part) {
-            self.story.record(Record::Refusal {
+            self.runtime.record(Record::Refusal {
                 character: character.clone(),
                 number,
                 act: command.act.clone(),
                 reason: reason.clone(),
             });
             Verdict::Refused(reason)
-        } else if let Part::Beginning = part {
+        } else if let ActPart::Beginning = part {
             return None;
         } else {
             Verdict::Done { duration_ms: act.duration_ms }
@@ -117,19 +115,19 @@ impl World {
         if matches!(verdict, Verdict::Refused(_)) && self.options.time_mode != TimeMode::Lockstep {
             self.send_clock(host);
         }
-        Some(Receipt { number, position: self.story.state.position, tick, verdict })
+        Some(Receipt { number, position: self.runtime.state.position, tick, verdict })
     }
 
-    fn carry_out(&mut self, act: &Act, part: Part<'_>) -> Result<(), String> {
+    fn carry_out(&mut self, act: &Act, part: ActPart<'_>) -> Result<(), String> {
         let origin = Origin::mind(act);
         if origin.source.is_empty() || [Event::PLAYER, Event::WORLD].contains(&origin.source) {
             return Err("A command's source names the faculty that proposed it.".into());
         }
-        let order = self.story.scene().order(&act.command.act)?;
+        let order = self.runtime.situation().order(&act.command.act)?;
         match part {
-            Part::Whole => self.story.perform(&act.command.pass.character, &order, origin).map(drop),
-            Part::Beginning => self.story.attempt(&act.command.pass.character, &order, origin),
-            Part::Failure(reason) => Err(clean(reason)),
+            ActPart::Whole => self.runtime.perform(&act.command.pass.character, &order, origin).map(drop),
+            ActPart::Beginning => self.runtime.attempt(&act.command.pass.character, &order, origin),
+            ActPart::Failure(reason) => Err(clean(reason)),
         }
     }
 }

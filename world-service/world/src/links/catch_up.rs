@@ -49,7 +49,7 @@ impl CatchUp {
         entry
             .event_record()
             .into_iter()
-            .flat_map(|event_record| event_record.witnessed_by(missed))
+            .flat_map(|record| record.witnessed_by(missed))
             .map(WorldToHost::Witnessed)
             .collect()
     }
@@ -58,7 +58,7 @@ impl CatchUp {
 impl World {
     /// Shows a character all that it perceives. A mind that starts afresh has missed the first sight of it.
     pub fn show_afresh(&mut self, character: &Id) {
-        let sights = vec![self.story.scene().whole_sight(character)];
-        self.story.record_quietly(EventRecord { sights, ..EventRecord::default() });
+        let sights = vec![self.runtime.situation().whole_sight(character)];
+        self.runtime.record_quietly(EventRecord { sights, ..EventRecord::default() });
     }
 }

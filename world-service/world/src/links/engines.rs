@@ -6,7 +6,7 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use troupe_logic::Name;
-use troupe_model::protocol::{BridgeToWorld, Dismissal, LinkId, WorldToBridge, WorldToHost};
+use troupe_model::protocol::{BridgeToWorld, CloseReason, LinkId, WorldToBridge, WorldToHost};
 use troupe_model::text::clean;
 use troupe_model::{Change, Checkpoint, EngineRequest, Id, Position, Tempo, TimeMode};
 
@@ -27,7 +27,7 @@ pub(super) struct Request {
     pub bridge: LinkId,
     pub ticket: u64,
     pub numbered: Option<(Id, u64)>,
-    pub engine_request: EngineRequest,
+    pub kind: EngineRequest,
 }
 
 /// None of this is stored. A pause ends with its link, and so with the world's process.
@@ -62,9 +62,9 @@ struct Saving {
 }
 
 impl World {
-    pub(super) fn hear_engine_request(&mut self, request: Request) -> Result<(), Dismissal> {
+    pub(super) fn hear_engine_request(&mut self, request: Request) -> Result<(), CloseReason> {
         if self.engines.waiting.len() == MAX_WAITING {
-            return Err(Dismissal::Invalid(format!("at most {MAX_WAITING} requests may wait for a save")));
+            return Err(CloseReason::Invalid(format!("at most {MAX_WAITING} requests may wait for a save")));
         }
         self.engines.waiting.push_back(request);
         self.take_engine_requests();
@@ -77,8 +77,8 @@ impl World {
             let earlier = request
                 .numbered
                 .as_ref()
-                .and_then(|(sender, number)| self.story.state.repeated(sender, *number));
-            let result = match (&request.engine_request, earlier) {
+                .and_then(|(sender, number)| self.runtime.state.repeated(sender, *number));
+            let result = match (&request.kind, earlier) {
                 _ if self.options.time_mode == TimeMode::Lockstep => {
                     Err("An engine cannot change a lockstep run.".into())
                 }
@@ -91,7 +91,7 @@ impl World {
                 (EngineRequest::Seek(_), _) => Err("Only a replay can go to another tick.".into()),
                 (_, Some(earlier)) => earlier.map(drop),
                 (EngineRequest::Change(change), _) => self.change(change, request.numbered.clone()),
-                (EngineRequest::Load(name), _) => self.go_back(name, request.numbered.clone()),
+                (EngineRequest::Load(name), _) => self.load_slot(name, request.numbered.clone()),
                 (EngineRequest::Save(name), _) => match self.may_save(name) {
                     Ok(name) => {
                         self.gather(request, name);
@@ -114,9 +114,9 @@ impl World {
 
     fn change(&mut self, change: &Change, numbered: Option<(Id, u64)>) -> Result<(), String> {
         self.route();
-        let (old, before) = (self.story.edition.clone(), self.story.state.position);
-        self.story.change(change, numbered)?;
-        if Arc::ptr_eq(&old, &self.story.edition) {
+        let (old, before) = (self.runtime.edition.clone(), self.runtime.state.position);
+        self.runtime.change(change, numbered)?;
+        if Arc::ptr_eq(&old, &self.runtime.edition) {
             return Ok(());
         }
         self.show_new_looks(&old.appearances());
@@ -127,8 +127,10 @@ impl World {
             .checkpoints
             .extend(arrivals.map(|new| (new.id.clone(), Checkpoint { position: before, data: Vec::new() })));
         for (character, body) in &change.bodies {
-            if let Some(bridge) =
-                self.cast.holder(character).and_then(|(_, host)| self.cast.bridge_named(&host.bridge))
+            if let Some(bridge) = self
+                .placement
+                .holder(character)
+                .and_then(|(_, host)| self.placement.bridge_named(&host.bridge))
             {
                 self.deliver(
                     bridge,
@@ -139,13 +141,14 @@ impl World {
                 );
             }
         }
-        self.deal();
+        self.assign();
         Ok(())
     }
 
     fn may_save(&self, name: &Name) -> Result<Name, String> {
-        let (slots, cast) = (&self.story.state.slots, &self.cast);
-        match self.story.cast().find(|id| cast.holder(id).is_none() && cast.parked(id).is_none()) {
+        let (slots, placement) = (&self.runtime.state.slots, &self.placement);
+        match self.runtime.cast().find(|id| placement.holder(id).is_none() && placement.parked(id).is_none())
+        {
             _ if clean(name) != name.as_str()
                 || !(1..=MAX_SLOT_NAME_LETTERS).contains(&name.chars().count()) =>
             {
@@ -154,7 +157,7 @@ impl World {
             _ if slots.len() >= MAX_SLOTS && !slots.contains_key(name) => {
                 Err(format!("There are {MAX_SLOTS} slots already. Save over one of them."))
             }
-            _ if let Some(id) = cast.playing().find_map(|(_, host)| host.takes.first()) => {
+            _ if let Some(id) = placement.playing().find_map(|(_, host)| host.takes.first()) => {
                 Err(format!("\"{id}\" is played by an outside mind, which cannot be saved."))
             }
             Some(id) => {
@@ -166,13 +169,13 @@ impl World {
 
     /// Each host has seen just what the slot holds when it is asked, so the story need not stop.
     fn gather(&mut self, request: Request, name: Name) {
-        let hosts: Vec<LinkId> = self.cast.playing().map(|(link, _)| link).collect();
+        let hosts: Vec<LinkId> = self.placement.playing().map(|(link, _)| link).collect();
         hosts.into_iter().for_each(|host| self.deliver(host, Delivery::Host(WorldToHost::Gather)));
-        let awaited = self.cast.playing().flat_map(|(_, host)| host.holds.clone()).collect();
+        let awaited = self.placement.playing().flat_map(|(_, host)| host.holds.clone()).collect();
         self.engines.saving = Some(Saving {
             request,
             name,
-            slot: self.story.state.slot(self.story.now),
+            slot: self.runtime.state.slot(self.runtime.now),
             awaited,
             waited_ms: 0,
         });
@@ -195,7 +198,7 @@ impl World {
         if let Some(Saving { request, name, slot, .. }) =
             self.engines.saving.take_if(|saving| saving.awaited.is_empty())
         {
-            self.story.record(Record::Slot {
+            self.runtime.record(Record::Slot {
                 name,
                 slot: Arc::new(slot),
                 numbered: request.numbered.clone(),
@@ -236,17 +239,17 @@ impl World {
         );
     }
 
-    fn go_back(&mut self, name: &Name, numbered: Option<(Id, u64)>) -> Result<(), String> {
+    fn load_slot(&mut self, name: &Name, numbered: Option<(Id, u64)>) -> Result<(), String> {
         self.route();
-        let position: Position = self.story.go_back(name, numbered)?;
-        let slot = self.story.state.slots[name].clone();
-        let minds = self.story.cast().map(|id| {
+        let position: Position = self.runtime.load_slot(name, numbered)?;
+        let slot = self.runtime.state.slots[name].clone();
+        let minds = self.runtime.cast().map(|id| {
             let data =
                 slot.minds.get(id).and_then(|data| BASE64_STANDARD.decode(data).ok()).unwrap_or_default();
             (id.clone(), Checkpoint { position, data })
         });
         self.output.checkpoints.extend(minds);
-        self.recast();
+        self.restart_links();
         self.reseat(&format!("[The story goes back to where it was saved as \"{name}\".]"));
         Ok(())
     }

@@ -25,15 +25,16 @@ struct Open {
 
 impl World {
     pub(super) fn inquire(&mut self, bridge: LinkId, ticket: u64, inquiry: Inquiry) {
-        let found =
-            self.story.compiled.character(&inquiry.character).and_then(|id| match self.cast.holder(&id) {
+        let found = self.runtime.compiled.character(&inquiry.character).and_then(|id| {
+            match self.placement.holder(&id) {
                 Some((_, host)) if host.is_outside() => Err(format!(
                     "\"{id}\" is played by an outside mind, {}, which only its own program can explain.",
                     host.name
                 )),
                 Some((link, _)) => Ok((id, link)),
                 None => Err(format!("No host is playing \"{id}\" just now.")),
-            });
+            }
+        });
         match found {
             Ok((character, host)) => {
                 let inquiries = &mut self.inquiries;
@@ -56,7 +57,7 @@ impl World {
         let mut asked = self.inquiries.open.extract_if(ticket..=ticket, |_, open| open.host == host);
         let Some((_, Open { bridge, ticket, .. })) = asked.next() else { return };
         drop(asked);
-        result.iter_mut().for_each(|portrait| self.story.complete(portrait));
+        result.iter_mut().for_each(|portrait| self.runtime.complete(portrait));
         self.deliver(bridge, Delivery::Bridge(WorldToBridge::Inspected(Inspected { ticket, result })));
     }
 }

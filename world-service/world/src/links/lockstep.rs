@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use troupe_model::protocol::{Dismissal, LinkId, WorldToBridge, WorldToHost};
+use troupe_model::protocol::{CloseReason, LinkId, WorldToBridge, WorldToHost};
 use troupe_model::{Act, Checkpoint, HostId, Id, Question, Round, TimeMode, Trace};
 
-use super::acts::Part;
+use super::acts::ActPart;
 use super::players::Line;
 use super::{Delivery, World};
-use crate::rules::{Whence, player_id};
+use crate::rules::{DirectionSource, player_id};
 use crate::{Record, ScriptLine};
 
 const MAX_QUESTIONS_A_TICK: usize = 16;
@@ -25,8 +25,8 @@ pub(super) struct Turn {
 }
 
 /// These very words tell an outside mind not to reconnect.
-pub(super) fn run_is_over() -> Dismissal {
-    Dismissal::Away("the run is over".into())
+pub(super) fn run_is_over() -> CloseReason {
+    CloseReason::Away("the run is over".into())
 }
 
 impl World {
@@ -36,7 +36,7 @@ impl World {
     }
 
     pub fn is_finished(&self) -> bool {
-        self.options.last_tick.is_some_and(|last| self.story.now > last)
+        self.options.last_tick.is_some_and(|last| self.runtime.now > last)
     }
 
     /// The turn that is open, if one is.
@@ -48,13 +48,13 @@ impl World {
     pub fn pass_deadline(&mut self) {
         let Some(turn) = &mut self.turn else { return };
         let mut excused: BTreeMap<LinkId, Vec<HostId>> = BTreeMap::new();
-        for (link, host) in self.cast.playing().filter(|(_, host)| host.is_outside()) {
+        for (link, host) in self.placement.playing().filter(|(_, host)| host.is_outside()) {
             if turn.awaited.remove(&link).is_some() {
                 turn.missed.extend(host.holds.iter().cloned());
             }
             // It may have ended its turn here, and not there.
             if let Some(bridge) =
-                self.cast.bridge_named(&host.bridge).filter(|link| turn.awaited.contains_key(link))
+                self.placement.bridge_named(&host.bridge).filter(|link| turn.awaited.contains_key(link))
             {
                 excused.entry(bridge).or_default().push(host.key.id());
             }
@@ -72,9 +72,12 @@ impl World {
         if self.options.time_mode != TimeMode::Lockstep || self.is_finished() {
             return Vec::new();
         }
-        let unplayed =
-            self.story.cast().filter(|id| self.cast.holder(id).is_none() && self.cast.parked(id).is_none());
-        let unlinked = self.cast.playing().filter(|(_, host)| self.cast.bridge_named(&host.bridge).is_none());
+        let unplayed = self
+            .runtime
+            .cast()
+            .filter(|id| self.placement.holder(id).is_none() && self.placement.parked(id).is_none());
+        let unlinked =
+            self.placement.playing().filter(|(_, host)| self.placement.bridge_named(&host.bridge).is_none());
         unplayed
             .map(|id| format!("a host for {id}"))
             .chain(unlinked.map(|(_, host)| format!("the bridge {}", host.bridge)))
@@ -86,10 +89,10 @@ impl World {
             self.close(turn);
         }
         if self.is_finished() {
-            let outside = self.cast.hosts.iter().filter(|(_, host)| host.is_outside());
+            let outside = self.placement.hosts.iter().filter(|(_, host)| host.is_outside());
             for link in outside.map(|(link, _)| *link).collect::<Vec<_>>() {
                 self.route();
-                self.dismiss(link, run_is_over());
+                self.close_link(link, run_is_over());
             }
         }
         if self.turn.is_none() && self.is_due() {
@@ -98,15 +101,15 @@ impl World {
     }
 
     fn open_turn(&mut self) {
-        for (character, question) in self.story.state.asked.clone() {
+        for (character, question) in self.runtime.state.asked.clone() {
             self.reply(&character, &question);
         }
-        let round = Round { tick: self.story.now, position: self.story.state.position };
+        let round = Round { tick: self.runtime.now, position: self.runtime.state.position };
         let (mut hosts, mut bridges) = (BTreeMap::new(), BTreeMap::new());
-        for (link, host) in self.cast.playing() {
+        for (link, host) in self.placement.playing() {
             hosts.insert(link, format!("the host {}", host.name));
             bridges.extend(
-                self.cast
+                self.placement
                     .bridge_named(&host.bridge)
                     .map(|link| (link, format!("the bridge {}", host.bridge))),
             );
@@ -141,7 +144,7 @@ impl World {
     pub(super) fn hold_act(&mut self, bridge: LinkId, act: Act) {
         if self.admits(&act.command.pass).is_none() {
             // It is answered at once, and changes nothing.
-            self.act(bridge, &act, Part::Whole);
+            self.act(bridge, &act, ActPart::Whole);
         } else if let Some(turn) = &mut self.turn {
             turn.acts.entry(act.command.pass.character.clone()).or_insert((bridge, act));
         }
@@ -161,33 +164,30 @@ impl World {
     }
 
     fn close(&mut self, turn: Turn) {
-        self.call_roll();
-        let tick = self.story.now;
+        self.check_liveness();
+        let tick = self.runtime.now;
         let script = self.options.script.at(tick).to_vec();
         let typed = script.iter().filter(|line| line.direction.is_none());
-        let direction_requests: Vec<(Id, &ScriptLine)> = typed
-            .filter_map(|direction_request| {
-                Some((player_id(&self.story.compiled, &direction_request.who).ok()?, direction_request))
-            })
+        let typed: Vec<(Id, &ScriptLine)> = typed
+            .filter_map(|scripted| Some((player_id(&self.runtime.compiled, &scripted.who).ok()?, scripted)))
             .collect();
         let mut lines = std::mem::take(&mut self.seats.waiting);
         // Sorted and then shuffled, so that the order owes nothing to who arrived first.
         let actors: BTreeSet<&Id> =
-            turn.acts.keys().chain(lines.keys()).chain(direction_requests.iter().map(|(id, _)| id)).collect();
+            turn.acts.keys().chain(lines.keys()).chain(typed.iter().map(|(id, _)| id)).collect();
         let mut actors: Vec<Id> = actors.into_iter().cloned().collect();
         if actors.len() > 1 {
-            self.story.state.seed.dice(&format!("tick {tick}")).shuffle(&mut actors);
+            self.runtime.state.seed.dice(&format!("tick {tick}")).shuffle(&mut actors);
         }
         for actor in &actors {
             if let Some((bridge, act)) = turn.acts.get(actor) {
-                self.act(*bridge, act, Part::Whole);
+                self.act(*bridge, act, ActPart::Whole);
             }
-            for (_, direction_request) in direction_requests.iter().filter(|(id, _)| id == actor) {
-                if let Err(reply) = self.run_direction(direction_request) {
-                    self.output.warnings.push(format!(
-                        "script line {}, \"{}\": {reply}",
-                        direction_request.line, direction_request.command
-                    ));
+            for (_, scripted) in typed.iter().filter(|(id, _)| id == actor) {
+                if let Err(reply) = self.run_script_line(scripted) {
+                    self.output
+                        .warnings
+                        .push(format!("script line {}, \"{}\": {reply}", scripted.line, scripted.command));
                 }
             }
             for line in lines.remove(actor).unwrap_or_default() {
@@ -196,39 +196,36 @@ impl World {
             }
         }
         // Directions come last, so that they are judged by all that their tick has brought.
-        for (line, (character, direction)) in script.iter().filter_map(|direction_request| {
-            Some((direction_request.line, direction_request.direction.as_ref()?))
-        }) {
-            self.story.direct(
+        for (line, (character, direction)) in
+            script.iter().filter_map(|scripted| Some((scripted.line, scripted.direction.as_ref()?)))
+        {
+            self.runtime.direct(
                 character,
                 direction,
-                Whence { words: format!("script line {line}"), ..Whence::default() },
+                DirectionSource { words: format!("script line {line}"), ..DirectionSource::default() },
             );
         }
         std::mem::take(&mut self.direction_requests)
             .into_iter()
-            .for_each(|(bridge, direction_request)| self.direct(bridge, direction_request));
-        self.story.pass_time();
+            .for_each(|(bridge, request)| self.direct(bridge, request));
+        self.runtime.pass_time();
         if !turn.missed.is_empty() {
-            self.story.record(Record::Missed { characters: turn.missed.into_iter().collect() });
+            self.runtime.record(Record::Missed { characters: turn.missed.into_iter().collect() });
         }
-        self.story.now = tick + 1;
+        self.runtime.now = tick + 1;
         let asked = turn
             .asked
             .into_iter()
             .flat_map(|(id, questions)| questions.into_iter().map(move |question| (id.clone(), question)));
-        self.story.record(Record::Tick { asked: asked.collect(), turn: Some(turn.round.position) });
+        self.runtime.record(Record::Tick { asked: asked.collect(), turn: Some(turn.round.position) });
         self.output.checkpoints.extend(turn.checkpoints);
     }
 
-    fn run_direction(&mut self, direction_request: &ScriptLine) -> Result<(), String> {
-        let (player, _) = self.story.enrol(&direction_request.who)?;
-        if !self.story.is_present(&player) {
-            self.story.usher(&player, "join");
+    fn run_script_line(&mut self, scripted: &ScriptLine) -> Result<(), String> {
+        let (player, _) = self.runtime.register_player(&scripted.who)?;
+        if !self.runtime.is_present(&player) {
+            self.runtime.join_or_leave(&player, "join");
         }
-        self.run_line(
-            &player,
-            &Line { number: 0, text: direction_request.command.clone(), trace: Trace::default() },
-        )
+        self.run_line(&player, &Line { number: 0, text: scripted.command.clone(), trace: Trace::default() })
     }
 }

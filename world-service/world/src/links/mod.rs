@@ -1,16 +1,16 @@
 //! The world's side of every link: who is connected, and what each is sent.
 
 mod acts;
-mod casting;
+mod balancing;
 mod catch_up;
 mod directors;
 mod engines;
 mod inquiries;
+mod leases;
+mod liveness;
 mod lockstep;
 mod operators;
 mod players;
-mod roll_call;
-mod sharing;
 mod tempo;
 
 use std::collections::BTreeSet;
@@ -19,21 +19,21 @@ use std::sync::Arc;
 pub use catch_up::CatchUp;
 pub use directors::direct_stored;
 use troupe_model::protocol::{
-    BridgeToWorld, DirectionRequest, Dismissal, HostToWorld, LinkId, PlayerToWorld, WorldToBridge,
+    BridgeToWorld, CloseReason, DirectionRequest, HostToWorld, LinkId, PlayerToWorld, WorldToBridge,
     WorldToHost, WorldToPlayer,
 };
 use troupe_model::{Attendance, Checkpoint, Id, Position, Question, Seed, Tick, TimeMode, WorldInfo};
 
-use crate::rules::Story;
+use crate::rules::Runtime;
 use crate::{Edition, Entry, PackError, Record, Reply, Script, State};
 
 /// A broken rule is reported once, for up to this many different ones.
 const MAX_WARNINGS: usize = 1000;
 
 pub struct World {
-    story: Story,
+    runtime: Runtime,
     options: Options,
-    cast: casting::Cast,
+    placement: leases::Placement,
     seats: players::Seats,
     /// The lockstep tick that is open, if one is.
     turn: Option<lockstep::Turn>,
@@ -102,23 +102,23 @@ pub enum Delivery {
         through: Position,
     },
     /// End the link. The world has already forgotten it.
-    Dismiss(Dismissal),
+    Close(CloseReason),
 }
 
 impl World {
     pub fn open(state: State, edition: Edition, options: Options) -> Result<Self, PackError> {
-        let mut story = Story::open(state, options.seed, edition)?;
-        if options.time_mode == TimeMode::Lockstep && story.state.script != options.script {
-            story.record(Record::Script(options.script.clone()));
+        let mut runtime = Runtime::open(state, options.seed, edition)?;
+        if options.time_mode == TimeMode::Lockstep && runtime.state.script != options.script {
+            runtime.record(Record::Script(options.script.clone()));
         }
-        for character in story.state.characters.keys().cloned().collect::<Vec<_>>() {
-            story.fail_attempt(&character);
+        for character in runtime.state.characters.keys().cloned().collect::<Vec<_>>() {
+            runtime.fail_attempt(&character);
         }
         Ok(Self {
-            seats: players::Seats::new(story.now),
-            story,
+            seats: players::Seats::new(runtime.now),
+            runtime,
             options,
-            cast: casting::Cast::default(),
+            placement: leases::Placement::default(),
             turn: None,
             direction_requests: Vec::new(),
             spectators: BTreeSet::new(),
@@ -140,8 +140,8 @@ impl World {
                 (link, Ok(()))
             }
         };
-        if let Err(dismissal) = result {
-            self.dismiss(link, dismissal);
+        if let Err(why) = result {
+            self.close_link(link, why);
         }
         self.take_engine_requests();
     }
@@ -156,12 +156,12 @@ impl World {
         if self.engines.is_paused() {
             return;
         }
-        self.call_roll();
-        self.story.now = self.story.now + 1;
-        self.story.pass_time();
+        self.check_liveness();
+        self.runtime.now = self.runtime.now + 1;
+        self.runtime.pass_time();
         self.clear_empty_seats();
         self.route();
-        for link in self.cast.host_links() {
+        for link in self.placement.host_links() {
             self.send_clock(link);
         }
         self.send_bridges_clock();
@@ -171,38 +171,38 @@ impl World {
     pub fn take_output(&mut self) -> Output {
         self.route();
         self.routed = 0;
-        for failure in self.story.failures.take() {
+        for failure in self.runtime.failures.take() {
             if self.warned.len() < MAX_WARNINGS && self.warned.insert(failure.clone()) {
                 self.output.warnings.push(failure);
             }
         }
-        Output { entries: std::mem::take(&mut self.story.entries), ..std::mem::take(&mut self.output) }
+        Output { entries: std::mem::take(&mut self.runtime.entries), ..std::mem::take(&mut self.output) }
     }
 
     /// It runs ahead of the journal until the output has been committed.
     pub fn state(&self) -> &State {
-        &self.story.state
+        &self.runtime.state
     }
 
     /// `None` if there is no such question, or no such thing to ask about.
     pub fn answer(&self, question: &Question) -> Option<Reply> {
-        self.story.scene().reply(&Id::default(), question)
+        self.runtime.situation().reply(&Id::default(), question)
     }
 
     /// Loads an edited pack, and says whether it was any different. Every lease is then granted again,
     /// because characters and definitions may have changed. On error, nothing changes.
     pub fn load(&mut self, edition: Edition) -> Result<bool, PackError> {
         self.route();
-        let changed = self.story.follow_files(edition, &self.connected())?;
+        let changed = self.runtime.follow_files(edition, &self.connected())?;
         if changed {
-            self.recast();
+            self.restart_links();
         }
         Ok(changed)
     }
 
     /// The characters who are to be played.
     pub fn cast(&self) -> impl Iterator<Item = &Id> {
-        self.story.cast()
+        self.runtime.cast()
     }
 
     /// The players who are connected.
@@ -211,23 +211,23 @@ impl World {
     }
 
     fn edition(&self) -> Arc<Edition> {
-        self.story.edition.clone()
+        self.runtime.edition.clone()
     }
 
     fn world_info(&self) -> WorldInfo {
-        self.story.world_info(self.options.time_mode)
+        self.runtime.world_info(self.options.time_mode)
     }
 
     /// For what can come at any moment. Lockstep fires timers only as a tick closes.
     fn fire_timers_in_real_time(&mut self) {
         if self.options.time_mode != TimeMode::Lockstep {
-            self.story.fire_timers();
+            self.runtime.fire_timers();
         }
     }
 
-    fn dismiss(&mut self, link: LinkId, why: Dismissal) {
+    fn close_link(&mut self, link: LinkId, why: CloseReason) {
         self.forget(link);
-        self.output.deliveries.push((link, Delivery::Dismiss(why)));
+        self.output.deliveries.push((link, Delivery::Close(why)));
     }
 
     fn forget(&mut self, link: LinkId) {
@@ -243,13 +243,11 @@ impl World {
     /// Passes new events on. Every other message goes through [`Self::deliver`], which calls this
     /// first, so each link hears of things in journal order.
     fn route(&mut self) {
-        for event_record in self.story.entries[self.routed..].iter().filter_map(Entry::event_record) {
-            let (position, mut shared) = (event_record.event.position, None);
-            for (link, player) in
-                event_record.audience.iter().filter_map(|id| Some((self.seats.link(id)?, id)))
-            {
-                let Some(told) = event_record.told_to(player) else { continue };
-                let text = if told == event_record.event.text {
+        for record in self.runtime.entries[self.routed..].iter().filter_map(Entry::event_record) {
+            let (position, mut shared) = (record.event.position, None);
+            for (link, player) in record.audience.iter().filter_map(|id| Some((self.seats.link(id)?, id))) {
+                let Some(told) = record.told_to(player) else { continue };
+                let text = if told == record.event.text {
                     shared.get_or_insert_with(|| Arc::<str>::from(told)).clone()
                 } else {
                     told.into()
@@ -257,25 +255,25 @@ impl World {
                 self.output.deliveries.push((link, Delivery::Player(WorldToPlayer::Text { text, position })));
             }
             for link in &self.spectators {
-                let shown = event_record.shown(&self.story.state).into_iter();
+                let shown = record.shown(&self.runtime.state).into_iter();
                 self.output
                     .deliveries
                     .extend(shown.map(|shown| (*link, Delivery::Bridge(WorldToBridge::Shown(shown)))));
             }
-            let reached =
-                event_record.audience.iter().chain(event_record.sights.iter().flat_map(|sight| &sight.who));
-            let mut links: Vec<LinkId> = reached.filter_map(|id| self.cast.held.get(id).copied()).collect();
-            let has_all = event_record.sights.is_empty() && links.len() == event_record.audience.len();
+            let reached = record.audience.iter().chain(record.sights.iter().flat_map(|sight| &sight.who));
+            let mut links: Vec<LinkId> =
+                reached.filter_map(|id| self.placement.held.get(id).copied()).collect();
+            let has_all = record.sights.is_empty() && links.len() == record.audience.len();
             links.sort_unstable();
             links.dedup();
             let has_all = has_all && links.len() == 1;
-            if Attendance::of(&event_record.event).is_some() {
+            if Attendance::of(&record.event).is_some() {
                 // Attendance is for the deadlines of Troupe's own minds.
-                links.retain(|link| !self.cast.hosts[link].is_outside());
+                links.retain(|link| !self.placement.hosts[link].is_outside());
             }
             for &link in &links {
                 let witnessed =
-                    event_record.witnessed_by(|id| has_all || self.cast.held.get(id) == Some(&link));
+                    record.witnessed_by(|id| has_all || self.placement.held.get(id) == Some(&link));
                 self.output.deliveries.extend(
                     witnessed
                         .into_iter()
@@ -283,7 +281,7 @@ impl World {
                 );
             }
         }
-        self.routed = self.story.entries.len();
+        self.routed = self.runtime.entries.len();
     }
 
     fn deliver(&mut self, link: LinkId, delivery: Delivery) {
@@ -294,11 +292,14 @@ impl World {
     fn send_clock(&mut self, link: LinkId) {
         self.deliver(
             link,
-            Delivery::Host(WorldToHost::Clock { tick: self.story.now, position: self.story.state.position }),
+            Delivery::Host(WorldToHost::Clock {
+                tick: self.runtime.now,
+                position: self.runtime.state.position,
+            }),
         );
     }
 }
 
-fn out_of_turn(first: &str) -> Dismissal {
-    Dismissal::Invalid(format!("a stream has one {first}, and it comes first"))
+fn out_of_turn(first: &str) -> CloseReason {
+    CloseReason::Invalid(format!("a stream has one {first}, and it comes first"))
 }

@@ -1,12 +1,12 @@
 //! What an operator sees of the world, and does to it.
 
 use troupe_diagnostics::choices;
-use troupe_model::operator::{Casting, HostStatus, Intervention, WorldStatus};
-use troupe_model::protocol::{Dismissal, WorldToBridge};
+use troupe_model::operator::{CharacterStatus, HostStatus, Intervention, WorldStatus};
+use troupe_model::protocol::{CloseReason, WorldToBridge};
 use troupe_model::text::clean;
 use troupe_model::{Checkpoint, Id, TimeMode};
 
-use super::casting::Host;
+use super::leases::Host;
 use super::{Delivery, World};
 use crate::{Edition, PackError, Record};
 
@@ -15,11 +15,11 @@ const MAX_REVOKED: usize = 10_000;
 
 impl World {
     pub fn status(&self) -> WorldStatus {
-        let casting = |character: &Id| Casting {
+        let status = |character: &Id| CharacterStatus {
             character: character.clone(),
             epoch: self.epoch(character),
-            host: self.cast.holder(character).map(|(_, host)| host.name.clone()),
-            parked: self.cast.parked(character).map(String::from),
+            host: self.placement.holder(character).map(|(_, host)| host.name.clone()),
+            parked: self.placement.parked(character).map(String::from),
         };
         let host = |host: &Host| HostStatus {
             name: host.name.clone(),
@@ -27,19 +27,19 @@ impl World {
             // The answer to this tick's clock may be on its way.
             ticks_behind: host
                 .reached
-                .map(|reached| self.story.now.0.saturating_sub(reached.0).saturating_sub(1)),
+                .map(|reached| self.runtime.now.0.saturating_sub(reached.0).saturating_sub(1)),
             is_draining: host.is_draining,
         };
         WorldStatus {
-            position: self.story.state.position,
-            tick: self.story.now,
-            cast: self.story.cast().map(casting).collect(),
+            position: self.runtime.state.position,
+            tick: self.runtime.now,
+            cast: self.runtime.cast().map(status).collect(),
             players: self.connected(),
             waiting_for: self.waiting_for(),
-            hosts: self.cast.hosts.values().map(host).collect(),
-            bridges: self.cast.bridges.values().cloned().collect(),
-            muted: self.story.state.muted.iter().cloned().collect(),
-            is_pushed: self.story.state.pushed_over.is_some(),
+            hosts: self.placement.hosts.values().map(host).collect(),
+            bridges: self.placement.bridges.values().cloned().collect(),
+            muted: self.runtime.state.muted.iter().cloned().collect(),
+            is_pushed: self.runtime.state.pushed_over.is_some(),
             store: Default::default(),
         }
     }
@@ -51,7 +51,7 @@ impl World {
         self.route();
         let pushed_over = Some(given.digest()).filter(|given| *given != edition.digest());
         if !self
-            .story
+            .runtime
             .replace(edition, pushed_over, &self.connected())
             .map_err(|why| match why {
  PackError::AnotherWorld { .. } => format!("The old pack plays on, because {why}. To continue the story with this pack all the same, add --replace-world."),
@@ -60,9 +60,9 @@ impl World {
         {
             return Ok("The world has that pack already.".into());
         }
-        self.recast();
+        self.restart_links();
         let warnings: String =
-            self.story.failures.borrow().iter().map(|why| format!(" Warning: {why}.")).collect();
+            self.runtime.failures.borrow().iter().map(|why| format!(" Warning: {why}.")).collect();
         Ok(format!("The world now plays that pack.{warnings}"))
     }
 
@@ -72,25 +72,25 @@ impl World {
         let said = match &what {
             Intervention::RollBack => {
                 let previous =
-                    self.story.state.previous.clone().ok_or("This story has had only one pack.")?;
+                    self.runtime.state.previous.clone().ok_or("This story has had only one pack.")?;
                 self.push((*previous).clone().replacing_world(), given)?;
                 "The world is back on the pack that it had before.".into()
             }
             Intervention::Kick(player) => self.kick(player)?,
             Intervention::Mute(player) => {
-                let players = self.story.state.facts.subjects("kind", &"player".into());
+                let players = self.runtime.state.facts.subjects("kind", &"player".into());
                 among("player", player, players.map(Id::as_str))?;
                 format!("{player} is muted.")
             }
             Intervention::Unmute(player) => {
-                among("muted player", player, self.story.state.muted.iter().map(Id::as_str))?;
+                among("muted player", player, self.runtime.state.muted.iter().map(Id::as_str))?;
                 format!("{player} may speak again.")
             }
             Intervention::Reset(character) => self.reset(character)?,
             Intervention::Drain(host) => self.drain_named(host)?,
             Intervention::Revoke(token) => self.revoke_token(token, by)?,
         };
-        self.story.record(Record::Intervention { what, by: clean(by) });
+        self.runtime.record(Record::Intervention { what, by: clean(by) });
         self.fire_timers_in_real_time();
         Ok(said)
     }
@@ -105,7 +105,7 @@ impl World {
     fn kick(&mut self, player: &Id) -> Result<String, String> {
         among("connected player", player, self.seats.taken().map(Id::as_str))?;
         if let Some(link) = self.seats.link(player) {
-            self.dismiss(link, Dismissal::Kicked("An operator has removed you from the story.".into()));
+            self.close_link(link, CloseReason::Kicked("An operator has removed you from the story.".into()));
         }
         Ok(format!("{player} has been disconnected."))
     }
@@ -113,18 +113,18 @@ impl World {
     /// One who has left the cast can be reset too, since their checkpoint holds back retention.
     fn reset(&mut self, character: &Id) -> Result<String, String> {
         self.unless_lockstep()?;
-        among("character", character, self.story.state.characters.keys().map(Id::as_str))?;
+        among("character", character, self.runtime.state.characters.keys().map(Id::as_str))?;
         self.revoke(character);
-        self.cast.faults.remove(character);
-        let blank = Checkpoint { position: self.story.state.position, data: Vec::new() };
+        self.placement.faults.remove(character);
+        let blank = Checkpoint { position: self.runtime.state.position, data: Vec::new() };
         self.output.checkpoints.push((character.clone(), blank));
         self.show_afresh(character);
-        self.deal();
+        self.assign();
         Ok(format!("{character} has a fresh mind."))
     }
 
     fn drain_named(&mut self, name: &str) -> Result<String, String> {
-        let (edition, hosts) = (self.edition(), &self.cast.hosts);
+        let (edition, hosts) = (self.edition(), &self.placement.hosts);
         among("agent", name, hosts.values().map(|host| host.name.as_str()))?;
         let (named, others): (Vec<_>, Vec<_>) = hosts.iter().partition(|(_, host)| host.name == name);
         let mut holds = named.iter().flat_map(|(_, host)| &host.holds);
@@ -151,10 +151,10 @@ impl World {
             return Err("That is not a token's id, such as ada-3f09c2e1.".into());
         } else if token == by {
             return Err("That is your own token. Revoke it with another operator's.".into());
-        } else if self.story.state.revoked.len() >= MAX_REVOKED {
+        } else if self.runtime.state.revoked.len() >= MAX_REVOKED {
             return Err(format!("{MAX_REVOKED} tokens have been revoked already. Make new keys."));
         }
-        for bridge in self.cast.bridge_links() {
+        for bridge in self.placement.bridge_links() {
             self.deliver(bridge, Delivery::Bridge(WorldToBridge::Revoked(vec![token.into()])));
         }
         Ok(format!("The token {token} is revoked."))

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use troupe_model::protocol::{Dismissal, LinkId, PlayerToWorld, WorldToPlayer};
+use troupe_model::protocol::{CloseReason, LinkId, PlayerToWorld, WorldToPlayer};
 use troupe_model::text::{MAX_LINE_BYTES, clean};
-use troupe_model::{Claim, Contest, Holder, Id, Position, Slot, Tick, TimeMode, Trace};
+use troupe_model::{Claim, Id, Position, SeatConflict, SeatHolder, Slot, Tick, TimeMode, Trace};
 
 use super::{Delivery, World, out_of_turn};
 use crate::Record;
@@ -50,7 +50,7 @@ impl Seats {
 
     /// The line that `typed` stands for. A script has no seat, and so no `again`, which keeps its
     /// story the same across a restart.
-    fn recall(&mut self, player: &Id, typed: String) -> String {
+    fn expand_again(&mut self, player: &Id, typed: String) -> String {
         match self.last_lines.get(player) {
             Some(last) if ["again", "g"].iter().any(|word| typed.eq_ignore_ascii_case(word)) => {
                 return last.clone();
@@ -69,7 +69,7 @@ impl Seats {
 }
 
 impl World {
-    pub(super) fn hear_player(&mut self, link: LinkId, message: PlayerToWorld) -> Result<(), Dismissal> {
+    pub(super) fn hear_player(&mut self, link: LinkId, message: PlayerToWorld) -> Result<(), CloseReason> {
         match (message, self.seats.players.get(&link).cloned()) {
             (PlayerToWorld::Join { name, resume_after, claim }, None) => {
                 self.seat(link, &name, resume_after, &claim)?
@@ -79,7 +79,7 @@ impl World {
             {
                 let waiting = self.seats.waiting.entry(player).or_default();
                 if waiting.len() == MAX_WAITING_LINES {
-                    return Err(Dismissal::Invalid(format!(
+                    return Err(CloseReason::Invalid(format!(
                         "at most {MAX_WAITING_LINES} lines may wait for one tick"
                     )));
                 }
@@ -94,31 +94,31 @@ impl World {
     }
 
     /// What stands between this claim and the name, if anything does.
-    pub fn contest(&self, name: &str, claim: &Claim) -> Option<Contest> {
-        let player = player_id(&self.story.compiled, name).ok()?;
+    pub fn seat_conflict(&self, name: &str, claim: &Claim) -> Option<SeatConflict> {
+        let player = player_id(&self.runtime.compiled, name).ok()?;
         let (current, _) = self.held(&player);
         if claim.holder(&player).succeeds(current) {
             None
         } else if self.seats.link(&player).is_some() {
-            Some(Contest::Seated)
+            Some(SeatConflict::Seated)
         } else {
-            (current.has_proof() && self.story.is_present(&player)).then_some(Contest::Awaited)
+            (current.has_proof() && self.runtime.is_present(&player)).then_some(SeatConflict::Awaited)
         }
     }
 
-    fn held(&self, player: &Id) -> (Holder, Position) {
-        self.story.state.players.get(player).map(|record| record.held).unwrap_or_default()
+    fn held(&self, player: &Id) -> (SeatHolder, Position) {
+        self.runtime.state.players.get(player).map(|record| record.held).unwrap_or_default()
     }
 
     /// Gives the name to `holder`, and returns the position after which its events may be sent again.
-    fn hold(&mut self, player: &Id, holder: Holder) -> Position {
+    fn hold(&mut self, player: &Id, holder: SeatHolder) -> Position {
         if self.held(player).0 != holder {
-            self.story.record(Record::Seat { player: player.clone(), holder });
+            self.runtime.record(Record::Seat { player: player.clone(), holder });
         }
         match holder {
-            Holder::Token => Position(0),
-            Holder::Private => self.story.state.position,
-            Holder::Open | Holder::Secret(_) => self.held(player).1,
+            SeatHolder::Token => Position(0),
+            SeatHolder::Private => self.runtime.state.position,
+            SeatHolder::Open | SeatHolder::Secret(_) => self.held(player).1,
         }
     }
 
@@ -128,19 +128,20 @@ impl World {
         name: &str,
         resume_after: Option<Position>,
         claim: &Claim,
-    ) -> Result<(), Dismissal> {
-        if self.contest(name, claim) == Some(Contest::Seated) {
-            return Err(Dismissal::Taken(format!(
+    ) -> Result<(), CloseReason> {
+        if self.seat_conflict(name, claim) == Some(SeatConflict::Seated) {
+            return Err(CloseReason::Taken(format!(
                 "Somebody is playing as \"{}\" already. Choose another name, or if that was you, try again shortly.",
                 clean(name)
             )));
         }
-        if let Some(after) = resume_after.filter(|after| *after > self.story.state.position) {
-            return Err(Dismissal::Ahead(format!("this journal has not reached position {after}")));
+        if let Some(after) = resume_after.filter(|after| *after > self.runtime.state.position) {
+            return Err(CloseReason::Ahead(format!("this journal has not reached position {after}")));
         }
-        let facts = &self.story.state.facts;
-        let is_new = player_id(&self.story.compiled, name).is_ok_and(|id| facts.value("kind", &id).is_none());
-        let (player, intro) = self.story.enrol(name).map_err(Dismissal::Invalid)?;
+        let facts = &self.runtime.state.facts;
+        let is_new =
+            player_id(&self.runtime.compiled, name).is_ok_and(|id| facts.value("kind", &id).is_none());
+        let (player, intro) = self.runtime.register_player(name).map_err(CloseReason::Invalid)?;
         let held_since = self.hold(&player, claim.holder(&player));
         // A new name has no past to keep from anybody.
         let earliest = if is_new && *claim == Claim::Open { Position(0) } else { held_since };
@@ -149,32 +150,32 @@ impl World {
             self.seats.players.remove(&old);
             self.deliver(
                 old,
-                Delivery::Dismiss(Dismissal::Replaced("You have joined from somewhere else.".into())),
+                Delivery::Close(CloseReason::Replaced("You have joined from somewhere else.".into())),
             );
         }
         self.seats.players.insert(link, player.clone());
-        let name = self.story.scene().noun(&player).map(|noun| noun.name).unwrap_or_default();
-        let last_number = self.story.state.players.get(&player).map_or(0, |record| record.last_number);
+        let name = self.runtime.situation().noun(&player).map(|noun| noun.name).unwrap_or_default();
+        let last_number = self.runtime.state.players.get(&player).map_or(0, |record| record.last_number);
         self.deliver(link, Delivery::Player(WorldToPlayer::Welcome { name, last_number }));
         if let Some(after) = resume_after.map(|after| after.max(earliest)) {
             self.deliver(
                 link,
-                Delivery::Recap { player: player.clone(), after, through: self.story.state.position },
+                Delivery::Recap { player: player.clone(), after, through: self.runtime.state.position },
             );
         }
         intro.iter().for_each(|intro| self.tell(&player, intro));
-        if !self.story.is_present(&player) {
-            self.story.usher(&player, "join");
+        if !self.runtime.is_present(&player) {
+            self.runtime.join_or_leave(&player, "join");
         }
-        let scene = self.story.scene();
-        if let Some(view) = scene
+        let situation = self.runtime.situation();
+        if let Some(view) = situation
             .place_of(&player)
             .filter(|_| resume_after.is_none_or(|after| after < earliest))
-            .map(|place| scene.describe(&player, place))
+            .map(|place| situation.describe(&player, place))
         {
             self.tell(&player, &view);
         }
-        self.story.fire_timers();
+        self.runtime.fire_timers();
         Ok(())
     }
 
@@ -184,47 +185,47 @@ impl World {
             self.seats.links.remove(&player);
             self.seats.waiting.remove(&player);
             self.seats.last_lines.remove(&player);
-            self.story.usher(&player, "leave");
+            self.runtime.join_or_leave(&player, "leave");
         }
     }
 
     /// After a load, those who are seated now are in the story, and nobody else is.
     pub(super) fn reseat(&mut self, notice: &str) {
         for player in self
-            .story
+            .runtime
             .players_present()
             .iter()
             .filter(|player| self.seats.link(player).is_none())
             .collect::<Vec<_>>()
         {
-            self.story.usher(player, "leave");
+            self.runtime.join_or_leave(player, "leave");
         }
         for player in self.seats.taken().cloned().collect::<Vec<_>>() {
             self.tell(&player, notice);
-            if self.story.enrol(&player).is_ok() && !self.story.is_present(&player) {
-                self.story.usher(&player, "join");
+            if self.runtime.register_player(&player).is_ok() && !self.runtime.is_present(&player) {
+                self.runtime.join_or_leave(&player, "join");
             }
-            let scene = self.story.scene();
-            let view = scene.place_of(&player).map(|place| scene.describe(&player, place));
+            let situation = self.runtime.situation();
+            let view = situation.place_of(&player).map(|place| situation.describe(&player, place));
             view.iter().for_each(|view| self.tell(&player, view));
         }
     }
 
     pub(super) fn clear_empty_seats(&mut self) {
-        if self.story.now == self.seats.grace_ends {
+        if self.runtime.now == self.seats.grace_ends {
             for player in
-                self.story.players_present().iter().filter(|player| self.seats.link(player).is_none())
+                self.runtime.players_present().iter().filter(|player| self.seats.link(player).is_none())
             {
-                self.story.usher(player, "leave");
+                self.runtime.join_or_leave(player, "leave");
             }
         }
     }
 
     /// The error is the reply to a line that did nothing.
     pub(super) fn run_line(&mut self, player: &Id, line: &Line) -> Result<(), String> {
-        let old = self.story.state.players.get(player).cloned().unwrap_or_default();
-        let (mut parser_context, before) = (old.parser_context.clone(), self.story.state.position);
-        let text = self.seats.recall(player, clean(&line.text));
+        let old = self.runtime.state.players.get(player).cloned().unwrap_or_default();
+        let (mut parser_context, before) = (old.parser_context.clone(), self.runtime.state.position);
+        let text = self.seats.expand_again(player, clean(&line.text));
         let result = if line.text.len() > MAX_LINE_BYTES {
             Err(format!("That line is too long. The limit is {MAX_LINE_BYTES} bytes."))
         } else if text.is_empty() || (1..=old.last_number).contains(&line.number) {
@@ -232,25 +233,25 @@ impl World {
         } else if self.engines.is_paused() {
             Err("The story is paused.".into())
         } else {
-            Parser::parse(self.story.scene(), player, &mut parser_context, &text)
+            Parser::parse(self.runtime.situation(), player, &mut parser_context, &text)
                 .and_then(|orders| self.unless_muted(player, orders))
         };
         let mut refusals: Vec<String> = result.as_ref().err().cloned().into_iter().collect();
         refusals.iter().for_each(|refusal| self.tell(player, refusal));
         let orders = result.unwrap_or_default();
         for order in &orders {
-            match self.story.perform(player, order, Origin::player(&line.trace)) {
+            match self.runtime.perform(player, order, Origin::player(&line.trace)) {
                 Ok(shown) => shown.iter().for_each(|shown| self.tell(player, shown)),
                 Err(refusal) => self.tell(player, refusals.push_mut(refusal)),
             }
-            self.story.fire_timers();
+            self.runtime.fire_timers();
         }
-        if parser_context != old.parser_context || (line.number > 0 && self.story.state.position > before) {
-            self.story.record(Record::Line { player: player.clone(), number: line.number, parser_context });
+        if parser_context != old.parser_context || (line.number > 0 && self.runtime.state.position > before) {
+            self.runtime.record(Record::Line { player: player.clone(), number: line.number, parser_context });
         }
         if !refusals.is_empty() {
             let text = text[..text.floor_char_boundary(MAX_LINE_BYTES)].into();
-            self.story.record(Record::InputRefusal {
+            self.runtime.record(Record::InputRefusal {
                 who: player.clone(),
                 character: None,
                 text,
@@ -268,12 +269,12 @@ impl World {
     fn unless_muted(&self, player: &Id, orders: Vec<Order>) -> Result<Vec<Order>, String> {
         let has_words = |order: &Order| {
             let mut given =
-                self.story.compiled.definitions.actions[order.action].params.iter().zip(&order.args);
+                self.runtime.compiled.definitions.actions[order.action].params.iter().zip(&order.args);
             given.any(|(param, arg)| {
                 arg.is_some() && matches!(param.slot, Slot::Text | Slot::Word | Slot::Gesture)
             })
         };
-        match self.story.state.muted.contains(player) && orders.iter().any(has_words) {
+        match self.runtime.state.muted.contains(player) && orders.iter().any(has_words) {
             true => Err("An operator has muted you.".into()),
             false => Ok(orders),
         }
@@ -285,7 +286,7 @@ impl World {
                 link,
                 Delivery::Player(WorldToPlayer::Text {
                     text: text.into(),
-                    position: self.story.state.position,
+                    position: self.runtime.state.position,
                 }),
             );
         }

@@ -47,10 +47,8 @@ impl World {
         if self.engines.is_paused() == was_paused {
             return;
         }
-        self.story.record(Record::EngineRequest {
-            engine_request: EngineRequest::Pause(!was_paused),
-            numbered: None,
-        });
+        self.runtime
+            .record(Record::EngineRequest { request: EngineRequest::Pause(!was_paused), numbered: None });
         self.tell_bridges(WorldToBridge::Paused(!was_paused));
         for (bridge, message) in std::mem::take(&mut self.engines.held).into_values() {
             // It was in turn when it came.
@@ -64,10 +62,8 @@ impl World {
         let old =
             std::mem::replace(&mut self.engines.tempo, (percent != Tempo::USUAL).then_some((bridge, tempo)));
         if old.map_or(Tempo::USUAL, |(_, old)| old.percent) != percent {
-            self.story.record(Record::EngineRequest {
-                engine_request: EngineRequest::Speed(percent),
-                numbered: None,
-            });
+            self.runtime
+                .record(Record::EngineRequest { request: EngineRequest::Speed(percent), numbered: None });
             self.tell_bridges(WorldToBridge::Tempo(tempo));
         }
         Ok(())
@@ -81,7 +77,7 @@ impl World {
     }
 
     fn tell_bridges(&mut self, message: WorldToBridge) {
-        for bridge in self.cast.bridge_links() {
+        for bridge in self.placement.bridge_links() {
             self.deliver(bridge, Delivery::Bridge(message.clone()));
         }
     }

@@ -6,25 +6,25 @@ use std::sync::Arc;
 use troupe_logic::{Bindings, Fact, Term};
 use troupe_model::{Annotation, Changes, Id, Mood, digest};
 
-use super::{Changed, Scene};
-use crate::compile::Note;
+use super::{Changed, Situation};
+use crate::compile::AnnotationRule;
 
-impl<'a> Scene<'a> {
+impl<'a> Situation<'a> {
     /// The version is a digest of the content, so it needs no state and survives edits to the pack.
     pub fn annotations(&self, place: &Id) -> (i64, Vec<Arc<Annotation>>) {
         let (mut content, mut annotations) = (Vec::new(), Vec::new());
         let none = Bindings::default();
-        for note in self.notes(place).filter(|note| self.holds(&note.when, &none)) {
-            content.extend(note.digest.to_le_bytes());
-            let mut annotation = note.annotation.clone();
-            for (when, behaviour) in &note.behaviours {
+        for rule in self.annotation_rules(place).filter(|rule| self.holds(&rule.when, &none)) {
+            content.extend(rule.digest.to_le_bytes());
+            let mut annotation = rule.annotation.clone();
+            for (when, behaviour) in &rule.behaviours {
                 let holds = self.holds(when, &none);
                 content.push(holds.into());
                 annotation.behaviours.extend(holds.then(|| behaviour.clone()));
             }
             annotations.push(Arc::new(annotation));
         }
-        for (thing, feels) in self.stirring(place) {
+        for (thing, feels) in self.emotive_things(place) {
             content.extend(serde_json::to_vec(&(&thing, feels)).unwrap_or_default());
             let annotation =
                 Annotation::new(format!("thing.{thing}"), Term::new("emotion", [Term::Atom(thing)]));
@@ -34,21 +34,21 @@ impl<'a> Scene<'a> {
         ((digest(&[&content]) >> 11) as i64, annotations)
     }
 
-    fn notes(&self, place: &Id) -> impl Iterator<Item = &'a Arc<Note>> + use<'a> {
-        let notes = &self.compiled.notes;
-        notes.by_place.get(place).into_iter().flatten().chain(&notes.everywhere)
+    fn annotation_rules(&self, place: &Id) -> impl Iterator<Item = &'a Arc<AnnotationRule>> + use<'a> {
+        let rules = &self.compiled.annotations;
+        rules.by_place.get(place).into_iter().flatten().chain(&rules.everywhere)
     }
 
-    fn things_stir(&self) -> bool {
-        !(self.compiled.notes.by_thing.is_empty() && self.compiled.notes.by_class.is_empty())
+    fn has_emotive_things(&self) -> bool {
+        !(self.compiled.annotations.by_thing.is_empty() && self.compiled.annotations.by_class.is_empty())
     }
 
     /// The things on show in `place` that move those who see them.
-    fn stirring(&self, place: &Id) -> Vec<(Id, &'a Mood)> {
-        if !self.things_stir() {
+    fn emotive_things(&self, place: &Id) -> Vec<(Id, &'a Mood)> {
+        if !self.has_emotive_things() {
             return Vec::new();
         }
-        let (notes, ontology) = (&self.compiled.notes, &self.compiled.definitions.theory.ontology);
+        let (rules, ontology) = (&self.compiled.annotations, &self.compiled.definitions.theory.ontology);
         let shown = self.ids(&self.compiled.queries.shows, &Bindings::default().with("Place", place), "What");
         let feels = |id: &Id| {
             let kinds = self
@@ -57,8 +57,8 @@ impl<'a> Scene<'a> {
                 .with_first("kind", 2, &id.into())
                 .iter()
                 .filter_map(|kind| kind.args()[1].as_atom());
-            notes.by_thing.get(id).or_else(|| {
-                kinds.flat_map(|kind| ontology.lineage(kind)).find_map(|class| notes.by_class.get(class))
+            rules.by_thing.get(id).or_else(|| {
+                kinds.flat_map(|kind| ontology.lineage(kind)).find_map(|class| rules.by_class.get(class))
             })
         };
         shown.into_iter().filter_map(|id| Some((id.clone(), feels(&id)?))).collect()
@@ -66,13 +66,16 @@ impl<'a> Scene<'a> {
 
     /// Brings `annotated(Place, Version)` up to date for each place that `changes` may affect.
     pub(super) fn version_annotations(&self, changes: &Changes, changed: &Changed, following: &mut Changes) {
-        let watching =
-            changed.iter().flatten().filter_map(|topic| self.compiled.notes.watching.get(topic)).flatten();
+        let watching = changed
+            .iter()
+            .flatten()
+            .filter_map(|topic| self.compiled.annotations.watching.get(topic))
+            .flatten();
         let mut places: BTreeSet<&Id> = watching.clone().flatten().collect();
         if changed.is_none() || watching.clone().any(Option::is_none) {
             places.extend(self.state.facts.subjects("kind", &"place".into()));
         }
-        if self.things_stir() {
+        if self.has_emotive_things() {
             places
                 .extend(changes.iter().flat_map(Fact::args).filter_map(|arg| self.place_of(arg.as_atom()?)));
         }

@@ -9,7 +9,7 @@ use troupe_logic::{Fact, Term};
 use troupe_model::{Attendance, Changes, Event, Id, Tick};
 
 use super::timers::TIMER;
-use super::{Scene, Story};
+use super::{Runtime, Situation};
 use crate::compile::Trigger;
 use crate::{EventRecord, Record};
 
@@ -34,7 +34,7 @@ fn since(absence: &Fact) -> Option<Tick> {
     Some(Tick(absence.args()[0].as_int()?.try_into().ok()?))
 }
 
-impl Scene<'_> {
+impl Situation<'_> {
     pub fn is_absent(&self, character: &Id) -> bool {
         self.absence(character).is_some()
     }
@@ -78,9 +78,9 @@ impl Scene<'_> {
     }
 }
 
-impl Story {
+impl Runtime {
     /// Journals each change in attendance. `unplayed` has every character that is absent now, and since when.
-    pub fn note_attendance(&mut self, mut unplayed: BTreeMap<Id, Tick>) {
+    pub fn record_absences(&mut self, mut unplayed: BTreeMap<Id, Tick>) {
         let mut changed: BTreeMap<Attendance, BTreeSet<Id>> = BTreeMap::new();
         for absence in self.state.facts.all(ABSENT, 2) {
             let Some(character) = absence.args()[1].as_atom() else { continue };
@@ -100,23 +100,24 @@ impl Story {
             return;
         }
         let timers = self.state.facts.all(TIMER, 3).iter();
-        let stopped: Vec<(Fact, Tick)> =
-            timers.filter_map(|timer| Some((timer.clone(), self.scene().stopped_since(timer)?))).collect();
+        let stopped: Vec<(Fact, Tick)> = timers
+            .filter_map(|timer| Some((timer.clone(), self.situation().stopped_since(timer)?)))
+            .collect();
         for (change, characters) in changed {
             for characters in Vec::from_iter(characters).chunks(CHARACTERS_IN_AN_EVENT) {
                 self.record_attendance(change, characters);
             }
         }
         let postponed = stopped.into_iter().filter_map(|(timer, since)| {
-            self.scene().postponed(&timer, since).map(|postponed| (timer, postponed))
+            self.situation().postponed(&timer, since).map(|postponed| (timer, postponed))
         });
         let (removed, added) = postponed.unzip();
         self.record_quietly(EventRecord { changes: Changes { removed, added }, ..EventRecord::default() });
     }
 
     fn record_attendance(&mut self, change: Attendance, characters: &[Id]) {
-        let scene = self.scene();
-        let removed = characters.iter().filter_map(|id| scene.absence(id).cloned()).collect();
+        let situation = self.situation();
+        let removed = characters.iter().filter_map(|id| situation.absence(id).cloned()).collect();
         let since = match change {
             Attendance::Absent(since) => since.0.try_into().ok(),
             Attendance::Overdue => Some(OVERDUE),

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use troupe_logic::{Bindings, Fact, Term};
 use troupe_model::{Changes, Demand, Direction, Event, Id, Position, Sight, Tick, Trace};
 
-use super::{Scene, Story};
+use super::{Runtime, Situation};
 use crate::compile::{Beat, Scenario};
 use crate::{EventRecord, Record};
 
@@ -18,7 +18,7 @@ const BEAT: &str = "$beat";
 
 /// Who gave a direction.
 #[derive(Default)]
-pub(crate) struct Whence {
+pub(crate) struct DirectionSource {
     pub words: String,
     /// The director and the number, by which a repeat is known.
     pub numbered: Option<(Id, u64)>,
@@ -34,8 +34,8 @@ fn with_role(lent: &Fact) -> [Fact; 2] {
     [lent.clone(), Fact::new("role", lent.args()[1..].iter().cloned())]
 }
 
-impl<'a> Scene<'a> {
-    fn recasting(&self, character: &Id, direction: &Direction) -> Changes {
+impl<'a> Situation<'a> {
+    fn direction_changes(&self, character: &Id, direction: &Direction) -> Changes {
         let lent = self.state.facts.with_second(ROLE, 3, &character.into()).iter();
         let of_role = |lent: &Fact| lent.args()[2].as_atom().map(|role| Demand::Role(role.clone()));
         if let Demand::Set(path, value) = &direction.demand
@@ -103,29 +103,29 @@ impl<'a> Scene<'a> {
     }
 }
 
-impl Story {
-    pub fn direct(&mut self, character: &Id, direction: &Direction, whence: Whence) -> Position {
-        let mut event_record =
-            self.unfold(self.scene().recasting(character, direction), Some(BTreeSet::new()));
+impl Runtime {
+    pub fn direct(&mut self, character: &Id, direction: &Direction, source: DirectionSource) -> Position {
+        let mut record = self
+            .apply_changes(self.situation().direction_changes(character, direction), Some(BTreeSet::new()));
         if let Demand::Go(_, place) = &direction.demand {
-            let added = self.scene().route(character, place);
+            let added = self.situation().route(character, place);
             let told = Sight {
                 who: vec![character.clone()],
                 changes: Changes { added, removed: Vec::new() },
                 ..Sight::default()
             };
-            event_record.sights.extend(Some(told).filter(|told| !told.changes.is_empty()));
+            record.sights.extend(Some(told).filter(|told| !told.changes.is_empty()));
         }
         let event = Arc::new(Event {
             position: self.next_position(),
             tick: self.now,
-            place: self.scene().place_of(character).cloned().unwrap_or_default(),
-            reason: whence.words,
-            trace: whence.trace,
+            place: self.situation().place_of(character).cloned().unwrap_or_default(),
+            reason: source.words,
+            trace: source.trace,
             ..direction.event(character)
         });
-        let (audience, director) = (vec![character.clone()], whence.numbered);
-        self.record(Record::Event(Box::new(EventRecord { event, audience, director, ..event_record })));
+        let (audience, director) = (vec![character.clone()], source.numbered);
+        self.record(Record::Event(Box::new(EventRecord { event, audience, director, ..record })));
         self.state.position
     }
 
@@ -140,9 +140,10 @@ impl Story {
     pub(super) fn start_beats(&mut self) -> bool {
         let (compiled, before) = (self.compiled.clone(), self.state.position);
         for scenario in &compiled.scenarios {
-            let scene = Scene { compiled: &compiled, ..self.scene() };
-            let due =
-                scene.due(scenario).and_then(|due| scenario.beats.iter().find(|beat| beat.name == due.name));
+            let situation = Situation { compiled: &compiled, ..self.situation() };
+            let due = situation
+                .due(scenario)
+                .and_then(|due| scenario.beats.iter().find(|beat| beat.name == due.name));
             due.into_iter().for_each(|beat| self.start_beat(scenario, beat));
         }
         self.state.position > before
@@ -157,10 +158,12 @@ impl Story {
         let changes = Changes { added, removed: Vec::new() };
         let mut wordings = self.state.seed.dice(&format!("beat {} {}", scenario.name, beat.name));
         if let Some(text) = beat.tell.get(wordings.below(beat.tell.len())) {
-            let event_record = self.unfold(changes, Some(BTreeSet::new()));
+            let record = self.apply_changes(changes, Some(BTreeSet::new()));
             let actor = beat.directions.first().map(|(_, actor, _)| actor);
-            let place =
-                actor.and_then(|actor| self.scene().place_of(actor)).unwrap_or(&self.compiled.start).clone();
+            let place = actor
+                .and_then(|actor| self.situation().place_of(actor))
+                .unwrap_or(&self.compiled.start)
+                .clone();
             let event = Arc::new(Event {
                 position: self.next_position(),
                 seq: self.state.seq + 1,
@@ -173,13 +176,13 @@ impl Story {
                 ..Event::default()
             });
             let audience = self.state.people().cloned().collect();
-            self.record(Record::Event(Box::new(EventRecord { event, audience, ..event_record })));
+            self.record(Record::Event(Box::new(EventRecord { event, audience, ..record })));
         } else {
             self.change_quietly(changes, Some(BTreeSet::new()));
         }
         for (_, character, direction) in &beat.directions {
             let words = format!("the beat {} of {}", beat.name, scenario.name);
-            self.direct(character, direction, Whence { words, ..Whence::default() });
+            self.direct(character, direction, DirectionSource { words, ..DirectionSource::default() });
         }
     }
 }

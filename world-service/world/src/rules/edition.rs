@@ -7,8 +7,8 @@ use troupe_diagnostics::{Mistakes, listed};
 use troupe_logic::{Fact, Term};
 use troupe_model::{Changes, Id, Seed};
 
-use super::Story;
-use super::scene::MAX_CONTAINMENT;
+use super::Runtime;
+use super::situation::MAX_CONTAINMENT;
 use crate::{CompiledPack, Edition, Home, Record, State};
 
 /// How many of the repairs that an edit makes are listed in its warning.
@@ -36,15 +36,15 @@ impl Edition {
     }
 }
 
-impl Story {
+impl Runtime {
     /// Takes up `state` where it left off. `seed` is used only if it is empty.
     pub fn open(state: State, seed: Seed, edition: Edition) -> Result<Self, PackError> {
-        let mut story = Self::stored(state);
-        if story.state.edition.is_none() {
-            story.record(Record::Seed(seed));
+        let mut runtime = Self::stored(state);
+        if runtime.state.edition.is_none() {
+            runtime.record(Record::Seed(seed));
         }
-        story.follow_files(edition, &[])?;
-        Ok(story)
+        runtime.follow_files(edition, &[])?;
+        Ok(runtime)
     }
 
     /// An edition that was good once is read as well as it can be.
@@ -218,7 +218,7 @@ impl Story {
             repairs.push(format!("there are {more} more such changes"));
         }
         if !repairs.is_empty() {
-            self.scene()
+            self.situation()
                 .fail(format!("the pack has lost what the story used, so {}", listed(&repairs, "and")));
         }
         Ok(changes)

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use troupe_logic::{Bindings, Fact, Name, Term, evaluate, is_operation};
 use troupe_model::{Changes, Id};
 
-use super::Scene;
-use super::scene::MAX_CONTAINMENT;
+use super::Situation;
+use super::situation::MAX_CONTAINMENT;
 use crate::compile::Effect;
 
 /// Counts the things made in play, so that no id is used twice.
@@ -16,21 +16,21 @@ pub(super) const BROKEN_RULE: &str = "Something is wrong with this world's rules
 
 /// Facts to remove and then to add.
 #[derive(Default)]
-struct Draft {
+struct PendingChanges {
     removed: BTreeSet<Fact>,
     added: BTreeSet<Fact>,
     made: Option<i64>,
 }
 
-impl Scene<'_> {
+impl Situation<'_> {
     /// `bindings` gains the ids of new things. The error is a refusal.
     pub(super) fn changes(&self, effects: &[Effect], bindings: &mut Bindings) -> Result<Changes, String> {
         let facts = &self.state.facts;
-        let mut draft = Draft::default();
+        let mut pending = PendingChanges::default();
         for effect in effects {
             match effect {
                 Effect::New { variable, class } => {
-                    bindings.set(variable, Term::Atom(self.make(class, &mut draft)))
+                    bindings.set(variable, Term::Atom(self.make(class, &mut pending)))
                 }
                 Effect::Move { table, typed, name, told } => {
                     let (Term::Atom(table), Term::Text(typed)) =
@@ -39,8 +39,8 @@ impl Scene<'_> {
                         return Err(self.broken(table, "a move needs a table and some text"));
                     };
                     let (changes, stored, telling) = self.make_move(&table, &typed)?;
-                    draft.removed.extend(changes.removed);
-                    draft.added.extend(changes.added);
+                    pending.removed.extend(changes.removed);
+                    pending.added.extend(changes.added);
                     bindings.set(name, stored);
                     bindings.set(told, telling);
                 }
@@ -50,7 +50,7 @@ impl Scene<'_> {
         for effect in effects {
             match effect {
                 Effect::New { .. } | Effect::Move { .. } => {}
-                Effect::Add(fact) => drop(draft.added.insert(self.fact(fact, bindings)?)),
+                Effect::Add(fact) => drop(pending.added.insert(self.fact(fact, bindings)?)),
                 Effect::Remove(pattern) => {
                     let pattern = self.computed(pattern, bindings)?;
                     let (name, args) = pattern.parts();
@@ -58,19 +58,19 @@ impl Scene<'_> {
                         Some(first) => facts.with_first(name, args.len(), first),
                         None => facts.all(name, args.len()),
                     };
-                    draft.removed.extend(
+                    pending.removed.extend(
                         rows.iter()
                             .filter(|fact| pattern.fits(fact.term(), &mut Bindings::default()))
                             .cloned(),
                     );
                 }
-                Effect::Destroy(thing) => self.destroy(&thing.bound(bindings), &mut draft)?,
+                Effect::Destroy(thing) => self.destroy(&thing.bound(bindings), &mut pending)?,
             }
         }
-        self.move_things(&mut draft)?;
+        self.move_things(&mut pending)?;
         Ok(Changes {
-            removed: draft.removed.difference(&draft.added).cloned().collect(),
-            added: draft.added.iter().filter(|fact| !facts.contains(fact)).cloned().collect(),
+            removed: pending.removed.difference(&pending.added).cloned().collect(),
+            added: pending.added.iter().filter(|fact| !facts.contains(fact)).cloned().collect(),
         })
     }
 
@@ -98,36 +98,36 @@ impl Scene<'_> {
         BROKEN_RULE.into()
     }
 
-    fn make(&self, class: &Name, draft: &mut Draft) -> Id {
+    fn make(&self, class: &Name, pending: &mut PendingChanges) -> Id {
         let counter = self.state.facts.all(MADE, 1);
-        let last = draft.made.or_else(|| counter.first()?.args()[0].as_int()).unwrap_or(0);
+        let last = pending.made.or_else(|| counter.first()?.args()[0].as_int()).unwrap_or(0);
         let id = |number: i64| Id::from(format!("{class}_{number}"));
         let free = |number: &i64| {
             !self.compiled.entities.contains_key(&id(*number))
                 && self.state.facts.value("kind", &id(*number)).is_none()
         };
         let number = (last + 1..).find(free).unwrap_or(last);
-        draft.added.remove(&Fact::new(MADE, [Term::Int(last)]));
-        draft.removed.extend(counter.iter().cloned());
-        draft.made = Some(number);
+        pending.added.remove(&Fact::new(MADE, [Term::Int(last)]));
+        pending.removed.extend(counter.iter().cloned());
+        pending.made = Some(number);
         let id = id(number);
-        draft
+        pending
             .added
             .extend([Fact::new(MADE, [Term::Int(number)]), Fact::new("kind", [(&id).into(), class.into()])]);
-        draft.added.extend(self.compiled.classes.get(class).into_iter().flat_map(|class| class.facts(&id)));
+        pending.added.extend(self.compiled.classes.get(class).into_iter().flat_map(|class| class.facts(&id)));
         id
     }
 
     /// What it held is left where it was.
-    fn destroy(&self, thing: &Term, draft: &mut Draft) -> Result<(), String> {
+    fn destroy(&self, thing: &Term, pending: &mut PendingChanges) -> Result<(), String> {
         let facts = &self.state.facts;
         let Some(id) = thing.as_atom().filter(|id| !self.is_a(id, "person") && !self.is_a(id, "place"))
         else {
             return Err(self.broken(&Term::new("destroy", [thing.clone()]), "only a thing can be destroyed"));
         };
-        draft.removed.extend(facts.about(id).chain(facts.with_second("in", 2, thing)).cloned());
+        pending.removed.extend(facts.about(id).chain(facts.with_second("in", 2, thing)).cloned());
         if let Some(holder) = facts.value("in", id) {
-            draft.added.extend(
+            pending.added.extend(
                 facts.subjects("in", id).map(|inside| Fact::new("in", [inside.into(), holder.clone()])),
             );
         }
@@ -135,9 +135,9 @@ impl Scene<'_> {
     }
 
     /// Everything is in one place at most, and never inside itself.
-    fn move_things(&self, draft: &mut Draft) -> Result<(), String> {
+    fn move_things(&self, pending: &mut PendingChanges) -> Result<(), String> {
         let moves: Vec<&Fact> =
-            draft.added.iter().filter(|fact| fact.name() == "in" && fact.args().len() == 2).collect();
+            pending.added.iter().filter(|fact| fact.name() == "in" && fact.args().len() == 2).collect();
         let holder = |id: &Term| {
             let moved = moves.iter().find(|fact| fact.args()[0] == *id).map(|fact| &fact.args()[1]);
             moved.or_else(|| self.state.facts.value("in", id.as_atom()?))
@@ -150,21 +150,21 @@ impl Scene<'_> {
             if std::iter::successors(Some(thing), |id| holder(id)).nth(MAX_CONTAINMENT).is_some() {
                 return Err("Nothing can go inside itself.".into());
             }
-            draft.removed.extend(self.state.facts.with_first("in", 2, thing).iter().cloned());
+            pending.removed.extend(self.state.facts.with_first("in", 2, thing).iter().cloned());
         }
         let moved = moves.into_iter().filter(|fact| !self.state.facts.contains(fact));
         let moved: Vec<_> = moved
             .filter_map(|fact| Some((fact.subject()?.clone(), fact.args()[1].as_atom()?.clone())))
             .collect();
-        moved.iter().for_each(|(thing, into)| self.move_spot(thing, into, draft));
+        moved.iter().for_each(|(thing, into)| self.move_spot(thing, into, pending));
         Ok(())
     }
 
     /// Whoever comes into a place stands at its entrance, and what is put down stays where it was held.
-    fn move_spot(&self, thing: &Id, into: &Id, draft: &mut Draft) {
+    fn move_spot(&self, thing: &Id, into: &Id, pending: &mut PendingChanges) {
         let facts = &self.state.facts;
-        draft.removed.extend(facts.with_first("spot", 2, &thing.into()).iter().cloned());
-        if draft.added.iter().any(|fact| fact.name() == "spot" && fact.subject() == Some(thing)) {
+        pending.removed.extend(facts.with_first("spot", 2, &thing.into()).iter().cloned());
+        if pending.added.iter().any(|fact| fact.name() == "spot" && fact.subject() == Some(thing)) {
             return;
         }
         let held_at = self.holders(thing).skip(1).find_map(|holder| facts.value("spot", holder));
@@ -172,6 +172,6 @@ impl Scene<'_> {
             true => facts.value("entrance", into),
             false => held_at.filter(|_| self.place_of(thing) == Some(into)),
         };
-        draft.added.extend(spot.map(|spot| Fact::new("spot", [thing.into(), spot.clone()])));
+        pending.added.extend(spot.map(|spot| Fact::new("spot", [thing.into(), spot.clone()])));
     }
 }

@@ -8,7 +8,7 @@ use troupe_logic::{Bindings, Fact, Name, Term};
 use troupe_model::text::{MAX_LINE_BYTES, clean};
 use troupe_model::{Addition, Change, Changes, EngineRequest, Id};
 
-use super::{Scene, Story};
+use super::{Runtime, Situation};
 use crate::compile::Effect;
 use crate::{CompiledPack, Record};
 
@@ -21,7 +21,7 @@ fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a Name>
     format!("No {what} is named \"{}\". {}", clean(name), choices(name, known.into_iter().map(Name::as_str)))
 }
 
-impl Scene<'_> {
+impl Situation<'_> {
     fn exists(&self, id: &Id) -> bool {
         self.state.facts.value("kind", id).is_some()
     }
@@ -137,10 +137,9 @@ impl Scene<'_> {
     }
 }
 
-impl Story {
+impl Runtime {
     pub fn change(&mut self, change: &Change, numbered: Option<(Id, u64)>) -> Result<(), String> {
-        let record =
-            Record::EngineRequest { engine_request: EngineRequest::Change(change.clone()), numbered };
+        let record = Record::EngineRequest { request: EngineRequest::Change(change.clone()), numbered };
         if change.remove.is_empty() && change.add.is_empty() && change.bodies.is_empty() {
             let changes = self.setting(change)?;
             self.record(record);
@@ -150,24 +149,24 @@ impl Story {
         // It takes several steps, so they are tried on a copy.
         let mut trial = self.trial();
         for id in &change.remove {
-            trial.change_quietly(trial.scene().removal(id)?, Some(BTreeSet::new()));
+            trial.change_quietly(trial.situation().removal(id)?, Some(BTreeSet::new()));
         }
-        trial.vet(change)?;
+        trial.validate(change)?;
         trial.record(record);
         trial.recompile(&change.add)?;
         for new in &change.add {
-            trial.change_quietly(trial.scene().placing(new)?, Some(BTreeSet::new()));
+            trial.change_quietly(trial.situation().placing(new)?, Some(BTreeSet::new()));
         }
-        change.bodies.keys().try_for_each(|id| trial.scene().require(id, "character"))?;
+        change.bodies.keys().try_for_each(|id| trial.situation().require(id, "character"))?;
         trial.change_quietly(trial.setting(change)?, Some(BTreeSet::new()));
         self.adopt(trial);
         Ok(())
     }
 
     /// A copy that has recorded nothing yet.
-    pub(super) fn trial(&self) -> Story {
+    pub(super) fn trial(&self) -> Runtime {
         let (compiled, edition, state) = (self.compiled.clone(), self.edition.clone(), self.state.clone());
-        Story {
+        Runtime {
             compiled,
             edition,
             provenance: self.provenance.clone(),
@@ -178,14 +177,14 @@ impl Story {
         }
     }
 
-    pub(super) fn adopt(&mut self, trial: Story) {
+    pub(super) fn adopt(&mut self, trial: Runtime) {
         self.failures.get_mut().extend(trial.failures.into_inner());
         self.entries.extend(trial.entries);
         (self.compiled, self.edition, self.state, self.now) =
             (trial.compiled, trial.edition, trial.state, trial.now);
     }
 
-    fn vet(&self, change: &Change) -> Result<(), String> {
+    fn validate(&self, change: &Change) -> Result<(), String> {
         let bodies: std::collections::BTreeMap<Name, serde::de::IgnoredAny> =
             serde_json::from_str(&self.edition.bodies.0).unwrap_or_default();
         let mut named = change.bodies.values().chain(change.add.iter().flat_map(|new| &new.body));
@@ -200,7 +199,7 @@ impl Story {
             let id = clean(&new.id);
             if !KINDS.contains(&new.kind.as_str()) {
                 return Err(unknown("kind", &new.kind, &KINDS.map(Name::fixed)));
-            } else if self.scene().exists(&new.id)
+            } else if self.situation().exists(&new.id)
                 || pack.world.has(&new.id)
                 || change.remove.contains(&new.id)
                 || !ids.insert(&new.id)
@@ -212,7 +211,7 @@ impl Story {
                 return Err(unknown("character of the pack's", like, pack.characters.keys()));
             } else if let Some((from, way)) = new.ways_in.iter().find(|(from, way)| {
                 let exit = self.edition.world.place.get(*from).and_then(|place| place.exits.get(*way));
-                exit.is_some_and(|exit| self.scene().exists(&exit.to))
+                exit.is_some_and(|exit| self.situation().exists(&exit.to))
             }) {
                 return Err(format!("\"{from}\" already has the exit \"{way}\"."));
             }
@@ -242,12 +241,12 @@ impl Story {
     }
 
     fn setting(&self, change: &Change) -> Result<Changes, String> {
-        let (scene, engine, mut effects) = (self.scene(), &self.edition.world.engine, Vec::new());
+        let (situation, engine, mut effects) = (self.situation(), &self.edition.world.engine, Vec::new());
         for text in &change.unset {
-            effects.push(Effect::Remove(scene.fact_of_engine(text, engine)?));
+            effects.push(Effect::Remove(situation.fact_of_engine(text, engine)?));
         }
         for text in &change.set {
-            let fact = Fact::try_from(scene.fact_of_engine(text, engine)?)
+            let fact = Fact::try_from(situation.fact_of_engine(text, engine)?)
                 .map_err(|why| clean(&format!("{why}.")))?;
             if let ("spot", [Term::Atom(id), Term::Atom(spot)]) = fact.term().parts() {
                 let moved = effects.iter().rev().find_map(|effect| match effect {
@@ -258,7 +257,7 @@ impl Story {
                     }
                     _ => None,
                 });
-                if moved.or(scene.place_of(id)) != scene.place_of(spot) {
+                if moved.or(situation.place_of(id)) != situation.place_of(spot) {
                     return Err(format!("\"{id}\" is not in the place that has the spot \"{spot}\"."));
                 }
             }
@@ -270,11 +269,11 @@ impl Story {
             );
             effects.push(Effect::Add(fact.term().clone()));
         }
-        scene.changes(&effects, &mut Bindings::default())
+        situation.changes(&effects, &mut Bindings::default())
     }
 
     /// Goes back to a saved slot, under the pack as it now is, and returns the position of that.
-    pub fn go_back(
+    pub fn load_slot(
         &mut self,
         name: &Name,
         numbered: Option<(Id, u64)>,
@@ -282,8 +281,8 @@ impl Story {
         let slot =
             self.state.slots.get(name).ok_or_else(|| unknown("slot", name, self.state.slots.keys()))?;
         let (mut trial, pack) =
-            (Story { now: slot.tick, ..self.trial() }, self.state.edition().cloned().unwrap_or_default());
-        trial.record(Record::EngineRequest { engine_request: EngineRequest::Load(name.clone()), numbered });
+            (Runtime { now: slot.tick, ..self.trial() }, self.state.edition().cloned().unwrap_or_default());
+        trial.record(Record::EngineRequest { request: EngineRequest::Load(name.clone()), numbered });
         let position = trial.state.position;
         trial.edition = trial.state.amended();
         trial.compiled = Arc::new(CompiledPack::compile(&trial.edition.world, &mut Mistakes::default()));

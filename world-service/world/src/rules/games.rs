@@ -8,7 +8,7 @@ use troupe_games::{Advice, Ending, Game, MAX_SKILL, Style};
 use troupe_logic::{Fact, Name, Term};
 use troupe_model::{Annotation, Behaviour, Changes, Dice, Id, Mood, Step};
 
-use super::Scene;
+use super::Situation;
 
 /// From this evaluation on, a character may remark on how the game is going.
 const TELLING: i32 = 25;
@@ -28,7 +28,7 @@ pub(super) struct Search {
     dice: Dice,
 }
 
-impl Scene<'_> {
+impl Situation<'_> {
     /// The game that `table` is for, and the moves so far.
     fn table(&self, table: &Id) -> Option<(&Name, Name)> {
         let facts = &self.state.facts;

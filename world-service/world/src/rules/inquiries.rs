@@ -7,16 +7,16 @@ use troupe_logic::{Bindings, Knowledge, Name, Query, Term};
 use troupe_model::Id;
 use troupe_model::portrait::{Portrait, Verdict};
 
-use super::{Scene, Story};
-use crate::compile::Note;
+use super::{Runtime, Situation};
+use crate::compile::AnnotationRule;
 
 const MAX_VERDICTS: usize = 8;
 
-impl Story {
+impl Runtime {
     /// Says where each thing was written, and why an annotation that was asked after never reached the mind.
     pub fn complete(&self, portrait: &mut Portrait) {
         if let Some(absence) = portrait.absence.as_mut().filter(|absence| absence.verdicts.is_empty()) {
-            absence.verdicts = self.scene().unpublished(&portrait.character, &absence.asked);
+            absence.verdicts = self.situation().unpublished(&portrait.character, &absence.asked);
             absence.help.take_if(|_| !absence.verdicts.is_empty());
         }
         let origins: BTreeSet<&str> = portrait.origins().collect();
@@ -26,27 +26,27 @@ impl Story {
     }
 }
 
-impl Scene<'_> {
+impl Situation<'_> {
     fn unpublished(&self, character: &Id, asked: &Name) -> Vec<Verdict> {
-        let notes = &self.compiled.notes;
-        let is_meant = |note: &Note| !note.behaviours.is_empty() && note.annotation.is_named(asked);
+        let rules = &self.compiled.annotations;
+        let is_meant = |rule: &AnnotationRule| !rule.behaviours.is_empty() && rule.annotation.is_named(asked);
         let mut seen = BTreeSet::new();
-        let all = notes.everywhere.iter().chain(notes.by_place.values().flatten());
-        let meant = all.filter(|note| is_meant(note) && seen.insert(&note.annotation.id));
-        let verdicts = meant.map(|note| {
-            let id = &note.annotation.id;
-            let places = notes
+        let all = rules.everywhere.iter().chain(rules.by_place.values().flatten());
+        let meant = all.filter(|rule| is_meant(rule) && seen.insert(&rule.annotation.id));
+        let verdicts = meant.map(|rule| {
+            let id = &rule.annotation.id;
+            let places = rules
                 .by_place
                 .iter()
-                .filter(|(_, notes)| notes.iter().any(|other| other.annotation.id == *id));
+                .filter(|(_, rules)| rules.iter().any(|other| other.annotation.id == *id));
             let places: Vec<&Id> = places.map(|(place, _)| place).collect();
             let why = match self.place_of(character) {
                 Some(here) if !places.is_empty() && !places.contains(&here) => {
                     format!("The world offers it only in {}, and this is {here}.", listed(&places, "and"))
                 }
-                _ => match [&note.when]
+                _ => match [&rule.when]
                     .into_iter()
-                    .chain(note.behaviours.iter().map(|(when, _)| when))
+                    .chain(rule.behaviours.iter().map(|(when, _)| when))
                     .find_map(|when| self.unmet(when))
                 {
                     Some(goal) => format!("The world does not offer it, because `{goal}` is not true."),

@@ -7,7 +7,7 @@ use troupe_model::text::{capitalised, clean};
 use troupe_model::{Changes, Id, Trace};
 use unicode_security::skeleton;
 
-use super::{Origin, Story};
+use super::{Origin, Runtime};
 use crate::CompiledPack;
 use crate::compile::prose;
 use crate::language::is_reserved;
@@ -56,11 +56,11 @@ fn alike(name: &str, other: &[String; 2]) -> bool {
     shape(name).iter().zip(other).any(|(a, b)| a == b)
 }
 
-impl Story {
+impl Runtime {
     /// Makes the player known if they are new, and returns their id and what newcomers read.
-    pub fn enrol(&mut self, name: &str) -> Result<(Id, Option<String>), String> {
+    pub fn register_player(&mut self, name: &str) -> Result<(Id, Option<String>), String> {
         let (id, name) = (player_id(&self.compiled, name)?, capitalised(&clean(name)));
-        if self.scene().is_a(&id, "player") {
+        if self.situation().is_a(&id, "player") {
             return Ok((id, None));
         }
         let (facts, shape) = (&self.state.facts, shape(&name));
@@ -86,13 +86,13 @@ impl Story {
     }
 
     /// Does the pack's `join` or `leave` for a player.
-    pub fn usher(&mut self, player: &Id, act: &str) {
+    pub fn join_or_leave(&mut self, player: &Id, act: &str) {
         let given = Bindings::default().with("Actor", player);
         let done = self.compiled.action(act).ok_or_else(|| "there is no such action".to_string());
         if let Err(why) = done.and_then(|action| {
             self.enact(action, given, Changes::default(), Origin::player(&Trace::default()))
         }) {
-            self.scene().fail(format!("{player} could not {act}: {why}"));
+            self.situation().fail(format!("{player} could not {act}: {why}"));
         }
     }
 

@@ -9,32 +9,32 @@ mod engine;
 mod games;
 mod inquiries;
 mod joining;
-mod legal;
-mod looking;
+mod legal_acts;
+mod messages;
 mod perception;
 mod perform;
 mod questions;
 mod removals;
-mod scene;
-mod showing;
+mod situation;
 mod timers;
+mod view_cache;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub(crate) use directions::Whence;
+pub(crate) use directions::DirectionSource;
 pub use edition::PackError;
 pub(crate) use joining::player_id;
 pub(crate) use perform::Origin;
 pub use questions::Reply;
-pub(crate) use scene::{MAX_CONTAINMENT, Scene};
+pub(crate) use situation::{MAX_CONTAINMENT, Situation};
 use troupe_logic::Topic;
 use troupe_model::{Changes, Event, Id, Position, Tick};
 
 use crate::{CompiledPack, Edition, Entry, EventRecord, Provenance, Record, State};
 
-pub(crate) struct Story {
+pub(crate) struct Runtime {
     pub compiled: Arc<CompiledPack>,
     /// The source of `compiled`: the pack, as engines have amended it.
     pub edition: Arc<Edition>,
@@ -52,9 +52,9 @@ pub(crate) struct Story {
 /// The topics on which facts have changed. `None` means that any may have.
 type Changed = Option<BTreeSet<Topic>>;
 
-impl Story {
-    pub fn scene(&self) -> Scene<'_> {
-        Scene { compiled: &self.compiled, state: &self.state, now: self.now, failures: &self.failures }
+impl Runtime {
+    pub fn situation(&self) -> Situation<'_> {
+        Situation { compiled: &self.compiled, state: &self.state, now: self.now, failures: &self.failures }
     }
 
     /// The characters who are to be played.
@@ -73,7 +73,7 @@ impl Story {
     }
 
     /// Makes `changes`, and works out all that follows from them but the event itself.
-    fn unfold(&mut self, mut changes: Changes, changed: Changed) -> EventRecord {
+    fn apply_changes(&mut self, mut changes: Changes, changed: Changed) -> EventRecord {
         self.state.change(&changes);
         let changed = changed.map(|mut changed| {
             changed.extend(changes.iter().flat_map(|fact| Topic::all_of(fact.term())));
@@ -83,28 +83,28 @@ impl Story {
             return EventRecord::default();
         }
         let mut following = Changes::default();
-        self.scene().set_timers(&changed, &mut following);
-        self.scene().version_annotations(&changes, &changed, &mut following);
+        self.situation().set_timers(&changed, &mut following);
+        self.situation().version_annotations(&changes, &changed, &mut following);
         self.state.change(&following);
         changes.added.retain(|fact| !following.removed.contains(fact));
         changes.removed.retain(|fact| !following.added.contains(fact));
         changes.removed.extend(following.removed);
         changes.added.extend(following.added);
-        let sights = self.scene().sights(&changes, changed.is_none());
+        let sights = self.situation().sights(&changes, changed.is_none());
         EventRecord { changes, sights, ..EventRecord::default() }
     }
 
     /// Changes the world without telling anybody a story about it.
     fn change_quietly(&mut self, changes: Changes, changed: Changed) {
-        let event_record = self.unfold(changes, changed);
-        self.record_quietly(event_record);
+        let record = self.apply_changes(changes, changed);
+        self.record_quietly(record);
     }
 
-    pub fn record_quietly(&mut self, event_record: EventRecord) {
-        if !(event_record.changes.is_empty() && event_record.sights.is_empty()) {
+    pub fn record_quietly(&mut self, record: EventRecord) {
+        if !(record.changes.is_empty() && record.sights.is_empty()) {
             let event =
                 Arc::new(Event { position: self.next_position(), tick: self.now, ..Event::default() });
-            self.record(Record::Event(Box::new(EventRecord { event, ..event_record })));
+            self.record(Record::Event(Box::new(EventRecord { event, ..record })));
         }
     }
 }

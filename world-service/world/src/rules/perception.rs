@@ -6,10 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use troupe_logic::{Fact, Term};
 use troupe_model::{Changes, Id, Sight};
 
-use super::Scene;
-use super::looking::Looking;
+use super::Situation;
+use super::view_cache::ViewCache;
 
-impl Scene<'_> {
+impl Situation<'_> {
     /// All that a character perceives, for a mind that knows nothing.
     pub fn whole_sight(&self, character: &Id) -> Sight {
         let (appeared, facts): (Vec<Id>, _) =
@@ -43,20 +43,20 @@ impl Scene<'_> {
         for place in places {
             people.extend(self.state.facts.subjects("in", place).filter(|id| self.is_a(id, "person")));
         }
-        let news: Vec<&Fact> = changes.iter().filter(|fact| self.is_general(fact)).collect();
+        let general_changes: Vec<&Fact> = changes.iter().filter(|fact| self.is_general(fact)).collect();
         let rests_on = &self.compiled.queries.sight_rests_on;
         let alters_sight =
             |fact: &&Fact| fact.term().predicate().is_some_and(|changed| rests_on.contains(&changed));
-        let all_look = everyone || news.iter().any(alters_sight);
-        let (lookers, mut looking) = (people.clone(), Looking::new(*self));
-        if everyone || !news.is_empty() {
+        let all_look = everyone || general_changes.iter().any(alters_sight);
+        let (lookers, mut cache) = (people.clone(), ViewCache::new(*self));
+        if everyone || !general_changes.is_empty() {
             people.extend(self.state.people());
         }
         // Those who saw the same share one sight.
         let (mut sights, general) = (BTreeMap::<_, Vec<Id>>::new(), OnceCell::new());
         for person in people {
             let looks = all_look || lookers.contains(person);
-            let (appeared, vanished) = if looks { looking.look(person) } else { Default::default() };
+            let (appeared, vanished) = if looks { cache.look(person) } else { Default::default() };
             let changes = self.facts_learned(person, &appeared, changes, &general);
             if !(appeared.is_empty() && vanished.is_empty() && changes.is_empty()) {
                 sights.entry((appeared, vanished, changes)).or_default().push(person.clone());

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use troupe_logic::{Bindings, Name, Term};
 use troupe_model::text::{MAX_LINE_BYTES, clean, clean_name, mentions, plain_words};
-use troupe_model::{Act, Changes, Epoch, Event, Id, Mood, Own, Signature, Slot, Trace, payload};
+use troupe_model::{Act, Changes, Epoch, Event, Id, Mood, OwnCommand, Signature, Slot, Trace, payload};
 use troupe_vocabulary::{Bit, Referent, Template};
 
 use super::effects::BROKEN_RULE;
-use super::{Scene, Story};
+use super::{Runtime, Situation};
 use crate::compile::{Action, Case};
 use crate::language::{Narrator, Order};
 use crate::spec::Doer;
@@ -25,7 +25,7 @@ pub(crate) struct Origin {
     pub reason: String,
     pub behaviour: Vec<Name>,
     pub line: Name,
-    pub own: Option<Own>,
+    pub own: Option<OwnCommand>,
     pub epoch: Epoch,
     pub duration_ms: u32,
 }
@@ -49,14 +49,14 @@ impl Origin {
             reason: clean(&command.reason),
             behaviour: command.behaviour.iter().map(clean_name).collect(),
             line: clean_name(&command.line),
-            own: Some(Own { number: command.number, note: command.note.clone() }),
+            own: Some(OwnCommand { number: command.number, note: command.note.clone() }),
             epoch: command.pass.epoch,
             duration_ms: act.duration_ms,
         }
     }
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Situation<'a> {
     /// A character's act as an order. The error is a refusal.
     pub fn order(&self, act: &Term) -> Result<Order, String> {
         let (name, args) = act.parts();
@@ -218,22 +218,22 @@ impl<'a> Scene<'a> {
     }
 }
 
-impl Story {
+impl Runtime {
     /// Does it, and returns what else a player who did it should read. The error is a refusal.
     pub fn perform(&mut self, actor: &Id, order: &Order, origin: Origin) -> Result<Option<String>, String> {
-        let given = self.scene().given(actor, order)?;
+        let given = self.situation().given(actor, order)?;
         self.enact(order.action, given, Changes::default(), origin)
     }
 
     /// Commits only the beginning of an act that may yet fail. Nobody witnesses it, and it changes nothing.
     pub fn attempt(&mut self, actor: &Id, order: &Order, origin: Origin) -> Result<(), String> {
-        let (scene, signature) = (self.scene(), &self.compiled.definitions.actions[order.action]);
+        let (situation, signature) = (self.situation(), &self.compiled.definitions.actions[order.action]);
         let (_, bindings) =
-            scene.conditions(&self.compiled.actions[order.action], scene.given(actor, order)?)?;
+            situation.conditions(&self.compiled.actions[order.action], situation.given(actor, order)?)?;
         let event = Arc::new(Event {
             position: self.next_position(),
             tick: self.now,
-            place: scene.place_of(actor).cloned().unwrap_or_default(),
+            place: situation.place_of(actor).cloned().unwrap_or_default(),
             actor: Some(actor.clone()),
             act: signature.act.clone(),
             args: arguments(signature, &bindings),
@@ -276,26 +276,26 @@ impl Story {
     ) -> Result<Option<String>, String> {
         let compiled = self.compiled.clone();
         let (action, signature) = (&compiled.actions[action], &compiled.definitions.actions[action]);
-        let scene = self.scene();
-        let (case, mut bindings) = scene.conditions(action, given)?;
-        let mut changes = scene.changes(&case.effects, &mut bindings)?;
+        let situation = self.situation();
+        let (case, mut bindings) = situation.conditions(action, given)?;
+        let mut changes = situation.changes(&case.effects, &mut bindings)?;
         changes.removed.extend(also.removed);
         changes.added.extend(also.added);
         let actor = bindings.get("Actor").and_then(Term::as_atom).cloned();
-        let reader = actor.as_ref().filter(|actor| scene.is_a(actor, "player"));
+        let reader = actor.as_ref().filter(|actor| situation.is_a(actor, "player"));
 
         // A mind must see its own act as an event, even one that makes no story.
         if !case.tell.is_empty() || !changes.is_empty() || origin.own.is_some() {
             let args = arguments(signature, &bindings);
             let bindings = as_told(&action.words, &bindings);
-            let involved = scene.involved(&bindings);
+            let involved = situation.involved(&bindings);
             let centre = action.place.as_ref().filter(|_| actor.is_none()).or(actor.as_ref());
             let centre = centre.or_else(|| {
-                involved
-                    .iter()
-                    .find(|id| scene.state.witnesses(id).next().is_some() || scene.place_of(id).is_some())
+                involved.iter().find(|id| {
+                    situation.state.witnesses(id).next().is_some() || situation.place_of(id).is_some()
+                })
             });
-            let before = centre.and_then(|centre| scene.place_of(centre)).cloned();
+            let before = centre.and_then(|centre| situation.place_of(centre)).cloned();
             let turn = action
                 .trigger
                 .as_ref()
@@ -306,16 +306,16 @@ impl Story {
                 .get((turn.wrapping_add(self.state.seed.0) % case.tell.len().max(1) as u64) as usize);
             let only_looks = action.show.is_some() && case.effects.is_empty();
 
-            let mut event_record = self.unfold(changes, Some(BTreeSet::new()));
-            let scene = self.scene();
+            let mut record = self.apply_changes(changes, Some(BTreeSet::new()));
+            let situation = self.situation();
             let mut audience: Vec<&Id> = match centre {
                 _ if tell.is_none() => Vec::new(),
-                Some(centre) => scene.state.witnesses(centre).collect(),
-                None => scene.state.people().collect(),
+                Some(centre) => situation.state.witnesses(centre).collect(),
+                None => situation.state.people().collect(),
             };
             audience.extend(&actor);
             audience.sort();
-            let newcomers = event_record.sights.iter().filter(|sight| {
+            let newcomers = record.sights.iter().filter(|sight| {
                 tell.is_some() && centre.is_some_and(|centre| sight.appeared.contains(centre))
             });
             let newcomers: BTreeSet<&Id> = newcomers
@@ -325,38 +325,40 @@ impl Story {
             audience.extend(&newcomers);
             audience.sort();
             audience.dedup();
-            let text = tell.map_or_else(String::new, |tell| Narrator::tell(scene, None, &bindings, tell));
+            let text = tell.map_or_else(String::new, |tell| Narrator::tell(situation, None, &bindings, tell));
             let named =
                 signature.params.iter().filter_map(|param| bindings.get(&param.name)?.as_atom()).chain(
                     involved.iter().filter(|_| signature.params.iter().any(|p| p.slot == Slot::Gesture)),
                 );
-            let target =
-                named.into_iter().find(|id| Some(*id) != actor.as_ref() && scene.is_a(id, "person")).cloned();
+            let target = named
+                .into_iter()
+                .find(|id| Some(*id) != actor.as_ref() && situation.is_a(id, "person"))
+                .cloned();
             let tellings = audience.iter().filter_map(|player| {
                 let arrive = case.arrive.as_ref().filter(|_| newcomers.contains(*player));
                 let template = arrive.or(tell).filter(|_| {
-                    (arrive.is_some() || involved.contains(player)) && scene.is_a(player, "player")
+                    (arrive.is_some() || involved.contains(player)) && situation.is_a(player, "player")
                 })?;
                 let own = if only_looks && reader == Some(player) {
                     String::new()
                 } else {
-                    Narrator::tell(scene, Some(player), &bindings, template)
+                    Narrator::tell(situation, Some(player), &bindings, template)
                 };
                 let advice = action.target_advice.as_ref().filter(|_| target.as_ref() == Some(*player));
                 Some(((*player).clone(), advice.iter().fold(own, |own, advice| format!("{own} {advice}"))))
             });
-            event_record.tellings = tellings.collect();
-            event_record.audience = audience.into_iter().cloned().collect();
+            record.tellings = tellings.collect();
+            record.audience = audience.into_iter().cloned().collect();
 
-            event_record.event = Arc::new(Event {
+            record.event = Arc::new(Event {
                 position: self.next_position(),
                 seq: if tell.is_some() { self.state.seq + 1 } else { 0 },
                 tick: self.now,
                 place: before
-                    .or_else(|| scene.place_of(centre?).cloned())
+                    .or_else(|| situation.place_of(centre?).cloned())
                     .unwrap_or_else(|| compiled.start.clone()),
                 target,
-                classes: scene.classes(signature, &args),
+                classes: situation.classes(signature, &args),
                 actor: actor.clone(),
                 act: signature.act.clone(),
                 args,
@@ -375,12 +377,12 @@ impl Story {
                 own: origin.own,
                 epoch: origin.epoch,
                 duration_ms: origin.duration_ms,
-                ..event_record
+                ..record
             })));
         }
         Ok(reader
             .zip(action.show.as_ref())
-            .and_then(|(reader, show)| self.scene().shown(reader, show, &bindings))
+            .and_then(|(reader, show)| self.situation().shown(reader, show, &bindings))
             .or_else(|| reader.and(action.advice.clone())))
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use troupe_logic::{Bindings, Name, Term};
 use troupe_model::{Annotation, Answer, Behaviour, Id, Part, Question, Slot, Step};
 
-use super::Scene;
+use super::Situation;
 use super::games::Search;
 use crate::language::{Order, is_reserved, tokens};
 use crate::spec::Doer;
@@ -39,7 +39,7 @@ impl Reply {
     }
 }
 
-impl Scene<'_> {
+impl Situation<'_> {
     /// `None` if there is no such question, or nothing of that id to ask it about.
     pub fn reply(&self, asker: &Id, question: &Question) -> Option<Reply> {
         let mut reply = self.blank_reply(asker, question);
@@ -64,8 +64,10 @@ impl Scene<'_> {
             }
             ("actions", [Term::Atom(place)]) if self.is_a(place, "place") => {
                 // A query from outside has no asker, and so learns nobody's secrets.
-                let items =
-                    self.compiled.briefing(Some(asker).filter(|asker| !asker.is_empty()), place).into_iter();
+                let items = self
+                    .compiled
+                    .planning_knowledge(Some(asker).filter(|asker| !asker.is_empty()), place)
+                    .into_iter();
                 reply.answer.annotations =
                     items.map(|what| Arc::new(Annotation::new("briefing", what))).collect();
             }

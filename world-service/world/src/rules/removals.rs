@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use troupe_logic::{Fact, Term};
 use troupe_model::{Changes, Id};
 
-use super::Story;
+use super::Runtime;
 use crate::CompiledPack;
 
 /// One way in which an edit disturbs what play has done.
@@ -18,7 +18,7 @@ pub(super) struct Disturbance {
     pub repair: String,
 }
 
-impl Story {
+impl Runtime {
     /// Everything that `new` has no place for: the old pack's entities, and things made in play whose
     /// class has gone.
     pub(super) fn removed_by<'a>(&'a self, new: &CompiledPack) -> BTreeSet<&'a Id> {
@@ -37,7 +37,7 @@ impl Story {
         removed: &BTreeSet<&Id>,
         changes: &mut Changes,
     ) -> Vec<Disturbance> {
-        let (scene, facts, mut disturbances) = (self.scene(), &self.state.facts, Vec::new());
+        let (situation, facts, mut disturbances) = (self.situation(), &self.state.facts, Vec::new());
         let (homes, entrances) = (pairs(new, "in"), pairs(new, "entrance"));
         let is_place = |id: &&Id| new.facts.contains(&Fact::new("kind", [(*id).into(), Term::atom("place")]));
         let whereabouts = facts.all("in", 2).iter().chain(facts.all("away", 2));
@@ -45,12 +45,12 @@ impl Story {
             let [Term::Atom(inside), Term::Atom(holder)] = fact.args() else { continue };
             match (removed.contains(inside), removed.contains(holder)) {
                 (false, true) => {
-                    let around = scene.holders(holder).find(|outer| !removed.contains(outer));
+                    let around = situation.holders(holder).find(|outer| !removed.contains(outer));
                     let to = around.or(homes.get(inside).copied().filter(is_place)).unwrap_or(&new.start);
                     changes.added.push(Fact::new(fact.name(), [inside.into(), to.into()]));
                     if let Some(entrance) = entrances.get(to)
                         && fact.name() == "in"
-                        && scene.is_a(inside, "person")
+                        && situation.is_a(inside, "person")
                     {
                         changes.added.push(Fact::new("spot", [inside.into(), (*entrance).into()]));
                     }
@@ -60,7 +60,7 @@ impl Story {
                         repair: format!("\"{inside}\" moves from \"{holder}\" to \"{to}\""),
                     });
                 }
-                (true, false) if scene.is_a(holder, "person") => disturbances.push(Disturbance {
+                (true, false) if situation.is_a(holder, "person") => disturbances.push(Disturbance {
                     affects: vec![holder.clone()],
                     cause: format!("\"{holder}\" is carrying \"{inside}\""),
                     repair: format!("\"{holder}\" loses \"{inside}\""),

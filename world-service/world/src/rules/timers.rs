@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use troupe_logic::{Bindings, Fact, Predicate, Term};
 use troupe_model::Changes;
 
-use super::{Changed, Origin, Scene, Story};
+use super::{Changed, Origin, Runtime, Situation};
 
 pub(super) const TIMER: &str = "$timer";
 
@@ -19,7 +19,7 @@ const SPENT: i64 = i64::MAX;
 /// cannot hold up the world.
 const MAX_FIRINGS: usize = 256;
 
-impl Scene<'_> {
+impl Situation<'_> {
     fn timer(&self, after: Option<u32>, act: Term, values: Term) -> Fact {
         let due = after.map_or(SPENT, |ticks| (self.now + ticks.into()).0.try_into().unwrap_or(SPENT));
         Fact::new(TIMER, [Term::Int(due), act, values])
@@ -66,7 +66,7 @@ impl Scene<'_> {
     }
 }
 
-impl Story {
+impl Runtime {
     /// Looks again at the conditions that read `tick`, and fires what is due.
     pub fn pass_time(&mut self) {
         self.change_quietly(Changes::default(), Some([Predicate::new("tick", 0).into()].into()));
@@ -78,7 +78,8 @@ impl Story {
         for _ in 0..MAX_FIRINGS {
             let due = |timer: &&Fact| timer.args()[0].as_int().is_some_and(|due| due as u64 <= self.now.0);
             let mut timers = self.state.facts.all(TIMER, 3).iter().take_while(due);
-            if let Some(timer) = timers.find(|timer| self.scene().stopped_since(timer).is_none()).cloned() {
+            if let Some(timer) = timers.find(|timer| self.situation().stopped_since(timer).is_none()).cloned()
+            {
                 self.fire(timer);
             } else if !self.start_beats() {
                 return;
@@ -91,7 +92,7 @@ impl Story {
             .first()
             .map(|timer| timer.args()[1].to_string())
             .unwrap_or_default();
-        self.scene().fail(format!("more than {MAX_FIRINGS} automatic actions were due at once; do [action.{next}] and another set each other off?"));
+        self.situation().fail(format!("more than {MAX_FIRINGS} automatic actions were due at once; do [action.{next}] and another set each other off?"));
     }
 
     fn fire(&mut self, timer: Fact) {
@@ -100,7 +101,7 @@ impl Story {
         if let Some(action) = act.as_atom().and_then(|act| compiled.action(act))
             && let Some(trigger) = &compiled.actions[action].trigger
         {
-            rewound.added.push(self.scene().timer(trigger.every, act.clone(), values.clone()));
+            rewound.added.push(self.situation().timer(trigger.every, act.clone(), values.clone()));
             let given = trigger.variables.iter().zip(values.args());
             let given =
                 given.fold(Bindings::default(), |given, (name, value)| given.with(name, value.clone()));

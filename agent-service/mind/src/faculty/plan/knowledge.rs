@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Fact, Name, Query, Term};
-use troupe_model::{Answer, Id, Schema, Tick};
+use troupe_model::{ActionSchema, Answer, Id, Tick};
 use troupe_planner::Plan;
 
 use super::{Held, Planning};
@@ -22,7 +22,7 @@ const MAX_SCHEMAS: usize = 512;
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Knowledge {
-    pub schemas: Vec<Schema>,
+    pub schemas: Vec<ActionSchema>,
     /// For each predicate, the clauses that say that it holds and that it is lacking.
     pub phrases: BTreeMap<Name, (Name, Name)>,
     /// Where and when it was last told, and when it last asked.
@@ -51,7 +51,7 @@ impl Knowledge {
         Err(Some(Upshot::Asks(Term::new("actions", [here.into()]))))
     }
 
-    pub fn add(&mut self, schema: Schema) {
+    pub fn add(&mut self, schema: ActionSchema) {
         match self.schemas.binary_search_by(|known| known.act.cmp(&schema.act)) {
             Ok(index) => self.schemas[index] = schema,
             Err(index) if self.schemas.len() < MAX_SCHEMAS => self.schemas.insert(index, schema),
@@ -89,7 +89,7 @@ impl Knowledge {
                         said: said.to_string(),
                         ..Plan::default()
                     }),
-                _ => Schema::from_term(item).into_iter().for_each(|schema| self.add(schema)),
+                _ => ActionSchema::from_term(item).into_iter().for_each(|schema| self.add(schema)),
             }
         }
         (told, fragments)
@@ -119,7 +119,7 @@ impl Knowledge {
         };
         let is_news =
             |fact: &Fact| fact.subject().is_some_and(|subject| !cx.beliefs.in_view().contains(subject));
-        let brings_about = |schema: &&Schema| {
+        let brings_about = |schema: &&ActionSchema| {
             (schema.is_secret || schema.place.is_some())
                 && missing.parts().0 != "in"
                 && schema.effects().any(|effect| effect.predicate() == missing.predicate())

@@ -13,7 +13,7 @@ use troupe_model::{Id, Signature, Slot, Split, Word, Wording, words};
 use self::slots::Candidates;
 use self::which::Asked;
 use super::phrase::SHORTEST_ABBREVIATION;
-use crate::rules::Scene;
+use crate::rules::Situation;
 use crate::spec::Doer;
 
 /// The most combinations of things that are weighed for one act, and the most acts in one line.
@@ -35,7 +35,7 @@ pub(crate) struct Order {
 }
 
 pub(crate) struct Parser<'a> {
-    scene: Scene<'a>,
+    situation: Situation<'a>,
     actor: &'a Id,
     memory: &'a ParserContext,
     line: &'a str,
@@ -69,17 +69,18 @@ enum Failure {
 impl<'a> Parser<'a> {
     /// The acts that `line` asks for, or what to reply.
     pub fn parse(
-        scene: Scene<'a>,
+        situation: Situation<'a>,
         actor: &'a Id,
         memory: &mut ParserContext,
         line: &str,
     ) -> Result<Vec<Order>, String> {
         let (line, mut chosen) =
-            match memory.asked.take().and_then(|asked| asked.answered(scene, actor, line)) {
+            match memory.asked.take().and_then(|asked| asked.answered(situation, actor, line)) {
                 Some(resumed) => resumed,
                 None => (line.to_string(), Vec::new()),
             };
-        let mut parser = Parser { scene, actor, memory, line: &line, words: words(&line), chosen: &chosen };
+        let mut parser =
+            Parser { situation, actor, memory, line: &line, words: words(&line), chosen: &chosen };
         match parser.read() {
             Ok(orders) => {
                 // In reverse, so that the first thing that an act names is the one remembered.
@@ -89,9 +90,9 @@ impl<'a> Parser<'a> {
                     .flatten()
                     .filter_map(Term::as_atom)
                 {
-                    if scene.is_a(id, "thing") {
+                    if situation.is_a(id, "thing") {
                         memory.it = Some(id.clone());
-                    } else if scene.is_a(id, "person") && id != actor {
+                    } else if situation.is_a(id, "person") && id != actor {
                         memory.them = Some(id.clone());
                     }
                 }
@@ -110,7 +111,7 @@ impl<'a> Parser<'a> {
     }
 
     fn wordings(&self) -> impl Iterator<Item = (usize, &'a Signature, &'a Wording)> + Clone + use<'a> {
-        let compiled = self.scene.compiled;
+        let compiled = self.situation.compiled;
         let typed = compiled.definitions.actions.iter().enumerate();
         typed
             .filter(|(index, _)| matches!(compiled.actions[*index].by, Doer::Anyone | Doer::Players))
@@ -147,7 +148,9 @@ impl<'a> Parser<'a> {
                 format!("Try {}.", listed(&forms, "or"))
             }
             None if ["again", "g"].contains(&typed.as_str()) => "There is nothing to do again.".into(),
-            None if self.scene.has_a_move(self.actor) && self.line.contains(|c: char| c.is_ascii_digit()) => {
+            None if self.situation.has_a_move(self.actor)
+                && self.line.contains(|c: char| c.is_ascii_digit()) =>
+            {
                 format!("To play that, put \"move\" first: move {}", self.line)
             }
             None if typed == "i" || (self.line.ends_with(['?', '!']) && self.words.len() > 1) => {
@@ -192,7 +195,7 @@ impl<'a> Parser<'a> {
     }
 
     fn possible(&self, order: &Order) -> bool {
-        self.scene.check(self.actor, order).is_ok()
+        self.situation.check(self.actor, order).is_ok()
     }
 
     /// The first slot for a thing may hold several, and then there is one act for each.
@@ -208,10 +211,10 @@ impl<'a> Parser<'a> {
         }
         if let Some(spared) = self.all_but(&attempt.signature.params[param].slot, &range)? {
             let things = self
-                .scene
+                .situation
                 .state
                 .view(self.actor)
-                .filter(|id| self.scene.is_a(id, "thing") && !spared.contains(&(*id).into()));
+                .filter(|id| self.situation.is_a(id, "thing") && !spared.contains(&(*id).into()));
             let orders = things.filter_map(|id| {
                 let chosen = [self.chosen, &[(range.start, id.clone())]].concat();
                 let parser = Parser { chosen: &chosen, words: self.words.clone(), ..*self };
@@ -255,13 +258,14 @@ impl<'a> Parser<'a> {
         let is_meant = |order: &&Order| {
             let Some(Term::Atom(id)) = &order.args[param] else { return false };
             let named = |id: &Id| order.args.iter().filter(|arg| **arg == Some(id.into())).count();
-            let mut holders = self.scene.holders(id).skip(1).take_while(|id| self.scene.is_a(id, "thing"));
+            let mut holders =
+                self.situation.holders(id).skip(1).take_while(|id| self.situation.is_a(id, "thing"));
             let goes_whole = |holder: &Id| {
                 orders.iter().any(|other| other.args[param] == Some(holder.into()))
-                    || self.scene.holders(holder).any(|outer| outer == self.actor)
+                    || self.situation.holders(holder).any(|outer| outer == self.actor)
             };
             named(id) == 1
-                && (self.scene.holders(id).nth(1).is_some_and(|holder| named(holder) > 0)
+                && (self.situation.holders(id).nth(1).is_some_and(|holder| named(holder) > 0)
                     || !holders.any(goes_whole))
         };
         orders.iter().filter(is_meant).cloned().collect()
@@ -315,7 +319,7 @@ impl<'a> Parser<'a> {
             readings = extended.take(MAX_READINGS).collect();
         }
         // What can be done beats what cannot, and then the closer name wins.
-        let suits = |order: &Order| self.scene.misfit(self.actor, order).is_none();
+        let suits = |order: &Order| self.situation.misfit(self.actor, order).is_none();
         let rank = |(order, score): &(Order, usize)| {
             (suits(order), readings.len() == 1 || self.possible(order), *score)
         };
@@ -329,7 +333,7 @@ impl<'a> Parser<'a> {
             let ids = orders.iter().filter_map(|order| order.args[*param].as_ref()?.as_atom());
             let mut distinct: Vec<&Id> = Vec::new();
             for id in ids {
-                if !distinct.iter().any(|other| *other == id || self.scene.alike(other, id)) {
+                if !distinct.iter().any(|other| *other == id || self.situation.alike(other, id)) {
                     distinct.push(id);
                 }
             }
@@ -356,7 +360,7 @@ impl<'a> Parser<'a> {
         wording.unwrap_or(attempt.wording).show(|param| match &order.args[param] {
             Some(Term::Atom(id)) if id == self.actor => "yourself".into(),
             Some(Term::Atom(id)) => {
-                self.scene.noun(id).map_or_else(|| id.to_string(), |noun| noun.definite())
+                self.situation.noun(id).map_or_else(|| id.to_string(), |noun| noun.definite())
             }
             _ => "that".into(),
         })

@@ -40,7 +40,7 @@ impl Parser<'_> {
             Slot::Choice(choices) => {
                 return only(choices.iter().find(|choice| **choice == **word).map(Term::from));
             }
-            Slot::Way => return only(self.scene.way(self.actor, &self.phrase(range)).map(Term::Atom)),
+            Slot::Way => return only(self.situation.way(self.actor, &self.phrase(range)).map(Term::Atom)),
             Slot::Word => {
                 let word = Id::from(self.phrase(range).join("_"));
                 return only(
@@ -52,20 +52,20 @@ impl Parser<'_> {
             Slot::Thing(_) | Slot::Any => {}
         }
         let seen =
-            |id: Option<&Id>| id.filter(|id| self.scene.state.perceives(self.actor, id)).map(Term::from);
+            |id: Option<&Id>| id.filter(|id| self.situation.state.perceives(self.actor, id)).map(Term::from);
         if let Some((_, id)) = self.chosen.iter().rev().find(|(start, _)| *start == range.start) {
             return only(seen(Some(id)).or((*slot == Slot::Any).then(|| id.into())));
         }
         let typed = self.phrase(range);
-        let mut found = self.scene.named(self.actor, &typed);
+        let mut found = self.situation.named(self.actor, &typed);
         if *slot == Slot::Any {
-            found.extend(self.scene.named_topics(self.actor, &typed));
+            found.extend(self.situation.named_topics(self.actor, &typed));
         }
         let mut ordinal = None;
         match typed.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["me" | "myself" | "self"] => return only(Some(self.actor.into())),
             ["here" | "room"] if found.is_empty() => {
-                return only(self.scene.place_of(self.actor).map(Term::from));
+                return only(self.situation.place_of(self.actor).map(Term::from));
             }
             ["it" | "this" | "that"] => return only(seen(self.memory.it.as_ref())),
             [pronoun @ ("him" | "her" | "them")] => {
@@ -77,7 +77,9 @@ impl Parser<'_> {
                     "they"
                 };
                 let fits = |id: &&Id| {
-                    *id != self.actor && self.scene.is_a(id, "person") && self.scene.pronoun(id) == subject
+                    *id != self.actor
+                        && self.situation.is_a(id, "person")
+                        && self.situation.pronoun(id) == subject
                 };
                 let plural = self
                     .memory
@@ -88,7 +90,7 @@ impl Parser<'_> {
                     return only(Some(last));
                 }
                 found = self
-                    .scene
+                    .situation
                     .state
                     .view(self.actor)
                     .filter(fits)
@@ -97,7 +99,7 @@ impl Parser<'_> {
             }
             [first, _, ..] if found.is_empty() && ORDINALS.contains(&first) => {
                 ordinal = ORDINALS.iter().position(|word| *word == first);
-                found = self.scene.named(self.actor, &typed[1..]);
+                found = self.situation.named(self.actor, &typed[1..]);
                 if ordinal >= Some(found.len()) {
                     found.clear();
                 }
@@ -120,7 +122,7 @@ impl Parser<'_> {
                 format!("I'm not sure what \"{word}\" means here.")
             }
             (_, "") => "I didn't catch what you meant there.".into(),
-            (_, phrase) => match self.scene.meant(self.actor, &typed) {
+            (_, phrase) => match self.situation.meant(self.actor, &typed) {
                 Some(meant) => format!("You see no \"{phrase}\" here. Did you mean \"{meant}\"?"),
                 None => format!("You see no \"{phrase}\" here."),
             },

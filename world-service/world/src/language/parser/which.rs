@@ -5,7 +5,7 @@ use troupe_model::Id;
 
 use super::Parser;
 use crate::language::phrase::{ORDINALS, tokens};
-use crate::rules::Scene;
+use crate::rules::Situation;
 
 /// A "which one?" that awaits its answer.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ impl Asked {
     /// The earlier line and its choices, if `reply` picks one of the options.
     pub(super) fn answered(
         mut self,
-        scene: Scene<'_>,
+        situation: Situation<'_>,
         actor: &Id,
         reply: &str,
     ) -> Option<(String, Vec<(usize, Id)>)> {
@@ -36,7 +36,7 @@ impl Asked {
             _ => None,
         };
         let by_name = || {
-            let named = [scene.named(actor, &typed), scene.named_topics(actor, &typed)].concat();
+            let named = [situation.named(actor, &typed), situation.named_topics(actor, &typed)].concat();
             let mut fitting =
                 (0..self.options.len()).filter(|at| named.iter().any(|(id, _)| *id == self.options[*at].1));
             fitting.next().filter(|_| fitting.next().is_none())
@@ -50,9 +50,9 @@ impl Asked {
 impl Parser<'_> {
     /// Labels that tell the things apart, and that pick them when typed.
     pub(super) fn options(&self, ids: &[&Id]) -> Vec<(String, Id)> {
-        let name = |id: &Id| self.scene.names(id).into_owned().swap_remove(0);
+        let name = |id: &Id| self.situation.names(id).into_owned().swap_remove(0);
         let labels = ids.iter().enumerate().filter_map(|(index, id)| {
-            let noun = self.scene.noun(id)?;
+            let noun = self.situation.noun(id)?;
             let namesakes = |others: &[&Id]| others.iter().filter(|other| name(other) == name(id)).count();
             let label = match namesakes(ids) {
                 1 => noun.definite(),

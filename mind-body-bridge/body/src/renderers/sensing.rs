@@ -4,14 +4,14 @@ use troupe_model::Id;
 use troupe_model::protocol::LinkId;
 use troupe_model::render::{BridgeToRenderer, Pose, Reading};
 
-use super::Theatre;
+use super::Renderers;
 use crate::percept::{DERIVED, Senses};
-use crate::scene::View;
+use crate::scene::SceneContext;
 
-impl Theatre {
+impl Renderers {
     pub(super) fn sense(
         &mut self,
-        view: View<'_>,
+        view: SceneContext<'_>,
         link: LinkId,
         mut poses: Vec<Pose>,
         readings: Vec<Reading>,
@@ -60,8 +60,8 @@ impl Theatre {
         senses
     }
 
-    fn follow(&mut self, view: View<'_>, link: LinkId, poses: Vec<Pose>, now: u64) {
-        let Some(renderer) = self.renderers.get_mut(&link) else { return };
+    fn follow(&mut self, view: SceneContext<'_>, link: LinkId, poses: Vec<Pose>, now: u64) {
+        let Some(renderer) = self.links.get_mut(&link) else { return };
         renderer.tracks.follow(poses, now);
         let tracks = renderer.tracks.0.iter();
         let tracks: Vec<_> = tracks

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use troupe_logic::{Bindings, Name, Query, Term};
 use troupe_model::{Annotation, Id, Param, Part, Signature, Slot, Wording};
 
-use super::Scene;
+use super::Situation;
 use super::questions::MAX_ANSWERS;
 use crate::compile::{Action, Effect};
 use crate::language::Order;
@@ -16,8 +16,8 @@ use crate::spec::Doer;
 const MAX_TRIES: usize = 4096;
 
 /// The search for one action's acts.
-struct Listing<'a> {
-    scene: Scene<'a>,
+struct ActEnumerator<'a> {
+    situation: Situation<'a>,
     who: &'a Id,
     index: usize,
     action: &'a Action,
@@ -34,7 +34,7 @@ struct Requirements<'a> {
     refusals: Vec<&'a Query>,
 }
 
-impl Scene<'_> {
+impl Situation<'_> {
     /// `asker` is told of the secret actions that it knows, and of no others.
     pub(super) fn legal_acts(&self, who: &Id, asker: &Id) -> Vec<Arc<Annotation>> {
         let own = if self.is_a(who, "player") { Doer::Players } else { Doer::Characters };
@@ -48,11 +48,19 @@ impl Scene<'_> {
                 && self.compiled.knows_of(asker, &signature.act)
             {
                 let (meanings, acts) = Default::default();
-                let mut listing =
-                    Listing { scene: *self, who, index, action, signature, tries: 0, meanings, acts };
-                listing.list();
-                is_cut |= listing.tries > MAX_TRIES;
-                lists.push(listing.acts);
+                let mut enumerator = ActEnumerator {
+                    situation: *self,
+                    who,
+                    index,
+                    action,
+                    signature,
+                    tries: 0,
+                    meanings,
+                    acts,
+                };
+                enumerator.list();
+                is_cut |= enumerator.tries > MAX_TRIES;
+                lists.push(enumerator.acts);
             }
         }
         // In the pack's order, the actions that a puzzle has added to would come first.
@@ -68,7 +76,7 @@ impl Scene<'_> {
     }
 }
 
-impl<'a> Listing<'a> {
+impl<'a> ActEnumerator<'a> {
     fn list(&mut self) {
         let (params, mut forms) = (&self.signature.params, BTreeSet::new());
         for wording in &self.signature.wordings {
@@ -86,7 +94,7 @@ impl<'a> Listing<'a> {
                 let given = partial.first().into_iter().flat_map(Bindings::iter).map(|(name, _)| name);
                 let requirements = Requirements::of(self.action, &given.cloned().collect(), open);
                 let met = partial.into_iter().filter_map(|given| {
-                    let solved = requirements.met(self.scene, &given)?;
+                    let solved = requirements.met(self.situation, &given)?;
                     Some((given, solved))
                 });
                 let met: Vec<(Bindings, Bindings)> = met.collect();
@@ -107,14 +115,14 @@ impl<'a> Listing<'a> {
 
     /// Only what it perceives is ever named, so that the list gives away nothing hidden.
     fn values(&self, param: &Param) -> Vec<Term> {
-        let (scene, view) = (self.scene, self.scene.state.view(self.who));
-        let Some(place) = scene.place_of(self.who) else { return Vec::new() };
+        let (situation, view) = (self.situation, self.situation.state.view(self.who));
+        let Some(place) = situation.place_of(self.who) else { return Vec::new() };
         let ids: BTreeSet<Id> = match &param.slot {
             Slot::Choice(choices) => return choices.iter().map(Term::from).collect(),
-            Slot::Thing(class) => view.filter(|id| scene.is_a(id, class)).cloned().collect(),
+            Slot::Thing(class) => view.filter(|id| situation.is_a(id, class)).cloned().collect(),
             Slot::Way => {
-                let ways =
-                    scene.all(&scene.compiled.queries.exits, &Bindings::default().with("Place", place));
+                let ways = situation
+                    .all(&situation.compiled.queries.exits, &Bindings::default().with("Place", place));
                 ways.iter().filter_map(|way| way.get("Way")?.as_atom().cloned()).collect()
             }
             _ => view.cloned().chain(self.values_of_place(param, place)).collect(),
@@ -129,11 +137,11 @@ impl<'a> Listing<'a> {
             if let (name, [_, Term::Var(variable)]) = goal.parts()
                 && *variable == param.name
             {
-                let facts = self.scene.state.facts.with_first(name, 2, &place.into());
+                let facts = self.situation.state.facts.with_first(name, 2, &place.into());
                 found.extend(facts.iter().filter_map(|fact| fact.args()[1].as_atom().cloned()));
             }
         });
-        found.retain(|word| self.scene.noun(word).is_none());
+        found.retain(|word| self.situation.noun(word).is_none());
         found
     }
 
@@ -151,12 +159,12 @@ impl<'a> Listing<'a> {
         if let [slot] = free
             && let Some(table) = self.table(&params[*slot], solved)
         {
-            for name in self.scene.legal_moves(&table) {
+            for name in self.situation.legal_moves(&table) {
                 args[*slot] = Some(Term::text(name));
                 self.acts.push(self.annotation(wording, &args));
             }
         } else if !free.is_empty()
-            || self.scene.would_succeed(self.who, &Order { action: self.index, args: args.clone() })
+            || self.situation.would_succeed(self.who, &Order { action: self.index, args: args.clone() })
         {
             self.acts.push(self.annotation(wording, &args));
         }
@@ -176,7 +184,9 @@ impl<'a> Listing<'a> {
         let Signature { act, params, classes, .. } = self.signature;
         let words = wording.show(|slot| match (&params[slot].slot, &args[slot]) {
             (Slot::Thing(_) | Slot::Any, Some(Term::Atom(id))) if id == self.who => "yourself".into(),
-            (Slot::Thing(_) | Slot::Any, Some(Term::Atom(id))) if let Some(noun) = self.scene.noun(id) => {
+            (Slot::Thing(_) | Slot::Any, Some(Term::Atom(id)))
+                if let Some(noun) = self.situation.noun(id) =>
+            {
                 noun.definite()
             }
             (_, Some(Term::Atom(word))) => word.replace('_', " "),
@@ -209,8 +219,10 @@ impl<'a> Requirements<'a> {
         Self { needs: Query::new(Term::all(needs)), refusals }
     }
 
-    fn met(&self, scene: Scene<'_>, given: &Bindings) -> Option<Bindings> {
-        scene.first(&self.needs, given).filter(|_| !self.refusals.iter().any(|when| scene.holds(when, given)))
+    fn met(&self, situation: Situation<'_>, given: &Bindings) -> Option<Bindings> {
+        situation
+            .first(&self.needs, given)
+            .filter(|_| !self.refusals.iter().any(|when| situation.holds(when, given)))
     }
 }
 

@@ -6,13 +6,13 @@ use troupe_model::render::appearance;
 use troupe_model::render::perception::{PERCEIVES, VISITED};
 use troupe_model::{Epoch, HostId, Id, Lease, Question, TimeMode, WorldInfo};
 
-use super::{Reply, Story};
+use super::{Reply, Runtime};
 use crate::spec::CastSpec;
 
 /// Fewer than usual, since a look can be pages long.
 const FACTS_WITH_LOOKS_IN_A_PART: usize = 256;
 
-impl Story {
+impl Runtime {
     pub fn world_info(&self, time_mode: TimeMode) -> WorldInfo {
         WorldInfo {
             seed: self.state.seed,
@@ -38,9 +38,10 @@ impl Story {
 
     /// A question that a character may not ask gets an empty answer.
     pub fn reply(&self, character: &Id, question: &Question) -> Reply {
-        let scene = self.scene();
-        let reply = scene.may_ask(character, question).then(|| scene.reply(character, question)).flatten();
-        reply.unwrap_or_else(|| scene.blank_reply(character, question))
+        let situation = self.situation();
+        let reply =
+            situation.may_ask(character, question).then(|| situation.reply(character, question)).flatten();
+        reply.unwrap_or_else(|| situation.blank_reply(character, question))
     }
 
     /// The pictures and the facts, for a bridge that is to show the story.

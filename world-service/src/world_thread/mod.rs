@@ -2,16 +2,16 @@
 //! lasts until a commit fails or it is stopped.
 
 mod gauges;
+mod join_limiter;
+mod primary;
 mod retention;
 mod stopwatch;
-mod term;
-mod turnstile;
 
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 pub(crate) use gauges::measure_store;
-use term::Term;
+use primary::Primary;
 use tokio::sync::{mpsc, oneshot, watch};
 use tonic::Status;
 use troupe_model::operator::StoreStatus;
@@ -22,16 +22,16 @@ use troupe_ops::health::{Condition, Health};
 use troupe_store::{Claim, Location, StoreError};
 use troupe_world::{Delivery, Edition, Input, Options, PackError, World};
 
-use crate::link::Door;
+use crate::link::WorldHandle;
 use crate::search::Searcher;
-use crate::spans::Arrival;
+use crate::spans::InputSpan;
 use crate::{Journal, ServiceError};
 
 /// The requests that may wait for the keeper before their senders have to.
 const INBOX: usize = 4096;
 
-/// How often to send [`Request::Pulse`], and so how soon a standby sees that it may take over.
-pub(crate) const PULSE: Duration = Duration::from_millis(200);
+/// How often to send [`Request::Wake`], and so how soon a standby sees that it may take over.
+pub(crate) const WAKE_INTERVAL: Duration = Duration::from_millis(200);
 
 /// How long to leave a database that is damaged or refuses us, since somebody must mend that.
 const LONG_WAIT: Duration = Duration::from_secs(5);
@@ -44,9 +44,9 @@ type Change = Box<dyn FnOnce(&mut World, &Edition) -> Read + Send>;
 
 #[expect(clippy::large_enum_variant, reason = "nearly every request is an input")]
 pub(crate) enum Request {
-    Open(LinkId, Outlet),
+    Open(LinkId, LinkSender),
     /// The span ends once the input has been committed.
-    Input(Input, Option<Arrival>),
+    Input(Input, Option<InputSpan>),
     /// Ends the link once what it has sent has been answered.
     Close(LinkId, Option<Status>),
     Change(Change),
@@ -56,14 +56,14 @@ pub(crate) enum Request {
     /// Outside minds have had their time for this turn.
     Deadline(Round),
     /// Wakes a keeper that has nothing else to do, to look after its store.
-    Pulse,
+    Wake,
     /// A mind cannot be loaded because of this, so the world must not go on serving.
     Damage(StoreError),
     Stop,
 }
 
 /// The keeper's end of a link.
-pub(crate) struct Outlet {
+pub(crate) struct LinkSender {
     pub deliveries: mpsc::Sender<Delivery>,
     /// Why the link ended, if it was not the peer's own doing.
     pub end: oneshot::Sender<Status>,
@@ -79,7 +79,7 @@ pub(crate) struct Head {
 
 /// What the clock must know.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Beat {
+pub(crate) struct Timing {
     pub time_mode: TimeMode,
     /// The clock starts afresh for a step, so that it lasts a whole tick.
     pub is_stepping: bool,
@@ -88,7 +88,7 @@ pub(crate) struct Beat {
 }
 
 /// Where a world is stored, and how.
-pub struct Keeping {
+pub struct StorageConfig {
     pub location: Location,
     pub claim: Claim,
     pub snapshot_every: u64,
@@ -96,19 +96,19 @@ pub struct Keeping {
     pub keep_entries: Option<u64>,
 }
 
-pub(crate) struct Keeper {
-    desk: Desk,
-    term: Option<Term>,
+pub(crate) struct WorldThread {
+    resources: Resources,
+    primary: Option<Primary>,
 }
 
 /// What outlasts a term.
-struct Desk {
-    keeping: Keeping,
+struct Resources {
+    storage: StorageConfig,
     edition: Edition,
     options: Options,
     inbox: mpsc::Receiver<Request>,
     head: watch::Sender<Head>,
-    beat: watch::Sender<Beat>,
+    timing: watch::Sender<Timing>,
     journal: Arc<OnceLock<Journal>>,
     health: Health,
     guard: Guard,
@@ -117,18 +117,18 @@ struct Desk {
     seen: Position,
 }
 
-impl Keeper {
+impl WorldThread {
     /// Loads the stored world if it can, and commits the pack if it is new. The error is one that
     /// waiting would not mend.
     pub fn open(
-        keeping: Keeping,
+        storage: StorageConfig,
         edition: Edition,
         options: Options,
         health: Health,
         guard: Guard,
-    ) -> Result<(Self, Door), ServiceError> {
+    ) -> Result<(Self, WorldHandle), ServiceError> {
         let ((requests, inbox), head) = (mpsc::channel(INBOX), watch::Sender::default());
-        let door = Door {
+        let handle = WorldHandle {
             requests,
             head: head.subscribe(),
             journal: Arc::default(),
@@ -136,11 +136,15 @@ impl Keeper {
             guard: guard.clone(),
             last_link: Arc::default(),
         };
-        let (journal, searcher) = (door.journal.clone(), Searcher::start()?);
-        let mut desk = Desk {
+        let (journal, searcher) = (handle.journal.clone(), Searcher::start()?);
+        let mut resources = Resources {
             seen: Position(0),
-            beat: watch::Sender::new(Beat { time_mode: options.time_mode, is_stepping: false, round: None }),
-            keeping,
+            timing: watch::Sender::new(Timing {
+                time_mode: options.time_mode,
+                is_stepping: false,
+                round: None,
+            }),
+            storage,
             edition,
             options,
             inbox,
@@ -152,30 +156,32 @@ impl Keeper {
         };
         gauges::describe();
         gauges::clear();
-        let term = match Term::begin(&desk, false) {
-            Ok(term) => Some(term),
+        let primary = match Primary::begin(&resources, false) {
+            Ok(primary) => Some(primary),
             Err(error) if error.is_passing() => {
                 if matches!(error, ServiceError::Store(StoreError::Held { .. })) {
                     // This only notes how far the story is. Any failure will be met again.
-                    let _ = desk.check_unshrunk();
+                    let _ = resources.check_unshrunk();
                 }
-                desk.report(&error);
+                resources.report(&error);
                 None
             }
             Err(error) => return Err(error),
         };
-        Ok((Self { desk, term }, door))
+        Ok((Self { resources, primary }, handle))
     }
 
-    pub fn beat(&self) -> watch::Receiver<Beat> {
-        self.desk.beat.subscribe()
+    pub fn timing(&self) -> watch::Receiver<Timing> {
+        self.resources.timing.subscribe()
     }
 
     /// The error is for a folder that has been lost or damaged.
     pub fn run(self) -> Result<(), ServiceError> {
-        let Self { mut desk, mut term } = self;
-        while let Some(mut serving) = term.take().map_or_else(|| desk.stand_by(), |term| Ok(Some(term)))? {
-            let served = serving.serve(&mut desk);
+        let Self { mut resources, mut primary } = self;
+        while let Some(mut serving) =
+            primary.take().map_or_else(|| resources.stand_by(), |primary| Ok(Some(primary)))?
+        {
+            let served = serving.serve(&mut resources);
             // The world in memory may be ahead of the store, so it is thrown away and read again.
             let why = match &served {
                 Ok(()) => "the world is stopping".into(),
@@ -185,11 +191,11 @@ impl Keeper {
                     failing(error)
                 }
             };
-            Condition::Failing(why.clone()).report(&desk.health);
+            Condition::Failing(why.clone()).report(&resources.health);
             gauges::clear();
             serving.end(&why);
             match served.map_err(ServiceError::from) {
-                Err(error) if !desk.is_final(&error) => {}
+                Err(error) if !resources.is_final(&error) => {}
                 ended => return ended,
             }
         }
@@ -201,17 +207,17 @@ fn failing(error: &dyn std::fmt::Display) -> String {
     format!("the world cannot commit: {error}")
 }
 
-impl Desk {
+impl Resources {
     fn journal(&self) -> Result<&Journal, StoreError> {
         match self.journal.get() {
             Some(journal) => Ok(journal),
-            None => Journal::open(&self.keeping.location).map(|opened| self.journal.get_or_init(|| opened)),
+            None => Journal::open(&self.storage.location).map(|opened| self.journal.get_or_init(|| opened)),
         }
     }
 
     /// A database can be mended under a world that waits. A folder cannot, since the world holds its files.
     fn is_final(&self, error: &ServiceError) -> bool {
-        matches!(self.keeping.location, Location::Folder(_)) && !error.is_passing()
+        matches!(self.storage.location, Location::Folder(_)) && !error.is_passing()
     }
 
     /// A database may come back empty, or from an older copy. Going on would lose what has been
@@ -220,11 +226,11 @@ impl Desk {
         self.seen = self.seen.max(self.head.borrow().position);
         // A reader that is open already cannot tell a store that has gone from one that is broken.
         let afresh = |error: StoreError| {
-            if error.is_passing() { Err(error) } else { Journal::open(&self.keeping.location)?.bounds() }
+            if error.is_passing() { Err(error) } else { Journal::open(&self.storage.location)?.bounds() }
         };
-        let bounds = match self.keeping.location {
+        let bounds = match self.storage.location {
             // An open reader would go on reading files that have been deleted.
-            Location::Folder(_) => Journal::open(&self.keeping.location).and_then(|journal| journal.bounds()),
+            Location::Folder(_) => Journal::open(&self.storage.location).and_then(|journal| journal.bounds()),
             Location::Postgres(_) => self.journal().and_then(Journal::bounds).or_else(afresh),
         };
         let head = match bounds {
@@ -233,7 +239,7 @@ impl Desk {
         };
         if head < self.seen {
             return Err(ServiceError::Shrunk {
-                place: self.keeping.location.to_string(),
+                place: self.storage.location.to_string(),
                 head,
                 seen: self.seen,
             });
@@ -243,8 +249,8 @@ impl Desk {
     }
 
     /// Turns everybody away until a term can begin. `None` if told to stop first.
-    fn stand_by(&mut self) -> Result<Option<Term>, ServiceError> {
-        let mut due = Instant::now() + PULSE;
+    fn stand_by(&mut self) -> Result<Option<Primary>, ServiceError> {
+        let mut due = Instant::now() + WAKE_INTERVAL;
         loop {
             let Some(first) = self.inbox.blocking_recv() else { return Ok(None) };
             for request in std::iter::once(first).chain(std::iter::from_fn(|| self.inbox.try_recv().ok())) {
@@ -262,17 +268,17 @@ impl Desk {
             if Instant::now() < due {
                 continue;
             }
-            match self.check_unshrunk().and_then(|()| Term::begin(self, true)) {
-                Ok(term) => {
+            match self.check_unshrunk().and_then(|()| Primary::begin(self, true)) {
+                Ok(primary) => {
                     tracing::warn!(
                         "the world has been loaded from {}, and is serving",
-                        self.keeping.location
+                        self.storage.location
                     );
-                    return Ok(Some(term));
+                    return Ok(Some(primary));
                 }
                 Err(error) if self.is_final(&error) => return Err(error),
                 Err(error) => {
-                    due = Instant::now() + if error.is_passing() { PULSE / 2 } else { LONG_WAIT };
+                    due = Instant::now() + if error.is_passing() { WAKE_INTERVAL / 2 } else { LONG_WAIT };
                     self.report(&error);
                 }
             }

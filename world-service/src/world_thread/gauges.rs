@@ -8,7 +8,7 @@ use troupe_model::operator::{StoreStatus, WorldStatus};
 use troupe_world::{Entry, Record};
 
 use crate::Journal;
-use crate::link::Door;
+use crate::link::WorldHandle;
 
 /// How often the store's size is read.
 const STORE_INTERVAL: Duration = Duration::from_secs(5);
@@ -35,10 +35,10 @@ pub(super) fn describe() {
 }
 
 /// Keeps the gauge of the store's size current. The keeper never waits for that.
-pub(crate) async fn measure_store(door: &Door) {
+pub(crate) async fn measure_store(handle: &WorldHandle) {
     loop {
-        let is_serving = door.condition.borrow().check().is_ok();
-        if is_serving && let Ok(bytes) = door.stored(Journal::bytes).await {
+        let is_serving = handle.condition.borrow().check().is_ok();
+        if is_serving && let Ok(bytes) = handle.stored(Journal::bytes).await {
             gauge!("troupe_world_store_bytes").set(bytes as f64);
         }
         tokio::time::sleep(STORE_INTERVAL).await;
@@ -47,11 +47,11 @@ pub(crate) async fn measure_store(door: &Door) {
 
 /// The hosts and bridges that were there at the last look.
 #[derive(Default)]
-pub(super) struct Roll(BTreeSet<String>);
+pub(super) struct PeerLog(BTreeSet<String>);
 
-impl Roll {
+impl PeerLog {
     /// Sets the gauges, and logs who has come and gone.
-    pub fn call(&mut self, status: &WorldStatus, store: &StoreStatus, inbox: usize) {
+    pub fn update(&mut self, status: &WorldStatus, store: &StoreStatus, inbox: usize) {
         set(status, store, inbox);
         let hosts = status.hosts.iter().map(|host| format!("the agent {}", host.name));
         let present = hosts.chain(status.bridges.iter().map(|name| format!("the bridge {name}"))).collect();
@@ -101,8 +101,8 @@ fn set(status: &WorldStatus, store: &StoreStatus, inbox: usize) {
     ] {
         gauge!(name).set(value as f64);
     }
-    let played = status.cast.iter().filter(|casting| casting.host.is_some()).count();
-    let parked = status.cast.iter().filter(|casting| casting.parked.is_some()).count();
+    let played = status.cast.iter().filter(|character| character.host.is_some()).count();
+    let parked = status.cast.iter().filter(|character| character.parked.is_some()).count();
     let unplayed = status.cast.len().saturating_sub(played + parked);
     for (state, count) in [("played", played), ("parked", parked), ("unplayed", unplayed)] {
         gauge!("troupe_world_characters", "state" => state).set(count as f64);

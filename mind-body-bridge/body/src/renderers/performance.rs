@@ -7,9 +7,9 @@ use troupe_model::protocol::LinkId;
 use troupe_model::render::{BridgeToRenderer, Perform};
 use troupe_model::{Id, Position, Shown, Tick};
 
-use super::{Renderer, Standing, Theatre};
-use crate::perform::Choreography;
-use crate::scene::View;
+use super::{Renderer, Renderers, SyncState};
+use crate::perform::InstructionPlan;
+use crate::scene::SceneContext;
 
 /// How late a driver may be, and how much longer each `progress` gives it.
 const GRACE_MS: u64 = 2000;
@@ -28,7 +28,7 @@ pub(super) struct Performance {
     position: Position,
     /// Without its instructions, which differ from renderer to renderer.
     perform: Perform,
-    choreography: Choreography,
+    plan: InstructionPlan,
     began: u64,
     /// When it is over or, while it has a driver, overdue.
     ends: u64,
@@ -53,7 +53,7 @@ impl Performance {
         let duration_ms = self.perform.duration_ms;
         let reads_mind = renderer.hello.reads_mind_of(&self.perform.character);
         BridgeToRenderer::Perform(Box::new(Perform {
-            instructions: self.choreography.cut_for(|name| renderer.can(name), reads_mind, duration_ms),
+            instructions: self.plan.cut_for(|name| renderer.can(name), reads_mind, duration_ms),
             elapsed_ms: now.saturating_sub(self.began).min(duration_ms.into()) as u32,
             drive: self.driver == Some(link),
             ..self.perform.clone()
@@ -65,8 +65,8 @@ impl Performance {
     }
 }
 
-impl Theatre {
-    pub(super) fn begin(&mut self, view: View<'_>, shown: &Shown, is_ours: bool, now: u64) {
+impl Renderers {
+    pub(super) fn begin(&mut self, view: SceneContext<'_>, shown: &Shown, is_ours: bool, now: u64) {
         let event = &shown.event;
         let mut perform = Perform {
             id: event.position.to_string(),
@@ -118,14 +118,14 @@ impl Theatre {
         };
         let performance = Performance {
             position: event.position,
-            choreography: view.body(actor).1.choreography(view.definitions, event, &bearing),
+            plan: view.body(actor).1.plan(view.definitions, event, &bearing),
             began: now,
             ends: now + allowed,
             driver,
             holds_body: driver.is_some(),
             perform,
         };
-        let current = self.renderers.iter().filter(|(_, renderer)| renderer.stands == Standing::Current);
+        let current = self.links.iter().filter(|(_, renderer)| renderer.sync == SyncState::Current);
         self.output
             .messages
             .extend(current.map(|(link, renderer)| (*link, performance.told_to(*link, renderer, now))));
@@ -156,7 +156,7 @@ impl Theatre {
 
     fn dismiss_driver(&mut self, character: &Id, has_finished: bool) {
         let Some(performance) = self.performances.get_mut(character) else { return };
-        if let Some(driver) = performance.driver.take().and_then(|link| self.renderers.get_mut(&link)) {
+        if let Some(driver) = performance.driver.take().and_then(|link| self.links.get_mut(&link)) {
             driver.drove.truncate(REMEMBERED - 1);
             driver.drove.push_front((performance.perform.id.clone(), has_finished));
         }
@@ -172,7 +172,7 @@ impl Theatre {
     /// The character whose performance `link` drives under this id. If there is none, it is told why.
     fn driven(&mut self, link: LinkId, id: &str) -> Option<Id> {
         let current = self.performances.iter().find(|(_, performance)| performance.perform.id == id);
-        let past = self.renderers.get(&link)?.drove.iter().find(|(past, _)| past == id);
+        let past = self.links.get(&link)?.drove.iter().find(|(past, _)| past == id);
         let (code, why) = match (current, past) {
             (Some((character, performance)), _) if performance.driver == Some(link) => {
                 return Some(character.clone());
@@ -202,10 +202,7 @@ impl Theatre {
         let release = match failure {
             Some(reason) if performance.perform.attempt => {
                 self.tell_all(BridgeToRenderer::Cancel { id: id.into(), reason: "failed" });
-                Release::Failed {
-                    reason,
-                    goal: performance.choreography.goal().unwrap_or(&character).clone(),
-                }
+                Release::Failed { reason, goal: performance.plan.goal().unwrap_or(&character).clone() }
             }
             Some(_) => {
                 let why = "only an attempt can fail; this act has already happened, and is taken as finished";
@@ -270,7 +267,7 @@ impl Theatre {
             if let Some((link, id)) = overdue {
                 let why = "you did not finish this in time, so you drive only attempts for 30 s, or until you report";
                 self.tell(link, BridgeToRenderer::warning("timeout", why, &id));
-                self.renderers.entry(link).and_modify(|renderer| renderer.hung_at = Some(now));
+                self.links.entry(link).and_modify(|renderer| renderer.hung_at = Some(now));
                 self.relieve(link, now);
             } else if let Some(performance) =
                 self.close(&character, false).filter(|performance| performance.holds_body)

@@ -6,14 +6,14 @@ use troupe_model::protocol::LinkId;
 use troupe_model::render::{BridgeToRenderer, Viewpoint};
 use troupe_model::{Id, Shown};
 
-use super::Theatre;
-use crate::player_view::{Outlook, PlayerView, Shift};
+use super::Renderers;
+use crate::player_view::{PlayerContext, PlayerView, SightChange};
 use crate::scene::{Scene, perception};
 
-impl Theatre {
+impl Renderers {
     /// Notes the player that a renderer's request has seated, or with `None`, that they have left.
     pub fn seat(&mut self, link: LinkId, request: u32, player: Option<Id>) {
-        let Some(renderer) = self.renderers.get_mut(&link) else { return };
+        let Some(renderer) = self.links.get_mut(&link) else { return };
         match player {
             Some(player) => renderer.seats.insert(request, player),
             None => renderer.seats.remove(&request),
@@ -24,7 +24,7 @@ impl Theatre {
     }
 
     pub fn set_viewpoint(&mut self, link: LinkId, viewpoint: Viewpoint) {
-        let Some(renderer) = self.renderers.get_mut(&link) else { return };
+        let Some(renderer) = self.links.get_mut(&link) else { return };
         renderer.hello.viewpoint = viewpoint;
         renderer.player_view = (viewpoint == Viewpoint::Player).then(PlayerView::default);
         self.resynchronise(Some(link));
@@ -32,20 +32,20 @@ impl Theatre {
 
     /// Takes the messages that wait for renderers. Call it before the scene changes, and with each event
     /// just after that has been shown.
-    pub fn screen(
+    pub fn take_filtered(
         &mut self,
         scene: Option<&Scene>,
         shown: Option<&Shown>,
     ) -> Vec<(LinkId, BridgeToRenderer)> {
         let mut messages = std::mem::take(&mut self.output.messages);
-        let mut screened = Vec::new();
+        let mut filtered = Vec::new();
         if messages.is_empty() && shown.is_none() {
-            return screened;
+            return filtered;
         }
         let (shifts, still, changed) =
-            (shown.map(shifts).unwrap_or_default(), Shift::default(), changed(&messages));
+            (shown.map(shifts).unwrap_or_default(), SightChange::default(), changed(&messages));
         messages.retain_mut(|(link, message)| {
-            let Some(renderer) = self.renderers.get(link) else { return false };
+            let Some(renderer) = self.links.get(link) else { return false };
             if let BridgeToRenderer::Perform(perform) = message
                 && !renderer.hello.reads_mind_of(&perform.character)
             {
@@ -55,35 +55,35 @@ impl Theatre {
         });
         let (mut views, empty) = (BTreeMap::new(), Scene::default());
         let scene = scene.unwrap_or(&empty);
-        for (link, renderer) in &mut self.renderers {
+        for (link, renderer) in &mut self.links {
             let Some(view) = &mut renderer.player_view else { continue };
             let player = renderer.seats.values().next_back();
             let shift = player.and_then(|player| shifts.get(player)).unwrap_or(&still);
-            let outlook = Outlook {
+            let context = PlayerContext {
                 scene,
                 entities: &self.entities,
                 player,
-                awareness: scene.awareness(player),
+                knowledge: scene.knowledge(player),
                 shift,
             };
-            screened.extend(view.update(&outlook, &changed).map(|update| (*link, update)));
-            views.insert(*link, (view, outlook));
+            filtered.extend(view.update(&context, &changed).map(|update| (*link, update)));
+            views.insert(*link, (view, context));
         }
         for (link, message) in messages {
             let message = match views.get_mut(&link) {
-                Some((view, outlook)) => for_player(view, outlook, message, shown),
+                Some((view, context)) => for_player(view, context, message, shown),
                 None => Some(message),
             };
-            screened.extend(message.map(|message| (link, message)));
+            filtered.extend(message.map(|message| (link, message)));
         }
-        screened
+        filtered
     }
 }
 
 /// Every kind of message is named, so that a new kind cannot reach a player unconsidered.
 fn for_player(
     view: &mut PlayerView,
-    outlook: &Outlook<'_>,
+    context: &PlayerContext<'_>,
     message: BridgeToRenderer,
     shown: Option<&Shown>,
 ) -> Option<BridgeToRenderer> {
@@ -92,10 +92,10 @@ fn for_player(
         M::Welcome { moods, tick_ms, viewpoint, .. } => {
             Some(M::Welcome { moods, tick_ms, start: Id::default(), viewpoint })
         }
-        M::Snapshot { paused, .. } => Some(M::Snapshot { entities: view.snapshot(outlook), paused }),
+        M::Snapshot { paused, .. } => Some(M::Snapshot { entities: view.snapshot(context), paused }),
         M::Perform(whole) => {
-            let read = shown.zip(outlook.player).and_then(|(shown, player)| shown.readers.get(player));
-            view.perform(outlook, *whole, read.map(String::as_str)).map(|perform| M::Perform(perform.into()))
+            let read = shown.zip(context.player).and_then(|(shown, player)| shown.readers.get(player));
+            view.perform(context, *whole, read.map(String::as_str)).map(|perform| M::Perform(perform.into()))
         }
         M::Cancel { ref id, .. } => view.is_watching(id).then_some(message),
         // The view makes its own updates. The others are for a director.
@@ -118,8 +118,8 @@ fn changed(messages: &[(LinkId, BridgeToRenderer)]) -> BTreeSet<Id> {
 }
 
 /// How an event has changed each player's sight.
-fn shifts(shown: &Shown) -> BTreeMap<&Id, Shift<'_>> {
-    let mut shifts = BTreeMap::<_, Shift<'_>>::new();
+fn shifts(shown: &Shown) -> BTreeMap<&Id, SightChange<'_>> {
+    let mut shifts = BTreeMap::<_, SightChange<'_>>::new();
     for (player, id) in shown.changes.added.iter().filter_map(perception) {
         shifts.entry(player).or_default().appeared.insert(id);
     }

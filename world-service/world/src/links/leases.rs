@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 use troupe_diagnostics::choices;
-use troupe_model::protocol::{Dismissal, HostHello, HostToWorld, LinkId, WorldToBridge, WorldToHost};
+use troupe_model::protocol::{CloseReason, HostHello, HostToWorld, LinkId, WorldToBridge, WorldToHost};
 use troupe_model::text::clean;
-use troupe_model::{Checkpoint, Epoch, HostKey, Id, Pass, Question, SpecJson, Tick, TimeMode};
+use troupe_model::{Checkpoint, Epoch, HostKey, Id, LeasePass, Question, SpecJson, Tick, TimeMode};
 
 use super::lockstep::run_is_over;
 use super::{Delivery, World, out_of_turn};
@@ -21,7 +21,7 @@ const FORGIVEN_AFTER: u64 = 3600;
 
 /// None of this is stored: a lease ends with its link, and so with the world's process.
 #[derive(Default)]
-pub(super) struct Cast {
+pub(super) struct Placement {
     pub hosts: BTreeMap<LinkId, Host>,
     pub bridges: BTreeMap<LinkId, String>,
     /// The last tick that each bridge has dealt with, for those that say.
@@ -51,7 +51,7 @@ pub(super) struct Host {
     pub stranded_ms: u32,
 }
 
-impl Cast {
+impl Placement {
     pub fn holder(&self, character: &Id) -> Option<(LinkId, &Host)> {
         let link = *self.held.get(character)?;
         Some((link, self.hosts.get(&link)?))
@@ -88,18 +88,18 @@ impl Cast {
 
 impl World {
     pub(super) fn epoch(&self, character: &Id) -> Epoch {
-        self.story.state.characters.get(character).map_or(Epoch::default(), |record| record.epoch)
+        self.runtime.state.characters.get(character).map_or(Epoch::default(), |record| record.epoch)
     }
 
     /// The host that `pass` proves to be the character's present holder.
-    pub(super) fn admits(&self, pass: &Pass) -> Option<(LinkId, &Host)> {
-        self.cast
+    pub(super) fn admits(&self, pass: &LeasePass) -> Option<(LinkId, &Host)> {
+        self.placement
             .holder(&pass.character)
             .filter(|(_, host)| host.key == pass.key && self.epoch(&pass.character) == pass.epoch)
     }
 
-    pub(super) fn hear_host(&mut self, link: LinkId, message: HostToWorld) -> Result<(), Dismissal> {
-        if self.cast.hosts.contains_key(&link) == matches!(message, HostToWorld::Hello(_)) {
+    pub(super) fn hear_host(&mut self, link: LinkId, message: HostToWorld) -> Result<(), CloseReason> {
+        if self.placement.hosts.contains_key(&link) == matches!(message, HostToWorld::Hello(_)) {
             return Err(out_of_turn("hello"));
         }
         match message {
@@ -108,9 +108,9 @@ impl World {
             HostToWorld::Drain => self.drain(link),
             HostToWorld::Inspected(answer) => self.hear_inspected(link, answer),
             // Troupe's own mind is to find its checkpoint as it left it.
-            HostToWorld::Save { .. } if self.cast.hosts[&link].is_outside() => {}
+            HostToWorld::Save { .. } if self.placement.hosts[&link].is_outside() => {}
             HostToWorld::Reached(tick) => {
-                self.cast.hosts.entry(link).and_modify(|host| host.reached = Some(tick));
+                self.placement.hosts.entry(link).and_modify(|host| host.reached = Some(tick));
             }
             HostToWorld::Release(pass)
             | HostToWorld::Ask { pass, .. }
@@ -122,40 +122,40 @@ impl World {
                 self.hold_question(pass.character, question)
             }
             HostToWorld::Ask { pass, question } => self.reply(&pass.character, &question),
-            HostToWorld::Save { checkpoint, .. } if checkpoint.position > self.story.state.position => {
-                return Err(Dismissal::Invalid(format!(
+            HostToWorld::Save { checkpoint, .. } if checkpoint.position > self.runtime.state.position => {
+                return Err(CloseReason::Invalid(format!(
                     "a checkpoint claims position {}, which is yet to come",
                     checkpoint.position
                 )));
             }
             HostToWorld::Save { pass, checkpoint } => self.save(pass.character, checkpoint),
             HostToWorld::Gathered { pass, checkpoint } => self.hear_gathered(pass.character, &checkpoint),
-            HostToWorld::Release(pass) => self.move_on(&[pass.character]),
+            HostToWorld::Release(pass) => self.reassign(&[pass.character]),
             HostToWorld::Fault { pass, error } => self.fault(&pass.character, clean(&error)),
         }
         Ok(())
     }
 
-    fn welcome_host(&mut self, link: LinkId, hello: HostHello) -> Result<(), Dismissal> {
+    fn welcome_host(&mut self, link: LinkId, hello: HostHello) -> Result<(), CloseReason> {
         let brings: BTreeMap<Id, SpecJson> = hello.brings.into_iter().collect();
         let takes = self.taken(&hello.takes, &brings)?;
         if self.is_finished() && !takes.is_empty() {
             return Err(run_is_over());
         }
         let claimed = || brings.keys().chain(&takes);
-        for host in self.cast.hosts.values() {
+        for host in self.placement.hosts.values() {
             if let Some(id) = claimed().find(|id| host.claims(id)) {
                 let verb = if host.is_outside() { "taken" } else { "brought" };
-                return Err(Dismissal::Taken(format!("\"{id}\" was {verb} by the host {}", host.name)));
+                return Err(CloseReason::Taken(format!("\"{id}\" was {verb} by the host {}", host.name)));
             }
         }
         self.admit_guests(&brings)?;
         // A host that names a character has it from one that only had it as a share.
-        if claimed().any(|id| self.cast.held.contains_key(id)) {
+        if claimed().any(|id| self.placement.held.contains_key(id)) {
             self.abandon_turn();
             claimed().for_each(|id| self.revoke(id));
         }
-        takes.iter().for_each(|id| drop(self.cast.faults.remove(id)));
+        takes.iter().for_each(|id| drop(self.placement.faults.remove(id)));
         let host = Host {
             name: clean(&hello.name),
             bridge: clean(&hello.bridge),
@@ -165,20 +165,20 @@ impl World {
             takes,
             only: hello.only,
             is_draining: false,
-            joined: self.story.now,
+            joined: self.runtime.now,
             reached: None,
             stranded_ms: 0,
         };
-        self.cast.hosts.insert(link, host);
+        self.placement.hosts.insert(link, host);
         self.deliver(link, Delivery::Host(WorldToHost::WorldInfo(self.world_info())));
-        self.deal();
-        self.even_out();
+        self.assign();
+        self.rebalance();
         self.send_clock(link);
         Ok(())
     }
 
-    fn taken(&self, names: &[Id], brings: &BTreeMap<Id, SpecJson>) -> Result<BTreeSet<Id>, Dismissal> {
-        let cast = &self.story.edition.characters;
+    fn taken(&self, names: &[Id], brings: &BTreeMap<Id, SpecJson>) -> Result<BTreeSet<Id>, CloseReason> {
+        let cast = &self.runtime.edition.characters;
         match names.iter().find(|name| !cast.contains_key(*name)) {
             _ if !names.is_empty() && !brings.is_empty() => {
                 Err("a host that takes characters brings none".into())
@@ -190,12 +190,12 @@ impl World {
             )),
             None => Ok(names.iter().cloned().collect()),
         }
-        .map_err(Dismissal::Invalid)
+        .map_err(CloseReason::Invalid)
     }
 
     /// Adds to the pack those characters that it does not have.
-    fn admit_guests(&mut self, brought: &BTreeMap<Id, SpecJson>) -> Result<(), Dismissal> {
-        let old = self.story.state.edition.clone().unwrap_or_default();
+    fn admit_guests(&mut self, brought: &BTreeMap<Id, SpecJson>) -> Result<(), CloseReason> {
+        let old = self.runtime.state.edition.clone().unwrap_or_default();
         let guests: Vec<_> = brought
             .iter()
             .filter(|(id, _)| old.guests.contains(*id) || !old.world.cast.contains_key(*id))
@@ -203,29 +203,29 @@ impl World {
         if guests.is_empty() {
             return Ok(());
         }
-        let (mut edition, looks) = ((*old).clone(), self.story.edition.appearances());
+        let (mut edition, looks) = ((*old).clone(), self.runtime.edition.appearances());
         for (id, spec_json) in guests {
             let member: CastSpec = serde_json::from_str(&spec_json.0)
-                .map_err(|error| Dismissal::Invalid(format!("the tables of \"{id}\": {error}")))?;
+                .map_err(|error| CloseReason::Invalid(format!("the tables of \"{id}\": {error}")))?;
             edition.world.cast.insert(id.clone(), member);
             edition.guests.insert(id.clone());
         }
-        if self.story.load(edition).map_err(|error| Dismissal::Invalid(error.to_string()))? {
+        if self.runtime.load(edition).map_err(|error| CloseReason::Invalid(error.to_string()))? {
             self.show_new_looks(&looks);
             self.abandon_turn();
         }
         Ok(())
     }
 
-    pub(super) fn welcome_bridge(&mut self, link: LinkId, name: String) -> Result<(), Dismissal> {
-        if self.cast.bridge_named(&name).is_some() {
-            return Err(Dismissal::Taken(format!("another bridge is named \"{name}\"; set bridge.name")));
+    pub(super) fn welcome_bridge(&mut self, link: LinkId, name: String) -> Result<(), CloseReason> {
+        if self.placement.bridge_named(&name).is_some() {
+            return Err(CloseReason::Taken(format!("another bridge is named \"{name}\"; set bridge.name")));
         }
-        let hosts = self.cast.hosts.values().filter(|host| host.bridge == name);
+        let hosts = self.placement.hosts.values().filter(|host| host.bridge == name);
         let characters: Vec<Id> = hosts.flat_map(|host| host.holds.clone()).collect();
-        self.cast.bridges.insert(link, name);
-        if !self.story.state.revoked.is_empty() {
-            let revoked = self.story.state.revoked.iter().cloned().collect();
+        self.placement.bridges.insert(link, name);
+        if !self.runtime.state.revoked.is_empty() {
+            let revoked = self.runtime.state.revoked.iter().cloned().collect();
             self.deliver(link, Delivery::Bridge(WorldToBridge::Revoked(revoked)));
         }
         self.deliver(link, Delivery::Bridge(WorldToBridge::WorldInfo(self.world_info())));
@@ -240,80 +240,84 @@ impl World {
     }
 
     pub(super) fn unlink(&mut self, link: LinkId) {
-        let bridge = self.cast.bridges.remove(&link);
-        self.cast.bridges_reached.remove(&link);
-        let bodiless = self.cast.hosts.values().filter(|host| Some(&host.bridge) == bridge.as_ref());
+        let bridge = self.placement.bridges.remove(&link);
+        self.placement.bridges_reached.remove(&link);
+        let bodiless = self.placement.hosts.values().filter(|host| Some(&host.bridge) == bridge.as_ref());
         for character in bodiless.flat_map(|host| &host.holds) {
-            self.story.fail_attempt(character);
+            self.runtime.fail_attempt(character);
         }
-        if self.cast.playing().any(|(other, host)| other == link || Some(&host.bridge) == bridge.as_ref()) {
+        if self
+            .placement
+            .playing()
+            .any(|(other, host)| other == link || Some(&host.bridge) == bridge.as_ref())
+        {
             self.abandon_turn();
         }
-        let held = self.cast.hosts.get(&link).map(|host| host.holds.clone()).unwrap_or_default();
+        let held = self.placement.hosts.get(&link).map(|host| host.holds.clone()).unwrap_or_default();
         held.iter().for_each(|character| self.revoke(character));
-        if self.cast.hosts.remove(&link).is_some() || bridge.is_some() {
-            self.deal();
+        if self.placement.hosts.remove(&link).is_some() || bridge.is_some() {
+            self.assign();
         }
     }
 
     /// Starts every link afresh from a new [`WorldInfo`](troupe_model::WorldInfo), and gives parked minds another chance.
-    pub(super) fn recast(&mut self) {
+    pub(super) fn restart_links(&mut self) {
         self.spectators.clear();
         // The story may have gone back to an earlier tick, or on to a later one.
-        let now = self.story.now;
-        self.cast.bridges_reached.values_mut().for_each(|reached| *reached = now);
-        self.cast.hosts.values_mut().for_each(|host| (host.joined, host.reached) = (now, None));
+        let now = self.runtime.now;
+        self.placement.bridges_reached.values_mut().for_each(|reached| *reached = now);
+        self.placement.hosts.values_mut().for_each(|host| (host.joined, host.reached) = (now, None));
         self.abandon_turn();
         self.revoke_all();
-        self.cast.faults.clear();
-        for link in self.cast.host_links() {
+        self.placement.faults.clear();
+        for link in self.placement.host_links() {
             self.deliver(link, Delivery::Host(WorldToHost::WorldInfo(self.world_info())));
             self.send_clock(link);
         }
-        for link in self.cast.bridge_links() {
+        for link in self.placement.bridge_links() {
             self.deliver(link, Delivery::Bridge(WorldToBridge::WorldInfo(self.world_info())));
         }
-        self.deal();
+        self.assign();
     }
 
     pub(super) fn revoke_all(&mut self) {
-        for character in self.cast.held.keys().cloned().collect::<Vec<_>>() {
+        for character in self.placement.held.keys().cloned().collect::<Vec<_>>() {
             self.revoke(&character);
         }
     }
 
     pub(super) fn revoke(&mut self, character: &Id) {
-        self.story.fail_attempt(character);
+        self.runtime.fail_attempt(character);
         self.route();
         self.lose_mind(character);
-        self.cast.leaving.remove(character);
+        self.placement.leaving.remove(character);
         let Some((link, host)) = self
-            .cast
+            .placement
             .held
             .swap_remove(character)
-            .and_then(|link| Some((link, self.cast.hosts.get_mut(&link)?)))
+            .and_then(|link| Some((link, self.placement.hosts.get_mut(&link)?)))
         else {
             return;
         };
         host.holds.remove(character);
         let bridge = host.bridge.clone();
         self.deliver(link, Delivery::Host(WorldToHost::Revoke(character.clone())));
-        if let Some(bridge) = self.cast.bridge_named(&bridge) {
+        if let Some(bridge) = self.placement.bridge_named(&bridge) {
             self.deliver(bridge, Delivery::Bridge(WorldToBridge::Revoke(character.clone())));
         }
     }
 
     pub(super) fn send_lease(&mut self, character: &Id) {
-        let Some((_, host)) = self.cast.holder(character) else { return };
-        let Some(bridge) = self.cast.bridge_named(&host.bridge) else { return };
-        let mut lease = self.story.lease(character, self.epoch(character), host.key.id());
-        lease.tick = (self.options.time_mode != TimeMode::Lockstep).then_some(self.story.now);
+        let Some((_, host)) = self.placement.holder(character) else { return };
+        let Some(bridge) = self.placement.bridge_named(&host.bridge) else { return };
+        let mut lease = self.runtime.lease(character, self.epoch(character), host.key.id());
+        lease.tick = (self.options.time_mode != TimeMode::Lockstep).then_some(self.runtime.now);
         self.deliver(bridge, Delivery::Bridge(WorldToBridge::Lease(lease)));
     }
 
     pub(super) fn reply(&mut self, character: &Id, question: &Question) {
-        let Some((link, _)) = self.cast.holder(character) else { return };
-        let delivery = match self.story.reply(character, question) {
+        let Some((link, _)) = self.placement.holder(character) else { return };
+        let delivery = match self.runtime.reply(character, question) {
             // Lockstep must wait for it in any case.
             reply if reply.is_slow() && self.options.time_mode != TimeMode::Lockstep => {
                 Delivery::Reply(Box::new(reply))
@@ -328,24 +332,24 @@ impl World {
             return self.hold_checkpoint(character, checkpoint);
         }
         // The mind has seen this tick, so a restarted world must not go back before it.
-        if self.story.now > self.story.state.tick {
-            self.story.record(Record::Tick { asked: Vec::new(), turn: None });
+        if self.runtime.now > self.runtime.state.tick {
+            self.runtime.record(Record::Tick { asked: Vec::new(), turn: None });
         }
         self.output.checkpoints.push((character, checkpoint));
     }
 
     fn fault(&mut self, character: &Id, error: String) {
         let count = self
-            .cast
+            .placement
             .faults
             .get(character)
-            .filter(|(_, last, _)| self.story.now.since(*last) < FORGIVEN_AFTER)
+            .filter(|(_, last, _)| self.runtime.now.since(*last) < FORGIVEN_AFTER)
             .map_or(1, |(count, ..)| count + 1);
         let fate = if count < MAX_FAULTS { "will be reloaded" } else { "is parked" };
         self.output.warnings.push(format!("the mind of {character} failed, and {fate}: {error}"));
-        self.cast.faults.insert(character.clone(), (count, self.story.now, error));
+        self.placement.faults.insert(character.clone(), (count, self.runtime.now, error));
         self.abandon_turn();
         self.revoke(character);
-        self.deal();
+        self.assign();
     }
 }

@@ -11,13 +11,13 @@ use troupe_ops::health::Condition;
 use troupe_store::{StoreError, Writer};
 use troupe_world::{Delivery, Edition, Input, Output, Record, World};
 
-use super::gauges::{self, Roll};
+use super::gauges::{self, PeerLog};
+use super::join_limiter::JoinLimiter;
 use super::retention::Retention;
 use super::stopwatch::Stopwatch;
-use super::turnstile::Turnstile;
-use super::{Beat, Desk, Head, Outlet, Read, Request};
+use super::{Head, LinkSender, Read, Request, Resources, Timing};
 use crate::journal::{Loaded, encode};
-use crate::spans::{self, Arrival, Commits};
+use crate::spans::{self, CommitTracer, InputSpan};
 use crate::{Journal, ServiceError};
 
 /// The most requests in one commit. Whatever has arrived during the last commit joins the next,
@@ -35,16 +35,16 @@ const SNAPSHOT_CAST: usize = 500;
 /// How often the gauges are set, and old entries trimmed.
 const CHORES: Duration = Duration::from_secs(1);
 
-pub(super) struct Term {
+pub(super) struct Primary {
     world: World,
     writer: Writer,
     store: StoreStatus,
-    links: BTreeMap<LinkId, Outlet>,
+    links: BTreeMap<LinkId, LinkSender>,
     retention: Option<Retention>,
-    roll: Roll,
+    peers: PeerLog,
     stopwatch: Stopwatch,
-    commits: Commits,
-    turnstile: Turnstile,
+    commits: CommitTracer,
+    join_limiter: JoinLimiter,
     chores_due: Instant,
     /// How many requests were in the last commit.
     last_batch: usize,
@@ -54,75 +54,75 @@ pub(super) struct Term {
 
 /// What a batch leaves to do once it is committed.
 #[derive(Default)]
-struct Afterwards {
-    spans: Vec<Arrival>,
+struct AfterCommit {
+    spans: Vec<InputSpan>,
     closings: Vec<(LinkId, Option<Status>)>,
     reads: Vec<Read>,
     stop: bool,
     damage: Option<StoreError>,
 }
 
-impl Term {
+impl Primary {
     /// `is_later` if the process has been up for a while, and so has nobody at hand to read a refusal.
-    pub fn begin(desk: &Desk, is_later: bool) -> Result<Self, ServiceError> {
-        let mut writer = Writer::acquire(&desk.keeping.location, &desk.keeping.claim)?;
-        let (world, store, journal, needs_snapshot) = match Self::load(desk, &mut writer, is_later) {
+    pub fn begin(resources: &Resources, is_later: bool) -> Result<Self, ServiceError> {
+        let mut writer = Writer::acquire(&resources.storage.location, &resources.storage.claim)?;
+        let (world, store, journal, needs_snapshot) = match Self::load(resources, &mut writer, is_later) {
             Ok(loaded) => loaded,
             Err(error) => {
                 writer.abandon();
                 return Err(error);
             }
         };
-        let mut term = Self {
+        let mut primary = Self {
             world,
             writer,
             store,
             links: BTreeMap::new(),
-            retention: desk.keeping.keep_entries.map(|keep| Retention::new(keep, journal)),
-            roll: Roll::default(),
+            retention: resources.storage.keep_entries.map(|keep| Retention::new(keep, journal)),
+            peers: PeerLog::default(),
             stopwatch: Stopwatch::default(),
-            commits: Commits::default(),
+            commits: CommitTracer::default(),
             chores_due: Instant::now(),
-            turnstile: Turnstile::default(),
+            join_limiter: JoinLimiter::default(),
             last_batch: 0,
             needs_snapshot,
         };
-        if let Err(error) = term.commit(desk, Vec::new()) {
-            term.writer.close();
+        if let Err(error) = primary.commit(resources, Vec::new()) {
+            primary.writer.close();
             return Err(error.into());
         }
-        gauges::serve(&term.store);
-        Condition::Serving.report(&desk.health);
-        Ok(term)
+        gauges::serve(&primary.store);
+        Condition::Serving.report(&resources.health);
+        Ok(primary)
     }
 
     fn load(
-        desk: &Desk,
+        resources: &Resources,
         writer: &mut Writer,
         is_later: bool,
     ) -> Result<(World, StoreStatus, Journal, bool), ServiceError> {
-        let journal = desk.journal()?;
+        let journal = resources.journal()?;
         let Loaded { state, snapshot, passed_over } = journal.load()?;
         let stored = state.edition().filter(|_| is_later).cloned();
         let stored_digest = stored.as_ref().map(Edition::digest);
-        let world = match (World::open(state, desk.edition.clone(), desk.options.clone()), stored) {
+        let world = match (World::open(state, resources.edition.clone(), resources.options.clone()), stored) {
             // The story may have come to need what this pack lacks, since this process was started.
             (Err(why), Some(stored)) => {
                 tracing::warn!("this world's pack was not loaded, and the stored one plays on: {why}");
-                World::open(journal.state(true)?, stored, desk.options.clone())?
+                World::open(journal.state(true)?, stored, resources.options.clone())?
             }
             (opened, _) => opened?,
         };
         // Or this world would serve, and then no agent could catch up.
         journal.check_for(world.cast().map(|id| (id, world.state().since(id))), snapshot)?;
-        if desk.options.time_mode == TimeMode::Lockstep {
+        if resources.options.time_mode == TimeMode::Lockstep {
             world.cast().try_for_each(|id| journal.checkpoint(id).map(drop))?;
         }
         writer.migrate()?;
         if let Some(damage) = &passed_over {
-            tracing::warn!("{}: {damage}. It has been rebuilt from the journal", desk.keeping.location);
+            tracing::warn!("{}: {damage}. It has been rebuilt from the journal", resources.storage.location);
         }
-        desk.guard.revoke(world.state().revoked.iter().cloned());
+        resources.guard.revoke(world.state().revoked.iter().cloned());
         if stored_digest.is_some() && world.state().edition().map(Edition::digest) != stored_digest {
             tracing::warn!(
                 "the story goes on under this world's own pack, which is not the one that the last was started with"
@@ -132,17 +132,17 @@ impl Term {
             // Or a full disk would let everybody back in, only to fail the next commit.
             writer.probe()?;
         }
-        let (name, start) = (desk.keeping.claim.name.clone(), journal.bounds()?.0);
+        let (name, start) = (resources.storage.claim.name.clone(), journal.bounds()?.0);
         let store = StoreStatus { writer: name, epoch: writer.epoch(), start, snapshot };
         Ok((world, store, journal.clone(), passed_over.is_some()))
     }
 
     /// `Ok` once it has been told to stop.
-    pub fn serve(&mut self, desk: &mut Desk) -> Result<(), StoreError> {
+    pub fn serve(&mut self, resources: &mut Resources) -> Result<(), StoreError> {
         loop {
-            let Afterwards { spans, closings, reads, stop, damage } = self.take_batch(desk);
+            let AfterCommit { spans, closings, reads, stop, damage } = self.take_batch(resources);
             damage.map_or(Ok(()), Err)?;
-            match self.commit(desk, spans) {
+            match self.commit(resources, spans) {
                 Err(error) if stop => {
                     tracing::error!("the last commit failed: {error}");
                     return Ok(());
@@ -154,7 +154,7 @@ impl Term {
             if stop {
                 return Ok(());
             } else if Instant::now() >= self.chores_due {
-                self.do_chores(desk)?;
+                self.do_chores(resources)?;
             }
         }
     }
@@ -164,17 +164,18 @@ impl Term {
         self.writer.close();
     }
 
-    fn take_batch(&mut self, desk: &mut Desk) -> Afterwards {
-        let mut afterwards = Afterwards::default();
+    fn take_batch(&mut self, resources: &mut Resources) -> AfterCommit {
+        let mut after = AfterCommit::default();
         let rested = Instant::now();
-        let is_idle = !self.world.is_due() && self.turnstile.is_empty();
-        let first = is_idle.then(|| desk.inbox.blocking_recv().unwrap_or(Request::Stop));
+        let is_idle = !self.world.is_due() && self.join_limiter.is_empty();
+        let first = is_idle.then(|| resources.inbox.blocking_recv().unwrap_or(Request::Stop));
         let is_busy = self.last_batch >= BUSY_BATCH && rested.elapsed() < BUSY_GAP;
-        if is_busy && desk.inbox.len() < PLENTY && desk.options.time_mode != TimeMode::Lockstep {
+        if is_busy && resources.inbox.len() < PLENTY && resources.options.time_mode != TimeMode::Lockstep {
             std::thread::sleep(GATHERING);
         }
-        let arrived = first.into_iter().chain(std::iter::from_fn(|| desk.inbox.try_recv().ok())).take(BATCH);
-        let requests = self.turnstile.batch(arrived);
+        let arrived =
+            first.into_iter().chain(std::iter::from_fn(|| resources.inbox.try_recv().ok())).take(BATCH);
+        let requests = self.join_limiter.batch(arrived);
         self.last_batch = requests.len();
         for request in requests {
             match request {
@@ -182,28 +183,29 @@ impl Term {
                 Request::Input(input, arrival) if self.links.contains_key(&input.link()) => {
                     self.stopwatch.hear(&input);
                     self.world.handle(input);
-                    afterwards.spans.extend(arrival);
+                    after.spans.extend(arrival);
                 }
                 Request::Deadline(round) if self.world.round() == Some(round) => self.world.pass_deadline(),
-                Request::Input(..) | Request::Deadline(_) | Request::Pulse => {}
+                Request::Input(..) | Request::Deadline(_) | Request::Wake => {}
                 Request::Close(link, why) => {
                     self.world.handle(Input::Closed(link));
-                    afterwards.closings.push((link, why));
+                    after.closings.push((link, why));
                 }
-                Request::Change(change) => afterwards.reads.push(change(&mut self.world, &desk.edition)),
+                Request::Change(change) => after.reads.push(change(&mut self.world, &resources.edition)),
                 Request::Load(edition, reply) => {
-                    let loaded = self.world.load((*edition).clone()).inspect(|_| desk.edition = *edition);
-                    afterwards.reads.push(Box::new(|_| drop(reply.send(loaded))));
+                    let loaded =
+                        self.world.load((*edition).clone()).inspect(|_| resources.edition = *edition);
+                    after.reads.push(Box::new(|_| drop(reply.send(loaded))));
                 }
                 Request::Tick => self.tick(),
-                Request::Damage(error) => afterwards.damage = Some(error),
-                Request::Stop => afterwards.stop = true,
+                Request::Damage(error) => after.damage = Some(error),
+                Request::Stop => after.stop = true,
             }
         }
         if self.world.is_due() {
             self.tick();
         }
-        afterwards
+        after
     }
 
     fn tick(&mut self) {
@@ -212,22 +214,22 @@ impl Term {
     }
 
     /// Dropping a slow link is an input too, so this goes on until the world has nothing to add.
-    fn commit(&mut self, desk: &Desk, mut spans: Vec<Arrival>) -> Result<(), StoreError> {
+    fn commit(&mut self, resources: &Resources, mut spans: Vec<InputSpan>) -> Result<(), StoreError> {
         loop {
             let Output { mut entries, checkpoints, deliveries, warnings } = self.world.take_output();
             let wall_ms =
                 SystemTime::UNIX_EPOCH.elapsed().ok().and_then(|since| since.as_millis().try_into().ok());
-            let wall_ms = wall_ms.filter(|_| desk.options.time_mode != TimeMode::Lockstep);
+            let wall_ms = wall_ms.filter(|_| resources.options.time_mode != TimeMode::Lockstep);
             entries.iter_mut().for_each(|entry| entry.wall_ms = wall_ms);
             let (state, began) = (self.world.state(), Instant::now());
             let is_empty = entries.is_empty() && checkpoints.is_empty();
             let since = state.position.0 - self.store.snapshot.0;
             let scale = state.characters().div_ceil(SNAPSHOT_CAST).max(1) as u64;
             let is_due = std::mem::take(&mut self.needs_snapshot)
-                || !is_empty && since >= desk.keeping.snapshot_every.saturating_mul(scale);
+                || !is_empty && since >= resources.storage.snapshot_every.saturating_mul(scale);
             // Even an empty one says whether another world may have taken over.
             let commit = encode(&entries, checkpoints, is_due.then_some(state))?;
-            self.commits.trace(&spans, &desk.keeping.location, || self.writer.commit(&commit))?;
+            self.commits.trace(&spans, &resources.storage.location, || self.writer.commit(&commit))?;
             self.stopwatch.committed(&entries, began);
             if is_due {
                 self.store.snapshot = state.position;
@@ -238,40 +240,40 @@ impl Term {
             spans::committed(&entries, std::mem::take(&mut spans));
             for entry in &entries {
                 if let Record::Intervention { what: Intervention::Revoke(token), .. } = &entry.record {
-                    desk.guard.revoke([token.clone()]);
+                    resources.guard.revoke([token.clone()]);
                 }
             }
-            self.publish(desk);
+            self.publish(resources);
             warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-            if self.deliver(desk, deliveries) {
+            if self.deliver(resources, deliveries) {
                 return Ok(());
             }
         }
     }
 
-    fn publish(&self, desk: &Desk) {
+    fn publish(&self, resources: &Resources) {
         let (position, finished) = (self.world.state().position, self.world.is_finished());
         let head = Head { position, finished, store: self.store.clone() };
-        desk.head.send_if_modified(|old| std::mem::replace(old, head.clone()) != head);
-        let beat = Beat {
+        resources.head.send_if_modified(|old| std::mem::replace(old, head.clone()) != head);
+        let timing = Timing {
             time_mode: self.world.time_mode(),
             is_stepping: self.world.is_stepping(),
             round: self.world.round(),
         };
-        desk.beat.send_if_modified(|old| std::mem::replace(old, beat) != beat);
+        resources.timing.send_if_modified(|old| std::mem::replace(old, timing) != timing);
     }
 
     /// Whether every link has kept up.
-    fn deliver(&mut self, desk: &Desk, mut deliveries: Vec<(LinkId, Delivery)>) -> bool {
+    fn deliver(&mut self, resources: &Resources, mut deliveries: Vec<(LinkId, Delivery)>) -> bool {
         // A link whose messages come together sends them together.
         deliveries.sort_by_cached_key(|(link, _)| *link);
         let mut all_kept_up = true;
         for (link, delivery) in deliveries {
             let Some(outlet) = self.links.get(&link) else { continue };
-            if let Delivery::Dismiss(why) = delivery {
-                self.end_link(link, Some(troupe_proto::dismissal(why)));
+            if let Delivery::Close(why) = delivery {
+                self.end_link(link, Some(troupe_proto::close_status(why)));
             } else if let Delivery::Reply(reply) = delivery {
-                desk.searcher.answer(reply, outlet.deliveries.downgrade());
+                resources.searcher.answer(reply, outlet.deliveries.downgrade());
             } else if outlet.deliveries.try_send(delivery).is_err() {
                 let behind =
                     format!("you fell {} messages behind; reconnect", outlet.deliveries.max_capacity());
@@ -284,12 +286,12 @@ impl Term {
         all_kept_up
     }
 
-    fn do_chores(&mut self, desk: &Desk) -> Result<(), StoreError> {
+    fn do_chores(&mut self, resources: &Resources) -> Result<(), StoreError> {
         if let Some(retention) = &mut self.retention {
             retention.trim(&self.world, &mut self.writer, &mut self.store)?;
-            self.publish(desk);
+            self.publish(resources);
         }
-        self.roll.call(&self.world.status(), &self.store, desk.inbox.len());
+        self.peers.update(&self.world.status(), &self.store, resources.inbox.len());
         self.chores_due = Instant::now() + CHORES;
         Ok(())
     }

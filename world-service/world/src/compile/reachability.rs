@@ -22,7 +22,7 @@ const MAX_DEPTH: usize = 64;
 const SUPPLIED: [&str; 10] =
     ["annotated", "away", "beat", "called", "ended", "kind", "moves", "pronoun", "role", "spot"];
 
-pub struct Possible<'a> {
+pub struct Reachability<'a> {
     compiled: &'a CompiledPack,
     facts: Facts,
     /// The pack's starting facts, indexed.
@@ -38,7 +38,7 @@ pub struct Possible<'a> {
     budget: u32,
 }
 
-impl<'a> Possible<'a> {
+impl<'a> Reachability<'a> {
     pub fn new(compiled: &'a CompiledPack) -> Self {
         let mut theory = compiled.definitions.theory.clone();
         theory.index();

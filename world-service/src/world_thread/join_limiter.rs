@@ -10,16 +10,16 @@ use troupe_world::Input;
 use super::{INBOX, Request};
 
 /// The most joins and leaves in one commit.
-const PASSES: usize = 8;
+const MAX_PER_COMMIT: usize = 8;
 
 #[derive(Default)]
-pub(super) struct Turnstile {
+pub(super) struct JoinLimiter {
     players: BTreeSet<LinkId>,
     /// Joins and leaves in their order, with whatever their links have sent since.
     waiting: VecDeque<Request>,
 }
 
-impl Turnstile {
+impl JoinLimiter {
     pub fn is_empty(&self) -> bool {
         self.waiting.is_empty()
     }
@@ -41,7 +41,7 @@ impl Turnstile {
                     continue;
                 }
             };
-            if held.contains(&link) || (is_move && passed == PASSES) {
+            if held.contains(&link) || (is_move && passed == MAX_PER_COMMIT) {
                 held.insert(link);
                 self.waiting.push_back(request);
                 continue;
@@ -83,13 +83,13 @@ mod tests {
             (1..=400)
                 .flat_map(|link| [sent(link, join()), sent(link, line()), Request::Close(LinkId(link), None)])
         };
-        let mut turnstile = Turnstile::default();
-        let mut passed = outline(&turnstile.batch(crowd().chain([sent(999, line()), Request::Tick])));
-        assert_eq!(passed.split_off(PASSES / 2 * 3), [(999, "line"), (0, "other")]);
-        while !turnstile.is_empty() {
-            passed.extend(outline(&turnstile.batch(std::iter::empty())));
+        let mut join_limiter = JoinLimiter::default();
+        let mut passed = outline(&join_limiter.batch(crowd().chain([sent(999, line()), Request::Tick])));
+        assert_eq!(passed.split_off(MAX_PER_COMMIT / 2 * 3), [(999, "line"), (0, "other")]);
+        while !join_limiter.is_empty() {
+            passed.extend(outline(&join_limiter.batch(std::iter::empty())));
         }
         assert_eq!(passed, outline(&Vec::from_iter(crowd())));
-        assert!(turnstile.players.is_empty());
+        assert!(join_limiter.players.is_empty());
     }
 }

@@ -13,20 +13,20 @@ use crate::{CompiledPack, State};
 pub(crate) const MAX_CONTAINMENT: usize = 64;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Scene<'a> {
+pub(crate) struct Situation<'a> {
     pub compiled: &'a CompiledPack,
     pub state: &'a State,
     pub now: Tick,
     pub failures: &'a RefCell<BTreeSet<String>>,
 }
 
-impl Gauges for Scene<'_> {
+impl Gauges for Situation<'_> {
     fn read(&self, name: &Name) -> Option<i64> {
         (name == "tick").then(|| self.now.0.try_into().unwrap_or(i64::MAX))
     }
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Situation<'a> {
     pub fn knowledge(&self) -> Knowledge<'_> {
         Knowledge { theory: &self.compiled.definitions.theory, facts: &self.state.facts, gauges: self }
     }

@@ -1,6 +1,6 @@
 //! Commands in, acts out, and one outcome for each.
 
-use troupe_model::protocol::{BridgeToHost, BridgeToWorld, Dismissal, LinkId};
+use troupe_model::protocol::{BridgeToHost, BridgeToWorld, CloseReason, LinkId};
 use troupe_model::{
     Act, Command, Ending, Epoch, Id, Lease, Outcome, Position, Receipt, Tick, TimeMode, Verdict,
 };
@@ -13,17 +13,17 @@ use crate::Body;
 const MAX_EARLY: usize = 65_536;
 
 /// One character's body.
-pub(super) struct Puppet {
+pub(super) struct Embodiment {
     pub lease: Lease,
-    pub doing: Doing,
+    pub activity: Activity,
     /// A mind can see its act committed, and command again, before the receipt has come here.
     next: Option<(LinkId, Box<Command>)>,
 }
 
-pub(super) enum Doing {
+pub(super) enum Activity {
     Nothing,
     /// Its act has gone to the world. The command is kept in case it must go again.
-    Handing {
+    Submitted {
         command: Box<Command>,
         /// If only its beginning has gone, the act itself.
         attempt: Option<Box<Act>>,
@@ -40,34 +40,42 @@ impl Bridge {
     /// Acts with no receipt wait for their leases to come again, and then go again.
     pub(super) fn lose_bodies(&mut self) {
         self.ends.clear();
-        for (character, puppet) in std::mem::take(&mut self.puppets) {
-            self.theatre.abort(&character);
-            if let Some((_, next)) = &puppet.next {
-                self.tell(&puppet.lease, next.number, Position(0), Ending::Fenced);
+        for (character, embodiment) in std::mem::take(&mut self.embodiments) {
+            self.renderers.abort(&character);
+            if let Some((_, next)) = &embodiment.next {
+                self.tell(&embodiment.lease, next.number, Position(0), Ending::Fenced);
             }
-            match puppet.doing {
-                Doing::Handing { command, .. } => {
-                    if let Some(host) = self.hosts.values_mut().find(|host| host.id == puppet.lease.host) {
+            match embodiment.activity {
+                Activity::Submitted { command, .. } => {
+                    if let Some(host) = self.hosts.values_mut().find(|host| host.id == embodiment.lease.host)
+                    {
                         host.early.insert(character, *command);
                     }
                 }
-                Doing::Busy { number, position, .. } => {
-                    self.tell(&puppet.lease, number, position, Ending::CutShort)
+                Activity::Busy { number, position, .. } => {
+                    self.tell(&embodiment.lease, number, position, Ending::CutShort)
                 }
-                Doing::Nothing => {}
+                Activity::Nothing => {}
             }
         }
     }
 
-    pub(super) fn is_handing(&self, character: &Id) -> bool {
-        self.puppets.get(character).is_some_and(|puppet| matches!(puppet.doing, Doing::Handing { .. }))
+    pub(super) fn has_submitted(&self, character: &Id) -> bool {
+        self.embodiments
+            .get(character)
+            .is_some_and(|embodiment| matches!(embodiment.activity, Activity::Submitted { .. }))
     }
 
     pub(super) fn hear_receipt(&mut self, character: &Id, epoch: Epoch, receipt: Receipt) {
-        let handed = |puppet: &Puppet| matches!(&puppet.doing, Doing::Handing { command, .. } if command.number == receipt.number);
-        if self.puppets.get(character).is_some_and(|puppet| puppet.lease.epoch == epoch && handed(puppet)) {
+        let handed = |embodiment: &Embodiment| matches!(&embodiment.activity, Activity::Submitted { command, .. } if command.number == receipt.number);
+        if self
+            .embodiments
+            .get(character)
+            .is_some_and(|embodiment| embodiment.lease.epoch == epoch && handed(embodiment))
+        {
             self.receive(character, receipt);
-            if let Some((link, next)) = self.puppets.get_mut(character).and_then(|puppet| puppet.next.take())
+            if let Some((link, next)) =
+                self.embodiments.get_mut(character).and_then(|embodiment| embodiment.next.take())
             {
                 // It has its lease, so the limit on early commands does not apply.
                 let _ = self.command(link, *next);
@@ -77,9 +85,9 @@ impl Bridge {
 
     /// Lets go the bodies whose performances have ended.
     pub(super) fn release_bodies(&mut self) {
-        for (character, ended, release) in std::mem::take(&mut self.theatre.output.releases) {
-            match (self.puppets.get_mut(&character).map(|puppet| &mut puppet.doing), release) {
-                (Some(Doing::Busy { position, until: until @ None, .. }), _) if *position == ended => {
+        for (character, ended, release) in std::mem::take(&mut self.renderers.output.releases) {
+            match (self.embodiments.get_mut(&character).map(|embodiment| &mut embodiment.activity), release) {
+                (Some(Activity::Busy { position, until: until @ None, .. }), _) if *position == ended => {
                     self.ends.insert((*until.insert(self.clock.story_ms()), character));
                 }
                 (_, release) => self.settle_attempt(&character, release),
@@ -88,7 +96,7 @@ impl Bridge {
     }
 
     pub(super) fn tell_host_of(&mut self, character: &Id, message: BridgeToHost) {
-        let holder = self.puppets.get(character).map(|puppet| puppet.lease.host);
+        let holder = self.embodiments.get(character).map(|embodiment| embodiment.lease.host);
         if let Some((link, _)) = self.hosts.iter().find(|(_, host)| Some(host.id) == holder) {
             self.output.to_hosts.push((*link, message));
         }
@@ -101,7 +109,8 @@ impl Bridge {
             self.await_drivers([character.clone()]);
         }
         let (last, host) = (lease.last.take(), lease.host);
-        self.puppets.insert(character.clone(), Puppet { lease, doing: Doing::Nothing, next: None });
+        self.embodiments
+            .insert(character.clone(), Embodiment { lease, activity: Activity::Nothing, next: None });
         self.introduce(&character);
         // A mind resumed in lockstep may still be waiting for this outcome, at its proper tick.
         if let Some(receipt) = last.filter(|_| self.is_lockstep()) {
@@ -120,23 +129,25 @@ impl Bridge {
         if self.directors.attends(character) {
             self.attend(character.clone(), false);
         }
-        let Some(Puppet { lease, doing, next }) = self.puppets.remove(character) else { return };
-        self.theatre.abort(character);
+        let Some(Embodiment { lease, activity, next }) = self.embodiments.remove(character) else { return };
+        self.renderers.abort(character);
         if let Some((_, next)) = next {
             self.tell(&lease, next.number, Position(0), Ending::Fenced);
         }
-        match doing {
-            Doing::Handing { command, .. } => self.tell(&lease, command.number, Position(0), Ending::Fenced),
-            Doing::Busy { number, position, until } => {
+        match activity {
+            Activity::Submitted { command, .. } => {
+                self.tell(&lease, command.number, Position(0), Ending::Fenced)
+            }
+            Activity::Busy { number, position, until } => {
                 until.map(|until| self.ends.remove(&(until, character.clone())));
                 self.tell(&lease, number, position, Ending::CutShort);
             }
-            Doing::Nothing => {}
+            Activity::Nothing => {}
         }
     }
 
     /// Tries again every command that had to wait.
-    pub(super) fn take_up_early(&mut self) {
+    pub(super) fn retry_early(&mut self) {
         let hosts = self.hosts.iter_mut();
         let early = hosts.flat_map(|(link, host)| {
             std::mem::take(&mut host.early).into_values().map(|command| (*link, command))
@@ -147,17 +158,17 @@ impl Bridge {
         }
     }
 
-    pub(super) fn command(&mut self, link: LinkId, command: Command) -> Result<(), Dismissal> {
+    pub(super) fn command(&mut self, link: LinkId, command: Command) -> Result<(), CloseReason> {
         let route = self.route(&command);
         let Some(host) = self.hosts.get_mut(&link) else { return Ok(()) };
         let (character, epoch, number) = (command.pass.character.clone(), command.pass.epoch, command.number);
         let lease = self
-            .puppets
+            .embodiments
             .get_mut(&character)
-            .filter(|puppet| puppet.lease.epoch >= epoch && route != Route::Wait);
-        let (Some(puppet), Some((world_info, bodies))) = (lease, &self.primed) else {
+            .filter(|embodiment| embodiment.lease.epoch >= epoch && route != Route::Wait);
+        let (Some(embodiment), Some((info, bodies))) = (lease, &self.world) else {
             if host.early.len() >= MAX_EARLY {
-                return Err(Dismissal::Invalid(format!(
+                return Err(CloseReason::Invalid(format!(
                     "more than {MAX_EARLY} commands are for characters with no lease here"
                 )));
             }
@@ -168,27 +179,27 @@ impl Bridge {
             }
             return Ok(());
         };
-        let refusal = match puppet.doing {
-            _ if (puppet.lease.epoch, puppet.lease.host) != (epoch, host.id)
+        let refusal = match embodiment.activity {
+            _ if (embodiment.lease.epoch, embodiment.lease.host) != (epoch, host.id)
                 || command.pass.key != host.key =>
             {
                 Ending::Fenced
             }
             // A resend: its one outcome is still to come.
-            Doing::Handing { command: ref handed, .. } if handed.number == number => return Ok(()),
-            Doing::Busy { number: busy, .. } if busy == number => return Ok(()),
-            Doing::Handing { .. }
-                if world_info.time_mode != TimeMode::Lockstep
-                    && puppet.next.as_ref().is_none_or(|(_, next)| next.number == number) =>
+            Activity::Submitted { command: ref handed, .. } if handed.number == number => return Ok(()),
+            Activity::Busy { number: busy, .. } if busy == number => return Ok(()),
+            Activity::Submitted { .. }
+                if info.time_mode != TimeMode::Lockstep
+                    && embodiment.next.as_ref().is_none_or(|(_, next)| next.number == number) =>
             {
-                puppet.next = Some((link, Box::new(command)));
+                embodiment.next = Some((link, Box::new(command)));
                 return Ok(());
             }
-            Doing::Handing { .. } => Ending::Refused("The last command is not yet committed.".into()),
-            Doing::Busy { .. } | Doing::Nothing => {
+            Activity::Submitted { .. } => Ending::Refused("The last command is not yet committed.".into()),
+            Activity::Busy { .. } | Activity::Nothing => {
                 let plain = Body::default();
-                let body = bodies.get(&puppet.lease.body).unwrap_or(&plain);
-                let act = body.act(&world_info.definitions, command.clone());
+                let body = bodies.get(&embodiment.lease.body).unwrap_or(&plain);
+                let act = body.act(&info.definitions, command.clone());
                 let attempt = (route == Route::Attempt).then(|| Box::new(act.clone()));
                 self.output.to_world.push(match route {
                     Route::Act => BridgeToWorld::Act(act),
@@ -197,13 +208,13 @@ impl Bridge {
                         BridgeToWorld::Failed { act, reason: Verdict::DRIVERLESS.into() }
                     }
                 });
-                self.theatre.moods.insert(character.clone(), command.mood.clone());
-                if let Doing::Busy { number, position, until } = std::mem::replace(
-                    &mut puppet.doing,
-                    Doing::Handing { command: Box::new(command), attempt },
+                self.renderers.moods.insert(character.clone(), command.mood.clone());
+                if let Activity::Busy { number, position, until } = std::mem::replace(
+                    &mut embodiment.activity,
+                    Activity::Submitted { command: Box::new(command), attempt },
                 ) {
                     until.map(|until| self.ends.remove(&(until, character.clone())));
-                    self.theatre.abort(&character);
+                    self.renderers.abort(&character);
                     self.answer(link, character, epoch, number, position, Ending::CutShort);
                 }
                 return Ok(());
@@ -214,38 +225,39 @@ impl Bridge {
     }
 
     fn receive(&mut self, character: &Id, receipt: Receipt) {
-        let (Some(puppet), Some((world_info, _))) = (self.puppets.get_mut(character), &self.primed) else {
+        let (Some(embodiment), Some((info, _))) = (self.embodiments.get_mut(character), &self.world) else {
             return;
         };
         let Receipt { number, position, tick, verdict } = receipt;
         let ending = match verdict {
             Verdict::Done { duration_ms } => {
-                let until = match world_info.time_mode {
+                let until = match info.time_mode {
                     TimeMode::Lockstep => tick.0 * Tick::MS + u64::from(duration_ms).max(1),
                     TimeMode::RealTime { tick_ms } => {
                         self.clock.story_ms() + u64::from(duration_ms) * u64::from(tick_ms) / Tick::MS
                     }
                 };
-                let until = Some(until).filter(|_| !self.theatre.holds(character, position));
-                puppet.doing = Doing::Busy { number, position, until };
+                let until = Some(until).filter(|_| !self.renderers.holds(character, position));
+                embodiment.activity = Activity::Busy { number, position, until };
                 self.ends.extend(until.map(|until| (until, character.clone())));
                 return;
             }
             Verdict::Refused(reason) => Ending::Refused(reason),
             Verdict::Fenced => Ending::Fenced,
         };
-        puppet.doing = Doing::Nothing;
-        let lease = puppet.lease.clone();
+        embodiment.activity = Activity::Nothing;
+        let lease = embodiment.lease.clone();
         self.tell(&lease, number, position, ending);
     }
 
     pub(super) fn finish_until(&mut self, now_ms: u64) {
         while let Some((_, character)) = self.ends.first().filter(|(until, _)| *until <= now_ms).cloned() {
             self.ends.pop_first();
-            let Some(puppet) = self.puppets.get_mut(&character) else { continue };
-            if let Doing::Busy { number, position, .. } = std::mem::replace(&mut puppet.doing, Doing::Nothing)
+            let Some(embodiment) = self.embodiments.get_mut(&character) else { continue };
+            if let Activity::Busy { number, position, .. } =
+                std::mem::replace(&mut embodiment.activity, Activity::Nothing)
             {
-                let lease = puppet.lease.clone();
+                let lease = embodiment.lease.clone();
                 self.tell(&lease, number, position, Ending::Finished);
             }
         }

@@ -1,7 +1,7 @@
 //! Shows the scene to any number of renderers, of which at most one drives each body.
 
+mod filter;
 mod performance;
-mod screen;
 mod sensing;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -16,12 +16,12 @@ use troupe_model::{Id, Mood, Percept, Position, Shown, Tempo, TimeMode, Timeline
 
 use crate::percept::{Senses, Tracks};
 use crate::player_view::PlayerView;
-use crate::scene::{View, perception};
+use crate::scene::{SceneContext, perception};
 
 /// Times here are story time: the wall clock's milliseconds, less those spent paused.
 #[derive(Default)]
-pub(crate) struct Theatre {
-    renderers: BTreeMap<LinkId, Renderer>,
+pub(crate) struct Renderers {
+    links: BTreeMap<LinkId, Renderer>,
     /// What renderers were last told. It is kept only while there are any.
     entities: BTreeMap<Id, Arc<Entity>>,
     /// Each character's mood, as last seen.
@@ -41,7 +41,7 @@ pub(crate) struct Theatre {
 
 #[derive(Default)]
 pub(crate) struct Output {
-    /// Only [`Theatre::screen`] takes these.
+    /// Only [`Renderers::take_filtered`] takes these.
     messages: Vec<(LinkId, BridgeToRenderer)>,
     pub releases: Vec<(Id, Position, Release)>,
     pub percepts: Vec<(Id, Percept)>,
@@ -54,7 +54,7 @@ const SECOND_CHANCE_MS: u64 = 30_000;
 struct Renderer {
     hello: Hello,
     performs: BTreeSet<Name>,
-    stands: Standing,
+    sync: SyncState,
     /// When it let a deadline pass, if it has not been heard from since.
     hung_at: Option<u64>,
     /// The last performances that it drove, with whether it finished each itself.
@@ -67,7 +67,7 @@ struct Renderer {
 }
 
 #[derive(PartialEq)]
-enum Standing {
+enum SyncState {
     Unwelcomed,
     NeedsSnapshot,
     Current,
@@ -79,23 +79,23 @@ impl Renderer {
     }
 }
 
-impl Theatre {
+impl Renderers {
     pub fn is_empty(&self) -> bool {
-        self.renderers.is_empty()
+        self.links.is_empty()
     }
 
     pub fn links(&self) -> Vec<LinkId> {
-        self.renderers.keys().copied().collect()
+        self.links.keys().copied().collect()
     }
 
     pub fn hello(&self, link: LinkId) -> Option<&Hello> {
-        self.renderers.get(&link).map(|renderer| &renderer.hello)
+        self.links.get(&link).map(|renderer| &renderer.hello)
     }
 
     pub fn admit(&mut self, link: LinkId, hello: Hello) {
         let renderer = Renderer {
             performs: hello.performs.iter().cloned().collect(),
-            stands: Standing::Unwelcomed,
+            sync: SyncState::Unwelcomed,
             hung_at: None,
             drove: VecDeque::new(),
             tracks: Tracks::default(),
@@ -103,22 +103,22 @@ impl Theatre {
             player_view: (hello.viewpoint == Viewpoint::Player).then(PlayerView::default),
             hello,
         };
-        self.renderers.insert(link, renderer);
+        self.links.insert(link, renderer);
     }
 
     pub fn lose(&mut self, link: LinkId, now: u64) {
-        if self.renderers.remove(&link).is_some() {
+        if self.links.remove(&link).is_some() {
             self.relieve(link, now);
-            self.entities.retain(|_, _| !self.renderers.is_empty());
+            self.entities.retain(|_, _| !self.links.is_empty());
         }
     }
 
     /// One renderer, or all of them, must be shown everything again.
     pub fn resynchronise(&mut self, link: Option<LinkId>) {
-        let current = self.renderers.iter_mut().filter(|(_, renderer)| renderer.stands == Standing::Current);
+        let current = self.links.iter_mut().filter(|(_, renderer)| renderer.sync == SyncState::Current);
         current
             .filter(|(other, _)| link.is_none_or(|link| link == **other))
-            .for_each(|(_, renderer)| renderer.stands = Standing::NeedsSnapshot);
+            .for_each(|(_, renderer)| renderer.sync = SyncState::NeedsSnapshot);
         if link.is_none() {
             self.entities.clear();
             // The story may have gone back to before them.
@@ -132,14 +132,14 @@ impl Theatre {
 
     /// Whether a driver can be given nothing until the scene has been fetched.
     pub fn has_waiting_driver(&self) -> bool {
-        let mut renderers = self.renderers.values();
-        renderers.any(|renderer| renderer.stands != Standing::Current && !renderer.hello.drives.is_empty())
+        let mut renderers = self.links.values();
+        renderers.any(|renderer| renderer.sync != SyncState::Current && !renderer.hello.drives.is_empty())
     }
 
     /// Welcomes those who are waiting, and sends the snapshots that are owed.
-    pub fn let_in(&mut self, view: View<'_>, time_mode: TimeMode, now: u64) {
+    pub fn welcome_waiting(&mut self, view: SceneContext<'_>, time_mode: TimeMode, now: u64) {
         self.tick_ms = if let TimeMode::RealTime { tick_ms } = time_mode { tick_ms } else { 0 };
-        let waiting = self.renderers.iter().filter(|(_, renderer)| renderer.stands != Standing::Current);
+        let waiting = self.links.iter().filter(|(_, renderer)| renderer.sync != SyncState::Current);
         for link in waiting.map(|(link, _)| *link).collect::<Vec<_>>() {
             if self.entities.is_empty() {
                 let ids = view.scene.facts.all("kind", 2).iter().filter_map(Fact::subject);
@@ -147,8 +147,8 @@ impl Theatre {
                     .filter_map(|id| Some((id.clone(), view.entity(id, self.moods.get(id))?.into())))
                     .collect();
             }
-            let Some(renderer) = self.renderers.get_mut(&link) else { continue };
-            let is_new = std::mem::replace(&mut renderer.stands, Standing::Current) == Standing::Unwelcomed;
+            let Some(renderer) = self.links.get_mut(&link) else { continue };
+            let is_new = std::mem::replace(&mut renderer.sync, SyncState::Current) == SyncState::Unwelcomed;
             let start = view
                 .scene
                 .facts
@@ -180,13 +180,13 @@ impl Theatre {
                     .map(|message| (link, message)),
             );
             if is_new && renderer.player_view.is_none() {
-                self.question_claims(link, view);
+                self.warn_of_undriven(link, view);
             }
         }
     }
 
-    fn question_claims(&mut self, link: LinkId, view: View<'_>) {
-        for character in self.renderers[&link].hello.drives.clone().iter().filter(|claim| *claim != "*") {
+    fn warn_of_undriven(&mut self, link: LinkId, view: SceneContext<'_>) {
+        for character in self.links[&link].hello.drives.clone().iter().filter(|claim| *claim != "*") {
             let why = match self.driver_of(character) {
                 _ if !view.is_a(character, "character") => "there is no such character just now",
                 Some(driver) if driver == link => continue,
@@ -212,9 +212,9 @@ impl Theatre {
     }
 
     fn first_to_ask(&self, character: &str, is_able: impl Fn(&Renderer) -> bool) -> Option<LinkId> {
-        let able = self.renderers.iter().filter(|(_, renderer)| {
+        let able = self.links.iter().filter(|(_, renderer)| {
             self.tick_ms > 0
-                && renderer.stands == Standing::Current
+                && renderer.sync == SyncState::Current
                 && is_able(renderer)
                 && renderer.player_view.as_ref().is_none_or(|view| view.shows(character))
         });
@@ -225,7 +225,7 @@ impl Theatre {
     }
 
     /// Call it once the event's changes are made. `is_ours` if a body on this bridge awaits it.
-    pub fn show(&mut self, view: View<'_>, shown: &Shown, is_ours: bool, now: u64) {
+    pub fn show(&mut self, view: SceneContext<'_>, shown: &Shown, is_ours: bool, now: u64) {
         let event = &shown.event;
         if let Some(actor) = event.actor.as_ref().filter(|_| !event.mood.is_empty()) {
             self.moods.insert(actor.clone(), event.mood.clone());
@@ -251,14 +251,14 @@ impl Theatre {
         }
     }
 
-    pub fn feel(&mut self, view: View<'_>, character: &Id, mood: &Mood) {
+    pub fn feel(&mut self, view: SceneContext<'_>, character: &Id, mood: &Mood) {
         self.moods.insert(character.clone(), mood.clone());
         if !self.entities.is_empty() {
             self.update(view, [character].into());
         }
     }
 
-    fn update(&mut self, view: View<'_>, ids: BTreeSet<&Id>) {
+    fn update(&mut self, view: SceneContext<'_>, ids: BTreeSet<&Id>) {
         let (mut entities, mut removed) = (Vec::new(), Vec::new());
         for id in ids {
             match view.entity(id, self.moods.get(id)) {
@@ -275,8 +275,8 @@ impl Theatre {
         }
     }
 
-    pub fn hear(&mut self, view: Option<View<'_>>, link: LinkId, report: Report, now: u64) {
-        let Some(renderer) = self.renderers.get_mut(&link) else { return };
+    pub fn hear(&mut self, view: Option<SceneContext<'_>>, link: LinkId, report: Report, now: u64) {
+        let Some(renderer) = self.links.get_mut(&link) else { return };
         if renderer.player_view.is_some() && renderer.hello.drives.is_empty() {
             // The usual warnings would say which ids exist.
             return self.tell(link, BridgeToRenderer::warning("not_driver", "you drive nobody", ""));
@@ -307,7 +307,7 @@ impl Theatre {
     }
 
     pub fn wake(&mut self, now: u64) {
-        for renderer in self.renderers.values_mut() {
+        for renderer in self.links.values_mut() {
             renderer.hung_at.take_if(|since| *since + SECOND_CHANCE_MS <= now);
         }
         self.expire(now);
@@ -324,7 +324,7 @@ impl Theatre {
     }
 
     pub fn tell_all(&mut self, message: BridgeToRenderer) {
-        let current = self.renderers.iter().filter(|(_, renderer)| renderer.stands == Standing::Current);
+        let current = self.links.iter().filter(|(_, renderer)| renderer.sync == SyncState::Current);
         self.output.messages.extend(current.map(|(link, _)| (*link, message.clone())));
     }
 }

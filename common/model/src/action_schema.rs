@@ -8,7 +8,7 @@ use crate::Id;
 /// Its variables are `Actor`, the parameters of its [`Signature`](crate::Signature), and whatever its
 /// conditions bind.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Schema {
+pub struct ActionSchema {
     pub act: Name,
     /// The only place where it can be done.
     pub place: Option<Id>,
@@ -21,7 +21,7 @@ pub struct Schema {
     pub cases: Vec<(Term, Vec<Term>)>,
 }
 
-impl Schema {
+impl ActionSchema {
     pub fn to_term(&self) -> Term {
         let cases =
             self.cases.iter().map(|(when, then)| Term::new("case", [when.clone(), Term::list(then.clone())]));

@@ -12,9 +12,9 @@ use super::entities::check_place;
 use crate::spec::{Difficulty, ProblemSpec, WorldSpec};
 
 #[derive(Default)]
-pub(crate) struct Notes {
-    pub by_place: BTreeMap<Id, Vec<Arc<Note>>>,
-    pub everywhere: Vec<Arc<Note>>,
+pub(crate) struct AnnotationRules {
+    pub by_place: BTreeMap<Id, Vec<Arc<AnnotationRule>>>,
+    pub everywhere: Vec<Arc<AnnotationRule>>,
     /// Published wherever that thing, or one of that class, can be seen.
     pub by_thing: BTreeMap<Id, Mood>,
     pub by_class: BTreeMap<Name, Mood>,
@@ -23,7 +23,7 @@ pub(crate) struct Notes {
 }
 
 /// An annotation before its conditions have been evaluated.
-pub(crate) struct Note {
+pub(crate) struct AnnotationRule {
     pub when: Query,
     /// Without its behaviours.
     pub annotation: Annotation,
@@ -31,16 +31,16 @@ pub(crate) struct Note {
     pub digest: u64,
 }
 
-impl Notes {
+impl AnnotationRules {
     pub(super) fn compile(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Self {
-        let mut notes = Self::default();
+        let mut rules = Self::default();
         let mut feels = |kind: &str, id: &Id, feels: &Mood| {
             (!feels.is_empty())
                 .then(|| (id.clone(), compiler.feels(&KeyPath::of(&[kind, id, "feels"]), feels)))
         };
-        notes.by_thing =
+        rules.by_thing =
             spec.thing.iter().filter_map(|(id, thing)| feels("thing", id, &thing.feels)).collect();
-        notes.by_class =
+        rules.by_class =
             spec.class.iter().filter_map(|(id, class)| feels("class", id, &class.feels)).collect();
         for (id, feels) in
             spec.place.iter().filter_map(|(id, place)| feels("place", id, &place.feels)).collect::<Vec<_>>()
@@ -49,27 +49,27 @@ impl Notes {
                 feels,
                 ..Annotation::new(format!("place.{id}"), Term::new("emotion", [(&id).into()]))
             };
-            notes.add(compiler, &[id], Query::default(), annotation, Vec::new());
+            rules.add(compiler, &[id], Query::default(), annotation, Vec::new());
         }
         for (name, response) in &spec.response {
             let path = KeyPath::of(&["response", name]);
             check_places(compiler, spec, &path, &response.places);
             let behaviour = compiler.response(&path, path.to_string().into(), response);
-            let (when, behaviour) = share_out(behaviour);
+            let (when, behaviour) = split_condition(behaviour);
             let annotation = Annotation::new(path.to_string(), Term::atom("response"));
-            notes.add(compiler, &response.places, when, annotation, vec![(Query::default(), behaviour)]);
+            rules.add(compiler, &response.places, when, annotation, vec![(Query::default(), behaviour)]);
         }
         for (name, thread) in &spec.thread {
             let path = KeyPath::of(&["thread", name]);
             check_places(compiler, spec, &path, &thread.places);
             let behaviour = compiler.thread(&path, path.to_string().into(), thread);
-            let (when, behaviour) = share_out(behaviour);
+            let (when, behaviour) = split_condition(behaviour);
             let reach = Term::atom(if thread.places.is_empty() { "anywhere" } else { "here" });
             let what = match &thread.role {
                 Some(role) => Term::new("role", [role.into(), reach]),
                 None => Term::new("thread", [reach]),
             };
-            notes.add(
+            rules.add(
                 compiler,
                 &thread.places,
                 when,
@@ -78,9 +78,9 @@ impl Notes {
             );
         }
         for (name, problem) in &spec.problem {
-            notes.problem(compiler, spec, name, problem);
+            rules.problem(compiler, spec, name, problem);
         }
-        notes
+        rules
     }
 
     /// One note for each state, of which at most one holds.
@@ -138,12 +138,12 @@ impl Notes {
             watched.extend(places.iter().cloned().map(Some).chain(places.is_empty().then_some(None)));
         }
         let content = serde_json::to_vec(&(&annotation, &behaviours)).unwrap_or_default();
-        let note = Arc::new(Note { when, annotation, behaviours, digest: digest(&[&content]) });
+        let rule = Arc::new(AnnotationRule { when, annotation, behaviours, digest: digest(&[&content]) });
         if places.is_empty() {
-            self.everywhere.push(note.clone());
+            self.everywhere.push(rule.clone());
         }
         for place in places {
-            self.by_place.entry(place.clone()).or_default().push(note.clone());
+            self.by_place.entry(place.clone()).or_default().push(rule.clone());
         }
     }
 }
@@ -182,12 +182,12 @@ fn hint(
     };
     let behaviour =
         Behaviour { id: path.to_string().into(), when, steps, binding: 80, ..Behaviour::default() };
-    share_out(behaviour)
+    split_condition(behaviour)
 }
 
 /// Splits a behaviour's condition. The world keeps the goals that it can decide alone, and the
 /// mind gets those that touch its mood, the event, or a variable that the steps use.
-fn share_out(mut behaviour: Behaviour) -> (Query, Arc<Behaviour>) {
+fn split_condition(mut behaviour: Behaviour) -> (Query, Arc<Behaviour>) {
     let in_steps = Term::list(behaviour.steps.iter().map(Step::to_term).chain(behaviour.on.clone()));
     let mut personal: Vec<Name> = [Behaviour::GIVEN.to_vec(), in_steps.variables()].concat();
     let mut spoken = String::new();

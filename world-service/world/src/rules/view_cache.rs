@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use troupe_logic::Bindings;
 use troupe_model::Id;
 
-use super::Scene;
+use super::Situation;
 use crate::State;
 
 /// For each rule that applies to a person, its index and the values that decide its view.
@@ -17,8 +17,8 @@ type Standpoint = Vec<(usize, Bindings)>;
 type Difference = (Vec<Id>, Vec<Id>);
 
 /// It is good only while the facts and the stored views stay as they are.
-pub(super) struct Looking<'a> {
-    scene: Scene<'a>,
+pub(super) struct ViewCache<'a> {
+    situation: Situation<'a>,
     views: BTreeMap<Standpoint, SharedView>,
 }
 
@@ -29,40 +29,41 @@ struct SharedView {
     differences: BTreeMap<Option<*const Id>, Difference>,
 }
 
-impl<'a> Looking<'a> {
-    pub fn new(scene: Scene<'a>) -> Self {
-        Self { scene, views: BTreeMap::new() }
+impl<'a> ViewCache<'a> {
+    pub fn new(situation: Situation<'a>) -> Self {
+        Self { situation, views: BTreeMap::new() }
     }
 
     pub fn look(&mut self, person: &Id) -> Difference {
-        let scene = self.scene;
-        let (Some(rules), Some(standpoint)) = (&scene.compiled.queries.sight_rules, self.standpoint(person))
+        let situation = self.situation;
+        let (Some(rules), Some(standpoint)) =
+            (&situation.compiled.queries.sight_rules, self.standpoint(person))
         else {
             let given = Bindings::default().with("Who", person);
             return difference(
-                scene.state,
+                situation.state,
                 person,
-                &scene.ids(&scene.compiled.queries.perceives, &given, "What"),
+                &situation.ids(&situation.compiled.queries.perceives, &given, "What"),
             );
         };
         let SharedView { ids, differences } = self.views.entry(standpoint).or_insert_with_key(|standpoint| {
             let parts = standpoint
                 .iter()
-                .map(|(index, given)| scene.ids(&rules[*index].view, given, &rules[*index].what));
+                .map(|(index, given)| situation.ids(&rules[*index].view, given, &rules[*index].what));
             let ids = parts.reduce(|all, part| &all | &part).unwrap_or_default();
             SharedView { ids, differences: BTreeMap::new() }
         });
-        let stored = scene.state.view(person).next().map(std::ptr::from_ref);
-        differences.entry(stored).or_insert_with(|| difference(scene.state, person, ids)).clone()
+        let stored = situation.state.view(person).next().map(std::ptr::from_ref);
+        differences.entry(stored).or_insert_with(|| difference(situation.state, person, ids)).clone()
     }
 
     /// `None` if this person needs a proof of their own.
     fn standpoint(&self, person: &Id) -> Option<Standpoint> {
-        let (knowledge, mut found) = (self.scene.knowledge(), Standpoint::new());
+        let (knowledge, mut found) = (self.situation.knowledge(), Standpoint::new());
         if !knowledge.facts.with_first("perceives", 2, &person.into()).is_empty() {
             return None;
         }
-        for (index, rule) in self.scene.compiled.queries.sight_rules.as_ref()?.iter().enumerate() {
+        for (index, rule) in self.situation.compiled.queries.sight_rules.as_ref()?.iter().enumerate() {
             for known in knowledge.all(&rule.standpoint, &Bindings::default().with(&rule.who, person)).ok()? {
                 if !rule.exceptions.iter().all(|exception| knowledge.is_ruled_out(exception, &known)) {
                     return None;

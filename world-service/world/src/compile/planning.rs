@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_diagnostics::{Code, KeyPath};
 use troupe_logic::{Fact, Facts, MAX_DEPTH, Name, Term};
-use troupe_model::{Id, Schema, is_default};
+use troupe_model::{ActionSchema, Id, is_default};
 use troupe_vocabulary::Compiler;
 
 use super::entities::check_place;
@@ -58,17 +58,17 @@ pub struct PhraseSpec {
 }
 
 #[derive(Default)]
-pub(crate) struct Briefings {
-    pub schemas: Vec<Schema>,
+pub(crate) struct PlanningKnowledge {
+    pub schemas: Vec<ActionSchema>,
     phrases: Vec<Term>,
     secrets: BTreeSet<Name>,
-    private: BTreeMap<Id, Private>,
+    private: BTreeMap<Id, PrivateKnowledge>,
     /// The pack's starting facts, indexed once somebody has asked.
     start: OnceLock<Facts>,
 }
 
 #[derive(Default)]
-struct Private {
+struct PrivateKnowledge {
     places: Vec<Id>,
     acts: BTreeSet<Name>,
     /// `knows(Fact)` and `fragment(Name, Said, Facts, Acts)`.
@@ -106,12 +106,12 @@ fn facts(compiler: &mut Compiler<'_>, path: &KeyPath, texts: &[String]) -> Vec<T
     found
 }
 
-impl Briefings {
+impl PlanningKnowledge {
     pub(super) fn compile(compiler: &mut Compiler<'_>, spec: &WorldSpec, actions: &[super::Action]) -> Self {
         let plannable = spec.action.iter().zip(actions).filter(|((_, spec), action)| {
             spec.plan != Some(false) && matches!(action.by, Doer::Anyone | Doer::Characters)
         });
-        let schemas = plannable.map(|((act, spec), action)| Schema {
+        let schemas = plannable.map(|((act, spec), action)| ActionSchema {
             act: act.clone(),
             place: action.place.clone(),
             is_secret: spec.secret,
@@ -137,8 +137,8 @@ impl Briefings {
         });
         let phrases = phrases.collect();
         let knowing = spec.cast.iter().filter(|(_, member)| !is_default(&member.knows));
-        let private =
-            knowing.map(|(id, member)| (id.clone(), Private::compile(compiler, spec, id, &member.knows)));
+        let private = knowing
+            .map(|(id, member)| (id.clone(), PrivateKnowledge::compile(compiler, spec, id, &member.knows)));
         let secrets =
             spec.action.iter().filter(|(_, spec)| spec.secret).map(|(act, _)| act.clone()).collect();
         Self {
@@ -151,7 +151,7 @@ impl Briefings {
     }
 }
 
-impl Private {
+impl PrivateKnowledge {
     fn compile(compiler: &mut Compiler<'_>, world: &WorldSpec, id: &Id, spec: &KnowledgeSpec) -> Self {
         let path = KeyPath::of(&["cast", id, "knows"]);
         for (index, place) in spec.places.iter().enumerate() {
@@ -187,30 +187,31 @@ impl Private {
 
 impl CompiledPack {
     /// The actions that change anything, and that characters may plan with.
-    pub fn schemas(&self) -> &[Schema] {
-        &self.briefings.schemas
+    pub fn schemas(&self) -> &[ActionSchema] {
+        &self.planning.schemas
     }
 
     /// Whether the action is no secret, or one that `who` knows from the start.
     pub(crate) fn knows_of(&self, who: &Id, act: &Name) -> bool {
-        let Briefings { secrets, private, .. } = &self.briefings;
+        let PlanningKnowledge { secrets, private, .. } = &self.planning;
         !secrets.contains(act) || private.get(who).is_some_and(|private| private.acts.contains(act))
     }
 
     /// What `who` is told on asking in `here`. With nobody to ask, it is what anybody would be told.
-    pub(crate) fn briefing(&self, who: Option<&Id>, here: &Id) -> Vec<Term> {
-        let (briefings, nobody) = (&self.briefings, Private::default());
-        let private = who.and_then(|who| briefings.private.get(who)).unwrap_or(&nobody);
-        let is_known = |schema: &&Schema| {
+    pub(crate) fn planning_knowledge(&self, who: Option<&Id>, here: &Id) -> Vec<Term> {
+        let (planning, nobody) = (&self.planning, PrivateKnowledge::default());
+        let private = who.and_then(|who| planning.private.get(who)).unwrap_or(&nobody);
+        let is_known = |schema: &&ActionSchema| {
             let is_at_hand =
                 schema.place.as_ref().is_none_or(|place| place == here || private.places.contains(place));
             private.acts.contains(&schema.act) || (is_at_hand && !schema.is_secret)
         };
-        let mut items: Vec<Term> = briefings.schemas.iter().filter(is_known).map(Schema::to_term).collect();
-        items.extend(briefings.phrases.iter().chain(&private.items).cloned());
+        let mut items: Vec<Term> =
+            planning.schemas.iter().filter(is_known).map(ActionSchema::to_term).collect();
+        items.extend(planning.phrases.iter().chain(&private.items).cloned());
 
         // Whoever knows a place knows what is shut away or hidden there too.
-        let facts = briefings.start.get_or_init(|| self.facts.iter().cloned().collect());
+        let facts = planning.start.get_or_init(|| self.facts.iter().cloned().collect());
         let mut familiar: Vec<&Id> = private.places.iter().collect();
         let (mut about, mut seen) = (BTreeSet::new(), BTreeSet::new());
         while let Some(outer) = familiar.pop() {
