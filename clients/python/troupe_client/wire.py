@@ -67,15 +67,16 @@ class Keys:
     def read(cls, folder: Path) -> "Keys":
         folder = folder / "agent" if (folder / "agent").is_dir() else folder
         try:
-            authority, token = (folder / "ca.crt").read_bytes(), (folder / "token").read_bytes()
+            authority, token = (
+                (folder / name).read_text("utf-8-sig", "replace").strip() for name in ("ca.crt", "token")
+            )
         except OSError as error:
             raise Rejected(f"{error.filename}: {error.strerror}. `troupe keys` makes it") from None
-        authority, token = (text.removeprefix(b"\xef\xbb\xbf").strip() for text in (authority, token))
-        if b"-----BEGIN CERTIFICATE-----" not in authority:
+        if "-----BEGIN CERTIFICATE-----" not in authority:
             raise Rejected(f"{folder / 'ca.crt'} is not a certificate in PEM")
-        if not re.fullmatch(rb"troupe1\.[\w.=-]+", token):
+        if not re.fullmatch(r"troupe1\.[\w.=-]+", token, re.ASCII):
             raise Rejected(f"{folder / 'token'} is not a token")
-        return cls(authority, token.decode())
+        return cls(authority.encode(), token)
 
 
 class Link:

@@ -1,13 +1,11 @@
 //! Reads the files that people write, however their editors saved them.
 
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use encoding_rs::{Encoding, UTF_8};
 use unicode_normalization::UnicodeNormalization;
 
-const MAX_FILE_BYTES: u64 = 64 << 20;
+const MAX_FILE_MIB: u64 = 64;
 const MAX_FILES: usize = 10_000;
 
 /// Also what stops a loop of links.
@@ -32,31 +30,19 @@ pub struct ReadError {
 }
 
 impl File {
+    /// Normalises `text`. A program that read the text itself may have left a byte order mark on it.
     pub fn new(name: impl Into<String>, text: &str) -> Self {
         let text = text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n");
         Self { name: name.into(), text: if text.is_ascii() { text } else { text.nfc().collect() } }
     }
 
-    /// Reads UTF-8, or UTF-16 with a byte order mark.
     pub fn read(path: &Path) -> Result<Self, ReadError> {
-        let mut bytes = Vec::new();
-        fs::File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(|cause| failed(path, cause))?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(failed(path, format!("it is larger than {} MiB; split it", MAX_FILE_BYTES >> 20)));
-        }
-        let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
-        let (text, damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
-        match text.find(|c| c == '\0' || (damaged && c == '\u{FFFD}')) {
-            Some(at) => {
-                let line = text[..at].matches('\n').count() + 1;
-                Err(failed(
-                    path,
-                    format!("line {line} is not {} text; save the file as UTF-8", encoding.name()),
-                ))
+        match troupe_textfile::read(path, MAX_FILE_MIB) {
+            Ok(text) => Ok(Self::new(path.display().to_string(), &text)),
+            Err(error @ troupe_textfile::Error::TooLarge { .. }) => {
+                Err(failed(path, format!("{error}; split it")))
             }
-            None => Ok(Self::new(path.display().to_string(), &text)),
+            Err(error) => Err(failed(path, error)),
         }
     }
 

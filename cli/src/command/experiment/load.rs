@@ -109,11 +109,11 @@ pub fn load(file: File, stem: &str) -> anyhow::Result<Experiment> {
 
 /// Text is hashed as it is read, so that its line ends do not count.
 pub fn file_hash(path: &str) -> std::io::Result<String> {
-    let bytes = std::fs::read(path)?;
-    Ok(match str::from_utf8(&bytes) {
-        Ok(text) => hash(File::new(path, text).text),
-        Err(_) => hash(bytes),
-    })
+    match File::read(path.as_ref()) {
+        Ok(file) => Ok(hash(file.text)),
+        // A mind's program may be a binary.
+        Err(_) => std::fs::read(path).map(hash),
+    }
 }
 
 impl Layered<'_> {

@@ -1,10 +1,10 @@
 //! Reads a role's folder of keys, and holds a process to the rule: loopback, or keys, or `--insecure`.
 
+use std::io;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 use std::time::Duration;
-use std::{fs, io};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -25,7 +25,7 @@ pub(super) const PRIVATE_KEY: &str = "tls.key";
 pub(super) const PUBLIC_KEY: &str = "tokens.pub";
 pub(super) const TOKEN: &str = "token";
 
-const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_FILE_MIB: u64 = 1;
 
 /// No error holds any of a file's text.
 #[derive(Debug, thiserror::Error)]
@@ -230,26 +230,25 @@ fn certificates(path: &Path, pem: &str) -> Result<Vec<CertificateDer<'static>>, 
 
 /// The password on a file's first line.
 pub fn read_password(path: &Path) -> Result<String, KeysError> {
-    let text = fs::read(path).map_err(|cause| KeysError::File { path: path.into(), cause })?;
-    let password = encoding_rs::UTF_8.decode(&text).0.split(['\r', '\n']).next().map(String::from);
-    password
-        .filter(|password| !password.is_empty())
-        .ok_or_else(|| unusable(path, "there is no password on its first line"))
+    let text =
+        troupe_textfile::read(path, MAX_FILE_MIB).map_err(|error| unusable(path, error.to_string()))?;
+    match text.split(['\r', '\n']).next() {
+        None | Some("") => Err(unusable(path, "there is no password on its first line")),
+        Some(password) => Ok(password.into()),
+    }
 }
 
-/// Text in UTF-8, or as a byte order mark says.
+/// Reads one file of a folder of keys.
 pub(super) fn read(path: &Path) -> Result<String, KeysError> {
-    let mut bytes = Vec::new();
-    fs::File::open(path)
-        .and_then(|file| io::Read::read_to_end(&mut io::Read::take(file, MAX_FILE_BYTES), &mut bytes))
-        .map_err(|cause| match (cause.kind(), path.parent().filter(|folder| folder.is_dir())) {
-            (_, None) => unusable(&path.with_file_name(""), "this is not a folder of keys"),
-            (io::ErrorKind::NotFound, Some(_)) => {
-                unusable(path, "there is no such file; is this the right folder of keys for this command?")
-            }
-            _ => KeysError::File { path: path.into(), cause },
-        })?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    troupe_textfile::read(path, MAX_FILE_MIB).map_err(|error| match error {
+        troupe_textfile::Error::Io(_) if !path.parent().is_some_and(Path::is_dir) => {
+            unusable(&path.with_file_name(""), "this is not a folder of keys")
+        }
+        _ if error.is_not_found() => {
+            unusable(path, "there is no such file; is this the right folder of keys for this command?")
+        }
+        _ => unusable(path, error.to_string()),
+    })
 }
 
 pub(super) fn unusable(path: &Path, problem: impl Into<String>) -> KeysError {

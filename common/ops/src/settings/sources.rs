@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use config::{FileFormat, Format, Map, Value, ValueKind};
 use troupe_diagnostics::suggestion;
+use troupe_textfile::Error;
 
 use super::{Flag, KEYS, SettingsError, unknown_key};
 use crate::access::without_secrets;
@@ -16,7 +15,7 @@ const VARIABLE_PREFIX: &str = "TROUPE_";
 const FILE_VARIABLE: &str = "TROUPE_CONFIG";
 
 /// Far above any real settings file, so that a wrong path fails rather than fills memory.
-const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_FILE_MIB: u64 = 1;
 
 /// One value for one key, neither of them checked yet.
 pub(super) struct Assignment {
@@ -49,16 +48,15 @@ pub(super) fn choose_file<'a>(
 
 pub(super) fn from_file(path: &Path) -> Result<Vec<Assignment>, SettingsError> {
     let place = path.display().to_string();
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|cause| SettingsError::Unreadable { path: path.into(), cause })?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(malformed(&place, format!("a settings file may hold at most {MAX_FILE_BYTES} bytes")));
-    }
-    let text = str::from_utf8(&bytes).map_err(|_| malformed(&place, "the file is not UTF-8"))?;
+    let text = troupe_textfile::read(path, MAX_FILE_MIB).map_err(|error| match error {
+        Error::Io(cause) => SettingsError::Unreadable { path: path.into(), cause },
+        Error::TooLarge { max_mib } => {
+            malformed(&place, format!("a settings file may hold at most {max_mib} MiB"))
+        }
+        Error::NotText { .. } => malformed(&place, error.to_string()),
+    })?;
     let table = FileFormat::Toml
-        .parse(None, text.trim_start_matches('\u{feff}'))
+        .parse(None, &text)
         .map_err(|error| malformed(&place, without_secrets(error.to_string().trim_end())))?;
     let mut assignments = Vec::new();
     flatten(&place, "", table, &mut assignments)?;

@@ -182,7 +182,8 @@ fn a_mistake_in_the_file_names_the_file() {
     check(b"world.tick_ms = 1.5", "world.tick_ms must be a string or a whole number");
     check(b"[world.tick_ms]", "world.tick_ms must be a string or a whole number");
     check(b"\n[world", "TOML parse error at line 2");
-    check(b"\xff\xfe[\0", "the file is not UTF-8");
+    check(b"[play]\nname = 'Zo\xeb'", "line 2 is not UTF-8 text");
+    check(b"[\0p\0", "line 1 is not UTF-8 text");
     check(&vec![b' '; 2 << 20], "a settings file may hold at most");
 }
 
@@ -218,4 +219,13 @@ fn a_variable_that_is_not_utf8_matters_only_if_it_is_ours() {
     assert_eq!(load(b"OTHER\xff"), Ok(Settings::default()));
     assert_eq!(load(b"TROUPE_PLAY__NAME"), Err("TROUPE_PLAY__NAME: the value is not UTF-8".into()));
     assert!(load(b"TROUPE_\xff").is_err());
+}
+
+#[test]
+fn a_file_in_utf_16_is_read() {
+    let text = "\u{feff}[play]\r\nname = 'Zoë'\r\n";
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<u8> = text.encode_utf16().flat_map(to_bytes).collect();
+        assert_eq!(load(bytes, &[], &[]).unwrap().play.name.as_deref(), Some("Zoë"));
+    }
 }

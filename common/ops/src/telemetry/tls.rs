@@ -1,7 +1,5 @@
 //! TLS to a collector, the same for both protocols.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,7 +15,7 @@ use super::collector::TlsFiles;
 use super::export::Warning;
 
 /// Several times the size of a system's whole bundle of authorities.
-const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_FILE_MIB: u64 = 1;
 
 pub(super) struct Tls {
     verifier: Arc<Verifier>,
@@ -29,7 +27,7 @@ pub(super) struct Tls {
 #[derive(Debug, thiserror::Error)]
 pub(super) enum TlsError {
     #[error("cannot read {}: {cause}", path.display())]
-    File { path: PathBuf, cause: io::Error },
+    File { path: PathBuf, cause: troupe_textfile::Error },
     #[error("there is no certificate to trust; name a PEM file in OTEL_EXPORTER_OTLP_CERTIFICATE")]
     NothingTrusted,
     #[error(
@@ -87,11 +85,8 @@ fn provider() -> Arc<CryptoProvider> {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, TlsError> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut bytes))
-        .map_err(|cause| TlsError::File { path: path.into(), cause })?;
-    Ok(bytes)
+    let text = troupe_textfile::read(path, MAX_FILE_MIB);
+    text.map(String::into_bytes).map_err(|cause| TlsError::File { path: path.into(), cause })
 }
 
 /// Checks a collector's certificate, and says why it is refused, which the HTTP exporter would not.

@@ -1,11 +1,12 @@
 //! Gathers libpq's options from the URL, then a service file, then the variables. The first to set one wins.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
+use std::fmt;
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
 
 use super::{Environment, url};
+
+const MAX_FILE_MIB: u64 = 1;
 
 /// Each option that is known, and its variable if it has one.
 const OPTIONS: &[(&str, &str)] = &[
@@ -140,9 +141,9 @@ impl Options {
         let system = Path::new(environment.variable("PGSYSCONFDIR").unwrap_or(SYSTEM_FOLDER));
         let heading = format!("[{service}]");
         for file in own.into_iter().chain([system.join("pg_service.conf")]) {
-            let text = match fs::read(&file) {
-                Ok(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
-                Err(error) if error.kind() == ErrorKind::NotFound && named.as_ref() != Some(&file) => {
+            let text = match troupe_textfile::read(&file, MAX_FILE_MIB) {
+                Ok(text) => text,
+                Err(error) if error.is_not_found() && named.as_ref() != Some(&file) => {
                     continue;
                 }
                 Err(error) => return Err(format!("the service file {}: {error}", file.display())),

@@ -1,8 +1,10 @@
 //! Looks a password up in libpq's password file, `~/.pgpass`.
 
 use std::io::{self, ErrorKind};
+use std::mem;
 use std::path::Path;
-use std::{fs, mem};
+
+const MAX_FILE_MIB: u64 = 1;
 
 /// The password of the first line that matches this host, port, database and user.
 pub(super) fn look_up(file: &Path, wanted: [&str; 4]) -> io::Result<Option<String>> {
@@ -17,8 +19,8 @@ pub(super) fn look_up(file: &Path, wanted: [&str; 4]) -> io::Result<Option<Strin
     if std::os::unix::fs::MetadataExt::mode(&metadata) & 0o077 != 0 {
         return Err(io::Error::other("others can read it; use chmod 600"));
     }
-    let text = fs::read(file)?;
-    Ok(String::from_utf8_lossy(&text).lines().filter(|line| !line.starts_with('#')).find_map(|line| {
+    let text = troupe_textfile::read(file, MAX_FILE_MIB).map_err(io::Error::other)?;
+    Ok(text.lines().filter(|line| !line.starts_with('#')).find_map(|line| {
         let mut fields = fields(line).into_iter();
         let is_match = |wanted: &&str| fields.next().is_some_and(|field| field == "*" || field == *wanted);
         if wanted.iter().all(is_match) { fields.next() } else { None }
