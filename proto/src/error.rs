@@ -1,12 +1,16 @@
 //! Why a call is ended, and the status that says so.
 
 use tonic::Status;
+use tonic::metadata::MetadataValue;
 use troupe_model::protocol::CloseReason;
 
 use crate::wire::clipped;
 
 /// A status travels in a header, and a peer drops one that is too long along with its meaning.
 const MAX_STATUS_BYTES: usize = 1024;
+
+/// Tells the end of a lockstep run from an outage. Both have the code `UNAVAILABLE`.
+const RUN_IS_OVER_TRAILER: &str = "troupe-run-is-over";
 
 /// A message that breaks its contract.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -48,6 +52,11 @@ pub fn close_status(why: CloseReason) -> Status {
         CloseReason::Replaced(_) | CloseReason::Kicked(_) => Status::aborted(message),
         CloseReason::Ahead(_) => Status::out_of_range(message),
         CloseReason::Away(_) => Status::unavailable(message),
+        CloseReason::RunIsOver => {
+            let mut status = Status::unavailable(message);
+            status.metadata_mut().insert(RUN_IS_OVER_TRAILER, MetadataValue::from_static("true"));
+            status
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use tokio_stream::wrappers::TcpListenerStream;
 use tonic::transport::Server;
 use tonic::{Code, Request, Status};
 use troupe_model::HostKey;
-use troupe_model::protocol::{BridgeToWorld, HostHello, HostToWorld};
+use troupe_model::protocol::{BridgeToWorld, CloseReason, HostHello, HostToWorld};
 use troupe_proto::{Batched, v1};
 
 use crate::harness::{Folder, World, assert_has, client, soon};
@@ -56,6 +56,14 @@ async fn an_old_agent_or_bridge_is_refused_at_its_hello_and_an_outside_mind_is_n
 
     let mut mind = client.host_minds(as_release(host_hello(&["harker"]))).await.unwrap().into_inner();
     assert!(soon("a primer", mind.message()).await.unwrap().is_some());
+}
+
+#[test]
+fn the_end_of_a_run_has_a_trailer_and_still_the_status_that_released_clients_compare() {
+    let status = troupe_proto::close_status(CloseReason::RunIsOver);
+    assert_eq!((status.code(), status.message()), (Code::Unavailable, "the run is over"));
+    assert_eq!(status.metadata().get("troupe-run-is-over").unwrap(), "true");
+    assert!(troupe_proto::close_status(CloseReason::Away("the run is over".into())).metadata().is_empty());
 }
 
 /// Accepts every link and names no version, as the release does. It has no health service.

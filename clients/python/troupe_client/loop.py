@@ -24,8 +24,6 @@ RETRY_S = 0.25
 # While the program thinks. Beyond it the services hold what they send, and at last end the link.
 MAX_BATCHES = 4096
 
-RUN_IS_OVER = "the run is over"
-
 log = logging.getLogger("troupe_client")
 
 
@@ -44,7 +42,7 @@ def turns(settings: Settings) -> Generator[Turn, None, None]:
                 yield from session.turns()
             return
         except Lost as lost:
-            if lost.details == RUN_IS_OVER:
+            if lost.is_run_over:
                 return
             # After a break, the host that has the character may be this one, on its old link.
             if lost.code in MISTAKES or (lost.code == grpc.StatusCode.ALREADY_EXISTS and not seat.sheet):
@@ -113,7 +111,7 @@ class Session:
         with suppress(Empty):
             while not isinstance(heard := self.inbox.get(timeout=CALL_S)[1], Lost):
                 self.hear(self.world, heard)
-            return heard if heard.details == RUN_IS_OVER else bridge
+            return heard if heard.is_run_over else bridge
         return bridge
 
     def flush(self) -> None:

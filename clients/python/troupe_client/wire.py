@@ -26,6 +26,9 @@ CHANNEL_OPTIONS = [
     ("grpc.use_local_subchannel_pool", 1),
 ]
 
+# Tells the end of a lockstep run from an outage. `minds.proto` has the contract.
+RUN_IS_OVER_TRAILER = "troupe-run-is-over"
+
 # A link sends an empty batch when it has nothing to say. `world.proto` has the contract.
 SILENCE_HEADER = "troupe-silence-ms"
 HEARTBEAT_S = 1
@@ -47,15 +50,16 @@ MISTAKES = {
 class Lost(Exception):
     """A service could not be reached, or has ended the link."""
 
-    def __init__(self, who: str, code: grpc.StatusCode, details: str) -> None:
+    def __init__(self, who: str, code: grpc.StatusCode, details: str, is_run_over: bool = False) -> None:
         super().__init__(f"{who}: {details}")
-        self.code, self.details = code, details
+        self.code, self.is_run_over = code, is_run_over
 
     @classmethod
     def of(cls, who: str, error: grpc.RpcError) -> "Lost":
         if error.code() == grpc.StatusCode.UNIMPLEMENTED:
             return cls(who, error.code(), "something else answers at that address")
-        return cls(who, error.code(), error.details() or error.code().name)
+        is_run_over = any(name == RUN_IS_OVER_TRAILER for name, _ in error.trailing_metadata() or ())
+        return cls(who, error.code(), error.details() or error.code().name, is_run_over)
 
 
 @dataclass(frozen=True, repr=False)

@@ -36,6 +36,9 @@ pub enum CloseReason {
     /// An operator has sent the peer away.
     #[error("{0}")]
     Kicked(String),
+    /// A lockstep run has played its last tick. Released clients compare this text, so it must not change.
+    #[error("the run is over")]
+    RunIsOver,
 }
 
 #[derive(Debug, Clone, PartialEq)]

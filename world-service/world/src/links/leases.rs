@@ -8,7 +8,6 @@ use troupe_model::protocol::{CloseReason, HostHello, HostToWorld, LinkId, WorldT
 use troupe_model::text::clean;
 use troupe_model::{Checkpoint, Epoch, HostKey, Id, LeasePass, Question, SpecJson, Tick, TimeMode};
 
-use super::lockstep::run_is_over;
 use super::{Delivery, World, out_of_turn};
 use crate::Record;
 use crate::spec::CastSpec;
@@ -140,7 +139,7 @@ impl World {
         let brings: BTreeMap<Id, SpecJson> = hello.brings.into_iter().collect();
         let takes = self.taken(&hello.takes, &brings)?;
         if self.is_finished() && !takes.is_empty() {
-            return Err(run_is_over());
+            return Err(CloseReason::RunIsOver);
         }
         let claimed = || brings.keys().chain(&takes);
         for host in self.placement.hosts.values() {

@@ -24,11 +24,6 @@ pub(super) struct Turn {
     missed: BTreeSet<Id>,
 }
 
-/// These very words tell an outside mind not to reconnect.
-pub(super) fn run_is_over() -> CloseReason {
-    CloseReason::Away("the run is over".into())
-}
-
 impl World {
     /// Whether lockstep can open or close a tick.
     pub fn is_due(&self) -> bool {
@@ -92,7 +87,7 @@ impl World {
             let outside = self.placement.hosts.iter().filter(|(_, host)| host.is_outside());
             for link in outside.map(|(link, _)| *link).collect::<Vec<_>>() {
                 self.route();
-                self.close_link(link, run_is_over());
+                self.close_link(link, CloseReason::RunIsOver);
             }
         }
         if self.turn.is_none() && self.is_due() {
