@@ -9,6 +9,7 @@ use troupe_authoring::LoadError;
 use troupe_model::text::clean;
 use troupe_ops::access::without_secrets;
 use troupe_ops::net::{Peer, is_unreached};
+use troupe_ops::supervision::ChildMessage;
 
 use crate::supervisor::ChildFailed;
 
@@ -18,7 +19,7 @@ use crate::supervisor::ChildFailed;
 #[error(transparent)]
 pub struct Failed(#[from] pub anyhow::Error);
 
-pub fn report(error: &anyhow::Error) -> ExitCode {
+pub fn report(error: &anyhow::Error, is_supervised: bool) -> ExitCode {
     let (error, status) = error.downcast_ref::<Failed>().map_or((error, 2), |failed| (&failed.0, 1));
     // A reader such as `head` has seen all that it wants.
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
@@ -27,15 +28,26 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
 
     let (message, status) = match (error.downcast_ref::<LoadError>(), error.downcast_ref::<ChildFailed>()) {
         (Some(LoadError::Mistakes(report)), _) => (report.render(colour()), status),
-        // The child has already put it well.
-        (_, Some(child)) if child.status == Some(2) && child.said.starts_with("error") => {
+        // The child was given bad input, and has already explained the mistake.
+        (_, Some(child)) if child.status == Some(2) && !child.said.is_empty() => {
             (child.said.trim_end().into(), 2)
         }
         (_, Some(_)) => (format!("error: {error:#}"), 1),
         _ => (format!("error: {error:#}"), status),
     };
     let _ = writeln!(io::stderr(), "{}", without_secrets(&message));
+    if is_supervised {
+        ChildMessage::Error(without_secrets(&summary(error))).send();
+    }
     ExitCode::from(status)
+}
+
+/// The cause of `error`, in one line.
+fn summary(error: &anyhow::Error) -> String {
+    match error.downcast_ref() {
+        Some(ChildFailed { error: Some(cause), .. }) => cause.clone(),
+        _ => format!("{error:#}").lines().next().unwrap_or_default().into(),
+    }
 }
 
 /// As clap would, but an argument that it quotes may be a secret.

@@ -5,7 +5,6 @@ mod command;
 mod data_folder;
 mod director;
 mod failure;
-mod log_tail;
 mod printer;
 mod reload;
 mod screen;
@@ -96,9 +95,23 @@ enum Command {
     Agent(command::agent::Args),
 }
 
+impl Command {
+    fn is_supervised(&self) -> bool {
+        match self {
+            Command::World(args) => args.service.supervised,
+            Command::Bridge(args) => args.service.supervised,
+            Command::Agent(args) => args.service.supervised,
+            Command::Sim(args) => args.supervised,
+            _ => false,
+        }
+    }
+}
+
 fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|error| failure::report_usage(&error));
-    let result = match cli.command.unwrap_or_else(|| Command::Run(Default::default())) {
+    let command = cli.command.unwrap_or_else(|| Command::Run(Default::default()));
+    let is_supervised = command.is_supervised();
+    let result = match command {
         Command::Run(args) => command::in_runtime(command::run::run(args)),
         Command::Play(args) => command::in_runtime(command::play::run(args)),
         Command::Direct(args) => command::in_runtime(command::direct::run(args)),
@@ -131,5 +144,5 @@ fn main() -> ExitCode {
         Command::Bridge(args) => command::as_service(command::bridge::run(args)),
         Command::Agent(args) => command::as_service(command::agent::run(args)),
     };
-    result.map_or_else(|error| failure::report(&error), |()| ExitCode::SUCCESS)
+    result.map_or_else(|error| failure::report(&error, is_supervised), |()| ExitCode::SUCCESS)
 }

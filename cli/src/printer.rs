@@ -1,6 +1,6 @@
 //! Prints a story on standard output.
 
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 
 use troupe_model::Event;
@@ -14,12 +14,17 @@ pub enum Format {
 
 pub struct Printer {
     format: Format,
-    out: BufWriter<StdoutLock<'static>>,
+    out: BufWriter<Box<dyn Write>>,
 }
 
 impl Printer {
     pub fn new(format: Format) -> Self {
-        Self { format, out: BufWriter::new(io::stdout().lock()) }
+        Self { format, out: BufWriter::new(Box::new(io::stdout().lock())) }
+    }
+
+    /// Discards the story.
+    pub fn silent() -> Self {
+        Self { format: Format::Text, out: BufWriter::new(Box::new(io::sink())) }
     }
 
     pub fn print<'a>(&mut self, events: impl IntoIterator<Item = &'a Arc<Event>>) -> io::Result<()> {

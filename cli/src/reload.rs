@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use troupe_authoring::Request;
+use troupe_ops::telemetry::NOTICES;
 use troupe_pack::File;
 use troupe_world_service::PackReloader;
 
@@ -44,18 +45,25 @@ pub async fn watch(
         let loaded = match tokio::task::block_in_place(|| troupe_authoring::load(&request)) {
             Ok(loaded) => loaded,
             Err(error) => {
-                tracing::warn!("the edited pack was not loaded, and the old one plays on:\n{error}");
+                tracing::warn!(
+                    target: NOTICES,
+                    "the edited pack was not loaded, and the old one plays on:\n{error}"
+                );
                 continue;
             }
         };
         read = loaded.files;
         match editor.load(loaded.edition).await {
             Ok(true) => {
-                tracing::info!("{} has been reloaded", loaded.name);
-                loaded.doubts.iter().for_each(|doubts| tracing::warn!("it may not work as meant:\n{doubts}"));
+                tracing::info!(target: NOTICES, "{} has been reloaded", loaded.name);
+                loaded.doubts.iter().for_each(
+                    |doubts| tracing::warn!(target: NOTICES, "it may not work as meant:\n{doubts}"),
+                );
             }
             Ok(false) => tracing::debug!("the edit to {} changes nothing for now", loaded.name),
-            Err(error) => tracing::warn!("the edited pack was not loaded, and the old one plays on: {error}"),
+            Err(error) => {
+                tracing::warn!(target: NOTICES, "the edited pack was not loaded, and the old one plays on: {error}")
+            }
         }
     }
 }

@@ -61,6 +61,12 @@ pub async fn play(
     played.and(console.close(&stop).await)
 }
 
+/// Brackets a notice's first line, to set it apart from the story.
+fn bracketed(notice: &str) -> String {
+    let (first, rest) = notice.split_once('\n').unwrap_or((notice, ""));
+    format!("[{first}]\n{rest}")
+}
+
 /// The world will not seat this player, and says why. Trying again will not help.
 #[derive(Debug)]
 pub struct Refused(pub String);
@@ -106,7 +112,7 @@ impl Seat<'_> {
         loop {
             tokio::select! {
                 heard = self.link.next() => self.hear(heard).await?,
-                Some(notice) = notices.recv() => self.console.show(&notice).await,
+                Some(notice) = notices.recv() => self.console.show(&bracketed(&notice)).await,
                 input = self.console.input.recv(), if self.outbox.line.is_none() => match input {
                     Some(Input::Line(text)) => self.outbox.put(text),
                     Some(Input::TooLong) => {

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tokio::sync::watch;
+use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use troupe_ops::settings::Liveness;
@@ -41,6 +41,8 @@ pub struct Plan {
     pub agents: usize,
     /// The children's standard error is appended here, or else passed to ours.
     pub log: Option<PathBuf>,
+    /// Receives the notices that the children send for the author. They are dropped if it is full.
+    pub notices: Option<mpsc::Sender<String>>,
     /// Whether the children log only warnings, unless `RUST_LOG` says otherwise.
     pub quiet: bool,
     /// Whether they are kept from the `TROUPE_*` and `OTEL_*` variables.

@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(long)]
     name: Option<String>,
     #[command(flatten)]
-    service: ServiceArgs,
+    pub service: ServiceArgs,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {

@@ -16,6 +16,9 @@ use crate::args::{AccessArgs, PackArgs, ReplaceArgs, StoreArgs, flag, named_stor
 use crate::data_folder::{self, DataFolder};
 use crate::supervisor::{Plan, Supervisor, dialled};
 
+/// Notices beyond this are not shown, but are still in the log.
+const MAX_WAITING_NOTICES: usize = 1024;
+
 #[derive(clap::Args, Default)]
 pub struct Args {
     #[command(flatten)]
@@ -72,8 +75,7 @@ async fn supervise(args: Args, settings: &Settings, security: Security) -> anyho
     own.push(flag("--tick-ms", settings.world.tick_ms.to_string()));
     own.extend(args.replace.replace_world.then(|| "--replace-world".into()));
     let seed = args.seed.map(|seed| flag("--seed", seed.to_string()));
-    let log = data.join("services.log");
-    let log_start = log.metadata().map_or(0, |log| log.len());
+    let (notify, notices) = tokio::sync::mpsc::channel(MAX_WAITING_NOTICES);
     let plan = Plan {
         world_args: args
             .pack
@@ -86,7 +88,8 @@ async fn supervise(args: Args, settings: &Settings, security: Security) -> anyho
         bridge_args: args.access.passed_on(),
         agent_args: args.access.passed_on(),
         agents: 1,
-        log: (!args.headless).then(|| log.clone()),
+        log: (!args.headless).then(|| data.join("services.log")),
+        notices: (!args.headless).then_some(notify),
         quiet: false,
         bare: false,
         ready_file: args.ready_file,
@@ -113,9 +116,7 @@ async fn supervise(args: Args, settings: &Settings, security: Security) -> anyho
             std::io::stdout(),
             "The stage is at {scheme}://{web}/\n{telnet}Ctrl-C ends the run.\nDirect a character with \"troupe direct NAME{bridge}\".\nThe story is kept in {store}.{progress}\n"
         )?;
-        let (notices, noticed) = tokio::sync::mpsc::channel(64);
-        tokio::spawn(async move { crate::log_tail::follow(&log, log_start, notices).await });
-        super::play::sit(&security.peer(&dialled(&roster.world))?, settings, noticed, stop.clone()).await
+        super::play::sit(&security.peer(&dialled(&roster.world))?, settings, notices, stop.clone()).await
     };
     let trouble = async {
         let error = supervisor.oversee().await;

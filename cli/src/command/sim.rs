@@ -64,9 +64,15 @@ pub struct Args {
     /// With --processes, write their addresses and ids here, and again after each restart
     #[arg(long, value_name = "FILE", requires = "processes")]
     ready_file: Option<PathBuf>,
-    /// End when standard input does, as an experiment's runs must
+    /// For an experiment's runs: print no story, report a failure as JSON, and end when standard input does
     #[arg(long, hide = true)]
-    supervised: bool,
+    pub supervised: bool,
+}
+
+impl Args {
+    fn printer(&self) -> Printer {
+        if self.supervised { Printer::silent() } else { Printer::new(self.format) }
+    }
 }
 
 /// All that a run starts from.
@@ -135,7 +141,7 @@ fn in_one_process(
         scribe = Some(JournalWriter::open(&Location::Folder(folder.into()), &super::process_name())?);
     }
     sim.keep_journal(scribe.as_ref().map(|_| SAVE_TICKS));
-    let mut printer = Printer::new(args.format);
+    let mut printer = args.printer();
     while sim.step() {
         sim.take_story();
         sim.take_warnings().iter().for_each(|warning| warn(warning));

@@ -9,6 +9,7 @@ use troupe_ops::access::{Gate, Security};
 use troupe_ops::health::Health;
 use troupe_ops::settings::{Settings, WorldSettings};
 use troupe_ops::shutdown;
+use troupe_ops::telemetry::Logging;
 use troupe_pack::File;
 use troupe_store::{Claim, Location, StoreError};
 use troupe_world::{Edition, Options, PackError, Script, State};
@@ -63,7 +64,7 @@ pub struct Args {
     #[arg(long, hide = true)]
     restarted: bool,
     #[command(flatten)]
-    service: ServiceArgs,
+    pub service: ServiceArgs,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
@@ -74,7 +75,9 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         ("--tick-ms", "world.tick_ms", &args.tick_ms),
     ];
     let (settings, security) = args.service.load("world", &[&flags[..], &args.store.flags()].concat())?;
-    super::with_telemetry("troupe-world", &settings, serve(&args, &settings, security, stop)).await
+    let logging = if args.service.supervised { Logging::Supervised } else { Logging::Service };
+    super::with_logging("troupe-world", logging(settings.log.format), serve(&args, &settings, security, stop))
+        .await
 }
 
 async fn serve(

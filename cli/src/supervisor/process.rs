@@ -2,7 +2,8 @@
 //!
 //! A child that is started with `--supervised` prints one line of JSON when it is ready, and stops at
 //! the end of its standard input. So none outlives its supervisor, even one that is killed outright.
-//! It answers each byte of that input with a new line, which shows that it is not frozen.
+//! It answers each byte of that input with a new line, which shows that it is not frozen. It may
+//! also print a [`ChildMessage`] at any time.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -16,10 +17,11 @@ use std::{env, fmt};
 use anyhow::Context;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
+use troupe_ops::supervision::ChildMessage;
 
 use super::{Launched, Plan, Service};
 
@@ -33,8 +35,8 @@ const MAX_MISSED_PROBES: u32 = 5;
 const PROBES_IN_A_SILENCE: u32 = 3;
 /// How long a dead child's last words may take to pass on.
 const LAST_WORDS_TIMEOUT: Duration = Duration::from_millis(500);
-/// A longer line is taken in pieces.
-const MAX_LINE_BYTES: u64 = 8 << 10;
+/// A longer line is read in pieces. A notice that long is only logged.
+const MAX_LINE_BYTES: u64 = 1 << 20;
 /// How much of a child's standard error is held for a [`ChildFailed`]. What is older is passed on.
 const MAX_HELD_BYTES: usize = 64 << 10;
 
@@ -43,7 +45,7 @@ pub(super) struct Process {
     child: Child,
     /// Kept apart from `child`, which would close it on being waited for.
     stdin: Option<ChildStdin>,
-    stdout: BufReader<ChildStdout>,
+    stdout: Output,
     relay: JoinHandle<Vec<u8>>,
     probe_interval: Duration,
 }
@@ -80,11 +82,37 @@ impl Process {
     }
 }
 
-async fn until_frozen(
-    stdin: &mut Option<ChildStdin>,
-    stdout: &mut BufReader<ChildStdout>,
-    interval: Duration,
-) {
+/// A child's standard output.
+struct Output {
+    pipe: BufReader<ChildStdout>,
+    partial_line: Vec<u8>,
+    notices: Option<mpsc::Sender<String>>,
+    /// The error that the child has reported.
+    error: Option<String>,
+}
+
+impl Output {
+    /// Handles each [`ChildMessage`], and returns the first other line, or `None` at the end of the output.
+    /// It is safe to cancel.
+    async fn next_line(&mut self) -> Option<Vec<u8>> {
+        loop {
+            read_line(&mut self.pipe, &mut self.partial_line).await;
+            let line = std::mem::take(&mut self.partial_line);
+            match ChildMessage::parse(&line) {
+                Some(ChildMessage::Notice(text)) => {
+                    if let Some(notices) = &self.notices {
+                        // Waiting for a slow terminal would make the child look frozen.
+                        let _ = notices.try_send(text);
+                    }
+                }
+                Some(ChildMessage::Error(error)) => self.error = Some(error),
+                None => return (!line.is_empty()).then_some(line),
+            }
+        }
+    }
+}
+
+async fn until_frozen(stdin: &mut Option<ChildStdin>, stdout: &mut Output, interval: Duration) {
     let mut missed = 0;
     while missed < MAX_MISSED_PROBES {
         missed += 1;
@@ -93,7 +121,7 @@ async fn until_frozen(
             let _ = stdin.write_all(b"?").await;
         }
         let listen = async {
-            while stdout.read_u8().await.is_ok() {
+            while stdout.next_line().await.is_some() {
                 missed = 0;
             }
             std::future::pending::<()>().await;
@@ -111,6 +139,8 @@ pub struct ChildFailed {
     pub status: Option<i32>,
     /// The end of its standard error, which has not been passed to ours.
     pub said: String,
+    /// The error that it reported, in one line.
+    pub error: Option<String>,
 }
 
 impl fmt::Display for ChildFailed {
@@ -130,13 +160,14 @@ pub(super) struct Launcher {
     /// Found once, because on Linux the answer is spoiled when a build replaces the file.
     program: PathBuf,
     log: Option<Arc<File>>,
+    notices: Option<mpsc::Sender<String>>,
     quiet: bool,
     bare: bool,
     probe_interval: Duration,
 }
 
 impl Launcher {
-    pub fn new(Plan { log, quiet, bare, liveness, .. }: &Plan) -> anyhow::Result<Self> {
+    pub fn new(Plan { log, notices, quiet, bare, liveness, .. }: &Plan) -> anyhow::Result<Self> {
         let open = |path: &Path| {
             let file = File::options().create(true).append(true).open(path);
             // It can quote the story. Only its owner may change that, so a failure is left as it is.
@@ -147,6 +178,7 @@ impl Launcher {
         Ok(Self {
             program: env::current_exe().context("cannot find this program's own file")?,
             log: log.as_deref().map(open).transpose()?,
+            notices: notices.clone(),
             bare: *bare,
             probe_interval: liveness.silence() / PROBES_IN_A_SILENCE,
             quiet: *quiet && env::var_os("RUST_LOG").is_none_or(|filter| filter.is_empty()),
@@ -158,7 +190,7 @@ impl Launcher {
         if stop.is_cancelled() {
             return Ok(None);
         }
-        let failed = |status, said| ChildFailed { service: service.name(), status, said };
+        let failed = |status, said| ChildFailed { service: service.name(), status, said, error: None };
         let mut child = (self.command(service, args).spawn())
             .map_err(|error| failed(None, format!("cannot run {}: {error}", self.program.display())))?;
         let (Some(pid), Some(stdout), Some(stderr)) = (child.id(), child.stdout.take(), child.stderr.take())
@@ -167,28 +199,32 @@ impl Launcher {
         };
         let (is_ready, when_ready) = oneshot::channel();
         let relay = tokio::spawn(relay(stderr, self.log.clone(), when_ready));
-        let (stdin, stdout) = (child.stdin.take(), BufReader::new(stdout));
+        let (stdin, pipe) = (child.stdin.take(), BufReader::new(stdout));
+        let stdout = Output { pipe, partial_line: Vec::new(), notices: self.notices.clone(), error: None };
         let mut process = Process { child, stdin, stdout, relay, probe_interval: self.probe_interval };
 
-        let mut line = Vec::new();
-        let read =
-            stop.run_until_cancelled(timeout(READY_TIMEOUT, read_line(&mut process.stdout, &mut line))).await;
+        let read = stop.run_until_cancelled(timeout(READY_TIMEOUT, process.stdout.next_line())).await;
+        let is_late = matches!(read, Some(Err(_)));
+        let line = read.and_then(Result::ok).flatten().unwrap_or_default();
         if let Some(ready) = service.read_ready_line(pid, &line) {
             let _ = is_ready.send(());
             return Ok(Some((process, ready)));
         }
 
         drop(is_ready);
+        let error = process.stdout.error.take();
         let (status, said) = process.end().await;
-        let why = match (read, status) {
+        let why = match status {
             _ if stop.is_cancelled() => return Ok(None),
-            (Some(Err(_)), _) => format!("it was not ready after {} s", READY_TIMEOUT.as_secs()),
+            _ if is_late => format!("it was not ready after {} s", READY_TIMEOUT.as_secs()),
             _ if !line.is_empty() => {
                 format!("it printed {:?} in place of its addresses", String::from_utf8_lossy(&line))
             }
-            (_, Ok(status)) if status.code().is_some() => return Err(failed(status.code(), said)),
-            (_, Ok(status)) => format!("it was ended by {status}"),
-            (_, Err(error)) => format!("cannot wait for it: {error}"),
+            Ok(status) if status.code().is_some() => {
+                return Err(ChildFailed { error, ..failed(status.code(), said) });
+            }
+            Ok(status) => format!("it was ended by {status}"),
+            Err(error) => format!("cannot wait for it: {error}"),
         };
         Err(failed(None, format!("{said}\n{why}").trim_start_matches('\n').into()))
     }

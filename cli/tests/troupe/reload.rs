@@ -1,6 +1,6 @@
 //! Saving a pack's file while `run` is up.
 
-use crate::harness::{Folder, Troupe};
+use crate::harness::{Folder, Process, Troupe};
 
 const WORLD: &str = "start = 'hall'
     place.hall = { look = 'A bare hall.', exits.north = 'yard' }
@@ -74,12 +74,14 @@ fn a_broken_edit_and_a_removal_in_use_are_explained_and_the_old_world_plays_on()
 fn a_seated_author_is_shown_what_became_of_an_edit() {
     let folder = Folder::new();
     folder.write("world.toml", WORLD);
-    let mut run = folder.spawn(&["run", "world.toml", "--name", "ada"]);
+    // Notices do not come from the log, so silencing the log does not hide them.
+    let mut run =
+        Process::spawn(folder.command(&["run", "world.toml", "--name", "ada"]).env("RUST_LOG", "off"));
     run.expect("A bare hall.");
     folder.write("world.toml", &WORLD.replace("look =", "lok ="));
     run.expect("did you mean \"look\"?");
     folder.write("world.toml", &WORLD.replace("bare", "painted"));
-    run.expect("has been reloaded");
+    run.expect("[world has been reloaded]");
     run.type_line("look");
     run.expect("A painted hall.");
 }

@@ -7,6 +7,7 @@ pub mod monitor;
 pub mod net;
 pub mod settings;
 pub mod shutdown;
+pub mod supervision;
 pub mod telemetry;
 
 pub use address::{host_name, process_name};

@@ -5,6 +5,7 @@ mod console;
 mod context;
 mod environment;
 mod export;
+mod notices;
 mod options;
 mod rpc;
 mod tls;
@@ -18,6 +19,7 @@ use tracing_subscriber::{Layer, Registry};
 pub use context::{child_of, context_of, link_to, record, record_wait, stamped, trace_id};
 use environment::Environment;
 use export::Export;
+pub use notices::NOTICES;
 use options::Options;
 pub use rpc::{carried_by, sent_by, serve_call};
 
@@ -31,6 +33,8 @@ const TERMINAL_LOG_FILTER: &str = "troupe_ops::telemetry=warn";
 pub enum Logging {
     /// Whatever `RUST_LOG` asks for.
     Service(LogFormat),
+    /// The same, and [`NOTICES`] are also sent to the supervisor.
+    Supervised(LogFormat),
     /// Only trouble with tracing, and only at the start and the end, since a person is using the screen.
     Terminal,
 }
@@ -62,7 +66,8 @@ pub enum TelemetryError {
 /// Starts logging, and tracing as the standard `OTEL_*` variables say. A mistake in one of those is a
 /// warning. With no exporter named, spans are disabled. Call it once, inside a multi-thread tokio runtime.
 pub fn start(service_name: &'static str, logging: Logging) -> Result<Telemetry, TelemetryError> {
-    let logs = Registry::default().with(log_layer(logging)?);
+    let notices = notices::layer(matches!(logging, Logging::Supervised(_)));
+    let logs = Registry::default().with(log_layer(logging)?.and_then(notices));
     let mut environment = Environment::new(&variable);
     let options = Options::read(service_name, &mut environment);
     let mut warnings = environment.warnings;
@@ -91,7 +96,9 @@ pub fn start(service_name: &'static str, logging: Logging) -> Result<Telemetry, 
 
 fn log_layer(logging: Logging) -> Result<impl Layer<Registry>, TelemetryError> {
     let (value, format) = match logging {
-        Logging::Service(format) => (variable("RUST_LOG").unwrap_or(DEFAULT_LOG_FILTER.into()), format),
+        Logging::Service(format) | Logging::Supervised(format) => {
+            (variable("RUST_LOG").unwrap_or(DEFAULT_LOG_FILTER.into()), format)
+        }
         Logging::Terminal => (TERMINAL_LOG_FILTER.into(), LogFormat::Text),
     };
     let levels = EnvFilter::builder()

@@ -19,6 +19,7 @@ use troupe_model::protocol::LinkId;
 use troupe_model::{Position, Round, TimeMode};
 use troupe_ops::access::Guard;
 use troupe_ops::health::{Condition, Health};
+use troupe_ops::telemetry::NOTICES;
 use troupe_store::{Claim, Location, StoreError};
 use troupe_world::{Delivery, Edition, Input, Options, PackError, World};
 
@@ -187,7 +188,10 @@ impl WorldThread {
                 Ok(()) => "the world is stopping".into(),
                 Err(error) => {
                     gauges::count_failure();
-                    tracing::error!("nothing can be acknowledged, because the store failed: {error}");
+                    tracing::error!(
+                        target: NOTICES,
+                        "nothing can be acknowledged, because the store failed: {error}"
+                    );
                     failing(error)
                 }
             };
@@ -271,6 +275,7 @@ impl Resources {
             match self.check_unshrunk().and_then(|()| Primary::begin(self, true)) {
                 Ok(primary) => {
                     tracing::warn!(
+                        target: NOTICES,
                         "the world has been loaded from {}, and is serving",
                         self.storage.location
                     );
@@ -295,8 +300,8 @@ impl Resources {
         gauges::stand_by(condition.is_ready());
         match &condition {
             _ if !condition.clone().report(&self.health) => {}
-            Condition::Standby(why) => tracing::info!("{why}"),
-            _ => tracing::error!("{}", failing(error)),
+            Condition::Standby(why) => tracing::info!(target: NOTICES, "{why}"),
+            _ => tracing::error!(target: NOTICES, "{}", failing(error)),
         }
     }
 }

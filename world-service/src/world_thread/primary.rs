@@ -8,6 +8,7 @@ use troupe_model::TimeMode;
 use troupe_model::operator::{Intervention, StoreStatus};
 use troupe_model::protocol::LinkId;
 use troupe_ops::health::Condition;
+use troupe_ops::telemetry::NOTICES;
 use troupe_store::{StoreError, Writer};
 use troupe_world::{Delivery, Edition, Input, Output, Record, World};
 
@@ -108,7 +109,10 @@ impl Primary {
         let world = match (World::open(state, resources.edition.clone(), resources.options.clone()), stored) {
             // The story may have come to need what this pack lacks, since this process was started.
             (Err(why), Some(stored)) => {
-                tracing::warn!("this world's pack was not loaded, and the stored one plays on: {why}");
+                tracing::warn!(
+                    target: NOTICES,
+                    "this world's pack was not loaded, and the stored one plays on: {why}"
+                );
                 World::open(journal.state(true)?, stored, resources.options.clone())?
             }
             (opened, _) => opened?,
@@ -120,11 +124,16 @@ impl Primary {
         }
         writer.migrate()?;
         if let Some(damage) = &passed_over {
-            tracing::warn!("{}: {damage}. It has been rebuilt from the journal", resources.storage.location);
+            tracing::warn!(
+                target: NOTICES,
+                "{}: {damage}. It has been rebuilt from the journal",
+                resources.storage.location
+            );
         }
         resources.guard.revoke(world.state().revoked.iter().cloned());
         if stored_digest.is_some() && world.state().edition().map(Edition::digest) != stored_digest {
             tracing::warn!(
+                target: NOTICES,
                 "the story goes on under this world's own pack, which is not the one that the last was started with"
             );
         }
@@ -144,7 +153,7 @@ impl Primary {
             damage.map_or(Ok(()), Err)?;
             match self.commit(resources, spans) {
                 Err(error) if stop => {
-                    tracing::error!("the last commit failed: {error}");
+                    tracing::error!(target: NOTICES, "the last commit failed: {error}");
                     return Ok(());
                 }
                 committed => committed?,
@@ -244,7 +253,7 @@ impl Primary {
                 }
             }
             self.publish(resources);
-            warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+            warnings.iter().for_each(|warning| tracing::warn!(target: NOTICES, "{warning}"));
             if self.deliver(resources, deliveries) {
                 return Ok(());
             }

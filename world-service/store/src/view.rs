@@ -203,17 +203,16 @@ impl dyn View + '_ {
             why = match &stored {
                 stored if stored.row.position != position => MISSING,
                 stored if !stored.is_intact() => ALTERED,
-                stored if !stored.follows(*last) => UNCHAINED,
+                // Reported at once, because the next page could not check this link.
+                stored if !stored.follows(*last) => {
+                    return Err(self.damaged(Piece::entry(position), UNCHAINED));
+                }
                 _ => {
                     *last = stored.chain;
                     rows.push(stored.row);
                     continue;
                 }
             };
-            // The next page could not check this link.
-            if why == UNCHAINED {
-                return Err(self.damaged(Piece::entry(position), why));
-            }
             break;
         }
         if rows.is_empty() {

@@ -1,5 +1,6 @@
 //! One run, as a `troupe sim` of its own, so that a crash loses no other.
 
+use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::process::Stdio;
@@ -15,6 +16,7 @@ use tokio_util::sync::CancellationToken;
 use troupe_experiment::Settings;
 use troupe_model::text::clean;
 use troupe_ops::access::without_secrets;
+use troupe_ops::supervision::ChildMessage;
 
 use crate::args::flag;
 
@@ -53,7 +55,7 @@ pub async fn run(
     data: &Path,
     stop: &CancellationToken,
 ) -> io::Result<Option<Ended>> {
-    let (mut command, mut log) = (Command::new(program), tempfile::tempfile()?);
+    let (mut command, log, messages) = (Command::new(program), tempfile::tempfile()?, tempfile::tempfile()?);
     command.args(["sim", "--supervised"]).arg(flag("--data", data));
     command.args([flag("--seed", seed.to_string()), flag("--ticks", settings.ticks.to_string())]);
     command.args(settings.with.iter().map(|file| flag("--with", file)));
@@ -64,7 +66,7 @@ pub async fn run(
     command
         .args(["--", &settings.world])
         .stdin(Stdio::piped())
-        .stdout(Stdio::null())
+        .stdout(messages.try_clone()?)
         .stderr(log.try_clone()?);
     // In a group of its own, so that a terminal's Ctrl-C is not taken for the run's failing.
     #[cfg(unix)]
@@ -81,21 +83,21 @@ pub async fn run(
         return Ok(None);
     };
 
-    let mut said = Vec::new();
-    log.seek(SeekFrom::Start(log.metadata()?.len().saturating_sub(MAX_LOG_BYTES)))?;
-    log.take(MAX_LOG_BYTES).read_to_end(&mut said)?;
-    let log = without_secrets(&String::from_utf8_lossy(&said)).to_string();
-    let failure = (!status.success()).then(|| {
-        let error = log
-            .lines()
-            .rev()
-            .find_map(|line| line.strip_prefix("error: ").or(line.starts_with("error[").then_some(line)));
-        match error.filter(|_| matches!(status.code(), Some(1 | 2))) {
-            Some(error) => clean(error).chars().take(MAX_REASON_LETTERS).collect(),
-            None => format!("it ended with {status}"),
-        }
-    });
+    let log = without_secrets(&String::from_utf8_lossy(&read_tail(log)?));
+    let failure = match ChildMessage::parse(&read_tail(messages)?) {
+        _ if status.success() => None,
+        Some(ChildMessage::Error(error)) => Some(clean(&error).chars().take(MAX_REASON_LETTERS).collect()),
+        _ => Some(format!("it ended with {status}")),
+    };
     Ok(Some(Ended { log, failure }))
+}
+
+/// Reads the last [`MAX_LOG_BYTES`] of a file.
+fn read_tail(mut file: File) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(MAX_LOG_BYTES)))?;
+    file.take(MAX_LOG_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// For the run's side: ends it, and the programs that it has started, when its standard input ends.

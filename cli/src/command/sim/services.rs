@@ -21,7 +21,7 @@ use super::minds::{self, Program, Running};
 use crate::args::flag;
 use crate::command::{in_runtime, with_telemetry};
 use crate::failure::{Failed, unanswered};
-use crate::printer::{Format, Printer};
+use crate::printer::Printer;
 use crate::supervisor::{Plan, Supervisor};
 
 /// Long enough for a program to load a large model first.
@@ -71,6 +71,7 @@ pub(super) fn run(
         log: None,
         quiet: true,
         bare: false,
+        notices: None,
         ready_file,
         liveness: settings.liveness,
     };
@@ -99,7 +100,7 @@ async fn oversee(
         error
     };
     let result = tokio::select! {
-        result = async { follow(&security.peer(&roster.world)?, args.format).await } => result,
+        result = async { follow(&security.peer(&roster.world)?, args.printer()).await } => result,
         error = deserted => Err(error),
         error = absentee(programs, &security, &roster.world) => Err(error),
         error = supervisor.oversee() => Err(error),
@@ -130,9 +131,8 @@ async fn status(security: &Security, world: &str) -> Option<WorldStatus> {
 }
 
 /// Prints the story to its end, resuming if the world is restarted.
-async fn follow(world: &Peer, format: Format) -> anyhow::Result<()> {
-    let (mut printer, mut position, mut retry) =
-        (Printer::new(format), Position(0), Retry::new(format!("the world at {world}")));
+async fn follow(world: &Peer, mut printer: Printer) -> anyhow::Result<()> {
+    let (mut position, mut retry) = (Position(0), Retry::new(format!("the world at {world}")));
     loop {
         match watch(world, &mut position, &mut printer).await {
             Ok(status) => return printer.finish().map_err(Into::into).and_then(|()| all_played(&status)),

@@ -96,8 +96,11 @@ impl World {
 
     pub fn start_as(command: &mut Command) -> Self {
         let mut process = Process::spawn(command);
-        let ready: serde_json::Value =
-            process.until("the world's addresses", |process| serde_json::from_str(&process.stdout()).ok());
+        let ready = process.until("the world's addresses", |process| {
+            let stdout = process.stdout();
+            let mut lines = stdout.lines().filter_map(|line| serde_json::from_str(line).ok());
+            lines.find(|line: &serde_json::Value| line.get("world").is_some())
+        });
         let [address, telnet] = ["world", "telnet"].map(|key| ready[key].as_str().unwrap().to_owned());
         Self { process, address, telnet }
     }
