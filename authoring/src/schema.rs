@@ -130,7 +130,7 @@ fn allow_lone_items(schema: &mut Schema) {
     }
 }
 
-/// `docs/reference.md`.
+/// `docs/author/reference.md`.
 pub fn reference() -> String {
     let mut page = String::from(
         "# Every key\n\n`troupe schema reference` writes this page from the types that read a pack. [Packs](packs.md) explains the\nideas. Wherever a list is wanted, one item alone will do. An id is letters, digits and `_`, and starts\nwith a letter that is not a capital.\n\nA character's own file starts with `character = \"ID\"` and has the keys of a [Member](#member), less `from`.\nA body's starts with `body = \"NAME\"` and has the keys of a [Body](#body).\n",

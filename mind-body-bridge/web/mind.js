@@ -1,4 +1,4 @@
-// The shape of a mind's portrait, which docs/why.md describes, and the small parts that show it.
+// The shape of a mind's portrait, which docs/lab/why.md describes, and the small parts that show it.
 
 import { capital, html } from "./dom.js";
 

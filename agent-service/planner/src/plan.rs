@@ -120,7 +120,7 @@ impl Plan {
         self.aims.iter().any(|aim| aim.who == *who)
     }
 
-    /// The items of a speech act's payload. `docs/planning.md` lists them.
+    /// The items of a speech act's payload. `docs/author/social-rules.md` lists them.
     pub fn to_terms(&self) -> Vec<Term> {
         let state = Term::atom(if self.is_complete { "complete" } else { "partial" });
         let mut items = vec![Term::new(

@@ -24,7 +24,7 @@ pub struct Mistake {
     pub help: Option<String>,
 }
 
-/// A code keeps its meaning for good. `docs/mistakes.md` explains each.
+/// A code keeps its meaning for good. `docs/author/mistakes.md` explains each.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Code {
     Unreadable = 1,

@@ -2,7 +2,7 @@
 //!
 //! Conditions, effects and rules are all written in it. Every proof has a step budget, and
 //! solutions come in an order that depends only on the facts and rules, never on their history.
-//! `docs/rules.md` describes the language.
+//! `docs/author/rules.md` describes the language.
 
 mod arithmetic;
 mod explain;

@@ -1,4 +1,4 @@
-//! A mind laid open, for whoever asks why. `docs/why.md` describes it as JSON.
+//! A mind laid open, for whoever asks why. `docs/lab/why.md` describes it as JSON.
 
 use std::collections::BTreeMap;
 

@@ -72,7 +72,7 @@ impl de::Error for Error {
                 (format!("{number} is out of range"), "use 0 or more")
             }
             Unexpected::Signed(number) => (format!("{number} is out of range"), "use a smaller number"),
-            _ => (format!("{found} is not allowed here"), "see docs/packs.md"),
+            _ => (format!("{found} is not allowed here"), "see docs/author/packs.md"),
         };
         Self::new(Code::OutOfRange, message, Some(help.into()))
     }

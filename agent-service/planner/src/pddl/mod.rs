@@ -1,4 +1,4 @@
-//! Reads PDDL domains and problems, and grounds them into tasks. `docs/pddl.md` gives the subset.
+//! Reads PDDL domains and problems, and grounds them into tasks. `docs/author/pddl.md` gives the subset.
 //!
 //! Every name is folded to lower case. A mistake's `within` holds its bytes in the text that was read.
 

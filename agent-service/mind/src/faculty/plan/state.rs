@@ -1,4 +1,4 @@
-//! The social state, as the facts that social rules read. `docs/planning.md` explains each.
+//! The social state, as the facts that social rules read. `docs/author/social-rules.md` explains each.
 
 use troupe_logic::{Fact, Facts, Name, Term};
 

@@ -23,7 +23,7 @@ pub(crate) const SPEECH_ACTS: [&str; 10] = [
     "forget",
 ];
 
-/// The social state, which `docs/planning.md` explains.
+/// The social state, which `docs/author/social-rules.md` explains.
 const STATE: &str = "wants/1 foremost/1 attained/1 mine/1 draft/1 theirs/2 fragment/1 news/2 spares/2 left_out/1 joint/1 party/2 serves/2 searching/1 \
     complete/1 blocked/1 broken/1 yielding/1 stalled/1 workable/1 relies/1 frozen/1 enabled/1 offered/1 agreed/1 refused/2 \
     threatens/2 relevant/2 depends/2 rivals/2 conflict/3 knows/2 outdated/2 helped/2 helped_by/2 owes/4 ignored/1 \
