@@ -5,11 +5,12 @@
 
 pub mod character;
 mod load;
+pub mod prolog;
 pub mod schema;
 pub mod starter;
 mod test_spec;
 
 pub use load::{
-    LoadError, LoadedPack, Personas, Request, built_in_worlds, file_id, load, load_character, load_script,
+    LoadError, LoadedPack, Personas, Request, built_in_worlds, load, load_character, load_script,
 };
 pub use test_spec::TestSpec;

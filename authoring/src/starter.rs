@@ -80,7 +80,14 @@ pub fn versatile_crowd(places: u32, characters: u32, behaviours: u32) -> Files {
     [crowd(places, characters), vec![("behaviours.toml".into(), classes.to_string() + &more)]].concat()
 }
 
-/// The error names the file.
+/// Gives a new pack its `id`, in its first file.
+pub fn add_id(files: &mut Files, id: u64) {
+    let (_, first) = &mut files[0];
+    let line = format!("id = \"{id:016x}\"   # keeps this world's stories apart from any other's\n");
+    first.insert_str(first.find("format = ").unwrap_or_default(), &line);
+}
+
+/// Writes the files into `folder`. An error names the file.
 pub fn write(files: &Files, folder: &Path) -> io::Result<()> {
     files.iter().try_for_each(|(name, text)| {
         let path = folder.join(name);

@@ -13,6 +13,7 @@ use troupe_ops::net::Peer;
 use troupe_ops::settings::{Flag, Settings};
 use troupe_store::Location;
 use troupe_world::Edition;
+use troupe_world_service::DataFolder;
 
 const USUAL_WORLD: &str = "pyramid";
 
@@ -50,8 +51,11 @@ impl PackArgs {
         self.world.is_some() || !self.with.is_empty() || !self.set.is_empty()
     }
 
+    /// Loads the pack, and prints its warnings.
     pub fn load(&self) -> anyhow::Result<LoadedPack> {
-        load_pack(&self.request())
+        let loaded = troupe_authoring::load(&self.request())?;
+        crate::failure::show_doubts(loaded.doubts.as_ref());
+        Ok(loaded)
     }
 
     /// The same flags, for a child process.
@@ -65,15 +69,6 @@ impl PackArgs {
             .chain(self.set.iter().map(|setting| flag("--set", setting)))
             .collect()
     }
-}
-
-/// Doubts about the pack go to standard error.
-pub fn load_pack(request: &Request) -> anyhow::Result<LoadedPack> {
-    let loaded = troupe_authoring::load(request)?;
-    if let Some(doubts) = &loaded.doubts {
-        let _ = writeln!(std::io::stderr(), "{}", doubts.render(crate::failure::colour()));
-    }
-    Ok(loaded)
 }
 
 /// `--name=value`, which is safe whatever the value starts with.
@@ -189,6 +184,17 @@ pub fn named_store(settings: &Settings) -> anyhow::Result<Option<Location>> {
     let Some(named) = &settings.world.data else { return Ok(None) };
     let file = settings.world.store_password_file.as_deref().map(read_password).transpose()?;
     Ok(Some(Location::parse(named, file)?))
+}
+
+/// The store that the settings have `named`, or else the pack's own data folder. Keep the [`DataFolder`] until
+/// the story has begun.
+pub fn choose_store(named: Option<Location>, pack: &Edition) -> (Location, Option<DataFolder>) {
+    if let Some(named) = named {
+        return (named, None);
+    }
+    let found = DataFolder::find(pack);
+    found.warnings.iter().for_each(|warning| crate::failure::warn(warning));
+    (Location::Folder(found.path.clone()), Some(found))
 }
 
 /// The flag of the commands that play a pack on a stored story.

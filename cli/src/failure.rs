@@ -1,4 +1,4 @@
-//! Says why a command failed, and picks its exit status.
+//! Reports a command's errors and warnings, and picks its exit status.
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -10,6 +10,7 @@ use troupe_model::text::clean;
 use troupe_ops::access::without_secrets;
 use troupe_ops::net::{Peer, is_unreached};
 use troupe_ops::supervision::ChildMessage;
+use troupe_pack::Report;
 
 use crate::supervisor::ChildFailed;
 
@@ -58,6 +59,17 @@ pub fn report_usage(error: &clap::Error) -> ! {
         _ => drop(error.print()),
     }
     std::process::exit(error.exit_code())
+}
+
+pub fn warn(warning: &str) {
+    let _ = writeln!(io::stderr(), "warning: {warning}");
+}
+
+/// Prints a pack's warnings, if it has any.
+pub fn show_doubts(doubts: Option<&Report>) {
+    if let Some(doubts) = doubts {
+        let _ = writeln!(io::stderr(), "{}", doubts.render(colour()));
+    }
 }
 
 /// Whether what goes to standard error should be in colour.

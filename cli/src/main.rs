@@ -2,7 +2,6 @@
 
 mod args;
 mod command;
-mod data_folder;
 mod director;
 mod failure;
 mod printer;

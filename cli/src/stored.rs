@@ -1,70 +1,59 @@
-//! A stored run, as the commands that read one need it.
+//! Opens the stored run that a command names.
 
 use std::fmt;
-use std::io::Write;
 
-use anyhow::{Context, ensure};
-use troupe_model::{Position, Tick};
-use troupe_store::Location;
-use troupe_world::{Entry, State};
+use anyhow::ensure;
+use troupe_model::{Checkpoint, Id, Position};
+use troupe_sim::{Entries, StoredError, StoredRun};
+use troupe_store::{Location, StoreError};
+use troupe_world::State;
 use troupe_world_service::Journal;
+
+use crate::failure::warn;
 
 pub struct Stored {
     pub location: Location,
-    pub journal: Journal,
+    journal: Journal,
 }
-
-pub type Entries = Box<dyn Iterator<Item = anyhow::Result<Entry>>>;
 
 impl Stored {
     pub fn open(location: Location) -> anyhow::Result<Self> {
         Ok(Self { journal: Journal::open(&location)?, location })
     }
 
-    /// A folder, a backup or a database's URL.
+    /// Opens a folder, a backup or a database's URL, which must not be empty.
     pub fn named(name: &str) -> anyhow::Result<Self> {
         let stored = Self::open(Location::parse(name, None)?)?;
         ensure!(stored.journal.bounds()?.1 > Position(0), "{stored}: its journal is empty");
         Ok(stored)
     }
 
-    pub fn state(&self) -> anyhow::Result<State> {
-        Ok(self.journal.state(true)?)
-    }
-
-    /// Every entry from the first.
-    pub fn whole(&self) -> anyhow::Result<Entries> {
-        ensure!(
-            self.journal.bounds()?.0 == Position(0),
-            "{self}: its beginning has been trimmed, and this needs the whole story"
-        );
-        self.after(Position(0))
-    }
-
-    /// Those that it still has, with a warning if that is not all.
-    pub fn kept(&self) -> anyhow::Result<Entries> {
-        let (start, _) = self.journal.bounds()?;
-        if start > Position(0) {
-            warn(&format!("the journal's first {start} entries have been trimmed"));
+    /// The entries that have not been trimmed. Warns if any have been.
+    pub fn remaining_entries(&self) -> Result<Entries, StoredError> {
+        let trimmed = self.trimmed_through()?;
+        if trimmed > Position(0) {
+            warn(&format!("the journal's first {trimmed} entries have been trimmed"));
         }
-        self.after(start)
+        self.entries_after(trimmed)
+    }
+}
+
+impl StoredRun for Stored {
+    fn state(&self) -> Result<State, StoredError> {
+        self.journal.state(true).map_err(unreadable)
     }
 
-    pub fn after(&self, position: Position) -> anyhow::Result<Entries> {
-        Ok(Box::new(self.journal.after(position)?.map(|entry| Ok(entry?))))
+    fn trimmed_through(&self) -> Result<Position, StoredError> {
+        Ok(self.journal.bounds().map_err(unreadable)?.0)
     }
 
-    /// `wanted`, or else the last tick that was played. The error is for one that was not.
-    pub fn played(&self, state: &State, wanted: Option<u64>) -> anyhow::Result<Tick> {
-        // Lockstep's state is already at the tick to come.
-        let last = state
-            .tick
-            .0
-            .checked_sub(state.is_lockstep.into())
-            .with_context(|| format!("{self}: no tick has been played"))?;
-        let tick = wanted.unwrap_or(last);
-        ensure!(tick <= last, "{self} ends at tick {last}, so it has no tick {tick}");
-        Ok(Tick(tick))
+    fn entries_after(&self, position: Position) -> Result<Entries, StoredError> {
+        let entries = self.journal.after(position).map_err(unreadable)?;
+        Ok(Box::new(entries.map(|entry| entry.map_err(unreadable))))
+    }
+
+    fn checkpoint(&self, character: &Id) -> Result<Option<Checkpoint>, StoredError> {
+        self.journal.checkpoint(character).map_err(unreadable)
     }
 }
 
@@ -74,6 +63,6 @@ impl fmt::Display for Stored {
     }
 }
 
-pub fn warn(warning: &str) {
-    let _ = writeln!(std::io::stderr(), "warning: {warning}");
+fn unreadable(error: StoreError) -> StoredError {
+    StoredError::Store(error.into())
 }

@@ -6,30 +6,50 @@ use troupe_authoring::character::Character;
 use troupe_diagnostics::Mistakes;
 use troupe_mind::spec::MindSpec;
 use troupe_mind::{Mind, Persona, faculty};
-use troupe_model::{Checkpoint, Id, Position, Seed, SpecJson};
+use troupe_model::{Checkpoint, Definitions, Id, Seed, SpecJson};
 use troupe_world::spec::CastSpec;
-use troupe_world::{CompiledPack, Entry, State};
+use troupe_world::{CompiledPack, Edition, Entry};
 
-/// A mind of a stored story, on its way from its checkpoint to the story's end.
-pub struct CharacterExport {
-    pub id: Id,
-    character: Character,
-    mind: Mind,
-    /// Give [`Self::witness`] each event after this.
-    pub after: Position,
+use crate::{StoredError, StoredRun};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ExportError {
+    #[error(transparent)]
+    Stored(#[from] StoredError),
+    /// The story has no such character, or its mind cannot be loaded.
+    #[error("{run}: {why}")]
+    Character { run: String, why: String },
 }
 
-impl CharacterExport {
-    /// `name` is a character's id or any of its names. The error is for the user.
-    pub fn begin(
-        state: &State,
-        name: &str,
-        stored: impl FnOnce(&Id) -> Result<Option<Checkpoint>, String>,
+/// Returns a character with all that it has learned in `run`. `name` is its id or any of its names.
+pub fn export_character(run: &impl StoredRun, name: &str) -> Result<(Id, Character), ExportError> {
+    let (state, unusable) = (run.state()?, |why| ExportError::Character { run: run.to_string(), why });
+    let edition = state.edition().ok_or_else(|| unusable("the story has not begun".into()))?;
+    let compiled = CompiledPack::compile(&edition.world, &mut Mistakes::default());
+    let id = compiled.character(name).map_err(unusable)?;
+    let checkpoint = run.checkpoint(&id)?;
+    let after = checkpoint.as_ref().map_or(state.since(&id), |checkpoint| checkpoint.position);
+    let mut export = Export::begin(edition, compiled.definitions, &id, checkpoint).map_err(unusable)?;
+    for entry in run.entries_after(after.max(run.trimmed_through()?))? {
+        export.witness(&entry?);
+    }
+    Ok((id, export.finish()))
+}
+
+/// A mind that is being brought from its checkpoint to the end of its story.
+struct Export {
+    id: Id,
+    character: Character,
+    mind: Mind,
+}
+
+impl Export {
+    fn begin(
+        edition: &Edition,
+        definitions: Arc<Definitions>,
+        id: &Id,
+        checkpoint: Option<Checkpoint>,
     ) -> Result<Self, String> {
-        let edition = state.edition().ok_or("the story has not begun")?;
-        let compiled = CompiledPack::compile(&edition.world, &mut Mistakes::default());
-        let (id, definitions) = (&compiled.character(name)?, compiled.definitions);
-        let checkpoint = stored(id)?;
         let outside = edition.world.cast.get(id).cloned().unwrap_or_default();
         // A guest's own tables stay with the host that brought it.
         let spec_json = edition.characters.get(id).cloned().unwrap_or(SpecJson("{}".into()));
@@ -43,16 +63,12 @@ impl CharacterExport {
             mind.restore(&checkpoint.data)
                 .map_err(|error| format!("the mind of {id} cannot be read: {error}"))?;
         }
-        let after = checkpoint.map_or(state.since(id), |checkpoint| checkpoint.position);
-        Ok(Self { id: id.clone(), character: Character { outside, inside }, mind, after })
+        Ok(Self { id: id.clone(), character: Character { outside, inside }, mind })
     }
 
-    pub fn witness(&mut self, entry: &Entry) {
-        for witnessed in entry
-            .event_record()
-            .into_iter()
-            .flat_map(|event_record| event_record.witnessed_by(|id| *id == self.id))
-        {
+    fn witness(&mut self, entry: &Entry) {
+        let Some(record) = entry.event_record() else { return };
+        for witnessed in record.witnessed_by(|id| *id == self.id) {
             witnessed.sights.iter().for_each(|sight| self.mind.see(sight));
             if !witnessed.audience.is_empty() {
                 self.mind.witness(&witnessed.event, witnessed.own.as_ref());
@@ -61,7 +77,7 @@ impl CharacterExport {
     }
 
     /// The character with all that it has learned, and without its part in that world.
-    pub fn finish(self) -> Character {
+    fn finish(self) -> Character {
         let Character { outside, inside } = self.character;
         let (facts, role) = (Vec::new(), Vec::new());
         Character {

@@ -7,12 +7,16 @@ pub mod divergence;
 pub mod explain;
 #[warn(missing_docs)]
 pub mod extend;
+pub mod fork;
+pub mod outside;
 pub mod replay;
 mod rerun;
 mod sim;
+mod stored;
 pub mod story;
 pub mod story_test;
 
-pub use character_export::CharacterExport;
+pub use character_export::{ExportError, export_character};
 pub use rerun::{Rerun, RerunError};
 pub use sim::{Party, Past, Sim, SimOptions, Stretch};
+pub use stored::{Entries, StoredError, StoredRun};

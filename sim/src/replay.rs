@@ -5,7 +5,7 @@ use troupe_model::protocol::{BridgeToWorld, Inspected, WorldToBridge};
 use troupe_model::{EngineRequest, Id, Tempo, Tick, TimeMode, Timeline};
 use troupe_world::{Entry, Playback, State};
 
-use crate::Rerun;
+use crate::{Rerun, RerunError};
 
 const ONLY_WATCHED: &str = "This is a replay, which can only be watched.";
 
@@ -213,16 +213,14 @@ impl Replay {
         let kept = self.rerun.take().filter(|(id, rerun, _)| *id == character && rerun.tick() <= Some(tick));
         let (_, rerun, fed) =
             self.rerun.insert(kept.unwrap_or_else(|| (character.clone(), Rerun::new(Some(&character)), 0)));
-        for (_, entry) in &self.entries[*fed..] {
-            if rerun.tick() == Some(tick) {
-                break;
-            }
-            *fed += 1;
-            if let Err(why) = rerun.feed(entry.clone()) {
+        let unfed = self.entries[*fed..].iter().map(|(_, entry)| Ok(entry.clone())).inspect(|_| *fed += 1);
+        match rerun.run_to(tick, unfed) {
+            // The timeline can reach past the last tick that was played. The mind is then shown as it ended.
+            Ok(()) | Err(RerunError::EndsBefore(_)) => rerun.portrait(inquiry),
+            Err(why) => {
                 self.rerun = None;
-                return Err(format!("This story's minds cannot be shown, because {why}."));
+                Err(format!("This story's minds cannot be shown, because {why}."))
             }
         }
-        rerun.portrait(inquiry)
     }
 }

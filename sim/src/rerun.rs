@@ -12,7 +12,7 @@ use troupe_model::protocol::{BridgeToWorld, HostToBridge, LinkId, WorldToBridge,
 use troupe_model::{Checkpoint, Command, Epoch, Grant, HostKey, Id, Round, Tick, TimeMode, Witnessed};
 use troupe_world::{Entry, Playback, Record, State};
 
-use crate::Past;
+use crate::{Past, StoredError};
 
 const KEY: HostKey = HostKey([0; 16]);
 const LINK: LinkId = LinkId(0);
@@ -48,7 +48,11 @@ pub enum RerunError {
     #[error(
         "at tick {tick} the mind of {character} does not do what it did then; the run may be another version's"
     )]
-    Parted { tick: Tick, character: Id },
+    Diverged { tick: Tick, character: Id },
+    #[error("its journal ends before tick {0}")]
+    EndsBefore(Tick),
+    #[error(transparent)]
+    Unreadable(#[from] StoredError),
 }
 
 impl Rerun {
@@ -88,6 +92,19 @@ impl Rerun {
 
     fn is_wanted(&self, character: &Id) -> bool {
         self.only.as_ref().is_none_or(|name| self.playback.character(name).is_ok_and(|id| id == *character))
+    }
+
+    /// Runs the minds through their turn in `tick`. It takes only the entries that it needs, so a later call
+    /// can go on with the rest.
+    pub fn run_to(
+        &mut self,
+        tick: Tick,
+        mut entries: impl Iterator<Item = Result<Entry, StoredError>>,
+    ) -> Result<(), RerunError> {
+        while self.turn < Some(tick) {
+            self.feed(entries.next().ok_or(RerunError::EndsBefore(tick))??)?;
+        }
+        Ok(())
     }
 
     /// Takes the journal's next entry. True if that ends a tick, which has then been run.
@@ -258,7 +275,7 @@ impl Rerun {
         self.playing
             .iter()
             .find(|id| !agrees(id))
-            .map_or(Ok(()), |id| Err(RerunError::Parted { tick, character: id.clone() }))
+            .map_or(Ok(()), |id| Err(RerunError::Diverged { tick, character: id.clone() }))
     }
 
     fn tell_bridge(&mut self, message: WorldToBridge) {

@@ -5,6 +5,7 @@
 
 mod audit;
 mod clock;
+mod data_folder;
 mod grpc;
 mod journal;
 mod link;
@@ -17,6 +18,7 @@ mod watch;
 mod world_thread;
 
 pub use audit::{Audit, Salvage};
+pub use data_folder::{DATA_ROOT, DataFolder};
 pub use journal::{Journal, JournalWriter, amend};
 pub use service::{Config, PackReloader, ServiceError, WorldService};
 pub use world_thread::StorageConfig;

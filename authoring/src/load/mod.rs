@@ -13,10 +13,10 @@ use std::path::{Path, PathBuf};
 pub use check::Personas;
 use indexmap::IndexMap;
 pub(crate) use source::built_in;
-pub use source::{built_in_worlds, file_id};
+pub use source::built_in_worlds;
 use troupe_logic::Name;
 use troupe_model::{Id, SpecJson};
-use troupe_pack::{Diagnostic, File, Pack, ReadError, Report};
+use troupe_pack::{File, Pack, ReadError, Report};
 use troupe_world::{CompiledPack, Edition, Provenance, Script};
 
 use crate::TestSpec;
@@ -126,13 +126,6 @@ pub fn load_character(path: &Path) -> Result<(Id, SpecJson), LoadError> {
 }
 
 pub fn load_script(file: &File, loaded: &LoadedPack) -> Result<Script, LoadError> {
-    Script::parse(&file.text, &loaded.compiled, &|id, direction| loaded.cast.vet(id, direction)).map_err(
-        |mistakes| {
-            let located = mistakes.into_iter().map(|mistake| {
-                let bytes = mistake.within.clone().unwrap_or(0..0);
-                Diagnostic::new(mistake, file, bytes)
-            });
-            Report::new(located.collect()).into()
-        },
-    )
+    Script::parse(&file.text, &loaded.compiled, &|id, direction| loaded.cast.vet(id, direction))
+        .map_err(|mistakes| Report::in_file(file, mistakes).into())
 }

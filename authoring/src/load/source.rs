@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
 use troupe_diagnostics::suggestion;
-use troupe_pack::{File, Pack, ReadError};
+use troupe_pack::{File, Pack, ReadError, file_id};
 use troupe_world::Home;
 
 use super::LoadError;
@@ -74,18 +74,6 @@ fn sample_character(name: &str) -> Option<File> {
 pub(super) fn character_at(path: &Path) -> Result<File, ReadError> {
     File::read(path)
         .or_else(|error| path.to_str().filter(|_| !path.is_file()).and_then(sample_character).ok_or(error))
-}
-
-/// The identity of a pack's folder or file. The time of creation tells it from an earlier one with the same inode.
-pub fn file_id(path: &Path) -> Option<String> {
-    let metadata = path.metadata().ok()?;
-    let created = metadata.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?.as_nanos();
-    #[cfg(unix)]
-    let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
-    #[cfg(not(unix))]
-    let inode = 0;
-    // A file system that keeps no such time may report zero.
-    (created > 0).then(|| format!("{inode}-{created}"))
 }
 
 impl Source {

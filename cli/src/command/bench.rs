@@ -23,7 +23,7 @@ use troupe_ops::shutdown;
 
 use self::report::{Figures, Progress, Report};
 use crate::failure::Failed;
-use crate::stored::warn;
+use crate::failure::warn;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,17 +4,17 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
+use troupe_authoring::LoadError;
 use troupe_authoring::character::{Character, without_duty};
 use troupe_diagnostics::choices;
 use troupe_model::Id;
 use troupe_model::text::clean;
 use troupe_pack::File;
-use troupe_sim::CharacterExport;
 use troupe_store::{Location, StoreError};
-use troupe_world_service::Journal;
 
 use crate::args::{SettingsArgs, StoreArgs};
 use crate::failure::Failed;
+use crate::stored::Stored;
 
 #[derive(clap::Subcommand)]
 pub enum Args {
@@ -55,31 +55,19 @@ impl Who {
     }
 
     fn load(&self) -> anyhow::Result<(Id, Character)> {
-        let Some(data) = &self.store()? else {
-            let (id, spec_json) =
-                troupe_authoring::load_character(&self.character).map_err(|error| match error {
-                    troupe_authoring::LoadError::Unreadable(error)
-                        if self.character.extension().is_none() =>
-                    {
-                        anyhow!("{error}. For a character in a stored story, add --data DIR")
-                    }
-                    error => error.into(),
-                })?;
-            return Ok((id, serde_json::from_str(&spec_json.0)?));
-        };
-        let reader = Journal::open(data)?;
-        let (state, name) = (reader.state(true)?, self.character.to_string_lossy());
-        let mut mind = CharacterExport::begin(&state, &name, |id| {
-            reader.checkpoint(id).map_err(|error| error.to_string())
-        })
-        .map_err(|why| anyhow!("{data}: {why}"))?;
-        let mut position = mind.after.max(reader.bounds()?.0);
-        while position < state.position {
-            let (entries, reached) = reader.events(position, state.position)?;
-            entries.iter().for_each(|entry| mind.witness(entry));
-            position = reached;
+        if let Some(store) = self.store()? {
+            return Ok(troupe_sim::export_character(
+                &Stored::open(store)?,
+                &self.character.to_string_lossy(),
+            )?);
         }
-        Ok((mind.id.clone(), mind.finish()))
+        match troupe_authoring::load_character(&self.character) {
+            Ok((id, spec_json)) => Ok((id, serde_json::from_str(&spec_json.0)?)),
+            Err(LoadError::Unreadable(error)) if self.character.extension().is_none() => {
+                bail!("{error}. For a character in a stored story, add --data DIR")
+            }
+            Err(error) => Err(error.into()),
+        }
     }
 }
 

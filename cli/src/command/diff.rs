@@ -7,7 +7,7 @@ use troupe_model::portrait::{Inquiry, Portrait};
 use troupe_model::text::clean;
 use troupe_model::{Event, Id, Tick};
 use troupe_sim::divergence::{self, Comparison, Difference, Reading};
-use troupe_sim::{Rerun, explain, story};
+use troupe_sim::{Rerun, RerunError, StoredRun, explain, story};
 
 use crate::failure::Failed;
 use crate::stored::Stored;
@@ -26,7 +26,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let runs = [Stored::named(&args.one)?, Stored::named(&args.other)?];
-    let comparison = divergence::compare([Reading::new(runs[0].whole()?), Reading::new(runs[1].whole()?)])?;
+    let comparison =
+        divergence::compare([Reading::new(runs[0].all_entries()?), Reading::new(runs[1].all_entries()?)])?;
     let out = &mut std::io::stdout().lock();
     writeln!(out, "A is {}, and B is {}.", runs[0], runs[1])?;
     let shared = comparison.shared;
@@ -72,7 +73,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn table(out: &mut impl Write, title: &str, differences: &[Difference]) -> std::io::Result<()> {
-    differences.first().iter().try_for_each(|_| writeln!(out, "\n{title}:"))?;
+    if !differences.is_empty() {
+        writeln!(out, "\n{title}:")?;
+    }
     differences.iter().try_for_each(|Difference { what, values: [a, b] }| {
         writeln!(out, "  {}", clean(&format!("{what}: {a} in A, {b} in B")))
     })
@@ -88,17 +91,16 @@ fn explain(
     for (label, run) in LABELS.iter().zip(runs) {
         let state = run.state()?;
         is_lockstep &= state.is_lockstep;
-        if run.played(&state, Some(tick.0)).is_err() {
+        if run.played_tick(&state, Some(tick.0)).is_err() {
             return Ok(writeln!(out, "\n{label} ends before that tick.")?);
         }
     }
     if !is_lockstep {
         writeln!(out, "\nA story in real time also depends on timing, so no two are alike for long.")?;
         for (label, event) in LABELS.iter().zip(&comparison.next) {
-            event
-                .iter()
-                .filter(|event| !event.reason.is_empty())
-                .try_for_each(|event| writeln!(out, "{label}'s reason: {}", clean(&event.reason)))?;
+            if let Some(event) = event.as_ref().filter(|event| !event.reason.is_empty()) {
+                writeln!(out, "{label}'s reason: {}", clean(&event.reason))?;
+            }
         }
         return Ok(());
     }
@@ -117,12 +119,9 @@ fn explain(
 /// The inner error says why there is no such portrait.
 fn mind(run: &Stored, character: &Id, tick: Tick) -> anyhow::Result<Result<Box<Portrait>, String>> {
     let mut rerun = Rerun::new(Some(character));
-    for entry in run.whole()? {
-        match rerun.feed(entry?) {
-            Ok(true) if rerun.tick() == Some(tick) => break,
-            Ok(_) => {}
-            Err(why) => return Ok(Err(format!("It cannot be explained, because {why}."))),
-        }
+    match rerun.run_to(tick, run.all_entries()?) {
+        Ok(()) => Ok(rerun.portrait(&Inquiry { character: character.clone(), not: None })),
+        Err(RerunError::Unreadable(error)) => Err(error.into()),
+        Err(why) => Ok(Err(format!("It cannot be explained, because {why}."))),
     }
-    Ok(rerun.portrait(&Inquiry { character: character.clone(), not: None }))
 }

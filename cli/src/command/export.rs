@@ -26,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (stored, mut printer) = (Stored::open(args.store.load(&args.settings)?)?, Printer::new(args.format));
-    for entry in stored.kept()? {
+    for entry in stored.remaining_entries()? {
         let entry = entry?;
         if let Some(event) = entry.story() {
             // Only a real-time story has times, and a lockstep one must print as `sim` printed it.

@@ -26,12 +26,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         (Some(places), characters) => starter::crowd(places, characters.unwrap_or(places * TO_A_ROOM)),
         (None, Some(characters)) => starter::crowd(characters.div_ceil(TO_A_ROOM).max(1), characters),
     };
-    let (_, first) = &mut files[0];
-    let id = format!(
-        "id = \"{:016x}\"   # keeps this world's stories apart from any other's\n",
-        getrandom::u64()?
-    );
-    first.insert_str(first.find("format = ").unwrap_or_default(), &id);
+    starter::add_id(&mut files, getrandom::u64()?);
     let folder = args.folder.display();
     fs::create_dir_all(&args.folder).with_context(|| format!("cannot make the folder {folder}"))?;
     // A folder that has only been given to version control is still empty.

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 use troupe_authoring::LoadError;
-use troupe_diagnostics::Mistake;
-use troupe_pack::{Diagnostic, File, Report};
+use troupe_pack::{File, Report};
 use troupe_planner::pddl::{Domain, Problem, ground};
 use troupe_planner::{Limits, Progress};
 
@@ -37,8 +36,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let files = (File::read(&args.domain)?, File::read(&args.problem)?);
-    let domain = Domain::read(&files.0.text).map_err(|found| misread(&files.0, found))?;
-    let problem = Problem::read(&files.1.text, &domain).map_err(|found| misread(&files.1, found))?;
+    let domain =
+        Domain::read(&files.0.text).map_err(|found| LoadError::from(Report::in_file(&files.0, found)))?;
+    let problem = Problem::read(&files.1.text, &domain)
+        .map_err(|found| LoadError::from(Report::in_file(&files.1, found)))?;
 
     let bytes = (args.memory as usize).saturating_mul(1 << 20);
     let raise = format!("the limit is {} MiB, and --memory raises it", args.memory);
@@ -71,12 +72,4 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     writeln!(out, "; steps: {}, cost: {cost}", plan.len())?;
     writeln!(out, "; ground actions: {}, states evaluated: {nodes}", task.operators.len())?;
     Ok(out.flush()?)
-}
-
-fn misread(file: &File, found: Vec<Mistake>) -> LoadError {
-    let place = |mistake: Mistake| {
-        let at = mistake.within.clone().unwrap_or(0..0);
-        Diagnostic::new(mistake, file, at)
-    };
-    Report::new(found.into_iter().map(place).collect()).into()
 }

@@ -12,6 +12,7 @@ use troupe_bridge_service::{BridgeService, Config, Source};
 use troupe_model::protocol::{BridgeToWorld, WorldToBridge};
 use troupe_model::{Tempo, Tick};
 use troupe_ops::shutdown;
+use troupe_sim::StoredRun;
 use troupe_sim::replay::{Replay, on_timeline};
 
 use crate::args::{AccessArgs, StoreArgs, web_scheme};
@@ -54,12 +55,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         None => bail!("say which run to play, as in `troupe replay troupe-data/pyramid`"),
     };
     let state = stored.state()?;
-    let (from, last) = (stored.played(&state, Some(args.from))?, stored.played(&state, None)?);
+    let (from, last) = (stored.played_tick(&state, Some(args.from))?, stored.played_tick(&state, None)?);
     if args.stage {
-        let replay = Replay::new(stored.whole()?.collect::<Result<_, _>>()?, last, from, tempo);
+        let replay = Replay::new(stored.all_entries()?.collect::<Result<_, _>>()?, last, from, tempo);
         return super::in_runtime(on_stage(&args, replay));
     }
-    let told = stored.kept()?.filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.story().is_none()));
+    let told = stored
+        .remaining_entries()?
+        .filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.story().is_none()));
     let events = on_timeline(told.collect::<Result<_, _>>()?)
         .into_iter()
         .filter_map(|(tick, entry)| Some((tick, entry.story()?.clone())));

@@ -11,9 +11,11 @@ use troupe_ops::shutdown;
 use troupe_ops::telemetry::Logging;
 use troupe_store::Location;
 use troupe_world::State;
+use troupe_world_service::DATA_ROOT;
 
-use crate::args::{AccessArgs, PackArgs, ReplaceArgs, StoreArgs, flag, named_store, web_scheme};
-use crate::data_folder::{self, DataFolder};
+use crate::args::{
+    AccessArgs, PackArgs, ReplaceArgs, StoreArgs, choose_store, flag, named_store, web_scheme,
+};
 use crate::supervisor::{Plan, Supervisor, dialled};
 
 /// Notices beyond this are not shown, but are still in the log.
@@ -63,12 +65,12 @@ async fn supervise(args: Args, settings: &Settings, security: Security) -> anyho
     let stop = shutdown::on_signal(false)?;
     let (pack, named) = (args.pack.load()?, named_store(settings)?);
     args.replace.check(named.as_ref())?;
-    let (store, found) = block_in_place(|| DataFolder::unless_named(named, &pack));
+    let (store, found) = block_in_place(|| choose_store(named, &pack.edition));
     let story = block_in_place(|| super::world::look_at_story(&store, &args.replace.apply(pack.edition)))?;
     let progress = story.map(|state| progress(&state)).unwrap_or_default();
     let (data, mut own) = match &store {
         Location::Folder(data) => (data.clone(), vec![flag("--data", data)]),
-        Location::Postgres(_) => (Path::new(data_folder::ROOT).join(pack.name), args.store.passed_on()),
+        Location::Postgres(_) => (Path::new(DATA_ROOT).join(pack.name), args.store.passed_on()),
     };
     std::fs::create_dir_all(&data)
         .with_context(|| format!("cannot make the data folder {}", data.display()))?;

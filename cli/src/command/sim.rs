@@ -1,25 +1,24 @@
 //! `troupe sim`: a lockstep run, in this process or across several.
 
 mod minds;
-mod past;
 mod services;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{anyhow, ensure};
+use troupe_authoring::Request;
 use troupe_model::Tick;
 use troupe_pack::File;
+use troupe_sim::fork::{self, Continuation, DEFAULT_TICKS, ForkError, PackChange, Start};
 use troupe_sim::{Past, Sim, SimOptions};
 use troupe_store::Location;
-use troupe_world::{Edition, Entry, Script};
+use troupe_world::{Entry, Script};
 use troupe_world_service::{Journal, JournalWriter};
 
 use crate::args::PackArgs;
-use crate::failure::Failed;
+use crate::failure::{Failed, show_doubts, warn};
 use crate::printer::{Format, Printer};
-use crate::stored::warn;
-
-const USUAL_TICKS: u64 = 300;
+use crate::stored::Stored;
 
 /// The most ticks that an interrupted run loses.
 const SAVE_TICKS: u64 = 200;
@@ -75,16 +74,6 @@ impl Args {
     }
 }
 
-/// All that a run starts from.
-struct Start {
-    past: Past,
-    edition: Edition,
-    script: Script,
-    last_tick: u64,
-    /// For a run that is kept where it was.
-    scribe: Option<JournalWriter>,
-}
-
 pub fn run(args: Args) -> anyhow::Result<()> {
     if args.supervised {
         super::experiment::end_with_parent()?;
@@ -101,24 +90,55 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         );
     }
     let file = args.script.as_deref().map(File::read).transpose()?;
-    let start = match (&args.resume, &args.fork) {
-        (Some(stored), _) => past::resume(&args, stored, file.as_ref())?,
-        (_, Some(stored)) => past::fork(&args, stored, file.as_ref())?,
+    let how = Continuation { last_tick: args.ticks, script: file.as_ref() };
+    let (start, scribe) = match (&args.resume, &args.fork) {
+        (Some(name), _) => {
+            ensure!(
+                !Path::new(name).is_file(),
+                "{name} is a backup, which is never written to; fork it, or restore it first"
+            );
+            // Take the write lock first, so that nobody adds to the journal after it has been read.
+            let stored = Stored::named(name)?;
+            let scribe = JournalWriter::open(&stored.location, &super::process_name())?;
+            (fork::resume(&Stored::open(stored.location)?, how).map_err(fork_error)?, Some(scribe))
+        }
+        (_, Some(name)) => {
+            let start = fork::fork(&Stored::named(name)?, args.at, pack_change(&args.pack), how);
+            (start.map_err(fork_error)?, None)
+        }
         (None, None) => {
-            let (loaded, last_tick) = (args.pack.load()?, args.ticks.unwrap_or(USUAL_TICKS));
-            let script = file
-                .as_ref()
-                .map(|file| troupe_authoring::load_script(file, &loaded))
-                .transpose()?
-                .unwrap_or_default();
-            warn_of_lateness(&script, last_tick);
+            let (loaded, last_tick) = (args.pack.load()?, args.ticks.unwrap_or(DEFAULT_TICKS));
+            let script = match &file {
+                Some(file) => troupe_authoring::load_script(file, &loaded)?,
+                None => Script::default(),
+            };
             if args.processes.is_some() || !args.mind.is_empty() {
+                warn_of_lateness(&script, last_tick);
                 return services::run(&args, last_tick, minds::read(&args.mind, &loaded)?, file);
             }
-            Start { past: Past::default(), edition: loaded.edition, script, last_tick, scribe: None }
+            (Start { past: Past::default(), edition: loaded.edition, script, last_tick, doubts: None }, None)
         }
     };
-    in_one_process(&args, start)
+    show_doubts(start.doubts.as_ref());
+    if file.is_some() {
+        warn_of_lateness(&start.script, start.last_tick);
+    }
+    in_one_process(&args, start, scribe)
+}
+
+fn pack_change(pack: &PackArgs) -> Option<PackChange> {
+    match pack.request() {
+        request if pack.names_world() => Some(PackChange::Replace(request)),
+        Request { with, set, .. } => pack.is_typed().then_some(PackChange::Extend { with, set }),
+    }
+}
+
+/// Unwraps a pack's or a script's mistakes, so that they are rendered like any others.
+fn fork_error(error: ForkError) -> anyhow::Error {
+    match error {
+        ForkError::Load(error) => error.into(),
+        error => error.into(),
+    }
 }
 
 fn warn_of_lateness(script: &Script, last_tick: u64) {
@@ -130,9 +150,11 @@ fn warn_of_lateness(script: &Script, last_tick: u64) {
     }
 }
 
+/// `scribe` is given for a resumed run, which is stored where it was.
 fn in_one_process(
     args: &Args,
-    Start { past, edition, script, last_tick, mut scribe }: Start,
+    Start { past, edition, script, last_tick, .. }: Start,
+    mut scribe: Option<JournalWriter>,
 ) -> anyhow::Result<()> {
     // A fork's folder gets the shared past with its first commit, so that it is never half a story.
     let mut inherited = args.fork.as_ref().and(args.data.as_ref()).map(|_| past.entries.clone());
@@ -153,7 +175,9 @@ fn in_one_process(
         }
         printer.print(stretch.entries.iter().filter_map(Entry::story))?;
         // A run that is killed is resumed from here, and would never print these.
-        scribe.iter().try_for_each(|_| printer.flush())?;
+        if scribe.is_some() {
+            printer.flush()?;
+        }
     }
     printer.finish()?;
     sim.fault().map_or(Ok(()), |fault| Err(Failed(anyhow!("{fault}")).into()))

@@ -12,12 +12,12 @@ use troupe_model::{Id, Tick};
 use troupe_pack::File;
 use troupe_proto::Wire;
 use troupe_proto::v1::bridge_service_client::BridgeServiceClient;
-use troupe_sim::{Rerun, Sim, SimOptions, explain};
+use troupe_sim::{Entries, Rerun, RerunError, Sim, SimOptions, StoredRun, explain};
 use troupe_world::{Playback, State};
 
 use crate::args::{AccessArgs, PackArgs, StoreArgs};
-use crate::failure::{Failed, unanswered};
-use crate::stored::{Entries, Stored, warn};
+use crate::failure::{Failed, unanswered, warn};
+use crate::stored::Stored;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -93,10 +93,10 @@ fn stored(args: &Args, inquiry: &Inquiry) -> anyhow::Result<()> {
     let stored = Stored::open(args.store.load(args.access.settings())?)?;
     let state = stored.state()?;
     let (last, is_lockstep) =
-        (stored.played(&state, args.tick.as_ref().map(|range| *range.end()))?, state.is_lockstep);
+        (stored.played_tick(&state, args.tick.as_ref().map(|range| *range.end()))?, state.is_lockstep);
     let character = character(state, inquiry)?;
     if is_lockstep {
-        return rerun(args, inquiry, stored.whole()?, last);
+        return rerun(args, inquiry, stored.all_entries()?, last);
     }
     ensure!(
         inquiry.not.is_none() && !args.json,
@@ -109,48 +109,39 @@ fn character(state: State, inquiry: &Inquiry) -> anyhow::Result<Id> {
     Playback::new(state).character(&inquiry.character).map_err(|why| anyhow!(why))
 }
 
-fn rerun(args: &Args, inquiry: &Inquiry, entries: Entries, last: Tick) -> anyhow::Result<()> {
-    let (mut rerun, mut count) = (Rerun::new(Some(&inquiry.character)), 0);
+/// Explains the tick `last`, or each act in the range of ticks that ends with it.
+fn rerun(args: &Args, inquiry: &Inquiry, mut entries: Entries, last: Tick) -> anyhow::Result<()> {
+    let first = args.tick.as_ref().map_or(last.0, |range| *range.start());
+    let (mut rerun, is_range, mut has_shown) = (Rerun::new(Some(&inquiry.character)), first < last.0, false);
     // The last tick at which the mind could not be shown, and why.
     let mut hidden = None;
-    let range = args.tick.clone().filter(|range| range.start() < range.end());
-    for entry in entries {
-        let has_run = rerun
-            .feed(entry?)
-            .map_err(|why| Failed(anyhow!("the run cannot be explained, because {why}")))?;
-        let Some(tick) = rerun.tick().filter(|_| has_run) else { continue };
-        let is_wanted = match &range {
-            Some(range) => range.contains(&tick.0) && (inquiry.not.is_some() || rerun.has_acted()),
-            None => tick == last,
-        };
-        if is_wanted && !rerun.has_cast(&inquiry.character) {
-            ensure!(range.is_some(), "{} is not in the story at tick {tick}", clean(&inquiry.character));
-        } else if is_wanted {
+    for tick in (first..=last.0).map(Tick) {
+        rerun.run_to(tick, &mut entries).map_err(|error| match error {
+            RerunError::Unreadable(error) => anyhow::Error::from(error),
+            RerunError::EndsBefore(_) => {
+                Failed(anyhow!("the run stops before tick {last}; `troupe sim` says why")).into()
+            }
+            why => Failed(anyhow!("the run cannot be explained, because {why}")).into(),
+        })?;
+        if !rerun.has_cast(&inquiry.character) {
+            ensure!(is_range, "{} is not in the story at tick {tick}", clean(&inquiry.character));
+        } else if !is_range || inquiry.not.is_some() || rerun.has_acted() {
             match rerun.portrait(inquiry) {
                 Ok(portrait) => {
-                    show(args, &portrait, count > 0)?;
-                    count += 1;
+                    show(args, &portrait, has_shown)?;
+                    has_shown = true;
                 }
                 Err(why) => hidden = Some((tick, why)),
             }
         }
-        if tick == last {
-            break;
-        }
     }
     match hidden {
-        _ if rerun.tick() != Some(last) => {
-            Err(Failed(anyhow!("the run stops before tick {last}; `troupe sim` says why")).into())
-        }
-        Some((_, why)) if count == 0 => Err(Failed(anyhow!(why)).into()),
-        None if count == 0 => Err(no_act(&inquiry.character)),
-        hidden => {
-            hidden
-                .iter()
-                .for_each(|(tick, why)| warn(&format!("some ticks up to {tick} are left out: {why}")));
-            Ok(())
-        }
+        Some((_, why)) if !has_shown => return Err(Failed(anyhow!(why)).into()),
+        None if !has_shown => return Err(no_act(&inquiry.character)),
+        Some((tick, why)) => warn(&format!("some ticks up to {tick} are left out: {why}")),
+        None => {}
     }
+    Ok(())
 }
 
 async fn live(args: &Args, inquiry: &Inquiry) -> anyhow::Result<()> {
@@ -189,7 +180,7 @@ fn show(args: &Args, portrait: &Portrait, is_later: bool) -> anyhow::Result<()> 
 /// All that a real-time story keeps of a decision.
 fn stored_reasons(args: &Args, stored: &Stored, character: &Id) -> anyhow::Result<()> {
     let mut found = VecDeque::new();
-    for entry in stored.kept()? {
+    for entry in stored.remaining_entries()? {
         let entry = entry?;
         let is_wanted = args.tick.as_ref().is_none_or(|range| range.contains(&entry.tick.0));
         found.extend(

@@ -15,8 +15,7 @@ use troupe_store::{Claim, Location, StoreError};
 use troupe_world::{Edition, Options, PackError, Script, State};
 use troupe_world_service::{Config, Journal, ServiceError, StorageConfig, WorldService};
 
-use crate::args::{PackArgs, ReplaceArgs, ServiceArgs, StoreArgs, named_store};
-use crate::data_folder::DataFolder;
+use crate::args::{PackArgs, ReplaceArgs, ServiceArgs, StoreArgs, choose_store, named_store};
 use crate::reload;
 
 #[derive(clap::Args)]
@@ -114,8 +113,7 @@ async fn serve(
             .as_deref()
             .map(|path| troupe_authoring::load_script(&File::read(path)?, &loaded))
             .transpose()?;
-        let (store, _found) =
-            tokio::task::block_in_place(|| DataFolder::unless_named(store.clone(), &loaded));
+        let (store, _found) = tokio::task::block_in_place(|| choose_store(store.clone(), &loaded.edition));
         // The flag was given for the files as they were at the first start.
         let edition = if args.restarted { loaded.edition } else { args.replace.apply(loaded.edition) };
         // A standby does not load the story until it takes over, when nobody is at hand to read a refusal.

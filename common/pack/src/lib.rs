@@ -14,4 +14,4 @@ pub use foreign::Foreign;
 pub use node::Node;
 pub use pack::{FORMAT, Pack};
 pub use report::{Diagnostic, Report};
-pub use source::{File, ReadError};
+pub use source::{File, ReadError, file_id};

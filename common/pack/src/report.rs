@@ -117,6 +117,15 @@ impl Report {
         Self(found, Gravity::Error)
     }
 
+    /// Places each mistake at the bytes of `file` that its `within` gives.
+    pub fn in_file(file: &File, mistakes: Vec<Mistake>) -> Self {
+        let place = |mistake: Mistake| {
+            let bytes = mistake.within.clone().unwrap_or(0..0);
+            Diagnostic::new(mistake, file, bytes)
+        };
+        Self::new(mistakes.into_iter().map(place).collect())
+    }
+
     /// Those in the files that `keep` accepts, as warnings, if there are any.
     pub fn into_warnings(mut self, keep: impl Fn(&str) -> bool) -> Option<Self> {
         self.0.retain(|found| keep(&found.file));

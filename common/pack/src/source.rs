@@ -56,6 +56,18 @@ impl File {
     }
 }
 
+/// The identity of a pack's folder or file. The time of creation tells it from an earlier one with the same inode.
+pub fn file_id(path: &Path) -> Option<String> {
+    let metadata = path.metadata().ok()?;
+    let created = metadata.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?.as_nanos();
+    #[cfg(unix)]
+    let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
+    #[cfg(not(unix))]
+    let inode = 0;
+    // A file system that keeps no such time may report zero.
+    (created > 0).then(|| format!("{inode}-{created}"))
+}
+
 fn walk(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) -> Result<(), ReadError> {
     if depth > MAX_FOLDER_DEPTH {
         return Err(failed(folder, format!("folders nest more than {MAX_FOLDER_DEPTH} deep")));

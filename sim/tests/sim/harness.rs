@@ -211,9 +211,7 @@ pub fn journal(pack: &LoadedPack, seed: u64, ticks: u64, script: &str) -> Vec<En
 #[track_caller]
 pub fn rerun(journal: &[Entry], only: Option<&str>, tick: u64) -> Rerun {
     let mut rerun = Rerun::new(only);
-    let reached =
-        journal.iter().any(|entry| rerun.feed(entry.clone()).unwrap() && rerun.tick() == Some(Tick(tick)));
-    assert!(reached, "the journal ends before tick {tick}");
+    rerun.run_to(Tick(tick), journal.iter().cloned().map(Ok)).unwrap();
     rerun
 }
 

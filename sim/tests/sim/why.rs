@@ -212,5 +212,5 @@ fn a_mind_that_would_now_do_otherwise_is_not_passed_off_as_the_one_that_acted() 
     journal[0].record = Record::Seed(troupe_model::Seed(2));
     let mut rerun = Rerun::new(Some("nan"));
     let fault = journal.into_iter().find_map(|entry| rerun.feed(entry).err());
-    assert!(matches!(fault, Some(RerunError::Parted { character, .. }) if character == "nan"));
+    assert!(matches!(fault, Some(RerunError::Diverged { character, .. }) if character == "nan"));
 }

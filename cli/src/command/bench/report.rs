@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Args, usage};
 use crate::failure::Failed;
-use crate::stored::warn;
+use crate::failure::warn;
 
 const FORMAT: u32 = 1;
 

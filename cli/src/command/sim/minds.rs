@@ -1,6 +1,5 @@
 //! The programs that play characters in a lockstep run.
 
-use std::collections::BTreeMap;
 use std::future::poll_fn;
 use std::path::Path;
 use std::process::Stdio;
@@ -10,12 +9,12 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, ensure};
 use tokio::process::{Child, Command};
 use troupe_authoring::LoadedPack;
-use troupe_model::{Id, Position};
+use troupe_model::Id;
+use troupe_sim::outside::{self, OutsideError};
 use troupe_store::Location;
-use troupe_world::Record;
 
-use crate::failure::Failed;
-use crate::stored::{Stored, warn};
+use crate::failure::{Failed, warn};
+use crate::stored::Stored;
 use crate::supervisor::{Roster, dialled};
 
 /// How long a program has to end by itself, once it has been told that the run is over.
@@ -96,27 +95,12 @@ pub(super) fn review(programs: &[Program], data: &Path) -> anyhow::Result<()> {
     if programs.is_empty() {
         return Ok(());
     }
-    let (stored, mut misses) = (Stored::open(Location::Folder(data.into()))?, BTreeMap::<Id, u64>::new());
-    let is_outside = |id: &Id| programs.iter().any(|program| program.character == *id);
-    let mut stand_in = None;
-    for entry in stored.after(Position(0))? {
-        let entry = entry?;
-        match entry.record {
-            Record::Missed { characters } => {
-                characters.into_iter().for_each(|id| *misses.entry(id).or_default() += 1)
-            }
-            Record::Grant { character, is_outside: false, .. } if is_outside(&character) => {
-                stand_in = Some(character)
-            }
-            Record::Grant { character, .. } if stand_in.as_ref() == Some(&character) => stand_in = None,
-            Record::Tick { .. } if let Some(character) = &stand_in => {
-                let tick = entry.tick.0.saturating_sub(1);
-                return Err(Failed(anyhow!("the mind of {character} was not there at tick {tick}")).into());
-            }
-            _ => {}
-        }
-    }
-    for (character, count) in misses {
+    let characters: Vec<Id> = programs.iter().map(|program| program.character.clone()).collect();
+    let missed = match outside::missed_turns(&Stored::open(Location::Folder(data.into()))?, &characters) {
+        Err(error @ OutsideError::Replaced { .. }) => return Err(Failed(error.into()).into()),
+        missed => missed?,
+    };
+    for (character, count) in missed {
         warn(&format!("the mind of {character} missed {count} turn{}", if count == 1 { "" } else { "s" }));
     }
     Ok(())

@@ -4,25 +4,27 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use troupe_authoring::{LoadedPack, file_id};
+use troupe_pack::file_id;
 use troupe_store::{Location, StoreError};
-use troupe_world::{Home, State};
-use troupe_world_service::Journal;
+use troupe_world::{Edition, Home, State};
 
-use crate::stored::warn;
+use crate::Journal;
 
-pub const ROOT: &str = "troupe-data";
+/// The folder, within the working folder, that holds each pack's data folder.
+pub const DATA_ROOT: &str = "troupe-data";
 
 /// Comes between a name and a number in the folders of packs that share a name, as in `world~2`.
 const NUMBERED: char = '~';
 
 /// How long to wait while another command chooses its folder.
-const LOCK_PATIENCE: Duration = Duration::from_secs(10);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 const LOCK_POLL: Duration = Duration::from_millis(20);
 
 /// Keep it until the story has begun, so that a pack that starts meanwhile does not choose the same folder.
 pub struct DataFolder {
-    path: PathBuf,
+    pub path: PathBuf,
+    /// What the user should know about stories that were passed over.
+    pub warnings: Vec<String>,
     _lock: Option<File>,
 }
 
@@ -40,24 +42,16 @@ enum Fit {
 }
 
 impl DataFolder {
-    /// The store that the settings have `named`, or else the pack's own folder.
-    pub fn unless_named(named: Option<Location>, pack: &LoadedPack) -> (Location, Option<Self>) {
-        named.map(|named| (named, None)).unwrap_or_else(|| {
-            let found = Self::find(pack);
-            (Location::Folder(found.path.clone()), Some(found))
-        })
-    }
-
     /// The folder that has this pack's story, or else one for a new story.
-    fn find(pack: &LoadedPack) -> Self {
+    pub fn find(pack: &Edition) -> Self {
         let _lock = lock_working_folder();
-        let home = pack.edition.home();
+        let home = pack.home();
         let mut folders: Vec<PathBuf> =
-            fs::read_dir(ROOT).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+            fs::read_dir(DATA_ROOT).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
         folders.retain(|folder| folder.is_dir());
         folders.sort_by_key(|folder| (stem(folder) != home.name, folder.clone()));
 
-        let (mut best, mut unread, mut doubts) = (None, None, Vec::new());
+        let (mut best, mut unread, mut near_misses) = (None, None, Vec::new());
         for folder in folders {
             let (state, has_our_name) = (read(&folder), stem(&folder) == home.name);
             let Some((state, stored)) = state.as_ref().ok().and_then(|state| Some((state, state.home()?)))
@@ -67,7 +61,7 @@ impl DataFolder {
                     _ if has_our_name => unread = unread.or(Some(folder)),
                     Ok(_) | Err(StoreError::Missing(_)) => {}
                     Err(error) => {
-                        doubts.push(format!("a story that may be this pack's cannot be read: {error}"))
+                        near_misses.push(format!("a story that may be this pack's cannot be read: {error}"))
                     }
                 }
                 continue;
@@ -78,35 +72,34 @@ impl DataFolder {
                 continue;
             }
             let fit = fit(&stored, &home, &folder);
-            let has_same_id = state.edition().is_some_and(|old| old.world.id == pack.edition.world.id);
-            match state.check_world(&pack.edition) {
-                Ok(()) if fit == Fit::Elsewhere || (fit < Fit::SamePath && !has_same_id) => doubts.push(format!(
+            let has_same_id = state.edition().is_some_and(|old| old.world.id == pack.world.id);
+            match state.check_world(pack) {
+                Ok(()) if fit == Fit::Elsewhere || (fit < Fit::SamePath && !has_same_id) => near_misses.push(format!(
                     "{0} has the story of {1}, which is much like this pack. To continue that one, add --data {0}",
                     folder.display(),
                     stored.path
                 )),
-                Ok(()) if fit == Fit::SameFolder => return Self { path: folder, _lock },
+                Ok(()) if fit == Fit::SameFolder => return Self { path: folder, warnings: Vec::new(), _lock },
                 Ok(()) if best.as_ref().is_none_or(|(best, _)| fit > *best) => best = Some((fit, folder)),
-                Err(why) if fit >= Fit::SamePath => doubts.push(format!(
+                Err(why) if fit >= Fit::SamePath => near_misses.push(format!(
                     "{0} is left as it is, because {why}. To continue it with this pack, add --data {0} --replace-world",
                     folder.display()
                 )),
                 _ => {}
             }
         }
-        if let (None, Some(folder)) = (&best, &unread)
-            && matches!(read(folder), Err(StoreError::Damaged { .. }))
-        {
-            warn(&format!(
-                "if {} is another pack's story, give this one a new folder with --data",
-                folder.display()
-            ));
-        }
-        let path = best.map(|(_, folder)| folder).or(unread).unwrap_or_else(|| {
-            doubts.iter().for_each(|doubt| warn(doubt));
-            unused_folder(&home.name)
-        });
-        Self { path, _lock }
+        let (path, warnings) = match (best, unread) {
+            (Some((_, folder)), _) => (folder, Vec::new()),
+            (None, Some(folder)) if matches!(read(&folder), Err(StoreError::Damaged { .. })) => {
+                let shown = folder.display();
+                let advice =
+                    format!("if {shown} is another pack's story, give this one a new folder with --data");
+                (folder, vec![advice])
+            }
+            (None, Some(folder)) => (folder, Vec::new()),
+            (None, None) => (unused_folder(&home.name), near_misses),
+        };
+        Self { path, warnings, _lock }
     }
 }
 
@@ -124,10 +117,10 @@ fn stem(folder: &Path) -> String {
 }
 
 fn unused_folder(name: &str) -> PathBuf {
-    let (mut folder, mut number) = (Path::new(ROOT).join(name), 1);
+    let (mut folder, mut number) = (Path::new(DATA_ROOT).join(name), 1);
     while folder.exists() {
         number += 1;
-        folder = Path::new(ROOT).join(format!("{name}{NUMBERED}{number}"));
+        folder = Path::new(DATA_ROOT).join(format!("{name}{NUMBERED}{number}"));
     }
     folder
 }
@@ -171,7 +164,7 @@ fn is_renamed(stored: &Home, pack: &Path) -> bool {
 /// `None` where a folder cannot be locked. Then the data folder's own lock still keeps a second world out.
 fn lock_working_folder() -> Option<File> {
     let (folder, began) = (File::open(".").ok()?, Instant::now());
-    while matches!(folder.try_lock(), Err(TryLockError::WouldBlock)) && began.elapsed() < LOCK_PATIENCE {
+    while matches!(folder.try_lock(), Err(TryLockError::WouldBlock)) && began.elapsed() < LOCK_TIMEOUT {
         std::thread::sleep(LOCK_POLL);
     }
     Some(folder)
