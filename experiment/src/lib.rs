@@ -1,12 +1,13 @@
-//! An experiment: what its file says, what is measured in each run, and what is made of that.
+//! Experiments: their files, their runs, what is measured in each run, and the tables and report.
 //!
-//! It runs nothing and opens no file. A [`Tally`] is given a run's journal, and [`Results`] are
-//! turned into text. The same runs always give the same bytes.
+//! Only [`runner`] opens files and starts processes. The rest turns journals into [`Results`] and those into
+//! text, so the same runs always give the same bytes.
 
 mod design;
 mod measure;
 mod report;
 mod results;
+pub mod runner;
 mod spec;
 pub mod statistics;
 mod tables;

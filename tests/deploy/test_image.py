@@ -78,8 +78,8 @@ def test_the_context_has_nothing_else(context: Path) -> None:
 
 def test_a_member_or_an_embedded_folder_that_is_left_out_is_noticed(context: Path, tmp_path: Path) -> None:
     spoiled = shutil.copytree(context, tmp_path / "context")
-    for folder in ("benches", "experiments"):
+    for folder in ("benches", "worlds"):
         shutil.rmtree(spoiled / folder)
-    assert {name.partition("/")[0] for name in missing(spoiled)} == {"benches", "experiments"}
+    assert {name.partition("/")[0] for name in missing(spoiled)} == {"benches", "worlds"}
     with pytest.raises(Failed, match="benches"):
         members(spoiled)

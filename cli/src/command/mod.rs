@@ -37,7 +37,7 @@ use troupe_ops::process_name;
 use troupe_ops::settings::Settings;
 use troupe_ops::telemetry::{self, Logging};
 
-pub fn in_runtime(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+pub fn in_runtime<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
     finish(Runtime::new()?, work)
 }
 
@@ -54,7 +54,7 @@ async fn among_its_links<T: Send + 'static>(work: impl Future<Output = T> + Send
     tokio::spawn(work).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }
 
-fn finish(runtime: Runtime, work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+fn finish<T>(runtime: Runtime, work: impl Future<Output = T>) -> T {
     let result = runtime.block_on(work);
     // A thread that is blocked on a terminal or a dead collector must not hold up the exit.
     runtime.shutdown_background();

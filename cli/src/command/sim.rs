@@ -76,7 +76,7 @@ impl Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     if args.supervised {
-        super::experiment::end_with_parent()?;
+        troupe_experiment::runner::end_with_parent()?;
     }
     if let Some(data) = &args.data {
         // A run that was killed before its first commit leaves an empty journal.

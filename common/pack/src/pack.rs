@@ -60,7 +60,7 @@ impl Pack {
     }
 
     pub fn unreadable(&mut self, error: &ReadError) {
-        self.found.push(Diagnostic::unplaced(Code::Unreadable, error.to_string()));
+        self.found.push(Diagnostic::unreadable(error));
     }
 
     /// Parses a file, and checks and removes its `format`. It is not yet part of the tree.

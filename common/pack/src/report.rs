@@ -2,17 +2,18 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::path::PathBuf;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use troupe_diagnostics::{Code, KeyPath, Mistake};
 
-use crate::File;
+use crate::{File, ReadError};
 
 /// Past this many, more mistakes are no help.
 pub(crate) const MAX_MISTAKES: usize = 100;
 
 /// Every mistake that one pass found, in the order of their files and lines.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Report(Vec<Diagnostic>, Gravity);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -22,12 +23,14 @@ enum Gravity {
 }
 
 /// A mistake and its place.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Diagnostic {
     pub mistake: Mistake,
     pub file: String,
     /// From 1, or 0 if the mistake is in no line.
     pub line: usize,
+    /// The file that could not be read, if that is the mistake.
+    pub unreadable: Option<PathBuf>,
     excerpts: Vec<Excerpt>,
 }
 
@@ -46,6 +49,7 @@ impl Diagnostic {
             mistake,
             file: file.name.clone(),
             line: excerpts.first().map_or(0, |excerpt| excerpt.line),
+            unreadable: None,
             excerpts,
         }
     }
@@ -55,9 +59,15 @@ impl Diagnostic {
         self.excerpts.first().map(|excerpt| excerpt.text.as_str())
     }
 
-    pub(crate) fn unplaced(code: Code, message: String) -> Self {
-        let mistake = Mistake::new(code, &KeyPath::default(), message);
-        Self { mistake, file: String::new(), line: 0, excerpts: Vec::new() }
+    pub(crate) fn unreadable(error: &ReadError) -> Self {
+        let mistake = Mistake::new(Code::Unreadable, &KeyPath::default(), error.to_string());
+        Self {
+            mistake,
+            file: String::new(),
+            line: 0,
+            unreadable: Some(error.path.clone()),
+            excerpts: Vec::new(),
+        }
     }
 
     pub(crate) fn and_first(mut self, file: &File, bytes: Range<usize>) -> Self {

@@ -5,14 +5,12 @@ use std::path::{Path, PathBuf};
 
 use troupe_authoring::{LoadError, LoadedPack, Request};
 use troupe_diagnostics::{Code, KeyPath, Mistakes};
-use troupe_experiment::{Condition, Design, Measures, Scene, Settings, Setup, Spec, hash, pack_hash};
 use troupe_logic::{Name, Theory};
 use troupe_model::text::capitalised;
-use troupe_pack::{File, Pack, Report};
+use troupe_pack::{Diagnostic, File, Pack, Report};
 use troupe_world::Script;
 
-use super::note;
-use crate::failure::colour;
+use crate::{Condition, Design, Measures, Scene, Settings, Setup, Spec, hash, pack_hash};
 
 /// A word of a command that ends so is taken for a file that the command runs.
 const PROGRAMS: [&str; 13] =
@@ -21,7 +19,9 @@ const PROGRAMS: [&str; 13] =
 pub struct Experiment {
     pub design: Design,
     /// The rules of each condition's world.
-    pub theories: Vec<Theory>,
+    pub(super) theories: Vec<Theory>,
+    /// Warnings about those worlds.
+    pub doubts: Vec<Report>,
 }
 
 /// A condition's setup, and where each part of it was written.
@@ -40,11 +40,13 @@ struct Faults {
 }
 
 /// Paths start from the current folder.
-pub fn load(file: File, stem: &str) -> anyhow::Result<Experiment> {
+pub fn load(file: File, stem: &str) -> Result<Experiment, Vec<Report>> {
     let (mut pack, source, root) = (Pack::new(&file.name), file.text.clone(), KeyPath::default());
     let own_name = PathBuf::from(Path::new(&file.name).file_name().unwrap_or_default());
-    pack.parse(file).into_iter().for_each(|tables| pack.root.overlay(tables));
-    pack.finish().map_err(LoadError::from)?;
+    if let Some(tables) = pack.parse(file) {
+        pack.root.overlay(tables);
+    }
+    pack.finish().map_err(|report| vec![report])?;
     let (spec, common, setups) = loop {
         let (spec, common): (Spec, Setup) = (pack.read(&root), pack.read(&root));
         let setups: Vec<Setup> =
@@ -86,29 +88,32 @@ pub fn load(file: File, stem: &str) -> anyhow::Result<Experiment> {
     let measures = Measures::compile(&spec, &scenes, &mut faults.mistakes);
     pack.report(faults.mistakes);
 
-    let mut reports = faults.elsewhere.into_iter().chain(pack.finish().err()).collect::<Vec<_>>();
-    let last = reports.pop();
-    let doubts = worlds.iter().filter_map(|(loaded, _)| loaded.doubts.as_ref()).filter(|_| last.is_none());
-    let mut shown = Vec::from_iter(last.iter().map(|last| last.render(colour())));
-    for report in reports.iter().chain(doubts).map(|report| report.render(colour())) {
-        if !shown.contains(&report) {
-            note(&format!("{report}\n"));
-            shown.push(report);
-        }
-    }
-    if let Some(last) = last {
-        return Err(LoadError::from(last).into());
+    let reports = distinct(faults.elsewhere.into_iter().chain(pack.finish().err()));
+    if !reports.is_empty() {
+        return Err(reports);
     }
 
     let name = spec.name.clone().unwrap_or_else(|| capitalised(&stem.replace(['_', '-'], " ")));
     Ok(Experiment {
         design: Design { name, seeds: spec.seeds(), about: spec.about, source, conditions, measures },
         theories: worlds.iter().map(|(loaded, _)| loaded.compiled.definitions.theory.clone()).collect(),
+        doubts: distinct(worlds.into_iter().filter_map(|(loaded, _)| loaded.doubts)),
     })
 }
 
+/// Removes repeats, since several conditions often share a world or a script.
+fn distinct(reports: impl Iterator<Item = Report>) -> Vec<Report> {
+    let mut kept = Vec::new();
+    for report in reports {
+        if !kept.contains(&report) {
+            kept.push(report);
+        }
+    }
+    kept
+}
+
 /// Text is hashed as it is read, so that its line ends do not count.
-pub fn file_hash(path: &str) -> std::io::Result<String> {
+pub(super) fn file_hash(path: &str) -> std::io::Result<String> {
     match File::read(path.as_ref()) {
         Ok(file) => Ok(hash(file.text)),
         // A mind's program may be a binary.
@@ -167,7 +172,7 @@ impl Layered<'_> {
         let places = report.diagnostics().iter().map(|found| {
             let is_set =
                 |setting: &String| found.written().is_some_and(|line| line == format!("--set {setting}"));
-            let is_with = |file: &String| found.mistake.message.starts_with(&format!("{file}: "));
+            let is_with = |file: &String| found.unreadable.as_deref() == Some(Path::new(file));
             match (set.iter().position(is_set), with.iter().position(is_with)) {
                 (Some(index), _) => {
                     Some(self.at_item("set", index, self.common.set.len(), self.own.set.len()))
@@ -179,10 +184,11 @@ impl Layered<'_> {
             }
         });
         match places.collect::<Option<Vec<KeyPath>>>() {
-            Some(places) => places.iter().zip(report.diagnostics()).for_each(|(path, found)| {
-                mistakes.add(found.mistake.code, path, &found.mistake.message).help =
-                    found.mistake.help.clone();
-            }),
+            Some(places) => {
+                for (path, Diagnostic { mistake, .. }) in places.iter().zip(report.diagnostics()) {
+                    mistakes.add(mistake.code, path, &mistake.message).help = mistake.help.clone();
+                }
+            }
             None => faults.elsewhere.push(report),
         }
         None
@@ -209,12 +215,10 @@ impl Layered<'_> {
                 return script;
             }
             Err(LoadError::Mistakes(report)) => faults.elsewhere.push(report),
-            Err(error) => drop(
-                faults
-                    .mistakes
-                    .add(Code::Unreadable, &at, error.to_string())
-                    .help("name a file, from this file's folder"),
-            ),
+            Err(error) => {
+                let mistake = faults.mistakes.add(Code::Unreadable, &at, error.to_string());
+                mistake.help("name a file, from this file's folder");
+            }
         }
         Script::default()
     }

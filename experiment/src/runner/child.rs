@@ -1,5 +1,6 @@
 //! One run, as a `troupe sim` of its own, so that a crash loses no other.
 
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
@@ -13,12 +14,11 @@ use nix::{
 };
 use tokio::process::Command;
 use tokio_util::sync::CancellationToken;
-use troupe_experiment::Settings;
 use troupe_model::text::clean;
 use troupe_ops::access::without_secrets;
 use troupe_ops::supervision::ChildMessage;
 
-use crate::args::flag;
+use crate::Settings;
 
 /// How long a run has to stop what it started, before it is killed.
 const STOP_TIMEOUT: Duration = Duration::from_secs(4);
@@ -28,7 +28,7 @@ const MAX_LOG_BYTES: u64 = 1 << 20;
 
 const MAX_REASON_LETTERS: usize = 400;
 
-pub struct Ended {
+pub(super) struct Ended {
     /// What it and its minds printed, the story aside.
     pub log: String,
     pub failure: Option<String>,
@@ -48,7 +48,7 @@ impl Drop for Group {
 }
 
 /// `None` if `stop` came first. The run is gone when this returns.
-pub async fn run(
+pub(super) async fn run(
     program: &Path,
     settings: &Settings,
     seed: u64,
@@ -73,9 +73,9 @@ pub async fn run(
     command.process_group(0);
 
     let mut child = command.spawn()?;
-    let (tether, _group) = (child.stdin.take(), Group(child.id()));
+    let (stdin, _group) = (child.stdin.take(), Group(child.id()));
     let status = stop.run_until_cancelled(child.wait()).await.transpose()?;
-    drop(tether);
+    drop(stdin);
     let Some(status) = status.filter(|status| status.success() || !stop.is_cancelled()) else {
         if tokio::time::timeout(STOP_TIMEOUT * 2, child.wait()).await.is_err() {
             child.kill().await?;
@@ -90,6 +90,11 @@ pub async fn run(
         _ => Some(format!("it ended with {status}")),
     };
     Ok(Some(Ended { log, failure }))
+}
+
+/// `--name=value`, which is safe whatever the value starts with.
+fn flag(name: &str, value: impl AsRef<OsStr>) -> OsString {
+    [name.as_ref(), "=".as_ref(), value.as_ref()].into_iter().collect()
 }
 
 /// Reads the last [`MAX_LOG_BYTES`] of a file.

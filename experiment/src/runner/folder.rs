@@ -4,10 +4,8 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, bail};
-use troupe_experiment::{Condition, Settings, counted, hash};
-
-use super::note;
+use super::{IoError, cannot};
+use crate::{Condition, Settings, counted, hash};
 
 /// It marks the folder as an experiment's, is locked while one runs, and lists the hash of each file
 /// that has been written, so that a file which somebody has edited can be told from those.
@@ -17,14 +15,34 @@ const LEDGER: &str = ".experiment";
 const SETTINGS: &str = "settings.json";
 
 /// How the name of a run's folder ends until the run does.
-pub const UNFINISHED: &str = ".unfinished";
+pub(super) const UNFINISHED: &str = ".unfinished";
 
 pub struct Folder {
     path: PathBuf,
-    /// As the user gave it.
+    /// The path as the user gave it, for messages.
     shown: PathBuf,
-    /// Once the folder has been taken.
+    /// The open ledger and its text, once the folder has been locked.
     ledger: Option<(File, String)>,
+    /// Tells the user that a file or a run has been replaced, moved or deleted.
+    notify: fn(&str),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum FolderError {
+    #[error(transparent)]
+    Io(#[from] IoError),
+    #[error("cannot keep results in {}: it has other files in it; choose a new folder with --out", .0.display())]
+    NotEmpty(PathBuf),
+    #[error("cannot keep results in {}: another experiment is running there", .0.display())]
+    InUse(PathBuf),
+    /// `changes` has a line for each condition, which says what has changed.
+    #[error(
+        "{} has runs that were made differently:\n  {}\n\
+         Keep them by choosing another folder with --out, or delete them with --discard-changed.",
+        folder.display(),
+        changes.join("\n  ")
+    )]
+    Changed { folder: PathBuf, changes: Vec<String> },
 }
 
 fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
@@ -45,10 +63,9 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 impl Folder {
     /// Nothing is made until it is written to.
-    pub fn at(path: &Path) -> anyhow::Result<Self> {
-        let whole =
-            std::path::absolute(path).with_context(|| format!("cannot use \"{}\"", path.display()))?;
-        Ok(Self { path: whole, shown: path.into(), ledger: None })
+    pub fn at(path: &Path, notify: fn(&str)) -> Result<Self, FolderError> {
+        let whole = std::path::absolute(path).map_err(cannot(format!("use \"{}\"", path.display())))?;
+        Ok(Self { path: whole, shown: path.into(), ledger: None, notify })
     }
 
     pub fn path(&self) -> &Path {
@@ -56,91 +73,92 @@ impl Folder {
     }
 
     /// Where a condition's runs are, from this folder.
-    pub fn runs_of(condition: &Condition) -> String {
+    pub(super) fn runs_of(condition: &Condition) -> String {
         format!("runs/{}", condition.id)
     }
 
-    fn take(&mut self) -> anyhow::Result<&mut (File, String)> {
+    fn ledger(&mut self) -> Result<&mut (File, String), FolderError> {
         let ledger = match self.ledger.take() {
             Some(ledger) => ledger,
-            None => {
-                self.lock().with_context(|| format!("cannot keep results in {}", self.shown.display()))?
-            }
+            None => self.lock()?,
         };
         Ok(self.ledger.insert(ledger))
     }
 
-    fn lock(&self) -> anyhow::Result<(File, String)> {
+    fn lock(&self) -> Result<(File, String), FolderError> {
+        let failed = |cause| IoError { action: format!("keep results in {}", self.shown.display()), cause };
         let path = self.path.join(LEDGER);
-        if !path.exists() && !entries(&self.path)?.is_empty() {
-            bail!("it has other files in it; choose a new folder with --out");
+        if !path.exists() && !entries(&self.path).map_err(failed)?.is_empty() {
+            return Err(FolderError::NotEmpty(self.shown.clone()));
         }
-        fs::create_dir_all(&self.path)?;
-        let (mut file, mut written) =
-            (File::options().create(true).read(true).append(true).open(path)?, String::new());
+        fs::create_dir_all(&self.path).map_err(failed)?;
+        let mut file = File::options().create(true).read(true).append(true).open(path).map_err(failed)?;
         file.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => anyhow!("another experiment is running there"),
-            TryLockError::Error(error) => error.into(),
+            TryLockError::WouldBlock => FolderError::InUse(self.shown.clone()),
+            TryLockError::Error(cause) => failed(cause).into(),
         })?;
-        file.read_to_string(&mut written)?;
+        let mut written = String::new();
+        file.read_to_string(&mut written).map_err(failed)?;
         Ok((file, written))
     }
 
     /// A file of that name that somebody else wrote is moved aside, and they are told.
-    pub fn write(&mut self, name: impl AsRef<Path>, bytes: &[u8]) -> anyhow::Result<()> {
-        let (path, shown) = (self.path.join(&name), self.shown.join(&name));
-        let (ledger, written) = self.take()?;
+    pub fn write(&mut self, name: impl AsRef<Path>, bytes: &[u8]) -> Result<(), FolderError> {
+        let (path, shown, notify) = (self.path.join(&name), self.shown.join(&name), self.notify);
+        let (ledger, written) = self.ledger()?;
         let mut write = || {
             if !written.contains(&hash(bytes)) {
                 writeln!(ledger, "{}", hash(bytes))?;
             }
             match fs::read(&path) {
                 Ok(old) if old == bytes => return Ok(()),
-                Ok(old) if written.contains(&hash(&old)) => note(&format!("Replacing {}", shown.display())),
+                Ok(old) if written.contains(&hash(&old)) => notify(&format!("Replacing {}", shown.display())),
                 Ok(_) => {
                     let mut endings = (1..).map(|number| format!("edited-{number}"));
                     let free =
                         endings.find(|end| !path.with_added_extension(end).exists()).unwrap_or_default();
                     fs::rename(&path, path.with_added_extension(&free))?;
-                    note(&format!("{0} has been edited, so it is kept as {0}.{free}", shown.display()));
+                    notify(&format!("{0} has been edited, so it is kept as {0}.{free}", shown.display()));
                 }
                 Err(error) if error.kind() == ErrorKind::NotFound => {}
                 Err(error) => return Err(error),
             }
             replace(&path, bytes)
         };
-        write().with_context(|| format!("cannot write {}", shown.display()))
+        Ok(write().map_err(cannot(format!("write {}", shown.display())))?)
     }
 
     /// Sees that every stored run of these conditions was made as a new one would be.
-    pub fn admit(&mut self, conditions: &[Condition], may_discard: bool) -> anyhow::Result<()> {
-        self.take()?;
+    pub fn prepare(&mut self, conditions: &[Condition], may_discard: bool) -> Result<(), FolderError> {
+        self.ledger()?;
         let shown = self.shown.display();
         let mut changed = Vec::new();
         for condition in conditions {
-            changed.extend(self.change_to(condition).with_context(|| format!("cannot read {shown}"))?);
+            changed.extend(self.outdated_runs(condition).map_err(cannot(format!("read {shown}")))?);
         }
         if !(may_discard || changed.is_empty()) {
-            let each = changed.iter().map(|(condition, _, why)| format!("\n  {}: {why}", condition.id));
-            bail!(
-                "{shown} has runs that were made differently:{}\n\
-                 Keep them by choosing another folder with --out, or delete them with --discard-changed.",
-                each.collect::<String>()
-            );
+            let changes =
+                changed.iter().map(|(condition, _, why)| format!("{}: {why}", condition.id)).collect();
+            return Err(FolderError::Changed { folder: self.shown.clone(), changes });
         }
         for (condition, runs, why) in changed {
-            note(&format!("Deleting {} of {}, since {why}", counted(runs.len(), "run"), condition.id));
+            (self.notify)(&format!(
+                "Deleting {} of {}, since {why}",
+                counted(runs.len(), "run"),
+                condition.id
+            ));
             for run in runs {
-                fs::remove_dir_all(&run).with_context(|| format!("cannot delete {}", run.display()))?;
+                fs::remove_dir_all(&run).map_err(cannot(format!("delete {}", run.display())))?;
             }
         }
-        conditions.iter().try_for_each(|condition| {
-            self.prepare(condition).with_context(|| format!("cannot write in {shown}"))
-        })
+        for condition in conditions {
+            self.write_settings(condition).map_err(cannot(format!("write in {shown}")))?;
+        }
+        Ok(())
     }
 
     /// Its stored runs, if they are out of date, and why they are.
-    fn change_to<'a>(
+    fn outdated_runs<'a>(
         &self,
         condition: &'a Condition,
     ) -> io::Result<Option<(&'a Condition, Vec<PathBuf>, String)>> {
@@ -158,7 +176,7 @@ impl Folder {
         Ok(why.map(|why| (condition, runs, why)))
     }
 
-    fn prepare(&self, condition: &Condition) -> io::Result<()> {
+    fn write_settings(&self, condition: &Condition) -> io::Result<()> {
         let folder = self.path.join(Self::runs_of(condition));
         for run in entries(&folder)?.iter().filter(|run| run.to_string_lossy().ends_with(UNFINISHED)) {
             // A run that was cut short may not quite have gone yet. No later one has its name.
