@@ -1,6 +1,7 @@
 //! What a crowd costs, in things that can be counted and so are the same on every machine.
 
 mod crowd;
+mod figures;
 mod scale;
 
 use troupe_authoring::starter::{self, Files};

@@ -1,34 +1,28 @@
 //! `troupe bench`: measures this build on this machine.
 
-mod crowd;
-mod deciding;
-mod direction;
-mod floor;
-mod journal;
-mod questions;
 mod report;
-mod rig;
-mod telnet;
-mod usage;
 
-use std::io::ErrorKind;
-use std::path::PathBuf;
-use std::time::Duration;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::pin::Pin;
 
-use anyhow::{Context, anyhow};
-use clap::ValueEnum;
+use anyhow::anyhow;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use tokio::process::Command;
+use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
-use troupe_authoring::starter::{self, Files};
+use troupe_benches::{ANY_PORT, Endpoints, Launcher, Measure, ServiceOptions, Size};
 use troupe_ops::shutdown;
 
-use self::report::{Figures, Progress, Report};
-use crate::failure::Failed;
-use crate::failure::warn;
+use self::report::{Progress, Report};
+use crate::args::flag;
+use crate::failure::{Failed, warn};
+use crate::supervisor::{Plan, Roster, Supervisor};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// What to measure [default: all of them, in about ten minutes]
-    #[arg(value_enum, value_name = "MEASURE")]
+    #[arg(value_parser = measures(), value_name = "MEASURE")]
     measures: Vec<Measure>,
     /// Print the figures as one JSON object
     #[arg(long)]
@@ -50,71 +44,17 @@ pub struct Args {
     simulate: Option<PathBuf>,
 }
 
-#[derive(ValueEnum, Clone, Copy, PartialEq)]
-enum Measure {
-    /// Fifty players talking over telnet
-    Telnet,
-    /// Decisions in `sim`
-    Decisions,
-    /// A crowd in real time, which is asked a hundred questions a second
-    Crowd,
-    /// Copies of the village in real time, which are asked a hundred questions a second
-    Villages,
-    /// A crowd whose ticks are twenty times as short, to go past capacity
-    Overload,
-    /// From a direction to its instruction at a renderer
-    Direction,
-    /// Ten times the characters, places and behaviours, in `sim`
-    Growth,
-    /// Writing a long journal, and starting with it
-    Journal,
-}
-
-/// What every measure is given.
-struct Bench {
-    minds: u32,
-    seconds: u32,
-    events: u32,
-    /// It is removed when the measure ends.
-    folder: PathBuf,
-    progress: Progress,
-    /// Ends the services of this measure.
-    rigs: tokio_util::task::TaskTracker,
-}
-
-impl Bench {
-    fn duration(&self) -> Duration {
-        Duration::from_secs(self.seconds.into())
-    }
-
-    fn pack(&self, name: &str, files: &Files) -> anyhow::Result<PathBuf> {
-        let folder = self.folder.join(name);
-        starter::write(files, &folder)?;
-        Ok(folder)
-    }
-
-    async fn measure(&self, measure: Measure) -> anyhow::Result<Figures> {
-        match measure {
-            Measure::Telnet => telnet::measure(self).await,
-            Measure::Decisions => deciding::decisions(self).await,
-            Measure::Crowd => crowd::crowd(self).await,
-            Measure::Villages => crowd::villages(self).await,
-            Measure::Overload => crowd::overload(self).await,
-            Measure::Direction => direction::measure(self).await,
-            Measure::Growth => deciding::growth(self).await,
-            Measure::Journal => journal::measure(self).await,
-        }
-    }
-}
-
-/// As `troupe new` writes it.
-fn crowd_of(characters: u32) -> Files {
-    starter::crowd(characters.div_ceil(starter::TO_A_ROOM), characters)
+fn measures() -> impl TypedValueParser<Value = Measure> {
+    let values = Measure::ALL.map(|measure| PossibleValue::new(measure.name()).help(measure.description()));
+    let named = |name: String| {
+        Measure::ALL.into_iter().find(|measure| measure.name() == name).ok_or("no such measure")
+    };
+    PossibleValuesParser::new(values).try_map(named)
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     match &args.simulate {
-        Some(pack) => deciding::simulate(pack, args.seconds),
+        Some(pack) => Ok(writeln!(std::io::stdout(), "{}", troupe_benches::simulate(pack, args.seconds)?)?),
         None => {
             // One thread, so that the load takes as little as it can from what it measures.
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -138,29 +78,72 @@ async fn measure_all(args: &Args, stop: &CancellationToken) -> anyhow::Result<()
     if cfg!(debug_assertions) {
         warn("this is a debug build, so its figures say little; build with `cargo build --release`");
     }
-    let all = Measure::value_variants().iter();
-    let measures: Vec<_> =
-        all.filter(|measure| args.measures.is_empty() || args.measures.contains(measure)).collect();
+    let mut measures = Vec::from(Measure::ALL);
+    measures.retain(|measure| args.measures.is_empty() || args.measures.contains(measure));
+    let size = Size { minds: args.minds, seconds: args.seconds, events: args.events };
     let mut report = Report::begin(args)?;
     for (index, measure) in measures.iter().enumerate() {
-        let (folder, value) = (scratch()?, measure.to_possible_value().context("a measure has a name")?);
-        let bench = Bench {
-            minds: args.minds,
-            seconds: args.seconds,
-            events: args.events,
-            folder: folder.path().into(),
-            progress: Progress::new(format!("[{}/{}] {}", index + 1, measures.len(), value.get_name())),
-            rigs: Default::default(),
-        };
-        let measured = stop.run_until_cancelled(bench.measure(**measure)).await;
-        bench.rigs.close();
-        bench.rigs.wait().await;
-        drop(bench);
-        let Some(figures) = measured else {
+        let folder = scratch()?;
+        let progress = Progress::new(format!("[{}/{}] {}", index + 1, measures.len(), measure.name()));
+        let figures =
+            measure.run(size, folder.path(), &ThisBinary, &|step| progress.begin_step(step), stop).await;
+        drop(progress);
+        let Some(figures) = figures else {
             report.end()?;
             return Err(Failed(anyhow!("it was interrupted")).into());
         };
-        report.add(&value, figures)?;
+        report.add(*measure, figures)?;
     }
     report.end()
+}
+
+struct ThisBinary;
+
+impl Launcher for ThisBinary {
+    fn services(
+        &self,
+        ServiceOptions { pack, data, settings, tick_ms, agent_monitor }: ServiceOptions,
+        ready: oneshot::Sender<anyhow::Result<Endpoints>>,
+        stop: CancellationToken,
+    ) -> Pin<Box<dyn Future<Output = ()> + Send>> {
+        let (config, listen) = (flag("--config", settings), flag("--listen", ANY_PORT));
+        let plan = Plan {
+            world_args: vec![
+                pack.into(),
+                config.clone(),
+                listen.clone(),
+                flag("--seed", "0"),
+                flag("--data", data),
+                flag("--telnet", ANY_PORT),
+                flag("--tick-ms", tick_ms.to_string()),
+            ],
+            bridge_args: vec![config.clone(), listen, flag("--web", ANY_PORT)],
+            agent_args: vec![config, flag("--monitor", agent_monitor)],
+            agents: 1,
+            quiet: true,
+            bare: true,
+            ..Plan::default()
+        };
+        Box::pin(async move {
+            match Supervisor::start(plan, stop.clone()).await {
+                Ok(Some(supervisor)) => {
+                    let Roster { world, bridge, telnet, pids, .. } = supervisor.roster();
+                    let pids = [pids.world, pids.bridge, pids.agents[0]];
+                    let _ = ready.send(Ok(Endpoints { world, bridge, telnet, pids }));
+                    stop.cancelled().await;
+                    supervisor.stop().await;
+                }
+                Ok(None) => {}
+                Err(why) => {
+                    let _ = ready.send(Err(why));
+                }
+            }
+        })
+    }
+
+    fn simulation(&self, pack: &Path, seconds: u32) -> std::io::Result<Command> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.arg("bench").args([flag("--simulate", pack), flag("--seconds", seconds.to_string())]);
+        Ok(command)
+    }
 }

@@ -17,16 +17,16 @@ use troupe_store::Location;
 use troupe_world::{Entry, Record, State};
 use troupe_world_service::Journal;
 
-use super::rig::{Player, Rig, done, line};
+use crate::services::{Player, Services, done, line};
 
 const QUESTIONS_A_SECOND: u32 = 100;
 
 /// How often the journal is read.
-const FOLLOWING: Duration = Duration::from_millis(50);
+const JOURNAL_POLL: Duration = Duration::from_millis(50);
 /// An answer that has not come this long after the last question never will.
-const LAST_WAIT: Duration = Duration::from_secs(3);
+const LAST_ANSWER_TIMEOUT: Duration = Duration::from_secs(3);
 
-pub(super) struct Audience {
+pub(crate) struct Questioners {
     journal: Journal,
     /// As far as the journal has been read.
     state: State,
@@ -58,6 +58,13 @@ struct Question {
     answer: Option<Position>,
 }
 
+/// The part of an act's note that is read here.
+#[derive(serde::Deserialize)]
+struct Note {
+    /// The number of the event that the act answers.
+    answers: Option<u64>,
+}
+
 async fn listen(
     mut player: Player,
     mut lines: mpsc::UnboundedReceiver<PlayerToWorld>,
@@ -77,10 +84,10 @@ async fn listen(
     }
 }
 
-impl Audience {
+impl Questioners {
     /// Seats a player in each of up to `most` places. The pack's lobby must have an exit to each, named by its id.
-    pub async fn seat(rig: &Rig, most: usize) -> anyhow::Result<Self> {
-        let journal = Journal::open(&Location::Folder(rig.data.clone()))?;
+    pub async fn join(services: &Services, most: usize) -> anyhow::Result<Self> {
+        let journal = Journal::open(&Location::Folder(services.data.clone()))?;
         let state = journal.state(true)?;
         let cast = state.facts.subjects("kind", &"character".into());
         let places: BTreeSet<&Id> = cast.filter_map(|id| state.facts.value("in", id)?.as_atom()).collect();
@@ -88,7 +95,7 @@ impl Audience {
             (Vec::new(), JoinSet::new(), mpsc::unbounded_channel());
         for (index, place) in places.iter().step_by(places.len().div_ceil(most).max(1)).enumerate() {
             let id = Id::from(format!("asker{index}"));
-            let (mut player, (lines, unsent)) = (rig.join(&id).await?, mpsc::unbounded_channel());
+            let (mut player, (lines, unsent)) = (services.join(&id).await?, mpsc::unbounded_channel());
             player.send(vec![line(1, format!("go {place}"))]).await;
             done(&mut player, 1).await?;
             listeners.spawn(listen(player, unsent, arrived.clone()));
@@ -116,8 +123,8 @@ impl Audience {
     pub async fn wait(&mut self, duration: Duration) -> anyhow::Result<()> {
         let until = Instant::now() + duration;
         while Instant::now() < until {
-            tokio::time::sleep(FOLLOWING).await;
-            self.follow()?;
+            tokio::time::sleep(JOURNAL_POLL).await;
+            self.read_journal()?;
         }
         self.acts = 0;
         Ok(())
@@ -125,13 +132,13 @@ impl Audience {
 
     pub async fn ask_for(&mut self, duration: Duration) -> anyhow::Result<()> {
         let (began, gap) = (Instant::now(), Duration::from_secs(1) / QUESTIONS_A_SECOND);
-        let mut followed = began;
+        let mut last_read = began;
         for due in (0..).map(|count| began + gap * count).take_while(|due| *due < began + duration) {
             tokio::time::sleep_until(due).await;
             self.ask(due);
-            if followed.elapsed() >= FOLLOWING {
-                self.follow()?;
-                followed = Instant::now();
+            if last_read.elapsed() >= JOURNAL_POLL {
+                self.read_journal()?;
+                last_read = Instant::now();
             }
         }
         Ok(())
@@ -139,7 +146,7 @@ impl Audience {
 
     /// How long each question took. One with no answer took [`Duration::MAX`].
     pub async fn times(mut self) -> anyhow::Result<Vec<Duration>> {
-        self.wait(LAST_WAIT).await?;
+        self.wait(LAST_ANSWER_TIMEOUT).await?;
         let arrivals: BTreeMap<_, _> = std::iter::from_fn(|| self.arrivals.try_recv().ok()).collect();
         let time = |question: &Question| Some(*arrivals.get(&question.answer?)? - question.due);
         Ok(self.questions.iter().map(|question| time(question).unwrap_or(Duration::MAX)).collect())
@@ -166,7 +173,7 @@ impl Audience {
         }
     }
 
-    fn follow(&mut self) -> anyhow::Result<()> {
+    fn read_journal(&mut self) -> anyhow::Result<()> {
         if let Some(ended) = self.listeners.try_join_next() {
             ended??;
         }
@@ -184,8 +191,8 @@ impl Audience {
             (_, Some(event)) if event.source != Event::WORLD => {
                 self.acts += 1;
                 self.faculties.insert(event.source.clone());
-                let answered =
-                    event.reason.split_once(" answers event ").and_then(|(_, seq)| seq.parse().ok());
+                let own = entry.event_record().and_then(|record| record.own.as_ref());
+                let answered = own.and_then(|own| serde_json::from_str::<Note>(&own.note).ok()?.answers);
                 if let Some(index) = answered.and_then(|seq| self.committed.remove(&seq)) {
                     self.questions[index].answer = Some(event.position);
                 }

@@ -1,6 +1,5 @@
 //! Crowds in `sim`, each in a process of its own so that its memory can be read.
 
-use std::io::Write;
 use std::path::Path;
 use std::process::Stdio;
 
@@ -10,10 +9,9 @@ use troupe_authoring::Request;
 use troupe_authoring::starter::{self, Files, TO_A_ROOM};
 use troupe_sim::{Sim, SimOptions};
 
-use super::report::Figures;
-use super::usage::{MIB, Usage, measurable};
-use super::{Bench, crowd_of};
-use crate::args::flag;
+use crate::figures::Figures;
+use crate::usage::{MIB, Usage, measurable};
+use crate::{Bench, crowd_of};
 
 /// By then a crowd is acting at its usual rate.
 const WARM_UP_TICKS: u64 = 30;
@@ -30,8 +28,8 @@ struct Simulated {
     whole: Usage,
 }
 
-/// What the child process does.
-pub(super) fn simulate(pack: &Path, seconds: u32) -> anyhow::Result<()> {
+/// Simulates a pack in this process, and returns what that took as JSON, for the parent process to read.
+pub fn simulate(pack: &Path, seconds: u32) -> anyhow::Result<String> {
     let options =
         SimOptions::lockstep(0, WARM_UP_TICKS + TICKS_A_SECOND * u64::from(seconds), Default::default());
     let (edition, me) = (troupe_authoring::load(&Request::of(pack))?.edition, [std::process::id()]);
@@ -46,14 +44,13 @@ pub(super) fn simulate(pack: &Path, seconds: u32) -> anyhow::Result<()> {
     ensure!(sim.fault().is_none(), "{}", sim.fault().unwrap_or_default());
     let (whole, decisions) = (Usage::of(&me)?, (sim.decisions() - warm_up) as f64);
     let simulated = Simulated { decisions, acts: acts as f64, cpu_s: whole.cpu_s - before.cpu_s, whole };
-    Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(&simulated)?)?)
+    Ok(serde_json::to_string(&simulated)?)
 }
 
-async fn in_a_child(bench: &Bench, what: &str, files: &Files) -> anyhow::Result<Simulated> {
-    bench.progress.stage(what);
-    let mut command = tokio::process::Command::new(std::env::current_exe()?);
-    let flags = [flag("--simulate", bench.pack(what, files)?), flag("--seconds", bench.seconds.to_string())];
-    let output = command.arg("bench").args(flags).stdin(Stdio::null()).kill_on_drop(true).output().await?;
+async fn in_a_child(bench: &Bench<'_>, what: &str, files: &Files) -> anyhow::Result<Simulated> {
+    bench.step(what);
+    let mut command = bench.launcher.simulation(&bench.pack(what, files)?, bench.size.seconds)?;
+    let output = command.stdin(Stdio::null()).kill_on_drop(true).output().await?;
     serde_json::from_slice(&output.stdout).ok().with_context(|| {
         format!(
             "the simulation of {what} failed ({}): {}",
@@ -63,8 +60,8 @@ async fn in_a_child(bench: &Bench, what: &str, files: &Files) -> anyhow::Result<
     })
 }
 
-pub(super) async fn decisions(bench: &Bench) -> anyhow::Result<Figures> {
-    let minds = bench.minds / 10;
+pub(crate) async fn decisions(bench: &Bench<'_>) -> anyhow::Result<Figures> {
+    let minds = bench.size.minds / 10;
     let run = in_a_child(bench, &format!("{minds} characters"), &crowd_of(minds)).await?;
     Ok(vec![
         ("minds", "minds", minds.into()),
@@ -79,12 +76,12 @@ pub(super) async fn decisions(bench: &Bench) -> anyhow::Result<Figures> {
     ])
 }
 
-pub(super) async fn growth(bench: &Bench) -> anyhow::Result<Figures> {
+pub(crate) async fn growth(bench: &Bench<'_>) -> anyhow::Result<Figures> {
     let tenfold = async |what: &str, count: u32, pack: &dyn Fn(u32) -> Files| {
         let small = in_a_child(bench, &format!("{count} {what}"), &pack(count)).await?;
         anyhow::Ok((small, in_a_child(bench, &format!("{} {what}", 10 * count), &pack(10 * count)).await?))
     };
-    let (tenth, few) = (bench.minds / 10, bench.minds.div_ceil(100));
+    let (tenth, few) = (bench.size.minds / 10, bench.size.minds.div_ceil(100));
     let characters = tenfold("characters", tenth, &crowd_of).await?;
     let places = tenfold("places", tenth, &|places| starter::crowd(places, few)).await?;
     let versatile = |behaviours| starter::versatile_crowd(tenth.div_ceil(TO_A_ROOM), tenth, behaviours);

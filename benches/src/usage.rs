@@ -4,17 +4,17 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
-pub(super) const MIB: f64 = (1 << 20) as f64;
+pub(crate) const MIB: f64 = (1 << 20) as f64;
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct Usage {
+pub(crate) struct Usage {
     /// Since the processes began, in user and system time.
     pub cpu_s: f64,
     pub resident_bytes: f64,
 }
 
 /// CPU time is counted in steps of about 10 ms, so less than ten of them gives no figure.
-pub(super) fn measurable(cpu_s: f64) -> f64 {
+pub(crate) fn measurable(cpu_s: f64) -> f64 {
     if cpu_s < 0.1 { f64::NAN } else { cpu_s }
 }
 
@@ -35,7 +35,7 @@ impl Usage {
 }
 
 /// The cores that this process may use, their make, and the bytes of memory.
-pub(super) fn machine() -> (usize, String, u64) {
+pub fn machine() -> (usize, String, u64) {
     let mut system = System::new();
     system.refresh_cpu_list(CpuRefreshKind::nothing());
     system.refresh_memory();

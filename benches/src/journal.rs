@@ -5,25 +5,25 @@ use std::time::Instant;
 
 use troupe_authoring::starter::TO_A_ROOM;
 
-use super::report::{Figures, percentile};
-use super::rig::{Player, Rig, done, line};
-use super::telnet::Terminal;
-use super::usage::{MIB, measurable};
-use super::{Bench, crowd_of};
+use crate::figures::{Figures, percentile};
+use crate::services::{Player, Services, done, line};
+use crate::telnet::Terminal;
+use crate::usage::{MIB, measurable};
+use crate::{Bench, crowd_of};
 
 const STARTS: usize = 5;
 /// The lines that are sent before waiting for them to be done.
 const BURST: u64 = 500;
 
 /// The median, from starting the services to a player's first prompt. So the making of a new journal is left out.
-async fn start_ms(bench: &Bench, pack: &Path) -> anyhow::Result<f64> {
+async fn start_ms(bench: &Bench<'_>, pack: &Path) -> anyhow::Result<f64> {
     let mut times = Vec::new();
     for _ in 0..STARTS {
         let began = Instant::now();
-        let rig = Rig::start(bench, pack, 1000).await?;
-        Terminal::join(&rig.roster.telnet, "reader").await?;
+        let services = Services::start(bench, pack, 1000).await?;
+        Terminal::join(&services.endpoints.telnet, "reader").await?;
         times.push(began.elapsed());
-        rig.stop().await?;
+        services.stop().await?;
     }
     Ok(percentile(&mut times, 50))
 }
@@ -40,27 +40,27 @@ async fn talk(player: &mut Player, from: u64, to: u64) -> anyhow::Result<()> {
     Ok(())
 }
 
-pub(super) async fn measure(bench: &Bench) -> anyhow::Result<Figures> {
-    bench.progress.stage("starting with an empty journal");
+pub(crate) async fn measure(bench: &Bench<'_>) -> anyhow::Result<Figures> {
+    bench.step("starting with an empty journal");
     let pack = bench.pack("room", &crowd_of(TO_A_ROOM))?;
     let empty_ms = start_ms(bench, &pack).await?;
 
-    bench.progress.stage(&format!("writing {} events", bench.events));
-    let (rig, events) = (Rig::start(bench, &pack, 1000).await?, u64::from(bench.events));
-    let mut player = rig.join("writer").await?;
+    bench.step(&format!("writing {} events", bench.size.events));
+    let (services, events) = (Services::start(bench, &pack, 1000).await?, u64::from(bench.size.events));
+    let mut player = services.join("writer").await?;
     player.send(vec![line(1, "go room0".into())]).await;
     done(&mut player, 1).await?;
-    let started = rig.usage()?.cpu_s;
+    let started = services.usage()?.cpu_s;
     talk(&mut player, 1, events / 10).await?;
-    let tenth = rig.usage()?;
+    let tenth = services.usage()?;
     talk(&mut player, events / 10, events).await?;
-    let (whole, data) = (rig.usage()?, rig.data.clone());
+    let (whole, data) = (services.usage()?, services.data.clone());
     drop(player);
-    rig.stop().await?;
+    services.stop().await?;
     let bytes: u64 =
         std::fs::read_dir(data)?.filter_map(|file| Some(file.ok()?.metadata().ok()?.len())).sum();
 
-    bench.progress.stage("starting with them");
+    bench.step("starting with them");
     let long_ms = start_ms(bench, &pack).await?;
     Ok(vec![
         ("events", "events", events as f64),

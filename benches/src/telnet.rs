@@ -8,16 +8,16 @@ use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 use troupe_authoring::starter::{self, TO_A_ROOM};
 
-use super::Bench;
-use super::report::{Figures, percentile};
-use super::rig::{Rig, in_time};
-use super::usage::measurable;
+use crate::Bench;
+use crate::figures::{Figures, percentile};
+use crate::services::{Services, with_timeout};
+use crate::usage::measurable;
 
 const PLAYERS: u32 = 50;
 /// No other text has it, so it counts the lines that a player has heard.
 const MARK: u8 = b'#';
 
-pub(super) struct Terminal {
+pub(crate) struct Terminal {
     socket: TcpStream,
     unread: Vec<u8>,
     heard: usize,
@@ -45,7 +45,7 @@ impl Terminal {
                 return Ok(());
             }
             self.unread.reserve(4096);
-            let count = in_time("a reply over telnet", self.socket.read_buf(&mut self.unread)).await?;
+            let count = with_timeout("a reply over telnet", self.socket.read_buf(&mut self.unread)).await?;
             ensure!(count > 0, "the world hung up on a telnet player");
         }
     }
@@ -63,25 +63,26 @@ impl Terminal {
     }
 }
 
-pub(super) async fn measure(bench: &Bench) -> anyhow::Result<Figures> {
-    bench.progress.stage("joining");
-    let rig = Rig::start(bench, &bench.pack("rooms", &starter::crowd(PLAYERS / TO_A_ROOM, 0))?, 1000).await?;
+pub(crate) async fn measure(bench: &Bench<'_>) -> anyhow::Result<Figures> {
+    bench.step("joining");
+    let services =
+        Services::start(bench, &bench.pack("rooms", &starter::crowd(PLAYERS / TO_A_ROOM, 0))?, 1000).await?;
     let mut terminals = Vec::new();
     for player in 0..PLAYERS {
         let (mut terminal, room) =
-            (Terminal::join(&rig.roster.telnet, &format!("bot{player}")).await?, player / TO_A_ROOM);
+            (Terminal::join(&services.endpoints.telnet, &format!("bot{player}")).await?, player / TO_A_ROOM);
         terminal.type_until(&format!("go room{room}"), &format!("Room {room}")).await?;
         terminals.push(terminal);
     }
 
-    bench.progress.stage("talking");
-    let (before, began) = (rig.usage()?, Instant::now());
+    bench.step("talking");
+    let (before, began) = (services.usage()?, Instant::now());
     let talks = terminals
         .into_iter()
         .zip(0..)
         .map(|(terminal, player)| terminal.talk(player, began + bench.duration() / 6));
     let talks = talks.collect::<JoinSet<_>>().join_all().await;
-    let (cpu_s, wall_s) = (rig.usage()?.cpu_s - before.cpu_s, began.elapsed().as_secs_f64());
+    let (cpu_s, wall_s) = (services.usage()?.cpu_s - before.cpu_s, began.elapsed().as_secs_f64());
 
     let (mut times, mut heard) = (Vec::new(), 0);
     for talk in talks {

@@ -15,8 +15,8 @@ use troupe_proto::v1::bridge_service_server::{BridgeService, BridgeServiceServer
 use troupe_proto::{Link, v1};
 use troupe_store::{Claim, Commit, Location, Row, Writer};
 
-use super::report::percentile;
-use super::rig::{ANY_PORT, in_time, plain};
+use crate::figures::percentile;
+use crate::services::{ANY_PORT, loopback_security, with_timeout};
 
 /// About the size of an act's entry.
 const ENTRY_BYTES: usize = 1000;
@@ -54,12 +54,12 @@ fn only_an_echo() -> Status {
 }
 
 /// Half the median round trip on an open stream, to a server that has a thread of its own.
-pub(super) async fn hop_ms(count: usize) -> anyhow::Result<f64> {
+pub(crate) async fn hop_ms(count: usize) -> anyhow::Result<f64> {
     let (stop, (bound, address)) = (CancellationToken::new(), tokio::sync::oneshot::channel());
     let _running = stop.clone().drop_guard();
     let serve = async move {
         let (listener, health) =
-            (plain().gate()?.listen_for_grpc(ANY_PORT.parse()?, false)?, Health::default());
+            (loopback_security().gate()?.listen_for_grpc(ANY_PORT.parse()?, false)?, Health::default());
         let _ = bound.send(listener.address.to_string());
         let service = BridgeServiceServer::new(Echo);
         anyhow::Ok(serve_grpc(listener, service, troupe_proto::DESCRIPTORS, health.subscribe(), stop).await?)
@@ -68,23 +68,23 @@ pub(super) async fn hop_ms(count: usize) -> anyhow::Result<f64> {
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(serve)
     });
 
-    let mut client = BridgeServiceClient::new(plain().peer(&address.await?)?.connect().await?);
+    let mut client = BridgeServiceClient::new(loopback_security().peer(&address.await?)?.connect().await?);
     let direction = DirectorToBridge::Direct { number: 1, text: "do bow".into(), trace: Default::default() };
     let mut link =
         Link::<_, BridgeToDirector>::open(direction.clone(), |messages| client.direct(messages)).await?;
-    in_time("an echo", link.receive()).await?;
+    with_timeout("an echo", link.receive()).await?;
     let mut times = Vec::new();
     for _ in 0..count {
         let began = Instant::now();
         link.send(vec![direction.clone()]).await;
-        in_time("an echo", link.receive()).await?;
+        with_timeout("an echo", link.receive()).await?;
         times.push(began.elapsed() / 2);
     }
     Ok(percentile(&mut times, 50))
 }
 
 /// The median for one entry, fsynced.
-pub(super) fn commit_ms(folder: &Path, count: usize) -> anyhow::Result<f64> {
+pub(crate) fn commit_ms(folder: &Path, count: usize) -> anyhow::Result<f64> {
     let claim = Claim { name: "bench".into(), lease: Duration::from_secs(10) };
     let (mut writer, mut times) = (Writer::acquire(&Location::Folder(folder.into()), &claim)?, Vec::new());
     for position in 1..=count as u64 {

@@ -11,9 +11,9 @@ use troupe_proto::v1::bridge_service_client::BridgeServiceClient;
 use troupe_proto::v1::bridge_to_renderer::Kind;
 use troupe_proto::{Link, v1};
 
-use super::report::{Figures, percentile};
-use super::rig::{Rig, in_time};
-use super::{Bench, floor};
+use crate::figures::{Figures, percentile};
+use crate::services::{Services, with_timeout};
+use crate::{Bench, floor};
 
 const PACK: &str = r#"
 start = "stage"
@@ -25,25 +25,26 @@ autonomy = "puppet"
 behaviour.bow.say = "*bows"
 "#;
 /// Long enough for every service to have fallen idle, as they do between a person's directions.
-const REST: Duration = Duration::from_millis(20);
+const IDLE_GAP: Duration = Duration::from_millis(20);
 
 /// Reads on until a message that is `wanted`.
 async fn until(
-    scene: &mut tonic::Streaming<v1::RenderResponse>,
+    stream: &mut tonic::Streaming<v1::RenderResponse>,
     wanted: fn(&Kind) -> bool,
 ) -> anyhow::Result<()> {
     loop {
-        let batch =
-            in_time("the scene", scene.message()).await?.context("the bridge hung up on the renderer")?;
+        let batch = with_timeout("the scene", stream.message())
+            .await?
+            .context("the bridge hung up on the renderer")?;
         if batch.messages.iter().filter_map(|message| message.kind.as_ref()).any(wanted) {
             return Ok(());
         }
     }
 }
 
-async fn taken_up(director: &mut Link<DirectorToBridge, BridgeToDirector>) -> anyhow::Result<()> {
+async fn accepted(director: &mut Link<DirectorToBridge, BridgeToDirector>) -> anyhow::Result<()> {
     loop {
-        for message in in_time("the answer to a direction", director.receive()).await? {
+        for message in with_timeout("the answer to a direction", director.receive()).await? {
             match message {
                 BridgeToDirector::Answer { refusal: Some(why), .. } => {
                     bail!("a direction was refused: {why}")
@@ -55,26 +56,28 @@ async fn taken_up(director: &mut Link<DirectorToBridge, BridgeToDirector>) -> an
     }
 }
 
-pub(super) async fn measure(bench: &Bench) -> anyhow::Result<Figures> {
-    let count = 5 * bench.seconds as usize;
-    bench.progress.stage("timing a hop and a commit");
+pub(crate) async fn measure(bench: &Bench<'_>) -> anyhow::Result<Figures> {
+    let count = 5 * bench.size.seconds as usize;
+    bench.step("timing a hop and a commit");
     let (hop_ms, commit_ms) =
         (floor::hop_ms(count).await?, floor::commit_ms(&bench.folder.join("floor"), count)?);
 
-    bench.progress.stage("directing");
-    let rig =
-        Rig::start(bench, &bench.pack("stage", &vec![("world.toml".into(), PACK.into())])?, 1000).await?;
+    bench.step("directing");
+    let services =
+        Services::start(bench, &bench.pack("puppet", &vec![("world.toml".into(), PACK.into())])?, 1000)
+            .await?;
     let hello =
         v1::renderer_to_bridge::Hello { protocol: PROTOCOL, name: "bench".into(), ..Default::default() };
     let hello = v1::RendererToBridge { kind: Some(v1::renderer_to_bridge::Kind::Hello(hello)) };
     let said = tokio_stream::once(v1::RenderRequest { messages: vec![hello] }).chain(tokio_stream::pending());
-    let mut scene = BridgeServiceClient::new(rig.bridge()?.connect().await?).render(said).await?.into_inner();
-    until(&mut scene, |kind| matches!(kind, Kind::Snapshot(_))).await?;
+    let mut stream =
+        BridgeServiceClient::new(services.bridge()?.connect().await?).render(said).await?.into_inner();
+    until(&mut stream, |kind| matches!(kind, Kind::Snapshot(_))).await?;
 
-    let mut client = BridgeServiceClient::new(rig.bridge()?.connect().await?);
+    let mut client = BridgeServiceClient::new(services.bridge()?.connect().await?);
     let hello = DirectorToBridge::Hello { director: "bench".into(), character: "pip".into() };
     let mut director = Link::<_, BridgeToDirector>::open(hello, |messages| client.direct(messages)).await?;
-    in_time("the director's welcome", director.receive()).await?;
+    with_timeout("the director's welcome", director.receive()).await?;
     let mut number = 0;
     let mut direct = async |gap: Duration| {
         let mut times = Vec::new();
@@ -93,17 +96,17 @@ pub(super) async fn measure(bench: &Bench) -> anyhow::Result<Figures> {
                 .await;
             let shown = async {
                 until(
-                    &mut scene,
+                    &mut stream,
                     |kind| matches!(kind, Kind::Perform(perform) if Event::DIRECTION == *perform.source),
                 )
                 .await?;
                 anyhow::Ok(began.elapsed())
             };
-            times.push(tokio::try_join!(shown, taken_up(&mut director))?.0);
+            times.push(tokio::try_join!(shown, accepted(&mut director))?.0);
         }
         anyhow::Ok(times)
     };
-    let (mut times, mut after_rest) = (direct(Duration::ZERO).await?, direct(REST).await?);
+    let (mut times, mut after_rest) = (direct(Duration::ZERO).await?, direct(IDLE_GAP).await?);
     let (median, floor) = (percentile(&mut times, 50), 6.0 * hop_ms + 2.0 * commit_ms);
     Ok(vec![
         ("directions", "directions, one straight after another", count as f64),

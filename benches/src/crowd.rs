@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use troupe_authoring::starter::{self, Files};
 
-use super::questions::Audience;
-use super::report::{Figures, percentile};
-use super::rig::Rig;
-use super::usage::{MIB, Usage, measurable};
-use super::{Bench, crowd_of};
+use crate::figures::{Figures, percentile};
+use crate::questions::Questioners;
+use crate::services::Services;
+use crate::usage::{MIB, Usage, measurable};
+use crate::{Bench, crowd_of};
 
 const METRICS: [&str; 2] = ["troupe_agent_minds", "troupe_agent_decisions_total"];
 const USUAL_TICK_MS: u32 = 1000;
@@ -27,30 +27,38 @@ struct Run {
 }
 
 /// It is read every second.
-async fn worst_lag(rig: &Rig, seconds: u32) -> anyhow::Result<f64> {
+async fn worst_lag(services: &Services, seconds: u32) -> anyhow::Result<f64> {
     let (mut worst, mut second) = (0.0, tokio::time::interval(Duration::from_secs(1)));
     for _ in 0..=seconds {
         second.tick().await;
-        worst = rig.metrics(["troupe_agent_idle_lag_ticks"]).await?[0].max(worst);
+        worst = services.metrics(["troupe_agent_idle_lag_ticks"]).await?[0].max(worst);
     }
     Ok(worst)
 }
 
-async fn run(bench: &Bench, what: &str, files: &Files, players: usize, tick_ms: u32) -> anyhow::Result<Run> {
-    bench.progress.stage(&format!("loading {what}"));
-    let rig = Rig::start(bench, &bench.pack(what, files)?, tick_ms).await?;
-    let mut audience = Audience::seat(&rig, players).await?;
-    bench.progress.stage(&format!("warming up {what} for {} s", bench.seconds.div_ceil(2)));
-    audience.wait(Duration::from_secs(bench.seconds.div_ceil(2).into())).await?;
+async fn run(
+    bench: &Bench<'_>,
+    what: &str,
+    files: &Files,
+    players: usize,
+    tick_ms: u32,
+) -> anyhow::Result<Run> {
+    bench.step(&format!("loading {what}"));
+    let services = Services::start(bench, &bench.pack(what, files)?, tick_ms).await?;
+    let mut questioners = Questioners::join(&services, players).await?;
+    bench.step(&format!("warming up {what} for {} s", bench.size.seconds.div_ceil(2)));
+    questioners.wait(Duration::from_secs(bench.size.seconds.div_ceil(2).into())).await?;
 
-    bench.progress.stage(&format!("questioning {what} for {} s", bench.seconds));
-    let ([_, decided], before, began) = (rig.metrics(METRICS).await?, rig.usages()?, Instant::now());
-    let ((), lag) = tokio::try_join!(audience.ask_for(bench.duration()), worst_lag(&rig, bench.seconds))?;
-    let ([minds, decisions], after) = (rig.metrics(METRICS).await?, rig.usages()?);
+    bench.step(&format!("questioning {what} for {} s", bench.size.seconds));
+    let ([_, decided], before, began) =
+        (services.metrics(METRICS).await?, services.usages()?, Instant::now());
+    let ((), lag) =
+        tokio::try_join!(questioners.ask_for(bench.duration()), worst_lag(&services, bench.size.seconds))?;
+    let ([minds, decisions], after) = (services.metrics(METRICS).await?, services.usages()?);
     let (wall_s, decisions) = (began.elapsed().as_secs_f64(), decisions - decided);
-    let (acts, faculties) = (audience.acts as f64, audience.faculties.len() as f64);
-    let mut times = audience.times().await?;
-    rig.stop().await?;
+    let (acts, faculties) = (questioners.acts as f64, questioners.faculties.len() as f64);
+    let mut times = questioners.times().await?;
+    services.stop().await?;
 
     let cores = [0, 1, 2].map(|service| (after[service].cpu_s - before[service].cpu_s) / wall_s);
     let resident = |usages: &[Usage]| usages.iter().map(|usage| usage.resident_bytes).sum::<f64>();
@@ -80,15 +88,15 @@ async fn run(bench: &Bench, what: &str, files: &Files, players: usize, tick_ms: 
     Ok(Run { minds, cores, resident_bytes: (resident(&before), resident(&after)), figures })
 }
 
-async fn generated(bench: &Bench, minds: u32, tick_ms: u32) -> anyhow::Result<Run> {
+async fn generated(bench: &Bench<'_>, minds: u32, tick_ms: u32) -> anyhow::Result<Run> {
     run(bench, &format!("{minds} minds"), &crowd_of(minds), CROWD_PLAYERS, tick_ms).await
 }
 
-pub(super) async fn crowd(bench: &Bench) -> anyhow::Result<Figures> {
-    let small = generated(bench, bench.minds / 10, USUAL_TICK_MS).await?;
-    let mut large = generated(bench, bench.minds, USUAL_TICK_MS).await?;
+pub(crate) async fn crowd(bench: &Bench<'_>) -> anyhow::Result<Figures> {
+    let small = generated(bench, bench.size.minds / 10, USUAL_TICK_MS).await?;
+    let mut large = generated(bench, bench.size.minds, USUAL_TICK_MS).await?;
     let (less, more) = (small.resident_bytes.1, large.resident_bytes.1);
-    let cpu_s = |run: &Run| measurable(run.cores.iter().sum::<f64>() * f64::from(bench.seconds));
+    let cpu_s = |run: &Run| measurable(run.cores.iter().sum::<f64>() * f64::from(bench.size.seconds));
     large.figures.extend([
         (
             "kib_per_mind",
@@ -101,14 +109,14 @@ pub(super) async fn crowd(bench: &Bench) -> anyhow::Result<Figures> {
     Ok(large.figures)
 }
 
-pub(super) async fn villages(bench: &Bench) -> anyhow::Result<Figures> {
-    let files = starter::copies("village", bench.minds / 10);
+pub(crate) async fn villages(bench: &Bench<'_>) -> anyhow::Result<Figures> {
+    let files = starter::copies("village", bench.size.minds / 10);
     Ok(run(bench, "villages", &files, VILLAGE_PLAYERS, USUAL_TICK_MS).await?.figures)
 }
 
-pub(super) async fn overload(bench: &Bench) -> anyhow::Result<Figures> {
+pub(crate) async fn overload(bench: &Bench<'_>) -> anyhow::Result<Figures> {
     let Run { mut figures, resident_bytes: (before, after), .. } =
-        generated(bench, bench.minds, OVERLOADED_TICK_MS).await?;
+        generated(bench, bench.size.minds, OVERLOADED_TICK_MS).await?;
     figures.push(("memory_growth", "times the memory that there was after the warm-up", after / before));
     Ok(figures)
 }
