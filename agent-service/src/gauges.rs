@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use metrics::{counter, describe_counter, describe_gauge, describe_histogram, gauge, histogram};
 use troupe_mind::{Backlog, HostOutput};
-use troupe_model::protocol::{HostToBridge, HostToWorld};
+use troupe_model::protocol::HostToBridge;
 
 pub(crate) fn describe() {
     describe_gauge!("troupe_agent_minds", "The characters that this agent plays.");
@@ -35,9 +35,8 @@ pub(crate) fn set_backlog(backlog: Backlog) {
 
 fn count(output: &HostOutput, minds: usize) {
     let commands = output.to_bridge.iter().filter(|message| matches!(message, HostToBridge::Command(_)));
-    let faults = output.to_world.iter().filter(|message| matches!(message, HostToWorld::Fault { .. }));
     counter!("troupe_agent_decisions_total").increment(output.decisions);
     counter!("troupe_agent_commands_total").increment(commands.count() as u64);
-    counter!("troupe_agent_faults_total").increment(faults.count() as u64);
+    counter!("troupe_agent_faults_total").increment(output.faults().count() as u64);
     gauge!("troupe_agent_minds").set(minds as f64);
 }

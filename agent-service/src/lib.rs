@@ -45,7 +45,9 @@ pub async fn run(config: Config, ready: impl FnOnce(), stop: CancellationToken) 
         let caught_up = || {
             retry.succeeded();
             Condition::Serving.report(&config.health);
-            ready.take().into_iter().for_each(|ready| ready());
+            if let Some(ready) = ready.take() {
+                ready();
+            }
         };
         match session::run(&config, troupe_model::HostKey(key), caught_up, &stop).await {
             Ok(()) => return Ok(()),

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use tonic::Status;
 use troupe_mind::{Host, HostOutput};
 use troupe_model::HostKey;
-use troupe_model::protocol::{BridgeToHost, HostHello, HostToBridge, HostToWorld, WorldToHost};
+use troupe_model::protocol::{BridgeToHost, HostToBridge, HostToWorld, WorldToHost};
 use troupe_ops::net::{Peer, Retry};
 use troupe_proto::Link;
 use troupe_proto::v1::bridge_service_client::BridgeServiceClient;
@@ -135,24 +135,16 @@ impl<'a> Session<'a> {
             async { greet_bridge(&config.bridge, key).await.map_err(|why| from("bridge", why)) },
             async { config.world.connect().await.map_err(|why| from("world", why)) },
         )?;
-        let hello = HostHello {
-            name: config.name.clone(),
-            key,
-            bridge: bridge_name.clone(),
-            brings: config.brings.clone(),
-            takes: Vec::new(),
-            only: Vec::new(),
-        };
+        let host = Host::new(key, config.host);
+        let hello = host.hello(config.name.clone(), bridge_name.clone(), config.brings.clone());
         let mut client = WorldServiceClient::new(world);
-        let world = Link::open_between("agent", "world", HostToWorld::Hello(hello), |messages| {
-            client.host_minds(messages)
-        })
-        .await
-        .map_err(|why| from("world", why))?;
+        let world = Link::open_between("agent", "world", hello, |messages| client.host_minds(messages))
+            .await
+            .map_err(|why| from("world", why))?;
         Ok(Self {
             config,
             key,
-            host: Host::new(key, config.host),
+            host,
             world,
             bridge: Bridge::Linked(Box::new(bridge)),
             bridge_name,
@@ -246,18 +238,16 @@ impl<'a> Session<'a> {
             || self.scheduler.is_neglected(began);
         match heard {
             Heard::Nothing => {}
-            Heard::Bridge(messages) => {
-                messages.into_iter().for_each(|message| self.host.hear_bridge(message))
-            }
-            Heard::World(messages) => {
-                for mut message in messages {
-                    match &mut message {
+            Heard::Bridge(messages) => self.host.hear(messages, Vec::new()),
+            Heard::World(mut messages) => {
+                for message in &mut messages {
+                    match message {
                         WorldToHost::Witnessed(witnessed) => perceiving.extend(spans::perceive(witnessed)),
                         WorldToHost::Clock { .. } => caught_up(),
                         _ => {}
                     }
-                    self.host.hear_world(message);
                 }
+                self.host.hear(Vec::new(), messages);
             }
         }
         if self.host.now() != tick && !self.host.is_lockstep() {
@@ -266,15 +256,12 @@ impl<'a> Session<'a> {
             self.scheduler.begin_tick(backlog.chores, began);
         }
         let is_slice = has_leisure && self.scheduler.begin_slice(Instant::now());
-        let mut output =
-            self.host.run_while(|chore| is_slice && self.scheduler.admits(chore, Instant::now()));
+        let mut output = self.host.run(|chore| is_slice && self.scheduler.admits(chore, Instant::now()));
         gauges::count_round(&output, self.host.minds(), began.elapsed());
         output.to_bridge.iter_mut().for_each(spans::command);
         output.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        for message in &output.to_world {
-            if let HostToWorld::Fault { pass, error } = message {
-                tracing::warn!("the mind of {} failed: {error}", pass.character);
-            }
+        for (character, error) in output.faults() {
+            tracing::warn!("the mind of {character} failed: {error}");
         }
         drop(perceiving);
         output

@@ -23,6 +23,8 @@ pub struct Rerun {
     faculties: fn() -> Vec<Box<dyn Faculty>>,
     playback: Playback,
     host: Host,
+    /// What the world would have sent the host, which it hears at its next turn.
+    to_host: Vec<WorldToHost>,
     bridge: Bridge,
     playing: BTreeSet<Id>,
     away: BTreeMap<Id, Away>,
@@ -67,6 +69,7 @@ impl Rerun {
             faculties,
             playback: Playback::new(State::default()),
             host: Host::new(KEY, HostOptions { checkpoint_ticks: None, faculties }),
+            to_host: Vec::new(),
             bridge: Bridge::default(),
             playing: BTreeSet::new(),
             away: BTreeMap::new(),
@@ -187,7 +190,7 @@ impl Rerun {
             self.recast();
         }
         for entry in entries {
-            if let Some((character, receipt)) = entry.receipt().filter(|_| !is_recast) {
+            if !is_recast && let Some((character, receipt)) = entry.receipt() {
                 self.tell_bridge(WorldToBridge::Receipt {
                     character: character.clone(),
                     epoch: Epoch(1),
@@ -195,15 +198,14 @@ impl Rerun {
                 });
             }
             let Some(event_record) = entry.event_record() else { continue };
-            for witnessed in event_record.witnessed_by(|id| self.playing.contains(id)) {
-                self.host.hear_world(WorldToHost::Witnessed(witnessed));
+            let witnessed = event_record.witnessed_by(|id| self.playing.contains(id));
+            self.to_host.extend(witnessed.into_iter().map(WorldToHost::Witnessed));
+            for (own, away) in &mut self.away {
+                away.missed.extend(event_record.witnessed_by(|id| id == own));
             }
-            self.away
-                .iter_mut()
-                .for_each(|(own, away)| away.missed.extend(event_record.witnessed_by(|id| id == own)));
         }
         if is_recast {
-            self.host.hear_world(WorldToHost::CaughtUp);
+            self.to_host.push(WorldToHost::CaughtUp);
         }
     }
 
@@ -212,7 +214,7 @@ impl Rerun {
             (self.checkpoints(), self.playback.world_info(TimeMode::Lockstep));
         self.host = Host::new(KEY, HostOptions { checkpoint_ticks: None, faculties: self.faculties });
         self.bridge = Bridge::default();
-        self.host.hear_world(WorldToHost::WorldInfo(world_info.clone()));
+        self.to_host.push(WorldToHost::WorldInfo(world_info.clone()));
         self.tell_bridge(WorldToBridge::WorldInfo(world_info));
         // A first hello is never out of turn.
         let _ = self.bridge.hear_host(LINK, HostToBridge::Hello { key: KEY });
@@ -224,31 +226,24 @@ impl Rerun {
             let (away, checkpoint) = (back.remove(&grant.character), checkpoints.remove(&grant.character));
             let grant = Grant { was_away: away.is_some(), ..grant };
             let Away { checkpoint, missed, .. } = away.unwrap_or(Away { checkpoint, ..Away::default() });
-            self.host.hear_world(WorldToHost::Grant(Grant { checkpoint, ..grant }));
-            missed.into_iter().for_each(|witnessed| self.host.hear_world(WorldToHost::Witnessed(witnessed)));
+            self.to_host.push(WorldToHost::Grant(Grant { checkpoint, ..grant }));
+            self.to_host.extend(missed.into_iter().map(WorldToHost::Witnessed));
             self.tell_bridge(WorldToBridge::Lease(lease));
         }
     }
 
     fn take_turn(&mut self, round: Round) -> Vec<Command> {
         let answers = self.playback.answers(|id| self.playing.contains(id));
-        answers
-            .into_iter()
-            .map(WorldToHost::Answer)
-            .chain([WorldToHost::Turn(round)])
-            .for_each(|message| self.host.hear_world(message));
+        self.to_host.extend(answers.into_iter().map(WorldToHost::Answer).chain([WorldToHost::Turn(round)]));
         self.tell_bridge(WorldToBridge::Turn(round));
-        self.bridge
-            .take_output()
-            .to_hosts
-            .into_iter()
-            .for_each(|(_, message)| self.host.hear_bridge(message));
-        for message in self.host.run().to_bridge {
+        let from_bridge = self.bridge.take_output().to_hosts.into_iter().map(|(_, message)| message);
+        self.host.hear(from_bridge.collect(), std::mem::take(&mut self.to_host));
+        for message in self.host.run(|_| true).to_bridge {
             // Whatever a bridge would not take shows as an act that is missing.
             let _ = self.bridge.hear_host(LINK, message);
         }
         let output = self.bridge.take_output();
-        output.to_hosts.into_iter().for_each(|(_, message)| self.host.hear_bridge(message));
+        self.host.hear(output.to_hosts.into_iter().map(|(_, message)| message).collect(), Vec::new());
         let acts = output.to_world.into_iter().filter_map(|message| match message {
             BridgeToWorld::Act(act) => Some(act.command),
             _ => None,

@@ -29,7 +29,7 @@ pub(super) struct Keeping {
 }
 
 impl Keeping {
-    pub fn note(&mut self, entries: &[Entry], checkpoints: &[(Id, Checkpoint)]) {
+    pub fn add(&mut self, entries: &[Entry], checkpoints: &[(Id, Checkpoint)]) {
         self.stretch.entries.extend_from_slice(entries);
         self.stretch.checkpoints.extend_from_slice(checkpoints);
     }

@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 
-use troupe_model::protocol::{BridgeToHost, HostHello, HostToWorld, LinkId, WorldToHost, WorldToPlayer};
+use troupe_model::protocol::{BridgeToHost, LinkId, WorldToHost, WorldToPlayer};
 use troupe_world::{Delivery, Entry, Input};
 
 use super::{BRIDGE, BridgeEnd, HostEnd, Sim};
@@ -18,7 +18,9 @@ impl Sim {
         let output = self.world.take_output();
         self.story.extend(output.entries.iter().filter_map(Entry::story).cloned());
         self.warnings.extend(output.warnings);
-        self.keeping.iter_mut().for_each(|keeping| keeping.note(&output.entries, &output.checkpoints));
+        if let Some(keeping) = &mut self.keeping {
+            keeping.add(&output.entries, &output.checkpoints);
+        }
         self.checkpoints.extend(output.checkpoints);
         // Without checkpoints, the journal is needed only until the cast has first caught up.
         if self.options.host.checkpoint_ticks.is_some() || self.world.state().tick == self.first_tick {
@@ -70,14 +72,12 @@ impl Sim {
         core.wake(self.now_ms);
         let output = core.take_output();
         let busy = busy || !(output.to_hosts.is_empty() && output.to_world.is_empty());
-        output
-            .to_directors
-            .into_iter()
-            .for_each(|(link, message)| self.directors.entry(link).or_default().push(message));
-        output
-            .to_renderers
-            .into_iter()
-            .for_each(|(link, message)| self.renderers.entry(link).or_default().push(message));
+        for (link, message) in output.to_directors {
+            self.directors.entry(link).or_default().push(message);
+        }
+        for (link, message) in output.to_renderers {
+            self.renderers.entry(link).or_default().push(message);
+        }
         self.warnings.extend(output.warnings);
         self.to_world.extend(output.to_world.into_iter().map(|message| Input::Bridge(*link, message)));
         for (link, message) in output.to_hosts {
@@ -89,41 +89,40 @@ impl Sim {
     }
 
     pub(super) fn run_host(&mut self, index: usize) -> bool {
-        let HostEnd { core, key, link, greeted, from_world, from_bridge } = &mut self.hosts[index];
+        let HostEnd { core, link, greeted, from_world, from_bridge, .. } = &mut self.hosts[index];
         let busy = !(from_world.is_empty() && from_bridge.is_empty());
         self.messages += (from_world.len() + from_bridge.len()) as u64;
-        for message in from_bridge.drain(..) {
-            // As in the service, a host greets the world only once its bridge has welcomed it.
-            if matches!(message, BridgeToHost::Welcome { .. }) && !std::mem::replace(greeted, true) {
-                let hello = HostHello {
-                    name: format!("sim-{index}"),
-                    key: *key,
-                    bridge: BRIDGE.into(),
-                    brings: Vec::new(),
-                    takes: Vec::new(),
-                    only: Vec::new(),
-                };
-                self.to_world.push(Input::Host(*link, HostToWorld::Hello(hello)));
+        // As in the service, a host greets the world only after its bridge has welcomed it.
+        if !*greeted && from_bridge.iter().any(|message| matches!(message, BridgeToHost::Welcome { .. })) {
+            *greeted = true;
+            self.to_world
+                .push(Input::Host(*link, core.hello(format!("sim-{index}"), BRIDGE.into(), Vec::new())));
+        }
+        if let Some(keeping) = &self.keeping {
+            let saves = |message: &WorldToHost| match message {
+                WorldToHost::Turn(round) => keeping.saves_at(round.tick, self.options.world.last_tick),
+                _ => false,
+            };
+            if from_world.iter().any(saves) {
+                core.save_next_turn();
             }
-            core.hear_bridge(message);
         }
-        let (keeping, last) = (self.keeping.as_ref(), self.options.world.last_tick);
-        if from_world.iter().any(|message| matches!(message, WorldToHost::Turn(round) if keeping.is_some_and(|keeping| keeping.saves_at(round.tick, last)))) {
-            core.save_next_turn();
-        }
-        core.hear_world_at_once(std::mem::take(from_world));
-        let output = match &mut self.chores {
-            Some(left) => core.run_while(|_| left.checked_sub(1).map(|fewer| *left = fewer).is_some()),
-            None => core.run(),
-        };
+        core.hear(std::mem::take(from_bridge), std::mem::take(from_world));
+        let output = core.run(|_| match &mut self.chores {
+            None => true,
+            Some(0) => false,
+            Some(left) => {
+                *left -= 1;
+                true
+            }
+        });
         let busy = busy || !(output.to_world.is_empty() && output.to_bridge.is_empty());
         self.decisions += output.decisions;
-        for message in output.to_world.iter().filter(|_| self.options.host.checkpoint_ticks.is_none()) {
-            if let HostToWorld::Fault { pass, error } = message {
-                let tick = self.world.state().tick;
-                self.fault
-                    .get_or_insert(format!("the mind of {} failed at tick {tick}: {error}", pass.character));
-            }
+        if self.options.host.checkpoint_ticks.is_none()
+            && let Some((character, error)) = output.faults().next()
+        {
+            let tick = self.world.state().tick;
+            self.fault.get_or_insert(format!("the mind of {character} failed at tick {tick}: {error}"));
         }
         self.warnings.extend(output.warnings);
         self.to_world.extend(output.to_world.into_iter().map(|message| Input::Host(*link, message)));

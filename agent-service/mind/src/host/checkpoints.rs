@@ -29,7 +29,7 @@ impl Host {
     /// Saves every changed mind, for a host that may be gone before their turns come.
     pub fn save_all(&mut self) -> Vec<HostToWorld> {
         if !self.is_lockstep() {
-            self.save(Tick(u64::MAX));
+            self.save_changed();
         }
         std::mem::take(&mut self.output.to_world)
     }
@@ -45,7 +45,7 @@ impl Host {
                 self.schedule.saves.insert((*seat.save.insert(self.now), character.clone()));
             }
         }
-        self.save(Tick(u64::MAX));
+        self.save_changed();
     }
 
     /// Lets go of those who are leaving and are between acts, so that none is cut short.
@@ -60,8 +60,8 @@ impl Host {
         }
     }
 
-    pub(super) fn save(&mut self, until: Tick) {
-        while self.schedule.saves.first().is_some_and(|(due, _)| *due <= until) {
+    fn save_changed(&mut self) {
+        while !self.schedule.saves.is_empty() {
             self.save_next();
         }
     }

@@ -27,8 +27,7 @@ impl News<'_> {
 
 impl Host {
     /// The same to every mind as [`Self::hear_world`] of each message, and quicker for a crowd in lockstep.
-    /// Call [`Self::run`] next.
-    pub fn hear_world_at_once(&mut self, mut messages: Vec<WorldToHost>) {
+    pub(super) fn hear_world_at_once(&mut self, mut messages: Vec<WorldToHost>) {
         let is_news =
             |message: &WorldToHost| matches!(message, WorldToHost::Witnessed(_) | WorldToHost::Answer(_));
         let (news, round) = match messages.as_slice() {

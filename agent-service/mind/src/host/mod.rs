@@ -10,9 +10,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use indexmap::IndexMap;
-use troupe_model::protocol::{BridgeToHost, HostToBridge, HostToWorld, Inspected, WorldToHost};
+use troupe_model::protocol::{BridgeToHost, HostHello, HostToBridge, HostToWorld, Inspected, WorldToHost};
 use troupe_model::{
-    Command, DirectionStatus, Grant, HostKey, Id, LeasePass, Offers, Outcome, Position, Round, Tick, TimeMode,
+    Command, DirectionStatus, Grant, HostKey, Id, LeasePass, Offers, Outcome, Position, Round, SpecJson,
+    Tick, TimeMode,
 };
 
 pub use self::schedule::{Backlog, Chore};
@@ -68,6 +69,16 @@ pub struct HostOutput {
     pub decisions: u64,
 }
 
+impl HostOutput {
+    /// The minds that have failed, each with the reason.
+    pub fn faults(&self) -> impl Iterator<Item = (&Id, &str)> {
+        self.to_world.iter().filter_map(|message| match message {
+            HostToWorld::Fault { pass, error } => Some((&pass.character, error.as_str())),
+            _ => None,
+        })
+    }
+}
+
 struct Seat {
     mind: Mind,
     pass: LeasePass,
@@ -114,7 +125,19 @@ impl Host {
         self.seats.get(character).map(|seat| &seat.mind)
     }
 
-    pub fn hear_world(&mut self, message: WorldToHost) {
+    /// The first message on this host's link to the world. With nobody in `brings`, it asks for a share of the cast.
+    pub fn hello(&self, name: String, bridge: String, brings: Vec<(Id, SpecJson)>) -> HostToWorld {
+        let (takes, only) = (Vec::new(), Vec::new());
+        HostToWorld::Hello(HostHello { name, key: self.key, bridge, brings, takes, only })
+    }
+
+    /// Takes in the messages that have arrived. Call [`Self::run`] before sending the world or the bridge anything.
+    pub fn hear(&mut self, from_bridge: Vec<BridgeToHost>, from_world: Vec<WorldToHost>) {
+        from_bridge.into_iter().for_each(|message| self.hear_bridge(message));
+        self.hear_world_at_once(from_world);
+    }
+
+    fn hear_world(&mut self, message: WorldToHost) {
         match message {
             WorldToHost::WorldInfo(world_info) => {
                 self.seats.keys().cloned().collect::<Vec<_>>().iter().for_each(|id| drop(self.unseat(id)));
@@ -149,7 +172,7 @@ impl Host {
         }
     }
 
-    pub fn hear_bridge(&mut self, message: BridgeToHost) {
+    fn hear_bridge(&mut self, message: BridgeToHost) {
         match message {
             BridgeToHost::Welcome { .. } => {
                 self.attended.clear();
@@ -174,26 +197,12 @@ impl Host {
         }
     }
 
-    /// Lets the minds that are due think, and returns what is to be sent.
-    pub fn run(&mut self) -> HostOutput {
-        self.run_with(|host| {
-            host.think_through(Due::Idle(host.now));
-            host.save(host.now);
-        })
-    }
-
-    /// The same, but in real time only those who are waited for are sure to think. Each other chore is done
-    /// only if `may_do` allows it, and the rest keep their order for the next call.
-    pub fn run_while(&mut self, mut may_do: impl FnMut(Chore) -> bool) -> HostOutput {
-        self.run_with(|host| {
-            host.think_through(Due::Called);
-            while host.next_chore().is_some_and(&mut may_do) {
-                host.do_chore();
-            }
-        })
-    }
-
-    fn run_with(&mut self, in_real_time: impl FnOnce(&mut Self)) -> HostOutput {
+    /// Lets the minds think, and returns what is to be sent.
+    ///
+    /// In lockstep, all that are due think once the world and the bridge have both called the turn. In real
+    /// time, those that a player or a director waits for always think. Each other chore is done only if `may_do`
+    /// allows it, and the rest keep their order for the next call.
+    pub fn run(&mut self, mut may_do: impl FnMut(Chore) -> bool) -> HostOutput {
         let round = self.turns.0.filter(|_| self.turns.0 == self.turns.1);
         if round.is_some() || !self.is_lockstep() {
             self.pass_on_outcomes();
@@ -202,7 +211,10 @@ impl Host {
                 self.think_through(Due::Idle(self.now));
                 self.save_turn();
             } else {
-                in_real_time(self);
+                self.think_through(Due::Called);
+                while self.next_chore().is_some_and(&mut may_do) {
+                    self.do_chore();
+                }
             }
         }
         self.publish();
