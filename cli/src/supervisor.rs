@@ -1,7 +1,7 @@
 //! Runs this same executable as a world, a bridge and agents, and keeps them running.
 
 mod process;
-mod roster;
+pub mod roster;
 
 use std::convert::Infallible;
 use std::ffi::OsString;

@@ -10,7 +10,7 @@ use troupe_ops::telemetry::Logging;
 
 use crate::args::WorldArgs;
 use crate::failure::Failed;
-use crate::seat::{self, Refused};
+use crate::player::{self, Refused};
 
 /// For somebody whose log-in name will not do. A world may have its own use for any of them.
 const USUAL_NAMES: [&str; 3] = ["Visitor", "Newcomer", "Wayfarer"];
@@ -46,7 +46,7 @@ pub async fn sit(
     };
     let mut played = Ok(());
     for name in &names {
-        played = seat::play(world, name, &mut notices, stop.clone()).await;
+        played = player::play(world, name, &mut notices, stop.clone()).await;
         if !played.as_ref().is_err_and(|error| error.is::<Refused>()) {
             break;
         }

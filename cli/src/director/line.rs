@@ -11,7 +11,7 @@ use troupe_model::text::{MAX_LINE_BYTES, clean};
 use super::link::Link;
 use super::panel::{Note, Panel};
 use crate::failure::Failed;
-use crate::seat::{Input, read_plain};
+use crate::player::{Input, read_plain};
 
 /// After the last answer, the character gets this long to be seen following it.
 const LINGER: Duration = Duration::from_millis(1500);

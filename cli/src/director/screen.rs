@@ -13,8 +13,8 @@ use tui_input::backend::crossterm::EventHandler;
 
 use super::link::Link;
 use super::panel::{HELP, Note, Panel};
+use crate::player::Input;
 use crate::screen::Screen;
-use crate::seat::Input;
 
 const MAX_NOTES: usize = 500;
 const HEAD_WIDTH: usize = 10;

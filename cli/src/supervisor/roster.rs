@@ -27,7 +27,7 @@ pub struct Pids {
 
 impl Roster {
     /// From the world, the bridge and the agents, if all are ready.
-    pub(super) fn of(children: &[Option<Ready>]) -> Option<Roster> {
+    pub fn of(children: &[Option<Ready>]) -> Option<Roster> {
         let [Some(world), Some(bridge), agents @ ..] = children else { return None };
         let agents = agents.iter().map(|agent| Some(agent.as_ref()?.pid)).collect::<Option<_>>()?;
         Some(Roster {
@@ -48,7 +48,7 @@ pub fn dialled(address: &str) -> String {
 }
 
 /// Replaces `path` in one step, so that a reader never finds half of it.
-pub(super) fn write_ready_file(path: &Path, roster: &Roster) -> anyhow::Result<()> {
+pub fn write_ready_file(path: &Path, roster: &Roster) -> anyhow::Result<()> {
     let draft = path.with_added_extension(format!("{}.tmp", std::process::id()));
     fs::write(&draft, serde_json::to_string(roster)? + "\n")
         .and_then(|()| fs::rename(&draft, path))
@@ -58,7 +58,7 @@ pub(super) fn write_ready_file(path: &Path, roster: &Roster) -> anyhow::Result<(
 
 /// One child's share of the roster. An agent listens nowhere, so its addresses are empty.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Ready {
+pub struct Ready {
     pub pid: u32,
     /// For gRPC.
     pub address: String,
@@ -67,7 +67,7 @@ pub(super) struct Ready {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Service {
+pub enum Service {
     World,
     Bridge,
     Agent,
@@ -112,37 +112,5 @@ impl Service {
             address: addresses.remove(self.name())?,
             public_address: addresses.remove(public)?,
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_ready_file_needs_every_child_and_replaces_the_last() {
-        let mut children = vec![
-            Service::World.read_ready_line(1, br#"{"world":"h:1","telnet":"h:2"}"#),
-            Service::Bridge.read_ready_line(2, br#"{"bridge":"h:3","web":"h:4"}"#),
-            None,
-        ];
-        assert_eq!(Roster::of(&children), None);
-        children[2] = Service::Agent.read_ready_line(3, b"{}\n");
-
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("ready.json");
-        write_ready_file(&path, &Roster::default()).unwrap();
-        write_ready_file(&path, &Roster::of(&children).unwrap()).unwrap();
-        assert_eq!(
-            fs::read_to_string(&path).unwrap().trim(),
-            r#"{"world":"h:1","bridge":"h:3","telnet":"h:2","web":"h:4","pids":{"world":1,"bridge":2,"agents":[3]}}"#
-        );
-        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
-    }
-
-    #[test]
-    fn a_ready_line_must_have_both_addresses() {
-        assert!(Service::World.read_ready_line(1, br#"{"world":"h:1"}"#).is_none());
-        assert!(Service::Agent.read_ready_line(1, b"ready").is_none());
     }
 }

@@ -1,4 +1,4 @@
-//! End-to-end tests, which drive the real `troupe` binary from outside.
+//! End-to-end tests, which drive the real `troupe` binary from outside, and a few tests of its parts.
 
 // Tests that send signals run only on Unix, and leave their helpers unused elsewhere.
 #![cfg_attr(not(unix), allow(dead_code, unused_imports))]
@@ -31,6 +31,7 @@ mod newcomer;
 mod operating;
 mod plan;
 mod player_view;
+mod ready_file;
 mod release;
 mod reload;
 mod renderers;
@@ -41,6 +42,7 @@ mod sim;
 mod stored_keys;
 mod stores;
 mod telnet;
+mod terminal;
 #[cfg(unix)]
 mod traces;
 mod tutorial;

@@ -45,7 +45,7 @@ impl Console {
             None => (None, None, None),
         };
         let leaving = left.clone();
-        spawn("seat-input", move || match reader {
+        spawn("player-input", move || match reader {
             Some(reader) => {
                 reader.read(&inputs);
                 leaving.cancel();
@@ -53,7 +53,7 @@ impl Console {
             None => read_plain(io::stdin().lock(), &inputs),
         })?;
         let leaving = left.clone();
-        spawn("seat-output", move || {
+        spawn("player-output", move || {
             let _ = report.send(match printer {
                 Some(mut printer) => {
                     print_all(unshown, |text| printer.print(text)).map(|()| printer.finish())
@@ -119,7 +119,7 @@ fn print_all(
 }
 
 /// Whole lines that move no cursor. A continuation is indented, so it cannot pass for a line of its own.
-fn lay_out(text: &str, width: Option<usize>) -> String {
+pub fn lay_out(text: &str, width: Option<usize>) -> String {
     let mut laid_out = String::new();
     for line in text.lines() {
         let indent = line.len() - line.trim_start_matches(' ').len();
@@ -135,22 +135,4 @@ fn lay_out(text: &str, width: Option<usize>) -> String {
         laid_out.push('\n');
     }
     laid_out
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn continuations_are_indented_only_where_there_is_a_width() {
-        let text = "Ada says, \"mind the step\"\n\n  a lamp";
-        assert_eq!(lay_out(text, Some(16)), "Ada says, \"mind\n  the step\"\n\n  a lamp\n");
-        assert_eq!(lay_out(text, None), format!("{text}\n"));
-        assert_eq!(lay_out("abcdefgh", Some(1)).replace([' ', '\n'], ""), "abcdefgh");
-    }
-
-    #[test]
-    fn nothing_from_the_world_moves_the_cursor() {
-        assert_eq!(lay_out("a\u{1b}[2Jb\rc\u{8}\u{9b}\u{202e}\r\nd", None), "a[2Jb c\nd\n");
-    }
 }

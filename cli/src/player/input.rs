@@ -54,29 +54,3 @@ fn next(source: &mut impl BufRead) -> io::Result<Option<Input>> {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn read(mut source: &[u8]) -> Vec<Input> {
-        std::iter::from_fn(|| next(&mut source).unwrap()).collect()
-    }
-
-    #[test]
-    fn any_editors_file_is_read() {
-        assert_eq!(
-            read(b"\xEF\xBB\xBFlook\r\n\r\nsay caf\xE9\n QUIT "),
-            [Input::Line("look".into()), Input::Line("say caf\u{FFFD}".into()), Input::Quit]
-        );
-    }
-
-    #[test]
-    fn a_long_line_is_refused_whole_and_the_next_is_read() {
-        let longest = "a".repeat(MAX_LINE_BYTES);
-        assert_eq!(
-            read(format!("\u{FEFF}{longest}\r\n{longest}a\n{longest}{longest}\nlook\n").as_bytes()),
-            [Input::Line(longest), Input::TooLong, Input::TooLong, Input::Line("look".into())]
-        );
-    }
-}
