@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::harness::{Folder, Troupe};
 
 #[test]
-#[ignore = "builds the whole workspace again; .ci/run runs it"]
+#[ignore = "builds the whole workspace again; .ci/slow runs it"]
 fn installed_from_git_it_runs_the_pyramid_in_an_empty_folder() {
     let repository = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let url = format!("file:///{}", repository.to_string_lossy().replace('\\', "/").trim_start_matches('/'));

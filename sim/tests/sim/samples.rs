@@ -9,14 +9,29 @@ use troupe_sim::story_test::StoryTest;
 
 use crate::harness::lockstep;
 
+/// How many of each story test's seeds a quick run tries.
+const QUICK_SEEDS: usize = 2;
+
 fn passes_its_story_tests(world: &str) {
+    passes_with_seeds(world, QUICK_SEEDS);
+}
+
+#[test]
+#[ignore = "takes minutes; .ci/slow runs it"]
+fn every_world_passes_its_story_tests_with_every_seed() {
+    for world in built_in_worlds() {
+        passes_with_seeds(world, usize::MAX);
+    }
+}
+
+fn passes_with_seeds(world: &str, most: usize) {
     let request = Request::of(world);
     let loaded = load(&request).unwrap_or_else(|error| panic!("{error}"));
     assert!(loaded.doubts.is_none(), "{}", loaded.doubts.unwrap());
     assert!(!loaded.tests.is_empty());
     for (name, spec) in &loaded.tests {
         let test = StoryTest::load(&request, spec).unwrap_or_else(|error| panic!("{error}"));
-        for seed in test.seeds() {
+        for seed in test.seeds().take(most) {
             assert_eq!(test.run(seed).fault, None, "troupe test {world} --only {name} --seed {seed}");
         }
     }

@@ -128,7 +128,7 @@ fn four_days_leave_nobody_stuck_and_nothing_hanging_or_growing() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "takes minutes; .ci/slow runs it"]
 fn a_hundred_thousand_ticks_leave_nobody_stuck_and_nothing_hanging_or_growing() {
     soaks(100_020, 5);
 }
