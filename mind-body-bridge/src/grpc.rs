@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, oneshot};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
+use troupe_body::InquiryError;
 use troupe_model::portrait::Inquiry;
 use troupe_model::protocol::{DirectorToBridge, LinkId};
 use troupe_ops::access::{Bearer, Right};
@@ -12,9 +13,9 @@ use troupe_ops::net;
 use troupe_proto::v1::bridge_service_server::BridgeService;
 use troupe_proto::{Batched, Replies, Version, Wire, v1};
 
-use crate::link::{LinkSender, PERSON_BACKLOG, RelayHandle, SERVICE_BACKLOG};
+use crate::connection::{self, READ_PATIENCE, Socket};
+use crate::link::{LinkSender, PERSON_BACKLOG, RelayHandle, SERVICE_BACKLOG, stopping};
 use crate::relay::Input;
-use crate::session::{self, READ_PATIENCE, Socket};
 
 pub(crate) struct Grpc(pub RelayHandle);
 
@@ -64,7 +65,7 @@ impl Grpc {
     }
 }
 
-/// Holds messages to what their sender's token allows. A host's leases do that for it.
+/// Checks a director's messages against its token. A host's are checked against its leases instead.
 async fn authorise(bearer: &mut Bearer, input: Input) -> Result<Input, Status> {
     if let Input::Director(_, messages) = &input {
         for message in messages {
@@ -89,7 +90,7 @@ impl BridgeService for Grpc {
     ) -> Result<Response<Self::RenderStream>, Status> {
         let bearer = self.0.guard.admit_call(&request, Right::Look)?;
         let (replies, stream) = mpsc::channel(16);
-        tokio::spawn(session::run(
+        tokio::spawn(connection::run(
             self.0.clone(),
             Call { incoming: request.into_inner(), unread: VecDeque::new(), replies },
             |_| Ok(bearer),
@@ -104,7 +105,13 @@ impl BridgeService for Grpc {
         let bearer = self.0.guard.admit_call(&request, Right::ReadMinds)?;
         let inquiry = Inquiry::from_proto(request.into_inner())?;
         bearer.may_touch(&inquiry.character)?;
-        Ok(Response::new(self.0.inspect(inquiry).await?.to_proto()))
+        let (reply, result) = oneshot::channel();
+        self.0.send(Input::Inspect(inquiry, reply)).await;
+        match result.await.map_err(|_| stopping())? {
+            Ok(portrait) => Ok(Response::new(portrait.to_proto())),
+            Err(error @ InquiryError::NoWorld) => Err(Status::unavailable(error.to_string())),
+            Err(error) => Err(Status::failed_precondition(error.to_string())),
+        }
     }
 
     async fn drive(

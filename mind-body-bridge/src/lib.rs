@@ -3,12 +3,12 @@
 //! One task owns the bridge's core, and every link reports to it through one inbox.
 
 pub mod conform;
+mod connection;
 mod grpc;
-mod inquiry;
 mod link;
 mod relay;
+mod seats;
 mod service;
-mod session;
 mod uplink;
 mod web;
 mod websocket;

@@ -9,7 +9,6 @@ use tonic::Status;
 use troupe_model::protocol::LinkId;
 use troupe_ops::access::Guard;
 use troupe_ops::health::Condition;
-use troupe_ops::net::Peer;
 
 use crate::relay::Input;
 
@@ -17,15 +16,13 @@ use crate::relay::Input;
 pub(crate) const SERVICE_BACKLOG: usize = 65_536;
 pub(crate) const PERSON_BACKLOG: usize = 4096;
 
-/// The way to the relay.
+/// What a connection needs to reach the relay.
 #[derive(Clone)]
 pub(crate) struct RelayHandle {
     pub inbox: mpsc::Sender<Input>,
     pub last_link: Arc<AtomicU64>,
-    /// The room that there is for more renderers.
+    /// Limits how many renderers may be connected.
     pub renderers: Arc<Semaphore>,
-    /// For the players that renderers seat. A replay has none.
-    pub world: Option<Peer>,
     pub guard: Guard,
     pub condition: watch::Receiver<Condition>,
 }
@@ -55,7 +52,7 @@ impl RelayHandle {
         Ok((link, LinkReceiver { messages, end: Some(end) }))
     }
 
-    /// If the relay has stopped, the link's feed says so.
+    /// Sends to the relay. If the relay has stopped, the link's receiver reports that.
     pub async fn send(&self, input: Input) {
         let _ = self.inbox.send(input).await;
     }
@@ -87,16 +84,20 @@ impl<T> Default for LinkSenders<T> {
 }
 
 impl<T> LinkSenders<T> {
+    pub fn add(&mut self, link: LinkId, sender: LinkSender<T>) {
+        self.0.insert(link, sender);
+    }
+
     pub fn has(&self, link: LinkId) -> bool {
         self.0.contains_key(&link)
     }
 
     /// How many messages wait for a peer.
     pub fn backlog(&self, link: LinkId) -> usize {
-        self.0.get(&link).map_or(0, |outlet| outlet.messages.max_capacity() - outlet.messages.capacity())
+        self.0.get(&link).map_or(0, |sender| sender.messages.max_capacity() - sender.messages.capacity())
     }
 
-    /// The error is for a peer that has fallen too far behind.
+    /// Queues a message. Fails if the peer has fallen too far behind.
     pub fn send(&self, link: LinkId, message: T) -> Result<(), Status> {
         let Some(LinkSender { messages, .. }) = self.0.get(&link) else { return Ok(()) };
         let behind = |_| {

@@ -4,27 +4,28 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use metrics::{counter, describe_counter, describe_gauge, gauge};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot};
 use tokio::time::Instant;
 use tonic::Status;
 use tracing::{Span, info_span};
-use troupe_body::Bridge;
-use troupe_model::portrait::Inquiry;
+use troupe_body::{Bridge, InquiryError, RendererInput, RequestId};
+use troupe_model::portrait::{Inquiry, Portrait};
 use troupe_model::protocol::{
-    BridgeToDirector, BridgeToHost, BridgeToWorld, DirectorToBridge, HostToBridge, LinkId, WorldToBridge,
+    BridgeToDirector, BridgeToHost, BridgeToWorld, CloseReason, DirectorToBridge, HostToBridge, LinkId,
+    WorldToBridge, WorldToPlayer,
 };
-use troupe_model::render::{BridgeToRenderer, Hello, Report, Viewpoint};
-use troupe_model::{EngineRequest, Id, Trace};
+use troupe_model::render::BridgeToRenderer;
+use troupe_model::{Id, Trace};
 use troupe_ops::telemetry;
 use troupe_proto::close_status;
 
-use crate::inquiry::{Inquiries, Reply};
 use crate::link::{LinkSender, LinkSenders, stopping};
+use crate::seats::SeatLinks;
 
 /// A renderer that is this many messages behind is sent no more of the scene until it catches up.
 pub(crate) const SCENE_BACKLOG: usize = 1024;
 
-/// What renderers may have logged, in all.
+/// The most warnings from renderers that are logged, in all.
 const MAX_WARNINGS: usize = 1000;
 
 /// A crowd's acts end at almost every millisecond. So the more bodies there are, the more coarsely their
@@ -32,11 +33,15 @@ const MAX_WARNINGS: usize = 1000;
 const BODIES_PER_GRAIN_MS: u64 = 100;
 const COARSEST_GRAIN_MS: u64 = 20;
 
-/// What the relay has for a renderer's session.
+type PortraitReply = oneshot::Sender<Result<Box<Portrait>, InquiryError>>;
+
+/// What the relay has for a renderer's connection.
 pub(crate) enum Delivery {
     Message(BridgeToRenderer),
     /// The scene stops here. Answer with [`Input::CaughtUp`].
     Behind,
+    /// Dropping it lets one more message be read from the renderer's seats.
+    Permit(OwnedSemaphorePermit),
 }
 
 pub(crate) enum Input {
@@ -48,14 +53,11 @@ pub(crate) enum Input {
     DirectorUp(LinkId, LinkSender<BridgeToDirector>),
     Director(LinkId, Vec<DirectorToBridge>),
     RendererUp(LinkId, LinkSender<Delivery>),
-    Hello(LinkId, Hello),
-    Report(LinkId, Report),
-    EngineRequest(LinkId, u32, EngineRequest),
-    /// The player that a renderer's request has seated, or `None` once they have left.
-    Seat(LinkId, u32, Option<Id>),
-    View(LinkId, Viewpoint),
+    Renderer(LinkId, RendererInput),
+    Seat(RequestId, WorldToPlayer, OwnedSemaphorePermit),
+    SeatClosed(RequestId, CloseReason),
     CaughtUp(LinkId),
-    Inspect(Inquiry, Reply),
+    Inspect(Inquiry, PortraitReply),
     /// Asks for a picture, in base 64.
     Picture(String, oneshot::Sender<Option<String>>),
     /// A peer will send no more, with why if that was not its own doing.
@@ -71,7 +73,9 @@ pub(crate) struct Relay {
     closing: BTreeSet<LinkId>,
     renderers: LinkSenders<Delivery>,
     behind: BTreeSet<LinkId>,
-    inquiries: Inquiries,
+    seats: SeatLinks,
+    /// The `Inspect` calls that await their portraits, by ticket.
+    inquiries: BTreeMap<u64, PortraitReply>,
     warned: BTreeSet<String>,
     /// For each body, the span of the act that awaits its receipt.
     spans: BTreeMap<Id, Span>,
@@ -99,7 +103,7 @@ fn forwarded(span: Span, method: &'static str, trace: &mut Trace) -> Span {
 }
 
 impl Relay {
-    pub fn new(bridge: Bridge) -> Self {
+    pub fn new(bridge: Bridge, seats: SeatLinks) -> Self {
         let (hosts, directors, closing, renderers, behind, warned, spans) = Default::default();
         Self {
             bridge,
@@ -109,14 +113,15 @@ impl Relay {
             closing,
             renderers,
             behind,
-            inquiries: Inquiries::default(),
+            seats,
+            inquiries: BTreeMap::new(),
             warned,
             spans,
             started: Instant::now(),
         }
     }
 
-    /// The error is a primer that this bridge cannot use.
+    /// Serves the inbox. Fails if the world sends bodies that this bridge cannot read.
     pub async fn run(&mut self, inbox: &mut mpsc::Receiver<Input>) -> Result<(), serde_json::Error> {
         describe_gauge!("troupe_bridge_links", "Links that are connected to the bridge.");
         describe_counter!("troupe_bridge_acts_total", "Acts handed in to the world.");
@@ -151,7 +156,9 @@ impl Relay {
             .chain(self.renderers.0.keys())
             .copied()
             .collect();
-        links.into_iter().for_each(|link| self.end(link, Some(stopping())));
+        for link in links {
+            self.end(link, Some(stopping()));
+        }
     }
 
     fn now_ms(&self) -> u64 {
@@ -167,7 +174,6 @@ impl Relay {
             Input::WorldDown => {
                 self.world = None;
                 self.spans.clear();
-                self.inquiries.lose_world();
                 self.bridge.lose_world();
             }
             Input::World(messages) => {
@@ -177,15 +183,14 @@ impl Relay {
                     {
                         self.spans.remove(character);
                     }
-                    match message {
-                        WorldToBridge::Inspected(answer) => self.inquiries.answer(answer),
-                        message => self.bridge.hear_world(message, self.now_ms())?,
-                    }
+                    self.bridge.hear_world(message, self.now_ms())?;
                 }
             }
-            Input::HostUp(link, outlet) => drop(self.hosts.0.insert(link, outlet)),
-            Input::DirectorUp(link, outlet) => drop(self.directors.0.insert(link, outlet)),
-            Input::Closed(link, None) if self.directors.has(link) => drop(self.closing.insert(link)),
+            Input::HostUp(link, sender) => self.hosts.add(link, sender),
+            Input::DirectorUp(link, sender) => self.directors.add(link, sender),
+            Input::Closed(link, None) if self.directors.has(link) => {
+                self.closing.insert(link);
+            }
             Input::Closed(link, why) => self.end(link, why),
             Input::Host(link, messages) if self.hosts.has(link) => {
                 for message in &messages {
@@ -213,23 +218,34 @@ impl Relay {
                     self.end(link, Some(close_status(why)));
                 }
             }
-            Input::RendererUp(link, outlet) => drop(self.renderers.0.insert(link, outlet)),
-            Input::Hello(link, hello) => self.bridge.admit_renderer(link, hello),
-            Input::Report(link, report) => self.bridge.hear_renderer(link, report, self.now_ms()),
-            Input::EngineRequest(link, number, request) => {
-                self.bridge.hear_engine_request(link, number, request)
+            Input::RendererUp(link, sender) => self.renderers.add(link, sender),
+            Input::Renderer(link, input) if self.renderers.has(link) => {
+                self.bridge.hear_renderer(link, input, self.now_ms());
             }
-            Input::Seat(link, request, player) => self.bridge.seat(link, request, player),
-            Input::View(link, viewpoint) => self.bridge.set_viewpoint(link, viewpoint),
+            Input::Seat(seat, message, permit) => {
+                self.bridge.hear_seat(seat, Ok(message));
+                if let Err(why) = self.renderers.send(seat.renderer, Delivery::Permit(permit)) {
+                    self.end(seat.renderer, Some(why));
+                }
+            }
+            Input::SeatClosed(seat, why) => self.bridge.hear_seat(seat, Err(why)),
             Input::CaughtUp(link) => {
                 self.behind.remove(&link);
                 self.bridge.resynchronise(link);
             }
-            Input::Picture(name, reply) => drop(reply.send(self.bridge.picture(&name).map(String::from))),
-            Input::Inspect(inquiry, reply) if self.world.is_some() => {
-                self.inquiries.open(inquiry, reply).into_iter().for_each(|message| self.tell_world(message))
+            Input::Picture(name, reply) => {
+                let _ = reply.send(self.bridge.picture(&name).map(String::from));
             }
-            Input::Host(..) | Input::Director(..) | Input::Inspect(..) => {}
+            Input::Inspect(inquiry, reply) => match self.bridge.inspect(inquiry, self.now_ms()) {
+                Ok(ticket) => {
+                    self.inquiries.insert(ticket, reply);
+                }
+                Err(error) => {
+                    let _ = reply.send(Err(error));
+                }
+            },
+            // These were on their way when their links ended.
+            Input::Host(..) | Input::Director(..) | Input::Renderer(..) => {}
         }
         if is_arrival {
             self.count_links();
@@ -237,11 +253,21 @@ impl Relay {
         Ok(())
     }
 
-    /// Ending a link can give the core more to say, so this goes on until none is ended.
+    /// Sends the core's output. Ending a link can make more output, so this repeats until no link ends.
     fn pass_on(&mut self) {
         loop {
             let output = self.bridge.take_output();
-            output.to_world.into_iter().for_each(|message| self.tell_world(message));
+            for message in output.to_world {
+                self.tell_world(message);
+            }
+            for (seat, message) in output.to_seats {
+                self.seats.send(seat, message);
+            }
+            for (ticket, result) in output.portraits {
+                if let Some(reply) = self.inquiries.remove(&ticket) {
+                    let _ = reply.send(result);
+                }
+            }
             for warning in output.warnings {
                 if self.warned.len() < MAX_WARNINGS && self.warned.insert(warning.clone()) {
                     tracing::warn!("{warning}");
@@ -265,7 +291,9 @@ impl Relay {
             if ended.is_empty() {
                 return;
             }
-            ended.into_iter().for_each(|(link, why)| self.end(link, why));
+            for (link, why) in ended {
+                self.end(link, why);
+            }
         }
     }
 
@@ -317,7 +345,7 @@ impl Relay {
             }
             _ => {}
         }
-        // Letting go of the sender makes the uplink start again, and then the act goes again.
+        // Dropping the sender makes the uplink reconnect, and unanswered acts are then sent again.
         self.world.take_if(|world| world.try_send(message).is_err());
     }
 

@@ -14,6 +14,7 @@ use troupe_proto::v1::bridge_service_server::BridgeServiceServer;
 use crate::grpc::Grpc;
 use crate::link::RelayHandle;
 use crate::relay::Relay;
+use crate::seats::SeatLinks;
 use crate::uplink::Uplink;
 use crate::web;
 
@@ -78,26 +79,30 @@ impl BridgeService {
     pub async fn run(self, stop: CancellationToken) -> Result<(), ServiceError> {
         let Self { address, web_address, listeners: (grpc, web), config } = self;
         let Config { source, name, origins, gate: Gate { guard, .. }, health, .. } = config;
-        let bridge = Bridge::new(name.unwrap_or_else(|| match address.ip().is_unspecified() {
+        let name = name.unwrap_or_else(|| match address.ip().is_unspecified() {
             true => format!("{}:{}", troupe_ops::host_name(), address.port()),
             false => address.to_string(),
-        }));
+        });
+        let (bridge, world) = match &source {
+            Source::World(world) => (Bridge::new(name), Some(world.clone())),
+            Source::Replay(..) => (Bridge::for_replay(name), None),
+        };
         let ((inbox, mut input), condition) = (mpsc::channel(INBOX), health.subscribe());
         let handle = RelayHandle {
             inbox: inbox.clone(),
             last_link: Default::default(),
             renderers: Semaphore::new(MAX_RENDERERS).into(),
-            world: if let Source::World(world) = &source { Some(world.clone()) } else { None },
             guard: guard.clone(),
             condition: condition.clone(),
         };
+        let seats = SeatLinks::new(world, inbox.clone());
         let uplink = Uplink { hello: bridge.hello(), inbox, guard, health };
         let router = web::router(handle.clone(), web::Origins::new(origins, web_address, &handle.guard));
         let web = axum::serve(web, router.into_make_service_with_connect_info::<Caller>());
         let stop = stop.child_token();
         let work = async {
             let _stop = stop.clone().drop_guard();
-            let mut relay = Relay::new(bridge);
+            let mut relay = Relay::new(bridge, seats);
             let result = tokio::select! {
                 result = relay.run(&mut input) => result.map_err(ServiceError::from),
                 result = web.into_future() => result.map_err(ServiceError::from),

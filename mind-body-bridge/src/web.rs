@@ -17,7 +17,7 @@ use troupe_ops::net::Caller;
 
 use crate::link::RelayHandle;
 use crate::relay::Input;
-use crate::{session, websocket};
+use crate::{connection, websocket};
 
 static STAGE: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/web");
 
@@ -106,7 +106,7 @@ async fn socket(
         let guard = relay.guard.clone();
         let admit = move |token: &str| guard.admit(Some(token), Some(from), Right::Look);
         websocket::limited(upgrade)
-            .on_upgrade(|socket| session::run(relay, websocket::JsonSocket::new(socket), admit))
+            .on_upgrade(|socket| connection::run(relay, websocket::JsonSocket::new(socket), admit))
     });
     upgraded.into_response()
 }

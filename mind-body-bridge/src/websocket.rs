@@ -7,7 +7,7 @@ use tokio::time::{Instant, timeout};
 use tonic::Status;
 use troupe_proto::{render, v1};
 
-use crate::session::{READ_PATIENCE, Socket};
+use crate::connection::{READ_PATIENCE, Socket};
 
 /// The longest message that a renderer may send. A longer one is warned of, and one that is too long
 /// to read in at all ends the link.

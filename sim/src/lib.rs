@@ -18,5 +18,5 @@ pub mod story_test;
 
 pub use character_export::{ExportError, export_character};
 pub use rerun::{Rerun, RerunError};
-pub use sim::{Party, Past, Sim, SimOptions, Stretch};
+pub use sim::{Party, Past, Segment, Sim, SimOptions};
 pub use stored::{Entries, StoredError, StoredRun};

@@ -1,19 +1,19 @@
 //! A world, a bridge and hosts, joined by queues in memory.
 
-mod audience;
-mod keeping;
+mod clients;
+mod recorder;
 mod turns;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use keeping::{Past, Stretch};
-use troupe_body::Bridge;
+pub use recorder::{Past, Segment};
+use troupe_body::{Bridge, RequestId};
 use troupe_mind::{Host, HostOptions, Mind, faculty};
 use troupe_model::operator::Intervention;
 use troupe_model::protocol::{
     BridgeToDirector, BridgeToHost, CloseReason, HostToBridge, LinkId, PlayerToWorld, WorldToBridge,
-    WorldToHost,
+    WorldToHost, WorldToPlayer,
 };
 use troupe_model::render::BridgeToRenderer;
 use troupe_model::{Checkpoint, Event, HostKey, Id, Seed, Tick, TimeMode, Trace};
@@ -40,7 +40,7 @@ pub struct Sim {
     warnings: Vec<String>,
     /// The tick at which it began.
     first_tick: Tick,
-    keeping: Option<keeping::Keeping>,
+    recorder: Option<recorder::Recorder>,
     fault: Option<String>,
     decisions: u64,
     messages: u64,
@@ -66,8 +66,16 @@ pub enum Party {
 struct BridgeEnd {
     core: Bridge,
     link: LinkId,
-    from_world: Vec<WorldToBridge>,
+    from_world: Vec<ForBridge>,
     from_hosts: Vec<(LinkId, HostToBridge)>,
+    /// Each open seat's link to the world.
+    seats: BTreeMap<RequestId, LinkId>,
+}
+
+/// What the world sends to the bridge. The links share one queue, which keeps the world's order.
+enum ForBridge {
+    Link(WorldToBridge),
+    Seat(RequestId, Result<WorldToPlayer, CloseReason>),
 }
 
 struct HostEnd {
@@ -105,7 +113,7 @@ impl Sim {
     pub fn resume(past: Past, edition: Edition, options: SimOptions) -> Result<Self, PackError> {
         let mut sim = Self {
             first_tick: past.state.tick,
-            keeping: None,
+            recorder: None,
             fault: None,
             decisions: 0,
             messages: 0,
@@ -279,6 +287,7 @@ impl Sim {
             }
             Party::Bridge => {
                 self.to_world.push(Input::Closed(self.bridge.link));
+                self.to_world.extend(self.bridge.seats.values().copied().map(Input::Closed));
                 self.bridge = BridgeEnd::new(self.bridge.link);
             }
             Party::World => {
@@ -330,6 +339,16 @@ impl Sim {
 
 impl BridgeEnd {
     fn new(link: LinkId) -> Self {
-        Self { core: Bridge::new(BRIDGE.into()), link, from_world: Vec::new(), from_hosts: Vec::new() }
+        Self {
+            core: Bridge::new(BRIDGE.into()),
+            link,
+            from_world: Vec::new(),
+            from_hosts: Vec::new(),
+            seats: BTreeMap::new(),
+        }
+    }
+
+    fn seat_on(&self, link: LinkId) -> Option<RequestId> {
+        self.seats.iter().find(|(_, own)| **own == link).map(|(seat, _)| *seat)
     }
 }

@@ -167,13 +167,13 @@ fn in_one_process(
     while sim.step() {
         sim.take_story();
         sim.take_warnings().iter().for_each(|warning| warn(warning));
-        let Some(stretch) = sim.take_stretch() else { continue };
+        let Some(segment) = sim.take_segment() else { continue };
         if let Some(scribe) = &mut scribe {
-            let whole = inherited.take().map(|inherited| [inherited, stretch.entries.clone()].concat());
+            let whole = inherited.take().map(|inherited| [inherited, segment.entries.clone()].concat());
             let snapshot = Some(sim.world().state()).filter(|_| sim.world().is_finished());
-            scribe.commit(whole.as_ref().unwrap_or(&stretch.entries), stretch.checkpoints, snapshot)?;
+            scribe.commit(whole.as_ref().unwrap_or(&segment.entries), segment.checkpoints, snapshot)?;
         }
-        printer.print(stretch.entries.iter().filter_map(Entry::story))?;
+        printer.print(segment.entries.iter().filter_map(Entry::story))?;
         // A run that is killed is resumed from here, and would never print these.
         if scribe.is_some() {
             printer.flush()?;

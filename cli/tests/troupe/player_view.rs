@@ -8,17 +8,21 @@ use oracle::Oracle;
 use serde_json::{Value, json};
 use troupe_authoring::{Request, load};
 use troupe_model::protocol::LinkId;
-use troupe_model::render::{BridgeToRenderer, Hello, Viewpoint};
+use troupe_model::render::{self, BridgeToRenderer, Hello, Viewpoint};
 use troupe_model::{Seed, TimeMode};
 use troupe_sim::{Sim, SimOptions};
 
 use crate::harness::{Folder, Troupe, assert_has};
 use crate::renderers::Renderer;
 
+/// Stands for Ada where a player is named. She has no link but her renderer's.
+const ADA: Option<LinkId> = None;
+
 /// A story in real time, in which Ada plays through a renderer and a watcher looks on.
 struct Recording {
     sim: Sim,
-    ada: LinkId,
+    /// The number of the last request from Ada's renderer.
+    number: u32,
     own: (LinkId, Oracle),
     /// The watcher's stream is judged as if it were hers, to show that the oracle finds what is there.
     watcher: Option<(LinkId, Oracle)>,
@@ -40,29 +44,45 @@ impl Recording {
                 Oracle::new("ada"),
             )
         });
-        let mut recording = Self { sim, ada: LinkId(0), own, watcher: Some(watcher), told: String::new() };
+        let mut recording = Self { sim, number: 0, own, watcher: Some(watcher), told: String::new() };
         recording.settle();
-        recording.ada = recording.sim.seat(recording.own.0, "Ada");
-        recording.settle();
+        recording.request(render::Request::Join { player: "Ada".into(), secret: None });
         recording
+    }
+
+    fn request(&mut self, request: render::Request) {
+        self.number += 1;
+        self.sim.request(self.own.0, self.number, request);
+        self.settle();
     }
 
     fn settle(&mut self) {
         self.sim.settle();
-        let texts = self.sim.read(self.ada);
-        self.told.extend(texts.iter().map(String::as_str));
-        for (link, oracle) in std::iter::once(&mut self.own).chain(&mut self.watcher) {
-            let told = texts
-                .iter()
-                .map(|text| BridgeToRenderer::Told { player: "ada".into(), text: text[..].into() });
-            let messages = told.chain(self.sim.shown(*link).into_iter().map(Result::unwrap));
+        let own = self.sim.shown(self.own.0).into_iter().map(Result::unwrap);
+        let (told, own): (Vec<_>, _) =
+            own.partition(|message| matches!(message, BridgeToRenderer::Told { .. }));
+        for message in &told {
+            if let BridgeToRenderer::Told { text, .. } = message {
+                self.told.push_str(text);
+            }
+        }
+        let watched = self
+            .watcher
+            .as_mut()
+            .map(|(link, oracle)| (self.sim.shown(*link).into_iter().map(Result::unwrap).collect(), oracle));
+        for (shown, oracle) in std::iter::once((own, &mut self.own.1)).chain(watched) {
+            let messages = told.iter().cloned().chain(shown);
             let parts = messages.flat_map(|message| troupe_proto::render::write(&message, 65_535));
             let bytes: Vec<String> = parts.map(|part| serde_json::to_string(&part).unwrap()).collect();
             oracle.check(self.sim.journal(), &bytes);
         }
     }
 
-    fn enter(&mut self, player: LinkId, line: &str) {
+    /// Types a line as Ada, or as the player on another link.
+    fn enter(&mut self, player: Option<LinkId>, line: &str) {
+        let Some(player) = player else {
+            return self.request(render::Request::Line { player: "ada".into(), text: line.into() });
+        };
         self.sim.type_line(player, line);
         self.settle();
     }
@@ -100,7 +120,7 @@ fn an_hour_of_village_sends_a_player_all_that_she_perceives_and_nothing_else() {
     let (bo, mut dice) = (village.sim.join("Bo"), Seed(1).dice("lines"));
     for step in 1..=120 {
         village.wait(30);
-        for (player, head_start) in [(village.ada, 0), (bo, 2)] {
+        for (player, head_start) in [(ADA, 0), (Some(bo), 2)] {
             village.enter(player, ROUND[(step - 1 + head_start) % ROUND.len()]);
             village.enter(player, LINES[dice.below(LINES.len())]);
         }
@@ -126,18 +146,18 @@ fn an_hour_of_village_sends_a_player_all_that_she_perceives_and_nothing_else() {
 #[test]
 fn a_seeker_is_not_sent_where_scout_hides_and_can_find_her() {
     let mut game = Recording::start("playground", &["scout.autonomy=reactive", "tory.autonomy=puppet"]);
-    game.enter(game.ada, "invite scout to hide and seek");
+    game.enter(ADA, "invite scout to hide and seek");
     game.wait(10);
     assert!(game.own.1.scene.contains_key("scout"));
-    game.enter(game.ada, "count for scout");
+    game.enter(ADA, "count for scout");
     game.wait(30);
     assert!(!game.own.1.scene.contains_key("scout"));
     let spots = game.own.1.scene.values().filter(|spot| spot["facts"].to_string().contains("cover"));
     for spot in spots.map(|spot| spot["name"].as_str().unwrap().to_owned()).collect::<Vec<_>>() {
-        game.enter(game.ada, &format!("go to {spot}"));
+        game.enter(ADA, &format!("go to {spot}"));
         game.wait(2);
         if game.own.1.scene.contains_key("scout") {
-            game.enter(game.ada, "find scout");
+            game.enter(ADA, "find scout");
             break;
         }
     }

@@ -32,6 +32,8 @@ pub struct Hello {
     /// The only characters whose reasons it may read, or `None` for all. Its token decides that, so it
     /// is not on the wire.
     pub minds: Option<Vec<Id>>,
+    /// Its token is limited to certain names, which proves its players' claims to them. It is not on the wire.
+    pub is_vouched: bool,
 }
 
 /// How much of the story a renderer is sent.

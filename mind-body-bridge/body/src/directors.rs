@@ -1,4 +1,4 @@
-//! Directors' links: a direction goes to the world, and is answered once its mind has heard it.
+//! Directors: a direction goes to the world, and is answered once its mind has heard it.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -9,23 +9,44 @@ use troupe_model::{
     Autonomy, Demand, DirectionStatus, Event, Id, Offers, Position, Tick, TimeMode, Trace, WorldInfo,
 };
 
+use crate::RequestId;
 use crate::scene::Scene;
 
-/// How long a committed direction waits for its mind's word. It may have no host just now, or
-/// another bridge, and then the direction is taken to stand.
+/// How long a committed direction waits for its mind to accept or refuse it. After that it counts as
+/// accepted, because the mind may have no host just now, or be on another bridge.
 const PATIENCE_MS: u64 = 3000;
 
-/// No more than a mind remembers refusals for.
+/// The most directions that one director may have unanswered: as many as a mind remembers refusals for.
 const MAX_UNANSWERED: usize = DirectionStatus::MAX_REFUSALS;
 
 /// A director's hold on a character's autonomy is a direction that is renewed halfway through its
 /// life, so that it ends by itself if this bridge dies.
 const HOLD_TICKS: u64 = 120;
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum DirectorId {
+    /// A director with a link of its own.
+    Link(LinkId),
+    /// A character that a renderer has taken with this request.
+    Take(RequestId),
+}
+
+impl From<LinkId> for DirectorId {
+    fn from(link: LinkId) -> Self {
+        Self::Link(link)
+    }
+}
+
+impl From<RequestId> for DirectorId {
+    fn from(take: RequestId) -> Self {
+        Self::Take(take)
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Directors {
-    links: BTreeMap<LinkId, Director>,
-    /// The latest from each mind that has a director here.
+    directors: BTreeMap<DirectorId, Director>,
+    /// The latest offers and status from each mind that has a director here.
     minds: BTreeMap<Id, (Box<Offers>, DirectionStatus)>,
     last_ticket: u64,
     tick_ms: u64,
@@ -35,19 +56,19 @@ pub(crate) struct Directors {
 #[derive(Default)]
 pub(crate) struct Output {
     pub direction_requests: Vec<DirectionRequest>,
-    pub messages: Vec<(LinkId, Result<BridgeToDirector, CloseReason>)>,
+    pub messages: Vec<(DirectorId, Result<BridgeToDirector, CloseReason>)>,
     /// The characters that have gained their first director, or lost their last.
     pub attention: Vec<(Id, bool)>,
 }
 
 struct Director {
     name: Id,
-    /// As it was asked for, until the director is welcomed, and then its id.
+    /// The name that was asked for until the director is welcomed, and then the character's id.
     character: Id,
     is_welcome: bool,
     /// In the order in which they were sent, and will be answered.
     unanswered: VecDeque<Sent>,
-    /// The recent ones that were taken up, by position, in case the mind gives up on one.
+    /// The numbers of recently accepted directions, by position, in case the mind gives up on one.
     accepted: VecDeque<(Position, u64)>,
     /// The autonomy that it holds the character to, and when to say so again.
     hold: Option<(Autonomy, u64)>,
@@ -55,12 +76,12 @@ struct Director {
 
 struct Sent {
     request: DirectionRequest,
-    /// The world's word, and when to stop waiting for the mind's.
+    /// The world's answer, and when to stop waiting for the mind's.
     committed: Option<(Result<Position, String>, u64)>,
 }
 
 impl Director {
-    /// A direction of the bridge's own on its behalf, whose answer nobody waits for.
+    /// A direction that the bridge sends on the director's behalf. Nobody waits for its answer.
     fn own_request(&self, text: String) -> DirectionRequest {
         DirectionRequest {
             ticket: 0,
@@ -75,19 +96,19 @@ impl Director {
 
 impl Directors {
     pub fn is_empty(&self) -> bool {
-        self.links.is_empty()
+        self.directors.is_empty()
     }
 
     pub fn attends(&self, character: &Id) -> bool {
-        self.links.values().any(|director| director.is_welcome && director.character == *character)
+        self.directors.values().any(|director| director.is_welcome && director.character == *character)
     }
 
-    pub fn hear(&mut self, link: LinkId, message: DirectorToBridge) -> Result<(), CloseReason> {
-        match (message, self.links.get_mut(&link)) {
+    pub fn hear(&mut self, id: DirectorId, message: DirectorToBridge) -> Result<(), CloseReason> {
+        match (message, self.directors.get_mut(&id)) {
             (DirectorToBridge::Hello { director: name, character }, None) => {
                 let (unanswered, accepted) = Default::default();
-                self.links.insert(
-                    link,
+                self.directors.insert(
+                    id,
                     Director { name, character, is_welcome: false, unanswered, accepted, hold: None },
                 );
             }
@@ -113,20 +134,20 @@ impl Directors {
                 director.unanswered.push_back(Sent { request, committed: None });
             }
             (DirectorToBridge::Hold(Some(autonomy)), Some(director)) => director.hold = Some((autonomy, 0)),
-            (DirectorToBridge::Hold(None), Some(_)) => self.let_go(link),
+            (DirectorToBridge::Hold(None), Some(_)) => self.let_go(id),
             _ => return Err(CloseReason::Invalid("a stream has one hello, and it comes first".into())),
         }
         Ok(())
     }
 
-    pub fn is_answered(&self, link: LinkId) -> bool {
-        self.links.get(&link).is_none_or(|director| director.is_welcome && director.unanswered.is_empty())
+    pub fn is_answered(&self, id: DirectorId) -> bool {
+        self.directors.get(&id).is_none_or(|director| director.is_welcome && director.unanswered.is_empty())
     }
 
-    pub fn lose(&mut self, link: LinkId) {
-        self.let_go(link);
+    pub fn lose(&mut self, id: DirectorId) {
+        self.let_go(id);
         if let Some(gone) =
-            self.links.remove(&link).filter(|gone| gone.is_welcome && !self.attends(&gone.character))
+            self.directors.remove(&id).filter(|gone| gone.is_welcome && !self.attends(&gone.character))
         {
             self.minds.remove(&gone.character);
             self.output.attention.push((gone.character, false));
@@ -134,49 +155,46 @@ impl Directors {
     }
 
     /// The character gets its own autonomy back, or else what another director holds it to.
-    fn let_go(&mut self, link: LinkId) {
-        let Some(director) = self.links.get_mut(&link) else { return };
+    fn let_go(&mut self, id: DirectorId) {
+        let Some(director) = self.directors.get_mut(&id) else { return };
         if director.hold.take().is_some() && director.is_welcome {
             self.output.direction_requests.push(director.own_request("withdraw autonomy".into()));
             let character = director.character.clone();
-            let others = self.links.values_mut().filter(|other| other.character == character);
+            let others = self.directors.values_mut().filter(|other| other.character == character);
             others.filter_map(|other| other.hold.as_mut()).for_each(|(_, due)| *due = 0);
         }
     }
 
-    /// Nobody can say what became of their directions, so they must come again and resend them.
+    /// Closes every director. The fate of unanswered directions is unknown, so each must be sent again.
     pub fn lose_world(&mut self) {
-        for link in self.links.keys().copied().collect::<Vec<_>>() {
-            self.close_link(link, CloseReason::Away("the bridge has no world just now".into()));
+        for id in self.directors.keys().copied().collect::<Vec<_>>() {
+            self.close(id, crate::no_world());
         }
         self.output.direction_requests.clear();
     }
 
-    fn close_link(&mut self, link: LinkId, why: CloseReason) {
-        self.lose(link);
-        self.output.messages.push((link, Err(why)));
+    pub fn close(&mut self, id: DirectorId, why: CloseReason) {
+        self.lose(id);
+        self.output.messages.push((id, Err(why)));
     }
 
-    /// Lets in those who have been waiting for the scene.
+    /// Welcomes the directors that have been waiting for the scene.
     pub fn welcome(&mut self, scene: &Scene, info: &WorldInfo) {
         self.tick_ms =
             if let TimeMode::RealTime { tick_ms } = info.time_mode { tick_ms.into() } else { Tick::MS };
-        let waiting = self.links.iter().filter(|(_, director)| !director.is_welcome);
-        for (link, asked) in
-            waiting.map(|(link, director)| (*link, clean(&director.character))).collect::<Vec<_>>()
+        let waiting = self.directors.iter().filter(|(_, director)| !director.is_welcome);
+        for (id, asked) in waiting.map(|(id, director)| (*id, clean(&director.character))).collect::<Vec<_>>()
         {
-            let is_meant =
-                |id: &&Id| [id.to_string(), scene.name(id).to_lowercase()].contains(&asked.to_lowercase());
+            let is_meant = |character: &&Id| {
+                [character.to_string(), scene.name(character).to_lowercase()].contains(&asked.to_lowercase())
+            };
             let Some(character) = scene.of_kind("character").find(is_meant) else {
                 let cast = choices(&asked, scene.of_kind("character").map(Id::as_str));
-                self.close_link(
-                    link,
-                    CloseReason::Invalid(format!("No character is named \"{asked}\". {cast}")),
-                );
+                self.close(id, CloseReason::Invalid(format!("No character is named \"{asked}\". {cast}")));
                 continue;
             };
             self.output.attention.extend((!self.attends(character)).then(|| (character.clone(), true)));
-            let Some(director) = self.links.get_mut(&link) else { continue };
+            let Some(director) = self.directors.get_mut(&id) else { continue };
             (director.character, director.is_welcome) = (character.clone(), true);
             self.output
                 .direction_requests
@@ -187,14 +205,12 @@ impl Directors {
             };
             let offers =
                 self.minds.get(character).map(|(offers, _)| BridgeToDirector::Offers(offers.clone()));
-            self.output
-                .messages
-                .extend([welcome].into_iter().chain(offers).map(|message| (link, Ok(message))));
+            self.output.messages.extend([welcome].into_iter().chain(offers).map(|message| (id, Ok(message))));
         }
     }
 
     pub fn hear_directed(&mut self, ticket: u64, result: Result<Position, String>, now_ms: u64) {
-        let mut unanswered = self.links.values_mut().flat_map(|director| &mut director.unanswered);
+        let mut unanswered = self.directors.values_mut().flat_map(|director| &mut director.unanswered);
         if let Some(sent) = unanswered.find(|sent| sent.request.ticket == ticket) {
             sent.committed = Some((result, now_ms + PATIENCE_MS));
         }
@@ -205,42 +221,46 @@ impl Directors {
             return;
         }
         let is_new = self.minds.get(&character).is_none_or(|(old, _)| *old != offers);
-        let links = self
-            .links
+        let directors = self
+            .directors
             .iter()
             .filter(|(_, director)| is_new && director.is_welcome && director.character == character);
         self.output
             .messages
-            .extend(links.map(|(link, _)| (*link, Ok(BridgeToDirector::Offers(offers.clone())))));
+            .extend(directors.map(|(id, _)| (*id, Ok(BridgeToDirector::Offers(offers.clone())))));
         self.minds.insert(character, (offers, status));
     }
 
-    /// Call it once the event's changes are made: then those at both ends of a walk are told of it.
-    pub fn witnesses(&self, scene: &Scene, event: &Event) -> Vec<LinkId> {
+    /// The directors who are told of an event. Call it after the event's changes, so that both ends of a
+    /// walk are included.
+    pub fn witnesses(&self, scene: &Scene, event: &Event) -> Vec<DirectorId> {
         let is_near = |character: &Id| {
             let here = scene.place_of(character);
             here == Some(&event.place)
                 || event.actor.as_ref().is_some_and(|actor| scene.place_of(actor) == here)
         };
         let near = self
-            .links
+            .directors
             .iter()
             .filter(|(_, director)| event.is_story() && director.is_welcome && is_near(&director.character));
-        near.map(|(link, _)| *link).collect()
+        near.map(|(id, _)| *id).collect()
     }
 
     /// Renews every hold at once, for a story that may have gone back to before them.
     pub fn renew_holds(&mut self) {
-        self.links.values_mut().filter_map(|director| director.hold.as_mut()).for_each(|(_, due)| *due = 0);
+        self.directors
+            .values_mut()
+            .filter_map(|director| director.hold.as_mut())
+            .for_each(|(_, due)| *due = 0);
     }
 
     pub fn next_wake_ms(&self) -> Option<u64> {
         let answers = self
-            .links
+            .directors
             .values()
             .filter_map(|director| Some(director.unanswered.front()?.committed.as_ref()?.1));
         let holds = self
-            .links
+            .directors
             .values()
             .filter(|director| director.is_welcome)
             .filter_map(|director| Some(director.hold?.1));
@@ -249,7 +269,7 @@ impl Directors {
 
     /// Renews holds, and gives each answer that is known or has been waited for long enough.
     pub fn wake(&mut self, now_ms: u64) {
-        for director in self.links.values_mut().filter(|director| director.is_welcome) {
+        for director in self.directors.values_mut().filter(|director| director.is_welcome) {
             if let Some((autonomy, _)) = director.hold.filter(|(_, due)| *due <= now_ms) {
                 director.hold = Some((autonomy, now_ms + HOLD_TICKS / 2 * self.tick_ms));
                 self.output
@@ -257,11 +277,11 @@ impl Directors {
                     .push(director.own_request(format!("{} for {HOLD_TICKS}", Demand::Autonomy(autonomy))));
             }
         }
-        for (link, director) in &mut self.links {
+        for (id, director) in &mut self.directors {
             let status = self.minds.get(&director.character).map(|(_, status)| status);
             let refusal =
                 |position| Some(status?.refusals.iter().find(|(refused, _)| *refused == position)?.1.clone());
-            let mut tell = |message| self.output.messages.push((*link, Ok(message)));
+            let mut tell = |message| self.output.messages.push((*id, Ok(message)));
             while let Some(Sent { request, committed: Some((result, patience)) }) =
                 director.unanswered.front()
             {

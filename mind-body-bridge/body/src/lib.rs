@@ -15,4 +15,10 @@ mod renderers;
 mod scene;
 
 pub use body::{Bodies, Body, Motion};
-pub use bridge::{Bridge, BridgeOutput};
+pub use bridge::{Bridge, BridgeOutput, InquiryError, RendererInput, RequestId};
+use troupe_model::protocol::CloseReason;
+
+/// Why the links of directors and renderers end when the world is away.
+pub fn no_world() -> CloseReason {
+    CloseReason::Away("the bridge has no world just now".into())
+}

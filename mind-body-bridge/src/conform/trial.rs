@@ -11,7 +11,7 @@ use troupe_proto::render;
 
 use super::script::{Probe, Script};
 use super::{Rule, Verdict};
-use crate::session::{Socket, greet};
+use crate::connection::{Socket, greet};
 use crate::websocket::JsonSocket;
 
 const LATE: Duration = Duration::from_secs(2);

@@ -101,6 +101,7 @@ fn read_hello(hello: from::Hello) -> Result<Hello, WireError> {
         session: bounded("session", 128, hello.session)?.into(),
         viewpoint: viewpoint(&hello.view)?,
         minds: None,
+        is_vouched: false,
     })
 }
 

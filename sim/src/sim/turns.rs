@@ -2,10 +2,11 @@
 
 use std::convert::Infallible;
 
-use troupe_model::protocol::{BridgeToHost, LinkId, WorldToHost, WorldToPlayer};
+use troupe_body::RequestId;
+use troupe_model::protocol::{BridgeToHost, LinkId, PlayerToWorld, WorldToHost, WorldToPlayer};
 use troupe_world::{Delivery, Entry, Input};
 
-use super::{BRIDGE, BridgeEnd, HostEnd, Sim};
+use super::{BRIDGE, BridgeEnd, ForBridge, HostEnd, Sim};
 
 impl Sim {
     pub(super) fn run_world(&mut self) -> bool {
@@ -18,8 +19,8 @@ impl Sim {
         let output = self.world.take_output();
         self.story.extend(output.entries.iter().filter_map(Entry::story).cloned());
         self.warnings.extend(output.warnings);
-        if let Some(keeping) = &mut self.keeping {
-            keeping.add(&output.entries, &output.checkpoints);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record(&output.entries, &output.checkpoints);
         }
         self.checkpoints.extend(output.checkpoints);
         // Without checkpoints, the journal is needed only until the cast has first caught up.
@@ -46,7 +47,13 @@ impl Sim {
                 host.from_world.extend(grants.into_iter().chain(recaps).chain([WorldToHost::CaughtUp]));
             }
             (Delivery::Bridge(message), _) if link == self.bridge.link => {
-                self.bridge.from_world.push(message)
+                self.bridge.from_world.push(ForBridge::Link(message))
+            }
+            (Delivery::Player(message), _) if let Some(seat) = self.bridge.seat_on(link) => {
+                self.bridge.from_world.push(ForBridge::Seat(seat, Ok(message)))
+            }
+            (Delivery::Close(why), _) if let Some(seat) = self.bridge.seat_on(link) => {
+                self.bridge.from_world.push(ForBridge::Seat(seat, Err(why)))
             }
             (Delivery::Player(WorldToPlayer::Text { text, .. }), _) => {
                 self.players.entry(link).or_default().push(text.to_string())
@@ -60,18 +67,25 @@ impl Sim {
     }
 
     pub(super) fn run_bridge(&mut self) -> bool {
-        let BridgeEnd { core, link, from_world, from_hosts } = &mut self.bridge;
+        let BridgeEnd { core, link, from_world, from_hosts, .. } = &mut self.bridge;
         let busy = !(from_world.is_empty() && from_hosts.is_empty());
         self.messages += (from_world.len() + from_hosts.len()) as u64;
         for (host, message) in from_hosts.drain(..) {
             self.warnings.extend(core.hear_host(host, message).err().map(|why| why.to_string()));
         }
         for message in from_world.drain(..) {
-            self.warnings.extend(core.hear_world(message, self.now_ms).err().map(|why| why.to_string()));
+            match message {
+                ForBridge::Link(message) => {
+                    self.warnings
+                        .extend(core.hear_world(message, self.now_ms).err().map(|why| why.to_string()));
+                }
+                ForBridge::Seat(seat, message) => core.hear_seat(seat, message),
+            }
         }
         core.wake(self.now_ms);
         let output = core.take_output();
-        let busy = busy || !(output.to_hosts.is_empty() && output.to_world.is_empty());
+        let busy =
+            busy || !(output.to_hosts.is_empty() && output.to_world.is_empty() && output.to_seats.is_empty());
         for (link, message) in output.to_directors {
             self.directors.entry(link).or_default().push(message);
         }
@@ -85,7 +99,19 @@ impl Sim {
                 host.from_bridge.push(message);
             }
         }
+        for (seat, message) in output.to_seats {
+            self.send_as_seat(seat, message);
+        }
         busy
+    }
+
+    fn send_as_seat(&mut self, seat: RequestId, message: Option<PlayerToWorld>) {
+        let Some(message) = message else {
+            return self.to_world.extend(self.bridge.seats.remove(&seat).map(Input::Closed));
+        };
+        let link = self.bridge.seats.get(&seat).copied().unwrap_or_else(|| self.new_link());
+        self.bridge.seats.insert(seat, link);
+        self.to_world.push(Input::Player(link, message));
     }
 
     pub(super) fn run_host(&mut self, index: usize) -> bool {
@@ -98,9 +124,9 @@ impl Sim {
             self.to_world
                 .push(Input::Host(*link, core.hello(format!("sim-{index}"), BRIDGE.into(), Vec::new())));
         }
-        if let Some(keeping) = &self.keeping {
+        if let Some(recorder) = &self.recorder {
             let saves = |message: &WorldToHost| match message {
-                WorldToHost::Turn(round) => keeping.saves_at(round.tick, self.options.world.last_tick),
+                WorldToHost::Turn(round) => recorder.saves_at(round.tick, self.options.world.last_tick),
                 _ => false,
             };
             if from_world.iter().any(saves) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use troupe_model::protocol::{BridgeToDirector, LinkId};
 use troupe_model::render::{
-    BridgeToRenderer as Shown, Entity, Hello, Perform, Pose, Reading, Report, Warning,
+    BridgeToRenderer as Shown, Entity, Hello, Perform, Pose, Reading, Report, Request, Warning,
 };
 use troupe_model::{Change, EngineRequest, Verdict};
 use troupe_sim::Party;
@@ -86,15 +86,15 @@ impl Show {
         self.play.sim.settle();
     }
 
-    /// The refusal, if there is one, and all that the engine is sent.
-    pub fn engine_request(
-        &mut self,
-        engine: LinkId,
-        engine_request: EngineRequest,
-    ) -> (Option<String>, Vec<Shown>) {
+    pub fn engine_request(&mut self, engine: LinkId, request: EngineRequest) -> (Option<String>, Vec<Shown>) {
+        self.request(engine, Request::EngineRequest(request))
+    }
+
+    /// The refusal, if there is one, and all that the renderer is sent.
+    pub fn request(&mut self, renderer: LinkId, request: Request) -> (Option<String>, Vec<Shown>) {
         self.number += 1;
-        self.play.sim.engine_request(engine, self.number, engine_request);
-        let shown = self.shown(engine);
+        self.play.sim.request(renderer, self.number, request);
+        let shown = self.shown(renderer);
         let answers = shown.iter().filter_map(|message| match message {
             Shown::Answer { refusal, .. } => Some(refusal.clone()),
             _ => None,
@@ -119,7 +119,7 @@ pub fn performs(shown: &[Shown]) -> Vec<Perform> {
     each.collect()
 }
 
-fn warnings(shown: &[Shown]) -> Vec<&str> {
+pub fn warnings(shown: &[Shown]) -> Vec<&str> {
     let each = shown.iter().filter_map(|message| match message {
         Shown::Warning(warning) => Some(warning.code.as_str()),
         _ => None,

@@ -1,7 +1,7 @@
 //! What a game engine may do to a world, and that all of it lasts.
 
 use troupe_model::protocol::BridgeToDirector;
-use troupe_model::render::{BridgeToRenderer as Shown, Hello};
+use troupe_model::render::{BridgeToRenderer as Shown, Hello, Request};
 use troupe_model::{Addition, Change, EngineRequest, Seed};
 use troupe_sim::Party;
 use troupe_world::Input;
@@ -185,7 +185,7 @@ fn after_a_load_an_attempt_still_needs_its_driver_and_nothing_undone_is_shown() 
         show.engine_request(engine, EngineRequest::Save("early".into()));
         show.play.reply("go out");
         show.shown(engine);
-        show.play.sim.engine_request(engine, 100, EngineRequest::Load("early".into()));
+        show.play.sim.request(engine, 100, Request::EngineRequest(EngineRequest::Load("early".into())));
         let mut dice = Seed(seed).dice("order");
         for _ in 0..60 {
             show.play.sim.run(any_party(&mut dice, 1));

@@ -30,6 +30,7 @@ mod roles;
 mod samples;
 mod saves;
 mod school;
+mod sessions;
 mod soak;
 mod tempo;
 mod threads;

@@ -82,7 +82,7 @@ fn every_act_in_the_village_has_a_reason_that_agrees_and_asking_changes_no_byte(
                 drop(mind.portrait(event.tick, Some(&event.behaviour.last().cloned().unwrap_or_default())))
             });
         }
-        asked.extend(sim.take_stretch().into_iter().flat_map(|stretch| stretch.entries));
+        asked.extend(sim.take_segment().into_iter().flat_map(|segment| segment.entries));
     }
     let unasked = journal(&village, 1, TICKS, "");
     assert!(

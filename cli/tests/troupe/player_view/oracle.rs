@@ -8,8 +8,8 @@ use troupe_model::Id;
 use troupe_world::{Entry, EventRecord, State};
 
 /// The fields that hold prose or vocabulary, in which a word may happen to be an id.
-const NOT_IDS: [&str; 10] =
-    ["text", "name", "look", "classes", "kind", "act", "wanted", "body", "shape", "manner"];
+const NOT_IDS: [&str; 11] =
+    ["text", "refusal", "name", "look", "classes", "kind", "act", "wanted", "body", "shape", "manner"];
 
 #[derive(Default)]
 pub struct Oracle {
@@ -109,7 +109,7 @@ impl Oracle {
             "told" if self.unwitnessed.contains(text(&body["text"])) => {
                 self.leaks.push(format!("event: {body}"))
             }
-            "told" | "welcome" | "cancel" => {}
+            "told" | "welcome" | "cancel" | "answer" => {}
             _ => self.leaks.push(format!("message: {message}")),
         }
     }

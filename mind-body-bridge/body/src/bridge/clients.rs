@@ -1,19 +1,19 @@
-//! The bridge's dealings with those who look on: directors, renderers and engines.
+//! The bridge's clients: directors, renderers and engines.
 
 use troupe_model::protocol::{
     BridgeToDirector, BridgeToHost, BridgeToWorld, CloseReason, DirectorToBridge, LinkId,
 };
-use troupe_model::render::{BridgeToRenderer, Hello, Report, Viewpoint};
+use troupe_model::render::Report;
 use troupe_model::{EngineRequest, Id, Shown, Tempo};
 
-use super::Bridge;
+use super::{Bridge, RequestId};
 use crate::renderers::Release;
 use crate::scene::{SceneContext, SceneState};
 
 /// The most requests that one engine may have waiting for the world.
 const MAX_UNANSWERED: usize = 256;
 
-/// The view, from fields of a bridge, so that its other fields can change meanwhile.
+/// Builds a [`SceneContext`]. It is a macro so that it borrows only the fields that it needs.
 macro_rules! view {
     ($bridge:expr) => {
         $bridge.scene.current().zip($bridge.world.as_ref()).map(|(scene, (info, bodies))| SceneContext {
@@ -27,36 +27,17 @@ macro_rules! view {
 impl Bridge {
     /// After an error the link is to be ended.
     pub fn hear_director(&mut self, link: LinkId, message: DirectorToBridge) -> Result<(), CloseReason> {
-        self.directors.hear(link, message).map(|()| self.welcome_waiting())
+        self.directors.hear(link.into(), message).map(|()| self.welcome_waiting())
     }
 
     /// Whether all that this director has sent has had its answer.
     pub fn has_answered(&self, director: LinkId) -> bool {
-        self.directors.is_answered(director)
+        self.directors.is_answered(director.into())
     }
 
-    pub fn admit_renderer(&mut self, link: LinkId, hello: Hello) {
-        self.renderers.admit(link, hello);
-        self.welcome_waiting();
-    }
-
-    pub fn hear_renderer(&mut self, link: LinkId, report: Report, now_ms: u64) {
-        self.clock.set(now_ms);
+    pub(super) fn hear_report(&mut self, link: LinkId, report: Report) {
         self.renderers.hear(view!(self), link, report, self.clock.story_ms());
         self.release_bodies();
-    }
-
-    /// Notes the player that a renderer's request has seated, or with `None`, that they have left.
-    pub fn seat(&mut self, link: LinkId, request: u32, player: Option<Id>) {
-        self.flush_renderers(None);
-        self.renderers.seat(link, request, player);
-        self.welcome_waiting();
-    }
-
-    pub fn set_viewpoint(&mut self, link: LinkId, viewpoint: Viewpoint) {
-        self.flush_renderers(None);
-        self.renderers.set_viewpoint(link, viewpoint);
-        self.welcome_waiting();
     }
 
     /// Passes on what waits for renderers, as their views allow.
@@ -65,52 +46,50 @@ impl Bridge {
         self.output.to_renderers.extend(messages.into_iter().map(|(link, message)| (link, Ok(message))));
     }
 
-    /// For a renderer that has missed some of the scene.
+    /// Sends a new snapshot to a renderer that has missed some of the scene.
     pub fn resynchronise(&mut self, link: LinkId) {
         self.renderers.resynchronise(Some(link));
         self.welcome_waiting();
     }
 
-    pub fn hear_engine_request(&mut self, link: LinkId, number: u32, mut request: EngineRequest) {
-        let refusal = match self.renderers.hello(link) {
-            Some(hello) if !hello.engine => {
-                "Only an engine may do that. Say `\"engine\": true` in the hello."
-            }
-            _ if self.world.is_none() => "The bridge has no world just now.",
-            _ if self.engine_requests.values().filter(|(other, _)| *other == link).count()
-                >= MAX_UNANSWERED =>
-            {
-                "Too many requests are waiting for the world."
-            }
-            Some(hello) => {
-                let sender = hello.session.clone();
-                if let EngineRequest::Pause(paused) = &mut request {
-                    self.pausers.remove(&link);
-                    self.pausers.extend(paused.then_some(link));
-                    *paused = !self.pausers.is_empty();
-                }
-                if matches!(request, EngineRequest::Speed(percent) if Tempo::new(percent, 1).is_ok()) {
-                    self.speed_setter = Some(link);
-                }
-                self.last_ticket += 1;
-                self.engine_requests.insert(self.last_ticket, (link, number));
-                return self.output.to_world.push(BridgeToWorld::EngineRequest {
-                    ticket: self.last_ticket,
-                    sender,
-                    number: number.into(),
-                    request,
-                });
-            }
-            None => return,
-        };
-        self.renderers.tell(link, BridgeToRenderer::Answer { number, refusal: Some(refusal.into()) });
+    /// Passes an engine's request on to the world. The error is a refusal.
+    pub(super) fn ask_as_engine(&mut self, id: RequestId, mut request: EngineRequest) -> Result<(), String> {
+        let (link, hello) = (id.renderer, self.hello_of(id.renderer));
+        if !hello.engine {
+            return Err("Only an engine may do that. Say `\"engine\": true` in the hello.".into());
+        }
+        if self.world.is_none() {
+            return Err("The bridge has no world just now.".into());
+        }
+        if self.engine_requests.values().filter(|other| other.renderer == link).count() >= MAX_UNANSWERED {
+            return Err("Too many requests are waiting for the world.".into());
+        }
+        let sender = hello.session.clone();
+        if let EngineRequest::Pause(paused) = &mut request {
+            self.pausers.remove(&link);
+            self.pausers.extend(paused.then_some(link));
+            *paused = !self.pausers.is_empty();
+        }
+        if matches!(request, EngineRequest::Speed(percent) if Tempo::new(percent, 1).is_ok()) {
+            self.speed_setter = Some(link);
+        }
+        self.last_ticket += 1;
+        let (ticket, number) = (self.last_ticket, id.number.into());
+        self.engine_requests.insert(ticket, id);
+        self.output.to_world.push(BridgeToWorld::EngineRequest { ticket, sender, number, request });
+        Ok(())
     }
 
-    /// For the end of any link but the world's.
+    /// Call it when the link of a host, a director or a renderer has ended.
     pub fn lose(&mut self, link: LinkId, now_ms: u64) {
         self.clock.set(now_ms);
+        self.forget_link(link);
+    }
+
+    pub(super) fn forget_link(&mut self, link: LinkId) {
         self.hosts.remove(&link);
-        self.directors.lose(link);
+        self.directors.lose(link.into());
+        self.end_session(link);
         let was_waiting = self.renderers.has_waiting_driver();
         let is_driver = self.renderers.hello(link).is_some_and(|hello| !hello.drives.is_empty());
         let driven = if is_driver { self.driven() } else { Vec::new() };
@@ -163,8 +142,8 @@ impl Bridge {
             (&shown.event, shown.event.actor.as_ref().is_some_and(|actor| self.has_submitted(actor)));
         if let Some(view) = view!(self) {
             let story = || Ok(BridgeToDirector::Story { tick: event.tick, text: event.text.clone() });
-            let links = self.directors.witnesses(view.scene, event);
-            self.directors.output.messages.extend(links.into_iter().map(|link| (link, story())));
+            let directors = self.directors.witnesses(view.scene, event);
+            self.directors.output.messages.extend(directors.into_iter().map(|director| (director, story())));
             self.renderers.show(view, shown, is_ours, self.clock.story_ms());
             self.flush_renderers(Some(shown));
         }

@@ -3,11 +3,17 @@
 mod attempts;
 mod clients;
 mod commands;
+mod inquiries;
+mod sessions;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use inquiries::InquiryError;
+pub use sessions::{RendererInput, RequestId};
+use troupe_model::portrait::Portrait;
 use troupe_model::protocol::{
-    BridgeToDirector, BridgeToHost, BridgeToWorld, CloseReason, HostToBridge, LinkId, WorldToBridge,
+    BridgeToDirector, BridgeToHost, BridgeToWorld, CloseReason, HostToBridge, Inspected, LinkId,
+    PlayerToWorld, WorldToBridge,
 };
 use troupe_model::render::BridgeToRenderer;
 use troupe_model::{Command, HostId, HostKey, Id, Round, Tick, TimeMode, WorldInfo};
@@ -22,6 +28,8 @@ use crate::scene::SceneState;
 #[derive(Default)]
 pub struct Bridge {
     name: String,
+    /// Its world is a stored story, in which nobody can play or direct.
+    is_replay: bool,
     /// `None` while the world is away.
     world: Option<(WorldInfo, Bodies)>,
     clock: Clock,
@@ -31,15 +39,18 @@ pub struct Bridge {
     ends: BTreeSet<(u64, Id)>,
     /// The characters whose drivers have gone, and until when each waits for another, in story time.
     driverless: BTreeMap<Id, u64>,
-    /// The last tick that it has reported to this world.
+    /// The last tick that the bridge has reported to this world.
     reached: Option<Tick>,
     /// The open lockstep turn, and the hosts that have yet to end it.
     turn: Option<(Round, BTreeSet<HostId>)>,
     scene: SceneState,
     directors: Directors,
     renderers: Renderers,
+    sessions: BTreeMap<LinkId, sessions::Session>,
+    inquiries: inquiries::Inquiries,
     /// The engines' requests that the world has yet to answer, by ticket.
-    engine_requests: BTreeMap<u64, (LinkId, u32)>,
+    engine_requests: BTreeMap<u64, RequestId>,
+    /// The last ticket given to an engine's request or to an inquiry.
     last_ticket: u64,
     /// The story stands still while any engine wants it to.
     pausers: BTreeSet<LinkId>,
@@ -48,13 +59,18 @@ pub struct Bridge {
     output: BridgeOutput,
 }
 
-/// After an error, a link is to be ended.
+/// What the bridge has to send. An error ends the link that it is addressed to.
 #[derive(Debug, Default)]
 pub struct BridgeOutput {
     pub to_world: Vec<BridgeToWorld>,
     pub to_hosts: Vec<(LinkId, BridgeToHost)>,
     pub to_directors: Vec<(LinkId, Result<BridgeToDirector, CloseReason>)>,
     pub to_renderers: Vec<(LinkId, Result<BridgeToRenderer, CloseReason>)>,
+    /// For the world, on each seat's own player link. A join opens the link, and `None` closes it. Give
+    /// what the world sends back to [`Bridge::hear_seat`].
+    pub to_seats: Vec<(RequestId, Option<PlayerToWorld>)>,
+    /// The results of [`Bridge::inspect`], by ticket.
+    pub portraits: Vec<(u64, Result<Box<Portrait>, InquiryError>)>,
     /// For the operator.
     pub warnings: Vec<String>,
 }
@@ -71,7 +87,13 @@ impl Bridge {
         Self { name, ..Self::default() }
     }
 
+    /// A bridge whose world is a stored story.
+    pub fn for_replay(name: String) -> Self {
+        Self { is_replay: true, ..Self::new(name) }
+    }
+
     pub fn take_output(&mut self) -> BridgeOutput {
+        self.route_director_messages();
         self.flush_renderers(None);
         let (directed, shown) = (std::mem::take(&mut self.directors.output), &mut self.renderers.output);
         self.output.to_world.extend(directed.direction_requests.into_iter().map(BridgeToWorld::Direct));
@@ -79,8 +101,10 @@ impl Bridge {
         for (character, percept) in std::mem::take(&mut shown.percepts) {
             self.tell_host_of(&character.clone(), BridgeToHost::Percept { character, percept });
         }
-        directed.attention.into_iter().for_each(|(character, attending)| self.attend(character, attending));
-        BridgeOutput { to_directors: directed.messages, warnings, ..std::mem::take(&mut self.output) }
+        for (character, attending) in directed.attention {
+            self.attend(character, attending);
+        }
+        BridgeOutput { warnings, ..std::mem::take(&mut self.output) }
     }
 
     /// What to send first on each new link to the world.
@@ -88,8 +112,10 @@ impl Bridge {
         BridgeToWorld::Hello { name: self.name.clone() }
     }
 
-    /// Those who were looking on must come again, and resend what has had no answer.
+    /// Ends the link of every director and renderer. Each must reconnect, and resend what has had no answer.
     pub fn lose_world(&mut self) {
+        self.route_director_messages();
+        self.fail_inquiries(u64::MAX, &InquiryError::NoWorld);
         self.flush_renderers(None);
         (self.world, self.turn, self.scene) = (None, None, SceneState::Unasked);
         self.reached = None;
@@ -103,9 +129,8 @@ impl Bridge {
         self.flush_renderers(None);
         for link in self.renderers.links() {
             self.renderers.lose(link, self.clock.story_ms());
-            self.output
-                .to_renderers
-                .push((link, Err(CloseReason::Away("the bridge has no world just now".into()))));
+            self.end_session(link);
+            self.output.to_renderers.push((link, Err(crate::no_world())));
         }
         self.await_drivers(driven);
         self.output.to_world.clear();
@@ -119,7 +144,7 @@ impl Bridge {
             WorldToBridge::WorldInfo(info) => {
                 self.world = Some((info.clone(), serde_json::from_str(&info.bodies.0)?));
                 self.keep_tempo();
-                // It may be another pack, or another time.
+                // The pack may have changed, or the story gone back, so the scene is fetched again.
                 self.scene = SceneState::Unasked;
                 self.renderers.resynchronise(None);
                 self.directors.renew_holds();
@@ -131,7 +156,9 @@ impl Bridge {
             WorldToBridge::Clock(tick) => self.reach(Some(tick)),
             WorldToBridge::Revoke(character) => self.disembody(&character),
             WorldToBridge::Embody { character, body } => {
-                drop(self.embodiments.entry(character).and_modify(|embodiment| embodiment.lease.body = body))
+                if let Some(embodiment) = self.embodiments.get_mut(&character) {
+                    embodiment.lease.body = body;
+                }
             }
             WorldToBridge::Receipt { character, epoch, receipt } => {
                 self.hear_receipt(&character, epoch, receipt)
@@ -141,8 +168,8 @@ impl Bridge {
                 self.directors.hear_directed(ticket, result, now_ms)
             }
             WorldToBridge::EngineAnswer { ticket, refusal } => {
-                if let Some((link, number)) = self.engine_requests.remove(&ticket) {
-                    self.renderers.tell(link, BridgeToRenderer::Answer { number, refusal });
+                if let Some(id) = self.engine_requests.remove(&ticket) {
+                    self.answer_request(id, refusal);
                 }
             }
             WorldToBridge::Paused(is_paused) => self.pause(is_paused),
@@ -157,8 +184,11 @@ impl Bridge {
                 self.renderers.tell_all(BridgeToRenderer::Timeline(timeline));
             }
             WorldToBridge::Excuse(round, hosts) => self.stop_awaiting(round, &hosts),
-            // Tokens and inquiries are the shell's business.
-            WorldToBridge::Revoked(_) | WorldToBridge::Inspected(_) => {}
+            WorldToBridge::Inspected(Inspected { ticket, result }) => {
+                self.answer_inquiry(ticket, result.map_err(InquiryError::Refused));
+            }
+            // The shell checks tokens.
+            WorldToBridge::Revoked(_) => {}
             WorldToBridge::Facts { facts, last } => self.scene.load(facts, last),
             WorldToBridge::Shown(shown) => self.show(&shown),
         }
@@ -176,10 +206,9 @@ impl Bridge {
                 self.hosts.insert(link, Host { key, id, early: BTreeMap::new() });
                 self.output.to_hosts.push((link, BridgeToHost::Welcome { bridge: self.name.clone() }));
                 let held = self.embodiments.iter().filter(|(_, embodiment)| embodiment.lease.host == id);
-                held.map(|(character, _)| character.clone())
-                    .collect::<Vec<_>>()
-                    .iter()
-                    .for_each(|character| self.introduce(character));
+                for character in held.map(|(character, _)| character.clone()).collect::<Vec<_>>() {
+                    self.introduce(&character);
+                }
             }
             (HostToBridge::Command(command), Some(_)) => return self.command(link, command),
             (HostToBridge::Offers { character, offers, direction_status }, Some(host)) => {
@@ -202,12 +231,16 @@ impl Bridge {
     pub fn next_wake_ms(&self) -> Option<u64> {
         let end = self.ends.first().map(|(until, _)| *until).filter(|_| !self.is_lockstep());
         let in_story = [end, self.renderers.next_wake_ms(), self.next_patience_ms()].into_iter().flatten();
-        in_story.filter_map(|ms| self.clock.when(ms)).chain(self.directors.next_wake_ms()).min()
+        let by_wall_clock =
+            self.directors.next_wake_ms().into_iter().chain(self.inquiries.next_deadline_ms());
+        in_story.filter_map(|ms| self.clock.when(ms)).chain(by_wall_clock).min()
     }
 
-    /// Ends whatever's time is up, and answers directors. Call it after each batch of messages.
+    /// Handles everything that has become due, and answers directors. Call it after each batch of messages.
     pub fn wake(&mut self, now_ms: u64) {
         self.clock.set(now_ms);
+        self.hear_early_input();
+        self.fail_inquiries(now_ms, &InquiryError::TimedOut);
         self.directors.wake(now_ms);
         self.renderers.wake(self.clock.story_ms());
         self.release_bodies();

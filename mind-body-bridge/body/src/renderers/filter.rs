@@ -7,19 +7,20 @@ use troupe_model::render::{BridgeToRenderer, Viewpoint};
 use troupe_model::{Id, Shown};
 
 use super::Renderers;
+use crate::RequestId;
 use crate::player_view::{PlayerContext, PlayerView, SightChange};
 use crate::scene::{Scene, perception};
 
 impl Renderers {
-    /// Notes the player that a renderer's request has seated, or with `None`, that they have left.
-    pub fn seat(&mut self, link: LinkId, request: u32, player: Option<Id>) {
-        let Some(renderer) = self.links.get_mut(&link) else { return };
+    /// Records the player that the world has accepted in a seat, or with `None`, that they have left.
+    pub fn set_player(&mut self, seat: RequestId, player: Option<Id>) {
+        let Some(renderer) = self.links.get_mut(&seat.renderer) else { return };
         match player {
-            Some(player) => renderer.seats.insert(request, player),
-            None => renderer.seats.remove(&request),
+            Some(player) => renderer.players.insert(seat.number, player),
+            None => renderer.players.remove(&seat.number),
         };
         if renderer.player_view.is_some() {
-            self.set_viewpoint(link, Viewpoint::Player);
+            self.set_viewpoint(seat.renderer, Viewpoint::Player);
         }
     }
 
@@ -55,9 +56,15 @@ impl Renderers {
         });
         let (mut views, empty) = (BTreeMap::new(), Scene::default());
         let scene = scene.unwrap_or(&empty);
+        // If the scene is unchanged, only the views that are sent something need any work.
+        let addressed: Option<BTreeSet<LinkId>> =
+            (shown.is_none() && changed.is_empty()).then(|| messages.iter().map(|(link, _)| *link).collect());
         for (link, renderer) in &mut self.links {
+            if addressed.as_ref().is_some_and(|addressed| !addressed.contains(link)) {
+                continue;
+            }
             let Some(view) = &mut renderer.player_view else { continue };
-            let player = renderer.seats.values().next_back();
+            let player = renderer.players.values().next_back();
             let shift = player.and_then(|player| shifts.get(player)).unwrap_or(&still);
             let context = PlayerContext {
                 scene,

@@ -31,7 +31,7 @@ pub(crate) struct Renderers {
     ends: BTreeSet<(u64, Id)>,
     senses: BTreeMap<Id, (LinkId, Senses)>,
     pub is_paused: bool,
-    /// The last that the world has told of each.
+    /// The latest tempo and timeline that the world has sent.
     pub tempo: Option<Tempo>,
     pub timeline: Option<Timeline>,
     /// 0 in lockstep, where nobody drives.
@@ -60,8 +60,8 @@ struct Renderer {
     /// The last performances that it drove, with whether it finished each itself.
     drove: VecDeque<(String, bool)>,
     tracks: Tracks,
-    /// The players that it has seated, by the numbers of its requests.
-    seats: BTreeMap<u32, Id>,
+    /// The players that the world has let it seat, by the numbers of its `join` requests.
+    players: BTreeMap<u32, Id>,
     /// `None` if it is sent the whole scene.
     player_view: Option<PlayerView>,
 }
@@ -92,6 +92,10 @@ impl Renderers {
         self.links.get(&link).map(|renderer| &renderer.hello)
     }
 
+    pub fn is_welcome(&self, link: LinkId) -> bool {
+        self.links.get(&link).is_some_and(|renderer| renderer.sync != SyncState::Unwelcomed)
+    }
+
     pub fn admit(&mut self, link: LinkId, hello: Hello) {
         let renderer = Renderer {
             performs: hello.performs.iter().cloned().collect(),
@@ -99,7 +103,7 @@ impl Renderers {
             hung_at: None,
             drove: VecDeque::new(),
             tracks: Tracks::default(),
-            seats: BTreeMap::new(),
+            players: BTreeMap::new(),
             player_view: (hello.viewpoint == Viewpoint::Player).then(PlayerView::default),
             hello,
         };
@@ -113,20 +117,19 @@ impl Renderers {
         }
     }
 
-    /// One renderer, or all of them, must be shown everything again.
+    /// Marks one renderer, or with `None` all of them, as needing a new snapshot.
     pub fn resynchronise(&mut self, link: Option<LinkId>) {
         let current = self.links.iter_mut().filter(|(_, renderer)| renderer.sync == SyncState::Current);
-        current
-            .filter(|(other, _)| link.is_none_or(|link| link == **other))
-            .for_each(|(_, renderer)| renderer.sync = SyncState::NeedsSnapshot);
+        for (_, renderer) in current.filter(|(other, _)| link.is_none_or(|link| link == **other)) {
+            renderer.sync = SyncState::NeedsSnapshot;
+        }
         if link.is_none() {
             self.entities.clear();
-            // The story may have gone back to before them.
+            // The story may have gone back to before these performances began.
             let idle = self.performances.iter().filter(|(_, performance)| !performance.holds_body);
-            idle.map(|(actor, _)| actor.clone())
-                .collect::<Vec<_>>()
-                .iter()
-                .for_each(|actor| self.abort(actor));
+            for actor in idle.map(|(actor, _)| actor.clone()).collect::<Vec<_>>() {
+                self.abort(&actor);
+            }
         }
     }
 
@@ -136,7 +139,7 @@ impl Renderers {
         renderers.any(|renderer| renderer.sync != SyncState::Current && !renderer.hello.drives.is_empty())
     }
 
-    /// Welcomes those who are waiting, and sends the snapshots that are owed.
+    /// Welcomes the renderers that are waiting, and sends the snapshots that are owed.
     pub fn welcome_waiting(&mut self, view: SceneContext<'_>, time_mode: TimeMode, now: u64) {
         self.tick_ms = if let TimeMode::RealTime { tick_ms } = time_mode { tick_ms } else { 0 };
         let waiting = self.links.iter().filter(|(_, renderer)| renderer.sync != SyncState::Current);
@@ -200,13 +203,14 @@ impl Renderers {
         }
     }
 
-    /// The first to ask for it by name, or else the first to ask for all. One with a player's view
-    /// drives only those whom it shows.
+    /// A character's driver: the first renderer to ask for it by name, or else the first to ask for all. A
+    /// renderer with a player's view drives only the characters that it shows.
     pub fn driver_of(&self, character: &str) -> Option<LinkId> {
         self.first_to_ask(character, |renderer| renderer.hung_at.is_none())
     }
 
-    /// Who is given its attempts. The clock cannot take those over, so a driver that has been late still is.
+    /// The renderer that is given a character's attempts. It may be a driver that has missed a deadline,
+    /// because the clock cannot take attempts over.
     pub fn attempter_of(&self, character: &str) -> Option<LinkId> {
         self.driver_of(character).or_else(|| self.first_to_ask(character, |_| true))
     }
@@ -224,7 +228,7 @@ impl Renderers {
         asking(character).or_else(|| asking("*")).map(|(link, _)| *link)
     }
 
-    /// Call it once the event's changes are made. `is_ours` if a body on this bridge awaits it.
+    /// Shows an event, after its changes are made. `is_ours` is true if a body on this bridge awaits it.
     pub fn show(&mut self, view: SceneContext<'_>, shown: &Shown, is_ours: bool, now: u64) {
         let event = &shown.event;
         if let Some(actor) = event.actor.as_ref().filter(|_| !event.mood.is_empty()) {
@@ -264,12 +268,14 @@ impl Renderers {
             match view.entity(id, self.moods.get(id)) {
                 Some(entity) if self.entities.get(id).is_some_and(|old| **old == entity) => {}
                 Some(entity) => {
-                    drop(self.entities.insert(id.clone(), entities.push_mut(Arc::new(entity)).clone()))
+                    self.entities.insert(id.clone(), entities.push_mut(Arc::new(entity)).clone());
                 }
                 None => removed.extend(self.entities.remove(id).map(|_| id.clone())),
             }
         }
-        removed.iter().for_each(|id| drop(self.moods.remove(id)));
+        for id in &removed {
+            self.moods.remove(id);
+        }
         if !(entities.is_empty() && removed.is_empty()) {
             self.tell_all(BridgeToRenderer::Update { entities, removed });
         }

@@ -1,8 +1,9 @@
 //! Directors and renderers, linked straight to a simulation's bridge.
 
+use troupe_body::RendererInput;
+use troupe_model::Trace;
 use troupe_model::protocol::{BridgeToDirector, CloseReason, DirectorToBridge, LinkId};
-use troupe_model::render::{BridgeToRenderer, Hello, Report};
-use troupe_model::{EngineRequest, Trace};
+use troupe_model::render::{BridgeToRenderer, Hello, RendererToBridge, Report, Request};
 
 use super::Sim;
 
@@ -36,24 +37,23 @@ impl Sim {
         }
     }
 
+    /// Links a renderer.
     pub fn render(&mut self, hello: Hello) -> LinkId {
         let link = self.new_link();
-        self.bridge.core.admit_renderer(link, hello);
+        self.send_as_renderer(link, RendererToBridge::Hello(hello));
         link
     }
 
-    /// Seats a player as a renderer's `join` does, and returns the player's own link.
-    pub fn seat(&mut self, renderer: LinkId, name: &str) -> LinkId {
-        self.bridge.core.seat(renderer, 1, Some(name.to_lowercase().into()));
-        self.join(name)
-    }
-
     pub fn report(&mut self, renderer: LinkId, report: Report) {
-        self.bridge.core.hear_renderer(renderer, report, self.now_ms);
+        self.send_as_renderer(renderer, RendererToBridge::Report(report));
     }
 
-    pub fn engine_request(&mut self, engine: LinkId, number: u32, engine_request: EngineRequest) {
-        self.bridge.core.hear_engine_request(engine, number, engine_request);
+    pub fn request(&mut self, renderer: LinkId, number: u32, request: Request) {
+        self.send_as_renderer(renderer, RendererToBridge::Request { number, request });
+    }
+
+    fn send_as_renderer(&mut self, renderer: LinkId, message: RendererToBridge) {
+        self.bridge.core.hear_renderer(renderer, RendererInput::Message(message), self.now_ms);
     }
 
     /// What a renderer has been sent since the last call.

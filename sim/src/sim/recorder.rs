@@ -18,20 +18,20 @@ pub struct Past {
 
 /// Part of a journal. If it has checkpoints, it ends with a tick, and a run can go on from there.
 #[derive(Default)]
-pub struct Stretch {
+pub struct Segment {
     pub entries: Vec<Entry>,
     pub checkpoints: Vec<(Id, Checkpoint)>,
 }
 
-pub(super) struct Keeping {
+pub(super) struct Recorder {
     minds_every: Option<u64>,
-    stretch: Stretch,
+    segment: Segment,
 }
 
-impl Keeping {
-    pub fn add(&mut self, entries: &[Entry], checkpoints: &[(Id, Checkpoint)]) {
-        self.stretch.entries.extend_from_slice(entries);
-        self.stretch.checkpoints.extend_from_slice(checkpoints);
+impl Recorder {
+    pub fn record(&mut self, entries: &[Entry], checkpoints: &[(Id, Checkpoint)]) {
+        self.segment.entries.extend_from_slice(entries);
+        self.segment.checkpoints.extend_from_slice(checkpoints);
     }
 
     pub fn saves_at(&self, tick: Tick, last: Option<Tick>) -> bool {
@@ -42,25 +42,25 @@ impl Keeping {
 impl Sim {
     /// Call it before the first step. With `minds_every`, minds are saved that many ticks apart, and at the end.
     pub fn keep_journal(&mut self, minds_every: Option<u64>) {
-        self.keeping = Some(Keeping { minds_every, stretch: Stretch::default() });
+        self.recorder = Some(Recorder { minds_every, segment: Segment::default() });
     }
 
     /// What has been kept since the last call. If minds are being saved, it waits for them or for the end.
-    pub fn take_stretch(&mut self) -> Option<Stretch> {
-        let keeping = self.keeping.as_mut().filter(|keeping| !keeping.stretch.entries.is_empty())?;
-        let is_whole = keeping.minds_every.is_none()
-            || !keeping.stretch.checkpoints.is_empty()
+    pub fn take_segment(&mut self) -> Option<Segment> {
+        let recorder = self.recorder.as_mut().filter(|recorder| !recorder.segment.entries.is_empty())?;
+        let is_whole = recorder.minds_every.is_none()
+            || !recorder.segment.checkpoints.is_empty()
             || self.world.is_finished();
-        is_whole.then(|| std::mem::take(&mut keeping.stretch))
+        is_whole.then(|| std::mem::take(&mut recorder.segment))
     }
 
     /// Runs it, giving each entry of its journal as it is made.
     pub fn into_entries(mut self) -> impl Iterator<Item = Entry> {
         self.keep_journal(None);
-        let stretches = std::iter::from_fn(move || {
+        let segments = std::iter::from_fn(move || {
             self.story.clear();
-            self.step().then(|| self.take_stretch().unwrap_or_default().entries)
+            self.step().then(|| self.take_segment().unwrap_or_default().entries)
         });
-        stretches.flatten()
+        segments.flatten()
     }
 }
