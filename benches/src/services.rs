@@ -69,7 +69,7 @@ where
 }
 
 impl Services {
-    /// The journal is kept beside the pack, so a second rig for it goes on with the same story.
+    /// The journal is kept beside the pack, so starting the services again continues the same story.
     pub async fn start(bench: &Bench<'_>, pack: &Path, tick_ms: u32) -> anyhow::Result<Self> {
         let (data, settings) = (pack.with_extension("data"), bench.folder.join("settings.toml"));
         std::fs::write(&settings, "")?;

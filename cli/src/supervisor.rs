@@ -28,7 +28,7 @@ const LONGEST_DELAY: Duration = Duration::from_secs(1);
 pub struct Supervisor {
     shared: Arc<Shared>,
     /// One task for each child.
-    keepers: JoinSet<()>,
+    restarters: JoinSet<()>,
     ready_file: Option<PathBuf>,
 }
 
@@ -82,7 +82,7 @@ impl Supervisor {
         let ready_file = plan.ready_file.clone();
         // An earlier run's file would say that this one is ready. Writing it reports any trouble with the path.
         ready_file.iter().for_each(|file| _ = std::fs::remove_file(file));
-        let mut supervisor = Supervisor { shared: Arc::new(shared), keepers: JoinSet::new(), ready_file };
+        let mut supervisor = Supervisor { shared: Arc::new(shared), restarters: JoinSet::new(), ready_file };
         match stop.run_until_cancelled(supervisor.start_children(plan)).await {
             Some(Ok(())) => Ok(Some(supervisor)),
             unfinished => {
@@ -120,7 +120,7 @@ impl Supervisor {
     /// Asks every child to stop, kills those that take too long, and reaps them all.
     pub async fn stop(self) {
         self.shared.stopping.cancel();
-        self.keepers.join_all().await;
+        self.restarters.join_all().await;
     }
 
     async fn start_children(&mut self, plan: Plan) -> anyhow::Result<()> {
@@ -139,10 +139,10 @@ impl Supervisor {
     }
 
     fn add(&mut self, service: Service, args: Vec<OsString>) {
-        let keeper = Keeper { shared: self.shared.clone(), index: self.keepers.len(), service };
-        self.keepers.spawn(async move {
-            if let Err(failure) = keeper.keep(args).await {
-                keeper.shared.state.send_modify(|state| _ = state.failure.get_or_insert(failure));
+        let restarter = Restarter { shared: self.shared.clone(), index: self.restarters.len(), service };
+        self.restarters.spawn(async move {
+            if let Err(failure) = restarter.run(args).await {
+                restarter.shared.state.send_modify(|state| _ = state.failure.get_or_insert(failure));
             }
         });
     }
@@ -164,15 +164,15 @@ impl Supervisor {
 }
 
 /// Keeps one child running.
-struct Keeper {
+struct Restarter {
     shared: Arc<Shared>,
     index: usize,
     service: Service,
 }
 
-impl Keeper {
+impl Restarter {
     /// Returns once the child is gone for good.
-    async fn keep(&self, args: Vec<OsString>) -> Result<(), ChildFailed> {
+    async fn run(&self, args: Vec<OsString>) -> Result<(), ChildFailed> {
         let Some(mut running) = self.launch(&[args.clone(), self.service.first_flags()].concat()).await?
         else {
             return Ok(());

@@ -15,7 +15,7 @@ mod terminal;
 mod words;
 
 pub use design::{Condition, Design, Settings, hash, pack_hash};
-pub use measure::{Measures, Readings, Scene, Tally};
+pub use measure::{ConditionPack, Measures, Readings, Tally};
 pub use results::{Results, Run};
 pub use spec::{Setup, Spec};
 pub use words::counted;

@@ -136,7 +136,7 @@ export class Actor {
   /** @param {number} now */
   advance(now) {
     if (this.journey) {
-      ({ place: this.place, at: this.at } = this.journey.seat(this.entity.id, now));
+      ({ place: this.place, at: this.at } = this.journey.riderAt(this.entity.id, now));
       if (now < this.journey.end) return;
       this.#alight();
       this.#settle(now);
@@ -168,7 +168,7 @@ export class Actor {
 
   #alight() {
     if (!this.journey) return;
-    ({ place: this.place, at: this.at } = this.journey.seat(this.entity.id, this.journey.end));
+    ({ place: this.place, at: this.at } = this.journey.riderAt(this.entity.id, this.journey.end));
     this.journey = undefined;
     this.#astraySince = undefined;
   }

@@ -17,13 +17,14 @@ import {
 
 /** @import {Candidate, Decision, Portrait, Written} from "./mind.js" */
 
-const TERMS = ["drive", "fit", "binding", "noise"];
+const COMPONENTS = ["drive", "fit", "binding", "noise"];
 const RANKS = ["free", "answering", "directed", "unbreakable"];
 /** A part of a bar that is narrower than this, in per cent, has no room for its number. */
 const LEAST_LABELLED = 11;
 
-/** @type {(candidate: Candidate, keep?: (term: number) => number) => number} */
-const total = ({ energy }, keep = (term) => term) => TERMS.reduce((sum, term) => sum + keep(energy[term]), 0);
+/** @type {(candidate: Candidate, keep?: (component: number) => number) => number} */
+const total = ({ energy }, keep = (component) => component) =>
+  COMPONENTS.reduce((sum, component) => sum + keep(energy[component]), 0);
 
 /** @param {Decision} decision */
 export const keyOf = ({ tick, act }) => `${tick} ${act}`;
@@ -44,7 +45,7 @@ const legend = () =>
   html(
     "p",
     { class: "key", "aria-hidden": "true" },
-    ...TERMS.map((term) => html("span", { class: term }, term)),
+    ...COMPONENTS.map((component) => html("span", { class: component }, component)),
   );
 
 /** @param {Decision} decision @param {Written} written @param {Candidate[]} scaled Those that share its scale. */
@@ -56,8 +57,8 @@ function contest({ candidates, winner }, written, scaled = candidates) {
       RANKS.indexOf(b.rank) - RANKS.indexOf(a.rank) ||
       total(b) - total(a),
   );
-  const below = Math.max(0, ...scaled.map((each) => total(each, (term) => Math.max(0, -term))));
-  const above = Math.max(1, ...scaled.map((each) => total(each, (term) => Math.max(0, term))));
+  const below = Math.max(0, ...scaled.map((each) => total(each, (component) => Math.max(0, -component))));
+  const above = Math.max(1, ...scaled.map((each) => total(each, (component) => Math.max(0, component))));
   const rows = [...ranked.filter((each) => !each.ruled_out), ...ranked.filter((each) => each.ruled_out)].map(
     (each) => row(each, each === chosen, bar(each, below, above), written),
   );
@@ -83,7 +84,7 @@ function row(candidate, isChosen, bar, written) {
     Reason: remark !== reason && reason && sentence(reason),
     Cause: cause && sentence(cause),
     Rank: rank,
-    Energy: TERMS.map((term) => `${term} ${signed(energy[term])}`).join(", "),
+    Energy: COMPONENTS.map((component) => `${component} ${signed(energy[component])}`).join(", "),
     Written: whereWritten(origin, written),
   });
   return html(
@@ -103,16 +104,16 @@ function bar({ energy }, below, above) {
   /** @param {number} value */
   const percent = (value) => `${share(value).toFixed(1)}%`;
   let [left, right] = [below, below];
-  const parts = TERMS.filter((term) => energy[term]).map((term) => {
-    const size = Math.abs(energy[term]);
-    if (energy[term] < 0) left -= size;
+  const parts = COMPONENTS.filter((component) => energy[component]).map((component) => {
+    const size = Math.abs(energy[component]);
+    if (energy[component] < 0) left -= size;
     else right += size;
-    const x = energy[term] < 0 ? left : right - size;
-    const label = share(size) >= LEAST_LABELLED && figure(energy[term]);
+    const x = energy[component] < 0 ? left : right - size;
+    const label = share(size) >= LEAST_LABELLED && figure(energy[component]);
     return svg(
       "g",
-      { class: term, "data-key": term },
-      svg("title", {}, `${term} ${signed(energy[term])}`),
+      { class: component, "data-key": component },
+      svg("title", {}, `${component} ${signed(energy[component])}`),
       svg("rect", { x: percent(x), y: 2, width: percent(size), height: 16, rx: 2 }),
       ...present(label && svg("text", { x: percent(x + size / 2), y: 14 }, label)),
     );

@@ -21,7 +21,7 @@ export class Clock {
   }
 
   /** @param {number} rate */
-  pace(rate) {
+  setRate(rate) {
     this.now();
     this.rate = rate;
   }

@@ -3,9 +3,9 @@
 import { lineUp } from "./company.js";
 import { byId, capital, html, icon, set, sync, title } from "./dom.js";
 import { emblem, emojiOf } from "./emblems.js";
-import { note } from "./note.js";
 import { Personality } from "./personality.js";
 import { Slider } from "./slider.js";
+import { toast } from "./toast.js";
 import { Tray } from "./tray.js";
 
 /** @import {Link} from "./link.js" */
@@ -95,7 +95,7 @@ export class Direct {
     if (this.character) this.link.request({ release: { character: this.character } });
     this.character = character;
     this.#autonomy = this.free ? "" : "puppet";
-    note("");
+    toast("");
     this.offer(character, NOTHING);
     this.resume();
     this.onChange();
@@ -109,16 +109,16 @@ export class Direct {
     if (!answer || answer.ok || character !== this.character) return;
     this.character = "";
     this.offer("", NOTHING);
-    note(answer.refusal);
+    toast(answer.refusal);
     this.onChange();
   }
 
   /** @param {string} text */
   async direct(text) {
     if (!this.character) return;
-    note("");
+    toast("");
     const answer = await this.#send(text);
-    if (answer && !answer.ok) note(answer.refusal);
+    if (answer && !answer.ok) toast(answer.refusal);
   }
 
   /** @param {string} text */

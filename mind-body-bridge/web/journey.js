@@ -13,7 +13,7 @@ const GONE = 0.55;
 const THERE = 0.9;
 /** In body heights. It heads west, as most emoji of vehicles do. */
 const REACH = 2.2;
-const SEAT = 0.34;
+const RIDER_GAP = 0.34;
 
 export class Journey {
   /** @type {Map<string, Point>} Where each rider stood. */
@@ -74,12 +74,17 @@ export class Journey {
   }
 
   /** @param {string} rider @param {number} now @param {boolean} still */
-  seat(rider, now, still = false) {
+  riderAt(rider, now, still = false) {
     const { place, at, present } = this.where(now, still);
     const row = this.riders.findIndex(({ entity }) => entity.id === rider) - (this.riders.length - 1) / 2;
     const boarded = still ? 1 : Math.min(1, this.#share(now) / ABOARD);
     const stood = this.#stood.get(rider) ?? at;
     const [x, y] = [mix(stood.x, at.x, boarded), mix(stood.y, at.y, boarded)];
-    return { place, at: { x, y, side: mix(stood.side, at.side + row * SEAT, boarded) }, present, boarded };
+    return {
+      place,
+      at: { x, y, side: mix(stood.side, at.side + row * RIDER_GAP, boarded) },
+      present,
+      boarded,
+    };
   }
 }

@@ -1,6 +1,6 @@
 // The WebSocket to the bridge, which reconnects by itself and matches answers to requests.
 
-import { note } from "./note.js";
+import { toast } from "./toast.js";
 
 /** @import {Answer, Message} from "./protocol.js" */
 
@@ -45,7 +45,7 @@ export class Link {
       for (const resolve of this.#waiting.values()) resolve(undefined);
       this.#waiting.clear();
       const reopen = () => this.open(hello, onMessage, onLost);
-      if (UNREADABLE.includes(code)) note(`The bridge could not read what this page sent: ${reason}.`);
+      if (UNREADABLE.includes(code)) toast(`The bridge could not read what this page sent: ${reason}.`);
       const isRefused = code === POLICY_VIOLATION;
       if (isRefused) this.#reopen = reopen;
       else setTimeout(reopen, RETRY_MS);

@@ -6,10 +6,10 @@ import { byId } from "./dom.js";
 import { Driver } from "./driver.js";
 import { Link } from "./link.js";
 import { PERFORMS } from "./motions.js";
-import { note } from "./note.js";
 import { Page } from "./page.js";
 import { MAX_MESSAGE_BYTES, PROTOCOL } from "./protocol.js";
 import { Scene } from "./scene.js";
+import { toast } from "./toast.js";
 import { Token } from "./token.js";
 import { Transport } from "./transport.js";
 
@@ -60,14 +60,14 @@ function receive(message) {
   } else if (paused) {
     pause(paused.paused);
   } else if (tempo) {
-    pace(tempo.percent);
+    setSpeed(tempo.percent);
   } else if (timeline) {
     page.setReplay(true);
     transport.follow(timeline);
   } else if (offers?.offers) {
     page.direct.offer(offers.character, offers.offers);
   } else if (gaveUp) {
-    note(gaveUp.reason);
+    toast(gaveUp.reason);
   } else if (told) {
     page.play.tell(told.text);
   } else if (warning) {
@@ -88,7 +88,7 @@ function gather(part) {
   cast.refresh();
   page.restart();
   driver.sensing = !lockstep;
-  pace(100);
+  setSpeed(100);
   pause(part.paused);
   if (!connected) {
     if (token.value) transport.probe();
@@ -107,8 +107,8 @@ function retimed(perform) {
 }
 
 /** @param {number} percent */
-function pace(percent) {
-  clock.pace(percent / 100);
+function setSpeed(percent) {
+  clock.setRate(percent / 100);
   transport.tempo(percent);
 }
 

@@ -150,8 +150,8 @@ export const particulars = (rows) =>
   html(
     "dl",
     {},
-    ...Object.entries(rows).flatMap(([term, value]) =>
-      value ? html("div", { "data-key": term }, html("dt", {}, term), html("dd", {}, value)) : [],
+    ...Object.entries(rows).flatMap(([key, value]) =>
+      value ? html("div", { "data-key": key }, html("dt", {}, key), html("dd", {}, value)) : [],
     ),
   );
 

@@ -3,12 +3,12 @@
 import { Direct } from "./direct.js";
 import { byId, html, set, sync, title } from "./dom.js";
 import { Inspector } from "./inspector.js";
-import { note } from "./note.js";
 import { Play } from "./play.js";
 import { Reasons } from "./reasons.js";
 import { isPerson } from "./scene.js";
 import { Stage } from "./stage.js";
 import { describe } from "./story.js";
+import { toast } from "./toast.js";
 
 /** @import {Cast} from "./cast.js" */
 /** @import {Link} from "./link.js" */
@@ -70,7 +70,7 @@ export class Page {
     const last = this.#view;
     const view = this.greet();
     const answer = last && last !== view && (await this.link.request({ view }));
-    if (answer && !answer.ok) note(answer.refusal);
+    if (answer && !answer.ok) toast(answer.refusal);
   }
 
   /** @param {boolean} isReplay A replay can only be watched and inspected. */

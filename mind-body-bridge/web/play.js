@@ -1,7 +1,7 @@
 // The Play panel: a seat in the story, with its text and a command line.
 
 import { byId } from "./dom.js";
-import { keep, recall } from "./storage.js";
+import { load, save } from "./storage.js";
 import { write } from "./story.js";
 
 /** @import {Link} from "./link.js" */
@@ -10,8 +10,8 @@ const SECRET_KEY = "troupe-seat";
 
 /** Proves to the world, after a reload or a lost link, that a seat is this tab's. */
 function seatSecret() {
-  const secret = recall(SECRET_KEY) || crypto.getRandomValues(new Uint32Array(4)).join("-");
-  keep(SECRET_KEY, secret);
+  const secret = load(SECRET_KEY) || crypto.getRandomValues(new Uint32Array(4)).join("-");
+  save(SECRET_KEY, secret);
   return secret;
 }
 

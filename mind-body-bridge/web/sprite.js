@@ -61,8 +61,8 @@ export class Sprite {
     const { entity, trip } = actor;
     const share = actor.travelled(now);
     // With reduced motion, a trip is a cut to its end.
-    const seat = actor.journey?.seat(entity.id, now, calm.matches);
-    const at = seat?.at ?? (calm.matches && trip ? (trip.to ?? actor.home() ?? actor.at) : actor.at);
+    const ride = actor.journey?.riderAt(entity.id, now, calm.matches);
+    const at = ride?.at ?? (calm.matches && trip ? (trip.to ?? actor.home() ?? actor.at) : actor.at);
     const { x, y, size: room } = view.project(at);
     const size = room * Math.max(0.4, param(entity, "size", 100));
 
@@ -89,10 +89,10 @@ export class Sprite {
     style.zIndex = String(Math.round(y));
     const present = trip?.fade === "in" ? share * 3 : trip?.fade === "out" ? (1 - share) * 3 : 1;
     style.opacity = this.tag.style.opacity = String(
-      Math.min(has(entity, "hiding") ? 0.75 : 1, seat?.present ?? present),
+      Math.min(has(entity, "hiding") ? 0.75 : 1, ride?.present ?? present),
     );
     this.tag.hidden = !!actor.journey?.vehicle;
-    const moving = String(!!(trip ?? seat));
+    const moving = String(!!(trip ?? ride));
     set(this.node, { "data-x": at.x, "data-y": at.y, "data-side": at.side, "data-moving": moving });
     this.anchor = { x, top: y - (size * this.shape.height) / 100, foot: y };
 
@@ -137,8 +137,8 @@ export class Sprite {
     const { expression, journey } = actor;
     const look = expression && now < expression.until ? EXPRESSIONS.get(expression.feeling) : undefined;
     Object.assign(pose, look);
-    const seated = journey?.vehicle && journey.seat(entity.id, now, calm.matches).boarded === 1;
-    if (seated) Object.assign(pose, { crouch: 1, lift: 22 });
+    const isAboard = journey?.vehicle && journey.riderAt(entity.id, now, calm.matches).boarded === 1;
+    if (isAboard) Object.assign(pose, { crouch: 1, lift: 22 });
     if (calm.matches) return pose;
 
     liven(pose, entity, now);
@@ -148,7 +148,7 @@ export class Sprite {
       const share = actor.travelled(now);
       travel(pose, trip.gait, { share, seconds, heading: this.#facing, bounce, limbless: isBlob(entity) });
     }
-    if (journey && !seated) {
+    if (journey && !isAboard) {
       const seconds = (journey.end - journey.start) / 1000;
       const share = (now - journey.start) / 1000 / seconds;
       travel(pose, "walk", { share, seconds, heading: this.#facing, bounce, limbless: isBlob(entity) });

@@ -1,7 +1,7 @@
 // Keeps a value for this tab alone, across reloads. Where storage is forbidden, nothing is kept.
 
 /** @param {string} key */
-export function recall(key) {
+export function load(key) {
   try {
     return sessionStorage.getItem(key) ?? "";
   } catch {
@@ -10,7 +10,7 @@ export function recall(key) {
 }
 
 /** @param {string} key @param {string} value */
-export function keep(key, value) {
+export function save(key, value) {
   try {
     sessionStorage.setItem(key, value);
   } catch {

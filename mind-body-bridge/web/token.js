@@ -1,7 +1,7 @@
 // Asks for a token when the bridge wants one. It is kept for this tab alone, and never goes in a URL.
 
 import { byId, capital } from "./dom.js";
-import { keep, recall } from "./storage.js";
+import { load, save } from "./storage.js";
 
 const KEY = "troupe-token";
 
@@ -13,7 +13,7 @@ export class Token {
 
   /** @param {() => void} onGiven */
   constructor(onGiven) {
-    this.#keep(recall(KEY));
+    this.#keep(load(KEY));
     this.#button.addEventListener("click", () => this.ask(""));
     byId("token-form").addEventListener("submit", (event) => {
       event.preventDefault();
@@ -37,6 +37,6 @@ export class Token {
     this.value = token;
     if (!token) return;
     this.#button.hidden = false;
-    keep(KEY, token);
+    save(KEY, token);
   }
 }

@@ -1,7 +1,7 @@
 // The controls of time under the stage: pause, step, speed, and a replay's timeline.
 
 import { byId, html, set } from "./dom.js";
-import { note } from "./note.js";
+import { toast } from "./toast.js";
 
 /** @import {Link} from "./link.js" */
 /** @import {Timeline} from "./protocol.js" */
@@ -95,7 +95,7 @@ export class Transport {
     const paused = !this.#isStill;
     if (!paused && this.#isOver) await this.#seek(Number(this.#timeline?.first));
     if ((await this.#hold(paused)) && !paused && this.#paused && !this.#holding)
-      note("Somebody else has paused the story, and only they can resume it.");
+      toast("Somebody else has paused the story, and only they can resume it.");
   }
 
   /** @param {boolean} paused */
@@ -111,7 +111,7 @@ export class Transport {
     if (!this.#isStill) return void this.#hold(true);
     if (this.#timeline) this.#holding = true;
     const answer = await this.link.request({ step: {} });
-    if (answer && !answer.ok) note(answer.refusal);
+    if (answer && !answer.ok) toast(answer.refusal);
   }
 
   /** @param {number} percent */
@@ -129,7 +129,7 @@ export class Transport {
     for (let asked; asked !== this.#sought; ) {
       asked = this.#sought;
       const answer = await this.link.request({ seek: { tick: String(asked) } });
-      if (answer && !answer.ok) note(answer.refusal);
+      if (answer && !answer.ok) toast(answer.refusal);
     }
     this.#sought = undefined;
   }

@@ -8,7 +8,7 @@ const COLUMNS = 6;
 
 export class Tray {
   /** @type {{button: HTMLButtonElement, offer?: Offer}[]} */
-  #slots = [];
+  #cells = [];
 
   /** @param {HTMLElement} node @param {string} usualIcon @param {(direction: string) => void} onPress */
   constructor(node, usualIcon, onPress) {
@@ -20,19 +20,19 @@ export class Tray {
 
   /** @param {Offer[]} offers @param {string[]} [pressed] The directions that are on, if these are switches. */
   show(offers, pressed) {
-    for (const slot of this.#slots) slot.offer = offers.find((o) => o.direction === slot.offer?.direction);
-    const fresh = offers.filter((offer) => !this.#slots.some((slot) => slot.offer === offer));
+    for (const cell of this.#cells) cell.offer = offers.find((o) => o.direction === cell.offer?.direction);
+    const fresh = offers.filter((offer) => !this.#cells.some((cell) => cell.offer === offer));
     for (const offer of fresh) {
       // A button that somebody is about to press must not turn into another.
-      const free = this.#slots.filter((slot) => !slot.offer);
+      const free = this.#cells.filter((cell) => !cell.offer);
       const own = free.find(({ button }) => button.dataset.direction === offer.direction);
-      const slot =
+      const cell =
         own ?? free.find(({ button }) => !(button.dataset.direction && inUse(button))) ?? this.#grow();
-      slot.offer = offer;
+      cell.offer = offer;
     }
-    if (this.#slots.length === 0) this.#grow();
+    if (this.#cells.length === 0) this.#grow();
     this.#shrink();
-    for (const { button, offer } of this.#slots) {
+    for (const { button, offer } of this.#cells) {
       set(button, { "aria-disabled": String(!offer) });
       if (offer) this.#label(button, offer);
       else if (!inUse(button)) empty(button);
@@ -53,24 +53,24 @@ export class Tray {
     );
   }
 
-  /** Adds a row, and gives its first slot. */
+  /** Adds a row, and gives its first cell. */
   #grow() {
     for (let i = 0; i < COLUMNS; i++) {
       /** @type {{button: HTMLButtonElement, offer?: Offer}} */
-      const slot = { button: html("button", { type: "button" }) };
-      slot.button.onclick = () => slot.offer && this.onPress(slot.offer.direction);
-      this.#slots.push(slot);
-      this.node.append(slot.button);
+      const cell = { button: html("button", { type: "button" }) };
+      cell.button.onclick = () => cell.offer && this.onPress(cell.offer.direction);
+      this.#cells.push(cell);
+      this.node.append(cell.button);
     }
-    return this.#slots[this.#slots.length - COLUMNS];
+    return this.#cells[this.#cells.length - COLUMNS];
   }
 
   #shrink() {
     // The rows below would move up.
     if (this.node.closest(".panel")?.matches(":hover")) return;
-    const idle = () => this.#slots.slice(-COLUMNS).every(({ button, offer }) => !offer && !inUse(button));
-    while (this.#slots.length > COLUMNS && idle()) {
-      for (const { button } of this.#slots.splice(-COLUMNS)) button.remove();
+    const idle = () => this.#cells.slice(-COLUMNS).every(({ button, offer }) => !offer && !inUse(button));
+    while (this.#cells.length > COLUMNS && idle()) {
+      for (const { button } of this.#cells.splice(-COLUMNS)) button.remove();
     }
   }
 }

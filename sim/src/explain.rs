@@ -54,8 +54,8 @@ fn heading(candidate: &Candidate) -> String {
 fn particulars(portrait: &Portrait, candidate: &Candidate, tick: Tick) -> Vec<String> {
     let energy = candidate.energy;
     let mut sum = format!("Energy {} = drive {}", energy.total(), energy.drive);
-    for (term, value) in [("fit", energy.fit), ("binding", energy.binding), ("noise", energy.noise)] {
-        let _ = write!(sum, " {} {term} {}", if value < 0 { '-' } else { '+' }, value.abs());
+    for (part, value) in [("fit", energy.fit), ("binding", energy.binding), ("noise", energy.noise)] {
+        let _ = write!(sum, " {} {part} {}", if value < 0 { '-' } else { '+' }, value.abs());
     }
     let taught = portrait
         .duties

@@ -89,8 +89,9 @@ pub fn text(event: &Event) -> String {
 
 pub fn text_with(event: &Event, extras: Extras<'_>) -> String {
     let trace = extras.trace_id.map(|id| format!("trace {id}"));
-    let notes = reason(event, extras).map(clean).into_iter().chain(trace).map(|note| format!("  ({note})"));
-    timed(extras.wall_ms.map(time).as_deref(), text(event) + &notes.collect::<String>())
+    let remarks =
+        reason(event, extras).map(clean).into_iter().chain(trace).map(|remark| format!("  ({remark})"));
+    timed(extras.wall_ms.map(time).as_deref(), text(event) + &remarks.collect::<String>())
 }
 
 fn reason<'a>(event: &'a Event, extras: Extras<'_>) -> Option<&'a str> {

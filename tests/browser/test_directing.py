@@ -122,7 +122,7 @@ def test_a_phone_never_scrolls_sideways(troupe, visit):
 
 def test_a_refusal_is_shown(troupe, visit):
     page = visit(puppets(troupe).web, "?direct=nobody")
-    expect(page.locator("#note")).to_contain_text("nobody")
+    expect(page.locator("#toast")).to_contain_text("nobody")
     expect(page.get_by_text("Pick somebody to direct")).to_be_visible()
 
 

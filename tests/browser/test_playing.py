@@ -81,7 +81,7 @@ def test_a_message_that_is_too_long_is_not_taken_for_a_refused_token(troupe, vis
     expect(page.get_by_label("What you do")).to_be_visible()
     page.get_by_label("What you do").evaluate("line => { line.value = 'a'.repeat(1_100_000) }")
     page.locator("#command").dispatch_event("submit")
-    expect(page.locator("#note")).to_contain_text("too long")
+    expect(page.locator("#toast")).to_contain_text("too long")
     expect(page.locator("body")).to_have_attribute("data-state", "live")
     expect(page.locator("#token-dialog")).to_be_hidden()
 

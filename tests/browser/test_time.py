@@ -73,7 +73,7 @@ def test_keys_pause_step_and_hurry_the_story_for_everybody(troupe, visit):
         expect_state(first, "paused")
 
     second.get_by_role("button", name="Resume", exact=True).click()
-    expect(second.locator("#note")).to_contain_text("Somebody else has paused")
+    expect(second.locator("#toast")).to_contain_text("Somebody else has paused")
     # A search is typed, and not obeyed.
     first.locator("#beliefs > summary").click()
     first.get_by_label("Search the beliefs").press_sequentially("p-")

@@ -1,4 +1,4 @@
-//! Tells the keeper when time has passed: ticks, turns' deadlines and its own pulse.
+//! Tells the world thread when time has passed: ticks, turns' deadlines and its periodic pulse.
 
 use std::future::pending;
 use std::time::Duration;

@@ -1,4 +1,4 @@
-//! `troupe.v1.WorldService`: converts, calls the keeper, and converts back.
+//! `troupe.v1.WorldService`: converts, calls the world thread, and converts back.
 
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
@@ -41,7 +41,7 @@ impl Grpc {
         self.0.condition.borrow().check().map(|()| bearer)
     }
 
-    /// Joins a two-way stream to the keeper.
+    /// Joins a two-way stream to the world thread.
     async fn link<In, Out>(
         &self,
         request: Request<Streaming<In::Batch>>,

@@ -193,7 +193,7 @@ pub(crate) fn encode(
     })
 }
 
-/// Writes a story that no world service is keeping.
+/// Writes a story that no world service is running.
 pub struct JournalWriter(Option<Writer>);
 
 impl JournalWriter {

@@ -1,7 +1,7 @@
 //! The world's shell: gRPC, the journal and telnet.
 //!
-//! One thread, the keeper, owns the world's core and the store. Connections hand it inputs, and
-//! are handed nothing that it has not committed.
+//! One thread, the world thread, owns the world's core and the store. Connections send it inputs, and
+//! receive only what it has committed.
 
 mod audit;
 mod clock;

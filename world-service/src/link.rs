@@ -1,4 +1,4 @@
-//! A connection's end of its link to the keeper.
+//! A connection's end of its link to the world thread.
 
 mod seating;
 
@@ -25,12 +25,12 @@ pub(crate) const SERVICE_BACKLOG: usize = 65_536;
 /// The most deliveries that go out together.
 const BURST: usize = 4096;
 
-/// The way to the keeper and the store.
+/// What a connection needs to reach the world thread and the store.
 #[derive(Clone)]
 pub(crate) struct WorldHandle {
     pub requests: mpsc::Sender<Request>,
     pub head: watch::Receiver<Head>,
-    /// It is there from the first term on.
+    /// Set when this process first becomes the primary.
     pub journal: Arc<OnceLock<Journal>>,
     pub condition: watch::Receiver<Condition>,
     pub guard: Guard,
@@ -57,7 +57,7 @@ impl WorldHandle {
         Ok((link, LinkReceiver { handle: self.clone(), deliveries, end, waiting: VecDeque::new() }))
     }
 
-    /// If the keeper has stopped, the link's feed says so.
+    /// Sends to the world thread. If that has stopped, the link's receiver reports it.
     pub async fn send(&self, mut input: Input) {
         let arrival = spans::begin(&mut input);
         let _ = self.requests.send(Request::Input(input, arrival)).await;

@@ -117,7 +117,8 @@ fn read(journal: &Journal, mut catch_up: CatchUp) -> Result<Page, StoreError> {
     Ok(page)
 }
 
-/// Ends the world's term. Otherwise the host would come back, and meet the same damage, for ever.
+/// Makes the world stop being the primary. Otherwise the host would reconnect and meet the same damage
+/// for ever.
 async fn stop(handle: &WorldHandle, error: StoreError) -> Status {
     let status = Status::unavailable(error.to_string());
     let _ = handle.requests.send(Request::Damage(error)).await;

@@ -57,7 +57,7 @@ pub enum ServiceError {
         "{place}: the journal had reached position {seen}, and now ends at {head}. Put the rest back, or restart this world to go on without it"
     )]
     Shrunk { place: String, head: Position, seen: Position },
-    #[error("the world's keeper stopped unexpectedly")]
+    #[error("the world's thread stopped unexpectedly")]
     WorldThread,
     #[error("the world cannot commit just now")]
     Unavailable,

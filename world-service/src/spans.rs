@@ -63,7 +63,7 @@ pub(crate) fn begin(input: &mut Input) -> Option<InputSpan> {
     Some(InputSpan { span, context, at: SystemTime::now() })
 }
 
-/// Notes in an event's trace when it was sent, so that its host can tell how long it then waited.
+/// Records in an event's trace when it was sent, so that its host can tell how long it then waited.
 pub(crate) fn stamp(mut message: WorldToHost) -> WorldToHost {
     if let WorldToHost::Witnessed(witnessed) = &mut message
         && let Some(context) = telemetry::stamped(witnessed.event.trace.get())

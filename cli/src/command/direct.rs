@@ -1,4 +1,4 @@
-//! `troupe direct`: a director's chair beside one character.
+//! `troupe direct`: directs one character from a terminal.
 
 use troupe_ops::shutdown;
 use troupe_ops::telemetry::Logging;

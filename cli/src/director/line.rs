@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep_until};
 use troupe_model::text::{MAX_LINE_BYTES, clean};
 
 use super::link::Link;
-use super::panel::{Note, Panel};
+use super::panel::{LogLine, Panel};
 use crate::failure::Failed;
 use crate::player::{Input, read_plain};
 
@@ -74,7 +74,7 @@ pub async fn run(mut link: Link, mut panel: Panel) -> anyhow::Result<()> {
         if !is_reading && panel.is_answered() {
             leave_at.get_or_insert(Instant::now() + LINGER);
         }
-        let note = tokio::select! {
+        let logged = tokio::select! {
             heard = link.heard.recv() => panel.hear(heard)?,
             () = sleep_until(offers_due), if Instant::now() < offers_due => None,
             () = sleep_until(leave_at.unwrap_or(offers_due)), if leave_at.is_some() => break,
@@ -82,14 +82,14 @@ pub async fn run(mut link: Link, mut panel: Panel) -> anyhow::Result<()> {
                 Some(Input::Line(typed)) if typed.trim_start().starts_with('#') => None,
                 Some(Input::Line(typed)) => match panel.read(&typed) {
                     Ok(direction) => link.directions.send(direction).await.ok().and(None),
-                    Err(note) => {
-                        panel.refusals += usize::from(matches!(note, Note::Trouble(_)));
-                        Some(note)
+                    Err(logged) => {
+                        panel.refusals += usize::from(matches!(logged, LogLine::Error(_)));
+                        Some(logged)
                     }
                 },
                 Some(Input::TooLong) => {
                     panel.refusals += 1;
-                    Some(Note::Trouble(format!("That line is too long. The limit is {MAX_LINE_BYTES} bytes.")))
+                    Some(LogLine::Error(format!("That line is too long. The limit is {MAX_LINE_BYTES} bytes.")))
                 }
                 Some(Input::Failed(why)) => bail!("cannot read standard input: {why}"),
                 Some(Input::Quit) => break,
@@ -100,9 +100,9 @@ pub async fn run(mut link: Link, mut panel: Panel) -> anyhow::Result<()> {
             },
         };
         let mut out = io::stdout().lock();
-        match note {
-            Some(Note::Taken(text) | Note::Trouble(text)) => writeln!(out, "> {text}")?,
-            Some(Note::Story(text) | Note::Aside(text)) => writeln!(out, "{text}")?,
+        match logged {
+            Some(LogLine::Accepted(text) | LogLine::Error(text)) => writeln!(out, "> {text}")?,
+            Some(LogLine::Story(text) | LogLine::Info(text)) => writeln!(out, "{text}")?,
             None => printed.update(&panel, &mut out)?,
         }
     }

@@ -27,11 +27,11 @@ pub struct Panel {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Note {
+pub enum LogLine {
     Story(String),
-    Taken(String),
-    Trouble(String),
-    Aside(String),
+    Accepted(String),
+    Error(String),
+    Info(String),
 }
 
 impl Panel {
@@ -40,13 +40,13 @@ impl Panel {
     }
 
     /// The error is a reason to stop.
-    pub fn hear(&mut self, heard: Option<Heard>) -> anyhow::Result<Option<Note>> {
+    pub fn hear(&mut self, heard: Option<Heard>) -> anyhow::Result<Option<LogLine>> {
         let message = match heard {
             Some(Heard::Message(message)) => message,
             Some(Heard::Dismissed(why)) => anyhow::bail!(why),
             Some(Heard::Lost) | None => {
                 self.is_linked = false;
-                return Ok(Some(Note::Aside("[Lost the bridge. Reconnecting...]".into())));
+                return Ok(Some(LogLine::Info("[Lost the bridge. Reconnecting...]".into())));
             }
         };
         let direction =
@@ -54,18 +54,19 @@ impl Panel {
         Ok(match message {
             BridgeToDirector::Welcome { moods, .. } => {
                 self.moods = moods;
-                (!std::mem::replace(&mut self.is_linked, true)).then(|| Note::Aside("[Reconnected.]".into()))
+                (!std::mem::replace(&mut self.is_linked, true))
+                    .then(|| LogLine::Info("[Reconnected.]".into()))
             }
             BridgeToDirector::Offers(offers) => self.offers.replace(*offers).and(None),
-            BridgeToDirector::Story { text, .. } => Some(Note::Story(clean(&text))),
+            BridgeToDirector::Story { text, .. } => Some(LogLine::Story(clean(&text))),
             BridgeToDirector::GaveUp { number, reason } => {
-                Some(Note::Trouble(format!("{}: {}", direction(number), clean(&reason))))
+                Some(LogLine::Error(format!("{}: {}", direction(number), clean(&reason))))
             }
             BridgeToDirector::Answer { number, refusal } => {
                 (self.answered, self.refusals) = (number, self.refusals + usize::from(refusal.is_some()));
                 Some(match refusal {
-                    Some(why) => Note::Trouble(format!("{}: {}", direction(number), clean(&why))),
-                    None => Note::Taken(format!("{}: ok", direction(number))),
+                    Some(why) => LogLine::Error(format!("{}: {}", direction(number), clean(&why))),
+                    None => LogLine::Accepted(format!("{}: ok", direction(number))),
                 })
             }
         })
@@ -94,14 +95,14 @@ impl Panel {
     }
 
     /// The direction to send for a typed line, with its number, or else what to show.
-    pub fn read(&mut self, typed: &str) -> Result<(u64, String), Note> {
+    pub fn read(&mut self, typed: &str) -> Result<(u64, String), LogLine> {
         let text = match clean(typed) {
             typed if ["help", "?"].contains(&typed.to_lowercase().as_str()) => {
-                return Err(Note::Aside(HELP.into()));
+                return Err(LogLine::Info(HELP.into()));
             }
             typed if typed.parse::<usize>().is_ok() => self
                 .offered(&typed)
-                .ok_or_else(|| Note::Trouble(format!("{typed}: No offer has that number.")))?,
+                .ok_or_else(|| LogLine::Error(format!("{typed}: No offer has that number.")))?,
             typed => typed,
         };
         let number = self.sent.back().map_or(1, |(last, _)| last + 1);

@@ -12,17 +12,17 @@ use troupe_model::text::clean;
 use tui_input::backend::crossterm::EventHandler;
 
 use super::link::Link;
-use super::panel::{HELP, Note, Panel};
+use super::panel::{HELP, LogLine, Panel};
 use crate::player::Input;
 use crate::screen::Screen;
 
-const MAX_NOTES: usize = 500;
+const MAX_LOG_LINES: usize = 500;
 const HEAD_WIDTH: usize = 10;
 const GAUGE_WIDTH: usize = 21;
 
-struct Desk {
+struct Console {
     panel: Panel,
-    notes: VecDeque<Note>,
+    log: VecDeque<LogLine>,
     input: tui_input::Input,
     /// What was typed before, and how far back the arrow keys have gone.
     history: VecDeque<String>,
@@ -31,19 +31,20 @@ struct Desk {
 
 pub async fn run(mut link: Link, panel: Panel) -> anyhow::Result<()> {
     let (mut screen, mut keys) = Screen::open()?;
-    let notes = [Note::Aside(HELP.into())].into();
-    let mut desk = Desk { panel, notes, input: Default::default(), history: VecDeque::new(), recalled: 0 };
+    let log = [LogLine::Info(HELP.into())].into();
+    let mut console =
+        Console { panel, log, input: Default::default(), history: VecDeque::new(), recalled: 0 };
     loop {
-        screen.0.draw(|frame| desk.draw(frame))?;
-        let note = tokio::select! {
-            heard = link.heard.recv() => desk.panel.hear(heard)?,
+        screen.0.draw(|frame| console.draw(frame))?;
+        let logged = tokio::select! {
+            heard = link.heard.recv() => console.panel.hear(heard)?,
             event = keys.recv() => match event {
-                Some(Event::Key(key)) if key.kind != KeyEventKind::Release => match desk.press(key) {
-                    Some(Input::Line(typed)) => desk.panel.read(&typed).map_or_else(Some, |direction| {
+                Some(Event::Key(key)) if key.kind != KeyEventKind::Release => match console.press(key) {
+                    Some(Input::Line(typed)) => console.panel.read(&typed).map_or_else(Some, |direction| {
                         let unsent = link.directions.try_send(direction).err();
-                        unsent.map(|_| Note::Trouble("Too many directions are waiting for the bridge.".into()))
+                        unsent.map(|_| LogLine::Error("Too many directions are waiting for the bridge.".into()))
                     }),
-                    Some(Input::TooLong) => Some(Note::Trouble("That line is too long.".into())),
+                    Some(Input::TooLong) => Some(LogLine::Error("That line is too long.".into())),
                     Some(Input::Quit | Input::Failed(_)) => return Ok(()),
                     None => None,
                 },
@@ -51,19 +52,19 @@ pub async fn run(mut link: Link, panel: Panel) -> anyhow::Result<()> {
                 None => return Ok(()),
             },
         };
-        desk.notes.extend(note);
-        desk.notes.drain(..desk.notes.len().saturating_sub(MAX_NOTES));
+        console.log.extend(logged);
+        console.log.drain(..console.log.len().saturating_sub(MAX_LOG_LINES));
     }
 }
 
-impl Desk {
+impl Console {
     fn press(&mut self, key: KeyEvent) -> Option<Input> {
         match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
             (KeyCode::Char('c'), true) => return Some(Input::Quit),
             (KeyCode::Char('d'), true) if self.input.value().is_empty() => return Some(Input::Quit),
             (KeyCode::Enter, _) | (KeyCode::Char('j'), true) => {
                 let typed = self.input.value_and_reset();
-                self.history.truncate(MAX_NOTES);
+                self.history.truncate(MAX_LOG_LINES);
                 self.history.push_front(self.panel.offered(&typed).unwrap_or(typed.clone()));
                 self.recalled = 0;
                 return Input::of(&typed);
@@ -140,12 +141,12 @@ impl Desk {
     /// The last lines that fit.
     fn story(&self, width: usize, area: Rect) -> Vec<Line<'static>> {
         let options = textwrap::Options::new(width.max(4)).subsequent_indent("  ");
-        let lines = self.notes.iter().rev().flat_map(|note| {
-            let (text, dress): (String, fn(String) -> Span<'static>) = match note {
-                Note::Story(text) => (text.clone(), Span::from),
-                Note::Taken(text) => (format!("> {text}"), Stylize::green),
-                Note::Trouble(text) => (format!("> {text}"), Stylize::red),
-                Note::Aside(text) => (text.clone(), Stylize::dim),
+        let lines = self.log.iter().rev().flat_map(|logged| {
+            let (text, dress): (String, fn(String) -> Span<'static>) = match logged {
+                LogLine::Story(text) => (text.clone(), Span::from),
+                LogLine::Accepted(text) => (format!("> {text}"), Stylize::green),
+                LogLine::Error(text) => (format!("> {text}"), Stylize::red),
+                LogLine::Info(text) => (text.clone(), Stylize::dim),
             };
             textwrap::wrap(&text, &options)
                 .into_iter()

@@ -21,7 +21,7 @@ const MAX_WAITING_LINES: usize = 1024;
 /// How many texts may wait for the screen before the seat stops listening to the world.
 const MAX_UNSHOWN: usize = 256;
 /// How long a player who is leaving waits for their last lines to be answered, and again to be shown.
-const PARTING: Duration = Duration::from_millis(300);
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(300);
 
 pub struct Console {
     /// It closes at the end of piped input.
@@ -70,7 +70,7 @@ impl Console {
         let left = self.left.clone();
         async move {
             left.cancelled().await;
-            sleep(PARTING).await;
+            sleep(DRAIN_TIMEOUT).await;
         }
     }
 
@@ -87,7 +87,7 @@ impl Console {
             if self.editing.is_none() {
                 stop.cancelled().await;
             }
-            sleep(PARTING).await;
+            sleep(DRAIN_TIMEOUT).await;
         };
         tokio::select! {
             () = out_of_patience => Ok(()),

@@ -15,7 +15,7 @@ use troupe_proto::v1::world_service_client::WorldServiceClient;
 const MAX_UNREAD: usize = 64;
 
 /// How long the world has to acknowledge that the player has left.
-const PARTING: Duration = Duration::from_secs(1);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Dropping it hangs up.
 pub struct Link {
@@ -55,7 +55,7 @@ impl Link {
     /// afterwards would keep the seat, and make the next run wait for it.
     pub async fn close(self) {
         drop((self.requests, self.heard));
-        let _ = tokio::time::timeout(PARTING, self.stream).await;
+        let _ = tokio::time::timeout(CLOSE_TIMEOUT, self.stream).await;
     }
 
     /// The next message, or why there will be no more. It loses nothing if cancelled.

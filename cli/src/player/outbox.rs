@@ -45,7 +45,7 @@ impl Outbox {
         (self.welcomed, self.sent) = (true, false);
     }
 
-    /// Notes a break, and says whether it starts an outage.
+    /// Records a break, and says whether it starts an outage.
     pub fn part(&mut self) -> bool {
         std::mem::take(&mut self.welcomed)
     }

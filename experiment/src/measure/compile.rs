@@ -11,7 +11,7 @@ use troupe_vocabulary::{Compiler, Seen};
 use super::binding::Binding;
 use super::story::story_fact;
 use super::vocabulary::Vocabulary;
-use super::{Kind, Measure, Measures, Scene, VALUE};
+use super::{ConditionPack, Kind, Measure, Measures, VALUE};
 use crate::Spec;
 use crate::spec::MeasureSpec;
 
@@ -35,8 +35,8 @@ struct Compilation<'a> {
 }
 
 impl Measures {
-    /// A name need be in only one of the `scenes`, since a condition may bring a character in.
-    pub fn compile(spec: &Spec, scenes: &[Scene<'_>], mistakes: &mut Mistakes) -> Self {
+    /// A name need be in only one of the `packs`, since a condition may bring a character in.
+    pub fn compile(spec: &Spec, packs: &[ConditionPack<'_>], mistakes: &mut Mistakes) -> Self {
         let definitions = Definitions::default();
         let compiler = Compiler {
             definitions: &definitions,
@@ -50,7 +50,7 @@ impl Measures {
         let rules = all.rules(spec);
         let each = spec.measure.iter().filter_map(|(id, measure)| all.measure(id, measure)).collect();
 
-        let mut found = scenes.iter().map(|scene| all.check_names(&Vocabulary::new(scene, &rules)));
+        let mut found = packs.iter().map(|pack| all.check_names(&Vocabulary::new(pack, &rules)));
         let (mut in_all, others): (_, Vec<_>) = (found.next().unwrap_or_default(), found.collect());
         let is_among = |mistake: &Mistake, others: &Vec<Mistake>| {
             others.iter().any(|other| (&other.path, &other.message) == (&mistake.path, &mistake.message))

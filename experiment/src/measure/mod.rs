@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use tally::Tally;
 use troupe_logic::{Clause, Name, Query, Term};
-pub use vocabulary::Scene;
+pub use vocabulary::ConditionPack;
 
 /// The variable that holds the number, for the kinds that need one.
 const VALUE: &str = "Value";

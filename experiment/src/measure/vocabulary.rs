@@ -11,7 +11,7 @@ use troupe_world::{CompiledPack, Edition, Script};
 use super::story::{STORY_FACTS, Sort, story_fact, words};
 
 /// The world of one condition.
-pub struct Scene<'a> {
+pub struct ConditionPack<'a> {
     pub edition: &'a Edition,
     pub compiled: &'a CompiledPack,
     pub script: &'a Script,
@@ -21,9 +21,9 @@ pub struct Scene<'a> {
     pub has_outside_mind: bool,
 }
 
-/// All that a measure can speak of in one scene.
+/// All that a measure can speak of in one pack.
 pub(super) struct Vocabulary<'a> {
-    scene: &'a Scene<'a>,
+    pack: &'a ConditionPack<'a>,
     predicates: BTreeSet<Predicate>,
     people: BTreeSet<Name>,
     ids: BTreeSet<Name>,
@@ -41,8 +41,8 @@ fn duties(spec_json: &str) -> Vec<Name> {
 }
 
 impl<'a> Vocabulary<'a> {
-    pub fn new(scene: &'a Scene<'a>, rules: &[Clause]) -> Self {
-        let Scene { edition, compiled, script, .. } = scene;
+    pub fn new(pack: &'a ConditionPack<'a>, rules: &[Clause]) -> Self {
+        let ConditionPack { edition, compiled, script, .. } = pack;
         let lines = || script.0.iter().filter(|line| line.direction.is_none());
         let players = lines().map(|line| line.who.to_lowercase().into());
         let people: BTreeSet<Name> =
@@ -51,7 +51,7 @@ impl<'a> Vocabulary<'a> {
         let mut ids: BTreeSet<Name> = compiled.atoms.union(&people).cloned().collect();
         ids.extend(edition.characters.values().flat_map(|spec_json| duties(&spec_json.0)));
         ids.extend(compiled.seen.roles_among(&compiled.definitions));
-        ids.extend(compiled.definitions.moods.keys().chain(scene.faculties).cloned());
+        ids.extend(compiled.definitions.moods.keys().chain(pack.faculties).cloned());
         // A player or a director can make up the name of a duty or a role.
         ids.extend(script.0.iter().flat_map(|line| line.command.split_whitespace()).map(Name::from));
         for arg in rules.iter().flat_map(|rule| rule.head().args()) {
@@ -61,23 +61,23 @@ impl<'a> Vocabulary<'a> {
         let own = rules.iter().filter_map(|rule| rule.head().predicate());
         let told = STORY_FACTS.iter().map(|fact| Predicate::new(fact.name, fact.args.len()));
         let predicates = compiled.predicates.iter().cloned().chain(own).chain(told).collect();
-        Self { scene, predicates, people, ids }
+        Self { pack, predicates, people, ids }
     }
 
     /// Whether it is somebody, or a thing or a place of the pack's.
     pub fn is_entity(&self, id: &Name) -> bool {
-        let world = &self.scene.edition.world;
+        let world = &self.pack.edition.world;
         self.people.contains(id) || world.thing.contains_key(id) || world.place.contains_key(id)
     }
 
     /// Whether the world has it already.
     pub fn is_taken(&self, predicate: &Predicate) -> bool {
-        self.scene.compiled.predicates.contains(predicate)
+        self.pack.compiled.predicates.contains(predicate)
     }
 
     /// Checks the goals of `condition`, which was read from `text`.
     pub fn check(&self, path: &KeyPath, text: &str, condition: &Term, mistakes: &mut Mistakes) {
-        let (definitions, predicates) = (&self.scene.compiled.definitions, Some(&self.predicates));
+        let (definitions, predicates) = (&self.pack.compiled.definitions, Some(&self.predicates));
         Compiler { definitions, predicates, ids: None, mistakes, seen: Seen::default() }.check_uses(
             path,
             text,
@@ -88,7 +88,7 @@ impl<'a> Vocabulary<'a> {
             let Use::Goal(goal) = used else { continue };
             let (name, args) = goal.parts();
             let told = story_fact(name, args.len());
-            if told.is_some() && self.scene.compiled.predicates.iter().any(|own| own.name == name) {
+            if told.is_some() && self.pack.compiled.predicates.iter().any(|own| own.name == name) {
                 let message = format!("`{name}` is a fact of the story, and this world has one of its own");
                 mistakes.add(Code::Clash, path, message).at_word(text, name).help("rename the world's");
             }
@@ -99,7 +99,7 @@ impl<'a> Vocabulary<'a> {
     }
 
     fn check_arg(&self, path: &KeyPath, text: &str, arg: &Term, sort: Sort, mistakes: &mut Mistakes) {
-        let (definitions, faculties) = (&self.scene.compiled.definitions, self.scene.faculties);
+        let (definitions, faculties) = (&self.pack.compiled.definitions, self.pack.faculties);
         let name = match (arg, sort) {
             (Term::Atom(name), _) => name,
             (Term::Var(_), _) | (_, Sort::Any) => return,
@@ -120,7 +120,7 @@ impl<'a> Vocabulary<'a> {
                     definitions.actions.iter().flat_map(|action| &action.classes).chain(&definitions.topics);
                 ("class of acts", classes.map(Name::as_str).collect::<BTreeSet<_>>().into_iter().collect())
             }
-            Sort::Source if self.scene.has_outside_mind => return,
+            Sort::Source if self.pack.has_outside_mind => return,
             Sort::Source => {
                 ("source", faculties.iter().map(Name::as_str).chain(["player", "world"]).collect())
             }
@@ -150,7 +150,7 @@ impl<'a> Vocabulary<'a> {
 
     /// The acts that can be told.
     fn acts(&self) -> impl Iterator<Item = &str> {
-        let told = self.scene.edition.world.action.iter().filter(|(_, action)| {
+        let told = self.pack.edition.world.action.iter().filter(|(_, action)| {
             let has_words = !action.tell.is_empty() || action.case.values().any(|case| !case.tell.is_empty());
             has_words || !(action.quiet || action.when.is_some())
         });
@@ -159,7 +159,7 @@ impl<'a> Vocabulary<'a> {
 
     /// As `loaf_3` is.
     fn is_made_in_play(&self, id: &str) -> bool {
-        let ontology = &self.scene.compiled.definitions.theory.ontology;
+        let ontology = &self.pack.compiled.definitions.theory.ontology;
         id.rsplit_once('_')
             .is_some_and(|(class, number)| ontology.has(class) && number.parse::<u64>().is_ok())
     }

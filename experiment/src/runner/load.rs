@@ -10,7 +10,7 @@ use troupe_model::text::capitalised;
 use troupe_pack::{Diagnostic, File, Pack, Report};
 use troupe_world::Script;
 
-use crate::{Condition, Design, Measures, Scene, Settings, Setup, Spec, hash, pack_hash};
+use crate::{Condition, ConditionPack, Design, Measures, Settings, Setup, Spec, hash, pack_hash};
 
 /// A word of a command that ends so is taken for a file that the command runs.
 const PROGRAMS: [&str; 13] =
@@ -74,9 +74,9 @@ pub fn load(file: File, stem: &str) -> Result<Experiment, Vec<Report>> {
 
     let faculties: Vec<Name> =
         troupe_mind::faculty::standard().iter().map(|faculty| faculty.name()).collect();
-    let scenes =
+    let packs =
         worlds.iter().zip(&conditions).map(|((LoadedPack { edition, compiled, .. }, script), condition)| {
-            Scene {
+            ConditionPack {
                 edition,
                 compiled,
                 script,
@@ -84,8 +84,8 @@ pub fn load(file: File, stem: &str) -> Result<Experiment, Vec<Report>> {
                 has_outside_mind: !condition.settings.minds.is_empty(),
             }
         });
-    let scenes: Vec<Scene<'_>> = scenes.collect();
-    let measures = Measures::compile(&spec, &scenes, &mut faults.mistakes);
+    let packs: Vec<ConditionPack<'_>> = packs.collect();
+    let measures = Measures::compile(&spec, &packs, &mut faults.mistakes);
     pack.report(faults.mistakes);
 
     let reports = distinct(faults.elsewhere.into_iter().chain(pack.finish().err()));

@@ -34,7 +34,7 @@ pub(super) fn describe() {
     describe_histogram!("troupe_world_reaction_seconds", "The time from an event to a character's answer.");
 }
 
-/// Keeps the gauge of the store's size current. The keeper never waits for that.
+/// Keeps the gauge of the store's size current. The world thread never waits for it.
 pub(crate) async fn measure_store(handle: &WorldHandle) {
     loop {
         let is_serving = handle.condition.borrow().check().is_ok();

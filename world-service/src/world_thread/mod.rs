@@ -1,5 +1,5 @@
-//! The thread that owns the world. It stands by until it may write, and then serves a term, which
-//! lasts until a commit fails or it is stopped.
+//! The thread that owns the world. It stands by until it may write, and then serves as the primary until
+//! a commit fails or it is stopped.
 
 mod gauges;
 mod join_limiter;
@@ -28,7 +28,7 @@ use crate::search::Searcher;
 use crate::spans::InputSpan;
 use crate::{Journal, ServiceError};
 
-/// The requests that may wait for the keeper before their senders have to.
+/// The requests that may wait for the world thread before their senders have to.
 const INBOX: usize = 4096;
 
 /// How often to send [`Request::Wake`], and so how soon a standby sees that it may take over.
@@ -56,14 +56,14 @@ pub(crate) enum Request {
     Tick,
     /// Outside minds have had their time for this turn.
     Deadline(Round),
-    /// Wakes a keeper that has nothing else to do, to look after its store.
+    /// Wakes an idle world thread, so that it maintains its store.
     Wake,
     /// A mind cannot be loaded because of this, so the world must not go on serving.
     Damage(StoreError),
     Stop,
 }
 
-/// The keeper's end of a link.
+/// The world thread's end of a link.
 pub(crate) struct LinkSender {
     pub deliveries: mpsc::Sender<Delivery>,
     /// Why the link ended, if it was not the peer's own doing.
@@ -102,7 +102,7 @@ pub(crate) struct WorldThread {
     primary: Option<Primary>,
 }
 
-/// What outlasts a term.
+/// What the thread keeps from one period as the primary to the next.
 struct Resources {
     storage: StorageConfig,
     edition: Edition,
@@ -161,7 +161,7 @@ impl WorldThread {
             Ok(primary) => Some(primary),
             Err(error) if error.is_passing() => {
                 if matches!(error, ServiceError::Store(StoreError::Held { .. })) {
-                    // This only notes how far the story is. Any failure will be met again.
+                    // This only records how far the story is. Any failure will be met again.
                     let _ = resources.check_unshrunk();
                 }
                 resources.report(&error);
@@ -252,7 +252,7 @@ impl Resources {
         Ok(())
     }
 
-    /// Turns everybody away until a term can begin. `None` if told to stop first.
+    /// Turns everybody away until it can become the primary. `None` if told to stop first.
     fn stand_by(&mut self) -> Result<Option<Primary>, ServiceError> {
         let mut due = Instant::now() + WAKE_INTERVAL;
         loop {

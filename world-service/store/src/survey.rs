@@ -46,7 +46,7 @@ impl Survey {
             }
             bounds => bounds?,
         };
-        or_note(view.inspect_files(), &mut |found| damage.push(found))?;
+        unless_damaged(view.inspect_files(), &mut |found| damage.push(found))?;
         damage.dedup();
         Ok(Self { bounds, has_checksums: view.has_checksums()?, view, damage })
     }
@@ -55,14 +55,15 @@ impl Survey {
     pub fn read(&self, each: &mut dyn FnMut(Finding)) -> Result<(), StoreError> {
         self.damage.iter().cloned().map(Finding::Damage).for_each(&mut *each);
         if let Some(snapshot) =
-            or_note(self.view.snapshot(self.bounds), &mut |found| each(Finding::Damage(found)))?
+            unless_damaged(self.view.snapshot(self.bounds), &mut |found| each(Finding::Damage(found)))?
         {
             snapshot.into_iter().map(Finding::Snapshot).for_each(&mut *each);
         }
         self.read_rows(each)?;
-        let positions = or_note(self.view.checkpoint_positions(), &mut |found| each(Finding::Damage(found)))?;
+        let positions =
+            unless_damaged(self.view.checkpoint_positions(), &mut |found| each(Finding::Damage(found)))?;
         for (name, _) in positions.unwrap_or_default() {
-            match or_note(self.view.checkpoint(&name), &mut |found| each(Finding::Damage(found)))? {
+            match unless_damaged(self.view.checkpoint(&name), &mut |found| each(Finding::Damage(found)))? {
                 Some(Some(saved)) => each(Finding::Checkpoint(name, saved)),
                 Some(None) => each(Finding::Damage(Damage {
                     piece: Piece::Checkpoint(name),
@@ -94,7 +95,7 @@ impl Survey {
         // The last sound row with its link, and how far the search for the next has gone.
         let (mut sound, mut link, mut after): (u64, Option<Chain>, u64) = (start, None, start);
         while after < head && after - sound < MAX_UNREADABLE {
-            let page = or_note(self.view.page(after, u64::MAX), &mut drop)?;
+            let page = unless_damaged(self.view.page(after, u64::MAX), &mut drop)?;
             let (before, length) = (sound, page.as_ref().map_or(1, Vec::len));
             for stored in page.into_iter().flatten() {
                 let position = stored.row.position;
@@ -124,7 +125,7 @@ impl Survey {
 /// The widest bounds that any of the store's records of them gives.
 fn guess_bounds(view: &dyn View) -> Result<Bounds, StoreError> {
     let number = |query: String| {
-        let numbers = or_note(view.numbers(&[query]), &mut drop)?;
+        let numbers = unless_damaged(view.numbers(&[query]), &mut drop)?;
         Ok::<_, StoreError>(numbers.and_then(|numbers| u64::try_from(numbers[0]?).ok()))
     };
     let first = number(view.row_query("min"))?.map(|first| first.saturating_sub(1));
@@ -135,11 +136,14 @@ fn guess_bounds(view: &dyn View) -> Result<Bounds, StoreError> {
     Ok(Bounds { start, head: head.unwrap_or(i64::MAX as u64).max(start) })
 }
 
-/// Damage is noted, and gives `None`. Any other error is passed on.
-fn or_note<T>(read: Result<T, StoreError>, note: &mut dyn FnMut(Damage)) -> Result<Option<T>, StoreError> {
+/// Passes damage to `report` and returns `None`. Any other error is returned.
+fn unless_damaged<T>(
+    read: Result<T, StoreError>,
+    report: &mut dyn FnMut(Damage),
+) -> Result<Option<T>, StoreError> {
     match read {
         Err(StoreError::Damaged { damage, .. }) => {
-            note(damage);
+            report(damage);
             Ok(None)
         }
         read => read.map(Some),

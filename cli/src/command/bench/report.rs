@@ -83,7 +83,7 @@ impl Report {
     }
 }
 
-/// A line that keeps time on a terminal, and otherwise a line for each stage.
+/// A line that keeps time on a terminal, and otherwise a line for each step.
 pub(super) struct Progress {
     bar: ProgressBar,
     title: String,

@@ -19,7 +19,7 @@ use crate::screen::Screen;
 const KEYS: &str = "Space play  . , step  ← → 10 ticks  PgUp PgDn 100  + - speed  Tab place  w why  q quit";
 const SPEEDS: [u32; 8] = [10, 25, 50, 100, 200, 400, 800, 1600];
 
-/// How much happens in each stretch of the timeline, from least to most.
+/// How much happens in each part of the timeline, from least to most.
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
 struct Viewer {

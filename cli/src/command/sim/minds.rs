@@ -18,7 +18,7 @@ use crate::stored::Stored;
 use crate::supervisor::{Roster, dialled};
 
 /// How long a program has to end by itself, once it has been told that the run is over.
-const PARTING: Duration = Duration::from_secs(2);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(super) struct Program {
     character: Id,
@@ -81,7 +81,7 @@ impl Running {
     }
 
     pub async fn stop(self, is_over: bool) {
-        let until = tokio::time::Instant::now() + if is_over { PARTING } else { Duration::ZERO };
+        let until = tokio::time::Instant::now() + if is_over { EXIT_TIMEOUT } else { Duration::ZERO };
         for mut child in self.0 {
             if tokio::time::timeout_at(until, child.wait()).await.is_err() {
                 let _ = child.kill().await;

@@ -137,7 +137,7 @@ impl Drop for Lease {
 }
 
 impl Standing {
-    /// A lapse is noted before anything else, so that a late answer cannot undo it.
+    /// A lapse is recorded before anything else, so that a late answer cannot undo it.
     fn known(&self) -> MutexGuard<'_, Known> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if known.lost.is_none() && Instant::now() >= known.until {

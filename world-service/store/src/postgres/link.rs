@@ -37,11 +37,11 @@ pub(super) type Parameters = Vec<(Box<dyn ToSql + Send + Sync>, Type)>;
 #[derive(Clone)]
 pub(super) struct Link {
     address: Arc<Address>,
-    slot: Arc<Mutex<Slot>>,
+    connection: Arc<Mutex<Connection>>,
 }
 
 #[derive(Default)]
-struct Slot {
+struct Connection {
     session: Option<Arc<Session>>,
     /// A transaction is open, and a new connection would silently be outside it.
     is_pinned: bool,
@@ -49,7 +49,7 @@ struct Slot {
 
 impl Link {
     pub fn new(address: &Arc<Address>) -> Self {
-        Self { address: address.clone(), slot: Arc::default() }
+        Self { address: address.clone(), connection: Arc::default() }
     }
 
     /// A link to the same database, with a connection of its own.
@@ -59,8 +59,8 @@ impl Link {
 
     /// Another, which takes over this one's connection if it can.
     pub fn take(&self) -> Self {
-        let session = self.slot.try_lock().ok().and_then(|mut slot| slot.session.take());
-        Self { slot: Arc::new(Mutex::new(Slot { session, is_pinned: false })), ..self.clone() }
+        let session = self.connection.try_lock().ok().and_then(|mut connection| connection.session.take());
+        Self { connection: Arc::new(Mutex::new(Connection { session, is_pinned: false })), ..self.clone() }
     }
 
     /// Another, for one transaction. It fails rather than connect twice.
@@ -68,7 +68,7 @@ impl Link {
         let link = self.another();
         block_on(async move {
             link.session().await?;
-            link.slot.lock().await.is_pinned = true;
+            link.connection.lock().await.is_pinned = true;
             Ok(link)
         })
     }
@@ -170,14 +170,14 @@ impl Link {
         // Callers queue while one connects, and must not each wait for all of those ahead to fail.
         let patience = self.address.patience();
         let unsent = |fault| Fault { is_in_doubt: false, ..fault };
-        let mut slot =
-            timeout(patience, self.slot.lock()).await.map_err(|_| unsent(Fault::silence(patience)))?;
-        match &slot.session {
+        let mut connection =
+            timeout(patience, self.connection.lock()).await.map_err(|_| unsent(Fault::silence(patience)))?;
+        match &connection.session {
             Some(session) if !session.client.is_closed() => Ok(session.clone()),
-            _ if slot.is_pinned => {
+            _ if connection.is_pinned => {
                 Err(Fault { is_passing: true, ..Fault::lasting("the connection closed in mid-transaction") })
             }
-            _ => Ok(slot.session.insert(Arc::new(connect(&self.address).await?)).clone()),
+            _ => Ok(connection.session.insert(Arc::new(connect(&self.address).await?)).clone()),
         }
     }
 
@@ -192,9 +192,10 @@ impl Link {
             Ok(Err(error)) => error.into(),
             Err(_) => Fault::silence(patience),
         };
-        // Even a host that answered may no longer be the primary. If the slot is busy it is being refilled.
-        if let Ok(mut slot) = timeout(FAREWELL, self.slot.lock()).await {
-            slot.session.take_if(|current| Arc::ptr_eq(current, session));
+        // Even a host that answered may no longer be the primary. If the lock is busy, another task
+        // is reconnecting.
+        if let Ok(mut connection) = timeout(FAREWELL, self.connection.lock()).await {
+            connection.session.take_if(|current| Arc::ptr_eq(current, session));
         }
         Err(fault)
     }

@@ -65,15 +65,15 @@ fn a_backup_or_a_stopped_journal_is_read_from_a_read_only_folder() {
     use std::os::unix::fs::PermissionsExt;
 
     let store = Store::sqlite();
-    let shelf = store.scratch.path().join("a shelf? 100%");
-    fs::create_dir(&shelf).unwrap();
+    let folder = store.scratch.path().join("a shelf? 100%");
+    fs::create_dir(&folder).unwrap();
     store.writer().commit(&rows(1..=3)).unwrap();
-    fs::copy(store.file(), shelf.join("copy")).unwrap();
-    troupe_store::backup(&store.at, &shelf.join("backup")).unwrap();
-    fs::set_permissions(&shelf, PermissionsExt::from_mode(0o555)).unwrap();
+    fs::copy(store.file(), folder.join("copy")).unwrap();
+    troupe_store::backup(&store.at, &folder.join("backup")).unwrap();
+    fs::set_permissions(&folder, PermissionsExt::from_mode(0o555)).unwrap();
     for name in ["copy", "backup"] {
-        let reader = Reader::open(&Location::Folder(shelf.join(name))).unwrap();
+        let reader = Reader::open(&Location::Folder(folder.join(name))).unwrap();
         assert_eq!(replay(&reader, false).unwrap(), parts(rows(1..=3)));
     }
-    fs::set_permissions(&shelf, PermissionsExt::from_mode(0o755)).unwrap();
+    fs::set_permissions(&folder, PermissionsExt::from_mode(0o755)).unwrap();
 }

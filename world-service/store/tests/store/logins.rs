@@ -5,14 +5,14 @@ use std::path::Path;
 
 use troupe_store::{Environment, Location, Reader};
 
-use crate::doorman::{self, fixture};
 use crate::harness::assert_says;
 use crate::locations::environment;
+use crate::mock_server::{self, fixture};
 
 const TLS: &str = "heard <secret> in TLSv1_3";
 const PLAIN: &str = "heard <secret> in plain text";
 
-/// What the doorman heard, or why Troupe would not talk to it.
+/// What the mock server heard, or why Troupe would not talk to it.
 fn attempt(environment: &Environment, url: &str) -> String {
     let error = Reader::open(&Location::parse_in(environment, url, None).unwrap()).unwrap_err();
     assert!(!error.is_passing(), "{error}");
@@ -21,7 +21,7 @@ fn attempt(environment: &Environment, url: &str) -> String {
 
 #[track_caller]
 fn check(certificate: Option<&str>, options: &str, outcome: &str) {
-    let port = doorman::start(certificate);
+    let port = mock_server::start(certificate);
     let url = format!("postgres://ada:secret@db.test:{port}/story?hostaddr=127.0.0.1&{options}");
     let said = attempt(&Environment::default(), &url);
     assert!(said.contains(outcome), "{certificate:?} with {options}: {outcome:?} is not in: {said}");
@@ -127,7 +127,7 @@ fn off_loopback_plain_text_is_used_only_when_asked_for() {
 
 #[test]
 fn variables_decide_the_login_and_its_tls() {
-    let (port, root) = (doorman::start(Some("v1.crt")).to_string(), fixture("root.crt"));
+    let (port, root) = (mock_server::start(Some("v1.crt")).to_string(), fixture("root.crt"));
     let environment = environment(&[
         ("PGHOST", "db.test"),
         ("PGHOSTADDR", "127.0.0.1"),
@@ -158,7 +158,7 @@ fn variables_decide_the_login_and_its_tls() {
 
 #[test]
 fn a_server_that_is_not_trusted_does_not_end_the_search() {
-    let [first, second] = ["expired.crt", "v1.crt"].map(|certificate| doorman::start(Some(certificate)));
+    let [first, second] = ["expired.crt", "v1.crt"].map(|certificate| mock_server::start(Some(certificate)));
     let hosts = format!("db.test:{first},db.test:{second}?hostaddr=127.0.0.1,127.0.0.1");
     let url = format!("postgres://ada:secret@{hosts}&{}", trusting("root.crt"));
     assert_says(attempt(&Environment::default(), &url), TLS);
@@ -166,7 +166,7 @@ fn a_server_that_is_not_trusted_does_not_end_the_search() {
 
 #[test]
 fn the_password_file_is_matched_line_by_line() {
-    let (home, port) = (tempfile::tempdir().unwrap(), doorman::start(None));
+    let (home, port) = (tempfile::tempdir().unwrap(), mock_server::start(None));
     let environment = Environment { home: Some(home.path().into()), ..Environment::default() };
     let lines = format!(
         "#*:*:*:*:comment\n*:1:*:*:port\ndb.test:{port}:story:ada:a\\:b\\\\c\r\n*:*:bo:bo:own\n127.0.0.1:*:*:*:address\n"
@@ -188,7 +188,7 @@ fn the_password_file_is_matched_line_by_line() {
 
 #[test]
 fn files_in_the_home_folder_are_the_default_root_and_client_certificate() {
-    let (home, port) = (tempfile::tempdir().unwrap(), doorman::start(Some("v1.crt")));
+    let (home, port) = (tempfile::tempdir().unwrap(), mock_server::start(Some("v1.crt")));
     let environment = Environment { home: Some(home.path().into()), ..Environment::default() };
     let put = |name: &str, source: &str, mode| {
         write_private(&home.path().join(".postgresql").join(name), fs::read(fixture(source)).unwrap(), mode);

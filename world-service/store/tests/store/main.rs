@@ -36,7 +36,6 @@ macro_rules! refused {
 
 mod backups;
 mod damage;
-mod doorman;
 mod epochs;
 mod files;
 mod harness;
@@ -44,6 +43,7 @@ mod journal;
 mod locations;
 mod logins;
 mod migration;
+mod mock_server;
 mod outages;
 mod proxy;
 mod retention;

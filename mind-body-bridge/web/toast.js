@@ -2,14 +2,14 @@
 
 import { byId, icon } from "./dom.js";
 
-const NOTE_MS = 8000;
+const TOAST_MS = 8000;
 
 let timer = 0;
 
 /** @param {string} text Empty takes the last one away. */
-export function note(text) {
-  const node = byId("note");
+export function toast(text) {
+  const node = byId("toast");
   node.replaceChildren(...(text ? [icon("🤷"), text] : []));
   clearTimeout(timer);
-  timer = setTimeout(() => node.replaceChildren(), NOTE_MS);
+  timer = setTimeout(() => node.replaceChildren(), TOAST_MS);
 }
