@@ -22,7 +22,7 @@ const NOTICEABLE: i32 = 10;
 #[derive(Default)]
 struct Printed {
     moods: Vec<(String, i32)>,
-    rows: Vec<String>,
+    rows: Vec<(&'static str, String)>,
 }
 
 impl Printed {
@@ -43,15 +43,14 @@ impl Printed {
         });
         let rows =
             [("Autonomy", offers.autonomy.name().into())].into_iter().chain(numbered).chain(panel.standing());
-        let rows: Vec<String> = rows
-            .map(|(head, text)| format!("{head}: {}", if text.is_empty() { "nothing" } else { &text }))
-            .collect();
-        for row in rows
-            .iter()
-            .filter(|row| !self.rows.contains(row))
-            .filter(|row| !(self.rows.is_empty() && row.ends_with(": nothing")))
-        {
-            writeln!(out, "{row}")?;
+        let rows: Vec<(&str, String)> = rows.collect();
+        let is_first = self.rows.is_empty();
+        for (head, text) in rows.iter().filter(|row| !self.rows.contains(row)) {
+            if !text.is_empty() {
+                writeln!(out, "{head}: {text}")?;
+            } else if !is_first {
+                writeln!(out, "{head}: nothing")?;
+            }
         }
         self.rows = rows;
         Ok(())

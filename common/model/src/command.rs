@@ -65,6 +65,8 @@ pub enum Verdict {
     Fenced,
 }
 
+// The protocol defines these two texts as codes, and released bridges and stored journals contain them.
+// They must not be reworded.
 impl Verdict {
     /// The refusal of an attempt whose driver never said how it went. A mind may command it again at once.
     pub const UNCONFIRMED: &str = "No driver confirmed it.";

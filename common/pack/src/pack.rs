@@ -76,6 +76,7 @@ impl Pack {
             let start = text[..text.floor_char_boundary(bytes.start)].rfind('\n').map_or(0, |at| at + 1);
             let line = text[start..].lines().next().unwrap_or_default();
             let mut mistake = Mistake::new(Code::Toml, &KeyPath::default(), error.message());
+            // The parser's errors have no kinds, so the advice depends on their text.
             mistake.help(match error.message().contains("duplicate") {
                 false if line.contains(WIDE_SPACES) => {
                     "check this line's quotes, and retype its no-break or wide spaces"
