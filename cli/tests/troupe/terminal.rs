@@ -63,7 +63,9 @@ fn nothing_from_the_world_moves_the_cursor() {
 }
 
 fn read(source: &[u8]) -> Vec<Input> {
-    std::iter::from_fn(|| next(&source).unwrap()).collect()
+    let (sender, mut inputs) = tokio::sync::mpsc::channel(16);
+    read_plain(source, &sender);
+    std::iter::from_fn(|| inputs.try_recv().ok()).collect()
 }
 
 #[test]
