@@ -67,7 +67,8 @@ pub enum TelemetryError {
 /// warning. With no exporter named, spans are disabled. Call it once, inside a multi-thread tokio runtime.
 pub fn start(service_name: &'static str, logging: Logging) -> Result<Telemetry, TelemetryError> {
     let notices = notices::layer(matches!(logging, Logging::Supervised(_)));
-    let logs = Registry::default().with(log_layer(logging)?.and_then(notices));
+    // Not `and_then`, which would limit the log to the notices' level.
+    let logs = Registry::default().with(log_layer(logging)?).with(notices);
     let mut environment = Environment::new(&variable);
     let options = Options::read(service_name, &mut environment);
     let mut warnings = environment.warnings;

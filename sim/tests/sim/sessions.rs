@@ -183,7 +183,8 @@ fn a_taken_character_is_held_and_directed_until_it_is_released() {
 fn a_players_view_releases_its_characters_and_can_take_or_inspect_none() {
     let mut show = Show::new();
     let (renderer, _) = show.link(Hello::default());
-    let requests = [take("nan"), Request::View(Viewpoint::Player), direct("do count"), take("nan"), inspect()];
+    let requests =
+        [take("nan"), Request::View(Viewpoint::Player), direct("do count"), take("nan"), inspect()];
     let shown = send_all(&mut show, renderer, requests);
     let cannot = "A player's view cannot direct or inspect. Ask for the whole view first.";
     assert_eq!(answers(&shown), [(1, ""), (2, ""), (3, "Take \"nan\" first."), (4, cannot), (5, cannot)]);

@@ -3,10 +3,11 @@
 use std::fmt::Debug;
 
 use tracing::field::Field;
-use tracing::{Event, Level};
+use tracing::{Event, Level, Subscriber};
+use tracing_subscriber::Layer;
 use tracing_subscriber::filter::filter_fn;
 use tracing_subscriber::layer::Context;
-use tracing_subscriber::{Layer, Registry};
+use tracing_subscriber::registry::LookupSpan;
 
 use crate::supervision::ChildMessage;
 
@@ -17,14 +18,14 @@ pub const NOTICES: &str = "troupe::notices";
 struct Notices;
 
 /// The layer ignores `RUST_LOG`, which controls only the log.
-pub(super) fn layer(is_supervised: bool) -> impl Layer<Registry> {
+pub(super) fn layer<S: Subscriber + for<'a> LookupSpan<'a>>(is_supervised: bool) -> impl Layer<S> {
     let is_notice =
         filter_fn(move |site| is_supervised && site.target() == NOTICES && *site.level() <= Level::INFO);
     Notices.with_filter(is_notice.with_max_level_hint(Level::INFO))
 }
 
-impl Layer<Registry> for Notices {
-    fn on_event(&self, event: &Event<'_>, _: Context<'_, Registry>) {
+impl<S: Subscriber> Layer<S> for Notices {
+    fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
         event.record(&mut |field: &Field, value: &dyn Debug| {
             if field.name() == "message" {
                 ChildMessage::Notice(format!("{value:?}")).send();
