@@ -9,7 +9,7 @@ use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
 use troupe_body::{Bodies, Body};
 use troupe_logic::Name;
-use troupe_mind::spec::MindSpec;
+use troupe_mind::MindSpec;
 use troupe_world::spec::{CastSpec, WorldSpec};
 
 use crate::TestSpec;

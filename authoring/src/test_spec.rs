@@ -105,9 +105,8 @@ impl Moment {
     }
 
     /// A misspelt name in a `never` would make a test that cannot fail.
-    fn check(&self, path: &KeyPath, compiled: &CompiledPack, mistakes: &mut Mistakes) {
-        let faculties = troupe_mind::faculty::standard().into_iter().map(|faculty| faculty.name());
-        let sources: Vec<Name> = faculties.chain([Event::PLAYER, Event::WORLD, "social".into()]).collect();
+    fn check(&self, path: &KeyPath, compiled: &CompiledPack, sources: &[Name], mistakes: &mut Mistakes) {
+        let sources = [sources, &[Event::PLAYER, Event::WORLD]].concat();
         let acts: Vec<Name> = compiled
             .definitions
             .actions
@@ -140,11 +139,13 @@ impl TestSpec {
         self.seeds.unwrap_or(USUAL_SEEDS)
     }
 
+    /// `sources` are those that the faculties give their acts.
     pub(crate) fn check(
         &self,
         path: &KeyPath,
         compiled: &CompiledPack,
         cast: &Personas,
+        sources: &[Name],
         mistakes: &mut Mistakes,
     ) {
         // Those whom it brings in are not there yet, so their directions are checked as it runs.
@@ -165,10 +166,9 @@ impl TestSpec {
         }
         mistakes.check_range(&path.key("seeds"), self.seed_count().min(1 << 40) as i64, 1..=100_000);
         for (key, moments) in [("must", &self.must), ("never", &self.never)] {
-            moments
-                .iter()
-                .enumerate()
-                .for_each(|(index, moment)| moment.check(&path.key(key).index(index), compiled, mistakes));
+            moments.iter().enumerate().for_each(|(index, moment)| {
+                moment.check(&path.key(key).index(index), compiled, sources, mistakes)
+            });
         }
     }
 }

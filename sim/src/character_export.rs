@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use troupe_authoring::character::Character;
 use troupe_diagnostics::Mistakes;
-use troupe_mind::spec::MindSpec;
-use troupe_mind::{Mind, Persona, faculty};
+use troupe_mind::{Mind, MindFormat, faculty};
 use troupe_model::{Checkpoint, Definitions, Id, Seed, SpecJson};
 use troupe_world::spec::CastSpec;
 use troupe_world::{CompiledPack, Edition, Entry};
@@ -56,8 +55,9 @@ impl Export {
         let inside =
             serde_json::from_str(&spec_json.0).map_err(|error| format!("the tables of {id}: {error}"))?;
 
-        let stock = Persona::from_json(&definitions, &edition.stock, None)?;
-        let persona = Persona::from_json(&definitions, &spec_json, Some(&stock))?;
+        let format = MindFormat::standard();
+        let stock = format.load(&definitions, &edition.stock, None)?;
+        let persona = format.load(&definitions, &spec_json, Some(&stock))?;
         let mut mind = Mind::new(id.clone(), Arc::clone(&definitions), persona, Seed(0), faculty::standard());
         if let Some(checkpoint) = checkpoint.as_ref().filter(|checkpoint| !checkpoint.data.is_empty()) {
             mind.restore(&checkpoint.data)
@@ -91,7 +91,7 @@ impl Export {
                 facts,
                 ..outside
             },
-            inside: MindSpec { duty: self.mind.duties(), map: Default::default(), ..inside },
+            inside: self.mind.export(inside),
         }
     }
 }

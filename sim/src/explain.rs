@@ -2,12 +2,37 @@
 
 use std::fmt::Write;
 
+use troupe_mind::faculty::{Faculty, standard};
+use troupe_model::Mood;
 use troupe_model::portrait::{Candidate, Decision, Portrait};
 use troupe_model::text::{capitalised, clean};
-use troupe_model::{Mood, Tick};
 
-/// The whole of one decision: what came of it, and every candidate.
+/// The whole of one decision by a mind with the standard faculties: what came of it, and every candidate.
 pub fn decision(portrait: &Portrait, decision: &Decision) -> String {
+    decision_with(&standard(), portrait, decision)
+}
+
+/// The last `count` decisions that made an act, and then each faculty's section.
+pub fn latest(portrait: &Portrait, count: usize) -> String {
+    let (faculties, earlier) = (standard(), portrait.decisions.len().saturating_sub(count));
+    let decisions =
+        portrait.decisions[earlier..].iter().map(|decision| decision_with(&faculties, portrait, decision));
+    decisions.collect::<Vec<_>>().join("\n\n") + &sections(&faculties, portrait)
+}
+
+fn sections(faculties: &[Box<dyn Faculty>], portrait: &Portrait) -> String {
+    let mut text = String::new();
+    for faculty in faculties {
+        let lines: String =
+            faculty.explain(portrait).iter().map(|line| format!("\n  {}", clean(line))).collect();
+        if !lines.is_empty() {
+            let _ = write!(text, "\n\nThe {} faculty:{lines}", faculty.name());
+        }
+    }
+    text
+}
+
+fn decision_with(faculties: &[Box<dyn Faculty>], portrait: &Portrait, decision: &Decision) -> String {
     let (name, tick) = (&portrait.name, decision.tick);
     let headline = match (&decision.act, &decision.text, &decision.refusal) {
         (Some(act), _, Some(why)) => format!("Tick {tick}: {name} tried {act}, and was refused: {why}"),
@@ -37,8 +62,11 @@ pub fn decision(portrait: &Portrait, decision: &Decision) -> String {
         let calls = decision.calls.iter().filter(|origin| is_winner && !origin.is_empty());
         let calls = calls.map(|origin| format!("It called on {}.", source(portrait, origin)));
         lines.extend(
-            particulars(portrait, candidate, tick)
+            particulars(portrait, candidate)
                 .into_iter()
+                .chain(
+                    faculties.iter().flat_map(|faculty| faculty.explain_candidate(portrait, candidate, tick)),
+                )
                 .chain(calls)
                 .map(|line| format!("        {}", clean(&line))),
         );
@@ -51,23 +79,12 @@ fn heading(candidate: &Candidate) -> String {
     format!("{}  ({} faculty, {rank} rank{running})", candidate.behaviour, candidate.faculty)
 }
 
-fn particulars(portrait: &Portrait, candidate: &Candidate, tick: Tick) -> Vec<String> {
+fn particulars(portrait: &Portrait, candidate: &Candidate) -> Vec<String> {
     let energy = candidate.energy;
     let mut sum = format!("Energy {} = drive {}", energy.total(), energy.drive);
     for (part, value) in [("fit", energy.fit), ("binding", energy.binding), ("noise", energy.noise)] {
         let _ = write!(sum, " {} {part} {}", if value < 0 { '-' } else { '+' }, value.abs());
     }
-    let taught = portrait
-        .duties
-        .iter()
-        .filter(|duty| duty.is_followed && candidate.behaviour == *format!("duty.{}", duty.concept));
-    let taught =
-        taught.filter_map(|duty| duty.taught.as_ref().filter(|lesson| lesson.tick <= tick)).map(|lesson| {
-            format!(
-                "Taught by {} at tick {}, with {} as the example.",
-                lesson.name, lesson.tick, lesson.example
-            )
-        });
     let lines = [
         Some(sum),
         candidate.ruled_out.as_ref().map(|why| format!("Ruled out: {why}.")),
@@ -77,7 +94,7 @@ fn particulars(portrait: &Portrait, candidate: &Candidate, tick: Tick) -> Vec<St
         Some(format!("Written as {}.", source(portrait, &candidate.origin)))
             .filter(|_| !candidate.origin.is_empty()),
     ];
-    lines.into_iter().flatten().chain(taught).collect()
+    lines.into_iter().flatten().collect()
 }
 
 fn source(portrait: &Portrait, origin: &str) -> String {
@@ -94,38 +111,44 @@ pub fn mood(mood: &Mood) -> String {
     if felt.is_empty() { "neutral".into() } else { clean(&felt.join(", ")) }
 }
 
-/// What it is doing at the portrait's tick, whether or not it has just chosen to.
+/// What a mind with the standard faculties is doing at the portrait's tick, whether or not it has just chosen to.
 pub fn moment(portrait: &Portrait) -> String {
+    moment_with(&standard(), portrait)
+}
+
+/// The same for a mind with these `faculties`. Each faculty's section follows the decision.
+pub fn moment_with(faculties: &[Box<dyn Faculty>], portrait: &Portrait) -> String {
     let Portrait { name, tick, .. } = portrait;
-    match (portrait.decisions.last(), &portrait.doing) {
-        (Some(last), _) if last.tick == *tick => decision(portrait, last),
+    let decided = match (portrait.decisions.last(), &portrait.doing) {
+        (Some(last), _) if last.tick == *tick => decision_with(faculties, portrait, last),
         (Some(last), Some(_)) => {
             clean(&format!("At tick {tick}, {name} is still busy with an earlier act."))
                 + "\n\n"
-                + &decision(portrait, last)
+                + &decision_with(faculties, portrait, last)
         }
         _ => {
             let wakes = portrait
                 .wakes
                 .filter(|wakes| wakes > tick)
                 .map(|wakes| format!("\n  Unless something happens, it next thinks at tick {wakes}."));
-            decision(portrait, &portrait.agenda) + &wakes.unwrap_or_default()
+            decision_with(faculties, portrait, &portrait.agenda) + &wakes.unwrap_or_default()
         }
-    }
+    };
+    decided + &sections(faculties, portrait)
 }
 
 /// The answer to "why not?". The error is for a name that means nothing.
-pub fn absence(portrait: &Portrait) -> Result<String, String> {
-    let Some(absence) = &portrait.absence else { return Err("no behaviour was asked after".into()) };
-    let (name, asked) = (&portrait.name, &absence.asked);
-    if absence.verdicts.is_empty() {
-        let help = absence.help.as_deref().unwrap_or_default();
+pub fn why_not(portrait: &Portrait) -> Result<String, String> {
+    let Some(why_not) = &portrait.why_not else { return Err("no behaviour was asked after".into()) };
+    let (name, asked) = (&portrait.name, &why_not.asked);
+    if why_not.verdicts.is_empty() {
+        let help = why_not.help.as_deref().unwrap_or_default();
         return Err(clean(&format!(
             "{name} knows of no behaviour, class, duty, goal or social rule named \"{asked}\"; {help}"
         )));
     }
     let mut lines = vec![clean(&format!("{}, at tick {}:", capitalised(name), portrait.tick))];
-    for verdict in &absence.verdicts {
+    for verdict in &why_not.verdicts {
         let place = portrait.written.get(&verdict.origin).map(|place| format!(", at {}", clean(place)));
         lines.push(format!("  {}{}", clean(&verdict.behaviour), place.unwrap_or_default()));
         lines.push(format!("      {}", clean(&verdict.why)));

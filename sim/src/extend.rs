@@ -4,6 +4,9 @@
 //! Implement [`Faculty`], put it in a list after the [`standard`] ones, and name that list in a [`Setup`].
 //! Its proposals then compete with the others' on each mind's one [`Agenda`].
 //!
+//! To give it keys in a character's file, implement [`Keys`] and return a [`KeySet`] from [`Faculty::keys`]. To give it a
+//! section in [`Run::why`], implement [`Faculty::describe`] and [`Faculty::explain`].
+//!
 //! ```
 //! use troupe_sim::extend::{Run, Setup, standard, text};
 //!
@@ -17,18 +20,23 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+/// A faculty's keys derive this crate's `JsonSchema`.
+pub use schemars;
+/// A faculty's keys derive this crate's `Serialize` and `Deserialize`.
+pub use serde;
 /// A faculty's saved state is this crate's `Value`.
 pub use serde_json;
-use troupe_authoring::{Request, load, load_script};
+use troupe_authoring::{Request, load_script, load_with};
 pub use troupe_logic::{Bindings, Fact, Name, Query, Term};
 pub use troupe_mind::faculty::{Faculty, Upshot, standard};
-pub use troupe_mind::{Agenda, Choice, Context, Persona, Proposal, Stimulus};
+pub use troupe_mind::{Agenda, Choice, Context, KeySet, Keys, Persona, Proposal, Stimulus, Table};
+use troupe_model::portrait::Inquiry;
 pub use troupe_model::portrait::{Portrait, Verdict};
 pub use troupe_model::{Annotation, Answer, Event, Id, Mood, Step, Tick};
 use troupe_pack::File;
 
 pub use crate::story::{jsonl, text};
-use crate::{Party, Sim, SimOptions};
+use crate::{Party, Sim, SimOptions, explain};
 
 /// Makes the faculties of one mind. It is called for each character, and again when a mind is reloaded.
 pub type Faculties = fn() -> Vec<Box<dyn Faculty>>;
@@ -51,12 +59,13 @@ pub struct Setup {
 /// A lockstep run in this process, on the calling thread.
 pub struct Run {
     sim: Sim,
+    faculties: Faculties,
 }
 
 /// Why a run could not start or go on.
 #[derive(Debug, thiserror::Error)]
 pub enum RunError {
-    /// The pack or the script cannot be used. The text says where.
+    /// The pack, the script or a character's id cannot be used. The text says where.
     #[error("{0}")]
     Input(String),
     /// A mind panicked or could not be restored, a rule could not be evaluated, or a line of the script
@@ -80,13 +89,14 @@ impl Setup {
 impl Run {
     /// Loads and checks the pack and the script. No tick is played yet.
     pub fn start(setup: &Setup) -> Result<Self, RunError> {
-        let pack = load(&Request { set: setup.set.clone(), ..Request::of(&setup.world) }).map_err(input)?;
+        let request = Request { set: setup.set.clone(), ..Request::of(&setup.world) };
+        let pack = load_with(&request, &(setup.faculties)()).map_err(input)?;
         let script = load_script(&File::new("script", &setup.script), &pack).map_err(input)?;
         let mut options = SimOptions::lockstep(setup.seed, 0, script);
         options.world.last_tick = None;
         options.host.faculties = setup.faculties;
         options.host.checkpoint_ticks = Some(1);
-        Ok(Self { sim: Sim::new(pack.edition, options).map_err(input)? })
+        Ok(Self { sim: Sim::new(pack.edition, options).map_err(input)?, faculties: setup.faculties })
     }
 
     /// Plays on, up to and including `last_tick`, and returns what has happened since the last call.
@@ -103,6 +113,16 @@ impl Run {
                 return Err(RunError::Failed { tick, what });
             }
         }
+    }
+
+    /// What `troupe why` would print of the character with this id, at the last tick that was played.
+    pub fn why(&self, character: &str) -> Result<String, RunError> {
+        let host = self.sim.host(0);
+        if host.mind(character).is_none() {
+            return Err(input(format!("no character with the id \"{character}\" has been played")));
+        }
+        let portrait = host.portrait(&Inquiry { character: character.into(), not: None }).map_err(input)?;
+        Ok(explain::moment_with(&(self.faculties)(), &portrait))
     }
 
     /// Throws every mind away and restores it from its checkpoint, as after a crash. If the story then

@@ -1,12 +1,11 @@
-//! A character apart from any story, to be listed or written as a file.
+//! A character apart from any story, to be written as a file.
 
-mod listing;
 mod writing;
 
 use serde::{Deserialize, Serialize};
-use troupe_mind::spec::MindSpec;
+use troupe_mind::MindSpec;
 use troupe_world::spec::CastSpec;
-pub use writing::without_duty;
+pub use writing::without_entry;
 
 /// All of a character's keys.
 #[derive(Default, Serialize, Deserialize)]

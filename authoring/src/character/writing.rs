@@ -24,10 +24,10 @@ impl Character {
     }
 }
 
-/// A character's file without one duty, and otherwise as it was. `None` if it has no such duty.
-pub fn without_duty(text: &str, concept: &str) -> Option<String> {
+/// A character's file without one entry of a table, and otherwise as it was. `None` if it has no such entry.
+pub fn without_entry(text: &str, table: &str, name: &str) -> Option<String> {
     let mut document: DocumentMut = text.parse().ok()?;
-    document.get_mut("duty")?.as_table_like_mut()?.remove(concept)?;
+    document.get_mut(table)?.as_table_like_mut()?.remove(name)?;
     let edited = document.to_string();
     Some(if text.contains("\r\n") { edited.replace("\r\n", "\n").replace('\n', "\r\n") } else { edited })
 }

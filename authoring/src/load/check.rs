@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use troupe_body::Bodies;
 use troupe_diagnostics::{Code, KeyPath, Mistakes};
 use troupe_logic::Name;
-use troupe_mind::Persona;
-use troupe_mind::spec::MindSpec;
+use troupe_mind::faculty::{Faculty, standard};
+use troupe_mind::{MindFormat, MindSpec, Persona};
 use troupe_model::{Direction, Id, SpecJson};
 use troupe_pack::Pack;
 use troupe_vocabulary::{Compiler, Seen};
@@ -28,10 +29,23 @@ const MAX_SPEC_BYTES: usize = 1 << 20;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Others {
-    cast: IndexMap<Id, MindSpec>,
-    stock: MindSpec,
+    /// [`Minds`] reads what is in it.
+    stock: IgnoredAny,
     body: Bodies,
     test: IndexMap<Name, TestSpec>,
+}
+
+/// The minds of the cast and of the stock character, as written.
+struct Minds {
+    cast: IndexMap<Id, MindSpec>,
+    stock: MindSpec,
+}
+
+impl Minds {
+    fn read(pack: &mut Pack, format: &MindFormat, world: &WorldSpec) -> Self {
+        let cast = world.cast.keys().map(|id| (id.clone(), format.read(pack, &KeyPath::of(&["cast", id]))));
+        Self { cast: cast.collect(), stock: format.read(pack, &KeyPath::of(&["stock"])) }
+    }
 }
 
 /// The cast's minds, compiled.
@@ -54,21 +68,24 @@ pub(super) struct Checked {
     pub doubts: Mistakes,
 }
 
-pub(super) fn check(pack: &mut Pack, source: &Source) -> Checked {
-    let root = KeyPath::default();
-    let (world, others): (WorldSpec, Others) = loop {
-        let read = (pack.read(&root), pack.read(&root));
+pub(super) fn check(pack: &mut Pack, source: &Source, faculties: &[Box<dyn Faculty>]) -> Checked {
+    let (root, format) = (KeyPath::default(), MindFormat::new(faculties));
+    let (world, others, written) = loop {
+        let (world, others): (WorldSpec, Others) = (pack.read(&root), pack.read(&root));
+        let written = Minds::read(pack, &format, &world);
         if !pack.report_unknown_keys() {
-            break read;
+            break (world, others, written);
         }
     };
     let mut mistakes = Mistakes::default();
     let compiled = CompiledPack::compile(&world, &mut mistakes);
     compiled.check_rules_end(&world, &mut mistakes);
-    let specs = specs(&others.cast);
-    let (minds, cast) = check_minds(&compiled, &others, &specs, &mut mistakes);
+    let specs = specs(&written.cast);
+    let (minds, cast) = check_minds(&compiled, &format, &written, &specs, &mut mistakes);
+    let sources: Vec<Name> =
+        standard().iter().chain(faculties).flat_map(|faculty| faculty.sources()).collect();
     for (name, test) in &others.test {
-        test.check(&KeyPath::of(&["test", name]), &compiled, &cast, &mut mistakes);
+        test.check(&KeyPath::of(&["test", name]), &compiled, &cast, &sources, &mut mistakes);
     }
     for (path, character, direction) in compiled.directions() {
         if let Err(why) = cast.vet(character, direction) {
@@ -100,7 +117,7 @@ pub(super) fn check(pack: &mut Pack, source: &Source) -> Checked {
     let characters =
         specs.into_iter().map(|(id, own)| (id.clone(), spec_json(&["cast", &id], own))).collect();
     let (stock, bodies) =
-        (spec_json(&["stock"], json(&others.stock)), spec_json(&["body"], json(&others.body)));
+        (spec_json(&["stock"], json(&written.stock)), spec_json(&["body"], json(&others.body)));
     pack.report(mistakes);
     let doubts = if pack.has_mistakes() {
         Mistakes::default()
@@ -138,7 +155,8 @@ fn specs(cast: &IndexMap<Id, MindSpec>) -> IndexMap<Id, SpecJson> {
 /// Returns what their tables hold, and the cast.
 fn check_minds(
     compiled: &CompiledPack,
-    others: &Others,
+    format: &MindFormat,
+    written: &Minds,
     specs: &IndexMap<Id, SpecJson>,
     mistakes: &mut Mistakes,
 ) -> (Seen, Personas) {
@@ -146,15 +164,14 @@ fn check_minds(
     let mut compile = |path: &[&str], spec: &MindSpec, stock: Option<&Arc<Persona>>| {
         let (path, seen) = (KeyPath::of(path), Seen::default());
         let mut compiler = Compiler { definitions: &compiled.definitions, predicates, ids, mistakes, seen };
-        let persona = Persona::compile(&mut compiler, &path, spec, stock);
-        persona.check_names(&path, spec, &compiler.seen, compiler.mistakes);
+        let persona = format.compile(&mut compiler, &path, spec, stock);
         all.extend(compiler.seen);
         (Arc::new(persona), mistakes.is_empty())
     };
-    let (stock, _) = compile(&["stock"], &others.stock, None);
+    let (stock, _) = compile(&["stock"], &written.stock, None);
     // A crowd's members are mostly alike, and one that is sound vouches for the rest.
     let (mut sound, mut distinct) = (BTreeMap::<&str, Arc<Persona>>::new(), vec![stock.clone()]);
-    let cast = others.cast.iter().map(|(id, spec)| {
+    let cast = written.cast.iter().map(|(id, spec)| {
         let persona = sound.get(&*specs[id].0).cloned().unwrap_or_else(|| {
             let (persona, is_sound) = compile(&["cast", id], spec, Some(&stock));
             sound.extend(is_sound.then(|| (&*specs[id].0, persona.clone())));
@@ -172,7 +189,7 @@ fn check_minds(
 /// All of a character's keys, since the world that it is brought to needs its name and look.
 pub(super) fn whole_spec(pack: &mut Pack, id: &str) -> SpecJson {
     let path = KeyPath::of(&["cast", id]);
-    let whole = Character { outside: pack.read(&path), inside: pack.read(&path) };
+    let whole = Character { outside: pack.read(&path), inside: MindFormat::standard().read(pack, &path) };
     pack.report_unknown_keys();
     json(&whole)
 }

@@ -1,9 +1,11 @@
 //! What would not stop a world from running, and would fail silently as it ran.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use troupe_diagnostics::{Code, Key, KeyPath, Mistakes, closest};
 use troupe_logic::Name;
+use troupe_mind::Persona;
 use troupe_model::Id;
 use troupe_vocabulary::Seen;
 use troupe_world::spec::WorldSpec;
@@ -57,14 +59,9 @@ pub(super) fn find(world: &WorldSpec, compiled: &CompiledPack, minds: &Seen, cas
                 .help(format!("did you mean \"{meant}\"?"));
         }
     }
-    doubts.extend(cast.0.values().flat_map(|persona| persona.doubts.iter().cloned()));
-    for (id, teacher) in &cast.0 {
-        teacher.check_lessons(
-            &KeyPath::of(&["cast", id]),
-            &compiled.definitions,
-            cast.0.values(),
-            &mut doubts,
-        );
+    let personas: Vec<&Persona> = cast.0.values().map(Arc::as_ref).collect();
+    for (id, persona) in &cast.0 {
+        persona.check_cast(&KeyPath::of(&["cast", id]), &compiled.definitions, &personas, &mut doubts);
     }
     roles(world, compiled, minds, &mut doubts);
     unusable(world, compiled, cast, &mut doubts);

@@ -15,6 +15,7 @@ use indexmap::IndexMap;
 pub(crate) use source::built_in;
 pub use source::built_in_worlds;
 use troupe_logic::Name;
+use troupe_mind::faculty::Faculty;
 use troupe_model::{Id, SpecJson};
 use troupe_pack::{File, Pack, ReadError, Report};
 use troupe_world::{CompiledPack, Edition, Provenance, Script};
@@ -59,7 +60,7 @@ pub enum LoadError {
 impl LoadedPack {
     /// The actions that its characters cannot plan with, each with the reason, if any of them has a goal.
     pub fn unplannable(&self) -> Vec<(Name, String)> {
-        if self.cast.0.values().all(|persona| !persona.has_goals()) {
+        if self.cast.0.values().all(|persona| !persona.uses_planner()) {
             return Vec::new();
         }
         troupe_planner::ungroundable(&self.compiled.definitions, self.compiled.schemas())
@@ -78,12 +79,18 @@ impl Request {
     }
 }
 
+/// Loads a pack for minds with the standard faculties.
 pub fn load(request: &Request) -> Result<LoadedPack, LoadError> {
+    load_with(request, &[])
+}
+
+/// Loads a pack whose characters may also have the keys of these `faculties`.
+pub fn load_with(request: &Request, faculties: &[Box<dyn Faculty>]) -> Result<LoadedPack, LoadError> {
     let source = source::Source::find(&request.world)?;
     let mut pack = Pack::new(&request.world.display().to_string());
     let files = source.files(&mut pack)?;
-    let checked =
-        assemble::assemble(&mut pack, &source, files, request).then(|| check::check(&mut pack, &source));
+    let checked = assemble::assemble(&mut pack, &source, files, request)
+        .then(|| check::check(&mut pack, &source, faculties));
     pack.finish()?;
     let check::Checked { mut edition, compiled, cast, tests, doubts } =
         checked.expect("a pack that cannot be assembled has a mistake");

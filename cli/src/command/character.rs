@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 use troupe_authoring::LoadError;
-use troupe_authoring::character::{Character, without_duty};
+use troupe_authoring::character::{Character, without_entry};
 use troupe_diagnostics::choices;
+use troupe_mind::MindFormat;
 use troupe_model::Id;
 use troupe_model::text::clean;
 use troupe_pack::File;
@@ -79,7 +80,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             write!(
                 out,
                 "{}",
-                character.listing().unwrap_or_else(|| format!("{id} has no duties of its own.\n"))
+                MindFormat::standard()
+                    .list(&character.inside)
+                    .unwrap_or_else(|| format!("{id} has no duties of its own.\n"))
             )?;
         }
         Args::Export { who, output } => {
@@ -107,17 +110,19 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 fn forget(who: &Who, concept: &str) -> anyhow::Result<Id> {
     let (id, character) = who.load()?;
-    if character.inside.duty.is_empty() {
+    let learned = MindFormat::standard().learned(&character.inside);
+    if learned.is_empty() {
         return Err(Failed(anyhow!("{id} has no duties to forget")).into());
-    } else if !character.inside.duty.contains_key(concept) {
-        let known = choices(concept, character.inside.duty.keys().map(|concept| concept.as_str()));
-        return Err(Failed(anyhow!("{id} has no duty named \"{}\". {known}", clean(concept))).into());
     }
+    let Some((table, _)) = learned.iter().find(|(_, name)| *name == concept) else {
+        let known = choices(concept, learned.iter().map(|(_, name)| *name));
+        return Err(Failed(anyhow!("{id} has no duty named \"{}\". {known}", clean(concept))).into());
+    };
     let Some(data) = &who.store()? else {
         if !who.character.is_file() {
             bail!("a sample character cannot be changed; make a copy with `troupe character export`");
         }
-        let edited = without_duty(&File::read(&who.character)?.text, concept);
+        let edited = without_entry(&File::read(&who.character)?.text, table, concept);
         return replace(&who.character, &edited.context("the file changed while it was being read")?)
             .map(|()| id);
     };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::anyhow;
 use troupe_diagnostics::listed;
-use troupe_mind::{Mind, Persona, faculty};
+use troupe_mind::{Mind, MindFormat, faculty};
 use troupe_model::text::clean;
 use troupe_model::{Definitions, Id, Position, Seed, SpecJson};
 use troupe_store::{Location, StoreError};
@@ -52,8 +52,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 /// A store that cannot be read at all is a failed check, and not bad usage.
 pub(super) fn audit(store: &Location) -> anyhow::Result<Audit> {
     let definitions = Arc::new(Definitions::default());
-    let persona =
-        Persona::from_json(&definitions, &SpecJson("{}".into()), None).map_err(|why| anyhow!(why))?;
+    let persona = MindFormat::standard()
+        .load(&definitions, &SpecJson("{}".into()), None)
+        .map_err(|why| anyhow!(why))?;
     let check_mind = |data: &[u8]| {
         let mut mind =
             Mind::new(Id::default(), definitions.clone(), persona.clone(), Seed(0), faculty::standard());

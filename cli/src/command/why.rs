@@ -157,22 +157,18 @@ async fn live(args: &Args, inquiry: &Inquiry) -> anyhow::Result<()> {
 }
 
 fn show(args: &Args, portrait: &Portrait, is_later: bool) -> anyhow::Result<()> {
-    let absence = portrait
-        .absence
+    let why_not = portrait
+        .why_not
         .as_ref()
-        .map(|_| explain::absence(portrait))
+        .map(|_| explain::why_not(portrait))
         .transpose()
         .map_err(|why| anyhow!(why))?;
-    let latest = &portrait.decisions[portrait.decisions.len().saturating_sub(args.last.into())..];
-    let text = match absence {
+
+    let text = match why_not {
         _ if args.json => serde_json::to_string(portrait)?,
-        Some(absence) => absence,
-        None if args.tick.is_some() || latest.is_empty() => explain::moment(portrait),
-        None => latest
-            .iter()
-            .map(|decision| explain::decision(portrait, decision))
-            .collect::<Vec<_>>()
-            .join("\n\n"),
+        Some(why_not) => why_not,
+        None if args.tick.is_some() || portrait.decisions.is_empty() => explain::moment(portrait),
+        None => explain::latest(portrait, args.last.into()),
     };
     Ok(writeln!(std::io::stdout(), "{}{text}", if is_later && !args.json { "\n" } else { "" })?)
 }

@@ -10,6 +10,7 @@ use std::fs;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use troupe_authoring::{LoadedPack, Request, load};
 use troupe_mind::{Mind, faculty};
 use troupe_model::Seed;
 use troupe_world::{Entry, State};
@@ -111,21 +112,72 @@ fn every_value_in_the_released_stores_is_still_read() {
     }
 }
 
+/// Restores a checkpoint, and returns it as it is saved again.
+fn saved_again(pack: &LoadedPack, checkpoint: &Value) -> Value {
+    let (id, persona) = pack.cast.0.first_key_value().unwrap();
+    let mut mind = Mind::new(
+        id.clone(),
+        pack.compiled.definitions.clone(),
+        persona.clone(),
+        Seed(0),
+        faculty::standard(),
+    );
+    mind.restore(checkpoint.to_string().as_bytes()).unwrap();
+    serde_json::from_slice(&mind.checkpoint().unwrap()).unwrap()
+}
+
+/// Puts conversations and relationships back where the release kept them, in the faculties' sections.
+fn in_released_layout(mut checkpoint: Value) -> Value {
+    let sections = &mut checkpoint["sections"];
+    let (conversations, people) =
+        (sections["conversations"][1].clone(), sections["relationships"][1].clone());
+    sections["beliefs"][1]["partner"] = conversations["partner"].clone();
+    let (mut plan, mut others) = (sections["plan"][1].clone(), json!({}));
+    let mut talk = conversations["topics"]["plans"].clone();
+    for owed in talk["obligations"].as_array_mut().into_iter().flatten() {
+        owed["plan"] = owed["about"].take();
+    }
+    (talk["offers"], talk["heard"]) = (plan["offers"].clone(), plan["heard"].clone());
+    (talk["looks"], talk["ignored"], plan["blame"]) = (json!({}), json!({}), json!({}));
+    for (who, relationship) in people.as_object().into_iter().flatten() {
+        if let Some(impression) = relationship.get("impression") {
+            others[who] = impression.clone();
+            others[who]["unshown"] = sections["interaction"][1]["unshown"][who].clone();
+        }
+        (talk["looks"][who], talk["ignored"][who]) =
+            (relationship["look"].clone(), relationship["ignored"].clone());
+        for (goal, tick) in relationship["blamed_for"].as_object().into_iter().flatten() {
+            plan["blame"][goal] = json!([who, tick]);
+        }
+    }
+    plan["talk"] = talk;
+    (sections["plan"], sections["interaction"]) = (json!([1, plan]), json!([1, { "others": others }]));
+    checkpoint
+}
+
 #[test]
 fn every_value_in_the_released_checkpoints_is_still_read() {
-    let pack = troupe_authoring::load(&troupe_authoring::Request::of("pyramid")).unwrap();
-    let (id, persona) = pack.cast.0.first_key_value().unwrap();
-    for checkpoint in read("stored/checkpoints.jsonl").lines() {
-        let mut mind = Mind::new(
-            id.clone(),
-            pack.compiled.definitions.clone(),
-            persona.clone(),
-            Seed(0),
-            faculty::standard(),
-        );
-        mind.restore(checkpoint.as_bytes()).unwrap();
-        let new = serde_json::from_slice(&mind.checkpoint().unwrap()).unwrap();
-        assert_eq!(losses(&serde_json::from_str(checkpoint).unwrap(), &new, ""), [""; 0]);
+    let pack = load(&Request::of("pyramid")).unwrap();
+    let mut checkpoints: Vec<Value> =
+        read("stored/checkpoints.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+
+    // The released ones leave some of the keys that have moved empty.
+    let mut full = checkpoints.iter().find(|old| old["sections"].get("plan").is_some()).unwrap().clone();
+    let sections = &mut full["sections"];
+    sections["beliefs"][1]["partner"] = json!("jack");
+    sections["interaction"][1]["others"]["jack"] =
+        json!({ "seems": ["shy", 619], "intends": null, "unshown": ["hiding", 27], "read": 19 });
+    sections["plan"][1]["blame"] = json!({ "surf": ["jack", 15], "eat": ["jill", 16] });
+    sections["plan"][1]["talk"]["ignored"] = json!({ "jack": 14 });
+    sections["plan"][1]["talk"]["offers"] = json!([13]);
+    sections["plan"][1]["talk"]["heard"] =
+        json!({ "speaker": "ada", "listener": "steve", "act": "request", "words": "go out" });
+    checkpoints.push(full);
+
+    for old in checkpoints {
+        let new = saved_again(&pack, &old);
+        assert_eq!(saved_again(&pack, &new), new);
+        assert_eq!(losses(&old, &in_released_layout(new), ""), [""; 0]);
     }
 }
 

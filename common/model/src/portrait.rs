@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use troupe_logic::Name;
 
 use crate::{Autonomy, Id, Mood, Position, Tick};
@@ -31,16 +32,16 @@ pub struct Portrait {
     pub agenda: Decision,
     /// The latest that made an act, the oldest first.
     pub decisions: Vec<Decision>,
-    pub absence: Option<Absence>,
+    #[serde(rename = "absence")]
+    pub why_not: Option<WhyNot>,
     pub beliefs: Vec<Belief>,
     pub constraints: Vec<Constraint>,
     pub threads: Vec<Thread>,
     pub annotations: Vec<Annotation>,
     pub roles: Vec<Name>,
-    pub duties: Vec<Duty>,
-    pub plans: Vec<Plan>,
-    pub threats: Vec<Threat>,
-    pub obligations: Vec<Obligation>,
+    /// What faculties have added. In JSON, each section is a field of the portrait.
+    #[serde(flatten)]
+    pub sections: Map<String, Value>,
     /// The file and line of each origin. The world fills this in.
     pub written: BTreeMap<String, String>,
 }
@@ -97,7 +98,7 @@ pub struct Energy {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Absence {
+pub struct WhyNot {
     pub asked: Name,
     /// One for each thing of that name. With none, `help` suggests other names.
     pub verdicts: Vec<Verdict>,
@@ -147,92 +148,32 @@ pub struct Annotation {
     pub behaviours: Vec<Name>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Duty {
-    pub role: Name,
-    pub concept: Name,
-    pub called: String,
-    pub theory: Vec<String>,
-    pub steps: Vec<String>,
-    pub is_followed: bool,
-    /// What it believes needs seeing to.
-    pub jobs: Vec<Id>,
-    /// Of the lesson's example, or else of the first job. Each goal is indented under the one that it supports.
-    pub proof: Vec<String>,
-    pub taught: Option<Lesson>,
-    pub origin: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Lesson {
-    pub by: Id,
-    pub name: String,
-    pub tick: Tick,
-    pub example: Id,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Plan {
-    pub id: Name,
-    pub author: Id,
-    pub flags: Vec<Name>,
-    pub aims: Vec<Aim>,
-    pub steps: Vec<PlanStep>,
-    pub links: Vec<Link>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Aim {
-    pub who: Id,
-    pub words: String,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct PlanStep {
-    pub actor: Id,
-    pub act: String,
-    pub is_awaited: bool,
-}
-
-/// From a step or the present state, to a step or the aims.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Link {
-    pub from: Option<usize>,
-    pub to: Option<usize>,
-    pub fact: String,
-}
-
-/// A step of `plan` that could break a link of `victim`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Threat {
-    pub plan: Name,
-    pub step: usize,
-    pub victim: Name,
-    pub link: usize,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Obligation {
-    pub debtor: Id,
-    pub creditor: Id,
-    pub kind: Name,
-    pub plan: Option<Name>,
-}
-
 impl Portrait {
     /// As JSON.
     pub const MAX_BYTES: usize = 900 << 10;
+
+    /// Adds a faculty's section. `name` must not be that of another field. If the section is a list, each item's
+    /// `origin` is looked up for `written`.
+    pub fn add_section(&mut self, name: &str, section: impl Serialize) {
+        self.sections.insert(name.into(), serde_json::to_value(section).unwrap_or_default());
+    }
+
+    /// Reads a faculty's section. `None` if there is none of that name and form.
+    pub fn section<'a, T: Deserialize<'a>>(&'a self, name: &str) -> Option<T> {
+        T::deserialize(self.sections.get(name)?).ok()
+    }
 
     /// Every origin that it mentions.
     pub fn origins(&self) -> impl Iterator<Item = &str> {
         let decided = self.decisions.iter().chain([&self.agenda]).flat_map(|decision| {
             decision.candidates.iter().map(|candidate| &candidate.origin).chain(&decision.calls)
         });
-        let verdicts = self.absence.iter().flat_map(|absence| &absence.verdicts);
+        let verdicts = self.why_not.iter().flat_map(|why_not| &why_not.verdicts);
+        let items = self.sections.values().filter_map(Value::as_array).flatten();
         decided
             .chain(verdicts.map(|verdict| &verdict.origin))
-            .chain(self.duties.iter().map(|duty| &duty.origin))
             .map(String::as_str)
+            .chain(items.filter_map(|item| item["origin"].as_str()))
             .chain(self.annotations.iter().map(|annotation| annotation.id.as_str()))
     }
 }

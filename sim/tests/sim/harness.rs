@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use tempfile::TempDir;
 use troupe_authoring::{LoadError, LoadedPack, Request, load, load_script};
+use troupe_logic::Name;
+use troupe_mind::MindSpec;
+use troupe_mind::faculty::duty::{DutiesSpec, DutySpec};
 use troupe_model::protocol::LinkId;
 use troupe_model::{Dice, Event, Seed, Tick, TimeMode};
 use troupe_sim::{Party, Rerun, Sim, SimOptions, story};
@@ -218,4 +222,9 @@ pub fn rerun(journal: &[Entry], only: Option<&str>, tick: u64) -> Rerun {
 /// The story in a journal, as JSONL.
 pub fn told(journal: &[Entry]) -> Vec<String> {
     journal.iter().filter_map(Entry::story).map(|event| story::jsonl(event)).collect()
+}
+
+/// A character's duties, as `troupe character export` would write them.
+pub fn duties(sim: &Sim, who: &str) -> IndexMap<Name, DutySpec> {
+    sim.mind(who).unwrap().export(MindSpec::default()).read::<DutiesSpec>().unwrap().duty
 }

@@ -139,15 +139,18 @@ fn the_playground_has_its_spots_its_physical_behaviours_and_a_line_for_every_moo
     let mut heard = BTreeSet::new();
     for (id, persona) in &PLAYGROUND.cast.0 {
         assert_eq!(persona.repertoire.all("physical").count(), 15);
-        let spec_json: troupe_mind::spec::MindSpec =
-            serde_json::from_str(&PLAYGROUND.edition.characters[id].0).unwrap();
+        #[derive(serde::Deserialize)]
+        struct Voice {
+            voice: BTreeMap<String, BTreeMap<String, Vec<String>>>,
+        }
+        let spec_json: Voice = serde_json::from_str(&PLAYGROUND.edition.characters[id].0).unwrap();
         for (class, lines) in &spec_json.voice {
             let tempers = ["calm", "cheerful", "sad", "peppy", "tired", "friendly", "shy"];
-            let has = |temper: &str| lines.0.0.get(temper).is_some_and(|lines| !lines.is_empty());
+            let has = |temper: &str| lines.get(temper).is_some_and(|lines| !lines.is_empty());
             assert!(has("any") || tempers.into_iter().all(has), "{id} lacks a mood of {class}");
         }
         let lines: Vec<String> =
-            spec_json.voice.into_values().flat_map(|lines| lines.0.0.into_values().flatten()).collect();
+            spec_json.voice.into_values().flat_map(|lines| lines.into_values().flatten()).collect();
         assert!((240..=270).contains(&lines.len()), "{id} has {} lines", lines.len());
         assert!(lines.into_iter().all(|line| heard.insert(line)), "{id} shares a line");
     }

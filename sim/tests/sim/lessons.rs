@@ -1,12 +1,12 @@
 //! Teaching and learning, in one small room.
 
-use troupe_authoring::character::{Character, without_duty};
+use troupe_authoring::character::{Character, without_entry};
 use troupe_authoring::{LoadError, LoadedPack};
 use troupe_diagnostics::Code;
 use troupe_model::Seed;
 use troupe_sim::{Party, Sim};
 
-use crate::harness::{Play, deeds, pack, played, real_time, try_load};
+use crate::harness::{Play, deeds, duties, pack, played, real_time, try_load};
 
 const ROOM: &str = r#"
     start = "room"
@@ -40,13 +40,13 @@ fn room(more: &str, set: &[&str]) -> LoadedPack {
 }
 
 fn rule(sim: &Sim, who: &str) -> Option<String> {
-    Some(sim.mind(who).unwrap().duties().get("stray")?.theory.clone())
+    Some(duties(sim, who).get("stray")?.theory.clone())
 }
 
 #[test]
 fn an_untyped_variable_climbs_no_higher_than_things_so_nobody_is_tidied_away() {
     let (sim, story) = played(&room(&teacher("ann", 1, STRAY, &into("lost_box")), &[]), 1, 400, "1 ada wait");
-    let duty = &sim.mind("pip").unwrap().duties()["stray"];
+    let duty = &duties(&sim, "pip")["stray"];
     assert_eq!((duty.theory.as_str(), duty.ranges["X"].as_str()), (STRAY, "thing"));
     let taken = deeds(&story, "pip", &["take"]);
     assert!(taken.len() > 2 && taken.iter().all(|deed| deed.starts_with("take(sock")), "{taken:?}");
@@ -82,7 +82,7 @@ fn teachers_who_disagree_are_settled_by_status_and_values_and_the_loser_is_remem
     for (set, winner, loser, bin) in cases {
         for seed in 1..=4 {
             let (sim, story) = played(&room(&both, set), seed, 600, "");
-            let duty = &sim.mind("pip").unwrap().duties()["stray"];
+            let duty = &duties(&sim, "pip")["stray"];
             let teachers =
                 [duty, &duty.overruled[0]].map(|lesson| lesson.taught.as_ref().unwrap().by.as_str());
             assert_eq!(teachers, [winner, loser], "{set:?}, seed {seed}");
@@ -104,8 +104,7 @@ fn two_trainees_end_with_different_definitions_and_orders_of_one_role() {
         + "[cast.bob.duty.dusty]\nrole = 'cleaner'\ntheory = 'dusty(X) :- type(X, desk).'\ndo = 'push {Thing}'\n\
            [cast.una]\nrole = 'trainee'\nfacts = 'apprenticed(bob)'";
     let (sim, story) = played(&room(&world, &["pip.facts=apprenticed(ann)"]), 1, 700, "");
-    let concepts =
-        |who| Vec::from_iter(sim.mind(who).unwrap().duties().into_keys().map(|concept| concept.to_string()));
+    let concepts = |who| Vec::from_iter(duties(&sim, who).into_keys().map(|concept| concept.to_string()));
     assert_eq!((concepts("pip"), concepts("una").len()), (vec!["stray".into()], 2));
     for (who, order) in [("pip", ["touch", "take", "put"]), ("una", ["take", "touch", "put"])] {
         let done = deeds(&story, who, &order);
@@ -158,7 +157,7 @@ fn a_learner_becomes_a_teacher() {
         teacher("ann", 1, "stray(X) :- loose(X), type(X, sock). loose(X) :- in(X, room).", &into("lost_box"))
             + "[cast.una]\nfacts = 'apprenticed(pip)'";
     let (sim, story) = played(&room(&world, &[]), 1, 500, "");
-    let duty = &sim.mind("una").unwrap().duties()["stray"];
+    let duty = &duties(&sim, "una")["stray"];
     assert_eq!(
         (duty.theory.as_str(), duty.taught.as_ref().unwrap().by.as_str()),
         ("stray(X) :- in(X, room), type(X, sock).", "pip")
@@ -193,7 +192,7 @@ fn a_player_teaches_by_telling_or_by_showing() {
         }
         let said = play.reply("that is all") + &play.wait(130);
         assert!(said.to_lowercase().contains("any sock that is red and not in a bin"), "{said}");
-        let duty = &play.sim.mind("pip").unwrap().duties()["tidying_up"];
+        let duty = &duties(&play.sim, "pip")["tidying_up"];
         assert_eq!((duty.role.as_str(), duty.taught.as_ref().unwrap().by.as_str()), ("cleaner", "ada"));
         assert!(deeds(&play.story(), "pip", &["put"]).contains(&"put(sock_1, lost_box)".into()), "{said}");
     }
@@ -213,9 +212,7 @@ fn a_pupil_says_what_it_cannot_follow_or_cannot_see() {
             .map(|line| play.reply(line) + &play.wait(8))
             .concat();
         assert!(said.contains(answer), "{said}");
-        assert!(
-            play.sim.mind("pip").unwrap().duties().is_empty() && !play.holds("was_taught(pip, tidying, ada)")
-        );
+        assert!(duties(&play.sim, "pip").is_empty() && !play.holds("was_taught(pip, tidying, ada)"));
     }
 }
 
@@ -244,7 +241,7 @@ fn a_new_teacher_with_an_old_ones_id_is_somebody_else() {
         ("ann.toml", teacher("ann", 1, STRAY, &into("lost_box"))),
     ];
     let (sim, _) = played(&try_load(&files, &[]).unwrap(), 1, 100, "");
-    let duty = &sim.mind("pip").unwrap().duties()["stray"];
+    let duty = &duties(&sim, "pip")["stray"];
     assert_eq!(
         [duty, &duty.overruled[0]].map(|lesson| lesson.taught.as_ref().unwrap().name.as_str()),
         ["Old Ann", "Ann"]
@@ -310,7 +307,7 @@ fn every_kind_of_step_survives_a_lesson_and_an_export() {
         assert!(world.doubts.is_none(), "{}", world.doubts.unwrap());
         let (sim, _) = played(&world, 1, 120, "");
         let mut character = Character::default();
-        character.inside.duty = sim.mind("pip").unwrap().duties();
+        character.inside = sim.mind("pip").unwrap().export(character.inside);
         character.to_toml(&"pip".into()).unwrap()
     };
     let exported = learned(&teacher("ann", 1, STRAY, steps));
@@ -329,7 +326,7 @@ fn every_kind_of_step_survives_a_lesson_and_an_export() {
     }
     let commented = format!("# Mine.\r\n{}", exported.replace('\n', "\r\n"));
     assert_eq!(
-        without_duty(&commented, "stray").unwrap(),
+        without_entry(&commented, "duty", "stray").unwrap(),
         "# Mine.\r\nformat = 1\r\ncharacter = \"pip\"\r\npronoun = \"they\"\r\nlook = []\r\n"
     );
 }

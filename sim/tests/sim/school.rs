@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use troupe_authoring::{Request, load};
 use troupe_logic::Term;
 
-use crate::harness::{check_replayable, deeds, played};
+use crate::harness::{check_replayable, deeds, duties, played};
 
 /// The six rules of "The Virtual Apprentice", section 5.
 const RULES: [&str; 6] = [
@@ -32,7 +32,7 @@ fn the_trainee_learns_the_six_rules_and_only_then_does_each_duty_on_new_things()
     let school = load(&Request::of("school")).unwrap();
     for seed in 1..=4 {
         let (sim, story) = played(&school, seed, 2000, "");
-        let duties = sim.mind("trainee").unwrap().duties();
+        let duties = duties(&sim, "trainee");
         let learned: BTreeSet<String> = duties.values().map(|duty| lettered(&duty.theory)).collect();
         assert_eq!(learned, RULES.map(String::from).into(), "seed {seed}");
 

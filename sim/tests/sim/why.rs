@@ -1,6 +1,8 @@
 //! Asking why: the answer is the decision that was made, and asking changes nothing.
 
 use troupe_authoring::{LoadedPack, Request, load};
+use troupe_mind::faculty::duty::DutyPortrait;
+use troupe_mind::faculty::plan::{ObligationPortrait, PlanPortrait, Threat};
 use troupe_model::Event;
 use troupe_model::portrait::{Decision, Inquiry, Portrait};
 use troupe_sim::{Rerun, RerunError, Sim, explain};
@@ -131,10 +133,10 @@ fn why_not_names_the_condition_that_failed_or_what_beat_it() {
         (sang, "hum", "It lost to own.thread.sing, by "),
         (sang + 5, "sing", &format!("It began at tick {sang}, and rests until tick {}.", sang + 500)),
     ] {
-        let said = explain::absence(&ask(&journal, "nan", tick, Some(name))).unwrap();
+        let said = explain::why_not(&ask(&journal, "nan", tick, Some(name))).unwrap();
         assert!(said.contains(why), "{name}: {said}");
     }
-    let slip = explain::absence(&ask(&journal, "nan", 20, Some("shivver"))).unwrap_err();
+    let slip = explain::why_not(&ask(&journal, "nan", 20, Some("shivver"))).unwrap_err();
     assert!(slip.ends_with("did you mean \"shiver\"?"), "{slip}");
 }
 
@@ -143,7 +145,7 @@ fn why_not_says_when_a_thread_was_left_off_the_agenda() {
     let threads: String =
         (0..6).map(|at| format!("thread.t{at} = {{ binding = {}, say = 'Hm.' }}\n", 9 - at)).collect();
     let text = format!("start = 'den'\nplace.den.look = 'Bare.'\n[cast.pip]\nin = 'den'\n{threads}");
-    let said = explain::absence(&ask(&journal(&pack(&text), 1, 5, ""), "pip", 3, Some("t5"))).unwrap();
+    let said = explain::why_not(&ask(&journal(&pack(&text), 1, 5, ""), "pip", 3, Some("t5"))).unwrap();
     assert!(said.contains("only the most pressing threads are proposed"), "{said}");
 }
 
@@ -172,7 +174,8 @@ fn a_learned_duty_is_traced_to_its_teacher_and_its_proof() {
         |event: &&std::sync::Arc<Event>| event.act == "take" && event.reason.contains(" taught at tick ");
     let event = journal.iter().filter_map(Entry::story).find(is_learned).unwrap();
     let portrait = ask(&journal, "trainee", event.tick.0, None);
-    let duty = portrait.duties.iter().find(|duty| event.reason.starts_with(duty.concept.as_str())).unwrap();
+    let duties: Vec<DutyPortrait> = portrait.section("duties").unwrap();
+    let duty = duties.iter().find(|duty| event.reason.starts_with(duty.concept.as_str())).unwrap();
     let lesson = duty.taught.as_ref().unwrap();
     assert_eq!(duty.proof[0], format!("{}({})", duty.concept, lesson.example));
     assert!(
@@ -186,14 +189,17 @@ fn a_conflict_shows_as_a_threat_to_a_link_and_an_obligation() {
     let objection =
         journal.iter().filter_map(Entry::story).find(|event| event.act == "inform_problem").unwrap();
     let portrait = ask(&journal, "steve", objection.tick.0 + 1, None);
-    let plan = |id| portrait.plans.iter().find(|plan| plan.id == id).unwrap();
-    let is_over_the_car = |threat: &troupe_model::portrait::Threat| {
+    let plans: Vec<PlanPortrait> = portrait.section("plans").unwrap();
+    let threats: Vec<Threat> = portrait.section("threats").unwrap();
+    let obligations: Vec<ObligationPortrait> = portrait.section("obligations").unwrap();
+    let plan = |id| plans.iter().find(|plan| plan.id == id).unwrap();
+    let is_over_the_car = |threat: &Threat| {
         let (step, link) =
             (&plan(threat.plan.clone()).steps[threat.step], &plan(threat.victim.clone()).links[threat.link]);
         step.actor == "steve" && step.act.starts_with("drive") && link.fact.contains("car")
     };
-    assert!(portrait.threats.iter().any(is_over_the_car), "{:?}", portrait.threats);
-    assert!(portrait.obligations.iter().any(|owed| owed.debtor == "steve" && owed.creditor == "jack"));
+    assert!(threats.iter().any(is_over_the_car), "{threats:?}");
+    assert!(obligations.iter().any(|owed| owed.debtor == "steve" && owed.creditor == "jack"));
 }
 
 #[test]

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use troupe_diagnostics::{Code, KeyPath, Mistakes, choices};
 use troupe_logic::{Name, Term};
-use troupe_model::{Behaviour, Demand};
+use troupe_model::{Behaviour, Definitions, Demand};
 use troupe_vocabulary::Seen;
 
 use crate::character::Persona;
-use crate::character::spec::MindSpec;
+use crate::character::spec::CoreSpec;
 
-/// The classes that the mind itself looks in.
-const ROOTS: [&str; 7] = ["idle", "go_to", "impulse", "reflex", "reply", "deed", "remark"];
+/// The classes that the executor and the offers to directors look in.
+const CORE_CLASSES: [&str; 4] = ["go_to", "reply", "deed", "remark"];
 
 impl Persona {
     /// The error is for the director, and lists what is possible.
@@ -27,13 +27,32 @@ impl Persona {
                 });
                 Err(format!("{name} has no behaviour named \"{class}\". {}", choices(class, listed)))
             }
-            Demand::Set(path, value) => self.vet_trait(name, path, value),
-            _ => Ok(()),
+            _ => self.faculty_keys.iter().try_for_each(|keys| keys.vet(name, demand)),
         }
     }
 
-    /// `seen` is what compiling `spec` came upon.
-    pub fn check_names(&self, path: &KeyPath, spec: &MindSpec, seen: &Seen, mistakes: &mut Mistakes) {
+    /// Warns of what would not work with this `cast`. `path` is this character's table.
+    pub fn check_cast(
+        &self,
+        path: &KeyPath,
+        definitions: &Definitions,
+        cast: &[&Persona],
+        warnings: &mut Mistakes,
+    ) {
+        for keys in &self.faculty_keys {
+            keys.check_cast(path, definitions, cast, warnings);
+        }
+    }
+
+    /// `seen` is what compiling `spec` met, and `roots` are the classes that faculties start behaviours from.
+    pub(crate) fn check_names(
+        &self,
+        path: &KeyPath,
+        spec: &CoreSpec,
+        seen: &Seen,
+        roots: &[&str],
+        mistakes: &mut Mistakes,
+    ) {
         let names = self.repertoire.names();
         seen.check_calls(&names, mistakes);
         for (path, name, variable) in seen.passed.iter().filter(|(_, name, _)| names.contains(name.as_str()))
@@ -48,21 +67,10 @@ impl Persona {
             }
         }
         let manners: BTreeSet<&str> = self.manners.keys().map(Name::as_str).collect();
-        let dispositions = self.readings.values().filter_map(|reading| reading.seems.as_deref()).collect();
-        for (path, condition) in &seen.conditions {
-            condition.walk(&mut |goal| {
-                let (what, known) = match goal.parts().0 {
-                    "doing" | "intends" | "told" => ("behaviour", &names),
-                    "acting" => ("manner", &manners),
-                    "seems" => ("disposition that a reading gives", &dispositions),
-                    _ => return,
-                };
-                if let [_, Term::Atom(name)] = goal.args()
-                    && !known.contains(name.as_str())
-                {
-                    mistakes.unknown(path, what, name, known.iter().copied());
-                }
-            });
+        check_goals(seen, &["doing", "intends", "told"], "behaviour", &names, mistakes);
+        check_goals(seen, &["acting"], "manner", &manners, mistakes);
+        for keys in &self.faculty_keys {
+            keys.check(seen, mistakes);
         }
         for (name, manner) in &spec.manner {
             for other in manner.ends.iter().filter(|other| !manners.contains(other.as_str())) {
@@ -74,15 +82,23 @@ impl Persona {
                 );
             }
         }
-        self.check_classes(path, spec, seen, mistakes);
+        self.check_classes(path, spec, seen, roots, mistakes);
     }
 
     /// Naming a class makes it, so a slip would file a behaviour where nothing looks.
-    fn check_classes(&self, path: &KeyPath, spec: &MindSpec, seen: &Seen, mistakes: &mut Mistakes) {
+    fn check_classes(
+        &self,
+        path: &KeyPath,
+        spec: &CoreSpec,
+        seen: &Seen,
+        roots: &[&str],
+        mistakes: &mut Mistakes,
+    ) {
         let declared =
             self.repertoire.names().into_iter().filter(|name| self.repertoire.about(name).is_some());
+        let called = seen.calls.iter().map(|(_, name)| name.as_str());
         let used: BTreeSet<&str> =
-            declared.chain(ROOTS).chain(seen.calls.iter().map(|(_, name)| name.as_str())).collect();
+            declared.chain(CORE_CLASSES).chain(roots.iter().copied()).chain(called).collect();
         let behaviours = spec.behaviour.iter().map(|(name, spec)| ("behaviour", name, &spec.is));
         let interactions = spec.interaction.iter().map(|(name, spec)| ("interaction", name, &spec.is));
         let classes = spec.class.iter().map(|(name, spec)| ("class", name, &spec.is));
@@ -100,5 +116,25 @@ impl Persona {
                 }
             }
         }
+    }
+}
+
+/// Reports each goal `predicate(Who, name)` in a condition whose `name` is not a `known` one. `what` is its sort.
+pub(crate) fn check_goals(
+    seen: &Seen,
+    predicates: &[&str],
+    what: &str,
+    known: &BTreeSet<&str>,
+    mistakes: &mut Mistakes,
+) {
+    for (path, condition) in &seen.conditions {
+        condition.walk(&mut |goal| {
+            if let (predicate, [_, Term::Atom(name)]) = goal.parts()
+                && predicates.contains(&predicate)
+                && !known.contains(name.as_str())
+            {
+                mistakes.unknown(path, what, name, known.iter().copied());
+            }
+        });
     }
 }

@@ -1,11 +1,13 @@
 //! What an author wrote about a character, compiled. Play changes none of it.
 
-mod checks;
+pub(crate) mod checks;
 pub(crate) mod interaction;
+pub(crate) mod keys;
 pub(crate) mod lines;
 pub(crate) mod persona;
 pub(crate) mod repertoire;
-pub mod spec;
+pub(crate) mod spec;
 
+pub use keys::{KeySet, Keys, Table};
 pub use persona::Persona;
 pub use repertoire::Repertoire;

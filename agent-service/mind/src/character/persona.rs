@@ -1,20 +1,21 @@
 //! A character's tables, compiled: everything about a mind that play does not change.
 
+use std::any::{Any, type_name};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use troupe_diagnostics::{Code, KeyPath, Mistake, Mistakes};
-use troupe_logic::{Name, Operational, Predicate, Query, Term};
-use troupe_model::{Autonomy, Behaviour, Definitions, Mood, SpecJson, Step};
+use serde_json::{Map, Value};
+use troupe_diagnostics::{Code, KeyPath, closest};
+use troupe_logic::{Name, Query, Term};
+use troupe_model::{Autonomy, Behaviour, Id, Mood, Step};
 use troupe_vocabulary::{BehaviourSpec, Compiler, Reader};
 
-use crate::character::Repertoire;
-use crate::character::lines::mentioned;
-use crate::character::repertoire::About;
-use crate::character::spec::{MannerSpec, MindSpec, ReadingSpec, Style};
-use crate::faculty::duty::{self, Duty};
-use crate::faculty::plan::social::Disposition;
+use super::lines::mentioned;
+use super::repertoire::About;
+use super::spec::{CoreSpec, MannerSpec, TowardSpec};
+use super::{KeySet, Keys, Repertoire, Table};
 
+/// A character's mind as its author wrote it. Characters with the same keys share one.
 #[derive(Debug, Default)]
 pub struct Persona {
     pub norm: Mood,
@@ -24,43 +25,32 @@ pub struct Persona {
     pub range: u32,
     pub autonomy: Autonomy,
     pub calls: Option<String>,
-    pub skill: u8,
-    pub style: Option<Style>,
     pub repertoire: Repertoire,
     /// Its own, and then those of the stock's that they do not replace.
     pub(crate) manners: IndexMap<Name, Arc<MannerSpec>>,
-    pub(crate) readings: IndexMap<Name, Arc<Reading>>,
+    pub(crate) toward: IndexMap<Id, TowardSpec>,
     pub(crate) reads_affordances: bool,
-    pub(crate) values: IndexMap<Name, i32>,
-    pub(crate) operational: Operational,
-    pub(crate) duties: Vec<Arc<Duty>>,
-    pub(crate) social: Disposition,
-    /// What does not fit this world in the duties that it learned in another.
-    pub doubts: Vec<Mistake>,
-}
-
-/// A rule for making sense of what somebody else does.
-#[derive(Debug)]
-pub(crate) struct Reading {
-    pub on: Vec<Term>,
-    pub when: Query,
-    pub seems: Option<Name>,
-    pub intends: Option<Name>,
-    /// What it does on first thinking so.
-    pub shown: Option<Arc<Behaviour>>,
+    pub(crate) faculty_keys: Vec<Box<dyn Keys>>,
 }
 
 impl Persona {
-    /// `stock` is `None` for the stock character itself.
-    pub fn compile(
+    /// Compiles `json`, all of a character's keys, of which `spec` is the core. `stock` is `None` for the stock
+    /// character itself. The error is for JSON that does not have the form of some key set.
+    pub(crate) fn compile(
         compiler: &mut Compiler<'_>,
         path: &KeyPath,
-        spec: &MindSpec,
+        (spec, json): (&CoreSpec, &Map<String, Value>),
+        key_sets: &[KeySet],
         stock: Option<&Arc<Persona>>,
-    ) -> Self {
-        let repertoire = repertoire(compiler, path, spec, stock);
-        spec.skill.iter().for_each(|skill| compiler.mistakes.check_range(&path.key("skill"), *skill, 1..=5));
-        spec.wakes.iter().for_each(|ticks| compiler.mistakes.check_range(&path.key("wakes"), *ticks, 1..=30));
+    ) -> serde_json::Result<Self> {
+        let mut repertoire = repertoire(compiler, path, spec, stock);
+        let mut table = Table { compiler, path, repertoire: &mut repertoire };
+        let faculty_keys = key_sets.iter().map(|set| (set.compile)(json, stock.map(Arc::as_ref), &mut table));
+        let faculty_keys = faculty_keys.collect::<Result<_, _>>()?;
+        link(compiler, path, spec, &mut repertoire);
+        if let Some(ticks) = spec.wakes {
+            compiler.mistakes.check_range(&path.key("wakes"), ticks, 1..=30);
+        }
         let mut number = |key: &str, own: Option<u32>, inherited: fn(&Persona) -> u32| {
             own.inspect(|number| compiler.mistakes.check_range(&path.key(key), *number, 1..=100_000))
                 .or(stock.map(|stock| inherited(stock)))
@@ -75,25 +65,15 @@ impl Persona {
         let manners =
             spec.manner.iter().map(|(name, spec)| (name.clone(), manner(compiler, path, name, spec)));
         let manners = over(manners.collect(), stock.map(|stock| &stock.manners));
-        let readings =
-            spec.reading.iter().map(|(name, spec)| (name.clone(), reading(compiler, path, name, spec)));
-        let readings = over(readings.collect(), stock.map(|stock| &stock.readings));
-        let mut doubts = Vec::new();
-        let mut duties = duty::compile(compiler, path, spec, &mut doubts);
-        let inherited = stock.into_iter().flat_map(|stock| &stock.duties);
-        duties.extend(inherited.filter(|duty| !spec.duty.contains_key(&duty.concept)).cloned());
-        Self {
-            values: over(spec.values.clone(), stock.map(|stock| &stock.values)),
-            operational: operational(compiler, path, spec, stock),
-            social: Disposition::compile(compiler, path, spec, stock.map(|stock| &stock.social)),
-            duties,
-            doubts,
-            readings,
+        check_toward(compiler, path, spec);
+        Ok(Self {
+            faculty_keys,
+            toward: over(spec.toward.clone(), stock.map(|stock| &stock.toward)),
             autonomy: spec.autonomy.or(stock.map(|stock| stock.autonomy)).unwrap_or_default(),
             calls: spec.calls.clone().or_else(|| stock?.calls.clone()),
-            skill: spec.skill.or(stock.map(|stock| stock.skill)).unwrap_or(1),
+
             wakes: spec.wakes.or_else(|| stock?.wakes),
-            style: spec.style.or_else(|| stock?.style),
+
             reads_affordances: repertoire.reads("affords")
                 || stock.is_some_and(|stock| stock.reads_affordances),
             norm,
@@ -102,36 +82,26 @@ impl Persona {
             range,
             repertoire,
             manners,
-        }
+        })
     }
 
-    pub fn has_goals(&self) -> bool {
-        self.social.has_goals()
+    /// A faculty's own keys.
+    ///
+    /// # Panics
+    ///
+    /// If no faculty of the mind returns `K` from its `keys`.
+    pub fn keys<K: Keys>(&self) -> &K {
+        let found = self.faculty_keys.iter().find_map(|keys| (keys.as_ref() as &dyn Any).downcast_ref());
+        found.unwrap_or_else(|| panic!("no faculty has declared the keys {}", type_name::<K>()))
     }
 
-    /// Compiles a character's tables as a host receives them.
-    pub fn from_json(
-        definitions: &Definitions,
-        spec_json: &SpecJson,
-        stock: Option<&Arc<Persona>>,
-    ) -> Result<Arc<Self>, String> {
-        let spec: MindSpec = serde_json::from_str(&spec_json.0)
-            .map_err(|error| format!("its tables cannot be read: {error}"))?;
-        let mut mistakes = Mistakes::default();
-        let mut compiler = Compiler {
-            definitions,
-            predicates: None,
-            ids: None,
-            mistakes: &mut mistakes,
-            seen: Default::default(),
-        };
-        let persona = Self::compile(&mut compiler, &KeyPath::default(), &spec, stock);
-        mistakes
-            .or(Arc::new(persona))
-            .map_err(|mistakes| format!("its tables do not suit this world: {mistakes}"))
+    /// Whether it plans with the world's actions.
+    pub fn uses_planner(&self) -> bool {
+        self.faculty_keys.iter().any(|keys| keys.uses_planner())
     }
 }
 
+/// A character's own entries, followed by those of the stock's that they do not replace.
 pub(crate) fn over<T: Clone>(
     mut own: IndexMap<Name, T>,
     stock: Option<&IndexMap<Name, T>>,
@@ -142,33 +112,10 @@ pub(crate) fn over<T: Clone>(
     own
 }
 
-fn operational(
-    compiler: &mut Compiler<'_>,
-    path: &KeyPath,
-    spec: &MindSpec,
-    stock: Option<&Arc<Persona>>,
-) -> Operational {
-    let mut operational = stock.map(|stock| stock.operational.clone()).unwrap_or_default();
-    for (index, text) in spec.operational.iter().enumerate() {
-        let path = path.key("operational").index(index);
-        match compiler.term(&path, text).as_ref().map(Term::parts) {
-            Some(("/", [Term::Atom(name), Term::Int(arity @ 0..=64)])) => {
-                operational.add(Predicate::new(name, *arity as usize))
-            }
-            Some(_) => {
-                let mistake = compiler.mistakes.add(Code::RuleSyntax, &path, "this is not a predicate");
-                mistake.help("write its name and its number of arguments, as in \"torn/1\"");
-            }
-            None => {}
-        }
-    }
-    operational
-}
-
 fn repertoire(
     compiler: &mut Compiler<'_>,
     path: &KeyPath,
-    spec: &MindSpec,
+    spec: &CoreSpec,
     stock: Option<&Arc<Persona>>,
 ) -> Repertoire {
     let mut repertoire = Repertoire::over(stock);
@@ -218,21 +165,27 @@ fn repertoire(
         }
         interaction.compile(compiler, &path, name, &mut repertoire);
     }
-    for (name, spec) in &spec.response {
-        let path = own_table(compiler, path, "response", name, spec);
-        repertoire.add_response(compiler.response(&path, format!("own.response.{name}").into(), spec));
-    }
-    for (name, spec) in &spec.thread {
-        let path = own_table(compiler, path, "thread", name, spec);
-        repertoire.add_thread(name, compiler.thread(&path, format!("own.thread.{name}").into(), spec));
-    }
+    repertoire
+}
+
+/// Finishes a repertoire, once every faculty has added to it.
+fn link(compiler: &mut Compiler<'_>, path: &KeyPath, spec: &CoreSpec, repertoire: &mut Repertoire) {
     repertoire.link();
     for name in spec.class.keys().filter(|name| repertoire.is_cyclic(name)) {
         let path = path.key("class").key(name).key("is");
         let mistake = compiler.mistakes.add(Code::Cycle, &path, format!("\"{name}\" is a kind of itself"));
         mistake.help("a class's `is` names only classes above it");
     }
-    repertoire
+}
+
+/// A player's name is no id of the pack, so only a likely misspelling is reported.
+fn check_toward(compiler: &mut Compiler<'_>, path: &KeyPath, spec: &CoreSpec) {
+    for who in spec.toward.keys() {
+        let known = || compiler.ids.into_iter().flatten().map(Name::as_str);
+        if known().all(|id| who != id) && closest(who, known()).is_some() {
+            compiler.mistakes.unknown(&path.key("toward").key(who), "character", who, known()).in_key();
+        }
+    }
 }
 
 impl About {
@@ -259,26 +212,8 @@ fn manner(compiler: &mut Compiler<'_>, path: &KeyPath, name: &Name, spec: &Manne
     Arc::new(spec.clone())
 }
 
-fn reading(compiler: &mut Compiler<'_>, path: &KeyPath, name: &Name, spec: &ReadingSpec) -> Arc<Reading> {
-    let path = path.key("reading").key(name);
-    if spec.on.is_empty() || (spec.seems.is_none() && spec.intends.is_none()) {
-        let mistake = compiler.mistakes.add(Code::Missing, &path, "this reading is incomplete");
-        mistake.in_key().help("give it `on`, and `seems` or `intends`");
-    }
-    compiler.seen.calls.extend(spec.intends.iter().map(|name| (path.key("intends"), name.clone())));
-    let steps = compiler.steps(&path.key("do"), &spec.steps, &mut Behaviour::GIVEN[..2].to_vec(), 0);
-    let shown =
-        Behaviour { id: format!("reading.{name}").into(), steps, binding: 80, ..Behaviour::default() };
-    Arc::new(Reading {
-        on: compiler.triggers(&path.key("on"), &spec.on),
-        when: compiler.condition(&path.key("when"), spec.when.as_deref(), Reader::Mind),
-        seems: spec.seems.clone(),
-        intends: spec.intends.clone(),
-        shown: (!shown.steps.is_empty()).then(|| Arc::new(shown)),
-    })
-}
-
-fn own_table(
+/// The path of one of a character's own behaviours. Reports the keys that only a world's behaviour may have.
+pub(crate) fn own_table(
     compiler: &mut Compiler<'_>,
     path: &KeyPath,
     table: &str,

@@ -1,12 +1,13 @@
 //! A character's behaviours in their class hierarchy, over those of the stock character.
 //!
 //! The hierarchy is the index (Hayes-Roth and van Gent, section 2.2): a class whose condition fails
-//! hides all below it, behaviours of one typical mood are weighed together, and a response is
-//! looked at only for the events that it names.
+//! hides all below it, and behaviours of one typical mood are weighed together.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use foldhash::quality;
 use smallvec::SmallVec;
 use troupe_logic::{Name, Query, Term};
 use troupe_model::{Behaviour, Command, Mood, Step};
@@ -14,7 +15,6 @@ use troupe_model::{Behaviour, Command, Mood, Step};
 use crate::character::Persona;
 use crate::character::interaction::State;
 use crate::character::lines::{line_id, written_lines};
-use crate::memory::history::Fingerprint;
 
 /// A list that every decision makes, and that is seldom too long for the stack.
 pub(crate) type Few<T> = SmallVec<[T; 16]>;
@@ -23,13 +23,8 @@ pub(crate) type Few<T> = SmallVec<[T; 16]>;
 pub struct Repertoire {
     /// Every class. A behaviour is also the class of its own name.
     classes: BTreeMap<Name, Class>,
-    responses: Vec<Arc<Behaviour>>,
-    /// The responses, by the act, class of acts or first word that each of their triggers names.
-    answering: BTreeMap<Name, Vec<usize>>,
-    /// Threads, by the classes that they are in.
-    threads: BTreeMap<Vec<Name>, Vec<Arc<Behaviour>>>,
     states: BTreeMap<Name, State>,
-    /// Its own behaviours, responses and threads by id, which hide the stock's.
+    /// Its own behaviours by id, which hide the stock's.
     own: BTreeMap<Name, Arc<Behaviour>>,
     stock: Option<Arc<Persona>>,
     /// Whether it hides anything of the stock's, and whether any class of either has a condition.
@@ -69,6 +64,16 @@ pub(crate) struct Group {
     pub is_lines: bool,
     pub mood: Mood,
     pub members: Vec<(Fingerprint, Arc<Behaviour>)>,
+}
+
+/// Stands for a behaviour's id where many are looked up at once. It is never stored or put in order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Fingerprint(u64);
+
+impl Fingerprint {
+    pub fn of(behaviour: &Name) -> Self {
+        Self(quality::FixedState::default().hash_one(behaviour))
+    }
 }
 
 fn file(groups: &mut Vec<Group>, behaviour: &Arc<Behaviour>) {
@@ -116,24 +121,12 @@ impl Repertoire {
         }
     }
 
-    pub(crate) fn add_response(&mut self, response: Behaviour) {
-        for trigger in &response.on {
-            let key =
-                trigger.as_text().map_or(trigger.parts().0, |phrase| phrase.split(' ').next().unwrap_or(""));
-            self.answering.entry(key.into()).or_default().push(self.responses.len());
-        }
-        let response = self.keep(response);
-        self.responses.push(response);
-    }
-
-    /// A director can also ask for it by name, unless that is taken.
-    pub(crate) fn add_thread(&mut self, name: &Name, thread: Behaviour) {
-        let thread = self.keep(thread);
+    /// Lets steps and directors call `behaviour` by `name`, unless that name is taken.
+    pub(crate) fn add_alias(&mut self, name: &Name, behaviour: &Arc<Behaviour>) {
         if !self.layers().any(|layer| layer.classes.contains_key(name)) {
-            file(&mut self.class(name).behaviours, &thread);
+            file(&mut self.class(name).behaviours, behaviour);
             self.class(name).about = Some(Box::default());
         }
-        self.threads.entry(thread.classes.clone()).or_default().push(thread);
     }
 
     /// Call it last. It puts each behaviour that has kinds of its own below its classes.
@@ -151,7 +144,8 @@ impl Repertoire {
             || self.stock().is_some_and(|stock| stock.repertoire.has_conditions);
     }
 
-    fn keep(&mut self, behaviour: Behaviour) -> Arc<Behaviour> {
+    /// Takes a behaviour as the character's own, which hides the stock's of the same id.
+    pub(crate) fn keep(&mut self, behaviour: Behaviour) -> Arc<Behaviour> {
         let behaviour = Arc::new(behaviour);
         self.own.insert(behaviour.id.clone(), behaviour.clone());
         behaviour
@@ -300,26 +294,6 @@ impl Repertoire {
             }
         }
         members
-    }
-
-    /// The responses that name any of `keys`: its own as written, and then the stock's.
-    pub(crate) fn responses<'a>(&'a self, keys: &[&str]) -> impl Iterator<Item = &'a Arc<Behaviour>> {
-        let layers = self.layers().flat_map(|layer| {
-            let named: BTreeSet<&usize> =
-                keys.iter().filter_map(|key| layer.answering.get(*key)).flatten().collect();
-            named.into_iter().map(|index| &layer.responses[*index])
-        });
-        layers.filter(|response| !self.hides(response))
-    }
-
-    /// The threads whose classes are `relevant`.
-    pub(crate) fn threads(
-        &self,
-        relevant: impl Fn(&[Name]) -> bool,
-    ) -> impl Iterator<Item = &Arc<Behaviour>> {
-        let groups =
-            self.layers().flat_map(|layer| &layer.threads).filter(move |(classes, _)| relevant(classes));
-        groups.flat_map(|(_, threads)| threads).filter(|thread| !self.hides(thread))
     }
 
     pub(crate) fn state(&self, id: &Name) -> Option<&State> {

@@ -1,4 +1,4 @@
-//! What an author writes about a character's mind. These definitions are the TOML schema.
+//! The keys of a character's mind that belong to no faculty. These definitions are their TOML schema.
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -7,16 +7,14 @@ use troupe_diagnostics::{Short, Shorthand};
 use troupe_logic::Name;
 use troupe_model::{Autonomy, Id, Mood, is_default};
 use troupe_planner::Stance;
-use troupe_vocabulary::{BehaviourSpec, StepSpec};
+use troupe_vocabulary::BehaviourSpec;
 
-pub use crate::character::interaction::{InteractionSpec, PhaseSpec, TransitionSpec};
-pub use crate::faculty::duty::{DutySpec, Taught};
-pub use crate::faculty::plan::social::{GoalSpec, Relation, SocialRuleSpec, TowardSpec};
+use super::interaction::InteractionSpec;
 
 /// A character's mind. Whatever it leaves out comes from the pack's `[stock]`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct MindSpec {
+pub(crate) struct CoreSpec {
     /// The mood that it drifts back to. A dimension that is left out has the norm 0.
     #[serde(skip_serializing_if = "is_default")]
     pub norm: Mood,
@@ -39,12 +37,6 @@ pub struct MindSpec {
     /// What it calls players, in place of their names.
     #[serde(skip_serializing_if = "is_default")]
     pub calls: Option<String>,
-    /// How well it plays games, from 1 to 5.
-    #[serde(skip_serializing_if = "is_default")]
-    pub skill: Option<u8>,
-    /// How it plays games. The default is `cautious` when it is afraid, and else `bold`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub style: Option<Style>,
     /// Its lines, by class. A class replaces the stock one of that name.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub voice: IndexMap<Name, Short<Lines>>,
@@ -54,54 +46,15 @@ pub struct MindSpec {
     /// Things that it can do.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub behaviour: IndexMap<Name, BehaviourSpec>,
-    /// How it answers events.
-    #[serde(skip_serializing_if = "IndexMap::is_empty")]
-    pub response: IndexMap<Name, BehaviourSpec>,
-    /// Things that it gets on with by itself, wherever it is.
-    #[serde(skip_serializing_if = "IndexMap::is_empty")]
-    pub thread: IndexMap<Name, BehaviourSpec>,
     /// Greetings, games and the like, as state machines.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub interaction: IndexMap<Name, InteractionSpec>,
     /// The ways in which a director can ask it to act.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub manner: IndexMap<Name, MannerSpec>,
-    /// What it makes of what others do. The first that fits counts.
-    #[serde(skip_serializing_if = "IndexMap::is_empty")]
-    pub reading: IndexMap<Name, ReadingSpec>,
-    /// How much it cares for each thing that a lesson may appeal to, in points of status.
-    #[serde(skip_serializing_if = "IndexMap::is_empty")]
-    pub values: IndexMap<Name, i32>,
-    /// What it can learn rules in terms of, such as `"torn/1"`, besides colour, spatial relations and type.
-    #[serde(skip_serializing_if = "is_default")]
-    pub operational: Vec<String>,
-    /// What stands in this world for each place, thing, class or value that its duties name.
-    #[serde(skip_serializing_if = "IndexMap::is_empty")]
-    pub map: IndexMap<Name, Name>,
-    /// Its own definitions of roles: the duties that it does, and can teach.
-    #[serde(skip_serializing_if = "IndexMap::is_empty")]
-    pub duty: IndexMap<Name, DutySpec>,
-    /// How it treats others' plans when it makes its own. The default is `fair`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub stance: Option<Stance>,
-    /// Whether it notices that others are in trouble, and volunteers help. The default is `true`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub etiquette: Option<bool>,
-    /// Whether it refuses to rely on another's steps. The default is `false`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub independence: Option<bool>,
-    /// The social control program that it follows.
-    #[serde(skip_serializing_if = "is_default")]
-    pub program: Option<Name>,
     /// How it stands toward particular people.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub toward: IndexMap<Id, TowardSpec>,
-    /// What it wants, and plans for.
-    #[serde(skip_serializing_if = "IndexMap::is_empty")]
-    pub goal: IndexMap<Name, GoalSpec>,
-    /// Social rules, in the order in which they are tried.
-    #[serde(skip_serializing_if = "IndexMap::is_empty")]
-    pub social: IndexMap<Name, SocialRuleSpec>,
 }
 
 /// A class of behaviours or of lines.
@@ -149,33 +102,6 @@ pub struct MannerSpec {
     pub icon: Option<String>,
 }
 
-/// A guess about whoever does something, `Who`.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct ReadingSpec {
-    /// What they are seen to do, written as in a response.
-    pub on: Vec<String>,
-    /// The condition under which the guess is made.
-    #[serde(skip_serializing_if = "is_default")]
-    pub when: Option<String>,
-    /// The disposition that they are then taken to have, for `seems(Who, It)`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub seems: Option<Name>,
-    /// The behaviour that they are then taken to be set on, for `intends(Who, It)`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub intends: Option<Name>,
-    /// Steps that show it, for when this changes the character's mind.
-    #[serde(rename = "do", skip_serializing_if = "is_default")]
-    pub steps: Vec<Short<StepSpec>>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Style {
-    Bold,
-    Cautious,
-}
-
 /// Lines by the temper in which they are typical. A list alone suits any.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
@@ -189,4 +115,29 @@ impl Shorthand for Lines {
     fn from_texts(texts: Vec<String>) -> Option<Self> {
         Some(Self(IndexMap::from([("any".into(), texts)])))
     }
+}
+
+/// How a character stands toward one other.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct TowardSpec {
+    /// In place of its usual stance.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stance: Option<Stance>,
+    /// The default is `acquaintance`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub relation: Option<Relation>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Relation {
+    Friend,
+    #[default]
+    Acquaintance,
+    Adversary,
+}
+
+impl Relation {
+    pub const NAMES: [&str; 3] = ["friend", "acquaintance", "adversary"];
 }

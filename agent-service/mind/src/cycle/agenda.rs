@@ -9,9 +9,11 @@ use troupe_model::{Annotation, Behaviour, ByName, Dice, Position, Question, Tick
 
 use crate::character::Persona;
 use crate::character::interaction::is_interaction;
+use crate::cycle::cached;
+use crate::cycle::choice;
 use crate::cycle::executor::Run;
 use crate::cycle::{Choice, Context};
-use crate::memory::constraints::{Constraints, Held};
+use crate::memory::constraints::{Constraints, HeldDirection};
 
 /// The energy that a free candidate needs before it is worth doing at all.
 pub(crate) const THRESHOLD: i32 = 100;
@@ -49,11 +51,11 @@ pub(crate) struct Candidate {
     pub ruled_out: Option<&'static str>,
     /// The direction that asks for it.
     pub(crate) under: Option<Position>,
-    pub(crate) source: Source,
+    pub(crate) kind: CandidateKind,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) enum Source {
+pub(crate) enum CandidateKind {
     New(Proposal),
     Running(u64),
 }
@@ -131,7 +133,7 @@ impl<'a> Agenda<'a> {
             };
             let binding = run.binding + momentum + now.since(run.stepped).min(50) as i32;
             let mut candidate =
-                agenda.candidate(&run.behaviour, run.rank, run.under, Source::Running(run.id));
+                agenda.candidate(&run.behaviour, run.rank, run.under, CandidateKind::Running(run.id));
             candidate.energy.binding = binding;
             if let Some(until) = run.wait_ends(cx).filter(|until| *until > now) {
                 candidate.ruled_out = Some("it is waiting");
@@ -153,9 +155,9 @@ impl<'a> Agenda<'a> {
     }
 
     /// The newest task comes before any that is under way.
-    pub(crate) fn propose_task(&mut self, proposal: Proposal, task: &Held) {
+    pub(crate) fn propose_task(&mut self, proposal: Proposal, task: &HeldDirection) {
         let id = proposal.choice.behaviour.id.clone();
-        let mut candidate = self.candidate(&id, Rank::Directed, Some(task.id), Source::New(proposal));
+        let mut candidate = self.candidate(&id, Rank::Directed, Some(task.id), CandidateKind::New(proposal));
         candidate.energy.fit = 2 * MAX_DRIVE;
         self.add(candidate, None);
     }
@@ -164,7 +166,7 @@ impl<'a> Agenda<'a> {
         let (behaviour, fit) = (proposal.choice.behaviour.clone(), proposal.fit);
         let manner = self.constraints.preferring(self.persona, &behaviour);
         let mut candidate =
-            self.candidate(&behaviour.id, rank, manner.map(|held| held.id), Source::New(proposal));
+            self.candidate(&behaviour.id, rank, manner.map(|held| held.id), CandidateKind::New(proposal));
         candidate.energy.fit = fit + manner.map_or(0, |_| PREFERRED);
         let objection = self.objection(rank, &behaviour, manner.is_some_and(|held| !held.begun));
         self.add(candidate, objection);
@@ -192,7 +194,7 @@ impl<'a> Agenda<'a> {
 
     /// The best of `class` that is not under way, for whoever is nearest that it can be done with.
     pub fn fresh(&mut self, cx: &Context<'_>, class: &str) -> Option<Choice> {
-        self.fresh_by(cx, class, |when| cx.prove_for_somebody(when))
+        self.fresh_by(cx, class, |when| cached::prove_for_somebody(cx, when))
     }
 
     pub(crate) fn fresh_for(&mut self, cx: &Context<'_>, class: &str, given: &Bindings) -> Option<Choice> {
@@ -206,10 +208,10 @@ impl<'a> Agenda<'a> {
         prove: impl Fn(&Query) -> Option<Bindings>,
     ) -> Option<Choice> {
         let (runs, constraints) = (self.runs, self.constraints);
-        cx.best_by(class, self.dice, |behaviour| {
-            (runs.iter().all(|run| run.behaviour != behaviour.id) && cx.has_rested(behaviour))
+        choice::best_by(cx, class, self.dice, |behaviour| {
+            (runs.iter().all(|run| run.behaviour != behaviour.id) && choice::has_rested(cx, behaviour))
                 .then_some(())?;
-            cx.possible_by(behaviour, &prove).filter(|_| !constraints.avoids(cx.persona, behaviour))
+            choice::possible_by(cx, behaviour, &prove).filter(|_| !constraints.avoids(cx.persona, behaviour))
         })
     }
 
@@ -246,7 +248,7 @@ impl<'a> Agenda<'a> {
         behaviour: &Name,
         rank: Rank,
         under: Option<Position>,
-        source: Source,
+        kind: CandidateKind,
     ) -> Candidate {
         let energy = Energy { noise: self.dice.below(NOISE) as i32, ..Energy::default() };
         Candidate {
@@ -256,7 +258,7 @@ impl<'a> Agenda<'a> {
             energy,
             ruled_out: None,
             under,
-            source,
+            kind,
         }
     }
 
@@ -282,7 +284,7 @@ impl<'a> Agenda<'a> {
                 candidate.ruled_out = Some(TOO_WEAK);
                 // Neglect adds a point a tick to what is under way.
                 let per_period =
-                    100 + if matches!(candidate.source, Source::Running(_)) { drive.period } else { 0 };
+                    100 + if matches!(candidate.kind, CandidateKind::Running(_)) { drive.period } else { 0 };
                 self.wake_by(self.now + (lack * drive.period).div_ceil(per_period));
             }
         }

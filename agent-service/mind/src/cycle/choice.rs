@@ -8,6 +8,8 @@ use troupe_model::{Behaviour, Dice, Mood, Step, Tick};
 
 use crate::character::repertoire::{Few, Group};
 use crate::cycle::Context;
+use crate::cycle::cached;
+use crate::cycle::wording;
 
 /// A behaviour suits a mood that is no further than this from its typical one.
 const SUITS_WITHIN: i32 = 22;
@@ -39,135 +41,109 @@ impl Choice {
     }
 }
 
-impl Context<'_> {
-    /// How far the present mood is from a behaviour's typical one, from 0 to 100, on the
-    /// dimension where they differ most.
-    pub fn distance(&self, behaviour: &Behaviour) -> i32 {
-        self.distance_to(&behaviour.mood)
-    }
+pub(crate) fn mood_distance(cx: &Context<'_>, typical: &Mood) -> i32 {
+    let gaps = typical.iter().filter_map(|(name, typical)| {
+        Some((typical - cx.mood.get(name)?).abs() * 100 / (100 - cx.definitions.moods.get(name)?).max(1))
+    });
+    gaps.max().unwrap_or(NEUTRAL_DISTANCE)
+}
 
-    pub(crate) fn distance_to(&self, typical: &Mood) -> i32 {
-        let gaps = typical.iter().filter_map(|(name, typical)| {
-            Some(
-                (typical - self.mood.get(name)?).abs() * 100
-                    / (100 - self.definitions.moods.get(name)?).max(1),
-            )
-        });
-        gaps.max().unwrap_or(NEUTRAL_DISTANCE)
-    }
+/// 0 for a typical mood that suits, and else its distance.
+pub(crate) fn misfit(cx: &Context<'_>, typical: &Mood) -> i32 {
+    Some(mood_distance(cx, typical)).filter(|distance| *distance > SUITS_WITHIN).unwrap_or(0)
+}
 
-    /// 0 for a typical mood that suits, and else its distance.
-    pub(crate) fn misfit(&self, typical: &Mood) -> i32 {
-        Some(self.distance_to(typical)).filter(|distance| *distance > SUITS_WITHIN).unwrap_or(0)
-    }
+/// The first of `classes`, or of those above them, whose condition does not hold.
+pub(crate) fn irrelevant<'b>(cx: &'b Context<'_>, classes: &'b [Name]) -> Option<&'b Name> {
+    let repertoire = &cx.persona.repertoire;
+    let fails =
+        |class: &&Name| repertoire.condition(class).is_some_and(|when| !cached::holds_of_me(cx, when));
+    repertoire.has_conditions().then(|| repertoire.lineage(classes).into_iter().find(fails))?
+}
 
-    pub fn suits(&self, behaviour: &Behaviour) -> bool {
-        self.misfit(&behaviour.mood) == 0
-    }
+pub(crate) fn has_rested(cx: &Context<'_>, behaviour: &Behaviour) -> bool {
+    let is_past = |last| cx.now.since(last) >= behaviour.rest.into();
+    behaviour.rest == 0 || cx.last_did(behaviour).is_none_or(is_past)
+}
 
-    /// The first of `classes`, or of those above them, whose condition does not hold.
-    pub(crate) fn irrelevant<'b>(&'b self, classes: &'b [Name]) -> Option<&'b Name> {
-        let repertoire = &self.persona.repertoire;
-        let fails = |class: &&Name| repertoire.condition(class).is_some_and(|when| !self.holds_of_me(when));
-        repertoire.has_conditions().then(|| repertoire.lineage(classes).into_iter().find(fails))?
-    }
+/// `behaviour`, if its condition holds and those of its classes do.
+pub(crate) fn possible(cx: &Context<'_>, behaviour: &Arc<Behaviour>, given: &Bindings) -> Option<Choice> {
+    possible_by(cx, behaviour, |when| cx.prove(when, given))
+}
 
-    /// `behaviour`, if it has rested and is relevant.
-    pub fn ready(&self, behaviour: &Arc<Behaviour>, given: &Bindings) -> Option<Choice> {
-        self.has_rested(behaviour).then(|| self.possible(behaviour, given))?
-    }
+pub(crate) fn possible_by(
+    cx: &Context<'_>,
+    behaviour: &Arc<Behaviour>,
+    prove: impl FnOnce(&Query) -> Option<Bindings>,
+) -> Option<Choice> {
+    irrelevant(cx, &behaviour.classes).is_none().then_some(())?;
+    prove(&behaviour.when).map(|bindings| Choice { behaviour: behaviour.clone(), bindings })
+}
 
-    pub(crate) fn has_rested(&self, behaviour: &Behaviour) -> bool {
-        let is_past = |last| self.now.since(last) >= behaviour.rest.into();
-        behaviour.rest == 0 || self.last_did(behaviour).is_none_or(is_past)
-    }
+pub(crate) fn allowed(cx: &Context<'_>, behaviour: &Arc<Behaviour>, given: &Bindings) -> Option<Choice> {
+    cx.ready(behaviour, given).filter(|_| !cx.constraints.avoids(cx.persona, behaviour))
+}
 
-    /// `behaviour`, if its condition holds and those of its classes do.
-    pub(crate) fn possible(&self, behaviour: &Arc<Behaviour>, given: &Bindings) -> Option<Choice> {
-        self.possible_by(behaviour, |when| self.prove(when, given))
-    }
+/// The best line of `class` that is not a gesture, and its words.
+pub(crate) fn spoken_line(
+    cx: &Context<'_>,
+    class: &str,
+    given: &Bindings,
+    dice: &mut Dice,
+) -> Option<(Arc<Behaviour>, String)> {
+    let words = |line: &Behaviour| match &line.steps[..] {
+        [Step::Act(acts)] if let ("say", [Term::Text(text)]) = acts.first()?.parts() => {
+            wording::fill_text(cx, text, given, true)
+        }
+        _ => None,
+    };
+    let line = best_by(cx, class, dice, |line| words(line).and_then(|_| allowed(cx, line, given)))?.behaviour;
+    words(&line).map(|words| (line, words))
+}
 
-    pub(crate) fn possible_by(
-        &self,
-        behaviour: &Arc<Behaviour>,
-        prove: impl FnOnce(&Query) -> Option<Bindings>,
-    ) -> Option<Choice> {
-        self.irrelevant(&behaviour.classes).is_none().then_some(())?;
-        prove(&behaviour.when).map(|bindings| Choice { behaviour: behaviour.clone(), bindings })
-    }
-
-    /// The best of `class` that can start, and that it has not been told to avoid.
-    pub fn best(&self, class: &str, given: &Bindings, dice: &mut Dice) -> Option<Choice> {
-        self.best_by(class, dice, |behaviour| self.allowed(behaviour, given))
-    }
-
-    pub(crate) fn allowed(&self, behaviour: &Arc<Behaviour>, given: &Bindings) -> Option<Choice> {
-        self.ready(behaviour, given).filter(|_| !self.constraints.avoids(self.persona, behaviour))
-    }
-
-    /// The best line of `class` that is not a gesture, and its words.
-    pub(crate) fn spoken_line(
-        &self,
-        class: &str,
-        given: &Bindings,
-        dice: &mut Dice,
-    ) -> Option<(Arc<Behaviour>, String)> {
-        let words = |line: &Behaviour| match &line.steps[..] {
-            [Step::Act(acts)] if let ("say", [Term::Text(text)]) = acts.first()?.parts() => {
-                self.speech(text, given, true)
-            }
-            _ => None,
-        };
-        let line =
-            self.best_by(class, dice, |line| words(line).and_then(|_| self.allowed(line, given)))?.behaviour;
-        words(&line).map(|words| (line, words))
-    }
-
-    /// Of those that suit the mood, none is repeated while another has never been done, and then the
-    /// stalest come first. If none that suits can `start`, the nearest is taken.
-    pub(crate) fn best_by(
-        &self,
-        class: &str,
-        dice: &mut Dice,
-        start: impl Fn(&Arc<Behaviour>) -> Option<Choice>,
-    ) -> Option<Choice> {
-        let groups = self.persona.repertoire.groups(class, |when| self.holds_of_me(when)).into_iter();
-        let mut groups: Few<Weighed<'_>> =
-            groups.map(|group| Weighed::new(group, self.distance_to(&group.mood))).collect();
-        groups.sort_by_key(|weighed| weighed.misfit);
-        groups.chunk_by(|a, b| a.misfit == b.misfit).find_map(|tier| {
-            let mut ranked = Ranked::new();
-            if tier.iter().any(|weighed| weighed.group.members.len() > SAMPLE) {
-                self.rank(tier, SAMPLE, dice, &mut ranked);
-                ranked.retain(|(rank, _)| rank.staleness.is_none());
-            }
-            best(&mut ranked, &start).or_else(|| {
-                self.rank(tier, usize::MAX, dice, &mut ranked);
-                best(&mut ranked, &start)
-            })
+/// The best behaviour of `class` that can `start`. Among those that suit the mood, any that has never been done
+/// comes first, and then the stalest. If none of them can start, the nearest in mood is taken.
+pub(crate) fn best_by(
+    cx: &Context<'_>,
+    class: &str,
+    dice: &mut Dice,
+    start: impl Fn(&Arc<Behaviour>) -> Option<Choice>,
+) -> Option<Choice> {
+    let groups = cx.persona.repertoire.groups(class, |when| cached::holds_of_me(cx, when)).into_iter();
+    let mut groups: Few<Weighed<'_>> =
+        groups.map(|group| Weighed::new(group, mood_distance(cx, &group.mood))).collect();
+    groups.sort_by_key(|weighed| weighed.misfit);
+    groups.chunk_by(|a, b| a.misfit == b.misfit).find_map(|tier| {
+        let mut ranked = Ranked::new();
+        if tier.iter().any(|weighed| weighed.group.members.len() > SAMPLE) {
+            rank(cx, tier, SAMPLE, dice, &mut ranked);
+            ranked.retain(|(rank, _)| rank.staleness.is_none());
+        }
+        first_that_starts(&mut ranked, &start).or_else(|| {
+            rank(cx, tier, usize::MAX, dice, &mut ranked);
+            first_that_starts(&mut ranked, &start)
         })
-    }
+    })
+}
 
-    fn rank<'g>(&self, tier: &[Weighed<'g>], enough: usize, dice: &mut Dice, ranked: &mut Ranked<'g>) {
-        let repertoire = &self.persona.repertoire;
-        ranked.clear();
-        for Weighed { group, distance, .. } in tier {
-            let (early, late) = group.members.split_at(dice.below(group.members.len()));
-            let mut unused = 0;
-            for (print, behaviour) in
-                late.iter().chain(early).filter(|(_, behaviour)| !repertoire.hides(behaviour))
-            {
-                // The time is blurred by a share of its age, so that a second round has a new order. A
-                // line must wait its turn.
-                let blur = if group.is_lines { 0 } else { dice.below(30) as u64 };
-                let staleness =
-                    self.history.last_by(*print).map(|last| last + blur * self.now.since(last) / 100);
-                let (is_unsuited, distance) = (*distance > SUITS_WITHIN, distance + dice.below(40) as i32);
-                ranked.push((Standing { staleness, is_unsuited, distance }, behaviour));
-                unused += usize::from(staleness.is_none());
-                if unused == enough {
-                    break;
-                }
+fn rank<'g>(cx: &Context<'_>, tier: &[Weighed<'g>], enough: usize, dice: &mut Dice, ranked: &mut Ranked<'g>) {
+    let repertoire = &cx.persona.repertoire;
+    ranked.clear();
+    for Weighed { group, distance, .. } in tier {
+        let (early, late) = group.members.split_at(dice.below(group.members.len()));
+        let mut unused = 0;
+        for (print, behaviour) in
+            late.iter().chain(early).filter(|(_, behaviour)| !repertoire.hides(behaviour))
+        {
+            // The time is blurred by a share of its age, so that a second round has a new order. A
+            // line must wait its turn.
+            let blur = if group.is_lines { 0 } else { dice.below(30) as u64 };
+            let staleness = cx.history.last_by(*print).map(|last| last + blur * cx.now.since(last) / 100);
+            let (is_unsuited, distance) = (*distance > SUITS_WITHIN, distance + dice.below(40) as i32);
+            ranked.push((Standing { staleness, is_unsuited, distance }, behaviour));
+            unused += usize::from(staleness.is_none());
+            if unused == enough {
+                break;
             }
         }
     }
@@ -198,8 +174,11 @@ struct Standing {
 
 type Ranked<'g> = SmallVec<[(Standing, &'g Arc<Behaviour>); 96]>;
 
-/// The very best can usually start, and then the rest need not be sorted.
-fn best(ranked: &mut Ranked<'_>, start: impl Fn(&Arc<Behaviour>) -> Option<Choice>) -> Option<Choice> {
+/// The best of `ranked` that can start. That is usually the very best, so the rest are sorted only if it cannot.
+fn first_that_starts(
+    ranked: &mut Ranked<'_>,
+    start: impl Fn(&Arc<Behaviour>) -> Option<Choice>,
+) -> Option<Choice> {
     let first = (0..ranked.len()).min_by_key(|index| ranked[*index].0)?;
     start(ranked[first].1).or_else(|| {
         ranked.remove(first);

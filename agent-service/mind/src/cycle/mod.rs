@@ -1,11 +1,14 @@
 //! The decision cycle's parts: the agenda that chooses a behaviour, and the executor that runs it.
 
 pub(crate) mod agenda;
-mod choice;
+pub(crate) mod cached;
+pub(crate) mod choice;
 mod context;
 pub(crate) mod executor;
 pub(crate) mod navigation;
-mod task;
+pub(crate) mod reasons;
+pub(crate) mod stimuli;
+pub(crate) mod task;
 mod wording;
 
 pub use agenda::{Agenda, Proposal};

@@ -1,31 +1,32 @@
-//! Lays a mind open. Asking changes nothing, so a story is the same whether or not anybody does.
+//! Builds a mind's portrait. Asking changes nothing, so a story is the same whether or not anybody does.
 
 use troupe_logic::{Name, Term};
 use troupe_model::Tick;
 use troupe_model::portrait::{Annotation, Belief, Constraint, Portrait, Thread};
 
 use crate::cycle::Context;
-use crate::explain::pack_keys::{brief, in_words};
+use crate::cycle::reasons::{brief, in_words};
 use crate::mind::Mind;
 
 const STEPS_SHOWN: usize = 6;
 
 impl Mind {
-    /// With `not`, it also says why nothing of that name is being done.
+    /// The mind's portrait at `now`. With `not`, it also says why nothing of that name is being done.
     pub fn portrait(&self, now: Tick, not: Option<&Name>) -> Portrait {
-        // A condition that fails only because somebody asked is not its author's to be warned of.
-        let failure = self.given.failure.take();
+        // The author is not warned of a condition that fails only while a portrait is made.
+        let failure = self.identity.failure.take();
         let portrait = self.portray(now, not);
-        self.given.failure.set(failure);
+        self.identity.failure.set(failure);
         portrait
     }
 
     fn portray(&self, now: Tick, not: Option<&Name>) -> Portrait {
-        let (cx, recall) = (self.given.context(&self.memory, now), &self.recall);
-        let (idle, supposed) = (recall.idle.as_ref().filter(|(idle, _)| idle.tick == now), self.weigh(now));
+        let (cx, decision_log) = (self.identity.context(&self.memory, now), &self.decision_log);
+        let (idle, supposed) =
+            (decision_log.idle.as_ref().filter(|(idle, _)| idle.tick == now), self.weigh(now));
         let agenda = idle.map_or(&supposed, |(idle, _)| idle);
-        let doing = self.will.doing.as_ref().map(|doing| {
-            let act = recall.acted.iter().find_map(|weighing| weighing.act_numbered(doing.number));
+        let doing = self.cycle.pending.as_ref().map(|pending| {
+            let act = decision_log.acted.iter().find_map(|decision| decision.act_numbered(pending.number));
             act.map_or("an act".into(), brief)
         });
         let roles = cx.facts().with_first("role", 2, &cx.me.into()).iter();
@@ -41,9 +42,13 @@ impl Mind {
                 .collect(),
             autonomy: cx.constraints.autonomy(cx.persona),
             doing,
-            wakes: self.will.wake.map(|tick| tick.max(now)),
-            agenda: agenda.portray(&cx),
-            decisions: recall.acted.iter().map(|weighing| weighing.portray(&cx)).collect(),
+            wakes: self.cycle.wake.map(|tick| tick.max(now)),
+            agenda: agenda.portray(&cx, &self.faculties),
+            decisions: decision_log
+                .acted
+                .iter()
+                .map(|decision| decision.portray(&cx, &self.faculties))
+                .collect(),
             beliefs: beliefs(&cx),
             constraints: constraints(&cx),
             threads: self.threads(&cx),
@@ -51,23 +56,25 @@ impl Mind {
             roles: roles.filter_map(|role| role.args()[1].as_atom().cloned()).collect(),
             ..Portrait::default()
         };
-        self.faculties.iter().for_each(|faculty| faculty.describe(&cx, &mut portrait));
-        portrait.absence = not.map(|asked| {
-            let weighing =
-                recall.acted.back().filter(|last| last.tick == now && idle.is_none()).unwrap_or(agenda);
+        for faculty in &self.faculties {
+            faculty.describe(&cx, &mut portrait);
+        }
+        portrait.why_not = not.map(|asked| {
+            let decision =
+                decision_log.acted.back().filter(|last| last.tick == now && idle.is_none()).unwrap_or(agenda);
             let stimuli = [cx.stimuli, idle.map_or(&[][..], |(_, let_go)| let_go)].concat();
             let cx = Context {
                 stimuli: &stimuli,
-                mood: weighing.mood(&self.given.definitions),
-                chance: weighing.chance.into(),
+                mood: decision.mood(&self.identity.definitions),
+                chance: decision.chance.into(),
                 ..cx
             };
-            crate::explain::why_not::explain(
+            super::why_not::explain(
                 &cx,
                 &self.faculties,
-                &weighing.portray(&cx),
-                &weighing.calls,
-                self.will.wake,
+                &decision.portray(&cx, &self.faculties),
+                &decision.calls,
+                self.cycle.wake,
                 asked,
             )
         });
@@ -75,7 +82,7 @@ impl Mind {
     }
 
     fn threads(&self, cx: &Context<'_>) -> Vec<Thread> {
-        let threads = self.will.runs.iter().map(|run| Thread {
+        let threads = self.cycle.runs.iter().map(|run| Thread {
             behaviour: run.behaviour.clone(),
             faculty: run.faculty.clone(),
             rank: run.rank,

@@ -4,6 +4,7 @@ use troupe_logic::{Name, Term};
 
 use super::Faculty;
 use crate::character::Persona;
+use crate::cycle::cached;
 use crate::cycle::{Agenda, Context, Proposal};
 
 pub(super) struct Believability;
@@ -21,13 +22,19 @@ impl Faculty for Believability {
         true
     }
 
+    fn classes(&self) -> &'static [&'static str] {
+        &["idle"]
+    }
+
     /// `Who` is somebody present, a player if there is one, and `Thing` is something lying about.
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
-        let scene = cx.scene();
-        let people = if scene.players.is_empty() { &scene.company } else { &scene.players };
-        let mut given = cx.standing();
-        for (variable, ids) in [("Who", people), ("Thing", &scene.lying_about)] {
-            ids.get(agenda.dice.below(ids.len())).into_iter().for_each(|id| given.set(variable, id.into()));
+        let nearby = cached::nearby(cx);
+        let people = if nearby.players.is_empty() { &nearby.company } else { &nearby.players };
+        let mut given = cx.bindings_here();
+        for (variable, ids) in [("Who", people), ("Thing", &nearby.lying_about)] {
+            if let Some(id) = ids.get(agenda.dice.below(ids.len())) {
+                given.set(variable, id.into());
+            }
         }
         if let Some(choice) = agenda.fresh_for(cx, "idle", &given) {
             let fit = (20 - cx.distance(&choice.behaviour)).max(-40);

@@ -5,6 +5,8 @@ use troupe_model::Event;
 
 use super::Faculty;
 use crate::character::Persona;
+use crate::cycle::choice;
+use crate::cycle::task;
 use crate::cycle::{Agenda, Context, Proposal};
 
 /// Enough for a manner that has just been asked for to show at once.
@@ -26,7 +28,7 @@ impl Faculty for Direction {
         let proposal =
             |choice, fit, reason| Proposal { choice, answers: None, fit, mark: Term::TRUE, reason };
         if let Some(task) = cx.constraints.next_task()
-            && let Ok(choice) = cx.undertake(task.demand(), agenda.dice)
+            && let Ok(choice) = task::undertake(cx, task.demand(), agenda.dice)
         {
             let reason = format!("{} said \"{}\"", task.whence, task.direction);
             agenda.propose_task(proposal(choice, 0, reason), task);
@@ -37,7 +39,7 @@ impl Faculty for Direction {
             for class in &manner.prefers {
                 let Some(choice) = agenda.fresh(cx, class) else { continue };
                 let reason = format!("{} goes with \"{}\"", choice.behaviour.id, held.direction);
-                let fit = eagerness - cx.misfit(&choice.behaviour.mood) / 2;
+                let fit = eagerness - choice::misfit(cx, &choice.behaviour.mood) / 2;
                 agenda.propose(proposal(choice, fit, reason));
             }
         }

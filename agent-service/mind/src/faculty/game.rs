@@ -1,13 +1,15 @@
-//! Plays whatever game it is seated at, by asking the world for a move that suits it.
+//! Takes the character's turns in games, by asking the world for a move that suits its skill and style.
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use troupe_logic::{Name, Term};
-use troupe_model::Step;
+use troupe_model::{Step, is_default};
 
 use super::Faculty;
-use crate::character::Persona;
-use crate::character::spec::Style;
+use crate::character::{KeySet, Keys, Persona, Table};
+
 use crate::cycle::{Agenda, Context, Proposal};
 
 /// A character with no style of its own plays cautiously when it is this afraid.
@@ -18,6 +20,45 @@ const RASH_ANGER: i32 = 30;
 
 /// Each this much anger costs it a point of skill.
 const ANGER_PER_SKILL: i32 = 20;
+
+/// The keys of the game faculty.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct GameSpec {
+    /// How well it plays games, from 1 to 5.
+    #[serde(skip_serializing_if = "is_default")]
+    pub skill: Option<u8>,
+    /// How it plays games. The default is `cautious` when it is afraid, and else `bold`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub style: Option<Style>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Style {
+    Bold,
+    Cautious,
+}
+
+#[derive(Debug)]
+struct GameKeys {
+    skill: u8,
+    style: Option<Style>,
+}
+
+impl Keys for GameKeys {
+    type Spec = GameSpec;
+
+    fn compile(spec: GameSpec, stock: Option<&Self>, table: &mut Table<'_, '_>) -> Self {
+        if let Some(skill) = spec.skill {
+            table.compiler.mistakes.check_range(&table.path.key("skill"), skill, 1..=5);
+        }
+        Self {
+            skill: spec.skill.or(stock.map(|stock| stock.skill)).unwrap_or(1),
+            style: spec.style.or_else(|| stock?.style),
+        }
+    }
+}
 
 pub(super) struct Game;
 
@@ -30,11 +71,20 @@ impl Faculty for Game {
         5
     }
 
+    fn keys(&self) -> Option<KeySet> {
+        Some(KeySet::of::<GameKeys>())
+    }
+
+    fn origin(&self, _: &Context<'_>, id: &str) -> Option<String> {
+        id.strip_prefix("game.").map(|table| format!("thing.{table}"))
+    }
+
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
+        let keys = cx.persona.keys::<GameKeys>();
         let afraid = cx.mood.get("fear").is_some_and(|fear| *fear >= CAUTIOUS_FEAR);
         let anger = cx.mood.get("anger").copied().unwrap_or(0);
-        let skill = (i32::from(cx.persona.skill) - anger / ANGER_PER_SKILL).max(1);
-        let style = match cx.persona.style {
+        let skill = (i32::from(keys.skill) - anger / ANGER_PER_SKILL).max(1);
+        let style = match keys.style {
             _ if anger >= RASH_ANGER => "bold",
             Some(Style::Cautious) => "cautious",
             None if afraid => "cautious",
@@ -54,9 +104,9 @@ impl Faculty for Game {
             );
             let Some(advice) = agenda.ask(cx, question).into_iter().flatten().next() else { continue };
             let mut given = cx.bindings().with("Thing", table);
-            let seated =
+            let players =
                 cx.facts().with_first("playing", 2, &table.into()).iter().map(|fact| &fact.args()[1]);
-            seated
+            players
                 .filter(|who| who.as_atom() != Some(cx.me))
                 .for_each(|opponent| given.set("Who", opponent.clone()));
             let moves = advice.behaviours.iter().filter(|advised| !agenda.is_running(&advised.id));

@@ -1,4 +1,4 @@
-//! Helps visitors with a place's puzzles, at a pace set by difficulty and experience.
+//! Helps visitors with a place's puzzles, at a rate set by difficulty and experience.
 //!
 //! A character who is a visitor gives no hints. It has only their words to go by, as a player has.
 
@@ -7,14 +7,16 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use troupe_logic::{Name, Term};
-use troupe_model::{Annotation, Event, Id, Step, Tick};
+use troupe_model::portrait::Candidate;
+use troupe_model::{Annotation, Behaviour, Event, Id, Step, Tick};
 
-use super::{Faculty, Upshot, first_version};
+use super::{Faculty, Upshot, read_section};
 use crate::character::Persona;
 use crate::cycle::{Agenda, Choice, Context, Proposal};
 use crate::faculty::common::commands::Listener;
-use crate::memory::Stimulus;
 use crate::memory::absences::alone;
+use crate::memory::attention::Aim;
+use crate::memory::{SpeechRole, Stimulus};
 
 /// When help begins again, a hint that was given this long ago counts as new.
 const FORGOTTEN_TICKS: u64 = 600;
@@ -160,6 +162,21 @@ impl Faculty for Hint {
         4
     }
 
+    fn speech_role(&self) -> SpeechRole {
+        SpeechRole::Answer
+    }
+
+    fn origin(&self, _: &Context<'_>, id: &str) -> Option<String> {
+        id.starts_with("problem.").then(|| id.into())
+    }
+
+    fn passed_over(&self, behaviour: &Behaviour, _: &[&Candidate]) -> Option<String> {
+        behaviour
+            .id
+            .starts_with("problem.")
+            .then(|| "hints come one at a time, for somebody who needs them, and this one is not due".into())
+    }
+
     /// A hint that another has given is not given again.
     fn witness(&mut self, cx: &Context<'_>, event: &Event, _: &Stimulus) -> Vec<Upshot> {
         if let Some(from) = event.actor.as_ref().filter(|_| event.source == "hint") {
@@ -224,7 +241,7 @@ impl Faculty for Hint {
                 plea.and_then(|plea| Some((plea, next(cx, problem, plea.bindings.get("Who")?)?)))
             {
                 // It beats a stock response to a plea, and not one written for these very words.
-                let fit = 55 + if plea.aim == crate::memory::attention::Aim::Me { 100 } else { 0 };
+                let fit = 55 + if plea.aim == Aim::Me { 100 } else { 0 };
                 propose(agenda, choice, Some(plea.seq), fit, "help was asked for");
                 continue;
             }
@@ -259,6 +276,6 @@ impl Faculty for Hint {
     }
 
     fn restore(&mut self, version: u32, state: Value) -> Result<(), String> {
-        first_version(version, state).map(|restored| *self = restored)
+        read_section(1, version, state).map(|restored| *self = restored)
     }
 }

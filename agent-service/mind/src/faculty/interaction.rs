@@ -1,48 +1,116 @@
 //! Reads the others, takes up what they offer, and starts interactions of its own.
-//!
-//! A reading comes only from what was seen, so it can be wrong (Hayes-Roth and van Gent, section 1).
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use troupe_logic::{Fact, Name, Term};
-use troupe_model::{Event, Id, Tick};
+use troupe_diagnostics::{Code, KeyPath, Mistakes, Short};
+use troupe_logic::{Name, Query, Term};
+use troupe_model::{Behaviour, Event, Id, Tick, is_default};
+use troupe_vocabulary::{Compiler, Reader, Seen, StepSpec};
 
-use super::{Faculty, Upshot, first_version};
-use crate::character::Persona;
+use super::{Faculty, Upshot, read_section};
+use crate::character::checks::check_goals;
+use crate::character::persona::over;
+use crate::character::{KeySet, Keys, Persona, Table};
+use crate::cycle::reasons::key_path;
 use crate::cycle::{Agenda, Context, Proposal};
-use crate::memory::Stimulus;
+use crate::memory::{Opinion, Stimulus};
 
-/// How long a guess at a disposition and at an intention lasts, and how long it is worth showing.
-const DISPOSITION_TICKS: u64 = 600;
-const INTENTION_TICKS: u64 = 40;
+/// How long a change of mind about somebody is worth showing.
 const SHOWN_TICKS: u64 = 8;
-
-/// Past this many people, the one read longest ago is forgotten.
-const MAX_READ: usize = 32;
 
 /// Taking up an offer beats an answer to an overheard remark, and showing a new reading comes first.
 const OFFER_FIT: i32 = 110;
 const SHOWING_FIT: i32 = 130;
 
+/// The keys of the interaction faculty.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct ReadingsSpec {
+    /// What it makes of what others do. The first that fits counts.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub reading: IndexMap<Name, ReadingSpec>,
+}
+
+/// A guess about whoever does something, `Who`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct ReadingSpec {
+    /// What they are seen to do, written as in a response.
+    pub on: Vec<String>,
+    /// The condition under which the guess is made.
+    #[serde(skip_serializing_if = "is_default")]
+    pub when: Option<String>,
+    /// The disposition that they are then taken to have, for `seems(Who, It)`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub seems: Option<Name>,
+    /// The behaviour that they are then taken to be set on, for `intends(Who, It)`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub intends: Option<Name>,
+    /// Steps that show it, for when this changes the character's mind.
+    #[serde(rename = "do", skip_serializing_if = "is_default")]
+    pub steps: Vec<Short<StepSpec>>,
+}
+
+/// A character's own readings, and then those of the stock's that they do not replace.
+#[derive(Debug)]
+struct Readings(IndexMap<Name, Arc<Reading>>);
+
+/// A rule for making sense of what somebody else does.
+#[derive(Debug)]
+struct Reading {
+    on: Vec<Term>,
+    when: Query,
+    seems: Option<Name>,
+    intends: Option<Name>,
+    /// What it does on first thinking so.
+    shown: Option<Arc<Behaviour>>,
+}
+
+impl Keys for Readings {
+    type Spec = ReadingsSpec;
+
+    fn compile(spec: ReadingsSpec, stock: Option<&Self>, table: &mut Table<'_, '_>) -> Self {
+        let own = spec
+            .reading
+            .iter()
+            .map(|(name, spec)| (name.clone(), reading(table.compiler, table.path, name, spec)));
+        Self(over(own.collect(), stock.map(|stock| &stock.0)))
+    }
+
+    fn check(&self, seen: &Seen, mistakes: &mut Mistakes) {
+        let dispositions = self.0.values().filter_map(|reading| reading.seems.as_deref()).collect();
+        check_goals(seen, &["seems"], "disposition that a reading gives", &dispositions, mistakes);
+    }
+}
+
+fn reading(compiler: &mut Compiler<'_>, path: &KeyPath, name: &Name, spec: &ReadingSpec) -> Arc<Reading> {
+    let path = path.key("reading").key(name);
+    if spec.on.is_empty() || (spec.seems.is_none() && spec.intends.is_none()) {
+        let mistake = compiler.mistakes.add(Code::Missing, &path, "this reading is incomplete");
+        mistake.in_key().help("give it `on`, and `seems` or `intends`");
+    }
+    compiler.seen.calls.extend(spec.intends.iter().map(|name| (path.key("intends"), name.clone())));
+    let steps = compiler.steps(&path.key("do"), &spec.steps, &mut Behaviour::GIVEN[..2].to_vec(), 0);
+    let shown =
+        Behaviour { id: format!("reading.{name}").into(), steps, binding: 80, ..Behaviour::default() };
+    Arc::new(Reading {
+        on: compiler.triggers(&path.key("on"), &spec.on),
+        when: compiler.condition(&path.key("when"), spec.when.as_deref(), Reader::Mind),
+        seems: spec.seems.clone(),
+        intends: spec.intends.clone(),
+        shown: (!shown.steps.is_empty()).then(|| Arc::new(shown)),
+    })
+}
+
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Interaction {
-    others: BTreeMap<Id, Impression>,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-struct Impression {
-    /// Each with the tick at which it lapses.
-    seems: Option<(Name, Tick)>,
-    intends: Option<(Name, Tick)>,
-    /// The reading that changed its mind, until that has been shown.
-    unshown: Option<(Name, Tick)>,
-    read: Tick,
-}
-
-fn current(guess: &Option<(Name, Tick)>, now: Tick) -> Option<&Name> {
-    guess.as_ref().filter(|(_, until)| now < *until).map(|(name, _)| name)
+    /// For each person, the reading that changed its mind about them, and until when that is worth showing.
+    unshown: BTreeMap<Id, (Name, Tick)>,
 }
 
 impl Faculty for Interaction {
@@ -54,50 +122,55 @@ impl Faculty for Interaction {
         persona.pace * 2
     }
 
+    fn keys(&self) -> Option<KeySet> {
+        Some(KeySet::of::<Readings>())
+    }
+
+    fn origin(&self, cx: &Context<'_>, id: &str) -> Option<String> {
+        let name = id.strip_prefix("reading.")?;
+        let reading = |persona: &Persona| persona.keys::<Readings>().0.get(name).map(Arc::as_ptr);
+        let inherited = cx.persona.repertoire.stock().and_then(reading);
+        Some(key_path(cx, inherited.is_none() || inherited != reading(cx.persona), id))
+    }
+
+    fn classes(&self) -> &'static [&'static str] {
+        &["impulse", "reflex"]
+    }
+
     /// The first reading that gives a disposition counts, and the first that gives an intention.
     fn witness(&mut self, cx: &Context<'_>, event: &Event, stimulus: &Stimulus) -> Vec<Upshot> {
         let (Some(who), now) = (&event.actor, event.tick) else { return Vec::new() };
-        let fitting = cx.persona.readings.iter().filter(|(_, reading)| {
+        let fitting = cx.persona.keys::<Readings>().0.iter().filter(|(_, reading)| {
             let seen = reading.on.iter().find_map(|trigger| stimulus.fit(trigger, &stimulus.bindings));
             seen.is_some_and(|(_, given)| cx.prove(&reading.when, &given).is_some())
         });
-        let mut is_guessed = [false; 2];
+        let before = cx.relationships.impression(who);
+        let (mut seems, mut intends) = (None, None);
         for (name, reading) in fitting {
-            let impression = self.others.entry(who.clone()).or_default();
             let guesses = [
-                (&mut impression.seems, &reading.seems, DISPOSITION_TICKS),
-                (&mut impression.intends, &reading.intends, INTENTION_TICKS),
+                (&mut seems, &reading.seems, before.and_then(|before| before.seems(now))),
+                (&mut intends, &reading.intends, before.and_then(|before| before.intends(now))),
             ];
-            for ((held, guess, ticks), is_guessed) in guesses.into_iter().zip(&mut is_guessed) {
-                let Some(guess) = guess.as_ref().filter(|_| !std::mem::replace(is_guessed, true)) else {
+            for (first, guess, old) in guesses {
+                if first.is_some() || guess.is_none() {
                     continue;
-                };
-                if reading.shown.is_some() && current(held, now) != Some(guess) {
-                    impression.unshown = Some((name.clone(), now + SHOWN_TICKS));
                 }
-                *held = Some((guess.clone(), now + ticks));
+                if reading.shown.is_some() && old != guess.as_ref() {
+                    self.unshown.retain(|_, (_, until)| now < *until);
+                    self.unshown.insert(who.clone(), (name.clone(), now + SHOWN_TICKS));
+                }
+                first.clone_from(guess);
             }
-            impression.read = now;
         }
-        if self.others.len() > MAX_READ
-            && let Some((stalest, _)) = self.others.iter().min_by_key(|(_, impression)| impression.read)
-        {
-            self.others.remove(&stalest.clone());
+        if seems.is_none() && intends.is_none() {
+            return Vec::new();
         }
-        Vec::new()
-    }
-
-    fn suppose(&self, now: Tick) -> Vec<Fact> {
-        let guesses = self.others.iter().flat_map(|(who, impression)| {
-            [("seems", &impression.seems), ("intends", &impression.intends)]
-                .map(|(name, guess)| Some(Fact::new(name, [who.into(), current(guess, now)?.into()])))
-        });
-        guesses.flatten().collect()
+        vec![Upshot::Thinks(Opinion::Guess { who: who.clone(), seems, intends })]
     }
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
-        for (who, impression) in &self.others {
-            let reading = current(&impression.unshown, cx.now).and_then(|name| cx.persona.readings.get(name));
+        for (who, (name, _)) in self.unshown.iter().filter(|(_, (_, until))| cx.now < *until) {
+            let reading = cx.persona.keys::<Readings>().0.get(name);
             let shown = reading
                 .and_then(|reading| cx.ready(reading.shown.as_ref()?, &cx.bindings().with("Who", who)));
             if let Some(choice) = shown {
@@ -131,16 +204,16 @@ impl Faculty for Interaction {
     }
 
     fn began(&mut self, mark: &Term, _: Tick) {
-        if let Some(impression) = mark.as_atom().and_then(|who| self.others.get_mut(who)) {
-            impression.unshown = None;
+        if let Some(who) = mark.as_atom() {
+            self.unshown.remove(who);
         }
     }
 
     fn save(&self) -> Option<(u32, Value)> {
-        Some((1, serde_json::to_value(self).ok()?))
+        if self.unshown.is_empty() { None } else { Some((2, serde_json::to_value(self).ok()?)) }
     }
 
     fn restore(&mut self, version: u32, state: Value) -> Result<(), String> {
-        first_version(version, state).map(|restored| *self = restored)
+        read_section(2, version, state).map(|restored| *self = restored)
     }
 }

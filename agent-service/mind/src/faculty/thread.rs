@@ -1,13 +1,22 @@
 //! Trains of thought: a character's own, and those that a place suggests.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use troupe_logic::{Name, Term};
+use troupe_model::portrait::Candidate;
 use troupe_model::{Behaviour, Tick};
+use troupe_vocabulary::BehaviourSpec;
 
 use super::Faculty;
-use crate::character::Persona;
+use crate::character::persona::own_table;
+use crate::character::{KeySet, Keys, Persona, Table};
 use crate::cycle::agenda::PREFERRED;
+use crate::cycle::cached;
+use crate::cycle::choice;
 use crate::cycle::{Agenda, Choice, Context, Proposal, Rank};
 
 /// The most energy that waiting can give a thread: enough to get a turn among ordinary ones, and
@@ -16,6 +25,41 @@ const MOST_IMPATIENT: i32 = 80;
 
 /// How many of a character's own threads are proposed at once, so that having many does not slow it.
 const SHORTLIST: usize = 5;
+
+/// The keys of the thread faculty.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+struct ThreadsSpec {
+    /// Things that it gets on with by itself, wherever it is.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub thread: IndexMap<Name, BehaviourSpec>,
+}
+
+/// A character's own threads, and then the stock's.
+#[derive(Debug)]
+struct Threads(Vec<Arc<ByClasses>>);
+
+/// Threads that are in the same classes are relevant or irrelevant together.
+type ByClasses = BTreeMap<Vec<Name>, Vec<Arc<Behaviour>>>;
+
+impl Keys for Threads {
+    type Spec = ThreadsSpec;
+
+    fn compile(spec: ThreadsSpec, stock: Option<&Self>, table: &mut Table<'_, '_>) -> Self {
+        let mut own = ByClasses::new();
+        for (name, spec) in &spec.thread {
+            let path = own_table(table.compiler, table.path, "thread", name, spec);
+            let thread = table.repertoire.keep(table.compiler.thread(
+                &path,
+                format!("own.thread.{name}").into(),
+                spec,
+            ));
+            table.repertoire.add_alias(name, &thread);
+            own.entry(thread.classes.clone()).or_default().push(thread);
+        }
+        Self([Arc::new(own)].into_iter().chain(stock.into_iter().flat_map(|stock| stock.0.clone())).collect())
+    }
+}
 
 pub(super) struct Thread;
 
@@ -36,11 +80,29 @@ impl Faculty for Thread {
         is_local(mark)
     }
 
+    fn keys(&self) -> Option<KeySet> {
+        Some(KeySet::of::<Threads>())
+    }
+
+    fn origin(&self, _: &Context<'_>, id: &str) -> Option<String> {
+        id.starts_with("thread.").then(|| id.into())
+    }
+
+    fn passed_over(&self, behaviour: &Behaviour, proposed: &[&Candidate]) -> Option<String> {
+        let is_thread = behaviour.id.trim_start_matches("own.").starts_with("thread.");
+        (is_thread && proposed.iter().any(|other| other.faculty == self.name()))
+            .then(|| "only the most pressing threads are proposed, and it is not yet among them".into())
+    }
+
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
         for annotation in cx.annotated("thread") {
             annotation.behaviours.iter().for_each(|thread| offer(cx, agenda, thread, &annotation.what));
         }
-        let own = cx.persona.repertoire.threads(|classes| cx.irrelevant(classes).is_none());
+        let groups = cx.persona.keys::<Threads>().0.iter().flat_map(|layer| layer.iter());
+        let own = groups
+            .filter(|(classes, _)| choice::irrelevant(cx, classes).is_none())
+            .flat_map(|(_, threads)| threads);
+        let own = own.filter(|thread| !cx.persona.repertoire.hides(thread));
         let mut own: Vec<_> = own.filter_map(|thread| Waiting::of(cx, agenda, thread)).collect();
         if own.len() > SHORTLIST {
             own.sort_by_cached_key(|waiting| waiting.standing(cx));
@@ -56,7 +118,8 @@ pub(super) fn is_local(what: &Term) -> bool {
 }
 
 pub(super) fn offer(cx: &Context<'_>, agenda: &mut Agenda<'_>, thread: &Arc<Behaviour>, mark: &Term) {
-    let waiting = Waiting::of(cx, agenda, thread).filter(|_| cx.irrelevant(&thread.classes).is_none());
+    let waiting =
+        Waiting::of(cx, agenda, thread).filter(|_| choice::irrelevant(cx, &thread.classes).is_none());
     if let Some(proposal) = waiting.and_then(|waiting| waiting.proposal(cx, mark)) {
         agenda.propose(proposal);
     }
@@ -96,7 +159,7 @@ impl<'a> Waiting<'a> {
     }
 
     fn proposal(&self, cx: &Context<'_>, mark: &Term) -> Option<Proposal> {
-        let bindings = cx.prove_of_me(&self.thread.when)?;
+        let bindings = cached::prove_of_me(cx, &self.thread.when)?;
         Some(Proposal {
             choice: Choice { behaviour: self.thread.clone(), bindings },
             answers: None,

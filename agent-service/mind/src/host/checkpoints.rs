@@ -4,13 +4,13 @@ use troupe_model::protocol::HostToWorld;
 use troupe_model::{Checkpoint, Id, LeasePass, Tick, digest};
 
 use super::schedule::Schedule;
-use super::{Host, Seat, guarded};
+use super::{Host, HostedMind, guarded};
 
 /// A mind that has taken in this much is saved without waiting for its turn, since its next host would
 /// have to go through it all again.
 const MAX_UNSAVED_CHANGES: u32 = 4096;
 
-impl Seat {
+impl HostedMind {
     /// Each mind has its own tick within the period, so that a crowd's saves are spread out.
     pub(super) fn plan_save(&mut self, character: &Id, period: u64, now: Tick, schedule: &mut Schedule) {
         let due = match self.save {
@@ -41,21 +41,21 @@ impl Host {
 
     pub(super) fn save_turn(&mut self) {
         if std::mem::take(&mut self.saves_all) {
-            for (character, seat) in self.seats.iter_mut().filter(|(_, seat)| seat.save.is_none()) {
-                self.schedule.saves.insert((*seat.save.insert(self.now), character.clone()));
+            for (character, hosted) in self.minds.iter_mut().filter(|(_, hosted)| hosted.save.is_none()) {
+                self.schedule.saves.insert((*hosted.save.insert(self.now), character.clone()));
             }
         }
         self.save_changed();
     }
 
-    /// Lets go of those who are leaving and are between acts, so that none is cut short.
+    /// Saves and releases the leaving minds that are between acts, so that no act is cut short.
     pub(super) fn hand_over(&mut self) {
-        let is_idle = |id: &&Id| self.seats.get(*id).is_some_and(|seat| seat.unanswered.is_none());
+        let is_idle = |id: &&Id| self.minds.get(*id).is_some_and(|hosted| hosted.unanswered.is_none());
         for character in self.leaving.iter().filter(is_idle).cloned().collect::<Vec<_>>() {
             if let Some((pass, checkpoint)) = self.checkpoint(&character) {
                 self.output.to_world.push(HostToWorld::Save { pass: pass.clone(), checkpoint });
                 self.output.to_world.push(HostToWorld::Release(pass));
-                self.unseat(&character);
+                self.unload(&character);
             }
         }
     }
@@ -68,17 +68,16 @@ impl Host {
 
     pub(super) fn save_next(&mut self) {
         let Some((_, character)) = self.schedule.saves.pop_first() else { return };
-        self.seats
-            .get_mut(&character)
-            .into_iter()
-            .for_each(|seat| (seat.save, seat.unsaved_changes) = (None, 0));
+        if let Some(hosted) = self.minds.get_mut(&character) {
+            (hosted.save, hosted.unsaved_changes) = (None, 0);
+        }
         let saved =
             self.checkpoint(&character).map(|(pass, checkpoint)| HostToWorld::Save { pass, checkpoint });
         self.output.to_world.extend(saved);
     }
 
     pub(super) fn gather(&mut self) {
-        for character in self.seats.keys().cloned().collect::<Vec<_>>() {
+        for character in self.minds.keys().cloned().collect::<Vec<_>>() {
             let gathered = self
                 .checkpoint(&character)
                 .map(|(pass, checkpoint)| HostToWorld::Gathered { pass, checkpoint });
@@ -86,14 +85,14 @@ impl Host {
         }
     }
 
-    /// As the mind is now, which reflects every event that this host has been sent.
+    /// A checkpoint of the mind as it is now, after every event that this host has been sent.
     pub fn checkpoint(&mut self, character: &Id) -> Option<(LeasePass, Checkpoint)> {
-        let seat = self.seats.get(character)?;
-        let error = match guarded(|| seat.mind.checkpoint())
+        let hosted = self.minds.get(character)?;
+        let error = match guarded(|| hosted.mind.checkpoint())
             .and_then(|data| data.map_err(|error| error.to_string()))
         {
             Ok(data) if data.len() <= Checkpoint::MAX_BYTES => {
-                return Some((seat.pass.clone(), Checkpoint { position: self.position, data }));
+                return Some((hosted.pass.clone(), Checkpoint { position: self.position, data }));
             }
             Ok(_) => format!("it has grown past {} bytes", Checkpoint::MAX_BYTES),
             Err(error) => error,

@@ -10,10 +10,10 @@ impl Host {
     pub(super) fn publish(&mut self) {
         let mut faults = Vec::new();
         for (character, sent) in &mut self.attended {
-            let Some(seat) = self.seats.get(character).filter(|seat| seat.catching_up.is_none()) else {
+            let Some(hosted) = self.minds.get(character).filter(|hosted| hosted.catching_up.is_none()) else {
                 continue;
             };
-            match guarded(|| (seat.mind.offers(self.now), seat.mind.direction_status(self.now))) {
+            match guarded(|| (hosted.mind.offers(self.now), hosted.mind.direction_status(self.now))) {
                 Ok(current) if sent.as_ref() == Some(&current) => {}
                 Ok(current) => {
                     let (offers, direction_status) = sent.insert(current).clone();
@@ -26,11 +26,12 @@ impl Host {
         faults.into_iter().for_each(|(character, error)| self.fault(&character, error));
     }
 
-    /// The error is a sentence. Even a panic here is no fault of the mind's, for asking must change nothing.
+    /// A mind's portrait. The error is a sentence. A panic here does not unload the mind, because asking must
+    /// change nothing.
     pub fn portrait(&self, Inquiry { character, not }: &Inquiry) -> Result<Box<Portrait>, String> {
-        let seat = self.seats.get(character).filter(|seat| seat.catching_up.is_none());
-        let seat = seat.ok_or_else(|| format!("The mind of {character} is being loaded. Try again."))?;
-        let mut portrait = guarded(|| seat.mind.portrait(self.now, not.as_ref()))
+        let hosted = self.minds.get(character).filter(|hosted| hosted.catching_up.is_none());
+        let hosted = hosted.ok_or_else(|| format!("The mind of {character} is being loaded. Try again."))?;
+        let mut portrait = guarded(|| hosted.mind.portrait(self.now, not.as_ref()))
             .map_err(|error| format!("The mind of {character} cannot be shown, because {error}."))?;
         let is_too_large = |portrait: &Portrait| {
             !serde_json::to_vec(portrait).is_ok_and(|json| json.len() <= Portrait::MAX_BYTES)

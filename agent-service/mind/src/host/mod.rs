@@ -4,7 +4,7 @@ mod checkpoints;
 mod delivery;
 mod inspection;
 mod schedule;
-mod shared;
+mod world_data;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -18,9 +18,9 @@ use troupe_model::{
 
 pub use self::schedule::{Backlog, Chore};
 use self::schedule::{Due, Schedule};
-use self::shared::Common;
-use crate::faculty::Faculty;
-use crate::mind::{Intent, Mind};
+use self::world_data::WorldData;
+use crate::faculty::{Faculty, MindFormat};
+use crate::mind::{DraftCommand, Mind};
 
 /// A broken condition is reported once, for up to this many different ones.
 const MAX_WARNINGS: usize = 1000;
@@ -28,9 +28,9 @@ const MAX_WARNINGS: usize = 1000;
 pub struct Host {
     key: HostKey,
     options: HostOptions,
-    /// It comes with the [`WorldInfo`].
-    common: Option<Common>,
-    seats: IndexMap<Id, Box<Seat>, foldhash::fast::RandomState>,
+    /// `None` until the world has described itself.
+    world: Option<WorldData>,
+    minds: IndexMap<Id, Box<HostedMind>, foldhash::fast::RandomState>,
     now: Tick,
     /// Every event up to here has been given to the minds.
     position: Position,
@@ -79,7 +79,8 @@ impl HostOutput {
     }
 }
 
-struct Seat {
+/// A mind, with its lease and what the host has scheduled for it.
+struct HostedMind {
     mind: Mind,
     pass: LeasePass,
     unsaved_changes: u32,
@@ -97,8 +98,8 @@ impl Host {
         Self {
             key,
             options,
-            common: None,
-            seats: IndexMap::default(),
+            world: None,
+            minds: IndexMap::default(),
             now: Tick(0),
             position: Position(0),
             outcomes: Vec::new(),
@@ -114,7 +115,7 @@ impl Host {
     }
 
     pub fn is_lockstep(&self) -> bool {
-        self.common.as_ref().is_some_and(|common| common.world_info.time_mode == TimeMode::Lockstep)
+        self.world.as_ref().is_some_and(|world| world.world_info.time_mode == TimeMode::Lockstep)
     }
 
     pub fn now(&self) -> Tick {
@@ -122,7 +123,7 @@ impl Host {
     }
 
     pub fn mind(&self, character: &str) -> Option<&Mind> {
-        self.seats.get(character).map(|seat| &seat.mind)
+        self.minds.get(character).map(|hosted| &hosted.mind)
     }
 
     /// The first message on this host's link to the world. With nobody in `brings`, it asks for a share of the cast.
@@ -140,13 +141,15 @@ impl Host {
     fn hear_world(&mut self, message: WorldToHost) {
         match message {
             WorldToHost::WorldInfo(world_info) => {
-                self.seats.keys().cloned().collect::<Vec<_>>().iter().for_each(|id| drop(self.unseat(id)));
-                self.common = Some(Common::new(world_info));
+                for id in self.minds.keys().cloned().collect::<Vec<_>>() {
+                    self.unload(&id);
+                }
+                self.world = Some(WorldData::new(world_info, MindFormat::new(&(self.options.faculties)())));
                 // The story may have gone back to a saved time. A clock follows.
                 self.now = Tick(0);
             }
-            WorldToHost::Grant(grant) => self.seat(grant),
-            WorldToHost::Witnessed(_) | WorldToHost::Answer(_) => self.hear_news(message),
+            WorldToHost::Grant(grant) => self.accept_grant(grant),
+            WorldToHost::Witnessed(_) | WorldToHost::Answer(_) => self.deliver(message),
             WorldToHost::CaughtUp => self.finish_catching_up(),
             WorldToHost::Gather => self.gather(),
             WorldToHost::Inspect(ticket, inquiry) => {
@@ -156,10 +159,10 @@ impl Host {
             WorldToHost::Revoke(character) => {
                 // Any open turn has been abandoned, though the bridge may yet call it.
                 self.turns.0 = None;
-                self.unseat(&character);
+                self.unload(&character);
             }
             WorldToHost::HandOver(character) => {
-                self.leaving.extend(self.seats.contains_key(&character).then_some(character))
+                self.leaving.extend(self.minds.contains_key(&character).then_some(character))
             }
             WorldToHost::Clock { tick, position } => {
                 self.reach(tick, position);
@@ -176,23 +179,30 @@ impl Host {
         match message {
             BridgeToHost::Welcome { .. } => {
                 self.attended.clear();
-                self.seats.values_mut().for_each(|seat| seat.mind.forget_percepts());
-                let unanswered = self.seats.values().filter_map(|seat| seat.unanswered.as_deref().cloned());
+                self.minds.values_mut().for_each(|hosted| hosted.mind.forget_percepts());
+                let unanswered =
+                    self.minds.values().filter_map(|hosted| hosted.unanswered.as_deref().cloned());
                 self.output.to_bridge.extend(unanswered.map(HostToBridge::Command));
             }
-            BridgeToHost::Outcome(outcome) => match self.seats.get(&outcome.character) {
-                Some(seat) if seat.pass.epoch >= outcome.epoch => self.outcomes.push(outcome),
-                _ => drop(self.early.insert(outcome.character.clone(), outcome)),
+            BridgeToHost::Outcome(outcome) => match self.minds.get(&outcome.character) {
+                Some(hosted) if hosted.pass.epoch >= outcome.epoch => self.outcomes.push(outcome),
+                _ => {
+                    self.early.insert(outcome.character.clone(), outcome);
+                }
             },
             BridgeToHost::Attend { character, attending: true } => {
-                drop(self.attended.insert(character, None))
+                self.attended.insert(character, None);
             }
-            BridgeToHost::Attend { character, attending: false } => drop(self.attended.remove(&character)),
+            BridgeToHost::Attend { character, attending: false } => {
+                self.attended.remove(&character);
+            }
             BridgeToHost::Percept { character, percept } => {
                 let now = self.now;
                 self.with_mind(&character, |mind| mind.feel(&percept, now));
             }
-            BridgeToHost::Begun(character) => drop(self.schedule.uncommitted.remove(&character)),
+            BridgeToHost::Begun(character) => {
+                self.schedule.uncommitted.remove(&character);
+            }
             BridgeToHost::Turn(round) => self.turns.1 = Some(round),
         }
     }
@@ -226,9 +236,9 @@ impl Host {
         std::mem::take(&mut self.output)
     }
 
-    /// How many it holds.
+    /// How many minds the host holds.
     pub fn minds(&self) -> usize {
-        self.seats.len()
+        self.minds.len()
     }
 
     fn reach(&mut self, tick: Tick, position: Position) {
@@ -239,18 +249,19 @@ impl Host {
         (self.now, self.position) = (self.now.max(tick), self.position.max(position));
     }
 
-    fn seat(&mut self, grant: Grant) {
+    fn accept_grant(&mut self, grant: Grant) {
         let pass = LeasePass { character: grant.character.clone(), epoch: grant.epoch, key: self.key };
-        self.unseat(&grant.character);
+        self.unload(&grant.character);
         self.outcomes.extend(self.early.remove(&grant.character));
         match self.load(&grant) {
             Ok(mind) => {
-                // Or the next checkpoint could claim less than this one, and events would repeat.
+                // Never move the position back: the next checkpoint would be older than this one, and its
+                // events would be replayed twice.
                 self.reach(
                     self.now,
                     grant.checkpoint.map_or(self.position, |checkpoint| checkpoint.position),
                 );
-                let seat = Seat {
+                let hosted = HostedMind {
                     mind,
                     pass,
                     unsaved_changes: 0,
@@ -259,15 +270,15 @@ impl Host {
                     wake: None,
                     save: None,
                 };
-                self.seats.insert(grant.character, Box::new(seat));
+                self.minds.insert(grant.character, Box::new(hosted));
             }
             Err(error) => self.report(pass, error),
         }
     }
 
     fn load(&mut self, grant: &Grant) -> Result<Mind, String> {
-        let common = self.common.as_mut().ok_or("it was granted before the world was described")?;
-        let (persona, world_info) = (common.persona(&grant.spec_json)?, &common.world_info);
+        let world = self.world.as_mut().ok_or("it was granted before the world was described")?;
+        let (persona, world_info) = (world.persona(&grant.spec_json)?, &world.world_info);
         let mut mind = Mind::new(
             grant.character.clone(),
             world_info.definitions.clone(),
@@ -275,31 +286,34 @@ impl Host {
             world_info.seed,
             (self.options.faculties)(),
         );
-        grant
-            .checkpoint
-            .iter()
-            .filter(|checkpoint| !checkpoint.data.is_empty())
-            .try_for_each(|checkpoint| mind.restore(&checkpoint.data))
-            .map_err(|error| error.to_string())?;
-        if common.world_info.time_mode != TimeMode::Lockstep || grant.was_away {
+        if let Some(checkpoint) = &grant.checkpoint
+            && !checkpoint.data.is_empty()
+        {
+            mind.restore(&checkpoint.data).map_err(|error| error.to_string())?;
+        }
+        if world.world_info.time_mode != TimeMode::Lockstep || grant.was_away {
             mind.forget_command();
         }
-        mind.share_annotations(|annotation| common.share(annotation));
+        mind.share_annotations(|annotation| world.share(annotation));
         Ok(mind)
     }
 
-    fn unseat(&mut self, character: &Id) -> Option<Box<Seat>> {
-        let seat = self.seats.swap_remove(character)?;
+    fn unload(&mut self, character: &Id) -> Option<Box<HostedMind>> {
+        let hosted = self.minds.swap_remove(character)?;
         self.leaving.remove(character);
-        seat.wake.map(|due| self.schedule.wakes.remove(&(due, character.clone())));
-        seat.save.map(|tick| self.schedule.saves.remove(&(tick, character.clone())));
-        Some(seat)
+        if let Some(due) = hosted.wake {
+            self.schedule.wakes.remove(&(due, character.clone()));
+        }
+        if let Some(tick) = hosted.save {
+            self.schedule.saves.remove(&(tick, character.clone()));
+        }
+        Some(hosted)
     }
 
     fn finish_catching_up(&mut self) {
-        let Some(time_mode) = self.common.as_ref().map(|common| common.world_info.time_mode) else { return };
+        let Some(time_mode) = self.world.as_ref().map(|world| world.world_info.time_mode) else { return };
         let caught_up =
-            self.seats.iter_mut().filter_map(|(id, seat)| Some((id.clone(), seat.catching_up.take()?)));
+            self.minds.iter_mut().filter_map(|(id, hosted)| Some((id.clone(), hosted.catching_up.take()?)));
         for (id, (last_number, was_away)) in caught_up.collect::<Vec<_>>() {
             self.with_mind(&id, |mind| {
                 mind.resume(last_number, time_mode == TimeMode::Lockstep && !was_away)
@@ -311,16 +325,16 @@ impl Host {
         let now = self.now;
         let thought =
             self.with_mind(character, |mind| (mind.think(now), mind.take_questions(), mind.take_decisions()));
-        let Some((intent, questions, decisions)) = thought else { return };
+        let Some((draft, questions, decisions)) = thought else { return };
         self.output.decisions += decisions;
-        if intent.is_none() && questions.is_empty() {
+        if draft.is_none() && questions.is_empty() {
             return;
         }
-        let Some(seat) = self.seats.get_mut(character) else { return };
+        let Some(hosted) = self.minds.get_mut(character) else { return };
         self.output.to_world.extend(
-            questions.into_iter().map(|question| HostToWorld::Ask { pass: seat.pass.clone(), question }),
+            questions.into_iter().map(|question| HostToWorld::Ask { pass: hosted.pass.clone(), question }),
         );
-        let Some(Intent {
+        let Some(DraftCommand {
             number,
             act,
             source,
@@ -332,7 +346,7 @@ impl Host {
             trace,
             follows,
             reacts_to,
-        }) = intent
+        }) = draft
         else {
             return;
         };
@@ -343,7 +357,7 @@ impl Host {
             );
         }
         let command = Command {
-            pass: seat.pass.clone(),
+            pass: hosted.pass.clone(),
             number,
             act,
             source,
@@ -357,49 +371,51 @@ impl Host {
             reacts_to,
         };
         // An earlier one is committed by now, and its outcome no longer matters to the mind.
-        seat.unanswered = Some(Box::new(command.clone()));
+        hosted.unanswered = Some(Box::new(command.clone()));
         self.schedule.uncommitted.insert(character.clone());
         self.output.to_bridge.push(HostToBridge::Command(command));
     }
 
     /// Every call into a mind comes through here, so that one that panics takes no other with it.
     fn with_mind<T>(&mut self, character: &Id, call: impl FnOnce(&mut Mind) -> T) -> Option<T> {
-        let seat = self.seats.get_mut(character)?;
-        let result = match guarded(|| call(&mut seat.mind)) {
+        let hosted = self.minds.get_mut(character)?;
+        let result = match guarded(|| call(&mut hosted.mind)) {
             Ok(result) => result,
             Err(error) => {
                 self.fault(character, error);
                 return None;
             }
         };
-        seat.unsaved_changes = seat.unsaved_changes.saturating_add(1);
-        // Whoever played it before has reported what it is catching up with.
-        let is_live = seat.catching_up.is_none();
+        hosted.unsaved_changes = hosted.unsaved_changes.saturating_add(1);
+        // The previous host has already reported the warnings from the events that are being replayed.
+        let is_live = hosted.catching_up.is_none();
         let is_new = |warning: &String| {
             is_live && self.warned.len() < MAX_WARNINGS && self.warned.insert(warning.clone())
         };
-        self.output.warnings.extend(seat.mind.take_warnings().filter(is_new));
-        if seat.catching_up.is_some() {
+        self.output.warnings.extend(hosted.mind.take_warnings().filter(is_new));
+        if hosted.catching_up.is_some() {
             return Some(result);
         }
-        let wake = seat
+        let wake = hosted
             .mind
             .next_wake()
-            .map(|wake| Due::after(seat.wake, wake, || seat.mind.is_waited_for(), self.now));
-        if wake != seat.wake {
-            seat.wake.map(|due| self.schedule.wakes.remove(&(due, character.clone())));
+            .map(|wake| Due::after(hosted.wake, wake, || hosted.mind.is_waited_for(), self.now));
+        if wake != hosted.wake {
+            if let Some(due) = hosted.wake {
+                self.schedule.wakes.remove(&(due, character.clone()));
+            }
             self.schedule.wakes.extend(wake.map(|due| (due, character.clone())));
-            seat.wake = wake;
+            hosted.wake = wake;
         }
         if let Some(period) = self.options.checkpoint_ticks {
-            seat.plan_save(character, period, self.now, &mut self.schedule);
+            hosted.plan_save(character, period, self.now, &mut self.schedule);
         }
         Some(result)
     }
 
     fn fault(&mut self, character: &Id, error: String) {
-        if let Some(seat) = self.unseat(character) {
-            self.report(seat.pass, error);
+        if let Some(hosted) = self.unload(character) {
+            self.report(hosted.pass, error);
         }
     }
 

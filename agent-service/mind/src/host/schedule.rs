@@ -101,7 +101,7 @@ impl Host {
         routine.filter(|(tick, ..)| goes_first(*tick)).map(|(.., job)| job).or(reaction.map(Job::Think))
     }
 
-    /// It takes time in proportion to the backlog.
+    /// Measures the backlog, in time proportional to its size.
     pub fn backlog(&self) -> Backlog {
         let wakes = self.schedule.wakes.iter().map(|(due, _)| match due {
             Due::Called => self.now,
@@ -138,7 +138,7 @@ impl Host {
     }
 
     pub(super) fn wake_if_due(&mut self, character: &Id) {
-        let due = self.seats.get(character).and_then(|seat| seat.wake);
+        let due = self.minds.get(character).and_then(|hosted| hosted.wake);
         if let Some(due) = due.filter(|due| *due <= Due::Idle(self.now)) {
             self.schedule.wakes.remove(&(due, character.clone()));
             self.wake(character);
@@ -146,7 +146,9 @@ impl Host {
     }
 
     fn wake(&mut self, character: &Id) {
-        self.seats.get_mut(character).into_iter().for_each(|seat| seat.wake = None);
+        if let Some(hosted) = self.minds.get_mut(character) {
+            hosted.wake = None;
+        }
         if !self.leaving.contains(character) {
             self.think(character);
         }

@@ -42,7 +42,7 @@ impl Absences {
     }
 
     /// Takes in a change in the attendance of `characters`. True if a deadline has come closer.
-    pub fn note(&mut self, me: &Id, beliefs: &Beliefs, change: (Attendance, &[Term]), now: Tick) -> bool {
+    pub fn record(&mut self, me: &Id, beliefs: &Beliefs, change: (Attendance, &[Term]), now: Tick) -> bool {
         let (change, characters) = change;
         let is_listed = |id: &Id| characters.binary_search(&id.into()).is_ok();
         self.0.retain(|absence| now.since(absence.until) < KEPT_TICKS);
@@ -137,7 +137,7 @@ mod tests {
                     if dice.below(8) == 0 || (*is_absent && now == Tick(59)) {
                         *is_absent = !*is_absent && now < Tick(59);
                         let change = if *is_absent { Attendance::Absent(now) } else { Attendance::Returned };
-                        absences.note(&people[0], &beliefs, (change, &[who.into()]), now);
+                        absences.record(&people[0], &beliefs, (change, &[who.into()]), now);
                     }
                 }
                 counts.push(!(is_absent[0] || is_absent[1]));

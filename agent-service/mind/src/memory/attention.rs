@@ -5,9 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Bindings, Name, Term};
 use troupe_model::text::{mentions, plain_words};
-use troupe_model::{Event, Id, Percept, Tick, Trace};
+use troupe_model::{Event, Tick, Trace};
 
-use crate::cycle::Context;
 use crate::memory::absences::{Absences, alone};
 
 /// Past this many, the oldest goes unanswered.
@@ -54,53 +53,18 @@ pub enum Aim {
     Another,
 }
 
+/// What a faculty's acts mean for the other characters who hear them.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum SpeechRole {
+    #[default]
+    Remark,
+    /// It answers what was said to the room, so those who were waiting their turn let that go.
+    Answer,
+    /// The same, and it is not answered in turn, or two characters would go on for ever.
+    FinalAnswer,
+}
+
 impl Stimulus {
-    pub(crate) fn of(cx: &Context<'_>, event: &Arc<Event>) -> Self {
-        let target = event.target.as_ref().or_else(|| listener(cx, event));
-        let mut bindings = cx.bindings().with("Target", target.map_or(Term::atom("nobody"), Term::from));
-        let thing =
-            event.args.iter().find(|arg| arg.as_atom().is_some_and(|id| cx.is_a(id, "thing"))).cloned();
-        let known = [
-            ("Who", event.actor.as_ref().map(Term::from)),
-            ("Thing", thing),
-            ("Words", event.words().map(Term::text)),
-        ];
-        for (variable, value) in known {
-            value.into_iter().for_each(|value| bindings.set(variable, value));
-        }
-        Self {
-            seq: event.seq,
-            tick: event.tick
-                + if target.is_none() && wants_one_answer(event) { cx.turn_delay(event.seq) } else { 0 },
-            act: Term::new(&event.act, event.args.iter().cloned()),
-            classes: event.classes.clone(),
-            bindings,
-            aim: target.map_or(Aim::Anyone, |target| if target == cx.me { Aim::Me } else { Aim::Another }),
-            refusals: 0,
-            is_first: event.is_stimulus(),
-            trace: event.trace.clone(),
-            event: Some(event.clone()),
-        }
-    }
-
-    /// A percept that has just begun. It has no number in the story, so it takes one that no event will.
-    pub(crate) fn felt(cx: &Context<'_>, percept: &Percept) -> Self {
-        let latest = cx.stimuli.iter().map(|stimulus| stimulus.seq).max().unwrap_or(0);
-        let subject = if cx.is_a(&percept.other, "person") { "Who" } else { "Thing" };
-        Self {
-            seq: latest.max(u64::MAX / 2) + 1,
-            tick: cx.now,
-            act: Term::new(&percept.name, [(&percept.other).into()]),
-            classes: vec![percept.name.clone()],
-            bindings: cx.standing().with("Target", cx.me).with(subject, &percept.other),
-            aim: Aim::Anyone,
-            refusals: 0,
-            is_first: false,
-            trace: Trace::default(),
-            event: None,
-        }
-    }
-
     /// Whether it is of `class`, and not meant for somebody else.
     pub fn is(&self, class: &str) -> bool {
         self.aim != Aim::Another && self.classes.iter().any(|own| own == class)
@@ -148,24 +112,6 @@ impl Stimulus {
     }
 }
 
-/// What a player says to a room gets one answer, not a chorus. A greeting is for everybody.
-fn wants_one_answer(event: &Event) -> bool {
-    event.source == Event::PLAYER && (event.is("speech") || event.is("plea")) && !event.is("greeting")
-}
-
-/// Whom a player's speech is for when it does not say: whoever it names, or the only one there.
-fn listener<'a>(cx: &Context<'a>, event: &Event) -> Option<&'a Id> {
-    let words = plain_words(event.words().filter(|_| event.source == Event::PLAYER)?);
-    let present: Vec<&Id> =
-        cx.company().chain([cx.me]).filter(|id| Some(*id) != event.actor.as_ref()).collect();
-    let named = |id: &&Id| {
-        [id.to_string(), cx.beliefs.called(id)]
-            .iter()
-            .any(|name| mentions(&words, &plain_words(name).join(" ")))
-    };
-    present.iter().copied().rev().find(named).or(Some(cx.me).filter(|_| present.len() == 1))
-}
-
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Attention {
     pub open: Vec<Stimulus>,
@@ -174,11 +120,16 @@ pub(crate) struct Attention {
 }
 
 impl Attention {
-    /// Whether it was worth noticing. Characters' small talk and their own answers are not, or two
-    /// would go on answering each other for ever.
-    pub fn notice(&mut self, stimulus: Stimulus, event: &Event, absences: &Absences) -> bool {
-        let source = &event.source;
-        if source == "response" || source == "hint" {
+    /// Keeps a stimulus if it is worth answering, and returns whether it is. Characters' small talk and their
+    /// answers are not, or two would go on answering each other for ever.
+    pub fn notice(
+        &mut self,
+        stimulus: Stimulus,
+        event: &Event,
+        role: SpeechRole,
+        absences: &Absences,
+    ) -> bool {
+        if role != SpeechRole::Remark {
             self.deferred.clear();
             // What was said to the room has been answered for a character that is absent.
             if absences.is_absent(event.tick) {
@@ -193,7 +144,9 @@ impl Attention {
         let is_talk = stimulus.classes.iter().any(|class| class == "speech" || class == "emote");
         if !stimulus.is_first
             && is_talk
-            && (stimulus.aim != Aim::Me || source == "response" || stimulus.act.parts().0 == "gesture")
+            && (stimulus.aim != Aim::Me
+                || role == SpeechRole::FinalAnswer
+                || stimulus.act.parts().0 == "gesture")
         {
             return false;
         }

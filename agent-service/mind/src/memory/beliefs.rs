@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use troupe_logic::{Bindings, Fact, Facts, Knowledge, Query, Term, Theory};
 use troupe_model::{Answer, Id, Sight};
 
-use crate::memory::derived::Outlook;
+use crate::memory::derived::Derived;
 
 /// Past this many, a mind forgets all that it does not perceive.
 const MAX_BELIEFS: usize = 4096;
@@ -24,16 +24,15 @@ pub(crate) struct Beliefs {
     in_view: BTreeSet<Id>,
     /// Whether its `affords/2` facts are current, or have been asked for.
     pub knows_affordances: bool,
-    /// Whom it is in an interaction with.
-    partner: Option<Id>,
+
     /// The facts that it has not seen, but knows of itself or guesses of others.
     supposed: Vec<Fact>,
     /// The things that it has found missing, the latest last. Most have been eaten or thrown away.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     missing: Vec<Id>,
-    /// Whatever changes the facts, the view or the partner must clear it.
+    /// Whatever changes the facts, the view or the conversation partner must clear it.
     #[serde(skip)]
-    pub outlook: Outlook,
+    pub derived: Derived,
 }
 
 impl Beliefs {
@@ -45,18 +44,8 @@ impl Beliefs {
         &self.in_view
     }
 
-    pub fn partner(&self) -> Option<&Id> {
-        self.partner.as_ref()
-    }
-
-    pub fn pair_with(&mut self, partner: Option<&Id>) {
-        if self.partner() != partner {
-            (self.partner, self.outlook) = (partner.cloned(), Outlook::default());
-        }
-    }
-
     pub fn see(&mut self, me: &Id, theory: &Theory, sight: &Sight) {
-        self.outlook = Outlook::default();
+        self.derived = Derived::default();
         self.forget_affordances();
         // Whoever goes out of sight will not stay put.
         let moved = sight.vanished.iter().flat_map(|id| self.facts.with_first("spot", 2, &id.into()));
@@ -73,7 +62,7 @@ impl Beliefs {
         }
         self.in_view.extend(sight.appeared.iter().cloned());
         if !sight.appeared.is_empty() {
-            self.notice_absences(me, theory);
+            self.notice_missing(me, theory);
             self.facts.shrink();
         }
         if self.facts.count() > MAX_BELIEFS {
@@ -83,33 +72,31 @@ impl Beliefs {
         }
     }
 
-    /// Nobody's word counts against what it can see.
+    /// Believes a fact on somebody's word, unless its subject is in view.
     pub fn hear(&mut self, fact: Fact) {
-        self.outlook = Outlook::default();
+        self.derived = Derived::default();
         if fact.subject().is_none_or(|id| !self.in_view.contains(id)) {
             if let ("in", [thing, _]) = fact.term().parts() {
-                self.facts
-                    .with_first("in", 2, thing)
-                    .to_vec()
-                    .iter()
-                    .for_each(|old| _ = self.facts.remove(old));
+                for old in self.facts.with_first("in", 2, thing).to_vec() {
+                    self.facts.remove(&old);
+                }
             }
             self.facts.insert(fact);
         }
     }
 
     pub fn deny(&mut self, fact: &Fact) {
-        self.outlook = Outlook::default();
+        self.derived = Derived::default();
         if fact.subject().is_none_or(|id| !self.in_view.contains(id)) {
             self.facts.remove(fact);
         }
     }
 
-    /// Whether that is any change.
+    /// Replaces the supposed facts. Returns whether they have changed.
     pub fn suppose(&mut self, supposed: Vec<Fact>) -> bool {
         let is_new = supposed != self.supposed;
         if is_new {
-            self.outlook = Outlook::default();
+            self.derived = Derived::default();
             self.supposed.iter().for_each(|fact| _ = self.facts.remove(fact));
             supposed.iter().for_each(|fact| _ = self.facts.insert(fact.clone()));
             self.supposed = supposed;
@@ -119,7 +106,7 @@ impl Beliefs {
 
     pub fn forget_affordances(&mut self) {
         for fact in self.facts.all("affords", 2).to_vec() {
-            self.outlook = Outlook::default();
+            self.derived = Derived::default();
             self.facts.remove(&fact);
         }
         self.knows_affordances = false;
@@ -130,13 +117,13 @@ impl Beliefs {
         for fact in afforded.filter_map(|annotation| {
             Term::new("affords", annotation.what.args().iter().cloned()).try_into().ok()
         }) {
-            self.outlook = Outlook::default();
+            self.derived = Derived::default();
             self.facts.insert(fact);
         }
     }
 
-    /// What it would perceive if its beliefs were true, and does not, is not where it thought.
-    fn notice_absences(&mut self, me: &Id, theory: &Theory) {
+    /// Forgets the whereabouts of whatever the character should perceive by its beliefs, and does not.
+    fn notice_missing(&mut self, me: &Id, theory: &Theory) {
         let (mut expected, given) = (Vec::new(), Bindings::default().with("Who", me));
         // The world reports a rule that fails, and what was found before it failed is still expected.
         let _ = Knowledge::new(theory, &self.facts)
@@ -167,9 +154,15 @@ impl Beliefs {
         self.holders(id).last()
     }
 
-    /// The same for the mind's own character.
+    /// The place where the mind's own character is.
     pub fn whereabouts(&self, me: &Id) -> Option<&Id> {
-        self.outlook.place.get_or_init(|| self.place_of(me).cloned()).as_ref()
+        self.derived.place.get_or_init(|| self.place_of(me).cloned()).as_ref()
+    }
+
+    /// The status that it believes `who` to have, or else 0.
+    pub fn status(&self, who: &Id) -> i32 {
+        let status = self.facts.value("status", who).and_then(Term::as_int).unwrap_or(0);
+        status.clamp(i32::MIN.into(), i32::MAX.into()) as i32
     }
 
     /// What to call `id` in speech.

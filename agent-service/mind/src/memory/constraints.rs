@@ -23,7 +23,7 @@ const REFUSAL_TICKS: u64 = 60;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Constraints {
-    held: Vec<Held>,
+    held: Vec<HeldDirection>,
     heard: Position,
     refusals: Vec<(Position, Tick, String)>,
     /// The refusals that nobody is there to be told of.
@@ -32,7 +32,7 @@ pub(crate) struct Constraints {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Held {
+pub(crate) struct HeldDirection {
     /// The position of its event. Only the order of these may decide anything.
     pub id: Position,
     pub direction: Direction,
@@ -51,7 +51,7 @@ pub(crate) struct Held {
     pub trace: Trace,
 }
 
-impl Held {
+impl HeldDirection {
     pub fn new(direction: Direction, event: &Event) -> Self {
         let ticks = direction.ticks.or(matches!(direction.demand, Demand::Mood(..)).then_some(MOOD_TICKS));
         Self {
@@ -89,7 +89,7 @@ impl Held {
     }
 
     /// Whether this makes the earlier direction pointless.
-    fn replaces(&self, earlier: &Held, persona: &Persona) -> bool {
+    fn replaces(&self, earlier: &HeldDirection, persona: &Persona) -> bool {
         match (self.demand(), earlier.demand()) {
             (Demand::Autonomy(_), Demand::Autonomy(_)) => true,
             (Demand::Act(new), Demand::Act(old)) => {
@@ -103,11 +103,11 @@ impl Held {
 }
 
 impl Constraints {
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Held> + Clone {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &HeldDirection> + Clone {
         self.held.iter()
     }
 
-    pub fn get(&self, id: Position) -> Option<&Held> {
+    pub fn get(&self, id: Position) -> Option<&HeldDirection> {
         self.held.iter().find(|held| held.id == id)
     }
 
@@ -115,7 +115,7 @@ impl Constraints {
         self.held.len() >= MAX_CONSTRAINTS
     }
 
-    pub fn hold(&mut self, new: Held, persona: &Persona) {
+    pub fn hold(&mut self, new: HeldDirection, persona: &Persona) {
         self.heard = new.id;
         self.held.retain(|old| !(new.demand().withdraws(old.demand()) || new.replaces(old, persona)));
         if !matches!(new.demand(), Demand::Withdraw(..) | Demand::Forget(_) | Demand::Set(..)) {
@@ -124,7 +124,7 @@ impl Constraints {
     }
 
     /// Notes that a direction cannot be followed.
-    pub fn refuse(&mut self, held: &Held, why: String, now: Tick) {
+    pub fn refuse(&mut self, held: &HeldDirection, why: String, now: Tick) {
         self.heard = self.heard.max(held.id);
         if held.direction.giver != Giver::Director {
             self.warnings.push(format!("{}, \"{}\": {why}", held.whence, held.direction));
@@ -188,7 +188,7 @@ impl Constraints {
         now: Tick,
         absences: &Absences,
         is_running: impl Fn(Position) -> bool,
-    ) -> Vec<Held> {
+    ) -> Vec<HeldDirection> {
         let (is_busy, next) = (
             self.iter().any(|held| held.demand().is_task() && held.begun && !held.overtaken),
             self.next_task().map(|task| task.id),
@@ -212,7 +212,7 @@ impl Constraints {
     }
 
     /// The task to begin next: the latest that takes over, or else the head of the queue.
-    pub fn next_task(&self) -> Option<&Held> {
+    pub fn next_task(&self) -> Option<&HeldDirection> {
         let mut tasks = self.iter().filter(|held| held.demand().is_task() && !held.overtaken);
         let urgent = tasks.clone().rfind(|held| !held.begun && !held.direction.queued);
         urgent.or_else(|| tasks.clone().next().filter(|_| tasks.all(|held| !held.begun)))
@@ -230,7 +230,10 @@ impl Constraints {
         directed.unwrap_or(persona.autonomy)
     }
 
-    pub fn manners<'a>(&'a self, persona: &'a Persona) -> impl Iterator<Item = (&'a Held, &'a MannerSpec)> {
+    pub fn manners<'a>(
+        &'a self,
+        persona: &'a Persona,
+    ) -> impl Iterator<Item = (&'a HeldDirection, &'a MannerSpec)> {
         self.iter().filter_map(|held| match held.demand() {
             Demand::Act(name) => Some((held, &**persona.manners.get(name)?)),
             _ => None,
@@ -256,7 +259,11 @@ impl Constraints {
     }
 
     /// The manner that asks for this kind of behaviour, if one does.
-    pub fn preferring<'a>(&'a self, persona: &'a Persona, behaviour: &Behaviour) -> Option<&'a Held> {
+    pub fn preferring<'a>(
+        &'a self,
+        persona: &'a Persona,
+        behaviour: &Behaviour,
+    ) -> Option<&'a HeldDirection> {
         let prefers = |manner: &MannerSpec| {
             manner.prefers.iter().any(|class| persona.repertoire.is_a(behaviour, class))
         };

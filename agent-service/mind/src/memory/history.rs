@@ -1,12 +1,13 @@
 //! When a mind last did each thing, so that it does not repeat itself.
 
 use std::collections::{BTreeMap, HashMap};
-use std::hash::BuildHasher;
 
-use foldhash::{fast, quality};
+use foldhash::fast;
 use serde::{Deserialize, Serialize};
 use troupe_logic::Name;
 use troupe_model::Tick;
+
+use crate::character::repertoire::Fingerprint;
 
 /// Past this many, the one done longest ago is forgotten.
 const MAX_REMEMBERED: usize = 512;
@@ -66,26 +67,16 @@ impl<Key: Ord + Clone> History<Key> {
     }
 }
 
-/// Stands for a behaviour's id where many are looked up at once. It is never stored or put in order.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Fingerprint(u64);
-
-impl Fingerprint {
-    pub fn of(behaviour: &Name) -> Self {
-        Self(quality::FixedState::default().hash_one(behaviour))
-    }
-}
-
 /// The history of a mind's behaviours. Every decision ranks dozens by it.
 #[derive(Debug, Default, Deserialize)]
 #[serde(from = "History<Name>")]
-pub(crate) struct Done {
+pub(crate) struct BehaviourHistory {
     history: History<Name>,
     /// The same ticks, packed closely.
     index: HashMap<Fingerprint, Tick, fast::FixedState>,
 }
 
-impl Done {
+impl BehaviourHistory {
     pub fn last(&self, behaviour: &Name) -> Option<Tick> {
         self.last_by(Fingerprint::of(behaviour))
     }
@@ -110,7 +101,7 @@ impl Done {
     }
 }
 
-impl From<History<Name>> for Done {
+impl From<History<Name>> for BehaviourHistory {
     fn from(history: History<Name>) -> Self {
         let index = history.0.iter().map(|(id, (last, _))| (Fingerprint::of(id), *last)).collect();
 
@@ -118,7 +109,7 @@ impl From<History<Name>> for Done {
     }
 }
 
-impl Serialize for Done {
+impl Serialize for BehaviourHistory {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.history.serialize(serializer)
     }

@@ -27,7 +27,7 @@ struct Known {
 
 /// `here` is the mind's whereabouts.
 fn published(beliefs: &Beliefs, here: &Id) -> Option<i64> {
-    *beliefs.outlook.published.get_or_init(|| beliefs.facts().value("annotated", here)?.as_int())
+    *beliefs.derived.published.get_or_init(|| beliefs.facts().value("annotated", here)?.as_int())
 }
 
 impl Places {

@@ -6,9 +6,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::to_raw_value;
 use troupe_logic::Name;
+use troupe_model::is_default;
 
-use super::{Memory, Mind};
-use crate::faculty::first_version;
+use super::Mind;
+use crate::faculty::{migration, read_section};
+use crate::memory::Memory;
 
 const FORMAT: u32 = 1;
 
@@ -32,7 +34,19 @@ pub enum RestoreError {
 impl Mind {
     pub fn checkpoint(&self) -> Result<Vec<u8>, serde_json::Error> {
         let Memory {
-            beliefs, affect, places, attention, history, enquiries, constraints, ledger, edits, ..
+            beliefs,
+            affect,
+            places,
+            attention,
+            history,
+            enquiries,
+            constraints,
+            conversations,
+            relationships,
+            edits,
+            absences,
+            shared,
+            percepts: _,
         } = &self.memory;
         let own = [
             ("beliefs", to_raw_value(beliefs)?),
@@ -42,14 +56,22 @@ impl Mind {
             ("history", to_raw_value(history)?),
             ("enquiries", to_raw_value(enquiries)?),
             ("constraints", to_raw_value(constraints)?),
-            ("ledger", to_raw_value(ledger)?),
             ("edits", to_raw_value(edits)?),
-            ("will", to_raw_value(&self.will)?),
+            ("will", to_raw_value(&self.cycle)?),
         ];
         let mut sections: BTreeMap<Name, _> =
             own.into_iter().map(|(name, state)| (name.into(), (1, state))).collect();
-        if !self.memory.absences.is_empty() {
-            sections.insert("absences".into(), (1, to_raw_value(&self.memory.absences)?));
+        if !absences.is_empty() {
+            sections.insert("absences".into(), (1, to_raw_value(absences)?));
+        }
+        if !is_default(conversations) {
+            sections.insert("conversations".into(), (1, to_raw_value(conversations)?));
+        }
+        if !is_default(relationships) {
+            sections.insert("relationships".into(), (1, to_raw_value(relationships)?));
+        }
+        for shared in &shared.0 {
+            sections.insert(shared.name(), (1, to_raw_value(&shared.save()?)?));
         }
         for faculty in &self.faculties {
             if let Some((version, state)) = faculty.save() {
@@ -62,24 +84,34 @@ impl Mind {
     /// A section that is missing starts afresh. One that nothing here can read is an error, since
     /// the next checkpoint would lose it.
     pub fn restore(&mut self, checkpoint: &[u8]) -> Result<(), RestoreError> {
-        let stored: Stored<Value> = serde_json::from_slice(checkpoint)?;
+        let mut stored: Stored<Value> = serde_json::from_slice(checkpoint)?;
         if stored.format != FORMAT {
             return Err(RestoreError::Newer(stored.format));
         }
+        migration::upgrade(&mut stored.sections);
         for (name, (version, state)) in stored.sections {
             let memory = &mut self.memory;
             let restored = match name.as_str() {
-                "beliefs" => first_version(version, state).map(|section| memory.beliefs = section),
-                "affect" => first_version(version, state).map(|section| memory.affect = section),
-                "places" => first_version(version, state).map(|section| memory.places = section),
-                "attention" => first_version(version, state).map(|section| memory.attention = section),
-                "history" => first_version(version, state).map(|section| memory.history = section),
-                "enquiries" => first_version(version, state).map(|section| memory.enquiries = section),
-                "constraints" => first_version(version, state).map(|section| memory.constraints = section),
-                "ledger" => first_version(version, state).map(|section| memory.ledger = section),
-                "edits" => first_version(version, state).map(|section| memory.edits = section),
-                "absences" => first_version(version, state).map(|section| memory.absences = section),
-                "will" => first_version(version, state).map(|section| self.will = section),
+                "beliefs" => read_section(1, version, state).map(|section| memory.beliefs = section),
+                "affect" => read_section(1, version, state).map(|section| memory.affect = section),
+                "places" => read_section(1, version, state).map(|section| memory.places = section),
+                "attention" => read_section(1, version, state).map(|section| memory.attention = section),
+                "history" => read_section(1, version, state).map(|section| memory.history = section),
+                "enquiries" => read_section(1, version, state).map(|section| memory.enquiries = section),
+                "constraints" => read_section(1, version, state).map(|section| memory.constraints = section),
+                "conversations" => {
+                    read_section(1, version, state).map(|section| memory.conversations = section)
+                }
+                "relationships" => {
+                    read_section(1, version, state).map(|section| memory.relationships = section)
+                }
+                "edits" => read_section(1, version, state).map(|section| memory.edits = section),
+                "absences" => read_section(1, version, state).map(|section| memory.absences = section),
+                "will" => read_section(1, version, state).map(|section| self.cycle = section),
+                _ if let Some(shared) = memory.shared.0.iter_mut().find(|shared| shared.name() == name) => {
+                    read_section(1, version, state)
+                        .and_then(|state| shared.restore(state).map_err(|error| error.to_string()))
+                }
                 _ => match self.faculties.iter_mut().find(|faculty| faculty.name() == name) {
                     Some(faculty) => faculty.restore(version, state),
                     None => Err("this host has no such faculty".into()),

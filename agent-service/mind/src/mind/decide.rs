@@ -1,26 +1,28 @@
-//! The cycle: take stock, let the faculties propose, choose, and take one step.
+//! The cycle: refresh memory, let the faculties propose, choose, and take one step.
 
 use std::sync::Arc;
 
 use troupe_logic::{Name, Term};
 use troupe_model::{Dice, Event, Mood, Position, Tick, Trace};
 
-use super::{Doing, Mind, Note};
+use super::decision_log::LoggedDecision;
+use super::{Mind, Note, PendingCommand};
 use crate::character::repertoire::reads;
-use crate::cycle::agenda::{Candidate, Source};
-use crate::cycle::executor::{Deed, Effects, Run};
+use crate::cycle::agenda::{Candidate, CandidateKind};
+use crate::cycle::executor::{Effects, NextAct, Run};
+use crate::cycle::task;
 use crate::cycle::{Agenda, Context, Rank};
-use crate::explain::decisions::Weighing;
 use crate::faculty::upshots;
+use crate::memory::Memory;
 
 /// A winner may turn out to need no act. This many are tried before the mind rests for a tick.
 const MAX_CHOICES: usize = 4;
 
 const BUSY: &str = "the body is busy";
 
-/// A command, before its host adds the lease.
+/// A command for the body, before the host adds the lease.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Intent {
+pub struct DraftCommand {
     pub number: u64,
     pub act: Term,
     pub source: Name,
@@ -37,85 +39,90 @@ pub struct Intent {
 struct Stepped {
     note: Note,
     before: Option<Run>,
-    intent: Option<Intent>,
+    draft: Option<DraftCommand>,
 }
 
 impl Mind {
-    pub fn think(&mut self, now: Tick) -> Option<Intent> {
-        // From here on, it is the answer, the event or the outcome that wakes it.
-        self.will.wake = None;
-        if !self.take_stock(now) || !(self.is_free_to_act() || self.thinks_while_busy()) {
+    /// Makes one decision, and returns the command that it leads to, if any.
+    pub fn think(&mut self, now: Tick) -> Option<DraftCommand> {
+        // Unless a wake is set below, only an answer, an event or an outcome wakes the mind.
+        self.cycle.wake = None;
+        if !self.refresh(now) || !(self.is_free_to_act() || self.thinks_while_busy()) {
             return None;
         }
         for _ in 0..MAX_CHOICES {
-            let mut cx = self.given.context(&self.memory, now);
+            let mut cx = self.identity.context(&self.memory, now);
             let upshots = upshots(&mut self.faculties, |faculty| faculty.reflect(&cx));
-            if !upshots.is_empty() {
-                self.take_in(upshots, now);
-                cx = self.given.context(&self.memory, now);
+            if !upshots.is_empty() || self.memory.relationships.may_expire() {
+                self.apply_upshots(upshots, now);
+                let Memory { relationships, absences, beliefs, .. } = &mut self.memory;
+                relationships.expire(now, absences, |who| beliefs.in_view().contains(who));
+                cx = self.identity.context(&self.memory, now);
             }
-            let mut dice = self.will.dice.clone();
+            let mut dice = self.cycle.dice.clone();
             cx.roll(&mut dice);
-            self.will.runs.iter_mut().for_each(|run| run.review(&cx));
+            for run in &mut self.cycle.runs {
+                run.review(&cx);
+            }
             self.decisions += 1;
             let agenda = self.build_agenda(&cx, &mut dice);
             let (winner, Agenda { wake, questions, candidates, .. }) = (agenda.winner(), agenda);
             let answerable =
                 !questions.is_empty() || candidates.iter().any(|candidate| candidate.rank > Rank::Free);
             let chosen = winner.map(|index| candidates[index].clone());
-            let weighing = Weighing::of(&cx, &self.will.runs, candidates, winner);
+            let decision = LoggedDecision::of(&cx, &self.cycle.runs, candidates, winner);
             let step = chosen.and_then(|chosen| self.step(&cx, chosen, &mut dice));
-            self.will.dice = dice;
+            self.cycle.dice = dice;
             self.questions
                 .extend(questions.into_iter().filter(|question| self.memory.enquiries.open(question, now)));
             match step {
-                Some(Stepped { note, before, intent: Some(intent) }) => {
-                    self.will.last_number = intent.number;
-                    self.recall.keep(weighing, &intent, &note.effects.started);
-                    self.will.doing = Some(Doing {
-                        number: intent.number,
+                Some(Stepped { note, before, draft: Some(draft) }) => {
+                    self.cycle.last_number = draft.number;
+                    self.decision_log.keep(decision, &draft, &note.effects.started);
+                    self.cycle.pending = Some(PendingCommand {
+                        number: draft.number,
                         rank: note.run.rank,
                         note: Some(Box::new(note)),
                         before: before.map(Box::new),
                     });
-                    return Some(intent);
+                    return Some(draft);
                 }
                 Some(Stepped { note, .. }) => self.apply(note, now),
                 None => {
                     let let_go =
                         if answerable { Vec::new() } else { std::mem::take(&mut self.memory.attention.open) };
-                    self.recall.keep_idle(weighing, let_go);
-                    self.will.wake =
+                    self.decision_log.keep_idle(decision, let_go);
+                    self.cycle.wake =
                         Some(self.memory.attention.next_turn().map_or(wake, |turn| turn.min(wake)));
                     return None;
                 }
             }
         }
-        self.will.wake = Some(now + 1);
+        self.cycle.wake = Some(now + 1);
         None
     }
 
-    /// What it would weigh now. Asking changes nothing.
-    pub(crate) fn weigh(&self, now: Tick) -> Weighing {
-        let (cx, mut dice) = (self.given.context(&self.memory, now), self.will.dice.clone());
+    /// The decision that the mind would make now. Asking changes nothing.
+    pub(crate) fn weigh(&self, now: Tick) -> LoggedDecision {
+        let (cx, mut dice) = (self.identity.context(&self.memory, now), self.cycle.dice.clone());
         cx.roll(&mut dice);
         let mut agenda = self.build_agenda(&cx, &mut dice);
-        let has_begun = self.faculties.iter().all(|faculty| self.will.drives.has(&faculty.name()));
+        let has_begun = self.faculties.iter().all(|faculty| self.cycle.drives.has(&faculty.name()));
         if self.is_free_to_act() && (!has_begun || self.memory.places.asking.is_some()) {
             agenda.rule_out("it is still taking in the place", |_| false);
         }
         let winner = agenda.winner();
-        Weighing::of(&cx, &self.will.runs, agenda.candidates, winner)
+        LoggedDecision::of(&cx, &self.cycle.runs, agenda.candidates, winner)
     }
 
-    /// Brings annotations and mood up to date. False while it must wait for the world's answer.
-    fn take_stock(&mut self, now: Tick) -> bool {
-        self.keep_in_line(now);
-        let (given, memory, will) = (&self.given, &mut self.memory, &mut self.will);
-        let is_held = will.runs.iter().any(|run| run.rank == Rank::Unbreakable);
+    /// Brings annotations and mood up to date. Returns false while the mind must wait for the world's answer.
+    fn refresh(&mut self, now: Tick) -> bool {
+        self.enforce_directions(now);
+        let (identity, memory, cycle) = (&self.identity, &mut self.memory, &mut self.cycle);
+        let is_held = cycle.runs.iter().any(|run| run.rank == Rank::Unbreakable);
         memory.attention.keep_up(now, is_held, &memory.absences);
         memory.enquiries.expire(now);
-        let Some(place) = memory.beliefs.whereabouts(&given.id) else { return false };
+        let Some(place) = memory.beliefs.whereabouts(&identity.id) else { return false };
         if !memory.places.visit(&memory.beliefs, place, now, |question| self.questions.push(question)) {
             return false;
         }
@@ -129,22 +136,29 @@ impl Mind {
                 }
             }
         }
-        memory.affect.surround(&given.definitions, &given.persona, now, &surroundings);
+        memory.affect.surround(&identity.definitions, &identity.persona, now, &surroundings);
         // Affordances change with almost every act, so only a mind that has a use for them asks.
         let mut lent =
             memory.places.annotations(Some(place)).iter().flat_map(|annotation| &annotation.behaviours);
         if !memory.beliefs.knows_affordances
-            && (given.persona.reads_affordances || lent.any(|behaviour| reads(behaviour, "affords")))
+            && (identity.persona.reads_affordances || lent.any(|behaviour| reads(behaviour, "affords")))
         {
-            self.questions.push(Term::new("affordances", [(&given.id).into()]));
+            self.questions.push(Term::new("affordances", [(&identity.id).into()]));
         }
         memory.beliefs.knows_affordances = true;
-        for faculty in self.faculties.iter().filter(|_| !self.has_drives) {
-            if !will.drives.has(&faculty.name()) {
-                will.drives.reset(&faculty.name(), faculty.period(&given.persona), now, &mut will.dice);
+        if !self.has_drives {
+            for faculty in &self.faculties {
+                if !cycle.drives.has(&faculty.name()) {
+                    cycle.drives.reset(
+                        &faculty.name(),
+                        faculty.period(&identity.persona),
+                        now,
+                        &mut cycle.dice,
+                    );
+                }
             }
+            self.has_drives = true;
         }
-        self.has_drives = true;
         true
     }
 
@@ -152,7 +166,7 @@ impl Mind {
     pub fn is_waited_for(&self) -> bool {
         self.memory.attention.is_awaited()
             || self.memory.constraints.iter().any(|held| held.demand().is_task())
-            || self.will.runs.iter().any(|run| run.is_awaited)
+            || self.cycle.runs.iter().any(|run| run.is_awaited)
     }
 
     /// Whether it has been addressed or given a task, either of which may cut an act short.
@@ -160,21 +174,21 @@ impl Mind {
         self.memory.attention.is_addressed() || self.memory.constraints.has_urgent_task()
     }
 
-    /// Nothing overtakes an act that is not yet committed.
+    /// Whether the mind may send a command. It may not while its last act is uncommitted.
     fn is_free_to_act(&self) -> bool {
         let may_cut_in =
-            || self.is_called_on() && self.will.runs.iter().all(|run| run.rank < Rank::Unbreakable);
-        self.will.doing.as_ref().is_none_or(|doing| doing.note.is_none() && may_cut_in())
+            || self.is_called_on() && self.cycle.runs.iter().all(|run| run.rank < Rank::Unbreakable);
+        self.cycle.pending.as_ref().is_none_or(|pending| pending.note.is_none() && may_cut_in())
     }
 
-    /// One that is to think at set times does so while its body is busy too, though it can start nothing.
+    /// Whether the mind thinks although its body is busy, as a character with `wakes` does. It can start nothing then.
     pub(super) fn thinks_while_busy(&self) -> bool {
-        self.given.persona.wakes.is_some()
-            && self.will.doing.as_ref().is_some_and(|doing| doing.note.is_none())
+        self.identity.persona.wakes.is_some()
+            && self.cycle.pending.as_ref().is_some_and(|pending| pending.note.is_none())
     }
 
     fn build_agenda<'a>(&'a self, cx: &Context<'a>, dice: &'a mut Dice) -> Agenda<'a> {
-        let mut agenda = Agenda::new(cx, &self.will.drives, &self.will.runs, dice);
+        let mut agenda = Agenda::new(cx, &self.cycle.drives, &self.cycle.runs, dice);
         for faculty in &self.faculties {
             agenda.faculty = faculty.name();
             faculty.propose(cx, &mut agenda);
@@ -184,15 +198,15 @@ impl Mind {
         }
         if !self.is_free_to_act() {
             agenda.rule_out(BUSY, |_| false);
-        } else if let Some(doing) = &self.will.doing {
+        } else if let Some(pending) = &self.cycle.pending {
             // A player waits for an earlier answer to end, but not for such as the following of a hint.
             let is_asked = self.memory.attention.is_awaited();
             let holds_up =
                 |run: &Run| run.rank == Rank::Answering && !run.is_engaged() && (run.is_awaited || !is_asked);
-            let is_answering = self.will.runs.iter().any(holds_up);
-            agenda.rule_out(BUSY, |candidate| match (&candidate.source, candidate.rank) {
-                (Source::New(_), Rank::Directed) => cx.constraints.has_urgent_task(),
-                (Source::New(_), Rank::Answering) => doing.rank <= Rank::Answering && !is_answering,
+            let is_answering = self.cycle.runs.iter().any(holds_up);
+            agenda.rule_out(BUSY, |candidate| match (&candidate.kind, candidate.rank) {
+                (CandidateKind::New(_), Rank::Directed) => cx.constraints.has_urgent_task(),
+                (CandidateKind::New(_), Rank::Answering) => pending.rank <= Rank::Answering && !is_answering,
                 _ => false,
             });
         } else if !agenda.questions.is_empty() && self.memory.attention.is_addressed() {
@@ -201,13 +215,15 @@ impl Mind {
         agenda
     }
 
-    /// Runs the winner up to its next act, on a copy: the note is all that changes.
+    /// Runs a copy of the winner up to its next act. The changes are returned in a note, and not yet applied.
     fn step(&self, cx: &Context<'_>, winner: Candidate, dice: &mut Dice) -> Option<Stepped> {
         let mut effects = Effects::default();
-        let (mut run, begins, answers) = match winner.source {
-            Source::Running(id) => (self.will.runs.iter().find(|run| run.id == id)?.clone(), false, None),
-            Source::New(proposal) => {
-                let id = self.will.runs.iter().map(|run| run.id + 1).max().unwrap_or(0);
+        let (mut run, begins, answers) = match winner.kind {
+            CandidateKind::Running(id) => {
+                (self.cycle.runs.iter().find(|run| run.id == id)?.clone(), false, None)
+            }
+            CandidateKind::New(proposal) => {
+                let id = self.cycle.runs.iter().map(|run| run.id + 1).max().unwrap_or(0);
                 let mut run = Run::new(
                     id,
                     winner.faculty,
@@ -234,7 +250,9 @@ impl Mind {
                 )
             })
             .or(direction.map(|held| (&held.trace, (!held.begun).then_some(held.id))));
-        cause.into_iter().for_each(|(trace, _)| run.trace = trace.clone());
+        if let Some((trace, _)) = cause {
+            run.trace = trace.clone();
+        }
         let reacts_to = cause.and_then(|(_, first)| first);
         let (trace, follows) = match reacts_to {
             Some(_) => (run.trace.clone(), Trace::default()),
@@ -248,7 +266,7 @@ impl Mind {
                 faculty.map_or_else(|| run.faculty.clone(), |faculty| faculty.source(&run.mark))
             }
         };
-        let before = (persists || cx.insists(run.under)).then(|| run.clone());
+        let before = (persists || task::insists(cx, run.under)).then(|| run.clone());
         let progress = run.advance(cx, dice, &mut effects);
         let failure =
             progress.as_ref().err().map(|why| format!("{} could not go on, because {why}.", cx.name()));
@@ -256,10 +274,10 @@ impl Mind {
             run.abandon();
         }
         let (act, note) = (progress.unwrap_or_default(), Note { run, begins, answers, effects, failure });
-        let intent = act.map(|Deed { act, behaviour, line }| Intent {
+        let draft = act.map(|NextAct { act, behaviour, line }| DraftCommand {
             behaviour,
             line,
-            number: self.will.last_number + 1,
+            number: self.cycle.last_number + 1,
             act,
             source,
             mood: cx.mood.clone(),
@@ -269,7 +287,7 @@ impl Mind {
             follows,
             reacts_to,
         });
-        Some(Stepped { note, before, intent })
+        Some(Stepped { note, before, draft })
     }
 }
 

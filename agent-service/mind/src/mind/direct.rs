@@ -1,13 +1,15 @@
-//! Takes directions in, and keeps what is under way in line with those that still hold.
+//! Accepts or refuses directions, and ends the behaviours that they no longer allow.
 
-use troupe_diagnostics::{choices, listed};
+use troupe_diagnostics::listed;
 use troupe_logic::{Fact, Term};
 use troupe_model::{Demand, Direction, DirectionStatus, Event, Giver, Position, Tick};
 
 use super::Mind;
 use crate::cycle::Rank;
 use crate::cycle::executor::Run;
-use crate::memory::constraints::Held;
+use crate::cycle::task;
+use crate::faculty::upshots;
+use crate::memory::constraints::HeldDirection;
 
 impl Mind {
     pub fn direction_status(&self, now: Tick) -> DirectionStatus {
@@ -16,13 +18,13 @@ impl Mind {
 
     /// A direction that is refused changes nothing, not even when the mind next thinks.
     pub(super) fn take_direction(&mut self, direction: Direction, event: &Event) {
-        let (held, now) = (Held::new(direction, event), event.tick);
+        let (held, now) = (HeldDirection::new(direction, event), event.tick);
         if let Err(why) = self.consider(&held) {
             return self.memory.constraints.refuse(&held, why, now);
         }
-        let (persona, memory) = (&self.given.persona, &mut self.memory);
+        let (persona, memory) = (&self.identity.persona, &mut self.memory);
         let moods = memory.constraints.iter().filter(|old| matches!(old.demand(), Demand::Mood(..)));
-        let (released, kept): (Vec<&Held>, Vec<&Held>) =
+        let (released, kept): (Vec<&HeldDirection>, Vec<&HeldDirection>) =
             moods.partition(|old| held.demand().withdraws(old.demand()));
         for old in released {
             memory.affect.set(persona, now, &old.demand().subject().into(), None, now);
@@ -41,20 +43,20 @@ impl Mind {
                 }
             }
             Demand::Set(path, value) => memory.edits.set(path, value),
-            Demand::Forget(concept) => {
-                memory.ledger.forget(persona, concept);
-                self.will.runs.retain(|run| run.behaviour != *format!("duty.{concept}"));
-            }
             _ => {}
         }
-        memory.constraints.hold(held, persona);
-        self.keep_in_line(now);
-        self.rouse();
+        let cx = self.identity.context(&self.memory, now);
+        let upshots = upshots(&mut self.faculties, |faculty| faculty.directed(&cx, held.demand()));
+        self.apply_upshots(upshots, now);
+        self.memory.constraints.hold(held, &self.identity.persona);
+        self.enforce_directions(now);
+        self.wake_now();
     }
 
-    fn consider(&self, held: &Held) -> Result<(), String> {
-        let (cx, constraints) = (self.given.context(&self.memory, held.since), &self.memory.constraints);
-        self.given.persona.vet(&cx.name(), held.demand())?;
+    fn consider(&self, held: &HeldDirection) -> Result<(), String> {
+        let (cx, constraints) = (self.identity.context(&self.memory, held.since), &self.memory.constraints);
+        self.identity.persona.vet(&cx.name(), held.demand())?;
+        self.faculties.iter().try_for_each(|faculty| faculty.vet(&cx, held.demand()))?;
         match held.demand() {
             // A scenario cannot know what is left over, and withdraws to be sure.
             Demand::Withdraw(..) if held.direction.giver == Giver::Scenario => Ok(()),
@@ -68,35 +70,28 @@ impl Mind {
                 let holding = if holding.is_empty() { "none at all".into() } else { listed(&holding, "and") };
                 Err(format!("{} is under no such direction, but under {holding}.", cx.name()))
             }
-            Demand::Forget(concept) => match self.memory.ledger.concepts(&self.given.persona) {
-                known if known.contains(concept.as_str()) => Ok(()),
-                known if known.is_empty() => Err(format!("{} has no duties to forget.", cx.name())),
-                known => {
-                    Err(format!("{} has no duty named \"{concept}\". {}", cx.name(), choices(concept, known)))
-                }
-            },
             Demand::Set(path, _) if !self.memory.edits.has_room_for(path) => {
                 Err(format!("Too many of the traits of {} have been set.", cx.name()))
             }
-            Demand::Set(..) => Ok(()),
+            Demand::Set(..) | Demand::Forget(_) => Ok(()),
             _ if constraints.is_full() => {
                 Err(format!("{} is under too many directions. Withdraw some.", cx.name()))
             }
             demand if demand.is_task() && !held.is_patient() => {
-                cx.undertake(demand, &mut self.will.dice.clone()).map(drop)
+                task::undertake(&cx, demand, &mut self.cycle.dice.clone()).map(drop)
             }
             _ => Ok(()),
         }
     }
 
     /// Ends the directions whose time is up, and the behaviours that have lost their right to go on.
-    pub(super) fn keep_in_line(&mut self, now: Tick) {
-        let (persona, runs) = (&self.given.persona, &mut self.will.runs);
-        let pending = self.will.doing.as_ref().and_then(|doing| doing.note.as_ref()?.run.under);
+    pub(super) fn enforce_directions(&mut self, now: Tick) {
+        let (persona, runs) = (&self.identity.persona, &mut self.cycle.runs);
+        let pending = self.cycle.pending.as_ref().and_then(|pending| pending.note.as_ref()?.run.under);
         let is_running = |id: Position| pending == Some(id) || runs.iter().any(|run| run.under == Some(id));
         for task in self.memory.constraints.expire(now, &self.memory.absences, is_running) {
-            let cx = self.given.context(&self.memory, now);
-            let why = cx.undertake(task.demand(), &mut self.will.dice.clone()).err();
+            let cx = self.identity.context(&self.memory, now);
+            let why = task::undertake(&cx, task.demand(), &mut self.cycle.dice.clone()).err();
             let why = why.unwrap_or_else(|| format!("{} never got round to it.", cx.name()));
             self.memory.constraints.refuse(&task, why, now);
         }
@@ -106,14 +101,14 @@ impl Mind {
         runs.retain_mut(|run| match run.under {
             Some(id) if constraints.upholds(id) || run.is_ending => true,
             Some(_) if run.is_engaged() => {
-                run.wind_up(&self.given.context(&self.memory, now));
+                run.wind_up(&self.identity.context(&self.memory, now));
                 true
             }
             Some(_) => false,
             // A thread can wait for the character to be let go. A partner cannot, and is owed a goodbye.
             None if run.rank < floor && run.is_engaged() => {
                 if !run.is_ending {
-                    run.wind_up(&self.given.context(&self.memory, now));
+                    run.wind_up(&self.identity.context(&self.memory, now));
                 }
                 run.rank = floor;
                 true
@@ -123,26 +118,31 @@ impl Mind {
         self.introspect(now);
     }
 
-    /// Puts what it knows of itself, and guesses of others, where conditions can read it.
-    /// True if that has changed.
+    /// Updates the facts that the mind knows of itself or guesses of others, for conditions to read. Returns
+    /// whether they have changed.
     pub(super) fn introspect(&mut self, now: Tick) -> bool {
         let about_me =
-            |name: &str, value: &str| Fact::new(name, [(&self.given.id).into(), Term::atom(value)]);
+            |name: &str, value: &str| Fact::new(name, [(&self.identity.id).into(), Term::atom(value)]);
         let directed = self.memory.constraints.iter().filter_map(|held| match held.demand() {
             Demand::Act(manner) => Some(about_me("acting", manner)),
             Demand::Do(class, _) => Some(about_me("told", class)),
             _ => None,
         });
-        let doing = self.will.runs.iter().filter_map(|run| match run.interaction() {
+        let doing = self.cycle.runs.iter().filter_map(|run| match run.interaction() {
             Some(name) => Some(about_me("doing", name)),
             None => run.under.and(run.behaviour.rsplit('.').next()).map(|name| about_me("doing", name)),
         });
         let felt =
             self.memory.percepts.iter().filter(|(_, until)| now < *until).map(|(fact, _)| fact.clone());
-        let mut supposed: Vec<Fact> = directed.chain(doing).collect();
-        self.faculties.iter().for_each(|faculty| supposed.append(&mut faculty.suppose(now)));
+        let mut supposed: Vec<Fact> =
+            directed.chain(doing).chain(self.memory.relationships.facts(now)).collect();
+        supposed.extend(self.faculties.iter().flat_map(|faculty| faculty.suppose(now)));
         supposed.extend(felt);
-        self.memory.beliefs.pair_with(self.will.runs.iter().find_map(Run::partner).and_then(Term::as_atom));
+        let partner = self.cycle.runs.iter().find_map(Run::partner).and_then(Term::as_atom);
+        if self.memory.conversations.partner.as_ref() != partner {
+            self.memory.conversations.partner = partner.cloned();
+            self.memory.beliefs.derived = Default::default();
+        }
         self.memory.beliefs.suppose(supposed)
     }
 }

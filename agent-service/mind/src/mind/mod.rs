@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod decide;
+pub(crate) mod decision_log;
 mod direct;
 mod offers;
 mod sense;
@@ -10,46 +11,38 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 pub use checkpoint::RestoreError;
-pub use decide::Intent;
-use indexmap::IndexMap;
+pub use decide::DraftCommand;
 use serde::{Deserialize, Serialize};
-use troupe_logic::{Fact, Name};
+
 use troupe_model::{
     Annotation, Answer, Attendance, Definitions, Dice, Direction, Ending, Event, Id, OwnCommand, Question,
     Seed, Sight, Tick, Verdict,
 };
 
+use self::decision_log::DecisionLog;
 use crate::character::Persona;
 use crate::cycle::agenda::Drives;
 use crate::cycle::executor::{Effects, Run};
+use crate::cycle::stimuli;
 use crate::cycle::{Context, Rank};
-use crate::explain::decisions::Recall;
-use crate::faculty::duty::{DutySpec, Ledger};
-use crate::faculty::plan::social::Edits;
-use crate::faculty::{Faculty, Upshot, upshots};
-use crate::memory::Stimulus;
-use crate::memory::absences::Absences;
-use crate::memory::affect::Affect;
-use crate::memory::attention::{Aim, Attention};
-use crate::memory::beliefs::Beliefs;
-use crate::memory::constraints::Constraints;
-use crate::memory::history::Done;
-use crate::memory::places::Places;
-use crate::memory::questions::Enquiries;
+use crate::faculty::{Faculty, MindSpec, Upshot, upshots};
+use crate::memory::attention::Aim;
+use crate::memory::enquiries::Enquiries;
+use crate::memory::{Memory, SpeechRole};
 
 /// Past this many behaviours under way, the one neglected longest is dropped.
 const MAX_RUNS: usize = 8;
 
-/// How often in a row it commands again an attempt that no driver confirmed, before taking that as a refusal.
+/// How many times in a row an act that no driver confirmed is commanded again, before that counts as a refusal.
 const MAX_RETRIES: u8 = 2;
 
 pub struct Mind {
-    pub(crate) given: Given,
+    pub(crate) identity: Identity,
     pub(crate) memory: Memory,
-    pub(crate) will: Will,
+    pub(crate) cycle: CycleState,
     pub(crate) faculties: Vec<Box<dyn Faculty>>,
     questions: Vec<Question>,
-    pub(crate) recall: Recall,
+    pub(crate) decision_log: DecisionLog,
     /// Whether every faculty is known to have its drive.
     has_drives: bool,
     decisions: u64,
@@ -57,47 +50,31 @@ pub struct Mind {
     retries: u8,
 }
 
-/// What comes with the lease, and so is in no checkpoint.
-pub(crate) struct Given {
+/// Who the character is, and in what world. This comes with the lease, so no checkpoint has it.
+pub(crate) struct Identity {
     id: Id,
     pub(crate) definitions: Arc<Definitions>,
     persona: Arc<Persona>,
-    quirk: u32,
+    wording_offset: u32,
     /// The last condition that could not be evaluated.
     pub(crate) failure: Cell<Option<String>>,
 }
 
-/// What a decision reads.
-#[derive(Default)]
-pub(crate) struct Memory {
-    beliefs: Beliefs,
-    pub(crate) affect: Affect,
-    places: Places,
-    attention: Attention,
-    history: Done,
-    enquiries: Enquiries,
-    constraints: Constraints,
-    ledger: Ledger,
-    edits: Edits,
-    absences: Absences,
-    /// Each with when it lapses. No checkpoint has them, since a bridge tells a new mind afresh.
-    percepts: Vec<(Fact, Tick)>,
-}
-
-/// What a decision changes.
+/// The decision cycle's state: the behaviours under way, the faculties' drives and the pending command.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Will {
+pub(crate) struct CycleState {
     dice: Dice,
     drives: Drives,
     pub(crate) runs: Vec<Run>,
     last_number: u64,
-    pub(crate) doing: Option<Doing>,
+    #[serde(rename = "doing")]
+    pub(crate) pending: Option<PendingCommand>,
     pub(crate) wake: Option<Tick>,
 }
 
 /// The command that has had no outcome yet.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Doing {
+pub(crate) struct PendingCommand {
     pub(crate) number: u64,
     rank: Rank,
     /// Taken once the act is seen to be committed.
@@ -122,7 +99,7 @@ struct Note {
     failure: Option<String>,
 }
 
-impl Given {
+impl Identity {
     pub(crate) fn context<'a>(&'a self, memory: &'a Memory, now: Tick) -> Context<'a> {
         Context {
             me: &self.id,
@@ -135,15 +112,17 @@ impl Given {
             beliefs: &memory.beliefs,
             history: &memory.history,
             enquiries: &memory.enquiries,
-            quirk: self.quirk,
+            wording_offset: self.wording_offset,
             failure: &self.failure,
             constraints: &memory.constraints,
-            ledger: &memory.ledger,
+            conversations: &memory.conversations,
+            relationships: &memory.relationships,
+            shared: &memory.shared,
             edits: &memory.edits,
             absences: &memory.absences,
             chance: Cell::new(0),
             elapsed: Cell::new(0),
-            is_passing: Cell::new(false),
+            is_volatile: Cell::new(false),
         }
     }
 }
@@ -157,32 +136,41 @@ impl Mind {
         faculties: Vec<Box<dyn Faculty>>,
     ) -> Self {
         let mut dice = seed.dice(&format!("mind {id}"));
-        let given =
-            Given { id, definitions, persona, quirk: dice.below(1 << 16) as u32, failure: Cell::new(None) };
-        let will = Will {
+        let identity = Identity {
+            id,
+            definitions,
+            persona,
+            wording_offset: dice.below(1 << 16) as u32,
+            failure: Cell::new(None),
+        };
+        let cycle = CycleState {
             dice,
             drives: Drives::default(),
             runs: Vec::new(),
             last_number: 0,
-            doing: None,
+            pending: None,
             wake: Some(Tick(0)),
         };
+        let mut memory = Memory::default();
+        for shared in faculties.iter().filter_map(|faculty| faculty.shared()) {
+            memory.shared.put(shared);
+        }
         Self {
-            given,
-            memory: Memory::default(),
-            will,
+            identity,
+            memory,
+            cycle,
             faculties,
             questions: Vec::new(),
-            recall: Default::default(),
+            decision_log: Default::default(),
             has_drives: false,
             decisions: 0,
             retries: 0,
         }
     }
 
-    /// When it next wants to think. Anything that it senses may bring this forward.
+    /// When the mind next wants to think. Anything that it senses may bring this forward.
     pub fn next_wake(&self) -> Option<Tick> {
-        self.will.wake
+        self.cycle.wake
     }
 
     /// How many agendas it has built and weighed since the last call.
@@ -190,7 +178,7 @@ impl Mind {
         std::mem::take(&mut self.decisions)
     }
 
-    /// Swaps each annotation that it holds for an equal one.
+    /// Lets `share` replace each annotation that the mind holds with an equal one.
     pub(crate) fn share_annotations(&mut self, share: impl FnMut(&mut Arc<Annotation>)) {
         self.memory.places.all_mut().for_each(share);
     }
@@ -199,67 +187,73 @@ impl Mind {
         std::mem::take(&mut self.questions)
     }
 
-    /// For its author: a condition that cannot be evaluated, or a written direction that cannot be followed.
+    /// Warnings for the author: conditions that cannot be evaluated, and written directions that cannot be followed.
     pub fn take_warnings(&mut self) -> impl Iterator<Item = String> {
-        self.memory.constraints.warnings.drain(..).chain(self.given.failure.take())
+        self.memory.constraints.warnings.drain(..).chain(self.identity.failure.take())
     }
 
-    /// Call it before [`Self::witness`] of the same event.
+    /// Updates beliefs from what the character perceives. Call this before [`Self::witness`] of the same event.
     pub fn see(&mut self, sight: &Sight) {
-        self.memory.beliefs.see(&self.given.id, &self.given.definitions.theory, sight);
+        self.memory.beliefs.see(&self.identity.id, &self.identity.definitions.theory, sight);
         self.memory.enquiries.forget_answers();
-        self.rouse();
+        self.wake_now();
     }
 
+    /// Takes in an event. `own` is given if the event is the character's own act.
     pub fn witness(&mut self, event: &Arc<Event>, own: Option<&OwnCommand>) {
-        let Given { id, definitions, persona, .. } = &self.given;
+        let Identity { id, definitions, persona, .. } = &self.identity;
         self.memory.affect.push(definitions, persona, event.tick, &event.feels);
         if event.target.as_ref() == Some(id) {
             self.memory.affect.push(definitions, persona, event.tick, &event.target_feels);
         }
         if event.actor.as_ref() == Some(id) {
-            own.into_iter().for_each(|own| self.see_own_act(own, event));
+            if let Some(own) = own {
+                self.see_own_act(own, event);
+            }
         } else if event.is_story() {
             self.see_others_act(event);
         } else if let Some(direction) = Direction::of(event) {
             self.take_direction(direction, event);
         } else if let Some(change) = Attendance::of(event)
-            && self.memory.absences.note(id, &self.memory.beliefs, change, event.tick)
+            && self.memory.absences.record(id, &self.memory.beliefs, change, event.tick)
         {
-            self.rouse();
+            self.wake_now();
         }
     }
 
     fn see_others_act(&mut self, event: &Arc<Event>) {
-        let cx = self.given.context(&self.memory, event.tick);
-        let stimulus = Stimulus::of(&cx, event);
+        let cx = self.identity.context(&self.memory, event.tick);
+        let stimulus = stimuli::of_event(&cx, event);
         let upshots = upshots(&mut self.faculties, |faculty| faculty.witness(&cx, event, &stimulus));
-        // A step that is on its way to the world will replace its run, so it must take the cue too.
-        let pending = self.will.doing.iter_mut().filter_map(|doing| Some(&mut doing.note.as_mut()?.run));
-        let runs = self.will.runs.iter_mut().chain(pending);
-        let is_cued = runs.fold(false, |is_cued, run| run.take_cue(&cx, &stimulus) | is_cued);
-        let is_awaited = !is_cued && self.will.runs.iter_mut().any(|run| run.hear(&cx, &stimulus));
-        let is_heeded = self.take_in(upshots, event.tick);
+        // A step that is on its way to the world will replace its run, so it must take the exit too.
+        let pending =
+            self.cycle.pending.iter_mut().filter_map(|pending| Some(&mut pending.note.as_mut()?.run));
+        let runs = self.cycle.runs.iter_mut().chain(pending);
+        let has_exited = runs.fold(false, |has_exited, run| run.take_exit(&cx, &stimulus) | has_exited);
+        let is_awaited = !has_exited && self.cycle.runs.iter_mut().any(|run| run.hear(&cx, &stimulus));
+        let is_handled = self.apply_upshots(upshots, event.tick);
         let thinks_again = self.introspect(event.tick);
-        if is_cued
+        let source = self.faculties.iter().find(|faculty| faculty.name() == event.source);
+        let role = source.map_or(SpeechRole::Remark, |faculty| faculty.speech_role());
+        if has_exited
             || is_awaited
-            || is_heeded
-            || self.memory.attention.notice(stimulus, event, &self.memory.absences)
+            || is_handled
+            || self.memory.attention.notice(stimulus, event, role, &self.memory.absences)
             || thinks_again
         {
-            self.rouse();
+            self.wake_now();
         }
     }
 
     fn see_own_act(&mut self, own: &OwnCommand, event: &Arc<Event>) {
-        self.recall.settle(own.number, Ok((event.position, event.text.as_str().into())));
-        (self.will.last_number, self.retries) = (self.will.last_number.max(own.number), 0);
+        self.decision_log.settle(own.number, Ok((event.position, event.text.as_str().into())));
+        (self.cycle.last_number, self.retries) = (self.cycle.last_number.max(own.number), 0);
         let kept = self
-            .will
-            .doing
+            .cycle
+            .pending
             .as_mut()
-            .filter(|doing| doing.number == own.number)
-            .and_then(|doing| doing.note.take());
+            .filter(|pending| pending.number == own.number)
+            .and_then(|pending| pending.note.take());
         // A note from some other kind of mind that once played this character means nothing here.
         if let Some(note) = kept.map(|note| *note).or_else(|| serde_json::from_str::<Note>(&own.note).ok()) {
             if event.classes.iter().any(|class| class == "movement") {
@@ -268,71 +262,79 @@ impl Mind {
                         .iter()
                         .any(|faculty| faculty.name() == run.faculty && faculty.is_local(&run.mark))
                 };
-                // The one that is doing the walking is put back by its note.
-                self.will.runs.retain(|run| !is_local(run));
+                // If the run that is walking is local too, its note puts it back.
+                self.cycle.runs.retain(|run| !is_local(run));
             }
             self.apply(note, event.tick);
         }
-        let cx = self.given.context(&self.memory, event.tick);
+        let cx = self.identity.context(&self.memory, event.tick);
         let upshots = upshots(&mut self.faculties, |faculty| faculty.acted(&cx, event));
-        self.take_in(upshots, event.tick);
+        self.apply_upshots(upshots, event.tick);
         if self.is_called_on() {
-            self.rouse();
-        } else if let Some(ticks) = self.given.persona.wakes.filter(|_| self.thinks_while_busy()) {
-            self.will.wake.get_or_insert(event.tick + ticks.into());
+            self.wake_now();
+        } else if let Some(ticks) = self.identity.persona.wakes.filter(|_| self.thinks_while_busy()) {
+            self.cycle.wake.get_or_insert(event.tick + ticks.into());
         }
     }
 
-    /// Whether a faculty has made the event its own business.
-    fn take_in(&mut self, upshots: Vec<Upshot>, now: Tick) -> bool {
-        let mut is_heeded = false;
+    /// Applies what the faculties returned. Returns whether any of them has handled the event.
+    fn apply_upshots(&mut self, upshots: Vec<Upshot>, now: Tick) -> bool {
+        let mut is_handled = false;
         for upshot in upshots {
             match upshot {
                 Upshot::Done(behaviour) => self.memory.history.record(&behaviour, now),
                 Upshot::Undone(behaviour) => self.memory.history.clear(&behaviour),
-                Upshot::Heeded => is_heeded = true,
+                Upshot::Heeded => is_handled = true,
                 Upshot::Told(fact) => self.memory.beliefs.hear(fact),
                 Upshot::Denied(fact) => self.memory.beliefs.deny(&fact),
-                Upshot::Learned(duty) => self.memory.ledger.learn(duty),
+                Upshot::Stops(behaviour) => self.cycle.runs.retain(|run| run.behaviour != behaviour),
+                Upshot::Thinks(opinion) => self.memory.relationships.form(opinion, now),
+                Upshot::Converses(topic, conversation) => {
+                    self.memory.conversations.replace(topic, *conversation)
+                }
+                Upshot::Shares(shared) => self.memory.shared.put(shared),
                 Upshot::Feels(by) => {
-                    self.memory.affect.shift(&self.given.definitions, &self.given.persona, now, &by)
+                    self.memory.affect.shift(&self.identity.definitions, &self.identity.persona, now, &by)
                 }
                 Upshot::Asks(question) => self.questions.push(question),
             }
         }
-        is_heeded
+        is_handled
     }
 
-    /// Its duties as a character's file would have them, with all that it has learned and forgotten.
-    pub fn duties(&self) -> IndexMap<Name, DutySpec> {
-        let Given { id, definitions, persona, .. } = &self.given;
-        self.memory.ledger.written(definitions, persona, self.given.context(&self.memory, Tick(0)).status(id))
+    /// The character's keys, `spec`, with all that its faculties have learned and forgotten.
+    pub fn export(&self, mut spec: MindSpec) -> MindSpec {
+        let cx = self.identity.context(&self.memory, Tick(0));
+        for faculty in &self.faculties {
+            faculty.export(&cx, &mut spec);
+        }
+        spec
     }
 
     pub fn hear_answer(&mut self, answer: &Answer, now: Tick) {
-        let cx = self.given.context(&self.memory, now);
+        let cx = self.identity.context(&self.memory, now);
         let upshots = upshots(&mut self.faculties, |faculty| faculty.hear_answer(&cx, answer));
-        self.take_in(upshots, now);
-        self.memory.places.learn(&self.memory.beliefs, &self.given.id, answer);
+        self.apply_upshots(upshots, now);
+        self.memory.places.learn(&self.memory.beliefs, &self.identity.id, answer);
         self.memory.beliefs.learn_affordances(answer);
         self.memory.enquiries.learn(answer);
-        self.rouse();
+        self.wake_now();
     }
 
-    /// A repeated outcome is ignored.
+    /// Takes in how the command with this number ended. A repeated outcome is ignored.
     pub fn hear_outcome(&mut self, number: u64, ending: &Ending, now: Tick) {
-        let Some(doing) = self.will.doing.take_if(|doing| doing.number == number) else { return };
-        if let (Some(mut note), Ending::Refused(why)) = (doing.note, ending) {
-            self.recall.settle(number, Err(why.as_str().into()));
+        let Some(pending) = self.cycle.pending.take_if(|pending| pending.number == number) else { return };
+        if let (Some(mut note), Ending::Refused(why)) = (pending.note, ending) {
+            self.decision_log.settle(number, Err(why.as_str().into()));
             // Nothing is known against the act, so the mind stays as it was before it, and chooses again.
             if why == Verdict::UNCONFIRMED && self.retries < MAX_RETRIES {
                 self.retries += 1;
-                return self.rouse();
+                return self.wake_now();
             }
             self.retries = 0;
             let was_engaged = note.run.is_engaged();
             // It counts as tried, or the mind would try the same thing again at once.
-            match doing.before {
+            match pending.before {
                 Some(before) => note.run.set_back(*before),
                 None => note.run.abandon(),
             }
@@ -343,62 +345,65 @@ impl Mind {
             note.answers.take_if(|seq| self.memory.attention.try_again(*seq));
             self.apply(*note, now);
         }
-        self.rouse();
+        self.wake_now();
     }
 
     /// Drops the command that its checkpoint had under way. Another host may since have used that number for
     /// a different act, so only the journal's notes can say what was done.
     pub(crate) fn forget_command(&mut self) {
-        self.will.doing = None;
+        self.cycle.pending = None;
     }
 
-    /// Call it once the mind has caught up with its grant. Lockstep commits a tick whole, so there it
-    /// `is_awaited`: the outcome and the answers are still to come. In real time they went to the old
-    /// host, and an act that has not been seen never will be.
+    /// Resumes a mind that has caught up with its grant. `is_awaited` is true in lockstep, which commits a tick
+    /// whole, so the pending outcome and answers are still to come. In real time they went to the old host,
+    /// and an act that has not been seen never will be.
     pub fn resume(&mut self, last_number: u64, is_awaited: bool) {
-        self.will.last_number = self.will.last_number.max(last_number);
+        self.cycle.last_number = self.cycle.last_number.max(last_number);
         if !is_awaited {
-            (self.will.doing, self.memory.places.asking) = (None, None);
+            (self.cycle.pending, self.memory.places.asking) = (None, None);
             self.memory.enquiries = Enquiries::default();
             self.memory.beliefs.forget_affordances();
-            self.rouse();
+            self.wake_now();
         }
     }
 
-    fn rouse(&mut self) {
-        self.will.wake = Some(Tick(0));
+    fn wake_now(&mut self) {
+        self.cycle.wake = Some(Tick(0));
     }
 
     fn apply(&mut self, note: Note, now: Tick) {
         let Note { run, begins, answers, effects, failure } = note;
-        let (Given { definitions, persona, .. }, memory, will) =
-            (&self.given, &mut self.memory, &mut self.will);
+        let (Identity { definitions, persona, .. }, memory, cycle) =
+            (&self.identity, &mut self.memory, &mut self.cycle);
         // What it overheard before the thing that it has answered is stale by now.
         memory.attention.open.retain(|stimulus| {
             answers.is_none_or(|seq| stimulus.seq > seq || (stimulus.seq < seq && stimulus.aim == Aim::Me))
         });
-        effects.started.iter().for_each(|behaviour| memory.history.record(behaviour, now));
+        for behaviour in &effects.started {
+            memory.history.record(behaviour, now);
+        }
         memory.affect.push(definitions, persona, now, &effects.feels);
         for faculty in &mut self.faculties {
             let name = faculty.name();
-            // Nor does it rush from an interaction straight into something else.
+            // An interaction resets every drive, so that the character does not rush into something else after it.
             if name == run.faculty || run.is_engaged() || (answers.is_some() && faculty.only_fills_silence())
             {
-                will.drives.reset(&name, faculty.period(persona), now, &mut will.dice);
+                cycle.drives.reset(&name, faculty.period(persona), now, &mut cycle.dice);
             }
             if name == run.faculty && begins {
                 faculty.began(&run.mark, now);
             }
         }
-        if let Some(id) = run.under.filter(|_| begins) {
-            let is_engaged = |id| will.runs.iter().any(|other| other.under == Some(id) && other.is_engaged());
+        if begins && let Some(id) = run.under {
+            let is_engaged =
+                |id| cycle.runs.iter().any(|other| other.under == Some(id) && other.is_engaged());
             memory.constraints.begin(id, now, is_engaged);
         }
         let task = run.under.and_then(|id| memory.constraints.get(id)).filter(|held| held.demand().is_task());
         match (task.cloned(), failure, effects.short_of) {
             (Some(task), Some(why), _) => memory.constraints.refuse(&task, why, now),
             (Some(task), _, Some(goal)) if !run.is_engaged() => {
-                let (name, goal) = (memory.beliefs.called(&self.given.id), memory.beliefs.called(&goal));
+                let (name, goal) = (memory.beliefs.called(&self.identity.id), memory.beliefs.called(&goal));
                 memory.constraints.report(
                     task.id,
                     format!("{name} is too tired to get all the way to {goal}."),
@@ -410,14 +415,14 @@ impl Mind {
         // An interaction takes the place of any other, and of whatever a manner had it doing.
         let gives_way =
             |other: &Run| other.is_engaged() || (other.under.is_some() && other.rank == Rank::Free);
-        will.runs.retain(|other| other.id != run.id && !(run.is_engaged() && gives_way(other)));
+        cycle.runs.retain(|other| other.id != run.id && !(run.is_engaged() && gives_way(other)));
         if !run.is_over() {
-            if will.runs.len() == MAX_RUNS {
-                will.runs.remove(0);
+            if cycle.runs.len() == MAX_RUNS {
+                cycle.runs.remove(0);
             }
-            will.runs.reserve_exact(1);
-            will.runs.push(run);
+            cycle.runs.reserve_exact(1);
+            cycle.runs.push(run);
         }
-        self.keep_in_line(now);
+        self.enforce_directions(now);
     }
 }

@@ -8,6 +8,9 @@ use troupe_model::{Behaviour, Constraint, Demand, Id, Offer, Offers, Seed, Tick,
 
 use super::Mind;
 use crate::cycle::Context;
+use crate::cycle::cached;
+use crate::cycle::choice;
+use crate::cycle::navigation;
 
 const MOST_DEEDS: usize = 6;
 const MOST_REMARKS: usize = 4;
@@ -22,7 +25,7 @@ const FEWEST: usize = 2;
 impl Mind {
     /// Asking changes nothing, so a story is the same whether or not anybody is looking.
     pub fn offers(&self, now: Tick) -> Offers {
-        let cx = self.given.context(&self.memory, now);
+        let cx = self.identity.context(&self.memory, now);
         let manners = cx.persona.manners.iter().take(MOST_MANNERS).map(|(name, manner)| Offer {
             direction: Demand::Act(name.clone()).to_string(),
             label: label(name),
@@ -33,7 +36,7 @@ impl Mind {
             is_own: false,
             until: held.lifetime_ends(cx.absences),
         });
-        let intended = self.will.runs.iter().filter_map(|run| {
+        let intended = self.cycle.runs.iter().filter_map(|run| {
             let (name, until) = (run.interaction()?, run.interaction_ends(&cx));
             Some(Constraint { text: name.replace('_', " "), is_own: true, until })
         });
@@ -43,10 +46,10 @@ impl Mind {
             manners: manners.collect(),
             constraints: directed.chain(intended).collect(),
             readings: readings(&cx),
-            traits: cx.traits(),
+            traits: self.faculties.iter().flat_map(|faculty| faculty.traits(&cx)).collect(),
             ..Offers::default()
         };
-        match self.will.runs.iter().find_map(|run| run.state(&cx)).filter(|state| !state.offers.is_empty()) {
+        match self.cycle.runs.iter().find_map(|run| run.state(&cx)).filter(|state| !state.offers.is_empty()) {
             Some(state) => {
                 let deeds = state.offers.iter().flat_map(|class| members(&cx, class)).take(MOST_DEEDS);
                 Offers { deeds: deeds.collect(), ..offers }
@@ -71,10 +74,13 @@ fn label(name: &str) -> String {
 
 /// Those that it could do now, the best suited to its mood first.
 fn members(cx: &Context<'_>, class: &str) -> Vec<Offer> {
-    let (repertoire, occasions) = (&cx.persona.repertoire, cx.occasions().collect::<Vec<_>>());
-    let start = |behaviour: &Arc<Behaviour>| occasions.iter().find_map(|given| cx.possible(behaviour, given));
+    let (repertoire, alternatives) =
+        (&cx.persona.repertoire, cached::likely_bindings(cx).collect::<Vec<_>>());
+    let start = |behaviour: &Arc<Behaviour>| {
+        alternatives.iter().find_map(|given| choice::possible(cx, behaviour, given))
+    };
     let possible = repertoire.members(class).into_iter().filter_map(|name| {
-        let behaviour = cx.best_by(name, &mut Seed(0).dice(""), start)?.behaviour;
+        let behaviour = choice::best_by(cx, name, &mut Seed(0).dice(""), start)?.behaviour;
         let about = repertoire.about(name)?;
         let typical = if behaviour.name() == name.as_str() { &behaviour.mood } else { &about.mood };
         let offer = Offer {
@@ -82,7 +88,7 @@ fn members(cx: &Context<'_>, class: &str) -> Vec<Offer> {
             label: about.label.clone().unwrap_or_else(|| label(name)),
             icon: about.icon.clone().unwrap_or_default(),
         };
-        Some((cx.misfit(typical), offer))
+        Some((choice::misfit(cx, typical), offer))
     });
     let mut possible: Vec<(i32, Offer)> = possible.collect();
     possible.sort_by_key(|(misfit, _)| *misfit);
@@ -92,17 +98,20 @@ fn members(cx: &Context<'_>, class: &str) -> Vec<Offer> {
 }
 
 fn destinations(cx: &Context<'_>) -> Vec<Offer> {
-    let (here, reach) = (cx.spot_of(cx.me).map_or("", |spot| spot), cx.range() / 2);
+    let (here, reach) = (navigation::spot_of(cx, cx.me).map_or("", |spot| spot), navigation::range(cx) / 2);
     // The whim stays the same for as long as it stands still, so that the buttons do too.
     let whim = |spot: &Id| (digest(&[here.as_bytes(), spot.as_bytes()]) % 50) as i64;
-    let mut spots: Vec<&Id> = cx.spots().collect();
+    let mut spots: Vec<&Id> = navigation::spots(cx).collect();
     spots.sort_by_cached_key(|spot| {
-        (cx.paces_to(spot).saturating_sub(reach), cx.reluctance(spot, reach) + whim(spot))
+        (
+            navigation::distance_to(cx, spot).saturating_sub(reach),
+            navigation::reluctance(cx, spot, reach) + whim(spot),
+        )
     });
     let near = spots
         .into_iter()
         .enumerate()
-        .filter(|(rank, spot)| cx.paces_to(spot) <= cx.range() || *rank < FEWEST);
+        .filter(|(rank, spot)| navigation::distance_to(cx, spot) <= navigation::range(cx) || *rank < FEWEST);
     let place = cx.beliefs.whereabouts(cx.me).map_or(Term::TRUE, Term::from);
     let exits = cx.facts().with_first("way", 3, &place).iter().filter_map(|way| way.args()[2].as_atom());
     let all = near.map(|(_, spot)| spot).take(MOST_SPOTS).chain(exits.take(MOST_EXITS));

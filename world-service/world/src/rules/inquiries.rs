@@ -15,9 +15,9 @@ const MAX_VERDICTS: usize = 8;
 impl Runtime {
     /// Says where each thing was written, and why an annotation that was asked after never reached the mind.
     pub fn complete(&self, portrait: &mut Portrait) {
-        if let Some(absence) = portrait.absence.as_mut().filter(|absence| absence.verdicts.is_empty()) {
-            absence.verdicts = self.situation().unpublished(&portrait.character, &absence.asked);
-            absence.help.take_if(|_| !absence.verdicts.is_empty());
+        if let Some(why_not) = portrait.why_not.as_mut().filter(|why_not| why_not.verdicts.is_empty()) {
+            why_not.verdicts = self.situation().unpublished(&portrait.character, &why_not.asked);
+            why_not.help.take_if(|_| !why_not.verdicts.is_empty());
         }
         let origins: BTreeSet<&str> = portrait.origins().collect();
         let found =

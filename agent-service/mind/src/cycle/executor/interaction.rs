@@ -1,4 +1,4 @@
-//! A run's stay in a state of an interaction, and its ways out.
+//! Keeps a run in a state of an interaction, and takes the state's exits.
 
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Bindings, Name, Term};
@@ -9,11 +9,11 @@ use crate::character::interaction::State;
 use crate::cycle::Context;
 use crate::memory::Stimulus;
 
-/// How long an interaction that is out of time may take over its leave.
-const PARTING_TICKS: u64 = 30;
+/// How long an interaction that is out of time has for its ending.
+const ENDING_TICKS: u64 = 30;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Stay {
+pub(super) struct Engagement {
     interaction: Name,
     /// The id of the state's behaviour. If an edit to the pack takes it away, the interaction ends.
     state: Name,
@@ -30,19 +30,19 @@ pub(super) struct Stay {
 impl Run {
     /// The interaction that it is in.
     pub fn interaction(&self) -> Option<&Name> {
-        self.stay.as_ref().map(|stay| &stay.interaction)
+        self.engagement.as_ref().map(|engagement| &engagement.interaction)
     }
 
     pub fn is_engaged(&self) -> bool {
-        self.stay.is_some()
+        self.engagement.is_some()
     }
 
     pub fn state<'a>(&self, cx: &Context<'a>) -> Option<&'a State> {
-        cx.persona.repertoire.state(&self.stay.as_ref()?.state)
+        cx.persona.repertoire.state(&self.engagement.as_ref()?.state)
     }
 
     pub fn partner(&self) -> Option<&Term> {
-        self.frames.get(usize::from(self.stay.as_ref()?.depth))?.get("Who")
+        self.frames.get(usize::from(self.engagement.as_ref()?.depth))?.get("Who")
     }
 
     pub(super) fn is_partner(&self, id: &Id) -> bool {
@@ -51,41 +51,57 @@ impl Run {
 
     /// When the interaction times out.
     pub fn interaction_ends(&self, cx: &Context<'_>) -> Option<Tick> {
-        let stay = self.stay.as_ref()?;
-        let ticks = if self.is_ending { PARTING_TICKS } else { stay.deadline.since(stay.began) };
-        Some(cx.postponed(stay.deadline, ticks, |id| self.is_partner(id)))
+        let engagement = self.engagement.as_ref()?;
+        let ticks = if self.is_ending { ENDING_TICKS } else { engagement.deadline.since(engagement.began) };
+        Some(cx.postponed(engagement.deadline, ticks, |id| self.is_partner(id)))
     }
 
     /// When the state or the whole interaction times out, whichever is first.
     pub fn times_out(&self, cx: &Context<'_>) -> Option<Tick> {
-        let (until, within) = (self.stay.as_ref()?.until, self.state(cx).map_or(0, |state| state.within));
+        let (until, within) =
+            (self.engagement.as_ref()?.until, self.state(cx).map_or(0, |state| state.within));
         Some(self.interaction_ends(cx)?.min(cx.postponed(until, within.into(), |id| self.is_partner(id))))
     }
 
     /// Sets the gauge `elapsed`.
     fn read_clock(&self, cx: &Context<'_>) {
-        cx.elapsed.set(self.stay.as_ref().map_or(0, |stay| cx.waited(stay.began, |id| self.is_partner(id))));
+        cx.elapsed.set(
+            self.engagement
+                .as_ref()
+                .map_or(0, |engagement| cx.waited(engagement.began, |id| self.is_partner(id))),
+        );
     }
 
-    /// Starts a stay, if the behaviour that has just been entered is a state.
+    /// Starts an engagement, if the behaviour that has just been entered is a state.
     pub(super) fn settle(&mut self, cx: &Context<'_>, id: &Name, depth: u8) {
         let Some(state) = cx.persona.repertoire.state(id) else {
-            self.stay.take_if(|stay| stay.depth >= depth);
+            self.engagement.take_if(|engagement| engagement.depth >= depth);
             return;
         };
-        let same = self.stay.take().filter(|stay| stay.interaction == state.interaction || self.is_ending);
-        let (began, deadline) =
-            same.map_or((cx.now, cx.now + state.lasts.into()), |stay| (stay.began, stay.deadline));
+        let same = self
+            .engagement
+            .take()
+            .filter(|engagement| engagement.interaction == state.interaction || self.is_ending);
+        let (began, deadline) = same.map_or((cx.now, cx.now + state.lasts.into()), |engagement| {
+            (engagement.began, engagement.deadline)
+        });
         let (interaction, until) = (state.interaction.clone(), cx.now + state.within.into());
-        self.stay =
-            Some(Stay { interaction, state: id.clone(), depth, until, began, deadline, is_leaving: false });
+        self.engagement = Some(Engagement {
+            interaction,
+            state: id.clone(),
+            depth,
+            until,
+            began,
+            deadline,
+            is_leaving: false,
+        });
         self.was_engaged = true;
         self.review(cx);
     }
 
-    /// Call it before each step.
+    /// Ends an engagement that is deeper than the next step, and sets `elapsed`. Call this before each step.
     pub(super) fn go_on_at(&mut self, cx: &Context<'_>, depth: u8) {
-        self.stay.take_if(|stay| stay.depth > depth);
+        self.engagement.take_if(|engagement| engagement.depth > depth);
         self.read_clock(cx);
     }
 
@@ -103,13 +119,15 @@ impl Run {
         cx.roll(dice);
         match names.iter().find_map(|name| cx.best(name, &given, dice)) {
             Some(choice) => self.enter(cx, choice, depth, effects),
-            None => drop(self.stay.take_if(|stay| stay.depth >= depth)),
+            None => {
+                self.engagement.take_if(|engagement| engagement.depth >= depth);
+            }
         }
     }
 
     /// Takes the first way out whose condition holds, or whose time has come.
     pub fn review(&mut self, cx: &Context<'_>) {
-        if self.stay.as_ref().is_none_or(|stay| stay.is_leaving) {
+        if self.engagement.as_ref().is_none_or(|engagement| engagement.is_leaving) {
             return;
         }
         let Some(state) = self.state(cx) else { return self.leave(&[]) };
@@ -126,8 +144,9 @@ impl Run {
     }
 
     /// Whether the partner's act is a way out of its state, which it then takes.
-    pub fn take_cue(&mut self, cx: &Context<'_>, stimulus: &Stimulus) -> bool {
-        let (Some(stay), Some(state)) = (self.stay.as_ref().filter(|stay| !stay.is_leaving), self.state(cx))
+    pub fn take_exit(&mut self, cx: &Context<'_>, stimulus: &Stimulus) -> bool {
+        let (Some(engagement), Some(state)) =
+            (self.engagement.as_ref().filter(|engagement| !engagement.is_leaving), self.state(cx))
         else {
             return false;
         };
@@ -138,14 +157,14 @@ impl Run {
             return false;
         }
         self.read_clock(cx);
-        let (depth, kept) = (stay.depth, self.kept(cx, state));
-        let cued = state.exits.iter().find_map(|exit| {
+        let (depth, kept) = (engagement.depth, self.kept(cx, state));
+        let taken = state.exits.iter().find_map(|exit| {
             let (_, seen) = exit.on.iter().find_map(|trigger| stimulus.fit(trigger, &stimulus.bindings))?;
             let given =
                 seen.iter().fold(kept.clone(), |given, (name, value)| given.with(name, value.clone()));
             Some((exit, cx.prove(&exit.when, &given)?))
         });
-        let Some((exit, bindings)) = cued else { return false };
+        let Some((exit, bindings)) = taken else { return false };
         self.leave(&exit.to);
         *self.frame(depth) = bindings;
         true
@@ -156,18 +175,21 @@ impl Run {
         let ending = self.state(cx).filter(|_| !self.is_ending).map_or(&[][..], |state| &state.ending);
         self.leave(ending);
         self.is_ending = true;
-        self.stay.iter_mut().for_each(|stay| stay.deadline = cx.now + PARTING_TICKS);
+        if let Some(engagement) = &mut self.engagement {
+            engagement.deadline = cx.now + ENDING_TICKS;
+        }
     }
 
     fn kept(&self, cx: &Context<'_>, state: &State) -> Bindings {
-        let frame = self.stay.as_ref().and_then(|stay| self.frames.get(usize::from(stay.depth)));
+        let frame =
+            self.engagement.as_ref().and_then(|engagement| self.frames.get(usize::from(engagement.depth)));
         frame.map(|frame| passed_on(cx, frame, &state.keeps)).unwrap_or_default()
     }
 
     fn leave(&mut self, to: &[Name]) {
-        let Some(stay) = &mut self.stay else { return };
-        let depth = stay.depth;
-        stay.is_leaving = true;
+        let Some(engagement) = &mut self.engagement else { return };
+        let depth = engagement.depth;
+        engagement.is_leaving = true;
         self.waits_until = None;
         self.todo.retain(|todo| todo.depth < depth);
         self.push(&[Step::Become(to.to_vec())], depth, 0);

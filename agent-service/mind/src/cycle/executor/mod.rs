@@ -7,7 +7,11 @@ use troupe_logic::{Bindings, Name, Query, Term, evaluate, is_operation};
 use troupe_model::{Behaviour, Dice, Id, Mood, Position, Step, Tick, Trace, is_default};
 
 use crate::character::lines::{line_id, written_lines};
+use crate::cycle::choice;
+use crate::cycle::navigation;
 use crate::cycle::navigation::Leg;
+use crate::cycle::task;
+use crate::cycle::wording;
 use crate::cycle::{Choice, Context, Rank};
 use crate::memory::Stimulus;
 
@@ -54,8 +58,8 @@ pub(crate) struct Run {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     setback: Option<(usize, u8)>,
     /// Where it is in an interaction.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    stay: Option<interaction::Stay>,
+    #[serde(rename = "stay", default, skip_serializing_if = "Option::is_none")]
+    engagement: Option<interaction::Engagement>,
     /// It has been in an interaction, so somebody may be waiting for its next step.
     #[serde(default, skip_serializing_if = "is_default")]
     was_engaged: bool,
@@ -88,10 +92,10 @@ pub(crate) struct Effects {
 }
 
 /// The next act, or `None` if it is waiting or has ended well. The error is why it cannot go on.
-pub(crate) type Progress = Result<Option<Deed>, String>;
+pub(crate) type Progress = Result<Option<NextAct>, String>;
 
 /// An act, with what a renderer may want to know of where it came from.
-pub(crate) struct Deed {
+pub(crate) struct NextAct {
     pub act: Term,
     pub behaviour: Vec<Name>,
     pub line: Name,
@@ -122,7 +126,7 @@ impl Run {
             todo: Vec::new(),
             waits_until: None,
             setback: None,
-            stay: None,
+            engagement: None,
             was_engaged: false,
             is_ending: false,
             trace: Trace::default(),
@@ -158,7 +162,7 @@ impl Run {
 
     pub fn abandon(&mut self) {
         self.todo.clear();
-        self.stay = None;
+        self.engagement = None;
     }
 
     /// Goes back to `before` the step that has just been refused, to say so and try it again later.
@@ -186,7 +190,7 @@ impl Run {
         self.frames.push(bindings);
         self.calls.resize(depth.into(), Name::default());
         self.calls.push(behaviour.id.clone());
-        let turn = cx.history.times(&behaviour.id).wrapping_add(cx.quirk);
+        let turn = cx.history.times(&behaviour.id).wrapping_add(cx.wording_offset);
         self.push(&behaviour.steps, depth, turn);
         effects.started.push(behaviour.id.clone());
         for (name, by) in &behaviour.feels {
@@ -219,15 +223,17 @@ impl Run {
                     let mut turns =
                         acts.iter().cycle().skip(turn as usize % acts.len().max(1)).take(acts.len());
                     let frame = &*self.frame(depth);
-                    let worded = turns.find_map(|written| Some((cx.word(written, frame)?, written)));
+                    let worded =
+                        turns.find_map(|written| Some((wording::fill_act(cx, written, frame)?, written)));
                     let (act, written) = worded.ok_or("a step has a variable with no value")?;
                     let line = line.or_else(|| line_id(written, frame.get("Hint"))).unwrap_or_default();
                     let behaviour =
                         self.calls.get(usize::from(depth)).map(|id| cx.persona.repertoire.kinds_of(id));
-                    return Ok(Some(Deed { act, behaviour: behaviour.unwrap_or_default(), line }));
+                    return Ok(Some(NextAct { act, behaviour: behaviour.unwrap_or_default(), line }));
                 }
                 Step::Voiced { class, acts } => {
-                    let spoken = cx.spoken_line(&class, &passed_on(cx, self.frame(depth), &[]), dice);
+                    let spoken =
+                        choice::spoken_line(cx, &class, &passed_on(cx, self.frame(depth), &[]), dice);
                     let (spoken, words) = spoken.ok_or_else(|| format!("it has no line for \"{class}\""))?;
                     effects.started.push(spoken.id.clone());
                     line = written_lines(&spoken).find_map(|written| line_id(written, None));
@@ -283,14 +289,14 @@ impl Run {
         let Term::Atom(goal) = to.bound(self.frame(depth)) else { return Err("it has nowhere to go".into()) };
         let onward = |paces: u32| Step::Go { to: (&goal).into(), covered: covered.saturating_add(paces) };
         let left = self.frame(depth).get("Spot").and_then(Term::as_atom).filter(|_| covered > 0).cloned();
-        if let Some(here) = cx.spot_of(cx.me) {
+        if let Some(here) = navigation::spot_of(cx, cx.me) {
             self.frame(depth).set("Spot", here.into());
         }
-        if left.is_some_and(|left| cx.has_crossed(&goal, &left)) {
+        if left.is_some_and(|left| navigation::has_crossed(cx, &goal, &left)) {
             self.push(&[Step::pause(STANDS_TICKS), onward(0)], depth, 0);
             return Ok(());
         }
-        match cx.leg(&goal, covered, cx.insists(self.under), dice) {
+        match navigation::leg(cx, &goal, covered, task::insists(cx, self.under), dice) {
             Leg::Arrived => {}
             Leg::Exit(act) => self.push(&[Step::Act(vec![act]), onward(1)], depth, 0),
             Leg::To(spot, paces) => {
@@ -309,12 +315,12 @@ impl Run {
 
     /// With no such spot, it stays where it is.
     fn roam(&mut self, cx: &Context<'_>, when: &Query, depth: u8, dice: &mut Dice) {
-        let (frame, reach) = (self.frame(depth), cx.range() / 4);
-        let fitting = cx.spots().filter(|spot| {
-            !cx.is_blocked(spot) && cx.prove(when, &frame.clone().with("Spot", *spot)).is_some()
+        let (frame, reach) = (self.frame(depth), navigation::range(cx) / 4);
+        let fitting = navigation::spots(cx).filter(|spot| {
+            !navigation::is_blocked(cx, spot) && cx.prove(when, &frame.clone().with("Spot", *spot)).is_some()
         });
-        let spot = fitting.min_by_key(|spot| cx.reluctance(spot, reach) + dice.below(70) as i64);
-        if let Some(spot) = spot.or_else(|| cx.spot_of(cx.me)) {
+        let spot = fitting.min_by_key(|spot| navigation::reluctance(cx, spot, reach) + dice.below(70) as i64);
+        if let Some(spot) = spot.or_else(|| navigation::spot_of(cx, cx.me)) {
             self.push(&[Step::Go { to: spot.into(), covered: 0 }], depth, 0);
         }
     }
@@ -350,13 +356,15 @@ fn passed_on(cx: &Context<'_>, frame: &Bindings, kept: &[Name]) -> Bindings {
     frame
         .iter()
         .filter(|(name, _)| is_passed(name))
-        .fold(cx.standing(), |given, (name, value)| given.with(name, value.clone()))
+        .fold(cx.bindings_here(), |given, (name, value)| given.with(name, value.clone()))
 }
 
 fn arguments(cx: &Context<'_>, frame: &Bindings, with: &[(Name, Term)]) -> Result<Bindings, String> {
     with.iter().try_fold(passed_on(cx, frame, &[]), |given, (name, value)| {
         let value = match value.bound(frame) {
-            Term::Text(text) if value.is_ground() => cx.speech(&text, frame, false).map(Term::text),
+            Term::Text(text) if value.is_ground() => {
+                wording::fill_text(cx, &text, frame, false).map(Term::text)
+            }
             sum if is_operation(&sum) => evaluate(&sum, cx).ok().map(Term::Int),
             value => Some(value).filter(Term::is_ground),
         };

@@ -5,6 +5,7 @@ use troupe_model::text::plain_words;
 use troupe_model::{Id, Signature, Slot, Word, Wording, words};
 
 use crate::cycle::Context;
+use crate::cycle::navigation;
 
 const FILLERS: [&str; 11] =
     ["the", "a", "an", "some", "that", "first", "next", "then", "and", "please", "will"];
@@ -103,7 +104,9 @@ impl<'a> Listener<'a, '_> {
             match deed {
                 Deed::Act(act) => deeds.push((actor.clone(), act)),
                 Deed::Go(to) => {
-                    let route = self.cx.route(self.cx.beliefs.place_of(&to).unwrap_or(&to)).into_iter().rev();
+                    let route = navigation::route(self.cx, self.cx.beliefs.place_of(&to).unwrap_or(&to))
+                        .into_iter()
+                        .rev();
                     deeds
                         .extend(route.map(|exit| (actor.clone(), Term::new("go", [exit.args()[1].clone()]))));
                 }

@@ -2,3 +2,6 @@
 
 pub(super) mod commands;
 pub(super) mod phrases;
+
+/// When a faculty last tried each thing, by its mark.
+pub(super) type Recent = crate::memory::history::History<troupe_logic::Term>;

@@ -1,32 +1,40 @@
 //! The work of a role: the character's own duties, and those that a place lends.
 
-mod compile;
 mod definition;
-mod ledger;
+mod keys;
+mod learned;
+mod listing;
 mod parts;
 mod portrait;
 mod spec;
 mod theory;
+pub(super) mod work;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use troupe_diagnostics::choices;
 use troupe_logic::{Name, Term};
-use troupe_model::portrait::{Portrait, Verdict};
-use troupe_model::{Event, Id, Step, Tick, digest};
+use troupe_model::portrait::{Candidate, Portrait, Verdict};
+use troupe_model::{Demand, Event, Id, Step, Tick, digest};
 
-pub(crate) use self::compile::compile;
-pub use self::definition::Duty;
+pub(crate) use self::definition::Duty;
 use self::definition::Hindrance;
-pub(crate) use self::ledger::Ledger;
+pub(crate) use self::keys::DutyKeys;
+pub(crate) use self::learned::LearnedDuties;
 pub(crate) use self::parts::Part;
-pub use self::spec::{DutySpec, Taught};
+pub use self::portrait::{DutyPortrait, LessonPortrait};
+pub use self::spec::{DutiesSpec, DutySpec, Taught};
 pub(crate) use self::theory::ranges;
-use super::{Faculty, Recent, Upshot, first_version, thread};
-use crate::character::Persona;
+use super::common::Recent;
+use super::{Faculty, MindSpec, Upshot, read_section, thread};
+use crate::character::{KeySet, Persona};
+use crate::cycle::navigation;
+use crate::cycle::reasons::key_path;
 use crate::cycle::{Agenda, Choice, Context, Proposal};
+use crate::memory::Shared;
 use crate::memory::absences::alone;
 
 /// How long a senior leaves a job to a junior who is free.
@@ -61,8 +69,8 @@ struct Job {
 }
 
 impl Job {
-    fn mark(&self, stage: &str) -> Term {
-        Term::new(stage, [(&self.concept).into(), (&self.thing).into()])
+    fn mark(&self, phase: &str) -> Term {
+        Term::new(phase, [(&self.concept).into(), (&self.thing).into()])
     }
 }
 
@@ -77,6 +85,11 @@ fn offer(agenda: &mut Agenda<'_>, act: Term, fit: i32, mark: Term, reason: Strin
     let choice =
         Choice::of(format!("duty.{}", act.parts().0), vec![Step::Act(vec![act])], Default::default());
     agenda.propose(Proposal { choice, answers: None, fit, mark, reason });
+}
+
+/// Where the pack has `duty`. It is empty for one that was learned in this story.
+fn origin(cx: &Context<'_>, duty: &Duty) -> String {
+    if duty.written.is_some() { key_path(cx, true, &format!("duty.{}", duty.concept)) } else { String::new() }
 }
 
 /// Why it does this, for the journal.
@@ -97,7 +110,7 @@ impl Duties {
         };
         let others = cx.in_view("character").filter(|who| can_do(who) && claim_of(cx, who).is_none());
         let mut all: Vec<&Id> = others.chain([cx.me]).collect();
-        all.sort_by_key(|who| (cx.status(who), digest(&[who.as_bytes(), first.as_bytes()])));
+        all.sort_by_key(|who| (cx.beliefs.status(who), digest(&[who.as_bytes(), first.as_bytes()])));
         all
     }
 
@@ -115,12 +128,12 @@ impl Duties {
         let character = Name::fixed("character");
         let is_saved = is_last
             && (duty.rounds || cx.beliefs.in_view().contains(&job.thing))
-            && cx.facts().subjects("kind", &character).any(|pupil| cx.owes_lesson(pupil, duty));
+            && cx.facts().subjects("kind", &character).any(|pupil| work::owes_lesson(cx, pupil, duty));
         let waits = [
             // A colleague who is absent has no claim yet, so the work does not wait.
             is_anothers.then(|| cx.postponed(job.noticed + DEFERS_TICKS, DEFERS_TICKS, alone)),
             is_saved.then(|| {
-                cx.postponed(job.noticed + SAVES_TICKS, SAVES_TICKS, |who| cx.owes_lesson(who, duty))
+                cx.postponed(job.noticed + SAVES_TICKS, SAVES_TICKS, |who| work::owes_lesson(cx, who, duty))
             }),
             self.recent.last(&job.mark("claim")).map(|last| last + BEATEN_TICKS),
             self.recent.last(&job.mark("job")).map(|last| last + duty.rest.into()),
@@ -145,13 +158,13 @@ impl Duties {
             if due > cx.now {
                 agenda.wake_by(due);
                 continue;
-            } else if cx.job(duty, &job.thing).is_err() {
+            } else if work::choice_for(cx, duty, &job.thing).is_err() {
                 continue;
             }
             let (reason, role) = (because(duty, &job.thing), [cx.me, &duty.role]);
             let has_others = cx.facts().with_first("role", 2, &cx.me.into()).len() > 1;
             if !is_here(job) {
-                let Some(step) = cx.step_toward(&job.thing) else { continue };
+                let Some(step) = navigation::step_toward(cx, &job.thing) else { continue };
                 offer(agenda, step, SOON, Term::TRUE, reason);
             } else if !cx.believes("role", role) || (has_others && !cx.believes("serving", role)) {
                 let mark = Term::new("serve", [(&duty.role).into()]);
@@ -173,12 +186,15 @@ impl Duties {
     fn explore(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>, duties: &[&Arc<Duty>]) -> Option<()> {
         let is_lost = |job: &&Job| {
             duties.iter().any(|duty| {
-                duty.concept == job.concept && cx.job(duty, &job.thing).err() == Some(Hindrance::Lost)
+                duty.concept == job.concept
+                    && work::choice_for(cx, duty, &job.thing).err() == Some(Hindrance::Lost)
             })
         };
         let (job, exits) = (self.jobs.iter().find(is_lost)?, cx.facts().all("exit", 3).iter());
         let unseen = exits.filter_map(|exit| exit.args()[2].as_atom()).filter(|to| !cx.is_a(to, "place"));
-        let (_, step) = unseen.filter_map(|to| Some((cx.route(to).len(), cx.step_toward(to)?))).min()?;
+        let (_, step) = unseen
+            .filter_map(|to| Some((navigation::route(cx, to).len(), navigation::step_toward(cx, to)?)))
+            .min()?;
         offer(agenda, step, SOON, Term::TRUE, format!("it is looking for where {} goes", job.thing));
         Some(())
     }
@@ -187,7 +203,8 @@ impl Duties {
     fn do_rounds(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) -> Option<()> {
         let visit = |to: &Term| Term::new("visit", [to.clone()]);
         let exits = cx.facts().with_first("exit", 3, &cx.beliefs.whereabouts(cx.me)?.into()).iter();
-        let open = exits.filter_map(|exit| Some((cx.step_through(exit)?, visit(&exit.args()[2]))));
+        let open =
+            exits.filter_map(|exit| Some((navigation::step_through(cx, exit)?, visit(&exit.args()[2]))));
         let (step, visit) =
             open.min_by_key(|(_, visit)| (self.recent.last(visit), agenda.dice.below(100)))?;
         // Opening a door is no visit.
@@ -206,6 +223,14 @@ impl Faculty for Duties {
         persona.pace.div_ceil(4) * 3
     }
 
+    fn keys(&self) -> Option<KeySet> {
+        Some(KeySet::of::<DutyKeys>())
+    }
+
+    fn shared(&self) -> Option<Box<dyn Shared>> {
+        Some(Box::new(LearnedDuties::default()))
+    }
+
     fn persists(&self, mark: &Term) -> bool {
         matches!(mark.parts().0, "job" | "role")
     }
@@ -215,9 +240,9 @@ impl Faculty for Duties {
     }
 
     fn reflect(&mut self, cx: &Context<'_>) -> Vec<Upshot> {
-        let (mut jobs, duties) = (Vec::new(), cx.duties());
+        let (mut jobs, duties) = (Vec::new(), work::active_duties(cx));
         for duty in &duties {
-            jobs.extend(cx.instances(duty).into_iter().map(|thing| {
+            jobs.extend(work::instances(cx, duty).into_iter().map(|thing| {
                 let known = self.jobs.iter().find(|job| job.concept == duty.concept && job.thing == *thing);
                 Job {
                     concept: duty.concept.clone(),
@@ -239,8 +264,7 @@ impl Faculty for Duties {
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
         for annotation in cx.annotated("role") {
             let is_taught = |role: &Name| {
-                (cx.scene().has_achieved && cx.believes("achieved", [cx.me, role]))
-                    || cx.ledger.was_taught(cx.persona, role)
+                cx.believes("achieved", [cx.me, role]) || LearnedDuties::of(cx).was_taught(cx.persona, role)
             };
             if !annotation.what.args().first().and_then(Term::as_atom).is_some_and(is_taught) {
                 annotation
@@ -253,20 +277,20 @@ impl Faculty for Duties {
             return;
         }
 
-        let duties = cx.duties();
-        if duties.is_empty() && !cx.scene().has_claim {
-            return;
-        }
+        let duties = work::active_duties(cx);
+
         if let Some((thing, concept)) = claim_of(cx, cx.me) {
             let duty = duties.iter().find(|duty| duty.concept == *concept && !self.has_begun);
-            match duty.and_then(|duty| Some((cx.job(duty, thing).ok()?, because(duty, thing)))) {
+            match duty.and_then(|duty| Some((work::choice_for(cx, duty, thing).ok()?, because(duty, thing))))
+            {
                 Some((choice, reason)) => {
                     let mark = Term::new("job", [concept.into(), thing.into()]);
                     agenda.propose(Proposal { choice, answers: None, fit: AT_ONCE, mark, reason });
                 }
                 None => offer(agenda, Term::atom("release"), AT_ONCE, Term::TRUE, "the job is over".into()),
             }
-        } else if self.explore(cx, agenda, &duties).or_else(|| self.seek(cx, agenda, &duties)).is_none()
+        } else if !duties.is_empty()
+            && self.explore(cx, agenda, &duties).or_else(|| self.seek(cx, agenda, &duties)).is_none()
             && duties.iter().any(|duty| duty.rounds)
         {
             self.do_rounds(cx, agenda);
@@ -290,8 +314,50 @@ impl Faculty for Duties {
         Vec::new()
     }
 
+    fn vet(&self, cx: &Context<'_>, demand: &Demand) -> Result<(), String> {
+        let Demand::Forget(concept) = demand else { return Ok(()) };
+        match LearnedDuties::of(cx).concepts(cx.persona) {
+            known if known.contains(concept.as_str()) => Ok(()),
+            known if known.is_empty() => Err(format!("{} has no duties to forget.", cx.name())),
+            known => {
+                Err(format!("{} has no duty named \"{concept}\". {}", cx.name(), choices(concept, known)))
+            }
+        }
+    }
+
+    fn directed(&mut self, cx: &Context<'_>, demand: &Demand) -> Vec<Upshot> {
+        let Demand::Forget(concept) = demand else { return Vec::new() };
+        let mut learned = LearnedDuties::of(cx).clone();
+        learned.forget(cx.persona, concept);
+        vec![Upshot::Shares(Box::new(learned)), Upshot::Stops(format!("duty.{concept}").into())]
+    }
+
+    /// The duties are written with the names that they were learned under, so this world's `map` is left out.
+    fn export(&self, cx: &Context<'_>, spec: &mut MindSpec) {
+        let duties = LearnedDuties::of(cx).written(cx.definitions, cx.persona, cx.beliefs.status(cx.me));
+        spec.set_table(
+            "duty",
+            duties.iter().map(|(concept, duty)| (concept.to_string(), serde_json::json!(duty))),
+        );
+        spec.set_table("map", []);
+    }
+
     fn describe(&self, cx: &Context<'_>, portrait: &mut Portrait) {
         self.portray(cx, portrait);
+    }
+
+    fn explain_candidate(&self, portrait: &Portrait, candidate: &Candidate, tick: Tick) -> Vec<String> {
+        portrait::teachers(portrait, candidate, tick)
+    }
+
+    fn origin(&self, cx: &Context<'_>, id: &str) -> Option<String> {
+        let concept = id.strip_prefix("duty.")?;
+        let duty = work::followed_duties(cx).into_iter().find(|duty| duty.concept == concept)?;
+        Some(origin(cx, duty))
+    }
+
+    fn names<'a>(&self, cx: &Context<'a>) -> Vec<&'a str> {
+        LearnedDuties::of(cx).concepts(cx.persona).into_iter().collect()
     }
 
     fn excuse(&self, cx: &Context<'_>, name: &Name) -> Vec<Verdict> {
@@ -303,6 +369,6 @@ impl Faculty for Duties {
     }
 
     fn restore(&mut self, version: u32, state: Value) -> Result<(), String> {
-        first_version(version, state).map(|restored| *self = restored)
+        read_section(1, version, state).map(|restored| *self = restored)
     }
 }

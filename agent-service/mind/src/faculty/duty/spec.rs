@@ -10,6 +10,24 @@ use troupe_vocabulary::StepSpec;
 
 use super::definition::{Duty, USUAL_BINDING, USUAL_REST_TICKS};
 
+/// The keys of the duty and learning faculties.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct DutiesSpec {
+    /// How much it cares for each thing that a lesson may appeal to, in points of status.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub values: IndexMap<Name, i32>,
+    /// What it can learn rules in terms of, such as `"torn/1"`, besides colour, spatial relations and type.
+    #[serde(skip_serializing_if = "is_default")]
+    pub operational: Vec<String>,
+    /// What stands in this world for each place, thing, class or value that its duties name.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub map: IndexMap<Name, Name>,
+    /// Its own definitions of roles: the duties that it does, and can teach.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub duty: IndexMap<Name, DutySpec>,
+}
+
 /// A duty. Its key is its concept: the predicate that holds of whatever needs seeing to.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

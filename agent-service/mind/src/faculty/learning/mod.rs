@@ -12,10 +12,15 @@ use serde_json::Value;
 use troupe_logic::{Name, Term};
 use troupe_model::{Event, Id, Step, Tick};
 
-use super::{Faculty, Upshot, first_version};
+use super::duty::LearnedDuties;
+use super::{Faculty, Upshot, read_section};
 use crate::character::Persona;
+use crate::cycle::navigation;
 use crate::cycle::{Agenda, Choice, Context, Proposal};
-use crate::memory::Stimulus;
+use crate::memory::{Shared, Stimulus};
+
+/// The topic of its conversation.
+const TOPIC: Name = Name::fixed("lessons");
 
 /// A lesson goes on before a stock answer to a remark, and after one that was written for it.
 const FIT: i32 = 135;
@@ -27,8 +32,9 @@ const PATIENT_TICKS: u64 = 30;
 pub(super) struct Learning {
     teacher: teacher::Teacher,
     pupil: pupil::Pupil,
-    /// When the last words of a lesson will have been said.
-    quiet_until: Tick,
+    /// It proposes no act before this tick, so that one that is refused is not tried again at once.
+    #[serde(rename = "quiet_until")]
+    retry_at: Tick,
     /// Where it and the other party are going for a lesson, and when it gives that up.
     outing: Option<(Id, Id, Tick)>,
 }
@@ -56,8 +62,8 @@ fn break_off() -> Term {
 }
 
 impl Learning {
-    fn follow(&mut self, cx: &Context<'_>, event: &Event) {
-        self.quiet_until = self.quiet_until.max(event.tick + event.speaking_ticks());
+    /// Keeps up with an act that is part of a lesson, whose words then have the floor.
+    fn follow(&mut self, cx: &Context<'_>, event: &Event) -> Upshot {
         match (event.act.as_str(), &event.args[..], &event.actor) {
             ("usher", [Term::Atom(pupil), Term::Atom(place), ..], Some(teacher)) => {
                 let other = if teacher == cx.me { pupil } else { teacher };
@@ -65,6 +71,9 @@ impl Learning {
             }
             _ => self.outing = None,
         }
+        let mut conversation = cx.conversations.about(&TOPIC).clone();
+        conversation.hold_floor(event);
+        Upshot::Converses(TOPIC, Box::new(conversation))
     }
 }
 
@@ -77,27 +86,36 @@ impl Faculty for Learning {
         persona.pace
     }
 
+    fn shared(&self) -> Option<Box<dyn Shared>> {
+        Some(Box::new(LearnedDuties::default()))
+    }
+
     fn witness(&mut self, cx: &Context<'_>, event: &Event, _: &Stimulus) -> Vec<Upshot> {
         let is_for_me = event.is("teaching") && event.target.as_ref() == Some(cx.me);
-        let is_heeded = self.teacher.witness(event) | self.pupil.witness(cx, event) || is_for_me;
-        if is_heeded {
-            self.follow(cx, event);
-        }
+        let is_handled = self.teacher.witness(event) | self.pupil.witness(cx, event) || is_for_me;
+        let handled = is_handled.then(|| [self.follow(cx, event), Upshot::Heeded]);
         let route = troupe_model::payload::unpack(&event.args).filter(|_| is_for_me && event.act == "usher");
         let route = route.into_iter().flatten().filter(|fact| matches!(fact.parts(), ("exit", [_, _, _])));
         let told = route.filter_map(|fact| Some(Upshot::Told(fact.try_into().ok()?)));
-        told.chain(is_heeded.then_some(Upshot::Heeded)).collect()
+        told.chain(handled.into_iter().flatten()).collect()
     }
 
     fn acted(&mut self, cx: &Context<'_>, event: &Event) -> Vec<Upshot> {
-        if event.source == self.name() && event.is("teaching") {
-            self.follow(cx, event);
+        let (is_own, mut upshots) = (event.source == self.name(), Vec::new());
+        if is_own && event.is("teaching") {
+            upshots.push(self.follow(cx, event));
         }
         self.teacher.acted(event);
-        self.pupil.acted(event, event.source == self.name()).map(Upshot::Learned).into_iter().collect()
+        if let Some(duty) = self.pupil.acted(event, is_own) {
+            let mut learned = LearnedDuties::of(cx).clone();
+            learned.learn(duty);
+            upshots.push(Upshot::Shares(Box::new(learned)));
+        }
+        upshots
     }
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
+        let quiet_until = self.retry_at.max(cx.conversations.about(&TOPIC).quiet_until);
         let mut next = self.pupil.next(cx).or_else(|| self.teacher.next(cx, agenda));
         if next.is_none() {
             let outing = self.outing.as_ref().and_then(|(other, place, due)| {
@@ -105,37 +123,40 @@ impl Faculty for Learning {
                 (cx.now < until).then_some((place, until))
             });
             let opening = self.teacher.opening(cx, agenda, outing.is_none());
-            if let Some(opening) = opening.filter(|_| self.quiet_until <= cx.now) {
+            if let Some(opening) = opening.filter(|_| quiet_until <= cx.now) {
                 agenda.propose(opening);
             }
             if let Some((place, until)) = outing {
                 agenda.wake_by(until);
-                let step = cx.step_toward(place).map(|act| Step::Act(vec![act]));
+                let step = navigation::step_toward(cx, place).map(|act| Step::Act(vec![act]));
                 next = Some(step.map(|step| Choice::of("learning.go", vec![step], cx.bindings())));
             }
         }
-        if self.quiet_until > cx.now {
-            agenda.wake_by(self.quiet_until);
+        if quiet_until > cx.now {
+            agenda.wake_by(quiet_until);
         }
         let Some(next) = next else { return };
         agenda.preoccupy("it is busy with a lesson");
-        if let Some(choice) = next.filter(|_| self.quiet_until <= cx.now) {
+        if let Some(choice) = next.filter(|_| quiet_until <= cx.now) {
             let reason = "a lesson is under way".into();
             agenda.propose_answer(Proposal { choice, answers: None, fit: FIT, mark: Term::TRUE, reason });
         }
     }
 
     fn began(&mut self, mark: &Term, now: Tick) {
-        // So that an act that is refused is not tried again at once.
-        self.quiet_until = self.quiet_until.max(now + 2);
+        self.retry_at = self.retry_at.max(now + 2);
         self.teacher.began(mark, now);
     }
 
     fn save(&self) -> Option<(u32, Value)> {
-        Some((1, serde_json::to_value(self).ok().filter(|_| self.quiet_until > Tick(0))?))
+        let is_used = self.retry_at > Tick(0)
+            || self.outing.is_some()
+            || self.teacher.has_lesson()
+            || self.pupil.has_lesson();
+        if is_used { Some((1, serde_json::to_value(self).ok()?)) } else { None }
     }
 
     fn restore(&mut self, version: u32, state: Value) -> Result<(), String> {
-        first_version(version, state).map(|restored| *self = restored)
+        read_section(1, version, state).map(|restored| *self = restored)
     }
 }

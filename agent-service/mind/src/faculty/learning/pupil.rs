@@ -11,8 +11,9 @@ use troupe_model::{Event, Id, Step, Tick, payload};
 use super::{break_off, is_on, line, voiced};
 use crate::cycle::{Choice, Context};
 use crate::faculty::common::phrases;
-use crate::faculty::duty::{Duty, Part, Taught, ranges};
-use crate::faculty::learning::words::{Hearing, IT, Meaning};
+use crate::faculty::duty::work;
+use crate::faculty::duty::{Duty, DutyKeys, LearnedDuties, Part, Taught, ranges};
+use crate::faculty::learning::words::{Hearing, IT, Instruction};
 
 /// What is said this soon after its attention has wandered is still caught.
 const GRACE_TICKS: u64 = 3;
@@ -90,16 +91,16 @@ impl Lesson {
                 None
             }
             (None, Some(words)) => Some(listener.hear(words)).filter(|meaning| {
-                event.act == "explain" || matches!(meaning, Meaning::Reasons(_) | Meaning::Task(_))
+                event.act == "explain" || matches!(meaning, Instruction::Reasons(_) | Instruction::Task(_))
             }),
-            _ => listener.watch(event).map(Meaning::Task),
+            _ => listener.watch(event).map(Instruction::Task),
         };
         let is_part = meaning.is_some() || event.is("teaching");
         match meaning {
-            Some(Meaning::Reasons(goals)) => self.weigh(cx, goals),
-            Some(Meaning::Task(steps)) => self.heard.steps.extend(steps),
-            Some(Meaning::Unclear) => self.remark = Some(("lesson_unclear".into(), String::new())),
-            Some(Meaning::Unknown(name)) => self.remark = Some(("lesson_unknown".into(), name)),
+            Some(Instruction::Reasons(goals)) => self.weigh(cx, goals),
+            Some(Instruction::Task(steps)) => self.heard.steps.extend(steps),
+            Some(Instruction::Unclear) => self.remark = Some(("lesson_unclear".into(), String::new())),
+            Some(Instruction::Unknown(name)) => self.remark = Some(("lesson_unknown".into(), name)),
             None => {}
         }
         if self.parts.max(self.reasons.len() + self.heard.steps.len()) > MAX_PARTS {
@@ -129,13 +130,16 @@ impl Lesson {
 
     /// It proves the example from what it was told and what it believes, and keeps the general rule.
     fn conclude(&self, cx: &Context<'_>) -> Ending {
-        let (mut duty, mut operational) = (self.heard.clone(), cx.persona.operational.clone());
+        let (mut duty, mut operational) =
+            (self.heard.clone(), cx.persona.keys::<DutyKeys>().operational.clone());
         if !self.reasons.is_empty() {
             let body = Term::all(self.reasons.clone());
             // A feature that a player points out is one that can be seen.
             for used in uses(&body) {
                 if let Use::Goal(goal) = used {
-                    goal.predicate().into_iter().for_each(|feature| operational.add(feature));
+                    if let Some(feature) = goal.predicate() {
+                        operational.add(feature);
+                    }
                 }
             }
             duty.theory.push(Term::new(":-", [Term::new(&duty.concept, [Term::Var(IT)]), body]));
@@ -165,15 +169,15 @@ impl Lesson {
         duty.taught = Some(Taught {
             by: self.teacher.clone(),
             name: cx.beliefs.called(&self.teacher),
-            status: cx.status(&self.teacher),
+            status: cx.beliefs.status(&self.teacher),
             tick: cx.now.0,
             example: self.example.clone(),
             proof: proof.to_string().lines().map(String::from).collect(),
         });
-        if !cx.ledger.has_room_for(&duty) {
+        if !LearnedDuties::of(cx).has_room_for(&duty) {
             return Ending::failed("lesson_too_much", String::new());
         }
-        let (class, hint) = match cx.ledger.rival(cx.persona, cx.status(cx.me), &duty) {
+        let (class, hint) = match LearnedDuties::of(cx).rival(cx.persona, cx.beliefs.status(cx.me), &duty) {
             Some((old, _)) if old.agrees_with(&duty) => ("lesson_familiar", String::new()),
             Some((Duty { taught: Some(taught), .. }, wins)) => {
                 (if wins { "lesson_preferred" } else { "lesson_overruled" }, taught.name.clone())
@@ -186,6 +190,10 @@ impl Lesson {
 }
 
 impl Pupil {
+    pub fn has_lesson(&self) -> bool {
+        self.lesson.is_some()
+    }
+
     /// Whether this was part of its lesson.
     pub fn witness(&mut self, cx: &Context<'_>, event: &Event) -> bool {
         let Some(actor) = &event.actor else { return false };
@@ -193,7 +201,8 @@ impl Pupil {
             (event.act.as_str(), &event.args[..])
             && pupil == cx.me
         {
-            let known = || Some(cx.duties().iter().find(|duty| duty.concept == *concept)?.role.clone());
+            let known =
+                || Some(work::active_duties(cx).iter().find(|duty| duty.concept == *concept)?.role.clone());
             let role = rest.first().and_then(Term::as_atom).cloned().or_else(known).unwrap_or(UNNAMED_ROLE);
             let mut heard = Duty::new(concept.clone(), role);
             // A player cannot say, and a pupil who waited for work to come would seem to have learned nothing.

@@ -5,10 +5,12 @@ use troupe_logic::{Name, Term};
 use troupe_model::{Event, Id, Step, Tick, payload};
 
 use super::{FIT, break_off, is_on, line, voiced};
+use crate::cycle::navigation;
 use crate::cycle::{Agenda, Choice, Context, Proposal};
-use crate::faculty::Recent;
+use crate::faculty::common::Recent;
 use crate::faculty::common::phrases;
-use crate::faculty::duty::{Duty, Part};
+use crate::faculty::duty::work;
+use crate::faculty::duty::{Duty, DutyKeys, Part};
 
 /// How long it waits for its pupil to look, or to say what has been understood.
 const WAITS_TICKS: u64 = 15;
@@ -32,7 +34,8 @@ struct Lesson {
     example: Id,
     /// How many acts have followed the opening.
     told: usize,
-    is_heeded: bool,
+    #[serde(rename = "is_heeded")]
+    is_watched: bool,
     last_spoke: Tick,
 }
 
@@ -61,7 +64,7 @@ fn passages(cx: &Context<'_>, duty: &Duty, example: &Id) -> (Vec<Passage>, Vec<P
         written.map(|line| Passage { words: Words::Written(line.clone()), parts: Vec::new() }).collect();
     if passages.is_empty() {
         // It speaks of every feature that its proof uses, whatever it could itself learn from.
-        let mut features = cx.persona.operational.clone();
+        let mut features = cx.persona.keys::<DutyKeys>().operational.clone();
         let first = duty.explain(cx, cx.facts(), example, &features);
         first
             .iter()
@@ -73,7 +76,9 @@ fn passages(cx: &Context<'_>, duty: &Duty, example: &Id) -> (Vec<Passage>, Vec<P
         let hint = rule.map(|rule| phrases::description(cx, &rule)).unwrap_or_default();
         passages.push(Passage { words: Words::Voiced("lesson_rule", hint), parts: Vec::new() });
     }
-    passages.last_mut().into_iter().for_each(|last| last.parts = theory.clone());
+    if let Some(last) = passages.last_mut() {
+        last.parts = theory;
+    }
 
     let (mut orders, mut start) = (Vec::new(), 0);
     for (end, step) in duty.steps.iter().enumerate() {
@@ -99,11 +104,15 @@ fn passages(cx: &Context<'_>, duty: &Duty, example: &Id) -> (Vec<Passage>, Vec<P
 }
 
 impl Teacher {
+    pub fn has_lesson(&self) -> bool {
+        self.lesson.is_some()
+    }
+
     /// Whether this was its pupil's looking at the example.
     pub fn witness(&mut self, event: &Event) -> bool {
         let lesson = self.lesson.as_mut().filter(|lesson| event.actor.as_ref() == Some(&lesson.pupil));
         match (lesson, event.act.as_str()) {
-            (Some(lesson), "observe") => lesson.is_heeded = true,
+            (Some(lesson), "observe") => lesson.is_watched = true,
             (Some(_), "learn" | "break_off") => self.lesson = None,
             _ => return false,
         }
@@ -119,7 +128,7 @@ impl Teacher {
                     concept,
                     example,
                     told: 0,
-                    is_heeded: false,
+                    is_watched: false,
                     last_spoke: event.tick,
                 });
             }
@@ -145,12 +154,13 @@ impl Teacher {
         let lesson = self.lesson.as_ref().filter(|lesson| is_on(cx, cx.me, &lesson.pupil))?;
         let about = (&lesson.pupil, &lesson.example);
         let dropped = || Some(Some(voiced(cx, "lesson_dropped", break_off(), about, "")));
-        let Some(duty) = cx.duties().into_iter().find(|duty| duty.concept == lesson.concept) else {
+        let Some(duty) = work::active_duties(cx).into_iter().find(|duty| duty.concept == lesson.concept)
+        else {
             return dropped();
         };
 
         let (passages, rest) = passages(cx, duty, &lesson.example);
-        if !lesson.is_heeded || lesson.told > passages.len() {
+        if !lesson.is_watched || lesson.told > passages.len() {
             let until =
                 cx.postponed(lesson.last_spoke + WAITS_TICKS, WAITS_TICKS, |who| *who == lesson.pupil);
             agenda.wake_by(until);
@@ -189,9 +199,9 @@ impl Teacher {
                     .all(|lesson| lesson.subject().is_none_or(|id| !cx.beliefs.in_view().contains(id)))
         };
         let (duties, mut outing) =
-            (Some(cx.duties()).filter(|duties| !duties.is_empty() && is_free(cx.me))?, None);
+            (Some(work::active_duties(cx)).filter(|duties| !duties.is_empty() && is_free(cx.me))?, None);
         for pupil in cx.in_view("character").filter(|pupil| is_free(pupil)) {
-            for duty in duties.iter().filter(|duty| cx.owes_lesson(pupil, duty)) {
+            for duty in duties.iter().filter(|duty| work::owes_lesson(cx, pupil, duty)) {
                 let mark = |name: &str| Term::new(name, [pupil.into(), (&duty.concept).into()]);
                 let mut is_due = |mark: &Term, ticks: u64| {
                     let due = self.tried.last(mark).map_or(Tick(0), |last| last + ticks);
@@ -207,8 +217,8 @@ impl Teacher {
                     Proposal { choice, answers: None, fit: FIT, mark, reason }
                 };
                 // It teaches only what it could do, so it knows all that it has to name.
-                let mut examples = cx.instances(duty);
-                examples.retain(|example| *example != pupil && cx.job(duty, example).is_ok());
+                let mut examples = work::instances(cx, duty);
+                examples.retain(|example| *example != pupil && work::choice_for(cx, duty, example).is_ok());
                 if let Some(example) =
                     examples.iter().find(|example| cx.beliefs.in_view().contains(**example))
                 {
@@ -219,14 +229,17 @@ impl Teacher {
                         mark("lesson"),
                     ));
                 }
-                let elsewhere = examples.iter().filter(|example| cx.step_toward(example).is_some());
+                let elsewhere =
+                    examples.iter().filter(|example| navigation::step_toward(cx, example).is_some());
                 if let Some((example, place)) =
                     elsewhere.filter_map(|example| Some((example, cx.beliefs.place_of(example)?))).next()
                     && may_go
                     && outing.is_none()
                     && is_due(&mark("outing"), retry(&mark("outing")))
                 {
-                    let route = payload::pack(cx.route(place).into_iter().map(|exit| exit.term().clone()));
+                    let route = payload::pack(
+                        navigation::route(cx, place).into_iter().map(|exit| exit.term().clone()),
+                    );
                     let usher = Term::new("usher", [pupil.into(), place.into(), line(), route]);
                     let choice =
                         voiced(cx, "lesson_summons", usher, (pupil, example), &cx.beliefs.called(place));

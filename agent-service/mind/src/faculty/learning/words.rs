@@ -10,7 +10,7 @@ use crate::faculty::common::commands::{Deed, Listener, act_of, bare};
 /// The variable for the example, in a rule.
 pub const IT: Name = Name::fixed("X");
 
-pub enum Meaning {
+pub enum Instruction {
     /// Goals about [`IT`].
     Reasons(Vec<Term>),
     Task(Vec<Step>),
@@ -30,16 +30,16 @@ pub struct Hearing<'a, 'b> {
 }
 
 impl Hearing<'_, '_> {
-    pub fn hear(&self, said: &str) -> Meaning {
+    pub fn hear(&self, said: &str) -> Instruction {
         if let Some(goals) = self.reasons(said) {
-            return Meaning::Reasons(goals);
+            return Instruction::Reasons(goals);
         }
         match self.listener().commands(said) {
-            Ok(commands) => Meaning::Task(
+            Ok(commands) => Instruction::Task(
                 self.with_taking(commands.into_iter().flat_map(|command| self.steps(command.deed)).collect()),
             ),
-            Err(Some(name)) => Meaning::Unknown(name),
-            _ => Meaning::Unclear,
+            Err(Some(name)) => Instruction::Unknown(name),
+            _ => Instruction::Unclear,
         }
     }
 

@@ -1,13 +1,16 @@
 //! Emotions as appraisals of plans, from a goal's importance, its chance of success and who is to blame.
 
 use serde::{Deserialize, Serialize};
-use troupe_model::{Id, Mood};
+use troupe_model::Id;
 
-use super::{Held, Planning};
+use super::talk::Changes;
+use super::traits;
+use super::{HeldPlan, Planning};
 use crate::cycle::Context;
+use crate::faculty::Upshot;
+use crate::memory::relationships::Relationships;
 
-/// How long a grudge and a triumph count in an appraisal. The mood that they leave fades by itself.
-const BLAME_TICKS: u64 = 300;
+/// How long a triumph counts in an appraisal. The mood that it leaves fades by itself.
 const JOY_TICKS: u64 = 60;
 
 /// Each from 0 to 100.
@@ -59,7 +62,7 @@ impl Emotions {
 const STUCK: i32 = 10;
 
 impl Planning {
-    fn chance(&self, held: &Held) -> i32 {
+    fn chance(&self, held: &HeldPlan) -> i32 {
         let is_threatened = || {
             self.plans.iter().any(|other| {
                 other.is_intended()
@@ -77,11 +80,19 @@ impl Planning {
     }
 
     /// What `who` would feel about one plan. For anybody else it is a guess, from what they have told.
-    pub(super) fn appraise(&self, cx: &Context<'_>, held: &Held, who: &Id) -> Emotions {
+    pub(super) fn appraise(
+        &self,
+        cx: &Context<'_>,
+        relationships: &Relationships,
+        held: &HeldPlan,
+        who: &Id,
+    ) -> Emotions {
         let chance = self.chance(held);
         let felt = match who == cx.me {
             true => Vec::from_iter(self.wanted(cx).filter(|(goal, _)| held.pursues(who, goal)).map(
-                |(goal, importance)| Emotions::of_goal(importance, chance, self.blame.contains_key(goal)),
+                |(goal, importance)| {
+                    Emotions::of_goal(importance, chance, relationships.blames_for(goal, cx.now))
+                },
             )),
             false => {
                 let aims = held
@@ -95,25 +106,23 @@ impl Planning {
         felt.into_iter().fold(Emotions::default(), Emotions::with)
     }
 
-    pub(super) fn overall(&self, cx: &Context<'_>, who: &Id) -> Emotions {
+    pub(super) fn overall(&self, cx: &Context<'_>, relationships: &Relationships, who: &Id) -> Emotions {
         let is_triumph = |goal| {
             self.attained
                 .get(goal)
                 .is_some_and(|(when, was_planned)| *was_planned && cx.now.since(*when) < JOY_TICKS)
         };
-        let joy = cx
-            .goals()
+        let joy = traits::goals(cx)
             .filter(|(goal, ..)| who == cx.me && is_triumph(*goal))
             .map(|(.., importance)| importance)
             .max();
         let start = Emotions { joy: joy.unwrap_or(0), ..Emotions::default() };
-        self.plans.iter().map(|held| self.appraise(cx, held, who)).fold(start, Emotions::with)
+        self.plans.iter().map(|held| self.appraise(cx, relationships, held, who)).fold(start, Emotions::with)
     }
 
-    /// How the mood must move for the change in its appraisal since last time.
-    pub(super) fn feel(&mut self, cx: &Context<'_>) -> Option<Mood> {
-        self.blame.retain(|_, (_, when)| cx.now.since(*when) < BLAME_TICKS);
-        let now = self.overall(cx, cx.me);
+    /// Moves the mood by the change in its appraisal since last time.
+    pub(super) fn feel(&mut self, cx: &Context<'_>, changes: &mut Changes<'_>) {
+        let now = self.overall(cx, &changes.relationships(cx), cx.me);
         let before = std::mem::replace(&mut self.felt, now);
         // Joy, distress and anger are left to fade. Hope and fear follow the prospects both ways.
         let rise = |now: i32, before: i32| (now - before).max(0);
@@ -124,8 +133,9 @@ impl Planning {
             ("anger", rise(now.anger, before.anger)),
             ("happy", rise(now.joy, before.joy) - rise(now.distress, before.distress) + relief),
         ];
-        (now != before).then(|| {
-            moved.into_iter().filter(|(_, by)| *by != 0).map(|(name, by)| (name.into(), by)).collect()
-        })
+        if now != before {
+            let moved = moved.into_iter().filter(|(_, by)| *by != 0).map(|(name, by)| (name.into(), by));
+            changes.upshots.push(Upshot::Feels(moved.collect()));
+        }
     }
 }

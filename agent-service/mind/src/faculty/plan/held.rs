@@ -15,7 +15,7 @@ const MAX_PLANS: usize = 32;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Held {
+pub(super) struct HeldPlan {
     pub plan: Plan,
     /// For one of its own: the goals that it is for, and how it treats each other person.
     pub goals: Vec<Name>,
@@ -51,7 +51,7 @@ pub(super) struct Held {
     pub touched: Tick,
 }
 
-impl Held {
+impl HeldPlan {
     pub fn new(plan: Plan, now: Tick) -> Self {
         Self { plan, touched: now, ..Self::default() }
     }
@@ -108,15 +108,15 @@ impl Held {
 }
 
 impl Planning {
-    pub(super) fn get(&self, id: &Name) -> Option<&Held> {
+    pub(super) fn get(&self, id: &Name) -> Option<&HeldPlan> {
         self.plans.iter().find(|held| held.plan.id == *id)
     }
 
-    pub(super) fn get_mut(&mut self, id: &Name) -> Option<&mut Held> {
+    pub(super) fn get_mut(&mut self, id: &Name) -> Option<&mut HeldPlan> {
         self.plans.iter_mut().find(|held| held.plan.id == *id)
     }
 
-    pub(super) fn hold(&mut self, new: Held) -> &mut Held {
+    pub(super) fn hold(&mut self, new: HeldPlan) -> &mut HeldPlan {
         self.destroy(&new.plan.id);
         if self.plans.len() >= MAX_PLANS {
             let dispensable = self
@@ -135,8 +135,8 @@ impl Planning {
     }
 
     /// The plan that it would get on with: a promise first, and then its own most important.
-    pub(super) fn current(&self, cx: &Context<'_>) -> Option<&Held> {
-        let importance = |held: &&Held| held.plan.aims.iter().map(|aim| aim.importance).max();
+    pub(super) fn current(&self, cx: &Context<'_>) -> Option<&HeldPlan> {
+        let importance = |held: &&HeldPlan| held.plan.aims.iter().map(|aim| aim.importance).max();
         let own = self.plans.iter().rev().filter(|held| held.is_own(cx.me) && held.plan.is_complete);
         self.plans.iter().find(|held| held.commits(cx.me)).or_else(|| own.max_by_key(importance))
     }
@@ -148,7 +148,7 @@ impl Planning {
             ("create", [Term::Atom(author), Term::Int(number)]) => {
                 self.made = self.made.max(*number as u32);
                 let plan = Plan { id: id.clone(), author: author.clone(), ..Plan::default() };
-                self.hold(Held { is_flawed: true, ..Held::new(plan, now) });
+                self.hold(HeldPlan { is_flawed: true, ..HeldPlan::new(plan, now) });
                 return;
             }
             ("destroy", []) => return self.destroy(id),

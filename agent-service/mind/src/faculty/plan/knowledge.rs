@@ -7,8 +7,9 @@ use troupe_logic::{Fact, Name, Query, Term};
 use troupe_model::{ActionSchema, Answer, Id, Tick};
 use troupe_planner::Plan;
 
-use super::{Held, Planning};
+use super::{HeldPlan, Planning};
 use crate::cycle::Context;
+use crate::cycle::navigation;
 use crate::faculty::Upshot;
 
 /// How long it trusts what the world has said of its actions, since a pack can be edited.
@@ -99,7 +100,10 @@ impl Knowledge {
     fn tip(&self, cx: &Context<'_>, missing: &Term) -> Plan {
         let found = match missing.parts() {
             ("in", [Term::Atom(who), Term::Atom(place)]) if cx.is_a(who, "person") => {
-                return Plan { facts: cx.route(place).into_iter().cloned().collect(), ..Plan::default() };
+                return Plan {
+                    facts: navigation::route(cx, place).into_iter().cloned().collect(),
+                    ..Plan::default()
+                };
             }
             ("in", [thing @ Term::Atom(_), _]) => cx.facts().with_first("in", 2, thing).first().cloned(),
             ("type", [_, class]) => {
@@ -138,7 +142,7 @@ impl Knowledge {
             .collect();
         let about = ids
             .iter()
-            .flat_map(|id| cx.facts().about(id).chain(cx.route(id)))
+            .flat_map(|id| cx.facts().about(id).chain(navigation::route(cx, id)))
             .filter(|fact| fact.name() != "annotated")
             .collect::<Vec<_>>();
         let ways = about
@@ -175,8 +179,8 @@ impl Planning {
                 author: cx.me.clone(),
                 ..self.knowledge.tip(cx, stuck.plan.missing.first()?)
             };
-            Some(Held { answers: Some(stuck.plan.id.clone()), ..Held::new(plan, cx.now) })
-                .filter(Held::is_fragment)
+            Some(HeldPlan { answers: Some(stuck.plan.id.clone()), ..HeldPlan::new(plan, cx.now) })
+                .filter(HeldPlan::is_fragment)
         });
         tips.collect::<Vec<_>>().into_iter().for_each(|tip| _ = self.hold(tip));
     }

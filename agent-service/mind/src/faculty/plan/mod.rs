@@ -6,13 +6,15 @@
 
 mod emotion;
 mod held;
+mod keys;
 mod knowledge;
 mod portrait;
+mod program;
 mod rules;
-pub(crate) mod social;
 mod state;
 mod talk;
 mod thinking;
+mod traits;
 mod watching;
 mod words;
 
@@ -22,13 +24,20 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use troupe_logic::{Name, Term};
 use troupe_model::portrait::{Portrait, Verdict};
-use troupe_model::{Answer, Event, Id, Step, Tick};
+use troupe_model::{Answer, Event, Step, Tick, Trait};
 
-use self::held::Held;
-use super::{Faculty, Recent, Upshot, first_version};
-use crate::character::Persona;
+use self::held::HeldPlan;
+use self::keys::PlanKeys;
+pub use self::portrait::{Aim, Link, ObligationPortrait, PlanPortrait, PlanStep, Threat};
+use self::talk::{Changes, talk};
+use super::common::Recent;
+use super::{Faculty, Upshot, read_section};
+use crate::character::{KeySet, Keys, Persona};
 use crate::cycle::{Agenda, Choice, Context, Proposal};
 use crate::memory::Stimulus;
+
+/// The `source` of the acts that social rules make.
+const SOCIAL: Name = Name::fixed("social");
 
 /// A step of a plan comes before fidgets and threads, and without a wait.
 const STEP_FIT: i32 = 220;
@@ -43,16 +52,18 @@ const ENGROSSED_TICKS: u64 = 10;
 #[serde(default)]
 pub(super) struct Planning {
     /// Every plan that it knows: its own, others' and fragments. The oldest is first.
-    plans: Vec<Held>,
+    plans: Vec<HeldPlan>,
     /// How many it has made, which numbers the next.
     made: u32,
     knowledge: knowledge::Knowledge,
     job: Option<thinking::Job>,
-    talk: talk::Talk,
+    /// When it made each of its recent proposals and requests.
+    offers: Vec<Tick>,
+    /// A player's speech act, until its words have been made into a plan.
+    heard: Option<talk::Heard>,
     /// When each goal was attained, and whether by a plan.
     attained: BTreeMap<Name, (Tick, bool)>,
-    /// Who broke the plan for each goal, and when.
-    blame: BTreeMap<Name, (Id, Tick)>,
+
     felt: emotion::Emotions,
     fired: Recent,
     /// The step that it has set about, until that is seen to be done, and those that were refused.
@@ -62,19 +73,27 @@ pub(super) struct Planning {
 
 impl Planning {
     fn is_idle(&self, cx: &Context<'_>) -> bool {
-        !cx.persona.social.has_goals() && self.plans.is_empty() && self.talk.is_over()
+        !cx.persona.keys::<PlanKeys>().uses_planner()
+            && self.plans.is_empty()
+            && !self.is_talking(cx)
+            && cx.relationships.iter().all(|(_, other)| other.look.is_none())
+    }
+
+    /// Whether anything is owed in the talk about plans, or a player's words have yet to be understood.
+    fn is_talking(&self, cx: &Context<'_>) -> bool {
+        !talk(cx).obligations.is_empty() || self.heard.is_some()
     }
 
     /// How long it has been since `start`, as the rules count a silence. Silence gives consent, so it does not
     /// grow while somebody here is absent who was just spoken to, or whose plan is at odds with its own.
     fn silence(&self, cx: &Context<'_>, start: Tick) -> u64 {
-        let is_at_odds = |theirs: &Held| {
+        let is_at_odds = |theirs: &HeldPlan| {
             let mut own = self.plans.iter().filter(|held| held.is_own(cx.me));
             own.any(|own| own.plan.threatens(&theirs.plan) || theirs.plan.threatens(&own.plan))
         };
         cx.waited(start, |who| {
             cx.beliefs.in_view().contains(who)
-                && (self.talk.addressee.as_ref() == Some(who)
+                && (talk(cx).addressee.as_ref() == Some(who)
                     || self.plans.iter().any(|held| held.plan.author == *who && is_at_odds(held)))
         })
     }
@@ -111,7 +130,15 @@ impl Faculty for Planning {
     }
 
     fn source(&self, mark: &Term) -> Name {
-        if mark.parts().0 == "rule" { Name::fixed("social") } else { self.name() }
+        if mark.parts().0 == "rule" { SOCIAL } else { self.name() }
+    }
+
+    fn sources(&self) -> Vec<Name> {
+        vec![self.name(), SOCIAL]
+    }
+
+    fn keys(&self) -> Option<KeySet> {
+        Some(KeySet::of::<PlanKeys>())
     }
 
     fn period(&self, persona: &Persona) -> u32 {
@@ -119,17 +146,23 @@ impl Faculty for Planning {
     }
 
     fn witness(&mut self, cx: &Context<'_>, event: &Event, _: &Stimulus) -> Vec<Upshot> {
-        self.take_in(cx, event)
+        let mut changes = Changes::new(cx);
+        self.observe(cx, event, &mut changes);
+        changes.into_upshots()
     }
 
     fn acted(&mut self, cx: &Context<'_>, event: &Event) -> Vec<Upshot> {
         self.trying = None;
-        self.take_in(cx, event)
+        let mut changes = Changes::new(cx);
+        self.observe(cx, event, &mut changes);
+        changes.into_upshots()
     }
 
     fn hear_answer(&mut self, cx: &Context<'_>, answer: &Answer) -> Vec<Upshot> {
         let (upshots, fragments) = self.knowledge.learn(cx, answer);
-        fragments.into_iter().for_each(|fragment| _ = self.hold(Held::new(fragment, cx.now)));
+        for fragment in fragments {
+            self.hold(HeldPlan::new(fragment, cx.now));
+        }
         upshots
     }
 
@@ -137,29 +170,30 @@ impl Faculty for Planning {
         if self.is_idle(cx) {
             return Vec::new();
         }
-        self.lapse(cx);
-        let mut upshots = self.monitor(cx);
-        upshots.extend(self.think(cx));
+        let mut changes = Changes::new(cx);
+        self.lapse(cx, &mut changes);
+        self.monitor(cx, &mut changes);
+        self.think(cx, &mut changes);
         self.find_tips(cx);
-        upshots.extend(self.feel(cx).map(Upshot::Feels));
-        upshots
+        self.feel(cx, &mut changes);
+        changes.into_upshots()
     }
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
         if self.is_idle(cx) {
             return;
         }
-        let is_thinking = self.job.is_some() || self.plans.iter().any(Held::is_searching);
+        let is_thinking = self.job.is_some() || self.plans.iter().any(HeldPlan::is_searching);
         let is_trusting = self.plans.iter().any(|held| held.trusted_until.is_some());
         if is_thinking
             || is_trusting
-            || self.silence(cx, self.talk.last) < ATTENTIVE_TICKS
-            || self.talk.is_open()
+            || self.silence(cx, talk(cx).last) < ATTENTIVE_TICKS
+            || self.is_talking(cx)
         {
             agenda.wake_by(cx.now + 1);
         }
-        if self.talk.binds(cx.me)
-            || self.talk.took_part.is_some_and(|when| cx.now.since(when) < ENGROSSED_TICKS)
+        if talk(cx).binds(cx.me)
+            || talk(cx).took_part.is_some_and(|when| cx.now.since(when) < ENGROSSED_TICKS)
         {
             agenda.preoccupy("it is in the middle of a talk about plans");
         }
@@ -168,7 +202,7 @@ impl Faculty for Planning {
         }
         if self.propose_rule(cx, agenda) {
             agenda.preoccupy("it has something to say or do about a plan");
-        } else if self.talk.quiet_until <= cx.now {
+        } else if talk(cx).quiet_until <= cx.now {
             self.propose_step(cx, agenda);
         }
     }
@@ -184,8 +218,21 @@ impl Faculty for Planning {
         }
     }
 
+    fn traits(&self, cx: &Context<'_>) -> Vec<Trait> {
+        traits::panel(cx)
+    }
+
     fn describe(&self, cx: &Context<'_>, portrait: &mut Portrait) {
         self.portray(cx, portrait);
+    }
+
+    fn origin(&self, cx: &Context<'_>, id: &str) -> Option<String> {
+        id.strip_prefix("social.").map(|rule| portrait::rule_origin(cx, rule))
+    }
+
+    fn names<'a>(&self, cx: &Context<'a>) -> Vec<&'a str> {
+        let keys = cx.persona.keys::<PlanKeys>();
+        keys.goals.keys().chain(keys.rules().map(|rule| &rule.name)).map(Name::as_str).collect()
     }
 
     fn excuse(&self, cx: &Context<'_>, name: &Name) -> Vec<Verdict> {
@@ -196,12 +243,14 @@ impl Faculty for Planning {
         let is_blank = self.plans.is_empty()
             && self.fired.is_empty()
             && self.attained.is_empty()
-            && self.talk.last == Tick(0)
+            && self.made == 0
+            && self.offers.is_empty()
+            && self.heard.is_none()
             && self.knowledge.is_blank();
-        Some((1, serde_json::to_value(Some(self).filter(|_| !is_blank)?).ok()?))
+        if is_blank { None } else { Some((2, serde_json::to_value(self).ok()?)) }
     }
 
     fn restore(&mut self, version: u32, state: Value) -> Result<(), String> {
-        first_version(version, state).map(|restored| *self = restored)
+        read_section(2, version, state).map(|restored| *self = restored)
     }
 }

@@ -1,42 +1,106 @@
 //! The plan network and the social state, for whoever asks why.
 
+use serde::{Deserialize, Serialize};
 use troupe_diagnostics::listed;
 use troupe_logic::{Knowledge, Name};
-use troupe_model::portrait::{Aim, Link, Obligation, Plan, PlanStep, Portrait, Threat, Verdict};
+use troupe_model::Id;
+use troupe_model::portrait::{Portrait, Verdict};
 
-use super::{Held, Planning};
+use super::keys::PlanKeys;
+use super::talk::talk;
+use super::traits;
+use super::{HeldPlan, Planning};
+use crate::character::Persona;
 use crate::cycle::Context;
-use crate::explain::pack_keys::brief;
+use crate::cycle::reasons::{action_path, brief, key_path, unmet};
+
+/// An item of the portrait's section `plans`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PlanPortrait {
+    pub id: Name,
+    pub author: Id,
+    pub flags: Vec<Name>,
+    pub aims: Vec<Aim>,
+    pub steps: Vec<PlanStep>,
+    pub links: Vec<Link>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Aim {
+    pub who: Id,
+    pub words: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PlanStep {
+    pub actor: Id,
+    pub act: String,
+    pub is_awaited: bool,
+}
+
+/// From a step or the present state, to a step or the aims.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Link {
+    pub from: Option<usize>,
+    pub to: Option<usize>,
+    pub fact: String,
+}
+
+/// A step of `plan` that could break a link of `victim`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Threat {
+    pub plan: Name,
+    pub step: usize,
+    pub victim: Name,
+    pub link: usize,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ObligationPortrait {
+    pub debtor: Id,
+    pub creditor: Id,
+    pub kind: Name,
+    pub plan: Option<Name>,
+}
+
+/// Where the pack has the social rule with this name.
+pub(super) fn rule_origin(cx: &Context<'_>, name: &str) -> String {
+    let rule = cx.persona.keys::<PlanKeys>().rules().find(|rule| rule.name == name);
+    let stock = cx.persona.repertoire.stock().map(Persona::keys::<PlanKeys>);
+    key_path(cx, !rule.zip(stock).is_some_and(|(rule, stock)| stock.has(rule)), &format!("social.{name}"))
+}
 
 impl Planning {
     pub(super) fn portray(&self, cx: &Context<'_>, portrait: &mut Portrait) {
-        portrait.plans = self.plans.iter().map(|held| self.picture(cx, held)).collect();
+        portrait.add_section("plans", Vec::from_iter(self.plans.iter().map(|held| self.picture(cx, held))));
+        let mut threats = Vec::new();
         let pairs = self.plans.iter().flat_map(|one| self.plans.iter().map(|other| (&one.plan, &other.plan)));
         for (plan, victim) in pairs.filter(|(plan, victim)| plan.id != victim.id && plan.threatens(victim)) {
             for (step, own) in plan.steps.iter().enumerate().filter(|(_, step)| !step.is_awaited) {
                 let broken = victim.links().enumerate().filter(|(_, link)| own.undoes(link.fact));
                 let threat =
                     |(link, _)| Threat { plan: plan.id.clone(), step, victim: victim.id.clone(), link };
-                portrait.threats.extend(broken.map(threat));
+                threats.extend(broken.map(threat));
             }
         }
-        let obligations = self.talk.obligations.iter().map(|owed| Obligation {
+        portrait.add_section("threats", threats);
+        let obligations = talk(cx).obligations.iter().map(|owed| ObligationPortrait {
             debtor: owed.debtor.clone(),
             creditor: owed.creditor.clone(),
             kind: owed.kind.clone(),
-            plan: owed.plan.clone(),
+            plan: owed.about.clone(),
         });
-        portrait.obligations = obligations.collect();
+        portrait.add_section("obligations", Vec::from_iter(obligations));
     }
 
-    fn picture(&self, cx: &Context<'_>, held: &Held) -> Plan {
+    fn picture(&self, cx: &Context<'_>, held: &HeldPlan) -> PlanPortrait {
         let plan = &held.plan;
         let steps = plan.steps.iter().map(|step| PlanStep {
             actor: step.actor.clone(),
             act: brief(&step.act),
             is_awaited: step.is_awaited,
         });
-        Plan {
+        PlanPortrait {
             id: plan.id.clone(),
             author: plan.author.clone(),
             flags: held
@@ -62,8 +126,11 @@ impl Planning {
     pub(super) fn verdicts(&self, cx: &Context<'_>, name: &Name) -> Vec<Verdict> {
         let verdict = |table: &str, why| {
             let behaviour = Name::from(format!("{table}.{name}"));
-            let origin =
-                if table == "goal" { format!("cast.{}.{behaviour}", cx.me) } else { cx.origin(&behaviour) };
+            let origin = match table {
+                "social" => rule_origin(cx, name),
+                "goal" => key_path(cx, true, &behaviour),
+                _ => action_path(cx, name),
+            };
             Verdict { behaviour, origin, why }
         };
         let found = [
@@ -75,9 +142,10 @@ impl Planning {
     }
 
     fn rule_excuse(&self, cx: &Context<'_>, name: &Name) -> Option<String> {
-        let (rule, state) = (cx.persona.social.rules().find(|rule| rule.name == *name)?, self.state(cx));
+        let (rule, state) =
+            (cx.persona.keys::<PlanKeys>().rules().find(|rule| rule.name == *name)?, self.state(cx));
         let knowledge = Knowledge { theory: &cx.definitions.theory, facts: &state, gauges: cx };
-        Some(match cx.unmet(knowledge, &rule.when, &[cx.bindings()]) {
+        Some(match unmet(cx, knowledge, &rule.when, &[cx.bindings()]) {
             Some(unmet) => format!("Its condition fails, because {unmet}."),
             None if self.is_idle(cx) => "No social rule is tried without a goal, a plan or a talk about one.".into(),
             None => "Its condition holds, but it has fired for this already, or an earlier rule applies, or it is not its turn to speak.".into(),
@@ -85,9 +153,9 @@ impl Planning {
     }
 
     fn goal_excuse(&self, cx: &Context<'_>, name: &Name) -> Option<String> {
-        let (_, goal, importance) = cx.goals().find(|(other, ..)| *other == name)?;
+        let (_, goal, importance) = traits::goals(cx).find(|(other, ..)| *other == name)?;
         let held = self.plans.iter().find(|held| held.pursues(cx.me, name));
-        Some(match (self.attained.get(name), cx.unmet(cx.knowledge(), &goal.when, &[cx.bindings()]), held) {
+        Some(match (self.attained.get(name), unmet(cx, cx.knowledge(), &goal.when, &[cx.bindings()]), held) {
             (Some((tick, _)), ..) => format!("It was attained at tick {tick}."),
             _ if importance <= 0 => "Its importance is 0.".into(),
             (_, Some(unmet), _) => format!("It is not wanted just now, because {unmet}."),
@@ -106,7 +174,7 @@ impl Planning {
 }
 
 /// The end of a sentence that names a plan and says what holds it up.
-fn standing(cx: &Context<'_>, held: &Held) -> String {
+fn standing(cx: &Context<'_>, held: &HeldPlan) -> String {
     let plan = &held.plan;
     let how = match plan.ready(cx.me) {
         _ if held.is_searching() => "is still being searched for".into(),

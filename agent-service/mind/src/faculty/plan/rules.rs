@@ -3,15 +3,18 @@
 use troupe_logic::{Bindings, Knowledge, Term};
 use troupe_model::{Step, payload};
 
+use super::keys::PlanKeys;
+use super::program::SocialRule;
+use super::talk::{deference, talk};
+use super::traits;
 use super::{Planning, words};
 use crate::cycle::{Agenda, Choice, Context, Proposal};
-use crate::faculty::plan::social::SocialRule;
 
 /// Enough to act at once, and before a fidget.
 const FIT: i32 = 230;
 
 impl Planning {
-    /// What tells this firing from any other. A plan that has changed is a new occasion.
+    /// What tells this firing from any other. A plan that has changed is a new case.
     fn key(&self, rule: &SocialRule, found: &Bindings) -> Term {
         let values = rule.keys.iter().filter_map(|name| found.get(name)).map(|value| {
             match value.as_atom().and_then(|id| self.get(id)) {
@@ -19,7 +22,7 @@ impl Planning {
                 None => value.clone(),
             }
         });
-        // How long it has been quiet, and the like, make no new occasion.
+        // How long it has been quiet, and the like, make no new case.
         Term::new(&rule.name, values.filter(|value| value.as_int().is_none()))
     }
 
@@ -27,7 +30,7 @@ impl Planning {
     pub(super) fn propose_rule(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) -> bool {
         let state = self.state(cx);
         let knowledge = Knowledge { theory: &cx.definitions.theory, facts: &state, gauges: cx };
-        let first = cx.persona.social.rules().find_map(|rule| {
+        let first = cx.persona.keys::<PlanKeys>().rules().find_map(|rule| {
             let all = knowledge
                 .all(&rule.when, &cx.bindings())
                 .map_err(|error| cx.reported(&rule.when, Err(error)));
@@ -43,9 +46,9 @@ impl Planning {
         });
         let Some((rule, key, found)) = first else { return false };
 
-        let is_obliged = self.talk.obligations.iter().any(|owed| owed.debtor == *cx.me);
+        let is_obliged = talk(cx).obligations.iter().any(|owed| owed.debtor == *cx.me);
         if rule.speech.is_some() || !(rule.steps.is_empty() || rule.is_aside) {
-            let turn = self.talk.quiet_until + self.talk.deference(cx);
+            let turn = talk(cx).quiet_until + deference(cx);
             if turn > cx.now {
                 agenda.wake_by(turn);
                 return true;
@@ -82,8 +85,9 @@ impl Planning {
         let named = |variable: &str| found.get(variable).and_then(Term::as_atom).cloned();
         let (who, held) = (named("Who"), named("Plan").and_then(|id| self.get(&id)));
         let goal = named("Goal").or_else(|| held?.goals.first().cloned());
-        let goal =
-            cx.goals().find(|(name, ..)| Some(*name) == goal.as_ref()).map(|(_, goal, _)| &goal.called);
+        let goal = traits::goals(cx)
+            .find(|(name, ..)| Some(*name) == goal.as_ref())
+            .map(|(_, goal, _)| &goal.called);
         if let Some(words) = goal.or_else(|| Some(&held?.plan.aims.first()?.words)) {
             found.set("Words", Term::text(words.as_str()));
         }

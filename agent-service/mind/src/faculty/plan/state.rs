@@ -2,7 +2,9 @@
 
 use troupe_logic::{Fact, Facts, Name, Term};
 
-use super::{Held, Planning};
+use super::talk::{deference, talk};
+use super::traits;
+use super::{HeldPlan, Planning};
 use crate::cycle::Context;
 
 /// How long a plan may wait on somebody else before it counts as stalled.
@@ -33,35 +35,43 @@ impl Planning {
     }
 
     fn people(&self, cx: &Context<'_>, state: &mut State) {
-        state.add(cx.has_etiquette(), "etiquette", []);
-        state.add(cx.is_independent(), "independent", []);
-        let quiet = self.silence(cx, self.talk.last).saturating_sub(self.talk.deference(cx));
+        state.add(traits::has_etiquette(cx), "etiquette", []);
+        state.add(traits::is_independent(cx), "independent", []);
+        let quiet = self.silence(cx, talk(cx).last).saturating_sub(deference(cx));
         state.number("quiet", [], quiet.min(10_000) as i64);
         state.number(
             "left_out",
             [],
-            self.silence(cx, self.talk.took_part.unwrap_or_default()).min(10_000) as i64,
+            self.silence(cx, talk(cx).took_part.unwrap_or_default()).min(10_000) as i64,
         );
-        state.number("offers_made", [], self.talk.offers.len() as i64);
+        state.number("offers_made", [], self.offers.len() as i64);
         for who in cx.company() {
             state.add(true, "present", [who]);
-            state.add(true, "stance", [who, cx.stance(who).name()]);
-            state.add(true, "relation", [who, cx.relation(who)]);
-            state.add(cx.status(who) > cx.status(cx.me), "outranks", [who, cx.me]);
-            state.add(cx.status(who) < cx.status(cx.me), "outranks", [cx.me, who]);
+            state.add(true, "stance", [who, traits::stance(cx, who).name()]);
+            state.add(true, "relation", [who, traits::relation(cx, who)]);
+            state.add(cx.beliefs.status(who) > cx.beliefs.status(cx.me), "outranks", [who, cx.me]);
+            state.add(cx.beliefs.status(who) < cx.beliefs.status(cx.me), "outranks", [cx.me, who]);
         }
         for who in cx.company().chain([cx.me]) {
-            let felt = self.overall(cx, who).named().into_iter().filter(|(_, strength)| *strength > 0);
+            let felt = self
+                .overall(cx, cx.relationships, who)
+                .named()
+                .into_iter()
+                .filter(|(_, strength)| *strength > 0);
             felt.for_each(|(emotion, strength)| state.number("feels", [who, emotion], strength.into()));
         }
-        self.talk.looks.iter().for_each(|(who, (feeling, _))| state.add(true, "looks", [who, feeling]));
-        self.talk.ignored.keys().for_each(|who| state.add(true, "ignored", [who]));
-        self.blame.values().for_each(|(who, _)| state.add(true, "blames", [who]));
-        for owed in &self.talk.obligations {
+        for (who, other) in cx.relationships.iter() {
+            if let Some((feeling, _)) = &other.look {
+                state.add(true, "looks", [who, feeling]);
+            }
+            state.add(other.ignored.is_some(), "ignored", [who]);
+            state.add(!other.blamed_for.is_empty(), "blames", [who]);
+        }
+        for owed in &talk(cx).obligations {
             state.add(
                 true,
                 "owes",
-                [&owed.debtor, &owed.creditor, &owed.kind, owed.plan.as_deref().unwrap_or("nothing")],
+                [&owed.debtor, &owed.creditor, &owed.kind, owed.about.as_deref().unwrap_or("nothing")],
             );
         }
     }
@@ -76,20 +86,23 @@ impl Planning {
             self.plans.iter().any(|held| held.commits(cx.me) || (held.is_own(cx.me) && !held.is_blocked()));
         let unplanned =
             wanted.iter().rev().filter(|(goal, _)| !self.plans.iter().any(|held| held.pursues(cx.me, goal)));
-        unplanned
-            .max_by_key(|(_, importance)| *importance)
-            .into_iter()
-            .for_each(|(goal, _)| state.add(!is_busy, "foremost", [goal]));
+        if let Some((goal, _)) = unplanned.max_by_key(|(_, importance)| *importance) {
+            state.add(!is_busy, "foremost", [goal]);
+        }
     }
 
-    fn plan(&self, cx: &Context<'_>, held: &Held, state: &mut State) {
+    fn plan(&self, cx: &Context<'_>, held: &HeldPlan, state: &mut State) {
         let (plan, id, me) = (&held.plan, held.plan.id.as_str(), cx.me);
         held.flags(cx).into_iter().for_each(|(name, holds)| state.add(holds, name, [id]));
         state.add(plan.author != *me, "theirs", [id, &plan.author]);
         plan.parties().into_iter().for_each(|who| state.add(true, "party", [id, who]));
         plan.aims.iter().for_each(|aim| state.add(true, "serves", [id, &aim.who]));
-        held.news_for.iter().for_each(|who| state.add(true, "news", [id, who]));
-        held.refused_by.iter().for_each(|who| state.add(true, "refused", [id, who]));
+        if let Some(who) = &held.news_for {
+            state.add(true, "news", [id, who]);
+        }
+        if let Some(who) = &held.refused_by {
+            state.add(true, "refused", [id, who]);
+        }
         for (who, version) in &held.known_to {
             state.add(true, if *version == plan.version { "knows" } else { "outdated" }, [who, id]);
         }
@@ -97,7 +110,9 @@ impl Planning {
             state.add(helper == me, "helped", [&plan.author, id]);
             state.add(true, "helped_by", [id, helper]);
         }
-        let felt = self.appraise(cx, held, if plan.serves(me) { me } else { &plan.author }).named();
+        let felt = self
+            .appraise(cx, cx.relationships, held, if plan.serves(me) { me } else { &plan.author })
+            .named();
         felt.into_iter()
             .for_each(|(emotion, strength)| state.number("feels_about", [id, emotion], strength.into()));
 
@@ -117,7 +132,7 @@ impl Planning {
                 && held.is_sound()
                 && other.is_intended()
                 && !other.is_own(me)
-                && !self.talk.is_revising(&theirs.author);
+                && !talk(cx).owes(&theirs.author, "revision");
             state.add(
                 is_live && (plan.threatens(theirs) || theirs.threatens(plan)),
                 "conflict",
@@ -127,7 +142,7 @@ impl Planning {
     }
 }
 
-impl Held {
+impl HeldPlan {
     /// What social rules can say of a plan by itself, and whether each is so.
     pub(super) fn flags(&self, cx: &Context<'_>) -> Vec<(&'static str, bool)> {
         let (plan, me) = (&self.plan, cx.me);

@@ -5,9 +5,10 @@ use troupe_logic::{Name, Term};
 use troupe_model::{Tick, digest};
 use troupe_planner::{Aim, Attempt, Brief, Conditions, Other, Plan, Stance};
 
-use super::{Held, Planning};
+use super::talk::{Changes, talk};
+use super::traits;
+use super::{HeldPlan, Planning};
 use crate::cycle::Context;
-use crate::faculty::Upshot;
 
 /// The least time that thinking takes, so that it can be seen.
 const THINKING_TICKS: u64 = 5;
@@ -45,7 +46,9 @@ impl Job {
         if self.result.is_none() && self.worked.replace(cx.now) != Some(cx.now) {
             let attempt = self.attempt.get_or_insert_with(|| {
                 let mut attempt = Attempt::new(cx.definitions, &self.brief);
-                (0..self.slices).for_each(|_| _ = attempt.work(cx.definitions, &self.brief));
+                for _ in 0..self.slices {
+                    attempt.work(cx.definitions, &self.brief);
+                }
                 attempt
             });
             (self.result, self.slices) = (attempt.work(cx.definitions, &self.brief), self.slices + 1);
@@ -54,21 +57,23 @@ impl Job {
 }
 
 impl Planning {
-    pub(super) fn think(&mut self, cx: &Context<'_>) -> Vec<Upshot> {
-        let is_stuck = |held: &&Held| {
+    pub(super) fn think(&mut self, cx: &Context<'_>, changes: &mut Changes<'_>) {
+        let is_stuck = |held: &&HeldPlan| {
             held.is_modifiable && held.is_blocked() && cx.now.since(held.searched.1) >= RECHECK_TICKS
         };
         let next =
             self.plans.iter().find(|held| held.is_searching()).or_else(|| self.plans.iter().find(is_stuck));
         let (next, is_new) = (next.map(|held| held.plan.id.clone()), self.knowledge.is_blank());
-        if self.job.is_none() && (next.is_some() || is_new || self.talk.heard.is_some()) {
+        if self.job.is_none() && (next.is_some() || is_new || self.heard.is_some()) {
             if let Err(question) = self.knowledge.check(cx) {
-                return question.into_iter().collect();
+                return changes.upshots.extend(question);
             }
             self.job = self.read_player(cx).or_else(|| self.begin(cx, &next?));
         }
-        self.job.iter_mut().for_each(|job| job.work(cx));
-        let has_been_seen = |began: Tick| began.max(self.talk.own_until) + THINKING_TICKS <= cx.now;
+        if let Some(job) = &mut self.job {
+            job.work(cx);
+        }
+        let has_been_seen = |began: Tick| began.max(talk(cx).own_until) + THINKING_TICKS <= cx.now;
         if let Some(Job { plan, brief, result: Some(found), .. }) =
             self.job.take_if(|job| job.result.is_some() && job.began.is_none_or(has_been_seen))
         {
@@ -77,10 +82,9 @@ impl Planning {
             let is_stale =
                 found.is_complete && brief.me == *cx.me && works(&brief.facts) && !works(cx.facts());
             if !is_stale {
-                self.conclude(cx, &plan, found);
+                self.conclude(cx, &plan, found, changes);
             }
         }
-        Vec::new()
     }
 
     /// `None` for a plan that is stuck, if nothing has changed since it was last tried.
@@ -100,36 +104,38 @@ impl Planning {
         (is_seen || before != known).then(|| Job::new(id.clone(), brief, is_seen.then_some(cx.now)))
     }
 
-    fn brief(&self, cx: &Context<'_>, held: &Held) -> Brief {
-        let aims =
-            cx.goals().filter(|(name, ..)| held.goals.contains(name)).map(|(name, goal, importance)| Aim {
+    fn brief(&self, cx: &Context<'_>, held: &HeldPlan) -> Brief {
+        let aims = traits::goals(cx).filter(|(name, ..)| held.goals.contains(name)).map(
+            |(name, goal, importance)| Aim {
                 who: cx.me.clone(),
                 name: name.clone(),
                 want: goal.want.term().bound(&cx.bindings()),
                 importance,
                 words: goal.called.clone(),
                 by: Conditions::default(),
-            });
+            },
+        );
         let company = cx.company().filter(|who| {
-            held.is_draft && !held.stances.contains_key(*who) && cx.relation(who) != "adversary"
+            held.is_draft && !held.stances.contains_key(*who) && traits::relation(cx, who) != "adversary"
         });
-        let stances = company.map(|who| (who.clone(), cx.stance(who))).chain(held.stances.clone());
+        let stances = company.map(|who| (who.clone(), traits::stance(cx, who))).chain(held.stances.clone());
         let own = self.plans.iter().filter(|other| other.is_own(cx.me) && other.plan.is_complete);
         let own: Vec<&Plan> = own.map(|own| &own.plan).collect();
-        let is_clear =
-            |other: &Held| own.iter().all(|own| !own.threatens(&other.plan) && !other.plan.threatens(own));
+        let is_clear = |other: &HeldPlan| {
+            own.iter().all(|own| !own.threatens(&other.plan) && !other.plan.threatens(own))
+        };
         let has_conflict = self
             .plans
             .iter()
             .any(|other| other.plan.author != *cx.me && other.is_intended() && !is_clear(other));
         let others = stances.map(|(who, stance)| {
-            let is_theirs = |other: &&Held| {
+            let is_theirs = |other: &&HeldPlan| {
                 other.plan.author == who
                     && !other.plan.serves(cx.me)
                     && (other.is_intended() || (other.is_blocked() && stance == Stance::Helpful))
             };
             // What others have agreed on is not reopened.
-            let plans: Vec<&Held> = self.plans.iter().filter(is_theirs).collect();
+            let plans: Vec<&HeldPlan> = self.plans.iter().filter(is_theirs).collect();
             let is_bound = self.plans.iter().any(|other| other.commits(&who));
             // When it needs no help itself, whoever is not in its way is left out of a conflict.
             let is_apart = has_conflict || (stance == Stance::Fair && !own.is_empty() && !plans.is_empty());
@@ -147,13 +153,13 @@ impl Planning {
             aims: aims.collect(),
             habit: own.iter().flat_map(|own| own.steps.clone()).collect(),
             others: others.collect(),
-            is_independent: cx.is_independent(),
+            is_independent: traits::is_independent(cx),
             refused: refused.cloned().collect(),
             told: Vec::new(),
         }
     }
 
-    fn conclude(&mut self, cx: &Context<'_>, id: &Name, mut found: Plan) {
+    fn conclude(&mut self, cx: &Context<'_>, id: &Name, mut found: Plan, changes: &mut Changes<'_>) {
         let Some(held) = self.get_mut(id) else { return };
         if found.steps.len() > MAX_STEPS {
             found = Plan { aims: found.aims, missing: vec![Term::atom("too_hard")], ..Plan::default() };
@@ -166,6 +172,6 @@ impl Planning {
         if is_news {
             held.touched = cx.now;
         }
-        self.hear_player(cx, id);
+        self.hear_player(cx, id, changes);
     }
 }

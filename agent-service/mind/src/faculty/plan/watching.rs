@@ -6,9 +6,12 @@ use troupe_logic::{Fact, Name, Term};
 use troupe_model::{Event, Id, Tick};
 use troupe_planner::{Plan, Step};
 
-use super::{Held, Planning};
+use super::talk::Changes;
+use super::traits;
+use super::{HeldPlan, Planning};
 use crate::cycle::Context;
 use crate::faculty::Upshot;
+use crate::memory::Opinion;
 
 /// How long it remembers another's plan of which it hears and sees no more.
 const REMEMBERED_TICKS: u64 = 240;
@@ -17,7 +20,7 @@ const REMEMBERED_TICKS: u64 = 240;
 const REPORT_TICKS: u64 = 25;
 
 /// What to tell each absent person whose goal `step` has just met.
-fn news(cx: &Context<'_>, plan: &Plan, step: &Step) -> Vec<Held> {
+fn news(cx: &Context<'_>, plan: &Plan, step: &Step) -> Vec<HeldPlan> {
     let absent = plan.aims.iter().filter(|aim| !cx.beliefs.in_view().contains(&aim.who));
     let met = absent.filter(|aim| {
         aim.by.needs.iter().any(|need| step.adds.contains(need)) && aim.by.unmet(cx.facts()).is_none()
@@ -30,18 +33,24 @@ fn news(cx: &Context<'_>, plan: &Plan, step: &Step) -> Vec<Held> {
             said: aim.words.clone(),
             ..Plan::default()
         };
-        Held { news_for: Some(aim.who.clone()), ..Held::new(told, cx.now) }
+        HeldPlan { news_for: Some(aim.who.clone()), ..HeldPlan::new(told, cx.now) }
     })
     .collect()
 }
 
 impl Planning {
     /// Takes a step that has been done off every plan that has it.
-    pub(super) fn tick_off(&mut self, cx: &Context<'_>, actor: &Id, event: &Event) -> Vec<Upshot> {
+    pub(super) fn tick_off(
+        &mut self,
+        cx: &Context<'_>,
+        actor: &Id,
+        event: &Event,
+        changes: &mut Changes<'_>,
+    ) {
         if self.plans.is_empty() {
-            return Vec::new();
+            return;
         }
-        let (mut upshots, mut to_tell) = (Vec::new(), Vec::new());
+        let mut to_tell = Vec::new();
         let act = Term::new(&event.act, event.args.iter().cloned());
         for held in self.plans.iter_mut().filter(|held| held.plan.is_complete) {
             let steps = &mut held.plan.steps;
@@ -57,12 +66,12 @@ impl Planning {
             // What it has been a part of, such as a ride, must be over before it goes on.
             if actor != cx.me && steps[done].parties().any(|party| party == cx.me) {
                 let takes_ms = cx.definitions.action(&event.act).map_or(0, |action| action.takes_ms);
-                self.talk.quiet_until = event.tick + u64::from(takes_ms).div_ceil(Tick::MS);
+                changes.talk.to_mut().quiet_until = event.tick + u64::from(takes_ms).div_ceil(Tick::MS);
             }
             // Whatever that person had to do before it must have been done out of sight.
             let unseen = steps[..done].iter().filter(|step| step.actor == *actor && actor != cx.me);
-            let changes = unseen.flat_map(|step| &step.adds).filter(|fact| fact.name() != "in");
-            upshots.extend(changes.cloned().map(Upshot::Told));
+            let added = unseen.flat_map(|step| &step.adds).filter(|fact| fact.name() != "in");
+            changes.upshots.extend(added.cloned().map(Upshot::Told));
             let (step, mut index) = (steps[done].clone(), 0);
             steps.retain(|step| (index > done || step.actor != *actor, index += 1).0);
             if actor == cx.me && held.is_frozen {
@@ -70,13 +79,13 @@ impl Planning {
             }
             held.touched = cx.now;
         }
-        to_tell.into_iter().for_each(|news| _ = self.hold(news));
-        upshots
+        for news in to_tell {
+            self.hold(news);
+        }
     }
 
     /// Finds the plans that the world has broken, and blames `culprit` for those that matter to it.
-    pub(super) fn find_breaks(&mut self, cx: &Context<'_>, culprit: Option<&Id>) -> Vec<Upshot> {
-        let mut upshots = Vec::new();
+    pub(super) fn find_breaks(&mut self, cx: &Context<'_>, culprit: Option<&Id>, changes: &mut Changes<'_>) {
         let current = self.current(cx).map(|held| held.plan.id.clone());
         let sources: Vec<Plan> =
             self.plans.iter().filter(|held| held.is_intended()).map(|held| held.plan.clone()).collect();
@@ -103,10 +112,10 @@ impl Planning {
                 && held.has_parted
                 && let Some(state) = held.plan.catch_up(cx.me, cx.facts(), is_seen)
             {
-                upshots.extend(
+                changes.upshots.extend(
                     cx.facts().iter().filter(|fact| !state.contains(fact)).cloned().map(Upshot::Denied),
                 );
-                upshots.extend(
+                changes.upshots.extend(
                     state.iter().filter(|fact| !cx.facts().contains(fact)).cloned().map(Upshot::Told),
                 );
                 held.touched = cx.now;
@@ -117,17 +126,16 @@ impl Planning {
             let suspect =
                 || sources.iter().find(|other| other.threatens(&held.plan)).map(|other| &other.author);
             let culprit = culprit.or_else(suspect).filter(|who| is_mine && flaw.is_some() && *who != cx.me);
-            for (who, aim) in
-                culprit.into_iter().flat_map(|who| held.plan.aims.iter().map(move |aim| (who, aim)))
-            {
-                self.blame.extend((aim.who == *cx.me).then(|| (aim.name.clone(), (who.clone(), cx.now))));
+            if let Some(who) = culprit {
+                for aim in held.plan.aims.iter().filter(|aim| aim.who == *cx.me) {
+                    changes.think(Opinion::Blames(who.clone(), aim.name.clone()));
+                }
             }
         }
-        upshots
     }
 
     /// Notices refusals, breaks, goals that are met or given up, and plans that are over.
-    pub(super) fn monitor(&mut self, cx: &Context<'_>) -> Vec<Upshot> {
+    pub(super) fn monitor(&mut self, cx: &Context<'_>, changes: &mut Changes<'_>) {
         if let Some(act) = self.trying.take() {
             let here = cx.beliefs.whereabouts(cx.me).map(Term::from);
             self.refused.record(&Term::list([act.clone()].into_iter().chain(here)), cx.now);
@@ -140,11 +148,11 @@ impl Planning {
             }
         }
 
-        for (name, goal, _) in cx.goals() {
+        for (name, goal, _) in traits::goals(cx) {
             let is_over = |(when, _): &(Tick, bool)| {
                 goal.again.is_some_and(|again| cx.now.since(*when) >= again.into())
             };
-            // The next time that it is wanted is a new occasion, however this one turned out.
+            // The next time that it is wanted is a new case, however this one turned out.
             if self.attained.get(name).map_or_else(|| cx.prove(&goal.when, &cx.bindings()).is_none(), is_over)
             {
                 self.attained.remove(name);
@@ -156,7 +164,7 @@ impl Planning {
             {
                 let was_planned = self.plans.iter().any(|held| held.pursues(cx.me, name));
                 self.attained.insert(name.clone(), (cx.now, was_planned));
-                self.blame.remove(name);
+                changes.think(Opinion::Forgives(name.clone()));
             }
         }
         let wanted: BTreeSet<&Name> = self.wanted(cx).map(|(name, _)| name).collect();
@@ -197,7 +205,7 @@ impl Planning {
         };
         let long_ago = Tick(cx.now.0.saturating_sub(REMEMBERED_TICKS));
         self.fired.forget_before(long_ago, |key| key.args().iter().any(is_gone));
-        self.find_breaks(cx, None)
+        self.find_breaks(cx, None, changes);
     }
 
     /// The goals that it has not attained and still cares for, each with its importance.
@@ -205,8 +213,8 @@ impl Planning {
         &'b self,
         cx: &'b Context<'a>,
     ) -> impl Iterator<Item = (&'a Name, i32)> + use<'a, 'b> {
-        let open =
-            cx.goals().filter(|(name, _, importance)| *importance > 0 && !self.attained.contains_key(*name));
+        let open = traits::goals(cx)
+            .filter(|(name, _, importance)| *importance > 0 && !self.attained.contains_key(*name));
         open.filter(|(_, goal, _)| cx.prove(&goal.when, &cx.bindings()).is_some())
             .map(|(name, _, importance)| (name, importance))
     }

@@ -7,7 +7,7 @@ use troupe_model::verb::agree;
 use troupe_planner::{Plan, Step};
 use troupe_vocabulary::typed;
 
-use super::Held;
+use super::HeldPlan;
 use super::knowledge::Knowledge;
 use crate::cycle::Context;
 use crate::faculty::common::phrases::{claim, noun};
@@ -26,7 +26,12 @@ struct Speaker<'a, 'b> {
 }
 
 /// A plan of its own alone is bare verbs, to follow "I plan to". Any other is a clause.
-pub(super) fn gist(cx: &Context<'_>, knowledge: &Knowledge, held: &Held, listener: Option<&Id>) -> String {
+pub(super) fn gist(
+    cx: &Context<'_>,
+    knowledge: &Knowledge,
+    held: &HeldPlan,
+    listener: Option<&Id>,
+) -> String {
     let (speaker, plan) = (Speaker { cx, knowledge, listener }, &held.plan);
     match plan.missing.first() {
         _ if held.is_fragment() => speaker.fragment(plan),
@@ -38,8 +43,8 @@ pub(super) fn gist(cx: &Context<'_>, knowledge: &Knowledge, held: &Held, listene
 /// The thing that `held` and one of `others` both need, to follow "we can't both have".
 pub(super) fn contested<'a>(
     cx: &Context<'_>,
-    held: &'a Held,
-    others: impl Iterator<Item = &'a Held>,
+    held: &'a HeldPlan,
+    others: impl Iterator<Item = &'a HeldPlan>,
 ) -> String {
     let mut needs =
         others.flat_map(|other| held.plan.spoiled(&other.plan).chain(other.plan.spoiled(&held.plan)));

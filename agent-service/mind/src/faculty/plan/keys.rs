@@ -1,30 +1,53 @@
-//! A character's static social state, and its social control program (Gratch, section 4).
+//! The plan faculty's keys: a character's goals, its static social state, and its social control program
+//! (Gratch, section 4).
 
-mod program;
-mod traits;
-
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-pub use program::SocialRuleSpec;
-pub(crate) use program::{SPEECH_ACTS, SocialRule};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-pub(crate) use traits::Edits;
 use troupe_diagnostics::{Code, KeyPath};
 use troupe_logic::{Name, Query};
-use troupe_model::{Id, is_default};
+use troupe_model::{Demand, is_default};
 use troupe_planner::Stance;
 use troupe_vocabulary::{Compiler, Reader};
 
-use crate::character::spec::MindSpec;
+use super::program::{SocialRule, SocialRuleSpec};
+use super::traits;
+use crate::character::persona::over;
+use crate::character::{Keys, Table};
 
 const USUAL_IMPORTANCE: i32 = 50;
+
+/// The keys of the plan faculty.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(super) struct PlanSpec {
+    /// How it treats others' plans when it makes its own. The default is `fair`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub stance: Option<Stance>,
+    /// Whether it notices that others are in trouble, and volunteers help. The default is `true`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub etiquette: Option<bool>,
+    /// Whether it refuses to rely on another's steps. The default is `false`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub independence: Option<bool>,
+    /// The social control program that it follows.
+    #[serde(skip_serializing_if = "is_default")]
+    pub program: Option<Name>,
+    /// What it wants, and plans for.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub goal: IndexMap<Name, GoalSpec>,
+    /// Social rules, in the order in which they are tried.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub social: IndexMap<Name, SocialRuleSpec>,
+}
 
 /// Something that a character wants, and plans for.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct GoalSpec {
+pub(super) struct GoalSpec {
     /// The condition that it wants to be true. `Me` is the character.
     pub want: Option<String>,
     /// What follows "I want to". The default is its id.
@@ -41,98 +64,70 @@ pub struct GoalSpec {
     pub again: Option<u32>,
 }
 
-/// How a character stands toward one other.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct TowardSpec {
-    /// In place of its usual stance.
-    #[serde(skip_serializing_if = "is_default")]
-    pub stance: Option<Stance>,
-    /// The default is `acquaintance`.
-    #[serde(skip_serializing_if = "is_default")]
-    pub relation: Option<Relation>,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Relation {
-    Friend,
-    #[default]
-    Acquaintance,
-    Adversary,
-}
-
-impl Relation {
-    const NAMES: [&str; 3] = ["friend", "acquaintance", "adversary"];
-}
-
 #[derive(Debug)]
-pub(crate) struct Goal {
+pub(super) struct Goal {
     pub want: Query,
     pub called: String,
-    importance: i32,
+    pub importance: i32,
     pub when: Query,
     pub again: Option<u32>,
 }
 
-/// All of it, as a character's tables have it. A director's [`Edits`] lie over this.
-#[derive(Debug, Default)]
-pub(crate) struct Disposition {
-    stance: Stance,
-    etiquette: bool,
-    independence: bool,
-    toward: IndexMap<Id, TowardSpec>,
-    goals: IndexMap<Name, Arc<Goal>>,
+/// As a character's file has them. `traits.rs` reads them with a director's changes.
+#[derive(Debug)]
+pub(super) struct PlanKeys {
+    pub stance: Stance,
+    pub etiquette: bool,
+    pub independence: bool,
+    pub goals: IndexMap<Name, Arc<Goal>>,
     program: Name,
     /// Its own first, and then the stock's. Some may belong to other programs.
     rules: IndexMap<Name, Arc<SocialRule>>,
 }
 
-impl Disposition {
-    pub fn compile(
-        compiler: &mut Compiler<'_>,
-        path: &KeyPath,
-        spec: &MindSpec,
-        stock: Option<&Disposition>,
-    ) -> Self {
-        for who in spec.toward.keys() {
-            // A player's name is no id of the pack, so only a likely slip is reported.
-            let known = || compiler.ids.into_iter().flatten().map(Name::as_str);
-            if known().all(|id| who != id) && troupe_diagnostics::closest(who, known()).is_some() {
-                compiler.mistakes.unknown(&path.key("toward").key(who), "character", who, known()).in_key();
-            }
-        }
+impl Keys for PlanKeys {
+    type Spec = PlanSpec;
+
+    fn compile(spec: PlanSpec, stock: Option<&Self>, table: &mut Table<'_, '_>) -> Self {
+        let (compiler, path) = (&mut *table.compiler, table.path);
         let goals = spec.goal.iter().map(|(name, spec)| {
             (name.clone(), Arc::new(goal(compiler, &path.key("goal").key(name), name, spec)))
         });
-        let goals = crate::character::persona::over(goals.collect(), stock.map(|stock| &stock.goals));
+        let goals = over(goals.collect(), stock.map(|stock| &stock.goals));
         let rules = spec.social.iter().map(|(name, spec)| {
             (name.clone(), Arc::new(spec.compile(compiler, &path.key("social").key(name), name)))
         });
-        let rules = crate::character::persona::over(rules.collect(), stock.map(|stock| &stock.rules));
+        let rules = over(rules.collect(), stock.map(|stock| &stock.rules));
         let program = spec.program.clone().or(stock.map(|stock| stock.program.clone())).unwrap_or_default();
         if spec.program.is_some() && rules.values().all(|rule| rule.program.as_ref() != Some(&program)) {
-            let known = rules
-                .values()
-                .filter_map(|rule| rule.program.as_deref())
-                .collect::<std::collections::BTreeSet<_>>();
+            let known = rules.values().filter_map(|rule| rule.program.as_deref()).collect::<BTreeSet<_>>();
             compiler.mistakes.unknown(&path.key("program"), "social program", &program, known);
         }
         Self {
             stance: spec.stance.or(stock.map(|stock| stock.stance)).unwrap_or_default(),
             etiquette: spec.etiquette.or(stock.map(|stock| stock.etiquette)).unwrap_or(true),
             independence: spec.independence.or(stock.map(|stock| stock.independence)).unwrap_or(false),
-            toward: crate::character::persona::over(spec.toward.clone(), stock.map(|stock| &stock.toward)),
+
             goals,
             program,
             rules,
         }
     }
 
-    pub fn has_goals(&self) -> bool {
-        !self.goals.is_empty()
+    fn vet(&self, name: &str, demand: &Demand) -> Result<(), String> {
+        match demand {
+            Demand::Set(path, value) => traits::vet(self, name, path, value),
+            _ => Ok(()),
+        }
     }
 
+    fn uses_planner(&self) -> bool {
+        !self.goals.is_empty()
+    }
+}
+
+impl PlanKeys {
+    /// Whether this very rule is among its own or inherited ones.
     pub fn has(&self, rule: &SocialRule) -> bool {
         self.rules.get(&rule.name).is_some_and(|own| std::ptr::eq(&**own, rule))
     }

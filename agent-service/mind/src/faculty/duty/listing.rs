@@ -3,37 +3,34 @@
 use indexmap::IndexMap;
 use troupe_diagnostics::Short;
 use troupe_logic::Name;
-use troupe_mind::spec::DutySpec;
+
 use troupe_model::text::clean;
 use troupe_vocabulary::StepSpec;
 
-use super::Character;
+use super::DutySpec;
 
-impl Character {
-    /// `None` if it has no duties.
-    pub fn listing(&self) -> Option<String> {
-        let mut roles: IndexMap<&Name, Vec<(&Name, &DutySpec)>> = IndexMap::new();
-        self.inside
-            .duty
-            .iter()
-            .for_each(|(concept, duty)| roles.entry(&duty.role).or_default().push((concept, duty)));
-
-        let mut lines: Vec<(usize, String)> = Vec::new();
-        for (role, duties) in roles {
-            lines.push((0, format!("As {role}:")));
-            for (concept, duty) in duties {
-                lines.extend([(0, String::new()), (1, concept.to_string())]);
-                lesson(duty, 2, &mut lines);
-                for other in &duty.overruled {
-                    lines.push((2, "Remembered, and not followed:".into()));
-                    lesson(other, 3, &mut lines);
-                }
-            }
-            lines.push((0, String::new()));
-        }
-        lines.pop()?;
-        Some(lines.iter().map(|(depth, line)| format!("{}{}\n", "  ".repeat(*depth), clean(line))).collect())
+/// `None` if there are no duties.
+pub(super) fn list(duties: &IndexMap<Name, DutySpec>) -> Option<String> {
+    let mut roles: IndexMap<&Name, Vec<(&Name, &DutySpec)>> = IndexMap::new();
+    for (concept, duty) in duties {
+        roles.entry(&duty.role).or_default().push((concept, duty));
     }
+
+    let mut lines: Vec<(usize, String)> = Vec::new();
+    for (role, duties) in roles {
+        lines.push((0, format!("As {role}:")));
+        for (concept, duty) in duties {
+            lines.extend([(0, String::new()), (1, concept.to_string())]);
+            lesson(duty, 2, &mut lines);
+            for other in &duty.overruled {
+                lines.push((2, "Remembered, and not followed:".into()));
+                lesson(other, 3, &mut lines);
+            }
+        }
+        lines.push((0, String::new()));
+    }
+    lines.pop()?;
+    Some(lines.iter().map(|(depth, line)| format!("{}{}\n", "  ".repeat(*depth), clean(line))).collect())
 }
 
 fn lesson(duty: &DutySpec, depth: usize, lines: &mut Vec<(usize, String)>) {

@@ -1,4 +1,4 @@
-//! Compiles a character's duties for one world, with their constants mapped to that world's own.
+//! Compiles and checks a character's duties for one world, with their constants mapped to that world's own.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -6,24 +6,144 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use troupe_diagnostics::{Code, KeyPath, Mistake, Mistakes};
 use troupe_logic::{
-    Bindings, Clause, Facts, Knowledge, MAX_DEPTH, Name, Predicate, ProofError, Query, Term, Use,
-    parse_clauses, uses,
+    Bindings, Clause, Facts, Knowledge, MAX_DEPTH, Name, Operational, Predicate, ProofError, Query, Term,
+    Use, parse_clauses, uses,
 };
 use troupe_model::{Behaviour, Definitions, Slot, Step, payload};
 use troupe_vocabulary::{Compiler, Reader, Seen};
 
-use super::{Duty, DutySpec, Part};
-use crate::character::Persona;
-use crate::character::spec::MindSpec;
+use super::{DutiesSpec, Duty, DutySpec, Part, listing};
+use crate::character::persona::over;
+use crate::character::{Keys, Persona, Table};
 
 const GIVEN: [Name; 2] = [Name::fixed("Me"), Name::fixed("Thing")];
 
-/// What is wrong with a duty that was learned goes to `doubts`: it was right for the world that it
-/// came from, and must not stop the character from playing in this one.
-pub(crate) fn compile(
+#[derive(Debug)]
+pub(crate) struct DutyKeys {
+    pub values: IndexMap<Name, i32>,
+    pub operational: Operational,
+    /// The character's own, and then those of the stock's that they do not replace.
+    pub duties: Vec<Arc<Duty>>,
+    /// What does not fit this world in the duties that it learned in another.
+    doubts: Vec<Mistake>,
+}
+
+impl Keys for DutyKeys {
+    type Spec = DutiesSpec;
+
+    fn compile(spec: DutiesSpec, stock: Option<&Self>, table: &mut Table<'_, '_>) -> Self {
+        let mut doubts = Vec::new();
+        let mut duties = duties(table.compiler, table.path, &spec, &mut doubts);
+        let inherited = stock.into_iter().flat_map(|stock| &stock.duties);
+        duties.extend(inherited.filter(|duty| !spec.duty.contains_key(&duty.concept)).cloned());
+        Self {
+            operational: operational(table.compiler, table.path, &spec, stock),
+            values: over(spec.values, stock.map(|stock| &stock.values)),
+            duties,
+            doubts,
+        }
+    }
+
+    fn learned_table() -> Option<&'static str> {
+        Some("duty")
+    }
+
+    fn list(spec: DutiesSpec) -> Option<String> {
+        listing::list(&spec.duty)
+    }
+
+    /// Also reports a duty that no character of the `cast` could generalise, since its theory rests on a
+    /// fact about the example that none of them can learn rules in terms of.
+    fn check_cast(
+        &self,
+        path: &KeyPath,
+        definitions: &Definitions,
+        cast: &[&Persona],
+        doubts: &mut Mistakes,
+    ) {
+        doubts.extend(self.doubts.iter().cloned());
+        let is_taught = |duty: &&Arc<Duty>| {
+            duty.taught.is_none() && duty.written.as_ref().is_some_and(|spec| spec.teach != Some(false))
+        };
+        for duty in self.duties.iter().filter(is_taught) {
+            let whole = Behaviour { steps: duty.steps.clone(), ..Behaviour::default() };
+            for step in whole.all_steps() {
+                let (Step::Call { name, .. } | Step::Voiced { class: name, .. }) = step else { continue };
+                if cast.iter().any(|pupil| pupil.repertoire.all(name).next().is_none()) {
+                    let message = format!("a pupil could not do \"{name}\", which is the teacher's own");
+                    let doubt =
+                        doubts.add(Code::Unusable, &path.key("duty").key(&duty.concept).key("do"), message);
+                    doubt.help("move it to this world's [stock], or give this duty `teach = false`");
+                }
+            }
+            let theory = duty.domain_theory(definitions, &BTreeMap::new());
+            let (mut open, mut met) = (vec![Duty::goal(Term::var("X"))], BTreeSet::new());
+            while let Some(condition) = open.pop() {
+                let goals = uses(&condition)
+                    .into_iter()
+                    .filter_map(|used| if let Use::Goal(goal) = used { Some(goal) } else { None });
+                for (predicate, is_ground) in
+                    goals.filter_map(|goal| Some((goal.predicate()?, goal.is_ground())))
+                {
+                    if is_ground
+                        || cast.iter().any(|pupil| pupil.keys::<Self>().operational.has(&predicate))
+                        || !met.insert(predicate.clone())
+                    {
+                        continue;
+                    }
+                    let rules = theory
+                        .clauses()
+                        .filter(|clause| clause.head().predicate().as_ref() == Some(&predicate));
+                    let bodies: Vec<Term> = rules.map(|clause| clause.body().clone()).collect();
+                    if bodies.is_empty() {
+                        let message = format!(
+                            "a pupil would learn this only of the example, since `{predicate}` is not operational"
+                        );
+                        let doubt = doubts.add(
+                            Code::Unlearnable,
+                            &path.key("duty").key(&duty.concept).key("theory"),
+                            message,
+                        );
+                        doubt.help(format!(
+                            "give the pupil `operational = \"{predicate}\"`, or this duty `teach = false`"
+                        ));
+                    }
+                    open.extend(bodies);
+                }
+            }
+        }
+    }
+}
+
+fn operational(
     compiler: &mut Compiler<'_>,
     path: &KeyPath,
-    spec: &MindSpec,
+    spec: &DutiesSpec,
+    stock: Option<&DutyKeys>,
+) -> Operational {
+    let mut operational = stock.map(|stock| stock.operational.clone()).unwrap_or_default();
+    for (index, text) in spec.operational.iter().enumerate() {
+        let path = path.key("operational").index(index);
+        match compiler.term(&path, text).as_ref().map(Term::parts) {
+            Some(("/", [Term::Atom(name), Term::Int(arity @ 0..=64)])) => {
+                operational.add(Predicate::new(name, *arity as usize))
+            }
+            Some(_) => {
+                let mistake = compiler.mistakes.add(Code::RuleSyntax, &path, "this is not a predicate");
+                mistake.help("write its name and its number of arguments, as in \"torn/1\"");
+            }
+            None => {}
+        }
+    }
+    operational
+}
+
+/// What is wrong with a duty that was learned goes to `doubts`: it was right for the world that it
+/// came from, and must not stop the character from playing in this one.
+fn duties(
+    compiler: &mut Compiler<'_>,
+    path: &KeyPath,
+    spec: &DutiesSpec,
     doubts: &mut Vec<Mistake>,
 ) -> Vec<Arc<Duty>> {
     for (from, to) in &spec.map {
@@ -238,67 +358,4 @@ fn check(world: &mut Compiler<'_>, mistakes: &mut Mistakes, path: &KeyPath, duty
     world.seen.read.extend(compiler.seen.read);
     let mut reported = BTreeSet::new();
     mistakes.extend(faults.into_iter().filter(|fault| reported.insert(fault.message.clone())));
-}
-
-impl Persona {
-    /// Reports a duty that no character of the `cast` could generalise, since its theory rests on a
-    /// fact about the example that none of them can learn rules in terms of.
-    pub fn check_lessons<'a>(
-        &self,
-        path: &KeyPath,
-        definitions: &Definitions,
-        cast: impl Iterator<Item = &'a Arc<Persona>> + Clone,
-        doubts: &mut Mistakes,
-    ) {
-        let is_taught = |duty: &&Arc<Duty>| {
-            duty.taught.is_none() && duty.written.as_ref().is_some_and(|spec| spec.teach != Some(false))
-        };
-        for duty in self.duties.iter().filter(is_taught) {
-            let whole = Behaviour { steps: duty.steps.clone(), ..Behaviour::default() };
-            for step in whole.all_steps() {
-                let (Step::Call { name, .. } | Step::Voiced { class: name, .. }) = step else { continue };
-                if cast.clone().any(|pupil| pupil.repertoire.all(name).next().is_none()) {
-                    let message = format!("a pupil could not do \"{name}\", which is the teacher's own");
-                    let doubt =
-                        doubts.add(Code::Unusable, &path.key("duty").key(&duty.concept).key("do"), message);
-                    doubt.help("move it to this world's [stock], or give this duty `teach = false`");
-                }
-            }
-            let theory = duty.domain_theory(definitions, &BTreeMap::new());
-            let (mut open, mut met) = (vec![Duty::goal(Term::var("X"))], BTreeSet::new());
-            while let Some(condition) = open.pop() {
-                let goals = uses(&condition)
-                    .into_iter()
-                    .filter_map(|used| if let Use::Goal(goal) = used { Some(goal) } else { None });
-                for (predicate, is_ground) in
-                    goals.filter_map(|goal| Some((goal.predicate()?, goal.is_ground())))
-                {
-                    if is_ground
-                        || cast.clone().any(|pupil| pupil.operational.has(&predicate))
-                        || !met.insert(predicate.clone())
-                    {
-                        continue;
-                    }
-                    let rules = theory
-                        .clauses()
-                        .filter(|clause| clause.head().predicate().as_ref() == Some(&predicate));
-                    let bodies: Vec<Term> = rules.map(|clause| clause.body().clone()).collect();
-                    if bodies.is_empty() {
-                        let message = format!(
-                            "a pupil would learn this only of the example, since `{predicate}` is not operational"
-                        );
-                        let doubt = doubts.add(
-                            Code::Unlearnable,
-                            &path.key("duty").key(&duty.concept).key("theory"),
-                            message,
-                        );
-                        doubt.help(format!(
-                            "give the pupil `operational = \"{predicate}\"`, or this duty `teach = false`"
-                        ));
-                    }
-                    open.extend(bodies);
-                }
-            }
-        }
-    }
 }

@@ -10,7 +10,7 @@ use troupe_model::{Behaviour, Step, is_default};
 use troupe_planner::Stance;
 use troupe_vocabulary::{Compiler, Reader, Seen, StepSpec};
 
-pub(crate) const SPEECH_ACTS: [&str; 10] = [
+pub(super) const SPEECH_ACTS: [&str; 10] = [
     "inform",
     "ask",
     "request",
@@ -36,7 +36,7 @@ const PRIMITIVES: &str =
 /// A social rule. The first whose condition holds fires, once for each way in which it holds.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct SocialRuleSpec {
+pub(super) struct SocialRuleSpec {
     /// The program that it is part of. The default is every program.
     #[serde(skip_serializing_if = "is_default")]
     pub program: Option<Name>,
@@ -63,7 +63,7 @@ pub struct SocialRuleSpec {
 }
 
 #[derive(Debug)]
-pub(crate) struct SocialRule {
+pub(super) struct SocialRule {
     pub name: Name,
     pub program: Option<Name>,
     pub when: Query,

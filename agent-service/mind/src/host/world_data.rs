@@ -7,12 +7,14 @@ use troupe_logic::Name;
 use troupe_model::{Annotation, SpecJson, WorldInfo};
 
 use crate::character::Persona;
+use crate::faculty::MindFormat;
 
 /// An annotation has a form for each way in which its conditions can fall. Past this many, a form is not shared.
 const MAX_FORMS: usize = 8;
 
-pub(super) struct Common {
+pub(super) struct WorldData {
     pub world_info: WorldInfo,
+    format: MindFormat,
     stock: Result<Arc<Persona>, String>,
     personas: BTreeMap<Arc<str>, Weak<Persona>>,
     annotations: BTreeMap<Name, Vec<Weak<Annotation>>>,
@@ -20,10 +22,17 @@ pub(super) struct Common {
     swept_at: usize,
 }
 
-impl Common {
-    pub fn new(world_info: WorldInfo) -> Self {
-        let stock = Persona::from_json(&world_info.definitions, &world_info.stock, None);
-        Self { world_info, stock, personas: BTreeMap::new(), annotations: BTreeMap::new(), swept_at: 0 }
+impl WorldData {
+    pub fn new(world_info: WorldInfo, format: MindFormat) -> Self {
+        let stock = format.load(&world_info.definitions, &world_info.stock, None);
+        Self {
+            world_info,
+            format,
+            stock,
+            personas: BTreeMap::new(),
+            annotations: BTreeMap::new(),
+            swept_at: 0,
+        }
     }
 
     pub fn persona(&mut self, spec_json: &SpecJson) -> Result<Arc<Persona>, String> {
@@ -31,7 +40,7 @@ impl Common {
             return Ok(persona);
         }
         let persona =
-            Persona::from_json(&self.world_info.definitions, spec_json, Some(self.stock.as_ref()?))?;
+            self.format.load(&self.world_info.definitions, spec_json, Some(self.stock.as_ref()?))?;
         self.personas.insert(spec_json.0.clone(), Arc::downgrade(&persona));
         self.sweep();
         Ok(persona)

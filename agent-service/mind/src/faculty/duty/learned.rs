@@ -1,21 +1,26 @@
 //! The lessons that a mind has had, and which it follows where they disagree.
+//!
+//! The learning faculty adds to it, and the duty faculty acts on it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use troupe_logic::Name;
 use troupe_model::Definitions;
 
-use super::{Duty, DutySpec};
+use super::{Duty, DutyKeys, DutySpec};
 use crate::character::Persona;
+use crate::cycle::Context;
+use crate::memory::Shared;
 
 /// A pupil who has had this many in one story turns down any more.
 const MAX_LESSONS: usize = 64;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Ledger {
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct LearnedDuties {
     /// The oldest first.
     learned: Vec<Arc<Duty>>,
     /// The concepts whose duties in its file no longer count.
@@ -24,7 +29,7 @@ pub(crate) struct Ledger {
 
 /// A lesson counts for its teacher's status, and for each of the pupil's values that it appeals to.
 fn weight(duty: &Duty, persona: &Persona, own_status: i32) -> i64 {
-    let values = duty.appeals_to.iter().filter_map(|value| persona.values.get(value));
+    let values = duty.appeals_to.iter().filter_map(|value| persona.keys::<DutyKeys>().values.get(value));
     let status = duty.taught.as_ref().map_or(own_status, |taught| taught.status);
     values.chain([&status]).copied().map(i64::from).sum()
 }
@@ -34,9 +39,27 @@ fn replaces(later: &Duty, earlier: &Duty) -> bool {
     later.concept == earlier.concept && later.teacher() == earlier.teacher()
 }
 
-impl Ledger {
+impl Shared for LearnedDuties {
+    fn name(&self) -> Name {
+        Name::fixed("ledger")
+    }
+
+    fn save(&self) -> serde_json::Result<Value> {
+        serde_json::to_value(self)
+    }
+
+    fn restore(&mut self, state: Value) -> serde_json::Result<()> {
+        serde_json::from_value(state).map(|restored| *self = restored)
+    }
+}
+
+impl LearnedDuties {
+    pub fn of<'a>(cx: &Context<'a>) -> &'a Self {
+        cx.shared.get()
+    }
+
     pub fn lessons<'a>(&'a self, persona: &'a Persona) -> impl Iterator<Item = &'a Arc<Duty>> {
-        let brought = persona.duties.iter().filter(|duty| {
+        let brought = persona.keys::<DutyKeys>().duties.iter().filter(|duty| {
             !self.forgotten.contains(&duty.concept) && !self.learned.iter().any(|later| replaces(later, duty))
         });
         brought.chain(&self.learned)
@@ -85,8 +108,14 @@ impl Ledger {
 
     pub fn forget(&mut self, persona: &Persona, concept: &Name) {
         self.learned.retain(|duty| duty.concept != *concept);
-        self.forgotten
-            .extend(persona.duties.iter().any(|duty| duty.concept == *concept).then(|| concept.clone()));
+        self.forgotten.extend(
+            persona
+                .keys::<DutyKeys>()
+                .duties
+                .iter()
+                .any(|duty| duty.concept == *concept)
+                .then(|| concept.clone()),
+        );
     }
 
     /// As a character's file would have them.
@@ -97,7 +126,9 @@ impl Ledger {
         own_status: i32,
     ) -> IndexMap<Name, DutySpec> {
         let mut lessons: BTreeMap<&Name, Vec<&Arc<Duty>>> = BTreeMap::new();
-        self.lessons(persona).for_each(|duty| lessons.entry(&duty.concept).or_default().push(duty));
+        for duty in self.lessons(persona) {
+            lessons.entry(&duty.concept).or_default().push(duty);
+        }
         let followed = self.followed(persona, own_status).into_iter().map(|duty| {
             let others = lessons[&duty.concept].iter().filter(|other| !Arc::ptr_eq(other, duty));
             let overruled = others.map(|other| other.spec(definitions)).collect();

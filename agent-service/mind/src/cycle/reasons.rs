@@ -1,0 +1,90 @@
+//! Puts terms, steps and failed conditions into words, for whoever asks why.
+
+use std::collections::BTreeSet;
+
+use troupe_diagnostics::listed;
+use troupe_logic::{Bindings, Knowledge, Query, Term, Use, uses};
+use troupe_model::{Step, payload};
+
+use super::Context;
+
+/// How much of a long text is quoted.
+const QUOTED_BYTES: usize = 120;
+
+/// A term as text, without payloads and with long texts cut short.
+pub(crate) fn brief(term: &Term) -> String {
+    let shorter = |part: &Term| match part {
+        _ if payload::is_payload(part) => Some(Term::var("_")),
+        Term::Text(text) if text.len() > QUOTED_BYTES => {
+            Some(Term::text(format!("{}...", &text[..text.floor_char_boundary(QUOTED_BYTES)])))
+        }
+        _ => None,
+    };
+    term.replaced(&shorter).to_string()
+}
+
+pub(crate) fn in_words(step: &Step) -> String {
+    let first = |acts: &[Term]| acts.first().map(brief).unwrap_or_default();
+    match step {
+        Step::Act(acts) | Step::Voiced { acts, .. } => first(acts),
+        Step::Call { name, .. } => format!("do {name}"),
+        Step::Become(names) if names.is_empty() => "end".into(),
+        Step::Become(names) => format!("go on to {}", listed(names, "or")),
+        Step::Go { to, .. } => format!("go to {to}"),
+        Step::Roam(when) if when.is_empty() => "roam".into(),
+        Step::Roam(when) => format!("roam to where {when}"),
+        Step::If { when, then, otherwise } => {
+            let branch = |steps: &[Step]| steps.iter().map(in_words).collect::<Vec<_>>().join(", ");
+            match (branch(then), branch(otherwise)) {
+                (then, otherwise) if otherwise.is_empty() => format!("if {when}: {then}"),
+                (then, otherwise) => format!("if {when}: {then}; or else: {otherwise}"),
+            }
+        }
+        Step::Await { on, ticks, .. } if on.is_empty() => format!("pause for {ticks} ticks"),
+        Step::Await { on, ticks, .. } => {
+            let on: Vec<String> = on.iter().map(brief).collect();
+            format!("wait up to {ticks} ticks for {}", listed(&on, "or"))
+        }
+    }
+}
+
+/// The goal at which `when` fails, as a clause, with whichever of the `alternatives` gets furthest. `None` if it
+/// holds with any.
+pub(crate) fn unmet(
+    cx: &Context<'_>,
+    knowledge: Knowledge<'_>,
+    when: &Query,
+    alternatives: &[Bindings],
+) -> Option<String> {
+    let failures: Vec<(usize, Term)> =
+        alternatives.iter().map(|given| knowledge.unmet(when, given)).collect::<Option<_>>()?;
+    let (index, goal) = failures.into_iter().rev().max_by_key(|(index, _)| *index)?;
+    let gauges = uses(&goal).into_iter().filter_map(|used| match used {
+        Use::Gauge(name) => Some(format!("{name} is {}", knowledge.gauges.read(name)?)),
+        _ => None,
+    });
+    let gauges: Vec<String> = gauges.collect::<BTreeSet<_>>().into_iter().collect();
+    Some(match goal.parts() {
+        ("nonvar", [Term::Var(name)]) => format!("{} has no value for `{name}` here", cx.name()),
+        // A comparison of two values says little without the names that they came by.
+        _ if uses(&goal).is_empty() && goal != when.term().conjuncts()[index] => {
+            format!(
+                "`{}` is not true: it comes to `{}`",
+                brief(&when.term().conjuncts()[index]),
+                brief(&goal)
+            )
+        }
+        _ if gauges.is_empty() => format!("`{}` is not true", brief(&goal)),
+        _ => format!("`{}` is not true: {}", brief(&goal), listed(&gauges, "and")),
+    })
+}
+
+/// The path in the pack of a character's `key`, which is either its own or the stock's.
+pub(crate) fn key_path(cx: &Context<'_>, is_own: bool, key: &str) -> String {
+    if is_own { format!("cast.{}.{key}", cx.me) } else { format!("stock.{key}") }
+}
+
+/// The path in the pack of the action with this name, or else an empty one.
+pub(crate) fn action_path(cx: &Context<'_>, act: &str) -> String {
+    cx.definitions.action(act).map(|_| format!("action.{act}")).unwrap_or_default()
+}

@@ -1,0 +1,141 @@
+//! The conversations that a mind follows: who takes part, who has the floor, and what is owed.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use troupe_logic::Name;
+use troupe_model::{Event, Id, Tick, is_default};
+
+/// Past this many, the oldest obligation is dropped.
+const MAX_OBLIGATIONS: usize = 32;
+
+/// The ticks that each speaker leaves to the one before, which is long enough to hear them begin.
+const TURN_TICKS: u64 = 2;
+/// A speaker waits for at most this many others.
+const MOST_AHEAD: usize = 6;
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Conversations {
+    /// The other party to the interaction that the character is in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub partner: Option<Id>,
+    /// Each topic has a floor of its own, so a negotiation does not hold up a lesson in the same room.
+    #[serde(skip_serializing_if = "is_default")]
+    topics: BTreeMap<Name, Conversation>,
+}
+
+/// The conversation on one topic, as this mind has heard it. A faculty changes a copy, and returns that in an upshot.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Conversation {
+    /// When anybody last took a turn, and whom they spoke to.
+    pub(crate) last: Tick,
+    pub(crate) addressee: Option<Id>,
+    /// The floor is taken until this tick.
+    pub(crate) quiet_until: Tick,
+    /// When this character last spoke or was spoken to.
+    pub(crate) took_part: Option<Tick>,
+    /// When its own last words will have been said.
+    pub(crate) own_until: Tick,
+    /// When each person here last spoke.
+    turns: BTreeMap<Id, Tick>,
+    /// The oldest first.
+    pub(crate) obligations: Vec<Obligation>,
+}
+
+/// Something that one party must say to another.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Obligation {
+    pub debtor: Id,
+    pub creditor: Id,
+    /// What is owed, such as `answer`.
+    pub kind: Name,
+    /// The id of what it concerns.
+    pub about: Option<Name>,
+    /// When it lapses, if no party is absent meanwhile.
+    pub due: Tick,
+}
+
+static SILENCE: Conversation = Conversation {
+    last: Tick(0),
+    addressee: None,
+    quiet_until: Tick(0),
+    took_part: None,
+    own_until: Tick(0),
+    turns: BTreeMap::new(),
+    obligations: Vec::new(),
+};
+
+impl Conversations {
+    pub fn about(&self, topic: &Name) -> &Conversation {
+        self.topics.get(topic).unwrap_or(&SILENCE)
+    }
+
+    pub fn replace(&mut self, topic: Name, conversation: Conversation) {
+        self.topics.insert(topic, conversation);
+    }
+}
+
+impl Conversation {
+    /// Records that `event` was a turn by `speaker`. `me` is this character.
+    pub(crate) fn record_turn(&mut self, me: &Id, speaker: &Id, addressee: Option<&Id>, event: &Event) {
+        (self.last, self.addressee) = (event.tick, addressee.cloned());
+        if event.speaking_ticks() > 0 {
+            self.turns.insert(speaker.clone(), event.tick);
+            if speaker == me {
+                self.own_until = event.tick + event.speaking_ticks();
+            }
+        }
+        if speaker == me || addressee == Some(me) {
+            self.took_part = Some(event.tick);
+        }
+    }
+
+    /// Keeps the floor taken until the words of `event` have been said.
+    pub(crate) fn hold_floor(&mut self, event: &Event) {
+        self.quiet_until = self.quiet_until.max(event.tick + event.speaking_ticks());
+    }
+
+    /// The ticks that `me` leaves to the `others` once the floor is free, so that they do not all speak at once.
+    /// Whoever was spoken to goes first, and then whoever has been silent longest.
+    pub(crate) fn deference<'a>(&self, me: &Id, others: impl Iterator<Item = &'a Id>) -> u64 {
+        if self.addressee.as_ref() == Some(me) {
+            return 0;
+        }
+        let is_ahead = |other: &&Id| {
+            (self.turns.get(*other), *other) < (self.turns.get(me), me)
+                || self.addressee.as_ref() == Some(*other)
+        };
+        TURN_TICKS * others.filter(is_ahead).count().min(MOST_AHEAD) as u64
+    }
+
+    /// Adds an obligation, in place of any of the same kind between the same two.
+    pub(crate) fn oblige(&mut self, new: Obligation) {
+        self.obligations
+            .retain(|old| (&old.debtor, &old.creditor, &old.kind) != (&new.debtor, &new.creditor, &new.kind));
+        self.obligations.drain(..self.obligations.len().saturating_sub(MAX_OBLIGATIONS - 1));
+        self.obligations.push(new);
+    }
+
+    pub(crate) fn owes(&self, debtor: &Id, kind: &str) -> bool {
+        self.obligations.iter().any(|owed| owed.debtor == *debtor && owed.kind == kind)
+    }
+
+    /// Whether `who` owes anything, or is owed anything.
+    pub(crate) fn binds(&self, who: &Id) -> bool {
+        self.obligations.iter().any(|owed| owed.debtor == *who || owed.creditor == *who)
+    }
+
+    /// Forgets those who have left, and removes and returns the obligations that involve them or are overdue.
+    pub(crate) fn lapse(
+        &mut self,
+        is_here: impl Fn(&Id) -> bool,
+        is_overdue: impl Fn(&Obligation) -> bool,
+    ) -> Vec<Obligation> {
+        self.turns.retain(|who, _| is_here(who));
+        let has_lapsed =
+            |owed: &mut Obligation| is_overdue(owed) || !is_here(&owed.debtor) || !is_here(&owed.creditor);
+        self.obligations.extract_if(.., has_lapsed).collect()
+    }
+}
