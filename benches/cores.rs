@@ -61,7 +61,14 @@ fn checkpoint_a_mind(bencher: Bencher) {
 #[divan::bench(args = ["say good morning", "ask harker about the weather"])]
 fn carry_out_a_line(bencher: Bencher, line: &str) {
     let time_mode = TimeMode::RealTime { tick_ms: 1000 };
-    let options = Options { time_mode, seed: Seed(0), hosts: 1, script: Default::default(), last_tick: None };
+    let options = Options {
+        time_mode,
+        seed: Seed(0),
+        hosts: 1,
+        script: Default::default(),
+        last_tick: None,
+        library: troupe_authoring::library(),
+    };
     let edition = load(&Request::of("pyramid")).expect("it is built in").edition;
     let mut world = World::open(State::default(), edition, options).expect("it opens");
     world.handle(Input::Player(

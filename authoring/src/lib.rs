@@ -11,6 +11,7 @@ pub mod starter;
 mod test_spec;
 
 pub use load::{
-    LoadError, LoadedPack, Personas, Request, built_in_worlds, load, load_character, load_script, load_with,
+    LoadError, LoadedPack, Personas, Request, built_in_worlds, library, load, load_character, load_script,
+    load_with,
 };
 pub use test_spec::TestSpec;

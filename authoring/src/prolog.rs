@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use troupe_diagnostics::{Code, KeyPath, Mistake, closest};
+use troupe_diagnostics::{Code, KeyPath, Mistake};
+use troupe_language::closest;
 use troupe_logic::{Explanation, Program, ProofError, Setback, SyntaxError, Term, Unexplained, Use, uses};
 use troupe_pack::{Diagnostic, File, Report};
 

@@ -71,5 +71,5 @@ pub fn hash(bytes: impl AsRef<[u8]>) -> String {
 
 /// Comments, and where the pack's files lie, do not change it.
 pub fn pack_hash(edition: &Edition) -> String {
-    format!("{:016x}", edition.digest())
+    format!("{:016x}", edition.digest_with_library())
 }

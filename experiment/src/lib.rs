@@ -18,4 +18,3 @@ pub use design::{Condition, Design, Settings, hash, pack_hash};
 pub use measure::{ConditionPack, Measures, Readings, Tally};
 pub use results::{Results, Run};
 pub use spec::{Setup, Spec};
-pub use words::counted;

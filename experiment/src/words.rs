@@ -1,10 +1,5 @@
 //! Numbers as people read them.
 
-/// "1 run", "2 runs".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// How the numbers of one measure are shown, so that they line up.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Notation {

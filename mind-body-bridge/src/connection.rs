@@ -6,10 +6,10 @@ use std::time::Duration;
 use tokio::time::timeout;
 use tonic::Status;
 use troupe_body::RendererInput;
+use troupe_language::capitalised;
 use troupe_model::Id;
 use troupe_model::protocol::LinkId;
 use troupe_model::render::{BridgeToRenderer, Hello, RendererToBridge, Request, Viewpoint};
-use troupe_model::text::capitalised;
 use troupe_ops::access::{Bearer, Right};
 use troupe_proto::{close_status, render, v1};
 

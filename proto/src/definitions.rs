@@ -1,7 +1,10 @@
 //! What a host or a bridge is first told of a world, on the wire.
 
+use std::collections::BTreeMap;
+
+use troupe_language::{Param, ParamKind, Part, Phrasebook, Wording};
 use troupe_logic::{Clause, Name, Ontology, Theory};
-use troupe_model::{Definitions, Param, Part, Seed, Signature, Slot, TimeMode, Wording, WorldInfo};
+use troupe_model::{Definitions, Seed, Signature, TimeMode, WorldInfo};
 
 use crate::v1::{primer, wording};
 use crate::wire::{each, field, required};
@@ -57,6 +60,13 @@ impl Wire for Definitions {
             topics: self.topics.to_proto(),
             percepts: self.percepts.to_proto(),
             actions: self.actions.to_proto(),
+            mood_for: self
+                .mood_for
+                .iter()
+                .map(|(purpose, mood)| (purpose.to_proto(), mood.to_proto()))
+                .collect(),
+            phrasebook: self.phrasebook.0.iter().map(|(id, text)| (id.to_proto(), text.clone())).collect(),
+            colours: self.colours.to_proto(),
         }
     }
 
@@ -77,6 +87,9 @@ impl Wire for Definitions {
             topics: field("topics", definitions.topics)?,
             percepts: field("percepts", definitions.percepts)?,
             actions: field("actions", definitions.actions)?,
+            mood_for: read_map("mood_for", definitions.mood_for, Name::from_proto)?,
+            phrasebook: Phrasebook(read_map("phrasebook", definitions.phrasebook, Ok)?),
+            colours: field("colours", definitions.colours)?,
         })
     }
 }
@@ -107,10 +120,19 @@ impl Wire for Signature {
     }
 }
 
+fn read_map<V>(
+    name: &str,
+    map: BTreeMap<String, String>,
+    read: impl Fn(String) -> Result<V, WireError>,
+) -> Result<BTreeMap<Name, V>, WireError> {
+    let entries = map.into_iter().map(|(key, value)| Ok((field("key", key)?, read(value)?)));
+    entries.collect::<Result<_, WireError>>().map_err(|error| error.within(name))
+}
+
 fn write_wording(wording: &Wording) -> v1::Wording {
     let parts = wording.0.iter().map(|part| match part {
         Part::Word(word) => wording::part::Kind::Word(word.to_proto()),
-        Part::Slot(param) => wording::part::Kind::Param(u32::try_from(*param).unwrap_or(u32::MAX)),
+        Part::Param(param) => wording::part::Kind::Param(u32::try_from(*param).unwrap_or(u32::MAX)),
     });
     v1::Wording { parts: parts.map(|kind| wording::Part { kind: Some(kind) }).collect() }
 }
@@ -118,7 +140,9 @@ fn write_wording(wording: &Wording) -> v1::Wording {
 fn read_wording(wording: v1::Wording, param_count: usize) -> Result<Wording, WireError> {
     let parts = each(wording.parts, |part| match part.kind.ok_or_else(|| WireError::missing("kind"))? {
         wording::part::Kind::Word(word) => field("word", word).map(Part::Word),
-        wording::part::Kind::Param(param) if (param as usize) < param_count => Ok(Part::Slot(param as usize)),
+        wording::part::Kind::Param(param) if (param as usize) < param_count => {
+            Ok(Part::Param(param as usize))
+        }
         wording::part::Kind::Param(param) => {
             Err(WireError::new(format!("is {param}, but the action has {param_count} params"))
                 .within("param"))
@@ -136,33 +160,33 @@ impl Wire for Param {
             slot: slot.into(),
             ..Default::default()
         };
-        match &self.slot {
-            Slot::Thing(class) => v1::Param { thing_class: class.to_proto(), ..param(v1::Slot::Thing) },
-            Slot::Text => param(v1::Slot::Text),
-            Slot::Gesture => param(v1::Slot::Gesture),
-            Slot::Way => param(v1::Slot::Way),
-            Slot::Number => param(v1::Slot::Number),
-            Slot::Choice(words) => v1::Param { choices: words.to_proto(), ..param(v1::Slot::Choice) },
-            Slot::Any => param(v1::Slot::Any),
-            Slot::Word => param(v1::Slot::Word),
-            Slot::Payload => param(v1::Slot::Payload),
+        match &self.kind {
+            ParamKind::Thing(class) => v1::Param { thing_class: class.to_proto(), ..param(v1::Slot::Thing) },
+            ParamKind::Text => param(v1::Slot::Text),
+            ParamKind::Gesture => param(v1::Slot::Gesture),
+            ParamKind::Way => param(v1::Slot::Way),
+            ParamKind::Number => param(v1::Slot::Number),
+            ParamKind::Choice(words) => v1::Param { choices: words.to_proto(), ..param(v1::Slot::Choice) },
+            ParamKind::Any => param(v1::Slot::Any),
+            ParamKind::Word => param(v1::Slot::Word),
+            ParamKind::Payload => param(v1::Slot::Payload),
         }
     }
 
     fn from_proto(param: v1::Param) -> Result<Self, WireError> {
-        let slot = match v1::Slot::try_from(param.slot) {
-            Ok(v1::Slot::Thing) => Slot::Thing(field("thing_class", param.thing_class)?),
-            Ok(v1::Slot::Text) => Slot::Text,
-            Ok(v1::Slot::Gesture) => Slot::Gesture,
-            Ok(v1::Slot::Way) => Slot::Way,
-            Ok(v1::Slot::Number) => Slot::Number,
-            Ok(v1::Slot::Choice) => Slot::Choice(field("choices", param.choices)?),
-            Ok(v1::Slot::Any) => Slot::Any,
-            Ok(v1::Slot::Word) => Slot::Word,
-            Ok(v1::Slot::Payload) => Slot::Payload,
+        let kind = match v1::Slot::try_from(param.slot) {
+            Ok(v1::Slot::Thing) => ParamKind::Thing(field("thing_class", param.thing_class)?),
+            Ok(v1::Slot::Text) => ParamKind::Text,
+            Ok(v1::Slot::Gesture) => ParamKind::Gesture,
+            Ok(v1::Slot::Way) => ParamKind::Way,
+            Ok(v1::Slot::Number) => ParamKind::Number,
+            Ok(v1::Slot::Choice) => ParamKind::Choice(field("choices", param.choices)?),
+            Ok(v1::Slot::Any) => ParamKind::Any,
+            Ok(v1::Slot::Word) => ParamKind::Word,
+            Ok(v1::Slot::Payload) => ParamKind::Payload,
             Ok(v1::Slot::Unspecified) => return Err(WireError::missing("slot")),
             Err(_) => return Err(WireError::new(format!("{} is not a slot", param.slot)).within("slot")),
         };
-        Ok(Param { name: field("name", param.name)?, slot })
+        Ok(Param { name: field("name", param.name)?, kind })
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use prost::Message;
 use tonic::{Code, Status};
+use troupe_language::{Param, Part, Wording};
 use troupe_logic::{Clause, Fact, MAX_DEPTH, Query, Term};
 use troupe_model::protocol::*;
 use troupe_model::*;
@@ -115,7 +116,7 @@ fn the_deepest_step_fits_what_decoders_accept() {
 
 #[test]
 fn a_wording_names_only_params_that_exist() {
-    let signature = Signature { wordings: vec![Wording(vec![Part::Slot(0)])], ..Signature::default() };
+    let signature = Signature { wordings: vec![Wording(vec![Part::Param(0)])], ..Signature::default() };
     assert_eq!(
         refusal::<Signature>(signature.to_proto()),
         "wordings[0].parts[0].param: is 0, but the action has 0 params"

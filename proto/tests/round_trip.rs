@@ -4,6 +4,7 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 use prost::Message;
+use troupe_language::{Param, Part, Phrasebook, Wording};
 use troupe_logic::{Fact, Name, Ontology, Query, Term, Theory, parse_clauses};
 use troupe_model::operator::*;
 use troupe_model::protocol::*;
@@ -477,10 +478,10 @@ impl Maker {
     }
 
     fn signature(&mut self) -> Signature {
-        let slots = ["door", "text", "gesture", "way", "number", "up|down", "any"];
-        let params = self.some(|m| Param { name: m.name(), slot: m.one_of(&slots).into() });
+        let kinds = ["door", "text", "gesture", "way", "number", "up|down", "any"];
+        let params = self.some(|m| Param { name: m.name(), kind: m.one_of(&kinds).into() });
         let part = |m: &mut Self| match m.below(4) {
-            param if param < params.len() => Part::Slot(param),
+            param if param < params.len() => Part::Param(param),
             _ => Part::Word(m.name()),
         };
         let wordings = self.some(|m| Wording(m.some(part)));
@@ -501,6 +502,9 @@ impl Maker {
             topics: self.some(Self::name),
             percepts: self.some(Self::name),
             actions: self.some(Self::signature),
+            mood_for: self.some(|m| (m.name(), m.name())).into_iter().collect(),
+            phrasebook: Phrasebook(self.some(|m| (m.name(), m.text())).into_iter().collect()),
+            colours: self.some(Self::name),
         };
         let time_modes = [TimeMode::Lockstep, TimeMode::RealTime { tick_ms: self.number() as u32 }];
         WorldInfo {

@@ -24,6 +24,7 @@ pub enum ExportError {
 pub fn export_character(run: &impl StoredRun, name: &str) -> Result<(Id, Character), ExportError> {
     let (state, unusable) = (run.state()?, |why| ExportError::Character { run: run.to_string(), why });
     let edition = state.edition().ok_or_else(|| unusable("the story has not begun".into()))?;
+    let edition = &edition.complete(&troupe_authoring::library());
     let compiled = CompiledPack::compile(&edition.world, &mut Mistakes::default());
     let id = compiled.character(name).map_err(unusable)?;
     let checkpoint = run.checkpoint(&id)?;

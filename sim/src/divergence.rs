@@ -181,6 +181,7 @@ fn yes_or_no(holds: bool) -> String {
 
 /// The pack as one tree, under the keys that `--set` takes.
 fn tables(edition: &Edition) -> Value {
+    let edition = edition.complete(&troupe_authoring::library());
     let read = |spec_json: &troupe_model::SpecJson| serde_json::from_str(&spec_json.0).unwrap_or(Value::Null);
     let mut tree = serde_json::to_value(&edition.world).unwrap_or_default();
     (tree["stock"], tree["body"]) = (read(&edition.stock), read(&edition.bodies));

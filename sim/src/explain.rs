@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
+use troupe_language::capitalised;
 use troupe_mind::faculty::{Faculty, standard};
 use troupe_model::Mood;
 use troupe_model::portrait::{Candidate, Decision, Portrait};
-use troupe_model::text::{capitalised, clean};
+use troupe_model::text::clean;
 
 /// The whole of one decision by a mind with the standard faculties: what came of it, and every candidate.
 pub fn decision(portrait: &Portrait, decision: &Decision) -> String {

@@ -54,7 +54,7 @@ impl Replay {
         let mut replay = Self {
             entries,
             played: 0,
-            playback: Playback::new(State::default()),
+            playback: Playback::new(State::default(), troupe_authoring::library()),
             timeline: Timeline { tick: from, first: Tick(0), last },
             motion: Motion::Paused,
             tempo,
@@ -192,7 +192,7 @@ impl Replay {
         let is_before = |(at, entry): &&(Tick, Entry)| *at < tick || (*at == tick && entry.story().is_none());
         let count = self.entries.iter().take_while(is_before).count();
         if count < self.played {
-            (self.playback, self.played) = (Playback::new(State::default()), 0);
+            (self.playback, self.played) = (Playback::new(State::default(), troupe_authoring::library()), 0);
         }
         self.entries[self.played..count].iter().for_each(|(_, entry)| _ = self.playback.apply(entry));
         (self.played, self.timeline.tick) = (count, tick);

@@ -67,7 +67,7 @@ impl Rerun {
         Self {
             only: only.map(String::from),
             faculties,
-            playback: Playback::new(State::default()),
+            playback: Playback::new(State::default(), troupe_authoring::library()),
             host: Host::new(KEY, HostOptions { checkpoint_ticks: None, faculties }),
             to_host: Vec::new(),
             bridge: Bridge::default(),

@@ -98,6 +98,7 @@ impl SimOptions {
                 hosts: 1,
                 script,
                 last_tick: Some(Tick(last_tick)),
+                library: troupe_authoring::library(),
             },
             host: HostOptions { checkpoint_ticks: None, faculties: faculty::standard },
         }

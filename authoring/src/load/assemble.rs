@@ -5,7 +5,7 @@ use troupe_diagnostics::{Code, KeyPath, Mistake, suggestion};
 use troupe_pack::{File, Node, Pack};
 
 use super::source::{self, Source};
-use super::{Request, pddl};
+use super::{Request, fallback, pddl};
 
 /// Files sorted by what their first keys say that they are.
 #[derive(Default)]
@@ -51,8 +51,18 @@ pub(super) fn assemble(pack: &mut Pack, source: &Source, files: Vec<File>, reque
         let file = source::character_at(path).map_err(|error| pack.unreadable(&error)).ok();
         whole &= file.and_then(|file| lone_character(pack, file)).is_some();
     }
+    if !request.set.is_empty() {
+        // A fallback that `--set` changes becomes the pack's own.
+        fallback::copy_into(pack, |keys| request.set.iter().any(|setting| is_within(setting, keys)));
+    }
     request.set.iter().for_each(|setting| pack.set(setting, "cast"));
     whole
+}
+
+/// Whether `PATH=VALUE` sets the value at `keys`, or a part of it.
+fn is_within(setting: &str, keys: &[&str]) -> bool {
+    let path = setting.split('=').next().unwrap_or_default();
+    Vec::from_iter(path.split('.').map(str::trim)).starts_with(keys)
 }
 
 /// Lays a character's file over the cast, and returns its id.

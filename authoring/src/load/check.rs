@@ -18,7 +18,7 @@ use troupe_world::spec::WorldSpec;
 use troupe_world::{CompiledPack, Edition};
 
 use super::source::Source;
-use super::{doubts, pictures};
+use super::{doubts, fallback, pictures};
 use crate::TestSpec;
 use crate::character::Character;
 
@@ -70,13 +70,21 @@ pub(super) struct Checked {
 
 pub(super) fn check(pack: &mut Pack, source: &Source, faculties: &[Box<dyn Faculty>]) -> Checked {
     let (root, format) = (KeyPath::default(), MindFormat::new(faculties));
-    let (world, others, written) = loop {
+    let (own_world, others, mut written) = loop {
         let (world, others): (WorldSpec, Others) = (pack.read(&root), pack.read(&root));
         let written = Minds::read(pack, &format, &world);
         if !pack.report_unknown_keys() {
             break (world, others, written);
         }
     };
+    // The pack is checked with its fallbacks, and stored apart from them. The tree gets them only so that
+    // mistakes and `why` can say where they were written.
+    let (library, own_stock, mut world) = (fallback::library(), json(&written.stock), own_world.clone());
+    library.supply_world(&mut world);
+    if let Ok(stock) = serde_json::from_str(&library.supply_stock(&own_stock).0) {
+        written.stock = stock;
+    }
+    fallback::copy_into(pack, |_| true);
     let mut mistakes = Mistakes::default();
     let compiled = CompiledPack::compile(&world, &mut mistakes);
     compiled.check_rules_end(&world, &mut mistakes);
@@ -116,8 +124,7 @@ pub(super) fn check(pack: &mut Pack, source: &Source, faculties: &[Box<dyn Facul
     };
     let characters =
         specs.into_iter().map(|(id, own)| (id.clone(), spec_json(&["cast", &id], own))).collect();
-    let (stock, bodies) =
-        (spec_json(&["stock"], json(&written.stock)), spec_json(&["body"], json(&others.body)));
+    let (stock, bodies) = (spec_json(&["stock"], own_stock), spec_json(&["body"], json(&others.body)));
     pack.report(mistakes);
     let doubts = if pack.has_mistakes() {
         Mistakes::default()
@@ -126,12 +133,13 @@ pub(super) fn check(pack: &mut Pack, source: &Source, faculties: &[Box<dyn Facul
     };
     Checked {
         edition: Edition {
-            world,
+            world: own_world,
             characters,
             stock,
             bodies,
             guests: BTreeSet::new(),
             pictures,
+            library,
             provenance: Default::default(),
         },
         compiled,
@@ -194,6 +202,6 @@ pub(super) fn whole_spec(pack: &mut Pack, id: &str) -> SpecJson {
     json(&whole)
 }
 
-fn json(tables: &impl Serialize) -> SpecJson {
+pub(super) fn json(tables: &impl Serialize) -> SpecJson {
     SpecJson(serde_json::to_string(tables).unwrap_or_default().into())
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use troupe_diagnostics::{Code, Key, KeyPath, Mistakes, closest};
+use troupe_diagnostics::{Code, Key, KeyPath, Mistakes};
+use troupe_language::closest;
 use troupe_logic::Name;
 use troupe_mind::Persona;
 use troupe_model::Id;

@@ -3,6 +3,7 @@
 mod assemble;
 mod check;
 mod doubts;
+mod fallback;
 mod pddl;
 mod pictures;
 mod source;
@@ -11,6 +12,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use check::Personas;
+pub use fallback::library;
 use indexmap::IndexMap;
 pub(crate) use source::built_in;
 pub use source::built_in_worlds;

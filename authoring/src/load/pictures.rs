@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use troupe_diagnostics::{Code, Mistakes, listed};
+use troupe_diagnostics::{Code, Mistakes};
+use troupe_language::listed;
 use troupe_model::digest;
 use troupe_world::spec::{Picture, WorldSpec};
 

@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 
 use toml::{Table, Value};
+use troupe_language::spaced;
 use troupe_logic::Term;
 
 use super::Files;
@@ -68,7 +69,7 @@ fn merged(name: &str) -> Table {
     fn name_all(entities: &mut Table, name: fn(&str) -> String) {
         for (id, entity) in entities.iter_mut().filter_map(|(id, entity)| Some((id, entity.as_table_mut()?)))
         {
-            entity.entry("name").or_insert(name(&id.replace('_', " ")).into());
+            entity.entry("name").or_insert(name(&spaced(id)).into());
             entity
                 .get_mut("spot")
                 .and_then(Value::as_table_mut)
@@ -77,7 +78,7 @@ fn merged(name: &str) -> Table {
         }
     }
     ["place", "thing"].iter().for_each(|kind| name_all(within(&mut world, kind), str::to_string));
-    name_all(within(&mut world, "cast"), troupe_model::text::capitalised);
+    name_all(within(&mut world, "cast"), troupe_language::capitalised);
     // Whoever plans is told of every action that has no place, and so would be told of every copy's.
     for action in within(&mut world, "action").iter_mut().filter_map(|(_, action)| action.as_table_mut()) {
         let needs = action.get("needs").and_then(Value::as_array).into_iter().flatten();

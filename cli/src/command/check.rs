@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use troupe_authoring::{LoadError, LoadedPack};
+use troupe_language::counted;
 use troupe_sim::story_test::StoryTest;
 
 use crate::args::PackArgs;
@@ -35,7 +36,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         (world.cast.len(), "character"),
         (world.problem.len(), "puzzle"),
     ];
-    let counts = counts.map(|(count, what)| format!("{count} {what}{}", if count == 1 { "" } else { "s" }));
+    let counts = counts.map(|(count, what)| counted(count, what));
     writeln!(std::io::stdout(), "{} has no mistakes: {}.", loaded.name, counts.join(", "))?;
     for (act, why) in loaded.unplannable() {
         writeln!(std::io::stdout(), "Nobody will plan with \"{act}\", because {why}.")?;

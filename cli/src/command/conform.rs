@@ -83,7 +83,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     match broken.is_empty() {
         true => Ok(writeln!(io::stdout(), "It broke no rule.")?),
         false => {
-            Err(Failed(anyhow!("the renderer broke {}", troupe_diagnostics::listed(&broken, "and"))).into())
+            Err(Failed(anyhow!("the renderer broke {}", troupe_language::listed(&broken, "and"))).into())
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use anyhow::anyhow;
+use troupe_language::counted;
 use troupe_model::portrait::{Inquiry, Portrait};
 use troupe_model::text::clean;
 use troupe_model::{Event, Id, Tick};
@@ -37,11 +38,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             writeln!(out, "The same {shared} things happen in both, but not in the same way.")?
         }
         (Some(tick), _) => {
-            writeln!(
-                out,
-                "They part at tick {tick}, after {shared} event{} in common.\n",
-                if shared == 1 { "" } else { "s" }
-            )?;
+            writeln!(out, "They part at tick {tick}, after {} in common.\n", counted(shared, "event"))?;
             comparison.context.iter().try_for_each(|event| writeln!(out, "   {}", story::text(event)))?;
             for (label, event) in LABELS.iter().zip(&comparison.next) {
                 writeln!(

@@ -9,7 +9,8 @@ use anyhow::{Context, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
 use troupe_authoring::LoadError;
 use troupe_experiment::runner::{self, Batch, Experiment, Folder, Sample};
-use troupe_experiment::{Results, Run, counted};
+use troupe_experiment::{Results, Run};
+use troupe_language::counted;
 use troupe_ops::shutdown;
 use troupe_pack::{File, Report};
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use troupe_diagnostics::listed;
+use troupe_language::listed;
 use troupe_ops::access::{Authority, CERTIFICATE_DAYS, Equipped, Order, Root};
 
 #[derive(clap::Args)]

@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::anyhow;
 use serde_json::json;
 use tonic::{Code, Status};
-use troupe_diagnostics::listed;
+use troupe_language::listed;
 use troupe_model::operator::{CharacterStatus, HostStatus, WorldStatus};
 use troupe_model::text::clean;
 use troupe_ops::access::Scope;

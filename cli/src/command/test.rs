@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use anyhow::{anyhow, bail};
+use troupe_language::counted;
 use troupe_sim::story_test::StoryTest;
 
 use crate::args::PackArgs;
@@ -48,8 +49,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             printer.finish()?;
             faults.extend(trial.fault.map(|fault| (seed, fault)));
         }
-        let count = seeds.count();
-        let seeds = format!("{count} seed{}", if count == 1 { "" } else { "s" });
+        let seeds = counted(seeds.count(), "seed");
         let Some((seed, fault)) = faults.first() else {
             writeln!(out, "ok      {name} ({seeds})")?;
             continue;

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::sync::Arc;
 
 use anyhow::anyhow;
-use troupe_diagnostics::listed;
+use troupe_language::listed;
 use troupe_mind::{Mind, MindFormat, faculty};
 use troupe_model::text::clean;
 use troupe_model::{Definitions, Id, Position, Seed, SpecJson};

@@ -106,7 +106,9 @@ fn stored(args: &Args, inquiry: &Inquiry) -> anyhow::Result<()> {
 }
 
 fn character(state: State, inquiry: &Inquiry) -> anyhow::Result<Id> {
-    Playback::new(state).character(&inquiry.character).map_err(|why| anyhow!(why))
+    Playback::new(state, troupe_authoring::library())
+        .character(&inquiry.character)
+        .map_err(|why| anyhow!(why))
 }
 
 /// Explains the tick `last`, or each act in the range of ticks that ends with it.

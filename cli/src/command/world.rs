@@ -161,6 +161,7 @@ async fn open(
         hosts: args.hosts,
         script,
         last_tick: args.ticks.map(Tick),
+        library: troupe_authoring::library(),
     };
     let claim = Claim { name: super::process_name(), lease: Duration::from_millis(lease_ms) };
     let config = Config {

@@ -1,5 +1,6 @@
 //! What release 0.1.0 stored opens whole, and plays on. `tests/release/README.md` says how each was made.
 
+mod library;
 #[cfg(unix)]
 mod upgrade;
 

@@ -11,4 +11,4 @@ mod suggest;
 pub use mistake::{Code, Mistake, Mistakes};
 pub use path::{Key, KeyPath};
 pub use short::{Short, Shorthand};
-pub use suggest::{choices, closest, key_meant, listed, suggestion};
+pub use suggest::{choices, key_meant, suggestion};

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::ops::{Range, RangeInclusive};
 
-use crate::{KeyPath, closest, suggestion};
+use troupe_language::closest;
+
+use crate::{KeyPath, suggestion};
 
 /// Suggesting a name compares it with every known one, so only this many mistakes get a suggestion.
 /// A report shows half as many.

@@ -1,45 +1,9 @@
-//! Guesses what somebody meant to type.
+//! Suggests a way out to somebody who typed an unknown name.
+
+use troupe_language::{closest, listed};
 
 /// How many choices a suggestion lists before it trails off.
 const MOST_LISTED: usize = 12;
-
-const SHORT: usize = 3;
-
-/// The known word nearest to `typed`, if it is near enough to be a slip. Ties go to the first.
-pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = typed.to_lowercase();
-    let (length, letters) = outline(&typed);
-    let (mut allowed, mut best) = ((length / 3).max(1), None);
-    let mut lower = String::new();
-    for word in known {
-        lower.clear();
-        match word.is_ascii() {
-            true => lower.extend(word.chars().map(|letter| letter.to_ascii_lowercase())),
-            false => lower += &word.to_lowercase(),
-        }
-        // Measuring a distance is slow. It is at least the difference in length, and in the letters used.
-        let (its_length, its_letters) = outline(&lower);
-        let strangers = (letters & !its_letters).count_ones().max((its_letters & !letters).count_ones());
-        if length.abs_diff(its_length).max(strangers as usize) > allowed {
-            continue;
-        }
-        let distance = strsim::damerau_levenshtein(&typed, &lower);
-        if distance <= allowed
-            && distance < word.chars().count()
-            && (length > SHORT || is_like(&typed, &lower))
-        {
-            best = Some(word);
-            let Some(nearer) = distance.checked_sub(1) else { break };
-            allowed = nearer;
-        }
-    }
-    best
-}
-
-/// A word's length, and a bit for each letter that it uses. Letters beyond ASCII share bits.
-fn outline(word: &str) -> (usize, u128) {
-    word.chars().fold((0, 0), |(length, letters), letter| (length + 1, letters | 1 << (letter as u32 % 128)))
-}
 
 /// What authors who know other systems write, and the key that it is here.
 const ELSEWHERE: &[(&str, &str)] = &[
@@ -64,12 +28,6 @@ pub fn key_meant<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
         let word = closest(typed, ELSEWHERE.iter().map(|(word, _)| *word))?;
         known.iter().copied().find(|key| ELSEWHERE.contains(&(word, key)))
     })
-}
-
-/// Short words are all near one another, so one must also start alike or have the same letters.
-fn is_like(typed: &str, word: &str) -> bool {
-    typed.chars().next() == word.chars().next()
-        || (typed.len() == word.len() && typed.chars().all(|c| word.contains(c)))
 }
 
 /// A way out for somebody who typed an unknown word: the nearest one, or else the choices.
@@ -105,16 +63,6 @@ pub fn choices<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Str
     }
 }
 
-/// Joins items as English does: "a, b and c".
-pub fn listed(items: &[impl AsRef<str>], conjunction: &str) -> String {
-    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
-    match items.split_last() {
-        None => String::new(),
-        Some((last, [])) => (*last).into(),
-        Some((last, rest)) => format!("{} {conjunction} {last}", rest.join(", ")),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -124,7 +72,5 @@ mod tests {
         assert_eq!(suggestion("celler", ["yard", "cellar"]), "did you mean \"cellar\"?");
         assert_eq!(suggestion("Yard", ["yard", "cellar"]), "did you mean \"yard\"?");
         assert_eq!(suggestion("attic", ["yard", "cellar"]), "use \"yard\" or \"cellar\"");
-        assert_eq!(closest("q", ["x", "i"]), None);
-        assert_eq!(closest("eat", ["pat"]), None);
     }
 }

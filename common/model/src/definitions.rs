@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use troupe_language::{Param, Phrasebook, Syntax, Wording};
 use troupe_logic::{Name, Theory};
 
-use crate::{Mood, Param, Seed, Wording};
+use crate::{Mood, MoodPurpose, Seed};
 
 /// The first thing that a host or a bridge is sent.
 #[derive(Debug, Clone)]
@@ -38,12 +39,40 @@ pub struct Definitions {
     /// What bodies can make of their sensors' data.
     pub percepts: Vec<Name>,
     pub actions: Vec<Signature>,
+    /// The mood that serves each [`MoodPurpose`], by the purpose's id. A purpose may have none.
+    pub mood_for: BTreeMap<Name, Name>,
+    pub phrasebook: Phrasebook,
+    /// The words that name colours, whether or not anything has them.
+    pub colours: Vec<Name>,
 }
 
 impl Definitions {
     pub fn action(&self, act: &str) -> Option<&Signature> {
         let act = Name::from(act);
         self.actions.iter().find(|action| action.act == act)
+    }
+
+    /// The value in `mood` of the dimension that serves `purpose`, or 0 if none does.
+    pub fn felt(&self, mood: &Mood, purpose: MoodPurpose) -> i32 {
+        self.mood_for.get(purpose.id).and_then(|name| mood.get(name)).copied().unwrap_or(0)
+    }
+
+    /// A change of mood, given by purpose. Changes to a dimension that serves several purposes add up.
+    pub fn feels(&self, changes: impl IntoIterator<Item = (MoodPurpose, i32)>) -> Mood {
+        let mut feels = Mood::new();
+        for (purpose, by) in changes {
+            if let Some(name) = self.mood_for.get(purpose.id) {
+                *feels.or_insert(name, 0) += by;
+            }
+        }
+        feels
+    }
+
+    /// Every wording of every action, each with its action's index.
+    pub fn syntaxes(&self) -> impl Iterator<Item = Syntax<'_>> {
+        self.actions.iter().enumerate().flat_map(|(action, Signature { params, wordings, .. })| {
+            wordings.iter().map(move |wording| Syntax { action, params, wording })
+        })
     }
 }
 

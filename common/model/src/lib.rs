@@ -25,8 +25,6 @@ mod seat;
 mod seed;
 pub mod text;
 mod time;
-pub mod verb;
-mod wording;
 
 pub use action_schema::ActionSchema;
 pub use annotation::{Annotation, Answer, Question};
@@ -39,12 +37,11 @@ pub use direction::{Autonomy, Demand, Direction, Giver};
 pub use engine_request::{Addition, Change, EngineRequest, Tempo, Timeline};
 pub use event::{Changes, Event, OwnCommand, Shown, Sight, Trace, Witnessed};
 pub use lease::{Checkpoint, Epoch, Grant, HostId, HostKey, Lease, LeasePass};
-pub use mood::Mood;
+pub use mood::{Mood, MoodPurpose};
 pub use offers::{Constraint, DirectionStatus, Offer, Offers, Trait};
 pub use seat::{Claim, SeatConflict, SeatHolder, Secret};
 pub use seed::{Dice, Seed, digest};
 pub use time::{Position, Round, Tick};
-pub use wording::{Param, Part, Slot, Split, Word, Wording, words};
 
 /// The id of a place, a thing or a person. It is the atom that stands for it in facts.
 pub type Id = troupe_logic::Name;

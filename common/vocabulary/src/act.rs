@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use troupe_diagnostics::{Code, KeyPath, closest, listed, suggestion};
+use troupe_diagnostics::{Code, KeyPath, suggestion};
+use troupe_language::{
+    ParamKind, Split, Word, act_term, closest, is_article, listed, pieces, placeholders, words,
+};
 use troupe_logic::{Name, Term};
-use troupe_model::text::{Piece, pieces};
-use troupe_model::{Signature, Slot, Split, Word, words};
+use troupe_model::Signature;
 
 use crate::Compiler;
 
@@ -95,7 +97,7 @@ impl Compiler<'_> {
                 .help("write what is said, or remove it");
         }
         match pieces(text) {
-            Ok(_) => self.check_bound(path, text, &braced(text), bound),
+            Ok(_) => self.check_bound(path, text, &Vec::from_iter(placeholders(text).map(Name::from)), bound),
             Err(at) => {
                 let mistake = self.mistakes.add(Code::Wording, path, "this brace has no partner");
                 mistake.within(at..at + 1).help("write `{{` or `}}` for a brace itself");
@@ -111,30 +113,27 @@ impl Compiler<'_> {
         text: &str,
         typed: &[Word],
     ) -> Result<Term, (String, Help<'s>)> {
-        let mut args = vec![Term::var("_"); split.iter().map(|(param, _)| param + 1).max().unwrap_or(0)];
+        let mut args = vec![None; action.params.len()];
         for (param, range) in split {
             let written = &text[typed[range.start].at.start..typed[range.end - 1].at.end];
             let variable = written.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).map(Name::from);
             let named = typed[range.clone()].iter().map(|word| word.text.as_str());
-            let id = named
-                .filter(|word| !matches!(*word, "the" | "a" | "an" | "some"))
-                .collect::<Vec<_>>()
-                .join("_");
+            let id = named.filter(|word| !is_article(word)).collect::<Vec<_>>().join("_");
             let unknown = |help: &'static str| Err((written.into(), Box::new(|| help.into()) as Help<'s>));
-            args[*param] = match (&action.params[*param].slot, variable.filter(Name::is_variable)) {
+            let arg = match (&action.params[*param].kind, variable.filter(Name::is_variable)) {
                 (_, Some(variable)) => Term::Var(variable),
-                (Slot::Text | Slot::Gesture, _) => Term::text(written),
-                (Slot::Number, _) => {
+                (ParamKind::Text | ParamKind::Gesture, _) => Term::text(written),
+                (ParamKind::Number, _) => {
                     id.parse().map(Term::Int).or_else(|_| unknown("write a whole number"))?
                 }
-                (Slot::Choice(choices), _) if !choices.iter().any(|choice| *choice == *id) => {
+                (ParamKind::Choice(choices), _) if !choices.iter().any(|choice| *choice == *id) => {
                     return Err((
                         written.into(),
                         Box::new(move || suggestion(&id, choices.iter().map(Name::as_str))),
                     ));
                 }
-                (Slot::Payload, _) => return unknown("only a mind's own faculties give a payload"),
-                (Slot::Word, _) if Name::from(id.as_str()).is_plain() => Term::atom(id),
+                (ParamKind::Payload, _) => return unknown("only a mind's own faculties give a payload"),
+                (ParamKind::Word, _) if Name::from(id.as_str()).is_plain() => Term::atom(id),
                 _ if let Some(ids) = self.ids.filter(|ids| !ids.contains(id.as_str())) => {
                     return Err((
                         written.into(),
@@ -146,8 +145,9 @@ impl Compiler<'_> {
                 }
                 _ => Term::atom(id),
             };
+            args[*param] = Some(arg);
         }
-        Ok(Term::new(&action.act, args))
+        Ok(act_term(&action.act, &args))
     }
 
     fn usage(&self, verb: &str) -> String {
@@ -169,13 +169,4 @@ impl Compiler<'_> {
             listed(&forms.take(3).map(|form| format!("\"{form}\"")).collect::<Vec<_>>(), "or")
         )
     }
-}
-
-/// What stands between the braces of a spoken line.
-pub(crate) fn braced(text: &str) -> Vec<Name> {
-    let inside = pieces(text).unwrap_or_default().into_iter().filter_map(|(_, piece)| match piece {
-        Piece::Braced(inside) => Some(Name::from(inside)),
-        Piece::Plain(_) => None,
-    });
-    inside.collect()
 }

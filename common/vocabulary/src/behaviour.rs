@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_diagnostics::{Code, KeyPath, Short};
+use troupe_language::plain_words;
 use troupe_logic::{Name, Term};
-use troupe_model::text::plain_words;
 use troupe_model::{Behaviour, Mood, is_default};
 
 use crate::{Compiler, Reader, StepSpec};

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use troupe_diagnostics::{Code, KeyPath, Mistakes, closest, suggestion};
+use troupe_diagnostics::{Code, KeyPath, Mistakes, suggestion};
+use troupe_language::{closest, counted};
 use troupe_logic::{Name, Predicate, Query, SyntaxError, Term, Topic, Use, uses};
 use troupe_model::{Definitions, Mood};
 
@@ -188,11 +189,13 @@ impl Compiler<'_> {
         let name = &predicate.name;
         let namesake = known.range(Predicate::new(name, 0)..).next().filter(|other| other.name == *name);
         let message = match namesake {
-            Some(other) => format!("`{name}` takes {}, not {}", arguments(other.arity), predicate.arity),
+            Some(other) => {
+                format!("`{name}` takes {}, not {}", counted(other.arity, "argument"), predicate.arity)
+            }
             None => format!("nothing makes `{name}` true"),
         };
         let help = || match namesake {
-            Some(other) => format!("give it {}", arguments(other.arity)),
+            Some(other) => format!("give it {}", counted(other.arity, "argument")),
             None => match closest(name, known.iter().map(|other| other.name.as_str())) {
                 Some(meant) => format!("did you mean \"{meant}\"?"),
                 None => "give it a fact, a rule, or an action whose `then` adds it".into(),
@@ -233,11 +236,11 @@ impl Compiler<'_> {
             let path = path.key(name);
             match self.definitions.moods.get(name) {
                 Some(low) => self.mistakes.check_range(&path, *value, lowest(*low)..=100),
-                None => drop(
+                None => {
                     self.mistakes
                         .unknown(&path, "mood", name, self.definitions.moods.keys().map(Name::as_str))
-                        .in_key(),
-                ),
+                        .in_key();
+                }
             }
         }
         mood.clone()
@@ -267,8 +270,4 @@ impl Compiler<'_> {
                 .help(help);
         }
     }
-}
-
-fn arguments(count: usize) -> String {
-    format!("{count} argument{}", if count == 1 { "" } else { "s" })
 }

@@ -13,5 +13,4 @@ mod written;
 pub use behaviour::BehaviourSpec;
 pub use compiler::{Compiler, MINDS_FACTS, MINDS_GAUGES, Reader, Seen};
 pub use step::StepSpec;
-pub use template::{Bit, Form, Referent, Template};
 pub use written::typed;

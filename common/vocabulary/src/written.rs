@@ -1,8 +1,9 @@
 //! Writes a compiled step as an author would have, so that what a mind has learned can be a file.
 
 use troupe_diagnostics::Short;
+use troupe_language::Part;
 use troupe_logic::{Name, Term};
-use troupe_model::{Definitions, Part, Step};
+use troupe_model::{Definitions, Step};
 
 use crate::StepSpec;
 
@@ -13,7 +14,7 @@ pub fn typed(definitions: &Definitions, act: &Term, show: impl Fn(&Term) -> Stri
     let action = definitions.action(name)?;
     let is_given = |param: usize| args.get(param).is_some_and(|arg| *arg != Term::var("_"));
     let wording = action.wordings.iter().find(|wording| {
-        (0..action.params.len()).all(|param| is_given(param) == wording.0.contains(&Part::Slot(param)))
+        (0..action.params.len()).all(|param| is_given(param) == wording.0.contains(&Part::Param(param)))
     })?;
     Some(wording.show(|param| show(&args[param])))
 }

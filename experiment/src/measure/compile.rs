@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use troupe_diagnostics::{Code, KeyPath, Mistake, Mistakes, listed, suggestion};
+use troupe_diagnostics::{Code, KeyPath, Mistake, Mistakes, suggestion};
+use troupe_language::{capitalised, listed, spaced};
 use troupe_logic::{Clause, Name, Predicate, Query, Term, Theory, Use, parse_clauses, uses};
 use troupe_model::Definitions;
-use troupe_model::text::capitalised;
 use troupe_vocabulary::{Compiler, Seen};
 
 use super::binding::Binding;
@@ -181,7 +181,7 @@ impl<'a> Compilation<'a> {
         let written = [(kind.key(), Some(text)), ("of", spec.of.as_ref()), ("among", spec.among.as_ref())];
         Some(Measure {
             id: id.clone(),
-            name: spec.name.clone().unwrap_or_else(|| capitalised(&id.replace('_', " "))),
+            name: spec.name.clone().unwrap_or_else(|| capitalised(&spaced(id))),
             about: spec.about.clone(),
             written: written.into_iter().filter_map(|(key, text)| Some((key, text?.trim().into()))).collect(),
             kind,

@@ -5,9 +5,9 @@ mod plot;
 mod section;
 
 use html::{block, code, paragraphs, text};
+use troupe_language::counted;
 
 use crate::results::Finding;
-use crate::words::counted;
 use crate::{Results, Settings};
 
 const STYLE: &str = include_str!("style.css");

@@ -1,12 +1,12 @@
 //! The part of the report that shows one measure.
 
+use troupe_language::counted;
 use troupe_logic::Term;
 
 use super::html::{code, paragraphs, text};
 use super::plot::Scale;
 use crate::measure::Kind;
 use crate::results::{Cell, Finding, label};
-use crate::words::counted;
 
 /// A measure that is split by fewer numbers than this is no curve.
 const LEAST_SERIES: usize = 3;

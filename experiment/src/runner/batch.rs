@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use tokio::task::{JoinError, JoinSet, spawn_blocking};
 use tokio_util::sync::CancellationToken;
+use troupe_language::counted;
 use troupe_model::Position;
 use troupe_store::{Location, StoreError};
 use troupe_world::Record;
@@ -14,7 +15,7 @@ use troupe_world_service::Journal;
 use super::folder::{Folder, UNFINISHED};
 use super::load::{Experiment, file_hash};
 use super::{IoError, cannot, child};
-use crate::{Readings, Run, Tally, counted, pack_hash};
+use crate::{Readings, Run, Tally, pack_hash};
 
 const LOG: &str = "log.txt";
 

@@ -3,9 +3,10 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use troupe_language::counted;
 
 use super::{IoError, cannot};
-use crate::{Condition, Settings, counted, hash};
+use crate::{Condition, Settings, hash};
 
 /// It marks the folder as an experiment's, is locked while one runs, and lists the hash of each file
 /// that has been written, so that a file which somebody has edited can be told from those.

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use troupe_authoring::{LoadError, LoadedPack, Request};
 use troupe_diagnostics::{Code, KeyPath, Mistakes};
+use troupe_language::{capitalised, spaced};
 use troupe_logic::{Name, Theory};
-use troupe_model::text::capitalised;
 use troupe_pack::{Diagnostic, File, Pack, Report};
 use troupe_world::Script;
 
@@ -67,7 +67,7 @@ pub fn load(file: File, stem: &str) -> Result<Experiment, Vec<Report>> {
         let Some(loaded) = setup.loaded(&own_name, &mut faults) else { continue };
         let script = setup.script(&loaded, &mut faults);
         let settings = setup.settings(&loaded, &mut faults.mistakes);
-        let name = words.name.clone().unwrap_or_else(|| capitalised(&id.replace('_', " ")));
+        let name = words.name.clone().unwrap_or_else(|| capitalised(&spaced(id)));
         conditions.push(Condition { id: id.clone(), name, about: words.about.clone(), settings });
         worlds.push((loaded, script));
     }

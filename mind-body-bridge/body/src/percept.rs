@@ -48,7 +48,7 @@ impl Threshold {
     pub(crate) fn check(&self, path: &KeyPath, mistakes: &mut Mistakes) {
         mistakes.check_range(&path.key("for_ms"), self.for_ms.unwrap_or(0), 0..=60_000);
         // A driver may have any sensor, but one that is nearly the bridge's own is a slip.
-        if troupe_diagnostics::closest(&self.sensor, DERIVED).is_some() && !DERIVED.contains(&&*self.sensor) {
+        if troupe_language::closest(&self.sensor, DERIVED).is_some() && !DERIVED.contains(&&*self.sensor) {
             mistakes.unknown(&path.key("sensor"), "sensor", &self.sensor, DERIVED);
         }
         match (self.below, self.above, self.until) {

@@ -5,8 +5,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use troupe_language::{mentions, plain_words};
 use troupe_model::render::{Bearing, BridgeToRenderer, Entity, Instruction, Perform};
-use troupe_model::text::{mentions, plain_words};
 use troupe_model::{Event, Id, Mood};
 
 use crate::scene::{PlayerKnowledge, Scene};

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+use troupe_language::capitalised;
 use troupe_logic::{Bindings, Fact, Facts, Knowledge, Name, Query, Term};
 use troupe_model::render::perception::{PERCEIVES, VISITED};
 use troupe_model::render::{Entity, Params, appearance};
-use troupe_model::text::capitalised;
 use troupe_model::{Changes, Definitions, Id, Mood};
 
 use crate::{Bodies, Body};

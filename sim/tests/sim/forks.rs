@@ -51,7 +51,7 @@ impl fmt::Display for InMemory<'_> {
 }
 
 /// The whole journal of a run that shares `original` through tick `at`, and goes on with the overrides `set`.
-fn fork(original: &[Entry], at: u64, set: &[&str]) -> Vec<Entry> {
+pub fn fork(original: &[Entry], at: u64, set: &[&str]) -> Vec<Entry> {
     let set: Vec<_> = set.iter().map(ToString::to_string).collect();
     let change = (!set.is_empty()).then_some(PackChange::Extend { with: Vec::new(), set });
     let start = fork::fork(&InMemory(original), Some(at), change, Continuation::default()).unwrap();
@@ -63,7 +63,7 @@ fn fork(original: &[Entry], at: u64, set: &[&str]) -> Vec<Entry> {
         .collect()
 }
 
-fn compare(runs: [&[Entry]; 2]) -> Comparison {
+pub fn compare(runs: [&[Entry]; 2]) -> Comparison {
     let Ok(comparison) =
         divergence::compare(runs.map(|run| Reading::new(run.iter().cloned().map(Ok::<_, Infallible>))));
     comparison

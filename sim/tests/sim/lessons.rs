@@ -217,6 +217,39 @@ fn a_pupil_says_what_it_cannot_follow_or_cannot_see() {
 }
 
 #[test]
+fn a_pupil_has_the_packs_colours_and_phrases_and_the_narrators_grammar() {
+    let pack = room(
+        "lexicon.colour = 'teal'\nphrasebook.rule_is = '{Thing} looks {Properties}'\nclass.uniform = {}",
+        &[],
+    );
+    let cases = [
+        ("because it is teal", "the sock looks teal"),
+        ("because it is blue", "what is special about it"),
+        ("because it is a uniform", "the sock looks a uniform"),
+    ];
+    for (reason, answer) in cases {
+        let mut play = Play::with(&pack, real_time(1), &["ada"]);
+        let said: String = ["teach pip tidying with sock", reason, "end lesson"]
+            .map(|line| play.reply(line) + &play.wait(8))
+            .concat();
+        assert!(said.contains(answer), "{said}");
+    }
+}
+
+#[test]
+fn a_pupil_reads_a_list_of_things_as_the_world_does() {
+    let mut play = Play::with(&room("thing.rag.in = 'room'", &[]), real_time(1), &["ada"]);
+    for line in
+        ["teach pip tidying with sock", "because it is red", "then examine it and the rag", "that is all"]
+    {
+        play.reply(line);
+        play.wait(4);
+    }
+    play.wait(130);
+    assert!(deeds(&play.story(), "pip", &["examine"]).contains(&"examine(rag)".into()));
+}
+
+#[test]
 fn a_concept_does_not_merge_with_a_predicate_of_the_same_name() {
     let ann = teacher("ann", 1, "stray(X) :- stray(X), colour(X, red).", &into("lost_box"));
     let socks = "[thing.blue]\nin = 'room'\nfacts = 'stray, colour(blue)'\n[thing.red]\nin = 'room'\nfacts = 'stray, colour(red)'";

@@ -13,6 +13,7 @@ mod harness;
 mod improvisation;
 mod legal_acts;
 mod lessons;
+mod library;
 mod mind;
 mod mistakes;
 mod narration;

@@ -100,6 +100,22 @@ fn each_code_has_a_place_and_a_way_out() {
 }
 
 #[test]
+fn a_mistake_in_the_phrasebook_the_lexicon_or_a_moods_purpose_is_located() {
+    check([
+        (Code::UnknownName, "phrasebook.»look_exit = 'Out: {Ways}.'", "look_exits"),
+        (Code::Unbound, "phrasebook.look_exits = 'Out: {»Way}.'", "Ways"),
+        (Code::Unbound, "phrasebook.look_open = 'Open, {»Who}.'", "no placeholders"),
+        (Code::Wording, "phrasebook.look_exits = '{»Ways}, I said {Ways}.'", "once"),
+        (Code::Wording, "phrasebook.look_exits = 'Out: »{Ways.'", "{{"),
+        (Code::Missing, "phrasebook.look_open = »''", "standard library"),
+        (Code::UnknownName, "lexicon.»color = ['teal']", "colour"),
+        (Code::BadId, "lexicon.colour = ['teal', »'Sky Blue']", "colour(red)"),
+        (Code::UnknownName, "mood_for.»plan_hop = 'hope'", "plan_hope"),
+        (Code::UnknownName, "mood_for.plan_hope = »'hop'", "hope"),
+    ]);
+}
+
+#[test]
 fn an_unknown_key_is_one_mistake_in_every_kind_of_table() {
     let cases = [
         ("»intor = 'Hi.'", "intro"),

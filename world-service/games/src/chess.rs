@@ -2,10 +2,12 @@
 
 use cozy_chess::util::{display_san_move, display_uci_move};
 use cozy_chess::{Board, Color, File, GameStatus, Move, Piece, Rank, Square};
+use troupe_language::{Noun, Phrasebook, indefinite};
 
-use crate::Ending;
 use crate::rules::Rules;
+use crate::{Ending, Illegal, Reason};
 
+/// What a player may type for each piece.
 const NAMES: [&str; 6] = ["pawn", "knight", "bishop", "rook", "queen", "king"];
 const WORTH: [i32; 6] = [100, 310, 325, 500, 900, 0];
 
@@ -92,6 +94,17 @@ impl Chess {
     }
 }
 
+fn piece_name(piece: Piece, book: &Phrasebook) -> String {
+    match piece {
+        Piece::Pawn => book.chess_pawn(),
+        Piece::Knight => book.chess_knight(),
+        Piece::Bishop => book.chess_bishop(),
+        Piece::Rook => book.chess_rook(),
+        Piece::Queen => book.chess_queen(),
+        Piece::King => book.chess_king(),
+    }
+}
+
 /// A typed move without its spaces, marks, case and little words.
 fn plain(typed: &str) -> String {
     let typed = typed.to_lowercase().replace('0', "o");
@@ -130,10 +143,10 @@ impl Rules for Chess {
 
     fn ending(&self) -> Option<Ending> {
         match self.0.status() {
-            GameStatus::Won => Some(Ending::Lost("checkmate")),
-            GameStatus::Drawn if self.0.halfmove_clock() >= 100 => Some(Ending::Drawn("the fifty-move rule")),
-            GameStatus::Drawn => Some(Ending::Drawn("stalemate")),
-            GameStatus::Ongoing => self.nobody_can_mate().then_some(Ending::Drawn("lack of pieces")),
+            GameStatus::Won => Some(Ending::Lost(Reason::Checkmate)),
+            GameStatus::Drawn if self.0.halfmove_clock() >= 100 => Some(Ending::Drawn(Reason::FiftyMoves)),
+            GameStatus::Drawn => Some(Ending::Drawn(Reason::Stalemate)),
+            GameStatus::Ongoing => self.nobody_can_mate().then_some(Ending::Drawn(Reason::TooFewPieces)),
         }
     }
 
@@ -160,7 +173,7 @@ impl Rules for Chess {
         display_uci_move(&self.0, choice).to_string()
     }
 
-    fn read(&self, typed: &str) -> Result<Move, String> {
+    fn read(&self, typed: &str) -> Result<Move, Illegal> {
         let (moves, wanted) = (self.moves(), plain(typed));
         // A stored name comes first: `b2c3` is never the bishop's.
         if let Some(choice) = moves.iter().find(|choice| self.name(**choice) == wanted) {
@@ -175,30 +188,30 @@ impl Rules for Chess {
         }
         match meant[..] {
             [choice] => Ok(choice),
-            [] => {
-                Err("That is not a legal move. Moves look like \"e4\", \"Nf3\", \"e2e4\" or \"castle\"."
-                    .into())
-            }
-            _ => Err(format!(
-                "That could be {}.",
-                meant.iter().map(|choice| self.name(*choice)).collect::<Vec<_>>().join(" or ")
-            )),
+            [] => Err(Illegal::NoSuchChessMove),
+            _ => Err(Illegal::Ambiguous(meant.iter().map(|choice| self.name(*choice)).collect())),
         }
     }
 
-    fn tell(&self, choice: Move) -> String {
-        let mut told = match self.is_castling(choice) {
-            true => format!("king to {}, castling", &self.name(choice)[2..]),
-            false => format!("{} to {}", NAMES[self.mover(choice) as usize], choice.to),
-        };
-        told.extend(self.victim(choice).map(|piece| {
-            format!(", taking {} {}", if piece == Piece::Queen { "the" } else { "a" }, NAMES[piece as usize])
-        }));
-        told.extend(choice.promotion.map(|piece| format!(", for a new {}", NAMES[piece as usize])));
-        told + if self.after(choice).0.checkers().is_empty() { "" } else { ", with check" }
+    fn tell(&self, choice: Move, book: &Phrasebook) -> String {
+        // The stored name has the square where a king ends up on castling, which `choice.to` does not.
+        let mut told = book.chess_move(&piece_name(self.mover(choice), book), &self.name(choice)[2..4]);
+        if self.is_castling(choice) {
+            told = book.chess_castling(&told);
+        }
+        if let Some(victim) = self.victim(choice) {
+            let name = piece_name(victim, book);
+            let taken =
+                if victim == Piece::Queen { Noun::particular(&name).definite() } else { indefinite(&name) };
+            told = book.chess_capture(&told, &taken);
+        }
+        if let Some(piece) = choice.promotion {
+            told = book.chess_promotion(&told, &piece_name(piece, book));
+        }
+        if self.after(choice).0.checkers().is_empty() { told } else { book.chess_check(&told) }
     }
 
-    fn diagram(&self) -> String {
+    fn diagram(&self, book: &Phrasebook) -> String {
         let man = |square| match self.0.piece_on(square) {
             Some(piece) if self.0.color_on(square) == Some(Color::White) => piece.to_string().to_uppercase(),
             Some(piece) => piece.to_string(),
@@ -207,6 +220,6 @@ impl Rules for Chess {
         let ranks = Rank::ALL.iter().rev().map(|rank| {
             format!("{rank} | {}\n", File::ALL.map(|file| man(Square::new(file, *rank))).join(" "))
         });
-        ranks.chain(["  + a b c d e f g h   (White has the capitals)".into()]).collect()
+        ranks.chain([format!("  + a b c d e f g h   ({})", book.chess_legend())]).collect()
     }
 }

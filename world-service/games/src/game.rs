@@ -1,12 +1,13 @@
 //! A game in progress, whichever game it is.
 
+use troupe_language::Phrasebook;
 use troupe_model::Dice;
 
 use crate::chess::Chess;
 use crate::noughts::Noughts;
 use crate::rules::Rules;
 use crate::search::advise;
-use crate::{Advice, Ending, Style};
+use crate::{Advice, Ending, Illegal, Reason, Style};
 
 pub const NAMES: [&str; 2] = ["chess", "noughts"];
 
@@ -24,19 +25,19 @@ pub struct Played {
 
 impl Game {
     /// The game called `name` after `moves`, which are stored names with spaces between.
-    pub fn resume(name: &str, moves: &str) -> Result<Self, String> {
+    pub fn resume(name: &str, moves: &str) -> Result<Self, Illegal> {
         let mut game = Self(match name {
             "chess" => Box::new(Line::<Chess>::default()),
             "noughts" => Box::new(Line::<Noughts>::default()),
-            _ => return Err(format!("There is no game named \"{name}\".")),
+            _ => return Err(Illegal::UnknownGame(name.into())),
         });
         moves.split_whitespace().try_for_each(|typed| game.0.replay(typed))?;
         Ok(game)
     }
 
-    /// The error says why the move is not legal.
-    pub fn play(&mut self, typed: &str) -> Result<Played, String> {
-        if self.ending().is_some() { Err("That game is over.".into()) } else { self.0.play(typed) }
+    /// Makes the move that a player typed, and tells it in the words of `book`.
+    pub fn play(&mut self, typed: &str, book: &Phrasebook) -> Result<Played, Illegal> {
+        if self.ending().is_some() { Err(Illegal::GameOver) } else { self.0.play(typed, book) }
     }
 
     /// The stored names of the legal moves, in order of name, so that the list is no advice.
@@ -50,8 +51,8 @@ impl Game {
         self.0.ending()
     }
 
-    pub fn diagram(&self) -> String {
-        self.0.diagram()
+    pub fn diagram(&self, book: &Phrasebook) -> String {
+        self.0.diagram(book)
     }
 
     /// A move for the one whose turn it is, found within the node budget of `skill`.
@@ -62,11 +63,11 @@ impl Game {
 
 /// [`Rules`] without its types.
 trait Progress: Send {
-    fn replay(&mut self, name: &str) -> Result<(), String>;
-    fn play(&mut self, typed: &str) -> Result<Played, String>;
+    fn replay(&mut self, name: &str) -> Result<(), Illegal>;
+    fn play(&mut self, typed: &str, book: &Phrasebook) -> Result<Played, Illegal>;
     fn moves(&self) -> Vec<String>;
     fn ending(&self) -> Option<Ending>;
-    fn diagram(&self) -> String;
+    fn diagram(&self, book: &Phrasebook) -> String;
     fn advise(&self, skill: u8, style: Style, dice: &mut Dice) -> Option<Advice>;
 }
 
@@ -85,13 +86,13 @@ impl<R: Rules> Line<R> {
 }
 
 impl<R: Rules> Progress for Line<R> {
-    fn replay(&mut self, name: &str) -> Result<(), String> {
+    fn replay(&mut self, name: &str) -> Result<(), Illegal> {
         self.position.read(name).map(|choice| self.make(choice))
     }
 
-    fn play(&mut self, typed: &str) -> Result<Played, String> {
+    fn play(&mut self, typed: &str, book: &Phrasebook) -> Result<Played, Illegal> {
         let choice = self.position.read(typed)?;
-        let played = Played { name: self.position.name(choice), told: self.position.tell(choice) };
+        let played = Played { name: self.position.name(choice), told: self.position.tell(choice, book) };
         self.make(choice);
         Ok(played)
     }
@@ -102,12 +103,12 @@ impl<R: Rules> Progress for Line<R> {
 
     fn ending(&self) -> Option<Ending> {
         let repeats = self.earlier.iter().filter(|key| **key == self.position.key()).count();
-        let tired = (self.earlier.len() >= MAX_MOVES).then_some(Ending::Drawn("sheer length"));
-        self.position.ending().or((repeats >= 2).then_some(Ending::Drawn("repetition"))).or(tired)
+        let tired = (self.earlier.len() >= MAX_MOVES).then_some(Ending::Drawn(Reason::TooLong));
+        self.position.ending().or((repeats >= 2).then_some(Ending::Drawn(Reason::Repetition))).or(tired)
     }
 
-    fn diagram(&self) -> String {
-        self.position.diagram()
+    fn diagram(&self, book: &Phrasebook) -> String {
+        self.position.diagram(book)
     }
 
     fn advise(&self, skill: u8, style: Style, dice: &mut Dice) -> Option<Advice> {
@@ -117,14 +118,22 @@ impl<R: Rules> Progress for Line<R> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::LazyLock;
+
     use troupe_model::Seed;
 
     use super::*;
     use crate::MAX_SKILL;
 
+    static BOOK: LazyLock<Phrasebook> = LazyLock::new(|| {
+        let mut file: toml::Table =
+            include_str!("../../../worlds/library/fallback/phrasebook.toml").parse().unwrap();
+        Phrasebook(file.remove("phrasebook").unwrap().try_into().unwrap())
+    });
+
     fn after(game: &str, typed: &str) -> Game {
         let mut game = Game::resume(game, "").unwrap();
-        typed.split(", ").for_each(|typed| drop(game.play(typed).unwrap()));
+        typed.split(", ").for_each(|typed| drop(game.play(typed, &BOOK).unwrap()));
         game
     }
 
@@ -133,7 +142,7 @@ mod tests {
         let (mut game, mut dice) = (Game::resume(name, "").unwrap(), Seed(seed).dice("game"));
         let mut turn = 0;
         while let Some(advice) = game.advise(skills[turn], Style::Bold, &mut dice) {
-            game.play(&advice.name).unwrap();
+            game.play(&advice.name, &BOOK).unwrap();
             turn = 1 - turn;
         }
         matches!(game.ending(), Some(Ending::Lost(_))).then_some(1 - turn)
@@ -158,7 +167,10 @@ mod tests {
     #[test]
     fn chess_has_castling_passing_promotion_and_its_endings() {
         let told = |before, typed| {
-            after("chess", before).play(typed).map(|played| format!("{}: {}", played.name, played.told))
+            after("chess", before)
+                .play(typed, &BOOK)
+                .map(|played| format!("{}: {}", played.name, played.told))
+                .map_err(|illegal| illegal.reply(&BOOK))
         };
         assert_eq!(told("e4, e5, Nf3, nc6, Bc4, bishop to c5", "O-O").unwrap(), "e1g1: king to g1, castling");
         assert_eq!(told("e4, a6, e4-e5, d7 to d5", "exd6").unwrap(), "e5d6: pawn to d6, taking a pawn");
@@ -174,14 +186,14 @@ mod tests {
         assert_eq!(told("Ng1-f3, e5", "knight takes pawn").unwrap(), "f3e5: knight to e5, taking a pawn");
         assert!(told("e4, e5", "Ke3").unwrap_err().contains("not a legal move"));
         assert!(told("Nf3, a6, d3, a5", "Nd2").unwrap_err().contains("b1d2 or f3d2"));
-        assert_eq!(after("chess", "f3, e5, g4, Qh4#").ending(), Some(Ending::Lost("checkmate")));
+        assert_eq!(after("chess", "f3, e5, g4, Qh4#").ending(), Some(Ending::Lost(Reason::Checkmate)));
         assert_eq!(
             after("chess", "Nf3, Nf6, Ng1, Ng8, Nf3, Nf6, Ng1, Ng8").ending(),
-            Some(Ending::Drawn("repetition"))
+            Some(Ending::Drawn(Reason::Repetition))
         );
         let stalemate =
             "e3, a5, Qh5, Ra6, Qxa5, h5, h4, Rah6, Qxc7, f6, Qxd7, Kf7, Qxb7, Qd3, Qxb8, Qh7, Qxc8, Kg6, Qe6";
-        assert_eq!(after("chess", stalemate).ending(), Some(Ending::Drawn("stalemate")));
+        assert_eq!(after("chess", stalemate).ending(), Some(Ending::Drawn(Reason::Stalemate)));
     }
 
     #[test]

@@ -6,9 +6,10 @@
 mod chess;
 mod game;
 mod noughts;
+mod outcome;
 mod rules;
 mod search;
 
 pub use game::{Game, NAMES, Played};
-pub use rules::Ending;
+pub use outcome::{Ending, Illegal, Reason};
 pub use search::{Advice, MAX_SKILL, Style};

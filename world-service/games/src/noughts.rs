@@ -1,8 +1,11 @@
 //! Noughts and crosses. Crosses go first.
 
-use crate::Ending;
-use crate::rules::Rules;
+use troupe_language::Phrasebook;
 
+use crate::rules::Rules;
+use crate::{Ending, Illegal, Reason};
+
+/// What a player may type for each square, besides its coordinates.
 const SQUARES: [&str; 9] = [
     "top left",
     "top middle",
@@ -46,8 +49,8 @@ impl Rules for Noughts {
 
     fn ending(&self) -> Option<Ending> {
         let lost =
-            LINES.iter().any(|line| self.theirs & line == *line).then_some(Ending::Lost("three in a row"));
-        lost.or((self.mine | self.theirs == 0o777).then_some(Ending::Drawn("a full board")))
+            LINES.iter().any(|line| self.theirs & line == *line).then_some(Ending::Lost(Reason::ThreeInARow));
+        lost.or((self.mine | self.theirs == 0o777).then_some(Ending::Drawn(Reason::FullBoard)))
     }
 
     fn key(&self) -> u64 {
@@ -66,23 +69,35 @@ impl Rules for Noughts {
         format!("{}{}", ["a", "b", "c"][square % 3], 3 - square / 3)
     }
 
-    fn read(&self, typed: &str) -> Result<usize, String> {
+    fn read(&self, typed: &str) -> Result<usize, Illegal> {
         let typed = typed.to_lowercase().replace("center", "centre").replace('-', " ");
         let typed = typed.trim_start_matches("the ").trim_end_matches(['.', '!']);
         match (0..9).find(|square| {
             [SQUARES[*square], &self.name(*square)].contains(&typed) || (*square == 4 && typed == "middle")
         }) {
             Some(square) if self.moves().contains(&square) => Ok(square),
-            Some(_) => Err("That square is taken.".into()),
-            None => Err("Name a square, such as \"b2\" or \"top left\".".into()),
+            Some(_) => Err(Illegal::SquareTaken),
+            None => Err(Illegal::NoSuchSquare),
         }
     }
 
-    fn tell(&self, square: usize) -> String {
-        format!("a {} in the {}", if self.crosses_to_move() { "cross" } else { "nought" }, SQUARES[square])
+    fn tell(&self, square: usize, book: &Phrasebook) -> String {
+        let names = [
+            Phrasebook::noughts_top_left,
+            Phrasebook::noughts_top_middle,
+            Phrasebook::noughts_top_right,
+            Phrasebook::noughts_middle_left,
+            Phrasebook::noughts_centre,
+            Phrasebook::noughts_middle_right,
+            Phrasebook::noughts_bottom_left,
+            Phrasebook::noughts_bottom_middle,
+            Phrasebook::noughts_bottom_right,
+        ];
+        let name = names[square](book);
+        if self.crosses_to_move() { book.noughts_cross(&name) } else { book.noughts_nought(&name) }
     }
 
-    fn diagram(&self) -> String {
+    fn diagram(&self, _: &Phrasebook) -> String {
         let (crosses, noughts) =
             if self.crosses_to_move() { (self.mine, self.theirs) } else { (self.theirs, self.mine) };
         let mark = |square: usize| {

@@ -1,5 +1,9 @@
 //! What a game must say about itself.
 
+use troupe_language::Phrasebook;
+
+use crate::{Ending, Illegal};
+
 /// A position in a game of two players who move in turn. The default is the start.
 pub(crate) trait Rules: Clone + Default + Send + 'static {
     type Move: Copy + PartialEq + Send;
@@ -28,18 +32,10 @@ pub(crate) trait Rules: Clone + Default + Send + 'static {
     fn name(&self, choice: Self::Move) -> String;
 
     /// The legal move that a player means, or why there is none.
-    fn read(&self, typed: &str) -> Result<Self::Move, String>;
+    fn read(&self, typed: &str) -> Result<Self::Move, Illegal>;
 
     /// The move in words that can follow "plays".
-    fn tell(&self, choice: Self::Move) -> String;
+    fn tell(&self, choice: Self::Move, book: &Phrasebook) -> String;
 
-    fn diagram(&self) -> String;
-}
-
-/// Each has its reason, in words that can follow "by".
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Ending {
-    /// The one to move has lost.
-    Lost(&'static str),
-    Drawn(&'static str),
+    fn diagram(&self, book: &Phrasebook) -> String;
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use troupe_language::ParserContext;
 use troupe_logic::{Fact, Name, Term};
 use troupe_model::operator::Intervention;
 use troupe_model::render::perception::PERCEIVES;
@@ -12,7 +13,6 @@ use troupe_model::{
     Seed, Shown, Sight, Tick, Verdict, Witnessed, is_default,
 };
 
-use crate::language::ParserContext;
 use crate::state::Slot;
 use crate::{Edition, Home, Script, State};
 

@@ -1,18 +1,21 @@
 //! A world that goes through a journal and decides nothing, for replays and for minds that are run again.
 
+use std::sync::Arc;
+
 use troupe_model::portrait::Portrait;
 use troupe_model::protocol::WorldToBridge;
 use troupe_model::{Answer, EngineRequest, Epoch, Grant, HostId, Id, Lease, TimeMode, WorldInfo};
 
 use crate::rules::Runtime;
-use crate::{Entry, Record, State};
+use crate::{Entry, Library, Record, State};
 
 pub struct Playback(Runtime);
 
 impl Playback {
-    /// It goes on from `state`, which is empty for a whole journal.
-    pub fn new(state: State) -> Self {
-        Self(Runtime::stored(state))
+    /// It goes on from `state`, which is empty for a whole journal. Where the journal is from an older
+    /// Troupe, minds are given what it lacks from `library`. The state is never changed by that.
+    pub fn new(state: State, library: Arc<Library>) -> Self {
+        Self(Runtime::stored(state, library))
     }
 
     pub fn state(&self) -> &State {
@@ -31,7 +34,7 @@ impl Playback {
             _ => false,
         };
         if is_new_pack {
-            self.0 = Runtime::stored(std::mem::take(&mut self.0.state));
+            self.0 = Runtime::stored(std::mem::take(&mut self.0.state), self.0.library.clone());
         }
         is_new_pack
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use troupe_language::ParserContext;
 use troupe_logic::{Facts, Name, Term};
 use troupe_model::operator::Intervention;
 use troupe_model::{
@@ -12,9 +13,8 @@ use troupe_model::{
 };
 
 use crate::amendments::Amendments;
-use crate::language::ParserContext;
 use crate::views::Views;
-use crate::{Edition, Entry, Home, Record, Script};
+use crate::{Edition, Entry, Home, Library, Record, Script};
 
 /// How many of a character's receipts are kept to answer repeats.
 const RECEIPTS_KEPT: usize = 16;
@@ -121,9 +121,9 @@ impl State {
         self.edition.as_deref()
     }
 
-    /// The pack, with what engines have done to it.
-    pub(crate) fn amended(&self) -> Arc<Edition> {
-        self.amendments.over(&self.edition.clone().unwrap_or_default())
+    /// The pack as it is played: completed by its library or else by `library`, and amended by engines.
+    pub(crate) fn amended(&self, library: &Library) -> Arc<Edition> {
+        self.amendments.over(&Arc::new(self.edition().map(|pack| pack.complete(library)).unwrap_or_default()))
     }
 
     /// All but the minds.

@@ -1,22 +1,7 @@
-//! Lines as an author wrote them: their variables and their ids.
+//! Lines as an author wrote them: where they are in a behaviour, and their ids.
 
 use troupe_logic::{Name, Term};
-use troupe_model::text::{Piece, pieces};
 use troupe_model::{Behaviour, Step, digest};
-
-/// The variable that braces mention, as in `{Who}`, `{Who's}` or `{a Thing}`.
-pub(crate) fn variable(inside: &str) -> Option<Name> {
-    let last = inside.rsplit(' ').next()?;
-    Some(Name::from(last.strip_suffix("'s").or(last.strip_suffix("’s")).unwrap_or(last)))
-        .filter(Name::is_variable)
-}
-
-pub(crate) fn mentioned(text: &str) -> Vec<Name> {
-    let pieces = pieces(text).unwrap_or_default().into_iter();
-    pieces
-        .filter_map(|(_, piece)| if let Piece::Braced(inside) = piece { variable(inside) } else { None })
-        .collect()
-}
 
 /// Each act of `behaviour` as its author wrote it.
 pub(crate) fn written_lines(behaviour: &Behaviour) -> impl Iterator<Item = &Term> {

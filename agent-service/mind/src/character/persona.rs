@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
-use troupe_diagnostics::{Code, KeyPath, closest};
+use troupe_diagnostics::{Code, KeyPath};
+use troupe_language::{closest, mentioned_variables};
 use troupe_logic::{Name, Query, Term};
 use troupe_model::{Autonomy, Behaviour, Id, Mood, Step};
 use troupe_vocabulary::{BehaviourSpec, Compiler, Reader};
 
-use super::lines::mentioned;
 use super::repertoire::About;
 use super::spec::{CoreSpec, MannerSpec, TowardSpec};
 use super::{KeySet, Keys, Repertoire, Table};
@@ -234,7 +234,7 @@ pub(crate) fn own_table(
 
 /// A line is a behaviour of one act, which needs a value for each variable that it mentions.
 fn line(id: Name, class: &Name, mood: &Mood, act: Term) -> Arc<Behaviour> {
-    let variables = act.args().iter().filter_map(Term::as_text).flat_map(|text| mentioned(text));
+    let variables = act.args().iter().filter_map(Term::as_text).flat_map(|text| mentioned_variables(text));
     let when = Query::new(Term::all(variables.map(|name| Term::new("nonvar", [Term::Var(name)]))));
     Arc::new(Behaviour {
         id,

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
+use troupe_language::capitalised;
 use troupe_logic::{Bindings, Facts, Gauges, Knowledge, Name, ProofError, Query, Term};
-use troupe_model::text::capitalised;
 use troupe_model::{Annotation, Behaviour, Definitions, Dice, Id, Mood, Tick};
 
 use crate::character::Persona;

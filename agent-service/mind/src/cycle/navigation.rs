@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use troupe_logic::{Fact, Query, Term};
-use troupe_model::{Dice, Id, Percept};
+use troupe_model::{Dice, Id, MoodPurpose, Percept};
 
 use crate::cycle::Context;
 use crate::cycle::choice;
@@ -27,21 +27,21 @@ fn length_between(a: Point, b: Point) -> u32 {
     side(a.0, b.0).saturating_add(side(a.1, b.1)).isqrt().try_into().unwrap_or(u32::MAX)
 }
 
-fn feeling(cx: &Context<'_>, dimension: &str) -> i64 {
-    cx.mood.get(dimension).copied().unwrap_or(0).into()
+fn feeling(cx: &Context<'_>, purpose: MoodPurpose) -> i64 {
+    cx.definitions.felt(&cx.mood, purpose).into()
 }
 
 /// How far the character will go in one journey: from a fifth of its usual range when it is exhausted, to
 /// three times that range when it is at its peppiest.
 pub(crate) fn range(cx: &Context<'_>) -> u32 {
-    let peppy = feeling(cx, "peppy");
-    let per_cent = 100 + if peppy < 0 { peppy * 4 / 5 } else { peppy * 2 };
+    let energy = feeling(cx, MoodPurpose::JOURNEY_LENGTH);
+    let per_cent = 100 + if energy < 0 { energy * 4 / 5 } else { energy * 2 };
     (i64::from(cx.persona.range) * per_cent / 100) as u32
 }
 
 /// The longest leg that it likes, from 15 to 35 per cent of its usual range.
 fn stride(cx: &Context<'_>) -> u32 {
-    (i64::from(cx.persona.range) * (25 + feeling(cx, "peppy") / 10) / 100) as u32
+    (i64::from(cx.persona.range) * (25 + feeling(cx, MoodPurpose::JOURNEY_LENGTH) / 10) / 100) as u32
 }
 
 fn point(cx: &Context<'_>, spot: &Id) -> Option<Point> {
@@ -157,8 +157,12 @@ pub(crate) fn leg<'a>(cx: &Context<'a>, to: &Id, covered: u32, insists: bool, di
     let Some(goal) = spots(cx).find(|spot| Some(*spot) == goal) else { return Leg::Arrived };
     let (left, stride) = (distance_to(cx, goal), stride(cx));
     // Low spirits dawdle and stray, and high ones go nearly straight.
-    let whim =
-        (stride as i64 * (120 - feeling(cx, "peppy") / 3 - feeling(cx, "happy").min(0) / 2) / 100).max(1);
+    let whim = (stride as i64
+        * (120
+            - feeling(cx, MoodPurpose::JOURNEY_HASTE) / 3
+            - feeling(cx, MoodPurpose::JOURNEY_SPIRITS).min(0) / 2)
+        / 100)
+        .max(1);
     let onward = spots(cx).filter(|spot| left > stride && !is_blocked(cx, spot)).filter_map(|spot| {
         let (length, rest) = (distance_to(cx, spot), length_between(point(cx, spot)?, point(cx, goal)?));
         let gain =

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use troupe_diagnostics::listed;
+use troupe_language::listed;
 use troupe_logic::{Bindings, Knowledge, Query, Term, Use, uses};
 use troupe_model::{Step, payload};
 

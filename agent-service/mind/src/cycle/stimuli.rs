@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use troupe_language::{mentions, plain_words};
 use troupe_logic::Term;
-use troupe_model::text::{mentions, plain_words};
 use troupe_model::{Event, Id, Percept, Trace};
 
 use crate::cycle::Context;

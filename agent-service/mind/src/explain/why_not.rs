@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use troupe_diagnostics::{listed, suggestion};
+use troupe_diagnostics::suggestion;
+use troupe_language::listed;
 use troupe_logic::{Bindings, Name};
 use troupe_model::portrait::{Candidate, Decision, Verdict, WhyNot};
 use troupe_model::{Behaviour, Mood, Tick};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Name, Term};
-use troupe_model::{Step, is_default};
+use troupe_model::{MoodPurpose, Step, is_default};
 
 use super::Faculty;
 use crate::character::{KeySet, Keys, Persona, Table};
@@ -81,8 +81,8 @@ impl Faculty for Game {
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
         let keys = cx.persona.keys::<GameKeys>();
-        let afraid = cx.mood.get("fear").is_some_and(|fear| *fear >= CAUTIOUS_FEAR);
-        let anger = cx.mood.get("anger").copied().unwrap_or(0);
+        let afraid = cx.definitions.felt(&cx.mood, MoodPurpose::GAME_CAUTION) >= CAUTIOUS_FEAR;
+        let anger = cx.definitions.felt(&cx.mood, MoodPurpose::GAME_TEMPER);
         let skill = (i32::from(keys.skill) - anger / ANGER_PER_SKILL).max(1);
         let style = match keys.style {
             _ if anger >= RASH_ANGER => "bold",
@@ -112,8 +112,10 @@ impl Faculty for Game {
             let moves = advice.behaviours.iter().filter(|advised| !agenda.is_running(&advised.id));
             if let Some(mut choice) = moves.into_iter().find_map(|advised| cx.ready(advised, &given)) {
                 let mut reason = format!("it was advised {}", advice.what);
-                if anger >= RASH_ANGER {
-                    reason += &format!(", playing {style}ly at skill {skill} because its anger is {anger}");
+                if anger >= RASH_ANGER
+                    && let Some(mood) = cx.definitions.mood_for.get(MoodPurpose::GAME_TEMPER.id)
+                {
+                    reason += &format!(", playing {style}ly at skill {skill} because its {mood} is {anger}");
                     if agenda.fresh_for(cx, "rash", &given).is_some() {
                         Arc::make_mut(&mut choice.behaviour).steps.insert(0, Step::call("rash"));
                     }

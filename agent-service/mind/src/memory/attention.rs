@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use troupe_language::{mentions, plain_words};
 use troupe_logic::{Bindings, Name, Term};
-use troupe_model::text::{mentions, plain_words};
 use troupe_model::{Event, Tick, Trace};
 
 use crate::memory::absences::{Absences, alone};

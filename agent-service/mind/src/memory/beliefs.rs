@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
+use troupe_language::spaced;
 use troupe_logic::{Bindings, Fact, Facts, Knowledge, Query, Term, Theory};
 use troupe_model::{Answer, Id, Sight};
 
@@ -170,6 +171,6 @@ impl Beliefs {
         self.facts
             .value("called", id)
             .and_then(Term::as_text)
-            .map_or_else(|| id.replace('_', " "), |name| name.to_string())
+            .map_or_else(|| spaced(id), |name| name.to_string())
     }
 }

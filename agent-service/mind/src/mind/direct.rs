@@ -1,6 +1,6 @@
 //! Accepts or refuses directions, and ends the behaviours that they no longer allow.
 
-use troupe_diagnostics::listed;
+use troupe_language::listed;
 use troupe_logic::{Fact, Term};
 use troupe_model::{Demand, Direction, DirectionStatus, Event, Giver, Position, Tick};
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use troupe_language::{capitalised, spaced};
 use troupe_logic::{Name, Term};
-use troupe_model::text::capitalised;
 use troupe_model::{Behaviour, Constraint, Demand, Id, Offer, Offers, Seed, Tick, digest};
 
 use super::Mind;
@@ -38,7 +38,7 @@ impl Mind {
         });
         let intended = self.cycle.runs.iter().filter_map(|run| {
             let (name, until) = (run.interaction()?, run.interaction_ends(&cx));
-            Some(Constraint { text: name.replace('_', " "), is_own: true, until })
+            Some(Constraint { text: spaced(name), is_own: true, until })
         });
         let offers = Offers {
             mood: cx.mood.clone(),
@@ -69,7 +69,7 @@ impl Mind {
 }
 
 fn label(name: &str) -> String {
-    capitalised(&name.replace('_', " "))
+    capitalised(&spaced(name))
 }
 
 /// Those that it could do now, the best suited to its mood first.
@@ -126,7 +126,7 @@ fn destinations(cx: &Context<'_>) -> Vec<Offer> {
 fn readings(cx: &Context<'_>) -> Vec<String> {
     let guesses = cx.company().flat_map(|who| {
         [("seems", "seems"), ("intends", "seems to want to")].map(|(predicate, verb)| {
-            let guess = cx.facts().value(predicate, who)?.as_atom()?.replace('_', " ");
+            let guess = spaced(cx.facts().value(predicate, who)?.as_atom()?);
             Some(format!("{} {verb} {guess}.", capitalised(&cx.beliefs.called(who))))
         })
     });

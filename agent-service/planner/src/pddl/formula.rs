@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use troupe_diagnostics::Code;
+use troupe_language::counted;
 
 use super::syntax::{Expr, Found, Read, amount};
 use super::{Domain, Names, Object, Parameter, Predicate};
@@ -156,8 +157,7 @@ impl Scope<'_> {
         let number = among.find(head, what)?;
         let arity = among[number].arity;
         if arity != rest.len() {
-            let plural = if arity == 1 { "" } else { "s" };
-            let message = format!("`{}` takes {arity} argument{plural}", among.name(number));
+            let message = format!("`{}` takes {}", among.name(number), counted(arity, "argument"));
             return Err(head.mistake(Code::UnknownPredicate, message, format!("here it has {}", rest.len())));
         }
         Ok((number, rest.iter().map(|argument| self.argument(argument)).collect::<Read<_>>()?))

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use troupe_language::ParamKind;
 use troupe_logic::{Name, Predicate, Term};
-use troupe_model::{ActionSchema, Definitions, Part, Signature, Slot};
+use troupe_model::{ActionSchema, Definitions, Signature};
 
 use super::formula::{Branch, Unfolder};
 
@@ -42,19 +43,13 @@ pub fn ungroundable(definitions: &Definitions, schemas: &[ActionSchema]) -> Vec<
 fn wordings(signature: &Signature, schema: &ActionSchema) -> Vec<BTreeSet<usize>> {
     let is_fillable = |param: &usize| {
         !matches!(
-            signature.params[*param].slot,
-            Slot::Text | Slot::Gesture | Slot::Number | Slot::Word | Slot::Payload
+            signature.params[*param].kind,
+            ParamKind::Text | ParamKind::Gesture | ParamKind::Number | ParamKind::Word | ParamKind::Payload
         )
     };
-    let slots = signature.wordings.iter().map(|wording| {
-        wording
-            .0
-            .iter()
-            .filter_map(|part| if let Part::Slot(param) = part { Some(*param) } else { None })
-            .collect()
-    });
+    let filled = signature.wordings.iter().map(|wording| wording.params().collect());
     let all: BTreeSet<BTreeSet<usize>> =
-        slots.filter(|slots: &BTreeSet<usize>| slots.iter().all(is_fillable)).collect();
+        filled.filter(|params: &BTreeSet<usize>| params.iter().all(is_fillable)).collect();
 
     let mut tested = BTreeSet::new();
     schema.to_term().walk(&mut |term| {
@@ -67,7 +62,7 @@ fn wordings(signature: &Signature, schema: &ActionSchema) -> Vec<BTreeSet<usize>
             && more.is_superset(less)
             && more.difference(less).all(|param| !tested.contains(&signature.params[*param].name))
     };
-    all.iter().filter(|slots| !all.iter().any(|other| says_more(slots, other))).cloned().collect()
+    all.iter().filter(|params| !all.iter().any(|other| says_more(params, other))).cloned().collect()
 }
 
 pub(super) fn compile(
@@ -86,7 +81,7 @@ pub(super) fn compile(
     for given in wordings {
         let params: Vec<Name> = signature.params.iter().map(|param| param.name.clone()).collect();
         let is_given = |name: &Name| given.iter().any(|param| params[*param] == *name);
-        // Whether a slot was filled is known here, though the solver would not have filled it yet.
+        // Whether a parameter was filled is known here, though the solver would not have filled it yet.
         let decided = |condition: &Term| {
             condition.replaced(&|part| match part.parts() {
                 (test @ ("var" | "nonvar"), [Term::Var(name)]) if params.contains(name) => {
@@ -101,8 +96,8 @@ pub(super) fn compile(
         goals.extend(schema.place.iter().map(|place| Term::new("=", [here.clone(), place.into()])));
         for param in given.iter().map(|param| &signature.params[*param]) {
             let variable = Term::var(&param.name);
-            match &param.slot {
-                Slot::Thing(class) => {
+            match &param.kind {
+                ParamKind::Thing(class) => {
                     let reach: Term = WITHIN_REACH.parse().expect("it is well formed");
                     let reach =
                         unfolder.apart(&reach, &["Thing".into(), "Here".into()]).replaced(
@@ -118,7 +113,7 @@ pub(super) fn compile(
                         reach,
                     ]);
                 }
-                Slot::Choice(words) => {
+                ParamKind::Choice(words) => {
                     goals.push(Term::new("member", [variable, Term::list(words.iter().map(Term::from))]))
                 }
                 _ if needs.variables().contains(&param.name) => {}

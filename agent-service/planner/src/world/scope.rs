@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use troupe_language::ParamKind;
 use troupe_logic::{Fact, Facts, Knowledge, Name, Predicate, Term};
-use troupe_model::{ActionSchema, Definitions, Id, Slot};
+use troupe_model::{ActionSchema, Definitions, Id};
 
 use super::rule::changed;
 use crate::CONSENT;
@@ -73,7 +74,7 @@ impl<'a> Scope<'a> {
             .filter_map(|schema| definitions.action(&schema.act))
             .flat_map(|action| &action.params);
         classes.extend(params.filter_map(|param| {
-            if let Slot::Thing(class) = &param.slot { Some(class.clone()) } else { None }
+            if let ParamKind::Thing(class) = &param.kind { Some(class.clone()) } else { None }
         }));
         classes.retain(|class| !COMMON_CLASSES.contains(&class.as_str()));
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use troupe_diagnostics::{Code, KeyPath, Mistake, Mistakes};
+use troupe_language::capitalised;
 use troupe_logic::{Name, Term, Use, uses};
 use troupe_pack::{Node, Pack};
 use troupe_planner::pddl::Domain;
@@ -86,8 +87,7 @@ fn plain(name: &str) -> String {
 
 /// `?to-room` gives `To_room`.
 fn variable(name: &str) -> String {
-    let mut letters = name.chars().skip(1);
-    plain(&letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>())
+    plain(&capitalised(&name.chars().skip(1).collect::<String>()))
 }
 
 fn checked<'a>(

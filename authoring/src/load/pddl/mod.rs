@@ -5,11 +5,11 @@ mod ids;
 use std::collections::BTreeSet;
 
 use ids::Ids;
-use troupe_diagnostics::{Code, KeyPath, Mistake, listed};
+use troupe_diagnostics::{Code, KeyPath, Mistake};
+use troupe_language::{Segment, Template, listed};
 use troupe_logic::Term;
 use troupe_pack::{Foreign, Node, Pack};
 use troupe_planner::pddl::{Action, Argument, Domain, EQUALS, Literal, Parameter};
-use troupe_vocabulary::{Bit, Template};
 
 use super::source::Source;
 
@@ -114,13 +114,14 @@ impl Writer<'_> {
 
     fn action(&self, name: &str, action: &Action, variables: &[String]) -> Node {
         let (file, at) = (self.file, &action.at);
-        let slots: Vec<&String> = variables.iter().filter(|variable| *variable != "Actor").collect();
+        let params: Vec<&String> = variables.iter().filter(|variable| *variable != "Actor").collect();
         let words = name.replace(['-', '_'], " ");
-        let wording =
-            |verb: &str| slots.iter().fold(verb.to_string(), |typed, slot| format!("{typed} {{{slot}:any}}"));
+        let wording = |verb: &str| {
+            params.iter().fold(verb.to_string(), |typed, param| format!("{typed} {{{param}:any}}"))
+        };
         let typed = [words.as_str()].into_iter().chain((words != name).then_some(name));
 
-        // Facts go first, so that they give a value to any slot that a pack's own `typed` leaves out.
+        // Facts go first, so that they give a value to any parameter that a pack's own `typed` leaves out.
         let is_fact = |literal: &&Literal| literal.positive && literal.predicate != EQUALS;
         let need = |literal: &Literal| file.text(&literal.at, self.literal(literal, variables));
         let typings = action.parameters.iter().zip(variables);
@@ -136,9 +137,9 @@ impl Writer<'_> {
             action.effect.iter().map(|literal| self.literal(literal, variables)).collect();
         let entries = [
             ("typed", file.list(at, typed.map(|verb| file.text(at, wording(verb))))),
-            ("args", file.list(at, slots.iter().map(|slot| file.text(at, *slot)))),
+            ("args", file.list(at, params.iter().map(|param| file.text(at, *param)))),
             ("needs", file.list(at, needs)),
-            ("tell", file.text(at, tell(&words, &slots))),
+            ("tell", file.text(at, tell(&words, &params))),
         ];
         file.table(
             at,
@@ -175,11 +176,11 @@ impl Writer<'_> {
 }
 
 /// The action's first word is taken for its verb, if it can be one.
-fn tell(words: &str, slots: &[&String]) -> String {
+fn tell(words: &str, params: &[&String]) -> String {
     let (first, rest) = words.split_at(words.find(' ').unwrap_or(words.len()));
     let verb = format!("{{{first}}}");
-    let is_verb = Template::parse(&verb).is_ok_and(|template| matches!(template.0[..], [Bit::Verb(_)]));
+    let is_verb = Template::parse(&verb).is_ok_and(|template| matches!(template.0[..], [Segment::Verb(_)]));
     let (deed, with) = if is_verb { (verb + rest, " ") } else { (format!("{{do}} {words}"), " with ") };
-    let things: Vec<String> = slots.iter().map(|slot| format!("{{{slot}}}")).collect();
-    format!("{{actor}} {deed}{}{}.", if slots.is_empty() { "" } else { with }, listed(&things, "and"))
+    let things: Vec<String> = params.iter().map(|param| format!("{{{param}}}")).collect();
+    format!("{{actor}} {deed}{}{}.", if params.is_empty() { "" } else { with }, listed(&things, "and"))
 }

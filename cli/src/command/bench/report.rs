@@ -76,7 +76,7 @@ impl Report {
         match &self.failed[..] {
             [] => Ok(()),
             failed => {
-                Err(Failed(anyhow!("{} could not be measured", troupe_diagnostics::listed(failed, "and")))
+                Err(Failed(anyhow!("{} could not be measured", troupe_language::listed(failed, "and")))
                     .into())
             }
         }

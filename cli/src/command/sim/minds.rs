@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, ensure};
 use tokio::process::{Child, Command};
 use troupe_authoring::LoadedPack;
+use troupe_language::counted;
 use troupe_model::Id;
 use troupe_sim::outside::{self, OutsideError};
 use troupe_store::Location;
@@ -101,7 +102,7 @@ pub(super) fn review(programs: &[Program], data: &Path) -> anyhow::Result<()> {
         missed => missed?,
     };
     for (character, count) in missed {
-        warn(&format!("the mind of {character} missed {count} turn{}", if count == 1 { "" } else { "s" }));
+        warn(&format!("the mind of {character} missed {}", counted(count, "turn")));
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use troupe_model::text::{Piece, pieces};
+use troupe_language::{Piece, pieces};
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 pub struct Event {

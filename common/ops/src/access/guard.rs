@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
 use tonic::{Request, Status};
-use troupe_diagnostics::listed;
+use troupe_language::listed;
 
 use super::allowance::Allowance;
 use super::expiry::DAY;

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
-use troupe_diagnostics::listed;
+use troupe_language::listed;
 
 /// The largest number that the specification asks for. As milliseconds, it stands for no time limit.
 pub(super) const MAX_NUMBER: u32 = i32::MAX as u32;

@@ -88,9 +88,12 @@ impl Bridge {
             Release::Failed { reason, goal } => {
                 let percept = Percept { name: Percept::BLOCKED, other: goal, ticks: BLOCKED_TICKS };
                 self.tell_host_of(character, BridgeToHost::Percept { character: character.clone(), percept });
-                Some(clean(&reason))
-                    .filter(|reason| !reason.is_empty())
-                    .unwrap_or("The way is blocked.".into())
+                match (clean(&reason), &self.world) {
+                    (reason, Some((info, _))) if reason.is_empty() => {
+                        info.definitions.phrasebook.refuse_blocked()
+                    }
+                    (reason, _) => reason,
+                }
             }
         };
         self.output.to_world.push(BridgeToWorld::Failed { act, reason });

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_diagnostics::{Code, KeyPath};
+use troupe_language::{ParamKind, Template, escaped};
 use troupe_logic::{Name, Query, Term, Topic, Use, uses};
-use troupe_model::{Id, Mood, Signature, Slot};
-use troupe_vocabulary::{Compiler, Reader, Template};
+use troupe_model::{Id, Mood, Signature};
+use troupe_vocabulary::{Compiler, Reader};
 
 use super::entities::{check_place, prose};
 use crate::spec::{ActionSpec, CaseSpec, Doer, WorldSpec};
@@ -24,7 +25,7 @@ pub(crate) struct Action {
     pub target_advice: Option<String>,
     pub target_feels: Mood,
     pub trigger: Option<Trigger>,
-    /// The arguments whose slot is `word`.
+    /// The arguments whose kind is `word`.
     pub words: Vec<Name>,
 }
 
@@ -92,7 +93,7 @@ impl Action {
         let path = KeyPath::of(&["action", &signature.act]);
         compiler.id(&path, &signature.act);
         for param in &signature.params {
-            let Slot::Thing(class) = &param.slot else { continue };
+            let ParamKind::Thing(class) = &param.kind else { continue };
             let written = |texts: &[String]| texts.iter().position(|text| text.contains(class.as_str()));
             match (written(&spec.args), written(&spec.typed)) {
                 (Some(index), _) => compiler.class(&path.key("args").index(index), class, &spec.args[index]),
@@ -152,7 +153,7 @@ impl Action {
                 .in_key()
                 .help(help);
         }
-        let words = signature.params.iter().filter(|param| param.slot == Slot::Word);
+        let words = signature.params.iter().filter(|param| param.kind == ParamKind::Word);
         Self {
             by: if trigger.is_some() { Doer::World } else { spec.by },
             place: spec.place.clone(),
@@ -230,9 +231,12 @@ fn needs(
         compiler.seen.conditions.pop_if(|_| need.not.is_some());
         let (holds, fails) =
             if need.that.is_some() { (that.clone(), not(&that)) } else { (not(&barred), barred) };
-        let reply = need.otherwise.as_deref().unwrap_or("You can't do that right now.");
+        let reply = need
+            .otherwise
+            .clone()
+            .unwrap_or_else(|| escaped(&compiler.definitions.phrasebook.refuse_unmet()));
         let reply =
-            compiler.template(&path.key("else"), &prose(reply), &[bound.clone(), binds(&fails)].concat());
+            compiler.template(&path.key("else"), &prose(&reply), &[bound.clone(), binds(&fails)].concat());
         needs.push(Need { unmet: Query::new(Term::all([met.clone(), fails])), reply });
         bound.extend(binds(&holds));
         met = Term::all([met, holds]);

@@ -1,12 +1,12 @@
 //! Reads a director's words, and checks all that a world can: a character checks its own repertoire.
 
-use troupe_diagnostics::{choices, listed};
+use troupe_diagnostics::choices;
+use troupe_language::{listed, name_words};
 use troupe_logic::{Fact, Name, Term};
 use troupe_model::text::{MAX_LINE_BYTES, clean};
 use troupe_model::{Autonomy, Demand, Direction, Giver, Id, Trait};
 
 use super::CompiledPack;
-use crate::language::tokens;
 
 const MAX_LIFETIME_TICKS: u32 = 1_000_000;
 
@@ -190,7 +190,7 @@ impl CompiledPack {
 
     /// By its id, or else by any of its names.
     fn named<'a>(&self, name: &Name, mut among: impl Iterator<Item = &'a Id> + Clone) -> Option<Id> {
-        let words = tokens(name);
+        let words = name_words(name);
         let is_called = |id: &&Id| self.entity(id).is_some_and(|entity| entity.names.contains(&words));
         among.clone().find(|id| *id == name).or_else(|| among.find(is_called)).cloned()
     }

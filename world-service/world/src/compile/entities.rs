@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_diagnostics::{Code, KeyPath, Short};
+use troupe_language::{Article, Noun, capitalised, name_words, spaced};
 use troupe_logic::{Fact, Name, Ontology, Query, Term};
 use troupe_model::Id;
-use troupe_model::text::{capitalised, clean};
+use troupe_model::text::clean;
 use troupe_vocabulary::{Compiler, Reader};
 
-use crate::language::{Noun, tokens};
 use crate::rules::MAX_CONTAINMENT;
-use crate::spec::{Article, ExitSpec, Passage, Pronoun, ThingSpec, WorldSpec};
+use crate::spec::{ExitSpec, Passage, ThingSpec, WorldSpec};
 
 /// The things that a place may start with, at any depth. A mind keeps all that it perceives, and must still fit
 /// in a checkpoint.
@@ -50,7 +50,7 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Compile
     let classes = all.classes();
     for (id, place) in &spec.place {
         let path = KeyPath::of(&["place", id]);
-        let name = place.name.clone().unwrap_or_else(|| id.replace('_', " "));
+        let name = place.name.clone().unwrap_or_else(|| spaced(id));
         let article = place.article.or((!name.starts_with(char::is_uppercase)).then_some(Article::The));
         let thing = ThingSpec {
             name: Some(name),
@@ -69,7 +69,7 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Compile
     let mut names = BTreeMap::new();
     for (id, member) in &spec.cast {
         let path = KeyPath::of(&["cast", id]);
-        let name = member.name.clone().unwrap_or_else(|| capitalised(&id.replace('_', " ")));
+        let name = member.name.clone().unwrap_or_else(|| capitalised(&spaced(id)));
         let (also, look, facts) = (member.also.clone(), member.look.clone(), member.facts.clone());
         // Many scripts have no capitals, so a character's name is proper unless it is in small letters.
         let article = (!name.starts_with(char::is_lowercase)).then_some(Article::None);
@@ -95,16 +95,10 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Compile
                 .help("give one of them its own `name`");
         }
         let place = member.place.as_ref().map_or(&start, |place| all.place(&path.key("in"), place));
-        let pronoun = match member.pronoun {
-            Pronoun::He => "he",
-            Pronoun::She => "she",
-            Pronoun::It => "it",
-            Pronoun::They => "they",
-        };
         all.state("in", [id, place]);
         let entrance = spec.place.get(place).and_then(|place| place.spot.keys().next());
         member.spot.iter().chain(entrance).take(1).for_each(|spot| all.stand(&path, id, Some(place), spot));
-        all.state("pronoun", [id, &pronoun.into()]);
+        all.state("pronoun", [id, &member.pronoun.forms().subject.into()]);
         let (least, most) = troupe_model::Trait::STATUS;
         if member.status.is_some_and(|rank| !(least..=most).contains(&rank)) {
             let message = format!("a status is from {least} to {most}");
@@ -247,16 +241,19 @@ impl EntityCompiler<'_, '_> {
 
     fn entity(&mut self, path: &KeyPath, id: &Id, spec: &ThingSpec) -> Entity {
         self.compiler.id(path, id);
-        let name = clean(&spec.name.clone().unwrap_or_else(|| id.replace('_', " ")));
-        if tokens(&name).is_empty() {
+        let name = clean(&spec.name.clone().unwrap_or_else(|| spaced(id)));
+        if name_words(&name).is_empty() {
             self.compiler
                 .mistakes
                 .add(Code::Missing, &path.key("name"), "this name has no word in it")
                 .help("write what players call it");
         }
         let noun = Noun::new(&name, spec.article, spec.plural);
-        let names =
-            [name.as_str(), id].into_iter().chain(spec.also.iter().map(String::as_str)).map(tokens).collect();
+        let names = [name.as_str(), id]
+            .into_iter()
+            .chain(spec.also.iter().map(String::as_str))
+            .map(name_words)
+            .collect();
         let mut traits = vec![Term::new("called", [Term::text(noun.definite())])];
         for (index, text) in spec.facts.iter().enumerate() {
             let path = path.key("facts").index(index);

@@ -5,6 +5,7 @@ mod annotations;
 mod appearances;
 mod direction;
 mod entities;
+mod phrasing;
 mod planning;
 mod reachability;
 mod roles;
@@ -88,6 +89,7 @@ impl CompiledPack {
             seen: Seen::default(),
         };
         vocabulary::check(&mut compiler, spec);
+        phrasing::check(&mut compiler, spec);
         spec.check_looks(compiler.mistakes);
         let topics = spec.topic.iter().map(|(name, phrases)| {
             let path = KeyPath::of(&["topic", name]);

@@ -7,8 +7,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use troupe_language::ParamKind;
 use troupe_logic::{Bindings, Facts, Knowledge, Name, Term, Theory, Use, is_operation, uses};
-use troupe_model::{Id, Signature, Slot};
+use troupe_model::{Id, Signature};
 use troupe_vocabulary::MINDS_FACTS;
 
 use super::{Action, CompiledPack, Effect};
@@ -115,7 +116,7 @@ impl<'a> Reachability<'a> {
         let compiled = self.compiled;
         for (action, signature) in compiled.actions.iter().zip(&compiled.definitions.actions) {
             let is_by_exit =
-                action.by == Doer::World || signature.params.iter().any(|param| param.slot == Slot::Way);
+                action.by == Doer::World || signature.params.iter().any(|param| param.kind == ParamKind::Way);
             for effect in action.cases.iter().flat_map(|case| &case.effects).filter(|_| !is_by_exit) {
                 let Effect::Add(fact) = effect else { continue };
                 let ("in", [Term::Var(who), Term::Var(to)]) = fact.parts() else { continue };
@@ -193,8 +194,8 @@ impl<'a> Reachability<'a> {
     }
 
     fn misfit(&self, signature: &'a Signature, given: &Bindings) -> Option<(Id, &'a str)> {
-        let classes = signature.params.iter().filter_map(|param| match &param.slot {
-            Slot::Thing(class) => Some((param.name.as_str(), class.as_str())),
+        let classes = signature.params.iter().filter_map(|param| match &param.kind {
+            ParamKind::Thing(class) => Some((param.name.as_str(), class.as_str())),
             _ => None,
         });
         classes.chain([("Actor", "person")]).find_map(|(variable, class)| {

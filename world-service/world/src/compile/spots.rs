@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use troupe_diagnostics::{Code, KeyPath};
+use troupe_language::{Article, spaced};
 use troupe_logic::{Fact, Name, Term};
 use troupe_model::Id;
 
 use super::entities::{Entity, EntityCompiler};
-use crate::spec::{Article, SpotSpec, ThingSpec};
+use crate::spec::{SpotSpec, ThingSpec};
 
 const FURTHEST_PACES: i64 = 100_000;
 
@@ -27,7 +28,7 @@ impl EntityCompiler<'_, '_> {
     }
 
     fn spot(&mut self, path: &KeyPath, id: &Id, spec: &SpotSpec, classes: &BTreeMap<Name, Entity>) {
-        let name = spec.name.clone().unwrap_or_else(|| id.replace('_', " "));
+        let name = spec.name.clone().unwrap_or_else(|| spaced(id));
         let thing = ThingSpec {
             article: spec.article.or((!name.starts_with(char::is_uppercase)).then_some(Article::The)),
             name: Some(name),

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use troupe_diagnostics::{Code, KeyPath, Mistakes};
+use troupe_language::{Param, ParamKind, Part, Piece, Wording, pieces, words};
 use troupe_logic::{Clause, Name, Ontology, Predicate, Term, Theory, parse_clauses};
-use troupe_model::text::{Piece, pieces};
-use troupe_model::{Definitions, Param, Part, Signature, Slot, Wording, words};
+use troupe_model::{Definitions, Signature};
 use troupe_vocabulary::{Compiler, MINDS_FACTS, Reader};
 
 use crate::spec::{ActionSpec, WorldSpec};
@@ -146,7 +146,7 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
         .filter_map(|fact| fact.args().first()?.as_atom());
     atoms.extend(firsts.cloned());
     for param in actions.iter().flat_map(|action| &action.params) {
-        if let Slot::Choice(choices) = &param.slot {
+        if let ParamKind::Choice(choices) = &param.kind {
             atoms.extend(choices.iter().cloned());
         }
     }
@@ -155,6 +155,9 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
         tempers: spec.temper.clone().into_iter().collect(),
         topics: spec.topic.keys().cloned().collect(),
         percepts: spec.percept.keys().cloned().collect(),
+        mood_for: spec.moods_by_purpose(),
+        phrasebook: spec.compiled_phrasebook(),
+        colours: spec.colours(),
         actions,
         theory,
     };
@@ -226,7 +229,9 @@ fn signature(act: &Name, spec: &ActionSpec, mistakes: &mut Mistakes) -> Signatur
                 Piece::Plain(plain) => {
                     parts.extend(words(plain).into_iter().map(|word| Part::Word(word.text.into())))
                 }
-                Piece::Braced(inside) => parts.push(Part::Slot(param(&mut params, inside, &path, mistakes)?)),
+                Piece::Braced(inside) => {
+                    parts.push(Part::Param(param(&mut params, inside, &path, mistakes)?))
+                }
             }
         }
         if parts.is_empty() {
@@ -235,10 +240,13 @@ fn signature(act: &Name, spec: &ActionSpec, mistakes: &mut Mistakes) -> Signatur
         Some(Wording(parts))
     });
     let wordings: Vec<Wording> = wordings.collect();
-    let params = params.into_iter().enumerate().map(|(index, (name, slot))| {
+    let params = params.into_iter().enumerate().map(|(index, (name, kind))| {
         let is_typed =
-            index >= untyped || wordings.iter().any(|wording| wording.0.contains(&Part::Slot(index)));
-        Param { name, slot: slot.unwrap_or(if is_typed { Slot::Thing("entity".into()) } else { Slot::Any }) }
+            index >= untyped || wordings.iter().any(|wording| wording.0.contains(&Part::Param(index)));
+        Param {
+            name,
+            kind: kind.unwrap_or(if is_typed { ParamKind::Thing("entity".into()) } else { ParamKind::Any }),
+        }
     });
     let params = params.collect();
     Signature {
@@ -252,13 +260,13 @@ fn signature(act: &Name, spec: &ActionSpec, mistakes: &mut Mistakes) -> Signatur
 
 /// The index of the parameter written as `Name` or `Name:class`, which is added if it is new.
 fn param(
-    params: &mut Vec<(Name, Option<Slot>)>,
+    params: &mut Vec<(Name, Option<ParamKind>)>,
     written: &str,
     path: &KeyPath,
     mistakes: &mut Mistakes,
 ) -> Option<usize> {
-    let (name, slot) = match written.split_once(':') {
-        Some((name, slot)) => (Name::from(name.trim()), Some(Slot::from(slot.trim()))),
+    let (name, kind) = match written.split_once(':') {
+        Some((name, kind)) => (Name::from(name.trim()), Some(ParamKind::from(kind.trim()))),
         None => (Name::from(written), None),
     };
     if !name.is_variable() || name == "_" || name == "Actor" {
@@ -270,7 +278,7 @@ fn param(
         params.push((name.clone(), None));
         params.len() - 1
     });
-    match (&params[index].1, slot) {
+    match (&params[index].1, kind) {
         (Some(old), Some(new)) if *old != new => {
             let message = format!("`{name}` is both `{old}` and `{new}`");
             mistakes

@@ -18,7 +18,7 @@ const MAX_WAITING_DIRECTIONS: usize = 4096;
 /// next catches up. The error lists what is possible.
 pub fn direct_stored(state: State, character: &str, text: &str, source: &str) -> Result<Vec<Entry>, String> {
     state.edition().ok_or("There is no story here yet.")?;
-    let mut runtime = Runtime::stored(state);
+    let mut runtime = Runtime::stored(state, Default::default());
     let (character, direction) =
         (runtime.compiled.character(character)?, runtime.compiled.direction(text, Giver::Director)?);
     runtime.direct(

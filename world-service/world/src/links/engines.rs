@@ -250,7 +250,7 @@ impl World {
         });
         self.output.checkpoints.extend(minds);
         self.restart_links();
-        self.reseat(&format!("[The story goes back to where it was saved as \"{name}\".]"));
+        self.reseat(&self.runtime.situation().phrasebook().slot_loaded(name));
         Ok(())
     }
 }

@@ -25,7 +25,7 @@ use troupe_model::protocol::{
 use troupe_model::{Attendance, Checkpoint, Id, Position, Question, Seed, Tick, TimeMode, WorldInfo};
 
 use crate::rules::Runtime;
-use crate::{Edition, Entry, PackError, Record, Reply, Script, State};
+use crate::{Edition, Entry, Library, PackError, Record, Reply, Script, State};
 
 /// A broken rule is reported once, for up to this many different ones.
 const MAX_WARNINGS: usize = 1000;
@@ -59,6 +59,8 @@ pub struct Options {
     /// Lockstep's timed input, and the last tick that it runs.
     pub script: Script,
     pub last_tick: Option<Tick>,
+    /// This version's standard library. A stored story is given the definitions that it lacks.
+    pub library: Arc<Library>,
 }
 
 #[derive(Debug, Clone)]
@@ -107,7 +109,7 @@ pub enum Delivery {
 
 impl World {
     pub fn open(state: State, edition: Edition, options: Options) -> Result<Self, PackError> {
-        let mut runtime = Runtime::open(state, options.seed, edition)?;
+        let mut runtime = Runtime::open(state, options.seed, edition, options.library.clone())?;
         if options.time_mode == TimeMode::Lockstep && runtime.state.script != options.script {
             runtime.record(Record::Script(options.script.clone()));
         }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use troupe_language::{Nouns, Order, ParamKind};
 use troupe_model::protocol::{CloseReason, LinkId, PlayerToWorld, WorldToPlayer};
 use troupe_model::text::{MAX_LINE_BYTES, clean};
-use troupe_model::{Claim, Id, Position, SeatConflict, SeatHolder, Slot, Tick, TimeMode, Trace};
+use troupe_model::{Claim, Id, Position, SeatConflict, SeatHolder, Tick, TimeMode, Trace};
 
 use super::{Delivery, World, out_of_turn};
 use crate::Record;
-use crate::language::{Order, Parser};
+use crate::rules::PlayerNames;
 use crate::rules::{Origin, player_id};
 
 /// After a restart, players have this long to come back before they are seen to leave.
@@ -231,9 +232,12 @@ impl World {
         } else if text.is_empty() || (1..=old.last_number).contains(&line.number) {
             Ok(Vec::new())
         } else if self.engines.is_paused() {
-            Err("The story is paused.".into())
+            Err(self.runtime.situation().phrasebook().refuse_paused())
         } else {
-            Parser::parse(self.runtime.situation(), player, &mut parser_context, &text)
+            let situation = self.runtime.situation();
+            parser_context
+                .parse(&PlayerNames { situation, player }, &text)
+                .map_err(|error| error.reply(situation.phrasebook()))
                 .and_then(|orders| self.unless_muted(player, orders))
         };
         let mut refusals: Vec<String> = result.as_ref().err().cloned().into_iter().collect();
@@ -271,11 +275,11 @@ impl World {
             let mut given =
                 self.runtime.compiled.definitions.actions[order.action].params.iter().zip(&order.args);
             given.any(|(param, arg)| {
-                arg.is_some() && matches!(param.slot, Slot::Text | Slot::Word | Slot::Gesture)
+                arg.is_some() && matches!(param.kind, ParamKind::Text | ParamKind::Word | ParamKind::Gesture)
             })
         };
         match self.runtime.state.muted.contains(player) && orders.iter().any(has_words) {
-            true => Err("An operator has muted you.".into()),
+            true => Err(self.runtime.situation().phrasebook().refuse_muted()),
             false => Ok(orders),
         }
     }

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use troupe_diagnostics::{Mistakes, listed};
+use troupe_diagnostics::Mistakes;
+use troupe_language::listed;
 use troupe_logic::{Fact, Term};
 use troupe_model::{Changes, Id, Seed};
 
 use super::Runtime;
 use super::situation::MAX_CONTAINMENT;
-use crate::{CompiledPack, Edition, Home, Record, State};
+use crate::{CompiledPack, Edition, Home, Library, Record, State};
 
 /// How many of the repairs that an edit makes are listed in its warning.
 const REPAIRS_LISTED: usize = 20;
@@ -25,21 +26,34 @@ pub enum PackError {
 }
 
 impl Edition {
-    /// Of all that it says, however its files were laid out.
+    /// A digest of all that the pack says, however its files were laid out. A newer library does not change it.
     pub fn digest(&self) -> u64 {
         troupe_model::digest(&[&self.content()])
     }
 
+    /// A digest of all that decides a story under this edition: the pack, and its library if it has one.
+    pub fn digest_with_library(&self) -> u64 {
+        match self.library.is_empty() {
+            true => self.digest(),
+            false => troupe_model::digest(&[&self.content(), &self.library.content()]),
+        }
+    }
+
     fn content(&self) -> Vec<u8> {
-        let Self { world, characters, stock, bodies, guests, pictures, provenance: _ } = self;
+        let Self { world, characters, stock, bodies, guests, pictures, library: _, provenance: _ } = self;
         serde_json::to_vec(&(world, characters, stock, bodies, guests, pictures)).unwrap_or_default()
     }
 }
 
 impl Runtime {
     /// Takes up `state` where it left off. `seed` is used only if it is empty.
-    pub fn open(state: State, seed: Seed, edition: Edition) -> Result<Self, PackError> {
-        let mut runtime = Self::stored(state);
+    pub fn open(
+        state: State,
+        seed: Seed,
+        edition: Edition,
+        library: Arc<Library>,
+    ) -> Result<Self, PackError> {
+        let mut runtime = Self::stored(state, library);
         if runtime.state.edition.is_none() {
             runtime.record(Record::Seed(seed));
         }
@@ -47,13 +61,15 @@ impl Runtime {
         Ok(runtime)
     }
 
-    /// An edition that was good once is read as well as it can be.
-    pub fn stored(state: State) -> Self {
-        let edition = state.amended();
+    /// The story as `state` has it, with nothing recorded. Its pack is compiled without being checked again,
+    /// and `library` stands in for whatever the stored one lacks.
+    pub fn stored(state: State, library: Arc<Library>) -> Self {
+        let edition = state.amended(&library);
         Self {
             compiled: Arc::new(CompiledPack::compile(&edition.world, &mut Mistakes::default())),
             provenance: edition.provenance.clone(),
             edition,
+            library,
             now: state.tick,
             state,
             entries: Vec::new(),
@@ -64,13 +80,19 @@ impl Runtime {
     /// Loads the pack that the world was given, unless an operator has replaced that very one. So a
     /// restart or a standby does not undo a push.
     pub fn follow_files(&mut self, edition: Edition, connected: &[Id]) -> Result<bool, PackError> {
-        let (moved, mut changed) = (self.new_home(&edition), false);
-        if self.state.pushed_over.is_none_or(|replaced| replaced != edition.digest()) {
-            changed = self.replace(edition, None, connected)?;
-            if self.state.pushed_over.is_some() {
-                self.record(Record::Adopt);
+        let moved = self.new_home(&edition);
+        let is_pushed_over = self.state.pushed_over.is_some_and(|replaced| replaced == edition.digest());
+        let changed = match self.state.edition() {
+            // The pushed pack stays, and is loaded again only for what the library has gained.
+            Some(pushed) if is_pushed_over => self.load(pushed.clone())?,
+            _ => {
+                let changed = self.replace(edition, None, connected)?;
+                if self.state.pushed_over.is_some() {
+                    self.record(Record::Adopt);
+                }
+                changed
             }
-        }
+        };
         if let Some(home) = moved {
             self.record(Record::Home(home));
         }
@@ -102,17 +124,22 @@ impl Runtime {
         )
     }
 
-    /// Whether anything was different. After an error nothing has changed.
+    /// Loads an edition, and says whether anything was different. After an error nothing has changed.
     pub fn load(&mut self, edition: Edition) -> Result<bool, PackError> {
         self.load_after(None, edition, &[])
     }
 
+    /// Loads an edition, and records `notice` first if its pack is a different one.
+    ///
+    /// Every edition comes in here, so this is also the migration: an edition from an older Troupe gains
+    /// the definitions that its library lacks. That is journaled as a new edition of the same pack.
     fn load_after(
         &mut self,
-        notice: Option<Record>,
+        mut notice: Option<Record>,
         mut edition: Edition,
         connected: &[Id],
     ) -> Result<bool, PackError> {
+        edition.library = edition.library.upgraded(&self.library);
         if let Some(old) = &self.state.edition {
             for guest in old
                 .guests
@@ -128,18 +155,24 @@ impl Runtime {
                 edition.guests.insert(guest);
             }
             if old.content() == edition.content() {
-                self.provenance = edition.provenance;
-                return Ok(false);
+                if old.library == edition.library {
+                    self.provenance = edition.provenance;
+                    return Ok(false);
+                }
+                notice = None;
             }
         }
         let (pack, mut mistakes) = (Arc::new(edition), Mistakes::default());
-        let edition = self.state.amendments.over(&pack);
+        let edition = self.state.amendments.over(&Arc::new(pack.complete(&self.library)));
         let compiled = CompiledPack::compile(&edition.world, &mut mistakes);
         let compiled = mistakes.or(compiled)?;
         let changes = self.changes_to(&compiled, connected)?;
         (self.compiled, self.provenance, self.edition) =
             (Arc::new(compiled), pack.provenance.clone(), edition);
-        notice.into_iter().chain([Record::Pack(pack)]).for_each(|record| self.record(record));
+        if let Some(notice) = notice {
+            self.record(notice);
+        }
+        self.record(Record::Pack(pack));
         self.change_quietly(changes, None);
         Ok(true)
     }

@@ -12,8 +12,6 @@ use crate::compile::Effect;
 /// Counts the things made in play, so that no id is used twice.
 const MADE: &str = "$made";
 
-pub(super) const BROKEN_RULE: &str = "Something is wrong with this world's rules, so nothing happens.";
-
 /// Facts to remove and then to add.
 #[derive(Default)]
 struct PendingChanges {
@@ -95,7 +93,7 @@ impl Situation<'_> {
 
     fn broken(&self, effect: &Term, why: impl std::fmt::Display) -> String {
         self.fail(format!("the effect `{effect}` could not be applied: {why}"));
-        BROKEN_RULE.into()
+        self.phrasebook().refuse_broken_rule()
     }
 
     fn make(&self, class: &Name, pending: &mut PendingChanges) -> Id {
@@ -148,7 +146,7 @@ impl Situation<'_> {
                 return Err(self.broken(fact.term(), "the same action also puts it somewhere else"));
             }
             if std::iter::successors(Some(thing), |id| holder(id)).nth(MAX_CONTAINMENT).is_some() {
-                return Err("Nothing can go inside itself.".into());
+                return Err(self.phrasebook().refuse_inside_itself());
             }
             pending.removed.extend(self.state.facts.with_first("in", 2, thing).iter().cloned());
         }

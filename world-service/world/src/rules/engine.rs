@@ -169,6 +169,7 @@ impl Runtime {
         Runtime {
             compiled,
             edition,
+            library: self.library.clone(),
             provenance: self.provenance.clone(),
             state,
             now: self.now,
@@ -220,7 +221,7 @@ impl Runtime {
     }
 
     fn recompile(&mut self, added: &[Addition]) -> Result<(), String> {
-        let (edition, mut mistakes) = (self.state.amended(), Mistakes::default());
+        let (edition, mut mistakes) = (self.state.amended(&self.library), Mistakes::default());
         let compiled = CompiledPack::compile(&edition.world, &mut mistakes);
         let compiled =
             mistakes.or(compiled).map_err(|mistakes| clean(&format!("That cannot be added: {mistakes}.")))?;
@@ -284,7 +285,7 @@ impl Runtime {
             (Runtime { now: slot.tick, ..self.trial() }, self.state.edition().cloned().unwrap_or_default());
         trial.record(Record::EngineRequest { request: EngineRequest::Load(name.clone()), numbered });
         let position = trial.state.position;
-        trial.edition = trial.state.amended();
+        trial.edition = trial.state.amended(&self.library);
         trial.compiled = Arc::new(CompiledPack::compile(&trial.edition.world, &mut Mistakes::default()));
         trial
             .load(pack)

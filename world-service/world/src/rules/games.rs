@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use troupe_games::{Advice, Ending, Game, MAX_SKILL, Style};
 use troupe_logic::{Fact, Name, Term};
-use troupe_model::{Annotation, Behaviour, Changes, Dice, Id, Mood, Step};
+use troupe_model::{Annotation, Behaviour, Changes, Definitions, Dice, Id, MoodPurpose, Step};
 
 use super::Situation;
 
@@ -26,6 +26,7 @@ pub(super) struct Search {
     moves: Name,
     turn: Option<Term>,
     dice: Dice,
+    definitions: Arc<Definitions>,
 }
 
 impl Situation<'_> {
@@ -44,7 +45,7 @@ impl Situation<'_> {
 
     pub(crate) fn diagram(&self, table: &Id) -> Option<String> {
         let (game, moves) = self.table(table)?;
-        Some(Game::resume(game, &moves).ok()?.diagram())
+        Some(Game::resume(game, &moves).ok()?.diagram(self.phrasebook()))
     }
 
     /// Their stored names.
@@ -55,9 +56,10 @@ impl Situation<'_> {
 
     /// The changes that a typed move makes, its stored name, and its telling. The error is a refusal.
     pub(super) fn make_move(&self, table: &Id, typed: &str) -> Result<(Changes, Term, Term), String> {
-        let (name, moves) = self.table(table).ok_or("There is no game there.")?;
-        let mut game = Game::resume(name, &moves)?;
-        let played = game.play(typed)?;
+        let book = self.phrasebook();
+        let (name, moves) = self.table(table).ok_or_else(|| book.game_absent())?;
+        let mut game = Game::resume(name, &moves).map_err(|illegal| illegal.reply(book))?;
+        let played = game.play(typed, book).map_err(|illegal| illegal.reply(book))?;
         let mut added = vec![Fact::new(
             "moves",
             [table.into(), Term::text(format!("{moves} {}", played.name).trim_start())],
@@ -67,7 +69,7 @@ impl Situation<'_> {
                 Ending::Lost(why) => ("lost", why),
                 Ending::Drawn(why) => ("drawn", why),
             };
-            Fact::new("ended", [table.into(), Term::atom(how), Term::text(why)])
+            Fact::new("ended", [table.into(), Term::atom(how), Term::text(why.words(book))])
         }));
         let removed = self.state.facts.with_first("moves", 2, &table.into()).to_vec();
         Ok((Changes { removed, added }, Term::atom(played.name), Term::text(played.told)))
@@ -84,6 +86,7 @@ impl Situation<'_> {
             moves,
             turn: self.state.facts.value("turn", table).cloned(),
             dice: self.state.seed.dice(&format!("game {table} {}", self.now)),
+            definitions: self.compiled.definitions.clone(),
         })
     }
 }
@@ -118,7 +121,9 @@ impl Search {
         });
         let steps = [Step::Act(vec![act])].into_iter().chain(remark.map(Step::call));
         // Each move renews the feeling while the last is fading, so a small push adds up.
-        let feels = Mood::from([("happy".into(), evaluation / 6), ("hope".into(), evaluation / 10)]);
+        let feels = self
+            .definitions
+            .feels([(MoodPurpose::GAME_JOY, evaluation / 6), (MoodPurpose::GAME_HOPE, evaluation / 10)]);
         let behaviour = Behaviour {
             id: id.as_str().into(),
             steps: steps.collect(),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use troupe_diagnostics::listed;
+use troupe_language::listed;
 use troupe_logic::{Bindings, Knowledge, Name, Query, Term};
 use troupe_model::Id;
 use troupe_model::portrait::{Portrait, Verdict};

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use troupe_language::{capitalised, is_reserved};
 use troupe_logic::{Bindings, Fact, Name, Term};
-use troupe_model::text::{capitalised, clean};
+use troupe_model::text::clean;
 use troupe_model::{Changes, Id, Trace};
 use unicode_security::skeleton;
 
 use super::{Origin, Runtime};
 use crate::CompiledPack;
 use crate::compile::prose;
-use crate::language::is_reserved;
 
 const MAX_NAME_LETTERS: usize = 24;
 

@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use troupe_language::{Nouns, Order, Param, ParamKind, PronounForms, Wording, act_term, spaced};
 use troupe_logic::{Bindings, Name, Query, Term};
-use troupe_model::{Annotation, Id, Param, Part, Signature, Slot, Wording};
+use troupe_model::{Annotation, Id, Signature};
 
 use super::Situation;
 use super::questions::MAX_ANSWERS;
 use crate::compile::{Action, Effect};
-use crate::language::Order;
 use crate::spec::Doer;
 
-/// The most values that are tried in the slots of one action.
+/// The most values that are tried in the parameters of one action.
 const MAX_TRIES: usize = 4096;
 
 /// The search for one action's acts.
@@ -80,17 +80,17 @@ impl<'a> ActEnumerator<'a> {
     fn list(&mut self) {
         let (params, mut forms) = (&self.signature.params, BTreeSet::new());
         for wording in &self.signature.wordings {
-            let slots: Vec<usize> = slots(wording).collect();
-            let is_for_minds = slots.iter().any(|slot| params[*slot].slot == Slot::Payload);
-            if is_for_minds || !forms.insert(BTreeSet::from_iter(slots.clone())) {
+            let in_wording: Vec<usize> = wording.params().collect();
+            let is_for_minds = in_wording.iter().any(|param| params[*param].kind == ParamKind::Payload);
+            if is_for_minds || !forms.insert(BTreeSet::from_iter(in_wording.clone())) {
                 continue;
             }
             let (free, mut left): (Vec<usize>, Vec<usize>) =
-                slots.iter().partition(|slot| is_free(&params[**slot]));
+                in_wording.iter().partition(|param| is_free(&params[**param]));
             let mut partial = vec![Bindings::default().with("Actor", self.who)];
-            // One slot at a time, so that what nobody carries is never paired with every container.
+            // One parameter at a time, so that what nobody carries is never paired with every container.
             loop {
-                let open = free.iter().chain(&left).map(|slot| params[*slot].name.clone()).collect();
+                let open = free.iter().chain(&left).map(|param| params[*param].name.clone()).collect();
                 let given = partial.first().into_iter().flat_map(Bindings::iter).map(|(name, _)| name);
                 let requirements = Requirements::of(self.action, &given.cloned().collect(), open);
                 let met = partial.into_iter().filter_map(|given| {
@@ -117,10 +117,10 @@ impl<'a> ActEnumerator<'a> {
     fn values(&self, param: &Param) -> Vec<Term> {
         let (situation, view) = (self.situation, self.situation.state.view(self.who));
         let Some(place) = situation.place_of(self.who) else { return Vec::new() };
-        let ids: BTreeSet<Id> = match &param.slot {
-            Slot::Choice(choices) => return choices.iter().map(Term::from).collect(),
-            Slot::Thing(class) => view.filter(|id| situation.is_a(id, class)).cloned().collect(),
-            Slot::Way => {
+        let ids: BTreeSet<Id> = match &param.kind {
+            ParamKind::Choice(choices) => return choices.iter().map(Term::from).collect(),
+            ParamKind::Thing(class) => view.filter(|id| situation.is_a(id, class)).cloned().collect(),
+            ParamKind::Way => {
                 let ways = situation
                     .all(&situation.compiled.queries.exits, &Bindings::default().with("Place", place));
                 ways.iter().filter_map(|way| way.get("Way")?.as_atom().cloned()).collect()
@@ -150,17 +150,17 @@ impl<'a> ActEnumerator<'a> {
         let params = &self.signature.params;
         let mut args: Vec<Option<Term>> =
             params.iter().map(|param| given.get(&param.name).cloned()).collect();
-        free.iter().for_each(|slot| args[*slot] = Some(Term::var(&params[*slot].name)));
+        free.iter().for_each(|param| args[*param] = Some(Term::var(&params[*param].name)));
         let meaning =
             params.iter().zip(&args).map(|(param, arg)| arg.as_ref().or(solved.get(&param.name)).cloned());
         if !self.meanings.insert(meaning.collect()) {
             return;
         }
-        if let [slot] = free
-            && let Some(table) = self.table(&params[*slot], solved)
+        if let [param] = free
+            && let Some(table) = self.table(&params[*param], solved)
         {
             for name in self.situation.legal_moves(&table) {
-                args[*slot] = Some(Term::text(name));
+                args[*param] = Some(Term::text(name));
                 self.acts.push(self.annotation(wording, &args));
             }
         } else if !free.is_empty()
@@ -182,19 +182,20 @@ impl<'a> ActEnumerator<'a> {
 
     fn annotation(&self, wording: &Wording, args: &[Option<Term>]) -> Arc<Annotation> {
         let Signature { act, params, classes, .. } = self.signature;
-        let words = wording.show(|slot| match (&params[slot].slot, &args[slot]) {
-            (Slot::Thing(_) | Slot::Any, Some(Term::Atom(id))) if id == self.who => "yourself".into(),
-            (Slot::Thing(_) | Slot::Any, Some(Term::Atom(id)))
+        let words = wording.show(|param| match (&params[param].kind, &args[param]) {
+            (ParamKind::Thing(_) | ParamKind::Any, Some(Term::Atom(id))) if id == self.who => {
+                PronounForms::YOU.reflexive.into()
+            }
+            (ParamKind::Thing(_) | ParamKind::Any, Some(Term::Atom(id)))
                 if let Some(noun) = self.situation.noun(id) =>
             {
                 noun.definite()
             }
-            (_, Some(Term::Atom(word))) => word.replace('_', " "),
+            (_, Some(Term::Atom(word))) => spaced(word),
             (_, Some(Term::Text(text))) => text.to_string(),
-            _ => params[slot].name.to_uppercase(),
+            _ => params[param].name.to_uppercase(),
         });
-        let count = args.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
-        let term = Term::new(act, args[..count].iter().map(|arg| arg.clone().unwrap_or(Term::var("_"))));
+        let term = act_term(act, args);
         let what = Term::new("act", [term, Term::text(words), Term::list(classes.iter().map(Term::from))]);
         Arc::new(Annotation::new(format!("action.{act}"), what))
     }
@@ -226,11 +227,7 @@ impl<'a> Requirements<'a> {
     }
 }
 
-fn slots(wording: &Wording) -> impl Iterator<Item = usize> {
-    wording.0.iter().filter_map(|part| if let Part::Slot(param) = part { Some(*param) } else { None })
-}
-
 /// Whether the actor makes the value up, so that there is no list to choose it from.
 fn is_free(param: &Param) -> bool {
-    matches!(param.slot, Slot::Text | Slot::Gesture | Slot::Number | Slot::Word)
+    matches!(param.kind, ParamKind::Text | ParamKind::Gesture | ParamKind::Number | ParamKind::Word)
 }

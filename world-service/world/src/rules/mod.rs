@@ -2,6 +2,7 @@
 
 mod annotations;
 mod attendance;
+mod describing;
 mod directions;
 mod edition;
 mod effects;
@@ -11,6 +12,7 @@ mod inquiries;
 mod joining;
 mod legal_acts;
 mod messages;
+mod naming;
 mod perception;
 mod perform;
 mod questions;
@@ -26,18 +28,21 @@ use std::sync::Arc;
 pub(crate) use directions::DirectionSource;
 pub use edition::PackError;
 pub(crate) use joining::player_id;
+pub(crate) use naming::PlayerNames;
 pub(crate) use perform::Origin;
 pub use questions::Reply;
 pub(crate) use situation::{MAX_CONTAINMENT, Situation};
 use troupe_logic::Topic;
 use troupe_model::{Changes, Event, Id, Position, Tick};
 
-use crate::{CompiledPack, Edition, Entry, EventRecord, Provenance, Record, State};
+use crate::{CompiledPack, Edition, Entry, EventRecord, Library, Provenance, Record, State};
 
 pub(crate) struct Runtime {
     pub compiled: Arc<CompiledPack>,
-    /// The source of `compiled`: the pack, as engines have amended it.
+    /// The source of `compiled`: the pack, as its library completes it and as engines have amended it.
     pub edition: Arc<Edition>,
+    /// This version's standard library, which may have more than the story's own.
+    pub library: Arc<Library>,
     /// Newer than the edition's own, if its files have since only been rearranged.
     pub provenance: Arc<Provenance>,
     pub state: State,

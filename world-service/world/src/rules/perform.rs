@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use troupe_language::{
+    Order, ParamKind, Referent, Segment, Template, Wording, mentions, plain_words, spaced,
+};
 use troupe_logic::{Bindings, Name, Term};
-use troupe_model::text::{MAX_LINE_BYTES, clean, clean_name, mentions, plain_words};
-use troupe_model::{Act, Changes, Epoch, Event, Id, Mood, OwnCommand, Signature, Slot, Trace, payload};
-use troupe_vocabulary::{Bit, Referent, Template};
+use troupe_model::text::{MAX_LINE_BYTES, clean, clean_name};
+use troupe_model::{Act, Changes, Epoch, Event, Id, Mood, OwnCommand, Signature, Trace, payload};
 
-use super::effects::BROKEN_RULE;
 use super::{Runtime, Situation};
 use crate::compile::{Action, Case};
-use crate::language::{Narrator, Order};
 use crate::spec::Doer;
 use crate::{EventRecord, Record};
 
@@ -69,9 +69,7 @@ impl<'a> Situation<'a> {
             .ok_or_else(|| format!("Characters have no action \"{}\" here.", clean(name)))?;
         let signature = &self.compiled.definitions.actions[action];
         let given = |param: &usize| args.get(*param).is_some_and(Term::is_ground);
-        let complete = |wording: &troupe_model::Wording| {
-            wording.0.iter().all(|part| !matches!(part, troupe_model::Part::Slot(param) if !given(param)))
-        };
+        let complete = |wording: &Wording| wording.params().all(|param| given(&param));
         if args.len() > signature.params.len() || !signature.wordings.iter().any(complete) {
             return Err(format!("\"{name}\" does not take those arguments."));
         }
@@ -91,24 +89,26 @@ impl<'a> Situation<'a> {
         Ok(order)
     }
 
-    /// The first argument that is not what its slot takes, or that `actor` cannot perceive.
+    /// The first argument that is not what its parameter takes, or that `actor` cannot perceive.
     pub fn misfit(&self, actor: &Id, order: &Order) -> Option<&'a Name> {
         let params = self.compiled.definitions.actions[order.action].params.iter();
-        let fits = |slot: &Slot, arg: &Term| match (slot, arg) {
-            (Slot::Thing(class), Term::Atom(id)) => self.state.perceives(actor, id) && self.is_a(id, class),
-            (Slot::Choice(choices), Term::Atom(word)) => choices.contains(word),
-            (Slot::Way | Slot::Any | Slot::Word, Term::Atom(word)) => word.is_plain(),
-            (Slot::Payload, _) => payload::is_payload(arg),
-            (Slot::Text, Term::Text(text)) => !text.is_empty(),
-            (Slot::Gesture, Term::Text(text)) => {
+        let fits = |kind: &ParamKind, arg: &Term| match (kind, arg) {
+            (ParamKind::Thing(class), Term::Atom(id)) => {
+                self.state.perceives(actor, id) && self.is_a(id, class)
+            }
+            (ParamKind::Choice(choices), Term::Atom(word)) => choices.contains(word),
+            (ParamKind::Way | ParamKind::Any | ParamKind::Word, Term::Atom(word)) => word.is_plain(),
+            (ParamKind::Payload, _) => payload::is_payload(arg),
+            (ParamKind::Text, Term::Text(text)) => !text.is_empty(),
+            (ParamKind::Gesture, Term::Text(text)) => {
                 Template::parse(text).is_ok_and(|gesture| !gesture.0.is_empty())
             }
-            (Slot::Number, Term::Int(_)) => true,
+            (ParamKind::Number, Term::Int(_)) => true,
             _ => false,
         };
         params
             .zip(&order.args)
-            .find(|(param, arg)| arg.as_ref().is_some_and(|arg| !fits(&param.slot, arg)))
+            .find(|(param, arg)| arg.as_ref().is_some_and(|arg| !fits(&param.kind, arg)))
             .map(|(param, _)| &param.name)
     }
 
@@ -126,12 +126,12 @@ impl<'a> Situation<'a> {
 
     fn given(&self, actor: &Id, order: &Order) -> Result<Bindings, String> {
         if let Some(param) = self.misfit(actor, order) {
-            return Err(format!("The {} for that is not here.", param.to_lowercase()));
+            return Err(self.phrasebook().refuse_absent(&param.to_lowercase()));
         }
         let params = self.compiled.definitions.actions[order.action].params.iter().zip(&order.args);
         Ok(params.fold(Bindings::default().with("Actor", actor), |given, (param, arg)| match arg {
-            // The wrapper tells the narrator that this text is a wording, which a player's never is.
-            Some(arg) if param.slot == Slot::Gesture => {
+            // The wrapper tells the narrator that this text is a template, which a player's never is.
+            Some(arg) if param.kind == ParamKind::Gesture => {
                 given.with(&param.name, Term::new("gesture", [arg.clone()]))
             }
             Some(arg) => given.with(&param.name, arg.clone()),
@@ -141,13 +141,13 @@ impl<'a> Situation<'a> {
 
     fn conditions<'b>(&self, action: &'b Action, given: Bindings) -> Result<(&'b Case, Bindings), String> {
         let actor = given.get("Actor").and_then(Term::as_atom);
-        let reply = |template, bindings: &Bindings| {
-            Narrator::tell(*self, actor, &as_told(&action.words, bindings), template)
+        let reply = |template: &Template, bindings: &Bindings| {
+            template.tell(self, actor, &as_told(&action.words, bindings))
         };
         if actor.is_some_and(|actor| {
             action.place.as_ref().is_some_and(|place| self.place_of(actor) != Some(place))
         }) {
-            return Err("You can't do that here.".into());
+            return Err(self.phrasebook().refuse_elsewhere());
         }
         if let Some(refusal) = action
             .refusals
@@ -163,13 +163,13 @@ impl<'a> Situation<'a> {
                 .iter()
                 .rev()
                 .find_map(|need| Some(reply(&need.reply, &self.first(&need.unmet, &given)?)));
-            return Err(unmet.unwrap_or(BROKEN_RULE.into()));
+            return Err(unmet.unwrap_or_else(|| self.phrasebook().refuse_broken_rule()));
         };
         action
             .cases
             .iter()
             .find_map(|case| Some((case, self.first(&case.when, &bindings)?)))
-            .ok_or(BROKEN_RULE.into())
+            .ok_or_else(|| self.phrasebook().refuse_broken_rule())
     }
 
     /// Everyone and everything that a telling of this act could name.
@@ -178,12 +178,12 @@ impl<'a> Situation<'a> {
         for (_, value) in bindings.iter() {
             involved.extend(value.as_atom().cloned());
             if let ("gesture", [Term::Text(text)]) = value.parts() {
-                involved.extend(Template::parse(text).unwrap_or_default().bits().filter_map(
-                    |bit| match bit {
-                        Bit::Mention(Referent::Id(id), _) => Some(id.clone()),
+                involved.extend(Template::parse(text).unwrap_or_default().segments().filter_map(|segment| {
+                    match segment {
+                        Segment::Mention(Referent::Id(id), _) => Some(id.clone()),
                         _ => None,
-                    },
-                ));
+                    }
+                }));
             }
         }
         involved
@@ -325,10 +325,10 @@ impl Runtime {
             audience.extend(&newcomers);
             audience.sort();
             audience.dedup();
-            let text = tell.map_or_else(String::new, |tell| Narrator::tell(situation, None, &bindings, tell));
+            let text = tell.map_or_else(String::new, |tell| tell.tell(&situation, None, &bindings));
             let named =
                 signature.params.iter().filter_map(|param| bindings.get(&param.name)?.as_atom()).chain(
-                    involved.iter().filter(|_| signature.params.iter().any(|p| p.slot == Slot::Gesture)),
+                    involved.iter().filter(|_| signature.params.iter().any(|p| p.kind == ParamKind::Gesture)),
                 );
             let target = named
                 .into_iter()
@@ -342,7 +342,7 @@ impl Runtime {
                 let own = if only_looks && reader == Some(player) {
                     String::new()
                 } else {
-                    Narrator::tell(situation, Some(player), &bindings, template)
+                    template.tell(&situation, Some(player), &bindings)
                 };
                 let advice = action.target_advice.as_ref().filter(|_| target.as_ref() == Some(*player));
                 Some(((*player).clone(), advice.iter().fold(own, |own, advice| format!("{own} {advice}"))))
@@ -395,7 +395,9 @@ fn arguments(signature: &Signature, bindings: &Bindings) -> Vec<Term> {
         .rposition(|param| bindings.get(&param.name).is_some())
         .map_or(0, |last| last + 1);
     let values = signature.params[..given].iter().map(|param| match bindings.get(&param.name) {
-        Some(gesture) if param.slot == Slot::Gesture => gesture.args().first().unwrap_or(gesture).clone(),
+        Some(gesture) if param.kind == ParamKind::Gesture => {
+            gesture.args().first().unwrap_or(gesture).clone()
+        }
         Some(value) => value.clone(),
         None => Term::atom("nothing"),
     });
@@ -404,7 +406,6 @@ fn arguments(signature: &Signature, bindings: &Bindings) -> Vec<Term> {
 
 /// A `word` is told as it is spelt, even if somebody has it for an id.
 fn as_told(words: &[Name], bindings: &Bindings) -> Bindings {
-    let spelt =
-        words.iter().filter_map(|name| Some((name, bindings.get(name)?.as_atom()?.replace('_', " "))));
+    let spelt = words.iter().filter_map(|name| Some((name, spaced(bindings.get(name)?.as_atom()?))));
     spelt.fold(bindings.clone(), |told, (name, word)| told.with(name, Term::text(word)))
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use troupe_language::{Nouns, Order, ParamKind, is_reserved, name_words};
 use troupe_logic::{Bindings, Name, Term};
-use troupe_model::{Annotation, Answer, Behaviour, Id, Part, Question, Slot, Step};
+use troupe_model::{Annotation, Answer, Behaviour, Id, Question, Step};
 
 use super::Situation;
 use super::games::Search;
-use crate::language::{Order, is_reserved, tokens};
 use crate::spec::Doer;
 
 /// The most facts, affordances, sights or acts in one answer.
@@ -120,7 +120,7 @@ impl Situation<'_> {
         let known = self.compiled.entity(id).into_iter().flat_map(|entity| entity.known.iter().enumerate());
         let true_now = known.filter(|(_, (when, _))| self.holds(when, &this)).take(MAX_ANSWERS);
         let annotations = true_now.map(|(index, (_, text))| {
-            let hint = troupe_model::text::escaped(text);
+            let hint = troupe_language::escaped(text);
             let what = Term::new("fact", [id.into(), Term::text(text.as_str())]);
             one_step(format!("known.{id}.{}", index + 1).into(), what, Step::tell("fact", &hint))
         });
@@ -136,7 +136,7 @@ impl Situation<'_> {
 
     /// Of all that something is known about, the one that `words` name best.
     fn topic(&self, words: &str) -> Option<&Id> {
-        let typed = tokens(words);
+        let typed = name_words(words);
         if typed.iter().all(|word| is_reserved(word)) {
             return None;
         }
@@ -156,18 +156,15 @@ impl Situation<'_> {
         let own = if self.is_a(who, "player") { Doer::Players } else { Doer::Characters };
         let mut found = Vec::new();
         for (action, signature) in self.compiled.definitions.actions.iter().enumerate() {
-            let lone_slots = signature.wordings.iter().filter_map(|wording| {
-                let mut slots = wording
-                    .0
-                    .iter()
-                    .filter_map(|part| if let Part::Slot(param) = part { Some(*param) } else { None });
-                slots.next().filter(|param| {
-                    slots.next().is_none() && matches!(signature.params[*param].slot, Slot::Thing(_))
+            let lone_params = signature.wordings.iter().filter_map(|wording| {
+                let mut params = wording.params();
+                params.next().filter(|param| {
+                    params.next().is_none() && matches!(signature.params[*param].kind, ParamKind::Thing(_))
                 })
             });
             let open = [Doer::Anyone, own].contains(&self.compiled.actions[action].by)
                 && !signature.classes.iter().any(|class| class == "emote");
-            let Some(param) = lone_slots.min().filter(|_| open) else { continue };
+            let Some(param) = lone_params.min().filter(|_| open) else { continue };
             for thing in self.state.view(who).filter(|id| self.is_a(id, "thing")) {
                 let mut args = vec![None; signature.params.len()];
                 args[param] = Some(thing.into());

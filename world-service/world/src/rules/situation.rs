@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
+use troupe_language::{Noun, Nouns, Phrasebook, Pronoun};
 use troupe_logic::{Bindings, Gauges, Knowledge, Name, ProofError, Query, Term};
 use troupe_model::{Id, Tick};
 
-use crate::language::Noun;
 use crate::{CompiledPack, State};
 
 /// Longer chains of things inside things are refused.
@@ -78,15 +78,24 @@ impl<'a> Situation<'a> {
         self.holders(id).last().filter(|outermost| self.is_a(outermost, "place"))
     }
 
-    /// `None` for an atom that is only a value, such as `south`.
-    pub fn noun(&self, id: &Id) -> Option<Noun> {
+    pub fn phrasebook(&self) -> &'a Phrasebook {
+        &self.compiled.definitions.phrasebook
+    }
+}
+
+impl Nouns for Situation<'_> {
+    fn noun(&self, id: &Id) -> Option<Noun> {
         match self.compiled.entity(id) {
             Some(entity) => Some(entity.noun.clone()),
             None => Some(Noun::proper(self.state.facts.value("called", id)?.as_text()?)),
         }
     }
 
-    pub fn pronoun(&self, id: &Id) -> &'a str {
-        self.state.facts.value("pronoun", id).and_then(Term::as_atom).map_or("it", Name::as_str)
+    fn pronoun(&self, id: &Id) -> Pronoun {
+        self.state
+            .facts
+            .value("pronoun", id)
+            .and_then(Term::as_atom)
+            .map_or(Pronoun::It, |word| Pronoun::of(word))
     }
 }

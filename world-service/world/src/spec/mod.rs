@@ -1,18 +1,24 @@
 //! What an author writes about a world. These definitions are the TOML schema.
 
 mod action;
+mod fixed_keys;
+mod library;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_diagnostics::{Short, Shorthand};
+use troupe_language::{Article, Pronoun};
 use troupe_logic::Name;
 use troupe_model::{Id, Mood, SpecJson, is_default};
 use troupe_vocabulary::{BehaviourSpec, StepSpec};
 
 pub use self::action::{ActionSpec, CaseSpec, Doer, Need};
+pub(crate) use self::fixed_keys::COLOUR_WORDS;
+pub use self::library::Library;
 pub use crate::compile::{FragmentSpec, KnowledgeSpec, PhraseSpec, RoleSpec};
 
 /// One version of a pack, whole, as the journal holds it.
@@ -27,9 +33,12 @@ pub struct Edition {
     /// By the path that the pack gives for each.
     #[serde(default)]
     pub pictures: BTreeMap<String, Picture>,
-    /// It is no part of what the pack says, so two editions may be the same and differ here.
+    /// What the standard library defines wherever the pack does not. [`Self::complete`] joins the two.
+    #[serde(default, skip_serializing_if = "Library::is_empty")]
+    pub library: Arc<Library>,
+    /// Where it was read from. Like `library`, this is no part of what the pack says, or of its digest.
     #[serde(default)]
-    pub provenance: std::sync::Arc<crate::Provenance>,
+    pub provenance: Arc<crate::Provenance>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -88,6 +97,19 @@ pub struct WorldSpec {
     pub phrase: IndexMap<Name, PhraseSpec>,
     /// Roles that have conditions, or that a director may assign though nobody is cast in them.
     pub role: IndexMap<Name, RoleSpec>,
+    // Every table from here on is left out when empty, so that a stored pack keeps its digest.
+    /// The mood that each part of Troupe reads or moves.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    #[schemars(with = "fixed_keys::MoodFor")]
+    pub mood_for: IndexMap<Name, Name>,
+    /// The sentences, and parts of sentences, that Troupe words itself.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    #[schemars(with = "fixed_keys::Phrasebook")]
+    pub phrasebook: IndexMap<Name, String>,
+    /// Words that characters know without having seen what they stand for.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    #[schemars(with = "fixed_keys::Lexicon")]
+    pub lexicon: IndexMap<Name, Vec<Name>>,
 }
 
 /// A place.
@@ -358,26 +380,6 @@ pub enum Difficulty {
     #[default]
     Average,
     Hard,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Article {
-    A,
-    An,
-    Some,
-    The,
-    None,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Pronoun {
-    He,
-    She,
-    It,
-    #[default]
-    They,
 }
 
 impl Shorthand for ExitSpec {

@@ -1,19 +1,11 @@
-//! Puts rules and sub-tasks into words.
+//! Puts rules and sub-tasks into the words of the phrasebook.
 
-use troupe_diagnostics::listed;
+use troupe_language::{Noun, Pronoun, PronounForms, indefinite, listed, spaced};
 use troupe_logic::{Clause, Name, Term};
 use troupe_model::Step;
 use troupe_vocabulary::typed;
 
 use crate::cycle::Context;
-
-fn spaced(name: &str) -> String {
-    name.replace('_', " ")
-}
-
-fn indefinite(words: &str) -> String {
-    format!("{} {words}", if words.starts_with(['a', 'e', 'i', 'o', 'u']) { "an" } else { "a" })
-}
 
 /// The `V` of each `name(subject, V)` among `goals`.
 fn values<'a>(goals: &'a [Term], name: &'a str, subject: &'a Term) -> impl Iterator<Item = &'a Name> {
@@ -26,20 +18,25 @@ fn values<'a>(goals: &'a [Term], name: &'a str, subject: &'a Term) -> impl Itera
 /// A constant by its name, and a variable by what `goals` say of it: "a red container".
 pub fn noun(cx: &Context<'_>, term: &Term, goals: &[Term]) -> String {
     match (term, values(goals, "type", term).next(), values(goals, "colour", term).next()) {
-        (Term::Atom(id), ..) if cx.facts().value("called", id).is_none() => format!("the {}", spaced(id)),
+        (Term::Atom(id), ..) if cx.facts().value("called", id).is_none() => {
+            Noun::particular(&spaced(id)).definite()
+        }
         (Term::Atom(id), ..) => cx.beliefs.called(id),
         (Term::Var(_), Some(class), Some(colour)) => indefinite(&spaced(&format!("{colour} {class}"))),
         (Term::Var(_), Some(class), None) => indefinite(&spaced(class)),
-        (Term::Var(_), None, Some(colour)) => format!("something {}", spaced(colour)),
-        (Term::Var(_), None, None) => "something".into(),
+        (Term::Var(_), None, Some(colour)) => {
+            cx.definitions.phrasebook.rule_something_coloured(&spaced(colour))
+        }
+        (Term::Var(_), None, None) => cx.definitions.phrasebook.rule_something(),
         _ => term.to_string(),
     }
 }
 
 /// What follows "is" in saying `goal` of its first argument.
 fn predicate(cx: &Context<'_>, goal: &Term, goals: &[Term]) -> Option<String> {
+    let book = &cx.definitions.phrasebook;
     Some(match goal.parts() {
-        ("not", [denied]) => format!("not {}", predicate(cx, denied, goals)?),
+        ("not", [denied]) => book.rule_not(&predicate(cx, denied, goals)?),
         (",", inner) => Some(listed(&predicates(cx, subject(goal)?, inner, None), "and"))
             .filter(|said| !said.is_empty())?,
         (";", either) => {
@@ -47,8 +44,8 @@ fn predicate(cx: &Context<'_>, goal: &Term, goals: &[Term]) -> Option<String> {
         }
         ("type", [_, Term::Atom(class)]) => indefinite(&spaced(class)),
         ("colour", [_, Term::Atom(colour)]) => spaced(colour),
-        ("inside" | "in", [_, holder]) => format!("in {}", noun(cx, holder, goals)),
-        ("above" | "on", [_, surface]) => format!("on {}", noun(cx, surface, goals)),
+        ("inside" | "in", [_, holder]) => book.rule_in(&noun(cx, holder, goals)),
+        ("above" | "on", [_, surface]) => book.rule_on(&noun(cx, surface, goals)),
         (name, _) if !Name::from(name).is_plain() || name == "is" => return None,
         (name, [_]) => spaced(name),
         (name, [_, Term::Atom(value)]) if cx.facts().value("called", value).is_none() => {
@@ -75,14 +72,17 @@ fn predicates(cx: &Context<'_>, it: &Term, goals: &[Term], skipped: Option<&Term
             _ => said.extend(predicate(cx, goal, goals)),
         }
     }
-    said.extend((!ruled_out.is_empty()).then(|| format!("not {}", listed(&ruled_out, "or"))));
+    if !ruled_out.is_empty() {
+        said.push(cx.definitions.phrasebook.rule_not(&listed(&ruled_out, "or")));
+    }
     said
 }
 
 /// What a rule holds of: "any plant that is yellow".
 pub fn description(cx: &Context<'_>, rule: &Clause) -> String {
+    let book = &cx.definitions.phrasebook;
     let (goals, Some(it)) = (rule.body().conjuncts(), rule.head().args().first()) else {
-        return "anything".into();
+        return book.rule_anything();
     };
     if let Term::Atom(id) = it {
         return cx.beliefs.called(id);
@@ -90,38 +90,34 @@ pub fn description(cx: &Context<'_>, rule: &Clause) -> String {
     let class = values(goals, "type", it).next();
     let said =
         predicates(cx, it, goals, class.map(|class| Term::new("type", [it.clone(), class.into()])).as_ref());
-    let head = class.map_or("anything".into(), |class| format!("any {}", spaced(class)));
+    let head = class.map_or_else(|| book.rule_anything(), |class| book.rule_any(&spaced(class)));
     match &said[..] {
-        [] if goals.len() > usize::from(class.is_some()) => format!("{head} of that sort"),
+        [] if goals.len() > usize::from(class.is_some()) => book.rule_of_that_sort(&head),
         [] => head,
-        _ => format!("{head} that is {}", listed(&said, "and")),
+        _ => book.rule_that_is(&head, &listed(&said, "and")),
     }
 }
 
 /// Goals about one thing as a clause of English: "the fern is yellow".
 pub fn claim(cx: &Context<'_>, goals: &[Term]) -> Option<String> {
-    let about = subject(goals.first()?)?;
+    let (book, about) = (&cx.definitions.phrasebook, subject(goals.first()?)?);
     // A kind with a colour is one phrase: "a blue plant".
     if let ([_, _], Some(class), Some(colour)) =
         (goals, values(goals, "type", about).next(), values(goals, "colour", about).next())
     {
-        return Some(format!(
-            "{} is {}",
-            noun(cx, about, &[]),
-            indefinite(&spaced(&format!("{colour} {class}")))
-        ));
+        return Some(book.rule_is(&noun(cx, about, &[]), &indefinite(&spaced(&format!("{colour} {class}")))));
     }
     let said = Some(predicates(cx, about, goals, None)).filter(|said| !said.is_empty())?;
-    Some(format!("{} is {}", noun(cx, about, &[]), listed(&said, "and")))
+    Some(book.rule_is(&noun(cx, about, &[]), &listed(&said, "and")))
 }
 
 /// Steps as an order about "it". `None` if they are only speech, waiting and the like.
 pub fn order(cx: &Context<'_>, steps: &[Step]) -> Option<String> {
-    let it = Term::var("Thing");
+    let (book, it) = (&cx.definitions.phrasebook, Term::var("Thing"));
     let name = |arg: &Term| match arg {
-        Term::Var(_) if *arg == it => "it".into(),
-        Term::Var(variable) if variable == "Me" => "yourself".into(),
-        Term::Var(variable) => format!("the {}", spaced(&variable.to_lowercase())),
+        Term::Var(_) if *arg == it => Pronoun::It.forms().object.into(),
+        Term::Var(variable) if variable == "Me" => PronounForms::YOU.reflexive.into(),
+        Term::Var(variable) => Noun::particular(&spaced(&variable.to_lowercase())).definite(),
         _ => noun(cx, arg, &[]),
     };
     let is_next = |index: usize, to: &Term| matches!(steps.get(index + 1), Some(Step::Act(acts)) if acts.iter().any(|act| act.args().contains(to)));
@@ -130,14 +126,14 @@ pub fn order(cx: &Context<'_>, steps: &[Step]) -> Option<String> {
             let act = acts.first().filter(|act| act.args().iter().all(|arg| arg.as_text().is_none()))?;
             typed(cx.definitions, act, name)
         }
-        Step::Go { to, .. } if !is_next(index, to) => Some(format!("go to {}", name(to))),
+        Step::Go { to, .. } if !is_next(index, to) => Some(book.task_go(&name(to))),
         Step::If { when, then, otherwise } => {
             let test = listed(&predicates(cx, &it, when.term().conjuncts(), None), "and");
             match (order(cx, then), order(cx, otherwise)) {
                 (then, otherwise) if test.is_empty() => then.or(otherwise),
-                (Some(then), Some(otherwise)) => Some(format!("{then} if it is {test}, or else {otherwise}")),
-                (Some(then), None) => Some(format!("{then} if it is {test}")),
-                (None, otherwise) => Some(format!("{} unless it is {test}", otherwise?)),
+                (Some(then), Some(otherwise)) => Some(book.task_if_else(&then, &test, &otherwise)),
+                (Some(then), None) => Some(book.task_if(&then, &test)),
+                (None, otherwise) => Some(book.task_unless(&otherwise?, &test)),
             }
         }
         _ => None,

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
+use troupe_language::spaced;
 use troupe_logic::{Clause, Name, Query, Term, Theory};
 use troupe_model::{Id, Step};
 
@@ -55,7 +56,7 @@ pub(crate) enum Hindrance {
 impl Duty {
     pub(crate) fn new(concept: Name, role: Name) -> Self {
         Self {
-            called: concept.replace('_', " "),
+            called: spaced(&concept),
             concept,
             role,
             theory: Vec::new(),

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use troupe_diagnostics::{Code, KeyPath, Mistake, Mistakes};
+use troupe_language::ParamKind;
 use troupe_logic::{
     Bindings, Clause, Facts, Knowledge, MAX_DEPTH, Name, Operational, Predicate, ProofError, Query, Term,
     Use, parse_clauses, uses,
 };
-use troupe_model::{Behaviour, Definitions, Slot, Step, payload};
+use troupe_model::{Behaviour, Definitions, Step, payload};
 use troupe_vocabulary::{Compiler, Reader, Seen};
 
 use super::{DutiesSpec, Duty, DutySpec, Part, listing};
@@ -347,7 +348,7 @@ fn check(world: &mut Compiler<'_>, mistakes: &mut Mistakes, path: &KeyPath, duty
                     for act in acts {
                         let params =
                             definitions.action(act.parts().0).into_iter().flat_map(|action| &action.params);
-                        let ids = params.zip(act.args()).filter(|(param, _)| param.slot != Slot::Word);
+                        let ids = params.zip(act.args()).filter(|(param, _)| param.kind != ParamKind::Word);
                         compiler.constants(&path, "", &Vec::from_iter(ids.map(|(_, arg)| arg.clone())));
                     }
                 }

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_diagnostics::Short;
+use troupe_language::spaced;
 use troupe_logic::Name;
 use troupe_model::{Definitions, Id, is_default};
 use troupe_vocabulary::StepSpec;
@@ -96,7 +97,7 @@ impl Duty {
     pub(crate) fn spec(&self, definitions: &Definitions) -> DutySpec {
         self.written.as_deref().cloned().unwrap_or_else(|| DutySpec {
             role: self.role.clone(),
-            called: Some(self.called.clone()).filter(|called| *called != self.concept.replace('_', " ")),
+            called: Some(self.called.clone()).filter(|called| *called != spaced(&self.concept)),
             theory: self.theory.iter().map(|clause| format!("{clause}.")).collect::<Vec<_>>().join("\n"),
             ranges: self.ranges.clone().into_iter().collect(),
             when: (!self.when.is_empty()).then(|| self.when.to_string()),

@@ -1,11 +1,11 @@
 //! Makes what it can of a player's teaching, which has words and deeds and no payload.
 
+use troupe_language::{Complement, Preposition, Statement, Unheard, act_term, spoken_words, statements};
 use troupe_logic::{Name, Term};
-use troupe_model::text::plain_words;
-use troupe_model::{Event, Id, Part, Step, Wording};
+use troupe_model::{Event, Id, Step};
 
 use crate::cycle::Context;
-use crate::faculty::common::commands::{Deed, Listener, act_of, bare};
+use crate::faculty::common::commands::{Errand, Listener};
 
 /// The variable for the example, in a rule.
 pub const IT: Name = Name::fixed("X");
@@ -34,12 +34,12 @@ impl Hearing<'_, '_> {
         if let Some(goals) = self.reasons(said) {
             return Instruction::Reasons(goals);
         }
-        match self.listener().commands(said) {
-            Ok(commands) => Instruction::Task(
-                self.with_taking(commands.into_iter().flat_map(|command| self.steps(command.deed)).collect()),
+        match self.listener().errands(said) {
+            Ok(errands) => Instruction::Task(
+                self.with_taking(errands.into_iter().flat_map(|(_, errand)| self.steps(errand)).collect()),
             ),
-            Err(Some(name)) => Instruction::Unknown(name),
-            _ => Instruction::Unclear,
+            Err(Unheard::UnknownName(name)) => Instruction::Unknown(name),
+            Err(Unheard::NotACommand) => Instruction::Unclear,
         }
     }
 
@@ -66,30 +66,27 @@ impl Hearing<'_, '_> {
         if event.ids().is_empty() || idle.iter().any(|class| event.is(class)) {
             return None;
         }
-        let slots = |wording: &Wording| -> Vec<usize> {
-            wording
-                .0
-                .iter()
-                .filter_map(|part| if let Part::Slot(param) = part { Some(*param) } else { None })
-                .collect()
-        };
         // The fewest arguments, since where a thing was taken from is no part of taking it.
-        let wordings = self.cx.definitions.action(&event.act)?.wordings.iter().map(slots);
-        let shown = wordings.filter(|slots| {
-            slots.iter().all(|param| event.args.get(*param).is_some_and(|arg| arg.as_text().is_none()))
+        let wordings = self.cx.definitions.action(&event.act)?.wordings.iter();
+        let shown = wordings.filter(|wording| {
+            wording.params().all(|param| event.args.get(param).is_some_and(|arg| arg.as_text().is_none()))
         });
-        let misses_it =
-            |slots: &Vec<usize>| slots.iter().all(|param| event.args[*param].as_atom() != Some(self.example));
-        let slots = shown.min_by_key(|slots| (misses_it(slots), slots.len()))?;
-        let args = slots.into_iter().map(|param| (param, event.args[param].clone())).collect();
-        Some(self.steps(Deed::Act(act_of(&event.act, args))))
+        let wording = shown.min_by_key(|wording| {
+            let misses_it = wording.params().all(|param| event.args[param].as_atom() != Some(self.example));
+            (misses_it, wording.params().count())
+        })?;
+        let mut args = vec![None; event.args.len()];
+        for param in wording.params() {
+            args[param] = Some(event.args[param].clone());
+        }
+        Some(self.steps(Errand::Act(act_term(&event.act, &args))))
     }
 
-    /// The deed as something to do to any such `Thing`, after going to whatever else it needs.
-    fn steps(&self, deed: Deed) -> Vec<Step> {
-        let act = match deed {
-            Deed::Go(to) => return vec![Step::Go { to: Term::Atom(to), covered: 0 }],
-            Deed::Act(act) => act,
+    /// The errand as something to do to any such `Thing`, after going to whatever else it needs.
+    fn steps(&self, errand: Errand) -> Vec<Step> {
+        let act = match errand {
+            Errand::Go(to) => return vec![Step::Go { to: Term::Atom(to), covered: 0 }],
+            Errand::Act(act) => act,
         };
         let is_placed = |arg: &&Term| {
             arg.as_atom().is_some_and(|id| id != self.example && self.cx.facts().value("in", id).is_some())
@@ -107,9 +104,8 @@ impl Hearing<'_, '_> {
     }
 
     fn colour(&self, word: &str) -> Option<Term> {
-        const COMMON: &str = "red orange yellow green cyan blue purple pink brown black white grey gray";
         let is_seen = !self.cx.facts().with_second("colour", 2, &Term::atom(word)).is_empty();
-        (is_seen || COMMON.split(' ').any(|colour| colour == word)).then(|| Term::atom(word))
+        (is_seen || self.cx.definitions.colours.iter().any(|colour| colour == word)).then(|| Term::atom(word))
     }
 
     /// A colour, a class, or both, as goals about `subject`.
@@ -129,65 +125,43 @@ impl Hearing<'_, '_> {
 
     /// "It is a plant and it is not in the shed", or "the fern is yellow and on a red table".
     fn reasons(&self, said: &str) -> Option<Vec<Term>> {
-        let said = format!(" {} ", said.to_lowercase().replace(['’'], "'").replace(',', " and "));
-        let said = said
-            .replace(" it's ", " it is ")
-            .replace(" its ", " it is ")
-            .replace(" isn't ", " is not ")
-            .replace(" are ", " is ");
         let mut goals = Vec::new();
-        for (index, clause) in
-            said.split(" and ").map(plain_words).filter(|words| !words.is_empty()).enumerate()
-        {
-            let rest = match clause.iter().position(|word| word == "is") {
-                Some(at)
-                    if self.listener().named(&bare(&clause[..at].join(" "))).as_ref()
-                        == Some(self.example) =>
-                {
-                    &clause[at + 1..]
-                }
-                None if index > 0 => &clause[..],
-                _ => return None,
+        for Statement { subject, is_denied, complements } in statements(said)? {
+            let is_example = |subject: &str| {
+                self.listener().referent(&spoken_words(subject)).as_ref() == Some(self.example)
             };
-            let other = Term::var(format!("Y{}", self.reasons + goals.len() + 1));
-            match rest {
-                [not, rest @ ..] if not == "not" => {
-                    goals.push(Term::new("not", [Term::all(self.reason(rest, other)?)]))
-                }
-                _ => goals.extend(self.reason(rest, other)?),
+            if !subject.as_deref().is_none_or(is_example) {
+                return None;
             }
+            let other = Term::var(format!("Y{}", self.reasons + goals.len() + 1));
+            let each = complements.iter().map(|complement| self.reason(complement, &other));
+            let mut each: Vec<Vec<Term>> = each.collect::<Option<_>>()?;
+            let stated = match each.len() {
+                1 => each.remove(0),
+                _ => vec![Term::new(";", each.into_iter().map(Term::all))],
+            };
+            goals.extend(if is_denied { vec![Term::new("not", [Term::all(stated)])] } else { stated });
         }
-        Some(goals).filter(|goals| !goals.is_empty())
+        Some(goals)
     }
 
-    fn reason(&self, said: &[String], other: Term) -> Option<Vec<Term>> {
-        if said.iter().any(|word| word == "or") {
-            let either =
-                said.split(|word| word == "or").map(|one| self.reason(one, other.clone()).map(Term::all));
-            return Some(vec![Term::new(";", either.collect::<Option<Vec<_>>>()?)]);
-        }
-        let (it, (first, rest)) = (Term::Var(IT), said.split_first()?);
-        let relation = match first.as_str() {
-            "in" | "inside" => "inside",
-            "on" | "above" => "above",
-            _ => {
-                let phrase = bare(&said.join(" "));
+    /// One complement as goals about the example. `other` is the variable for what the example is in or on.
+    fn reason(&self, complement: &Complement, other: &Term) -> Option<Vec<Term>> {
+        let (it, phrase) = (Term::Var(IT), &complement.words);
+        let relation = match complement.preposition {
+            Some(Preposition::In) => "inside",
+            Some(Preposition::On) => "above",
+            None => {
                 let feature = Name::from(phrase.join("_"));
                 let is_seen = !self.cx.facts().all(&feature, 1).is_empty();
                 return self
-                    .kind(&it, &phrase)
+                    .kind(&it, phrase)
                     .or_else(|| is_seen.then(|| vec![Term::new(feature, [it.clone()])]));
             }
         };
-        let phrase = bare(&rest.join(" "));
-        let any = || {
-            Some(
-                [vec![Term::new(relation, [it.clone(), other.clone()])], self.kind(&other, &phrase)?]
-                    .concat(),
-            )
-        };
-        let that =
-            || Some(vec![Term::new(relation, [it.clone(), Term::Atom(self.listener().named(&phrase)?)])]);
-        if rest.first().is_some_and(|word| word == "the") { that().or_else(any) } else { any().or_else(that) }
+        let related = |to: Term| vec![Term::new(relation, [it.clone(), to])];
+        let any = || Some([related(other.clone()), self.kind(other, phrase)?].concat());
+        let that = || Some(related(Term::Atom(self.listener().referent(phrase)?)));
+        if complement.is_definite { that().or_else(any) } else { any().or_else(that) }
     }
 }

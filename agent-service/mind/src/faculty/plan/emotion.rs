@@ -1,7 +1,7 @@
 //! Emotions as appraisals of plans, from a goal's importance, its chance of success and who is to blame.
 
 use serde::{Deserialize, Serialize};
-use troupe_model::Id;
+use troupe_model::{Id, MoodPurpose};
 
 use super::talk::Changes;
 use super::traits;
@@ -128,14 +128,14 @@ impl Planning {
         let rise = |now: i32, before: i32| (now - before).max(0);
         let relief = rise(before.distress, now.distress) / 2;
         let moved = [
-            ("hope", now.hope - before.hope),
-            ("fear", now.fear - before.fear),
-            ("anger", rise(now.anger, before.anger)),
-            ("happy", rise(now.joy, before.joy) - rise(now.distress, before.distress) + relief),
+            (MoodPurpose::PLAN_HOPE, now.hope - before.hope),
+            (MoodPurpose::PLAN_FEAR, now.fear - before.fear),
+            (MoodPurpose::PLAN_ANGER, rise(now.anger, before.anger)),
+            (MoodPurpose::PLAN_JOY, rise(now.joy, before.joy) - rise(now.distress, before.distress) + relief),
         ];
         if now != before {
-            let moved = moved.into_iter().filter(|(_, by)| *by != 0).map(|(name, by)| (name.into(), by));
-            changes.upshots.push(Upshot::Feels(moved.collect()));
+            let moved = moved.into_iter().filter(|(_, by)| *by != 0);
+            changes.upshots.push(Upshot::Feels(cx.definitions.feels(moved)));
         }
     }
 }

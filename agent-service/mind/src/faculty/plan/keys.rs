@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_diagnostics::{Code, KeyPath};
+use troupe_language::spaced;
 use troupe_logic::{Name, Query};
 use troupe_model::{Demand, is_default};
 use troupe_planner::Stance;
@@ -152,7 +153,7 @@ fn goal(compiler: &mut Compiler<'_>, path: &KeyPath, name: &Name, spec: &GoalSpe
     Goal {
         // It is for the world to make true, so a mind's moods have no place in it.
         want: compiler.condition(&path.key("want"), spec.want.as_deref(), Reader::World),
-        called: spec.called.clone().unwrap_or_else(|| name.replace('_', " ")),
+        called: spec.called.clone().unwrap_or_else(|| spaced(name)),
         importance,
         when: compiler.condition(&path.key("when"), spec.when.as_deref(), Reader::Mind),
         again: spec.again,

@@ -1,7 +1,7 @@
 //! The plan network and the social state, for whoever asks why.
 
 use serde::{Deserialize, Serialize};
-use troupe_diagnostics::listed;
+use troupe_language::listed;
 use troupe_logic::{Knowledge, Name};
 use troupe_model::Id;
 use troupe_model::portrait::{Portrait, Verdict};

@@ -1,8 +1,8 @@
 //! A character's traits as they stand, and as a director sees and sets them. Their paths are those of `--set`.
 
 use troupe_diagnostics::choices;
+use troupe_language::capitalised;
 use troupe_logic::Name;
-use troupe_model::text::capitalised;
 use troupe_model::{Id, Trait};
 use troupe_planner::Stance;
 

@@ -1,9 +1,8 @@
 //! Puts a plan into words: its steps, what it lacks, or what a fragment brings.
 
-use troupe_diagnostics::listed;
+use troupe_language::{Phrasebook, PronounForms, agree_phrase, fill_numbered, listed, spaced};
 use troupe_logic::{Fact, Term};
 use troupe_model::Id;
-use troupe_model::verb::agree;
 use troupe_planner::{Plan, Step};
 use troupe_vocabulary::typed;
 
@@ -21,6 +20,7 @@ const MOST_STEPS: usize = 12;
 
 struct Speaker<'a, 'b> {
     cx: &'a Context<'b>,
+    book: &'a Phrasebook,
     knowledge: &'a Knowledge,
     listener: Option<&'a Id>,
 }
@@ -32,7 +32,7 @@ pub(super) fn gist(
     held: &HeldPlan,
     listener: Option<&Id>,
 ) -> String {
-    let (speaker, plan) = (Speaker { cx, knowledge, listener }, &held.plan);
+    let (speaker, plan) = (Speaker { cx, book: &cx.definitions.phrasebook, knowledge, listener }, &held.plan);
     match plan.missing.first() {
         _ if held.is_fragment() => speaker.fragment(plan),
         Some(missing) => speaker.lack(missing),
@@ -50,20 +50,14 @@ pub(super) fn contested<'a>(
         others.flat_map(|other| held.plan.spoiled(&other.plan).chain(other.plan.spoiled(&held.plan)));
     let thing =
         needs.find_map(|need| need.subject().filter(|id| cx.is_a(id, "thing") && !cx.is_a(id, "person")));
-    thing.map_or("our way".into(), |thing| noun(cx, &thing.into(), &[]))
-}
-
-/// "A", "A, and then B", or "A, B, and then C".
-fn in_turn(mut parts: Vec<String>) -> String {
-    let last = parts.pop().unwrap_or_default();
-    if parts.is_empty() { last } else { format!("{}, and then {last}", parts.join(", ")) }
+    thing.map_or_else(|| cx.definitions.phrasebook.plan_our_way(), |thing| noun(cx, &thing.into(), &[]))
 }
 
 impl Speaker<'_, '_> {
     fn object(&self, term: &Term) -> String {
         match term.as_atom() {
-            Some(id) if id == self.cx.me => "me".into(),
-            id if id.is_some() && id == self.listener => "you".into(),
+            Some(id) if id == self.cx.me => PronounForms::I.object.into(),
+            id if id.is_some() && id == self.listener => PronounForms::YOU.object.into(),
             _ => noun(self.cx, term, &[]),
         }
     }
@@ -78,9 +72,9 @@ impl Speaker<'_, '_> {
         };
         match arrival(step) {
             Some(_) if next.is_some_and(|next| next.actor == step.actor && arrival(next).is_some()) => None,
-            Some(place) => Some(format!("go to {}", self.object(&place))),
+            Some(place) => Some(self.book.task_go(&self.object(&place))),
             None => typed(self.cx.definitions, &step.act, |arg| self.object(arg))
-                .or_else(|| Some(step.act.parts().0.replace('_', " "))),
+                .or_else(|| Some(spaced(step.act.parts().0))),
         }
     }
 
@@ -112,68 +106,76 @@ impl Speaker<'_, '_> {
         }
         let mut deeds: Vec<(&Id, String)> =
             deeds.into_iter().map(|(step, deed)| (&step.actor, deed)).collect();
-        let more = if deeds.drain(deeds.len().min(MOST_STEPS)..).count() > 0 { ", and so on" } else { "" };
-        if deeds.is_empty() {
-            return if is_bare { "wait" } else { "we wait" }.into();
-        } else if is_bare {
-            return in_turn(deeds.into_iter().map(|(_, deed)| deed).collect()) + more;
-        }
-        let clauses = deeds.chunk_by(|a, b| a.0 == b.0).map(|run| {
-            let subject = if run[0].0 == self.cx.me { "I".into() } else { self.object(&run[0].0.into()) };
-            let is_third = subject != "I" && subject != "you";
-            let verbs = run.iter().map(|(_, deed)| {
-                let (verb, rest) = deed.split_at(deed.find(' ').unwrap_or(deed.len()));
-                format!("{}{rest}", agree(verb, is_third))
-            });
-            format!("{subject} {}", listed(&verbs.collect::<Vec<_>>(), "and"))
-        });
-        in_turn(clauses.collect()) + more
+        let is_cut_short = deeds.len() > MOST_STEPS;
+        deeds.truncate(MOST_STEPS);
+        let mut parts: Vec<String> = match is_bare {
+            true => deeds.into_iter().map(|(_, deed)| deed).collect(),
+            false => deeds.chunk_by(|a, b| a.0 == b.0).map(|run| self.clause(run)).collect(),
+        };
+        let told = match parts.pop() {
+            None if is_bare => self.book.plan_wait(),
+            None => self.book.plan_we_wait(),
+            Some(last) if parts.is_empty() => last,
+            Some(last) => self.book.plan_and_then(&parts.join(", "), &last),
+        };
+        if is_cut_short { self.book.plan_and_so_on(&told) } else { told }
+    }
+
+    /// One actor's deeds, with their subject: "Jack takes the key and goes to the mart".
+    fn clause(&self, deeds: &[(&Id, String)]) -> String {
+        let actor = deeds[0].0;
+        let subject =
+            if actor == self.cx.me { PronounForms::I.subject.into() } else { self.object(&actor.into()) };
+        let is_third = actor != self.cx.me && Some(actor) != self.listener;
+        let verbs: Vec<String> = deeds.iter().map(|(_, deed)| agree_phrase(deed, is_third)).collect();
+        format!("{subject} {}", listed(&verbs, "and"))
     }
 
     /// The world's phrase for `goal`, with its arguments filled in.
     fn phrased(&self, goal: &Term, is_lacking: bool) -> Option<String> {
         let (holds, lacks) = self.knowledge.phrases.get(goal.name()?)?;
-        let phrase =
-            Some(if is_lacking { lacks } else { holds }).filter(|phrase| !phrase.is_empty())?.to_string();
-        Some(goal.args().iter().enumerate().fold(phrase, |phrase, (index, arg)| {
-            phrase.replace(&format!("{{{}}}", index + 1), &self.object(arg))
-        }))
+        let phrase = if is_lacking { lacks } else { holds };
+        (!phrase.is_empty()).then(|| fill_numbered(phrase, goal.args().iter().map(|arg| self.object(arg))))
     }
 
     fn lack(&self, missing: &Term) -> String {
+        let book = self.book;
         self.phrased(missing, true).unwrap_or_else(|| match missing.parts() {
-            ("too_hard", []) => "it is more than I can work out".into(),
+            ("too_hard", []) => book.plan_too_hard(),
             ("in", [Term::Atom(who), place @ Term::Atom(_)]) if who == self.cx.me => {
-                format!("I can't get to {}", self.object(place))
+                book.plan_cannot_reach(&self.object(place))
             }
-            ("in", [thing @ Term::Atom(_), _]) => format!("I can't get at {}", self.object(thing)),
-            ("type", [_, Term::Atom(class)]) => format!("I don't know of any {}", class.replace('_', " ")),
-            (name, [Term::Var(_)]) => format!("I don't know of anything that is {}", name.replace('_', " ")),
-            _ => "I can't see how".into(),
+            ("in", [thing @ Term::Atom(_), _]) => book.plan_cannot_get(&self.object(thing)),
+            ("type", [_, Term::Atom(class)]) => book.plan_lacks_class(&spaced(class)),
+            (name, [Term::Var(_)]) => book.plan_lacks_property(&spaced(name)),
+            _ => book.plan_lacks_way(),
         })
     }
 
     fn fragment(&self, plan: &Plan) -> String {
+        let book = self.book;
         let told = |fact: &Fact| {
             self.phrased(fact.term(), false).or_else(|| match fact.term().parts() {
-                ("exit", [_, _, to]) => Some(format!("I know the way to {}", self.object(to))),
+                ("exit", [_, _, to]) => Some(book.plan_tip_route(&self.object(to))),
                 ("in", [thing, Term::Atom(who)]) if self.cx.is_a(who, "person") => {
-                    let subject = self.object(&who.into());
-                    Some(format!("{subject} {} {}", agree("have", subject != "you"), self.object(thing)))
+                    Some(match self.object(thing) {
+                        thing if who == self.cx.me => book.plan_tip_i_have(&thing),
+                        thing if Some(who) == self.listener => book.plan_tip_you_have(&thing),
+                        thing => book.plan_tip_has(&self.object(&who.into()), &thing),
+                    })
                 }
                 _ => claim(self.cx, std::slice::from_ref(fact.term())),
             })
         };
         let able = plan.schemas.first().map(|schema| {
-            let place = schema.place.as_ref().map(|place| format!(" in {}", self.object(&place.into())));
-            let deed = typed(self.cx.definitions, &(&schema.act).into(), |_| "something".into());
-            format!(
-                "you can {}{}",
-                deed.unwrap_or_else(|| schema.act.replace('_', " ")),
-                place.unwrap_or_default()
-            )
+            let deed = typed(self.cx.definitions, &(&schema.act).into(), |_| book.rule_something());
+            let deed = deed.unwrap_or_else(|| spaced(&schema.act));
+            match &schema.place {
+                Some(place) => book.plan_tip_act_in(&deed, &self.object(&place.into())),
+                None => book.plan_tip_act(&deed),
+            }
         });
         let said = Some(plan.said.clone()).filter(|said| !said.is_empty());
-        said.or_else(|| plan.facts.iter().find_map(told)).or(able).unwrap_or_else(|| "there is a way".into())
+        said.or_else(|| plan.facts.iter().find_map(told)).or(able).unwrap_or_else(|| book.plan_tip_vague())
     }
 }

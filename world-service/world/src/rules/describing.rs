@@ -1,20 +1,16 @@
 //! What a player reads on looking: a place, a thing, their own pockets, or the list of commands.
 
-use indexmap::IndexMap;
-use troupe_diagnostics::listed;
+use troupe_language::{Nouns, PronounForms, capitalised, enumerate, listed, spaced};
 use troupe_logic::{Bindings, Fact, Name, Term};
 use troupe_model::Id;
-use troupe_model::text::capitalised;
 
-use super::Noun;
-use super::parser::usage;
-use crate::rules::Situation;
+use super::Situation;
 use crate::spec::Doer;
-use troupe_model::verb::agree;
 
 impl Situation<'_> {
     pub(crate) fn describe(&self, reader: &Id, id: &Id) -> String {
-        let Some(noun) = self.noun(id) else { return "There is nothing to see.".into() };
+        let book = self.phrasebook();
+        let Some(noun) = self.noun(id) else { return book.look_nothing() };
         let this = Bindings::default().with("This", id).with("Actor", reader);
         let passages = self.compiled.entity(id).into_iter().flat_map(|entity| &entity.look);
         let mut sentences: Vec<String> =
@@ -29,27 +25,28 @@ impl Situation<'_> {
             return lines.into_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n");
         }
         if sentences.is_empty() {
-            let whom = if id == reader { "yourself".into() } else { noun.definite() };
-            sentences.push(format!("You see nothing unusual about {whom}."));
+            let thing = if id == reader { PronounForms::YOU.reflexive.into() } else { noun.definite() };
+            sentences.push(book.look_plain(&thing));
         }
         if self.is_a(id, "openable") {
-            let open = self.state.facts.contains(&Fact::new("open", [id.into()]));
-            let it_is = if noun.plural { "They are" } else { "It is" };
-            sentences.push(format!("{it_is} {}.", if open { "open" } else { "closed" }));
+            sentences.push(match (self.state.facts.contains(&Fact::new("open", [id.into()])), noun.plural) {
+                (true, false) => book.look_open(),
+                (true, true) => book.look_open_plural(),
+                (false, false) => book.look_closed(),
+                (false, true) => book.look_closed_plural(),
+            });
         }
-        sentences.extend(self.contents(reader, id, &noun));
-        sentences.extend(self.state.facts.value("turn", id).and_then(Term::as_atom).and_then(|who| {
-            match who == reader {
-                true => Some("It is your move.".into()),
-                false => Some(format!("It is {}'s move.", self.noun(who)?.definite())),
-            }
-        }));
+        sentences.extend(self.contents(reader, id));
+        match self.state.facts.value("turn", id).and_then(Term::as_atom) {
+            Some(who) if who == reader => sentences.push(book.look_your_move()),
+            Some(who) => sentences.extend(self.noun(who).map(|who| book.look_their_move(&who.definite()))),
+            None => {}
+        }
         [sentences.join(" ")].into_iter().chain(self.diagram(id)).collect::<Vec<_>>().join("\n")
     }
 
     pub(crate) fn inventory(&self, reader: &Id) -> String {
-        self.contents(reader, reader, &Noun::proper("you"))
-            .unwrap_or_else(|| "You are carrying nothing.".into())
+        self.contents(reader, reader).unwrap_or_else(|| self.phrasebook().look_you_carry_nothing())
     }
 
     pub(crate) fn help(&self) -> String {
@@ -61,16 +58,12 @@ impl Situation<'_> {
                 Some(verb) if signature.classes.iter().any(|class| class == "emote") => {
                     emotes.push(verb.to_string())
                 }
-                _ => commands.push(usage(signature, wording)),
+                _ => commands.push(wording.usage(&signature.params)),
             }
         }
         commands.sort();
         emotes.sort();
-        format!(
-            "Commands: {}.\nGestures: {}.\nA direction alone goes that way, \"it\" is the last thing you named, and \"quit\" leaves.",
-            commands.join(", "),
-            emotes.join(", ")
-        )
+        self.phrasebook().help(&commands.join(", "), &emotes.join(", "))
     }
 
     /// What `reader` sees directly in `holder`, but for people and scenery.
@@ -79,37 +72,36 @@ impl Situation<'_> {
         inside.filter(|id| ["person", "scenery", "spot"].iter().all(|class| !self.is_a(id, class))).collect()
     }
 
-    /// "An apple and two coins", and whether that is more than one.
+    /// "An apple and two coins", and whether that is plural.
     fn enumerate(&self, ids: &[&Id]) -> (String, bool) {
-        let mut groups = IndexMap::<Noun, usize>::new();
-        for noun in ids.iter().filter_map(|id| self.noun(id)) {
-            *groups.entry(noun).or_default() += 1;
-        }
-        let several = groups.len() > 1
-            || groups.iter().any(|(noun, count)| noun.plural || noun.counted(*count) != noun.indefinite());
-        (listed(&groups.iter().map(|(noun, count)| noun.counted(*count)).collect::<Vec<_>>(), "and"), several)
+        enumerate(ids.iter().filter_map(|id| self.noun(id)))
     }
 
-    fn contents(&self, reader: &Id, holder: &Id, noun: &Noun) -> Option<String> {
-        let inside = self.visible_in(reader, holder);
-        let (things, several) = self.enumerate(&inside);
-        (!inside.is_empty()).then(|| match () {
-            () if holder == reader => format!("You are carrying {things}."),
-            () if self.is_a(holder, "person") => {
-                format!("{} is carrying {things}.", capitalised(&noun.definite()))
-            }
-            () => {
-                let preposition = if self.is_a(holder, "surface") { "On" } else { "In" };
-                format!("{preposition} {} {} {things}.", noun.definite(), agree("be", !several))
-            }
+    /// The sentence about what a person or a thing holds, unless that is nothing.
+    fn contents(&self, reader: &Id, holder: &Id) -> Option<String> {
+        let (book, inside) = (self.phrasebook(), self.visible_in(reader, holder));
+        if inside.is_empty() {
+            return None;
+        }
+        let (things, is_plural) = self.enumerate(&inside);
+        if holder == reader {
+            return Some(book.look_you_carry(&things));
+        }
+        let name = self.noun(holder)?.definite();
+        Some(match (self.is_a(holder, "surface"), is_plural) {
+            _ if self.is_a(holder, "person") => book.look_carries(&name, &things),
+            (true, false) => book.look_on(&name, &things),
+            (true, true) => book.look_on_plural(&name, &things),
+            (false, false) => book.look_in(&name, &things),
+            (false, true) => book.look_in_plural(&name, &things),
         })
     }
 
     fn contents_of_place(&self, reader: &Id, place: &Id) -> String {
-        let mut sentences = Vec::new();
+        let (book, mut sentences) = (self.phrasebook(), Vec::new());
         let things = self.visible_in(reader, place);
         if !things.is_empty() {
-            sentences.push(format!("You see {}.", self.enumerate(&things).0));
+            sentences.push(book.look_things(&self.enumerate(&things).0));
         }
         let here = || {
             self.state
@@ -118,21 +110,27 @@ impl Situation<'_> {
                 .filter(|id| *id != reader && self.state.perceives(reader, id))
         };
         let surfaces = here().filter(|id| self.is_a(id, "surface"));
-        sentences.extend(surfaces.filter_map(|id| self.contents(reader, id, &self.noun(id)?)));
+        sentences.extend(surfaces.filter_map(|id| self.contents(reader, id)));
         let (placed, people): (Vec<&Id>, Vec<&Id>) =
             here().filter(|id| self.is_a(id, "person")).partition(|id| self.whereabouts(id).is_some());
-        sentences.extend(self.whereabouts(reader).map(|spot| format!("You are {spot}.")));
-        sentences.extend(placed.into_iter().filter_map(|id| {
-            Some(format!("{} is {}.", capitalised(&self.noun(id)?.definite()), self.whereabouts(id)?))
-        }));
+        sentences.extend(self.whereabouts(reader).map(|spot| book.look_you_stand(&spot)));
+        sentences.extend(
+            placed
+                .into_iter()
+                .filter_map(|id| Some(book.look_stands(&self.noun(id)?.definite(), &self.whereabouts(id)?))),
+        );
         if !people.is_empty() {
-            let (names, several) = self.enumerate(&people);
-            sentences.push(format!("{} {} here.", capitalised(&names), agree("be", !several)));
+            let (names, is_plural) = self.enumerate(&people);
+            sentences.push(if is_plural {
+                book.look_present_plural(&names)
+            } else {
+                book.look_present(&names)
+            });
         }
         sentences.join(" ")
     }
 
-    /// "On the far hill", in small letters.
+    /// The spot where `id` is, with its preposition: "on the far hill".
     fn whereabouts(&self, id: &Id) -> Option<String> {
         let spot = self.state.facts.value("spot", id)?.as_atom()?;
         Some(format!(
@@ -145,8 +143,8 @@ impl Situation<'_> {
     pub(crate) fn spots(&self, reader: &Id) -> String {
         let spots = self.state.view(reader).filter(|id| self.is_a(id, "spot"));
         match &spots.filter_map(|id| Some(self.noun(id)?.definite())).collect::<Vec<_>>()[..] {
-            [] => "Everything here is within reach.".into(),
-            names => format!("You can go to {}.", listed(names, "or")),
+            [] => self.phrasebook().look_no_spots(),
+            names => self.phrasebook().look_spots(&listed(names, "or")),
         }
     }
 
@@ -157,11 +155,10 @@ impl Situation<'_> {
         ways.sort();
         ways.dedup();
         match ways.is_empty() {
-            true => "There is no obvious way out.".into(),
-            false => format!(
-                "Exits: {}.",
-                ways.iter().map(|way| way.replace('_', " ")).collect::<Vec<_>>().join(", ")
-            ),
+            true => self.phrasebook().look_no_exits(),
+            false => {
+                self.phrasebook().look_exits(&Vec::from_iter(ways.iter().map(|way| spaced(way))).join(", "))
+            }
         }
     }
 }

@@ -1,0 +1,38 @@
+//! All that knows English: reading it, and writing it.
+//!
+//! This crate has grammar, and no facts. Where it needs to know what a name means or what a thing is
+//! called, it asks its caller through [`Resolver`] or [`Nouns`]. It has no sentences of its own either:
+//! those are a pack's data, and arrive in a [`Template`] or a [`Phrasebook`].
+
+mod inflection;
+mod noun;
+mod parser;
+mod phrasebook;
+mod pronoun;
+mod sentence;
+mod spelling;
+mod statement;
+mod template;
+mod wording;
+mod words;
+
+pub use inflection::{agree, agree_phrase, counted, has_verb_ending, plural, singulars};
+pub use noun::{Article, Noun, Nouns, enumerate, indefinite};
+pub use parser::{
+    Deed, Fit, Order, ParseError, ParserContext, PlayerResolver, Resolver, SpeechReader, SpokenCommand,
+    Syntax, Unheard, act_term, fits,
+};
+pub use phrasebook::{PhraseKey, Phrasebook};
+pub use pronoun::{Pronoun, PronounForms};
+pub use sentence::{capitalised, listed};
+pub use spelling::closest;
+pub use statement::{Complement, Preposition, Statement, statements};
+pub use template::{
+    Form, Piece, Referent, Segment, Template, TemplateError, bind_gesture, escaped, fill, fill_numbered,
+    mentioned_variables, pieces, placeholders,
+};
+pub use wording::{Param, ParamKind, Part, Split, Wording};
+pub use words::{
+    MAX_WORD_BYTES, Word, compass_point, is_article, is_reserved, mentions, name_words, plain_words, spaced,
+    spoken_words, words,
+};

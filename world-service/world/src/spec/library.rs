@@ -1,0 +1,105 @@
+//! The standard library's fallbacks: definitions that apply wherever a pack has none of that name.
+//!
+//! An edition keeps them beside its pack, and not merged into it. So a newer Troupe can give a stored
+//! story more of them without changing the pack's digest, by which pushes and forks know the pack.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use troupe_model::SpecJson;
+
+use super::{Edition, WorldSpec};
+
+/// A definition is one entry of a table: `action.eat`, `phrasebook.help` or `stock.voice.greeting`. It is
+/// used whole or not at all.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Library {
+    /// Only its tables count.
+    pub world: WorldSpec,
+    pub stock: SpecJson,
+}
+
+type JsonTable = IndexMap<String, Box<RawValue>>;
+
+impl Library {
+    /// Gives `world` each definition that it lacks, after its own.
+    pub fn supply_world(&self, world: &mut WorldSpec) {
+        // No `..`, so that a new table cannot be forgotten here.
+        macro_rules! supply {
+            ($($table:ident)*) => {
+                let WorldSpec { id: _, intro: _, start: _, facts: _, $($table),* } = &self.world;
+                $(supply_table(&mut world.$table, $table);)*
+            };
+        }
+        supply!(
+            rules predicate engine percept mood temper topic class place thing cast action response thread
+            problem scenario phrase role mood_for phrasebook lexicon
+        );
+    }
+
+    /// The stock character `stock`, with each definition that it lacks.
+    pub fn supply_stock(&self, stock: &SpecJson) -> SpecJson {
+        let table = |json: &str| serde_json::from_str::<JsonTable>(json).ok();
+        let Some(fallbacks) = table(&self.stock.0).filter(|fallbacks| !fallbacks.is_empty()) else {
+            return stock.clone();
+        };
+        let mut own = table(&stock.0).unwrap_or_default();
+        for (key, fallback) in fallbacks {
+            let value = own.entry(key).or_insert_with(|| fallback.clone());
+            if let (Some(mut definitions), Some(more)) = (table(value.get()), table(fallback.get())) {
+                supply_table(&mut definitions, &more);
+                *value = serde_json::value::to_raw_value(&definitions).expect("it was read as JSON");
+            }
+        }
+        SpecJson(serde_json::to_string(&own).expect("it was read as JSON").into())
+    }
+
+    /// This library, with each definition of `newer` that it lacks.
+    pub(crate) fn upgraded(self: &Arc<Self>, newer: &Arc<Self>) -> Arc<Self> {
+        if Arc::ptr_eq(self, newer) || self.is_empty() {
+            return newer.clone();
+        }
+        let mut world = self.world.clone();
+        newer.supply_world(&mut world);
+        Arc::new(Self { world, stock: newer.supply_stock(&self.stock) })
+    }
+
+    /// It is empty in an edition from before there were fallbacks.
+    pub(crate) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub(crate) fn content(&self) -> Vec<u8> {
+        serde_json::to_vec(self).unwrap_or_default()
+    }
+}
+
+impl PartialEq for Library {
+    fn eq(&self, other: &Self) -> bool {
+        self.content() == other.content()
+    }
+}
+
+impl Edition {
+    /// The pack as it is played: with each definition that it lacks from its own library, or else from `current`.
+    pub fn complete(&self, current: &Library) -> Self {
+        let mut whole = self.clone();
+        for library in [&*self.library, current] {
+            library.supply_world(&mut whole.world);
+            whole.stock = library.supply_stock(&whole.stock);
+        }
+        whole
+    }
+}
+
+fn supply_table<K: Clone + Eq + std::hash::Hash, V: Clone>(
+    own: &mut IndexMap<K, V>,
+    fallbacks: &IndexMap<K, V>,
+) {
+    for (key, definition) in fallbacks {
+        own.entry(key.clone()).or_insert_with(|| definition.clone());
+    }
+}
