@@ -55,9 +55,13 @@ pub(super) fn from_file(path: &Path) -> Result<Vec<Assignment>, SettingsError> {
         }
         Error::NotText { .. } => malformed(&place, error.to_string()),
     })?;
-    let table = FileFormat::Toml
-        .parse(None, &text)
-        .map_err(|error| malformed(&place, without_secrets(error.to_string().trim_end())))?;
+    let table = FileFormat::Toml.parse(None, &text).map_err(|error| {
+        // The error quotes the faulty line, in which a space pasted from a web page looks like any other.
+        let error = error.to_string();
+        let has_wide_space = error.contains(|c: char| c.is_whitespace() && !c.is_ascii());
+        let advice = if has_wide_space { "; retype this line's no-break or wide spaces" } else { "" };
+        malformed(&place, without_secrets(error.trim_end()) + advice)
+    })?;
     let mut assignments = Vec::new();
     flatten(&place, "", table, &mut assignments)?;
     Ok(assignments)

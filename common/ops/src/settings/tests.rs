@@ -169,6 +169,13 @@ fn a_bom_and_crlf_change_nothing() {
 }
 
 #[test]
+fn a_no_break_space_is_named_only_if_it_is_on_the_faulty_line() {
+    let is_named = |text: &str| load(text, &[], &[]).unwrap_err().contains("no-break");
+    assert!(is_named("[world]\ntick_ms =\u{A0}500"));
+    assert!(!is_named("# 500\u{A0}ms\n[world]\ntick_ms 500"));
+}
+
+#[test]
 fn a_mistake_in_the_file_names_the_file() {
     let check = |file: &[u8], expected: &str| {
         let error = load(file, &[("TROUPE_WORLD__TICK_MS", "50")], &[]).unwrap_err();
