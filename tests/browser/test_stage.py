@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import Page, expect
 
 WORLDS = sorted(path.parent.name for path in (Path(__file__).parents[2] / "worlds").glob("*/world.toml"))
+ICON = Path(__file__).parents[2] / "mind-body-bridge/web/icon.svg"
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 PACK = f"""
 format = 1
@@ -111,8 +112,13 @@ def test_markup_stays_text(troupe, visit, tmp_path):
 
 
 def test_the_page_outlives_the_bridge(troupe, visit):
-    run = troupe("playground", "--tick-ms=200", "--set=scout.autonomy=puppet")
-    director, player = visit(run.web, "?direct=tory"), visit(run.web, "?play=Ada")
+    # Chromium fetches a tab's icon after the page has loaded, and logs an error if the bridge dies meanwhile.
+    def serve_icon(page: Page) -> None:
+        page.route("**/icon.svg", lambda route: route.fulfill(path=ICON))
+
+    # Tory must start nothing while the pages load, because his offers depend on what he is doing.
+    run = troupe("playground", "--tick-ms=200", "--set=scout.autonomy=puppet", "--set=tory.autonomy=reactive")
+    director, player = (visit(run.web, query, before=serve_icon) for query in ("?direct=tory", "?play=Ada"))
     expect(director.locator("#controls")).to_have_attribute("data-autonomy", "puppet")
     expect(player.get_by_label("What you do")).to_be_visible()
     # The bridge is back so soon that polling could miss the notice.
@@ -120,8 +126,8 @@ def test_the_page_outlives_the_bridge(troupe, visit):
         page.evaluate("""() => {
             const notice = document.getElementById("notice");
             window.notices = [];
-            const note = () => notices.push(notice.checkVisibility() && notice.textContent);
-            new MutationObserver(note).observe(notice, {childList: true});
+            const record = () => notices.push(notice.checkVisibility() && notice.textContent);
+            new MutationObserver(record).observe(notice, {childList: true});
         }""")
 
     os.kill(run.pids["bridge"], signal.SIGKILL)
