@@ -299,6 +299,29 @@ fn a_watcher_that_stops_reading_holds_nobody_up_and_is_resynchronised() {
 }
 
 #[test]
+fn an_engine_is_told_all_that_its_crowd_hears_at_once() {
+    const PLAYERS: u32 = 128;
+    const LINES: u32 = 64;
+    let folder = Folder::new();
+    let troupe = start(&folder, "");
+    let mut engine = Renderer::greet(&troupe, json!({ "engine": true }));
+    for number in 1..=PLAYERS {
+        engine.request(number, json!({ "join": { "player": format!("bot{number}") } }));
+    }
+    for _ in 0..PLAYERS {
+        assert_eq!(engine.next("answer")["refusal"], "");
+    }
+    // They cause four times as many messages as may wait for a renderer.
+    for number in 1..=LINES {
+        engine.request(PLAYERS + number, json!({ "line": { "player": "bot1", "text": "say Hurrah" } }));
+    }
+    let mut told = 0;
+    while told < PLAYERS * LINES {
+        told += engine.next("told")["text"].as_str().unwrap().matches("Hurrah").count() as u32;
+    }
+}
+
+#[test]
 fn the_bridge_says_whether_it_has_its_world() {
     let folder = Folder::new();
     let troupe = start(&folder, "");
