@@ -14,6 +14,7 @@ mod heartbeat;
 mod inspect;
 mod lease;
 mod link;
+mod meaning;
 mod operator;
 pub mod render;
 mod stream;

@@ -309,6 +309,18 @@ impl Maker {
         Trace::new(&parent.unwrap_or_default(), &state.unwrap_or_default())
     }
 
+    fn meaning(&mut self) -> troupe_language::Meaning {
+        let mut sentence = || troupe_language::Meaning {
+            intent: self.name(),
+            to: self.maybe(Self::name),
+            about: vec![self.name()],
+            content: self.maybe(|m| Term::new("in", [Term::Atom(m.name()), Term::var("_")])),
+            is_denied: self.number().is_multiple_of(2),
+            also: Vec::new(),
+        };
+        troupe_language::Meaning { also: vec![sentence()], ..sentence() }
+    }
+
     fn mood(&mut self) -> Mood {
         self.some(|m| (m.name(), m.number() as i32)).into_iter().collect()
     }
@@ -423,6 +435,8 @@ impl Maker {
             reason: self.text(),
             feels: self.mood(),
             target_feels: self.mood(),
+            meaning: self.maybe(Self::meaning).map(Into::into),
+            answers: self.maybe(|m| m.number().max(1)),
             trace: self.trace(),
         })
     }
@@ -466,6 +480,8 @@ impl Maker {
             note: self.text().into(),
             trace: self.trace(),
             follows: Trace::new(self.trace().parent(), ""),
+            meaning: self.maybe(Self::meaning).map(Into::into),
+            answers: self.maybe(|m| m.number().max(1)),
             reacts_to: self.maybe(|m| Position(m.number().max(1))),
         }
     }

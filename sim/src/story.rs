@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 use troupe_model::text::clean;
-use troupe_model::{Direction, Event, Mood};
+use troupe_model::{Direction, Event, Id, Mood};
 use troupe_world::{Entry, Record};
 
 /// What an export may add to an event. None of it is the same from run to run, but for the reason.
@@ -27,6 +27,14 @@ struct Line<'a> {
     source: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     words: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    intent: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    about: Option<&'a [Id]>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    denied: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    answers: Option<u64>,
     #[serde(skip_serializing_if = "Mood::is_empty")]
     mood: &'a Mood,
     #[serde(skip_serializing_if = "str::is_empty")]
@@ -74,6 +82,10 @@ pub fn jsonl_with(event: &Event, extras: Extras<'_>) -> String {
         text: &event.text,
         source: &event.source,
         words: event.words().map(|words| words.as_str()),
+        intent: event.meaning.as_ref().map(|meaning| meaning.intent.as_str()),
+        about: event.meaning.as_ref().map(|meaning| &meaning.about[..]),
+        denied: event.meaning.as_ref().is_some_and(|meaning| meaning.is_denied),
+        answers: event.answers,
         mood: &event.mood,
         manner: &event.manner,
         reason: reason(event, extras),

@@ -157,6 +157,8 @@ async fn durable_the_largest_seed_and_a_nul_survive_a_crash(site: fn() -> Site) 
         note: "no\0te".into(),
         trace: Trace::default(),
         follows: Trace::default(),
+        meaning: None,
+        answers: None,
         reacts_to: None,
     };
     bridge.send(vec![BridgeToWorld::Act(Act { command, manner: "".into(), duration_ms: 0 })]).await;

@@ -10,9 +10,11 @@ mod parser;
 mod phrasebook;
 mod pronoun;
 mod sentence;
+mod speech;
 mod spelling;
 mod statement;
 mod template;
+mod tense;
 mod wording;
 mod words;
 
@@ -25,14 +27,16 @@ pub use parser::{
 pub use phrasebook::{PhraseKey, Phrasebook};
 pub use pronoun::{Pronoun, PronounForms};
 pub use sentence::{capitalised, listed};
+pub use speech::{Collision, Intent, Interpreter, Listener, Meaning, Setting, Usage, says};
 pub use spelling::closest;
 pub use statement::{Complement, Preposition, Statement, statements};
 pub use template::{
     Form, Piece, Referent, Segment, Template, TemplateError, bind_gesture, escaped, fill, fill_numbered,
     mentioned_variables, pieces, placeholders,
 };
+pub use tense::{continuous, participle, past};
 pub use wording::{Param, ParamKind, Part, Split, Wording};
 pub use words::{
-    MAX_WORD_BYTES, Word, compass_point, is_article, is_reserved, mentions, name_words, plain_words, spaced,
-    spoken_words, words,
+    MAX_WORD_BYTES, Word, compass_point, compass_points, is_article, is_reserved, mentions, name_words,
+    plain_words, spaced, spoken_words, words,
 };

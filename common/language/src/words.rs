@@ -142,6 +142,11 @@ pub(crate) fn ordinal_index(word: &str) -> Option<usize> {
     ORDINALS.iter().position(|ordinal| *ordinal == word)
 }
 
+/// The points of the compass, in full.
+pub fn compass_points<'a>() -> impl Iterator<Item = &'a str> {
+    COMPASS.iter().map(|(_, long)| *long)
+}
+
 /// The direction that `words` spell or abbreviate: "northeast" for "ne" or "north east".
 pub fn compass_point(words: &[String]) -> Option<&'static str> {
     let joined = words.concat();

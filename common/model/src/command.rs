@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use troupe_language::Meaning;
 use troupe_logic::{Name, Term};
 
 use crate::{Epoch, Id, LeasePass, Mood, Position, Tick, Trace};
@@ -22,6 +23,10 @@ pub struct Command {
     pub behaviour: Vec<Name>,
     /// The id of the line that it says or acts out, if any.
     pub line: Name,
+    /// What its words mean. Without this, the world interprets them.
+    pub meaning: Option<Arc<Meaning>>,
+    /// The `seq` of the event that it replies to.
+    pub answers: Option<u64>,
     /// What the act changes in its mind. The world stores it unread.
     pub note: Arc<str>,
     /// The trace that this command belongs to.

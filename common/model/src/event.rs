@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use troupe_language::Meaning;
 use troupe_logic::{Fact, Name, Term};
 
 use crate::{Id, Mood, Position, Tick, is_default};
@@ -42,6 +43,12 @@ pub struct Event {
     /// The id of the actor's line.
     #[serde(skip_serializing_if = "is_default")]
     pub line: Name,
+    /// What is meant, if something is said.
+    #[serde(skip_serializing_if = "is_default")]
+    pub meaning: Option<Arc<Meaning>>,
+    /// The `seq` of the event that it replies to.
+    #[serde(skip_serializing_if = "is_default")]
+    pub answers: Option<u64>,
     /// How it would move a typical witness.
     #[serde(skip_serializing_if = "is_default")]
     pub feels: Mood,

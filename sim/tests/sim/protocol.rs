@@ -33,6 +33,8 @@ pub fn command(host: u8, epoch: u64, number: u64, act: &str) -> Command {
         note: "".into(),
         trace: Trace::default(),
         follows: Trace::default(),
+        meaning: None,
+        answers: None,
         reacts_to: None,
     }
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use troupe_language::{mentions, plain_words};
 use troupe_logic::Term;
 use troupe_model::{Event, Id, Percept, Trace};
 
@@ -11,7 +10,7 @@ use crate::memory::attention::{Aim, Stimulus};
 
 /// The stimulus that another's act is to this character.
 pub(crate) fn of_event(cx: &Context<'_>, event: &Arc<Event>) -> Stimulus {
-    let target = event.target.as_ref().or_else(|| listener(cx, event));
+    let target = event.target.as_ref().or_else(|| listener(event));
     let mut bindings = cx.bindings().with("Target", target.map_or(Term::atom("nobody"), Term::from));
     let thing = event.args.iter().find(|arg| arg.as_atom().is_some_and(|id| cx.is_a(id, "thing"))).cloned();
     let known = [
@@ -32,6 +31,7 @@ pub(crate) fn of_event(cx: &Context<'_>, event: &Arc<Event>) -> Stimulus {
         classes: event.classes.clone(),
         bindings,
         aim: target.map_or(Aim::Anyone, |target| if target == cx.me { Aim::Me } else { Aim::Another }),
+        meaning: event.meaning.clone(),
         refusals: 0,
         is_first: event.is_stimulus(),
         trace: event.trace.clone(),
@@ -39,17 +39,18 @@ pub(crate) fn of_event(cx: &Context<'_>, event: &Arc<Event>) -> Stimulus {
     }
 }
 
-/// The stimulus for a percept that has just begun. A percept has no number in the story, so it takes one that no event will.
+/// The stimulus for a percept that has just begun.
 pub(crate) fn of_percept(cx: &Context<'_>, percept: &Percept) -> Stimulus {
     let latest = cx.stimuli.iter().map(|stimulus| stimulus.seq).max().unwrap_or(0);
     let subject = if cx.is_a(&percept.other, "person") { "Who" } else { "Thing" };
     Stimulus {
-        seq: latest.max(u64::MAX / 2) + 1,
+        seq: latest.max(Stimulus::PERCEPTS_AFTER) + 1,
         tick: cx.now,
         act: Term::new(&percept.name, [(&percept.other).into()]),
         classes: vec![percept.name.clone()],
         bindings: cx.bindings_here().with("Target", cx.me).with(subject, &percept.other),
         aim: Aim::Anyone,
+        meaning: None,
         refusals: 0,
         is_first: false,
         trace: Trace::default(),
@@ -62,15 +63,7 @@ fn wants_one_answer(event: &Event) -> bool {
     event.source == Event::PLAYER && (event.is("speech") || event.is("plea")) && !event.is("greeting")
 }
 
-/// Whom a player's speech is for when it does not say: whoever it names, or the only one there.
-fn listener<'a>(cx: &Context<'a>, event: &Event) -> Option<&'a Id> {
-    let words = plain_words(event.words().filter(|_| event.source == Event::PLAYER)?);
-    let present: Vec<&Id> =
-        cx.company().chain([cx.me]).filter(|id| Some(*id) != event.actor.as_ref()).collect();
-    let named = |id: &&Id| {
-        [id.to_string(), cx.beliefs.called(id)]
-            .iter()
-            .any(|name| mentions(&words, &plain_words(name).join(" ")))
-    };
-    present.iter().copied().rev().find(named).or(Some(cx.me).filter(|_| present.len() == 1))
+/// Whom a player's speech is for when the act does not say: whoever its words address, or the only one there.
+fn listener(event: &Event) -> Option<&Id> {
+    event.meaning.as_ref().filter(|_| event.source == Event::PLAYER)?.to.as_ref()
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use troupe_language::{mentions, plain_words};
+use troupe_language::{Meaning, plain_words, says};
 use troupe_logic::{Bindings, Name, Term};
 use troupe_model::{Event, Tick, Trace};
 
@@ -33,6 +33,9 @@ pub struct Stimulus {
     /// `Me`, `Who`, `Target`, `Thing` and `Words`, where the event has them.
     pub bindings: Bindings,
     pub aim: Aim,
+    /// What was meant, if something was said.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub meaning: Option<Arc<Meaning>>,
     /// How many answers to it the world has refused.
     pub(crate) refusals: u8,
     /// Whether it came from outside the minds, so that an answer belongs to its trace.
@@ -65,6 +68,13 @@ pub enum SpeechRole {
 }
 
 impl Stimulus {
+    /// A percept has no number in the story, so it takes one above this, which no event will reach.
+    pub(crate) const PERCEPTS_AFTER: u64 = u64::MAX / 2;
+
+    pub(crate) fn is_percept(&self) -> bool {
+        self.seq > Self::PERCEPTS_AFTER
+    }
+
     /// Whether it is of `class`, and not meant for somebody else.
     pub fn is(&self, class: &str) -> bool {
         self.aim != Aim::Another && self.classes.iter().any(|own| own == class)
@@ -86,9 +96,8 @@ impl Stimulus {
     pub fn fit(&self, trigger: &Term, given: &Bindings) -> Option<(i32, Bindings)> {
         let closeness = match trigger {
             Term::Text(phrase) => {
-                let words =
-                    plain_words(self.bindings.get("Words").filter(|_| self.aim != Aim::Another)?.as_text()?);
-                mentions(&words, phrase).then(|| 90 + phrase.split(' ').count().min(9) as i32)?
+                let words = self.bindings.get("Words").filter(|_| self.aim != Aim::Another)?.as_text()?;
+                says(words, [phrase.as_str()]).then(|| 90 + phrase.split(' ').count().min(9) as i32)?
             }
             Term::Atom(name) if name == "speech" || name == "emote" => self.is(name).then_some(ANY_SPEECH)?,
             Term::Atom(name) if self.act.name() == Some(name) => {

@@ -30,6 +30,7 @@ pub struct DraftCommand {
     pub reason: String,
     pub behaviour: Vec<Name>,
     pub line: Name,
+    pub answers: Option<u64>,
     pub note: Arc<str>,
     pub trace: Trace,
     pub follows: Trace,
@@ -253,6 +254,7 @@ impl Mind {
         if let Some((trace, _)) = cause {
             run.trace = trace.clone();
         }
+        let replies_to = stimulus.filter(|stimulus| !stimulus.is_percept()).map(|stimulus| stimulus.seq);
         let reacts_to = cause.and_then(|(_, first)| first);
         let (trace, follows) = match reacts_to {
             Some(_) => (run.trace.clone(), Trace::default()),
@@ -277,6 +279,7 @@ impl Mind {
         let draft = act.map(|NextAct { act, behaviour, line }| DraftCommand {
             behaviour,
             line,
+            answers: replies_to,
             number: self.cycle.last_number + 1,
             act,
             source,

@@ -5,6 +5,7 @@ mod annotations;
 mod appearances;
 mod direction;
 mod entities;
+mod intents;
 mod phrasing;
 mod planning;
 mod reachability;
@@ -21,6 +22,7 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use action::{Action, Case, Effect, Trigger};
 pub(crate) use annotations::{AnnotationRule, AnnotationRules};
 pub(crate) use entities::{Entity, prose};
+pub use intents::IntentSpec;
 pub use planning::{FragmentSpec, KnowledgeSpec, PhraseSpec};
 pub use reachability::Reachability;
 pub use roles::RoleSpec;
@@ -60,6 +62,7 @@ pub struct CompiledPack {
     /// The predicates that an engine may make true.
     engine: BTreeSet<Name>,
     pub(crate) topics: Vec<(Name, Vec<Name>)>,
+    pub(crate) hearing: intents::Hearing,
     pub(crate) queries: Queries,
     /// The actions that have no actor, by index, under each topic that their conditions are on.
     pub(crate) automatic: BTreeMap<Topic, Vec<usize>>,
@@ -100,6 +103,7 @@ impl CompiledPack {
         let topics = topics.collect();
         let entities::CompiledEntities { start, facts, entities, classes, spots } =
             entities::populate(&mut compiler, spec);
+        let hearing = intents::Hearing::compile(&mut compiler, spec, &entities, &classes);
         let actions = spec
             .action
             .values()
@@ -156,6 +160,7 @@ impl CompiledPack {
             annotations,
             planning,
             topics,
+            hearing,
             queries,
         };
         compiled.read_directions(spec, mistakes);

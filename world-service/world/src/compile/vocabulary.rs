@@ -153,7 +153,7 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
     let definitions = Definitions {
         moods: spec.mood.clone().into_iter().collect(),
         tempers: spec.temper.clone().into_iter().collect(),
-        topics: spec.topic.keys().cloned().collect(),
+        topics: spec.speech_classes(),
         percepts: spec.percept.keys().cloned().collect(),
         mood_for: spec.moods_by_purpose(),
         phrasebook: spec.compiled_phrasebook(),

@@ -9,7 +9,6 @@ use troupe_model::{Claim, Id, Position, SeatConflict, SeatHolder, Tick, TimeMode
 
 use super::{Delivery, World, out_of_turn};
 use crate::Record;
-use crate::rules::PlayerNames;
 use crate::rules::{Origin, player_id};
 
 /// After a restart, players have this long to come back before they are seen to leave.
@@ -235,8 +234,8 @@ impl World {
             Err(self.runtime.situation().phrasebook().refuse_paused())
         } else {
             let situation = self.runtime.situation();
-            parser_context
-                .parse(&PlayerNames { situation, player }, &text)
+            situation
+                .read_line(player, &mut parser_context, &text)
                 .map_err(|error| error.reply(situation.phrasebook()))
                 .and_then(|orders| self.unless_muted(player, orders))
         };

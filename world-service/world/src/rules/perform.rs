@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use troupe_language::{
-    Order, ParamKind, Referent, Segment, Template, Wording, mentions, plain_words, spaced,
-};
+use troupe_language::{Meaning, Order, ParamKind, Referent, Segment, Template, Wording, spaced};
 use troupe_logic::{Bindings, Name, Term};
 use troupe_model::text::{MAX_LINE_BYTES, clean, clean_name};
 use troupe_model::{Act, Changes, Epoch, Event, Id, Mood, OwnCommand, Signature, Trace, payload};
@@ -25,6 +23,8 @@ pub(crate) struct Origin {
     pub reason: String,
     pub behaviour: Vec<Name>,
     pub line: Name,
+    pub meaning: Option<Arc<Meaning>>,
+    pub answers: Option<u64>,
     pub own: Option<OwnCommand>,
     pub epoch: Epoch,
     pub duration_ms: u32,
@@ -49,6 +49,8 @@ impl Origin {
             reason: clean(&command.reason),
             behaviour: command.behaviour.iter().map(clean_name).collect(),
             line: clean_name(&command.line),
+            meaning: command.meaning.clone(),
+            answers: command.answers,
             own: Some(OwnCommand { number: command.number, note: command.note.clone() }),
             epoch: command.pass.epoch,
             duration_ms: act.duration_ms,
@@ -187,24 +189,6 @@ impl<'a> Situation<'a> {
             }
         }
         involved
-    }
-
-    fn classes(&self, signature: &Signature, args: &[Term]) -> Vec<Name> {
-        let mut classes = signature.classes.clone();
-        if let Some(text) = args
-            .iter()
-            .find_map(Term::as_text)
-            .filter(|_| classes.iter().any(|class| class == "speech" || class == "question"))
-        {
-            let words = plain_words(text);
-            let raised = self
-                .compiled
-                .topics
-                .iter()
-                .filter(|(_, phrases)| phrases.iter().any(|phrase| mentions(&words, phrase)));
-            classes.extend(raised.map(|(topic, _)| topic.clone()));
-        }
-        classes
     }
 
     /// What a player reads after an action that has a `show`.
@@ -350,7 +334,7 @@ impl Runtime {
             record.tellings = tellings.collect();
             record.audience = audience.into_iter().cloned().collect();
 
-            record.event = Arc::new(Event {
+            let mut event = Event {
                 position: self.next_position(),
                 seq: if tell.is_some() { self.state.seq + 1 } else { 0 },
                 tick: self.now,
@@ -358,7 +342,7 @@ impl Runtime {
                     .or_else(|| situation.place_of(centre?).cloned())
                     .unwrap_or_else(|| compiled.start.clone()),
                 target,
-                classes: situation.classes(signature, &args),
+                classes: signature.classes.clone(),
                 actor: actor.clone(),
                 act: signature.act.clone(),
                 args,
@@ -369,10 +353,14 @@ impl Runtime {
                 reason: origin.reason,
                 behaviour: origin.behaviour,
                 line: origin.line,
+                meaning: origin.meaning,
+                answers: origin.answers.filter(|seq| *seq <= self.state.seq),
                 feels: case.feels.clone(),
                 target_feels: action.target_feels.clone(),
                 trace: origin.trace,
-            });
+            };
+            situation.hear(&mut event);
+            record.event = Arc::new(event);
             self.record(Record::Event(Box::new(EventRecord {
                 own: origin.own,
                 epoch: origin.epoch,

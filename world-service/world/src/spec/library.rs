@@ -36,7 +36,7 @@ impl Library {
         }
         supply!(
             rules predicate engine percept mood temper topic class place thing cast action response thread
-            problem scenario phrase role mood_for phrasebook lexicon
+            problem scenario phrase role mood_for phrasebook intent lexicon
         );
     }
 

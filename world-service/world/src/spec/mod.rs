@@ -19,7 +19,7 @@ use troupe_vocabulary::{BehaviourSpec, StepSpec};
 pub use self::action::{ActionSpec, CaseSpec, Doer, Need};
 pub(crate) use self::fixed_keys::COLOUR_WORDS;
 pub use self::library::Library;
-pub use crate::compile::{FragmentSpec, KnowledgeSpec, PhraseSpec, RoleSpec};
+pub use crate::compile::{FragmentSpec, IntentSpec, KnowledgeSpec, PhraseSpec, RoleSpec};
 
 /// One version of a pack, whole, as the journal holds it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -106,6 +106,9 @@ pub struct WorldSpec {
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     #[schemars(with = "fixed_keys::Phrasebook")]
     pub phrasebook: IndexMap<Name, String>,
+    /// What people may mean, each with example sentences.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub intent: IndexMap<Name, IntentSpec>,
     /// Words that characters know without having seen what they stand for.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     #[schemars(with = "fixed_keys::Lexicon")]

@@ -1,0 +1,117 @@
+//! Takes away what people put around a clause: hesitations, politeness, and "could you tell me".
+
+use super::pattern::{capture, capture_any};
+use super::vocabulary::{ADVERBS, is_in, opens_question};
+
+const PADDING: &[&str] = &[
+    "oh|ah|um|uh|er|erm|hmm|hm|so|but|then|now|listen|wow $",
+    "by the way $",
+    "$ by the way",
+    "$ by any chance",
+    "$ right? now|then|though|today",
+    "$ at the|this? moment|present|all",
+    "$ if you can|could|would|will",
+    "$ if you do not mind",
+    "$ for sure|certain",
+    "$ if i may|might|can ask",
+    "$ my|old? friend|sir|madam|mate|pal|buddy|dude|everyone|everybody|folks|guys",
+];
+
+/// After one of these, "well" and "friend" are part of the sentence.
+const LEADS_TO_NOUN: &str = "a|the|your|his|her|is|are|am|who|about";
+
+/// What follows is asked for.
+const REQUESTS: &[&str] = &[
+    "can|could|would|will not? you not? be so kind|good as to $",
+    "can|could|would|will not? you be able to $",
+    "would|do you mind $",
+    "can|could|would|will not? you $",
+    "why do not you $",
+    "are you able to $",
+    "i want|need for? you to $",
+    "can|could i get|ask|have you to? $",
+    "i would like|love|prefer it? for|if? you to|would|could? $",
+    "i wonder|wondered if you could|would|can $",
+    "you must|should $",
+    "you need|have|ought to $",
+];
+
+/// After "would you", these verbs make a question and not a request.
+const NOT_REQUESTED: &str = "like|want|prefer|care|be|have|happen|know|see|hear|believe|remember";
+
+/// What follows is a question, in the word order of a statement.
+const QUESTIONS: &[&str] = &[
+    "tell|inform|remind me|us of? $",
+    "let me|us know $",
+    "do|would|did you happen? to? know|remember|recall $",
+    "do? you? have? any idea $",
+    "i want|need|have|wish|wanted to know|ask|hear $",
+    "i would like|love to know|ask|hear|learn $",
+    "i am|was wondering|curious about? $",
+    "i wonder $",
+    "i must know $",
+    "can|could|may i ask|know you? $",
+];
+
+/// A clause without its frame.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Core {
+    pub words: Vec<String>,
+    pub is_question: bool,
+    /// It followed "tell me" or the like.
+    pub is_embedded: bool,
+    /// It followed "could you" or the like.
+    pub is_requested: bool,
+    pub has_please: bool,
+    /// It began with "and".
+    pub is_continuation: bool,
+}
+
+impl Core {
+    pub fn of(clause: &[String], has_question_mark: bool) -> Self {
+        let mut core = Self { has_please: clause.iter().any(|word| word == "please"), ..Self::default() };
+        let kept: Vec<String> =
+            clause.iter().filter(|word| *word != "please" && !is_in(ADVERBS, word)).cloned().collect();
+        // "Really?" is all that there is of some clauses.
+        let mut words = if kept.is_empty() { clause } else { &kept };
+        loop {
+            let unpadded = capture_any(PADDING, words).filter(|rest| {
+                rest.last().is_some_and(|last| {
+                    !is_in(LEADS_TO_NOUN, last)
+                        || rest.as_ptr() != words.as_ptr()
+                        || is_in("now|then|today|moment", &words[words.len() - 1])
+                })
+            });
+            let after_well =
+                capture("well|hey|look|say $", words).filter(|rest| opens_question(rest) || rest[0] == "i");
+            words = if let Some(rest) = unpadded.or(after_well) {
+                rest
+            } else if let Some(rest) = capture("and $", words) {
+                core.is_continuation = true;
+                rest
+            } else if let Some(rest) = capture_any(QUESTIONS, words) {
+                core.is_embedded = true;
+                rest
+            } else if let Some(rest) =
+                capture_any(REQUESTS, words).filter(|rest| !is_in(NOT_REQUESTED, &rest[0]))
+            {
+                core.is_requested = true;
+                rest
+            } else {
+                break;
+            };
+        }
+        core.is_question =
+            core.is_embedded || opens_question(words) || (has_question_mark && !core.is_requested);
+        core.words = words.to_vec();
+        core
+    }
+}
+
+/// Every word that a frame may have.
+pub(super) fn words() -> impl Iterator<Item = &'static str> {
+    [PADDING, REQUESTS, QUESTIONS, &["please"]]
+        .into_iter()
+        .flatten()
+        .flat_map(|pattern| pattern.split([' ', '|', '?']))
+}

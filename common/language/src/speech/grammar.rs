@@ -1,0 +1,255 @@
+//! The forms of questions, requests and offers, and the intent of each.
+
+use troupe_logic::Term;
+
+use super::claims::does;
+use super::framing::Core;
+use super::nouns::{GAP, gap};
+use super::pattern::capture;
+use super::vocabulary::opens_question;
+use super::{Meaning, Reader};
+use crate::tense::VerbForm;
+
+/// How the words that a form captures are read.
+#[derive(Clone, Copy)]
+enum Reading {
+    Noun,
+    Claim,
+    /// A claim that the speaker does not believe.
+    Doubted,
+    /// A clause that lacks its subject, or else an object.
+    Gapped,
+    /// A verb phrase, for the speaker to do in this tense.
+    MyAct(&'static str),
+    /// A verb phrase, for the listener to do.
+    YourAct,
+    /// A noun, which the listener is to give the speaker.
+    Wanted,
+    /// A noun, which the speaker would give the listener.
+    Offered,
+    /// How the listener is said to be.
+    YourState,
+}
+
+/// Each intent's forms, as [patterns](super::pattern). Of two that fit equally well, the first counts.
+const FORMS: &[(&str, Reading, &[&str])] = &[
+    (
+        "ask_plan",
+        Reading::Noun,
+        &[
+            "where BE? $ BE? going|heading|headed|off to?",
+            "what DO? $ want|wants|need|needs|plan|plans|intend|intends to? do|achieve? next|later|here?",
+            "what BE? $ BE? planning|after|trying|going|hoping to? do|for? next|later?",
+            "what will $ do next|later?",
+        ],
+    ),
+    (
+        "ask_doing",
+        Reading::Noun,
+        &[
+            "what is|are|am? $ is|are|am? doing here|there?",
+            "what is|are|am? $ is|are|am? up to",
+            "what is|are? $ is|are? working|busy on|with",
+        ],
+    ),
+    (
+        "ask_happened",
+        Reading::Noun,
+        &[
+            "what has|is? happened to|with|at|in $",
+            "what did $ do *",
+            "what have|has $ done *",
+            "what have|has|were|was $ been? doing|up *",
+        ],
+    ),
+    (
+        "ask_way",
+        Reading::Noun,
+        &[
+            "how DO|MODAL? i|we|you|one|to MODAL? get|go back? to|into $ from? here?",
+            "how DO|MODAL? i|we|you|one|to MODAL? reach $",
+            "which|what way is? it? to? $ is?",
+            "what? is? the? quickest|best|shortest? way|road|route|directions to $",
+            "take|lead|show|guide|direct|point|give me|us the? way|directions? to $",
+            "how far is it? to? $",
+        ],
+    ),
+    (
+        "ask_where",
+        Reading::Noun,
+        &[
+            "where|whereabouts BE? $ BE? at|kept|hiding?",
+            "where DO|has|have|is|would? $ has|have? go|gone|went|got|get to?",
+            "where MODAL $ be",
+            "where|how DO|MODAL? i|we|one|to MODAL? find $",
+            "where DO|MODAL? i|we|one|to MODAL? get|buy $",
+            "where DO|have? you last? put|leave|left|keep|see|saw|seen $",
+            "where DO you think $ BE",
+            "have|did|has? you|anyone|anybody? seen|see $ anywhere|around|about|lately?",
+            "i am looking|searching for $",
+            "i can not find $",
+            "help me find $",
+            "is $ around|about|nearby",
+        ],
+    ),
+    (
+        "ask_opinion",
+        Reading::Noun,
+        &[
+            "what DO? you think|make of|about $",
+            "how DO? you feel about $",
+            "how DO you like $",
+            "what? is? your opinion|view of|on|about $",
+        ],
+    ),
+    ("ask_also", Reading::Noun, &["what|how about $"]),
+    ("ask_how", Reading::MyAct("can"), &["how DO|MODAL? i|we|you|one|to MODAL? $"]),
+    ("ask_why", Reading::Claim, &["why $", "how come $"]),
+    (
+        "ask_why",
+        Reading::YourState,
+        &["what has|is? made|makes|making you so? $", "what are you so? $ about|of|for", "why so $"],
+    ),
+    ("ask_when", Reading::Claim, &["when $", "what time $"]),
+    ("ask_when", Reading::Noun, &["when BE? $ BE?"]),
+    ("ask_who", Reading::Gapped, &["who|whom else? $"]),
+    ("ask_what", Reading::Gapped, &["what else? $"]),
+    (
+        "ask_about",
+        Reading::Noun,
+        &[
+            "whose $ BE it|this|that",
+            "whose BE $",
+            "what|who BE $ for|like|about?",
+            "what|who $ BE for|like|about?",
+            "what else? DO|MODAL? you MODAL? know|tell|say me|us? about|of $",
+            "more|something|anything|everything|all? about $",
+            "have|did? you heard|hear anything? of|about $",
+            "know anything|much? about $",
+            "describe|explain $",
+            "what DO $ do|mean|say",
+            "what colour|size|shape BE $",
+            "what DO $ look like",
+        ],
+    ),
+    (
+        Meaning::REQUEST,
+        Reading::Wanted,
+        &[
+            "can|could|may|might i|we have|get|borrow|buy $ back?",
+            "let me|us have|borrow $",
+            "i|we want|need $ back?",
+            "i|we would like|love $",
+            "i|we want|would like? to have|buy|borrow $",
+            "i will have $",
+            "hand|give|pass over|back? $ over|back|here?",
+            "spare $",
+        ],
+    ),
+    (
+        Meaning::OFFER,
+        Reading::MyAct("future"),
+        &[
+            "shall|should i $",
+            "let me $",
+            "DO|would you want|like me to $",
+            "can|could|may? i can|could|will? $ for you",
+        ],
+    ),
+    (
+        Meaning::OFFER,
+        Reading::Offered,
+        &["DO|would? you? want|need $", "would you like|care for? $", "you can|may have $", "here is $"],
+    ),
+    (
+        Meaning::REQUEST,
+        Reading::YourAct,
+        &[
+            "let us $",
+            "shall we $",
+            "DO|would you want|like to $",
+            "go and $",
+            "try to? $",
+            "help me|us to? $",
+        ],
+    ),
+    ("ask_whether", Reading::Claim, &["if|whether $ or? not?", "DO you think that? $", "is it true that? $"]),
+    (Meaning::TELL, Reading::Claim, &["i think|believe|heard|hear|saw|reckon|know that? $"]),
+    (Meaning::TELL, Reading::Doubted, &["i do not think|believe|reckon|suppose that? $", "i doubt that? $"]),
+];
+
+impl Reader<'_> {
+    /// Every meaning that the grammar finds in a clause, the likeliest first.
+    pub(super) fn parses<'s>(&'s self, core: &'s Core) -> impl Iterator<Item = Meaning> + 's {
+        let forms = FORMS.iter().flat_map(|(intent, reading, patterns)| {
+            patterns.iter().map(move |pattern| (*intent, *reading, *pattern))
+        });
+        let formed = forms.filter_map(|(intent, reading, pattern)| {
+            self.read(intent, reading, capture(pattern, &core.words)?)
+        });
+        formed.chain(
+            self.plain_forms(core)
+                .into_iter()
+                .filter_map(|(intent, reading)| self.read(intent, reading, &core.words)),
+        )
+    }
+
+    /// The forms that have no words of their own: a statement, a question by word order, an order, or a noun alone.
+    fn plain_forms(&self, core: &Core) -> Vec<(&'static str, Reading)> {
+        let alone = match () {
+            () if core.is_embedded => ("ask_about", Reading::Noun),
+            () if core.has_please => (Meaning::REQUEST, Reading::Wanted),
+            () if core.is_continuation || core.is_question => ("ask_also", Reading::Noun),
+            () => (Meaning::MENTION, Reading::Noun),
+        };
+        // "Kick Gideon" is an order, but "Kicked Gideon" is not. "Would you mind" takes "-ing".
+        let verb = core.words.iter().find(|word| !matches!(word.as_str(), "do" | "not" | "never"));
+        let form = verb.and_then(|verb| self.verb(verb)).map(|(_, form)| form);
+        let is_order = !opens_question(&core.words)
+            && (form == Some(VerbForm::Plain) || (core.is_requested && form.is_some()));
+        let order = is_order.then_some((Meaning::REQUEST, Reading::YourAct));
+        let claim = (if core.is_question { "ask_whether" } else { Meaning::TELL }, Reading::Claim);
+        order.into_iter().chain([claim, alone]).collect()
+    }
+
+    fn read(&self, intent: &str, reading: Reading, words: &[String]) -> Option<Meaning> {
+        let gift = |whom: &str| {
+            self.noun(words, "thing")?;
+            let phrase = [&["give".into()], words, &["to".into(), whom.into()]].concat();
+            self.act(&phrase, false).map(|(act, _)| act)
+        };
+        let of_claim = |claim: super::claims::Claim| (claim.content, claim.is_denied);
+        let (content, is_denied) = match reading {
+            Reading::Noun => (self.noun(words, "entity").filter(|noun| *noun != gap())?, false),
+            Reading::Claim => self.claim(words, false).map(of_claim)?,
+            Reading::Doubted => self.claim(words, false).map(|claim| (claim.content, !claim.is_denied))?,
+            Reading::Gapped => {
+                let as_subject = self.claim(&[&[GAP.into()], words].concat(), false);
+                let readings = as_subject.into_iter().chain(self.claim(words, true));
+                readings
+                    .min_by_key(|claim| super::meaning::has_part(&claim.content, "unknown"))
+                    .map(of_claim)?
+            }
+            Reading::MyAct(tense) => (does(self.me(), self.act(words, false)?.0, tense), false),
+            Reading::YourAct => {
+                let forbidden = capture("do? not|never $", words);
+                let words = forbidden.or(capture("do $", words)).unwrap_or(words);
+                (does(self.you(), self.act(words, false)?.0, "future"), forbidden.is_some())
+            }
+            Reading::Wanted => (does(self.you(), gift("me")?, "future"), false),
+            Reading::Offered => (does(self.me(), gift("you")?, "future"), false),
+            Reading::YourState => (Term::new("is", [self.you(), Term::text(words.join(" "))]), false),
+        };
+        Some(Meaning { is_denied, ..Meaning::new(intent, Some(content)) })
+    }
+
+    /// The intents that the grammar can give.
+    pub(super) fn grammar_intents() -> impl Iterator<Item = &'static str> {
+        FORMS.iter().map(|(intent, ..)| *intent).chain([Meaning::ASK, Meaning::MENTION, Meaning::UNKNOWN])
+    }
+
+    /// The words that its forms have.
+    pub(super) fn grammar_words() -> impl Iterator<Item = &'static str> {
+        FORMS.iter().flat_map(|(.., patterns)| *patterns).flat_map(|pattern| pattern.split([' ', '|', '?']))
+    }
+}
