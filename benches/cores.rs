@@ -57,8 +57,22 @@ fn checkpoint_a_mind(bencher: Bencher) {
     bencher.bench_local(|| mind.checkpoint());
 }
 
+const SPOKEN: [&str; 5] = [
+    "good morning",
+    "could you tell me who has the brittle map, harker?",
+    "i dont want to push the eye. what are you afraid of",
+    "whre did you grow up",
+    "which river runs through the middle of lisbon",
+];
+
+/// The same for a line that is no command, and so is interpreted.
+#[divan::bench(args = SPOKEN)]
+fn understand_a_line(bencher: Bencher, line: &str) {
+    carry_out_a_line(bencher, line);
+}
+
 /// From a player's line to its entry's JSON.
-#[divan::bench(args = ["say good morning", "ask harker about the weather"])]
+#[divan::bench(args = ["wait", "say good morning", "ask harker about the weather"])]
 fn carry_out_a_line(bencher: Bencher, line: &str) {
     let time_mode = TimeMode::RealTime { tick_ms: 1000 };
     let options = Options {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use troupe_diagnostics::{Code, Key, KeyPath, Mistakes};
-use troupe_language::closest;
+use troupe_language::{Collision, closest};
 use troupe_logic::Name;
 use troupe_mind::Persona;
 use troupe_model::Id;
@@ -64,9 +64,27 @@ pub(super) fn find(world: &WorldSpec, compiled: &CompiledPack, minds: &Seen, cas
     for (id, persona) in &cast.0 {
         persona.check_cast(&KeyPath::of(&["cast", id]), &compiled.definitions, &personas, &mut doubts);
     }
+    collisions(world, compiled, &mut doubts);
     roles(world, compiled, minds, &mut doubts);
     unusable(world, compiled, cast, &mut doubts);
     doubts
+}
+
+fn collisions(world: &WorldSpec, compiled: &CompiledPack, doubts: &mut Mistakes) {
+    if world.intent.values().all(|intent| intent.is_fallback) {
+        return;
+    }
+    for Collision { example: (intent, index), rival: (rival, its_index) } in
+        compiled.interpreter().collisions()
+    {
+        let path = KeyPath::of(&["intent", &intent.name, "examples"]).index(index);
+        let message = format!(
+            "this cannot be told from \"{}\", an example of `{}`",
+            rival.examples[its_index], rival.name
+        );
+        let help = format!("reword or remove it, or answer that intent with `on = \"{}\"`", rival.name);
+        doubts.add(Code::Collision, &path, message).help(help);
+    }
 }
 
 /// The first two keys, as in `response.sell`.

@@ -57,6 +57,7 @@ pub enum Code {
     Unusable = 504,
     Unmapped = 505,
     Unlearnable = 506,
+    Collision = 507,
     Pddl = 601,
     Unsupported = 602,
 }

@@ -10,6 +10,7 @@ mod ensemble;
 mod forks;
 mod golden;
 mod harness;
+mod hearing;
 mod improvisation;
 mod legal_acts;
 mod lessons;

@@ -19,7 +19,17 @@ impl LoggedDecision {
             ruled_out: weighed.ruled_out.map(String::from),
             reason: weighed.reason.clone(),
             cause: weighed.cause.as_deref().map(|cause| match cause {
-                Cause::Event(event) => format!("event {} at tick {}: {}", event.seq, event.tick, event.text),
+                Cause::Event(event) => {
+                    let understood =
+                        event.meaning.as_ref().map(|meaning| format!(" (understood as {meaning})"));
+                    format!(
+                        "event {} at tick {}: {}{}",
+                        event.seq,
+                        event.tick,
+                        event.text,
+                        understood.unwrap_or_default()
+                    )
+                }
                 Cause::Noticed(tick, act) => format!("{act}, noticed at tick {tick}"),
                 Cause::Direction(direction, whence) => format!("the direction \"{direction}\" from {whence}"),
             }),

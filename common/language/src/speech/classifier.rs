@@ -46,6 +46,9 @@ pub struct Intent {
     pub examples: Vec<String>,
     /// What it becomes when it is denied.
     pub opposite: Option<Name>,
+    /// Whether an author wrote it for this world. Such an intent has few examples, so a word that only it uses, and
+    /// that two of them share, is enough. It also outranks the grammar.
+    pub is_authored: bool,
 }
 
 #[derive(Debug, Default)]
@@ -66,8 +69,8 @@ struct Usage {
 #[derive(Debug)]
 struct Example {
     intent: usize,
-    /// Its position among that intent's examples.
-    index: usize,
+    /// Its position among that intent's examples, unless it was made from a keyword.
+    index: Option<usize>,
     /// The index of its intent's opposite.
     opposite: Option<usize>,
     places: Vec<Place>,
@@ -100,11 +103,11 @@ pub(super) struct Match<'a> {
     pub is_denied: bool,
 }
 
-/// Two examples that cannot be told apart, each as the index of its intent and its own index there.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Collision {
-    pub example: (usize, usize),
-    pub rival: (usize, usize),
+/// Two examples that cannot be told apart, each as its intent and its index there.
+#[derive(Debug, Clone, Copy)]
+pub struct Collision<'a> {
+    pub example: (&'a Intent, usize),
+    pub rival: (&'a Intent, usize),
 }
 
 impl Classifier {
@@ -113,8 +116,11 @@ impl Classifier {
         for (intent, definition) in intents.iter().enumerate() {
             let opposite = intents.iter().position(|other| Some(&other.name) == definition.opposite.as_ref());
             for (index, text) in definition.examples.iter().enumerate() {
-                classifier.learn(intent, index, opposite, text);
+                classifier.learn(intent, Some(index), opposite, text);
             }
+        }
+        for (intent, keyword) in classifier.keywords(&intents) {
+            classifier.learn(intent, None, None, &format!("* {keyword} *"));
         }
         // A word's weight is known only once every example has been seen.
         let mut examples = std::mem::take(&mut classifier.examples);
@@ -124,7 +130,19 @@ impl Classifier {
         Self { intents, examples, ..classifier }
     }
 
-    fn learn(&mut self, intent: usize, index: usize, opposite: Option<usize>, text: &str) {
+    /// Each word that is enough for an authored intent, with that intent.
+    fn keywords(&self, intents: &[Intent]) -> Vec<(usize, String)> {
+        let keyword = |word: &String| {
+            let usage = self.stems.get(&stem(word)).filter(|usage| usage.intents.len() == 1)?;
+            let intent = *usage.intents.first()?;
+            let is_shared = usage.examples.first() != usage.examples.last();
+            (intents[intent].is_authored && is_shared && !is_function_word(word))
+                .then(|| (intent, word.clone()))
+        };
+        self.words.iter().filter_map(keyword).collect()
+    }
+
+    fn learn(&mut self, intent: usize, index: Option<usize>, opposite: Option<usize>, text: &str) {
         let mut core = example_core(text);
         let is_open_ended = core.words.pop_if(|word| word == ANYTHING).is_some();
         let is_keyword = core.words.first().is_some_and(|word| word == ANYTHING);
@@ -176,16 +194,17 @@ impl Classifier {
         })
     }
 
-    /// The examples of the intents that `is_checked` which are also as good as another intent's example.
-    pub fn collisions(&self, is_checked: impl Fn(&Name) -> bool) -> Vec<Collision> {
-        let checked = self.examples.iter().filter(|example| is_checked(&self.intents[example.intent].name));
+    /// The examples of authored intents that another intent has too, or as good as.
+    pub fn collisions(&self) -> Vec<Collision<'_>> {
+        let written = |example: &Example| Some((&self.intents[example.intent], example.index?));
         let collision = |example: &Example| {
-            let core = first_choices(&example_core(&self.intents[example.intent].examples[example.index]));
+            let (intent, index) = written(example).filter(|(intent, _)| intent.is_authored)?;
+            let core = first_choices(&example_core(&intent.examples[index]));
             let is_rival = |other: &Scored<'_>| other.score == FULL && other.example.intent != example.intent;
-            let rival = self.scores(&core).into_iter().find(is_rival)?.example;
-            Some(Collision { example: (example.intent, example.index), rival: (rival.intent, rival.index) })
+            let rival = written(self.scores(&core).into_iter().find(is_rival)?.example)?;
+            Some(Collision { example: (intent, index), rival })
         };
-        checked.filter_map(collision).collect()
+        self.examples.iter().filter_map(collision).collect()
     }
 
     /// A score for each example that shares more than a function word with the clause.

@@ -169,7 +169,9 @@ impl Reader<'_> {
             Some(found) if found.is_sure && mentions.is_empty() => self.classified(core, found),
             _ => {
                 let parsed = self.parsed(core);
-                let sure = classified.filter(|found| found.is_sure).map(|found| self.classified(core, found));
+                let sure = classified
+                    .map(|found| self.classified(core, found))
+                    .filter(|one| one.certainty == Certainty::Sure);
                 let of_another = self.about_another(core, &mentions);
                 let likely = classified.map(|found| self.classified(core, found));
                 let all = [sure, of_another, parsed, likely].into_iter().flatten();
@@ -249,7 +251,8 @@ impl Reader<'_> {
     }
 
     fn classified(&self, core: &Core, found: Match<'_>) -> Understood {
-        let certainty = if found.is_sure { Certainty::Sure } else { Certainty::Likely };
+        let certainty =
+            if found.is_sure || found.intent.is_authored { Certainty::Sure } else { Certainty::Likely };
         let meaning = match (found.is_denied, &found.intent.opposite) {
             (true, Some(opposite)) => Meaning::new(opposite, None),
             (true, None) => {

@@ -43,6 +43,7 @@ const NOT_REQUESTED: &str = "like|want|prefer|care|be|have|happen|know|see|hear|
 const QUESTIONS: &[&str] = &[
     "tell|inform|remind me|us of? $",
     "let me|us know $",
+    "what do|can you know|tell me|us? about $",
     "do|would|did you happen? to? know|remember|recall $",
     "do? you? have? any idea $",
     "i want|need|have|wish|wanted to know|ask|hear $",

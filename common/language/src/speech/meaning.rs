@@ -1,5 +1,7 @@
 //! What a sentence means, apart from its words.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Name, Term};
 
@@ -63,6 +65,17 @@ impl Meaning {
     /// This meaning, and then those of the line's other sentences.
     pub fn sentences(&self) -> impl Iterator<Item = &Self> {
         [self].into_iter().chain(&self.also)
+    }
+}
+
+/// As `why` shows it: `ask_where martha`, or `tell not in(martha, inn)`.
+impl fmt::Display for Meaning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.intent, if self.is_denied { " not" } else { "" })?;
+        if let Some(content) = &self.content {
+            write!(f, " {content}")?;
+        }
+        self.also.iter().try_for_each(|other| write!(f, ", and {other}"))
     }
 }
 

@@ -127,9 +127,9 @@ impl Interpreter {
         Reader::grammar_intents()
     }
 
-    /// The examples of the intents that `is_checked` that another intent has too, or as good as.
-    pub fn collisions(&self, is_checked: impl Fn(&Name) -> bool) -> Vec<Collision> {
-        self.classifier.collisions(is_checked)
+    /// The examples of authored intents that another intent has too, or as good as.
+    pub fn collisions(&self) -> Vec<Collision<'_>> {
+        self.classifier.collisions()
     }
 
     /// Whether `word` is one that sentences are made of, and so no slip for a command's verb.

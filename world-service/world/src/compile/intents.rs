@@ -27,6 +27,9 @@ pub struct IntentSpec {
     /// The intent of a sentence that denies one of the examples.
     #[serde(skip_serializing_if = "is_default")]
     pub opposite: Option<Name>,
+    /// Whether the standard library supplied it.
+    #[serde(skip)]
+    pub is_fallback: bool,
 }
 
 #[derive(Default)]
@@ -52,9 +55,14 @@ impl Hearing {
         let mut hearing = Self::default();
         for (name, intent) in &spec.intent {
             intent.check(compiler, spec, name);
-            let IntentSpec { examples, class, opposite } = intent.clone();
+            let IntentSpec { examples, class, opposite, is_fallback } = intent.clone();
             hearing.classes.extend(class.map(|class| (name.clone(), class)));
-            hearing.intents.push(Intent { name: name.clone(), examples, opposite });
+            hearing.intents.push(Intent {
+                name: name.clone(),
+                examples,
+                opposite,
+                is_authored: !is_fallback,
+            });
         }
         for (id, entity) in entities {
             for word in BTreeSet::from_iter(entity.names.iter().flatten()) {

@@ -27,6 +27,7 @@ type JsonTable = IndexMap<String, Box<RawValue>>;
 impl Library {
     /// Gives `world` each definition that it lacks, after its own.
     pub fn supply_world(&self, world: &mut WorldSpec) {
+        let authored = world.intent.len();
         // No `..`, so that a new table cannot be forgotten here.
         macro_rules! supply {
             ($($table:ident)*) => {
@@ -38,6 +39,9 @@ impl Library {
             rules predicate engine percept mood temper topic class place thing cast action response thread
             problem scenario phrase role mood_for phrasebook intent lexicon
         );
+        for intent in world.intent.values_mut().skip(authored) {
+            intent.is_fallback = true;
+        }
     }
 
     /// The stock character `stock`, with each definition that it lacks.
