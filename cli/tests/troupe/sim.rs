@@ -78,11 +78,12 @@ fn replayable_in_the_village_on_three_processes() {
 /// That the losers really try, and are refused, is checked against the journal in `services`.
 #[test]
 fn replayable_when_four_contend_for_one_thing() {
-    let stories = check_replayable(&Folder::new(), &[&test_world("scramble"), "--ticks=40"]);
+    // With fewer drops of the coin, two seeds may well have the same winners.
+    let stories = check_replayable(&Folder::new(), &[&test_world("scramble"), "--ticks=76"]);
     let mut first_winners = BTreeSet::new();
     for story in &stories {
         let acts = |act| story.iter().filter(move |event| event.act == act);
-        assert_eq!((acts("glint").count(), acts("take").count()), (3, 3), "one coin has one taker");
+        assert_eq!((acts("glint").count(), acts("take").count()), (6, 6), "one coin has one taker");
         first_winners.extend(acts("take").next().unwrap().actor.clone());
     }
     assert_eq!(first_winners.len(), 4, "only {first_winners:?} ever win");

@@ -27,11 +27,30 @@ impl Dice {
         ((u128::from(self.0.next_u32()) * bound as u128) >> 32) as usize
     }
 
+    /// A new stream that depends only on this one's state, `label` and `number`. This one does not advance. It is
+    /// much cheaper than [`Seed::dice`].
+    pub fn fork(&self, label: &str, number: u64) -> Self {
+        // FNV-1a, starting from this stream's next number.
+        let start = self.0.clone().next_u64();
+        let key =
+            label.bytes().fold(start, |key, byte| (key ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+        let state = mix(mix(key).wrapping_add(number));
+        Self(Pcg32::new(state, mix(state)))
+    }
+
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));
         }
     }
+}
+
+/// One step of SplitMix64, which gives unrelated results for neighbouring numbers.
+fn mix(number: u64) -> u64 {
+    let number = number.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let number = (number ^ (number >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let number = (number ^ (number >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    number ^ (number >> 31)
 }
 
 /// A fingerprint that is the same on every platform and in every release.

@@ -33,6 +33,7 @@ mod saves;
 mod school;
 mod sessions;
 mod soak;
+mod streams;
 mod tempo;
 mod threads;
 mod village;

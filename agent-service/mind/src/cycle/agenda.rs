@@ -12,6 +12,7 @@ use crate::character::interaction::is_interaction;
 use crate::cycle::cached;
 use crate::cycle::choice;
 use crate::cycle::executor::Run;
+use crate::cycle::streams::{self, Streams};
 use crate::cycle::{Choice, Context};
 use crate::memory::constraints::{Constraints, HeldDirection};
 
@@ -72,7 +73,8 @@ struct Drive {
 
 impl Drives {
     /// The period varies from 60 to 140 per cent of the usual one, so that nobody acts on a beat.
-    pub fn reset(&mut self, faculty: &Name, usual: u32, now: Tick, dice: &mut Dice) {
+    pub fn reset(&mut self, faculty: &Name, usual: u32, now: Tick, root: &Dice) {
+        let mut dice = streams::drive(root, faculty, now);
         let period = (u64::from(usual) * (60 + dice.below(81) as u64) / 100).max(1);
         self.0.insert(faculty.clone(), Drive { since: now, period });
     }
@@ -83,7 +85,7 @@ impl Drives {
 }
 
 pub struct Agenda<'a> {
-    /// The mind's own stream of chance.
+    /// The random stream of the faculty that is proposing. Drawing from it changes no other faculty's choices.
     pub dice: &'a mut Dice,
     /// The faculty that is proposing.
     pub(crate) faculty: Name,
@@ -101,8 +103,14 @@ pub struct Agenda<'a> {
 }
 
 impl<'a> Agenda<'a> {
-    /// Starts with the behaviours that are under way.
-    pub(crate) fn new(cx: &Context<'a>, drives: &'a Drives, runs: &'a [Run], dice: &'a mut Dice) -> Self {
+    /// Starts with the behaviours that are under way. `dice` is overwritten with each stream in turn.
+    pub(crate) fn new(
+        cx: &Context<'a>,
+        drives: &'a Drives,
+        runs: &'a [Run],
+        streams: &Streams,
+        dice: &'a mut Dice,
+    ) -> Self {
         let now = cx.now;
         let mut agenda = Self {
             dice,
@@ -124,6 +132,7 @@ impl<'a> Agenda<'a> {
             .for_each(|end| agenda.wake_by(end));
         for run in runs {
             agenda.faculty = run.faculty.clone();
+            *agenda.dice = streams.noise(&run.faculty, &run.behaviour);
             let momentum = match run.rank {
                 Rank::Free if run.flows() => THRESHOLD,
                 // An answer or a task that has begun is finished before the next. An interaction is

@@ -8,6 +8,7 @@ pub(crate) mod executor;
 pub(crate) mod navigation;
 pub(crate) mod reasons;
 pub(crate) mod stimuli;
+pub(crate) mod streams;
 pub(crate) mod task;
 mod wording;
 

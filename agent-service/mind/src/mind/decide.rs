@@ -10,13 +10,14 @@ use super::{Mind, Note, PendingCommand};
 use crate::character::repertoire::reads;
 use crate::cycle::agenda::{Candidate, CandidateKind};
 use crate::cycle::executor::{Effects, NextAct, Run};
+use crate::cycle::streams::Streams;
 use crate::cycle::task;
 use crate::cycle::{Agenda, Context, Rank};
 use crate::faculty::upshots;
 use crate::memory::Memory;
 
 /// A winner may turn out to need no act. This many are tried before the mind rests for a tick.
-const MAX_CHOICES: usize = 4;
+const MAX_CHOICES: u64 = 4;
 
 const BUSY: &str = "the body is busy";
 
@@ -50,7 +51,7 @@ impl Mind {
         if !self.refresh(now) || !(self.is_free_to_act() || self.thinks_while_busy()) {
             return None;
         }
-        for _ in 0..MAX_CHOICES {
+        for attempt in 0..MAX_CHOICES {
             let mut cx = self.identity.context(&self.memory, now);
             let upshots = upshots(&mut self.faculties, |faculty| faculty.reflect(&cx));
             if !upshots.is_empty() || self.memory.relationships.may_expire() {
@@ -59,20 +60,20 @@ impl Mind {
                 relationships.expire(now, absences, |who| beliefs.in_view().contains(who));
                 cx = self.identity.context(&self.memory, now);
             }
-            let mut dice = self.cycle.dice.clone();
+            let streams = Streams::new(&self.cycle.dice, now, attempt);
+            let mut dice = streams.chance();
             cx.roll(&mut dice);
             for run in &mut self.cycle.runs {
                 run.review(&cx);
             }
             self.decisions += 1;
-            let agenda = self.build_agenda(&cx, &mut dice);
+            let agenda = self.build_agenda(&cx, &streams, &mut dice);
             let (winner, Agenda { wake, questions, candidates, .. }) = (agenda.winner(), agenda);
             let answerable =
                 !questions.is_empty() || candidates.iter().any(|candidate| candidate.rank > Rank::Free);
             let chosen = winner.map(|index| candidates[index].clone());
             let decision = LoggedDecision::of(&cx, &self.cycle.runs, candidates, winner);
-            let step = chosen.and_then(|chosen| self.step(&cx, chosen, &mut dice));
-            self.cycle.dice = dice;
+            let step = chosen.and_then(|chosen| self.step(&cx, chosen, &streams));
             self.questions
                 .extend(questions.into_iter().filter(|question| self.memory.enquiries.open(question, now)));
             match step {
@@ -104,9 +105,11 @@ impl Mind {
 
     /// The decision that the mind would make now. Asking changes nothing.
     pub(crate) fn weigh(&self, now: Tick) -> LoggedDecision {
-        let (cx, mut dice) = (self.identity.context(&self.memory, now), self.cycle.dice.clone());
+        let (cx, streams) =
+            (self.identity.context(&self.memory, now), Streams::new(&self.cycle.dice, now, 0));
+        let mut dice = streams.chance();
         cx.roll(&mut dice);
-        let mut agenda = self.build_agenda(&cx, &mut dice);
+        let mut agenda = self.build_agenda(&cx, &streams, &mut dice);
         let has_begun = self.faculties.iter().all(|faculty| self.cycle.drives.has(&faculty.name()));
         if self.is_free_to_act() && (!has_begun || self.memory.places.asking.is_some()) {
             agenda.rule_out("it is still taking in the place", |_| false);
@@ -149,12 +152,7 @@ impl Mind {
         if !self.has_drives {
             for faculty in &self.faculties {
                 if !cycle.drives.has(&faculty.name()) {
-                    cycle.drives.reset(
-                        &faculty.name(),
-                        faculty.period(&identity.persona),
-                        now,
-                        &mut cycle.dice,
-                    );
+                    cycle.drives.reset(&faculty.name(), faculty.period(&identity.persona), now, &cycle.dice);
                 }
             }
             self.has_drives = true;
@@ -187,10 +185,11 @@ impl Mind {
             && self.cycle.pending.as_ref().is_some_and(|pending| pending.note.is_none())
     }
 
-    fn build_agenda<'a>(&'a self, cx: &Context<'a>, dice: &'a mut Dice) -> Agenda<'a> {
-        let mut agenda = Agenda::new(cx, &self.cycle.drives, &self.cycle.runs, dice);
+    fn build_agenda<'a>(&'a self, cx: &Context<'a>, streams: &Streams, dice: &'a mut Dice) -> Agenda<'a> {
+        let mut agenda = Agenda::new(cx, &self.cycle.drives, &self.cycle.runs, streams, dice);
         for faculty in &self.faculties {
             agenda.faculty = faculty.name();
+            *agenda.dice = streams.proposing(&agenda.faculty);
             faculty.propose(cx, &mut agenda);
         }
         if let Some((faculty, why)) = agenda.preoccupied.take() {
@@ -216,7 +215,7 @@ impl Mind {
     }
 
     /// Runs a copy of the winner up to its next act. The changes are returned in a note, and not yet applied.
-    fn step(&self, cx: &Context<'_>, winner: Candidate, dice: &mut Dice) -> Option<Stepped> {
+    fn step(&self, cx: &Context<'_>, winner: Candidate, streams: &Streams) -> Option<Stepped> {
         let mut effects = Effects::default();
         let (mut run, begins, answers) = match winner.kind {
             CandidateKind::Running(id) => {
@@ -267,7 +266,7 @@ impl Mind {
             }
         };
         let before = (persists || task::insists(cx, run.under)).then(|| run.clone());
-        let progress = run.advance(cx, dice, &mut effects);
+        let progress = run.advance(cx, &mut streams.stepping(&run.faculty), &mut effects);
         let failure =
             progress.as_ref().err().map(|why| format!("{} could not go on, because {why}.", cx.name()));
         if failure.is_some() {

@@ -63,6 +63,7 @@ pub(crate) struct Identity {
 /// The decision cycle's state: the behaviours under way, the faculties' drives and the pending command.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct CycleState {
+    /// The root of the mind's random streams. It never changes.
     dice: Dice,
     drives: Drives,
     pub(crate) runs: Vec<Run>,
@@ -388,7 +389,7 @@ impl Mind {
             // An interaction resets every drive, so that the character does not rush into something else after it.
             if name == run.faculty || run.is_engaged() || (answers.is_some() && faculty.only_fills_silence())
             {
-                cycle.drives.reset(&name, faculty.period(persona), now, &mut cycle.dice);
+                cycle.drives.reset(&name, faculty.period(persona), now, &cycle.dice);
             }
             if name == run.faculty && begins {
                 faculty.began(&run.mark, now);
