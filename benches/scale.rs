@@ -155,6 +155,8 @@ fn checking_a_large_pack_costs_in_proportion() {
             })
         }),
     ];
+    // The library is read once, and that must not count toward the first pack.
+    troupe_authoring::library();
     for (what, is_sound, pack) in packs {
         assert_in_proportion(what, 250, |size| {
             let text = pack(size);

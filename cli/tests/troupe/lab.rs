@@ -126,7 +126,7 @@ fn a_running_world_is_asked_why_and_its_export_has_times_reasons_and_refusals() 
     let folder = Folder::new();
     let troupe = Troupe::start(&folder);
     let mut ada = troupe.join("Ada");
-    ada.send("xyzzy");
+    ada.send("take unicorn");
     ada.ask("ask harker for map", "Harker gives you");
     let bridge = format!("--bridge={}", troupe.roster.bridge);
     // Its host may hear of the act a moment after the player does.
@@ -148,7 +148,7 @@ fn a_running_world_is_asked_why_and_its_export_has_times_reasons_and_refusals() 
     let gift = lines(&[]).into_iter().find(|line| line["act"] == "give").unwrap();
     assert_has(&said, gift["reason"].as_str().unwrap());
     let refused = lines(&["--full"]).into_iter().find(|line| line["aside"] == "refused").unwrap();
-    assert_eq!((&refused["actor"], &refused["command"]), (&json!("ada"), &json!("xyzzy")));
+    assert_eq!((&refused["actor"], &refused["command"]), (&json!("ada"), &json!("take unicorn")));
     let times = [&refused, &gift].map(|line| line["time"].as_str().unwrap().to_string());
     assert!(times.is_sorted() && times[0].as_str() > "2025" && times[0].ends_with('Z'), "{times:?}");
     assert_has(&folder.output(&["why", "harker", "--data=data", "--last=1"]), "Harker");

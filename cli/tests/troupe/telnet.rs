@@ -86,10 +86,10 @@ fn one_players_text_cannot_move_anothers_cursor_or_pass_for_their_line() {
         ada.send(&format!("say so{trick}{FORGERY}"));
         ada.send(&format!("emote nods.{trick}{FORGERY}"));
     }
-    // A carriage return ends Ada's line, so what follows is only another command of hers.
+    // A carriage return ends Ada's line, so what follows is only another line of hers, which she says.
     ada.send(&format!("say so\r{FORGERY}"));
     ada.send("wave");
-    assert_eq!(bo.expect("Ada waves.").matches("resign").count(), 2 * tricks.len());
+    assert_eq!(bo.expect("Ada waves.").matches("resign").count(), 2 * tricks.len() + 1);
     for row in &bo.rows()[before..] {
         assert!(["Ada ", "* Ada", "  "].iter().any(|start| row.starts_with(start)), "{row:?}");
         assert!(row.is_ascii() && !row.contains(char::is_control) && row.len() <= 80, "{row:?}");
