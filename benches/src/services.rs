@@ -138,7 +138,7 @@ pub(crate) fn line(number: u64, text: String) -> PlayerToWorld {
 pub(crate) async fn done(player: &mut Player, last: u64) -> anyhow::Result<()> {
     loop {
         for message in with_timeout("the reply to a line", player.receive()).await? {
-            if let WorldToPlayer::Done { number, refused } = message {
+            if let WorldToPlayer::Done { number, refused, .. } = message {
                 anyhow::ensure!(!refused, "the world refused a player's line");
                 if number == last {
                     return Ok(());

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::{anyhow, bail};
 use tokio::sync::mpsc;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout_at};
 use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status};
 use troupe_model::protocol::WorldToPlayer;
@@ -27,7 +27,9 @@ use link::Link;
 pub use outbox::Outbox;
 
 const RECONNECT_DELAY: Duration = Duration::from_millis(200);
-/// After the last piped line, characters get this much silence in which to answer it.
+/// The longest that the end of piped input waits for a character's answer.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(15);
+/// After that, characters get this much silence in which to say more.
 const LINGER_QUIET: Duration = Duration::from_millis(1500);
 const LINGER_LONGEST: Duration = Duration::from_secs(5);
 
@@ -49,8 +51,16 @@ pub async fn play(
 
     let mut console = Console::open()?;
     let left = console.left();
-    let mut seat =
-        Seat { world, name, claim, link, console: &mut console, outbox: Outbox::default(), seen: None };
+    let mut seat = Seat {
+        world,
+        name,
+        claim,
+        link,
+        console: &mut console,
+        outbox: Outbox::default(),
+        seen: None,
+        awaited: None,
+    };
     let played = tokio::select! {
         biased;
         () = stop.cancelled() => Ok(()),
@@ -93,6 +103,8 @@ struct Seat<'a> {
     outbox: Outbox,
     /// The highest position of any text, from which to resume.
     seen: Option<Position>,
+    /// The `seq` of the player's last line that expects an answer, until that comes.
+    awaited: Option<u64>,
 }
 
 impl Seat<'_> {
@@ -124,6 +136,11 @@ impl Seat<'_> {
     }
 
     async fn linger(&mut self) -> anyhow::Result<()> {
+        let deadline = Instant::now() + ANSWER_TIMEOUT;
+        while self.awaited.is_some() {
+            let Ok(heard) = timeout_at(deadline, self.link.next()).await else { return Ok(()) };
+            self.hear(heard).await?;
+        }
         let latest = Instant::now() + LINGER_LONGEST;
         let mut quiet = Instant::now() + LINGER_QUIET;
         loop {
@@ -150,11 +167,15 @@ impl Seat<'_> {
     async fn receive(&mut self, message: WorldToPlayer) {
         match message {
             WorldToPlayer::Welcome { last_number, .. } => self.outbox.welcome(last_number),
-            WorldToPlayer::Text { text, position } => {
+            WorldToPlayer::Text { text, position, answers } => {
+                self.awaited.take_if(|line| Some(*line) == answers);
                 self.seen = self.seen.max(Some(position));
                 self.console.show(&text).await;
             }
-            WorldToPlayer::Done { number, .. } => self.outbox.done(number),
+            WorldToPlayer::Done { number, awaits, .. } => {
+                self.awaited = awaits.or(self.awaited);
+                self.outbox.done(number);
+            }
         }
     }
 

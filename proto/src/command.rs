@@ -21,6 +21,7 @@ impl Wire for Command {
             line: self.line.to_proto(),
             meaning: self.meaning.to_proto(),
             answers: self.answers.unwrap_or(0),
+            depth: self.depth.into(),
             note: self.note.to_string(),
             traceparent: self.trace.parent().into(),
             tracestate: self.trace.state().into(),
@@ -44,6 +45,7 @@ impl Wire for Command {
             line: field("line", command.line)?,
             meaning: field("meaning", command.meaning)?,
             answers: (command.answers != 0).then_some(command.answers),
+            depth: command.depth.try_into().unwrap_or(u8::MAX),
             note: bounded("note", Command::MAX_NOTE_BYTES, command.note)?.into(),
             trace: read_trace("traceparent", command.traceparent, &command.tracestate)?,
             follows: read_trace("follows_traceparent", command.follows_traceparent, "")?,
@@ -60,6 +62,7 @@ impl Wire for Act {
             command: Some(self.command.to_proto()),
             manner: self.manner.to_proto(),
             duration_ms: self.duration_ms,
+            driven: self.is_driven,
         }
     }
 
@@ -68,6 +71,7 @@ impl Wire for Act {
             command: required("command", act.command)?,
             manner: field("manner", act.manner)?,
             duration_ms: act.duration_ms,
+            is_driven: act.driven,
         })
     }
 }

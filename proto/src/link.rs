@@ -86,10 +86,14 @@ impl Wire for WorldToPlayer {
             Self::Welcome { name, last_number } => {
                 Kind::Welcome(Welcome { name: name.clone(), last_number: *last_number })
             }
-            Self::Text { text, position } => {
-                Kind::Text(Text { text: text.to_string(), position: position.0 })
+            Self::Text { text, position, answers } => Kind::Text(Text {
+                text: text.to_string(),
+                position: position.0,
+                answers: answers.unwrap_or(0),
+            }),
+            &Self::Done { number, refused, awaits } => {
+                Kind::Done(Done { number, refused, awaits: awaits.unwrap_or(0) })
             }
-            &Self::Done { number, refused } => Kind::Done(Done { number, refused }),
         };
         Self::Proto { kind: Some(kind) }
     }
@@ -100,8 +104,16 @@ impl Wire for WorldToPlayer {
             Kind::Welcome(welcome) => {
                 Self::Welcome { name: name("welcome.name", welcome.name)?, last_number: welcome.last_number }
             }
-            Kind::Text(text) => Self::Text { text: text.text.into(), position: Position(text.position) },
-            Kind::Done(done) => Self::Done { number: done.number, refused: done.refused },
+            Kind::Text(text) => Self::Text {
+                text: text.text.into(),
+                position: Position(text.position),
+                answers: (text.answers != 0).then_some(text.answers),
+            },
+            Kind::Done(done) => Self::Done {
+                number: done.number,
+                refused: done.refused,
+                awaits: (done.awaits != 0).then_some(done.awaits),
+            },
         })
     }
 }

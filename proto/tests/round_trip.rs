@@ -52,8 +52,16 @@ fn play() {
     });
     check_link(|m| match m.below(3) {
         0 => WorldToPlayer::Welcome { name: m.text(), last_number: m.number() },
-        1 => WorldToPlayer::Text { text: m.text().into(), position: m.position() },
-        _ => WorldToPlayer::Done { number: m.number(), refused: m.below(2) == 0 },
+        1 => WorldToPlayer::Text {
+            text: m.text().into(),
+            position: m.position(),
+            answers: m.maybe(|m| m.number().max(1)),
+        },
+        _ => WorldToPlayer::Done {
+            number: m.number(),
+            refused: m.below(2) == 0,
+            awaits: m.maybe(|m| m.number().max(1)),
+        },
     });
 }
 
@@ -122,6 +130,7 @@ fn host_bodies() {
                 request: m.one_of(&engine_requests),
             }
         }
+        0 if m.below(2) == 0 => BridgeToWorld::Finished(m.name()),
         0 => BridgeToWorld::Hello { name: m.text() },
         2 => m.maybe(Maker::tick).map_or(BridgeToWorld::Spectate, BridgeToWorld::Reached),
         3 => BridgeToWorld::Direct(DirectionRequest {
@@ -132,9 +141,12 @@ fn host_bodies() {
             text: m.text(),
             trace: m.trace(),
         }),
-        1 => {
-            BridgeToWorld::Act(Act { command: m.command(), manner: m.name(), duration_ms: m.number() as u32 })
-        }
+        1 => BridgeToWorld::Act(Act {
+            command: m.command(),
+            manner: m.name(),
+            duration_ms: m.number() as u32,
+            is_driven: m.below(2) == 0,
+        }),
         _ => BridgeToWorld::EndTurn(m.round()),
     });
     check_link(|m| match m.below(14) {
@@ -437,6 +449,9 @@ impl Maker {
             target_feels: self.mood(),
             meaning: self.maybe(Self::meaning).map(Into::into),
             answers: self.maybe(|m| m.number().max(1)),
+            depth: self.number() as u8,
+            speech_ms: self.number() as u32,
+            is_driven: self.below(2) == 0,
             trace: self.trace(),
         })
     }
@@ -482,6 +497,7 @@ impl Maker {
             follows: Trace::new(self.trace().parent(), ""),
             meaning: self.maybe(Self::meaning).map(Into::into),
             answers: self.maybe(|m| m.number().max(1)),
+            depth: self.number() as u8,
             reacts_to: self.maybe(|m| Position(m.number().max(1))),
         }
     }

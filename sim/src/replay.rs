@@ -109,6 +109,7 @@ impl Replay {
             | BridgeToWorld::Attempt(_)
             | BridgeToWorld::Failed { .. }
             | BridgeToWorld::Reached(_)
+            | BridgeToWorld::Finished(_)
             | BridgeToWorld::EndTurn(_) => {}
         }
     }

@@ -166,12 +166,11 @@ impl LinkReceiver {
         match replay {
             Delivery::Recap { player, after, through } => {
                 let (entries, reached) = self.handle.events(after, through).await?;
-                let told = entries.iter().filter_map(|entry| {
-                    Some((entry.event_record()?.told_to(&player)?.into(), entry.position))
-                });
-                page.extend(
-                    told.map(|(text, position)| Delivery::Player(WorldToPlayer::Text { text, position })),
-                );
+                page.extend(entries.iter().filter_map(|entry| {
+                    let record = entry.event_record()?;
+                    let (text, answers) = (record.told_to(&player)?.into(), record.event.answers);
+                    Some(Delivery::Player(WorldToPlayer::Text { text, position: entry.position, answers }))
+                }));
                 page.extend((reached < through).then_some(Delivery::Recap {
                     player,
                     after: reached,

@@ -30,5 +30,5 @@ pub use character::{KeySet, Keys, Persona, Repertoire, Table};
 pub use cycle::{Agenda, Choice, Context, Proposal};
 pub use faculty::{MindFormat, MindSpec};
 pub use host::{Backlog, Chore, Host, HostOptions, HostOutput};
-pub use memory::{Conversation, Opinion, Shared, SpeechRole, Stimulus};
+pub use memory::{Conversation, Opinion, Shared, Stimulus};
 pub use mind::{DraftCommand, Mind, RestoreError};

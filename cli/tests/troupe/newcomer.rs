@@ -87,3 +87,24 @@ fn a_signal_ends_everything_and_the_same_command_carries_on() {
     });
     assert_eq!(second[..first.len()], first);
 }
+
+#[test]
+fn piped_input_waits_for_the_answer_to_its_last_line() {
+    let folder = Folder::new();
+    let mut pyramid = folder.spawn(&["run", "pyramid", "--data", "data"]);
+    pyramid.type_line("hint");
+    assert_eq!(pyramid.finish(), Some(0));
+    let story = folder.export();
+    let hint = story.iter().find(|event| event.source == "hint").expect("no hint was given");
+    assert_has(&pyramid.stdout(), hint.text.get(..12).unwrap());
+
+    let folder = Folder::new();
+    let slow = "place.hall = {}
+        cast.nan.response.slow = { hears = 'ready', do = [{ pause = 7 }, { say = 'At last.' }] }";
+    folder.write("slow.toml", slow);
+    let mut hall = folder.spawn(&["run", "slow.toml"]);
+    hall.type_line("say ready");
+    hall.type_line("inventory");
+    assert_eq!(hall.finish(), Some(0));
+    assert_has(&hall.stdout(), "At last.");
+}

@@ -159,9 +159,12 @@ async fn durable_the_largest_seed_and_a_nul_survive_a_crash(site: fn() -> Site) 
         follows: Trace::default(),
         meaning: None,
         answers: None,
+        depth: 0,
         reacts_to: None,
     };
-    bridge.send(vec![BridgeToWorld::Act(Act { command, manner: "".into(), duration_ms: 0 })]).await;
+    bridge
+        .send(vec![BridgeToWorld::Act(Act { command, manner: "".into(), duration_ms: 0, is_driven: false })])
+        .await;
     while !soon("a receipt", bridge.receive())
         .await
         .unwrap()

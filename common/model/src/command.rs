@@ -27,6 +27,8 @@ pub struct Command {
     pub meaning: Option<Arc<Meaning>>,
     /// The `seq` of the event that it replies to.
     pub answers: Option<u64>,
+    /// One more than the depth of the event that its behaviour replies to, or 0.
+    pub depth: u8,
     /// What the act changes in its mind. The world stores it unread.
     pub note: Arc<str>,
     /// The trace that this command belongs to.
@@ -48,6 +50,8 @@ pub struct Act {
     pub command: Command,
     pub manner: Name,
     pub duration_ms: u32,
+    /// Whether a driver decides when it ends. The bridge then tells the world.
+    pub is_driven: bool,
 }
 
 /// The world's answer to a numbered act. It is committed with the act, and answers any repeat.
@@ -70,7 +74,7 @@ pub enum Verdict {
     Fenced,
 }
 
-// The protocol defines these two texts as codes, and released bridges and stored journals contain them.
+// The protocol defines these texts as codes, and released bridges and stored journals contain them.
 // They must not be reworded.
 impl Verdict {
     /// The refusal of an attempt whose driver never said how it went. A mind may command it again at once.
@@ -78,6 +82,12 @@ impl Verdict {
 
     /// The refusal of an attempt that has waited for a driver in vain. Later acts are done without one.
     pub const DRIVERLESS: &str = "Its driver has not come back.";
+
+    /// The refusal of speech that would begin over somebody's driven speech. A mind waits, and chooses again.
+    pub const FLOOR_TAKEN: &str = "Somebody else is speaking.";
+
+    /// The refusal of an answer to a line that wants just one, and has had it. A mind chooses again.
+    pub const ANSWERED: &str = "Somebody else has answered.";
 }
 
 /// How a command ended.

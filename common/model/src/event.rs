@@ -49,6 +49,15 @@ pub struct Event {
     /// The `seq` of the event that it replies to.
     #[serde(skip_serializing_if = "is_default")]
     pub answers: Option<u64>,
+    /// How deep it is in an exchange: 0 if it was unprompted, 1 in a reply to that, and so on.
+    #[serde(skip_serializing_if = "is_default")]
+    pub depth: u8,
+    /// How long a character's body takes over its words.
+    #[serde(skip_serializing_if = "is_default")]
+    pub speech_ms: u32,
+    /// Whether a driver performs those words. They then last until an [`Event::finished`] of the speaker.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_driven: bool,
     /// How it would move a typical witness.
     #[serde(skip_serializing_if = "is_default")]
     pub feels: Mood,
@@ -65,6 +74,20 @@ impl Event {
     pub const DIRECTION: Name = Name::fixed("direction");
     /// The only class of an event that is the beginning of an act, which may yet fail.
     pub const ATTEMPT: Name = Name::fixed("attempt");
+    /// The most ticks for which driven speech holds the floor.
+    pub const MAX_DRIVEN_TICKS: u64 = 600;
+
+    const FLOOR: Name = Name::fixed("floor");
+
+    /// The event that ends `speaker`'s driven speech. It is no part of the story.
+    pub fn finished(speaker: &Id) -> Self {
+        Self { act: "finished".into(), args: vec![speaker.into()], source: Self::FLOOR, ..Self::default() }
+    }
+
+    /// Whose driven speech it ends, if it is an [`Event::finished`].
+    pub fn finished_speaker(&self) -> Option<&Id> {
+        self.args.first().filter(|_| self.actor.is_none() && self.source == Self::FLOOR)?.as_atom()
+    }
 
     pub fn is_attempt(&self) -> bool {
         !self.is_story() && self.classes == [Self::ATTEMPT]
@@ -98,15 +121,46 @@ impl Event {
         self.classes.iter().any(|own| own == class)
     }
 
-    /// About how long a listener should let it go on before answering.
+    /// The ticks until a listener may answer: the speaker's time, and one more in which to hear if it goes on.
+    /// For an act that no body has timed, it is an estimate.
     pub fn speaking_ticks(&self) -> u64 {
-        2 + self.words().map_or(0, |words| words.split_whitespace().count() as u64 / 5)
+        match self.speech_ms {
+            0 => 2 + self.words().map_or(0, |words| words.split_whitespace().count() as u64 / 5),
+            ms => u64::from(ms).div_ceil(Tick::MS) + 1,
+        }
     }
 
     /// What was said, if this is speech, a question, or an act that is done by speaking.
     pub fn words(&self) -> Option<&Name> {
+        Self::words_of(&self.classes, &self.args)
+    }
+
+    /// What an act of these classes would say, with these arguments.
+    pub fn words_of<'a>(classes: &[Name], args: impl IntoIterator<Item = &'a Term>) -> Option<&'a Name> {
         let is_spoken = |class: &Name| matches!(class.as_str(), "speech" | "question" | "voiced");
-        self.args.iter().find_map(Term::as_text).filter(|_| self.classes.iter().any(is_spoken))
+        args.into_iter().find_map(Term::as_text).filter(|_| classes.iter().any(is_spoken))
+    }
+
+    /// Whether it is a player's, and says or asks something to which she expects a reply.
+    pub fn expects_answer(&self) -> bool {
+        self.source == Self::PLAYER
+            && ["speech", "question", "request", "plea", "greeting", "gratitude"]
+                .iter()
+                .any(|class| self.is(class))
+    }
+
+    /// Whether a player has said it to nobody in particular, so that just one character is to answer.
+    /// A greeting is for everybody, unless a question or a request comes with it.
+    pub fn wants_one_answer(&self) -> bool {
+        let asks = |meaning: &Arc<Meaning>| meaning.is_question() || meaning.intent == Meaning::REQUEST;
+        self.expects_answer()
+            && self.addressee().is_none()
+            && (!self.is("greeting") || self.meaning.as_ref().is_some_and(asks))
+    }
+
+    /// Its target, or else whoever its words address, or else the only person who is there to hear them.
+    pub fn addressee(&self) -> Option<&Id> {
+        self.target.as_ref().or_else(|| self.meaning.as_ref()?.to.as_ref())
     }
 }
 

@@ -141,6 +141,8 @@ pub enum BridgeToWorld {
     Inspect(u64, Inquiry),
     /// It has dealt with everything up to this tick's lease or clock.
     Reached(Tick),
+    /// The character's driven act has ended, in whatever way.
+    Finished(Id),
 }
 
 /// A director's words for one character, as a bridge hands them in.
@@ -292,11 +294,15 @@ pub enum WorldToPlayer {
     Text {
         text: Arc<str>,
         position: Position,
+        /// The `seq` of the event that the one told of replies to.
+        answers: Option<u64>,
     },
     /// Everything that this line caused at once has been sent. `refused` if it did nothing.
     Done {
         number: u64,
         refused: bool,
+        /// The `seq` of the line's last event that a character is expected to answer.
+        awaits: Option<u64>,
     },
 }
 

@@ -104,7 +104,7 @@ impl Body {
         if act != name {
             command.act = Term::new(act, args.iter().cloned());
         }
-        Act { command, manner, duration_ms }
+        Act { command, manner, duration_ms, is_driven: false }
     }
 
     pub fn check(&self, path: &KeyPath, definitions: &Definitions, mistakes: &mut Mistakes) {

@@ -37,6 +37,7 @@ mod soak;
 mod streams;
 mod tempo;
 mod threads;
+mod turns;
 mod village;
 mod why;
 mod world;

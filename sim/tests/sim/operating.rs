@@ -258,7 +258,7 @@ fn replayable_what_comes_out_of_turn_brings_no_timer_forward() {
     let (bridge, stale) = (LinkId(1000), command(9, 1, 1, "nod"));
     for message in [
         BridgeToWorld::Hello { name: "late".into() },
-        BridgeToWorld::Act(Act { command: stale, manner: "".into(), duration_ms: 0 }),
+        BridgeToWorld::Act(Act { command: stale, manner: "".into(), duration_ms: 0, is_driven: false }),
         BridgeToWorld::EngineRequest {
             ticket: 1,
             sender: "engine".into(),

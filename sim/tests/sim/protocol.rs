@@ -35,6 +35,7 @@ pub fn command(host: u8, epoch: u64, number: u64, act: &str) -> Command {
         follows: Trace::default(),
         meaning: None,
         answers: None,
+        depth: 0,
         reacts_to: None,
     }
 }
@@ -72,7 +73,7 @@ impl Rig {
 
     /// Goes round the bridge's own checks, as a bridge that is behind the times would.
     fn hand_in(&mut self, command: Command) {
-        let act = Act { command, manner: "".into(), duration_ms: 0 };
+        let act = Act { command, manner: "".into(), duration_ms: 0, is_driven: false };
         self.world.handle(Input::Bridge(BRIDGE, BridgeToWorld::Act(act)));
         self.pass(0);
     }

@@ -9,6 +9,7 @@ mod compile;
 mod identity;
 mod journal;
 mod links;
+mod open_lines;
 mod playback;
 mod provenance;
 mod rules;

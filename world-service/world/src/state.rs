@@ -13,6 +13,7 @@ use troupe_model::{
 };
 
 use crate::amendments::Amendments;
+use crate::open_lines::OpenLines;
 use crate::views::Views;
 use crate::{Edition, Entry, Home, Library, Record, Script};
 
@@ -44,6 +45,8 @@ pub struct State {
     #[serde(default)]
     directors: BTreeMap<Id, VecDeque<(u64, Position)>>,
     views: Views,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) open_lines: OpenLines,
     #[serde(default)]
     pub(crate) amendments: Amendments,
     #[serde(default)]
@@ -167,6 +170,7 @@ impl State {
             Record::Event(record) => {
                 self.seq = self.seq.max(record.event.seq);
                 self.change(&record.changes);
+                self.open_lines.apply(&record.event);
                 record.director.iter().for_each(|(director, number)| self.keep_number(director, *number));
                 for sight in &record.sights {
                     self.views.apply(sight);

@@ -11,6 +11,7 @@ use crate::character::Persona;
 use crate::cycle::Choice;
 use crate::cycle::cached;
 use crate::cycle::choice;
+use crate::cycle::turns::ANSWER_TICKS;
 use crate::memory::Stimulus;
 use crate::memory::absences::Absences;
 use crate::memory::beliefs::Beliefs;
@@ -21,9 +22,6 @@ use crate::memory::enquiries::Enquiries;
 use crate::memory::history::BehaviourHistory;
 use crate::memory::relationships::Relationships;
 use crate::memory::shared::SharedState;
-
-/// Long enough for one character to answer, and for the next to hear that it has.
-const TURN_TICKS: u64 = 4;
 
 /// What a faculty can read of its mind, at one tick.
 pub struct Context<'a> {
@@ -129,10 +127,15 @@ impl<'a> Context<'a> {
     /// The ticks that this character leaves to the other characters here, when only one of them need speak. Each
     /// works out the same order from the same `round`.
     pub fn turn_delay(&self, round: u64) -> u64 {
+        ANSWER_TICKS * self.place_in_turn(round)
+    }
+
+    /// How many of the characters here come before this one in `round`.
+    pub(crate) fn place_in_turn(&self, round: u64) -> u64 {
         let others = self.in_view("character");
         let (before, count) =
             others.fold((0, 1), |(before, count), other| (before + u64::from(other < self.me), count + 1));
-        TURN_TICKS * ((before + round % count) % count)
+        (before + round % count) % count
     }
 
     /// The place's annotations of this kind.

@@ -10,6 +10,7 @@ pub(crate) mod reasons;
 pub(crate) mod stimuli;
 pub(crate) mod streams;
 pub(crate) mod task;
+pub(crate) mod turns;
 mod wording;
 
 pub use agenda::{Agenda, Proposal};

@@ -1,16 +1,29 @@
-//! Turns events and percepts into stimuli, and works out whom each is meant for.
+//! Turns events and percepts into stimuli, and works out which of them this character is to answer.
 
 use std::sync::Arc;
 
-use troupe_logic::Term;
+use troupe_language::{Meaning, says};
+use troupe_logic::{Name, Term};
 use troupe_model::{Event, Id, Percept, Trace};
 
-use crate::cycle::Context;
-use crate::memory::attention::{Aim, Stimulus};
+use crate::cycle::{Context, turns};
+use crate::memory::attention::{ANY_SPEECH, Aim, PHRASE, Stimulus};
+
+/// Talk at this depth in an exchange between characters gets no answer.
+const MAX_DEPTH: u8 = 6;
+
+/// A character does not give the same answer again within this many ticks, to a reply or to a remark that it overhears.
+const REPEAT_TICKS: u64 = 60;
+
+/// The ticks in which a character with a written answer can be heard to give it, before a built-in one is given.
+const CLAIM_TICKS: u64 = 2;
+
+/// Finds a behaviour that an author wrote for a stimulus, and that fits it at least so closely.
+pub(crate) type WrittenAnswer<'a> = &'a dyn Fn(&Stimulus, i32) -> Option<Name>;
 
 /// The stimulus that another's act is to this character.
 pub(crate) fn of_event(cx: &Context<'_>, event: &Arc<Event>) -> Stimulus {
-    let target = event.target.as_ref().or_else(|| listener(event));
+    let target = if event.source == Event::PLAYER { event.addressee() } else { event.target.as_ref() };
     let mut bindings = cx.bindings().with("Target", target.map_or(Term::atom("nobody"), Term::from));
     let thing = event.args.iter().find(|arg| arg.as_atom().is_some_and(|id| cx.is_a(id, "thing"))).cloned();
     let known = [
@@ -25,13 +38,14 @@ pub(crate) fn of_event(cx: &Context<'_>, event: &Arc<Event>) -> Stimulus {
     }
     Stimulus {
         seq: event.seq,
-        tick: event.tick
-            + if target.is_none() && wants_one_answer(event) { cx.turn_delay(event.seq) } else { 0 },
+        tick: event.tick,
         act: Term::new(&event.act, event.args.iter().cloned()),
         classes: event.classes.clone(),
         bindings,
         aim: target.map_or(Aim::Anyone, |target| if target == cx.me { Aim::Me } else { Aim::Another }),
         meaning: event.meaning.clone(),
+        depth: event.depth,
+        deference: None,
         refusals: 0,
         is_first: event.is_stimulus(),
         trace: event.trace.clone(),
@@ -51,6 +65,8 @@ pub(crate) fn of_percept(cx: &Context<'_>, percept: &Percept) -> Stimulus {
         bindings: cx.bindings_here().with("Target", cx.me).with(subject, &percept.other),
         aim: Aim::Anyone,
         meaning: None,
+        depth: 0,
+        deference: None,
         refusals: 0,
         is_first: false,
         trace: Trace::default(),
@@ -58,12 +74,149 @@ pub(crate) fn of_percept(cx: &Context<'_>, percept: &Percept) -> Stimulus {
     }
 }
 
-/// What a player says to a room gets one answer, not a chorus. A greeting is for everybody.
-fn wants_one_answer(event: &Event) -> bool {
-    event.source == Event::PLAYER && (event.is("speech") || event.is("plea")) && !event.is("greeting")
+/// Whom `event` is clearly meant for. A character's remark is not meant for somebody just because nobody else is there.
+pub(crate) fn addressee<'e>(cx: &Context<'_>, event: &'e Event) -> Option<&'e Id> {
+    let is_named = |who: &&Id| {
+        let roles = cx.facts().with_first("role", 2, &(*who).into()).iter();
+        let roles = roles.filter_map(|role| role.args()[1].as_atom()).map(|role| role.replace('_', " "));
+        let names: Vec<String> =
+            roles.chain([cx.beliefs.called(who).to_lowercase(), who.to_string()]).collect();
+        event.words().is_some_and(|words| says(words, names.iter().map(String::as_str)))
+    };
+    let is_clear =
+        || event.target.is_some() || event.source == Event::PLAYER || cx.company().nth(1).is_some();
+    event.addressee().filter(|who| is_clear() || is_named(who))
 }
 
-/// Whom a player's speech is for when the act does not say: whoever its words address, or the only one there.
-fn listener(event: &Event) -> Option<&Id> {
-    event.meaning.as_ref().filter(|_| event.source == Event::PLAYER)?.to.as_ref()
+/// The stimulus as this character is to answer it, if it is to at all. Its tick is when its turn comes.
+pub(crate) fn to_answer(
+    cx: &Context<'_>,
+    event: &Event,
+    mut stimulus: Stimulus,
+    written: WrittenAnswer<'_>,
+) -> Option<Stimulus> {
+    if event.wants_one_answer() {
+        return Some(open_line(cx, event, stimulus, written));
+    } else if stimulus.is_first {
+        return Some(stimulus);
+    }
+    // An author's words are often beyond the interpreter, and are no cause to say so.
+    let is_plain = (event.is("speech") || event.is("question")) && is_understood(event);
+    if !event.line.is_empty() && !is_plain {
+        stimulus.meaning = None;
+    }
+    if !event.is("speech") && !event.is("emote") {
+        return (event.depth < MAX_DEPTH || event.meaning.is_none()).then_some(stimulus);
+    } else if event.depth >= MAX_DEPTH || event.act == "gesture" {
+        return None;
+    }
+    match addressee(cx, event) {
+        Some(who) if who == cx.me => addressed(cx, event, stimulus, written),
+        other => overheard(cx, event, other.is_some(), stimulus, written),
+    }
+}
+
+/// A player's line to nobody in particular. Every character keeps it until somebody has answered, and they go in
+/// this order: whoever she is talking with or it concerns, any with a written answer, and then each by turn.
+fn open_line(
+    cx: &Context<'_>,
+    event: &Event,
+    mut stimulus: Stimulus,
+    written: WrittenAnswer<'_>,
+) -> Stimulus {
+    let is_here = |id: &&Id| cx.beliefs.in_view().contains(*id) && cx.is_a(id, "character");
+    let partner = event.actor.as_ref().and_then(|player| {
+        let is_mine = cx.conversations.partner.as_ref() == Some(player);
+        cx.conversations.talking_with(player, cx.now).filter(is_here).or(is_mine.then_some(cx.me))
+    });
+    let first = partner.or_else(|| event.meaning.as_ref()?.about.iter().find(is_here));
+    let place = match first {
+        Some(first) if first == cx.me => 0,
+        _ => cx.place_in_turn(event.seq) + u64::from(first.is_some()),
+    };
+    let has_written = written(&stimulus, ANY_SPEECH + 1).is_some();
+    // Somebody else may know better what to say to a plea, or to words that were not understood.
+    let is_mine = first.is_some() && is_understood(event) && !event.is("plea");
+    let deference = match place {
+        0 if has_written || is_mine || cx.in_view("character").next().is_none() => 0,
+        _ if has_written => 1,
+        _ => CLAIM_TICKS + place * turns::ANSWER_TICKS,
+    };
+    if !has_written {
+        stimulus.bindings.set("Target", cx.me.into());
+    }
+    Stimulus { aim: Aim::Me, tick: event.tick + deference, deference: Some(deference), ..stimulus }
+}
+
+/// Another character's words or gesture to this one.
+fn addressed(
+    cx: &Context<'_>,
+    event: &Event,
+    mut stimulus: Stimulus,
+    written: WrittenAnswer<'_>,
+) -> Option<Stimulus> {
+    stimulus.aim = Aim::Me;
+    stimulus.bindings.set("Target", cx.me.into());
+    let (is_reply, is_aimed) = (event.depth > 0, event.target.is_some());
+    let least = match (is_aimed, is_reply) {
+        (true, _) => ANY_SPEECH,
+        (false, false) => ANY_SPEECH + 1,
+        (false, true) => PHRASE,
+    };
+    let is_owed = is_clear_question(event)
+        || (!is_reply && event.line.is_empty())
+        || (!is_reply && is_aimed && (!event.is("speech") || is_understood(event)));
+    (is_owed || written(&stimulus, least).is_some_and(|answer| !is_reply || has_rested(cx, &answer)))
+        .then_some(stimulus)
+}
+
+/// Another character's words to the room, or to somebody else. One who is free joins in if a phrase that it
+/// listens for is said to the room or is said about it, or if the room is asked about it.
+fn overheard(
+    cx: &Context<'_>,
+    event: &Event,
+    is_for_another: bool,
+    mut stimulus: Stimulus,
+    written: WrittenAnswer<'_>,
+) -> Option<Stimulus> {
+    let is_about_me = event.meaning.as_ref().is_some_and(|meaning| meaning.about.contains(cx.me));
+    // The player who asked is to have one answer.
+    let is_for_player = || {
+        event.depth > 0 && cx.conversations.pairs(cx.now).any(|(_, with)| Some(with) == event.actor.as_ref())
+    };
+    if !event.is("speech")
+        || cx.conversations.partner.is_some()
+        || (is_for_another && !is_about_me)
+        || is_for_player()
+    {
+        return None;
+    }
+    stimulus.aim = Aim::Anyone;
+    if !written(&stimulus, PHRASE).is_some_and(|answer| has_rested(cx, &answer)) {
+        let is_asked =
+            is_about_me && !is_for_another && cx.company().nth(1).is_some() && is_clear_question(event);
+        stimulus.aim = is_asked.then_some(Aim::Me)?;
+    }
+    let others =
+        cx.in_view("character").filter(|other| *other < cx.me && Some(*other) != event.actor.as_ref());
+    let deference = if is_about_me { 0 } else { others.count() as u64 };
+    Some(Stimulus {
+        tick: event.tick + event.speaking_ticks() + deference,
+        deference: Some(deference),
+        ..stimulus
+    })
+}
+
+fn has_rested(cx: &Context<'_>, behaviour: &Name) -> bool {
+    cx.history.last(behaviour).is_none_or(|last| cx.now.since(last) >= REPEAT_TICKS)
+}
+
+/// Whether its meaning says what kind of answer it wants.
+fn is_understood(event: &Event) -> bool {
+    let vague = [Meaning::UNKNOWN, Meaning::ASK, Meaning::TELL, Meaning::MENTION];
+    event.meaning.as_ref().is_some_and(|meaning| !vague.contains(&meaning.intent.as_str()))
+}
+
+fn is_clear_question(event: &Event) -> bool {
+    is_understood(event) && event.meaning.as_ref().is_some_and(|meaning| meaning.is_question())
 }

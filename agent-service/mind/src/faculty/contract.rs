@@ -9,7 +9,7 @@ use troupe_model::{Answer, Behaviour, Demand, Event, Mood, Question, Tick, Trait
 use super::MindSpec;
 use crate::character::{KeySet, Persona};
 use crate::cycle::{Agenda, Context};
-use crate::memory::{Conversation, Opinion, Shared, SpeechRole, Stimulus};
+use crate::memory::{Conversation, Opinion, Shared, Stimulus};
 
 /// One source of a character's behaviour. Only `name`, `period` and `propose` are required.
 ///
@@ -46,11 +46,6 @@ pub trait Faculty: Send {
     /// Every value that [`Self::source`] can return.
     fn sources(&self) -> Vec<Name> {
         vec![self.name()]
-    }
-
-    /// What its acts mean for the other characters who hear them.
-    fn speech_role(&self) -> SpeechRole {
-        SpeechRole::Remark
     }
 
     /// Whether any answer uses up its energy too, so that a character does not chatter over a conversation.
@@ -105,6 +100,13 @@ pub trait Faculty: Send {
     /// Updates its state from what the mind has sensed. It is called before each decision.
     fn reflect(&mut self, _cx: &Context<'_>) -> Vec<Upshot> {
         Vec::new()
+    }
+
+    /// The id of a behaviour that an author wrote for `stimulus`, and that it would propose, if that fits at least
+    /// as closely as `least` by [`Stimulus::fit`]. A character that has one answers a room's line before the others,
+    /// and joins in other characters' talk.
+    fn written_answer(&self, _cx: &Context<'_>, _stimulus: &Stimulus, _least: i32) -> Option<Name> {
+        None
     }
 
     /// Puts what it would like to start on the agenda.

@@ -14,9 +14,9 @@ use super::{Faculty, Upshot, read_section};
 use crate::character::Persona;
 use crate::cycle::{Agenda, Choice, Context, Proposal};
 use crate::faculty::common::commands::Listener;
+use crate::memory::Stimulus;
 use crate::memory::absences::alone;
 use crate::memory::attention::Aim;
-use crate::memory::{SpeechRole, Stimulus};
 
 /// When help begins again, a hint that was given this long ago counts as new.
 const FORGOTTEN_TICKS: u64 = 600;
@@ -162,8 +162,11 @@ impl Faculty for Hint {
         4
     }
 
-    fn speech_role(&self) -> SpeechRole {
-        SpeechRole::Answer
+    /// A hint answers a plea from outside the minds.
+    fn written_answer(&self, cx: &Context<'_>, stimulus: &Stimulus, _: i32) -> Option<Name> {
+        let who = stimulus.bindings.get("Who").filter(|_| stimulus.is_first && stimulus.is("plea"))?;
+        let mut problems = cx.annotated("problem").filter(|_| !is_visitor(cx, cx.me));
+        problems.find_map(|problem| Some(next(cx, problem, who)?.0.behaviour.id.clone()))
     }
 
     fn origin(&self, _: &Context<'_>, id: &str) -> Option<String> {

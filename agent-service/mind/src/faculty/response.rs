@@ -15,8 +15,8 @@ use super::Faculty;
 use crate::character::persona::own_table;
 use crate::character::{KeySet, Keys, Persona, Table};
 use crate::cycle::{Agenda, Context, Proposal};
-use crate::memory::attention::{ANY_SPEECH, Aim};
-use crate::memory::{SpeechRole, Stimulus};
+use crate::memory::Stimulus;
+use crate::memory::attention::{ANY_SPEECH, Aim, PHRASE};
 
 /// How closely a fact from the world answers a question. A response written for that very thing
 /// or those very words is closer, and one for questions at large is not.
@@ -41,6 +41,8 @@ struct Index {
     written: Vec<Arc<Behaviour>>,
     /// Positions in `written`, by the act, class of acts or first word that a trigger names.
     by_trigger: BTreeMap<Name, Vec<usize>>,
+    /// Whether any of them listens for a phrase.
+    has_phrases: bool,
 }
 
 impl Keys for Responses {
@@ -56,6 +58,7 @@ impl Keys for Responses {
                     .as_text()
                     .map_or(trigger.parts().0, |phrase| phrase.split(' ').next().unwrap_or(""));
                 own.by_trigger.entry(key.into()).or_default().push(own.written.len());
+                own.has_phrases |= trigger.as_text().is_some();
             }
             own.written.push(table.repertoire.keep(response));
         }
@@ -107,8 +110,21 @@ impl Faculty for Response {
         Some(format!("{} is the closer answer, or answers an older event", rival.behaviour))
     }
 
-    fn speech_role(&self) -> SpeechRole {
-        SpeechRole::FinalAnswer
+    /// Every character has the stock's responses, so of those only one that listens for a phrase counts.
+    fn written_answer(&self, cx: &Context<'_>, stimulus: &Stimulus, least: i32) -> Option<Name> {
+        let layers = &cx.persona.keys::<Responses>().0;
+        let may_fit = least < PHRASE || layers.iter().any(|layer| layer.has_phrases);
+        let keys = if may_fit { stimulus.keys() } else { Vec::new() };
+        let is_own = |response| layers[0].written.iter().any(|own| Arc::ptr_eq(own, response));
+        let lent = cx.annotated("response").flat_map(|annotation| &annotation.behaviours);
+        let kept = responses(cx.persona, &keys)
+            .map(|response| (response, if is_own(response) { least } else { PHRASE }));
+        lent.map(|response| (response, least)).chain(kept).find_map(|(response, least)| {
+            let fits = response.on.iter().filter_map(|trigger| stimulus.fit(trigger, &stimulus.bindings));
+            let (closeness, bindings) = fits.max_by_key(|(closeness, _)| *closeness)?;
+            (closeness >= least && cx.suits(response) && cx.ready(response, &bindings).is_some())
+                .then(|| response.id.clone())
+        })
     }
 
     /// One answer to each stimulus: the response that describes it most closely. Among equals the

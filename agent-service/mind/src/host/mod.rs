@@ -314,9 +314,10 @@ impl Host {
         let Some(time_mode) = self.world.as_ref().map(|world| world.world_info.time_mode) else { return };
         let caught_up =
             self.minds.iter_mut().filter_map(|(id, hosted)| Some((id.clone(), hosted.catching_up.take()?)));
+        let now = self.now;
         for (id, (last_number, was_away)) in caught_up.collect::<Vec<_>>() {
             self.with_mind(&id, |mind| {
-                mind.resume(last_number, time_mode == TimeMode::Lockstep && !was_away)
+                mind.resume(last_number, time_mode == TimeMode::Lockstep && !was_away, now)
             });
         }
     }
@@ -343,6 +344,7 @@ impl Host {
             behaviour,
             line,
             answers,
+            depth,
             note,
             trace,
             follows,
@@ -368,6 +370,7 @@ impl Host {
             line,
             meaning: None,
             answers,
+            depth,
             note,
             trace,
             follows,

@@ -2,10 +2,12 @@
 //!
 //! Deadlines are stored as if nobody were ever absent, and are postponed only as they are read. The
 //! absences come from the journal, so a mind that is loaded from any checkpoint has the same deadlines.
+//!
+//! While a driver holds a line past its time, all who hear it count as absent, since none of them may speak.
 
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Name, Term};
-use troupe_model::{Attendance, Id, Tick};
+use troupe_model::{Attendance, Event, Id, Tick};
 
 use crate::memory::beliefs::Beliefs;
 
@@ -86,8 +88,22 @@ impl Absences {
         }
     }
 
-    pub fn is_absent(&self, now: Tick) -> bool {
-        self.stopping(alone).any(|absence| absence.since <= now && now < absence.until)
+    /// Stops every wait from `since`, until [`Self::end_overtime`].
+    pub fn begin_overtime(&mut self, since: Tick) {
+        self.0.retain(|absence| since.since(absence.until) < KEPT_TICKS);
+        self.0.drain(..self.0.len().saturating_sub(MAX_ABSENCES - 1));
+        let at = self.0.partition_point(|absence| absence.since <= since);
+        self.0.insert(at, Absence { who: None, since, until: since + Event::MAX_DRIVEN_TICKS });
+    }
+
+    pub fn end_overtime(&mut self, since: Tick, now: Tick) {
+        let is_open =
+            |absence: &Absence| absence.who.is_none() && absence.since == since && absence.until > now;
+        match self.0.iter().position(is_open) {
+            Some(at) if now > since => self.0[at].until = now,
+            Some(at) => _ = self.0.remove(at),
+            None => {}
+        }
     }
 
     fn stopping(&self, is_party: impl Fn(&Id) -> bool) -> impl Iterator<Item = &Absence> {

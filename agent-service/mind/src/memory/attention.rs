@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use troupe_language::{Meaning, plain_words, says};
 use troupe_logic::{Bindings, Name, Term};
-use troupe_model::{Event, Tick, Trace};
+use troupe_model::{Event, Tick, Trace, is_default};
 
 use crate::memory::absences::{Absences, alone};
 
@@ -21,6 +21,8 @@ const OVERHEARD_FOR: u64 = 6;
 
 /// How closely a trigger fits when it says only that somebody spoke or gestured.
 pub(crate) const ANY_SPEECH: i32 = 10;
+/// How closely a phrase that is heard fits, at the least.
+pub(crate) const PHRASE: i32 = 90;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Stimulus {
@@ -36,6 +38,12 @@ pub struct Stimulus {
     /// What was meant, if something was said.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub meaning: Option<Arc<Meaning>>,
+    /// The event's depth in its exchange.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) depth: u8,
+    /// If one answer will do, the ticks that this character leaves to the others who have heard it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) deference: Option<u64>,
     /// How many answers to it the world has refused.
     pub(crate) refusals: u8,
     /// Whether it came from outside the minds, so that an answer belongs to its trace.
@@ -56,17 +64,6 @@ pub enum Aim {
     Another,
 }
 
-/// What a faculty's acts mean for the other characters who hear them.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub enum SpeechRole {
-    #[default]
-    Remark,
-    /// It answers what was said to the room, so those who were waiting their turn let that go.
-    Answer,
-    /// The same, and it is not answered in turn, or two characters would go on for ever.
-    FinalAnswer,
-}
-
 impl Stimulus {
     /// A percept has no number in the story, so it takes one above this, which no event will reach.
     pub(crate) const PERCEPTS_AFTER: u64 = u64::MAX / 2;
@@ -78,6 +75,11 @@ impl Stimulus {
     /// Whether it is of `class`, and not meant for somebody else.
     pub fn is(&self, class: &str) -> bool {
         self.aim != Aim::Another && self.classes.iter().any(|own| own == class)
+    }
+
+    /// Whether somebody has said or asked something by it.
+    pub(crate) fn is_talk(&self) -> bool {
+        self.classes.iter().any(|class| matches!(class.as_str(), "speech" | "question" | "request" | "plea"))
     }
 
     /// Whether somebody outside the minds, such as a player, is waiting for an answer to it.
@@ -97,7 +99,7 @@ impl Stimulus {
         let closeness = match trigger {
             Term::Text(phrase) => {
                 let words = self.bindings.get("Words").filter(|_| self.aim != Aim::Another)?.as_text()?;
-                says(words, [phrase.as_str()]).then(|| 90 + phrase.split(' ').count().min(9) as i32)?
+                says(words, [phrase.as_str()]).then(|| PHRASE + phrase.split(' ').count().min(9) as i32)?
             }
             Term::Atom(name) if name == "speech" || name == "emote" => self.is(name).then_some(ANY_SPEECH)?,
             Term::Atom(name) if self.act.name() == Some(name) => {
@@ -129,38 +131,30 @@ pub(crate) struct Attention {
 }
 
 impl Attention {
-    /// Keeps a stimulus if it is worth answering, and returns whether it is. Characters' small talk and their
-    /// answers are not, or two would go on answering each other for ever.
-    pub fn notice(
-        &mut self,
-        stimulus: Stimulus,
-        event: &Event,
-        role: SpeechRole,
-        absences: &Absences,
-    ) -> bool {
-        if role != SpeechRole::Remark {
-            self.deferred.clear();
-            // What was said to the room has been answered for a character that is absent.
-            if absences.is_absent(event.tick) {
-                self.open.retain(|stimulus| stimulus.aim == Aim::Me);
+    /// Keeps a stimulus, for now or for when its turn comes.
+    pub fn notice(&mut self, stimulus: Stimulus, now: Tick) {
+        if stimulus.tick > now {
+            if self.deferred.len() >= MAX_STIMULI {
+                self.deferred.remove(0);
             }
-        }
-        if stimulus.tick > event.tick {
-            self.deferred.truncate(MAX_STIMULI - 1);
             self.deferred.push(stimulus);
-            return true;
+        } else {
+            self.take_up(stimulus);
         }
-        let is_talk = stimulus.classes.iter().any(|class| class == "speech" || class == "emote");
-        if !stimulus.is_first
-            && is_talk
-            && (stimulus.aim != Aim::Me
-                || role == SpeechRole::FinalAnswer
-                || stimulus.act.parts().0 == "gesture")
-        {
-            return false;
+    }
+
+    /// Lets go of the event `seq`, which another has answered, if one answer will do.
+    pub fn leave_to_another(&mut self, seq: u64) {
+        for stimuli in [&mut self.open, &mut self.deferred] {
+            stimuli.retain(|stimulus| stimulus.seq != seq || stimulus.deference.is_none());
         }
-        self.take_up(stimulus);
-        true
+    }
+
+    /// Keeps the event `seq` from going stale before `turn`, when its answer may be spoken.
+    pub fn keep_until(&mut self, seq: u64, turn: Tick) {
+        for stimulus in self.open.iter_mut().filter(|stimulus| stimulus.seq == seq) {
+            stimulus.tick = turn;
+        }
     }
 
     pub fn take_up(&mut self, stimulus: Stimulus) {
@@ -182,7 +176,9 @@ impl Attention {
             .iter_mut()
             .filter(|stimulus| is_held && stimulus.aim == Aim::Me)
             .for_each(|stimulus| stimulus.tick = now);
-        self.open.extend(self.deferred.extract_if(.., |stimulus| stimulus.tick <= now));
+        for stimulus in self.deferred.extract_if(.., |stimulus| stimulus.tick <= now) {
+            self.open.insert(self.open.partition_point(|older| older.seq < stimulus.seq), stimulus);
+        }
         self.open.retain(|stimulus| match stimulus.aim {
             Aim::Me => absences.waited(stimulus.tick, now, alone) <= ADDRESSED_FOR,
             _ if stimulus.is_awaited() => absences.waited(stimulus.tick, now, alone) <= OVERHEARD_FOR,

@@ -6,6 +6,15 @@ use serde::{Deserialize, Serialize};
 use troupe_logic::Name;
 use troupe_model::{Event, Id, Tick, is_default};
 
+use crate::memory::absences::Absences;
+use crate::memory::floor::Floor;
+
+/// Past this many players, the one who has been silent longest is forgotten.
+const MAX_EXCHANGES: usize = 8;
+
+/// A player and a character are no longer talking after this many ticks without a word between them.
+const EXCHANGE_TICKS: u64 = 120;
+
 /// Past this many, the oldest obligation is dropped.
 const MAX_OBLIGATIONS: usize = 32;
 
@@ -20,9 +29,25 @@ pub(crate) struct Conversations {
     /// The other party to the interaction that the character is in.
     #[serde(skip_serializing_if = "is_default")]
     pub partner: Option<Id>,
-    /// Each topic has a floor of its own, so a negotiation does not hold up a lesson in the same room.
+    /// Who is speaking, on any topic.
+    #[serde(skip_serializing_if = "is_default")]
+    pub floor: Floor,
+    /// Whom each player is talking with, the latest last.
+    #[serde(skip_serializing_if = "is_default")]
+    exchanges: Vec<Exchange>,
+    /// What is owed on each topic, and whose turn it is. A negotiation does not wait for a lesson's next step.
     #[serde(skip_serializing_if = "is_default")]
     topics: BTreeMap<Name, Conversation>,
+}
+
+/// A player's talk with a character.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct Exchange {
+    player: Id,
+    character: Option<Id>,
+    /// The `seq` of her last line. Whoever answers it first is then talking with her.
+    line: Option<u64>,
+    last: Tick,
 }
 
 /// The conversation on one topic, as this mind has heard it. A faculty changes a copy, and returns that in an upshot.
@@ -68,6 +93,60 @@ static SILENCE: Conversation = Conversation {
 };
 
 impl Conversations {
+    /// Takes in anybody's act, this character's own too. `addressee` is whom it is clearly meant for.
+    pub fn hear(&mut self, event: &Event, addressee: Option<&Id>, absences: &mut Absences) {
+        let Some(actor) = &event.actor else { return };
+        if event.source == Event::PLAYER {
+            if event.expects_answer() || event.is("offer") {
+                let character = addressee.or_else(|| self.talking_with(actor, event.tick)).cloned();
+                self.exchanges.retain(|exchange| exchange.player != *actor);
+                self.exchanges.drain(..self.exchanges.len().saturating_sub(MAX_EXCHANGES - 1));
+                let line = Some(event.seq).filter(|_| addressee.is_none());
+                self.exchanges.push(Exchange { player: actor.clone(), character, line, last: event.tick });
+            }
+            return;
+        }
+        self.finish(actor, event.tick, absences);
+        if let Some(turn) = self.floor.hear(actor, event).filter(|turn| turn.is_held) {
+            absences.begin_overtime(turn.overtime());
+        }
+        // Her next line is also for whoever has just asked her something.
+        let is_asking = event.meaning.as_ref().is_some_and(|meaning| meaning.is_question());
+        for exchange in &mut self.exchanges {
+            if exchange.line.take_if(|line| Some(*line) == event.answers).is_some()
+                || (is_asking && addressee == Some(&exchange.player))
+            {
+                (exchange.character, exchange.last) = (Some(actor.clone()), event.tick);
+            }
+        }
+    }
+
+    /// Ends the line that a driver holds for `speaker`, if there is one.
+    pub fn finish(&mut self, speaker: &Id, now: Tick, absences: &mut Absences) {
+        if let Some(since) = self.floor.finish(speaker, now) {
+            absences.end_overtime(since, now);
+        }
+    }
+
+    /// Ends every line that a driver holds, for a mind that may never be told of their ends.
+    pub fn finish_all(&mut self, now: Tick, absences: &mut Absences) {
+        let held = self.floor.turns().filter(|turn| turn.is_held).map(|turn| turn.speaker.clone());
+        for speaker in held.collect::<Vec<_>>() {
+            self.finish(&speaker, now, absences);
+        }
+    }
+
+    /// The character whom `player` is talking with.
+    pub fn talking_with(&self, player: &Id, now: Tick) -> Option<&Id> {
+        self.pairs(now).find(|(other, _)| *other == player).map(|(_, character)| character)
+    }
+
+    /// Each player who is talking with a character, and that character.
+    pub fn pairs(&self, now: Tick) -> impl Iterator<Item = (&Id, &Id)> {
+        let fresh = self.exchanges.iter().filter(move |exchange| now.since(exchange.last) < EXCHANGE_TICKS);
+        fresh.filter_map(|exchange| Some((&exchange.player, exchange.character.as_ref()?)))
+    }
+
     pub fn about(&self, topic: &Name) -> &Conversation {
         self.topics.get(topic).unwrap_or(&SILENCE)
     }

@@ -11,12 +11,13 @@ pub(crate) mod conversation;
 pub(crate) mod derived;
 pub(crate) mod edits;
 pub(crate) mod enquiries;
+pub(crate) mod floor;
 pub(crate) mod history;
 pub(crate) mod places;
 pub(crate) mod relationships;
 pub(crate) mod shared;
 
-pub use attention::{SpeechRole, Stimulus};
+pub use attention::Stimulus;
 pub use conversation::Conversation;
 pub use relationships::Opinion;
 pub use shared::Shared;

@@ -12,6 +12,7 @@ use crate::cycle::agenda::{Candidate, CandidateKind};
 use crate::cycle::executor::{Effects, NextAct, Run};
 use crate::cycle::streams::Streams;
 use crate::cycle::task;
+use crate::cycle::turns::{self, Cue};
 use crate::cycle::{Agenda, Context, Rank};
 use crate::faculty::upshots;
 use crate::memory::Memory;
@@ -20,6 +21,7 @@ use crate::memory::Memory;
 const MAX_CHOICES: u64 = 4;
 
 const BUSY: &str = "the body is busy";
+const NOT_ITS_TURN: &str = "it is waiting for its turn to speak";
 
 /// A command for the body, before the host adds the lease.
 #[derive(Debug, Clone, PartialEq)]
@@ -32,6 +34,7 @@ pub struct DraftCommand {
     pub behaviour: Vec<Name>,
     pub line: Name,
     pub answers: Option<u64>,
+    pub depth: u8,
     pub note: Arc<str>,
     pub trace: Trace,
     pub follows: Trace,
@@ -42,6 +45,8 @@ struct Stepped {
     note: Note,
     before: Option<Run>,
     draft: Option<DraftCommand>,
+    /// When the draft may be commanded, if it is speech and somebody else has the floor.
+    turn: Option<Tick>,
 }
 
 impl Mind {
@@ -49,7 +54,11 @@ impl Mind {
     pub fn think(&mut self, now: Tick) -> Option<DraftCommand> {
         // Unless a wake is set below, only an answer, an event or an outcome wakes the mind.
         self.cycle.wake = None;
-        if !self.refresh(now) || !(self.is_free_to_act() || self.thinks_while_busy()) {
+        if !self.refresh(now) {
+            return None;
+        } else if !(self.is_free_to_act() || self.thinks_while_busy()) {
+            // Its turn to answer may cut its act short.
+            self.cycle.wake = self.memory.attention.next_turn();
             return None;
         }
         for attempt in 0..MAX_CHOICES {
@@ -69,16 +78,35 @@ impl Mind {
             }
             self.decisions += 1;
             let agenda = self.build_agenda(&cx, &streams, &mut dice);
-            let (winner, Agenda { wake, questions, candidates, .. }) = (agenda.winner(), agenda);
+            let (mut winner, Agenda { mut wake, questions, mut candidates, .. }) = (agenda.winner(), agenda);
             let answerable =
                 !questions.is_empty() || candidates.iter().any(|candidate| candidate.rank > Rank::Free);
             let chosen = winner.map(|index| candidates[index].clone());
+            let mut step = chosen.and_then(|chosen| self.step(&cx, chosen, &streams));
+            let waiting = step.take_if(|step| step.turn.is_some());
+            if waiting.is_some() {
+                // No other act is begun, or a lesser answer would take the line's place. A behaviour that is
+                // under way still takes the steps that need no act, such as into a state where it listens.
+                let running = candidates.iter().filter(|candidate| {
+                    candidate.ruled_out.is_none() && matches!(candidate.kind, CandidateKind::Running(_))
+                });
+                let mut steps = running.filter_map(|candidate| self.step(&cx, candidate.clone(), &streams));
+                (winner, step) = (None, steps.find(|step| step.draft.is_none()));
+                for candidate in &mut candidates {
+                    candidate.ruled_out.get_or_insert(NOT_ITS_TURN);
+                }
+            }
             let decision = LoggedDecision::of(&cx, &self.cycle.runs, candidates, winner);
-            let step = chosen.and_then(|chosen| self.step(&cx, chosen, &streams));
+            if let Some(Stepped { note, turn: Some(turn), .. }) = waiting {
+                wake = wake.min(turn);
+                if let Some(seq) = note.answers {
+                    self.memory.attention.keep_until(seq, turn);
+                }
+            }
             self.questions
                 .extend(questions.into_iter().filter(|question| self.memory.enquiries.open(question, now)));
             match step {
-                Some(Stepped { note, before, draft: Some(draft) }) => {
+                Some(Stepped { note, before, draft: Some(draft), .. }) => {
                     self.cycle.last_number = draft.number;
                     self.decision_log.keep(decision, &draft, &note.effects.started);
                     self.cycle.pending = Some(PendingCommand {
@@ -233,8 +261,9 @@ impl Mind {
                     &proposal.choice.behaviour,
                 );
                 run.under = winner.under;
-                run.is_awaited =
-                    cx.stimuli.iter().any(|open| Some(open.seq) == proposal.answers && open.is_awaited());
+                if let Some(stimulus) = cx.stimuli.iter().find(|open| Some(open.seq) == proposal.answers) {
+                    run.answer(stimulus);
+                }
                 run.enter(cx, proposal.choice, 0, &mut effects);
                 (run, true, proposal.answers)
             }
@@ -253,7 +282,6 @@ impl Mind {
         if let Some((trace, _)) = cause {
             run.trace = trace.clone();
         }
-        let replies_to = stimulus.filter(|stimulus| !stimulus.is_percept()).map(|stimulus| stimulus.seq);
         let reacts_to = cause.and_then(|(_, first)| first);
         let (trace, follows) = match reacts_to {
             Some(_) => (run.trace.clone(), Trace::default()),
@@ -274,11 +302,21 @@ impl Mind {
         if failure.is_some() {
             run.abandon();
         }
-        let (act, note) = (progress.unwrap_or_default(), Note { run, begins, answers, effects, failure });
+        let act = progress.unwrap_or_default();
+        let cue = match stimulus.and_then(|stimulus| stimulus.deference) {
+            Some(ticks) => Cue::Answer(ticks),
+            None if !begins => Cue::Continuation,
+            None if faculty.is_some_and(|faculty| faculty.only_fills_silence()) => Cue::Silence,
+            None => Cue::Beginning,
+        };
+        let turn = act.as_ref().and_then(|next| turns::wait(cx, &run, &next.act, cue));
+        let replies_to = run.replies_to.take_if(|_| act.is_some());
+        let note = Note { run, begins, answers, effects, failure };
         let draft = act.map(|NextAct { act, behaviour, line }| DraftCommand {
             behaviour,
             line,
             answers: replies_to,
+            depth: note.run.exchange_depth,
             number: self.cycle.last_number + 1,
             act,
             source,
@@ -289,7 +327,7 @@ impl Mind {
             follows,
             reacts_to,
         });
-        Some(Stepped { note, before, draft })
+        Some(Stepped { note, before, draft, turn })
     }
 }
 

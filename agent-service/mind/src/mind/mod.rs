@@ -28,7 +28,7 @@ use crate::cycle::{Context, Rank};
 use crate::faculty::{Faculty, MindSpec, Upshot, upshots};
 use crate::memory::attention::Aim;
 use crate::memory::enquiries::Enquiries;
-use crate::memory::{Memory, SpeechRole};
+use crate::memory::{Memory, Stimulus};
 
 /// Past this many behaviours under way, the one neglected longest is dropped.
 const MAX_RUNS: usize = 8;
@@ -207,12 +207,21 @@ impl Mind {
         if event.target.as_ref() == Some(id) {
             self.memory.affect.push(definitions, persona, event.tick, &event.target_feels);
         }
+        if event.is_story() {
+            let addressee = event
+                .addressee()
+                .and_then(|_| stimuli::addressee(&self.identity.context(&self.memory, event.tick), event));
+            self.memory.conversations.hear(event, addressee, &mut self.memory.absences);
+        }
         if event.actor.as_ref() == Some(id) {
             if let Some(own) = own {
                 self.see_own_act(own, event);
             }
         } else if event.is_story() {
             self.see_others_act(event);
+        } else if let Some(speaker) = event.finished_speaker() {
+            self.memory.conversations.finish(speaker, event.tick, &mut self.memory.absences);
+            self.wake_now();
         } else if let Some(direction) = Direction::of(event) {
             self.take_direction(direction, event);
         } else if let Some(change) = Attendance::of(event)
@@ -234,16 +243,23 @@ impl Mind {
         let is_awaited = !has_exited && self.cycle.runs.iter_mut().any(|run| run.hear(&cx, &stimulus));
         let is_handled = self.apply_upshots(upshots, event.tick);
         let thinks_again = self.introspect(event.tick);
-        let source = self.faculties.iter().find(|faculty| faculty.name() == event.source);
-        let role = source.map_or(SpeechRole::Remark, |faculty| faculty.speech_role());
-        if has_exited
-            || is_awaited
-            || is_handled
-            || self.memory.attention.notice(stimulus, event, role, &self.memory.absences)
-            || thinks_again
-        {
+        if let Some(seq) = event.answers {
+            self.memory.attention.leave_to_another(seq);
+        }
+        if has_exited || is_awaited || is_handled || self.notice(event, stimulus) || thinks_again {
             self.wake_now();
         }
+    }
+
+    /// Keeps the stimulus if this character is to answer it, and returns whether it is.
+    fn notice(&mut self, event: &Event, stimulus: Stimulus) -> bool {
+        let cx = self.identity.context(&self.memory, event.tick);
+        let written = |stimulus: &Stimulus, least: i32| {
+            self.faculties.iter().find_map(|faculty| faculty.written_answer(&cx, stimulus, least))
+        };
+        let Some(stimulus) = stimuli::to_answer(&cx, event, stimulus, &written) else { return false };
+        self.memory.attention.notice(stimulus, event.tick);
+        true
     }
 
     fn see_own_act(&mut self, own: &OwnCommand, event: &Arc<Event>) {
@@ -271,7 +287,7 @@ impl Mind {
         let cx = self.identity.context(&self.memory, event.tick);
         let upshots = upshots(&mut self.faculties, |faculty| faculty.acted(&cx, event));
         self.apply_upshots(upshots, event.tick);
-        if self.is_called_on() {
+        if self.is_called_on() || self.memory.attention.next_turn().is_some() {
             self.wake_now();
         } else if let Some(ticks) = self.identity.persona.wakes.filter(|_| self.thinks_while_busy()) {
             self.cycle.wake.get_or_insert(event.tick + ticks.into());
@@ -327,6 +343,17 @@ impl Mind {
         let Some(pending) = self.cycle.pending.take_if(|pending| pending.number == number) else { return };
         if let (Some(mut note), Ending::Refused(why)) = (pending.note, ending) {
             self.decision_log.settle(number, Err(why.as_str().into()));
+            if why == Verdict::FLOOR_TAKEN {
+                // The speech that it ran into has usually been heard by now, and is then waited for.
+                self.cycle.wake = Some(now + 1);
+                return;
+            } else if why == Verdict::ANSWERED {
+                self.memory.attention.open.retain(|stimulus| Some(stimulus.seq) != note.answers);
+                for run in self.cycle.runs.iter_mut().filter(|run| run.id == note.run.id) {
+                    run.replies_to = None;
+                }
+                return self.wake_now();
+            }
             // Nothing is known against the act, so the mind stays as it was before it, and chooses again.
             if why == Verdict::UNCONFIRMED && self.retries < MAX_RETRIES {
                 self.retries += 1;
@@ -358,12 +385,13 @@ impl Mind {
     /// Resumes a mind that has caught up with its grant. `is_awaited` is true in lockstep, which commits a tick
     /// whole, so the pending outcome and answers are still to come. In real time they went to the old host,
     /// and an act that has not been seen never will be.
-    pub fn resume(&mut self, last_number: u64, is_awaited: bool) {
+    pub fn resume(&mut self, last_number: u64, is_awaited: bool, now: Tick) {
         self.cycle.last_number = self.cycle.last_number.max(last_number);
         if !is_awaited {
             (self.cycle.pending, self.memory.places.asking) = (None, None);
             self.memory.enquiries = Enquiries::default();
             self.memory.beliefs.forget_affordances();
+            self.memory.conversations.finish_all(now, &mut self.memory.absences);
             self.wake_now();
         }
     }

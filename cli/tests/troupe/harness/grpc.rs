@@ -82,7 +82,7 @@ impl Player {
             match message {
                 WorldToPlayer::Welcome { last_number, .. } => self.last_number = Some(last_number),
                 _ if self.last_number.is_none() => panic!("{message:?} came before the welcome"),
-                WorldToPlayer::Text { text, position } => {
+                WorldToPlayer::Text { text, position, .. } => {
                     self.texts.push(text.to_string());
                     self.seen = self.seen.max(position);
                 }

@@ -62,8 +62,11 @@ impl Reader<'_> {
     /// Takes a form of address out of the line, makes that person the listener, and says whether there was one.
     pub(super) fn find_addressee(&mut self, sentences: &mut Vec<Sentence>) -> bool {
         let mut was_found = false;
-        for sentence in sentences.iter_mut() {
-            let is_alone = sentence.parts.len() == 1;
+        // "Nurse! Am I dying?"
+        let last_question = sentences.iter().rposition(|sentence| sentence.has_question_mark);
+        for (at, sentence) in sentences.iter_mut().enumerate() {
+            let is_alone =
+                sentence.parts.len() == 1 && (sentence.has_question_mark || Some(at) > last_question);
             for part in &mut sentence.parts {
                 let Some((who, rest)) = self.address(part, is_alone, sentence.has_question_mark) else {
                     continue;

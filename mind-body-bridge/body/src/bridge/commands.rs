@@ -18,6 +18,15 @@ pub(super) struct Embodiment {
     pub activity: Activity,
     /// A mind can see its act committed, and command again, before the receipt has come here.
     next: Option<(LinkId, Box<Command>)>,
+    /// Whether the world has been told that a driver has its act, and so waits to hear that it has ended.
+    is_driven: bool,
+}
+
+impl Embodiment {
+    /// What the world must be told when the body's act ends, if anything.
+    fn finish(&mut self) -> Option<BridgeToWorld> {
+        std::mem::take(&mut self.is_driven).then(|| BridgeToWorld::Finished(self.lease.character.clone()))
+    }
 }
 
 pub(super) enum Activity {
@@ -109,8 +118,10 @@ impl Bridge {
             self.await_drivers([character.clone()]);
         }
         let (last, host) = (lease.last.take(), lease.host);
-        self.embodiments
-            .insert(character.clone(), Embodiment { lease, activity: Activity::Nothing, next: None });
+        self.embodiments.insert(
+            character.clone(),
+            Embodiment { lease, activity: Activity::Nothing, next: None, is_driven: false },
+        );
         self.introduce(&character);
         // A mind resumed in lockstep may still be waiting for this outcome, at its proper tick.
         if let Some(receipt) = last.filter(|_| self.is_lockstep()) {
@@ -129,7 +140,9 @@ impl Bridge {
         if self.directors.attends(character) {
             self.attend(character.clone(), false);
         }
-        let Some(Embodiment { lease, activity, next }) = self.embodiments.remove(character) else { return };
+        let Some(Embodiment { lease, activity, next, .. }) = self.embodiments.remove(character) else {
+            return;
+        };
         self.renderers.abort(character);
         if let Some((_, next)) = next {
             self.tell(&lease, next.number, Position(0), Ending::Fenced);
@@ -199,7 +212,10 @@ impl Bridge {
             Activity::Busy { .. } | Activity::Nothing => {
                 let plain = Body::default();
                 let body = bodies.get(&embodiment.lease.body).unwrap_or(&plain);
-                let act = body.act(&info.definitions, command.clone());
+                let is_driven = route == Route::Act && self.renderers.driver_of(&character).is_some();
+                let act = Act { is_driven, ..body.act(&info.definitions, command.clone()) };
+                self.output.to_world.extend(embodiment.finish());
+                embodiment.is_driven = is_driven;
                 let attempt = (route == Route::Attempt).then(|| Box::new(act.clone()));
                 self.output.to_world.push(match route {
                     Route::Act => BridgeToWorld::Act(act),
@@ -245,7 +261,7 @@ impl Bridge {
             Verdict::Refused(reason) => Ending::Refused(reason),
             Verdict::Fenced => Ending::Fenced,
         };
-        embodiment.activity = Activity::Nothing;
+        (embodiment.activity, embodiment.is_driven) = (Activity::Nothing, false);
         let lease = embodiment.lease.clone();
         self.tell(&lease, number, position, ending);
     }
@@ -257,6 +273,7 @@ impl Bridge {
             if let Activity::Busy { number, position, .. } =
                 std::mem::replace(&mut embodiment.activity, Activity::Nothing)
             {
+                self.output.to_world.extend(embodiment.finish());
                 let lease = embodiment.lease.clone();
                 self.tell(&lease, number, position, Ending::Finished);
             }

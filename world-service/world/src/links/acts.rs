@@ -46,6 +46,7 @@ impl World {
             (BridgeToWorld::EndTurn(round), true) => self.end_turn(link, round),
             (BridgeToWorld::Direct(request), true) => self.hear_direction(link, request)?,
             (BridgeToWorld::Reached(tick), true) => _ = self.placement.bridges_reached.insert(link, tick),
+            (BridgeToWorld::Finished(character), true) => self.hear_finished(link, &character),
             (BridgeToWorld::Spectate, true) => self.spectate(link),
             (BridgeToWorld::Inspect(ticket, inquiry), true) => self.inquire(link, ticket, inquiry),
             _ => return Err(out_of_turn("hello")),
@@ -98,7 +99,7 @@ impl World {
         }
         let verdict = if number <= receipts.back().map_or(0, |last| last.number) {
             Verdict::Refused("That number is lower than one already answered.".into())
-        } else if let Err(reason) = self.carry_out(act, part) {
+        } else if let Err(reason) = self.carry_out(bridge, act, part) {
             self.runtime.record(Record::Refusal {
                 character: character.clone(),
                 number,
@@ -118,15 +119,22 @@ impl World {
         Some(Receipt { number, position: self.runtime.state.position, tick, verdict })
     }
 
-    fn carry_out(&mut self, act: &Act, part: ActPart<'_>) -> Result<(), String> {
+    fn carry_out(&mut self, bridge: LinkId, act: &Act, part: ActPart<'_>) -> Result<(), String> {
         let origin = Origin::mind(act);
         if origin.source.is_empty() || [Event::PLAYER, Event::WORLD].contains(&origin.source) {
             return Err("A command's source names the faculty that proposed it.".into());
         }
         let order = self.runtime.situation().order(&act.command.act)?;
+        let character = &act.command.pass.character;
         match part {
-            ActPart::Whole => self.runtime.perform(&act.command.pass.character, &order, origin).map(drop),
-            ActPart::Beginning => self.runtime.attempt(&act.command.pass.character, &order, origin),
+            ActPart::Whole => {
+                self.end_speech(character);
+                self.check_turn(&act.command, &order)?;
+                self.runtime.perform(character, &order, origin)?;
+                self.begin_speech(bridge, character);
+                Ok(())
+            }
+            ActPart::Beginning => self.runtime.attempt(character, &order, origin),
             ActPart::Failure(reason) => Err(clean(reason)),
         }
     }

@@ -5,6 +5,7 @@ mod balancing;
 mod catch_up;
 mod directors;
 mod engines;
+mod floor;
 mod inquiries;
 mod leases;
 mod liveness;
@@ -13,7 +14,7 @@ mod operators;
 mod players;
 mod tempo;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use catch_up::CatchUp;
@@ -42,6 +43,8 @@ pub struct World {
     /// The bridges that are shown every event.
     spectators: BTreeSet<LinkId>,
     engines: engines::Engines,
+    /// By speaker.
+    driven_speech: BTreeMap<Id, floor::DrivenSpeech>,
     inquiries: inquiries::Inquiries,
     output: Output,
     /// How many of the story's uncommitted entries have been passed on to their audiences.
@@ -125,6 +128,7 @@ impl World {
             direction_requests: Vec::new(),
             spectators: BTreeSet::new(),
             engines: engines::Engines::default(),
+            driven_speech: BTreeMap::new(),
             inquiries: inquiries::Inquiries::default(),
             output: Output::default(),
             routed: 0,
@@ -159,6 +163,7 @@ impl World {
             return;
         }
         self.check_liveness();
+        self.end_lost_speech();
         self.runtime.now = self.runtime.now + 1;
         self.runtime.pass_time();
         self.clear_empty_seats();
@@ -246,7 +251,7 @@ impl World {
     /// first, so each link hears of things in journal order.
     fn route(&mut self) {
         for record in self.runtime.entries[self.routed..].iter().filter_map(Entry::event_record) {
-            let (position, mut shared) = (record.event.position, None);
+            let (position, answers, mut shared) = (record.event.position, record.event.answers, None);
             for (link, player) in record.audience.iter().filter_map(|id| Some((self.seats.link(id)?, id))) {
                 let Some(told) = record.told_to(player) else { continue };
                 let text = if told == record.event.text {
@@ -254,7 +259,9 @@ impl World {
                 } else {
                     told.into()
                 };
-                self.output.deliveries.push((link, Delivery::Player(WorldToPlayer::Text { text, position })));
+                self.output
+                    .deliveries
+                    .push((link, Delivery::Player(WorldToPlayer::Text { text, position, answers })));
             }
             for link in &self.spectators {
                 let shown = record.shown(&self.runtime.state).into_iter();
@@ -269,8 +276,8 @@ impl World {
             links.sort_unstable();
             links.dedup();
             let has_all = has_all && links.len() == 1;
-            if Attendance::of(&record.event).is_some() {
-                // Attendance is for the deadlines of Troupe's own minds.
+            if Attendance::of(&record.event).is_some() || record.event.finished_speaker().is_some() {
+                // These are for the deadlines of Troupe's own minds.
                 links.retain(|link| !self.placement.hosts[link].is_outside());
             }
             for &link in &links {

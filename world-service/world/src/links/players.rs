@@ -8,8 +8,8 @@ use troupe_model::text::{MAX_LINE_BYTES, clean};
 use troupe_model::{Claim, Id, Position, SeatConflict, SeatHolder, Tick, TimeMode, Trace};
 
 use super::{Delivery, World, out_of_turn};
-use crate::Record;
 use crate::rules::{Origin, player_id};
+use crate::{Entry, Record};
 
 /// After a restart, players have this long to come back before they are seen to leave.
 const GRACE_TICKS: u64 = 30;
@@ -263,9 +263,27 @@ impl World {
         }
         let refused = refusals.len() >= orders.len().max(1);
         if let Some(link) = self.seats.link(player) {
-            self.deliver(link, Delivery::Player(WorldToPlayer::Done { number: line.number, refused }));
+            let awaits = self.awaited_since(before);
+            self.deliver(
+                link,
+                Delivery::Player(WorldToPlayer::Done { number: line.number, refused, awaits }),
+            );
         }
         if refusals.is_empty() { Ok(()) } else { Err(refusals.join(" ")) }
+    }
+
+    /// The `seq` of the last event after `position` that a character has heard, and is expected to answer.
+    fn awaited_since(&self, position: Position) -> Option<u64> {
+        let since = self.runtime.entries.iter().rev().take_while(|entry| entry.position > position);
+        let is_character = |id: &Id| self.runtime.state.characters.contains_key(id);
+        let awaited = since.filter_map(Entry::event_record).find(|record| {
+            record.event.expects_answer()
+                && record
+                    .event
+                    .addressee()
+                    .map_or_else(|| record.audience.iter().any(is_character), is_character)
+        });
+        awaited.map(|record| record.event.seq)
     }
 
     /// Words of a player's own can come with any act, so it is they that are refused, and not speech.
@@ -290,6 +308,7 @@ impl World {
                 Delivery::Player(WorldToPlayer::Text {
                     text: text.into(),
                     position: self.runtime.state.position,
+                    answers: None,
                 }),
             );
         }

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use troupe_language::{Fit, Listener, Meaning, PlayerResolver, Resolver, Setting, fits, says};
+use troupe_language::{
+    Fit, Listener, Meaning, PlayerResolver, Resolver, Setting, fits, name_words, says, spaced,
+};
 use troupe_logic::{Name, Term};
 use troupe_model::{Event, Id};
 
@@ -14,13 +16,20 @@ pub(super) struct Speaker<'a> {
     names: PlayerNames<'a>,
     /// The words that name the players here, whom the pack does not know.
     players: BTreeSet<String>,
+    /// The roles of the people here, by which they can be called: "Nurse!"
+    roles: Vec<(&'a Id, Vec<String>)>,
 }
 
 impl<'a> Speaker<'a> {
     pub fn new(situation: Situation<'a>, speaker: &'a Id) -> Self {
         let names = PlayerNames { situation, player: speaker };
         let players = names.in_view().filter(|id| situation.compiled.entity(id).is_none());
-        Self { players: players.flat_map(|id| names.names(id).concat()).collect(), names }
+        let players = players.flat_map(|id| names.names(id).concat()).collect();
+        let roles = situation.state.view(speaker).filter(|id| *id != speaker).flat_map(|id| {
+            let held = situation.state.facts.with_first("role", 2, &id.into()).iter();
+            held.filter_map(move |role| Some((id, name_words(&spaced(role.args()[1].as_atom()?)))))
+        });
+        Self { players, roles: roles.collect(), names }
     }
 
     /// The other people who would hear them.
@@ -54,7 +63,12 @@ impl Setting for Speaker<'_> {
             .min_by_key(|ids| ids.len());
         let unseen = rarest.unwrap_or_default().iter().filter(|id| !self.is_in_view(id));
         let unseen = unseen.filter_map(|id| Some((id.clone(), fits(&self.names.names(id), words)?)));
-        self.names.named(words).into_iter().chain(unseen).collect()
+        let mut named: Vec<(Id, Fit)> = self.names.named(words).into_iter().chain(unseen).collect();
+        if named.is_empty() {
+            let holders = self.roles.iter().filter(|(_, role)| role == words);
+            named.extend(holders.map(|(id, _)| ((*id).clone(), Fit::Part)));
+        }
+        named
     }
 
     fn is_name_word(&self, word: &str) -> bool {
@@ -62,6 +76,7 @@ impl Setting for Speaker<'_> {
         hearing.by_word.contains_key(word)
             || hearing.class_words.contains(word)
             || self.players.contains(word)
+            || self.roles.iter().any(|(_, role)| role.iter().any(|own| own == word))
     }
 
     fn is_in_view(&self, id: &Id) -> bool {

@@ -69,7 +69,7 @@ impl Runtime {
         self.edition.world.cast.keys().filter(|id| !self.state.amendments.removed.contains(*id))
     }
 
-    fn next_position(&self) -> Position {
+    pub fn next_position(&self) -> Position {
         Position(self.state.position.0 + 1)
     }
 

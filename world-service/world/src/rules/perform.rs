@@ -25,9 +25,11 @@ pub(crate) struct Origin {
     pub line: Name,
     pub meaning: Option<Arc<Meaning>>,
     pub answers: Option<u64>,
+    pub depth: u8,
     pub own: Option<OwnCommand>,
     pub epoch: Epoch,
     pub duration_ms: u32,
+    pub is_driven: bool,
 }
 
 impl Origin {
@@ -51,9 +53,11 @@ impl Origin {
             line: clean_name(&command.line),
             meaning: command.meaning.clone(),
             answers: command.answers,
+            depth: command.depth,
             own: Some(OwnCommand { number: command.number, note: command.note.clone() }),
             epoch: command.pass.epoch,
             duration_ms: act.duration_ms,
+            is_driven: act.is_driven,
         }
     }
 }
@@ -334,6 +338,7 @@ impl Runtime {
             record.tellings = tellings.collect();
             record.audience = audience.into_iter().cloned().collect();
 
+            let is_spoken = tell.is_some() && Event::words_of(&signature.classes, &args).is_some();
             let mut event = Event {
                 position: self.next_position(),
                 seq: if tell.is_some() { self.state.seq + 1 } else { 0 },
@@ -355,6 +360,9 @@ impl Runtime {
                 line: origin.line,
                 meaning: origin.meaning,
                 answers: origin.answers.filter(|seq| *seq <= self.state.seq),
+                depth: origin.depth,
+                speech_ms: if is_spoken { origin.duration_ms } else { 0 },
+                is_driven: is_spoken && origin.is_driven,
                 feels: case.feels.clone(),
                 target_feels: action.target_feels.clone(),
                 trace: origin.trace,

@@ -1,6 +1,7 @@
 //! Keeps a run in a state of an interaction, and takes the state's exits.
 
 use serde::{Deserialize, Serialize};
+use troupe_language::Meaning;
 use troupe_logic::{Bindings, Name, Term};
 use troupe_model::{Dice, Id, Step, Tick};
 
@@ -8,9 +9,14 @@ use super::{Effects, Run, passed_on};
 use crate::character::interaction::State;
 use crate::cycle::Context;
 use crate::memory::Stimulus;
+use crate::memory::attention::ANY_SPEECH;
 
 /// How long an interaction that is out of time has for its ending.
 const ENDING_TICKS: u64 = 30;
+
+/// The library's chat, and the class of lines with which it replies to whatever was said.
+const CHAT: &str = "chat";
+const CHAT_REPLY: &str = "chat_reply";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Engagement {
@@ -138,12 +144,25 @@ impl Run {
         match exits.find(|exit| cx.prove(&exit.when, &given).is_some()) {
             _ if has_come(self.interaction_ends(cx)) => self.wind_up(cx),
             Some(exit) => self.leave(&exit.to),
-            None if has_come(self.times_out(cx)) => self.leave(&state.late),
+            None if has_come(self.times_out(cx)) => {
+                self.replies_to = None;
+                self.leave(&state.late);
+            }
             None => {}
         }
     }
 
-    /// Whether the partner's act is a way out of its state, which it then takes.
+    /// Whether a call to `class` would be the chat's reply to a player, whose line has had a real answer.
+    pub(super) fn is_chat_reply_to_player(&self, cx: &Context<'_>, class: &str) -> bool {
+        class == CHAT_REPLY && self.is_chat() && self.who().is_some_and(|who| cx.is_a(who, "player"))
+    }
+
+    fn is_chat(&self) -> bool {
+        self.interaction().is_some_and(|name| name == CHAT)
+    }
+
+    /// Takes the way out of its state that the partner's act is, if any. Returns whether the act is then dealt
+    /// with. An exit on any speech does not deal with a player's question or request, or with her line in a chat.
     pub fn take_exit(&mut self, cx: &Context<'_>, stimulus: &Stimulus) -> bool {
         let (Some(engagement), Some(state)) =
             (self.engagement.as_ref().filter(|engagement| !engagement.is_leaving), self.state(cx))
@@ -159,15 +178,23 @@ impl Run {
         self.read_clock(cx);
         let (depth, kept) = (engagement.depth, self.kept(cx, state));
         let taken = state.exits.iter().find_map(|exit| {
-            let (_, seen) = exit.on.iter().find_map(|trigger| stimulus.fit(trigger, &stimulus.bindings))?;
+            let (closeness, seen) =
+                exit.on.iter().find_map(|trigger| stimulus.fit(trigger, &stimulus.bindings))?;
             let given =
                 seen.iter().fold(kept.clone(), |given, (name, value)| given.with(name, value.clone()));
-            Some((exit, cx.prove(&exit.when, &given)?))
+            Some((exit, closeness, cx.prove(&exit.when, &given)?))
         });
-        let Some((exit, bindings)) = taken else { return false };
+        let Some((exit, closeness, bindings)) = taken else { return false };
         self.leave(&exit.to);
         *self.frame(depth) = bindings;
-        true
+        let asks = |meaning: &Meaning| meaning.is_question() || meaning.intent == Meaning::REQUEST;
+        let is_owed_more = stimulus.is_awaited()
+            && closeness == ANY_SPEECH
+            && (self.is_chat() || stimulus.meaning.as_deref().is_some_and(asks));
+        if stimulus.is_talk() && !is_owed_more {
+            self.replies_to = Some(stimulus.seq);
+        }
+        !is_owed_more
     }
 
     /// Ends the interaction as its author would have it end.

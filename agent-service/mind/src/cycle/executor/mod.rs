@@ -46,6 +46,15 @@ pub(crate) struct Run {
     /// It began as an answer that a player was waiting for.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_awaited: bool,
+    /// The `seq` of the event that its next act replies to.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub replies_to: Option<u64>,
+    /// How deep its acts are in an exchange.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exchange_depth: u8,
+    /// Whose words it answers. Its lines are left unsaid while they are out of sight, unless it has gone off itself.
+    #[serde(default, skip_serializing_if = "is_default")]
+    listener: Option<Id>,
     /// The variables of each behaviour that is being called, the outermost first.
     frames: Vec<Bindings>,
     /// The ids of those behaviours.
@@ -121,6 +130,9 @@ impl Run {
             stepped: Tick(0),
             under: None,
             is_awaited: false,
+            replies_to: None,
+            exchange_depth: 0,
+            listener: None,
             frames: Vec::new(),
             calls: Vec::new(),
             todo: Vec::new(),
@@ -131,6 +143,35 @@ impl Run {
             is_ending: false,
             trace: Trace::default(),
         }
+    }
+
+    /// Makes the run an answer to `stimulus`.
+    pub fn answer(&mut self, stimulus: &Stimulus) {
+        self.is_awaited = stimulus.is_awaited();
+        if !stimulus.is_percept() {
+            (self.replies_to, self.exchange_depth) = (Some(stimulus.seq), stimulus.depth.saturating_add(1));
+        }
+        if stimulus.is_talk() {
+            self.listener = stimulus.bindings.get("Who").and_then(Term::as_atom).cloned();
+        }
+    }
+
+    /// Whom it is about.
+    pub fn who(&self) -> Option<&Id> {
+        self.partner().or_else(|| self.frames.first()?.get("Who"))?.as_atom()
+    }
+
+    /// Whether `act` is a line or a gesture for a listener who has left. An interaction has exits for that.
+    fn is_unheard(&mut self, cx: &Context<'_>, act: &Term) -> bool {
+        let Some(listener) = self.listener.as_ref().filter(|_| !self.was_engaged) else { return false };
+        if let ("say" | "gesture", [_]) = act.parts() {
+            return !cx.beliefs.in_view().contains(listener);
+        }
+        let action = cx.definitions.action(act.parts().0);
+        if action.is_some_and(|action| action.classes.iter().any(|class| class == "movement")) {
+            self.listener = None;
+        }
+        false
     }
 
     pub fn is_over(&self) -> bool {
@@ -226,7 +267,11 @@ impl Run {
                     let worded =
                         turns.find_map(|written| Some((wording::fill_act(cx, written, frame)?, written)));
                     let (act, written) = worded.ok_or("a step has a variable with no value")?;
-                    let line = line.or_else(|| line_id(written, frame.get("Hint"))).unwrap_or_default();
+                    let line =
+                        line.take().or_else(|| line_id(written, frame.get("Hint"))).unwrap_or_default();
+                    if self.is_unheard(cx, &act) {
+                        continue;
+                    }
                     let behaviour =
                         self.calls.get(usize::from(depth)).map(|id| cx.persona.repertoire.kinds_of(id));
                     return Ok(Some(NextAct { act, behaviour: behaviour.unwrap_or_default(), line }));
@@ -240,6 +285,7 @@ impl Run {
                     self.frame(depth).set("Line", Term::text(words));
                     self.push(&[Step::Act(acts)], depth, turn);
                 }
+                Step::Call { name, .. } if self.is_chat_reply_to_player(cx, &name) => {}
                 Step::Call { name, with } => {
                     if depth >= MAX_CALL_DEPTH || self.todo.len() > MAX_STEPS {
                         return Err(format!("\"{name}\" is called more than {MAX_CALL_DEPTH} deep"));
@@ -345,6 +391,9 @@ impl Run {
         self.todo.pop();
         self.push(&then, depth, turn);
         (*self.frame(depth), self.waits_until) = (bindings, None);
+        if stimulus.is_talk() {
+            self.replies_to = Some(stimulus.seq);
+        }
         true
     }
 }

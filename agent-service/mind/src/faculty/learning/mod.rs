@@ -17,6 +17,7 @@ use super::{Faculty, Upshot, read_section};
 use crate::character::Persona;
 use crate::cycle::navigation;
 use crate::cycle::{Agenda, Choice, Context, Proposal};
+use crate::memory::absences::alone;
 use crate::memory::{Shared, Stimulus};
 
 /// The topic of its conversation.
@@ -115,7 +116,8 @@ impl Faculty for Learning {
     }
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
-        let quiet_until = self.retry_at.max(cx.conversations.about(&TOPIC).quiet_until);
+        let quiet_until =
+            self.retry_at.max(cx.postponed(cx.conversations.about(&TOPIC).quiet_until, 1, alone));
         let mut next = self.pupil.next(cx).or_else(|| self.teacher.next(cx, agenda));
         if next.is_none() {
             let outing = self.outing.as_ref().and_then(|(other, place, due)| {

@@ -35,6 +35,7 @@ use super::{Faculty, Upshot, read_section};
 use crate::character::{KeySet, Keys, Persona};
 use crate::cycle::{Agenda, Choice, Context, Proposal};
 use crate::memory::Stimulus;
+use crate::memory::absences::alone;
 
 /// The `source` of the acts that social rules make.
 const SOCIAL: Name = Name::fixed("social");
@@ -202,7 +203,7 @@ impl Faculty for Planning {
         }
         if self.propose_rule(cx, agenda) {
             agenda.preoccupy("it has something to say or do about a plan");
-        } else if talk(cx).quiet_until <= cx.now {
+        } else if cx.postponed(talk(cx).quiet_until, 1, alone) <= cx.now {
             self.propose_step(cx, agenda);
         }
     }

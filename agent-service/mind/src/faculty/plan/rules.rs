@@ -9,6 +9,7 @@ use super::talk::{deference, talk};
 use super::traits;
 use super::{Planning, words};
 use crate::cycle::{Agenda, Choice, Context, Proposal};
+use crate::memory::absences::alone;
 
 /// Enough to act at once, and before a fidget.
 const FIT: i32 = 230;
@@ -48,7 +49,8 @@ impl Planning {
 
         let is_obliged = talk(cx).obligations.iter().any(|owed| owed.debtor == *cx.me);
         if rule.speech.is_some() || !(rule.steps.is_empty() || rule.is_aside) {
-            let turn = talk(cx).quiet_until + deference(cx);
+            let deference = deference(cx);
+            let turn = cx.postponed(talk(cx).quiet_until + deference, deference + 1, alone);
             if turn > cx.now {
                 agenda.wake_by(turn);
                 return true;
