@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use crate::harness::{Folder, Troupe, assert_has, until};
 use crate::renderers::Renderer;
 
-const SCRIPT: &str = "2 ada ask harker for map\n14 ada hint\n20 ada xyzzy\n40 director harker act curious\n";
+const SCRIPT: &str =
+    "2 ada ask harker for map\n14 ada hint\n20 ada take unicorn\n40 director harker act curious\n";
 
 /// With the pyramid's first 60 ticks kept in `a`.
 fn bench() -> (Folder, String) {

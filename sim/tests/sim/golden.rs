@@ -21,7 +21,7 @@ const VISIT: &str = "
     50 ada smile
     60 ada take the moon
     70 ada say what is this place?
-    80 ada xyzzy
+    80 ada take unicorn
     110 ada say goodbye
 ";
 

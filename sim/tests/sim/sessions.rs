@@ -86,7 +86,7 @@ fn a_player_who_leaves_has_her_lines_answered_first() {
     let mut show = Show::new();
     let (renderer, _) = show.link(Hello::default());
     let leave = Request::Leave { player: "BO".into() };
-    let requests = [join("Bo"), line("bo", "say Bye"), line("bo", "xyzzy"), leave, line("bo", "look")];
+    let requests = [join("Bo"), line("bo", "say Bye"), line("bo", "take unicorn"), leave, line("bo", "look")];
     let shown = send_all(&mut show, renderer, requests);
     let [(4, ""), (5, unseated), (1, ""), (2, ""), (3, refusal)] = answers(&shown)[..] else {
         panic!("{:?}", answers(&shown))

@@ -14,10 +14,12 @@ const PADDING: &[&str] = &[
     "$ if you do not mind",
     "$ for sure|certain",
     "$ if i may|might|can ask",
-    "$ my|old? friend|sir|madam|mate|pal|buddy|dude|everyone|everybody|folks|guys",
 ];
 
-/// After one of these, "well" and "friend" are part of the sentence.
+/// A form of address that is no name.
+const ADDRESS: &str = "$ my|old? friend|sir|madam|mate|pal|buddy|dude|everyone|everybody|folks|guys";
+
+/// After one of these, "friend" is part of the sentence.
 const LEADS_TO_NOUN: &str = "a|the|your|his|her|is|are|am|who|about";
 
 /// What follows is asked for.
@@ -76,13 +78,9 @@ impl Core {
         // "Really?" is all that there is of some clauses.
         let mut words = if kept.is_empty() { clause } else { &kept };
         loop {
-            let unpadded = capture_any(PADDING, words).filter(|rest| {
-                rest.last().is_some_and(|last| {
-                    !is_in(LEADS_TO_NOUN, last)
-                        || rest.as_ptr() != words.as_ptr()
-                        || is_in("now|then|today|moment", &words[words.len() - 1])
-                })
-            });
+            let unaddressed = capture(ADDRESS, words)
+                .filter(|rest| rest.last().is_some_and(|last| !is_in(LEADS_TO_NOUN, last)));
+            let unpadded = capture_any(PADDING, words).or(unaddressed);
             let after_well =
                 capture("well|hey|look|say $", words).filter(|rest| opens_question(rest) || rest[0] == "i");
             words = if let Some(rest) = unpadded.or(after_well) {
@@ -111,7 +109,7 @@ impl Core {
 
 /// Every word that a frame may have.
 pub(super) fn words() -> impl Iterator<Item = &'static str> {
-    [PADDING, REQUESTS, QUESTIONS, &["please"]]
+    [PADDING, REQUESTS, QUESTIONS, &["please", ADDRESS]]
         .into_iter()
         .flatten()
         .flat_map(|pattern| pattern.split([' ', '|', '?']))
