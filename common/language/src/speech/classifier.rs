@@ -233,12 +233,14 @@ impl Classifier {
 
     fn scored<'a>(&self, example: &'a Example, core: &Core, tokens: &[Token<'_>]) -> Scored<'a> {
         let (mut found, mut missing, mut end, mut missing_persons) = (0, 0, 0, Vec::new());
+        let mut lacks_question_word = false;
         let mut is_used = vec![false; tokens.len()];
         for place in &example.places {
             match (0..tokens.len()).find(|at| !is_used[*at] && place.stems.contains(&tokens[*at].stem)) {
                 Some(at) => (is_used[at], found, end) = (true, found + tokens[at].weight, end.max(at + 1)),
                 None => {
                     missing += place.weight;
+                    lacks_question_word |= is_in(QUESTION_WORDS, &place.stems[0]);
                     missing_persons.extend(person(&place.stems[0]));
                 }
             }
@@ -284,6 +286,9 @@ impl Classifier {
             ),
             // "I am a fool" is not "fool".
             (is_statement && !example.is_question && is_in(SUBJECTS, &tokens[0].stem) && !is_used[0], 68),
+            // "Are you scared?" is not "what scares you?"
+            (lacks_question_word && !core.is_embedded && !example.is_keyword, 80),
+            (is_in("who|why", &tokens[0].stem) && !is_used[0] && !example.is_keyword, 80),
             (is_denied, 95),
         ];
         let percents = discounts.iter().filter(|(applies, _)| *applies);

@@ -18,6 +18,11 @@ const LONGEST_OPENING: usize = 4;
 /// The most words in a person's name.
 const LONGEST_ADDRESS: usize = 3;
 
+/// The questions that can also be asked about somebody or something else.
+const ASKED_OF_THINGS: &str = "ask_age|ask_origin";
+const ASKED_OF_PEOPLE: &str =
+    "ask_age|ask_origin|ask_wellbeing|ask_home|ask_job|ask_hobby|ask_likes|ask_dislikes|ask_family|ask_pets";
+
 const TELL_MY_NAME: &str = "tell_my_name";
 const OWN_NAME: &[&str] = &[
     "* call|calls|calling me $ from? now? on?",
@@ -176,7 +181,10 @@ impl Reader<'_> {
                     .map(|found| self.classified(core, found))
                     .filter(|one| one.certainty == Certainty::Sure);
                 let of_another = self.about_another(core, &mentions);
+                // A question that names something is about that, and no set phrase.
                 let likely = classified.map(|found| self.classified(core, found));
+                let likely = likely
+                    .filter(|one| mentions.is_empty() || !one.meaning.is_question() || parsed.is_none());
                 let all = [sure, of_another, parsed, likely].into_iter().flatten();
                 all.rev().max_by_key(|one| one.certainty).unwrap_or_else(|| self.unread(core))
             }
@@ -312,9 +320,9 @@ impl Reader<'_> {
             .classifier
             .classify(&Core { words, ..core.clone() })
             .filter(|found| found.is_sure)?;
+        let is_thing = other.as_atom().is_some_and(|id| !self.setting.is_a(id, "person"));
         let meaning = Meaning::new(&found.intent.name, Some(other));
-        // "Who is Martha?" asks for more than her name, and the grammar reads that.
-        (meaning.is_question() && meaning.intent != "ask_name")
+        is_in(if is_thing { ASKED_OF_THINGS } else { ASKED_OF_PEOPLE }, &meaning.intent)
             .then_some(Understood { meaning, certainty: Certainty::Sure })
     }
 

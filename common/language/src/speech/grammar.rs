@@ -25,6 +25,8 @@ enum Reading {
     YourAct,
     /// A noun, which the listener is to give the speaker.
     Wanted,
+    /// A noun, which the listener is to show the speaker.
+    Shown,
     /// A noun, which the speaker would give the listener.
     Offered,
     /// How the listener is said to be.
@@ -103,7 +105,11 @@ const FORMS: &[(&str, Reading, &[&str])] = &[
         ],
     ),
     ("ask_also", Reading::Noun, &["what|how about $"]),
-    ("ask_how", Reading::MyAct("can"), &["how DO|MODAL? i|we|you|one|to MODAL? $"]),
+    (
+        "ask_how",
+        Reading::MyAct("can"),
+        &["how DO|MODAL? i|we|you|one|to MODAL? $", "what will|would? happen|happens if i|we|you $"],
+    ),
     ("ask_why", Reading::Claim, &["why $", "how come $"]),
     (
         "ask_why",
@@ -127,6 +133,8 @@ const FORMS: &[(&str, Reading, &[&str])] = &[
             "have|did? you heard|hear anything? of|about $",
             "know anything|much? about $",
             "describe|explain $",
+            "how much BE|for $",
+            "how much DO $ cost",
             "what DO $ do|mean|say",
             "what colour|size|shape BE $",
             "what DO $ look like",
@@ -150,7 +158,7 @@ const FORMS: &[(&str, Reading, &[&str])] = &[
         Meaning::OFFER,
         Reading::MyAct("future"),
         &[
-            "shall|should i $",
+            "shall i $",
             "let me $",
             "DO|would you want|like me to $",
             "can|could|may? i can|could|will? $ for you",
@@ -173,6 +181,7 @@ const FORMS: &[(&str, Reading, &[&str])] = &[
             "help me|us to? $",
         ],
     ),
+    (Meaning::REQUEST, Reading::Shown, &["can|could|may i|we see $", "let me|us see $"]),
     ("ask_whether", Reading::Claim, &["if|whether $ or? not?", "DO you think that? $", "is it true that? $"]),
     (Meaning::TELL, Reading::Claim, &["i think|believe|heard|hear|saw|reckon|know that? $"]),
     (Meaning::TELL, Reading::Doubted, &["i do not think|believe|reckon|suppose that? $", "i doubt that? $"]),
@@ -213,13 +222,15 @@ impl Reader<'_> {
     }
 
     fn read(&self, intent: &str, reading: Reading, words: &[String]) -> Option<Meaning> {
-        let gift = |whom: &str| {
+        let gift = |verb: &str, whom: &str| {
             self.noun(words, "thing")?;
-            let phrase = [&["give".into()], words, &["to".into(), whom.into()]].concat();
+            let phrase = [&[verb.into()], words, &["to".into(), whom.into()]].concat();
             self.act(&phrase, false).map(|(act, _)| act)
         };
         let of_claim = |claim: super::claims::Claim| (claim.content, claim.is_denied);
         let (content, is_denied) = match reading {
+            // "What are we doing?" is for the listener to say.
+            Reading::Noun if words == ["we"] => (self.you(), false),
             Reading::Noun => (self.noun(words, "entity").filter(|noun| *noun != gap())?, false),
             Reading::Claim => self.claim(words, false).map(of_claim)?,
             Reading::Doubted => self.claim(words, false).map(|claim| (claim.content, !claim.is_denied))?,
@@ -236,8 +247,9 @@ impl Reader<'_> {
                 let words = forbidden.or(capture("do $", words)).unwrap_or(words);
                 (does(self.you(), self.act(words, false)?.0, "future"), forbidden.is_some())
             }
-            Reading::Wanted => (does(self.you(), gift("me")?, "future"), false),
-            Reading::Offered => (does(self.me(), gift("you")?, "future"), false),
+            Reading::Wanted => (does(self.you(), gift("give", "me")?, "future"), false),
+            Reading::Shown => (does(self.you(), gift("show", "me")?, "future"), false),
+            Reading::Offered => (does(self.me(), gift("give", "you")?, "future"), false),
             Reading::YourState => (Term::new("is", [self.you(), Term::text(words.join(" "))]), false),
         };
         Some(Meaning { is_denied, ..Meaning::new(intent, Some(content)) })
