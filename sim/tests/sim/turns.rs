@@ -9,7 +9,7 @@ use troupe_model::{Event, Tick};
 use troupe_sim::Party;
 
 use crate::bodies::performs;
-use crate::harness::{Play, check_replayable, journal, pack, played, real_time, rerun};
+use crate::harness::{Play, check_replayable, duties, journal, pack, played, real_time, rerun};
 
 /// Nobody does anything unprompted.
 const QUIET: &str = "start = 'hall'
@@ -172,9 +172,22 @@ fn authored_lines_get_no_stock_reply() {
         [cast.ann.thread.muse]
         rest = 9000
         when = 'Who = bob'
-        do = [{ say = 'Fine words butter no parsnips, Bob.' }, 'say to {Who} Many a mickle.', { say = 'Whither the snows?' }]";
+        do = [{ say = 'Fine words butter no parsnips, Bob.' }, 'say to {Who} Many a mickle.', { say = 'Whither the snows?' },
+          { say = 'How good of you to come, Bob. Was it far?' }, { say = 'Bob, have you had enough breakfast?' }]";
     let said = lines(&story(world, 0, 120, ""));
-    assert!(said.len() == 3 && said.iter().all(|line| line.starts_with("ann")), "{said:?}");
+    assert!(said.len() == 5 && said.iter().all(|line| line.starts_with("ann")), "{said:?}");
+}
+
+#[test]
+fn a_plain_question_from_one_character_to_another_is_answered() {
+    let world = "cast.bob = {}
+        cast.cy = {}
+        cast.ann.thread.ask = { rest = 9000, say = 'How are you, Bob?' }";
+    let story = story(world, 0, 120, "");
+    assert_eq!(
+        story.iter().filter(|event| event.answers.is_some()).map(|event| actor(event)).collect::<Vec<_>>(),
+        ["bob"]
+    );
 }
 
 /// Two who would answer each other for ever. `steps` has the word that sets the other off as `WORD`.
@@ -276,6 +289,24 @@ fn a_negotiation_waits_for_a_slow_driver_and_comes_out_the_same() {
         let outcome = ["propose", "accept", "buy", "surf"].iter().all(|act| acts.contains(act));
         assert!(driver.spoken >= 8 && outcome, "holding for {holds}: {acts:?}");
     }
+}
+
+#[test]
+fn a_lesson_waits_for_a_slow_driver_and_is_learned() {
+    let world = "class.sock = {}
+        thing = { sock = { is = 'sock', in = 'hall' }, bin = { is = ['fixture', 'container'], in = 'hall' } }
+        cast.pip.role = 'trainee'
+        [cast.ann]
+        role = 'cleaner'
+        status = 1
+        duty.stray = { role = 'cleaner', theory = 'stray(X) :- type(X, sock), in(X, hall).', do = ['take {Thing}', 'put {Thing} in bin'] }";
+    let mut driver = Driver::new(Play::new(&format!("{QUIET}{world}")), &["ann", "pip"], 20);
+    driver.run(300);
+    assert!(
+        driver.spoken >= 3 && duties(&driver.play.sim, "pip").contains_key("stray"),
+        "{:#?}",
+        lines(&driver.play.story())
+    );
 }
 
 #[test]

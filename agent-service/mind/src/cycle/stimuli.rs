@@ -18,12 +18,22 @@ const REPEAT_TICKS: u64 = 60;
 /// The ticks in which a character with a written answer can be heard to give it, before a built-in one is given.
 const CLAIM_TICKS: u64 = 2;
 
+/// The intents that can be trusted in a line that an author wrote, whose questions are often rhetorical.
+const PLAIN_INTENTS: [&str; 9] =
+    ["greet", "farewell", "thank", "apologise", "insult", "comfort", "ask_wellbeing", "ask_name", "ask_time"];
+/// The same, if the line names what it asks about.
+const PLAIN_QUESTIONS: [&str; 4] = ["ask_where", "ask_way", "ask_doing", "ask_plan"];
+
 /// Finds a behaviour that an author wrote for a stimulus, and that fits it at least so closely.
 pub(crate) type WrittenAnswer<'a> = &'a dyn Fn(&Stimulus, i32) -> Option<Name>;
 
 /// The stimulus that another's act is to this character.
 pub(crate) fn of_event(cx: &Context<'_>, event: &Arc<Event>) -> Stimulus {
-    let target = if event.source == Event::PLAYER { event.addressee() } else { event.target.as_ref() };
+    let target = match event.addressee() {
+        addressee if event.source == Event::PLAYER => addressee,
+        _ if is_for_me(cx, event) => Some(cx.me),
+        _ => event.target.as_ref(),
+    };
     let mut bindings = cx.bindings().with("Target", target.map_or(Term::atom("nobody"), Term::from));
     let thing = event.args.iter().find(|arg| arg.as_atom().is_some_and(|id| cx.is_a(id, "thing"))).cloned();
     let known = [
@@ -88,6 +98,18 @@ pub(crate) fn addressee<'e>(cx: &Context<'_>, event: &'e Event) -> Option<&'e Id
     event.addressee().filter(|who| is_clear() || is_named(who))
 }
 
+/// Whether another character's words are meant for this one, or ask the room about it.
+fn is_for_me(cx: &Context<'_>, event: &Event) -> bool {
+    match event.addressee() {
+        Some(who) => who == cx.me && addressee(cx, event).is_some(),
+        None => is_about_me(cx, event) && is_clear_question(event),
+    }
+}
+
+fn is_about_me(cx: &Context<'_>, event: &Event) -> bool {
+    event.meaning.as_ref().is_some_and(|meaning| meaning.about.contains(cx.me))
+}
+
 /// The stimulus as this character is to answer it, if it is to at all. Its tick is when its turn comes.
 pub(crate) fn to_answer(
     cx: &Context<'_>,
@@ -110,9 +132,9 @@ pub(crate) fn to_answer(
     } else if event.depth >= MAX_DEPTH || event.act == "gesture" {
         return None;
     }
-    match addressee(cx, event) {
-        Some(who) if who == cx.me => addressed(cx, event, stimulus, written),
-        other => overheard(cx, event, other.is_some(), stimulus, written),
+    match stimulus.aim {
+        Aim::Me => is_worth_reply(cx, event, &stimulus, written).then_some(stimulus),
+        _ => overheard(cx, event, stimulus, written),
     }
 }
 
@@ -148,15 +170,8 @@ fn open_line(
     Stimulus { aim: Aim::Me, tick: event.tick + deference, deference: Some(deference), ..stimulus }
 }
 
-/// Another character's words or gesture to this one.
-fn addressed(
-    cx: &Context<'_>,
-    event: &Event,
-    mut stimulus: Stimulus,
-    written: WrittenAnswer<'_>,
-) -> Option<Stimulus> {
-    stimulus.aim = Aim::Me;
-    stimulus.bindings.set("Target", cx.me.into());
+/// Whether it answers another character's words or gesture to it.
+fn is_worth_reply(cx: &Context<'_>, event: &Event, stimulus: &Stimulus, written: WrittenAnswer<'_>) -> bool {
     let (is_reply, is_aimed) = (event.depth > 0, event.target.is_some());
     let least = match (is_aimed, is_reply) {
         (true, _) => ANY_SPEECH,
@@ -166,44 +181,37 @@ fn addressed(
     let is_owed = is_clear_question(event)
         || (!is_reply && event.line.is_empty())
         || (!is_reply && is_aimed && (!event.is("speech") || is_understood(event)));
-    (is_owed || written(&stimulus, least).is_some_and(|answer| !is_reply || has_rested(cx, &answer)))
-        .then_some(stimulus)
+    is_owed || written(stimulus, least).is_some_and(|answer| !is_reply || has_rested(cx, &answer))
 }
 
 /// Another character's words to the room, or to somebody else. One who is free joins in if a phrase that it
-/// listens for is said to the room or is said about it, or if the room is asked about it.
+/// listens for is said to the room, or is said about it.
 fn overheard(
     cx: &Context<'_>,
     event: &Event,
-    is_for_another: bool,
-    mut stimulus: Stimulus,
+    stimulus: Stimulus,
     written: WrittenAnswer<'_>,
 ) -> Option<Stimulus> {
-    let is_about_me = event.meaning.as_ref().is_some_and(|meaning| meaning.about.contains(cx.me));
+    let stimulus = Stimulus { aim: Aim::Anyone, ..stimulus };
+    let is_about_me = is_about_me(cx, event);
     // The player who asked is to have one answer.
     let is_for_player = || {
         event.depth > 0 && cx.conversations.pairs(cx.now).any(|(_, with)| Some(with) == event.actor.as_ref())
     };
-    if !event.is("speech")
-        || cx.conversations.partner.is_some()
-        || (is_for_another && !is_about_me)
-        || is_for_player()
-    {
-        return None;
-    }
-    stimulus.aim = Aim::Anyone;
-    if !written(&stimulus, PHRASE).is_some_and(|answer| has_rested(cx, &answer)) {
-        let is_asked =
-            is_about_me && !is_for_another && cx.company().nth(1).is_some() && is_clear_question(event);
-        stimulus.aim = is_asked.then_some(Aim::Me)?;
-    }
-    let others =
-        cx.in_view("character").filter(|other| *other < cx.me && Some(*other) != event.actor.as_ref());
-    let deference = if is_about_me { 0 } else { others.count() as u64 };
-    Some(Stimulus {
-        tick: event.tick + event.speaking_ticks() + deference,
-        deference: Some(deference),
-        ..stimulus
+    let joins_in = event.is("speech")
+        && cx.conversations.partner.is_none()
+        && written(&stimulus, PHRASE).is_some_and(|answer| has_rested(cx, &answer))
+        && (is_about_me || addressee(cx, event).is_none())
+        && !is_for_player();
+    joins_in.then(|| {
+        let others =
+            cx.in_view("character").filter(|other| *other < cx.me && Some(*other) != event.actor.as_ref());
+        let deference = if is_about_me { 0 } else { 1 + others.count() as u64 };
+        Stimulus {
+            tick: event.tick + event.speaking_ticks() + deference,
+            deference: Some(deference),
+            ..stimulus
+        }
     })
 }
 
@@ -213,8 +221,13 @@ fn has_rested(cx: &Context<'_>, behaviour: &Name) -> bool {
 
 /// Whether its meaning says what kind of answer it wants.
 fn is_understood(event: &Event) -> bool {
-    let vague = [Meaning::UNKNOWN, Meaning::ASK, Meaning::TELL, Meaning::MENTION];
-    event.meaning.as_ref().is_some_and(|meaning| !vague.contains(&meaning.intent.as_str()))
+    let Some(meaning) = &event.meaning else { return false };
+    let intent = meaning.intent.as_str();
+    if event.line.is_empty() {
+        ![Meaning::UNKNOWN, Meaning::ASK, Meaning::TELL, Meaning::MENTION].contains(&intent)
+    } else {
+        PLAIN_INTENTS.contains(&intent) || (PLAIN_QUESTIONS.contains(&intent) && !meaning.about.is_empty())
+    }
 }
 
 fn is_clear_question(event: &Event) -> bool {
