@@ -27,8 +27,8 @@ mod memory;
 mod mind;
 
 pub use character::{KeySet, Keys, Persona, Repertoire, Table};
-pub use cycle::{Agenda, Choice, Context, Proposal};
+pub use cycle::{Agenda, Choice, Context, Outlook, Proposal};
 pub use faculty::{MindFormat, MindSpec};
 pub use host::{Backlog, Chore, Host, HostOptions, HostOutput};
-pub use memory::{Conversation, Opinion, Shared, Stimulus};
+pub use memory::{Conversation, Exchange, Opinion, Shared, Stimulus};
 pub use mind::{DraftCommand, Mind, RestoreError};

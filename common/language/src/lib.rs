@@ -7,6 +7,7 @@
 mod inflection;
 mod noun;
 mod parser;
+mod person;
 mod phrasebook;
 mod pronoun;
 mod sentence;
@@ -24,10 +25,11 @@ pub use parser::{
     Deed, Fit, Order, ParseError, ParserContext, PlayerResolver, Resolver, SpeechReader, SpokenCommand,
     Syntax, Unheard, act_term, fits,
 };
+pub use person::{Party, Tense, in_first_person, retold};
 pub use phrasebook::{PhraseKey, Phrasebook};
 pub use pronoun::{Pronoun, PronounForms};
 pub use sentence::{capitalised, listed};
-pub use speech::{Collision, Intent, Interpreter, Listener, Meaning, Setting, Usage, says};
+pub use speech::{Collision, Intent, Interpreter, Listener, Meaning, Setting, Usage, is_function_word, says};
 pub use spelling::closest;
 pub use statement::{Complement, Preposition, Statement, statements};
 pub use template::{

@@ -1,5 +1,6 @@
 //! The three cores, tested together through what authors write and players read.
 
+mod answers;
 mod attendance;
 mod bodies;
 mod crowds;

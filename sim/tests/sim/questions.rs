@@ -168,5 +168,8 @@ fn what_is_said_to_a_room_gets_one_answer_and_a_sentence_can_reach_the_facts() {
         response.tea = { hears = 'tea', say = 'Yes please.' }";
     let mut play = Play::new(&format!("{QUIET}{world}"));
     assert_eq!((play.reply("say Who wants tea?") + &play.wait(30)).matches("Yes please.").count(), 1);
-    assert!(play.reply("tom, have you been to the moon?").ends_with("Tom says, \"So: it is far.\""));
+    assert!(
+        (play.reply("tom, have you been to the moon?") + &play.wait(10))
+            .ends_with("Tom says, \"So: it is far.\"")
+    );
 }

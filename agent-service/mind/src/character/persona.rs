@@ -233,7 +233,7 @@ pub(crate) fn own_table(
 }
 
 /// A line is a behaviour of one act, which needs a value for each variable that it mentions.
-fn line(id: Name, class: &Name, mood: &Mood, act: Term) -> Arc<Behaviour> {
+pub(crate) fn line(id: Name, class: &Name, mood: &Mood, act: Term) -> Arc<Behaviour> {
     let variables = act.args().iter().filter_map(Term::as_text).flat_map(|text| mentioned_variables(text));
     let when = Query::new(Term::all(variables.map(|name| Term::new("nonvar", [Term::Var(name)]))));
     Arc::new(Behaviour {

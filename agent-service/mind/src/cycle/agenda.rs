@@ -13,7 +13,7 @@ use crate::cycle::cached;
 use crate::cycle::choice;
 use crate::cycle::executor::Run;
 use crate::cycle::streams::{self, Streams};
-use crate::cycle::{Choice, Context};
+use crate::cycle::{Choice, Context, Outlook};
 use crate::memory::constraints::{Constraints, HeldDirection};
 
 /// The energy that a free candidate needs before it is worth doing at all.
@@ -95,6 +95,8 @@ pub struct Agenda<'a> {
     pub(crate) questions: Vec<Question>,
     /// The faculty that has the character's whole attention, and why.
     pub(crate) preoccupied: Option<(Name, &'static str)>,
+    /// It is filled in only while something that was said awaits an answer.
+    pub(crate) outlook: Outlook,
     drives: &'a Drives,
     runs: &'a [Run],
     now: Tick,
@@ -118,6 +120,7 @@ impl<'a> Agenda<'a> {
             candidates: Vec::with_capacity(4),
             questions: Vec::new(),
             preoccupied: None,
+            outlook: Outlook::default(),
             wake: now + cx.persona.wakes.map_or(LONGEST_SLEEP, u64::from),
             drives,
             runs,

@@ -19,6 +19,8 @@ use crate::memory::constraints::Constraints;
 use crate::memory::conversation::Conversations;
 use crate::memory::edits::Edits;
 use crate::memory::enquiries::Enquiries;
+use crate::memory::episodes::Episodes;
+use crate::memory::exchanges::Exchanges;
 use crate::memory::history::BehaviourHistory;
 use crate::memory::relationships::Relationships;
 use crate::memory::shared::SharedState;
@@ -41,6 +43,8 @@ pub struct Context<'a> {
     pub(crate) enquiries: &'a Enquiries,
     pub(crate) conversations: &'a Conversations,
     pub(crate) relationships: &'a Relationships,
+    pub(crate) episodes: &'a Episodes,
+    pub(crate) exchanges: &'a Exchanges,
     pub(crate) shared: &'a SharedState,
     pub(crate) edits: &'a Edits,
     pub(crate) absences: &'a Absences,

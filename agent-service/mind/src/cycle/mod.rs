@@ -6,14 +6,16 @@ pub(crate) mod choice;
 mod context;
 pub(crate) mod executor;
 pub(crate) mod navigation;
+mod outlook;
 pub(crate) mod reasons;
 pub(crate) mod stimuli;
 pub(crate) mod streams;
 pub(crate) mod task;
 pub(crate) mod turns;
-mod wording;
+pub(crate) mod wording;
 
 pub use agenda::{Agenda, Proposal};
 pub use choice::Choice;
 pub use context::Context;
+pub use outlook::Outlook;
 pub(crate) use troupe_model::portrait::Rank;

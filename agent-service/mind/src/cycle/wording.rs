@@ -1,6 +1,6 @@
-//! Fills in the variables of a line.
+//! Fills in the variables of a line, and carries its meaning.
 
-use troupe_language::{bind_gesture, fill};
+use troupe_language::{Meaning, bind_gesture, fill};
 use troupe_logic::{Bindings, Term};
 
 use crate::cycle::Context;
@@ -26,5 +26,34 @@ pub(crate) fn fill_text(cx: &Context<'_>, text: &str, bindings: &Bindings, whole
             (Term::Text(text), _) => text.to_string(),
             (other, _) => other.to_string(),
         })
+    })
+}
+
+/// The variable that holds what a line means, in the form that [`meaning_term`] gives.
+pub(crate) const MEANING: &str = "Meaning";
+
+/// A meaning as a value that a run can keep. It has no other sentences, and no variables.
+pub(crate) fn meaning_term(meaning: &Meaning) -> Term {
+    let ground =
+        |term: &Term| term.replaced(&|part| matches!(part, Term::Var(_)).then(|| Term::atom("nothing")));
+    let args = [
+        (&meaning.intent).into(),
+        Term::list(meaning.to.iter().map(Term::from)),
+        Term::list(meaning.about.iter().map(Term::from)),
+        Term::list(meaning.content.iter().map(ground)),
+        Term::Int(meaning.is_denied.into()),
+    ];
+    Term::new("meaning", args)
+}
+
+pub(crate) fn meaning_of(term: &Term) -> Option<Meaning> {
+    let ("meaning", [Term::Atom(intent), to, about, content, Term::Int(denied)]) = term.parts() else {
+        return None;
+    };
+    Some(Meaning {
+        to: to.as_list()?.first().and_then(Term::as_atom).cloned(),
+        about: about.as_list()?.iter().filter_map(Term::as_atom).cloned().collect(),
+        is_denied: *denied != 0,
+        ..Meaning::new(intent, content.as_list()?.first().cloned())
     })
 }

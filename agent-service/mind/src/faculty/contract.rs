@@ -4,12 +4,12 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use troupe_logic::{Fact, Name, Term};
 use troupe_model::portrait::{Candidate, Portrait, Verdict};
-use troupe_model::{Answer, Behaviour, Demand, Event, Mood, Question, Tick, Trait};
+use troupe_model::{Answer, Behaviour, Demand, Event, Id, Mood, Question, Tick, Trait};
 
 use super::MindSpec;
 use crate::character::{KeySet, Persona};
-use crate::cycle::{Agenda, Context};
-use crate::memory::{Conversation, Opinion, Shared, Stimulus};
+use crate::cycle::{Agenda, Context, Outlook};
+use crate::memory::{Conversation, Exchange, Opinion, Shared, Stimulus};
 
 /// One source of a character's behaviour. Only `name`, `period` and `propose` are required.
 ///
@@ -109,6 +109,9 @@ pub trait Faculty: Send {
         None
     }
 
+    /// Adds what it wants and intends, for the character to speak of when it is asked.
+    fn disclose(&self, _cx: &Context<'_>, _outlook: &mut Outlook) {}
+
     /// Puts what it would like to start on the agenda.
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>);
 
@@ -194,6 +197,8 @@ pub enum Upshot {
     Thinks(Opinion),
     /// The new state of the conversation on a topic.
     Converses(Name, Box<Conversation>),
+    /// The new state of the character's talk with somebody.
+    Exchanges(Id, Box<Exchange>),
     /// The new value of the state that [`Faculty::shared`] declares.
     Shares(Box<dyn Shared>),
     /// A question for the world. The answer comes to [`Faculty::hear_answer`].

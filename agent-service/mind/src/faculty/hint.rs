@@ -239,7 +239,7 @@ impl Faculty for Hint {
                 let reason = format!("{why}, and the puzzle {name} is at {state}");
                 agenda.propose(Proposal { choice, answers, fit, mark: name.into(), reason });
             };
-            let plea = cx.stimuli.iter().find(|stimulus| stimulus.is("plea"));
+            let plea = cx.stimuli.iter().find(|stimulus| stimulus.is("plea") || stimulus.is("ask_how"));
             if let Some((plea, (choice, _))) =
                 plea.and_then(|plea| Some((plea, next(cx, problem, plea.bindings.get("Who")?)?)))
             {

@@ -16,6 +16,7 @@ mod learning;
 pub(crate) mod migration;
 pub mod plan;
 mod response;
+mod talk;
 mod thread;
 
 pub use contract::{Faculty, Upshot};
@@ -35,5 +36,6 @@ pub fn standard() -> Vec<Box<dyn Faculty>> {
         Box::new(believability::Believability),
         Box::new(learning::Learning::default()),
         Box::new(plan::Planning::default()),
+        Box::new(talk::Talk),
     ]
 }

@@ -1,4 +1,4 @@
-//! Answers events, with the place's responses, the character's own, or what the world knows.
+//! Answers events with the place's responses and the character's own, and says when a built-in answer is closer.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -7,20 +7,26 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Name, Term};
-use troupe_model::Behaviour;
 use troupe_model::portrait::Candidate;
+use troupe_model::{Behaviour, Mood, Step};
 use troupe_vocabulary::BehaviourSpec;
 
-use super::Faculty;
+use super::{Faculty, talk};
 use crate::character::persona::own_table;
 use crate::character::{KeySet, Keys, Persona, Table};
-use crate::cycle::{Agenda, Context, Proposal};
+use crate::cycle::{Agenda, Choice, Context, Proposal};
 use crate::memory::Stimulus;
-use crate::memory::attention::{ANY_SPEECH, Aim, PHRASE};
+use crate::memory::attention::{ANY_CLASS, ANY_SPEECH, Aim, PHRASE};
 
 /// How closely a fact from the world answers a question. A response written for that very thing
 /// or those very words is closer, and one for questions at large is not.
 const KNOWN: i32 = 65;
+
+/// The lines with which the stock answers a question or a remark that it has no response for.
+const CATCH_ALLS: [&str; 2] = ["unknown", "puzzled"];
+
+/// The lines with which the stock answers a typed request without doing anything. A spoken one is weighed instead.
+const STAND_INS: [&str; 2] = ["lacking", "agreed"];
 
 /// The keys of the response faculty.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -78,14 +84,70 @@ fn responses<'a>(persona: &'a Persona, keys: &[String]) -> impl Iterator<Item = 
 
 pub(super) struct Response;
 
-/// The thing or the words that the character is being asked about, or that are said to it.
-fn subject(stimulus: &Stimulus) -> Option<&Term> {
-    let about = |arg: &&Term| **arg != Term::atom("nothing");
-    let asked = stimulus.act.args().iter().skip(1).find(about).filter(|_| stimulus.is("question"));
-    // The words of an order or an invitation are part of the act, and ask nothing.
-    asked
-        .or(stimulus.bindings.get("Words").filter(|_| !stimulus.is("voiced")))
-        .filter(|_| stimulus.aim == Aim::Me)
+/// Which faculty answers a stimulus.
+pub(super) enum Answerer {
+    /// This response does, which describes it this closely.
+    Response(i32, Choice),
+    /// The talk faculty does. The mood is how the courtesies among the line's sentences move the character.
+    Talk(Mood),
+    Nobody,
+}
+
+/// The response that describes `stimulus` most closely. Among equals the place's come first, then the character's
+/// own, then the stock's, each as written.
+fn closest(cx: &Context<'_>, stimulus: &Stimulus) -> Option<(i32, Choice)> {
+    let lent = cx.annotated("response").flat_map(|annotation| &annotation.behaviours);
+    let keys = stimulus.keys();
+    let fitting = lent.chain(responses(cx.persona, &keys)).filter_map(|response| {
+        let fits = response.on.iter().filter_map(|trigger| stimulus.fit(trigger, &stimulus.bindings));
+        let (closeness, bindings) =
+            fits.max_by_key(|(closeness, _)| *closeness).filter(|_| cx.suits(response))?;
+        Some((closeness, cx.ready(response, &bindings)?))
+    });
+    fitting.min_by_key(|(closeness, _)| -closeness)
+}
+
+/// Whether all that `response` does is to say a line of one of these classes.
+fn only_says(response: &Choice, classes: &[&str]) -> bool {
+    matches!(&response.behaviour.steps[..], [Step::Call { name, .. }] if classes.contains(&name.as_str()))
+}
+
+/// The response that was written for the typed form of a spoken request.
+fn closest_as_typed(cx: &Context<'_>, stimulus: &Stimulus) -> Option<(i32, Choice)> {
+    let typed = talk::as_typed(cx, stimulus, talk::heard(cx, stimulus)?)?;
+    closest(cx, &typed).filter(|(closeness, choice)| *closeness > ANY_CLASS && !only_says(choice, &STAND_INS))
+}
+
+/// `None` while the world has yet to say what is known of the subject.
+pub(super) fn answerer(cx: &Context<'_>, agenda: &mut Agenda<'_>, stimulus: &Stimulus) -> Option<Answerer> {
+    let as_said = closest(cx, stimulus);
+    let Some(line) = talk::heard(cx, stimulus) else {
+        return Some(
+            as_said.map_or(Answerer::Nobody, |(closeness, choice)| Answerer::Response(closeness, choice)),
+        );
+    };
+    let as_typed = closest_as_typed(cx, stimulus);
+    let Some((closeness, choice)) =
+        as_typed.into_iter().chain(as_said).max_by_key(|(closeness, _)| *closeness)
+    else {
+        return Some(Answerer::Talk(Mood::new()));
+    };
+    if closeness <= ANY_CLASS && only_says(&choice, &CATCH_ALLS) {
+        return Some(Answerer::Talk(Mood::new()));
+    }
+    // "Hello, where is Bo?" needs more than a greeting, and "how is Bo?" is no question about the listener.
+    let needs_more =
+        line.sentences.len() > 1 || line.sentences.iter().any(|sentence| sentence.content.is_some());
+    if closeness == ANY_CLASS && needs_more && only_says(&choice, &talk::courtesy_classes()) {
+        return Some(Answerer::Talk(choice.behaviour.feels.clone()));
+    }
+    if closeness <= if stimulus.is("question") { KNOWN } else { ANY_SPEECH }
+        && let Some(question) = talk::inquiry(line)
+        && !agenda.ask(cx, question)?.is_empty()
+    {
+        return Some(Answerer::Talk(Mood::new()));
+    }
+    Some(Answerer::Response(closeness, choice))
 }
 
 impl Faculty for Response {
@@ -102,7 +164,7 @@ impl Faculty for Response {
     }
 
     fn origin(&self, _: &Context<'_>, id: &str) -> Option<String> {
-        (id.starts_with("response.") || id.starts_with("known.")).then(|| id.into())
+        id.starts_with("response.").then(|| id.into())
     }
 
     fn passed_over(&self, behaviour: &Behaviour, proposed: &[&Candidate]) -> Option<String> {
@@ -112,6 +174,10 @@ impl Faculty for Response {
 
     /// Every character has the stock's responses, so of those only one that listens for a phrase counts.
     fn written_answer(&self, cx: &Context<'_>, stimulus: &Stimulus, least: i32) -> Option<Name> {
+        if let Some((_, choice)) = closest_as_typed(cx, stimulus).filter(|(closeness, _)| *closeness >= least)
+        {
+            return Some(choice.behaviour.id.clone());
+        }
         let layers = &cx.persona.keys::<Responses>().0;
         let may_fit = least < PHRASE || layers.iter().any(|layer| layer.has_phrases);
         let keys = if may_fit { stimulus.keys() } else { Vec::new() };
@@ -127,39 +193,25 @@ impl Faculty for Response {
         })
     }
 
-    /// One answer to each stimulus: the response that describes it most closely. Among equals the
-    /// place's come first, then the character's own, then the stock's, each as written.
+    /// One answer to each stimulus.
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
         for stimulus in cx.stimuli {
-            let lent = cx.annotated("response").flat_map(|annotation| &annotation.behaviours);
-            let keys = stimulus.keys();
-
-            let fitting = lent.chain(responses(cx.persona, &keys)).filter_map(|response| {
-                let fits = response.on.iter().filter_map(|trigger| stimulus.fit(trigger, &stimulus.bindings));
-                let (closeness, bindings) =
-                    fits.max_by_key(|(closeness, _)| *closeness).filter(|_| cx.suits(response))?;
-                Some((closeness, cx.ready(response, &bindings)?))
-            });
-            let best = match (fitting.min_by_key(|(closeness, _)| -closeness), subject(stimulus)) {
-                (Some((closeness, choice)), _)
-                    if closeness > if stimulus.is("question") { KNOWN } else { ANY_SPEECH } =>
-                {
-                    Some((closeness, choice))
+            match answerer(cx, agenda, stimulus) {
+                None => break,
+                Some(Answerer::Nobody) => continue,
+                Some(Answerer::Talk(_)) => {}
+                Some(Answerer::Response(closeness, choice)) => {
+                    let reason = format!("{} answers event {}", choice.behaviour.id, stimulus.seq);
+                    let fit = closeness + if stimulus.aim == Aim::Me { 100 } else { 0 };
+                    agenda.propose(Proposal {
+                        choice,
+                        answers: Some(stimulus.seq),
+                        fit,
+                        mark: Term::TRUE,
+                        reason,
+                    });
                 }
-                (best, Some(subject)) => {
-                    let Some(facts) = agenda.ask(cx, Term::new("about", [subject.clone()])) else { break };
-                    let facts = facts
-                        .iter()
-                        .flat_map(|fact| &fact.behaviours)
-                        .filter_map(|fact| cx.ready(fact, &stimulus.bindings));
-                    facts.min_by_key(|fact| cx.last_did(&fact.behaviour)).map(|fact| (KNOWN, fact)).or(best)
-                }
-                (best, None) => best,
-            };
-            let Some((closeness, choice)) = best else { continue };
-            let reason = format!("{} answers event {}", choice.behaviour.id, stimulus.seq);
-            let fit = closeness + if stimulus.aim == Aim::Me { 100 } else { 0 };
-            agenda.propose(Proposal { choice, answers: Some(stimulus.seq), fit, mark: Term::TRUE, reason });
+            }
             // The oldest is answered first, and the rest keep until it has been.
             if stimulus.aim == Aim::Me {
                 break;

@@ -21,6 +21,8 @@ const OVERHEARD_FOR: u64 = 6;
 
 /// How closely a trigger fits when it says only that somebody spoke or gestured.
 pub(crate) const ANY_SPEECH: i32 = 10;
+/// The same, when it names any other class of events.
+pub(crate) const ANY_CLASS: i32 = 40;
 /// How closely a phrase that is heard fits, at the least.
 pub(crate) const PHRASE: i32 = 90;
 
@@ -109,7 +111,7 @@ impl Stimulus {
                     60
                 }
             }
-            Term::Atom(class) => self.is(class).then_some(40)?,
+            Term::Atom(class) => self.is(class).then_some(ANY_CLASS)?,
             _ => {
                 let (name, patterns) = trigger.parts();
                 (self.act.parts().0 == name).then_some(())?;

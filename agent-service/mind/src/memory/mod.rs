@@ -11,6 +11,8 @@ pub(crate) mod conversation;
 pub(crate) mod derived;
 pub(crate) mod edits;
 pub(crate) mod enquiries;
+pub(crate) mod episodes;
+pub(crate) mod exchanges;
 pub(crate) mod floor;
 pub(crate) mod history;
 pub(crate) mod places;
@@ -19,6 +21,7 @@ pub(crate) mod shared;
 
 pub use attention::Stimulus;
 pub use conversation::Conversation;
+pub use exchanges::Exchange;
 pub use relationships::Opinion;
 pub use shared::Shared;
 use troupe_logic::Fact;
@@ -36,6 +39,8 @@ pub(crate) struct Memory {
     pub constraints: constraints::Constraints,
     pub conversations: conversation::Conversations,
     pub relationships: relationships::Relationships,
+    pub episodes: episodes::Episodes,
+    pub exchanges: exchanges::Exchanges,
     pub edits: edits::Edits,
     pub absences: absences::Absences,
     pub shared: shared::SharedState,

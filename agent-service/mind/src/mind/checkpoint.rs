@@ -43,6 +43,8 @@ impl Mind {
             constraints,
             conversations,
             relationships,
+            episodes,
+            exchanges,
             edits,
             absences,
             shared,
@@ -69,6 +71,12 @@ impl Mind {
         }
         if !is_default(relationships) {
             sections.insert("relationships".into(), (1, to_raw_value(relationships)?));
+        }
+        if !is_default(episodes) {
+            sections.insert("episodes".into(), (1, to_raw_value(episodes)?));
+        }
+        if !is_default(exchanges) {
+            sections.insert("exchanges".into(), (1, to_raw_value(exchanges)?));
         }
         for shared in &shared.0 {
             sections.insert(shared.name(), (1, to_raw_value(&shared.save()?)?));
@@ -105,6 +113,8 @@ impl Mind {
                 "relationships" => {
                     read_section(1, version, state).map(|section| memory.relationships = section)
                 }
+                "episodes" => read_section(1, version, state).map(|section| memory.episodes = section),
+                "exchanges" => read_section(1, version, state).map(|section| memory.exchanges = section),
                 "edits" => read_section(1, version, state).map(|section| memory.edits = section),
                 "absences" => read_section(1, version, state).map(|section| memory.absences = section),
                 "will" => read_section(1, version, state).map(|section| self.cycle = section),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use troupe_language::Meaning;
 use troupe_logic::{Name, Term};
 use troupe_model::{Dice, Event, Mood, Position, Tick, Trace};
 
@@ -33,6 +34,7 @@ pub struct DraftCommand {
     pub reason: String,
     pub behaviour: Vec<Name>,
     pub line: Name,
+    pub meaning: Option<Arc<Meaning>>,
     pub answers: Option<u64>,
     pub depth: u8,
     pub note: Arc<str>,
@@ -216,6 +218,12 @@ impl Mind {
 
     fn build_agenda<'a>(&'a self, cx: &Context<'a>, streams: &Streams, dice: &'a mut Dice) -> Agenda<'a> {
         let mut agenda = Agenda::new(cx, &self.cycle.drives, &self.cycle.runs, streams, dice);
+        if cx.stimuli.iter().any(|stimulus| stimulus.meaning.is_some()) {
+            for faculty in &self.faculties {
+                faculty.disclose(cx, &mut agenda.outlook);
+            }
+            agenda.outlook.steps.extend(self.cycle.runs.iter().flat_map(Run::deeds));
+        }
         for faculty in &self.faculties {
             agenda.faculty = faculty.name();
             *agenda.dice = streams.proposing(&agenda.faculty);
@@ -312,7 +320,8 @@ impl Mind {
         let turn = act.as_ref().and_then(|next| turns::wait(cx, &run, &next.act, cue));
         let replies_to = run.replies_to.take_if(|_| act.is_some());
         let note = Note { run, begins, answers, effects, failure };
-        let draft = act.map(|NextAct { act, behaviour, line }| DraftCommand {
+        let draft = act.map(|NextAct { act, behaviour, line, meaning }| DraftCommand {
+            meaning: meaning.map(Arc::new),
             behaviour,
             line,
             answers: replies_to,

@@ -14,6 +14,7 @@ pub use checkpoint::RestoreError;
 pub use decide::DraftCommand;
 use serde::{Deserialize, Serialize};
 
+use troupe_logic::Term;
 use troupe_model::{
     Annotation, Answer, Attendance, Definitions, Dice, Direction, Ending, Event, Id, OwnCommand, Question,
     Seed, Sight, Tick, Verdict,
@@ -28,7 +29,8 @@ use crate::cycle::{Context, Rank};
 use crate::faculty::{Faculty, MindSpec, Upshot, upshots};
 use crate::memory::attention::Aim;
 use crate::memory::enquiries::Enquiries;
-use crate::memory::{Memory, Stimulus};
+use crate::memory::episodes::Episode;
+use crate::memory::{Memory, Opinion, Stimulus};
 
 /// Past this many behaviours under way, the one neglected longest is dropped.
 const MAX_RUNS: usize = 8;
@@ -118,6 +120,8 @@ impl Identity {
             constraints: &memory.constraints,
             conversations: &memory.conversations,
             relationships: &memory.relationships,
+            episodes: &memory.episodes,
+            exchanges: &memory.exchanges,
             shared: &memory.shared,
             edits: &memory.edits,
             absences: &memory.absences,
@@ -241,6 +245,8 @@ impl Mind {
         let runs = self.cycle.runs.iter_mut().chain(pending);
         let has_exited = runs.fold(false, |has_exited, run| run.take_exit(&cx, &stimulus) | has_exited);
         let is_awaited = !has_exited && self.cycle.runs.iter_mut().any(|run| run.hear(&cx, &stimulus));
+        let thwarted = upshots.iter().any(|upshot| matches!(upshot, Upshot::Thinks(Opinion::Blames(..))));
+        self.memory.episodes.witness(&self.identity.id, event, thwarted);
         let is_handled = self.apply_upshots(upshots, event.tick);
         let thinks_again = self.introspect(event.tick);
         if let Some(seq) = event.answers {
@@ -282,8 +288,10 @@ impl Mind {
                 // If the run that is walking is local too, its note puts it back.
                 self.cycle.runs.retain(|run| !is_local(run));
             }
+            self.remember_words(&note, event);
             self.apply(note, event.tick);
         }
+        self.memory.episodes.witness(&self.identity.id, event, false);
         let cx = self.identity.context(&self.memory, event.tick);
         let upshots = upshots(&mut self.faculties, |faculty| faculty.acted(&cx, event));
         self.apply_upshots(upshots, event.tick);
@@ -291,6 +299,24 @@ impl Mind {
             self.wake_now();
         } else if let Some(ticks) = self.identity.persona.wakes.filter(|_| self.thinks_while_busy()) {
             self.cycle.wake.get_or_insert(event.tick + ticks.into());
+        }
+    }
+
+    /// Words move a character only through its answer to them, so they become an episode when that is committed.
+    fn remember_words(&mut self, note: &Note, answer: &Event) {
+        let Memory { attention, episodes, .. } = &mut self.memory;
+        let words = attention.open.iter().find(|open| Some(open.seq) == note.answers && open.is("speech"));
+        if let Some(Term::Atom(actor)) = words.and_then(|words| words.bindings.get("Who"))
+            && !note.effects.feels.is_empty()
+        {
+            episodes.add(Episode {
+                tick: answer.tick,
+                place: answer.place.clone(),
+                actor: actor.clone(),
+                act: Term::atom("say"),
+                moved: note.effects.feels.clone(),
+                thwarted: false,
+            });
         }
     }
 
@@ -309,6 +335,7 @@ impl Mind {
                 Upshot::Converses(topic, conversation) => {
                     self.memory.conversations.replace(topic, *conversation)
                 }
+                Upshot::Exchanges(who, exchange) => self.memory.exchanges.replace(who, *exchange),
                 Upshot::Shares(shared) => self.memory.shared.put(shared),
                 Upshot::Feels(by) => {
                     self.memory.affect.shift(&self.identity.definitions, &self.identity.persona, now, &by)

@@ -23,7 +23,7 @@ pub use classifier::{Collision, Intent};
 pub use meaning::Meaning;
 pub use sentences::says;
 use troupe_logic::{Name, Term};
-pub(crate) use vocabulary::is_function_word;
+pub use vocabulary::is_function_word;
 
 use self::classifier::Classifier;
 use self::clause::{Certainty, Understood};

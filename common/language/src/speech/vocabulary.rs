@@ -29,7 +29,7 @@ pub(super) fn is_auxiliary(word: &str) -> bool {
 }
 
 /// Whether `word` belongs to a closed class, and so names nothing.
-pub(crate) fn is_function_word(word: &str) -> bool {
+pub fn is_function_word(word: &str) -> bool {
     static ALL: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
         let classes = [
             BE,

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use troupe_language::{Nouns, Order, ParamKind, is_reserved, name_words};
+use troupe_language::{Nouns, Order, Param, ParamKind, is_reserved, name_words};
 use troupe_logic::{Bindings, Name, Term};
-use troupe_model::{Annotation, Answer, Behaviour, Id, Question, Step};
+use troupe_model::{Annotation, Answer, Behaviour, Id, Question, Signature, Step};
 
 use super::Situation;
 use super::games::Search;
@@ -62,6 +62,12 @@ impl Situation<'_> {
             ("acts", [Term::Atom(who)]) if self.is_a(who, "person") => {
                 reply.answer.annotations = self.legal_acts(who, asker)
             }
+            ("refusal", [act]) if self.is_a(asker, "character") => {
+                reply.answer.annotations.extend(self.refusal(asker, act))
+            }
+            ("suggestions", [Term::Atom(who)]) if self.is_a(who, "person") => {
+                reply.answer.annotations = self.suggestions(who, asker)
+            }
             ("actions", [Term::Atom(place)]) if self.is_a(place, "place") => {
                 // A query from outside has no asker, and so learns nobody's secrets.
                 let items = self
@@ -94,10 +100,47 @@ impl Situation<'_> {
     pub fn may_ask(&self, character: &Id, question: &Question) -> bool {
         match question.parts() {
             ("affordances" | "look" | "acts", [who]) => who.as_atom() == Some(character),
-            ("about", _) => true,
+            ("about" | "refusal", _) => true,
             (_, [Term::Atom(about), ..]) => self.state.perceives(character, about),
             _ => false,
         }
+    }
+
+    /// What `who` would be told on trying `act` now, unless it would be done.
+    fn refusal(&self, who: &Id, act: &Term) -> Option<Arc<Annotation>> {
+        let why = match self.order(act) {
+            Ok(order) => self.check(who, &order).err()?,
+            Err(_) => String::new(),
+        };
+        Some(Arc::new(Annotation::new("refusal", Term::new("refusal", [Term::text(why)]))))
+    }
+
+    /// One act that `who` could do now for each of the actions that are most particular to this place and its things.
+    fn suggestions(&self, who: &Id, asker: &Id) -> Vec<Arc<Annotation>> {
+        let is_common =
+            |class: &Name| ["entity", "thing", "person", "character", "spot"].contains(&class.as_str());
+        let rank = |annotation: &Annotation| {
+            let act = annotation.what.args().first()?;
+            let action = self.compiled.action(act.parts().0)?;
+            let Signature { params, classes, .. } = &self.compiled.definitions.actions[action];
+            let is_narrow =
+                |param: &Param| matches!(&param.kind, ParamKind::Thing(class) if !is_common(class));
+            let is_on_a_thing = act.args().iter().filter_map(Term::as_atom).any(|id| self.is_a(id, "thing"));
+            match () {
+                () if act.variables().iter().any(|name| name != "_") => None,
+                () if self.compiled.actions[action].place.is_some() => Some(0),
+                () if params.iter().any(is_narrow) => Some(1),
+                () if is_on_a_thing && classes.iter().any(|class| class == "inspection") => Some(2),
+                () => (is_on_a_thing && act.parts().0 == "take").then_some(3),
+            }
+        };
+        let mut acts = self.legal_acts(who, asker);
+        acts.retain(|act| rank(act).is_some());
+        acts.dedup_by(|a, b| a.id == b.id);
+        acts.sort_by_key(|act| rank(act));
+        // One way of looking at things is enough.
+        acts.dedup_by(|a, b| rank(a) == Some(2) && rank(b) == Some(2));
+        acts
     }
 
     /// What a player in `who`'s shoes would read on looking around, at their pockets, and at each thing.

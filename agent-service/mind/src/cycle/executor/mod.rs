@@ -3,6 +3,7 @@
 mod interaction;
 
 use serde::{Deserialize, Serialize};
+use troupe_language::Meaning;
 use troupe_logic::{Bindings, Name, Query, Term, evaluate, is_operation};
 use troupe_model::{Behaviour, Dice, Id, Mood, Position, Step, Tick, Trace, is_default};
 
@@ -108,6 +109,7 @@ pub(crate) struct NextAct {
     pub act: Term,
     pub behaviour: Vec<Name>,
     pub line: Name,
+    pub meaning: Option<Meaning>,
 }
 
 impl Run {
@@ -186,6 +188,19 @@ impl Run {
     /// The steps to come, the next one first.
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
         self.todo.iter().rev().map(|todo| &todo.step)
+    }
+
+    /// The acts and journeys that it has left to do, other than speech. A journey is `go_to(Goal)`.
+    pub fn deeds(&self) -> impl Iterator<Item = Term> {
+        self.todo.iter().rev().filter_map(|todo| {
+            let deed = match &todo.step {
+                Step::Act(acts) => acts.first()?.clone(),
+                Step::Go { to, .. } => Term::new("go_to", [to.clone()]),
+                _ => return None,
+            };
+            let is_spoken = deed.args().iter().any(|arg| arg.as_text().is_some());
+            self.frames.get(usize::from(todo.depth)).filter(|_| !is_spoken).map(|frame| deed.bound(frame))
+        })
     }
 
     /// When the `await` that it is at runs out. The wait stands still while whoever it is for is absent.
@@ -269,12 +284,18 @@ impl Run {
                     let (act, written) = worded.ok_or("a step has a variable with no value")?;
                     let line =
                         line.take().or_else(|| line_id(written, frame.get("Hint"))).unwrap_or_default();
+                    let meaning = frame.get(wording::MEANING).and_then(wording::meaning_of);
                     if self.is_unheard(cx, &act) {
                         continue;
                     }
                     let behaviour =
                         self.calls.get(usize::from(depth)).map(|id| cx.persona.repertoire.kinds_of(id));
-                    return Ok(Some(NextAct { act, behaviour: behaviour.unwrap_or_default(), line }));
+                    return Ok(Some(NextAct {
+                        act,
+                        behaviour: behaviour.unwrap_or_default(),
+                        line,
+                        meaning,
+                    }));
                 }
                 Step::Voiced { class, acts } => {
                     let spoken =

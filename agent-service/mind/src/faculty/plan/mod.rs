@@ -33,7 +33,7 @@ use self::talk::{Changes, talk};
 use super::common::Recent;
 use super::{Faculty, Upshot, read_section};
 use crate::character::{KeySet, Keys, Persona};
-use crate::cycle::{Agenda, Choice, Context, Proposal};
+use crate::cycle::{Agenda, Choice, Context, Outlook, Proposal};
 use crate::memory::Stimulus;
 use crate::memory::absences::alone;
 
@@ -206,6 +206,17 @@ impl Faculty for Planning {
         } else if cx.postponed(talk(cx).quiet_until, 1, alone) <= cx.now {
             self.propose_step(cx, agenda);
         }
+    }
+
+    fn disclose(&self, cx: &Context<'_>, outlook: &mut Outlook) {
+        outlook.stance = traits::usual_stance(cx);
+        let mut wanted: Vec<_> = self.wanted(cx).collect();
+        wanted.sort_by_key(|(_, importance)| -importance);
+        let goals = &cx.persona.keys::<PlanKeys>().goals;
+        outlook.wants.extend(wanted.iter().filter_map(|(name, _)| Some(goals.get(*name)?.called.clone())));
+        let steps =
+            self.current(cx).filter(|held| held.is_sound()).into_iter().flat_map(|held| &held.plan.steps);
+        outlook.steps.extend(steps.filter(|step| step.actor == *cx.me).map(|step| step.act.clone()));
     }
 
     fn began(&mut self, mark: &Term, now: Tick) {

@@ -19,7 +19,7 @@ const USUAL: &str = "usual";
 /// The panel shows its attitude to at most this many people.
 const MOST_OTHERS: usize = 8;
 
-fn usual_stance(cx: &Context<'_>) -> Stance {
+pub(super) fn usual_stance(cx: &Context<'_>) -> Stance {
     let edited = cx.edits.get(|| "stance".into()).and_then(|name| Stance::named(name));
     edited.unwrap_or(cx.persona.keys::<PlanKeys>().stance)
 }

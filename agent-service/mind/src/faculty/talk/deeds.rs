@@ -1,0 +1,208 @@
+//! What a character is doing and means to do, and what it remembers of anybody's acts.
+
+use troupe_language::{Meaning, Part, Tense, listed, plain_words, spaced};
+use troupe_logic::{Name, Term};
+use troupe_model::Id;
+
+use super::naming::{does, is_gap};
+use super::reply::{Replier, Reply};
+use crate::memory::episodes::Episode;
+
+/// For this long after an act begins, its actor is still said to be doing it.
+const DOING_TICKS: u64 = 8;
+/// What happened within these times was "just now", and "not long ago".
+const MOMENT_TICKS: u64 = 40;
+const LATELY_TICKS: u64 = 300;
+
+/// The most steps of a plan, or episodes, in one answer.
+const MOST_TOLD: usize = 3;
+
+impl<'b> Replier<'_, 'b> {
+    fn classes_of(&self, episode: &Episode) -> &'b [Name] {
+        self.cx.definitions.action(episode.act.parts().0).map_or(&[], |action| &action.classes)
+    }
+
+    /// Whether it is a deed, and not just somebody's passing by, looking or talking.
+    fn is_notable(&self, episode: &Episode) -> bool {
+        let is_slight = ["go", "wait"].contains(&episode.act.parts().0)
+            || episode.is_speech()
+            || self.classes_of(episode).iter().any(|class| {
+                ["emote", "inspection", "question", "request", "plea", "voiced"].contains(&class.as_str())
+            });
+        let is_felt = episode.moved.iter().any(|(_, by)| by.abs() >= 30);
+        episode.thwarted || !is_slight || (is_felt && !episode.is_speech())
+    }
+
+    /// Whether `id` did it, is among its arguments, or is named in its wording, as in "light oven".
+    pub fn concerns(&self, episode: &Episode, id: &Id) -> bool {
+        let is_worded = || {
+            let words = self.phrase(&episode.act).map(|phrase| plain_words(&phrase)).unwrap_or_default();
+            words.iter().skip(1).any(|word| id == word.as_str())
+        };
+        episode.actor == *id || episode.act.args().contains(&id.into()) || is_worded()
+    }
+
+    /// Whether `episode` is what was asked about: the same action, or one with the same verb, done to the same things.
+    fn is_such(&self, episode: &Episode, actor: &Term, act: &Term) -> bool {
+        let verbs = |act: &Term| {
+            let wordings =
+                self.cx.definitions.action(act.parts().0).into_iter().flat_map(|action| &action.wordings);
+            Vec::from_iter(wordings.filter_map(|wording| match wording.0.first()? {
+                Part::Word(verb) => Some(verb.clone()),
+                Part::Param(_) => None,
+            }))
+        };
+        let is_same_verb = match (act.parts().0, episode.act.parts().0) {
+            ("go_to", _) => self.classes_of(episode).iter().any(|class| class == "movement"),
+            (asked, done) => {
+                asked == done || verbs(act).first().is_some_and(|verb| verbs(&episode.act).contains(verb))
+            }
+        };
+        let is_involved = |arg: &Term| {
+            is_gap(arg)
+                || episode.act.args().contains(arg)
+                || arg.as_atom().is_some_and(|id| *id != episode.actor && self.concerns(episode, id))
+        };
+        (is_gap(actor) || actor.as_atom() == Some(&episode.actor))
+            && is_same_verb
+            && act.args().iter().all(is_involved)
+    }
+
+    /// The latest episode of which `does(actor, act, _)` is true.
+    pub fn recall(&self, actor: &Term, act: &Term) -> Option<&'b Episode> {
+        self.cx.episodes.iter().find(|episode| self.is_such(episode, actor, act))
+    }
+
+    /// Tells `episode` in a line of `class`.
+    pub fn recount(&self, episode: &Episode, class: &str) -> Option<Reply> {
+        let clause = self.deed(&episode.actor, &episode.act, Tense::Past)?;
+        Some(self.tell(class, &clause).claiming(does(&episode.actor, &episode.act, "past"), false))
+    }
+
+    /// Tells the latest of `episodes`, in the order in which they happened.
+    fn recount_all<'e>(&self, episodes: impl Iterator<Item = &'e Episode>) -> Option<Reply> {
+        let told = episodes
+            .filter_map(|episode| Some((episode, self.deed(&episode.actor, &episode.act, Tense::Past)?)));
+        let (episodes, mut clauses): (Vec<_>, Vec<_>) = told.take(MOST_TOLD).unzip();
+        clauses.reverse();
+        let latest = episodes.first()?;
+        Some(
+            self.tell("recounted", &listed(&clauses, "and"))
+                .claiming(does(&latest.actor, &latest.act, "past"), false),
+        )
+    }
+
+    pub fn happened(&self, noun: Option<&Term>) -> Reply {
+        let episodes = || self.cx.episodes.iter();
+        let told = match noun {
+            None => {
+                let grievance = episodes().find(|episode| episode.thwarted);
+                let grievance = grievance.filter(|episode| self.cx.now.since(episode.tick) < LATELY_TICKS);
+                let grievance = grievance.and_then(|episode| self.recount(episode, "recounted"));
+                grievance.or_else(|| self.recount_all(episodes().filter(|episode| self.is_notable(episode))))
+            }
+            Some(Term::Atom(id)) => {
+                let concerning =
+                    || episodes().filter(|episode| self.concerns(episode, id) || episode.place == *id);
+                self.recount_all(concerning().filter(|episode| self.is_notable(episode)))
+                    .or_else(|| self.recount_all(concerning()))
+            }
+            Some(_) => None,
+        };
+        told.unwrap_or_else(|| self.say("maybe", if noun.is_some() { "not_witnessed" } else { "no_news" }))
+    }
+
+    /// The latest deed of somebody other than the two who are talking.
+    pub fn news(&self) -> Reply {
+        let is_news = |episode: &&Episode| {
+            self.is_notable(episode) && episode.actor != *self.who && episode.actor != *self.cx.me
+        };
+        let told = self.cx.episodes.iter().filter(is_news).find_map(|episode| self.recount(episode, "news"));
+        told.unwrap_or_else(|| self.say("no", "no_news"))
+    }
+
+    pub fn when(&self, claim: &Term) -> Reply {
+        let ("does", [actor, act, tense]) = claim.parts() else { return self.not_known() };
+        let episode = self.recall(actor, act).filter(|_| *tense == Term::atom("past"));
+        let told = episode.and_then(|episode| match self.cx.now.since(episode.tick) {
+            ..MOMENT_TICKS => self.recount(episode, "just_now"),
+            MOMENT_TICKS..LATELY_TICKS => self.recount(episode, "lately"),
+            _ => self.recount(episode, "long_ago"),
+        });
+        told.unwrap_or_else(|| self.not_known())
+    }
+
+    pub fn doing(&self, who: &Term) -> Reply {
+        let cx = self.cx;
+        let Some(id) = who.as_atom() else { return self.not_known() };
+        let last = cx.episodes.iter().find(|episode| episode.actor == *id && self.is_notable(episode));
+        let last = last.filter(|episode| cx.now.since(episode.tick) <= DOING_TICKS && self.sees(id));
+        if let Some((episode, clause)) =
+            last.and_then(|last| Some((last, self.deed(id, &last.act, Tense::Continuous)?)))
+        {
+            return self.tell("stated", &clause).claiming(does(id, &episode.act, "present"), false);
+        }
+        let table = cx.facts().subjects("playing", id).next().filter(|_| self.sees(id));
+        let game = table.and_then(|table| cx.facts().value("game", table)).or(cx.facts().value("plays", id));
+        if let Some(game) = game.and_then(Term::as_atom).filter(|game| *game != "chat" && self.sees(id)) {
+            let clause = self.subject(id).clause(&format!("play {}", spaced(game)), Tense::Continuous, false);
+            return self.tell("stated", &clause).about(id);
+        }
+        if id != cx.me {
+            let lately = cx.episodes.iter().find(|episode| episode.actor == *id && self.is_notable(episode));
+            let lately = lately.and_then(|episode| self.recount(episode, "seen_last"));
+            return match self.sees(id) {
+                true => self.located(id).unwrap_or_else(|| self.life_of(who)),
+                false => lately.unwrap_or_else(|| self.not_known()),
+            };
+        }
+        let job = cx.facts().with_first("busy_with", 3, who).first().and_then(|job| job.args()[1].as_atom());
+        let next = self.outlook.steps.iter().find_map(|act| Some((act, self.phrase(act)?)));
+        match (job, next, self.outlook.wants.first()) {
+            (Some(thing), ..) => {
+                self.say(Meaning::TELL, "seeing_to").with("Thing", &self.name(thing)).about(thing)
+            }
+            (_, Some((act, phrase)), _) => self
+                .say(Meaning::TELL, "about_to")
+                .with("Words", &phrase)
+                .claiming(does(id, act, "future"), false),
+            (.., Some(want)) => self.say(Meaning::TELL, "wanting").with("Words", want).about(id),
+            _ if cx.holds("leads", [self.who, id]) || cx.believes("role", [id, &"companion".into()]) => {
+                self.say(Meaning::TELL, "keeping_company").about(id)
+            }
+            _ if let Some(Term::Atom(role)) = cx.facts().value("role", id) => {
+                self.say(Meaning::TELL, "at_post").with("Words", &spaced(role)).about(id)
+            }
+            _ => self.say(Meaning::TELL, "at_leisure").about(id),
+        }
+    }
+
+    /// What `who` wants and plans. It knows that only of itself.
+    pub fn intentions(&self, who: &Term) -> Reply {
+        if who.as_atom() != Some(self.cx.me) {
+            return self.life_of(who);
+        }
+        let want =
+            self.outlook.wants.first().map(|want| self.say(Meaning::TELL, "wanting").with("Words", want));
+        let steps = self.outlook.steps.iter().filter_map(|act| Some((act, self.phrase(act)?)));
+        let (acts, phrases): (Vec<_>, Vec<_>) = steps.take(MOST_TOLD).unzip();
+        let plan = acts.first().map(|act| {
+            let reply = self.say(Meaning::TELL, "planning").with("Words", &listed(&phrases, "and"));
+            reply.claiming(does(self.cx.me, act, "future"), false)
+        });
+        let told =
+            want.into_iter().chain(plan).reduce(Reply::and).or_else(|| self.life_topic("wants", false));
+        told.unwrap_or_else(|| self.say(Meaning::TELL, "no_plans").about(self.cx.me))
+    }
+
+    /// Why it is doing what it is.
+    pub fn purpose(&self) -> Reply {
+        let role = self.cx.facts().value("role", self.cx.me).and_then(Term::as_atom);
+        let reply = match (self.outlook.wants.first(), role) {
+            (Some(want), _) => self.say(Meaning::TELL, "for_goal").with("Words", want),
+            (_, Some(role)) => self.say(Meaning::TELL, "for_role").with("Words", &spaced(role)),
+            _ => self.say(Meaning::TELL, "for_nothing"),
+        };
+        reply.about(self.cx.me)
+    }
+}

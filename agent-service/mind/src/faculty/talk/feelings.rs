@@ -1,0 +1,124 @@
+//! How a character feels, and what caused that.
+
+use troupe_language::{Meaning, Party, Tense, mentions, plain_words};
+use troupe_logic::{Name, Term};
+use troupe_model::{Id, MoodPurpose};
+
+use super::keys::Feeling;
+use super::reply::{Replier, Reply};
+use crate::memory::episodes::Episode;
+
+/// A feeling is worth a word once it has this share, in per cent, of its temper's typical strength.
+const FELT_FROM: i32 = 40;
+
+/// An episode that thwarted a goal counts as having angered it by this much.
+const THWARTING: i32 = 60;
+
+/// A cause that accounts for fewer points than this is not given.
+const LEAST_CAUSE: i32 = 8;
+
+impl<'b> Replier<'_, 'b> {
+    /// The feeling that `words` name.
+    pub fn feeling_named(&self, words: &str) -> Option<&'b Feeling> {
+        let words = plain_words(words);
+        let all = self.keys().feelings.values().map(|feeling| &**feeling);
+        all.into_iter().find(|feeling| feeling.words.iter().any(|word| mentions(&words, word)))
+    }
+
+    /// How strongly it has `feeling`, in per cent of what is typical.
+    fn strength(&self, feeling: &Feeling) -> i32 {
+        self.cx.mood.get(&feeling.dimension).map_or(0, |value| value * 100 / feeling.typical)
+    }
+
+    pub fn feels(&self, feeling: &Feeling) -> bool {
+        self.strength(feeling) >= FELT_FROM
+    }
+
+    /// "I'm angry", or "I'm not angry".
+    pub fn feeling_clause(&self, feeling: &Feeling) -> (String, Term) {
+        let word = &feeling.words[0];
+        let clause = Party::Speaker.clause(&format!("be {word}"), Tense::Present, !self.feels(feeling));
+        (clause, Term::new("is", [self.cx.me.into(), Term::text(word.as_str())]))
+    }
+
+    fn is_anger(&self, dimension: &Name) -> bool {
+        self.cx.definitions.mood_for.get(MoodPurpose::PLAN_ANGER.id) == Some(dimension)
+    }
+
+    /// How much of a rise in `dimension` is left of what `episode` caused. `sign` is -1 for a fall.
+    fn share(&self, episode: &Episode, dimension: &Name, sign: i32) -> i32 {
+        let thwarting = if episode.thwarted && sign > 0 && self.is_anger(dimension) { THWARTING } else { 0 };
+        let by = sign * episode.moved.get(dimension).map_or(0, |by| (*by).clamp(-200, 200)) + thwarting;
+        by >> (self.cx.now.since(episode.tick) / u64::from(self.cx.persona.settles) / 2).min(30)
+    }
+
+    fn cause<'e>(
+        &self,
+        episodes: impl Iterator<Item = &'e Episode>,
+        dimension: &Name,
+        sign: i32,
+    ) -> Option<Reply> {
+        let causes = episodes.filter(|episode| self.share(episode, dimension, sign) >= LEAST_CAUSE);
+        let episode = causes.min_by_key(|episode| -self.share(episode, dimension, sign))?;
+        let class = if episode.thwarted { "thwarted_by" } else { "caused_by" };
+        Some(self.recount(episode, class).unwrap_or_else(|| {
+            let clause = self.subject(&episode.actor).clause("say", Tense::Past, false);
+            self.tell("caused_by_words", &clause).about(&episode.actor)
+        }))
+    }
+
+    /// What `who` did that still angers it.
+    pub fn grievance(&self, who: &Id) -> Option<Reply> {
+        let anger = self.cx.definitions.mood_for.get(MoodPurpose::PLAN_ANGER.id)?;
+        self.cause(self.cx.episodes.iter().filter(|episode| episode.actor == *who), anger, 1)
+    }
+
+    /// Why it has `feeling`, or else its strongest.
+    pub fn why_feeling(&self, feeling: Option<&Feeling>) -> Reply {
+        let cx = self.cx;
+        let felt =
+            self.keys().feelings.values().map(|feeling| &**feeling).filter(|feeling| self.feels(feeling));
+        let Some(feeling) = feeling.or(felt.min_by_key(|feeling| -self.strength(feeling))) else {
+            return self.say(Meaning::TELL, "for_nothing");
+        };
+        let (clause, claim) = self.feeling_clause(feeling);
+        if !self.feels(feeling) {
+            return self.tell("corrected", &clause).claiming(claim, true);
+        }
+        let (dimension, sign) = (&feeling.dimension, feeling.typical.signum());
+        let surroundings = || {
+            let moving = cx.annotated("emotion").filter_map(|annotation| {
+                let source = annotation.what.args().first()?.as_atom().filter(|source| self.sees(source))?;
+                Some((sign * annotation.feels.get(dimension)?, source))
+            });
+            let (_, source) = moving.filter(|(by, _)| *by >= LEAST_CAUSE).max()?;
+            let class = if cx.is_a(source, "place") { "caused_by_place" } else { "caused_by_thing" };
+            Some(self.say(Meaning::TELL, class).with("Thing", &self.name(source)).about(source))
+        };
+        let is_nature =
+            cx.persona.norm.get(dimension).is_some_and(|norm| norm * 100 / feeling.typical >= FELT_FROM);
+        let found = self.cause(cx.episodes.iter(), dimension, sign).or_else(surroundings);
+        found.unwrap_or_else(|| match self.outlook.wants.first() {
+            _ if is_nature => self.tell("by_nature", &clause).claiming(claim, false),
+            Some(want) => {
+                self.say(Meaning::TELL, "caused_by_goal").with("Words", want).claiming(claim, false)
+            }
+            None => self.say("maybe", "reason_unknown"),
+        })
+    }
+
+    /// How somebody else is, as far as it has seen.
+    pub fn how_is(&self, other: &Term) -> Reply {
+        let impression = other
+            .as_atom()
+            .and_then(|id| Some((id, self.cx.relationships.impression(id)?.seems(self.cx.now)?)));
+        match impression {
+            Some((id, seems)) => {
+                let clause = self.subject(id).clause(&format!("seem {seems}"), Tense::Present, false);
+                self.tell("stated", &clause).about(id)
+            }
+            None if other.as_atom().is_some_and(|id| self.cx.is_a(id, "thing")) => self.about(other, false),
+            None => self.life_of(other),
+        }
+    }
+}

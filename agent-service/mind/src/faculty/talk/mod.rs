@@ -1,0 +1,139 @@
+//! Answers what people say, from this mind's own state.
+//!
+//! A line is resolved when it is heard, against the talk so far. When its turn comes, each of its sentences gets a
+//! meaning in reply, and a class of the character's voice puts that into words.
+
+mod claims;
+mod deeds;
+mod feelings;
+mod follow_ups;
+mod keys;
+mod life;
+mod naming;
+mod reply;
+mod requests;
+mod sentences;
+mod subjects;
+mod whereabouts;
+
+use troupe_language::Meaning;
+use troupe_logic::{Name, Term};
+use troupe_model::{Behaviour, Event, Id};
+
+use self::keys::TalkKeys;
+use self::reply::Replier;
+pub(super) use self::requests::as_typed;
+pub(super) use self::sentences::courtesy_classes;
+use super::response::{Answerer, answerer};
+use super::{Faculty, Upshot};
+use crate::character::{KeySet, Persona};
+use crate::cycle::{Agenda, Choice, Context, Proposal};
+use crate::memory::Stimulus;
+use crate::memory::attention::{ANY_CLASS, Aim};
+use crate::memory::exchanges::HeardLine;
+
+pub(super) struct Talk;
+
+fn speaker(stimulus: &Stimulus) -> Option<&Id> {
+    stimulus.bindings.get("Who")?.as_atom()
+}
+
+/// The line that `stimulus` is, if it is one that this faculty could answer.
+pub(super) fn heard<'a>(cx: &Context<'a>, stimulus: &Stimulus) -> Option<&'a HeardLine> {
+    let lines = &cx.exchanges.with(speaker(stimulus)?)?.lines;
+    lines.iter().find(|line| line.seq == stimulus.seq && stimulus.meaning.is_some())
+}
+
+/// The question for the world, if `line` asks what is known of something.
+pub(super) fn inquiry(line: &HeardLine) -> Option<Term> {
+    let asks = |sentence: &&Meaning| ["ask_about", Meaning::MENTION].contains(&sentence.intent.as_str());
+    subjects::question(line.sentences.iter().find(asks)?.content.as_ref()?)
+}
+
+/// Whether this faculty may come to answer `event`. Of the lines that an author wrote for another character, it
+/// takes up only a question that is put to this character or is about it.
+fn wants_answer(cx: &Context<'_>, event: &Event, stimulus: &Stimulus, meaning: &Meaning) -> bool {
+    let concerns_me = || event.addressee() == Some(cx.me) || meaning.about.contains(cx.me);
+    (stimulus.is("speech") || stimulus.is("question"))
+        && (event.source == Event::PLAYER
+            || ((event.line.is_empty() || meaning.is_question()) && concerns_me()))
+}
+
+impl Faculty for Talk {
+    fn name(&self) -> Name {
+        Name::fixed("talk")
+    }
+
+    fn period(&self, _: &Persona) -> u32 {
+        1
+    }
+
+    fn keys(&self) -> Option<KeySet> {
+        Some(KeySet::of::<TalkKeys>())
+    }
+
+    fn origin(&self, _: &Context<'_>, id: &str) -> Option<String> {
+        id.starts_with("known.").then(|| id.into())
+    }
+
+    fn witness(&mut self, cx: &Context<'_>, event: &Event, stimulus: &Stimulus) -> Vec<Upshot> {
+        let (Some(who), Some(meaning)) = (&event.actor, &event.meaning) else { return Vec::new() };
+        if wants_answer(cx, event, stimulus, meaning) {
+            return vec![Upshot::Exchanges(who.clone(), Box::new(follow_ups::hear(cx, who, event, meaning)))];
+        }
+        // Whoever a third party has answered may next ask this character about what was said.
+        let answered = meaning.to.as_ref().filter(|_| event.source == self.name());
+        Vec::from_iter(answered.and_then(|to| {
+            let mut exchange = cx.exchanges.with(to)?.clone();
+            exchange.mention(&meaning.about);
+            Some(Upshot::Exchanges(to.clone(), Box::new(exchange)))
+        }))
+    }
+
+    fn acted(&mut self, cx: &Context<'_>, event: &Event) -> Vec<Upshot> {
+        follow_ups::speak(cx, event)
+    }
+
+    fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
+        let last_heard = cx.stimuli.iter().rposition(|stimulus| heard(cx, stimulus).is_some());
+        for stimulus in &cx.stimuli[..last_heard.map_or(0, |at| at + 1)] {
+            match answerer(cx, agenda, stimulus) {
+                None => break,
+                Some(Answerer::Nobody) => continue,
+                Some(Answerer::Response(..)) => {}
+                Some(Answerer::Talk(feels)) => {
+                    let Some(behaviour) = compose(cx, agenda, stimulus) else { break };
+                    let reason = format!("{} answers event {}", behaviour.id, stimulus.seq);
+                    let bindings =
+                        speaker(stimulus).iter().fold(cx.bindings(), |given, who| given.with("Who", *who));
+                    let choice = Choice { behaviour: Behaviour { feels, ..behaviour }.into(), bindings };
+                    // A hint is the closer answer to a plea.
+                    let fit = ANY_CLASS + if stimulus.aim == Aim::Me { 100 } else { 0 };
+                    agenda.propose(Proposal {
+                        choice,
+                        answers: Some(stimulus.seq),
+                        fit,
+                        mark: Term::TRUE,
+                        reason,
+                    });
+                }
+            }
+            // The oldest is answered first, and the rest keep until it has been.
+            if stimulus.aim == Aim::Me {
+                break;
+            }
+        }
+    }
+}
+
+/// The reply to `stimulus`. `None` until the world has answered the questions that it rests on.
+fn compose(cx: &Context<'_>, agenda: &mut Agenda<'_>, stimulus: &Stimulus) -> Option<Behaviour> {
+    let (who, line) = (speaker(stimulus)?, heard(cx, stimulus)?);
+    let replier = Replier::new(cx, &agenda.outlook, who, cx.exchanges.with(who)?, line);
+    let reply = replier.reply();
+    let unanswered = replier.into_questions();
+    for question in &unanswered {
+        agenda.ask(cx, question.clone());
+    }
+    unanswered.is_empty().then(|| reply.into_behaviour())
+}

@@ -1,0 +1,144 @@
+//! A reply as it is put together: lines of the character's voice, each with its meaning, and acts.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use troupe_language::{Meaning, escaped};
+use troupe_logic::{Name, Term};
+use troupe_model::{Annotation, Behaviour, Id, Question, Step};
+
+use super::naming::ids;
+use crate::cycle::wording::{MEANING, meaning_term};
+use crate::cycle::{Context, Outlook};
+use crate::memory::Exchange;
+use crate::memory::exchanges::HeardLine;
+
+/// As firmly as any answer's steps hold together.
+const BINDING: i32 = 80;
+
+/// Works out what one character replies to one line. It changes nothing.
+pub(super) struct Replier<'a, 'b> {
+    pub cx: &'a Context<'b>,
+    pub outlook: &'a Outlook,
+    /// Who is being answered.
+    pub who: &'a Id,
+    pub exchange: &'a Exchange,
+    pub line: &'a HeardLine,
+    unanswered: RefCell<Vec<Question>>,
+}
+
+/// A line, and whatever follows it.
+pub(super) struct Reply {
+    /// The behaviour's id, by which the mind remembers having said it.
+    id: Name,
+    class: Name,
+    values: Vec<(Name, Term)>,
+    meaning: Meaning,
+    rest: Vec<Step>,
+}
+
+impl<'a, 'b> Replier<'a, 'b> {
+    pub fn new(
+        cx: &'a Context<'b>,
+        outlook: &'a Outlook,
+        who: &'a Id,
+        exchange: &'a Exchange,
+        line: &'a HeardLine,
+    ) -> Self {
+        Self { cx, outlook, who, exchange, line, unanswered: RefCell::default() }
+    }
+
+    /// The world's answer. Until that has come it is empty, and the reply must be worked out again.
+    pub fn ask(&self, question: Question) -> &'b [Arc<Annotation>] {
+        self.cx.enquiries.answer(&question).unwrap_or_else(|| {
+            self.unanswered.borrow_mut().push(question);
+            &[]
+        })
+    }
+
+    pub fn into_questions(self) -> Vec<Question> {
+        self.unanswered.into_inner()
+    }
+
+    /// A line of `class`, which means `intent`.
+    pub fn say(&self, intent: &str, class: &str) -> Reply {
+        Reply {
+            id: format!("talk.{class}").into(),
+            class: class.into(),
+            values: Vec::new(),
+            meaning: Meaning { to: Some(self.who.clone()), ..Meaning::new(intent, None) },
+            rest: Vec::new(),
+        }
+    }
+
+    /// A statement, in which `clause` is the line's `{Hint}`.
+    pub fn tell(&self, class: &str, clause: &str) -> Reply {
+        self.say(Meaning::TELL, class).with("Hint", clause)
+    }
+
+    /// "I don't know."
+    pub fn not_known(&self) -> Reply {
+        self.say("maybe", "not_known")
+    }
+
+    /// "I didn't follow." A character that has only the older class `puzzled` of its own says that.
+    pub fn not_followed(&self) -> Reply {
+        let has_own = |class| self.cx.persona.repertoire.has_own_lines(class);
+        self.say(
+            "ask_repeat",
+            if has_own("puzzled") && !has_own("not_followed") { "puzzled" } else { "not_followed" },
+        )
+    }
+
+    /// "I'd rather not say."
+    pub fn withheld(&self) -> Reply {
+        self.say("no", "withheld")
+    }
+}
+
+impl Reply {
+    /// Gives a variable of the line these words, which stay plain text.
+    pub fn with(mut self, variable: &str, words: &str) -> Self {
+        self.values.push((variable.into(), Term::text(escaped(words))));
+        self
+    }
+
+    /// Makes `content` what the line claims, and its ids what the line is about.
+    pub fn claiming(mut self, content: Term, is_denied: bool) -> Self {
+        self.meaning.about = ids(&content);
+        (self.meaning.content, self.meaning.is_denied) = (Some(content), is_denied);
+        self
+    }
+
+    pub fn about(mut self, id: &Id) -> Self {
+        self.meaning.about = vec![id.clone()];
+        self
+    }
+
+    pub fn known_as(mut self, id: &Name) -> Self {
+        self.id = id.clone();
+        self
+    }
+
+    pub fn then(mut self, steps: impl IntoIterator<Item = Step>) -> Self {
+        self.rest.extend(steps);
+        self
+    }
+
+    /// This reply, and then `next`. They are remembered as one, by the id of a known fact if either has one.
+    pub fn and(mut self, next: Reply) -> Self {
+        if !self.id.starts_with("known.") {
+            self.id = next.id.clone();
+        }
+        self.then(next.into_steps())
+    }
+
+    fn into_steps(mut self) -> Vec<Step> {
+        self.values.push((MEANING.into(), meaning_term(&self.meaning)));
+        [Step::Call { name: self.class, with: self.values }].into_iter().chain(self.rest).collect()
+    }
+
+    pub fn into_behaviour(self) -> Behaviour {
+        Behaviour { id: self.id.clone(), binding: BINDING, steps: self.into_steps(), ..Behaviour::default() }
+    }
+}

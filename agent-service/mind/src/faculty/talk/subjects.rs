@@ -1,0 +1,150 @@
+//! What a character can say about somebody or something, and what it can be asked about.
+
+use troupe_language::{Meaning, Party, PronounForms, listed, retold, spaced};
+use troupe_logic::Term;
+use troupe_model::{Id, Question};
+
+use super::naming::{knows_of, pronoun_of};
+use super::reply::{Replier, Reply};
+
+/// The most subjects, and the most acts, that it suggests at once.
+const MOST_SUGGESTED: usize = 3;
+
+/// The question that asks the world what is known of `noun`.
+pub(super) fn question(noun: &Term) -> Option<Question> {
+    let subject = match noun.parts() {
+        _ if noun.as_atom().is_some() => noun,
+        ("unknown", [words]) | ("of", [_, words]) => words,
+        _ => return None,
+    };
+    Some(Term::new("about", [subject.clone()]))
+}
+
+impl Replier<'_, '_> {
+    /// With `is_more`, it says nothing that it has just said.
+    pub fn about(&self, noun: &Term, is_more: bool) -> Reply {
+        let is_me = |term: &Term| term.as_atom() == Some(self.cx.me);
+        let found = match noun.parts() {
+            _ if is_me(noun) && is_more => self.life_topic("story", true).or_else(|| self.known(noun, true)),
+            _ if is_me(noun) => Some(self.say("yes", "that_is_me").and(self.own_life("story"))),
+            _ if noun.as_atom() == Some(self.who) => (!is_more).then(|| self.about_listener()),
+            (id, []) => {
+                let own = self.life_named(id, is_more).filter(|_| self.has_more_of(id));
+                own.or_else(|| self.known(noun, is_more))
+                    .or_else(|| self.life_about(id, is_more))
+                    .or_else(|| self.role(noun).filter(|_| !is_more))
+            }
+            ("of", [owner, Term::Text(words)]) if is_me(owner) => Some(
+                self.life_about(words, is_more)
+                    .or_else(|| self.known(noun, is_more))
+                    .unwrap_or_else(|| self.withheld()),
+            ),
+            ("of", [owner, _]) if owner.as_atom() == Some(self.who) => Some(self.say("maybe", "never_told")),
+
+            ("of", [_, Term::Text(_)]) => self.known(noun, is_more),
+            ("unknown", [Term::Text(words)]) => {
+                self.known(noun, is_more).or_else(|| self.life_about(words, is_more))
+            }
+            _ => None,
+        };
+        found.unwrap_or_else(|| if is_more { self.say("no", "no_more") } else { self.unknown(noun) })
+    }
+
+    /// "I know nothing about that." The line may name `noun` only if the character knows of it.
+    pub fn unknown(&self, noun: &Term) -> Reply {
+        let name = noun.as_atom().filter(|id| knows_of(self.cx, id)).map(|id| self.name(id));
+        let given = self.cx.bindings().with("Who", self.who);
+        let has_line =
+            self.cx.persona.repertoire.all("unknown").any(|line| self.cx.ready(line, &given).is_some());
+        match name {
+            Some(name) => self.say("maybe", "unknown").with("Thing", &name),
+            None if has_line => self.say("maybe", "unknown"),
+            None => self.not_known(),
+        }
+    }
+
+    /// The stalest of the facts that the world gives every character about `noun`.
+    pub fn known(&self, noun: &Term, is_more: bool) -> Option<Reply> {
+        let cx = self.cx;
+        let facts = self.ask(question(noun)?).iter().filter(|fact| !is_more || !self.has_just_said(&fact.id));
+        let fact = facts.min_by_key(|fact| cx.history.last(&fact.id))?;
+        let ("fact", [Term::Atom(subject), Term::Text(text)]) = fact.what.parts() else { return None };
+        let text = text.trim_end_matches('.');
+        let own = retold(
+            text,
+            &cx.beliefs.called(cx.me),
+            pronoun_of(cx, cx.me).unwrap_or_default(),
+            PronounForms::I,
+        );
+        // What is said of the character itself is no hearsay.
+        Some(self.tell(if own == text { "fact" } else { "stated" }, &own).about(subject).known_as(&fact.id))
+    }
+
+    pub fn opinion(&self, noun: &Term) -> Reply {
+        let words = match noun.parts() {
+            (id, []) => id,
+            (_, args) => args.last().and_then(Term::as_text).map_or("", |words| words.as_str()),
+        };
+        let person = noun.as_atom().filter(|id| self.cx.is_a(id, "person") && *id != self.cx.me);
+        let written =
+            if person.is_some() { self.life_named(words, false) } else { self.life_about(words, false) };
+        written
+            .or_else(|| Some(self.regard(person?)))
+            .or_else(|| self.known(noun, false))
+            .unwrap_or_else(|| self.say("maybe", "no_opinion"))
+    }
+
+    /// What it thinks of somebody whom it has met.
+    fn regard(&self, person: &Id) -> Reply {
+        let relation = crate::memory::relationships::relation(self.cx.persona, self.cx.edits, person);
+        let likes = Term::new("likes", [self.cx.me.into(), person.into()]);
+        let (class, is_denied) = match relation {
+            _ if self.grievance(person).is_some() => ("resents", true),
+            "adversary" => ("resents", true),
+            "friend" => ("fond", false),
+            _ => ("gets_along", false),
+        };
+        self.say(Meaning::TELL, class)
+            .with("Thing", &self.name(person))
+            .claiming(likes, is_denied)
+            .about(person)
+    }
+
+    /// What the listener has told it of themselves.
+    fn about_listener(&self) -> Reply {
+        let told = self
+            .exchange
+            .told
+            .iter()
+            .rev()
+            .filter_map(|told| self.worded(told.content.as_ref()?, told.is_denied));
+        match Vec::from_iter(told.take(MOST_SUGGESTED)) {
+            clauses if clauses.is_empty() => self.your_name(),
+            clauses => self.tell("recalled", &listed(&clauses, "and")).about(self.who),
+        }
+    }
+
+    /// What it could be asked about, and what the listener could do here.
+    pub fn topics(&self) -> Reply {
+        let cx = self.cx;
+        let things = cx.in_view("thing").take(MOST_SUGGESTED - 1);
+        let others = cx.company().filter(|id| *id != self.who).take(1);
+        let own = ["work", "family"]
+            .into_iter()
+            .filter(|topic| self.keys().life.contains_key(*topic) && !self.is_private(topic));
+        let own = own.map(|topic| format!("{} {}", PronounForms::I.possessive, spaced(topic)));
+        let mut subjects: Vec<String> = things.chain(others).map(|id| self.name(id)).chain(own).collect();
+        subjects.dedup();
+        if subjects.is_empty() {
+            subjects.push(Party::Speaker.object().into());
+        }
+        let reply = self.say(Meaning::TELL, "topics").with("Words", &listed(&subjects, "or"));
+        let acts = self.ask(Term::new("suggestions", [self.who.into()])).iter();
+        let acts: Vec<String> =
+            acts.filter_map(|act| self.phrase(act.what.args().first()?)).take(MOST_SUGGESTED).collect();
+        match acts.is_empty() {
+            true => reply,
+            false => reply.and(self.say(Meaning::TELL, "things_to_do").with("Words", &listed(&acts, "or"))),
+        }
+    }
+}
