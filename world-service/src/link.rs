@@ -5,6 +5,7 @@ mod seating;
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
 
 use tokio::sync::{mpsc, oneshot, watch};
 use tonic::Status;
@@ -35,6 +36,7 @@ pub(crate) struct WorldHandle {
     pub condition: watch::Receiver<Condition>,
     pub guard: Guard,
     pub last_link: Arc<AtomicU64>,
+    pub started: SystemTime,
 }
 
 /// What the world has for one peer, with the parts that it left to the store filled in.

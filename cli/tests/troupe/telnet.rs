@@ -130,3 +130,49 @@ fn an_http_request_ends_the_connection_before_its_body_is_obeyed() {
     assert_has(&bo.ask("say GET / HTTP/1.1", "1.1"), "You say");
     assert!(folder.export().iter().all(|event| event.is_by("bo")));
 }
+
+/// The data of each subnegotiation of `option` that the server has sent.
+fn subnegotiations(client: &Telnet, option: u8) -> Vec<String> {
+    let starts = (0..client.raw.len()).filter(|at| client.raw[*at..].starts_with(&[0xFF, 0xFA, option]));
+    let data = starts.map(|at| client.raw[at + 3..].split(|byte| *byte == 0xFF).next().unwrap());
+    data.map(|data| String::from_utf8_lossy(data).into_owned()).collect()
+}
+
+#[test]
+fn a_mud_client_is_sent_the_status_colour_and_rooms_whose_numbers_outlast_a_restart() {
+    let visit = |folder: &Folder| {
+        let world = World::start(folder, &["village"]);
+        let _bo = world.join("Bo");
+        let mut ada = Telnet::connect(&world.telnet);
+        ada.send_bytes(b"\xFF\xFD\x46\xFF\xFD\xC9\xFF\xFB\x18\xFF\xFA\x18\x00xterm\xFF\xF0");
+        ada.ask("connect Ada", "\x1b[1;36mVillage green\x1b[0m");
+        ada.ask("n. go to inn. w", "\x1b[1;36mPlough Inn\x1b[0m");
+        ada.ask("colour off", "Colour is off.");
+        ada.ask("look", "\nVillage green\n");
+        assert_has(&subnegotiations(&ada, 70)[0], "\x01NAME\x02village\x01PLAYERS\x021\x01UPTIME\x02");
+        let rooms = subnegotiations(&ada, 201).into_iter();
+        rooms.map(|sent| serde_json::from_str(sent.strip_prefix("Room.Info ").unwrap()).unwrap()).collect()
+    };
+    let folder = Folder::new();
+    let rooms: Vec<serde_json::Value> = visit(&folder);
+    let names: Vec<&str> = rooms.iter().map(|room| room["name"].as_str().unwrap()).collect();
+    assert_eq!(names, ["Village green", "Bakery", "Village green", "Plough Inn", "Village green"]);
+    assert_eq!(rooms[0]["exits"]["n"], rooms[1]["num"]);
+    assert_eq!(rooms[1]["exits"], serde_json::json!({ "s": rooms[0]["num"] }));
+    // Players' saved maps depend on this number.
+    assert_eq!(rooms[0]["num"], 9_369_182);
+    assert_eq!(visit(&folder), rooms);
+}
+
+#[test]
+fn a_players_words_bring_no_code_of_their_own_in_any_character_set() {
+    let folder = Folder::new();
+    let world = World::hall(&folder);
+    let (mut ada, mut bo) = (world.join("Ada"), world.join("Bo"));
+    bo.send_bytes(b"\xFF\xFD\x2A\xFF\xFA\x2A\x02ISO-8859-1\xFF\xF0");
+    bo.ask("colour on", "Colour is on.");
+    // In Latin-1 these are IAC WILL ECHO, and a control sequence in its 8-bit and 7-bit forms.
+    ada.send("say \u{FF}\u{FB}\u{1}a\u{9B}2J\x1b[31m!");
+    bo.expect("!\"");
+    assert_eq!(count(&bo.raw, b"\x1b[33m\"\xFF\xFF\xFBa2J[31m!\"\x1b[0m\r\n"), 1, "{:?}", bo.raw);
+}

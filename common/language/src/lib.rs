@@ -22,8 +22,8 @@ mod words;
 pub use inflection::{agree, agree_phrase, counted, has_verb_ending, plural, singulars};
 pub use noun::{Article, Noun, Nouns, enumerate, indefinite};
 pub use parser::{
-    Deed, Fit, Order, ParseError, ParserContext, PlayerResolver, Resolver, SpeechReader, SpokenCommand,
-    Syntax, Unheard, act_term, fits,
+    Correction, Deed, Fit, Joint, JointKind, Order, ParseError, ParserContext, PlayerResolver, Resolver,
+    SpeechReader, SpokenCommand, Syntax, Unheard, act_term, corrections, fits, joints, without_stop,
 };
 pub use person::{Party, Tense, in_first_person, retold};
 pub use phrasebook::{PhraseKey, Phrasebook};
@@ -39,6 +39,6 @@ pub use template::{
 pub use tense::{continuous, participle, past};
 pub use wording::{Param, ParamKind, Part, Split, Wording};
 pub use words::{
-    MAX_WORD_BYTES, Word, compass_point, compass_points, is_article, is_reserved, mentions, name_words,
-    plain_words, spaced, spoken_words, words,
+    MAX_WORD_BYTES, Word, compass_abbreviation, compass_point, compass_points, is_article, is_idiom,
+    is_reserved, mentions, name_words, plain_words, spaced, spoken_words, words,
 };

@@ -112,8 +112,7 @@ impl Noun {
             return self.indefinite();
         }
         let (head, tail) = self.name.split_at(head_end(&self.name));
-        let number = NUMBERS_FROM_TWO.get(count - 2).map_or_else(|| count.to_string(), |word| (*word).into());
-        format!("{number} {}{tail}", plural(head))
+        format!("{} {}{tail}", in_words(count), plural(head))
     }
 }
 
@@ -153,6 +152,18 @@ pub fn enumerate(nouns: impl IntoIterator<Item = Noun>) -> (String, bool) {
         groups.len() > 1 || groups.iter().any(|(noun, (_, count))| noun.plural || noun.is_several(*count));
     let phrases: Vec<String> = groups.iter().map(|(noun, (_, count))| noun.counted(*count)).collect();
     (listed(&phrases, "and"), is_plural)
+}
+
+/// The number that a word or its figures stand for.
+pub(crate) fn number(word: &str) -> Option<usize> {
+    let spelt = ["one"].iter().chain(&NUMBERS_FROM_TWO).position(|number| *number == word);
+    spelt.map(|index| index + 1).or_else(|| word.parse().ok())
+}
+
+/// `count` in words, if it is small.
+pub(crate) fn in_words(count: usize) -> String {
+    let spelt = ["none", "one"].iter().chain(&NUMBERS_FROM_TWO).nth(count);
+    spelt.map_or_else(|| count.to_string(), |word| (*word).into())
 }
 
 /// Where the word that carries the number ends: "key" in "key to the cellar".

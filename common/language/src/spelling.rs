@@ -34,6 +34,11 @@ pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     best
 }
 
+/// Whether `typed` is `word` with one letter added, dropped or changed, or with two neighbours swapped.
+pub(crate) fn is_one_slip(typed: &str, word: &str) -> bool {
+    typed.len().abs_diff(word.len()) <= 1 && word.len() > 1 && strsim::osa_distance(typed, word) == 1
+}
+
 /// A word's length, and a bit for each letter that it uses. Letters beyond ASCII share bits.
 fn outline(word: &str) -> (usize, u128) {
     word.chars().fold((0, 0), |(length, letters), letter| (length + 1, letters | 1 << (letter as u32 % 128)))

@@ -39,6 +39,11 @@ const COMPASS: [(&str, &str); 12] = [
     ("out", "out"),
 ];
 
+/// Words that make an idiom of a verb, as in "stand back" and "pay attention", and so are no names that went wrong.
+const PARTICLES: &str = "up down back away aside around round about along off out on over through by here there now \
+                         still clear tight firm fast well ready close closer hard lost real going care heed \
+                         attention time it this that easy ahead first later again too";
+
 /// One word of a command in lower case, and the bytes of the line that it came from.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Word {
@@ -80,8 +85,9 @@ pub(crate) fn folded(text: &str) -> String {
 /// The words of a sentence in lower case, without its punctuation. A hyphen separates words.
 pub fn plain_words(text: &str) -> Vec<String> {
     let text = folded(text);
-    let words = text
-        .split(|c: char| c.is_whitespace() || (c.is_ascii_punctuation() && c != '\'') || "“”…¿¡".contains(c));
+    let words = text.split(|c: char| {
+        c.is_whitespace() || (c.is_ascii_punctuation() && c != '\'') || "“”…¿¡‐‑–".contains(c)
+    });
     words.map(|word| word.trim_matches('\'')).filter(|word| !word.is_empty()).map(String::from).collect()
 }
 
@@ -137,9 +143,23 @@ pub fn is_reserved(word: &str) -> bool {
     is_determiner(word) || is_joiner(word) || RESERVED.split(' ').any(|reserved| reserved == word)
 }
 
+/// Whether `line` reads as a verb and its idiom, such as "stand back", "listen carefully" or "knock knock".
+pub fn is_idiom(line: &str) -> bool {
+    let words = plain_words(line);
+    let is_particle = |word: &String| {
+        *word == words[0]
+            || (word.len() > 5 && word.ends_with("ly"))
+            || PARTICLES.split(' ').any(|particle| particle == word)
+    };
+    let is_only_pronoun = matches!(&words[..], [_, word] if ["it", "this", "that"].contains(&word.as_str()));
+    words.len() > 1 && !is_only_pronoun && words[1..].iter().all(is_particle)
+}
+
 /// The index that an ordinal stands for: 0 for "first".
 pub(crate) fn ordinal_index(word: &str) -> Option<usize> {
-    ORDINALS.iter().position(|ordinal| *ordinal == word)
+    let figures =
+        || ["st", "nd", "rd", "th"].iter().find_map(|end| word.strip_suffix(end)?.parse::<usize>().ok());
+    ORDINALS.iter().position(|ordinal| *ordinal == word).or_else(|| figures()?.checked_sub(1))
 }
 
 /// The points of the compass, in full.
@@ -151,4 +171,21 @@ pub fn compass_points<'a>() -> impl Iterator<Item = &'a str> {
 pub fn compass_point(words: &[String]) -> Option<&'static str> {
     let joined = words.concat();
     COMPASS.iter().find(|(short, long)| joined == *short || joined == *long).map(|(_, long)| *long)
+}
+
+/// The short form of a direction: "ne" for "northeast".
+pub fn compass_abbreviation(way: &str) -> Option<&'static str> {
+    COMPASS.iter().find(|(_, long)| way == *long).map(|(short, _)| *short)
+}
+
+/// The direction for which `word` is another word: "up" for "upstairs", and "north" for "northwards".
+pub(crate) fn loose_compass_point(word: &str) -> Option<&'static str> {
+    let stem = match word {
+        "leave" | "exit" => "out",
+        "enter" => "in",
+        "ascend" => "up",
+        "descend" => "down",
+        _ => ["wards", "ward", "stairs", "side", "doors"].iter().find_map(|end| word.strip_suffix(end))?,
+    };
+    compass_points().find(|point| *point == stem)
 }

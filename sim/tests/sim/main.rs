@@ -3,6 +3,7 @@
 mod answers;
 mod attendance;
 mod bodies;
+mod commands;
 mod crowds;
 mod directing;
 mod doubts;

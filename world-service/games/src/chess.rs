@@ -9,6 +9,8 @@ use crate::{Ending, Illegal, Reason};
 
 /// What a player may type for each piece.
 const NAMES: [&str; 6] = ["pawn", "knight", "bishop", "rook", "queen", "king"];
+/// Words that may come with a move, and say nothing of which it is.
+const LITTLE_WORDS: &str = "to the my your from on at take takes capture captures and check checkmate mate en passant promote promotes";
 const WORTH: [i32; 6] = [100, 310, 325, 500, 900, 0];
 
 /// With no more than this in pieces against it, a king is in the endgame.
@@ -79,16 +81,22 @@ impl Chess {
         let (piece, from, to) = (self.mover(choice), choice.from, choice.to);
         let mut spellings = vec![plain(&display_san_move(&self.0, choice).to_string()), self.name(choice)];
         if self.is_castling(choice) {
-            spellings.extend([
-                "castle".into(),
-                format!("castle{}side", if to.file() > from.file() { "king" } else { "queen" }),
-            ]);
+            let (side, length) = if to.file() > from.file() { ("king", "short") } else { ("queen", "long") };
+            for which in [format!("{side}side"), length.into()] {
+                spellings.extend([format!("castle{which}"), format!("{which}castle")]);
+            }
+            spellings.push("castle".into());
         } else if choice.promotion.is_none_or(|piece| piece == Piece::Queen) {
             let name = NAMES[piece as usize];
             spellings.extend([format!("{from}{to}"), format!("{name}{to}"), format!("{name}{from}{to}")]);
             spellings.extend([format!("{piece}{to}"), format!("{piece}{from}{to}")]);
             spellings.extend((piece == Piece::Pawn).then(|| to.to_string()));
             spellings.extend(self.victim(choice).map(|victim| format!("{name}{}", NAMES[victim as usize])));
+            spellings
+                .extend(self.victim(choice).map(|victim| format!("{name}{}{to}", NAMES[victim as usize])));
+        }
+        if let Some(new) = choice.promotion.map(|piece| NAMES[piece as usize]) {
+            spellings.extend([format!("{to}{new}"), format!("pawn{to}{new}"), format!("{from}{to}{new}")]);
         }
         spellings
     }
@@ -105,11 +113,13 @@ fn piece_name(piece: Piece, book: &Phrasebook) -> String {
     }
 }
 
-/// A typed move without its spaces, marks, case and little words.
+/// A typed move without its number, spaces, marks, case and little words.
 fn plain(typed: &str) -> String {
-    let typed = typed.to_lowercase().replace('0', "o");
-    let words =
-        typed.split_whitespace().filter(|word| !["to", "the", "my", "from", "takes", "on"].contains(word));
+    let unnumbered = typed.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix('.');
+    let typed = unnumbered.unwrap_or(typed).to_lowercase().replace('0', "o").replace("e.p", "");
+    let words = typed.split([' ', ',']).map(|word| word.trim_end_matches(['.', '!']));
+    let words = words.filter(|word| !LITTLE_WORDS.split(' ').any(|little| little == *word));
+    let words = words.map(|word| if ["castles", "castling"].contains(&word) { "castle" } else { word });
     words.flat_map(str::chars).filter(|c| c.is_alphanumeric() && *c != 'x').collect()
 }
 

@@ -5,18 +5,8 @@ use troupe_language::Phrasebook;
 use crate::rules::Rules;
 use crate::{Ending, Illegal, Reason};
 
-/// What a player may type for each square, besides its coordinates.
-const SQUARES: [&str; 9] = [
-    "top left",
-    "top middle",
-    "top right",
-    "middle left",
-    "centre",
-    "middle right",
-    "bottom left",
-    "bottom middle",
-    "bottom right",
-];
+/// Words that may come with a square's name, and say nothing of which it is.
+const FILLERS: [&str; 11] = ["the", "in", "at", "on", "to", "corner", "square", "x", "o", "cross", "nought"];
 const LINES: [u16; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
 
 /// One bit for each square, from the top left.
@@ -31,6 +21,27 @@ impl Noughts {
     fn crosses_to_move(&self) -> bool {
         self.mine.count_ones() == self.theirs.count_ones()
     }
+}
+
+/// The square for words such as "top left", "left upper" or "centre". A row or a column that is left out is the middle.
+fn square_described(words: &[&str]) -> Option<usize> {
+    let (mut row, mut column) = (None, None);
+    for word in words {
+        let earlier = match *word {
+            "top" | "upper" => row.replace(0),
+            "bottom" | "lower" => row.replace(2),
+            "left" => column.replace(0),
+            "right" => column.replace(2),
+            "middle" | "centre" | "center" => None,
+            _ => return None,
+        };
+        if earlier.is_some() {
+            return None;
+        }
+    }
+    // "Right" alone is more often a remark.
+    let is_whole = words.len() == 2 || (words.len() == 1 && row.or(column).is_none());
+    is_whole.then(|| 3 * row.unwrap_or(1) + column.unwrap_or(1))
 }
 
 impl Rules for Noughts {
@@ -70,11 +81,12 @@ impl Rules for Noughts {
     }
 
     fn read(&self, typed: &str) -> Result<usize, Illegal> {
-        let typed = typed.to_lowercase().replace("center", "centre").replace('-', " ");
-        let typed = typed.trim_start_matches("the ").trim_end_matches(['.', '!']);
-        match (0..9).find(|square| {
-            [SQUARES[*square], &self.name(*square)].contains(&typed) || (*square == 4 && typed == "middle")
-        }) {
+        let typed = troupe_language::plain_words(typed);
+        let is_filler = |word: &&String| FILLERS.contains(&word.as_str());
+        let words: Vec<&str> = typed.iter().filter(|word| !is_filler(word)).map(String::as_str).collect();
+        let (forwards, backwards) = (words.concat(), words.concat().chars().rev().collect::<String>());
+        let by_name = (0..9).find(|square| [&forwards, &backwards].contains(&&self.name(*square)));
+        match by_name.or_else(|| square_described(&words)) {
             Some(square) if self.moves().contains(&square) => Ok(square),
             Some(_) => Err(Illegal::SquareTaken),
             None => Err(Illegal::NoSuchSquare),

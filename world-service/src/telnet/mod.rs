@@ -1,5 +1,8 @@
 //! Players over telnet.
 
+mod charset;
+mod colour;
+mod mud;
 mod protocol;
 mod session;
 

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::Instant;
@@ -38,6 +38,8 @@ struct Session {
     /// The world has yet to finish with the last line. One at a time keeps replies in order, and
     /// lets nobody's flood crowd out the others.
     waiting: bool,
+    /// The world is asked only once for MSSP, however often a client turns that off and on.
+    has_sent_status: bool,
     open: bool,
 }
 
@@ -46,12 +48,21 @@ struct Seat {
     feed: LinkReceiver,
     bearer: Bearer,
     welcomed: bool,
+    is_told_of_rooms: bool,
 }
 
 pub(super) async fn run(socket: Connection, handle: WorldHandle, stop: CancellationToken) -> io::Result<()> {
     let telnet = Telnet::new(MAX_LINE_BYTES);
-    let mut session =
-        Session { socket, telnet, handle, seat: None, typed: VecDeque::new(), waiting: false, open: true };
+    let mut session = Session {
+        socket,
+        telnet,
+        handle,
+        seat: None,
+        typed: VecDeque::new(),
+        waiting: false,
+        has_sent_status: false,
+        open: true,
+    };
     let result = session.converse(&stop).await;
     if let Some(seat) = session.seat {
         session.handle.close(seat.link, None).await;
@@ -73,6 +84,10 @@ impl Seat {
 fn is_http(line: &str) -> bool {
     let line = line.trim().to_lowercase();
     line.starts_with("host:") || line.rsplit(' ').next().is_some_and(|last| last.starts_with("http/"))
+}
+
+fn read_switch(word: &str) -> Option<bool> {
+    ["off", "on"].iter().position(|setting| word.eq_ignore_ascii_case(setting)).map(|index| index == 1)
 }
 
 /// Reads `NAME [PASSWORD]`, or `NAME TOKEN [PASSWORD]`. Words that fit neither are left in the name, which
@@ -100,6 +115,7 @@ impl Session {
             {
                 self.take(received).await;
             }
+            self.ask_for_rooms().await;
             if self.open && !self.waiting {
                 self.telnet.write_prompt();
             }
@@ -135,18 +151,47 @@ impl Session {
                     .write_text(&format!("That line is too long. The limit is {MAX_LINE_BYTES} bytes."));
             }
             Received::Interrupt => return self.end("Goodbye."),
+            Received::StatusRequest => return self.send_status().await,
         };
         let line = clean(&line);
         let (first, rest) = line.split_once(' ').unwrap_or((&line, ""));
         match (first.to_lowercase().as_str(), &mut self.seat) {
             ("", _) => {}
             ("quit" | "exit", _) if rest.is_empty() => self.end("Goodbye."),
+            ("colour" | "color", _) if let Some(is_on) = read_switch(rest) => {
+                self.telnet.choose_colour(is_on);
+                self.telnet.write_text(if is_on { "Colour is on." } else { "Colour is off." });
+            }
             (_, Some(seat)) => match seat.bearer.throttle().await.map(|()| seat.link) {
                 Ok(link) => self.send(link, line).await,
                 Err(why) => self.hear(Err(why)),
             },
             ("connect", None) if !rest.is_empty() => self.join(rest.trim()).await,
             (_, None) => self.telnet.write_text(self.how_to_join()),
+        }
+    }
+
+    async fn send_status(&mut self) {
+        if std::mem::replace(&mut self.has_sent_status, true) {
+            return;
+        }
+        let started = self.handle.started.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+        let status = self.handle.read(|world| (world.name().to_string(), world.status().players.len()));
+        // A world that is not serving has no status to give.
+        if let Ok((name, players)) = status.await {
+            self.telnet.write_server_status(&name, players, started);
+        }
+    }
+
+    /// Has the world report the player's rooms, once the client has a use for them.
+    async fn ask_for_rooms(&mut self) {
+        if let Some(seat) =
+            self.seat.as_mut().filter(|seat| !seat.is_told_of_rooms && self.telnet.uses_rooms())
+        {
+            seat.is_told_of_rooms = true;
+            let link = seat.link;
+            // If the world has stopped, the seat's feed reports it.
+            let _ = self.handle.change(move |world, _| world.report_rooms(link)).await;
         }
     }
 
@@ -179,9 +224,10 @@ impl Session {
 
     async fn sit(&mut self, bearer: Bearer, join: PlayerToWorld) -> Result<(), Status> {
         let (link, feed) = self.handle.open(PLAYER_BACKLOG).await?;
-        let seat = self.seat.insert(Seat { link, feed, bearer, welcomed: false });
+        let seat = self.seat.insert(Seat { link, feed, bearer, welcomed: false, is_told_of_rooms: false });
         let mut join = Input::Player(link, join);
         self.handle.prepare_join(&seat.bearer, &mut join).await?;
+        self.ask_for_rooms().await;
         self.handle.send(join).await;
         // An empty line's `Done` marks the end of the welcome.
         self.send(link, String::new()).await;
@@ -205,6 +251,7 @@ impl Session {
                             self.telnet.write_text(&format!("You are {name}."));
                         }
                         Delivery::Player(WorldToPlayer::Text { text, .. }) => self.telnet.write_text(&text),
+                        Delivery::Room(room) => self.telnet.enter(*room),
                         Delivery::Player(WorldToPlayer::Done { .. }) => self.waiting = false,
                         _ => {}
                     }

@@ -136,6 +136,7 @@ impl WorldThread {
             condition: health.subscribe(),
             guard: guard.clone(),
             last_link: Arc::default(),
+            started: std::time::SystemTime::now(),
         };
         let (journal, searcher) = (handle.journal.clone(), Searcher::start()?);
         let mut resources = Resources {

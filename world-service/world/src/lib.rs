@@ -21,7 +21,7 @@ mod views;
 pub use compile::{CompiledPack, Reachability};
 pub use identity::Home;
 pub use journal::{Entry, EventRecord, Record};
-pub use links::{CatchUp, Delivery, Input, Options, Output, World, direct_stored};
+pub use links::{CatchUp, Delivery, Input, Options, Output, Room, World, direct_stored};
 pub use playback::Playback;
 pub use provenance::Provenance;
 pub use rules::{PackError, Reply};

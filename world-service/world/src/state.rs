@@ -101,6 +101,12 @@ pub(crate) struct Player {
     /// The places that have gone out of the player's sight.
     #[serde(default, skip_serializing_if = "is_default")]
     pub visited: BTreeSet<Id>,
+    /// The place where the player was before this one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub came_from: Option<Id>,
+    /// Whom the player has seen leave this place, and where each went.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seen_leaving: BTreeMap<Id, Id>,
 }
 
 impl State {
@@ -242,9 +248,24 @@ impl State {
         }
         for player in &sight.who {
             if self.is_player(player) {
-                let is_place = |id: &&Id| self.facts.has("kind", &[(*id).into(), Term::atom("place")]);
-                let places = sight.vanished.iter().filter(is_place).cloned();
-                self.players.entry(player.clone()).or_default().visited.extend(places);
+                let is_a = |id: &Id, kind: &str| self.facts.has("kind", &[id.into(), Term::atom(kind)]);
+                let holder = |id: &Id| self.facts.value("in", id).and_then(Term::as_atom);
+                let record = self.players.entry(player.clone()).or_default();
+                let places = sight.vanished.iter().filter(|id| is_a(id, "place"));
+                record.visited.extend(places.clone().cloned());
+                if let Some(left) = places.clone().next() {
+                    record.seen_leaving.clear();
+                    if holder(player).is_some_and(|place| place != left) {
+                        record.came_from = Some(left.clone());
+                    }
+                    continue;
+                }
+                for person in sight.vanished.iter().filter(|id| is_a(id, "character") || is_a(id, "player")) {
+                    match holder(person).filter(|place| Some(*place) != holder(player)) {
+                        Some(place) => record.seen_leaving.insert(person.clone(), place.clone()),
+                        None => record.seen_leaving.remove(person),
+                    };
+                }
             }
         }
     }

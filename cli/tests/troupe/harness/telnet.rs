@@ -91,6 +91,9 @@ impl Telnet {
         while !rest.is_empty() {
             rest = match rest {
                 [b'>', b' ', 0xFF, 0xF9 | 0xEF, rest @ ..] | [0xFF, 0xFB..=0xFE, _, rest @ ..] => rest,
+                [0xFF, 0xFA, rest @ ..] => {
+                    rest.windows(2).position(|end| end == b"\xFF\xF0").map_or(&[][..], |end| &rest[end + 2..])
+                }
                 _ => {
                     shown.push(rest[0]);
                     &rest[1..]

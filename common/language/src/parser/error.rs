@@ -2,6 +2,7 @@
 
 use troupe_logic::Name;
 
+use crate::noun::in_words;
 use crate::{Phrasebook, listed};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -29,6 +30,15 @@ pub enum ParseError {
         words: String,
         meant: Option<String>,
     },
+    /// Another word is a slip for `meant`.
+    Misspelt {
+        word: String,
+        meant: String,
+    },
+    /// The line names or addresses somebody who is elsewhere.
+    Absent {
+        who: String,
+    },
     UnknownWay,
     UnclearPronoun {
         word: String,
@@ -53,6 +63,11 @@ pub enum ParseError {
     NothingSuits {
         verb: String,
     },
+    /// A number asks for more things than this verb could be done to.
+    TooFew {
+        verb: String,
+        count: usize,
+    },
     /// A name fits several things. The next line may pick one by its label.
     Ambiguous {
         labels: Vec<String>,
@@ -74,6 +89,9 @@ impl ParseError {
             Self::NothingToRepeat => book.parser_nothing_to_repeat(),
             Self::UnknownThing { words, meant: Some(meant) } => book.parser_misspelt_thing(words, meant),
             Self::UnknownThing { words, meant: None } => book.parser_unknown_thing(words),
+            Self::Misspelt { word, meant } => book.parser_misspelt_verb(word, meant),
+            Self::Absent { who } => book.parser_absent(who),
+            Self::TooFew { verb, count } => book.parser_too_few(verb, &in_words(*count)),
             Self::UnknownWay => book.parser_unknown_way(),
             Self::UnclearPronoun { word } => book.parser_unclear_pronoun(word),
             Self::NoName => book.parser_no_name(),

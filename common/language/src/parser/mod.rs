@@ -4,21 +4,27 @@
 //! [`SpeechReader`] reads commands that somebody speaks of.
 
 mod arguments;
+mod chain;
 mod error;
+mod quantity;
 mod resolver;
+mod slip;
 mod spoken;
 mod typed;
 mod which;
 
 use std::ops::Range;
 
+pub use chain::{Joint, JointKind, joints, without_stop};
 pub use error::ParseError;
 pub use resolver::{Fit, Order, PlayerResolver, Resolver, Syntax, act_term, fits};
+pub use slip::{Correction, corrections};
 pub use spoken::{Deed, SpeechReader, SpokenCommand, Unheard};
 use troupe_logic::{Name, Term};
 pub use typed::ParserContext;
 
 use self::arguments::Candidates;
+use self::quantity::Quantity;
 use crate::{ParamKind, Split, Word};
 
 /// The most combinations of things that are weighed for one act, and the most acts in one line.
@@ -35,6 +41,8 @@ struct Parser<'a, R> {
     /// The thing and the person that were last named.
     it: Option<&'a Name>,
     them: Option<&'a Name>,
+    /// The things that were last named together.
+    group: &'a [Name],
     /// What some phrases are known to mean, by the word at which each starts.
     chosen: &'a [(usize, Name)],
 }
@@ -49,6 +57,8 @@ enum Failure<'a> {
     Unsuitable { syntax: Syntax<'a>, order: Order },
     /// "All" covers nothing.
     NothingSuits { syntax: Syntax<'a> },
+    /// A number asks for more things than the `count` that it could be done to.
+    TooFew { syntax: Syntax<'a>, count: usize },
     /// The phrase that starts at the word `about` names several things equally well.
     Ambiguous { about: usize, ids: Vec<Name> },
 }
@@ -68,10 +78,13 @@ enum Grasp {
 }
 
 impl<'a, R: Resolver> Parser<'a, R> {
-    /// The best reading among the wordings that fit, if any does.
     fn read(&self) -> Option<Reading<'a>> {
+        self.read_among(self.resolver.syntaxes())
+    }
+
+    /// The best reading among the wordings that fit, if any does.
+    fn read_among(&self, syntaxes: impl Iterator<Item = Syntax<'a>>) -> Option<Reading<'a>> {
         let first = Name::from(self.words.first().map_or("", |word| &word.text));
-        let syntaxes = self.resolver.syntaxes();
         let mut readings = Vec::new();
         for syntax in syntaxes.filter(|syntax| syntax.wording.verb().is_none_or(|verb| *verb == first)) {
             for split in syntax.wording.splits(syntax.params, self.words) {
@@ -79,7 +92,7 @@ impl<'a, R: Resolver> Parser<'a, R> {
                 let reading = self.orders(syntax, &split);
                 let (grasp, detail) = match &reading {
                     Ok(orders) if !has_text => (Grasp::Whole, MAX_READINGS.saturating_sub(orders.len())),
-                    Err(Failure::Ambiguous { .. }) => (Grasp::Whole, 0),
+                    Err(Failure::Ambiguous { .. } | Failure::TooFew { .. }) => (Grasp::Whole, 0),
                     Ok(_) => (Grasp::Partial, MAX_READINGS),
                     Err(_) if syntax.wording.verb().is_none() => continue,
                     Err(Failure::Unsuitable { .. } | Failure::NothingSuits { .. }) => {
@@ -100,50 +113,69 @@ impl<'a, R: Resolver> Parser<'a, R> {
         readings.into_iter().rev().max_by_key(|(rank, _)| *rank).map(|(_, reading)| reading)
     }
 
-    /// The first parameter for a thing may be given several, and then there is one act for each.
+    /// One act for each step of a journey, or for each of the things that the first parameter for one is given.
     fn orders(&self, syntax: Syntax<'a>, split: &Split) -> Reading<'a> {
-        let whole = self.order(syntax, split).map(|order| vec![order]);
-        let is_thing = |(param, _): &(usize, _)| matches!(syntax.params[*param].kind, ParamKind::Thing(_));
-        let Some(first) = split.iter().position(is_thing) else { return whole };
+        let whole = || self.order(syntax, split).map(|order| vec![order]);
+        if let [(param, range)] = &split[..]
+            && syntax.params[*param].kind == ParamKind::Way
+        {
+            return whole().or_else(|failure| self.journey(syntax, *param, range).ok_or(failure));
+        }
+        // In "give Bo the coins" it is the coins that may be several.
+        let may_be_several = |(param, range): &(usize, Range<usize>)| match &syntax.params[*param].kind {
+            kind @ ParamKind::Thing(class) if class == "person" || class == "character" => {
+                self.candidates(kind, range).values.is_empty()
+            }
+            kind => matches!(kind, ParamKind::Thing(_)),
+        };
+        let Some(first) = split.iter().position(may_be_several) else { return whole() };
         let (param, range) = split[first].clone();
         let kind = &syntax.params[param].kind;
-        if !self.candidates(kind, &range).values.is_empty() {
-            return whole;
-        }
-        if let Some(spared) = self.all_but(kind, &range)? {
-            let things = self.resolver.everything().into_iter().filter(|id| !spared.contains(&id.into()));
-            let orders = things.filter_map(|id| {
-                let chosen = [self.chosen, &[(range.start, id)]].concat();
-                let order = Parser { chosen: &chosen, ..*self }.order(syntax, split).ok()?;
-                self.resolver.is_possible(&order).then_some(order)
-            });
-            let orders = self.resolver.meant_by_all(orders.take(MAX_READINGS).collect(), param);
-            return if orders.is_empty() { Err(Failure::NothingSuits { syntax }) } else { Ok(orders) };
+        if let Some(quantity) = self.quantity(kind, &range)? {
+            return self.each(syntax, split, first, quantity);
+        } else if !self.candidates(kind, &range).values.is_empty() {
+            return whole();
         }
         let mut orders = Vec::new();
         for item in self.list(kind, range) {
             let mut split = split.clone();
             split[first].1 = item;
-            orders.push(self.order(syntax, &split)?);
+            match self.quantity(kind, &split[first].1)? {
+                Some(quantity) => orders.extend(self.each(syntax, &split, first, quantity)?),
+                None => orders.push(self.order(syntax, &split)?),
+            }
         }
-        if orders.is_empty() { whole } else { Ok(orders) }
+        orders.truncate(MAX_READINGS);
+        if orders.is_empty() { whole() } else { Ok(orders) }
     }
 
-    /// If the phrase is "all", or "all but" a list, what it leaves out.
-    fn all_but(&self, kind: &'a ParamKind, range: &Range<usize>) -> Result<Option<Vec<Term>>, Failure<'a>> {
-        let typed: Vec<&str> = self.words[range.clone()].iter().map(|word| word.text.as_str()).collect();
-        if !matches!(typed[..], ["all" | "everything"] | ["all" | "everything", "but" | "except", _, ..]) {
-            return Ok(None);
+    fn journey(&self, syntax: Syntax<'a>, param: usize, range: &Range<usize>) -> Option<Vec<Order>> {
+        let steps = self.route(range).into_iter().map(|way| {
+            let mut args = vec![None; syntax.params.len()];
+            args[param] = Some(Term::Atom(way));
+            Order { action: syntax.action, args }
+        });
+        Some(steps.take(MAX_READINGS).collect::<Vec<_>>()).filter(|steps| !steps.is_empty())
+    }
+
+    /// An act for each thing of `quantity` that it can be done to. The phrase is at `split[at]`.
+    fn each(&self, syntax: Syntax<'a>, split: &Split, at: usize, quantity: Quantity) -> Reading<'a> {
+        let (param, range) = &split[at];
+        let order = |id: &Name| {
+            let chosen = [self.chosen, &[(range.start, id.clone())]].concat();
+            Parser { chosen: &chosen, ..*self }.order(syntax, split)
+        };
+        let possible = quantity.things.iter().filter_map(|id| order(id).ok());
+        let possible = possible.filter(|order| self.resolver.is_possible(order)).take(MAX_READINGS);
+        let mut orders = self.resolver.meant_by_all(possible.collect(), *param);
+        match (orders.len(), quantity.count, quantity.things.first()) {
+            // The action's own refusal says why.
+            (0, _, Some(id)) if quantity.has_noun => return order(id).map(|order| vec![order]),
+            (0, ..) => return Err(Failure::NothingSuits { syntax }),
+            (count, Some(wanted), _) if count < wanted => return Err(Failure::TooFew { syntax, count }),
+            (count, wanted, _) => orders.truncate(wanted.unwrap_or(count)),
         }
-        let mut spared = Vec::new();
-        for item in self.list(kind, range.start + 2..range.end) {
-            let values = self.candidates(kind, &item).values;
-            if values.is_empty() {
-                return Err(Failure::Unknown { understood: 1, kind, words: item });
-            }
-            spared.extend(values.into_iter().map(|(value, _)| value));
-        }
-        Ok(Some(spared))
+        Ok(orders)
     }
 
     /// Splits a phrase at "and" and at commas, but never inside a name.
@@ -167,7 +199,7 @@ impl<'a, R: Resolver> Parser<'a, R> {
     }
 
     /// The one act that a wording means, if each of its parameters is given one value.
-    fn order(&self, syntax: Syntax<'a>, split: &Split) -> Result<Order, Failure<'a>> {
+    fn order<'s>(&self, syntax: Syntax<'s>, split: &Split) -> Result<Order, Failure<'s>> {
         let (params, resolver) = (syntax.params, self.resolver);
         let args: Vec<Candidates> =
             split.iter().map(|(param, range)| self.candidates(&params[*param].kind, range)).collect();

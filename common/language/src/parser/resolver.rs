@@ -27,6 +27,13 @@ pub struct Order {
     pub args: Vec<Option<Term>>,
 }
 
+impl Order {
+    /// Whether an argument is free text.
+    pub fn has_text(&self) -> bool {
+        self.args.iter().flatten().any(|arg| arg.as_text().is_some())
+    }
+}
+
 /// How well words name something. Later is better.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
@@ -92,6 +99,26 @@ pub trait Resolver {
         Vec::new()
     }
 
+    /// What holds `id`, then what holds that, and so on out to its place.
+    fn holders(&self, _id: &Name) -> Vec<Name> {
+        Vec::new()
+    }
+
+    /// What `id` stands for where something of `class` is wanted, as a person may for the spot where they are.
+    fn as_class(&self, id: Name, _class: &str) -> Name {
+        id
+    }
+
+    /// The exits to take, in turn, to the place or the person that `words` name.
+    fn route(&self, _words: &[String]) -> Vec<Name> {
+        Vec::new()
+    }
+
+    /// The exits that lead back to where the speaker was last.
+    fn route_back(&self) -> Vec<Name> {
+        Vec::new()
+    }
+
     /// Which of `orders` "all" really means. They are all possible, and differ in the argument `param`.
     fn meant_by_all(&self, orders: Vec<Order>, _param: usize) -> Vec<Order> {
         orders
@@ -100,6 +127,15 @@ pub trait Resolver {
 
 /// What the parser also needs in order to answer a player, and to remember what was named.
 pub trait PlayerResolver: Resolver + Nouns {
+    /// The wordings that count only where none of [`Resolver::syntaxes`] makes a command of the line.
+    fn last_resorts(&self) -> impl Iterator<Item = Syntax<'_>>;
+
+    /// The person whom `words` name, if that is somebody who is not in the player's place.
+    fn absentee(&self, words: &[String]) -> Option<Name>;
+
+    /// The words that name the exits here, and the places that they lead to.
+    fn way_words(&self) -> Vec<String>;
+
     /// All that the player perceives.
     fn in_view(&self) -> impl Iterator<Item = &Name>;
 
@@ -121,10 +157,19 @@ pub fn fits(names: &[Vec<String>], words: &[String]) -> Option<Fit> {
         Some(0) => Fit::Name,
         Some(_) => Fit::Alias,
         None if every(|known, word| known == word) => Fit::Part,
+        None if is_hyphenated_otherwise(names, words) => Fit::Part,
         None if every(shortens) => Fit::Abbreviation,
         None => return None,
     };
     words.iter().any(|word| !is_joiner(word)).then_some(fit)
+}
+
+/// Whether `words` end one of `names`, but for where they are parted: "jackknife" for "rusty jack-knife".
+fn is_hyphenated_otherwise(names: &[Vec<String>], words: &[String]) -> bool {
+    let is_spelt_alike = |tail: &[String]| {
+        tail.iter().flat_map(|word| word.bytes()).eq(words.iter().flat_map(|word| word.bytes()))
+    };
+    names.iter().any(|name| (0..name.len()).any(|start| is_spelt_alike(&name[start..])))
 }
 
 /// Whether `typed` is the start of `known`, or its plural.

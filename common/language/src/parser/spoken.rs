@@ -121,7 +121,7 @@ impl<R: Resolver> SpeechReader<'_, R> {
 
     fn parser<'p>(&'p self, line: &'p str, words: &'p [Word]) -> Parser<'p, R> {
         let (resolver, it) = (self.resolver, self.it);
-        Parser { resolver, line, words, noun_words: spoken_words, it, them: None, chosen: &[] }
+        Parser { resolver, line, words, noun_words: spoken_words, it, them: None, group: &[], chosen: &[] }
     }
 }
 

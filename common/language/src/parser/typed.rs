@@ -8,11 +8,14 @@ use troupe_logic::{Name, Term};
 use super::arguments::personal_pronoun;
 use super::resolver::SHORTEST_ABBREVIATION;
 use super::which::{WhichQuestion, labelled};
-use super::{Failure, Order, ParseError, Parser, PlayerResolver, Syntax};
+use super::{Failure, Order, ParseError, Parser, PlayerResolver, Reading, Syntax};
 use crate::{ParamKind, PronounForms, Word, closest, name_words, words};
 
 /// The most wordings of a verb that one reply lists.
 const USAGES_LISTED: usize = 4;
+
+/// The most words in a name by which somebody is addressed.
+const LONGEST_ADDRESS: usize = 4;
 
 /// What the parser remembers about one player between lines.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -20,6 +23,9 @@ pub struct ParserContext {
     /// The thing and the person that were last named.
     it: Option<Name>,
     them: Option<Name>,
+    /// The things that the last command to name a thing named, if they were several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    group: Vec<Name>,
     asked: Option<WhichQuestion>,
 }
 
@@ -38,15 +44,19 @@ impl ParserContext {
             noun_words: name_words,
             it,
             them,
+            group: &self.group,
             chosen: &chosen,
         };
-        let reading = match parser.read() {
+        if let Some(absent) = parser.absent_addressee() {
+            return Err(absent);
+        }
+        let reading = match parser.read_typed() {
             Some(reading) => reading,
             None => {
                 let verb = parser.verb()?;
                 in_full = parser.with_verb(verb);
                 parser.words = &in_full;
-                parser.read().ok_or_else(|| parser.wrong_form(verb))?
+                parser.read_typed().ok_or_else(|| parser.wrong_form(verb))?
             }
         };
         match reading {
@@ -58,9 +68,10 @@ impl ParserContext {
             Err(Failure::Unsuitable { syntax, order }) => {
                 Err(ParseError::Unsuitable { command: parser.retold(syntax, &order) })
             }
-            Err(Failure::NothingSuits { syntax }) => Err(ParseError::NothingSuits {
-                verb: syntax.wording.verb().map_or("use", Name::as_str).into(),
-            }),
+            Err(Failure::NothingSuits { syntax }) => Err(ParseError::NothingSuits { verb: verb_of(syntax) }),
+            Err(Failure::TooFew { syntax, count }) => {
+                Err(ParseError::TooFew { verb: verb_of(syntax), count })
+            }
             Err(Failure::Ambiguous { about, ids }) => {
                 let options = labelled(resolver, &ids);
                 let labels = options.iter().map(|(label, _)| label.clone()).collect();
@@ -72,6 +83,20 @@ impl ParserContext {
     }
 
     fn remember(&mut self, resolver: &impl PlayerResolver, orders: &[Order]) {
+        let first_thing = |order: &Order| {
+            order
+                .args
+                .iter()
+                .flatten()
+                .filter_map(Term::as_atom)
+                .find(|id| resolver.is_a(id, "thing"))
+                .cloned()
+        };
+        match orders.iter().filter_map(first_thing).collect::<Vec<_>>() {
+            none if none.is_empty() => {}
+            one if one.len() == 1 => self.group.clear(),
+            several => self.group = several,
+        }
         // In reverse, so that the first thing that an act names is the one remembered.
         let args = orders.iter().flat_map(|order| order.args.iter().rev()).flatten();
         for id in args.filter_map(Term::as_atom) {
@@ -84,18 +109,74 @@ impl ParserContext {
     }
 }
 
+fn verb_of(syntax: Syntax<'_>) -> String {
+    syntax.wording.verb().map_or("use", Name::as_str).into()
+}
+
+fn verbs<'a>(syntaxes: impl Iterator<Item = Syntax<'a>>) -> Vec<&'a str> {
+    syntaxes.filter_map(|syntax| syntax.wording.verb()).map(Name::as_str).collect()
+}
+
 impl<'a, R: PlayerResolver> Parser<'a, R> {
+    /// The actions' own reading, unless it makes no command of the line and a last resort does.
+    fn read_typed(&self) -> Option<Reading<'a>> {
+        let own = self.read();
+        // Free text fits anything, so "move goose" is no move in a game unless one is being played.
+        let is_sound = |order: &Order| !order.has_text() || self.resolver.is_possible(order);
+        match &own {
+            Some(Ok(orders)) if orders.iter().all(is_sound) => return own,
+            Some(Err(Failure::Ambiguous { .. } | Failure::TooFew { .. })) => return own,
+            _ => {}
+        }
+        match self.read_among(self.resolver.last_resorts()) {
+            found @ Some(Ok(_) | Err(Failure::Ambiguous { .. } | Failure::TooFew { .. })) => found,
+            failed => own.or(failed),
+        }
+    }
+
+    fn all_syntaxes(&self) -> impl Iterator<Item = Syntax<'a>> {
+        self.resolver.syntaxes().chain(self.resolver.last_resorts())
+    }
+
+    /// The error for "Nell, hello" or "say to Nell hello" when Nell is elsewhere. Free text would fit the line.
+    fn absent_addressee(&self) -> Option<ParseError> {
+        let opening: Vec<&str> = self.words.iter().take(3).map(|word| word.text.as_str()).collect();
+        let (start, needs_comma) = match opening[..] {
+            ["say", "to", ..] => (2, false),
+            ["say", _, "to"] => (3, false),
+            ["tell" | "ask", ..] => (1, false),
+            ["say" | "shout" | "'" | "\"", ..] => (1, true),
+            _ => (0, true),
+        };
+        let is_comma = |at: usize| self.words.get(at).is_some_and(|word| word.text == ",");
+        let ends = start + 1..=self.words.len().min(start + LONGEST_ADDRESS);
+        let before = ends.filter(|end| !needs_comma || is_comma(*end)).map(|end| start..end);
+        // After only a word or two, as in "no, Nell", the name may be an answer.
+        let after = (3..self.words.len().saturating_sub(1)).rfind(|at| is_comma(*at));
+        let mut names = before.chain(after.filter(|_| needs_comma).map(|comma| comma + 1..self.words.len()));
+        names.find_map(|name| self.absent(&self.phrase(&name)))
+    }
+
+    fn absent(&self, phrase: &[String]) -> Option<ParseError> {
+        let who = self.resolver.absentee(phrase).filter(|_| self.resolver.named(phrase).is_empty())?;
+        Some(ParseError::Absent { who: self.resolver.noun(&who)?.definite() })
+    }
+
     /// The verb that the first word is, or is short for. It is asked only when no wording fits the line.
     fn verb(&self) -> Result<&'a str, ParseError> {
-        let verbs: Vec<&str> =
-            self.resolver.syntaxes().filter_map(|syntax| syntax.wording.verb()).map(Name::as_str).collect();
         let word = self.words.first().map_or("", |word| &word.text);
-        let mut longer =
-            verbs.iter().filter(|verb| word.len() >= SHORTEST_ABBREVIATION && verb.starts_with(word));
-        let in_full = longer.next().filter(|first| longer.all(|other| other == *first));
+        let completion = |verbs: &[&'a str]| {
+            let mut longer =
+                verbs.iter().filter(|verb| word.len() >= SHORTEST_ABBREVIATION && verb.starts_with(word));
+            longer.next().filter(|first| longer.all(|other| other == *first)).copied()
+        };
+        let (own, verbs) = (verbs(self.resolver.syntaxes()), verbs(self.all_syntaxes()));
+        // A last resort needs a letter more, or "Dan" would dance.
+        let in_full =
+            completion(&own).or_else(|| completion(&verbs).filter(|_| word.len() > SHORTEST_ABBREVIATION));
         // "I would like some" is a sentence, and not `i` with words after it.
         let exact = verbs.iter().find(|verb| **verb == word && (verb.len() > 1 || self.words.len() < 3));
-        Err(match exact.or(in_full) {
+        Err(match exact.copied().or(in_full) {
             Some(verb) => return Ok(verb),
             None if ["again", "g"].contains(&word) => ParseError::NothingToRepeat,
             None if self.resolver.has_a_move() && self.line.contains(|c: char| c.is_ascii_digit()) => {
@@ -118,8 +199,10 @@ impl<'a, R: PlayerResolver> Parser<'a, R> {
     }
 
     fn wrong_form(&self, verb: &str) -> ParseError {
-        let syntaxes =
-            self.resolver.syntaxes().filter(|syntax| syntax.wording.verb().is_some_and(|own| own == verb));
+        let has_verb = |syntax: &Syntax<'_>| syntax.wording.verb().is_some_and(|own| own == verb);
+        let is_own = self.resolver.syntaxes().any(|syntax| has_verb(&syntax));
+        let syntaxes = self.resolver.syntaxes().chain(self.resolver.last_resorts().filter(|_| !is_own));
+        let syntaxes = syntaxes.filter(has_verb);
         let mut usages: Vec<String> =
             syntaxes.take(USAGES_LISTED).map(|syntax| syntax.wording.usage(syntax.params)).collect();
         usages.dedup();
@@ -130,7 +213,7 @@ impl<'a, R: PlayerResolver> Parser<'a, R> {
         let phrase = self.phrase(range);
         let words = phrase.join(" ");
         match kind {
-            ParamKind::Way => ParseError::UnknownWay,
+            ParamKind::Way => self.absent(&phrase).unwrap_or(ParseError::UnknownWay),
             ParamKind::Number => ParseError::NotANumber { words: self.written(range).into() },
             ParamKind::Word => ParseError::NotAWord { words: self.written(range).into() },
             ParamKind::Choice(choices) => ParseError::NotAChoice { choices: choices.clone() },
@@ -138,6 +221,7 @@ impl<'a, R: PlayerResolver> Parser<'a, R> {
                 ParseError::UnclearPronoun { word: words }
             }
             _ if words.is_empty() => ParseError::NoName,
+            _ if let Some(absent) = self.absent(&phrase) => absent,
             _ => ParseError::UnknownThing { words, meant: self.respelt(&phrase) },
         }
     }

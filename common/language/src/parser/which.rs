@@ -31,8 +31,9 @@ impl WhichQuestion {
         };
         let by_name = || {
             let named = [resolver.named(&typed), resolver.named_elsewhere(&typed)].concat();
-            let mut fitting =
-                (0..self.options.len()).filter(|at| named.iter().any(|(id, _)| *id == self.options[*at].1));
+            let fit = |at: usize| named.iter().find(|(id, _)| *id == self.options[at].1).map(|(_, fit)| *fit);
+            let best = (0..self.options.len()).filter_map(fit).max()?;
+            let mut fitting = (0..self.options.len()).filter(|at| fit(*at) == Some(best));
             fitting.next().filter(|_| fitting.next().is_none())
         };
         let (_, id) = self.options.get(by_label.or_else(by_number).or_else(by_name)?)?.clone();

@@ -73,6 +73,24 @@ phrases! {
     Sentence look_their_move(who);
     /// The answer to `help`.
     Sentence help(commands, gestures);
+    /// Follows `help`, with the verbs of the actions that are a `last_resort`.
+    Sentence help_more(verbs);
+    /// The answer to `who`.
+    Sentence who_plays(players);
+    /// The answer to `who`, for the only player.
+    Sentence who_plays_alone();
+    /// For a player on the other side of a door that somebody opens.
+    Sentence door_opens(door);
+    /// As `door_opens`, when it is closed.
+    Sentence door_closes(door);
+    /// As `door_opens`, when it is locked.
+    Sentence door_locks(door);
+    /// As `door_opens`, when it is unlocked.
+    Sentence door_unlocks(door);
+    /// As `door_opens`, for an act of the class `knocking`.
+    Sentence door_knock(door);
+    /// For a player who can no longer follow somebody.
+    Sentence follow_lost(who);
     /// What players read when an engine loads a slot.
     Sentence slot_loaded(slot);
 
@@ -99,7 +117,7 @@ phrases! {
 
     /// For a first word that is no verb.
     Sentence parser_unknown_verb(word);
-    /// For a first word that is nearly a verb.
+    /// For a word that is nearly a verb, or nearly another word of a command.
     Sentence parser_misspelt_verb(word, meant);
     /// For a known verb in a line that fits none of its wordings.
     Sentence parser_wrong_form(wordings);
@@ -129,6 +147,12 @@ phrases! {
     Sentence parser_unsuitable(command);
     /// For an `all` that covers nothing.
     Sentence parser_nothing_suits(verb);
+    /// For a number that is more than the act can be done to.
+    Sentence parser_too_few(verb, count);
+    /// For the name of somebody who is elsewhere.
+    Sentence parser_absent(who);
+    /// For what is left of a line that has too many commands.
+    Sentence parser_too_many_commands(count);
     /// For a name that fits several things.
     Sentence parser_which(options);
 

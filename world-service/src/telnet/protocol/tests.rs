@@ -40,7 +40,8 @@ fn wraps_at(telnet: &mut Telnet) -> usize {
 
 #[test]
 fn a_connection_opens_with_its_offers() {
-    assert_eq!(Telnet::new(MAX_LINE_BYTES).take_output(), b"\xff\xfd\x1f\xff\xfb\x19");
+    let offers = b"\xff\xfd\x1f\xff\xfb\x19\xff\xfd\x18\xff\xfb\x2a\xff\xfb\x46\xff\xfb\xc9";
+    assert_eq!(Telnet::new(MAX_LINE_BYTES).take_output(), offers);
 }
 
 #[test]
@@ -183,6 +184,100 @@ fn only_a_line_of_its_own_starts_at_the_margin() {
     assert_eq!(shown(&mut telnet, &"劇".repeat(11)), format!("{}\r\n  劇劇\r\n", "劇".repeat(9)));
 }
 
+fn subnegotiation(option: u8, data: &[u8]) -> Vec<u8> {
+    [&[IAC, SB, option], data, &[IAC, SE]].concat()
+}
+
+/// What the server sends after the client has sent `bytes`.
+fn answer(telnet: &mut Telnet, bytes: &[u8]) -> Vec<u8> {
+    telnet.receive(bytes);
+    telnet.take_output()
+}
+
+fn hall() -> Room {
+    let exits = vec![("north".into(), 7), ("back_stairs".into(), 8)];
+    Room { number: 5, name: "Hall".into(), area: "manor".into(), exits }
+}
+
+#[test]
+fn text_is_sent_and_read_in_the_character_set_that_the_client_accepts() {
+    for (reply, sent, typed) in [
+        (&b"\x02utf-8"[..], "é “ÿ” 劇\r\n".as_bytes(), "é".as_bytes()),
+        (b"\x03", "é “ÿ” 劇\r\n".as_bytes(), "é".as_bytes()),
+        (b"\x02ISO-8859-1", b"\xe9 \"\xff\xff\" ?\r\n", b"\xe9"),
+        (b"\x02US-ASCII", b"? \"?\" ?\r\n", "é".as_bytes()),
+    ] {
+        let mut telnet = connected();
+        let request = subnegotiation(CHARSET, b"\x01;UTF-8;ISO-8859-1;US-ASCII");
+        assert_eq!(answer(&mut telnet, &[IAC, DO, CHARSET]), request);
+        assert_eq!(answer(&mut telnet, &subnegotiation(CHARSET, reply)), b"");
+        telnet.write_text("é “ÿ” 劇");
+        assert_eq!(telnet.take_output(), sent);
+        assert_eq!(telnet.receive(&[typed, b"\n"].concat()), [line("é")]);
+    }
+}
+
+#[test]
+fn a_clients_request_for_a_character_set_is_answered_unless_it_crosses_ours() {
+    let mut telnet = connected();
+    assert_eq!(answer(&mut telnet, &subnegotiation(CHARSET, b"\x01 UTF-8")), b"");
+    assert_eq!(answer(&mut telnet, &[IAC, WILL, CHARSET]), [IAC, DO, CHARSET]);
+    for (request, reply) in [
+        (&b"\x01 latin1 utf-8"[..], &b"\x02utf-8"[..]),
+        (b"\x01[TTABLE]\x01;KOI8-R;US-ASCII", b"\x02US-ASCII"),
+        (b"\x01;KOI8-R", b"\x03"),
+        (b"\x01", b"\x03"),
+    ] {
+        assert_eq!(answer(&mut telnet, &subnegotiation(CHARSET, request)), subnegotiation(CHARSET, reply));
+    }
+    answer(&mut telnet, &[IAC, DO, CHARSET]);
+    assert_eq!(
+        answer(&mut telnet, &subnegotiation(CHARSET, b"\x01;UTF-8")),
+        subnegotiation(CHARSET, b"\x03")
+    );
+}
+
+#[test]
+fn colour_follows_the_terminals_type_and_marks_places_exits_and_all_of_a_speech() {
+    let mut telnet = connected();
+    telnet.enter(hall());
+    assert_eq!(answer(&mut telnet, &[IAC, WILL, TERMINAL_TYPE]), subnegotiation(TERMINAL_TYPE, &[SEND]));
+    telnet.receive(&subnegotiation(TERMINAL_TYPE, b"\0DUMB"));
+    assert_eq!(shown(&mut telnet, "Hall\nExits: up."), "Hall\r\nExits: up.\r\n");
+
+    telnet.receive(&subnegotiation(TERMINAL_TYPE, b"\0xterm"));
+    telnet.receive(&[&[IAC, WILL, WINDOW_SIZE][..], &subnegotiation(WINDOW_SIZE, &[0, 20, 0, 24])].concat());
+    let mut marked = |text| shown(&mut telnet, text).replace("\x1b[0m", ">").replace("\x1b[", "<");
+    assert_eq!(marked("Hall\nBare.\nExits: up."), "<1;36mHall>\r\nBare.\r\n<32mExits: up.>\r\n");
+    assert_eq!(marked("Hall"), "Hall\r\n");
+    assert_eq!(marked("Try \"a\" or \"b\"."), "Try \"a\" or \"b\".\r\n");
+    assert_eq!(
+        marked("Bo says, \"Hi.\" Cy \x1b[0mleaves. \"Oh\""),
+        "Bo says, <33m\"Hi.\" Cy>\r\n<33m  [0mleaves. \"Oh\">\r\n"
+    );
+}
+
+#[test]
+fn rooms_go_to_a_gmcp_client_unless_it_leaves_out_their_module() {
+    let info = br#"Room.Info {"area":"manor","exits":{"back stairs":8,"n":7},"name":"Hall","num":5}"#;
+    let json =
+        |sent: &[u8]| serde_json::from_slice::<serde_json::Value>(&sent[b"Room.Info ".len()..]).unwrap();
+    let mut telnet = connected();
+    telnet.enter(hall());
+    assert_eq!(telnet.take_output(), b"");
+    let sent = answer(&mut telnet, &[IAC, DO, GMCP]);
+    assert_eq!(json(&sent[3..sent.len() - 2]), json(info));
+
+    let mut gmcp = |message: &str| answer(&mut telnet, &subnegotiation(GMCP, message.as_bytes()));
+    assert_eq!(gmcp("core.ping"), subnegotiation(GMCP, b"Core.Ping"));
+    assert_eq!(gmcp("Core.Supports.Set {"), b"");
+    assert_eq!(gmcp(r#"Core.Supports.Set ["Char 1"]"#), b"");
+    assert_eq!(gmcp(r#"Core.Supports.Add ["Room 1"]"#), sent);
+    assert_eq!(gmcp(r#"Core.Supports.Remove ["Room"]"#), b"");
+    telnet.enter(hall());
+    assert_eq!(telnet.take_output(), b"");
+}
+
 /// Random bytes alone would seldom spell a command.
 fn fragment() -> impl Strategy<Value = Vec<u8>> {
     let meaningful: &[&[u8]] = &[b"\r", b"\n", b"\0", b"\x08", b"\xff", b"\xff\xf0", b"look", b"\xc3\xa9"];
@@ -190,7 +285,10 @@ fn fragment() -> impl Strategy<Value = Vec<u8>> {
         any::<u8>().prop_map(|byte| vec![byte]),
         select(meaningful).prop_map(<[u8]>::to_vec),
         (EOF..=IAC).prop_map(|command| vec![IAC, command]),
-        (WILL..=DONT, select(&[SUPPRESS_GO_AHEAD, END_OF_RECORD, WINDOW_SIZE, 99]))
+        (
+            WILL..=DONT,
+            select(&[SUPPRESS_GO_AHEAD, END_OF_RECORD, WINDOW_SIZE, TERMINAL_TYPE, CHARSET, MSSP, GMCP, 99])
+        )
             .prop_map(|(verb, option)| vec![IAC, verb, option]),
         any::<u8>().prop_map(|width| vec![IAC, SB, WINDOW_SIZE, 0, width, 0, 24, IAC, SE]),
     ]

@@ -27,11 +27,15 @@ pub(crate) struct Action {
     pub trigger: Option<Trigger>,
     /// The arguments whose kind is `word`.
     pub words: Vec<Name>,
+    /// The arguments that a player must perceive in order to name.
+    pub things: Vec<Name>,
 }
 
 pub(crate) struct Need {
     /// Holds when the needs before this one are met and it is not.
     pub unmet: Query,
+    /// Holds when it is met, and so are those before it.
+    pub met: Query,
     pub reply: Template,
 }
 
@@ -136,7 +140,7 @@ impl Action {
         }
         cases.push(plain);
         if let Some(show) =
-            spec.show.as_ref().filter(|show| !matches!(show.as_str(), "inventory" | "help" | "spots"))
+            spec.show.as_ref().filter(|show| !matches!(show.as_str(), "inventory" | "help" | "spots" | "who"))
         {
             compiler.check_bound(&path.key("show"), show, std::slice::from_ref(show), &bound);
         }
@@ -154,8 +158,14 @@ impl Action {
                 .help(help);
         }
         let words = signature.params.iter().filter(|param| param.kind == ParamKind::Word);
+        let things = signature.params.iter().filter(|param| matches!(param.kind, ParamKind::Thing(_)));
         Self {
-            by: if trigger.is_some() { Doer::World } else { spec.by },
+            by: match spec.by {
+                _ if trigger.is_some() => Doer::World,
+                _ if spec.last_resort => Doer::Players,
+                by => by,
+            },
+            things: things.map(|param| param.name.clone()).collect(),
             place: spec.place.clone(),
             condition,
             needs,
@@ -237,9 +247,10 @@ fn needs(
             .unwrap_or_else(|| escaped(&compiler.definitions.phrasebook.refuse_unmet()));
         let reply =
             compiler.template(&path.key("else"), &prose(&reply), &[bound.clone(), binds(&fails)].concat());
-        needs.push(Need { unmet: Query::new(Term::all([met.clone(), fails])), reply });
+        let unmet = Query::new(Term::all([met.clone(), fails]));
         bound.extend(binds(&holds));
         met = Term::all([met, holds]);
+        needs.push(Need { unmet, met: Query::new(met.clone()), reply });
     }
     (Query::new(met), needs)
 }

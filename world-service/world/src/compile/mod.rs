@@ -6,6 +6,7 @@ mod appearances;
 mod direction;
 mod entities;
 mod intents;
+mod last_resorts;
 mod phrasing;
 mod planning;
 mod reachability;
@@ -28,6 +29,7 @@ pub use reachability::Reachability;
 pub use roles::RoleSpec;
 pub(crate) use scenario::{Beat, Scenario};
 use troupe_diagnostics::{KeyPath, Mistakes};
+use troupe_language::Wording;
 use troupe_logic::{Fact, Name, Predicate, Query, Topic};
 use troupe_model::{Definitions, Id};
 use troupe_vocabulary::{Compiler, Seen};
@@ -52,6 +54,8 @@ pub struct CompiledPack {
     pub(crate) classes: BTreeMap<Name, Entity>,
     /// In the order of `definitions.actions`.
     pub(crate) actions: Vec<Action>,
+    /// Each with the index of its action.
+    last_resorts: Vec<(usize, Wording)>,
     pub(crate) annotations: AnnotationRules,
     planning: planning::PlanningKnowledge,
     pub(crate) scenarios: Vec<Scenario>,
@@ -68,6 +72,8 @@ pub struct CompiledPack {
     pub(crate) automatic: BTreeMap<Topic, Vec<usize>>,
     /// What the words of the cast's names look like, as typed and in lower case, once a player has joined.
     pub(crate) cast_shapes: OnceLock<[BTreeSet<String>; 2]>,
+    /// Each place's number, once a client has asked for one.
+    pub(crate) room_numbers: OnceLock<BTreeMap<Id, u32>>,
 }
 
 /// What the world itself asks of a pack's rules.
@@ -83,7 +89,8 @@ pub(crate) struct Queries {
 impl CompiledPack {
     /// With mistakes, the result is fit only for finding more of them.
     pub fn compile(spec: &WorldSpec, mistakes: &mut Mistakes) -> Self {
-        let vocabulary::Declared { definitions, predicates, atoms } = vocabulary::declare(spec, mistakes);
+        let vocabulary::Declared { definitions, predicates, atoms, last_resorts } =
+            vocabulary::declare(spec, mistakes);
         let mut compiler = Compiler {
             definitions: &definitions,
             predicates: Some(&predicates),
@@ -144,6 +151,8 @@ impl CompiledPack {
             known_by_word,
             automatic: action::by_topic(&actions),
             cast_shapes: OnceLock::new(),
+            room_numbers: OnceLock::new(),
+            last_resorts,
             engine: spec.engine.keys().cloned().collect(),
             definitions: Arc::new(definitions),
             scenarios,

@@ -42,6 +42,7 @@ pub(super) struct Declared {
     pub definitions: Definitions,
     pub predicates: BTreeSet<Predicate>,
     pub atoms: BTreeSet<Name>,
+    pub last_resorts: Vec<(usize, Wording)>,
 }
 
 /// Syntax errors are passed over here, and reported by the second pass.
@@ -66,8 +67,9 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
                 .for_each(|clause| theory.add(clause));
         }
     }
-    let actions: Vec<Signature> =
+    let mut actions: Vec<Signature> =
         spec.action.iter().map(|(act, action)| signature(act, action, mistakes)).collect();
+    let last_resorts = super::last_resorts::extract(spec, &mut actions, mistakes);
 
     let parsed = |text: &String| text.parse::<Term>().map_or(Vec::new(), |all| all.conjuncts().to_vec());
     let spots = || spec.place.values().flat_map(|place| &place.spot);
@@ -161,7 +163,7 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
         actions,
         theory,
     };
-    Declared { predicates: predicates.collect(), atoms, definitions }
+    Declared { predicates: predicates.collect(), atoms, definitions, last_resorts }
 }
 
 /// Checks the tables that define words.
@@ -215,30 +217,10 @@ fn signature(act: &Name, spec: &ActionSpec, mistakes: &mut Mistakes) -> Signatur
         param(&mut params, arg, &path.key("args").index(index), mistakes);
     }
     let untyped = params.len();
-    let wordings = spec.typed.iter().enumerate().filter_map(|(index, text)| {
-        let path = path.key("typed").index(index);
-        let pieces = pieces(text).map_err(|at| {
-            mistakes
-                .add(Code::Wording, &path, "this brace has no partner")
-                .within(at..at + 1)
-                .help("write `{Thing:class}`");
+    let wordings =
+        spec.typed.iter().enumerate().filter_map(|(index, text)| {
+            wording(&mut params, text, &path.key("typed").index(index), mistakes)
         });
-        let mut parts = Vec::new();
-        for (_, piece) in pieces.ok()? {
-            match piece {
-                Piece::Plain(plain) => {
-                    parts.extend(words(plain).into_iter().map(|word| Part::Word(word.text.into())))
-                }
-                Piece::Braced(inside) => {
-                    parts.push(Part::Param(param(&mut params, inside, &path, mistakes)?))
-                }
-            }
-        }
-        if parts.is_empty() {
-            mistakes.add(Code::Missing, &path, "this wording is empty").help("write what a player types");
-        }
-        Some(Wording(parts))
-    });
     let wordings: Vec<Wording> = wordings.collect();
     let params = params.into_iter().enumerate().map(|(index, (name, kind))| {
         let is_typed =
@@ -256,6 +238,34 @@ fn signature(act: &Name, spec: &ActionSpec, mistakes: &mut Mistakes) -> Signatur
         wordings,
         takes_ms: spec.takes_ms.unwrap_or(USUAL_DURATION_MS),
     }
+}
+
+/// `params` gains each parameter of the wording that it lacks.
+pub(super) fn wording(
+    params: &mut Vec<(Name, Option<ParamKind>)>,
+    text: &str,
+    path: &KeyPath,
+    mistakes: &mut Mistakes,
+) -> Option<Wording> {
+    let pieces = pieces(text).map_err(|at| {
+        mistakes
+            .add(Code::Wording, path, "this brace has no partner")
+            .within(at..at + 1)
+            .help("write `{Thing:class}`");
+    });
+    let mut parts = Vec::new();
+    for (_, piece) in pieces.ok()? {
+        match piece {
+            Piece::Plain(plain) => {
+                parts.extend(words(plain).into_iter().map(|word| Part::Word(word.text.into())))
+            }
+            Piece::Braced(inside) => parts.push(Part::Param(param(params, inside, path, mistakes)?)),
+        }
+    }
+    if parts.is_empty() {
+        mistakes.add(Code::Missing, path, "this wording is empty").help("write what a player types");
+    }
+    Some(Wording(parts))
 }
 
 /// The index of the parameter written as `Name` or `Name:class`, which is added if it is new.

@@ -204,6 +204,7 @@ impl World {
             .into_iter()
             .for_each(|(bridge, request)| self.direct(bridge, request));
         self.runtime.pass_time();
+        self.bring_followers();
         if !turn.missed.is_empty() {
             self.runtime.record(Record::Missed { characters: turn.missed.into_iter().collect() });
         }

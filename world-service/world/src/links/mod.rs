@@ -12,6 +12,7 @@ mod liveness;
 mod lockstep;
 mod operators;
 mod players;
+mod rooms;
 mod tempo;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,6 +20,7 @@ use std::sync::Arc;
 
 pub use catch_up::CatchUp;
 pub use directors::direct_stored;
+pub use rooms::Room;
 use troupe_model::protocol::{
     BridgeToWorld, CloseReason, DirectionRequest, HostToWorld, LinkId, PlayerToWorld, WorldToBridge,
     WorldToHost, WorldToPlayer,
@@ -96,6 +98,8 @@ pub enum Delivery {
     Host(WorldToHost),
     Bridge(WorldToBridge),
     Player(WorldToPlayer),
+    /// Where a player is now, for a link that has asked with [`World::report_rooms`].
+    Room(Box<Room>),
     /// Grants, which need the stored checkpoints and journal to become messages.
     CatchUp(CatchUp),
     /// An answer to a host that needs a search. Finish it where it holds nothing up, and send it.
@@ -166,6 +170,7 @@ impl World {
         self.end_lost_speech();
         self.runtime.now = self.runtime.now + 1;
         self.runtime.pass_time();
+        self.bring_followers();
         self.clear_empty_seats();
         self.route();
         for link in self.placement.host_links() {
@@ -176,6 +181,9 @@ impl World {
     }
 
     pub fn take_output(&mut self) -> Output {
+        if !self.runtime.entries.is_empty() {
+            self.report_moves();
+        }
         self.route();
         self.routed = 0;
         for failure in self.runtime.failures.take() {

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use troupe_language::{Nouns, Order, ParamKind};
+use troupe_language::{Nouns, Order, ParamKind, ParserContext, without_stop};
 use troupe_model::protocol::{CloseReason, LinkId, PlayerToWorld, WorldToPlayer};
 use troupe_model::text::{MAX_LINE_BYTES, clean};
 use troupe_model::{Claim, Id, Position, SeatConflict, SeatHolder, Tick, TimeMode, Trace};
 
-use super::{Delivery, World, out_of_turn};
-use crate::rules::{Origin, player_id};
+use super::{Delivery, Room, World, out_of_turn};
+use crate::rules::{LineReader, MAX_COMMANDS, Origin, player_id};
 use crate::{Entry, Record};
 
 /// After a restart, players have this long to come back before they are seen to leave.
@@ -23,6 +23,8 @@ pub(super) struct Seats {
     grace_ends: Tick,
     /// Each seated player's last line, for `again`.
     last_lines: BTreeMap<Id, String>,
+    /// The links that are told of rooms, each with the last that it was sent.
+    pub rooms: BTreeMap<LinkId, Option<Room>>,
     /// In lockstep, the lines for the next tick.
     pub waiting: BTreeMap<Id, Vec<Line>>,
 }
@@ -40,6 +42,7 @@ impl Seats {
             links: BTreeMap::new(),
             grace_ends: now + GRACE_TICKS,
             last_lines: BTreeMap::new(),
+            rooms: BTreeMap::new(),
             waiting: BTreeMap::new(),
         }
     }
@@ -48,11 +51,15 @@ impl Seats {
         self.links.get(player).copied()
     }
 
+    pub fn player(&self, link: LinkId) -> Option<&Id> {
+        self.players.get(&link)
+    }
+
     /// The line that `typed` stands for. A script has no seat, and so no `again`, which keeps its
     /// story the same across a restart.
     fn expand_again(&mut self, player: &Id, typed: String) -> String {
         match self.last_lines.get(player) {
-            Some(last) if ["again", "g"].iter().any(|word| typed.eq_ignore_ascii_case(word)) => {
+            Some(last) if is_again(&typed) => {
                 return last.clone();
             }
             _ if !typed.is_empty() && self.links.contains_key(player) => {
@@ -66,6 +73,17 @@ impl Seats {
     pub fn taken(&self) -> impl Iterator<Item = &Id> {
         self.links.keys()
     }
+}
+
+fn is_again(command: &str) -> bool {
+    ["again", "g"].iter().any(|word| without_stop(command).eq_ignore_ascii_case(word))
+}
+
+/// What came of the commands of one line.
+#[derive(Default)]
+struct LineOutcome {
+    acts_done: usize,
+    refusals: Vec<String>,
 }
 
 impl World {
@@ -148,6 +166,7 @@ impl World {
         self.route();
         if let Some(old) = self.seats.links.insert(player.clone(), link) {
             self.seats.players.remove(&old);
+            self.seats.rooms.remove(&old);
             self.deliver(
                 old,
                 Delivery::Close(CloseReason::Replaced("You have joined from somewhere else.".into())),
@@ -181,6 +200,7 @@ impl World {
 
     pub(super) fn unseat(&mut self, link: LinkId) {
         self.route();
+        self.seats.rooms.remove(&link);
         if let Some(player) = self.seats.players.remove(&link) {
             self.seats.links.remove(&player);
             self.seats.waiting.remove(&player);
@@ -226,29 +246,21 @@ impl World {
         let old = self.runtime.state.players.get(player).cloned().unwrap_or_default();
         let (mut parser_context, before) = (old.parser_context.clone(), self.runtime.state.position);
         let text = self.seats.expand_again(player, clean(&line.text));
-        let result = if line.text.len() > MAX_LINE_BYTES {
+        let mut outcome = LineOutcome::default();
+        let ran = if line.text.len() > MAX_LINE_BYTES {
             Err(format!("That line is too long. The limit is {MAX_LINE_BYTES} bytes."))
         } else if text.is_empty() || (1..=old.last_number).contains(&line.number) {
-            Ok(Vec::new())
+            Ok(())
         } else if self.engines.is_paused() {
             Err(self.runtime.situation().phrasebook().refuse_paused())
         } else {
-            let situation = self.runtime.situation();
-            situation
-                .read_line(player, &mut parser_context, &text)
-                .map_err(|error| error.reply(situation.phrasebook()))
-                .and_then(|orders| self.unless_muted(player, orders))
+            self.run_chain(player, &text, &line.trace, &mut parser_context, &mut outcome)
         };
-        let mut refusals: Vec<String> = result.as_ref().err().cloned().into_iter().collect();
-        refusals.iter().for_each(|refusal| self.tell(player, refusal));
-        let orders = result.unwrap_or_default();
-        for order in &orders {
-            match self.runtime.perform(player, order, Origin::player(&line.trace)) {
-                Ok(shown) => shown.iter().for_each(|shown| self.tell(player, shown)),
-                Err(refusal) => self.tell(player, refusals.push_mut(refusal)),
-            }
-            self.runtime.fire_timers();
+        let LineOutcome { acts_done, mut refusals } = outcome;
+        if let Err(refusal) = ran {
+            self.tell(player, refusals.push_mut(refusal));
         }
+        self.report_room(player);
         if parser_context != old.parser_context || (line.number > 0 && self.runtime.state.position > before) {
             self.runtime.record(Record::Line { player: player.clone(), number: line.number, parser_context });
         }
@@ -261,7 +273,7 @@ impl World {
                 reason: refusals.join(" "),
             });
         }
-        let refused = refusals.len() >= orders.len().max(1);
+        let refused = acts_done == 0 && !refusals.is_empty();
         if let Some(link) = self.seats.link(player) {
             let awaits = self.awaited_since(before);
             self.deliver(
@@ -286,6 +298,65 @@ impl World {
         awaited.map(|record| record.event.seq)
     }
 
+    /// Runs each command of `text` in turn, until one fails. The error is the reply to one that was not understood.
+    fn run_chain(
+        &mut self,
+        player: &Id,
+        text: &str,
+        trace: &Trace,
+        context: &mut ParserContext,
+        outcome: &mut LineOutcome,
+    ) -> Result<(), String> {
+        let (mut rest, mut last) = (text, None);
+        for _ in 0..MAX_COMMANDS {
+            let situation = self.runtime.situation();
+            let mut reader = LineReader::new(situation, player, context);
+            let command;
+            (command, rest) = reader.split_chain(rest);
+            let command = *last.insert(last.filter(|_| is_again(command)).unwrap_or(command));
+            let orders = reader.read(command).map_err(|error| error.reply(situation.phrasebook()))?;
+            for order in self.unless_muted(player, orders)? {
+                // The things of a list are each tried, but a journey ends where it is stopped.
+                let params = &self.runtime.compiled.definitions.actions[order.action].params;
+                let is_step = params.iter().any(|param| param.kind == ParamKind::Way);
+                match self.run_order(player, &order, trace) {
+                    Ok(()) => outcome.acts_done += 1,
+                    Err(refusal) if is_step => return Err(refusal),
+                    Err(refusal) => self.tell(player, outcome.refusals.push_mut(refusal)),
+                }
+            }
+            if rest.is_empty() || !outcome.refusals.is_empty() {
+                return Ok(());
+            }
+        }
+        Err(self.runtime.situation().phrasebook().parser_too_many_commands(&MAX_COMMANDS.to_string()))
+    }
+
+    fn run_order(&mut self, player: &Id, order: &Order, trace: &Trace) -> Result<(), String> {
+        let before = self.runtime.situation().place_of(player).cloned();
+        if let Some(shown) = self.runtime.perform(player, order, Origin::player(trace))? {
+            self.tell(player, &shown);
+        }
+        let has_stopped = self.runtime.compiled.definitions.actions[order.action].act == "stop";
+        if (has_stopped || self.runtime.situation().place_of(player) != before.as_ref())
+            && let Some(notice) = self.runtime.stop_following(player)
+        {
+            self.tell(player, &notice);
+        }
+        self.runtime.fire_timers();
+        Ok(())
+    }
+
+    /// Each player who is following somebody goes after them, by one exit a tick.
+    pub(super) fn bring_followers(&mut self) {
+        for (player, whom) in self.runtime.situation().stragglers() {
+            if let Some(text) = self.runtime.catch_up_with(&player, &whom) {
+                self.tell(&player, &text);
+            }
+            self.runtime.fire_timers();
+        }
+    }
+
     /// Words of a player's own can come with any act, so it is they that are refused, and not speech.
     fn unless_muted(&self, player: &Id, orders: Vec<Order>) -> Result<Vec<Order>, String> {
         let has_words = |order: &Order| {
@@ -302,6 +373,7 @@ impl World {
     }
 
     fn tell(&mut self, player: &Id, text: &str) {
+        self.report_room(player);
         if let Some(link) = self.seats.link(player) {
             self.deliver(
                 link,

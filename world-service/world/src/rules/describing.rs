@@ -63,7 +63,25 @@ impl Situation<'_> {
         }
         commands.sort();
         emotes.sort();
-        self.phrasebook().help(&commands.join(", "), &emotes.join(", "))
+        let help = self.phrasebook().help(&commands.join(", "), &emotes.join(", "));
+        // A last resort has no wordings among the definitions, and is listed by its first.
+        let mut more: Vec<_> = self.compiled.last_resorts().collect();
+        more.retain(|syntax| self.compiled.definitions.actions[syntax.action].wordings.is_empty());
+        more.dedup_by_key(|syntax| syntax.action);
+        let mut more: Vec<String> = more.iter().map(|syntax| syntax.wording.usage(syntax.params)).collect();
+        more.sort();
+        format!("{help}\n{}", self.phrasebook().help_more(&more.join(", ")))
+    }
+
+    /// The players who are in the story now, wherever they are.
+    pub(crate) fn who(&self, reader: &Id) -> String {
+        let facts = &self.state.facts;
+        let present: Vec<&Id> =
+            facts.subjects("kind", &"player".into()).filter(|id| facts.value("in", id).is_some()).collect();
+        match present[..] == [reader] {
+            true => self.phrasebook().who_plays_alone(),
+            false => self.phrasebook().who_plays(&self.enumerate(&present).0),
+        }
     }
 
     /// What `reader` sees directly in `holder`, but for people and scenery.

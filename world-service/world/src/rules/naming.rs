@@ -62,7 +62,47 @@ impl Resolver for PlayerNames<'_> {
         let by_door = doors
             .find(|door| door[2].as_atom().is_some_and(|door| self.can_refer_to(door) && is_named(door)));
         let way = by_name.or(by_place).map(|(way, _)| *way).or(by_door.and_then(|door| door[1].as_atom()));
-        way.cloned().or(compass.map(Id::from))
+        // A place with one exit has only one way out.
+        let only = || match self.situation.listed_exits(self.place()?)[..] {
+            [(way, _)] if compass == Some("out") => Some(way),
+            _ => None,
+        };
+        way.or_else(only).cloned().or(compass.map(Id::from))
+    }
+
+    fn route(&self, words: &[String]) -> Vec<Id> {
+        let (situation, state) = (self.situation, self.situation.state);
+        let is_named = |id: &&Id| self.fitting(id, words).is_some_and(|(_, fit)| fit > Fit::Abbreviation);
+        let mut goals: Vec<&Id> =
+            self.in_pack(words).filter(|id| self.is_a(id, "place")).filter(is_named).collect();
+        let left = state.players.get(self.player).into_iter().flat_map(|record| &record.seen_leaving);
+        goals
+            .extend(left.filter(|(who, _)| is_named(who) && !self.can_refer_to(who)).map(|(_, place)| place));
+        match self.place() {
+            Some(here) if !goals.is_empty() => situation.ways_to(here, |place| goals.contains(&place)),
+            _ => Vec::new(),
+        }
+    }
+
+    fn route_back(&self) -> Vec<Id> {
+        let record = self.situation.state.players.get(self.player);
+        let ends = self.place().zip(record.and_then(|record| record.came_from.as_ref()));
+        ends.map(|(here, before)| self.situation.ways_to(here, |place| place == before)).unwrap_or_default()
+    }
+
+    fn holders(&self, id: &Id) -> Vec<Id> {
+        self.situation.holders(id).skip(1).cloned().collect()
+    }
+
+    fn as_class(&self, id: Id, class: &str) -> Id {
+        let spot = || self.situation.holders(&id).find_map(|id| self.situation.state.facts.value("spot", id));
+        if class == "spot"
+            && let Some(Term::Atom(spot)) = spot()
+        {
+            spot.clone()
+        } else {
+            id
+        }
     }
 
     fn is_well_formed(&self, order: &Order) -> bool {
@@ -107,11 +147,43 @@ impl Resolver for PlayerNames<'_> {
                 && (situation.holders(id).nth(1).is_some_and(|holder| times_named(holder) > 0)
                     || !holders.any(goes_whole))
         };
-        orders.iter().filter(is_meant).cloned().collect()
+        let mut meant: Vec<Order> = orders.iter().filter(is_meant).cloned().collect();
+        // Looking at one of three coins is looking at them all.
+        let changes_nothing = |order: &Order| {
+            let action = &situation.compiled.actions[order.action];
+            action.show.is_some() && action.cases.iter().all(|case| case.effects.is_empty())
+        };
+        meant.dedup_by(|one, other| match (&one.args[param], &other.args[param]) {
+            (Some(Term::Atom(a)), Some(Term::Atom(b))) => changes_nothing(one) && self.are_alike(a, b),
+            _ => false,
+        });
+        meant
     }
 }
 
 impl PlayerResolver for PlayerNames<'_> {
+    fn last_resorts(&self) -> impl Iterator<Item = Syntax<'_>> {
+        let compiled = self.situation.compiled;
+        compiled
+            .last_resorts()
+            .filter(|syntax| matches!(compiled.actions[syntax.action].by, Doer::Anyone | Doer::Players))
+    }
+
+    /// A part of a name does not count, or "sir, ..." would be taken for a call to the absent Sir Hugh.
+    fn absentee(&self, words: &[String]) -> Option<Id> {
+        let id = Id::from(words.join("_"));
+        let named = self
+            .in_pack(words)
+            .filter(|id| self.fitting(id, words).is_some_and(|(_, fit)| fit >= Fit::Alias));
+        let mut people = named.chain([&id]).filter(|id| self.is_a(id, "person"));
+        people.find(|id| self.situation.place_of(id) != self.place()).cloned()
+    }
+
+    fn way_words(&self) -> Vec<String> {
+        let exits = self.place().map(|place| self.situation.listed_exits(place)).unwrap_or_default();
+        exits.into_iter().flat_map(|(way, to)| [name_words(way), self.names(to).concat()].concat()).collect()
+    }
+
     fn in_view(&self) -> impl Iterator<Item = &Id> {
         self.situation.state.view(self.player)
     }
@@ -143,6 +215,11 @@ impl Nouns for PlayerNames<'_> {
 }
 
 impl PlayerNames<'_> {
+    /// The pack's entities that have the last of `words` in a name, wherever they are.
+    fn in_pack(&self, words: &[String]) -> impl Iterator<Item = &Id> {
+        words.last().and_then(|word| self.situation.compiled.hearing.by_word.get(word)).into_iter().flatten()
+    }
+
     fn fitting(&self, id: &Id, words: &[String]) -> Option<(Id, Fit)> {
         fits(&self.names(id), words).map(|fit| (id.clone(), fit))
     }

@@ -171,11 +171,36 @@ impl<'a> Situation<'a> {
                 .find_map(|need| Some(reply(&need.reply, &self.first(&need.unmet, &given)?)));
             return Err(unmet.unwrap_or_else(|| self.phrasebook().refuse_broken_rule()));
         };
+        let bindings = match actor {
+            Some(actor) if !self.is_in_reach(actor, action, &bindings) => {
+                let reachable = |query| {
+                    self.all(query, &given).into_iter().find(|found| self.is_in_reach(actor, action, found))
+                };
+                let mut so_far = given.clone();
+                for need in &action.needs {
+                    so_far = reachable(&need.met).ok_or_else(|| reply(&need.reply, &so_far))?;
+                }
+                so_far
+            }
+            _ => bindings,
+        };
         action
             .cases
             .iter()
             .find_map(|case| Some((case, self.first(&case.when, &bindings)?)))
             .ok_or_else(|| self.phrasebook().refuse_broken_rule())
+    }
+
+    /// Whether a player could have named each argument that the needs have filled in for them. A key in a
+    /// closed box is no more at hand for being left unsaid.
+    fn is_in_reach(&self, actor: &Id, action: &Action, bindings: &Bindings) -> bool {
+        let mut things = action.things.iter().filter_map(|name| bindings.get(name)?.as_atom());
+        let is_beyond = |id: &Id| {
+            id != actor
+                && !self.state.perceives(actor, id)
+                && (self.is_a(id, "thing") || self.is_a(id, "person"))
+        };
+        action.by == Doer::World || !things.any(is_beyond) || !self.state.is_player(actor)
     }
 
     /// Everyone and everything that a telling of this act could name.
@@ -200,6 +225,7 @@ impl<'a> Situation<'a> {
         Some(match show.as_str() {
             "inventory" => self.inventory(actor),
             "help" => self.help(),
+            "who" => self.who(actor),
             "spots" => self.spots(actor),
             _ => self.describe(actor, bindings.get(show)?.as_atom()?),
         })
@@ -369,12 +395,15 @@ impl Runtime {
             };
             situation.hear(&mut event);
             record.event = Arc::new(event);
+            let beyond_doors =
+                if tell.is_some() { situation.beyond_doors(&record) } else { Default::default() };
             self.record(Record::Event(Box::new(EventRecord {
                 own: origin.own,
                 epoch: origin.epoch,
                 duration_ms: origin.duration_ms,
                 ..record
             })));
+            self.tell_privately(beyond_doors);
         }
         Ok(reader
             .zip(action.show.as_ref())

@@ -38,7 +38,7 @@ pub struct ActionSpec {
     /// How it is narrated to those who see the actor only afterwards.
     #[serde(skip_serializing_if = "is_default")]
     pub arrive: Option<String>,
-    /// What a player who did it then reads: a variable's description, `inventory`, `spots` or `help`.
+    /// What a player who did it then reads: a variable's description, `inventory`, `spots`, `who` or `help`.
     #[serde(skip_serializing_if = "is_default")]
     pub show: Option<Name>,
     /// Words that such a player reads in place of a `show`, such as what to type next.
@@ -62,6 +62,9 @@ pub struct ActionSpec {
     /// Only a character who has a fragment with it, or has been told one, plans with it.
     #[serde(skip_serializing_if = "is_default")]
     pub secret: bool,
+    /// Makes it a command for players only, which counts only where no other action understands the line.
+    #[serde(skip_serializing_if = "is_default")]
+    pub last_resort: bool,
     /// Special cases. The first whose condition holds adds to the action.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub case: IndexMap<Name, CaseSpec>,

@@ -3,11 +3,13 @@
 //! An edition keeps them beside its pack, and not merged into it. So a newer Troupe can give a stored
 //! story more of them without changing the pack's digest, by which pushes and forks know the pack.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use troupe_language::placeholders;
 use troupe_model::SpecJson;
 
 use super::{Edition, WorldSpec};
@@ -26,7 +28,33 @@ type JsonTable = IndexMap<String, Box<RawValue>>;
 
 impl Library {
     /// Gives `world` each definition that it lacks, after its own.
+    ///
+    /// A `last_resort` action is named for its verb, and a world that has that verb for itself is given neither
+    /// the action nor a synonym that starts with it.
     pub fn supply_world(&self, world: &mut WorldSpec) {
+        let wordings =
+            world.action.values().filter(|action| !action.last_resort).flat_map(|action| &action.typed);
+        let own_verbs: BTreeSet<String> = wordings.map(|typed| verb(typed)).collect();
+        let is_taken = |verb: &str| {
+            own_verbs.contains(verb) && self.world.action.get(verb).is_some_and(|action| action.last_resort)
+        };
+        let (own_actions, own_synonyms) = (world.action.len(), world.synonym.len());
+        self.supply_tables(world);
+        let mut supplied = world.action.split_off(own_actions);
+        supplied.retain(|name, _| !is_taken(name));
+        world.action.extend(supplied);
+        for (act, mut typed) in world.synonym.split_off(own_synonyms) {
+            let Some(action) = world.action.get(&act) else { continue };
+            // A pack may have renamed the action's arguments.
+            let params: BTreeSet<&str> = action.typed.iter().flat_map(|own| params(own)).collect();
+            typed.retain(|typed| {
+                !is_taken(&verb(typed)) && self::params(typed).all(|name| params.contains(name))
+            });
+            world.synonym.insert(act, typed);
+        }
+    }
+
+    fn supply_tables(&self, world: &mut WorldSpec) {
         let authored = world.intent.len();
         // No `..`, so that a new table cannot be forgotten here.
         macro_rules! supply {
@@ -37,7 +65,7 @@ impl Library {
         }
         supply!(
             rules predicate engine percept mood temper topic class place thing cast action response thread
-            problem scenario phrase role mood_for phrasebook intent lexicon
+            problem scenario phrase role mood_for phrasebook intent lexicon synonym
         );
         for intent in world.intent.values_mut().skip(authored) {
             intent.is_fallback = true;
@@ -67,7 +95,7 @@ impl Library {
             return newer.clone();
         }
         let mut world = self.world.clone();
-        newer.supply_world(&mut world);
+        newer.supply_tables(&mut world);
         Arc::new(Self { world, stock: newer.supply_stock(&self.stock) })
     }
 
@@ -97,6 +125,15 @@ impl Edition {
         }
         whole
     }
+}
+
+fn verb(typed: &str) -> String {
+    typed.split_whitespace().next().unwrap_or_default().to_lowercase()
+}
+
+/// The names of the arguments in a wording.
+fn params(typed: &str) -> impl Iterator<Item = &str> {
+    placeholders(typed).filter_map(|param| param.split(':').next())
 }
 
 fn supply_table<K: Clone + Eq + std::hash::Hash, V: Clone>(

@@ -113,6 +113,9 @@ pub struct WorldSpec {
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     #[schemars(with = "fixed_keys::Lexicon")]
     pub lexicon: IndexMap<Name, Vec<Name>>,
+    /// More ways for players to type each action. They count only where no action's `typed` understands the line.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub synonym: IndexMap<Name, Vec<String>>,
 }
 
 /// A place.
