@@ -109,10 +109,15 @@ impl<'b> Replier<'_, 'b> {
 
     /// How somebody else is, as far as it has seen.
     pub fn how_is(&self, other: &Term) -> Reply {
-        let impression = other
-            .as_atom()
-            .and_then(|id| Some((id, self.cx.relationships.impression(id)?.seems(self.cx.now)?)));
-        match impression {
+        let seeming = |id: &Id| {
+            let (_, known) = self.cx.relationships.iter().find(|(who, _)| *who == id)?;
+            known
+                .look
+                .as_ref()
+                .map(|(look, _)| look)
+                .or_else(|| known.impression.as_ref()?.seems(self.cx.now))
+        };
+        match other.as_atom().and_then(|id| Some((id, seeming(id)?))) {
             Some((id, seems)) => {
                 let clause = self.subject(id).clause(&format!("seem {seems}"), Tense::Present, false);
                 self.tell("stated", &clause).about(id)
