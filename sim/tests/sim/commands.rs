@@ -270,7 +270,7 @@ fn the_common_verbs_have_a_result_in_any_world() {
         You try the lamp. Nothing comes of it.
         Say what to do with it, such as "open", "push" or "give".
         > stand
-        You are on your feet already.
+        You straighten up.
         > sit on table. stand up
         You sit down on the table.
         You stand up.
@@ -292,7 +292,7 @@ fn the_common_verbs_have_a_result_in_any_world() {
         You take off the hat.
         You put on the hat.
         You drop a hat.
-        You are not wearing the hat.
+        You leave the hat where it is.
         > knock
         You knock on the gate.
         > pay
