@@ -104,7 +104,7 @@ fn a_set_phrase_is_not_mistaken_for_one_of_its_words() {
         are you scared => ask_whether nell is "scared"
         what does the gong say => ask_about gong
         can i see the bread => request does(nell, show(bread, ada), future)
-        who built this place => ask
+        who built this place => unknown
         ask nell about gong => ask_about gong
         my friends call me Lark => tell_my_name "Lark"
         which river runs through lisbon => ask
