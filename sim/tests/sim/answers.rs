@@ -302,3 +302,107 @@ fn antonio_knows_his_work_and_his_family() {
         ],
     );
 }
+
+#[test]
+fn what_it_sees_outranks_what_it_is_told() {
+    converse(
+        &mut parish(""),
+        &[
+            ("nan, I have the hymnal", "corrected", "you don't have the hymnal"),
+            ("nan, do I have the hymnal?", "denied", "you don't have the hymnal"),
+        ],
+    );
+}
+
+#[test]
+fn it_is_angry_only_with_whoever_angered_it() {
+    let mut play = sample("village");
+    play.reply("east");
+    play.wait(130);
+    converse(
+        &mut play,
+        &[
+            ("silas, are you angry with me?", "denied", "I'm not angry with you"),
+            ("silas, why are you angry with me?", "denied", "I'm not angry with you"),
+            ("silas, are you angry with gideon?", "affirmed", "I'm angry with Gideon"),
+        ],
+    );
+}
+
+#[test]
+fn it_repeats_words_as_its_own() {
+    converse(&mut parish(""), &[("nan, are you worried about my cough?", "denied", "about your cough")]);
+    let mut play = sample("bakery");
+    play.wait(20);
+    converse(&mut play, &[("antonio, are you the baker?", "affirmed", "I'm a baker")]);
+}
+
+#[test]
+fn antonio_sells_only_what_is_ordered() {
+    let mut play = sample("bakery");
+    play.wait(240);
+    for line in [
+        "where do you buy your flour?",
+        "did you buy bread?",
+        "do you like bread?",
+        "I ate some bread already",
+        "how much do you love your granddaughter?",
+    ] {
+        for reply in replies(&mut play, &format!("antonio, {line}")) {
+            assert_eq!(reply.source, "talk", "{line}: {}", reply.text);
+        }
+    }
+    converse(&mut play, &[("antonio, how much is a loaf?", "say", "Pay next time")]);
+    for line in ["say I want some bread", "say can I buy a loaf", "say a loaf please"] {
+        let mut play = sample("bakery");
+        play.wait(240);
+        converse(&mut play, &[(line, "give", "loaf")]);
+    }
+}
+
+#[test]
+fn it_does_not_plead_ignorance_of_what_it_has_seen() {
+    converse(
+        &mut parish(""),
+        &[
+            ("nan, keep the hymnal", "not_followed", ""),
+            ("nan, tell tom to ring the tenor bell", "not_followed", ""),
+            ("nan, my old cat", "not_followed", ""),
+            ("nan, tell me about the hymnal", "seen_now", "I have the hymnal"),
+            ("nan, tell me about Tom", "seen_here", "Tom is"),
+            ("nan, give me the key please", "give", ""),
+            ("nan, did I give you the key?", "corrected", "I gave the key to you"),
+            ("nan, please ring the tenor bell", "ring", ""),
+            ("nan, why did you ring the tenor bell?", "as_asked", ""),
+        ],
+    );
+}
+
+#[test]
+fn its_life_answers_only_questions_about_it() {
+    let life = "stock.private = 'secret'
+        stock.life.secret = 'I killed the miller.'
+        stock.life.work = 'I saw it coming, and would ring again.'
+        stock.life.likes = 'Eels.'
+        stock.life.dislikes = 'Fog, and sandals on a mountain.'
+        stock.life.brother = 'He is at sea.'\n";
+    converse(
+        &mut parish(life),
+        &[
+            ("nan, I will never buy from you again", "not_followed", ""),
+            ("nan, are you not coming?", "not_for_me_to_say", ""),
+            ("nan, tell me about the miller", "unknown", ""),
+            ("nan, do you like fog?", "denied", "I don't like fog"),
+            ("nan, do you like eels?", "affirmed", "I like eels"),
+            ("nan, do you hate eels?", "denied", "I like eels"),
+            ("nan, do you like mountains?", "no_opinion", ""),
+            ("nan, how old is your brother", "life", "He is at sea."),
+        ],
+    );
+}
+
+#[test]
+fn bad_news_gets_sympathy() {
+    let intent = "intent.tell_trouble.examples = ['my cat died']\n";
+    converse(&mut parish(intent), &[("nan, my cat died", "condolence", "sorry")]);
+}

@@ -4,7 +4,7 @@ use troupe_sim::Sim;
 
 use crate::harness::{Play, lockstep, pack};
 
-const QUIET: &str = "stock.voice = { idle = [], welcome = [], fact = 'So: {Hint}.', unknown = 'No idea.', \
+const QUIET: &str = "stock.voice = { idle = [], welcome = [], fact = 'So: {Hint}.', unknown = 'No idea.', seen_here = '{Hint} here.', \
     challenged = 'Yes.', won = 'Ha.', lost = 'Oh.', drew = 'Hm.', confident = [], cornered = [] }\n";
 
 /// The `what` of each annotation in the answer.
@@ -29,7 +29,7 @@ fn a_character_asks_the_world_and_says_so_when_nothing_is_known() {
         Nan says, "So: it is {old}."
         > ask nan about mop
         You ask Nan about the mop.
-        Nan says, "No idea."
+        Nan says, "The mop is here."
         > ask nan about Brandt
         You ask Nan about Ola Brandt.
         Nan says, "So: she was left-handed."

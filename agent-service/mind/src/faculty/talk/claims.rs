@@ -4,7 +4,7 @@ use troupe_language::{Meaning, Party, Tense, indefinite, listed};
 use troupe_logic::{Name, Term};
 use troupe_model::{Id, MoodPurpose};
 
-use super::naming::{is_gap, part, quoted};
+use super::naming::{is_gap, part, turned};
 use super::reply::{Replier, Reply};
 
 /// The most people or things that it lists.
@@ -15,14 +15,22 @@ impl Replier<'_, '_> {
         term.as_atom() == Some(self.cx.me)
     }
 
+    /// Whether `words` are a class or somebody's role, and so need an article.
+    fn is_kind(&self, words: &str) -> bool {
+        let name = Name::from(words.replace(' ', "_"));
+        self.cx.definitions.theory.ontology.has(&name)
+            || self.cx.facts().subjects("role", &name).next().is_some()
+    }
+
     /// A claim other than `does` as a clause. `None` if it is about something that the character does not know of.
     pub fn worded(&self, claim: &Term, is_denied: bool) -> Option<String> {
         let (name, [subject, object]) = claim.parts() else { return None };
         let phrase = match (name, object) {
-            ("is", Term::Text(words)) if self.cx.definitions.theory.ontology.has(words) => {
-                format!("be {}", indefinite(words))
+            ("is", Term::Text(words)) if self.is_kind(words) => format!("be {}", indefinite(words)),
+            ("is", Term::Text(words)) if let Some((feeling, whom)) = self.aimed_feeling(words) => {
+                format!("be {} {}", turned(&feeling), self.name(&whom))
             }
-            ("is", Term::Text(words)) => format!("be {}", quoted(words)),
+            ("is", Term::Text(words)) => format!("be {}", turned(words)),
             ("in", Term::Atom(holder)) => self.party(object).map(|_| format!("be {}", self.at(holder)))?,
             ("has", _) => format!("have {}", self.party(object)?.object()),
             ("likes" | "wants" | "knows", _) => {
@@ -51,7 +59,7 @@ impl Replier<'_, '_> {
                 if self.is_me(subject)
                     && let Some(feeling) = self.feeling_named(words) =>
             {
-                Some(self.feels(feeling))
+                self.feels_as_said(feeling, words)
             }
             ("is", [Term::Atom(id), Term::Text(words)]) if self.sees(id) => self.has_property(id, words),
             ("does", [actor, act, tense]) if *tense == Term::atom("past") => {
@@ -78,17 +86,19 @@ impl Replier<'_, '_> {
         }
     }
 
-    /// What the listener has said of themselves that fits `claim`, the latest first.
+    /// What the listener has said of themselves that fits `claim`, the latest first. What the character
+    /// can see to be false is left out.
     fn confided<'c>(&'c self, claim: &'c Term) -> impl Iterator<Item = (&'c Term, bool)> {
         let told =
             self.exchange.told.iter().rev().filter_map(|told| Some((told.content.as_ref()?, told.is_denied)));
-        told.filter(|(told, _)| {
+        told.filter(move |(told, is_denied)| {
             told.parts().0 == claim.parts().0
+                && self.truth(told) != Some(*is_denied)
                 && told.args().iter().zip(claim.args()).all(|(told, asked)| is_gap(asked) || told == asked)
         })
     }
 
-    pub fn whether(&self, claim: &Term) -> Reply {
+    pub fn whether(&self, claim: &Term, is_denied: bool) -> Reply {
         if claim.args().iter().any(is_gap) {
             return self.fill_gap(claim, false);
         }
@@ -107,10 +117,17 @@ impl Replier<'_, '_> {
             _ if let Term::Atom(word) | Term::Text(word) = object => Some(word),
             (_, args) => args.last()?.as_text(),
         });
-        let life = || self.life_about(words?, false);
+        let life = || self.life_named(words?, false);
         match claim.parts() {
             ("does", [actor, act, tense]) => self.whether_done(actor, act, tense.parts().0),
-            ("likes", [subject, object]) if self.is_me(subject) => self.opinion(object),
+            ("likes", [subject, object]) if self.is_me(subject) => match self.taste(object) {
+                // "Do you hate eels?" and "Don't you like eels?" both deny the liking.
+                Some(true) if is_denied && let Some(clause) = self.worded(claim, false) => {
+                    self.say("no", "denied").with("Hint", &clause).claiming(claim.clone(), false)
+                }
+                Some(is_liked) if !is_denied => verdict(is_liked),
+                _ => self.opinion(object),
+            },
             ("knows", [subject, object]) if self.is_me(subject) => self.about(object, false),
             ("wants", [subject, _]) if self.is_me(subject) => {
                 life().unwrap_or_else(|| self.intentions(subject))
@@ -118,7 +135,15 @@ impl Replier<'_, '_> {
             _ if let Some(is_so) = self.truth(claim) => verdict(is_so),
             ("in", [id, _]) | ("has", [_, id @ Term::Atom(_)]) => self.whereabouts(id),
             ("has", [subject, _]) if self.is_me(subject) => {
-                life().unwrap_or_else(|| self.say("no", "none_with_me"))
+                let written = words.and_then(|words| self.life_about(words, false));
+                written.unwrap_or_else(|| self.say("no", "none_with_me"))
+            }
+            ("is", [subject, Term::Text(words)])
+                if self.is_me(subject)
+                    && let Some(feeling) = self.feeling_named(words) =>
+            {
+                let (clause, claim) = self.feeling_clause(feeling);
+                self.tell("stated", &clause).claiming(claim, false).and(self.why_feeling(Some(feeling)))
             }
             ("is", [subject, _]) if self.is_me(subject) => {
                 let known = || self.known(&Term::new("unknown", [Term::text(words?)]), false);
@@ -135,7 +160,7 @@ impl Replier<'_, '_> {
             "can" | "must" if actor.as_atom() == Some(self.who) => self.say("maybe", "try_it"),
             "can" if self.is_me(actor) => self.ability(act),
             "future" | "must" => self.intentions(actor),
-            _ => match (self.recall(actor, act), self.recall(&Term::var("_"), act)) {
+            _ => match (self.recall(actor, act), self.recall_alike(act)) {
                 (Some(episode), _) => self.recount(episode, "affirmed"),
                 _ if tense == "present" => Some(self.doing(actor)),
                 (_, Some(other)) => self.recount(other, "corrected"),
@@ -223,6 +248,12 @@ impl Replier<'_, '_> {
         match claim.parts() {
             ("is", [_, Term::Text(words)]) if own && let Some(feeling) = self.feeling_named(words) => {
                 match is_denied {
+                    false
+                        if let Some((_, whom)) = self.aimed_feeling(words)
+                            && self.feels(feeling) =>
+                    {
+                        self.blame(feeling, &whom).unwrap_or_else(|| self.whether(claim, false))
+                    }
                     false => self.why_feeling(Some(feeling)),
                     true if self.feels(feeling) => {
                         let (clause, claim) = self.feeling_clause(feeling);
@@ -238,6 +269,9 @@ impl Replier<'_, '_> {
                 if own && *tense == Term::atom("past") && self.recall(actor, act).is_none() =>
             {
                 self.say("maybe", "not_recalled")
+            }
+            ("does", [_, act, _]) if own && !is_denied && self.did_as_asked(act) => {
+                self.say(Meaning::TELL, "as_asked")
             }
             ("does" | "in" | "wants", _) if own && !is_denied => self.purpose(),
             ("likes", [_, Term::Atom(other)])
@@ -280,7 +314,7 @@ impl Replier<'_, '_> {
                 .recall(actor, act)
                 .and_then(|episode| self.recount(episode, "corrected"))
                 .unwrap_or_else(|| noted("noted")),
-            (Some(is_so), _) if !is_own && let Some(clause) = self.worded(claim, !is_so) => {
+            (Some(is_so), _) if let Some(clause) = self.worded(claim, !is_so) => {
                 self.say("no", "corrected").with("Hint", &clause).claiming(claim.clone(), !is_so)
             }
             (_, ("does", _)) => noted("noted"),

@@ -73,6 +73,16 @@ impl<'b> Replier<'_, 'b> {
         self.cx.episodes.iter().find(|episode| self.is_such(episode, actor, act))
     }
 
+    /// The latest episode in which anybody did `act`, or else did it to the same things with other people.
+    pub fn recall_alike(&self, act: &Term) -> Option<&'b Episode> {
+        let anybody = Term::var("_");
+        let is_person = |arg: &Term| arg.as_atom().is_some_and(|id| self.cx.is_a(id, "person"));
+        self.recall(&anybody, act).or_else(|| {
+            act.args().iter().find(|arg| !is_person(arg) && !is_gap(arg))?;
+            self.recall(&anybody, &act.replaced(&|part| is_person(part).then(|| anybody.clone())))
+        })
+    }
+
     /// Tells `episode` in a line of `class`.
     pub fn recount(&self, episode: &Episode, class: &str) -> Option<Reply> {
         let clause = self.deed(&episode.actor, &episode.act, Tense::Past)?;

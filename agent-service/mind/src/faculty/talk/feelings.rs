@@ -1,6 +1,6 @@
 //! How a character feels, and what caused that.
 
-use troupe_language::{Meaning, Party, Tense, mentions, plain_words};
+use troupe_language::{Meaning, Party, Tense, is_function_word, mentions, plain_words};
 use troupe_logic::{Name, Term};
 use troupe_model::{Id, MoodPurpose};
 
@@ -17,12 +17,59 @@ const THWARTING: i32 = 60;
 /// A cause that accounts for fewer points than this is not given.
 const LEAST_CAUSE: i32 = 8;
 
+/// The words that lead from a feeling to its object.
+const TOWARD: [&str; 7] = ["with", "at", "of", "about", "by", "toward", "towards"];
+
 impl<'b> Replier<'_, 'b> {
     /// The feeling that `words` name.
     pub fn feeling_named(&self, words: &str) -> Option<&'b Feeling> {
         let words = plain_words(words);
         let all = self.keys().feelings.values().map(|feeling| &**feeling);
         all.into_iter().find(|feeling| feeling.words.iter().any(|word| mentions(&words, word)))
+    }
+
+    /// Splits "angry with me" into "angry with" and the words of its object.
+    fn split_feeling(&self, words: &str) -> Option<(String, Vec<String>)> {
+        let mut feeling = plain_words(words);
+        let at = feeling.iter().position(|word| TOWARD.contains(&word.as_str()))?;
+        let object = feeling.split_off(at + 1);
+        let feeling = feeling.join(" ");
+        self.feeling_named(&feeling).map(|_| (feeling, object))
+    }
+
+    /// The same, if the object is somebody whom it sees or remembers.
+    pub fn aimed_feeling(&self, words: &str) -> Option<(String, Id)> {
+        let (cx, (feeling, object)) = (self.cx, self.split_feeling(words)?);
+        let is_named = |id: &Id| {
+            let name = plain_words(&cx.beliefs.called(id));
+            object.last().is_some_and(|word| !is_function_word(word) && name.contains(word))
+        };
+        let whom = match object.first()?.as_str() {
+            "me" | "myself" | "us" => self.who.clone(),
+            "you" | "yourself" => cx.me.clone(),
+            "him" | "her" | "them" if object.len() == 1 => {
+                self.exchange.subjects.iter().find(|id| cx.is_a(id, "person"))?.clone()
+            }
+            _ => {
+                let actors = cx.episodes.iter().map(|episode| episode.actor.clone());
+                cx.company().cloned().chain(actors).find(is_named)?
+            }
+        };
+        Some((feeling, whom))
+    }
+
+    /// What `whom` did to cause `feeling`.
+    pub fn blame(&self, feeling: &Feeling, whom: &Id) -> Option<Reply> {
+        let deeds = self.cx.episodes.iter().filter(|episode| episode.actor == *whom);
+        self.cause(deeds, &feeling.dimension, feeling.typical.signum())
+    }
+
+    /// Whether it has `feeling`, toward whoever `words` name. `None` if it has it, and their object is no person.
+    pub fn feels_as_said(&self, feeling: &Feeling, words: &str) -> Option<bool> {
+        if !self.feels(feeling) || self.split_feeling(words).is_none() {
+            return Some(self.feels(feeling));
+        }
+        self.aimed_feeling(words).map(|(_, whom)| self.blame(feeling, &whom).is_some())
     }
 
     /// How strongly it has `feeling`, in per cent of what is typical.

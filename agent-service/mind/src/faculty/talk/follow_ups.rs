@@ -1,6 +1,6 @@
 //! Keeps the thread of a talk: what a pronoun stands for, and what "and Bo?" or a bare name completes.
 
-use troupe_language::{Meaning, Pronoun, is_article, is_function_word, plain_words};
+use troupe_language::{Meaning, Pronoun, is_function_word, plain_words};
 use troupe_logic::Term;
 use troupe_model::{Event, Id};
 
@@ -17,6 +17,10 @@ const THREAD_TICKS: u64 = 300;
 /// The intents that leave the topic as it was.
 const ASIDES: [&str; 9] =
     ["ask_why", "ask_more", "ask_repeat", "acknowledge", "thank", "yes", "no", "maybe", "sympathise"];
+
+/// The words that open a question which has no question mark.
+const OPENERS: [&str; 11] =
+    ["who", "what", "what's", "where", "when", "why", "how", "is", "are", "was", "does"];
 
 /// What a speaker is asked in return for each of these, by "and you?".
 const RETURNED: [(&str, &str); 4] = [
@@ -142,7 +146,7 @@ fn completed(cx: &Context<'_>, who: &Id, exchange: &Exchange, sentence: Meaning)
 }
 
 /// The subject that `words` are really about, where their intent is broader or unknown: "do you have a sister?" may have a
-/// topic of its own, and a remark that is not understood may name something.
+/// topic of its own, and so may "how old is your sister?".
 fn narrowed(cx: &Context<'_>, sentence: &Meaning, words: &str) -> Option<Meaning> {
     let said = plain_words(words);
     let own = |word: &String| {
@@ -150,19 +154,16 @@ fn narrowed(cx: &Context<'_>, sentence: &Meaning, words: &str) -> Option<Meaning
     };
     let keys = cx.persona.keys::<TalkKeys>();
     let mut keywords = said.iter().rev().filter(|word| !is_function_word(word));
-    let is_remark =
-        !words.contains('?') && said.first().is_some_and(|word| is_article(word) || !is_function_word(word));
-    match (sentence.intent.as_str(), &sentence.content, sentence.about.first()) {
-        ("ask_family" | "ask_pets", None, _) => {
+    let is_question =
+        words.contains('?') || said.first().is_some_and(|word| OPENERS.contains(&word.as_str()));
+    match (sentence.intent.as_str(), &sentence.content) {
+        ("ask_family" | "ask_pets", None) => {
             let is_topic = |word: &&String| keys.life.keys().any(|topic| is_same_noun(word, topic));
             let last = keywords.clone().next().filter(|word| keys.lines_with(word).next().is_some());
             keywords.find(is_topic).or(last).map(own)
         }
-        (Meaning::UNKNOWN, _, Some(subject)) if is_remark && subject != cx.me => {
-            Some(Meaning::new(Meaning::MENTION, Some(subject.into())))
-        }
-        (Meaning::UNKNOWN, _, None) if !is_remark && said.iter().any(|word| word == "you") => {
-            keywords.next().filter(|word| keys.lines_with(word).next().is_some()).map(own)
+        (Meaning::UNKNOWN, _) if is_question => {
+            said.windows(2).find(|pair| pair[0] == "your" && keys.has_own(&pair[1])).map(|pair| own(&pair[1]))
         }
         _ => None,
     }

@@ -49,6 +49,8 @@ pub(super) struct LifeLine {
     pub class: Name,
     pub id: Name,
     pub words: Vec<String>,
+    /// The words that head its phrases: "sandals" and "fog" in "Sandals on a mountain, and fog."
+    pub heads: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -65,7 +67,25 @@ pub(super) fn is_same_noun(a: &str, b: &str) -> bool {
     singulars(a).iter().any(|form| forms.contains(form))
 }
 
+fn heads(text: &str) -> Vec<String> {
+    let phrases = text.split([',', '.', ';', ':', '!', '?']).flat_map(|phrase| phrase.split(" and "));
+    let heads = phrases.flat_map(|phrase| {
+        let words = plain_words(phrase).into_iter().skip_while(|word| is_function_word(word));
+        words.take_while(|word| !is_function_word(word))
+    });
+    heads.collect()
+}
+
 impl TalkKeys {
+    /// Whether its file has a topic for `noun`, or a line that says "my `noun`".
+    pub fn has_own(&self, noun: &str) -> bool {
+        let says_my = |line: &LifeLine| {
+            line.words.windows(2).any(|pair| pair[0] == "my" && is_same_noun(&pair[1], noun))
+        };
+        !is_function_word(noun)
+            && (self.topic_named(noun).is_some() || self.lines_with(noun).any(|(_, line)| says_my(line)))
+    }
+
     /// The topic of its life that has one of `words` in its name.
     pub fn topic_named(&self, words: &str) -> Option<&Name> {
         let words = plain_words(&spaced(words));
@@ -73,9 +93,14 @@ impl TalkKeys {
         topics.find(|topic| topic.split('_').any(|part| words.iter().any(|word| is_same_noun(word, part))))
     }
 
-    /// The lines that have `word` in them, each with its topic. Its jokes are no part of its life.
+    /// The lines that have `word` in them, each with its topic. Private topics are never searched, nor are
+    /// those whose lines make no sense as an answer about one word.
     pub fn lines_with<'a>(&'a self, word: &'a str) -> impl Iterator<Item = (&'a str, &'a LifeLine)> {
-        let topics = self.life.iter().filter(|(name, _)| *name != "jokes" && !name.starts_with(WAY_TO));
+        let topics = self.life.iter().filter(move |(name, _)| {
+            !["jokes", "likes", "dislikes"].contains(&name.as_str())
+                && !name.starts_with(WAY_TO)
+                && !self.private.contains(*name)
+        });
         let lines =
             topics.flat_map(|(name, topic)| topic.lines.iter().map(move |line| (name.as_str(), line)));
         lines.filter(move |(_, line)| {
@@ -97,7 +122,7 @@ impl Keys for TalkKeys {
                 let act = table.compiler.line(&path.index(index), text, &Behaviour::GIVEN[..2]);
                 let id = Name::from(format!("life.{class}"));
                 table.repertoire.add_lines(&class, &[line(id.clone(), &class, &Mood::new(), act)]);
-                LifeLine { class, id, words: plain_words(text) }
+                LifeLine { class, id, words: plain_words(text), heads: heads(text) }
             });
             life.insert(topic.clone(), Arc::new(Topic { lines: lines.collect() }));
         }

@@ -3,7 +3,7 @@
 use troupe_language::{Meaning, Party, Tense, indefinite, plain_words, spaced};
 use troupe_logic::{Name, Term};
 
-use super::keys::{LifeLine, TalkKeys};
+use super::keys::{LifeLine, TalkKeys, is_same_noun};
 use super::reply::{Replier, Reply};
 use crate::memory::relationships::relation;
 
@@ -97,6 +97,27 @@ impl<'b> Replier<'_, 'b> {
     pub fn life_about(&self, words: &str, is_more: bool) -> Option<Reply> {
         let head = plain_words(&spaced(words)).pop()?;
         self.life_named(words, is_more).or_else(|| self.life_line(self.keys().lines_with(&head), is_more))
+    }
+
+    /// Whether it likes `noun`, if its `likes` or its `dislikes` name that.
+    pub fn taste(&self, noun: &Term) -> Option<bool> {
+        let words = match noun.parts() {
+            ("unknown", [Term::Text(words)]) => words,
+            _ => noun.as_atom().filter(|id| !self.cx.is_a(id, "person"))?,
+        };
+        let head = plain_words(&spaced(words)).pop()?;
+        let names = |topic: &str| {
+            let lines = self.keys().life.get(topic).into_iter().flat_map(|topic| &topic.lines);
+            !self.is_private(topic) && lines.flat_map(|line| &line.heads).any(|own| is_same_noun(own, &head))
+        };
+        let is_liked = names("likes");
+        (is_liked != names("dislikes")).then_some(is_liked)
+    }
+
+    /// "I don't like fog."
+    pub fn stated_taste(&self, noun: &Term) -> Option<Reply> {
+        let (claim, is_denied) = (Term::new("likes", [self.cx.me.into(), noun.clone()]), !self.taste(noun)?);
+        Some(self.tell("stated", &self.worded(&claim, is_denied)?).claiming(claim, is_denied))
     }
 
     /// "I'm a baker", if it believes that `who` has a role.

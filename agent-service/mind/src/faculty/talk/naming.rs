@@ -54,6 +54,27 @@ pub(super) fn quoted(words: &str) -> String {
     plain.take(LONGEST_QUOTE).collect::<String>().trim().into()
 }
 
+/// The same as their listener would say them back: "fond of you" for "fond of me".
+pub(super) fn turned(words: &str) -> String {
+    const OPPOSITES: [(&str, &str); 6] = [
+        ("me", "you"),
+        ("my", "your"),
+        ("mine", "yours"),
+        ("myself", "yourself"),
+        ("i", "you"),
+        ("am", "are"),
+    ];
+    let words = quoted(words);
+    let turned = words.split(' ').map(|word| {
+        let opposite = OPPOSITES.iter().find_map(|&(first, second)| match word {
+            _ if word == first => Some(second),
+            _ => (word == second && word != "are").then_some(first),
+        });
+        opposite.unwrap_or(word)
+    });
+    Vec::from_iter(turned).join(" ")
+}
+
 /// Of the wordings that `act` has every argument for, the first of those that name the most people.
 fn wording<'s>(cx: &Context<'_>, action: &'s Signature, act: &Term) -> Option<&'s Wording> {
     let given =
@@ -79,7 +100,7 @@ impl Replier<'_, '_> {
                 () if id == self.who => Party::Listener,
                 () => Party::Other(knows_of(self.cx, id).then(|| noun(self.cx, term, &[]))?),
             },
-            ("unknown", [Term::Text(words)]) => Party::Other(quoted(words)),
+            ("unknown", [Term::Text(words)]) => Party::Other(turned(words)),
             _ => return None,
         })
     }

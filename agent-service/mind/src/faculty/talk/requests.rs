@@ -86,6 +86,17 @@ impl Replier<'_, '_> {
         refusal.unwrap_or_else(|| self.say(Meaning::TELL, "as_asked"))
     }
 
+    /// Whether it did `act`, and one of the listener's latest lines asked for that.
+    pub fn did_as_asked(&self, act: &Term) -> bool {
+        let me = Term::from(self.cx.me);
+        let Some(done) = self.recall(&me, act) else { return false };
+        let sentences = self.exchange.lines.iter().flat_map(|line| &line.sentences);
+        sentences
+            .filter(|sentence| !sentence.is_denied)
+            .filter_map(|sentence| requested(sentence, self.who))
+            .any(|asked| self.recall(&me, &asked) == Some(done))
+    }
+
     /// Whether it could do `act`, when it has not been asked to.
     pub fn ability(&self, act: &Term) -> Reply {
         self.obstacle(act).unwrap_or_else(|| self.say("yes", "only_ask"))

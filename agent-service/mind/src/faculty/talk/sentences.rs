@@ -25,7 +25,7 @@ const COURTESIES: [(&str, &str, &str); 10] = [
 ];
 
 /// The same for the other set phrases whose reply depends on nothing but the mood.
-const SET_PHRASES: [(&str, &str, &str); 9] = [
+const SET_PHRASES: [(&str, &str, &str); 10] = [
     ("hail", "acknowledge", "hailed"),
     ("praise", "thank", "praised"),
     ("yes", "acknowledge", "heard_yes"),
@@ -33,6 +33,7 @@ const SET_PHRASES: [(&str, &str, &str); 9] = [
     ("maybe", "acknowledge", "heard_maybe"),
     ("acknowledge", "acknowledge", "acknowledged"),
     ("tell_wellbeing", "acknowledge", "glad_to_hear"),
+    ("tell_trouble", "sympathise", "condolence"),
     ("ask_if_real", "yes", "real"),
     (Meaning::ASK, "maybe", "not_known"),
 ];
@@ -73,7 +74,8 @@ impl Replier<'_, '_> {
             ("ask_wellbeing", Some(other)) => self.how_is(other),
             ("ask_job", Some(other)) if let Some(role) = self.role(other) => role,
             (_, Some(other)) if topic_of(intent).is_some() => self.life_of(other),
-            ("ask_about" | Meaning::MENTION, Some(noun)) => self.about(noun, false),
+            ("ask_about", Some(noun)) => self.about(noun, false),
+            (Meaning::MENTION, Some(noun)) => self.mentioned(noun),
             ("ask_opinion", Some(noun)) => self.opinion(noun),
             ("ask_more", _) => self.more(),
             ("ask_topics", _) => self.topics(),
@@ -89,7 +91,7 @@ impl Replier<'_, '_> {
             ("ask_why", Some(claim)) => self.why(claim, sentence.is_denied),
             ("ask_why", None) => self.why_so(),
             ("ask_who" | "ask_what", Some(claim)) => self.fill_gap(claim, sentence.is_denied),
-            ("ask_whether", Some(claim)) => self.whether(claim),
+            ("ask_whether", Some(claim)) => self.whether(claim, sentence.is_denied),
             ("ask_how", Some(claim)) => self.how(claim),
             (Meaning::TELL, _) => self.told(sentence),
             (Meaning::REQUEST | "request_follow" | "request_stay", _) => self.request(sentence),

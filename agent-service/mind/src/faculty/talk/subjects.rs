@@ -42,16 +42,36 @@ impl Replier<'_, '_> {
             ("of", [owner, _]) if owner.as_atom() == Some(self.who) => Some(self.say("maybe", "never_told")),
 
             ("of", [_, Term::Text(_)]) => self.known(noun, is_more),
-            ("unknown", [Term::Text(words)]) => {
-                self.known(noun, is_more).or_else(|| self.life_about(words, is_more))
-            }
+            ("unknown", [Term::Text(words)]) => self
+                .known(noun, is_more)
+                .or_else(|| self.life_about(words, is_more))
+                .or_else(|| self.stated_taste(noun).filter(|_| !is_more)),
             _ => None,
         };
         found.unwrap_or_else(|| if is_more { self.say("no", "no_more") } else { self.unknown(noun) })
     }
 
-    /// "I know nothing about that." The line may name `noun` only if the character knows of it.
+    /// Answers a noun that stands alone and completes no question.
+    pub fn mentioned(&self, noun: &Term) -> Reply {
+        let is_known = match noun.parts() {
+            ("of", [owner, Term::Text(words)]) => {
+                owner.as_atom() == Some(self.cx.me) && self.keys().has_own(words)
+            }
+            ("unknown", [Term::Text(words)]) => self.keys().topic_named(words).is_some(),
+            _ => noun.as_atom().is_some_and(|id| knows_of(self.cx, id)),
+        };
+        match is_known {
+            true => self.about(noun, false),
+            false => self.known(noun, false).unwrap_or_else(|| self.not_followed()),
+        }
+    }
+
+    /// "I know nothing about that", or where it is if it is in view. The line may name `noun` only if the character
+    /// knows of it.
     pub fn unknown(&self, noun: &Term) -> Reply {
+        if noun.as_atom().is_some_and(|id| self.sees(id)) {
+            return self.whereabouts(noun);
+        }
         let name = noun.as_atom().filter(|id| knows_of(self.cx, id)).map(|id| self.name(id));
         let given = self.cx.bindings().with("Who", self.who);
         let has_line =
@@ -86,10 +106,10 @@ impl Replier<'_, '_> {
             (_, args) => args.last().and_then(Term::as_text).map_or("", |words| words.as_str()),
         };
         let person = noun.as_atom().filter(|id| self.cx.is_a(id, "person") && *id != self.cx.me);
-        let written =
-            if person.is_some() { self.life_named(words, false) } else { self.life_about(words, false) };
-        written
+        self.life_named(words, false)
             .or_else(|| Some(self.regard(person?)))
+            .or_else(|| self.stated_taste(noun))
+            .or_else(|| self.life_about(words, false))
             .or_else(|| self.known(noun, false))
             .unwrap_or_else(|| self.say("maybe", "no_opinion"))
     }
