@@ -118,7 +118,7 @@ pub(crate) fn stem(word: &str) -> String {
     let plain = match word {
         "is" | "are" | "am" | "been" | "being" => "be",
         "were" => "was",
-        "does" | "did" => "do",
+        "does" => "do",
         "has" | "had" => "have",
         "an" => "a",
         "this" | "that" | "these" | "those" => "it",

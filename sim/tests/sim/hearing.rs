@@ -105,6 +105,12 @@ fn a_set_phrase_is_not_mistaken_for_one_of_its_words() {
         what does the gong say => ask_about gong
         can i see the bread => request does(nell, show(bread, ada), future)
         who built this place => unknown
+        why are you so happy? => ask_why nell is "happy"
+        where is it? => ask_where pronoun(it)
+        what did you do today? => ask_happened nell
+        what do you know about me? => ask_about ada
+        do you like it here? => ask_opinion yard
+        I come from London => tell ada is "from london"
         ask nell about gong => ask_about gong
         my friends call me Lark => tell_my_name "Lark"
         which river runs through lisbon => ask

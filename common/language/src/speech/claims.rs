@@ -56,7 +56,11 @@ impl Reader<'_> {
                 [there] if there == "there" => self.existence(&rest[after..])?,
                 _ => self.predicate(self.noun(subject, "person")?, &auxiliaries, &rest[after..], has_gap)?,
             };
-            claim.is_denied ^= is_denied;
+            // Not hating is not liking.
+            if claim.is_denied && is_denied {
+                return None;
+            }
+            claim.is_denied |= is_denied;
             Some(claim)
         });
         readings.min_by_key(|claim| {
@@ -102,6 +106,9 @@ impl Reader<'_> {
             if let Some((act, _)) = verb_phrase.and_then(|words| self.act(words, has_gap)) {
                 return Some(Claim { content: does(subject, act, tense), is_denied: false });
             }
+        }
+        if capture("come|comes from $", words).is_some() {
+            return self.complement(subject, &words[1..], has_gap);
         }
         let is_stative = |verb: &str| STATIVE_VERBS.iter().any(|(verbs, ..)| is_in(verbs, verb));
         let stative = words.first().and_then(|word| plain_form(word, is_stative));

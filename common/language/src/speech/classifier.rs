@@ -304,7 +304,7 @@ impl Classifier {
             _ if is_in(SUBJECTS, stem) || is_in(OTHER_PRONOUNS, stem) => PRONOUN_WEIGHT,
             _ if is_in(QUESTION_WORDS, stem) => QUESTION_WORD_WEIGHT,
             _ if stem != "not" && is_in(NEGATORS, stem) => PRONOUN_WEIGHT,
-            _ if is_in(PREPOSITIONS, stem) || is_in("have|was", stem) => PREPOSITION_WEIGHT,
+            _ if is_in(PREPOSITIONS, stem) || is_in("have|was|did", stem) => PREPOSITION_WEIGHT,
             _ if is_function_word(stem) => FUNCTION_WORD_WEIGHT,
             Some(usage) => WEIGHTS[(usage.intents.len() - 1).min(WEIGHTS.len() - 1)],
             None => UNKNOWN_WEIGHT,

@@ -174,7 +174,7 @@ impl Reader<'_> {
         let mentions = self.mentions(&core.words);
         let classified = self.interpreter.classifier.classify(core);
         let mut understood = match classified {
-            Some(found) if found.is_sure && mentions.is_empty() => self.classified(core, found),
+            Some(found) if found.is_exact => self.classified(core, found),
             _ => {
                 let parsed = self.parsed(core);
                 let sure = classified
@@ -185,7 +185,10 @@ impl Reader<'_> {
                 let likely = classified.map(|found| self.classified(core, found));
                 let likely = likely
                     .filter(|one| mentions.is_empty() || !one.meaning.is_question() || parsed.is_none());
-                let all = [sure, of_another, parsed, likely].into_iter().flatten();
+                // Of two that are sure, the grammar has accounted for every word, and the classifier has not.
+                let authored = classified.is_some_and(|found| found.intent.is_authored);
+                let (first, second) = if authored { (sure, None) } else { (None, sure) };
+                let all = [first, of_another, parsed, second, likely].into_iter().flatten();
                 all.rev().max_by_key(|one| one.certainty).unwrap_or_else(|| self.unread(core))
             }
         };
@@ -216,7 +219,7 @@ impl Reader<'_> {
             let content = meaning.content.as_ref()?;
             let is_whole = !has_part(content, "unknown") && !has_part(content, "of");
             let is_set_phrase = match content.parts() {
-                ("is", [subject, _]) => {
+                ("is", [subject, _]) if meaning.intent != "ask_why" => {
                     [self.me(), self.you()].contains(subject)
                         || *subject == Term::new("pronoun", [Term::atom("it")])
                 }

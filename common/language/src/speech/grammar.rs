@@ -101,6 +101,7 @@ const FORMS: &[(&str, Reading, &[&str])] = &[
             "what DO? you think|make of|about $",
             "how DO? you feel about $",
             "how DO you like $",
+            "DO you like it $",
             "what? is? your opinion|view of|on|about $",
         ],
     ),

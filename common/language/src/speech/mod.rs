@@ -201,12 +201,15 @@ impl Interpreter {
 
 impl Reader<'_> {
     fn respell(&self, word: &mut String) {
-        let Interpreter { classifier, usages, .. } = self.interpreter;
-        let is_common =
-            |word: &str| self.interpreter.grammar_words.contains(word) || self.setting.is_name_word(word);
-        let is_known = |word: &str| is_common(word) || classifier.has_word(word) || usages.contains_key(word);
+        let Interpreter { classifier, usages, grammar_words } = self.interpreter;
+        let is_common = |word: &str| is_function_word(word) || self.setting.is_name_word(word);
+        let is_known = |word: &str| {
+            is_common(word)
+                || grammar_words.contains(word)
+                || classifier.has_word(word)
+                || usages.contains_key(word)
+        };
         let is_sound = is_known(word)
-            || is_function_word(word)
             || classifier.has_stem(&stem(word))
             || self.verb(word).is_some()
             || self.name_word(word).is_some();
