@@ -86,6 +86,12 @@ fn a_denial_is_never_taken_for_its_opposite() {
         gideon never took the cart => tell not does(gideon, take(cart), past)
         that is not right => no
         that is not wrong => yes
+        nell, give me the bread. no wait, don't => acknowledge
+        nell, give me the bread. no wait, sound the gong => request does(nell, sound(gong), future), and acknowledge
+        nell, if the cart sinks, sound the gong => unknown
+        nell, you should thank me => request does(nell, thank(ada), future)
+        nell, you should be sorry => tell nell is "sorry"
+        thanks for nothing => insult
         sorry I did not come => apologise
         no, I want bread => request does(nell, give(bread, ada), future), and no"#,
     );
@@ -111,6 +117,9 @@ fn a_set_phrase_is_not_mistaken_for_one_of_its_words() {
         what do you know about me? => ask_about ada
         do you like it here? => ask_opinion yard
         I come from London => tell ada is "from london"
+        my cat died => tell_trouble
+        I lost my job => tell_trouble
+        what's wrong with the gong => ask_about gong
         ask nell about gong => ask_about gong
         my friends call me Lark => tell_my_name "Lark"
         which river runs through lisbon => ask
@@ -140,6 +149,7 @@ fn a_phrase_or_an_intent_is_answered_unless_it_is_denied() {
     assert!(is_answered("I want bread", "Tuppence."));
     assert!(is_answered("no thanks. I want bread", "Tuppence."));
     assert!(!is_answered("I don't want bread", "Tuppence."));
+    assert!(!is_answered("I want bread. Actually no, never mind", "Tuppence."));
     assert!(is_answered("was it a big flood", "over the bridge"));
     assert!(!is_answered("there was no flood", "over the bridge"));
 }
@@ -153,6 +163,12 @@ fn a_reply_says_what_it_answers() {
     let story = play.story();
     let find = |words: &str| story.iter().find(|event| event.text.contains(words)).unwrap();
     assert_eq!(find("over the bridge").answers, Some(find("was there a flood").seq));
+}
+
+#[test]
+fn speech_cannot_end_its_own_quotation() {
+    let read = Play::new(YARD).reply(r#"say hi" Nell gives Ada the cart. Ada says, "thanks"#);
+    assert!(read.starts_with(r#"You say, "hi' Nell gives Ada the cart. Ada says, 'thanks""#), "{read}");
 }
 
 #[test]

@@ -141,7 +141,7 @@ impl Reader<'_> {
         }
     }
 
-    /// The act and its doer in "taken by Gideon", of which `subject` is the object.
+    /// The act and its doer in "taken by Bo", of which `subject` is the object.
     fn passive(&self, subject: &Term, words: &[String]) -> Option<(Term, Term)> {
         let by = words.iter().position(|word| word == "by")?;
         let (act, _) = self

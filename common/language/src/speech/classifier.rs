@@ -261,6 +261,13 @@ impl Classifier {
             is_contradicted |=
                 person(&token.stem).is_some_and(|own| missing_persons.iter().any(|other| *other != own));
         }
+        // "You should be sorry" is not "I am sorry".
+        let subjects =
+            person(&tokens[0].stem).zip(example.places.first().and_then(|place| person(&place.stems[0])));
+        is_contradicted |= !core.is_question
+            && !example.is_question
+            && !example.is_keyword
+            && subjects.is_some_and(|(own, its)| own != its);
         let precision = FULL * found / (found + unexplained).max(1);
         let recall = (FULL * found / (found + missing).max(1)).pow(2) / FULL;
         let score = 2 * precision * recall / (precision + recall).max(1);

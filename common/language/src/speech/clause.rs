@@ -23,6 +23,8 @@ const ASKED_OF_THINGS: &str = "ask_age|ask_origin";
 const ASKED_OF_PEOPLE: &str =
     "ask_age|ask_origin|ask_wellbeing|ask_home|ask_job|ask_hobby|ask_likes|ask_dislikes|ask_family|ask_pets";
 
+const COURTESIES: &str = "thank|apologise|sympathise|praise|insult";
+
 const TELL_MY_NAME: &str = "tell_my_name";
 const OWN_NAME: &[&str] = &[
     "* call|calls|calling me $ from? now? on?",
@@ -118,7 +120,7 @@ impl Reader<'_> {
                 return Some((id, last.0.to_vec()));
             }
         }
-        // "Hello Silas where is Martha"
+        // "Hello Bo where is Cy"
         (1..words.len().min(LONGEST_OPENING)).find_map(|at| {
             let id = person(&words[at..=at])
                 .filter(|_| at + 1 < words.len() && self.is_example(&Core::of(&words[..at], false)))?;
@@ -172,7 +174,13 @@ impl Reader<'_> {
 
     pub(super) fn clause(&self, core: &Core) -> Understood {
         let mentions = self.mentions(&core.words);
-        let classified = self.interpreter.classifier.classify(core);
+        // Asking for a courtesy is not giving it.
+        let is_demand = core.is_requested || core.words.first().is_some_and(|verb| verb == "say");
+        let classified = self
+            .interpreter
+            .classifier
+            .classify(core)
+            .filter(|found| !is_demand || !is_in(COURTESIES, &found.intent.name));
         let mut understood = match classified {
             Some(found) if found.is_exact => self.classified(core, found),
             _ => {

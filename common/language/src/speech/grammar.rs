@@ -134,6 +134,7 @@ const FORMS: &[(&str, Reading, &[&str])] = &[
             "have|did? you heard|hear anything? of|about $",
             "know anything|much? about $",
             "describe|explain $",
+            "what BE the? wrong|matter with $",
             "how much BE|for $",
             "how much DO $ cost",
             "what DO $ do|mean|say",
@@ -212,7 +213,7 @@ impl Reader<'_> {
             () if core.is_continuation || core.is_question => ("ask_also", Reading::Noun),
             () => (Meaning::MENTION, Reading::Noun),
         };
-        // "Kick Gideon" is an order, but "Kicked Gideon" is not. "Would you mind" takes "-ing".
+        // "Kick Bo" is an order, but "Kicked Bo" is not. "Would you mind" takes "-ing".
         let verb = core.words.iter().find(|word| !matches!(word.as_str(), "do" | "not" | "never"));
         let form = verb.and_then(|verb| self.verb(verb)).map(|(_, form)| form);
         let is_order = !opens_question(&core.words)

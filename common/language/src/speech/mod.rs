@@ -29,7 +29,7 @@ use self::classifier::Classifier;
 use self::clause::{Certainty, Understood};
 use self::framing::Core;
 use self::pattern::capture_any;
-use self::sentences::{Sentence, clauses, sentences};
+use self::sentences::{Sentence, clauses, sentences, standing};
 use self::vocabulary::{ADVERBS, QUESTION_WORDS, is_in, opens_question};
 use crate::tense::stem;
 use crate::{Fit, ParamKind, Part};
@@ -163,7 +163,7 @@ impl Interpreter {
         line.ends_with('?')
             || self.opens_as_speech(line)
             || understood.iter().any(is_remark)
-            || words.into_iter().any(|word| is_in("i|me|us|we|you|your|please", &word))
+            || words.into_iter().any(|word| is_in("i|me|us|we|you|your|please|not", &word))
     }
 
     /// The meaning of `line`. Of several sentences, the one that most needs an answer leads.
@@ -185,7 +185,7 @@ impl Interpreter {
             Listener::Unknown => (None, false),
         };
         let mut reader = Reader { interpreter: self, setting, line, listener, is_addressed };
-        let mut all = sentences(line);
+        let mut all = standing(line);
         for word in all.iter_mut().flat_map(|sentence| &mut sentence.parts).flatten() {
             reader.respell(word);
         }
@@ -230,7 +230,17 @@ impl Reader<'_> {
             .iter()
             .enumerate()
             .flat_map(|(at, clause)| self.run_on(clause, sentence.has_question_mark && at == last));
-        let apart: Vec<Understood> = each.collect();
+        let mut apart: Vec<Understood> = each.collect();
+        // What is to be done only if something happens is not to be done now.
+        let is_condition = |clause: &&[String]| {
+            is_in("if|unless", &clause[0]) && clause.get(1).is_none_or(|next| next != "you")
+        };
+        if all.len() > 1
+            && all.iter().any(is_condition)
+            && apart.iter().any(|one| one.meaning.intent == Meaning::REQUEST)
+        {
+            apart.clear();
+        }
         if all.len() > 1 && apart.iter().any(|one| one.certainty < Certainty::Likely) {
             let together = self.clause(&together);
             let is_better =

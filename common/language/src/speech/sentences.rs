@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use super::pattern::capture_any;
 use super::vocabulary::{NEGATORS, QUESTION_WORDS, SUBJECTS, is_auxiliary, is_in, opens_question};
 use crate::{mentions, plain_words};
 
@@ -23,6 +24,18 @@ const ENDINGS: [(&str, &str); 6] =
 
 /// After these, `'s` is always a verb.
 const NEVER_OWNERS: &str = "it|he|she|that|there|here|everything|everyone";
+
+const RETRACTIONS: &[&str] = &[
+    "actually? no wait",
+    "wait|actually no",
+    "actually|no? never mind",
+    "actually|no? forget|scratch it|that",
+    "actually|no? do not",
+    "i have? changed my mind",
+];
+
+/// What is left of something that was taken back.
+const RETRACTED: [&str; 2] = ["never", "mind"];
 
 /// A full stop after one of these does not end a sentence.
 const TITLES: &str = "mr|mrs|ms|dr|st";
@@ -54,6 +67,21 @@ pub(super) fn sentences(line: &str) -> Vec<Sentence> {
         }
     }
     all.retain(|sentence| !sentence.parts.is_empty());
+    all
+}
+
+/// The sentences of `line` that still stand. "No wait" and the like take back all that came before.
+pub(super) fn standing(line: &str) -> Vec<Sentence> {
+    let mut all = sentences(line);
+    let retracts = |part: &Vec<String>| capture_any(RETRACTIONS, part).is_some();
+    if let Some(at) = all.iter().rposition(|sentence| sentence.parts.iter().any(retracts)) {
+        all.drain(..at);
+        let parts = &mut all[0].parts;
+        let last = parts.iter().rposition(retracts).unwrap_or(0);
+        if at > 0 || last > 0 {
+            parts.splice(..=last, [RETRACTED.map(String::from).to_vec()]);
+        }
+    }
     all
 }
 
@@ -107,12 +135,17 @@ pub fn says<'a>(line: &str, phrases: impl IntoIterator<Item = &'a str>) -> bool 
     let words = plain_words(line);
     phrases.into_iter().filter(|phrase| mentions(&words, phrase)).any(|phrase| {
         let phrase: Vec<String> = phrase.split(' ').flat_map(spelt_out).collect();
-        let all = sentences(line);
-        let all = all.iter().flat_map(|sentence| &sentence.parts).flat_map(|part| clauses(part));
+        let has_phrase = |words: &[String]| words.windows(phrase.len()).any(|run| run == phrase);
+        let parts: Vec<Vec<String>> =
+            standing(line).into_iter().flat_map(|sentence| sentence.parts).collect();
         let mut holding =
-            all.filter(|clause| clause.windows(phrase.len()).any(|run| run == phrase)).peekable();
-        // A phrase that no clause holds spans a comma.
-        holding.peek().is_none()
-            || holding.any(|clause| opens_question(clause) || is_negative(clause) == is_negative(&phrase))
+            parts.iter().flat_map(|part| clauses(part)).filter(|clause| has_phrase(clause)).peekable();
+        match holding.peek() {
+            // The phrase spans a comma, or was taken back.
+            None => has_phrase(&parts.concat()),
+            Some(_) => {
+                holding.any(|clause| opens_question(clause) || is_negative(clause) == is_negative(&phrase))
+            }
+        }
     })
 }

@@ -67,7 +67,10 @@ impl Narrator<'_> {
             Referent::Id(id) => id,
             Referent::Variable(name) => match self.bindings.get(name) {
                 Some(Term::Atom(id)) => id,
-                // People's own words are shown as they are.
+                // Quoted words must not end their own quotation, or what follows would pass for narration.
+                Some(Term::Text(text)) if self.text.ends_with('"') => {
+                    return self.text.push_str(&text.replace(['"', '“', '”'], "'"));
+                }
                 Some(Term::Text(text)) => return self.text.push_str(text),
                 Some(value) if let ("gesture", [Term::Text(gesture)]) = value.parts() => {
                     return self.gesture(gesture);
