@@ -78,9 +78,11 @@ fn a_signal_ends_everything_and_the_same_command_carries_on() {
         ada.ask("ask harker for map", "Harker gives you");
         ada.ask("push eye", "You push");
         ada.ask("west", "You go west.");
+        ada.expect("Harker arrives");
     });
     let second = visit(Signal::SIGTERM, &|ada| {
         ada.ask("east", "You go east.");
+        ada.expect("Harker arrives");
         ada.ask("give map to harker", "You give Harker");
         ada.ask("push eye", "the wall opens");
         ada.borrow_the_map();
