@@ -117,6 +117,7 @@ fn a_set_phrase_is_not_mistaken_for_one_of_its_words() {
         what do you know about me? => ask_about ada
         do you like it here? => ask_opinion yard
         I come from London => tell ada is "from london"
+        are you my friend? => ask_whether nell is "my friend"
         my cat died => tell_trouble
         I lost my job => tell_trouble
         what's wrong with the gong => ask_about gong

@@ -3,7 +3,7 @@
 use troupe_logic::{Name, Term};
 
 use super::classifier::Match;
-use super::framing::Core;
+use super::framing::{Core, ends_whole};
 use super::meaning::{has_part, ids};
 use super::pattern::capture_any;
 use super::sentences::Sentence;
@@ -115,6 +115,7 @@ impl Reader<'_> {
             {
                 return Some((id, first.1.to_vec()));
             } else if let Some(id) = person(last.1)
+                && ends_whole(last.0)
                 && (certainty(last.0) > certainty(words) || self.is_set_phrase(last.0))
             {
                 return Some((id, last.0.to_vec()));

@@ -20,7 +20,7 @@ const PADDING: &[&str] = &[
 const ADDRESS: &str = "$ my|old? friend|sir|madam|mate|pal|buddy|dude|everyone|everybody|folks|guys";
 
 /// After one of these, "friend" is part of the sentence.
-const LEADS_TO_NOUN: &str = "a|the|your|his|her|is|are|am|who|about";
+const LEADS_TO_NOUN: &str = "a|an|the|my|your|his|her|is|are|am|who|about";
 
 /// What follows is asked for.
 const REQUESTS: &[&str] = &[
@@ -78,8 +78,7 @@ impl Core {
         // "Really?" is all that there is of some clauses.
         let mut words = if kept.is_empty() { clause } else { &kept };
         loop {
-            let unaddressed = capture(ADDRESS, words)
-                .filter(|rest| rest.last().is_some_and(|last| !is_in(LEADS_TO_NOUN, last)));
+            let unaddressed = capture(ADDRESS, words).filter(|rest| ends_whole(rest));
             let unpadded = capture_any(PADDING, words).or(unaddressed);
             let after_well =
                 capture("well|hey|look|say $", words).filter(|rest| opens_question(rest) || rest[0] == "i");
@@ -113,4 +112,10 @@ pub(super) fn words() -> impl Iterator<Item = &'static str> {
         .into_iter()
         .flatten()
         .flat_map(|pattern| pattern.split([' ', '|', '?']))
+}
+
+/// Whether a clause could end after `words`, so that a name after them is a form of address. It could not after
+/// "where is the" or "are you".
+pub(super) fn ends_whole(words: &[String]) -> bool {
+    words.last().is_some_and(|last| !is_in(LEADS_TO_NOUN, last)) && capture("BE you", words).is_none()
 }
