@@ -106,7 +106,7 @@ fn what_a_player_types_stays_text() {
         ("say \"well\"", "Kit says, \"well\""),
         ("\"well\"", "Kit says, \"well\""),
         ("'tis so", "Kit says, \"tis so\""),
-        ("say \"a\" or \"b\"", "Kit says, \"\"a\" or \"b\"\""),
+        ("say \"a\" or \"b\"", "Kit says, \"'a' or 'b'\""),
         ("say cafe\u{301} 🎭?", "Kit asks, \"café 🎭?\""),
         ("emote gives {#ada} a coin.", "* Kit gives {#ada} a coin."),
     ];

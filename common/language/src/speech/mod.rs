@@ -163,6 +163,7 @@ impl Interpreter {
         line.ends_with('?')
             || self.opens_as_speech(line)
             || understood.iter().any(is_remark)
+            || sentences(line).iter().any(|sentence| sentence.retraction().is_some())
             || words.into_iter().any(|word| is_in("i|me|us|we|you|your|please|not", &word))
     }
 

@@ -47,6 +47,13 @@ pub(super) struct Sentence {
     pub has_question_mark: bool,
 }
 
+impl Sentence {
+    /// The index of its last part that takes back what was said before.
+    pub fn retraction(&self) -> Option<usize> {
+        self.parts.iter().rposition(|part| capture_any(RETRACTIONS, part).is_some())
+    }
+}
+
 pub(super) fn sentences(line: &str) -> Vec<Sentence> {
     let mut all = vec![Sentence::default()];
     let mut is_continued = false;
@@ -73,13 +80,11 @@ pub(super) fn sentences(line: &str) -> Vec<Sentence> {
 /// The sentences of `line` that still stand. "No wait" and the like take back all that came before.
 pub(super) fn standing(line: &str) -> Vec<Sentence> {
     let mut all = sentences(line);
-    let retracts = |part: &Vec<String>| capture_any(RETRACTIONS, part).is_some();
-    if let Some(at) = all.iter().rposition(|sentence| sentence.parts.iter().any(retracts)) {
+    if let Some(at) = all.iter().rposition(|sentence| sentence.retraction().is_some()) {
         all.drain(..at);
-        let parts = &mut all[0].parts;
-        let last = parts.iter().rposition(retracts).unwrap_or(0);
+        let last = all[0].retraction().unwrap_or(0);
         if at > 0 || last > 0 {
-            parts.splice(..=last, [RETRACTED.map(String::from).to_vec()]);
+            all[0].parts.splice(..=last, [RETRACTED.map(String::from).to_vec()]);
         }
     }
     all

@@ -69,6 +69,10 @@ pub struct Options {
 }
 
 #[derive(Debug, Clone)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "acts are the commonest input, and a box would cost each an allocation"
+)]
 pub enum Input {
     Host(LinkId, HostToWorld),
     Bridge(LinkId, BridgeToWorld),

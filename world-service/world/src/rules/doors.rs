@@ -18,7 +18,8 @@ impl Situation<'_> {
         let of_doors = |facts: &[Fact], name: &str| -> Vec<Id> {
             facts.iter().filter(|fact| fact.name() == name).filter_map(Fact::subject).cloned().collect()
         };
-        let notices: [(Vec<Id>, &dyn Fn(&str) -> String); 5] = [
+        type Notice<'a> = (Vec<Id>, &'a dyn Fn(&str) -> String);
+        let notices: [Notice<'_>; 5] = [
             (knocked.cloned().collect(), &|door| book.door_knock(door)),
             (of_doors(&changes.removed, "locked"), &|door| book.door_unlocks(door)),
             (of_doors(&changes.added, "open"), &|door| book.door_opens(door)),

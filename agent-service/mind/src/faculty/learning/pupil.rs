@@ -136,10 +136,10 @@ impl Lesson {
             let body = Term::all(self.reasons.clone());
             // A feature that a player points out is one that can be seen.
             for used in uses(&body) {
-                if let Use::Goal(goal) = used {
-                    if let Some(feature) = goal.predicate() {
-                        operational.add(feature);
-                    }
+                if let Use::Goal(goal) = used
+                    && let Some(feature) = goal.predicate()
+                {
+                    operational.add(feature);
                 }
             }
             duty.theory.push(Term::new(":-", [Term::new(&duty.concept, [Term::Var(IT)]), body]));
