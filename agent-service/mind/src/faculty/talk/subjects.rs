@@ -66,10 +66,11 @@ impl Replier<'_, '_> {
         }
     }
 
-    /// "I know nothing about that", or where it is if it is in view. The line may name `noun` only if the character
-    /// knows of it.
+    /// "I know nothing about that", or where it is if it is in view and the character has no lines of its own for
+    /// this. The line may name `noun` only if the character knows of it.
     pub fn unknown(&self, noun: &Term) -> Reply {
-        if noun.as_atom().is_some_and(|id| self.sees(id)) {
+        let has_own_lines = self.cx.persona.repertoire.has_own_lines("unknown");
+        if !has_own_lines && noun.as_atom().is_some_and(|id| self.sees(id)) {
             return self.whereabouts(noun);
         }
         let name = noun.as_atom().filter(|id| knows_of(self.cx, id)).map(|id| self.name(id));
