@@ -58,7 +58,7 @@ class Lost(Exception):
     def of(cls, who: str, error: grpc.RpcError) -> "Lost":
         if error.code() == grpc.StatusCode.UNIMPLEMENTED:
             return cls(who, error.code(), "something else answers at that address")
-        is_run_over = any(name == RUN_IS_OVER_TRAILER for name, _ in error.trailing_metadata() or ())
+        is_run_over = any(entry.key == RUN_IS_OVER_TRAILER for entry in error.trailing_metadata() or ())
         return cls(who, error.code(), error.details() or error.code().name, is_run_over)
 
 
