@@ -26,7 +26,7 @@ MUTANTS = {
     "fencing": Mutant(
         edits=[
             (
-                f"{CORE}/world/casting.rs",
+                f"{CORE}/links/leases.rs",
                 "host.key == pass.key && self.epoch(&pass.character) == pass.epoch",
                 "true",
             ),
@@ -36,13 +36,13 @@ MUTANTS = {
     ),
     "deduplication": Mutant(
         edits=[
-            (f"{CORE}/world/players.rs", "(1..=old.last_number).contains(&line.number)", "false"),
-            (f"{CORE}/world/acts.rs", ".find(|receipt| receipt.number == number)", ".find(|_| false)"),
-            (f"{CORE}/world/acts.rs", "number <= receipts.back().map_or(0, |last| last.number)", "false"),
+            (f"{CORE}/links/players.rs", "(1..=old.last_number).contains(&line.number)", "false"),
+            (f"{CORE}/links/acts.rs", ".find(|receipt| receipt.number == number)", ".find(|_| false)"),
+            (f"{CORE}/links/acts.rs", "number <= receipts.back().map_or(0, |last| last.number)", "false"),
             (
-                f"{CORE}/world/directors.rs",
-                ".repeated(&cue.director, cue.number)",
-                ".repeated(&cue.director, 0)",
+                f"{CORE}/links/directors.rs",
+                ".repeated(&request.director, request.number)",
+                ".repeated(&request.director, 0)",
             ),
         ],
         promise="Once",
