@@ -86,6 +86,7 @@ impl Export {
                 place: None,
                 spot: None,
                 status: None,
+                routine: Default::default(),
                 knows: Default::default(),
                 picture: None,
                 role,

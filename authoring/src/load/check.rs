@@ -80,8 +80,9 @@ pub(super) fn check(pack: &mut Pack, source: &Source, faculties: &[Box<dyn Facul
     // The pack is checked with its fallbacks, and stored apart from them. The tree gets them only so that
     // mistakes and `why` can say where they were written.
     let (library, own_stock, mut world) = (fallback::library(), json(&written.stock), own_world.clone());
-    library.supply_world(&mut world);
-    if let Ok(stock) = serde_json::from_str(&library.supply_stock(&own_stock).0) {
+    let mut stock = own_stock.clone();
+    library.supply(&mut world, &mut stock);
+    if let Ok(stock) = serde_json::from_str(&stock.0) {
         written.stock = stock;
     }
     fallback::copy_into(pack, |_| true);

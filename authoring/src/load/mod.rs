@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use check::Personas;
+pub(crate) use fallback::DAILY_LIFE;
 pub use fallback::library;
 use indexmap::IndexMap;
 pub(crate) use source::built_in;

@@ -59,10 +59,6 @@ pub(super) fn library() -> Vec<File> {
     LIBRARY.into_iter().flat_map(built_in).collect()
 }
 
-pub(super) fn fallbacks() -> Vec<File> {
-    built_in("library/fallback")
-}
-
 pub(super) fn sample_characters() -> Vec<&'static str> {
     let files = WORLDS.get_dir(CHARACTERS).into_iter().flat_map(Dir::files);
     let mut names: Vec<&str> = files.filter_map(|file| file.path().file_stem()?.to_str()).collect();

@@ -10,7 +10,7 @@ use troupe_language::spaced;
 use troupe_logic::Term;
 
 use super::Files;
-use crate::load::built_in;
+use crate::load::{DAILY_LIFE, built_in};
 
 /// The keys of prose, and of names that all copies share. Only a `when` within them is a copy's own.
 const SHARED_KEYS: &str = "also arrive call called calls else explain fact is known line look mood name opinion refuse \
@@ -65,6 +65,9 @@ fn merged(name: &str) -> Table {
         }
     }
     overlay(&mut world, own);
+    if world.contains_key("day") {
+        world = with_daily_life(world);
+    }
     world.retain(|key, _| !["start", "intro", "test"].contains(&key));
     fn name_all(entities: &mut Table, name: fn(&str) -> String) {
         for (id, entity) in entities.iter_mut().filter_map(|(id, entity)| Some((id, entity.as_table_mut()?)))
@@ -90,6 +93,21 @@ fn merged(name: &str) -> Table {
         action.extend(place.map(|place| ("in".into(), place.into())));
     }
     world
+}
+
+/// The library's routine reads a world's own rules, such as `errand`, so each copy needs a routine of its own.
+fn with_daily_life(mut world: Table) -> Table {
+    let mut daily = Table::new();
+    for mut file in built_in(DAILY_LIFE).iter().filter_map(|file| file.text.parse::<Table>().ok()) {
+        file.retain(|key, _| ["rules", "stock"].contains(&key));
+        overlay(&mut daily, file);
+    }
+    // Or every mind would be told of every copy's.
+    for place in within(&mut world, "place").iter_mut().filter_map(|(_, place)| place.as_table_mut()) {
+        place.remove("offers");
+    }
+    overlay(&mut daily, world);
+    daily
 }
 
 /// There is only one stock, so what it says of local things is given to each character instead.

@@ -43,7 +43,7 @@ fn later_library() -> Arc<Library> {
     files.finish().unwrap();
     library().supply_world(&mut world);
     let stock = library().supply_stock(&SpecJson(serde_json::to_string(&stock).unwrap().into()));
-    Arc::new(Library { world, stock })
+    Arc::new(Library { world, stock, daily: library().daily.clone() })
 }
 
 /// Ada goes on with a story under its stored pack, in a Troupe that has `library`.

@@ -125,6 +125,7 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Compile
             all.facts.insert(fact);
         }
     }
+    all.daily_life(&spots);
     CompiledEntities { start, facts: all.facts, entities: all.entities, classes, spots }
 }
 

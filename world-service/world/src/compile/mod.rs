@@ -11,9 +11,11 @@ mod phrasing;
 mod planning;
 mod reachability;
 mod roles;
+mod routines;
 mod scenario;
 mod sight;
 mod spots;
+mod streets;
 mod termination;
 mod vocabulary;
 
@@ -61,6 +63,7 @@ pub struct CompiledPack {
     pub(crate) scenarios: Vec<Scenario>,
     /// The place of each spot.
     spots: BTreeMap<Id, Id>,
+    pub(crate) streets: streets::Streets,
     /// The roles that a director may assign.
     roles: BTreeSet<Name>,
     /// The predicates that an engine may make true.
@@ -149,6 +152,7 @@ impl CompiledPack {
         }
         let mut compiled = Self {
             known_by_word,
+            streets: streets::Streets::of(spec, &start),
             automatic: action::by_topic(&actions),
             cast_shapes: OnceLock::new(),
             room_numbers: OnceLock::new(),

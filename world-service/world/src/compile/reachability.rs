@@ -20,8 +20,19 @@ const BUDGET: u32 = 20_000;
 const MAX_DEPTH: usize = 64;
 
 /// Facts that the world or a mind supplies, whatever the pack does.
-const SUPPLIED: [&str; 10] =
-    ["annotated", "away", "beat", "called", "ended", "kind", "moves", "pronoun", "role", "spot"];
+const SUPPLIED: [&str; 11] = [
+    "annotated",
+    "appointment",
+    "away",
+    "beat",
+    "called",
+    "ended",
+    "kind",
+    "moves",
+    "pronoun",
+    "role",
+    "spot",
+];
 
 pub struct Reachability<'a> {
     compiled: &'a CompiledPack,

@@ -15,7 +15,8 @@ impl Situation<'_> {
         let (appeared, facts): (Vec<Id>, _) =
             (self.state.view(character).cloned().collect(), &self.state.facts);
         let general = facts.iter().filter(|fact| self.is_general(fact));
-        let added = appeared.iter().flat_map(|id| facts.about(id)).chain(general).cloned().collect();
+        let added = appeared.iter().flat_map(|id| facts.about(id)).chain(general).cloned();
+        let added = added.chain(self.compiled.streets.known_to(character, facts)).collect();
         let changes = Changes { added, removed: Vec::new() };
         Sight { who: vec![character.clone()], appeared, vanished: Vec::new(), changes }
     }
@@ -97,6 +98,7 @@ impl Situation<'_> {
         let uncovered = appeared.iter().flat_map(|id| self.state.facts.about(id));
         let gather = || self.state.facts.iter().filter(|fact| self.is_general(fact)).cloned().collect();
         let general = is_new.then(|| general.get_or_init(gather)).into_iter().flatten();
+        let streets = is_new.then(|| self.compiled.streets.known_to(person, &self.state.facts));
         Changes {
             removed: changes.removed.iter().filter(was_watching).cloned().collect(),
             added: changes
@@ -106,6 +108,7 @@ impl Situation<'_> {
                 .chain(uncovered)
                 .chain(general)
                 .cloned()
+                .chain(streets.into_iter().flatten())
                 .collect(),
         }
     }

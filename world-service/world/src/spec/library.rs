@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use troupe_language::placeholders;
 use troupe_model::SpecJson;
 
-use super::{Edition, WorldSpec};
+use super::{DaySpec, Edition, WorldSpec};
 
 /// A definition is one entry of a table: `action.eat`, `phrasebook.help` or `stock.voice.greeting`. It is
 /// used whole or not at all.
@@ -22,11 +22,55 @@ pub struct Library {
     /// Only its tables count.
     pub world: WorldSpec,
     pub stock: SpecJson,
+    /// The definitions that only a world with a `[day]` is given. They come before the rest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub daily: Option<Arc<Library>>,
 }
 
 type JsonTable = IndexMap<String, Box<RawValue>>;
 
 impl Library {
+    /// Gives a pack each definition that it lacks.
+    pub fn supply(&self, world: &mut WorldSpec, stock: &mut SpecJson) {
+        if let (Some(day), Some(daily)) = (world.day.clone(), &self.daily) {
+            daily.supply_daily_life(&day, world);
+            *stock = daily.supply_stock(stock);
+        }
+        self.supply_world(world);
+        *stock = self.supply_stock(stock);
+    }
+
+    /// Sets the clock as `day` says. An action that has only cases adds them to the pack's action of that name.
+    fn supply_daily_life(&self, day: &DaySpec, world: &mut WorldSpec) {
+        let mut fitted = self.clone();
+        let length = u64::from(day.length.unwrap_or(DaySpec::USUAL_LENGTH));
+        // Each part of the day ends at a scaled tick, so that rounding does not change the day's length.
+        let (scaled, mut usual_end) = (|ticks: u64| ticks * length / u64::from(DaySpec::USUAL_LENGTH), 0);
+        for (name, tell) in day.narration() {
+            let Some(action) = fitted.world.action.get_mut(name) else { continue };
+            let start = usual_end;
+            usual_end += u64::from(action.after.unwrap_or_default());
+            action.after = (scaled(usual_end) - scaled(start)).try_into().ok();
+            if !tell.is_empty() {
+                action.tell.clone_from(tell);
+            }
+        }
+        for (name, more) in &self.world.action {
+            let Some(own) = world.action.get_mut(name) else { continue };
+            if !(more.typed.is_empty() && more.when.is_none()) {
+                continue;
+            }
+            // Only the first case that holds counts, and what the pack refuses must stay refused.
+            let at = own.case.values().rposition(|case| case.refuse.is_some()).map_or(0, |last| last + 1);
+            for (name, case) in &more.case {
+                if !own.case.contains_key(name) {
+                    own.case.shift_insert(at, name.clone(), case.clone());
+                }
+            }
+        }
+        fitted.supply_world(world);
+    }
+
     /// Gives `world` each definition that it lacks, after its own.
     ///
     /// A `last_resort` action is named for its verb, and a world that has that verb for itself is given neither
@@ -59,7 +103,7 @@ impl Library {
         // No `..`, so that a new table cannot be forgotten here.
         macro_rules! supply {
             ($($table:ident)*) => {
-                let WorldSpec { id: _, intro: _, start: _, facts: _, $($table),* } = &self.world;
+                let WorldSpec { id: _, intro: _, start: _, day: _, facts: _, $($table),* } = &self.world;
                 $(supply_table(&mut world.$table, $table);)*
             };
         }
@@ -96,7 +140,11 @@ impl Library {
         }
         let mut world = self.world.clone();
         newer.supply_tables(&mut world);
-        Arc::new(Self { world, stock: newer.supply_stock(&self.stock) })
+        let daily = match (&self.daily, &newer.daily) {
+            (Some(own), Some(newer)) => Some(own.upgraded(newer)),
+            (own, newer) => own.clone().or(newer.clone()),
+        };
+        Arc::new(Self { world, stock: newer.supply_stock(&self.stock), daily })
     }
 
     /// It is empty in an edition from before there were fallbacks.
@@ -120,8 +168,7 @@ impl Edition {
     pub fn complete(&self, current: &Library) -> Self {
         let mut whole = self.clone();
         for library in [&*self.library, current] {
-            library.supply_world(&mut whole.world);
-            whole.stock = library.supply_stock(&whole.stock);
+            library.supply(&mut whole.world, &mut whole.stock);
         }
         whole
     }

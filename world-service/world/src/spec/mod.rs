@@ -1,6 +1,7 @@
 //! What an author writes about a world. These definitions are the TOML schema.
 
 mod action;
+mod day;
 mod fixed_keys;
 mod library;
 
@@ -17,6 +18,7 @@ use troupe_model::{Id, Mood, SpecJson, is_default};
 use troupe_vocabulary::{BehaviourSpec, StepSpec};
 
 pub use self::action::{ActionSpec, CaseSpec, Doer, Need};
+pub use self::day::{Amenity, DaySpec, PartOfDay, RoutineSpec};
 pub(crate) use self::fixed_keys::COLOUR_WORDS;
 pub use self::library::Library;
 pub use crate::compile::{FragmentSpec, IntentSpec, KnowledgeSpec, PhraseSpec, RoleSpec};
@@ -59,6 +61,9 @@ pub struct WorldSpec {
     pub intro: Option<String>,
     /// The place where players start. A world of one place may leave it out.
     pub start: Option<Id>,
+    /// The clock. With this table, characters have daily life.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub day: Option<DaySpec>,
     /// Facts that are true at the start, such as `night`.
     pub facts: Vec<String>,
     /// Rules, in named groups. A group replaces the standard library's of the same name.
@@ -138,6 +143,9 @@ pub struct PlaceSpec {
     /// How being here moves a typical character.
     #[serde(skip_serializing_if = "is_default")]
     pub feels: Mood,
+    /// What anybody can come here for, in a world that has a `[day]`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub offers: Vec<Amenity>,
     /// Facts about it at the start, without their first argument: `dark` for `dark(cellar)`.
     #[serde(skip_serializing_if = "is_default")]
     pub facts: Vec<String>,
@@ -318,6 +326,9 @@ pub struct CastSpec {
     /// Its roles.
     #[serde(skip_serializing_if = "is_default")]
     pub role: Vec<Name>,
+    /// Where it spends its day, in a world that has a `[day]`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub routine: RoutineSpec,
     /// Its rank among the others, which is the fact `status(Who, Rank)`. The default is 0.
     #[serde(skip_serializing_if = "is_default")]
     pub status: Option<i32>,
