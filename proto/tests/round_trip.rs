@@ -329,6 +329,17 @@ impl Maker {
             content: self.maybe(|m| Term::new("in", [Term::Atom(m.name()), Term::var("_")])),
             is_denied: self.number().is_multiple_of(2),
             also: Vec::new(),
+            is_given: self.number().is_multiple_of(2),
+            report: self.maybe(|m| troupe_language::Report {
+                tick: m.number(),
+                place: m.maybe(Self::name),
+                teller: m.maybe(Self::name),
+                target: m.maybe(Self::name),
+                importance: (m.number() % 101) as u8,
+                merit: (m.number() % 100) as i8 - 50,
+                is_secret: m.number().is_multiple_of(2),
+                names: vec![(m.name(), m.name())],
+            }),
         };
         troupe_language::Meaning { also: vec![sentence()], ..sentence() }
     }

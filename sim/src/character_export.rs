@@ -70,7 +70,7 @@ impl Export {
     fn witness(&mut self, entry: &Entry) {
         let Some(record) = entry.event_record() else { return };
         for witnessed in record.witnessed_by(|id| *id == self.id) {
-            witnessed.sights.iter().for_each(|sight| self.mind.see(sight));
+            witnessed.sights.iter().for_each(|sight| self.mind.see(sight, witnessed.event.tick));
             if !witnessed.audience.is_empty() {
                 self.mind.witness(&witnessed.event, witnessed.own.as_ref());
             }

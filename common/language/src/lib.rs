@@ -29,14 +29,16 @@ pub use person::{Party, Tense, in_first_person, retold};
 pub use phrasebook::{PhraseKey, Phrasebook};
 pub use pronoun::{Pronoun, PronounForms};
 pub use sentence::{capitalised, listed};
-pub use speech::{Collision, Intent, Interpreter, Listener, Meaning, Setting, Usage, is_function_word, says};
+pub use speech::{
+    Collision, Intent, Interpreter, Listener, Meaning, Report, Setting, Usage, is_function_word, says,
+};
 pub use spelling::closest;
 pub use statement::{Complement, Preposition, Statement, statements};
 pub use template::{
     Form, Piece, Referent, Segment, Template, TemplateError, bind_gesture, escaped, fill, fill_numbered,
     mentioned_variables, pieces, placeholders,
 };
-pub use tense::{continuous, participle, past};
+pub use tense::{continuous, continuous_phrase, participle, past};
 pub use wording::{Param, ParamKind, Part, Split, Wording};
 pub use words::{
     MAX_WORD_BYTES, Word, compass_abbreviation, compass_point, compass_points, is_article, is_idiom,

@@ -63,6 +63,12 @@ pub fn continuous(plain: &str) -> String {
     }
 }
 
+/// "Taking the key" for "take the key".
+pub fn continuous_phrase(phrase: &str) -> String {
+    let (verb, rest) = phrase.split_at(phrase.find(' ').unwrap_or(phrase.len()));
+    continuous(verb) + rest
+}
+
 fn with_ed(plain: &str) -> String {
     match plain.strip_suffix('y') {
         Some(start) if !start.ends_with(is_vowel) => format!("{start}ied"),

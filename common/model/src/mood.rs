@@ -49,4 +49,6 @@ purposes! {
     GAME_JOY = "game_joy";
     /// It moves as `game_joy` does, but less.
     GAME_HOPE = "game_hope";
+    /// An act that raises it is a kindness, and it falls in the company of somebody who is disliked.
+    WARMTH = "warmth";
 }

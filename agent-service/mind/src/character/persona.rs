@@ -21,6 +21,7 @@ pub struct Persona {
     pub norm: Mood,
     pub settles: u32,
     pub pace: u32,
+    pub repeats: u32,
     pub wakes: Option<u32>,
     pub range: u32,
     pub autonomy: Autonomy,
@@ -51,6 +52,9 @@ impl Persona {
         if let Some(ticks) = spec.wakes {
             compiler.mistakes.check_range(&path.key("wakes"), ticks, 1..=30);
         }
+        if let Some(share) = spec.repeats {
+            compiler.mistakes.check_range(&path.key("repeats"), share, 0..=100);
+        }
         let mut number = |key: &str, own: Option<u32>, inherited: fn(&Persona) -> u32| {
             own.inspect(|number| compiler.mistakes.check_range(&path.key(key), *number, 1..=100_000))
                 .or(stock.map(|stock| inherited(stock)))
@@ -71,9 +75,8 @@ impl Persona {
             toward: over(spec.toward.clone(), stock.map(|stock| &stock.toward)),
             autonomy: spec.autonomy.or(stock.map(|stock| stock.autonomy)).unwrap_or_default(),
             calls: spec.calls.clone().or_else(|| stock?.calls.clone()),
-
+            repeats: spec.repeats.or(stock.map(|stock| stock.repeats)).unwrap_or(100),
             wakes: spec.wakes.or_else(|| stock?.wakes),
-
             reads_affordances: repertoire.reads("affords")
                 || stock.is_some_and(|stock| stock.reads_affordances),
             norm,

@@ -24,6 +24,10 @@ pub(crate) struct CoreSpec {
     /// The usual number of ticks between the things that it does unprompted.
     #[serde(skip_serializing_if = "is_default")]
     pub pace: Option<u32>,
+    /// How often in 100 it says an idle remark, or the words that go with an act, although it has said them
+    /// before. Otherwise it makes a gesture, or does the act in silence. The default is 100.
+    #[serde(skip_serializing_if = "is_default")]
+    pub repeats: Option<u32>,
     /// The most ticks between its thoughts, even while its body is busy. Without this it thinks when
     /// there is cause to, and after 30 ticks at the latest.
     #[serde(skip_serializing_if = "is_default")]

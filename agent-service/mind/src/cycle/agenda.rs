@@ -95,7 +95,7 @@ pub struct Agenda<'a> {
     pub(crate) questions: Vec<Question>,
     /// The faculty that has the character's whole attention, and why.
     pub(crate) preoccupied: Option<(Name, &'static str)>,
-    /// It is filled in only while something that was said awaits an answer.
+    /// It is filled in only during an interaction, or while something that was said awaits an answer.
     pub(crate) outlook: Outlook,
     drives: &'a Drives,
     runs: &'a [Run],
@@ -206,23 +206,32 @@ impl<'a> Agenda<'a> {
 
     /// The best of `class` that is not under way, for whoever is nearest that it can be done with.
     pub fn fresh(&mut self, cx: &Context<'_>, class: &str) -> Option<Choice> {
-        self.fresh_by(cx, class, |when| cached::prove_for_somebody(cx, when))
+        self.fresh_by(cx, class, |_| true, |when| cached::prove_for_somebody(cx, when))
     }
 
-    pub(crate) fn fresh_for(&mut self, cx: &Context<'_>, class: &str, given: &Bindings) -> Option<Choice> {
-        self.fresh_by(cx, class, |when| cx.prove(when, given))
+    pub(crate) fn fresh_for(
+        &mut self,
+        cx: &Context<'_>,
+        class: &str,
+        given: &Bindings,
+        is_such: impl Fn(&Behaviour) -> bool,
+    ) -> Option<Choice> {
+        self.fresh_by(cx, class, is_such, |when| cx.prove(when, given))
     }
 
     fn fresh_by(
         &mut self,
         cx: &Context<'_>,
         class: &str,
+        is_such: impl Fn(&Behaviour) -> bool,
         prove: impl Fn(&Query) -> Option<Bindings>,
     ) -> Option<Choice> {
         let (runs, constraints) = (self.runs, self.constraints);
         choice::best_by(cx, class, self.dice, |behaviour| {
-            (runs.iter().all(|run| run.behaviour != behaviour.id) && choice::has_rested(cx, behaviour))
-                .then_some(())?;
+            (runs.iter().all(|run| run.behaviour != behaviour.id)
+                && choice::has_rested(cx, behaviour)
+                && is_such(behaviour))
+            .then_some(())?;
             choice::possible_by(cx, behaviour, &prove).filter(|_| !constraints.avoids(cx.persona, behaviour))
         })
     }

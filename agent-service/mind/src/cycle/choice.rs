@@ -84,6 +84,11 @@ pub(crate) fn allowed(cx: &Context<'_>, behaviour: &Arc<Behaviour>, given: &Bind
     cx.ready(behaviour, given).filter(|_| !cx.constraints.avoids(cx.persona, behaviour))
 }
 
+/// Whether the character leaves `line` unsaid this time, for having said it before.
+pub(crate) fn is_worn(cx: &Context<'_>, line: &Behaviour, dice: &mut Dice) -> bool {
+    cx.persona.repeats < 100 && cx.last_did(line).is_some() && dice.below(100) as u32 >= cx.persona.repeats
+}
+
 /// The best line of `class` that is not a gesture, and its words.
 pub(crate) fn spoken_line(
     cx: &Context<'_>,

@@ -15,6 +15,8 @@ use crate::cycle::turns::ANSWER_TICKS;
 use crate::memory::Stimulus;
 use crate::memory::absences::Absences;
 use crate::memory::beliefs::Beliefs;
+use crate::memory::bonds::Bonds;
+use crate::memory::calendar::Calendar;
 use crate::memory::constraints::Constraints;
 use crate::memory::conversation::Conversations;
 use crate::memory::edits::Edits;
@@ -44,6 +46,8 @@ pub struct Context<'a> {
     pub(crate) conversations: &'a Conversations,
     pub(crate) relationships: &'a Relationships,
     pub(crate) episodes: &'a Episodes,
+    pub(crate) bonds: &'a Bonds,
+    pub(crate) calendar: &'a Calendar,
     pub(crate) exchanges: &'a Exchanges,
     pub(crate) shared: &'a SharedState,
     pub(crate) edits: &'a Edits,

@@ -1,6 +1,7 @@
 //! The decision cycle's parts: the agenda that chooses a behaviour, and the executor that runs it.
 
 pub(crate) mod agenda;
+pub(crate) mod appraisal;
 pub(crate) mod cached;
 pub(crate) mod choice;
 mod context;
@@ -8,6 +9,7 @@ pub(crate) mod executor;
 pub(crate) mod navigation;
 mod outlook;
 pub(crate) mod reasons;
+pub(crate) mod regard;
 pub(crate) mod stimuli;
 pub(crate) mod streams;
 pub(crate) mod task;

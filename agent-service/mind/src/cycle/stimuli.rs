@@ -93,8 +93,12 @@ pub(crate) fn addressee<'e>(cx: &Context<'_>, event: &'e Event) -> Option<&'e Id
             roles.chain([cx.beliefs.called(who).to_lowercase(), who.to_string()]).collect();
         event.words().is_some_and(|words| says(words, names.iter().map(String::as_str)))
     };
-    let is_clear =
-        || event.target.is_some() || event.source == Event::PLAYER || cx.company().nth(1).is_some();
+    let is_clear = || {
+        event.target.is_some()
+            || event.source == Event::PLAYER
+            || is_given(event)
+            || cx.company().nth(1).is_some()
+    };
     event.addressee().filter(|who| is_clear() || is_named(who))
 }
 
@@ -104,6 +108,10 @@ fn is_for_me(cx: &Context<'_>, event: &Event) -> bool {
         Some(who) => who == cx.me && addressee(cx, event).is_some(),
         None => is_about_me(cx, event) && is_clear_question(event),
     }
+}
+
+fn is_given(event: &Event) -> bool {
+    event.meaning.as_ref().is_some_and(|meaning| meaning.is_given)
 }
 
 fn is_about_me(cx: &Context<'_>, event: &Event) -> bool {
@@ -225,6 +233,9 @@ fn is_understood(event: &Event) -> bool {
     let intent = meaning.intent.as_str();
     if event.line.is_empty() {
         ![Meaning::UNKNOWN, Meaning::ASK, Meaning::TELL, Meaning::MENTION].contains(&intent)
+    } else if meaning.is_given && meaning.is_question() {
+        // Two who cannot follow each other would otherwise say so for ever.
+        !["ask_repeat", "ask_which"].contains(&intent)
     } else {
         PLAIN_INTENTS.contains(&intent) || (PLAIN_QUESTIONS.contains(&intent) && !meaning.about.is_empty())
     }

@@ -29,31 +29,36 @@ pub(crate) fn fill_text(cx: &Context<'_>, text: &str, bindings: &Bindings, whole
     })
 }
 
+/// The first of `acts` without its `{Line}`, if its action can be done with no words.
+pub(crate) fn without_line(cx: &Context<'_>, acts: &[Term]) -> Option<Term> {
+    let (name, args) = acts.first()?.parts();
+    let is_line = |arg: &Term| matches!(arg, Term::Var(name) if name == "Line") || arg.as_text().is_some();
+    let words = args.iter().position(is_line)?;
+    let mut wordings = cx.definitions.action(name)?.wordings.iter();
+    wordings.find(|wording| wording.params().all(|param| param != words))?;
+    Some(Term::new(name, args.iter().map(|arg| if is_line(arg) { Term::var("_") } else { arg.clone() })))
+}
+
 /// The variable that holds what a line means, in the form that [`meaning_term`] gives.
 pub(crate) const MEANING: &str = "Meaning";
 
-/// A meaning as a value that a run can keep. It has no other sentences, and no variables.
+/// The variable that holds why a line is a lie.
+pub(crate) const LIE: &str = "Lie";
+
+/// `term`, with `nothing` for each variable.
+pub(crate) fn ground(term: &Term) -> Term {
+    term.replaced(&|part| matches!(part, Term::Var(_)).then(|| Term::atom("nothing")))
+}
+
+/// A meaning as a value that a run can keep.
 pub(crate) fn meaning_term(meaning: &Meaning) -> Term {
-    let ground =
-        |term: &Term| term.replaced(&|part| matches!(part, Term::Var(_)).then(|| Term::atom("nothing")));
-    let args = [
-        (&meaning.intent).into(),
-        Term::list(meaning.to.iter().map(Term::from)),
-        Term::list(meaning.about.iter().map(Term::from)),
-        Term::list(meaning.content.iter().map(ground)),
-        Term::Int(meaning.is_denied.into()),
-    ];
-    Term::new("meaning", args)
+    let kept =
+        |one: &Meaning| Meaning { content: one.content.as_ref().map(ground), is_given: true, ..one.clone() };
+    let whole = Meaning { also: meaning.also.iter().map(kept).collect(), ..kept(meaning) };
+    Term::new("meaning", [Term::text(serde_json::to_string(&whole).unwrap_or_default())])
 }
 
 pub(crate) fn meaning_of(term: &Term) -> Option<Meaning> {
-    let ("meaning", [Term::Atom(intent), to, about, content, Term::Int(denied)]) = term.parts() else {
-        return None;
-    };
-    Some(Meaning {
-        to: to.as_list()?.first().and_then(Term::as_atom).cloned(),
-        about: about.as_list()?.iter().filter_map(Term::as_atom).cloned().collect(),
-        is_denied: *denied != 0,
-        ..Meaning::new(intent, content.as_list()?.first().cloned())
-    })
+    let ("meaning", [Term::Text(json)]) = term.parts() else { return None };
+    serde_json::from_str(json).ok()
 }

@@ -1,13 +1,20 @@
 //! Fidgets and remarks, which change nothing but show what a character feels.
 
 use troupe_logic::{Name, Term};
+use troupe_model::Behaviour;
 
 use super::Faculty;
 use crate::character::Persona;
+use crate::character::lines::written_lines;
 use crate::cycle::cached;
+use crate::cycle::choice::is_worn;
 use crate::cycle::{Agenda, Context, Proposal};
 
 pub(super) struct Believability;
+
+fn is_spoken(behaviour: &Behaviour) -> bool {
+    written_lines(behaviour).any(|act| act.parts().0 == "say")
+}
 
 impl Faculty for Believability {
     fn name(&self) -> Name {
@@ -36,7 +43,14 @@ impl Faculty for Believability {
                 given.set(variable, id.into());
             }
         }
-        if let Some(choice) = agenda.fresh_for(cx, "idle", &given) {
+        let mut best = agenda.fresh_for(cx, "idle", &given, |_| true);
+        if best
+            .as_ref()
+            .is_some_and(|best| is_spoken(&best.behaviour) && is_worn(cx, &best.behaviour, agenda.dice))
+        {
+            best = agenda.fresh_for(cx, "idle", &given, |other| !is_spoken(other));
+        }
+        if let Some(choice) = best {
             let fit = (20 - cx.distance(&choice.behaviour)).max(-40);
             let reason = [&choice.behaviour.id, " suits its mood"].concat();
             agenda.propose(Proposal { choice, answers: None, fit, mark: Term::TRUE, reason });

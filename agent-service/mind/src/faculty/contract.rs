@@ -2,9 +2,9 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use troupe_logic::{Fact, Name, Term};
+use troupe_logic::{Bindings, Fact, Name, Term};
 use troupe_model::portrait::{Candidate, Portrait, Verdict};
-use troupe_model::{Answer, Behaviour, Demand, Event, Id, Mood, Question, Tick, Trait};
+use troupe_model::{Answer, Behaviour, Demand, Dice, Event, Id, Mood, Question, Tick, Trait};
 
 use super::MindSpec;
 use crate::character::{KeySet, Persona};
@@ -114,6 +114,19 @@ pub trait Faculty: Send {
 
     /// Puts what it would like to start on the agenda.
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>);
+
+    /// What to do in place of the best of `class`, which any faculty's behaviour has called with `given`. A behaviour
+    /// with no steps leaves it out.
+    fn improvise(
+        &self,
+        _cx: &Context<'_>,
+        _outlook: &Outlook,
+        _class: &str,
+        _given: &Bindings,
+        _dice: &mut Dice,
+    ) -> Option<Behaviour> {
+        None
+    }
 
     /// The proposal with this mark has begun. A new host replays this call from the journal, so
     /// what is recorded here survives a crash.

@@ -116,7 +116,7 @@ impl Faculty for Game {
                     && let Some(mood) = cx.definitions.mood_for.get(MoodPurpose::GAME_TEMPER.id)
                 {
                     reason += &format!(", playing {style}ly at skill {skill} because its {mood} is {anger}");
-                    if agenda.fresh_for(cx, "rash", &given).is_some() {
+                    if agenda.fresh_for(cx, "rash", &given, |_| true).is_some() {
                         Arc::make_mut(&mut choice.behaviour).steps.insert(0, Step::call("rash"));
                     }
                 }

@@ -14,6 +14,7 @@ mod hint;
 mod interaction;
 mod learning;
 pub(crate) mod migration;
+mod news;
 pub mod plan;
 mod response;
 mod talk;
@@ -37,5 +38,6 @@ pub fn standard() -> Vec<Box<dyn Faculty>> {
         Box::new(learning::Learning::default()),
         Box::new(plan::Planning::default()),
         Box::new(talk::Talk),
+        Box::new(news::News::default()),
     ]
 }

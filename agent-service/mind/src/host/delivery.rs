@@ -9,7 +9,7 @@ use crate::mind::Mind;
 /// One mind's share of a message from the world.
 #[derive(Clone, Copy)]
 enum Delivery<'a> {
-    Sight(&'a Sight),
+    Sight(&'a Sight, Tick),
     Event(&'a Witnessed),
     /// With when it came.
     Answer(&'a Answer, Tick),
@@ -18,7 +18,7 @@ enum Delivery<'a> {
 impl Delivery<'_> {
     fn tell(self, mind: &mut Mind) {
         match self {
-            Self::Sight(sight) => mind.see(sight),
+            Self::Sight(sight, now) => mind.see(sight, now),
             Self::Event(Witnessed { event, own, .. }) => mind.witness(event, own.as_ref()),
             Self::Answer(answer, now) => mind.hear_answer(answer, now),
         }
@@ -85,7 +85,7 @@ impl Host {
                     self.mark_committed(actor);
                 }
                 for sight in sights {
-                    sight.who.iter().for_each(|id| give(self, id, Delivery::Sight(sight)));
+                    sight.who.iter().for_each(|id| give(self, id, Delivery::Sight(sight, event.tick)));
                 }
                 audience.iter().for_each(|id| give(self, id, Delivery::Event(witnessed)));
             }

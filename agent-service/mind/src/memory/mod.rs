@@ -6,6 +6,8 @@ pub(crate) mod absences;
 pub(crate) mod affect;
 pub(crate) mod attention;
 pub(crate) mod beliefs;
+pub(crate) mod bonds;
+pub(crate) mod calendar;
 pub(crate) mod constraints;
 pub(crate) mod conversation;
 pub(crate) mod derived;
@@ -40,6 +42,8 @@ pub(crate) struct Memory {
     pub conversations: conversation::Conversations,
     pub relationships: relationships::Relationships,
     pub episodes: episodes::Episodes,
+    pub bonds: bonds::Bonds,
+    pub calendar: calendar::Calendar,
     pub exchanges: exchanges::Exchanges,
     pub edits: edits::Edits,
     pub absences: absences::Absences,

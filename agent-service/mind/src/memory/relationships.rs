@@ -1,4 +1,4 @@
-//! What a mind thinks of other people: what its author wrote, and the opinions that it forms in play.
+//! A mind's passing opinions of other people: guesses, slights and blame. What lasts is in `bonds.rs`.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,6 @@ use troupe_planner::Stance;
 use super::absences::Absences;
 use super::edits::Edits;
 use crate::character::Persona;
-use crate::character::spec::Relation;
 
 /// How long each sort of opinion lasts.
 const DISPOSITION_TICKS: u64 = 600;
@@ -174,10 +173,4 @@ pub(crate) fn stance_toward(persona: &Persona, edits: &Edits, who: &Id) -> Optio
         Some(edited) => Stance::named(edited),
         None => persona.toward.get(who)?.stance,
     }
-}
-
-/// What `who` is to the character, as its author or a director has said: one of [`Relation::NAMES`].
-pub(crate) fn relation<'a>(persona: &Persona, edits: &'a Edits, who: &Id) -> &'a str {
-    let written = persona.toward.get(who).and_then(|toward| toward.relation).unwrap_or_default();
-    edits.get(|| format!("toward.{who}.relation")).map_or(Relation::NAMES[written as usize], Name::as_str)
 }

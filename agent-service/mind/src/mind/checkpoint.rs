@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use serde_json::value::to_raw_value;
+use serde_json::value::{RawValue, to_raw_value};
 use troupe_logic::Name;
 use troupe_model::is_default;
 
@@ -31,6 +31,12 @@ pub enum RestoreError {
     Section(Name, String),
 }
 
+fn unless_default<T: Default + PartialEq + Serialize>(
+    state: &T,
+) -> Option<serde_json::Result<Box<RawValue>>> {
+    (!is_default(state)).then(|| to_raw_value(state))
+}
+
 impl Mind {
     pub fn checkpoint(&self) -> Result<Vec<u8>, serde_json::Error> {
         let Memory {
@@ -44,6 +50,8 @@ impl Mind {
             conversations,
             relationships,
             episodes,
+            bonds,
+            calendar,
             exchanges,
             edits,
             absences,
@@ -63,20 +71,19 @@ impl Mind {
         ];
         let mut sections: BTreeMap<Name, _> =
             own.into_iter().map(|(name, state)| (name.into(), (1, state))).collect();
-        if !absences.is_empty() {
-            sections.insert("absences".into(), (1, to_raw_value(absences)?));
-        }
-        if !is_default(conversations) {
-            sections.insert("conversations".into(), (1, to_raw_value(conversations)?));
-        }
-        if !is_default(relationships) {
-            sections.insert("relationships".into(), (1, to_raw_value(relationships)?));
-        }
-        if !is_default(episodes) {
-            sections.insert("episodes".into(), (1, to_raw_value(episodes)?));
-        }
-        if !is_default(exchanges) {
-            sections.insert("exchanges".into(), (1, to_raw_value(exchanges)?));
+        let optional = [
+            ("absences", (!absences.is_empty()).then(|| to_raw_value(absences))),
+            ("conversations", unless_default(conversations)),
+            ("relationships", unless_default(relationships)),
+            ("episodes", unless_default(episodes)),
+            ("bonds", unless_default(bonds)),
+            ("calendar", unless_default(calendar)),
+            ("exchanges", unless_default(exchanges)),
+        ];
+        for (name, state) in optional {
+            if let Some(state) = state {
+                sections.insert(name.into(), (1, state?));
+            }
         }
         for shared in &shared.0 {
             sections.insert(shared.name(), (1, to_raw_value(&shared.save()?)?));
@@ -114,6 +121,8 @@ impl Mind {
                     read_section(1, version, state).map(|section| memory.relationships = section)
                 }
                 "episodes" => read_section(1, version, state).map(|section| memory.episodes = section),
+                "bonds" => read_section(1, version, state).map(|section| memory.bonds = section),
+                "calendar" => read_section(1, version, state).map(|section| memory.calendar = section),
                 "exchanges" => read_section(1, version, state).map(|section| memory.exchanges = section),
                 "edits" => read_section(1, version, state).map(|section| memory.edits = section),
                 "absences" => read_section(1, version, state).map(|section| memory.absences = section),

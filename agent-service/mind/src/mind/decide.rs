@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use troupe_language::Meaning;
-use troupe_logic::{Name, Term};
+use troupe_logic::{Bindings, Name, Term};
 use troupe_model::{Dice, Event, Mood, Position, Tick, Trace};
 
 use super::decision_log::LoggedDecision;
@@ -14,7 +14,7 @@ use crate::cycle::executor::{Effects, NextAct, Run};
 use crate::cycle::streams::Streams;
 use crate::cycle::task;
 use crate::cycle::turns::{self, Cue};
-use crate::cycle::{Agenda, Context, Rank};
+use crate::cycle::{Agenda, Context, Outlook, Rank};
 use crate::faculty::upshots;
 use crate::memory::Memory;
 
@@ -80,11 +80,12 @@ impl Mind {
             }
             self.decisions += 1;
             let agenda = self.build_agenda(&cx, &streams, &mut dice);
-            let (mut winner, Agenda { mut wake, questions, mut candidates, .. }) = (agenda.winner(), agenda);
+            let (mut winner, Agenda { mut wake, questions, mut candidates, outlook, .. }) =
+                (agenda.winner(), agenda);
             let answerable =
                 !questions.is_empty() || candidates.iter().any(|candidate| candidate.rank > Rank::Free);
             let chosen = winner.map(|index| candidates[index].clone());
-            let mut step = chosen.and_then(|chosen| self.step(&cx, chosen, &streams));
+            let mut step = chosen.and_then(|chosen| self.step(&cx, chosen, &outlook, &streams));
             let waiting = step.take_if(|step| step.turn.is_some());
             if waiting.is_some() {
                 // No other act is begun, or a lesser answer would take the line's place. A behaviour that is
@@ -92,7 +93,8 @@ impl Mind {
                 let running = candidates.iter().filter(|candidate| {
                     candidate.ruled_out.is_none() && matches!(candidate.kind, CandidateKind::Running(_))
                 });
-                let mut steps = running.filter_map(|candidate| self.step(&cx, candidate.clone(), &streams));
+                let mut steps =
+                    running.filter_map(|candidate| self.step(&cx, candidate.clone(), &outlook, &streams));
                 (winner, step) = (None, steps.find(|step| step.draft.is_none()));
                 for candidate in &mut candidates {
                     candidate.ruled_out.get_or_insert(NOT_ITS_TURN);
@@ -160,7 +162,9 @@ impl Mind {
         if !memory.places.visit(&memory.beliefs, place, now, |question| self.questions.push(question)) {
             return false;
         }
-        let mut surroundings = Mood::new();
+        let has_grudge = memory.bonds.iter().any(|(_, bond)| bond.liking < 0);
+        let resentment = has_grudge.then(|| identity.context(memory, now).resentment()).flatten();
+        let mut surroundings = resentment.unwrap_or_default();
         for annotation in memory.places.annotations(Some(place)) {
             if matches!(annotation.what.parts(), ("emotion", [Term::Atom(about)]) if memory.beliefs.in_view().contains(about))
             {
@@ -218,7 +222,8 @@ impl Mind {
 
     fn build_agenda<'a>(&'a self, cx: &Context<'a>, streams: &Streams, dice: &'a mut Dice) -> Agenda<'a> {
         let mut agenda = Agenda::new(cx, &self.cycle.drives, &self.cycle.runs, streams, dice);
-        if cx.stimuli.iter().any(|stimulus| stimulus.meaning.is_some()) {
+        if cx.conversations.partner.is_some() || cx.stimuli.iter().any(|stimulus| stimulus.meaning.is_some())
+        {
             for faculty in &self.faculties {
                 faculty.disclose(cx, &mut agenda.outlook);
             }
@@ -252,7 +257,13 @@ impl Mind {
     }
 
     /// Runs a copy of the winner up to its next act. The changes are returned in a note, and not yet applied.
-    fn step(&self, cx: &Context<'_>, winner: Candidate, streams: &Streams) -> Option<Stepped> {
+    fn step(
+        &self,
+        cx: &Context<'_>,
+        winner: Candidate,
+        outlook: &Outlook,
+        streams: &Streams,
+    ) -> Option<Stepped> {
         let mut effects = Effects::default();
         let (mut run, begins, answers) = match winner.kind {
             CandidateKind::Running(id) => {
@@ -304,7 +315,10 @@ impl Mind {
             }
         };
         let before = (persists || task::insists(cx, run.under)).then(|| run.clone());
-        let progress = run.advance(cx, &mut streams.stepping(&run.faculty), &mut effects);
+        let improvise = |class: &str, given: &Bindings, dice: &mut Dice| {
+            self.faculties.iter().find_map(|faculty| faculty.improvise(cx, outlook, class, given, dice))
+        };
+        let progress = run.advance(cx, &improvise, &mut streams.stepping(&run.faculty), &mut effects);
         let failure =
             progress.as_ref().err().map(|why| format!("{} could not go on, because {why}.", cx.name()));
         if failure.is_some() {

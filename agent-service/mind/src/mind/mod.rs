@@ -5,6 +5,7 @@ mod decide;
 pub(crate) mod decision_log;
 mod direct;
 mod offers;
+mod remember;
 mod sense;
 
 use std::cell::Cell;
@@ -14,7 +15,6 @@ pub use checkpoint::RestoreError;
 pub use decide::DraftCommand;
 use serde::{Deserialize, Serialize};
 
-use troupe_logic::Term;
 use troupe_model::{
     Annotation, Answer, Attendance, Definitions, Dice, Direction, Ending, Event, Id, OwnCommand, Question,
     Seed, Sight, Tick, Verdict,
@@ -29,7 +29,6 @@ use crate::cycle::{Context, Rank};
 use crate::faculty::{Faculty, MindSpec, Upshot, upshots};
 use crate::memory::attention::Aim;
 use crate::memory::enquiries::Enquiries;
-use crate::memory::episodes::Episode;
 use crate::memory::{Memory, Opinion, Stimulus};
 
 /// Past this many behaviours under way, the one neglected longest is dropped.
@@ -121,6 +120,8 @@ impl Identity {
             conversations: &memory.conversations,
             relationships: &memory.relationships,
             episodes: &memory.episodes,
+            bonds: &memory.bonds,
+            calendar: &memory.calendar,
             exchanges: &memory.exchanges,
             shared: &memory.shared,
             edits: &memory.edits,
@@ -198,9 +199,10 @@ impl Mind {
     }
 
     /// Updates beliefs from what the character perceives. Call this before [`Self::witness`] of the same event.
-    pub fn see(&mut self, sight: &Sight) {
+    pub fn see(&mut self, sight: &Sight, now: Tick) {
         self.memory.beliefs.see(&self.identity.id, &self.identity.definitions.theory, sight);
         self.memory.enquiries.forget_answers();
+        self.look_about(now);
         self.wake_now();
     }
 
@@ -246,8 +248,8 @@ impl Mind {
         let has_exited = runs.fold(false, |has_exited, run| run.take_exit(&cx, &stimulus) | has_exited);
         let is_awaited = !has_exited && self.cycle.runs.iter_mut().any(|run| run.hear(&cx, &stimulus));
         let thwarted = upshots.iter().any(|upshot| matches!(upshot, Upshot::Thinks(Opinion::Blames(..))));
-        self.memory.episodes.witness(&self.identity.id, event, thwarted);
         let is_handled = self.apply_upshots(upshots, event.tick);
+        self.remember(event, thwarted);
         let thinks_again = self.introspect(event.tick);
         if let Some(seq) = event.answers {
             self.memory.attention.leave_to_another(seq);
@@ -278,7 +280,9 @@ impl Mind {
             .filter(|pending| pending.number == own.number)
             .and_then(|pending| pending.note.take());
         // A note from some other kind of mind that once played this character means nothing here.
-        if let Some(note) = kept.map(|note| *note).or_else(|| serde_json::from_str::<Note>(&own.note).ok()) {
+        let note = kept.map(|note| *note).or_else(|| serde_json::from_str::<Note>(&own.note).ok());
+        self.remember_own(event, note.as_ref());
+        if let Some(note) = note {
             if event.classes.iter().any(|class| class == "movement") {
                 let is_local = |run: &Run| {
                     self.faculties
@@ -288,10 +292,8 @@ impl Mind {
                 // If the run that is walking is local too, its note puts it back.
                 self.cycle.runs.retain(|run| !is_local(run));
             }
-            self.remember_words(&note, event);
             self.apply(note, event.tick);
         }
-        self.memory.episodes.witness(&self.identity.id, event, false);
         let cx = self.identity.context(&self.memory, event.tick);
         let upshots = upshots(&mut self.faculties, |faculty| faculty.acted(&cx, event));
         self.apply_upshots(upshots, event.tick);
@@ -299,24 +301,6 @@ impl Mind {
             self.wake_now();
         } else if let Some(ticks) = self.identity.persona.wakes.filter(|_| self.thinks_while_busy()) {
             self.cycle.wake.get_or_insert(event.tick + ticks.into());
-        }
-    }
-
-    /// Words move a character only through its answer to them, so they become an episode when that is committed.
-    fn remember_words(&mut self, note: &Note, answer: &Event) {
-        let Memory { attention, episodes, .. } = &mut self.memory;
-        let words = attention.open.iter().find(|open| Some(open.seq) == note.answers && open.is("speech"));
-        if let Some(Term::Atom(actor)) = words.and_then(|words| words.bindings.get("Who"))
-            && !note.effects.feels.is_empty()
-        {
-            episodes.add(Episode {
-                tick: answer.tick,
-                place: answer.place.clone(),
-                actor: actor.clone(),
-                act: Term::atom("say"),
-                moved: note.effects.feels.clone(),
-                thwarted: false,
-            });
         }
     }
 

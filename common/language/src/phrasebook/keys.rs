@@ -304,4 +304,35 @@ phrases! {
     Fragment plan_tip_act_in(command, place);
     /// A tip that cannot be put into words.
     Fragment plan_tip_vague();
+
+    // What somebody did, and when, as a character recounts it.
+
+    /// An insult. Each `deed_` phrase starts with a verb in its plain form.
+    Fragment deed_rude(whom);
+    /// An apology.
+    Fragment deed_sorry(whom);
+    /// A lie that has been found out.
+    Fragment deed_lie(whom);
+    /// A statement that is passed on in its own words.
+    Fragment deed_said(words);
+    /// A habit, such as "taking the key".
+    Fragment deed_always(doing);
+    /// Within the last 40 ticks.
+    Fragment when_just_now();
+    /// Within the last 300 ticks, in a world with no time of day.
+    Fragment when_lately();
+    /// Before that, or so long ago that the time has faded.
+    Fragment when_long_ago();
+    /// A part of today.
+    Fragment when_today(part);
+    /// The night of today.
+    Fragment when_tonight();
+    /// The night of yesterday.
+    Fragment when_last_night();
+    /// Any other part of yesterday.
+    Fragment when_yesterday(part);
+    /// Two days ago.
+    Fragment when_two_days_ago();
+    /// Three days ago or more.
+    Fragment when_days_ago();
 }

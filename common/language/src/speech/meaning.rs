@@ -35,6 +35,37 @@ pub struct Meaning {
     /// The other sentences of the same line, in the order in which they were said.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<Meaning>,
+    /// Whether the speaker's mind gave it. Otherwise it was read from the words, and may be wrong.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_given: bool,
+    /// It is there if the claim is told as news, for the listener to remember.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub report: Option<Report>,
+}
+
+/// What a teller says of a piece of news, besides its claim. None of it need be true.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Report {
+    /// When and where it happened. If there is no place, neither is known, and the tick is when it was first told.
+    pub tick: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<Name>,
+    /// From whom the speaker has it, unless it is first-hand.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub teller: Option<Name>,
+    /// Whom it was done to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<Name>,
+    /// From 0 to 100.
+    pub importance: u8,
+    /// From -100 for a cruel or shameful act, to 100 for a kind one.
+    pub merit: i8,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_secret: bool,
+    /// What the speaker calls each id, for a listener who has never seen it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub names: Vec<(Name, Name)>,
 }
 
 impl Meaning {

@@ -20,7 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use acts::Usage;
 pub use classifier::{Collision, Intent};
-pub use meaning::Meaning;
+pub use meaning::{Meaning, Report};
 pub use sentences::says;
 use troupe_logic::{Name, Term};
 pub use vocabulary::is_function_word;

@@ -162,7 +162,8 @@ impl Run {
     }
 
     /// Takes the way out of its state that the partner's act is, if any. Returns whether the act is then dealt
-    /// with. An exit on any speech does not deal with a player's question or request, or with her line in a chat.
+    /// with. An exit on any speech does not deal with a player's question or request, or with her line or another
+    /// character's real question in a chat.
     pub fn take_exit(&mut self, cx: &Context<'_>, stimulus: &Stimulus) -> bool {
         let (Some(engagement), Some(state)) =
             (self.engagement.as_ref().filter(|engagement| !engagement.is_leaving), self.state(cx))
@@ -191,6 +192,9 @@ impl Run {
         let is_owed_more = stimulus.is_awaited()
             && closeness == ANY_SPEECH
             && (self.is_chat() || stimulus.meaning.as_deref().is_some_and(asks));
+        let is_owed_more = is_owed_more
+            || (self.is_chat()
+                && stimulus.meaning.as_deref().is_some_and(|said| said.is_given && asks(said)));
         if stimulus.is_talk() && !is_owed_more {
             self.replies_to = Some(stimulus.seq);
         }

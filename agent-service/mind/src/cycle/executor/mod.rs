@@ -99,7 +99,13 @@ pub(crate) struct Effects {
     /// Where it was going, if it has stopped short.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub short_of: Option<Id>,
+    /// Why its line is a lie, if it is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lie: Option<Term>,
 }
+
+/// Gives what a faculty would do in place of the best of a class, with these variables.
+pub(crate) type Improviser<'a> = &'a dyn Fn(&str, &Bindings, &mut Dice) -> Option<Behaviour>;
 
 /// The next act, or `None` if it is waiting or has ended well. The error is why it cannot go on.
 pub(crate) type Progress = Result<Option<NextAct>, String>;
@@ -267,9 +273,15 @@ impl Run {
     }
 
     /// Goes on to the next act or wait. Each choice is made as it comes, in the mood of the moment.
-    pub fn advance(&mut self, cx: &Context<'_>, dice: &mut Dice, effects: &mut Effects) -> Progress {
+    pub fn advance(
+        &mut self,
+        cx: &Context<'_>,
+        improvise: Improviser<'_>,
+        dice: &mut Dice,
+        effects: &mut Effects,
+    ) -> Progress {
         self.stepped = cx.now;
-        let mut line = None;
+        let (mut line, mut voiced) = (None, None);
         for _ in 0..MAX_STEPS {
             let Some(Todo { step, depth, turn }) = self.todo.pop() else { return Ok(None) };
             self.go_on_at(cx, depth);
@@ -284,10 +296,12 @@ impl Run {
                     let (act, written) = worded.ok_or("a step has a variable with no value")?;
                     let line =
                         line.take().or_else(|| line_id(written, frame.get("Hint"))).unwrap_or_default();
-                    let meaning = frame.get(wording::MEANING).and_then(wording::meaning_of);
+                    let meaning = voiced.take().or_else(|| wording::meaning_of(frame.get(wording::MEANING)?));
+                    let lie = frame.get(wording::LIE).cloned();
                     if self.is_unheard(cx, &act) {
                         continue;
                     }
+                    effects.lie = lie;
                     let behaviour =
                         self.calls.get(usize::from(depth)).map(|id| cx.persona.repertoire.kinds_of(id));
                     return Ok(Some(NextAct {
@@ -298,9 +312,28 @@ impl Run {
                     }));
                 }
                 Step::Voiced { class, acts } => {
-                    let spoken =
-                        choice::spoken_line(cx, &class, &passed_on(cx, self.frame(depth), &[]), dice);
+                    let mut given = passed_on(cx, self.frame(depth), &[]);
+                    let improvised = improvise(&class, &given, dice);
+                    let class = match improvised.as_ref().and_then(|behaviour| behaviour.steps.first()) {
+                        Some(Step::Call { name, with }) => {
+                            given = arguments(cx, &given, with)?;
+                            voiced = given.get(wording::MEANING).and_then(wording::meaning_of);
+                            name
+                        }
+                        _ => &class,
+                    };
+                    let spoken = choice::spoken_line(cx, class, &given, dice);
                     let (spoken, words) = spoken.ok_or_else(|| format!("it has no line for \"{class}\""))?;
+                    let is_for_player =
+                        self.is_awaited || self.who().is_some_and(|who| cx.is_a(who, "player"));
+                    if voiced.is_none()
+                        && !is_for_player
+                        && choice::is_worn(cx, &spoken, dice)
+                        && let Some(wordless) = wording::without_line(cx, &acts)
+                    {
+                        self.push(&[Step::Act(vec![wordless])], depth, turn);
+                        continue;
+                    }
                     effects.started.push(spoken.id.clone());
                     line = written_lines(&spoken).find_map(|written| line_id(written, None));
                     self.frame(depth).set("Line", Term::text(words));
@@ -312,8 +345,17 @@ impl Run {
                         return Err(format!("\"{name}\" is called more than {MAX_CALL_DEPTH} deep"));
                     }
                     let given = arguments(cx, self.frame(depth), &with)?;
-                    let choice =
-                        cx.best(&name, &given, dice).ok_or_else(|| format!("no \"{name}\" is possible"))?;
+                    let choice = match improvise(&name, &given, dice) {
+                        Some(nothing) if nothing.steps.is_empty() => continue,
+                        Some(behaviour) => {
+                            let who = given.get("Who").into_iter().cloned();
+                            let bindings = who.fold(cx.bindings(), |bindings, who| bindings.with("Who", who));
+                            Choice { behaviour: behaviour.into(), bindings }
+                        }
+                        None => cx
+                            .best(&name, &given, dice)
+                            .ok_or_else(|| format!("no \"{name}\" is possible"))?,
+                    };
                     self.enter(cx, choice, depth + 1, effects);
                 }
                 Step::Become(names) => self.change_state(cx, &names, depth, dice, effects),

@@ -77,7 +77,7 @@ pub(super) struct Goal {
 /// As a character's file has them. `traits.rs` reads them with a director's changes.
 #[derive(Debug)]
 pub(super) struct PlanKeys {
-    pub stance: Stance,
+    pub stance: Option<Stance>,
     pub etiquette: bool,
     pub independence: bool,
     pub goals: IndexMap<Name, Arc<Goal>>,
@@ -105,7 +105,7 @@ impl Keys for PlanKeys {
             compiler.mistakes.unknown(&path.key("program"), "social program", &program, known);
         }
         Self {
-            stance: spec.stance.or(stock.map(|stock| stock.stance)).unwrap_or_default(),
+            stance: spec.stance.or_else(|| stock?.stance),
             etiquette: spec.etiquette.or(stock.map(|stock| stock.etiquette)).unwrap_or(true),
             independence: spec.independence.or(stock.map(|stock| stock.independence)).unwrap_or(false),
 

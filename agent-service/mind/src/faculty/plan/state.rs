@@ -48,7 +48,7 @@ impl Planning {
         for who in cx.company() {
             state.add(true, "present", [who]);
             state.add(true, "stance", [who, traits::stance(cx, who).name()]);
-            state.add(true, "relation", [who, traits::relation(cx, who)]);
+            state.add(true, "relation", [who, cx.relation(who)]);
             state.add(cx.beliefs.status(who) > cx.beliefs.status(cx.me), "outranks", [who, cx.me]);
             state.add(cx.beliefs.status(who) < cx.beliefs.status(cx.me), "outranks", [cx.me, who]);
         }

@@ -116,7 +116,7 @@ impl Planning {
             },
         );
         let company = cx.company().filter(|who| {
-            held.is_draft && !held.stances.contains_key(*who) && traits::relation(cx, who) != "adversary"
+            held.is_draft && !held.stances.contains_key(*who) && cx.relation(who) != "adversary"
         });
         let stances = company.map(|who| (who.clone(), traits::stance(cx, who))).chain(held.stances.clone());
         let own = self.plans.iter().filter(|other| other.is_own(cx.me) && other.plan.is_complete);

@@ -9,7 +9,7 @@ use troupe_planner::Stance;
 use super::keys::{Goal, PlanKeys};
 use crate::character::spec::Relation;
 use crate::cycle::Context;
-use crate::memory::relationships::{self, stance_toward};
+use crate::memory::relationships::stance_toward;
 
 const TRUTHS: [&str; 2] = ["true", "false"];
 
@@ -21,15 +21,18 @@ const MOST_OTHERS: usize = 8;
 
 pub(super) fn usual_stance(cx: &Context<'_>) -> Stance {
     let edited = cx.edits.get(|| "stance".into()).and_then(|name| Stance::named(name));
-    edited.unwrap_or(cx.persona.keys::<PlanKeys>().stance)
+    edited.or(cx.persona.keys::<PlanKeys>().stance).unwrap_or_default()
 }
 
+/// Unless an author or a director has given it a stance, it is helpful to those who have become its friends, and rude
+/// to those who have become its adversaries.
 pub(super) fn stance(cx: &Context<'_>, who: &Id) -> Stance {
-    stance_toward(cx.persona, cx.edits, who).unwrap_or_else(|| usual_stance(cx))
-}
-
-pub(super) fn relation<'a>(cx: &Context<'a>, who: &Id) -> &'a str {
-    relationships::relation(cx.persona, cx.edits, who)
+    let is_set = cx.persona.keys::<PlanKeys>().stance.is_some() || cx.edits.get(|| "stance".into()).is_some();
+    let learned = || match cx.learned_relation(who).filter(|_| !is_set)? {
+        Relation::Adversary => Some(Stance::Rude),
+        _ => Some(Stance::Helpful),
+    };
+    stance_toward(cx.persona, cx.edits, who).or_else(learned).unwrap_or_else(|| usual_stance(cx))
 }
 
 pub(super) fn has_etiquette(cx: &Context<'_>) -> bool {
@@ -122,7 +125,7 @@ pub(super) fn panel(cx: &Context<'_>) -> Vec<Trait> {
         traits.push(choice(
             format!("toward.{who}.relation"),
             format!("Sees {name} as"),
-            relation(cx, who),
+            cx.relation(who),
             &Relation::NAMES,
         ));
     }

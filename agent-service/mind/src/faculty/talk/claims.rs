@@ -2,7 +2,7 @@
 
 use troupe_language::{Meaning, Party, Tense, indefinite, listed};
 use troupe_logic::{Name, Term};
-use troupe_model::{Id, MoodPurpose};
+use troupe_model::{Id, MoodPurpose, Seed};
 
 use super::naming::{is_gap, part, turned};
 use super::reply::{Replier, Reply};
@@ -63,7 +63,7 @@ impl Replier<'_, '_> {
             }
             ("is", [Term::Atom(id), Term::Text(words)]) if self.sees(id) => self.has_property(id, words),
             ("does", [actor, act, tense]) if *tense == Term::atom("past") => {
-                self.recall(actor, act).map(|_| true)
+                self.recall(actor, act).filter(|episode| episode.is_seen()).map(|_| true)
             }
             _ => None,
         }
@@ -303,11 +303,26 @@ impl Replier<'_, '_> {
         }
     }
 
+    /// Hides a deed that it is accused of, or answers news that it has just been told and cannot check.
+    fn to_news(&self, sentence: &Meaning, claim: &Term) -> Option<Reply> {
+        if let ("does", [actor, act, _]) = claim.parts()
+            && let Some(known) = self.recall(actor, act).filter(|known| known.teller() != Some(self.who))
+        {
+            return self.guarded(known);
+        }
+        let heard = self.as_heard(sentence).filter(|heard| heard.is_deed() || heard.actor() != self.who)?;
+        let mut dice = Seed(self.line.seq).dice(self.cx.me);
+        self.objection_to(heard).or_else(|| heard.is_deed().then(|| self.comment(heard, &mut dice))?)
+    }
+
     /// Agrees with a statement, corrects it, or takes note of it.
     pub fn told(&self, sentence: &Meaning) -> Reply {
         let noted = |class| self.say("acknowledge", class);
         let Some(claim) = &sentence.content else { return noted("noted") };
         let is_own = claim.args().first().and_then(Term::as_atom) == Some(self.who);
+        if let Some(reply) = self.to_news(sentence, claim) {
+            return reply;
+        }
         match (self.truth(claim), claim.parts()) {
             (Some(is_so), _) if is_so != sentence.is_denied => self.say("yes", "concurring"),
             (Some(_), ("does", [actor, act, _])) => self

@@ -19,12 +19,12 @@ const MOST_TOLD: usize = 3;
 
 impl<'b> Replier<'_, 'b> {
     fn classes_of(&self, episode: &Episode) -> &'b [Name] {
-        self.cx.definitions.action(episode.act.parts().0).map_or(&[], |action| &action.classes)
+        self.cx.definitions.action(episode.act().parts().0).map_or(&[], |action| &action.classes)
     }
 
     /// Whether it is a deed, and not just somebody's passing by, looking or talking.
     fn is_notable(&self, episode: &Episode) -> bool {
-        let is_slight = ["go", "wait"].contains(&episode.act.parts().0)
+        let is_slight = ["go", "wait"].contains(&episode.act().parts().0)
             || episode.is_speech()
             || self.classes_of(episode).iter().any(|class| {
                 ["emote", "inspection", "question", "request", "plea", "voiced"].contains(&class.as_str())
@@ -33,13 +33,17 @@ impl<'b> Replier<'_, 'b> {
         episode.thwarted || !is_slight || (is_felt && !episode.is_speech())
     }
 
-    /// Whether `id` did it, is among its arguments, or is named in its wording, as in "light oven".
-    pub fn concerns(&self, episode: &Episode, id: &Id) -> bool {
+    /// Whether `id` is among the arguments of `act`, or is named in its wording, as in "light oven".
+    pub fn involves(&self, act: &Term, id: &Id) -> bool {
         let is_worded = || {
-            let words = self.phrase(&episode.act).map(|phrase| plain_words(&phrase)).unwrap_or_default();
+            let words = self.phrase(act).map(|phrase| plain_words(&phrase)).unwrap_or_default();
             words.iter().skip(1).any(|word| id == word.as_str())
         };
-        episode.actor == *id || episode.act.args().contains(&id.into()) || is_worded()
+        act.args().contains(&id.into()) || is_worded()
+    }
+
+    pub fn concerns(&self, episode: &Episode, id: &Id) -> bool {
+        episode.actor() == id || self.involves(episode.act(), id)
     }
 
     /// Whether `episode` is what was asked about: the same action, or one with the same verb, done to the same things.
@@ -52,25 +56,25 @@ impl<'b> Replier<'_, 'b> {
                 Part::Param(_) => None,
             }))
         };
-        let is_same_verb = match (act.parts().0, episode.act.parts().0) {
+        let is_same_verb = match (act.parts().0, episode.act().parts().0) {
             ("go_to", _) => self.classes_of(episode).iter().any(|class| class == "movement"),
             (asked, done) => {
-                asked == done || verbs(act).first().is_some_and(|verb| verbs(&episode.act).contains(verb))
+                asked == done || verbs(act).first().is_some_and(|verb| verbs(episode.act()).contains(verb))
             }
         };
         let is_involved = |arg: &Term| {
             is_gap(arg)
-                || episode.act.args().contains(arg)
-                || arg.as_atom().is_some_and(|id| *id != episode.actor && self.concerns(episode, id))
+                || episode.act().args().contains(arg)
+                || arg.as_atom().is_some_and(|id| *id != *episode.actor() && self.concerns(episode, id))
         };
-        (is_gap(actor) || actor.as_atom() == Some(&episode.actor))
+        (is_gap(actor) || actor.as_atom() == Some(episode.actor()))
             && is_same_verb
             && act.args().iter().all(is_involved)
     }
 
     /// The latest episode of which `does(actor, act, _)` is true.
     pub fn recall(&self, actor: &Term, act: &Term) -> Option<&'b Episode> {
-        self.cx.episodes.iter().find(|episode| self.is_such(episode, actor, act))
+        self.cx.episodes.deeds(self.cx.now).find(|episode| self.is_such(episode, actor, act))
     }
 
     /// The latest episode in which anybody did `act`, or else did it to the same things with other people.
@@ -83,27 +87,19 @@ impl<'b> Replier<'_, 'b> {
         })
     }
 
-    /// Tells `episode` in a line of `class`.
-    pub fn recount(&self, episode: &Episode, class: &str) -> Option<Reply> {
-        let clause = self.deed(&episode.actor, &episode.act, Tense::Past)?;
-        Some(self.tell(class, &clause).claiming(does(&episode.actor, &episode.act, "past"), false))
-    }
-
     /// Tells the latest of `episodes`, in the order in which they happened.
     fn recount_all<'e>(&self, episodes: impl Iterator<Item = &'e Episode>) -> Option<Reply> {
-        let told = episodes
-            .filter_map(|episode| Some((episode, self.deed(&episode.actor, &episode.act, Tense::Past)?)));
+        let open = episodes.filter(|episode| self.is_open(episode));
+        let told = open.filter_map(|episode| Some((episode, self.clause(episode)?)));
         let (episodes, mut clauses): (Vec<_>, Vec<_>) = told.take(MOST_TOLD).unzip();
         clauses.reverse();
-        let latest = episodes.first()?;
-        Some(
-            self.tell("recounted", &listed(&clauses, "and"))
-                .claiming(does(&latest.actor, &latest.act, "past"), false),
-        )
+        let (latest, earlier) = episodes.split_first()?;
+        let reply = self.stating(latest, "recounted", &listed(&clauses, "and"));
+        Some(earlier.iter().fold(reply, |reply, episode| reply.also(self.meaning_of(episode))))
     }
 
     pub fn happened(&self, noun: Option<&Term>) -> Reply {
-        let episodes = || self.cx.episodes.iter();
+        let episodes = || self.cx.episodes.seen(self.cx.now);
         let told = match noun {
             None => {
                 let grievance = episodes().find(|episode| episode.thwarted);
@@ -112,8 +108,10 @@ impl<'b> Replier<'_, 'b> {
                 grievance.or_else(|| self.recount_all(episodes().filter(|episode| self.is_notable(episode))))
             }
             Some(Term::Atom(id)) => {
-                let concerning =
-                    || episodes().filter(|episode| self.concerns(episode, id) || episode.place == *id);
+                let concerning = || {
+                    episodes()
+                        .filter(|episode| self.concerns(episode, id) || episode.place.as_ref() == Some(id))
+                };
                 self.recount_all(concerning().filter(|episode| self.is_notable(episode)))
                     .or_else(|| self.recount_all(concerning()))
             }
@@ -125,9 +123,13 @@ impl<'b> Replier<'_, 'b> {
     /// The latest deed of somebody other than the two who are talking.
     pub fn news(&self) -> Reply {
         let is_news = |episode: &&Episode| {
-            self.is_notable(episode) && episode.actor != *self.who && episode.actor != *self.cx.me
+            self.is_notable(episode) && *episode.actor() != *self.who && *episode.actor() != *self.cx.me
         };
-        let told = self.cx.episodes.iter().filter(is_news).find_map(|episode| self.recount(episode, "news"));
+        let best = self.best_news(|_| true).and_then(|episode| self.telling(episode, false));
+        let seen = self.cx.episodes.seen(self.cx.now).filter(is_news);
+        let told = best.or_else(|| {
+            seen.filter(|episode| self.is_open(episode)).find_map(|episode| self.recount(episode, "news"))
+        });
         told.unwrap_or_else(|| self.say("no", "no_news"))
     }
 
@@ -145,12 +147,13 @@ impl<'b> Replier<'_, 'b> {
     pub fn doing(&self, who: &Term) -> Reply {
         let cx = self.cx;
         let Some(id) = who.as_atom() else { return self.not_known() };
-        let last = cx.episodes.iter().find(|episode| episode.actor == *id && self.is_notable(episode));
+        let last =
+            cx.episodes.seen(cx.now).find(|episode| *episode.actor() == *id && self.is_notable(episode));
         let last = last.filter(|episode| cx.now.since(episode.tick) <= DOING_TICKS && self.sees(id));
         if let Some((episode, clause)) =
-            last.and_then(|last| Some((last, self.deed(id, &last.act, Tense::Continuous)?)))
+            last.and_then(|last| Some((last, self.deed(id, last.act(), Tense::Continuous)?)))
         {
-            return self.tell("stated", &clause).claiming(does(id, &episode.act, "present"), false);
+            return self.tell("stated", &clause).claiming(does(id, episode.act(), "present"), false);
         }
         let table = cx.facts().subjects("playing", id).next().filter(|_| self.sees(id));
         let game = table.and_then(|table| cx.facts().value("game", table)).or(cx.facts().value("plays", id));
@@ -159,7 +162,8 @@ impl<'b> Replier<'_, 'b> {
             return self.tell("stated", &clause).about(id);
         }
         if id != cx.me {
-            let lately = cx.episodes.iter().find(|episode| episode.actor == *id && self.is_notable(episode));
+            let lately =
+                cx.episodes.seen(cx.now).find(|episode| *episode.actor() == *id && self.is_notable(episode));
             let lately = lately.and_then(|episode| self.recount(episode, "seen_last"));
             return match self.sees(id) {
                 true => self.located(id).unwrap_or_else(|| self.life_of(who)),

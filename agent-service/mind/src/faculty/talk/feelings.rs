@@ -51,7 +51,7 @@ impl<'b> Replier<'_, 'b> {
                 self.exchange.subjects.iter().find(|id| cx.is_a(id, "person"))?.clone()
             }
             _ => {
-                let actors = cx.episodes.iter().map(|episode| episode.actor.clone());
+                let actors = cx.episodes.seen(cx.now).map(|episode| episode.actor().clone());
                 cx.company().cloned().chain(actors).find(is_named)?
             }
         };
@@ -60,7 +60,7 @@ impl<'b> Replier<'_, 'b> {
 
     /// What `whom` did to cause `feeling`.
     pub fn blame(&self, feeling: &Feeling, whom: &Id) -> Option<Reply> {
-        let deeds = self.cx.episodes.iter().filter(|episode| episode.actor == *whom);
+        let deeds = self.cx.episodes.seen(self.cx.now).filter(|episode| *episode.actor() == *whom);
         self.cause(deeds, &feeling.dimension, feeling.typical.signum())
     }
 
@@ -109,15 +109,15 @@ impl<'b> Replier<'_, 'b> {
         let episode = causes.min_by_key(|episode| -self.share(episode, dimension, sign))?;
         let class = if episode.thwarted { "thwarted_by" } else { "caused_by" };
         Some(self.recount(episode, class).unwrap_or_else(|| {
-            let clause = self.subject(&episode.actor).clause("say", Tense::Past, false);
-            self.tell("caused_by_words", &clause).about(&episode.actor)
+            let clause = self.subject(episode.actor()).clause("say", Tense::Past, false);
+            self.tell("caused_by_words", &clause).about(episode.actor())
         }))
     }
 
     /// What `who` did that still angers it.
     pub fn grievance(&self, who: &Id) -> Option<Reply> {
         let anger = self.cx.definitions.mood_for.get(MoodPurpose::PLAN_ANGER.id)?;
-        self.cause(self.cx.episodes.iter().filter(|episode| episode.actor == *who), anger, 1)
+        self.cause(self.cx.episodes.seen(self.cx.now).filter(|episode| *episode.actor() == *who), anger, 1)
     }
 
     /// Why it has `feeling`, or else its strongest.
@@ -144,7 +144,7 @@ impl<'b> Replier<'_, 'b> {
         };
         let is_nature =
             cx.persona.norm.get(dimension).is_some_and(|norm| norm * 100 / feeling.typical >= FELT_FROM);
-        let found = self.cause(cx.episodes.iter(), dimension, sign).or_else(surroundings);
+        let found = self.cause(cx.episodes.seen(cx.now), dimension, sign).or_else(surroundings);
         found.unwrap_or_else(|| match self.outlook.wants.first() {
             _ if is_nature => self.tell("by_nature", &clause).claiming(claim, false),
             Some(want) => {

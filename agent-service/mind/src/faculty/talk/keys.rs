@@ -18,7 +18,7 @@ pub(super) const WAY_TO: &str = "way_to_";
 /// The keys of the talk faculty.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub(super) struct TalkSpec {
+pub(in crate::faculty) struct TalkSpec {
     /// What it says of its own life, by topic: `age`, `from`, `home`, `work`, `family`, `likes`, `dislikes`, `hobbies`,
     /// `pets`, `jokes`, `story`, or any word that it may be asked about. "Tell me more" gets the next line.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
@@ -29,22 +29,38 @@ pub(super) struct TalkSpec {
     /// The tempers that it can say that it feels, each with the words for it. It says the first of them.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     feeling: IndexMap<Name, Vec<String>>,
+    /// The lies that it will tell: `hide`, `blame` or `win`. By default it tells none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lies: Option<Vec<Lie>>,
+}
+
+/// A kind of lie.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(in crate::faculty) enum Lie {
+    /// It denies a shameful or secret deed of its own.
+    Hide,
+    /// It says that somebody whom it dislikes did such a deed, and otherwise denies it.
+    Blame,
+    /// It names the wrong place for a thing that it means to use itself.
+    Win,
 }
 
 #[derive(Debug)]
-pub(super) struct TalkKeys {
+pub(in crate::faculty) struct TalkKeys {
     pub life: IndexMap<Name, Arc<Topic>>,
     pub private: Vec<Name>,
+    pub lies: Vec<Lie>,
     pub feelings: IndexMap<Name, Arc<Feeling>>,
 }
 
 #[derive(Debug)]
-pub(super) struct Topic {
+pub(in crate::faculty) struct Topic {
     pub lines: Vec<LifeLine>,
 }
 
 #[derive(Debug)]
-pub(super) struct LifeLine {
+pub(in crate::faculty) struct LifeLine {
     /// The class of which it is the only line.
     pub class: Name,
     pub id: Name,
@@ -54,7 +70,7 @@ pub(super) struct LifeLine {
 }
 
 #[derive(Debug)]
-pub(super) struct Feeling {
+pub(in crate::faculty) struct Feeling {
     pub words: Vec<String>,
     /// The dimension on which the temper is most marked, and its typical value there.
     pub dimension: Name,
@@ -145,6 +161,7 @@ impl Keys for TalkKeys {
                 .into_iter()
                 .chain(stock.into_iter().flat_map(|stock| stock.private.clone()))
                 .collect(),
+            lies: spec.lies.or_else(|| Some(stock?.lies.clone())).unwrap_or_default(),
             life,
         }
     }

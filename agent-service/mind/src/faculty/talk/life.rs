@@ -5,7 +5,6 @@ use troupe_logic::{Name, Term};
 
 use super::keys::{LifeLine, TalkKeys, is_same_noun};
 use super::reply::{Replier, Reply};
-use crate::memory::relationships::relation;
 
 /// The topic of `[life]` that answers each intent.
 const TOPICS: [(&str, &str); 11] = [
@@ -35,7 +34,7 @@ impl<'b> Replier<'_, 'b> {
     }
 
     pub fn relation(&self) -> &str {
-        relation(self.cx.persona, self.cx.edits, self.who)
+        self.cx.relation(self.who)
     }
 
     pub fn is_private(&self, topic: &str) -> bool {

@@ -12,7 +12,7 @@ use crate::faculty::common::phrases::noun;
 const LONGEST_QUOTE: usize = 60;
 
 /// The ids among the nouns of a meaning's content.
-pub(super) fn ids(content: &Term) -> Vec<Id> {
+pub(in crate::faculty) fn ids(content: &Term) -> Vec<Id> {
     match content.parts() {
         _ if let Term::Atom(id) = content => Vec::from_iter((id != "nothing").then(|| id.clone())),
         ("pronoun", _) => Vec::new(),
@@ -50,8 +50,12 @@ pub(super) fn pronoun_of(cx: &Context<'_>, id: &Id) -> Option<Pronoun> {
 
 /// Somebody's own words, without anything that could pass for narration, a template or a command.
 pub(super) fn quoted(words: &str) -> String {
-    let plain = words.chars().filter(|c| c.is_alphanumeric() || " '-".contains(*c));
-    plain.take(LONGEST_QUOTE).collect::<String>().trim().into()
+    plain(words).chars().take(LONGEST_QUOTE).collect::<String>().trim().into()
+}
+
+/// The same, however long they are.
+pub(super) fn plain(words: &str) -> String {
+    words.chars().filter(|c| c.is_alphanumeric() || " '-".contains(*c)).collect::<String>().trim().into()
 }
 
 /// The same as their listener would say them back: "fond of you" for "fond of me".

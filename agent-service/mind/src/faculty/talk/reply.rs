@@ -1,14 +1,14 @@
 //! A reply as it is put together: lines of the character's voice, each with its meaning, and acts.
 
 use std::cell::RefCell;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use troupe_language::{Meaning, escaped};
 use troupe_logic::{Name, Term};
 use troupe_model::{Annotation, Behaviour, Id, Question, Step};
 
 use super::naming::ids;
-use crate::cycle::wording::{MEANING, meaning_term};
+use crate::cycle::wording::{LIE, MEANING, meaning_term};
 use crate::cycle::{Context, Outlook};
 use crate::memory::Exchange;
 use crate::memory::exchanges::HeardLine;
@@ -17,7 +17,7 @@ use crate::memory::exchanges::HeardLine;
 const BINDING: i32 = 80;
 
 /// Works out what one character replies to one line. It changes nothing.
-pub(super) struct Replier<'a, 'b> {
+pub(in crate::faculty) struct Replier<'a, 'b> {
     pub cx: &'a Context<'b>,
     pub outlook: &'a Outlook,
     /// Who is being answered.
@@ -28,7 +28,7 @@ pub(super) struct Replier<'a, 'b> {
 }
 
 /// A line, and whatever follows it.
-pub(super) struct Reply {
+pub(in crate::faculty) struct Reply {
     /// The behaviour's id, by which the mind remembers having said it.
     id: Name,
     class: Name,
@@ -46,6 +46,13 @@ impl<'a, 'b> Replier<'a, 'b> {
         line: &'a HeardLine,
     ) -> Self {
         Self { cx, outlook, who, exchange, line, unanswered: RefCell::default() }
+    }
+
+    /// For a line to `who` that answers none of theirs.
+    pub fn to(cx: &'a Context<'b>, outlook: &'a Outlook, who: &'a Id) -> Self {
+        static NO_TALK: LazyLock<Exchange> = LazyLock::new(Exchange::default);
+        static NO_LINE: HeardLine = HeardLine { seq: 0, sentences: Vec::new(), follows: None };
+        Self::new(cx, outlook, who, cx.exchanges.with(who).unwrap_or(&NO_TALK), &NO_LINE)
     }
 
     /// The world's answer. Until that has come it is empty, and the reply must be worked out again.
@@ -99,6 +106,7 @@ impl<'a, 'b> Replier<'a, 'b> {
 impl Reply {
     /// Gives a variable of the line these words, which stay plain text.
     pub fn with(mut self, variable: &str, words: &str) -> Self {
+        self.values.retain(|(old, _)| old != variable);
         self.values.push((variable.into(), Term::text(escaped(words))));
         self
     }
@@ -107,6 +115,23 @@ impl Reply {
     pub fn claiming(mut self, content: Term, is_denied: bool) -> Self {
         self.meaning.about = ids(&content);
         (self.meaning.content, self.meaning.is_denied) = (Some(content), is_denied);
+        self
+    }
+
+    pub fn meaning(mut self, meaning: Meaning) -> Self {
+        self.meaning = meaning;
+        self
+    }
+
+    /// Adds something else that the same line means.
+    pub fn also(mut self, meaning: Meaning) -> Self {
+        self.meaning.also.push(meaning);
+        self
+    }
+
+    /// Marks the line as a lie, in the speaker's note alone.
+    pub fn lying(mut self, why: Term) -> Self {
+        self.values.push((LIE.into(), why));
         self
     }
 

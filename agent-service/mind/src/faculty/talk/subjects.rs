@@ -117,7 +117,11 @@ impl Replier<'_, '_> {
 
     /// What it thinks of somebody whom it has met.
     fn regard(&self, person: &Id) -> Reply {
-        let relation = crate::memory::relationships::relation(self.cx.persona, self.cx.edits, person);
+        let cause = self.cx.bonds.with(person).and_then(|bond| bond.cause(self.cx.now));
+        if let Some(reply) = cause.and_then(|cause| self.judge(person, cause)) {
+            return reply;
+        }
+        let relation = self.cx.relation(person);
         let likes = Term::new("likes", [self.cx.me.into(), person.into()]);
         let (class, is_denied) = match relation {
             _ if self.grievance(person).is_some() => ("resents", true),

@@ -20,7 +20,9 @@ impl<'b> Replier<'_, 'b> {
     /// "In the shed", or "on the table".
     pub fn at(&self, holder: &Id) -> String {
         let (book, name) = (&self.cx.definitions.phrasebook, self.name(holder));
-        if self.cx.is_a(holder, "surface") { book.rule_on(&name) } else { book.rule_in(&name) }
+        let is_on =
+            self.cx.is_a(holder, "surface") || self.cx.believes("preposition", [holder, &"on".into()]);
+        if is_on { book.rule_on(&name) } else { book.rule_in(&name) }
     }
 
     pub fn whereabouts(&self, noun: &Term) -> Reply {
@@ -33,7 +35,11 @@ impl<'b> Replier<'_, 'b> {
         if id == self.who || id == self.cx.me {
             return self.here();
         }
-        let found = self.located(id).or_else(|| self.directions(id)).or_else(|| self.usually(id));
+        let found = self
+            .mislead(id)
+            .or_else(|| self.located(id))
+            .or_else(|| self.directions(id))
+            .or_else(|| self.usually(id));
         found.or_else(|| self.life_of_place(noun)).unwrap_or_else(|| self.say("maybe", "whereabouts_unknown"))
     }
 
@@ -61,13 +67,17 @@ impl<'b> Replier<'_, 'b> {
         if cx.is_a(id, "place") {
             return None;
         }
+        let mut tips =
+            cx.episodes.believed(cx.now).filter(|tip| tip.claim.parts().0 == "in" && !tip.is_denied);
+        if let Some(tip) = tips.find(|tip| tip.actor() == id && !self.sees(id)) {
+            return self.recount(tip, "stated");
+        }
         let (is_seen, here) = (self.sees(id), cx.beliefs.whereabouts(cx.me)?);
         let holder = self.holder(id).or(Some(here).filter(|_| is_seen && id != here));
         let Some(holder) = holder.filter(|holder| is_seen || *holder != here) else {
             return self.departure(id);
         };
         let tense = if is_seen { Tense::Present } else { Tense::Past };
-        let class = if is_seen { "seen_now" } else { "seen_last" };
         let claim = Term::new("in", [id.into(), holder.into()]);
         let spot = navigation::spot_of(cx, id).filter(|spot| *spot != id);
         let clause = match () {
@@ -88,7 +98,11 @@ impl<'b> Replier<'_, 'b> {
                 );
             }
         };
-        Some(self.tell(class, &clause).claiming(claim, false))
+        Some(if is_seen {
+            self.tell("seen_now", &clause).claiming(claim, false)
+        } else {
+            self.tipping(id, holder, &clause)
+        })
     }
 
     /// The act by which it saw somebody or something leave.
@@ -99,7 +113,7 @@ impl<'b> Replier<'_, 'b> {
                 .action(act.parts().0)
                 .is_some_and(|action| action.classes.iter().any(|class| class == "movement"))
         };
-        let mut journeys = self.cx.episodes.iter().filter(|episode| is_journey(&episode.act));
+        let mut journeys = self.cx.episodes.seen(self.cx.now).filter(|episode| is_journey(episode.act()));
         self.recount(journeys.find(|episode| self.concerns(episode, id))?, "recounted")
     }
 

@@ -1,0 +1,148 @@
+//! Puts an episode into words, from the character's own side, and only as firmly as it knows it.
+
+use troupe_language::{Meaning, PronounForms, Report, Tense, retold, spaced};
+use troupe_logic::Term;
+use troupe_model::Id;
+
+use super::naming::{ids, plain, pronoun_of};
+use super::reply::{Replier, Reply};
+use crate::memory::episodes::{Episode, Source};
+
+/// What happened within these times was "just now", and in a world with no clock "not long ago".
+const MOMENT_TICKS: u64 = 40;
+const LATELY_TICKS: u64 = 300;
+
+/// The value of `time/1` that has words of its own: "tonight" and "last night".
+const NIGHT: &str = "night";
+
+/// From this much trust, somebody is told a secret.
+const TRUSTED: i32 = 30;
+
+impl Replier<'_, '_> {
+    /// What `episode` says that its actor did, as a verb phrase: "take the key".
+    pub fn deed_phrase(&self, episode: &Episode) -> Option<String> {
+        let book = &self.cx.definitions.phrasebook;
+        match (episode.claim.parts().0, episode.act().parts()) {
+            ("does", ("say", [Term::Atom(whom), Term::Atom(tone)])) => match tone.as_str() {
+                "rude" => Some(book.deed_rude(&self.name(whom))),
+                "sorry" => Some(book.deed_sorry(&self.name(whom))),
+                _ => None,
+            },
+            ("does", _) => self.phrase(episode.act()),
+            ("lied", (_, [_, Term::Atom(whom)])) => Some(book.deed_lie(&self.name(whom))),
+            ("said", (_, [_, Term::Text(words)])) => Some(book.deed_said(&plain(words))),
+            _ => None,
+        }
+    }
+
+    /// Its claim as a clause: "Bo took the key", or "the key is in the shed".
+    pub fn clause(&self, episode: &Episode) -> Option<String> {
+        if let ("fact", [_, Term::Text(text)]) = episode.claim.parts() {
+            let as_said = |text: &str, who: &Id, forms| {
+                retold(
+                    text,
+                    &self.cx.beliefs.called(who),
+                    pronoun_of(self.cx, who).unwrap_or_default(),
+                    forms,
+                )
+            };
+            return Some(as_said(&as_said(text, self.cx.me, PronounForms::I), self.who, PronounForms::YOU));
+        }
+        match self.deed_phrase(episode) {
+            Some(phrase) => {
+                Some(self.subject(episode.actor()).clause(&phrase, Tense::Past, episode.is_denied))
+            }
+            None => self.worded(&episode.claim, episode.is_denied),
+        }
+    }
+
+    /// When it happened: "yesterday evening". `None` if the character never knew.
+    pub fn when_it_was(&self, episode: &Episode) -> Option<String> {
+        let (cx, book) = (self.cx, &self.cx.definitions.phrasebook);
+        episode.place.as_ref()?;
+        let age = cx.now.since(episode.tick);
+        Some(match cx.calendar.date(episode.tick) {
+            _ if age < MOMENT_TICKS => book.when_just_now(),
+            _ if !episode.is_vivid(cx.now) => book.when_long_ago(),
+            Some((0, part)) if part == NIGHT => book.when_tonight(),
+            Some((0, part)) => book.when_today(&spaced(part)),
+            Some((1, part)) if part == NIGHT => book.when_last_night(),
+            Some((1, part)) => book.when_yesterday(&spaced(part)),
+            Some((2, _)) => book.when_two_days_ago(),
+            Some(_) => book.when_days_ago(),
+            None if age < LATELY_TICKS => book.when_lately(),
+            None => book.when_long_ago(),
+        })
+    }
+
+    /// Where it happened: "in the shed". `None` if that has faded, or its own words name a place.
+    pub fn where_it_was(&self, episode: &Episode) -> Option<String> {
+        let is_named = ids(&episode.claim)
+            .iter()
+            .any(|id| self.cx.is_a(id, "place") || Some(id) == episode.place.as_ref());
+        let place = episode.place.as_ref().filter(|_| episode.is_vivid(self.cx.now) && !is_named)?;
+        Some(self.at(place))
+    }
+
+    /// Its clause with when it happened, and with where if `is_placed`.
+    pub fn dated_clause(&self, episode: &Episode, is_placed: bool) -> Option<String> {
+        let clause = self.clause(episode)?;
+        if episode.is_denied {
+            return Some(clause);
+        }
+        let details = [self.where_it_was(episode).filter(|_| is_placed), self.when_it_was(episode)];
+        Some(details.into_iter().flatten().fold(clause, |clause, detail| format!("{clause} {detail}")))
+    }
+
+    /// What the listener learns from being told `episode`.
+    pub fn meaning_of(&self, episode: &Episode) -> Meaning {
+        let about = ids(&episode.claim);
+        let named = about
+            .iter()
+            .chain(&episode.place)
+            .filter_map(|id| Some((id.clone(), self.cx.facts().value("called", id)?.as_text()?.clone())));
+        Meaning {
+            to: Some(self.who.clone()),
+            report: Some(Report { names: named.collect(), ..episode.report() }),
+            about,
+            is_denied: episode.is_denied,
+            ..Meaning::new(Meaning::TELL, Some(episode.claim.clone()))
+        }
+    }
+
+    /// A line of `class` that states `episode`. `{Hint}` is `clause`, `{Thing}` its actor and `{Target}` its teller.
+    pub fn stating(&self, episode: &Episode, class: &str, clause: &str) -> Reply {
+        let reply = self.tell(class, clause).meaning(self.meaning_of(episode));
+        let reply = reply.with("Thing", &self.name(episode.actor()));
+        episode.teller().iter().fold(reply, |reply, teller| reply.with("Target", &self.name(teller)))
+    }
+
+    /// `class`, if the character can vouch for `episode`, and else the class that says who told it.
+    pub fn vouching<'c>(&self, episode: &Episode, class: &'c str) -> &'c str {
+        match &episode.source {
+            Source::Told(teller, _) if teller == self.who => "recalled",
+            Source::Told(..) => "hearsay",
+            Source::Given => "fact",
+            _ => class,
+        }
+    }
+
+    /// Tells `episode` in a line of `class`, unless the character would keep it from this listener.
+    pub fn recount(&self, episode: &Episode, class: &str) -> Option<Reply> {
+        let clause = self.clause(episode)?;
+        self.guarded(episode).or_else(|| Some(self.stating(episode, self.vouching(episode, class), &clause)))
+    }
+
+    /// Whether it would tell `episode` here. A secret needs everybody who would hear it to be trusted, or to know it.
+    pub fn is_open(&self, episode: &Episode) -> bool {
+        let cx = self.cx;
+        let may_hear = |who: &Id| episode.shared.contains(who) || cx.regard(who).trust >= TRUSTED;
+        let mut hearers = cx.company().filter(|who| !cx.believes("asleep", [*who])).chain([self.who]);
+        !self.hides(episode) && (!episode.is_secret || hearers.all(may_hear))
+    }
+
+    /// What it says in place of `episode`, if it will not tell that.
+    pub fn guarded(&self, episode: &Episode) -> Option<Reply> {
+        (!self.is_open(episode)).then(|| self.cover(episode).unwrap_or_else(|| self.withheld()))
+    }
+}
