@@ -5,6 +5,7 @@ mod attendance;
 mod bodies;
 mod commands;
 mod crowds;
+mod daily;
 mod directing;
 mod doubts;
 mod engines;

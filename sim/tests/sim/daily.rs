@@ -1,0 +1,136 @@
+//! Daily life from the library: the clock, routines, guests, company and sleep.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use troupe_model::Event;
+
+use crate::harness::{Play, pack, played, try_load};
+
+/// The loft is two places from the quay, past a shed that a search would look in first.
+const PORT: &str = r#"
+    start = "quay"
+    stock.pace = 60
+    day = { length = 900, dawn = "The gulls start up." }
+    place.quay = { exits = { north = "inn", east = "alley" }, offers = "company" }
+    place.inn = { exits.south = "quay", offers = ["meals", "beds"] }
+    place.alley.exits = { west = "quay", down = "shed", up = "loft" }
+    place.shed.exits.up = "alley"
+    place.loft.exits.down = "alley"
+    cast.una = { in = "loft", routine = { home = "loft", work = "quay", dines = "inn", evening = ["inn", "loft"] } }
+    cast.olaf = {}
+"#;
+
+/// Each time that `who` did `act`, as the place.
+fn places_of<'a>(story: &'a [Arc<Event>], who: &str, act: &str) -> Vec<&'a str> {
+    let own = story.iter().filter(|event| event.actor.as_deref() == Some(who) && event.act == act);
+    own.map(|event| event.place.as_str()).collect()
+}
+
+fn hall(cast: &str) -> String {
+    format!("day = {{}}\nstock.pace = 40\nplace.hall = {{}}\n{cast}")
+}
+
+#[test]
+fn the_clock_keeps_the_days_length_and_counts_the_days() {
+    let mut play = Play::new("day = { length = 450, dawn = 'The gulls start up.' }\nplace.hall = {}");
+    assert!(play.holds("time(morning)") && play.holds("day(1)"));
+    assert!(play.wait(910).contains("The gulls start up."));
+    let clock = play.story().into_iter().filter(|event| event.actor.is_none());
+    let clock: Vec<_> = clock.map(|event| format!("{} {}", event.act, event.tick.0)).take(5).collect();
+    assert_eq!(clock, ["noon 150", "dusk 287", "nightfall 375", "dawn 450", "noon 600"]);
+    assert!(play.holds("time(morning)") && play.holds("day(3)") && !play.holds("day(2)"));
+}
+
+#[test]
+fn a_resident_keeps_her_routine_and_a_guest_finds_meals_company_and_a_bed() {
+    let port = pack(PORT);
+    assert!(port.doubts.is_none(), "{}", port.doubts.unwrap());
+    let (_, story) = played(&port, 1, 1800, "");
+    assert_eq!(places_of(&story, "una", "sleep"), ["loft", "loft"]);
+    assert_eq!(places_of(&story, "una", "dine")[0], "inn");
+    assert_eq!(places_of(&story, "olaf", "sleep"), ["inn", "inn"]);
+    assert_eq!(places_of(&story, "olaf", "dine")[0], "inn");
+    assert!(story.iter().any(|event| event.act == "accept" && event.place == "quay"));
+    assert!(story.iter().all(|event| event.place != "shed"), "somebody had to search for the way");
+    let at_nightfall = |day: u64| {
+        let went = story.iter().filter(|event| event.actor.as_deref() == Some("una") && event.act == "go");
+        went.filter(|event| (day * 900 + 750..day * 900 + 900).contains(&event.tick.0)).count()
+    };
+    assert_eq!([at_nightfall(0), at_nightfall(1)], [3, 0], "the second evening is spent at home");
+}
+
+#[test]
+fn an_appointment_keeps_a_character_up_and_at_leisure() {
+    let known = "facts = 'time(night)'\ncast.una = { in = 'loft', facts = 'appointment(quay)', routine.home = 'loft' }
+        cast.olaf.facts = 'appointment(quay)'";
+    let port = format!("{}{known}", &PORT[..PORT.find("cast.una").unwrap()]);
+    let (_, story) = played(&pack(&port), 1, 600, "");
+    assert!(story.iter().all(|event| !["sleep", "dine"].contains(&event.act.as_str())));
+    assert!(story.iter().any(|event| event.act == "accept" && event.place == "quay"));
+}
+
+#[test]
+fn several_pairs_chat_in_one_room_and_nobody_is_turned_down() {
+    let cast: String = (0..8).map(|index| format!("cast.c{index}.norm.friendly = 40\n")).collect();
+    let (_, story) = played(&pack(&hall(&cast)), 1, 200, "");
+    let first_end = story.iter().position(|event| event.act == "stop").unwrap();
+    assert!(story[..first_end].iter().filter(|event| event.act == "accept").count() >= 3);
+    assert!(story.iter().all(|event| event.act != "decline"));
+}
+
+#[test]
+fn a_shy_character_waits_to_be_asked() {
+    let inviters = |friendly: i32| {
+        let cast = format!("cast.una.norm.friendly = {friendly}\ncast.olaf.norm.friendly = -70");
+        let (_, story) = played(&pack(&hall(&cast)), 1, 900, "");
+        BTreeSet::from_iter(
+            story.iter().filter(|event| event.act == "invite").filter_map(|event| event.actor.clone()),
+        )
+    };
+    assert_eq!(inviters(40), ["una".into()].into());
+    assert_eq!(inviters(-70), [].into());
+}
+
+#[test]
+fn a_sleeper_wakes_to_answer_and_a_player_can_sleep_too() {
+    let mut play = Play::new(&hall("facts = 'time(night)'\ncast.una = {}"));
+    play.wait(60);
+    assert!(play.holds("asleep(una)"));
+    assert!((play.reply("una, what is your name?") + &play.wait(4)).contains("Una wakes with a start."));
+    play.reply("go to sleep");
+    assert!(play.holds("asleep(ada)"));
+}
+
+#[test]
+fn a_world_without_a_day_keeps_its_own_names_and_gains_nothing() {
+    let own =
+        "facts = 'time(night)'\nplace.hall = {}\nrules.due = 'due(rent).'\ncast.una.facts = 'home(hall)'";
+    let loaded = pack(own);
+    assert!(loaded.compiled.definitions.action("dawn").is_none());
+    assert!(loaded.cast.0["una"].repertoire.all("go_about").next().is_none());
+    assert!(places_of(&played(&loaded, 1, 200, "").1, "una", "sleep").is_empty());
+}
+
+#[test]
+fn mistakes_are_reported_where_they_were_written() {
+    for (from, to, message) in [
+        ("work = \"quay\"", "work = \"quai\"", "no place is named \"quai\""),
+        ("home = \"loft\"", "home = \"lift\"", "no place or spot is named \"lift\""),
+        ("evening =", "evenign =", "did you mean \"evening\""),
+        ("evening =", "night =", "\"una\" sleeps in the night"),
+        ("dines = \"inn\"", "sleeps = \"teatime\"", "teatime"),
+        ("\"meals\"", "\"meels\"", "meels"),
+        ("length = 900", "length = 9", "300"),
+        ("The gulls", "{Who's} gulls", "Who"),
+        ("stock.pace = 60", "facts = 'time(teatime)'", "no part of the day is named \"teatime\""),
+        ("day = {", "# {", "this world has no day"),
+    ] {
+        let Err(error) = try_load(&[("world.toml", PORT.replace(from, to))], &[]) else {
+            panic!("{to} loads")
+        };
+        let report = error.to_string();
+        assert!(report.contains(message) && report.contains("world.toml:"), "{report}");
+        assert!(!report.contains("(built in)"), "{report}");
+    }
+}
