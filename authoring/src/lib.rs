@@ -9,6 +9,7 @@ pub mod prolog;
 pub mod schema;
 pub mod starter;
 mod test_spec;
+pub mod town;
 
 pub use load::{
     LoadError, LoadedPack, Personas, Request, built_in_worlds, library, load, load_character, load_script,

@@ -1,4 +1,4 @@
-//! The files of a new pack: a small world to build on, or a crowd for load tests.
+//! The files of a new pack: a small world to build on, a town, or a crowd for load tests.
 
 mod copies;
 
@@ -7,6 +7,7 @@ use std::path::Path;
 use std::{fs, io};
 
 pub use copies::copies;
+use troupe_model::Seed;
 
 use crate::schema::{KINDS, json_schema};
 
@@ -26,6 +27,11 @@ pub fn small() -> Files {
         ("tests.toml", include_str!("../templates/tests.toml")),
     ];
     with_schemas(files.map(|(name, text)| (name.into(), text.into())).into())
+}
+
+/// A generated town of that many `people`.
+pub fn town(people: u32, seed: Seed) -> Files {
+    with_schemas(crate::town::generate(people, seed))
 }
 
 /// A lobby, `places` rooms off it, and `characters` spread evenly over them.

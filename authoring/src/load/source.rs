@@ -10,6 +10,7 @@ use troupe_world::Home;
 
 use super::LoadError;
 use super::pictures::MAX_PICTURE_BYTES;
+use crate::town;
 
 static WORLDS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../worlds");
 
@@ -32,11 +33,21 @@ enum Within {
 pub fn built_in_worlds() -> Vec<&'static str> {
     let mut names: Vec<&str> = WORLDS.dirs().filter_map(|dir| dir.path().to_str()).collect();
     names.retain(|name| *name != CHARACTERS && !LIBRARY.contains(name));
+    names.push(town::BUILT_IN);
     names.sort_unstable();
     names
 }
 
 pub(crate) fn built_in(folder: &str) -> Vec<File> {
+    if folder == town::BUILT_IN {
+        // In the order in which a folder's files are read, so that both tell the same story.
+        let mut files = town::built_in();
+        files.sort();
+        return files
+            .iter()
+            .map(|(name, text)| File::new(format!("(built in) {folder}/{name}"), text))
+            .collect();
+    }
     let files = WORLDS.get_dir(folder).into_iter().flat_map(Dir::files);
     let files = files.filter(|file| file.path().extension().is_some_and(|end| end == "toml"));
     let mut files: Vec<File> = files

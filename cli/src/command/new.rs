@@ -6,6 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use troupe_authoring::starter::{self, TO_A_ROOM};
+use troupe_authoring::town::PEOPLE;
+use troupe_model::Seed;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,11 +20,21 @@ pub struct Args {
     /// Generate this many characters, spread over the rooms [default: ten for every room]
     #[arg(long, value_name = "M", value_parser = clap::value_parser!(u32).range(0..=200_000))]
     characters: Option<u32>,
+    /// Generate a town of this many people, with households, trades and daily life
+    #[arg(long, value_name = "N", conflicts_with_all = ["places", "characters"])]
+    #[arg(value_parser = clap::value_parser!(u32).range(i64::from(*PEOPLE.start())..=i64::from(*PEOPLE.end())))]
+    town: Option<u32>,
+    /// The same seed gives the same town [default: 0]
+    #[arg(long, value_name = "S", requires = "town")]
+    seed: Option<u64>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut files = match (args.places, args.characters) {
-        (None, None) => starter::small(),
+        (None, None) => match args.town {
+            Some(people) => starter::town(people, Seed(args.seed.unwrap_or_default())),
+            None => starter::small(),
+        },
         (Some(places), characters) => starter::crowd(places, characters.unwrap_or(places * TO_A_ROOM)),
         (None, Some(characters)) => starter::crowd(characters.div_ceil(TO_A_ROOM).max(1), characters),
     };

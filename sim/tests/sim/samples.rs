@@ -88,6 +88,11 @@ fn the_rescue_passes_its_story_tests() {
 }
 
 #[test]
+fn the_town_passes_its_story_tests() {
+    passes_its_story_tests("town");
+}
+
+#[test]
 fn the_village_passes_its_story_tests() {
     passes_its_story_tests("village");
 }
@@ -107,6 +112,7 @@ fn every_sample_character_can_walk_into_every_sample_world() {
             "rescue",
             "roommates",
             "school",
+            "town",
             "village"
         ],
         "each needs a test above"
