@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use troupe_language::{Param, ParamKind, Part, Phrasebook, Wording};
 use troupe_logic::{Clause, Name, Ontology, Theory};
-use troupe_model::{Definitions, Seed, Signature, TimeMode, WorldInfo};
+use troupe_model::{Definitions, Recount, Seed, Signature, TimeMode, WorldInfo};
 
 use crate::v1::{primer, wording};
 use crate::wire::{each, field, required};
@@ -104,6 +104,10 @@ impl Wire for Signature {
             classes: self.classes.to_proto(),
             wordings: self.wordings.iter().map(write_wording).collect(),
             takes_ms: self.takes_ms,
+            recounts: Vec::from_iter(self.recounts.iter().map(|recount| v1::Recount {
+                subject: Some(write_wording(&recount.subject)),
+                phrase: Some(write_wording(&recount.phrase)),
+            })),
         }
     }
 
@@ -116,6 +120,12 @@ impl Wire for Signature {
             wordings: each(signature.wordings, |wording| read_wording(wording, param_count))
                 .map_err(|error| error.within("wordings"))?,
             takes_ms: signature.takes_ms,
+            recounts: each(signature.recounts, |recount| {
+                let read =
+                    |wording: Option<v1::Wording>| read_wording(wording.unwrap_or_default(), param_count);
+                Ok(Recount { subject: read(recount.subject)?, phrase: read(recount.phrase)? })
+            })
+            .map_err(|error| error.within("recounts"))?,
         })
     }
 }

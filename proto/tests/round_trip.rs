@@ -528,8 +528,12 @@ impl Maker {
             _ => Part::Word(m.name()),
         };
         let wordings = self.some(|m| Wording(m.some(part)));
+        let recounts = self.some(|m| troupe_model::Recount {
+            subject: Wording(m.some(part)),
+            phrase: Wording(m.some(part)),
+        });
         let (act, classes, takes_ms) = (self.name(), self.some(Self::name), self.number() as u32);
-        Signature { act, params, classes, wordings, takes_ms }
+        Signature { act, params, classes, wordings, takes_ms, recounts }
     }
 
     fn world_info(&mut self) -> WorldInfo {

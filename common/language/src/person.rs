@@ -83,6 +83,16 @@ fn verb_after(subject: PronounForms, word: &str) -> Option<String> {
     })
 }
 
+/// The plain form of `word`, if it looks like a verb in the third person: "fall" for "falls".
+pub fn plain_verb(word: &str) -> Option<String> {
+    match word {
+        "is" | "are" => Some("be".into()),
+        _ if word.contains('\'') || word.starts_with(char::is_uppercase) => None,
+        _ if word != "has" && crate::is_function_word(word) => None,
+        _ => verb_after(PronounForms::YOU, word),
+    }
+}
+
 /// `text`, with the person called `name` as "I" or "you". After that name, `pronoun` is taken to mean that person.
 pub fn retold(text: &str, name: &str, pronoun: Pronoun, now: PronounForms) -> String {
     let (words, name): (Vec<&str>, Vec<&str>) = (text.split(' ').collect(), name.split(' ').collect());

@@ -84,6 +84,22 @@ pub struct Signature {
     pub classes: Vec<Name>,
     pub wordings: Vec<Wording>,
     pub takes_ms: u32,
+    /// How it is spoken of afterwards, where its wordings will not do.
+    pub recounts: Vec<Recount>,
+}
+
+/// A clause about an act, such as "{Winner} {beat} {Loser}".
+#[derive(Debug, Clone, PartialEq)]
+pub struct Recount {
+    /// It is empty for the actor.
+    pub subject: Wording,
+    /// It starts with a verb in its plain form.
+    pub phrase: Wording,
+}
+
+impl Recount {
+    /// The word that stands for the subject's possessive pronoun.
+    pub const THEIR: &str = "{their}";
 }
 
 /// A character's or a body's tables as JSON. The world stores it unread, and hands it to hosts and bridges.

@@ -32,7 +32,7 @@ pub use attendance::Attendance;
 pub use behaviour::{Behaviour, Step};
 pub use by_name::ByName;
 pub use command::{Act, Command, Ending, Outcome, Percept, Receipt, Verdict};
-pub use definitions::{Definitions, Signature, SpecJson, TimeMode, WorldInfo};
+pub use definitions::{Definitions, Recount, Signature, SpecJson, TimeMode, WorldInfo};
 pub use direction::{Autonomy, Demand, Direction, Giver};
 pub use engine_request::{Addition, Change, EngineRequest, Tempo, Timeline};
 pub use event::{Changes, Event, OwnCommand, Shown, Sight, Trace, Witnessed};

@@ -8,7 +8,7 @@ use troupe_model::{Event, Id, Mood, MoodPurpose};
 
 use crate::cycle::wording::ground;
 use crate::cycle::{Context, navigation};
-use crate::memory::episodes::{CERTAIN, Episode, MAX_SHARED, Source, did};
+use crate::memory::episodes::{CERTAIN, Episode, MAX_SHARED, NOBODY, Source, did};
 
 /// The importance of somebody's passing by or small courtesy, and of any other act, before its feelings count.
 const TRIFLE: i32 = 2;
@@ -84,10 +84,12 @@ pub(crate) fn is_noticed(cx: &Context<'_>, event: &Event) -> bool {
 }
 
 /// What is remembered of an act that the character did or saw. Remarks, fidgets and steps within a place leave nothing.
-/// What happens by itself counts as the act of the first person whom it names.
+/// What happens by itself counts as the act of the first person whom it names. If it names none, it is
+/// remembered only if its class marks it as news.
 pub(crate) fn of_act(cx: &Context<'_>, event: &Event, thwarted: bool) -> Option<Episode> {
-    let actor = event.actor.as_ref().or(event.target.as_ref())?;
     let (least, most) = marked(&event.classes);
+    let actor = event.actor.as_ref().or(event.target.as_ref()).or((least > 0).then_some(&NOBODY))?;
+    let most = if *actor == NOBODY { 0 } else { most };
     let has_words = event.args.iter().any(|arg| arg.as_text().is_some());
     if event.is("speech") && !thwarted {
         return of_remark(cx, event, actor);

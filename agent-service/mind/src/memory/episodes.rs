@@ -26,7 +26,8 @@ const FRESH_STRENGTH: u32 = 15;
 pub(crate) const BELIEVED: u8 = 40;
 pub(crate) const CERTAIN: u8 = 100;
 
-static NOBODY: Id = Id::fixed("nobody");
+/// The actor of an event that happens by itself and names no person.
+pub(crate) static NOBODY: Id = Id::fixed("nobody");
 
 /// In the order in which they were learned. They change only on committed events, and fading is computed from ticks.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -150,6 +151,10 @@ impl Episode {
     /// Who did it, or whom the claim is about.
     pub fn actor(&self) -> &Id {
         self.claim.args().first().and_then(Term::as_atom).unwrap_or(&NOBODY)
+    }
+
+    pub fn has_actor(&self) -> bool {
+        *self.actor() != NOBODY
     }
 
     /// The act, without its words. For a claim that is no act, it is the claim.

@@ -8,7 +8,7 @@ use super::nouns::GAP;
 use super::pattern::capture_any;
 use super::vocabulary::is_in;
 use crate::tense::{VerbForm, plain_form};
-use crate::{Param, ParamKind, Word, Wording, act_term};
+use crate::{Param, ParamKind, Part, Word, Wording, act_term};
 
 /// Verbs that stand for another, in a world that has no action of their own.
 const SYNONYMS: [(&str, &str); 4] = [
@@ -24,7 +24,12 @@ pub struct Usage {
     pub act: Name,
     pub params: Vec<Param>,
     pub wording: Wording,
+    /// The parameter that the verb's subject fills, in an action that has no actor: the winner, in "win".
+    pub subject: Option<usize>,
 }
+
+/// The variable that stands in an act for the subject of its verb.
+pub(super) const SUBJECT: &str = "Subject";
 
 impl Reader<'_> {
     /// The plain form of `word`, if it is a verb that acts are worded with.
@@ -75,8 +80,14 @@ impl Reader<'_> {
         let typed: Vec<Word> = words.iter().map(|word| Word { text: word.clone(), at: 0..0 }).collect();
         let mut acts = Vec::new();
         for usage in self.interpreter.usages.get(words[0].as_str()).into_iter().flatten() {
-            acts.extend(usage.wording.splits(&usage.params, &typed).into_iter().filter_map(|split| {
+            // Nobody asks who served them "saying" something.
+            let unspoken = usage.wording.0.iter().position(|part| *part == Part::Word("saying".into()));
+            let wording = Wording(usage.wording.0[..unspoken.unwrap_or(usage.wording.0.len())].to_vec());
+            acts.extend(wording.splits(&usage.params, &typed).into_iter().filter_map(|split| {
                 let mut args = vec![None; usage.params.len()];
+                if let Some(subject) = usage.subject {
+                    args[subject] = Some(Term::var(SUBJECT));
+                }
                 for (param, range) in split {
                     args[param] = Some(self.argument(&usage.params[param].kind, &words[range])?);
                 }

@@ -3,6 +3,7 @@
 use troupe_logic::Term;
 
 use super::Reader;
+use super::acts::SUBJECT;
 use super::meaning::has_part;
 use super::nouns::{GAP, gap, without_determiners};
 use super::pattern::{capture, capture_any};
@@ -27,7 +28,11 @@ pub(super) struct Claim {
 }
 
 pub(super) fn does(who: Term, act: Term, tense: &str) -> Term {
-    Term::new("does", [who, act, Term::atom(tense)])
+    let subject = Term::var(SUBJECT);
+    // What happens by itself is the deed of the first person whom it names, so a loser is not its actor.
+    let actor = if act.args().iter().skip(1).any(|arg| *arg == subject) { gap() } else { who.clone() };
+    let act = act.replaced(&|part| (*part == subject).then(|| who.clone()));
+    Term::new("does", [actor, act, Term::atom(tense)])
 }
 
 impl Reader<'_> {

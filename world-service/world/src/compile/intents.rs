@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_diagnostics::{Code, KeyPath};
-use troupe_language::{Intent, Interpreter, Usage, plain_words};
+use troupe_language::{Intent, Interpreter, Part, Usage, Wording, plain_words};
 use troupe_logic::Name;
 use troupe_model::text::MAX_LINE_BYTES;
 use troupe_model::{Id, is_default};
@@ -125,14 +125,24 @@ impl CompiledPack {
     pub fn interpreter(&self) -> &Interpreter {
         self.hearing.interpreter.get_or_init(|| {
             let signatures = self.definitions.actions.iter().zip(&self.actions);
-            let usages =
-                signatures.filter(|(_, action)| action.by != Doer::World).flat_map(|(signature, _)| {
-                    signature.wordings.iter().map(|wording| Usage {
-                        act: signature.act.clone(),
-                        params: signature.params.clone(),
-                        wording: wording.clone(),
-                    })
+            let usages = signatures.flat_map(|(signature, action)| {
+                let usage = |wording: &Wording, subject| Usage {
+                    act: signature.act.clone(),
+                    params: signature.params.clone(),
+                    wording: wording.clone(),
+                    subject,
+                };
+                let typed = signature.wordings.iter().filter(|_| action.by != Doer::World);
+                // A last resort's `tell` says that nothing came of it, and is no way to ask about it.
+                let is_asked_about = !signature.wordings.is_empty() || action.by == Doer::World;
+                let recounts = signature.recounts.iter().filter(|_| is_asked_about);
+                let recounted = recounts.filter_map(|recount| match recount.subject.0[..] {
+                    [] => Some(usage(&recount.phrase, None)),
+                    [Part::Param(subject)] => Some(usage(&recount.phrase, Some(subject))),
+                    _ => None,
                 });
+                Vec::from_iter(typed.map(|wording| usage(wording, None)).chain(recounted))
+            });
             Interpreter::new(self.hearing.intents.clone(), usages)
         })
     }

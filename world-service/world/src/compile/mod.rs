@@ -10,6 +10,7 @@ mod last_resorts;
 mod phrasing;
 mod planning;
 mod reachability;
+mod recounts;
 mod roles;
 mod routines;
 mod scenario;

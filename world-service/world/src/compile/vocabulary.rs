@@ -70,6 +70,7 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
     let mut actions: Vec<Signature> =
         spec.action.iter().map(|(act, action)| signature(act, action, mistakes)).collect();
     let last_resorts = super::last_resorts::extract(spec, &mut actions, mistakes);
+    super::recounts::add(spec, &mut actions, mistakes);
 
     let parsed = |text: &String| text.parse::<Term>().map_or(Vec::new(), |all| all.conjuncts().to_vec());
     let spots = || spec.place.values().flat_map(|place| &place.spot);
@@ -237,6 +238,7 @@ fn signature(act: &Name, spec: &ActionSpec, mistakes: &mut Mistakes) -> Signatur
         classes: spec.is.clone(),
         wordings,
         takes_ms: spec.takes_ms.unwrap_or(USUAL_DURATION_MS),
+        recounts: Vec::new(),
     }
 }
 

@@ -83,6 +83,7 @@ impl Library {
             own_verbs.contains(verb) && self.world.action.get(verb).is_some_and(|action| action.last_resort)
         };
         let (own_actions, own_synonyms) = (world.action.len(), world.synonym.len());
+        let own_recounts = world.recount.len();
         self.supply_tables(world);
         let mut supplied = world.action.split_off(own_actions);
         supplied.retain(|name, _| !is_taken(name));
@@ -95,6 +96,14 @@ impl Library {
                 !is_taken(&verb(typed)) && self::params(typed).all(|name| params.contains(name))
             });
             world.synonym.insert(act, typed);
+        }
+        for (act, mut clauses) in world.recount.split_off(own_recounts) {
+            let Some(action) = world.action.get(&act) else { continue };
+            let args = action.args.iter().filter_map(|arg| arg.split(':').next());
+            let known: BTreeSet<&str> = action.typed.iter().flat_map(|own| params(own)).chain(args).collect();
+            let is_known = |name: &str| !name.starts_with(char::is_uppercase) || known.contains(name);
+            clauses.retain(|clause| params(clause).all(is_known));
+            world.recount.insert(act, clauses);
         }
     }
 
@@ -109,7 +118,7 @@ impl Library {
         }
         supply!(
             rules predicate engine percept mood temper topic class place thing cast action response thread
-            problem scenario phrase role mood_for phrasebook intent lexicon synonym
+            problem scenario phrase role mood_for phrasebook intent lexicon synonym recount
         );
         for intent in world.intent.values_mut().skip(authored) {
             intent.is_fallback = true;

@@ -121,6 +121,10 @@ pub struct WorldSpec {
     /// More ways for players to type each action. They count only where no action's `typed` understands the line.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub synonym: IndexMap<Name, Vec<String>>,
+    /// How characters speak of each action afterwards, written as a `tell` is: `{actor} {serve} {Whom} a cider`. They
+    /// say the first wording that they have every argument for, and understand them all.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub recount: IndexMap<Name, Vec<String>>,
 }
 
 /// A place.

@@ -49,8 +49,9 @@ impl<'b> Replier<'_, 'b> {
     /// Whether `episode` is what was asked about: the same action, or one with the same verb, done to the same things.
     fn is_such(&self, episode: &Episode, actor: &Term, act: &Term) -> bool {
         let verbs = |act: &Term| {
-            let wordings =
-                self.cx.definitions.action(act.parts().0).into_iter().flat_map(|action| &action.wordings);
+            let wordings = self.cx.definitions.action(act.parts().0).into_iter().flat_map(|action| {
+                action.wordings.iter().chain(action.recounts.iter().map(|recount| &recount.phrase))
+            });
             Vec::from_iter(wordings.filter_map(|wording| match wording.0.first()? {
                 Part::Word(verb) => Some(verb.clone()),
                 Part::Param(_) => None,
@@ -67,6 +68,15 @@ impl<'b> Replier<'_, 'b> {
                 || episode.act().args().contains(arg)
                 || arg.as_atom().is_some_and(|id| *id != *episode.actor() && self.concerns(episode, id))
         };
+        // The winner is not the loser.
+        let is_person = |arg: &Term| arg.as_atom().is_some_and(|id| self.cx.is_a(id, "person"));
+        let is_swapped = act.parts().0 == episode.act().parts().0
+            && act
+                .args()
+                .iter()
+                .zip(episode.act().args())
+                .any(|(asked, done)| is_person(asked) && asked != done);
+        let is_involved = |arg: &Term| is_involved(arg) && !is_swapped;
         (is_gap(actor) || actor.as_atom() == Some(episode.actor()))
             && is_same_verb
             && act.args().iter().all(is_involved)
@@ -82,7 +92,8 @@ impl<'b> Replier<'_, 'b> {
         let anybody = Term::var("_");
         let is_person = |arg: &Term| arg.as_atom().is_some_and(|id| self.cx.is_a(id, "person"));
         self.recall(&anybody, act).or_else(|| {
-            act.args().iter().find(|arg| !is_person(arg) && !is_gap(arg))?;
+            let is_automatic = self.cx.definitions.action(act.parts().0)?.wordings.is_empty();
+            (is_automatic || act.args().iter().any(|arg| !is_person(arg) && !is_gap(arg))).then_some(())?;
             self.recall(&anybody, &act.replaced(&|part| is_person(part).then(|| anybody.clone())))
         })
     }

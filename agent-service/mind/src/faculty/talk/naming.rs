@@ -1,8 +1,10 @@
 //! Names people, things and acts as the character would, and only if it knows of them.
 
-use troupe_language::{Noun, ParamKind, Part, Party, Pronoun, Tense, Wording, is_article, spaced};
+use troupe_language::{
+    Noun, ParamKind, Part, Party, Pronoun, PronounForms, Tense, Wording, is_article, is_function_word, spaced,
+};
 use troupe_logic::Term;
-use troupe_model::{Id, Signature};
+use troupe_model::{Id, Recount, Signature};
 
 use super::reply::Replier;
 use crate::cycle::{Context, navigation};
@@ -14,7 +16,9 @@ const LONGEST_QUOTE: usize = 60;
 /// The ids among the nouns of a meaning's content.
 pub(in crate::faculty) fn ids(content: &Term) -> Vec<Id> {
     match content.parts() {
-        _ if let Term::Atom(id) = content => Vec::from_iter((id != "nothing").then(|| id.clone())),
+        _ if let Term::Atom(id) = content => {
+            Vec::from_iter((id != "nothing" && id != "nobody").then(|| id.clone()))
+        }
         ("pronoun", _) => Vec::new(),
         ("does", [who, act, _]) => [who].into_iter().chain(act.args()).flat_map(ids).collect(),
         (_, args) => args.iter().flat_map(ids).collect(),
@@ -79,10 +83,23 @@ pub(super) fn turned(words: &str) -> String {
     Vec::from_iter(turned).join(" ")
 }
 
+fn given(act: &Term, param: usize) -> Option<&Term> {
+    act.args().get(param).filter(|arg| !is_gap(arg) && **arg != Term::atom("nothing"))
+}
+
+/// The first typed wording, up to the first argument that `act` lacks: "serve {Whom}" of "serve {Whom} saying {Words}".
+fn shortened<'s>(action: &'s Signature, act: &Term) -> Option<&'s [Part]> {
+    let parts = &action.wordings.iter().find(|wording| wording.verb().is_some_and(|verb| verb.len() > 1))?.0;
+    let is_lacking = |part: &Part| matches!(part, Part::Param(param) if given(act, *param).is_none());
+    let whole = parts.split(is_lacking).next()?;
+    let is_loose =
+        |part: &Part| matches!(part, Part::Word(word) if word == "saying" || is_function_word(word));
+    Some(&whole[..=whole.iter().rposition(|part| !is_loose(part))?])
+}
+
 /// Of the wordings that `act` has every argument for, the first of those that name the most people.
 fn wording<'s>(cx: &Context<'_>, action: &'s Signature, act: &Term) -> Option<&'s Wording> {
-    let given =
-        |param: usize| act.args().get(param).filter(|arg| !is_gap(arg) && **arg != Term::atom("nothing"));
+    let given = |param: usize| given(act, param);
     let people = |wording: &&Wording| {
         let is_person =
             |param: &usize| given(*param).and_then(Term::as_atom).is_some_and(|id| cx.is_a(id, "person"));
@@ -141,8 +158,38 @@ impl Replier<'_, '_> {
             _ => {}
         }
         let action = cx.definitions.action(act.parts().0)?;
-        let parts = &wording(cx, action, act)?.0;
+        self.filled(action, &wording(cx, action, act)?.0, act, None)
+    }
+
+    /// Who did `act`, and what they did: "I" and "beat you at the table". The subject is `actor`, except in some of
+    /// what happens by itself.
+    pub fn recounted(&self, actor: &Id, act: &Term) -> Option<(Party, String)> {
+        let own = |phrase| (self.subject(actor), phrase);
+        let Some(action) = self.cx.definitions.action(act.parts().0) else {
+            return self.phrase(act).map(own);
+        };
+        let written = action.recounts.iter().find_map(|recount| {
+            let subject = match recount.subject.0[..] {
+                [] => self.subject(actor),
+                [Part::Param(param)] => self.subject(given(act, param)?.as_atom()?),
+                _ => Party::Other(self.filled(action, &recount.subject.0, act, Some(actor))?),
+            };
+            Some((subject, self.filled(action, &recount.phrase.0, act, Some(actor))?))
+        });
+        let typed = || self.phrase(act).or_else(|| self.filled(action, shortened(action, act)?, act, None));
+        written.or_else(|| typed().map(own))
+    }
+
+    /// A wording with the arguments of `act`. `actor` is given for a recount, which is prose and no command.
+    fn filled(&self, action: &Signature, parts: &[Part], act: &Term, actor: Option<&Id>) -> Option<String> {
+        let cx = self.cx;
         let words = parts.iter().enumerate().map(|(at, part)| match part {
+            Part::Word(word) if let Some(actor) = actor => Some(match actor {
+                _ if word != Recount::THEIR => word.to_string(),
+                _ if actor == cx.me => PronounForms::I.possessive.into(),
+                _ if actor == self.who => PronounForms::YOU.possessive.into(),
+                _ => pronoun_of(cx, actor).unwrap_or(Pronoun::They).forms().possessive.into(),
+            }),
             // A command leaves out the article in "light oven".
             Part::Word(word) => {
                 let is_noun =
@@ -150,7 +197,7 @@ impl Replier<'_, '_> {
                 let is_bare = at == 1 && is_noun && !is_article(word);
                 Some(if is_bare { Noun::particular(word).definite() } else { word.to_string() })
             }
-            Part::Param(param) => Some(match (&action.params[*param].kind, &act.args()[*param]) {
+            Part::Param(param) => Some(match (&action.params[*param].kind, given(act, *param)?) {
                 (ParamKind::Thing(_) | ParamKind::Any, Term::Atom(id)) => self.name(id),
                 (_, Term::Atom(word)) => spaced(word),
                 (_, Term::Int(number)) => number.to_string(),
@@ -162,6 +209,6 @@ impl Replier<'_, '_> {
 
     /// "Bo took the key."
     pub fn deed(&self, actor: &Id, act: &Term, tense: Tense) -> Option<String> {
-        Some(self.subject(actor).clause(&self.phrase(act)?, tense, false))
+        self.recounted(actor, act).map(|(subject, phrase)| subject.clause(&phrase, tense, false))
     }
 }

@@ -28,7 +28,10 @@ impl Replier<'_, '_> {
                 "sorry" => Some(book.deed_sorry(&self.name(whom))),
                 _ => None,
             },
-            ("does", _) => self.phrase(episode.act()),
+            ("does", _) => {
+                let (subject, phrase) = self.recounted(episode.actor(), episode.act())?;
+                (episode.has_actor() && subject == self.subject(episode.actor())).then_some(phrase)
+            }
             ("lied", (_, [_, Term::Atom(whom)])) => Some(book.deed_lie(&self.name(whom))),
             ("said", (_, [_, Term::Text(words)])) => Some(book.deed_said(&plain(words))),
             _ => None,
@@ -52,6 +55,7 @@ impl Replier<'_, '_> {
             Some(phrase) => {
                 Some(self.subject(episode.actor()).clause(&phrase, Tense::Past, episode.is_denied))
             }
+            None if episode.is_deed() => self.deed(episode.actor(), episode.act(), Tense::Past),
             None => self.worded(&episode.claim, episode.is_denied),
         }
     }
@@ -113,7 +117,8 @@ impl Replier<'_, '_> {
     /// A line of `class` that states `episode`. `{Hint}` is `clause`, `{Thing}` its actor and `{Target}` its teller.
     pub fn stating(&self, episode: &Episode, class: &str, clause: &str) -> Reply {
         let reply = self.tell(class, clause).meaning(self.meaning_of(episode));
-        let reply = reply.with("Thing", &self.name(episode.actor()));
+        let reply =
+            if episode.has_actor() { reply.with("Thing", &self.name(episode.actor())) } else { reply };
         episode.teller().iter().fold(reply, |reply, teller| reply.with("Target", &self.name(teller)))
     }
 
