@@ -91,9 +91,13 @@ pub(super) struct Happening {
     #[serde(default)]
     pub at: Vec<String>,
     pub when: Option<String>,
-    #[serde(default)]
-    pub say: Vec<String>,
     pub action: Table,
+}
+
+impl Happening {
+    pub fn is_quarrel(&self) -> bool {
+        self.class.as_deref() == Some("quarrel")
+    }
 }
 
 impl Lists {

@@ -19,11 +19,15 @@ pub(super) struct Biographer<'a> {
     /// A deck for each list of lines, by a name for the list.
     decks: BTreeMap<String, Deck<&'a str>>,
     hobbies: Deck<&'a [String; 4]>,
+    /// The ids of the ways to quarrel.
+    quarrels: Deck<&'a str>,
 }
 
 impl<'a> Biographer<'a> {
     pub fn new(lists: &'a Lists, mut dice: Dice) -> Self {
-        Self { lists, decks: BTreeMap::new(), hobbies: Deck::new(&lists.hobbies, &mut dice), dice }
+        let quarrels = lists.happening.iter().filter(|happening| happening.is_quarrel());
+        let quarrels = Deck::new(quarrels.map(|happening| happening.id.as_str()), &mut dice);
+        Self { lists, decks: BTreeMap::new(), quarrels, hobbies: Deck::new(&lists.hobbies, &mut dice), dice }
     }
 
     /// `next_inn` is the inn of a neighbouring ward.
@@ -36,6 +40,10 @@ impl<'a> Biographer<'a> {
             keys.insert("routine".into(), self.routine(ward, person, rambles_to).into());
             self.personality(&mut keys, person);
             ties(&mut keys, ward, person);
+            if person.rival.is_some() {
+                let ways = self.quarrels.hand(2).into_iter().map(|way| format!("quarrels_by({way})"));
+                extend(&mut keys, "facts", ways.collect());
+            }
             self.words(&mut keys, ward, person);
             text.table(&format!("cast.{}", person.id), keys);
         }
@@ -54,7 +62,6 @@ impl<'a> Biographer<'a> {
             Some(job) => &job.trade.hand[0],
             None => &lists.retired.title,
         };
-        let title = filled(title, &[("work", &ward.places[INN].called())]);
         let look = self.deal(&format!("looks {}", person.voice), &person.voice(lists).looks, 1)[0];
         let known = format!("{} is {title}, and lives at {}", person.name, home.called());
         let own = [

@@ -133,6 +133,7 @@ pub(super) fn happenings(lists: &Lists, sorts: &Sorts<'_>) -> String {
 
         let parts = [
             "in(Me, Here)".into(),
+            if happening.is_quarrel() { format!("quarrels_by(Me, {id})") } else { String::new() },
             at.join(" ; "),
             happening.when.clone().unwrap_or_default(),
             format!("not lately(Here, {id})"),
@@ -146,7 +147,6 @@ pub(super) fn happenings(lists: &Lists, sorts: &Sorts<'_>) -> String {
             ("binding", 99.into()),
             ("rest", 7200.into()),
             ("do", act.into()),
-            ("say", happening.say.clone().into()),
         ];
         text.table(&format!("stock.behaviour.{id}"), keys);
     }

@@ -13,6 +13,17 @@ fn every_built_in_world_and_test_world_passes_check() {
 }
 
 #[test]
+fn a_new_town_passes_check_and_is_the_built_in_one_unless_its_seed_differs() {
+    let folder = Folder::new();
+    folder.output(&["new", "same", "--town=25"]);
+    folder.output(&["new", "other", "--town=25", "--seed=1"]);
+    assert_has(&folder.output(&["check", "other"]), "25 characters");
+    let [built_in, same, other] =
+        ["town", "same", "other"].map(|world| folder.output(&["sim", world, "--ticks=40"]));
+    assert!(built_in == same && built_in != other);
+}
+
+#[test]
 fn a_mistake_fails_check_and_is_bad_input_to_the_rest() {
     let folder = Folder::new();
     folder.write("pack/world.toml", "format = 1\n[place.hall]\nlook = \"Bare.\"\nexist.up = \"hall\"\n");
@@ -28,6 +39,8 @@ fn bad_usage_or_input_exits_with_2_and_names_it() {
     folder.write("script", "soon ada look\n");
     for (args, named) in [
         (&["frolic"][..], "frolic"),
+        (&["new", "big", "--town=5001"], "5000"),
+        (&["new", "mixed", "--town=9", "--places=2"], "--places"),
         (&["check", "pyramyd"], "pyramid"),
         (&["run", "pyramyd"], "pyramid"),
         (&["run", "--tick-ms=0"], "--tick-ms"),

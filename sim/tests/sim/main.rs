@@ -40,6 +40,7 @@ mod soak;
 mod streams;
 mod tempo;
 mod threads;
+mod town;
 mod turns;
 mod village;
 mod why;
