@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use troupe_diagnostics::{Code, KeyPath, Mistakes, Short, Shorthand};
 use troupe_logic::Name;
 use troupe_model::{Event, Mood, is_default};
+use troupe_vocabulary::{Compiler, Reader, Seen};
 use troupe_world::{CompiledPack, Script};
 
 use crate::Personas;
@@ -32,6 +33,8 @@ pub struct TestSpec {
     pub must: Vec<Short<Moment>>,
     /// What must not happen with any seed.
     pub never: Vec<Short<Moment>>,
+    /// Conditions that must hold at the end, with every seed. They can read any character's memory.
+    pub finally: Vec<String>,
 }
 
 /// An event to look for. Text alone is its `text`.
@@ -158,11 +161,17 @@ impl TestSpec {
             let located = mistakes.add(mistake.code, &path.key("script"), mistake.message);
             (located.within, located.help) = (mistake.within, mistake.help);
         }
-        if self.must.is_empty() && self.never.is_empty() {
+        if self.must.is_empty() && self.never.is_empty() && self.finally.is_empty() {
             mistakes
                 .add(Code::Missing, path, "this test cannot fail")
                 .in_key()
-                .help("give it `must` or `never`");
+                .help("give it `must`, `never` or `finally`");
+        }
+        // Players and guests are no ids of the pack, so the names of those are checked as it runs.
+        let (definitions, predicates) = (&compiled.definitions, Some(&compiled.predicates));
+        let mut compiler = Compiler { definitions, predicates, ids: None, mistakes, seen: Seen::default() };
+        for (index, text) in self.finally.iter().enumerate() {
+            compiler.condition(&path.key("finally").index(index), Some(text), Reader::Observer);
         }
         mistakes.check_range(&path.key("seeds"), self.seed_count().min(1 << 40) as i64, 1..=100_000);
         for (key, moments) in [("must", &self.must), ("never", &self.never)] {

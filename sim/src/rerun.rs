@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_body::Bridge;
+use troupe_logic::Term;
 use troupe_mind::faculty::{self, Faculty};
 use troupe_mind::{Host, HostOptions};
 use troupe_model::portrait::{Inquiry, Portrait};
@@ -156,6 +157,11 @@ impl Rerun {
         }
         self.playback.complete(&mut portrait);
         Ok(portrait)
+    }
+
+    /// What the minds remember at the end of their turn, for a goal such as `believes(Who, Claim)`.
+    pub fn recall(&self, goal: &Term) -> Vec<Term> {
+        self.host.recall(goal)
     }
 
     /// What a run needs to go on after this tick. `entries` are the journal so far.

@@ -1,6 +1,7 @@
 //! A world, a bridge and hosts, joined by queues in memory.
 
 mod clients;
+mod conditions;
 mod recorder;
 mod turns;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use troupe_authoring::{LoadError, LoadedPack, Request, TestSpec, load};
 use troupe_diagnostics::suggestion;
-use troupe_logic::Name;
+use troupe_logic::{Name, Query, Term, Use, uses};
 use troupe_model::Event;
 use troupe_world::Script;
 
@@ -70,11 +70,17 @@ impl StoryTest {
         // An argument may be a move or a thing made in play, and those have digits in them.
         let known =
             || self.loaded.compiled.atoms.iter().map(Name::as_str).chain(people.iter().map(String::as_str));
+        let finally =
+            self.spec.finally.iter().map(|text| text.parse::<Query>().map_err(|error| error.message));
+        let finally: Vec<Query> = finally.collect::<Result<_, _>>()?;
+        let goals = finally.iter().flat_map(|query| uses(query.term()));
+        let goals = goals.filter_map(|used| if let Use::Goal(goal) = used { Some(goal) } else { None });
         for arg in self
             .spec
             .never
             .iter()
             .flat_map(|moment| &moment.args)
+            .chain(goals.flat_map(Term::args).filter_map(Term::as_atom))
             .filter(|arg| !arg.contains(|c: char| c.is_ascii_digit()))
         {
             if !known().any(|id| arg == id) {
@@ -85,7 +91,14 @@ impl StoryTest {
             .map_err(|error| error.to_string())?;
         sim.settle();
         *story = sim.take_story();
-        sim.fault().map(String::from).into_iter().chain(sim.take_warnings()).next().map_or(Ok(()), Err)
+        sim.fault().map(String::from).into_iter().chain(sim.take_warnings()).next().map_or(Ok(()), Err)?;
+        finally.iter().try_for_each(|query| {
+            match sim.prove(&self.loaded.compiled.definitions.theory, query) {
+                Ok(proofs) if proofs.is_empty() => Err(format!("`{query}` does not hold at the end")),
+                Ok(_) => Ok(()),
+                Err(error) => Err(format!("`{query}` cannot be proved, because {error}")),
+            }
+        })
     }
 
     fn judge(&self, story: &[Arc<Event>]) -> Result<(), String> {

@@ -2,9 +2,15 @@
 
 use crate::{Name, ProofError, Term};
 
-/// Named numbers that arithmetic can read, such as a mind's `fear`.
+/// What a proof asks its host for on demand.
 pub trait Gauges {
+    /// A named number that arithmetic can read, such as a mind's `fear`.
     fn read(&self, name: &Name) -> Option<i64>;
+
+    /// The facts that may fit a goal that [`crate::Theory::leave_to_host`] has left to the host.
+    fn recall(&self, _goal: &Term) -> Vec<Term> {
+        Vec::new()
+    }
 }
 
 impl Gauges for () {

@@ -14,6 +14,7 @@ mod parser;
 mod print;
 mod program;
 mod query;
+mod recall;
 mod recursion;
 mod solver;
 mod term;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::name::Head;
+use crate::recall::RECALL;
 use crate::{Name, SyntaxError, Term, is_operation};
 
 /// A condition. Cloning one is cheap.
@@ -199,7 +200,7 @@ pub fn uses(condition: &Term) -> Vec<Use<'_>> {
             }
             ("type", [_, class]) => found.extend(class.as_atom().map(Use::Class)),
             ("true" | "false", [])
-            | ("var" | "nonvar", [_])
+            | ("var" | "nonvar" | RECALL, [_])
             | ("=" | "\\=" | "==" | "\\==" | "member", [_, _]) => {}
             _ => found.push(Use::Goal(term)),
         }

@@ -15,6 +15,8 @@ pub struct Theory {
     by_first: BTreeMap<Name, BTreeMap<Term, Vec<Clause>>>,
     /// Whether `type/2` is answered by clauses, as in plain Prolog, and not by the ontology.
     pub(crate) defines_type: bool,
+    /// Each predicate that is the host's or rests on one, with the name of that one.
+    pub(crate) recalling: BTreeMap<Predicate, Name>,
 }
 
 /// `head :- body`.
@@ -76,6 +78,14 @@ impl Theory {
     pub fn add(&mut self, clause: Clause) {
         self.by_first.clear();
         Arc::make_mut(self.rules.entry(clause.head.parts().0.into()).or_default()).push(clause);
+    }
+
+    /// Removes the rules for `predicate`.
+    pub fn remove(&mut self, predicate: &Predicate) {
+        self.by_first.clear();
+        if let Some(rules) = self.rules.get_mut(&predicate.name) {
+            Arc::make_mut(rules).retain(|clause| clause.params.len() != predicate.arity);
+        }
     }
 
     pub fn clauses(&self) -> impl Iterator<Item = &Clause> {

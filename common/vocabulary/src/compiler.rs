@@ -10,6 +10,20 @@ use troupe_model::{Definitions, Mood};
 /// The predicates that only a mind can answer. `senses` has three arguments, and the rest two.
 pub const MINDS_FACTS: [&str; 7] = ["acting", "affords", "doing", "intends", "seems", "senses", "told"];
 
+/// The predicates that read a mind's episodes and relationships, with their arities. A pack that has its own
+/// predicate of the same name and arity keeps that.
+pub const MEMORY_FACTS: [(&str, usize); 9] = [
+    ("believes", 2),
+    ("familiarity", 3),
+    ("habit", 3),
+    ("heard", 3),
+    ("heard_of", 3),
+    ("knows_of", 2),
+    ("liking", 3),
+    ("remembers", 3),
+    ("trust", 3),
+];
+
 /// The numbers that only a mind can read, besides its moods.
 pub const MINDS_GAUGES: [&str; 2] = ["chance", "elapsed"];
 
@@ -98,6 +112,8 @@ impl Seen {
 pub enum Reader {
     World,
     Mind,
+    /// A rule that minds may call, a measure or a story test. It reads the world's facts, and minds' memories.
+    Observer,
 }
 
 impl Compiler<'_> {
@@ -156,9 +172,17 @@ impl Compiler<'_> {
                 Use::Goal(goal) => {
                     self.seen.read.extend(goal.name().cloned());
                     let name = goal.parts().0;
-                    if reader == Reader::World && MINDS_FACTS.contains(&name) {
+                    let unknown = match self.definitions.theory.needs_host(goal) {
+                        _ if reader != Reader::Mind && MINDS_FACTS.contains(&name) => {
+                            Some(format!("`{name}`"))
+                        }
+                        _ if reader != Reader::World => None,
+                        Some(read) if read != name => Some(format!("`{read}`, on which `{name}` rests")),
+                        read => read.map(|read| format!("`{read}`")),
+                    };
+                    if let Some(unknown) = unknown {
                         let mistake =
-                            self.mistakes.add(Code::Clash, path, format!("only a mind knows `{name}`"));
+                            self.mistakes.add(Code::Clash, path, format!("only a mind knows {unknown}"));
                         mistake.at_word(text, name).help("use it in the condition of a behaviour or a step");
                     }
                     self.goal(path, text, goal);

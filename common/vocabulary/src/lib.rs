@@ -11,6 +11,6 @@ mod template;
 mod written;
 
 pub use behaviour::BehaviourSpec;
-pub use compiler::{Compiler, MINDS_FACTS, MINDS_GAUGES, Reader, Seen};
+pub use compiler::{Compiler, MEMORY_FACTS, MINDS_FACTS, MINDS_GAUGES, Reader, Seen};
 pub use step::StepSpec;
 pub use written::typed;

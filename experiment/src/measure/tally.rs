@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_logic::{Bindings, Gauges, Knowledge, Name, Term, Theory};
+use troupe_sim::Rerun;
 use troupe_world::{Entry, State};
 
 use super::{Group, Kind, Measure, Measures, Readings, VALUE, story};
@@ -16,6 +17,8 @@ pub struct Tally<'a> {
     theory: Theory,
     /// Its facts are the story's as well as the world's.
     state: State,
+    /// The minds, run again against the journal, if a measure reads their memories.
+    minds: Option<Rerun>,
     /// The tick that has yet to end.
     tick: u64,
     totals: Vec<BTreeMap<Group, Total>>,
@@ -36,11 +39,16 @@ struct Total {
     most: i64,
 }
 
-struct Clock(u64);
+/// The tick, and the minds.
+struct Present<'a>(u64, Option<&'a Rerun>);
 
-impl Gauges for Clock {
+impl Gauges for Present<'_> {
     fn read(&self, name: &Name) -> Option<i64> {
         self.0.try_into().ok().filter(|_| name == "tick")
+    }
+
+    fn recall(&self, goal: &Term) -> Vec<Term> {
+        self.1.map(|minds| minds.recall(goal)).unwrap_or_default()
     }
 }
 
@@ -48,12 +56,23 @@ impl<'a> Tally<'a> {
     /// `world` is the rules of the world that was run.
     pub fn new(measures: &'a Measures, world: &Theory) -> Self {
         let mut theory = world.clone();
+        measures.rules.iter().filter_map(|rule| rule.head().predicate()).for_each(|own| theory.remove(&own));
         measures.rules.iter().for_each(|rule| theory.add(rule.clone()));
+        let conditions =
+            measures.each.iter().flat_map(|one| [Some(&one.query), one.of.as_ref(), one.among.as_ref()]);
+        let mut read = conditions.flatten().flat_map(|query| theory.depends_on(query.term()));
+        let minds = read.any(|predicate| theory.is_left_to_host(&predicate)).then(|| Rerun::new(None));
+        drop(read);
         let totals = measures.each.iter().map(|_| BTreeMap::new()).collect();
-        Self { measures, theory, state: State::default(), tick: 0, totals }
+        Self { measures, theory, minds, state: State::default(), tick: 0, totals }
     }
 
     pub fn take(&mut self, entry: &Entry) -> Result<(), String> {
+        if let Some(minds) = &mut self.minds {
+            minds
+                .feed(entry.clone())
+                .map_err(|why| format!("the minds' memories cannot be read, because {why}"))?;
+        }
         self.end_ticks_before(entry.tick.0)?;
         self.state.apply(entry);
         let Some(event) = entry.story() else { return Ok(()) };
@@ -69,8 +88,8 @@ impl<'a> Tally<'a> {
         self.end_ticks_before(last_tick)?;
         self.sample(Moment::TickEnd)?;
         self.sample(Moment::RunEnd)?;
-        let clock = Clock(self.tick);
-        let knowledge = Knowledge { theory: &self.theory, facts: &self.state.facts, gauges: &clock };
+        let present = Present(self.tick, self.minds.as_ref());
+        let knowledge = Knowledge { theory: &self.theory, facts: &self.state.facts, gauges: &present };
         let values = self.measures.each.iter().zip(&self.totals).map(|(measure, totals)| {
             measure.readings(knowledge, totals).map_err(|why| measure.failure(self.tick, &why))
         });
@@ -86,8 +105,8 @@ impl<'a> Tally<'a> {
     }
 
     fn sample(&mut self, moment: Moment) -> Result<(), String> {
-        let (tick, clock) = (self.tick, Clock(self.tick));
-        let knowledge = Knowledge { theory: &self.theory, facts: &self.state.facts, gauges: &clock };
+        let (tick, present) = (self.tick, Present(self.tick, self.minds.as_ref()));
+        let knowledge = Knowledge { theory: &self.theory, facts: &self.state.facts, gauges: &present };
         for (measure, totals) in self.measures.each.iter().zip(&mut self.totals) {
             let is_settled = matches!(measure.kind, Kind::First | Kind::Ever) && totals.contains_key(&None);
             if is_settled || !measure.is_taken_at(moment, tick) {

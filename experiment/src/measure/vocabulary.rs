@@ -70,9 +70,10 @@ impl<'a> Vocabulary<'a> {
         self.people.contains(id) || world.thing.contains_key(id) || world.place.contains_key(id)
     }
 
-    /// Whether the world has it already.
+    /// Whether the world has it already. An experiment's own rule replaces one that reads memory.
     pub fn is_taken(&self, predicate: &Predicate) -> bool {
         self.pack.compiled.predicates.contains(predicate)
+            && !self.pack.compiled.definitions.theory.is_left_to_host(predicate)
     }
 
     /// Checks the goals of `condition`, which was read from `text`.
@@ -82,7 +83,7 @@ impl<'a> Vocabulary<'a> {
             path,
             text,
             condition,
-            Reader::World,
+            Reader::Observer,
         );
         for used in uses(condition) {
             let Use::Goal(goal) = used else { continue };

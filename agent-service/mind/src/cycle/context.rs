@@ -11,6 +11,7 @@ use crate::character::Persona;
 use crate::cycle::Choice;
 use crate::cycle::cached;
 use crate::cycle::choice;
+use crate::cycle::recollection::recollections;
 use crate::cycle::turns::ANSWER_TICKS;
 use crate::memory::Stimulus;
 use crate::memory::absences::Absences;
@@ -58,7 +59,7 @@ pub struct Context<'a> {
     pub(crate) chance: Cell<u8>,
     /// The ticks for which the run that is being stepped has been in its interaction.
     pub(crate) elapsed: Cell<u64>,
-    /// Whether a proof has read a gauge or gone wrong, so that its result must not be cached.
+    /// Whether a proof has read a gauge or a memory, or has gone wrong, so that its result must not be cached.
     pub(crate) is_volatile: Cell<bool>,
 }
 
@@ -71,6 +72,11 @@ impl Gauges for Context<'_> {
             "elapsed" => self.elapsed.get().try_into().ok(),
             _ => self.mood.get(name).copied().map(i64::from),
         }
+    }
+
+    fn recall(&self, goal: &Term) -> Vec<Term> {
+        self.is_volatile.set(true);
+        recollections(self, goal)
     }
 }
 

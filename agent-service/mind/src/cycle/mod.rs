@@ -9,6 +9,7 @@ pub(crate) mod executor;
 pub(crate) mod navigation;
 mod outlook;
 pub(crate) mod reasons;
+pub(crate) mod recollection;
 pub(crate) mod regard;
 pub(crate) mod stimuli;
 pub(crate) mod streams;

@@ -1,5 +1,6 @@
 //! What a host shows of its minds, to directors and to whoever asks why.
 
+use troupe_logic::{Gauges, Term};
 use troupe_model::portrait::{Inquiry, Portrait};
 use troupe_model::protocol::HostToBridge;
 
@@ -24,6 +25,12 @@ impl Host {
             }
         }
         faults.into_iter().for_each(|(character, error)| self.fault(&character, error));
+    }
+
+    /// The facts that may fit a goal such as `believes(Who, Claim)`, from the memory of each mind that it could be about.
+    pub fn recall(&self, goal: &Term) -> Vec<Term> {
+        let minds = self.minds.values().map(|hosted| &hosted.mind);
+        minds.flat_map(|mind| mind.identity.context(&mind.memory, self.now).recall(goal)).collect()
     }
 
     /// A mind's portrait. The error is a sentence. A panic here does not unload the mind, because asking must

@@ -40,7 +40,7 @@ impl Ids {
             let goal = Term::new(id, (0..arity).map(|_| Term::var("_")));
             RESERVED.contains(&id)
                 || uses(&goal) != [Use::Goal(&goal)]
-                || taken.iter().any(|known| known.name == id)
+                || taken.iter().any(|known| known.name == id && !definitions.theory.is_left_to_host(known))
         };
         let prefixed =
             |id: String, clashes: bool| if clashes { format!("{}_{id}", plain(&domain.name)) } else { id };
@@ -57,7 +57,10 @@ impl Ids {
         let predicates: Vec<String> =
             ["=".into()].into_iter().chain(checked(predicates, Name::is_plain, &mut found)).collect();
         let is_derived = |name: &str| {
-            name == "in" || definitions.theory.clauses().any(|rule| rule.head().parts().0 == name)
+            name == "in"
+                || definitions.theory.clauses().any(|rule| {
+                    rule.head().parts().0 == name && definitions.theory.needs_host(rule.head()).is_none()
+                })
         };
         let displaced =
             domain.predicates.iter().zip(&predicates).filter(|((name, _), _)| is_derived(&plain(name)));

@@ -6,6 +6,7 @@ use super::MAX_CALLS;
 use super::store::{Mark, Store, USUAL_SIZE, Value};
 use super::watcher::{Call, Watcher, Way};
 use crate::query::Pattern;
+use crate::recall::RECALL;
 use crate::{
     Bindings, Clause, Fact, Knowledge, MAX_DEPTH, Name, ProofError, Query, STEP_BUDGET, Term, evaluate,
 };
@@ -158,6 +159,14 @@ impl<'a, W: Watcher<'a>> Machine<'a, W> {
             ("member", [_, list]) => {
                 self.has_tested = true;
                 self.members(list, base)?
+            }
+            (RECALL, [goal]) => {
+                self.has_tested = true;
+                let facts = self.knowledge.gauges.recall(&self.store.term(self.store.value(goal, base))?);
+                self.spend(facts.len())?;
+                Ways::Rows(
+                    Vec::from_iter(facts.into_iter().map(|fact| vec![Value::Ground(fact)])).into_iter(),
+                )
             }
             _ => match self.test(name, args, base)? {
                 Some(holds) => {

@@ -55,7 +55,7 @@ impl AnnotationRules {
             let path = KeyPath::of(&["response", name]);
             check_places(compiler, spec, &path, &response.places);
             let behaviour = compiler.response(&path, path.to_string().into(), response);
-            let (when, behaviour) = split_condition(behaviour);
+            let (when, behaviour) = split_condition(compiler, behaviour);
             let annotation = Annotation::new(path.to_string(), Term::atom("response"));
             rules.add(compiler, &response.places, when, annotation, vec![(Query::default(), behaviour)]);
         }
@@ -63,7 +63,7 @@ impl AnnotationRules {
             let path = KeyPath::of(&["thread", name]);
             check_places(compiler, spec, &path, &thread.places);
             let behaviour = compiler.thread(&path, path.to_string().into(), thread);
-            let (when, behaviour) = split_condition(behaviour);
+            let (when, behaviour) = split_condition(compiler, behaviour);
             let reach = Term::atom(if thread.places.is_empty() { "anywhere" } else { "here" });
             let what = match &thread.role {
                 Some(role) => Term::new("role", [role.into(), reach]),
@@ -182,12 +182,12 @@ fn hint(
     };
     let behaviour =
         Behaviour { id: path.to_string().into(), when, steps, binding: 80, ..Behaviour::default() };
-    split_condition(behaviour)
+    split_condition(compiler, behaviour)
 }
 
 /// Splits a behaviour's condition. The world keeps the goals that it can decide alone, and the
 /// mind gets those that touch its mood, the event, or a variable that the steps use.
-fn split_condition(mut behaviour: Behaviour) -> (Query, Arc<Behaviour>) {
+fn split_condition(compiler: &Compiler<'_>, mut behaviour: Behaviour) -> (Query, Arc<Behaviour>) {
     let in_steps = Term::list(behaviour.steps.iter().map(Step::to_term).chain(behaviour.on.clone()));
     let mut personal: Vec<Name> = [Behaviour::GIVEN.to_vec(), in_steps.variables()].concat();
     let mut spoken = String::new();
@@ -198,7 +198,10 @@ fn split_condition(mut behaviour: Behaviour) -> (Query, Arc<Behaviour>) {
     let only_minds_know = |goal: &Term| {
         uses(goal).iter().any(|used| match used {
             Use::Gauge(name) => *name != "tick",
-            Use::Goal(goal) => MINDS_FACTS.contains(&goal.parts().0),
+            Use::Goal(goal) => {
+                MINDS_FACTS.contains(&goal.parts().0)
+                    || compiler.definitions.theory.needs_host(goal).is_some()
+            }
             Use::Class(_) => false,
         })
     };

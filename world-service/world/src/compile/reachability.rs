@@ -193,6 +193,7 @@ impl<'a> Reachability<'a> {
                 !is_plain(goal)
                     || SUPPLIED.iter().chain(&MINDS_FACTS).any(|name| *name == goal.parts().0)
                     || self.compiled.engine.contains(goal.parts().0)
+                    || self.compiled.definitions.theory.needs_host(goal).is_some()
                     || self.is_stated(goal)
                     || self.can_become(goal, true)
             }

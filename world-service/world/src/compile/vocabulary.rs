@@ -6,7 +6,7 @@ use troupe_diagnostics::{Code, KeyPath, Mistakes};
 use troupe_language::{Param, ParamKind, Part, Piece, Wording, pieces, words};
 use troupe_logic::{Clause, Name, Ontology, Predicate, Term, Theory, parse_clauses};
 use troupe_model::{Definitions, Signature};
-use troupe_vocabulary::{Compiler, MINDS_FACTS, Reader};
+use troupe_vocabulary::{Compiler, MEMORY_FACTS, MINDS_FACTS, Reader};
 
 use crate::spec::{ActionSpec, WorldSpec};
 
@@ -34,6 +34,9 @@ const OWN: &[(&str, usize)] = &[
     ("suits", 2),
     ("way", 3),
 ];
+
+/// The rules that the world proves even if no condition names them.
+const ASKED: [&str; 5] = ["hidden", "listens", "perceives", "shows", "way"];
 
 const MAX_MOODS: usize = 64;
 const USUAL_DURATION_MS: u32 = 1500;
@@ -99,9 +102,12 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
         .copied()
         .chain(MINDS_FACTS.map(|name| (name, if name == "senses" { 3 } else { 2 })))
         .chain(spec.predicate.iter().chain(&spec.engine).map(|(name, arity)| (name.as_str(), *arity)));
-    let predicates = declared
+    let mut predicates: BTreeSet<Predicate> = declared
         .map(|(name, arity)| Predicate::new(name, arity))
-        .chain(stated.iter().filter_map(Term::predicate));
+        .chain(stated.iter().filter_map(Term::predicate))
+        .collect();
+    let of_memory = MEMORY_FACTS.map(|(name, arity)| Predicate::new(name, arity));
+    theory.leave_to_host(of_memory.into_iter().filter(|one| predicates.insert(one.clone())));
     let mut atoms: BTreeSet<Name> =
         ["he", "she", "it", "they", "nobody", "lost", "drawn", "tick"].map(Name::from).into();
     atoms.extend(
@@ -164,7 +170,7 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
         actions,
         theory,
     };
-    Declared { predicates: predicates.collect(), atoms, definitions, last_resorts }
+    Declared { predicates, atoms, definitions, last_resorts }
 }
 
 /// Checks the tables that define words.
@@ -174,7 +180,13 @@ pub(super) fn check(compiler: &mut Compiler<'_>, spec: &WorldSpec) {
         let (clauses, errors) = parse_clauses(text);
         errors.into_iter().for_each(|error| compiler.syntax(&path, error));
         for (clause, _) in clauses {
-            compiler.check_uses(&path, text, clause.body(), Reader::World);
+            let is_worlds = ASKED.contains(&clause.head().parts().0);
+            compiler.check_uses(
+                &path,
+                text,
+                clause.body(),
+                if is_worlds { Reader::World } else { Reader::Observer },
+            );
         }
     }
     spec.role.iter().for_each(|(name, role)| role.check(compiler, name));
