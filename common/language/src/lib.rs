@@ -25,7 +25,7 @@ pub use parser::{
     Correction, Deed, Fit, Joint, JointKind, Order, ParseError, ParserContext, PlayerResolver, Resolver,
     SpeechReader, SpokenCommand, Syntax, Unheard, act_term, corrections, fits, joints, without_stop,
 };
-pub use person::{Party, Tense, in_first_person, plain_verb, retold};
+pub use person::{Party, Tense, in_first_person, plain_verb, retold, with_pronoun};
 pub use phrasebook::{PhraseKey, Phrasebook};
 pub use pronoun::{Pronoun, PronounForms};
 pub use sentence::{capitalised, listed};

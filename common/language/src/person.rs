@@ -147,6 +147,17 @@ pub fn retold(text: &str, name: &str, pronoun: Pronoun, now: PronounForms) -> St
     told.join(" ")
 }
 
+/// `clause`, with "he" or "she" for somebody who has just been named. Other pronouns would change its verbs, or be
+/// taken for a thing, so they leave it as it is.
+pub fn with_pronoun(clause: &str, name: &str, pronoun: Pronoun) -> String {
+    let (forms, padded) = (pronoun.forms(), format!(" {clause} "));
+    if !matches!(pronoun, Pronoun::He | Pronoun::She) || clause.contains(" '") {
+        return clause.into();
+    }
+    let word = if padded.starts_with(&format!(" {name} ")) { forms.subject } else { forms.object };
+    padded.replacen(&format!(" {name} "), &format!(" {word} "), 1).trim().into()
+}
+
 /// What was said to somebody as "you", as they would say it of themselves.
 pub fn in_first_person(text: &str) -> String {
     let (mut told, mut before) = (Vec::new(), String::new());
@@ -193,6 +204,17 @@ mod tests {
         assert_eq!(Party::Listener.clause("take the key", Tense::Past, false), "you took the key");
         assert_eq!(bees.clause("be here", Tense::Past, true), "the bees weren't here");
         assert_eq!(Party::Other("Kit".into()).clause("have it", Tense::Present, true), "Kit doesn't have it");
+    }
+
+    #[test]
+    fn somebody_who_has_just_been_named_becomes_a_pronoun() {
+        assert_eq!(with_pronoun("Kit took the key", "Kit", Pronoun::She), "she took the key");
+        assert_eq!(with_pronoun("Kitty kicked Kit", "Kit", Pronoun::He), "Kitty kicked him");
+        assert_eq!(with_pronoun("Kit was rude", "Kit", Pronoun::They), "Kit was rude");
+        assert_eq!(
+            with_pronoun("Bo said 'I saw Kit there'", "Kit", Pronoun::He),
+            "Bo said 'I saw Kit there'"
+        );
     }
 
     #[test]

@@ -63,6 +63,11 @@ fn marked(classes: &[Name]) -> (i32, i32) {
     }
 }
 
+/// Whether a character who had done the act of `episode` would be sure to remember it.
+pub(crate) fn is_unforgettable(cx: &Context<'_>, episode: &Episode) -> bool {
+    cx.definitions.action(episode.act().parts().0).is_some_and(|action| marked(&action.classes).0 >= GRAVE)
+}
+
 fn speech(whom: &Id, tone: &str) -> Term {
     Term::new("say", [whom.into(), Term::atom(tone)])
 }

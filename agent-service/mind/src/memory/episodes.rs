@@ -8,7 +8,7 @@ use troupe_model::{Id, Mood, Tick, is_default};
 /// Past this many, the faintest is forgotten.
 const MAX_EPISODES: usize = 80;
 /// The same for one person's acts, and for what one person has told, so that nobody can crowd out the rest.
-const MAX_OF_ONE: usize = 16;
+const MAX_OF_ONE: usize = 20;
 /// The most earlier occurrences that an episode cites, and the most people who are known to know of it.
 const MAX_EARLIER: usize = 4;
 pub(crate) const MAX_SHARED: usize = 24;
@@ -240,6 +240,12 @@ impl Episode {
     /// hearing it again makes it no surer than its best teller does, so that a rumour cannot feed itself.
     fn confirm(&mut self, other: Self) -> Novelty {
         let is_convinced = !self.is_believed() && other.is_believed();
+        // The actor of a wrong learns from others how it was taken, and that does not make them witnesses.
+        if self.is_seen() && other.credence == 0 && other.merit < 0 {
+            (self.importance, self.merit) =
+                (self.importance.max(other.importance), self.merit.min(other.merit));
+            return Novelty::Nothing;
+        }
         other.shared.iter().for_each(|who| self.share_with(who));
         if is_convinced || (other.is_seen() && !self.is_seen()) {
             *self = Self { shared: std::mem::take(&mut self.shared), ..other };

@@ -16,6 +16,9 @@ const FOR_ERRING: i32 = -15;
 const LIE_IMPORTANCE: u8 = 55;
 const LIE_MERIT: i8 = -40;
 
+/// From this credence, another's word is enough to convict somebody of lying.
+const PROOF: u8 = 65;
+
 /// For this long after it is told where a thing is, the teller is to blame if it is not there.
 const TIP_TICKS: u64 = 300;
 
@@ -184,11 +187,12 @@ impl Mind {
     }
 }
 
-/// Whoever told `false_one`, if they must have known better: they did the deed themselves, by the word of a witness.
+/// Whoever told `false_one`, if they must have known better: the character saw them do the deed, or has
+/// that from somebody whom it trusts well.
 fn liar(false_one: &Episode, truth: &Episode) -> Option<Id> {
     let teller = false_one.teller().filter(|teller| truth.is_deed() && *teller == truth.actor())?;
-    let is_other_occasion = false_one.place.is_none() && !truth.is_seen();
-    (!is_other_occasion).then(|| teller.clone())
+    let is_proved = truth.is_seen() || (false_one.place.is_some() && truth.credence >= PROOF);
+    is_proved.then(|| teller.clone())
 }
 
 /// The fact `in(Thing, Holder)`, if the mind knows of both, and cannot see for itself.

@@ -49,6 +49,9 @@ pub(super) struct News {
     /// The third person whom its talk was last about, and when.
     #[serde(skip_serializing_if = "is_default")]
     subject: Option<(Id, Tick)>,
+    /// Whether it has promised news of that person, and has yet to tell it.
+    #[serde(skip_serializing_if = "is_default")]
+    has_promised: bool,
     /// When it last saw somebody else wronged, if nobody has spoken up since.
     #[serde(skip_serializing_if = "is_default")]
     outraged: Option<Tick>,
@@ -60,6 +63,7 @@ struct Heard {
     seq: u64,
     tick: Tick,
     meaning: Meaning,
+    is_reply: bool,
 }
 
 /// Whether the character has a line of `class` for `who` that it has never said.
@@ -108,6 +112,21 @@ impl News {
             reply,
             STEPPING_IN_FIT,
             format!("it saw {culprit} wrong {victim}"),
+        ));
+        Some(())
+    }
+
+    /// Answers a denial at once. A chat would otherwise go on to the denier's next topic.
+    fn retort(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) -> Option<()> {
+        let heard = self.heard_from(cx.conversations.partner.as_ref()?, cx.now)?;
+        (heard.is_reply && heard.meaning.is_denied && heard.meaning.report.is_some()).then_some(())?;
+        let reply = Replier::to(cx, &agenda.outlook, &heard.speaker).retort(&heard.meaning)?;
+        agenda.propose_answer(proposal(
+            cx,
+            &heard.speaker,
+            reply,
+            STEPPING_IN_FIT,
+            "it has been contradicted".into(),
         ));
         Some(())
     }
@@ -164,7 +183,13 @@ impl Faculty for News {
         self.note_line(cx, event, is_for_me.then_some(speaker));
         if let Some(meaning) = event.meaning.as_ref().filter(|_| is_for_me && event.source != Event::PLAYER) {
             let meaning = (**meaning).clone();
-            self.heard = Some(Heard { speaker: speaker.clone(), seq: event.seq, tick: event.tick, meaning });
+            self.heard = Some(Heard {
+                speaker: speaker.clone(),
+                seq: event.seq,
+                tick: event.tick,
+                meaning,
+                is_reply: event.answers.is_some(),
+            });
         }
         if event.target.as_ref().is_some_and(|target| target != cx.me)
             && (event.is("violence") || event.is("shameful"))
@@ -176,12 +201,18 @@ impl Faculty for News {
 
     fn acted(&mut self, cx: &Context<'_>, event: &Event) -> Vec<Upshot> {
         self.note_line(cx, event, event.addressee());
-        self.heard.take_if(|_| event.words().is_some());
+        if event.words().is_some() {
+            self.heard = None;
+            let is_teaser = event.act == "invite" && event.meaning.as_ref().is_some_and(|said| said.is_given);
+            self.has_promised =
+                is_teaser || (self.has_promised && event.meaning.iter().all(|said| !said.is_given));
+        }
         Vec::new()
     }
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
         self.step_in(cx, agenda);
+        self.retort(cx, agenda);
         self.raise(cx, agenda);
     }
 
@@ -200,6 +231,19 @@ impl Faculty for News {
         let subject =
             self.subject.as_ref().filter(|(_, when)| cx.now.since(*when) < SUBJECT_TICKS).map(|(id, _)| id);
         let reply = match class {
+            "small_talk"
+                if let Some(heard) =
+                    heard.filter(|heard| heard.meaning.report.is_some() && !heard.is_reply)
+                    && let Some(reaction) = replier.reaction(&heard.meaning, heard.seq, dice) =>
+            {
+                reaction
+            }
+            "small_talk"
+                if self.has_promised
+                    && let Some(news) = replier.best_news(|news| Some(news.actor()) == subject) =>
+            {
+                replier.telling(news, true)?
+            }
             "small_talk" => replier.topic(subject, has_new_line(cx, class, who, dice), dice)?,
             "chat_reply" => match heard {
                 // It has answered already, or is about to.

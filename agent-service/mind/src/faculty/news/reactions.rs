@@ -5,6 +5,7 @@ use troupe_logic::{Query, Term};
 use troupe_model::{Dice, Id, Step};
 
 use super::REBUKE;
+use crate::cycle::appraisal::is_unforgettable;
 use crate::cycle::wording::ground;
 use crate::faculty::talk::{Replier, Reply};
 use crate::memory::episodes::{Episode, Source};
@@ -39,6 +40,18 @@ impl<'b> Replier<'_, 'b> {
             )
     }
 
+    /// Accepts a denial of what it has said, or stands by its word.
+    pub fn retort(&self, denial: &Meaning) -> Option<Reply> {
+        let heard = self.as_heard(denial)?;
+        let told =
+            self.cx.episodes.recalled(self.cx.now).find(|told| told.contradicts(heard) && !told.is_lie())?;
+        let class = if heard.is_believed() { "put_right" } else { "standing_by" };
+        match told.teller() {
+            Some(teller) => Some(self.remark("maybe", class, told).with("Target", &self.name(teller))),
+            None => self.objection_to(heard),
+        }
+    }
+
     /// The episode that `sentence` has left in its memory.
     pub fn as_heard(&self, sentence: &Meaning) -> Option<&'b Episode> {
         let claim = ground(sentence.content.as_ref()?);
@@ -69,7 +82,8 @@ impl<'b> Replier<'_, 'b> {
                 true if !self.is_open(heard) => self.guarded(heard),
                 true if heard.merit < 0 => Some(self.remark("apologise", "owning_up", heard)),
                 true => Some(self.remark("yes", "confirming", heard)),
-                false => self.refute(heard),
+                false if is_unforgettable(cx, heard) => self.refute(heard),
+                false => Some(self.remark("maybe", "not_remembering", heard)),
             };
         }
         if heard.is_believed() {

@@ -1,6 +1,6 @@
 //! Puts an episode into words, from the character's own side, and only as firmly as it knows it.
 
-use troupe_language::{Meaning, PronounForms, Report, Tense, retold, spaced};
+use troupe_language::{Meaning, PronounForms, Report, Tense, retold, spaced, with_pronoun};
 use troupe_logic::Term;
 use troupe_model::Id;
 
@@ -14,6 +14,11 @@ const LATELY_TICKS: u64 = 300;
 
 /// The value of `time/1` that has words of its own: "tonight" and "last night".
 const NIGHT: &str = "night";
+
+/// The classes whose lines name an episode's actor before its clause, or answer a line that did. All others but
+/// `confiding` name its teller first.
+const NAME_ACTOR: [&str; 6] =
+    ["adding", "as_usual", "dislikes_for", "dislikes_by_report", "likes_for", "likes_by_report"];
 
 /// From this much trust, somebody is told a secret.
 const TRUSTED: i32 = 30;
@@ -84,7 +89,10 @@ impl Replier<'_, '_> {
         let is_named = ids(&episode.claim)
             .iter()
             .any(|id| self.cx.is_a(id, "place") || Some(id) == episode.place.as_ref());
-        let place = episode.place.as_ref().filter(|_| episode.is_vivid(self.cx.now) && !is_named)?;
+        let action = self.cx.definitions.action(episode.act().parts().0);
+        let is_journey = action.is_some_and(|action| action.classes.iter().any(|class| class == "movement"));
+        let place =
+            episode.place.as_ref().filter(|_| episode.is_vivid(self.cx.now) && !is_named && !is_journey)?;
         Some(self.at(place))
     }
 
@@ -116,9 +124,18 @@ impl Replier<'_, '_> {
 
     /// A line of `class` that states `episode`. `{Hint}` is `clause`, `{Thing}` its actor and `{Target}` its teller.
     pub fn stating(&self, episode: &Episode, class: &str, clause: &str) -> Reply {
-        let reply = self.tell(class, clause).meaning(self.meaning_of(episode));
-        let reply =
-            if episode.has_actor() { reply.with("Thing", &self.name(episode.actor())) } else { reply };
+        let named = if NAME_ACTOR.contains(&class) { Some(episode.actor()) } else { episode.teller() };
+        let clause = match named
+            .filter(|_| class != "confiding")
+            .and_then(|id| Some((id, pronoun_of(self.cx, id)?)))
+        {
+            Some((id, pronoun)) if id != self.who && id != self.cx.me => {
+                with_pronoun(clause, &self.name(id), pronoun)
+            }
+            _ => clause.into(),
+        };
+        let reply = self.tell(class, &clause).meaning(self.meaning_of(episode));
+        let reply = if episode.has_actor() { reply.with("Thing", &self.name(episode.actor())) } else { reply };
         episode.teller().iter().fold(reply, |reply, teller| reply.with("Target", &self.name(teller)))
     }
 
