@@ -22,6 +22,7 @@ mod mind;
 mod mistakes;
 mod narration;
 mod negotiation;
+mod news;
 mod operating;
 mod packs;
 mod parser;

@@ -112,6 +112,65 @@ fn a_director_takes_over_each_of_the_twelve_and_they_pick_their_lives_up_again()
     }
 }
 
+/// The share of each day's spoken lines that had been spoken before, in per cent, and how many lines it has.
+fn repeats_by_day(story: &[Arc<Event>]) -> Vec<(usize, usize)> {
+    let (mut said, mut days) = (BTreeSet::new(), Vec::new());
+    for (event, words) in story.iter().filter_map(|event| Some((event, event.words()?))) {
+        days.resize((event.tick.0 / DAY_TICKS) as usize + 1, (0, 0));
+        let (repeats, lines) = days.last_mut().unwrap();
+        (*repeats, *lines) = (*repeats + usize::from(!said.insert(words)), *lines + 1);
+    }
+    days.into_iter().map(|(repeats, lines)| (100 * repeats / lines, lines)).collect()
+}
+
+#[test]
+#[ignore = "takes minutes; .ci/slow runs it"]
+fn the_villagers_have_new_things_to_say_all_week_and_the_carts_trouble_differs_with_the_seed() {
+    let mut troubles = BTreeSet::new();
+    for seed in 1..=3 {
+        let (_, story) = played(&village(&[]), seed, 6 * DAY_TICKS - 1, "");
+        let days = repeats_by_day(&story);
+        println!("seed {seed}: {days:?}");
+        assert!(days[1].0 < 25 && days[5].0 < 40 && days.iter().all(|(_, lines)| *lines > 280), "{days:?}");
+
+        let is_mishap = |event: &&Arc<Event>| event.behaviour.iter().any(|class| class == "outing");
+        let mishaps: Vec<_> = story.iter().filter(is_mishap).collect();
+        let is_recalled = |mishap: &&Arc<Event>| {
+            let mut later = story.iter().filter(|event| event.tick.since(mishap.tick) > DAY_TICKS);
+            later.any(|event| {
+                let report = event.meaning.as_ref().and_then(|meaning| meaning.report.as_ref());
+                report.is_some_and(|report| report.tick == mishap.tick.0)
+            })
+        };
+        assert!(mishaps.iter().any(is_recalled), "seed {seed}");
+        troubles.insert(Vec::from_iter(mishaps.iter().map(|event| event.text.clone())));
+    }
+    assert_eq!(troubles.len(), 3);
+}
+
+#[test]
+fn what_a_player_does_before_one_villager_is_brought_up_next_day_by_another() {
+    let script = "1 ada south\n2 ada north\n3 ada west\n4 ada east\n700 ada south\n705 ada kick silas\n1850 ada north\n1860 ada east\n2300 ada west";
+    let (_, story) = played(&village(&[]), 1, 2700, script);
+    let kick = story.iter().find(|event| event.act == "kick").expect("Silas is in the lane");
+    let raised =
+        story.iter().filter(|event| event.source == "news" && event.tick.0 > DAY_TICKS).find_map(|event| {
+            let teller = event
+                .meaning
+                .as_ref()?
+                .report
+                .as_ref()
+                .filter(|report| report.tick == kick.tick.0)?
+                .teller
+                .clone()?;
+            Some((event, teller))
+        });
+    let (event, teller) = raised.expect("somebody brings it up");
+    assert_ne!(event.actor.as_deref(), Some("silas"));
+    let text = event.text.to_lowercase();
+    assert!(text.contains("you kicked") && text.contains(teller.as_str()), "{text}");
+}
+
 fn soaks(ticks: u64, growth: usize) {
     let figures =
         soak(&village(&[]), 1, ticks, DAY_TICKS / 2, growth).unwrap_or_else(|fault| panic!("{fault}"));

@@ -252,7 +252,7 @@ fn saying(cx: &Context<'_>, event: &Event, speaker: &Id) -> Option<Episode> {
 /// A stranger's word is just believed. Hearsay counts for less, and so do a denial of one's own deed and ill spoken
 /// of somebody who is liked. Nobody takes another's word for what it has done itself.
 fn credence(cx: &Context<'_>, speaker: &Id, episode: &Episode, sentence: &Meaning) -> u8 {
-    if episode.actor() == cx.me && episode.claim.parts().0 == "does" {
+    if episode.actor() == cx.me && ["does", "lied"].contains(&episode.claim.parts().0) {
         return 0;
     }
     let is_hearsay = sentence.report.as_ref().is_some_and(|report| report.teller.is_some());

@@ -102,7 +102,7 @@ impl Mind {
 
     /// Adds an episode, settles what it contradicts, and lets it move the relationship with its actor.
     pub(crate) fn learn(&mut self, mut episode: Episode, now: Tick) {
-        let liars = if episode.is_lie() { Vec::new() } else { self.settle(&mut episode, now) };
+        let lies = if episode.is_lie() { Vec::new() } else { self.settle(&mut episode, now) };
         if let Novelty::Believed(repeats) = self.memory.episodes.add(episode.clone(), now) {
             if episode.merit != 0 {
                 let by = appraisal::liking(&self.identity.context(&self.memory, now), &episode, repeats);
@@ -120,28 +120,21 @@ impl Mind {
                 self.memory.beliefs.hear(fact);
             }
         }
-        for liar in liars {
-            let me = &self.identity.id;
+        for claim in lies {
             let caught = Episode {
-                place: self.memory.beliefs.whereabouts(me).cloned(),
-                target: Some(me.clone()),
+                place: self.memory.beliefs.whereabouts(&self.identity.id).cloned(),
                 merit: LIE_MERIT,
-                ..Episode::new(
-                    Term::new("lied", [(&liar).into(), me.into()]),
-                    Source::WorkedOut,
-                    now,
-                    LIE_IMPORTANCE,
-                )
+                ..Episode::new(claim, Source::WorkedOut, now, LIE_IMPORTANCE)
             };
             self.learn(caught, now);
         }
     }
 
     /// Of two claims that cannot both be true, the surer is believed, and on a tie the older. A belief therefore
-    /// changes only for a better one, and contradictory rumours settle. Returns whoever has been caught in a lie.
-    fn settle(&mut self, new: &mut Episode, now: Tick) -> Vec<Id> {
+    /// changes only for a better one, and contradictory rumours settle. Returns the lies that this shows up.
+    fn settle(&mut self, new: &mut Episode, now: Tick) -> Vec<Term> {
         let Memory { episodes, bonds, .. } = &mut self.memory;
-        let mut liars = Vec::new();
+        let mut lies = Vec::new();
         for old in episodes.iter_mut() {
             if !old.is_believed()
                 || !old.contradicts(new)
@@ -155,14 +148,13 @@ impl Mind {
             if new.credence > old.credence || (has_moved && new.is_believed()) {
                 old.credence = BELIEVED - 1;
                 bonds.of(old.actor(), now).retract(old, now);
-                liars.extend(liar(old, new));
+                lies.extend(lie(old, new));
             } else if !has_moved {
                 new.credence = new.credence.min(BELIEVED - 1);
-                liars.extend(liar(new, old));
+                lies.extend(lie(new, old));
             }
         }
-        liars.retain(|liar| *liar != self.identity.id);
-        liars
+        lies
     }
 
     /// Holds what it was told of where things are against what it now sees, and notes the time of day.
@@ -187,12 +179,12 @@ impl Mind {
     }
 }
 
-/// Whoever told `false_one`, if they must have known better: the character saw them do the deed, or has
+/// `lied(Teller, Act)`, if the teller of `false_one` must have known better: the character saw them do the act, or has
 /// that from somebody whom it trusts well.
-fn liar(false_one: &Episode, truth: &Episode) -> Option<Id> {
+fn lie(false_one: &Episode, truth: &Episode) -> Option<Term> {
     let teller = false_one.teller().filter(|teller| truth.is_deed() && *teller == truth.actor())?;
     let is_proved = truth.is_seen() || (false_one.place.is_some() && truth.credence >= PROOF);
-    is_proved.then(|| teller.clone())
+    is_proved.then(|| Term::new("lied", [teller.into(), truth.act().clone()]))
 }
 
 /// The fact `in(Thing, Holder)`, if the mind knows of both, and cannot see for itself.

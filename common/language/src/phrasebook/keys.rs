@@ -311,8 +311,8 @@ phrases! {
     Fragment deed_rude(whom);
     /// An apology.
     Fragment deed_sorry(whom);
-    /// A lie that has been found out.
-    Fragment deed_lie(whom);
+    /// A lie that has been found out, about a deed such as "taking the key".
+    Fragment deed_lie(doing);
     /// A statement that is passed on in its own words.
     Fragment deed_said(words);
     /// A habit, such as "taking the key".

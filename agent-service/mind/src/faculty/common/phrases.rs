@@ -19,7 +19,8 @@ fn values<'a>(goals: &'a [Term], name: &'a str, subject: &'a Term) -> impl Itera
 pub fn noun(cx: &Context<'_>, term: &Term, goals: &[Term]) -> String {
     match (term, values(goals, "type", term).next(), values(goals, "colour", term).next()) {
         (Term::Atom(id), ..) if cx.facts().value("called", id).is_none() => {
-            Noun::particular(&spaced(id)).definite()
+            // What is made in play has a number after its class.
+            Noun::particular(spaced(id).trim_end_matches(|c: char| c.is_ascii_digit()).trim_end()).definite()
         }
         (Term::Atom(id), ..) => cx.beliefs.called(id),
         (Term::Var(_), Some(class), Some(colour)) => indefinite(&spaced(&format!("{colour} {class}"))),

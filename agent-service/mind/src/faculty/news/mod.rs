@@ -228,8 +228,12 @@ impl Faculty for News {
         let replier = Replier::to(cx, outlook, who);
         let is_chat = cx.believes("plays", [cx.me, &"chat".into()]);
         let heard = self.heard_from(who, cx.now);
-        let subject =
-            self.subject.as_ref().filter(|(_, when)| cx.now.since(*when) < SUBJECT_TICKS).map(|(id, _)| id);
+        let subject = self
+            .subject
+            .as_ref()
+            .filter(|(_, when)| cx.now.since(*when) < SUBJECT_TICKS)
+            .map(|(id, _)| id)
+            .filter(|id| *id != who);
         let reply = match class {
             "small_talk"
                 if let Some(heard) =
@@ -257,7 +261,9 @@ impl Faculty for News {
             "accepting" if heard.is_some_and(|heard| heard.meaning.is_given) => {
                 replier.naming("intrigued", subject?)
             }
-            "stopping" if !has_new_line(cx, class, who, dice) => replier.naming("parting", subject?),
+            "stopping" if is_chat && !has_new_line(cx, class, who, dice) => {
+                replier.naming("parting", subject?)
+            }
             "delighted" if is_chat && !has_new_line(cx, class, who, dice) => {
                 return Some(Behaviour::default());
             }

@@ -12,6 +12,8 @@ use crate::memory::episodes::{Episode, Source};
 
 /// From this much liking it takes somebody's part, and from as little it enjoys their disgrace.
 const PARTIAL: i32 = 20;
+/// From this much merit or lack of it, a deed is praised or blamed.
+const WORTH_JUDGING: i8 = 8;
 /// From this importance, news is a surprise.
 const SURPRISING: u8 = 40;
 
@@ -22,8 +24,9 @@ impl<'b> Replier<'_, 'b> {
     /// The reply to a line in a chat. `None` if it has nothing to say to that in particular.
     pub fn reaction(&self, meaning: &Meaning, seq: u64, dice: &mut Dice) -> Option<Reply> {
         let is_new = |episode: &Episode| episode.source == Source::Told(self.who.clone(), seq);
-        let opinion =
-            meaning.also.iter().find(|other| other.content.iter().any(|claim| claim.parts().0 == "likes"));
+        let also = |name: &str| {
+            meaning.also.iter().find(|other| other.content.iter().any(|claim| claim.parts().0 == name))
+        };
         let Some(episode) = self.as_heard(meaning).filter(|_| meaning.report.is_some()) else {
             // An author's line may at least name somebody or something that it has news of.
             let is_named = |id: &&Id| *id != self.cx.me && *id != self.who;
@@ -33,7 +36,12 @@ impl<'b> Replier<'_, 'b> {
             return self.adding(news, "reminded");
         };
         self.objection_to(episode)
-            .or_else(|| self.own_view(opinion?))
+            .or_else(|| self.own_view(also("likes")?))
+            .or_else(|| {
+                also("habit")
+                    .filter(|_| episode.is_habit())
+                    .map(|_| self.remark("yes", "noticed_too", episode))
+            })
             .or_else(|| self.besides(episode).filter(|_| dice.below(3) == 0))
             .or_else(
                 || if is_new(episode) { self.comment(episode, dice) } else { self.known_already(episode) },
@@ -67,7 +75,9 @@ impl<'b> Replier<'_, 'b> {
         if self.cx.is_a(episode.actor(), "person") || self.deed_phrase(episode).is_some() {
             reply = reply.with("Thing", &self.name(episode.actor()));
         }
-        if let Some(phrase) = self.deed_phrase(episode).filter(|_| episode.is_deed()) {
+        if let Some(phrase) =
+            self.deed_phrase(episode).filter(|_| !episode.is_denied && episode.claim.parts().0 != "said")
+        {
             reply = reply.with("Words", &phrase).with("Hint", &troupe_language::continuous_phrase(&phrase));
         }
         let target = episode.target.as_ref().filter(|target| *target != self.cx.me && *target != self.who);
@@ -85,6 +95,16 @@ impl<'b> Replier<'_, 'b> {
                 false if is_unforgettable(cx, heard) => self.refute(heard),
                 false => Some(self.remark("maybe", "not_remembering", heard)),
             };
+        }
+        if let ("lied", [liar, act]) = heard.claim.parts()
+            && liar.as_atom() == Some(cx.me)
+        {
+            let has_lied = cx.episodes.recalled(cx.now).any(|lie| lie.is_lie() && lie.act() == act);
+            return Some(if has_lied {
+                self.say("apologise", "confessing")
+            } else {
+                self.say("no", "protesting")
+            });
         }
         if heard.is_believed() {
             return None;
@@ -149,15 +169,15 @@ impl<'b> Replier<'_, 'b> {
             _ if heard.is_habit() && dice.below(2) == 0 => return self.generalise(heard, "as_usual"),
             ..0 if liking >= PARTIAL => ("maybe", "defending"),
             ..0 if liking <= -PARTIAL => ("yes", "unsurprised"),
-            _ if heard.is_deed() && dice.below(5) == 0 => {
+            _ if heard.is_deed() && heard.merit < 0 && dice.below(8) == 0 => {
                 return Some(
                     self.remark("ask_why", "asking_why", heard).claiming(heard.claim.clone(), false),
                 );
             }
-            ..0 => ("acknowledge", "condemning"),
-            1.. => ("acknowledge", "approving"),
-            0 if heard.importance >= SURPRISING => ("acknowledge", "surprised"),
-            0 => ("acknowledge", "musing"),
+            merit if merit <= -WORTH_JUDGING => ("acknowledge", "condemning"),
+            WORTH_JUDGING.. => ("acknowledge", "approving"),
+            _ if heard.importance >= SURPRISING => ("acknowledge", "surprised"),
+            _ => ("acknowledge", "musing"),
         };
         Some(self.remark(intent, class, heard))
     }

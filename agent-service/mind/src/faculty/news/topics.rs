@@ -9,6 +9,8 @@ use crate::memory::episodes::Episode;
 
 /// News that is worth less than this is not told.
 const WORTH_TELLING: i32 = 12;
+/// Nor is anything whose importance is less than this, such as an errand.
+const ERRAND: u8 = 20;
 /// What its own small talk is worth while it has lines that it has never said.
 const NEW_SMALL_TALK: i32 = 34;
 const QUESTION: i32 = 12;
@@ -23,7 +25,8 @@ const CONCERNS_SPEAKER: i32 = 6;
 /// From this importance it says where the thing happened.
 const WORTH_PLACING: u8 = 50;
 
-/// It airs an opinion from this much liking or dislike, and speaks no ill of somebody whom it likes this much.
+/// It airs an opinion from this much liking or dislike, and speaks no ill of somebody who is there, or whom it
+/// likes this much.
 const STRONG_FEELING: i32 = 14;
 const LOYAL: i32 = 45;
 /// It leaves this long before it asks the same person the same thing, and this many times as long before it gives
@@ -44,11 +47,16 @@ impl<'b> Replier<'_, 'b> {
     fn worth(&self, episode: &Episode) -> Option<i32> {
         let (cx, actor) = (self.cx, episode.actor());
         let is_unkind = episode.merit < 0 && episode.target.as_ref() != Some(cx.me);
-        let is_tactless =
-            is_unkind && (actor == cx.me || (actor != self.who && cx.regard(actor).liking >= LOYAL));
+        let is_spared = || actor != self.who && (self.sees(actor) || cx.regard(actor).liking >= LOYAL);
+        let is_tactless = is_unkind && is_spared();
         let is_known = episode.shared.contains(self.who) || (actor == self.who && episode.teller().is_none());
         // A denial is told only in reply, and where something is only when asked.
-        if is_known || is_tactless || episode.is_denied || episode.claim.parts().0 == "in" {
+        if is_known
+            || is_tactless
+            || episode.importance < ERRAND
+            || episode.is_denied
+            || episode.claim.parts().0 == "in"
+        {
             return None;
         }
         let strength =

@@ -24,15 +24,20 @@ impl Replier<'_, '_> {
         self.keys().lies.contains(&lie)
     }
 
-    /// Whether `episode` is a deed of its own that it would lie about. It does not try that on a witness.
+    /// Whether `episode` is a deed of its own that it would lie about. It does not try that on a witness, or once it
+    /// has been called a liar for it.
     pub fn hides(&self, episode: &Episode) -> bool {
         let is_shameful = episode.merit <= SHAMEFUL || episode.is_secret;
-        let is_caught = episode.shared.contains(self.who) && episode.is_seen();
+        let is_exposed = |other: &Episode| {
+            other.claim.parts() == ("lied", &[self.cx.me.into(), episode.act().clone()][..])
+        };
+        let is_caught =
+            || episode.shared.contains(self.who) || self.cx.episodes.recalled(self.cx.now).any(is_exposed);
         (self.may(Lie::Hide) || self.may(Lie::Blame))
             && episode.is_deed()
             && episode.actor() == self.cx.me
             && is_shameful
-            && !is_caught
+            && !is_caught()
     }
 
     /// The lie that hides `deed`: that somebody else did it, or else that the character did not.

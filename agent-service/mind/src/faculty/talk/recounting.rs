@@ -1,6 +1,8 @@
 //! Puts an episode into words, from the character's own side, and only as firmly as it knows it.
 
-use troupe_language::{Meaning, PronounForms, Report, Tense, retold, spaced, with_pronoun};
+use troupe_language::{
+    Meaning, PronounForms, Report, Tense, continuous_phrase, retold, spaced, with_pronoun,
+};
 use troupe_logic::Term;
 use troupe_model::Id;
 
@@ -37,7 +39,9 @@ impl Replier<'_, '_> {
                 let (subject, phrase) = self.recounted(episode.actor(), episode.act())?;
                 (episode.has_actor() && subject == self.subject(episode.actor())).then_some(phrase)
             }
-            ("lied", (_, [_, Term::Atom(whom)])) => Some(book.deed_lie(&self.name(whom))),
+            ("lied", (_, [_, act])) => {
+                Some(book.deed_lie(&continuous_phrase(&self.recounted(episode.actor(), act)?.1)))
+            }
             ("said", (_, [_, Term::Text(words)])) => Some(book.deed_said(&plain(words))),
             _ => None,
         }

@@ -1,0 +1,194 @@
+//! How news travels, whom it convinces, and what it does to relationships.
+
+use std::sync::Arc;
+
+use troupe_language::Report;
+use troupe_model::Event;
+
+use crate::harness::{check_replayable, pack, played};
+
+/// Three rooms in a row, and people who stay put and chat with whoever comes.
+const HAMLET: &str = r#"
+    start = "yard"
+    place = { yard.exits.east = "shop", shop.exits = { west = "yard", east = "mill" }, mill.exits.west = "shop" }
+    cast.nan = { name = "Nan", in = "yard", pronoun = "she" }
+    cast.tom = { name = "Tom", in = "shop", pronoun = "he" }
+    cast.wyn = { name = "Wyn", in = "mill", pronoun = "she" }
+    stock.voice.idle = "*hums"
+    stock.repeats = 0
+    stock.behaviour.natter = { is = "impulse", when = "nonvar(Who), type(Who, character), not engaged(Who), not invited(_, _, _)", rest = 120, do = { call = "invite" } }
+    action.smash = { typed = "break the window", is = "shameful", tell = "{actor} {break} the window." }
+    action.elope = { typed = "get engaged", is = "secret", tell = "{actor} {get} engaged." }
+"#;
+
+fn story(more: &str, seed: u64, ticks: u64, script: &str) -> Vec<Arc<Event>> {
+    played(&pack(&format!("{more}\n{HAMLET}")), seed, ticks, script).1
+}
+
+fn report(event: &Event) -> Option<&Report> {
+    event.meaning.as_ref()?.report.as_ref()
+}
+
+fn is_by(event: &Event, who: &str) -> bool {
+    event.actor.as_deref() == Some(who)
+}
+
+/// `who`'s first line that has `words`.
+#[track_caller]
+fn line<'a>(story: &'a [Arc<Event>], who: &str, words: &str) -> &'a Arc<Event> {
+    let found =
+        story.iter().find(|event| is_by(event, who) && event.words().is_some() && event.text.contains(words));
+    found.unwrap_or_else(|| panic!("{who} never says {words:?}:\n{}", told(story)))
+}
+
+/// The class of the line that answers `event`.
+#[track_caller]
+fn reply_to<'a>(story: &'a [Arc<Event>], event: &Event) -> &'a str {
+    let reply = story.iter().find(|reply| reply.answers == Some(event.seq));
+    reply.unwrap_or_else(|| panic!("nobody answers {:?}:\n{}", event.text, told(story))).behaviour[0].as_str()
+}
+
+fn told(story: &[Arc<Event>]) -> String {
+    let acts = story.iter().filter(|event| event.act != "gesture");
+    acts.map(|event| format!("{} {}\n", event.tick.0, event.text)).collect()
+}
+
+const RELAY: &str = "20 director nan go shop\n300 director tom go mill";
+
+#[test]
+fn news_goes_from_a_witness_through_a_teller_and_comes_back_to_the_player() {
+    let script = format!("5 ada break the window\n{RELAY}\n600 ada east\n602 ada east");
+    for seed in 0..3 {
+        let story = story("", seed, 700, &script);
+        let (first, second) =
+            (line(&story, "nan", "Ada broke the window"), line(&story, "tom", "Ada broke the window"));
+        assert_eq!((report(first).unwrap().tick, &report(first).unwrap().teller), (5, &None));
+        assert!(second.text.contains("Nan") && second.place == "mill", "{}", second.text);
+        assert!(["condemning", "asking_why"].contains(&reply_to(&story, first)));
+        assert!(line(&story, "wyn", "ou broke the window").text.contains("Tom"));
+        let tellings =
+            story.iter().filter(|event| is_by(event, "nan") && event.text.contains("Ada broke the window"));
+        assert_eq!(tellings.filter(|event| event.behaviour[0] == "gossip").count(), 1);
+    }
+}
+
+#[test]
+fn what_a_player_says_travels_and_stays_text() {
+    let script = format!("5 ada nan, there is a {{dragon}} in the \"woods\"\n{RELAY}");
+    let story = story("", 1, 600, &script);
+    assert!(line(&story, "tom", "Ada said 'there is a dragon in the woods'").text.contains("Nan"));
+}
+
+#[test]
+fn memory_and_relationships_survive_crashes() {
+    let script = "5 ada break the window\n8 ada kick nan\n20 director nan go shop\n150 ada east\n200 ada tom, what do you think of me?";
+    let (_, story) = check_replayable(&pack(HAMLET), 1, 220, script);
+    assert!(story.iter().any(|event| event.contains("Ada kicked me")), "{story:#?}");
+}
+
+#[test]
+fn an_adversary_is_doubted_and_not_repeated() {
+    let story = story(
+        "cast.tom.toward.nan.relation = 'adversary'",
+        1,
+        600,
+        &format!("5 ada break the window\n{RELAY}"),
+    );
+    assert_eq!(reply_to(&story, line(&story, "nan", "Ada broke the window")), "doubting");
+    assert!(!story.iter().any(|event| is_by(event, "tom") && event.text.contains("Ada broke")));
+}
+
+#[test]
+fn a_secret_is_told_only_to_the_trusted() {
+    let is_told = |more: &str| {
+        let story = story(more, 1, 290, &format!("5 ada get engaged\n{RELAY}"));
+        story.iter().any(|event| is_by(event, "nan") && event.text.contains("Ada got engaged"))
+    };
+    assert!(!is_told(""));
+    assert!(is_told("cast.nan.toward.tom.relation = 'friend'"));
+}
+
+/// Nan breaks the window with nobody by, and Ada asks her about it.
+const VANDAL: &str =
+    "cast.nan.thread.smash = { when = 'tick < 30', rest = 9000, binding = 99, do = 'break the window' }";
+
+#[test]
+fn only_a_character_whose_file_allows_it_lies() {
+    let answer = |more: &str| {
+        let story = story(&format!("{VANDAL}\n{more}"), 1, 80, "60 ada nan, did you break the window?");
+        story
+            .iter()
+            .find(|event| event.answers.is_some() && event.text.contains("window"))
+            .unwrap()
+            .text
+            .clone()
+    };
+    assert!(answer("").contains("I broke the window"));
+    assert!(answer("cast.nan.lies = 'hide'").contains("I didn't break the window"));
+    let blaming = "cast.nan.lies = 'blame'\ncast.nan.toward.wyn.relation = 'adversary'";
+    assert!(answer(blaming).to_lowercase().contains("wyn broke the window"));
+}
+
+#[test]
+fn a_liar_who_is_found_out_is_no_longer_believed() {
+    let script = "50 ada nan, did you break the window?\n70 director kit go shop\n75 director nan go mill\n\
+                  100 ada east\n102 ada east\n104 ada break the window\n106 ada west\n108 ada west\n400 director wyn go yard";
+    let more = format!(
+        "{VANDAL}\ncast.nan.lies = 'hide'\ncast.kit = {{ name = 'Kit', in = 'yard', pronoun = 'he' }}"
+    );
+    let story = story(&more, 1, 400, script);
+    line(&story, "nan", "I didn't break the window");
+    line(&story, "kit", "lied about breaking the window");
+}
+
+#[test]
+fn a_false_rumour_is_put_right_by_a_witness() {
+    let script = "5 ada break the window\n20 ada east\n22 ada tom, i didn't break the window\n40 director nan go shop\n\
+                  45 ada west\n300 ada east\n302 ada tom, did i break the window?";
+    let story = story("cast.tom.toward.nan.relation = 'friend'", 1, 330, script);
+    let answer =
+        story.iter().rfind(|event| is_by(event, "tom") && event.text.contains("the window")).unwrap();
+    assert!(
+        answer.tick.0 > 300 && answer.text.contains("Nan") && answer.text.contains("ou broke"),
+        "{}",
+        told(&story)
+    );
+}
+
+#[test]
+fn a_flood_of_claims_does_not_drive_out_what_was_seen() {
+    let claims = (0..150).map(|n| format!("{} ada nan, there is a dragon in field {n}\n", 20 + 2 * n));
+    let script =
+        format!("5 ada break the window\n{}400 ada nan, who broke the window?", String::from_iter(claims));
+    let (sim, story) = played(&pack(HAMLET), 1, 420, &script);
+    assert!(line(&story, "nan", "ou broke the window").tick.0 >= 400);
+    let checkpoint = String::from_utf8(sim.mind("nan").unwrap().checkpoint().unwrap()).unwrap();
+    assert!((10..=40).contains(&checkpoint.matches("a dragon in field").count()), "{checkpoint}");
+}
+
+#[test]
+fn a_witness_to_a_kick_steps_in_and_only_one_does() {
+    let more = "cast.kit = { name = 'Kit', in = 'yard' }\ncast.lou = { name = 'Lou', in = 'yard' }";
+    let story = story(more, 1, 40, "5 ada kick nan");
+    let rebukes =
+        story.iter().filter(|event| event.meaning.as_ref().is_some_and(|said| said.intent == "rebuke"));
+    assert_eq!(rebukes.count(), 1, "{}", told(&story));
+    assert!(story.iter().any(|event| event.act == "comfort" && event.target.as_deref() == Some("nan")));
+}
+
+#[test]
+fn a_grudge_outlasts_the_mood_and_can_be_mended_unless_the_author_has_spoken() {
+    let kicks = "5 ada kick nan\n10 ada kick nan\n15 ada kick nan\n20 ada east\n";
+    let amends =
+        (0..6).map(|n| format!("{0} ada nan, i am sorry\n{1} ada hug nan\n", 710 + 310 * n, 720 + 310 * n));
+    let answer = |more: &str, script: &str, tick: u64| {
+        let script = format!("{kicks}700 ada west\n{script}{tick} ada nan, please follow me");
+        let story = story(more, 1, tick + 10, &script);
+        let reply =
+            story.iter().find(|event| event.tick.0 >= tick && is_by(event, "nan") && event.words().is_some());
+        reply.unwrap().behaviour[0].to_string()
+    };
+    assert_eq!(answer("", "", 710), "refuses_adversary");
+    assert_eq!(answer("", &String::from_iter(amends), 2600), "agreed");
+    assert_ne!(answer("cast.nan.toward.ada.relation = 'friend'", "", 702), "refuses_adversary");
+}
