@@ -5,7 +5,7 @@ use std::sync::Arc;
 use troupe_language::Report;
 use troupe_model::Event;
 
-use crate::harness::{check_replayable, pack, played};
+use crate::harness::{check_replayable, pack, played, try_load};
 
 /// Three rooms in a row, and people who stay put and chat with whoever comes.
 const HAMLET: &str = r#"
@@ -22,7 +22,9 @@ const HAMLET: &str = r#"
 "#;
 
 fn story(more: &str, seed: u64, ticks: u64, script: &str) -> Vec<Arc<Event>> {
-    played(&pack(&format!("{more}\n{HAMLET}")), seed, ticks, script).1
+    let pack = try_load(&[("world.toml", HAMLET), ("more.toml", more)], &[])
+        .unwrap_or_else(|error| panic!("{error}"));
+    played(&pack, seed, ticks, script).1
 }
 
 fn report(event: &Event) -> Option<&Report> {

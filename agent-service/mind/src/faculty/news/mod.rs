@@ -24,8 +24,6 @@ use crate::memory::episodes::Episode;
 const REPLY_TICKS: u64 = 30;
 const SUBJECT_TICKS: u64 = 90;
 
-/// The usual ticks in which it builds up to raising something unprompted.
-const PERIOD: u32 = 25;
 /// It takes somebody up on what it has heard of them only if that still matters this much.
 const WORTH_RAISING: u32 = 22;
 /// And it leaves this long before it does so again.
@@ -134,7 +132,7 @@ impl News {
     /// Tells somebody who is here what it has heard of them. Other characters hear of that in chats.
     fn raise(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) -> Option<()> {
         let players = &crate::cycle::cached::nearby(cx).players;
-        (!players.is_empty() && cx.conversations.partner.is_none()).then_some(())?;
+        (!players.is_empty() && cx.conversations.partner.is_none() && cx.stimuli.is_empty()).then_some(())?;
         let concerns = |episode: &Episode, who: &Id| {
             episode.actor() == who
                 && episode.teller().is_some_and(|teller| teller != who)
@@ -150,13 +148,7 @@ impl News {
             let replier = Replier::to(cx, &agenda.outlook, who);
             replier.is_open(episode).then(|| replier.telling(episode, true))??.known_as(&id)
         };
-        agenda.propose(proposal(
-            cx,
-            who,
-            reply,
-            episode.strength(cx.now) as i32,
-            format!("it has heard about {who}"),
-        ));
+        agenda.propose_answer(proposal(cx, who, reply, 0, format!("it has heard about {who}")));
         Some(())
     }
 }
@@ -173,7 +165,7 @@ impl Faculty for News {
     }
 
     fn period(&self, _: &Persona) -> u32 {
-        PERIOD
+        1
     }
 
     fn witness(&mut self, cx: &Context<'_>, event: &Event, _: &Stimulus) -> Vec<Upshot> {
