@@ -5,15 +5,18 @@ use std::sync::Arc;
 use troupe_language::Report;
 use troupe_model::Event;
 
-use crate::harness::{check_replayable, pack, played, try_load};
+use crate::harness::{check_replayable, pack, played};
 
 /// Three rooms in a row, and people who stay put and chat with whoever comes.
 const HAMLET: &str = r#"
     start = "yard"
     place = { yard.exits.east = "shop", shop.exits = { west = "yard", east = "mill" }, mill.exits.west = "shop" }
-    cast.nan = { name = "Nan", in = "yard", pronoun = "she" }
-    cast.tom = { name = "Tom", in = "shop", pronoun = "he" }
-    cast.wyn = { name = "Wyn", in = "mill", pronoun = "she" }
+    cast.nan.in = "yard"
+    cast.nan.pronoun = "she"
+    cast.tom.in = "shop"
+    cast.tom.pronoun = "he"
+    cast.wyn.in = "mill"
+    cast.wyn.pronoun = "she"
     stock.voice.idle = "*hums"
     stock.repeats = 0
     stock.behaviour.natter = { is = "impulse", when = "nonvar(Who), type(Who, character), not engaged(Who), not invited(_, _, _)", rest = 120, do = { call = "invite" } }
@@ -22,9 +25,7 @@ const HAMLET: &str = r#"
 "#;
 
 fn story(more: &str, seed: u64, ticks: u64, script: &str) -> Vec<Arc<Event>> {
-    let pack = try_load(&[("world.toml", HAMLET), ("more.toml", more)], &[])
-        .unwrap_or_else(|error| panic!("{error}"));
-    played(&pack, seed, ticks, script).1
+    played(&pack(&format!("{more}\n{HAMLET}")), seed, ticks, script).1
 }
 
 fn report(event: &Event) -> Option<&Report> {
@@ -132,9 +133,8 @@ fn only_a_character_whose_file_allows_it_lies() {
 }
 
 #[test]
-fn a_liar_who_is_found_out_is_no_longer_believed() {
-    let script = "50 ada nan, did you break the window?\n70 director kit go shop\n75 director nan go mill\n\
-                  100 ada east\n102 ada east\n104 ada break the window\n106 ada west\n108 ada west\n400 director wyn go yard";
+fn a_witness_catches_a_liar_out_and_that_is_news() {
+    let script = "50 ada nan, did you break the window?\n70 director kit go shop";
     let more = format!(
         "{VANDAL}\ncast.nan.lies = 'hide'\ncast.kit = {{ name = 'Kit', in = 'yard', pronoun = 'he' }}"
     );

@@ -139,7 +139,8 @@ impl Replier<'_, '_> {
             _ => clause.into(),
         };
         let reply = self.tell(class, &clause).meaning(self.meaning_of(episode));
-        let reply = if episode.has_actor() { reply.with("Thing", &self.name(episode.actor())) } else { reply };
+        let reply =
+            if episode.has_actor() { reply.with("Thing", &self.name(episode.actor())) } else { reply };
         episode.teller().iter().fold(reply, |reply, teller| reply.with("Target", &self.name(teller)))
     }
 
