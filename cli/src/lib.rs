@@ -4,6 +4,7 @@ mod args;
 mod command;
 mod director;
 mod failure;
+mod minds;
 pub mod player;
 mod printer;
 mod reload;
@@ -43,6 +44,8 @@ enum Command {
     Sim(command::sim::Args),
     /// Explain a character's decisions, now or at any tick of a lockstep run
     Why(command::why::Args),
+    /// Interview a character, now or at any tick of a lockstep run, and change nothing
+    Ask(command::ask::Args),
     /// Play a stored run, in the terminal or on the stage
     Replay(command::replay::Args),
     /// Show where two stored runs part, and why
@@ -118,6 +121,7 @@ pub fn main() -> ExitCode {
         Command::Plan(args) => command::plan::run(args),
         Command::Sim(args) => command::sim::run(args),
         Command::Why(args) => command::why::run(args),
+        Command::Ask(args) => command::ask::run(args),
         Command::Replay(args) => command::replay::run(args),
         Command::Diff(args) => command::diff::run(args),
         Command::Experiment(args) => command::experiment::run(args),

@@ -3,7 +3,16 @@
 import { agenda, decided, keyOf, suggestions, verdicts } from "./agenda.js";
 import { lineUp } from "./company.js";
 import { byId, capital, html, set } from "./dom.js";
-import { annotations, beliefs, constraints, obligations, roles, threads } from "./knowledge.js";
+import {
+  annotations,
+  beliefs,
+  constraints,
+  episodes,
+  obligations,
+  relationships,
+  roles,
+  threads,
+} from "./knowledge.js";
 import { chip, code, line } from "./mind.js";
 import { Moods } from "./moods.js";
 import { network } from "./network.js";
@@ -189,6 +198,8 @@ export class Inspector {
     fill("obligations", portrait.obligations.length, () => obligations(portrait, name));
     const known = roles(portrait, name);
     fill("roles", known.length, () => known);
+    fill("episodes", portrait.episodes.length, () => episodes(portrait));
+    fill("relationships", portrait.relationships.length, () => relationships(portrait));
     fill("annotations", portrait.annotations.length, () => annotations(portrait));
     fill("beliefs", portrait.beliefs.length, () => beliefs(portrait, this.#search.value, this.#kind.value));
   }

@@ -1,10 +1,11 @@
-// What a mind holds: threads, constraints, duties, obligations, annotations and beliefs.
+// What a mind holds: threads, constraints, duties, obligations, annotations, episodes, relationships and beliefs.
 
 import { capital, html, LIST } from "./dom.js";
 import {
   aside,
   chip,
   code,
+  figure,
   line,
   particulars,
   present,
@@ -15,7 +16,7 @@ import {
   whereWritten,
 } from "./mind.js";
 
-/** @import {Duty, Names, Part, Portrait, Written} from "./mind.js" */
+/** @import {Duty, Episode, Names, Part, Portrait, Written} from "./mind.js" */
 
 // A search finds the rest.
 const MOST_BELIEFS = 200;
@@ -130,6 +131,36 @@ export const annotations = ({ annotations, written }) =>
         Lends: behaviours.filter((behaviour) => behaviour !== id).join(", "),
         Written: Object.hasOwn(written, id) && code(written[id]),
       }),
+    ),
+  );
+
+/** @param {Episode} episode */
+const recounted = ({ text, grounds }) => `${text}. ${capital(grounds)}.`;
+
+/** @param {Portrait} portrait */
+export const episodes = (portrait) =>
+  portrait.episodes.map(({ claim, text, source, grounds, strength, credence, occasions, ...flags }) =>
+    entry(
+      `${source} ${claim}`,
+      line(
+        html("b", {}, text),
+        chip(spaced(source), source === "lie" ? "bad" : ""),
+        source !== "lie" && !flags.is_believed && chip("doubted", "bad"),
+        flags.is_secret && chip("secret", "strong"),
+      ),
+      aside(`${capital(grounds)}. Strength ${strength}, credence ${credence}.`),
+      particulars({ Habit: numbered(occasions.map((occasion) => capital(occasion))) }),
+    ),
+  );
+
+/** @param {Portrait} portrait */
+export const relationships = (portrait) =>
+  portrait.relationships.map(({ who, name, relation, familiarity, liking, trust, best, worst }) =>
+    entry(
+      who,
+      line(html("b", {}, name), chip(relation)),
+      aside(`Liking ${figure(liking)}, trust ${figure(trust)}, familiarity ${familiarity}.`),
+      particulars({ For: best && recounted(best), Against: worst && recounted(worst) }),
     ),
   );
 

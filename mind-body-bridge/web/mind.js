@@ -18,6 +18,8 @@ import { capital, html } from "./dom.js";
  * @property {Decision[]} decisions
  * @property {Absence | null} absence
  * @property {{fact: string, in_view: boolean}[]} beliefs
+ * @property {Episode[]} episodes
+ * @property {Relationship[]} relationships
  * @property {{text: string, whence: string, since: number, until: number | null}[]} constraints
  * @property {Thread[]} threads
  * @property {{id: string, what: string, feels: Numbers, behaviours: string[]}[]} annotations
@@ -63,6 +65,31 @@ import { capital, html } from "./dom.js";
  * @property {string} asked
  * @property {{behaviour: string, origin: string, why: string}[]} verdicts
  * @property {string | null} help
+ */
+
+/**
+ * @typedef {object} Episode
+ * @property {string} claim
+ * @property {string} text
+ * @property {string} source
+ * @property {string} grounds
+ * @property {number} strength
+ * @property {number} credence
+ * @property {boolean} is_believed
+ * @property {boolean} is_secret
+ * @property {string[]} occasions
+ */
+
+/**
+ * @typedef {object} Relationship
+ * @property {string} who
+ * @property {string} name
+ * @property {string} relation
+ * @property {number} familiarity
+ * @property {number} liking
+ * @property {number} trust
+ * @property {Episode | null} best
+ * @property {Episode | null} worst
  */
 
 /**

@@ -2,6 +2,8 @@
 
 use troupe_model::portrait::{Inquiry, Portrait};
 use troupe_model::protocol::Inspected;
+use troupe_model::recollection::Interview;
+use troupe_model::text::MAX_LINE_BYTES;
 
 use crate::wire::{field, read_reason, required, write_reason};
 use crate::{Wire, WireError, v1};
@@ -10,7 +12,13 @@ impl Wire for Inquiry {
     type Proto = v1::InspectRequest;
 
     fn to_proto(&self) -> Self::Proto {
+        let interview = self.interview.as_ref();
         Self::Proto {
+            question: interview.map(|interview| interview.words.clone()).unwrap_or_default(),
+            listener: interview
+                .and_then(|interview| interview.listener.clone())
+                .unwrap_or_default()
+                .to_proto(),
             character: self.character.to_proto(),
             not: self.not.clone().unwrap_or_default().to_proto(),
         }
@@ -18,7 +26,11 @@ impl Wire for Inquiry {
 
     fn from_proto(request: Self::Proto) -> Result<Self, WireError> {
         let not: troupe_logic::Name = field("not", request.not)?;
+        let words = crate::wire::bounded("question", MAX_LINE_BYTES, request.question)?;
+        let listener: troupe_logic::Name = field("listener", request.listener)?;
+        let listener = Some(listener).filter(|listener| !listener.is_empty());
         Ok(Self {
+            interview: (!words.is_empty()).then(|| Interview { words, listener, ..Interview::default() }),
             character: field("character", request.character)?,
             not: Some(not).filter(|not| !not.is_empty()),
         })
@@ -26,11 +38,22 @@ impl Wire for Inquiry {
 }
 
 pub(crate) fn write_inquiry(ticket: u64, inquiry: &Inquiry) -> v1::Inquiry {
-    v1::Inquiry { ticket, request: Some(inquiry.to_proto()) }
+    let interview = inquiry.interview.as_ref();
+    v1::Inquiry {
+        ticket,
+        request: Some(inquiry.to_proto()),
+        meaning: interview.and_then(|interview| interview.meaning.as_ref()).map(Wire::to_proto),
+        answers: interview.map(|interview| interview.answers.to_proto()).unwrap_or_default(),
+    }
 }
 
 pub(crate) fn read_inquiry<T>(inquiry: v1::Inquiry, message: fn(u64, Inquiry) -> T) -> Result<T, WireError> {
-    Ok(message(inquiry.ticket, required("inspect.request", inquiry.request)?))
+    let mut read: Inquiry = required("inspect.request", inquiry.request)?;
+    if let Some(interview) = &mut read.interview {
+        interview.meaning = inquiry.meaning.map(|meaning| field("inspect.meaning", meaning)).transpose()?;
+        interview.answers = field("inspect.answers", inquiry.answers)?;
+    }
+    Ok(message(inquiry.ticket, read))
 }
 
 impl Wire for Portrait {

@@ -66,7 +66,13 @@ fn play() {
 }
 
 fn inquiry(m: &mut Maker) -> portrait::Inquiry {
-    portrait::Inquiry { character: m.name(), not: m.maybe(Maker::name).filter(|name| !name.is_empty()) }
+    let name = |m: &mut Maker| m.maybe(Maker::name).filter(|name| !name.is_empty());
+    let interview = m.maybe(|m| troupe_model::recollection::Interview {
+        words: "what happened?".into(),
+        listener: name(m),
+        ..Default::default()
+    });
+    portrait::Inquiry { character: m.name(), not: name(m), interview }
 }
 
 fn inspected(m: &mut Maker) -> Inspected {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use troupe_authoring::character::Character;
 use troupe_diagnostics::Mistakes;
 use troupe_mind::{Mind, MindFormat, faculty};
-use troupe_model::{Checkpoint, Definitions, Id, Seed, SpecJson};
+use troupe_model::{Checkpoint, Definitions, Id, Seed, SpecJson, Tick};
 use troupe_world::spec::CastSpec;
 use troupe_world::{CompiledPack, Edition, Entry};
 
@@ -33,7 +33,7 @@ pub fn export_character(run: &impl StoredRun, name: &str) -> Result<(Id, Charact
     for entry in run.entries_after(after.max(run.trimmed_through()?))? {
         export.witness(&entry?);
     }
-    Ok((id, export.finish()))
+    Ok((id, export.finish(state.tick)))
 }
 
 /// A mind that is being brought from its checkpoint to the end of its story.
@@ -78,7 +78,7 @@ impl Export {
     }
 
     /// The character with all that it has learned, and without its part in that world.
-    fn finish(self) -> Character {
+    fn finish(self, now: Tick) -> Character {
         let Character { outside, inside } = self.character;
         let (facts, role) = (Vec::new(), Vec::new());
         Character {
@@ -93,7 +93,7 @@ impl Export {
                 facts,
                 ..outside
             },
-            inside: self.mind.export(inside),
+            inside: self.mind.export_past(self.mind.export(inside), now),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! A mind's decisions, in words for a terminal.
 
+mod memory;
+
 use std::fmt::Write;
 
 use troupe_language::capitalised;
@@ -30,7 +32,7 @@ fn sections(faculties: &[Box<dyn Faculty>], portrait: &Portrait) -> String {
             let _ = write!(text, "\n\nThe {} faculty:{lines}", faculty.name());
         }
     }
-    text
+    text + &memory::sections(portrait)
 }
 
 fn decision_with(faculties: &[Box<dyn Faculty>], portrait: &Portrait, decision: &Decision) -> String {

@@ -121,7 +121,7 @@ impl Run {
         if host.mind(character).is_none() {
             return Err(input(format!("no character with the id \"{character}\" has been played")));
         }
-        let portrait = host.portrait(&Inquiry { character: character.into(), not: None }).map_err(input)?;
+        let portrait = host.portrait(&Inquiry::of(character)).map_err(input)?;
         Ok(explain::moment_with(&(self.faculties)(), &portrait))
     }
 

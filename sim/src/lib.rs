@@ -8,6 +8,7 @@ pub mod explain;
 #[warn(missing_docs)]
 pub mod extend;
 pub mod fork;
+pub mod grounded;
 pub mod outside;
 pub mod replay;
 mod rerun;
@@ -15,6 +16,7 @@ mod sim;
 mod stored;
 pub mod story;
 pub mod story_test;
+pub mod tellers;
 
 pub use character_export::{ExportError, export_character};
 pub use rerun::{Rerun, RerunError};

@@ -141,8 +141,8 @@ impl Rerun {
         } else if !self.playing.contains(&character) {
             return Err(format!("\"{character}\" was brought by a host, which kept its file."));
         }
-        let mut portrait =
-            self.host.portrait(&Inquiry { character: character.clone(), not: inquiry.not.clone() })?;
+        let inquiry = Inquiry { character: character.clone(), ..inquiry.clone() };
+        let mut portrait = self.playback.inquire(inquiry, |inquiry| self.host.portrait(inquiry))?;
         // The mind has yet to learn how this turn's act came out.
         let entry =
             self.unseen.iter().find(|entry| entry.receipt().is_some_and(|(who, _)| *who == character));

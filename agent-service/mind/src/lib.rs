@@ -26,6 +26,7 @@ mod layers;
 mod memory;
 mod mind;
 
+pub use character::past::PastSpec;
 pub use character::{KeySet, Keys, Persona, Repertoire, Table};
 pub use cycle::{Agenda, Choice, Context, Outlook, Proposal};
 pub use faculty::{MindFormat, MindSpec};

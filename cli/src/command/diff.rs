@@ -117,7 +117,7 @@ fn explain(
 fn mind(run: &Stored, character: &Id, tick: Tick) -> anyhow::Result<Result<Box<Portrait>, String>> {
     let mut rerun = Rerun::new(Some(character));
     match rerun.run_to(tick, run.all_entries()?) {
-        Ok(()) => Ok(rerun.portrait(&Inquiry { character: character.clone(), not: None })),
+        Ok(()) => Ok(rerun.portrait(&Inquiry::of(character))),
         Err(RerunError::Unreadable(error)) => Err(error.into()),
         Err(why) => Ok(Err(format!("It cannot be explained, because {why}."))),
     }

@@ -2,6 +2,7 @@
 
 pub mod admin;
 pub mod agent;
+pub mod ask;
 pub mod backup;
 pub mod bench;
 pub mod body;

@@ -8,11 +8,14 @@ use troupe_language::listed;
 use troupe_mind::{Mind, MindFormat, faculty};
 use troupe_model::text::clean;
 use troupe_model::{Definitions, Id, Position, Seed, SpecJson};
+use troupe_sim::StoredRun;
+use troupe_sim::grounded::Checker;
 use troupe_store::{Location, StoreError};
 use troupe_world_service::{Audit, Salvage};
 
 use crate::args::{SettingsArgs, StoreArgs};
 use crate::failure::Failed;
+use crate::stored::Stored;
 
 /// The most pieces of damage, and the most minds, that are listed. The rest are counted.
 const MAX_LISTED: usize = 20;
@@ -23,6 +26,9 @@ pub(super) const LAST_RESORT: &str = "restore a backup, or move the store aside 
 pub struct Args {
     #[command(flatten)]
     store: StoreArgs,
+    /// Also hold every statement of fact by Troupe's minds against the journal
+    #[arg(long)]
+    grounded: bool,
     #[command(flatten)]
     settings: SettingsArgs,
 }
@@ -40,13 +46,26 @@ pub fn run(args: Args) -> anyhow::Result<()> {
                 "It has format 1, which has no checksums, so a change that still parses cannot be seen."
             )?;
         }
-        return Ok(());
+        return if args.grounded { grounded(store, &mut out) } else { Ok(()) };
     }
     let remedy = match describe(&audit, &mut out)? {
         Some(_) => "`troupe repair NEW-FOLDER` saves that, and leaves this store as it is",
         None => LAST_RESORT,
     };
     Err(Failed(anyhow!("{store} is damaged; {remedy}")).into())
+}
+
+fn grounded(store: Location, out: &mut impl Write) -> anyhow::Result<()> {
+    let (stored, mut checker) = (Stored::open(store)?, Checker::default());
+    for entry in stored.all_entries()? {
+        checker.take(&entry?);
+    }
+    let findings = checker.finish();
+    writeln!(out, "{findings}")?;
+    match findings.ungrounded {
+        0 => Ok(()),
+        _ => Err(Failed(anyhow!("{stored} breaks the promise Grounded")).into()),
+    }
 }
 
 /// A store that cannot be read at all is a failed check, and not bad usage.

@@ -3,55 +3,44 @@
 use std::collections::VecDeque;
 use std::io::Write;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{anyhow, ensure};
 use troupe_model::portrait::{Inquiry, Portrait};
+use troupe_model::recollection::Episode;
 use troupe_model::text::clean;
 use troupe_model::{Id, Tick};
-use troupe_pack::File;
-use troupe_proto::Wire;
-use troupe_proto::v1::bridge_service_client::BridgeServiceClient;
-use troupe_sim::{Entries, Rerun, RerunError, Sim, SimOptions, StoredRun, explain};
-use troupe_world::{Playback, State};
+use troupe_sim::explain;
+use troupe_sim::tellers::{episodes, trace};
 
-use crate::args::{AccessArgs, PackArgs, StoreArgs};
-use crate::failure::{Failed, unanswered, warn};
+use crate::failure::{Failed, warn};
+use crate::minds::{Found, Lockstep, MindArgs, tellers};
 use crate::stored::Stored;
+
+/// The most beliefs that are traced at once.
+const MAX_TRACED: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The character's id or name
     #[arg(value_name = "NAME")]
     character: String,
-    // With a WORLD, that is simulated. With neither it nor a store, a running world is asked.
-    #[command(flatten)]
-    pack: PackArgs,
     /// Explain this tick, or every act in a range such as 100..200
     #[arg(long, value_name = "N", value_parser = ticks)]
     tick: Option<RangeInclusive<u64>>,
     /// Say why this behaviour, class, duty, goal or social rule was not done
     #[arg(long, value_name = "BEHAVIOUR")]
     not: Option<String>,
+    /// Trace each belief that has these words through its tellers
+    #[arg(long, value_name = "WORDS", conflicts_with = "not")]
+    belief: Option<String>,
     /// How many of its latest decisions to explain, from 1 to 4
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..=4), conflicts_with_all = ["tick", "not"])]
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..=4), conflicts_with_all = ["tick", "not", "belief"])]
     last: u8,
     /// Print the whole mind as a line of JSON
     #[arg(long)]
     json: bool,
-    /// The seed with which to simulate WORLD
-    #[arg(long, value_name = "N", default_value_t = 0, requires = "pack")]
-    seed: u64,
-    /// The timed input with which to simulate WORLD
-    #[arg(long, value_name = "FILE", requires = "pack")]
-    script: Option<PathBuf>,
     #[command(flatten)]
-    store: StoreArgs,
-    /// A running world's bridge [default: 127.0.0.1:7412]
-    #[arg(long, value_name = "HOST:PORT", conflicts_with_all = ["pack", "data", "store"])]
-    bridge: Option<String>,
-    #[command(flatten)]
-    access: AccessArgs,
+    minds: MindArgs,
 }
 
 fn ticks(text: &str) -> Result<RangeInclusive<u64>, String> {
@@ -66,65 +55,75 @@ fn ticks(text: &str) -> Result<RangeInclusive<u64>, String> {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let not = args.not.as_deref().map(|name| name.trim().to_lowercase().replace(' ', "_"));
     ensure!(not.as_ref().is_none_or(|name| !name.is_empty()), "--not needs the name of a behaviour");
-    let inquiry = Inquiry { character: args.character.as_str().into(), not: not.map(Into::into) };
-    match (args.pack.is_typed(), args.store.is_typed()) {
-        (true, true) => bail!("name a WORLD to simulate or a stored run, and not both"),
-        (true, false) => simulated(&args, &inquiry),
-        (false, true) => stored(&args, &inquiry),
-        (false, false) => super::in_runtime(live(&args, &inquiry)),
+    let inquiry = Inquiry { not: not.map(Into::into), ..Inquiry::of(&args.character) };
+    if let Some(words) = &args.belief {
+        return beliefs(&args, &inquiry, words);
+    }
+    match args.minds.find(&args.character, args.tick.as_ref().map(|range| *range.end()), false)? {
+        Found::Running(world) => show(&args, &world.inspect(&inquiry)?, false),
+        Found::Lockstep(run) => rerun(&args, &inquiry, *run),
+        Found::RealTime(stored, character) => {
+            ensure!(
+                inquiry.not.is_none() && !args.json,
+                "{stored} was played in real time, so it has only each act's reason; for more, ask while the world runs"
+            );
+            stored_reasons(&args, &stored, &character)
+        }
     }
 }
 
-fn simulated(args: &Args, inquiry: &Inquiry) -> anyhow::Result<()> {
-    ensure!(args.pack.names_world(), "--set and --with need a WORLD to simulate");
-    let loaded = args.pack.load()?;
-    loaded.compiled.character(&inquiry.character).map_err(|why| anyhow!(why))?;
-    let last = *args.tick.as_ref().context("say which tick of the run to explain, as in --tick 120")?.end();
-    let script = args
-        .script
-        .as_deref()
-        .map(|path| troupe_authoring::load_script(&File::read(path)?, &loaded))
-        .transpose()?;
-    let sim = Sim::new(loaded.edition, SimOptions::lockstep(args.seed, last, script.unwrap_or_default()))?;
-    rerun(args, inquiry, Box::new(sim.into_entries().map(Ok)), Tick(last))
-}
-
-fn stored(args: &Args, inquiry: &Inquiry) -> anyhow::Result<()> {
-    let stored = Stored::open(args.store.load(args.access.settings())?)?;
-    let state = stored.state()?;
-    let (last, is_lockstep) =
-        (stored.played_tick(&state, args.tick.as_ref().map(|range| *range.end()))?, state.is_lockstep);
-    let character = character(state, inquiry)?;
-    if is_lockstep {
-        return rerun(args, inquiry, stored.all_entries()?, last);
-    }
+/// Traces the strongest episodes that have all of `words`. With none, it lists the facts that have them.
+fn beliefs(args: &Args, inquiry: &Inquiry, words: &str) -> anyhow::Result<()> {
     ensure!(
-        inquiry.not.is_none() && !args.json,
-        "{stored} was played in real time, so it has only each act's reason; for more, ask while the world runs"
+        args.tick.iter().all(|range| range.start() == range.end()),
+        "--belief needs one tick, and not a range"
     );
-    stored_reasons(args, &stored, &character)
+    let portraits = args.minds.portraits(&args.character, args.tick.as_ref().map(|range| *range.end()))?;
+    let (portrait, mut out, wanted) = (portraits(inquiry)?, std::io::stdout().lock(), words.to_lowercase());
+    let has_words = |text: &str| wanted.split_whitespace().all(|word| text.to_lowercase().contains(word));
+    let is_meant = |episode: &&Episode| has_words(&format!("{} {}", episode.claim, episode.text));
+    let found: Vec<&Episode> = episodes(&portrait).filter(is_meant).collect();
+    for episode in found.iter().take(MAX_TRACED) {
+        let chain = trace(&portrait, episode, &mut tellers(&portraits));
+        if args.json {
+            writeln!(out, "{}", serde_json::to_string(&chain)?)?;
+        } else {
+            writeln!(
+                out,
+                "\"{}.\"\n  {}",
+                clean(chain.text.trim_end_matches('.')),
+                chain.steps.join("\n  ")
+            )?;
+        }
+    }
+    let facts =
+        portrait.beliefs.iter().filter(|belief| found.is_empty() && !args.json && has_words(&belief.fact));
+    let (facts, name) = (Vec::from_iter(facts), clean(&portrait.name));
+    for belief in facts.iter().take(MAX_TRACED) {
+        let how = if belief.in_view {
+            "perceives it"
+        } else {
+            "last perceived it so, or heard it while making a plan"
+        };
+        writeln!(out, "{}\n  {name} {how}.", clean(&belief.fact))?;
+    }
+    match found.len() + facts.len() {
+        0 => return Err(Failed(anyhow!("{name} has no belief with the words \"{}\"", clean(words))).into()),
+        1..=MAX_TRACED => {}
+        all => warn(&format!("{} more beliefs have those words; add a word to choose", all - MAX_TRACED)),
+    }
+    Ok(())
 }
 
-fn character(state: State, inquiry: &Inquiry) -> anyhow::Result<Id> {
-    Playback::new(state, troupe_authoring::library())
-        .character(&inquiry.character)
-        .map_err(|why| anyhow!(why))
-}
-
-/// Explains the tick `last`, or each act in the range of ticks that ends with it.
-fn rerun(args: &Args, inquiry: &Inquiry, mut entries: Entries, last: Tick) -> anyhow::Result<()> {
-    let first = args.tick.as_ref().map_or(last.0, |range| *range.start());
-    let (mut rerun, is_range, mut has_shown) = (Rerun::new(Some(&inquiry.character)), first < last.0, false);
+/// Explains the run's last tick, or each act in the range of ticks that ends with it.
+fn rerun(args: &Args, inquiry: &Inquiry, mut run: Lockstep) -> anyhow::Result<()> {
+    let (first, last) = (args.tick.as_ref().map_or(run.last.0, |range| *range.start()), run.last);
+    let (is_range, mut has_shown) = (first < last.0, false);
     // The last tick at which the mind could not be shown, and why.
     let mut hidden = None;
     for tick in (first..=last.0).map(Tick) {
-        rerun.run_to(tick, &mut entries).map_err(|error| match error {
-            RerunError::Unreadable(error) => anyhow::Error::from(error),
-            RerunError::EndsBefore(_) => {
-                Failed(anyhow!("the run stops before tick {last}; `troupe sim` says why")).into()
-            }
-            why => Failed(anyhow!("the run cannot be explained, because {why}")).into(),
-        })?;
+        run.run_to(tick)?;
+        let rerun = &run.rerun;
         if !rerun.has_cast(&inquiry.character) {
             ensure!(is_range, "{} is not in the story at tick {tick}", clean(&inquiry.character));
         } else if !is_range || inquiry.not.is_some() || rerun.has_acted() {
@@ -144,18 +143,6 @@ fn rerun(args: &Args, inquiry: &Inquiry, mut entries: Entries, last: Tick) -> an
         None => {}
     }
     Ok(())
-}
-
-async fn live(args: &Args, inquiry: &Inquiry) -> anyhow::Result<()> {
-    let (settings, security) = args.access.load("watcher", &[("--bridge", "direct.bridge", &args.bridge)])?;
-    ensure!(
-        args.tick.is_none(),
-        "a running world tells only of its latest decisions; with --tick, name a WORLD or give --data"
-    );
-    let bridge = security.peer(&settings.direct_bridge())?;
-    let ask = async { BridgeServiceClient::new(bridge.connect().await?).inspect(inquiry.to_proto()).await };
-    let portrait = ask.await.map_err(|why| unanswered("bridge", &bridge, &why))?;
-    show(args, &Portrait::from_proto(portrait.into_inner())?, false)
 }
 
 fn show(args: &Args, portrait: &Portrait, is_later: bool) -> anyhow::Result<()> {

@@ -6,6 +6,7 @@
 mod harness;
 
 mod access;
+mod ask;
 mod authoring;
 mod belonging;
 mod bench;

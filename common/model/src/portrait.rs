@@ -6,13 +6,22 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use troupe_logic::Name;
 
+use crate::recollection::{Episode, Interview, Relationship, Testimony};
 use crate::{Autonomy, Id, Mood, Position, Tick};
 
-/// Whom to portray, and a behaviour whose absence is to be explained.
+/// Whom to portray, a behaviour whose absence is to be explained, and a question to be answered.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Inquiry {
     pub character: Id,
     pub not: Option<Name>,
+    pub interview: Option<Interview>,
+}
+
+impl Inquiry {
+    /// Asks for the portrait alone.
+    pub fn of(character: &str) -> Self {
+        Self { character: character.into(), not: None, interview: None }
+    }
 }
 
 /// A mind at one moment. An `origin` is the path of keys under which a pack has something.
@@ -34,7 +43,11 @@ pub struct Portrait {
     pub decisions: Vec<Decision>,
     #[serde(rename = "absence")]
     pub why_not: Option<WhyNot>,
+    /// The answer to an interview.
+    pub testimony: Option<Testimony>,
     pub beliefs: Vec<Belief>,
+    pub episodes: Vec<Episode>,
+    pub relationships: Vec<Relationship>,
     pub constraints: Vec<Constraint>,
     pub threads: Vec<Thread>,
     pub annotations: Vec<Annotation>,

@@ -26,7 +26,7 @@ fn direct(text: &str) -> Request {
 }
 
 fn inspect() -> Request {
-    Request::Inspect(Inquiry { character: "nan".into(), not: None })
+    Request::Inspect(Inquiry::of("nan"))
 }
 
 /// Sends the requests in one batch, numbered from 1.

@@ -39,7 +39,7 @@ fn sample(name: &str) -> LoadedPack {
 }
 
 fn ask(journal: &[Entry], character: &str, tick: u64, not: Option<&str>) -> Portrait {
-    let inquiry = Inquiry { character: character.into(), not: not.map(Into::into) };
+    let inquiry = Inquiry { not: not.map(Into::into), ..Inquiry::of(character) };
     *rerun(journal, Some(character), tick).portrait(&inquiry).unwrap()
 }
 
@@ -99,8 +99,7 @@ fn every_act_in_the_village_has_a_reason_that_agrees_and_asking_changes_no_byte(
             continue;
         }
         for event in acts.drain(..) {
-            let portrait =
-                rerun.portrait(&Inquiry { character: event.actor.clone().unwrap(), not: None }).unwrap();
+            let portrait = rerun.portrait(&Inquiry::of(event.actor.as_ref().unwrap())).unwrap();
             check_agrees(portrait.decisions.last().unwrap(), &event);
             let unplaced = portrait
                 .origins()

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use troupe_model::portrait::Portrait;
+use troupe_model::portrait::{Inquiry, Portrait};
 use troupe_model::protocol::WorldToBridge;
 use troupe_model::{Answer, EngineRequest, Epoch, Grant, HostId, Id, Lease, TimeMode, WorldInfo};
 
@@ -76,6 +76,21 @@ impl Playback {
 
     pub fn whole_scene(&self) -> Vec<WorldToBridge> {
         self.0.whole_scene()
+    }
+
+    /// Puts `inquiry`, whose character is an id, to a `host` as a running world would. The error is a sentence.
+    pub fn inquire(
+        &self,
+        mut inquiry: Inquiry,
+        host: impl Fn(&Inquiry) -> Result<Box<Portrait>, String>,
+    ) -> Result<Box<Portrait>, String> {
+        self.0.interpret(&mut inquiry)?;
+        loop {
+            let mut portrait = host(&inquiry)?;
+            if !self.0.follow_up(&mut inquiry, &mut portrait) {
+                return Ok(portrait);
+            }
+        }
     }
 
     pub fn complete(&self, portrait: &mut Portrait) {

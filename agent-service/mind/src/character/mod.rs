@@ -4,6 +4,7 @@ pub(crate) mod checks;
 pub(crate) mod interaction;
 pub(crate) mod keys;
 pub(crate) mod lines;
+pub(crate) mod past;
 pub(crate) mod persona;
 pub(crate) mod repertoire;
 pub(crate) mod spec;

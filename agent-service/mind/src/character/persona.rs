@@ -8,9 +8,10 @@ use serde_json::{Map, Value};
 use troupe_diagnostics::{Code, KeyPath};
 use troupe_language::{closest, mentioned_variables};
 use troupe_logic::{Name, Query, Term};
-use troupe_model::{Autonomy, Behaviour, Id, Mood, Step};
+use troupe_model::{Autonomy, Behaviour, Id, Mood, Step, is_default};
 use troupe_vocabulary::{BehaviourSpec, Compiler, Reader};
 
+use super::past::PastSpec;
 use super::repertoire::About;
 use super::spec::{CoreSpec, MannerSpec, TowardSpec};
 use super::{KeySet, Keys, Repertoire, Table};
@@ -30,6 +31,7 @@ pub struct Persona {
     /// Its own, and then those of the stock's that they do not replace.
     pub(crate) manners: IndexMap<Name, Arc<MannerSpec>>,
     pub(crate) toward: IndexMap<Id, TowardSpec>,
+    pub(crate) past: PastSpec,
     pub(crate) reads_affordances: bool,
     pub(crate) faculty_keys: Vec<Box<dyn Keys>>,
 }
@@ -70,7 +72,10 @@ impl Persona {
             spec.manner.iter().map(|(name, spec)| (name.clone(), manner(compiler, path, name, spec)));
         let manners = over(manners.collect(), stock.map(|stock| &stock.manners));
         check_toward(compiler, path, spec);
+        spec.past.check(compiler, &path.key("past"));
+        let past = stock.filter(|_| is_default(&spec.past)).map_or(&spec.past, |stock| &stock.past);
         Ok(Self {
+            past: past.clone(),
             faculty_keys,
             toward: over(spec.toward.clone(), stock.map(|stock| &stock.toward)),
             autonomy: spec.autonomy.or(stock.map(|stock| stock.autonomy)).unwrap_or_default(),

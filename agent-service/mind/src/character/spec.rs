@@ -10,6 +10,7 @@ use troupe_planner::Stance;
 use troupe_vocabulary::BehaviourSpec;
 
 use super::interaction::InteractionSpec;
+use super::past::PastSpec;
 
 /// A character's mind. Whatever it leaves out comes from the pack's `[stock]`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -59,6 +60,9 @@ pub(crate) struct CoreSpec {
     /// How it stands toward particular people.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub toward: IndexMap<Id, TowardSpec>,
+    /// What it remembers from before the story.
+    #[serde(skip_serializing_if = "is_default")]
+    pub past: PastSpec,
 }
 
 /// A class of behaviours or of lines.

@@ -51,15 +51,19 @@ pub(crate) fn acquaintances<'a>(cx: &Context<'a>) -> BTreeSet<&'a Id> {
     cx.bonds.iter().map(|(who, _)| who).chain(cx.persona.toward.keys()).filter(|who| *who != cx.me).collect()
 }
 
-/// An episode's claim as an author writes it: `did(Who, Act)` for a deed, and `not(Claim)` for a denial.
 pub(crate) fn stated(episode: &Episode) -> Term {
-    let claim = match episode.claim.parts() {
+    written(&episode.claim, episode.is_denied)
+}
+
+/// A claim as an author writes it: `did(Who, Act)` for a deed, and `not(Claim)` for a denial.
+pub(crate) fn written(claim: &Term, is_denied: bool) -> Term {
+    let claim = match claim.parts() {
         ("does", [who, act, tense]) if tense.parts().0 == "past" => {
             Term::new("did", [who.clone(), act.clone()])
         }
-        _ => episode.claim.clone(),
+        _ => claim.clone(),
     };
-    if episode.is_denied { Term::new("not", [claim]) } else { claim }
+    if is_denied { Term::new("not", [claim]) } else { claim }
 }
 
 /// The atoms among a claim's arguments, at any depth.

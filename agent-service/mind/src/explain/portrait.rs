@@ -3,9 +3,11 @@
 use troupe_logic::{Name, Term};
 use troupe_model::Tick;
 use troupe_model::portrait::{Annotation, Belief, Constraint, Portrait, Thread};
+use troupe_model::recollection::{Interview, Testimony};
 
 use crate::cycle::Context;
 use crate::cycle::reasons::{brief, in_words};
+use crate::memory::enquiries::Enquiries;
 use crate::mind::Mind;
 
 const STEPS_SHOWN: usize = 6;
@@ -18,6 +20,20 @@ impl Mind {
         let portrait = self.portray(now, not);
         self.identity.failure.set(failure);
         portrait
+    }
+
+    /// What the character would answer at `now`. `None` if no faculty answers questions.
+    pub(crate) fn testify(&self, now: Tick, interview: &Interview) -> Option<Testimony> {
+        let (failure, mut enquiries) = (self.identity.failure.take(), Enquiries::default());
+        for answer in &interview.answers {
+            enquiries.open(&answer.question, now);
+            enquiries.learn(answer);
+        }
+        let cx = Context { enquiries: &enquiries, ..self.identity.context(&self.memory, now) };
+        let outlook = self.outlook(&cx);
+        let testimony = self.faculties.iter().find_map(|faculty| faculty.testify(&cx, &outlook, interview));
+        self.identity.failure.set(failure);
+        testimony
     }
 
     fn portray(&self, now: Tick, not: Option<&Name>) -> Portrait {

@@ -4,6 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use troupe_logic::{Bindings, Fact, Name, Term};
 use troupe_model::portrait::{Candidate, Portrait, Verdict};
+use troupe_model::recollection::{Interview, Testimony};
 use troupe_model::{Answer, Behaviour, Demand, Dice, Event, Id, Mood, Question, Tick, Trait};
 
 use super::MindSpec;
@@ -156,6 +157,11 @@ pub trait Faculty: Send {
 
     /// Adds what it holds to a portrait of the mind, with [`Portrait::add_section`].
     fn describe(&self, _cx: &Context<'_>, _portrait: &mut Portrait) {}
+
+    /// What the character would say to the question of `troupe ask`. The first faculty that has an answer gives it.
+    fn testify(&self, _cx: &Context<'_>, _outlook: &Outlook, _interview: &Interview) -> Option<Testimony> {
+        None
+    }
 
     /// The lines of its section in `why`. The portrait may come from another process, so they must be made from
     /// that alone.

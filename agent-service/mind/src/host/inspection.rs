@@ -35,11 +35,14 @@ impl Host {
 
     /// A mind's portrait. The error is a sentence. A panic here does not unload the mind, because asking must
     /// change nothing.
-    pub fn portrait(&self, Inquiry { character, not }: &Inquiry) -> Result<Box<Portrait>, String> {
+    pub fn portrait(&self, Inquiry { character, not, interview }: &Inquiry) -> Result<Box<Portrait>, String> {
         let hosted = self.minds.get(character).filter(|hosted| hosted.catching_up.is_none());
         let hosted = hosted.ok_or_else(|| format!("The mind of {character} is being loaded. Try again."))?;
-        let mut portrait = guarded(|| hosted.mind.portrait(self.now, not.as_ref()))
-            .map_err(|error| format!("The mind of {character} cannot be shown, because {error}."))?;
+        let mut portrait = guarded(|| Portrait {
+            testimony: interview.as_ref().and_then(|interview| hosted.mind.testify(self.now, interview)),
+            ..hosted.mind.portrait(self.now, not.as_ref())
+        })
+        .map_err(|error| format!("The mind of {character} cannot be shown, because {error}."))?;
         let is_too_large = |portrait: &Portrait| {
             !serde_json::to_vec(portrait).is_ok_and(|json| json.len() <= Portrait::MAX_BYTES)
         };

@@ -41,6 +41,11 @@ impl Beliefs {
         &self.facts
     }
 
+    /// Whether the character has yet to perceive anything.
+    pub fn is_blank(&self) -> bool {
+        self.facts.all("kind", 2).is_empty()
+    }
+
     pub fn in_view(&self) -> &BTreeSet<Id> {
         &self.in_view
     }

@@ -49,6 +49,9 @@ pub(crate) struct Episode {
     pub tick: Tick,
     #[serde(default, skip_serializing_if = "is_default")]
     pub place: Option<Id>,
+    /// Whether it is from before this story. Its ticks are then when the character entered the story.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_old: bool,
     /// Whom it was done to.
     #[serde(default, skip_serializing_if = "is_default")]
     pub target: Option<Id>,
@@ -110,6 +113,7 @@ impl Episode {
             learned: now,
             tick: now,
             place: None,
+            is_old: false,
             target: None,
             importance,
             merit: 0,
@@ -258,7 +262,7 @@ impl Episode {
     /// Makes this a repeat of `old`.
     fn follow(&mut self, old: Self) {
         self.earlier = old.earlier;
-        if self.tick.since(old.tick) < SPELL_TICKS {
+        if self.tick.since(old.tick) < SPELL_TICKS && !old.is_old {
             self.repeats = old.repeats.saturating_add(1);
             self.importance = self.importance.max(old.importance);
             self.thwarted |= old.thwarted;
@@ -299,6 +303,7 @@ impl Episodes {
             let old = &mut self.0[at];
             let is_dated = new.place.is_some() && old.place.is_some();
             let is_later = is_dated && (new.tick > old.tick || (new.is_seen() && old.is_seen()));
+            let is_later = is_later || (old.is_old && new.place.is_some());
             if old.strength(now) == 0 {
                 self.0.remove(at);
             } else if is_later && (new.is_believed() || !old.is_believed()) {

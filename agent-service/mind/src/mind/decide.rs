@@ -220,14 +220,20 @@ impl Mind {
             && self.cycle.pending.as_ref().is_some_and(|pending| pending.note.is_none())
     }
 
+    pub(crate) fn outlook(&self, cx: &Context<'_>) -> Outlook {
+        let mut outlook = Outlook::default();
+        for faculty in &self.faculties {
+            faculty.disclose(cx, &mut outlook);
+        }
+        outlook.steps.extend(self.cycle.runs.iter().flat_map(Run::deeds));
+        outlook
+    }
+
     fn build_agenda<'a>(&'a self, cx: &Context<'a>, streams: &Streams, dice: &'a mut Dice) -> Agenda<'a> {
         let mut agenda = Agenda::new(cx, &self.cycle.drives, &self.cycle.runs, streams, dice);
         if cx.conversations.partner.is_some() || cx.stimuli.iter().any(|stimulus| stimulus.meaning.is_some())
         {
-            for faculty in &self.faculties {
-                faculty.disclose(cx, &mut agenda.outlook);
-            }
-            agenda.outlook.steps.extend(self.cycle.runs.iter().flat_map(Run::deeds));
+            agenda.outlook = self.outlook(cx);
         }
         for faculty in &self.faculties {
             agenda.faculty = faculty.name();

@@ -5,6 +5,7 @@ mod decide;
 pub(crate) mod decision_log;
 mod direct;
 mod offers;
+mod past;
 mod remember;
 mod sense;
 
@@ -200,6 +201,9 @@ impl Mind {
 
     /// Updates beliefs from what the character perceives. Call this before [`Self::witness`] of the same event.
     pub fn see(&mut self, sight: &Sight, now: Tick) {
+        if self.memory.beliefs.is_blank() {
+            self.recall_past(now);
+        }
         self.memory.beliefs.see(&self.identity.id, &self.identity.definitions.theory, sight);
         self.memory.enquiries.forget_answers();
         self.look_about(now);

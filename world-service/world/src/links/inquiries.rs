@@ -21,10 +21,11 @@ struct Open {
     bridge: LinkId,
     /// The bridge's own.
     ticket: u64,
+    inquiry: Inquiry,
 }
 
 impl World {
-    pub(super) fn inquire(&mut self, bridge: LinkId, ticket: u64, inquiry: Inquiry) {
+    pub(super) fn inquire(&mut self, bridge: LinkId, ticket: u64, mut inquiry: Inquiry) {
         let found = self.runtime.compiled.character(&inquiry.character).and_then(|id| {
             match self.placement.holder(&id) {
                 Some((_, host)) if host.is_outside() => Err(format!(
@@ -35,17 +36,12 @@ impl World {
                 None => Err(format!("No host is playing \"{id}\" just now.")),
             }
         });
+        let found = found.and_then(|(character, host)| {
+            inquiry.character = character;
+            self.runtime.interpret(&mut inquiry).map(|()| host)
+        });
         match found {
-            Ok((character, host)) => {
-                let inquiries = &mut self.inquiries;
-                inquiries.last_ticket += 1;
-                inquiries.open.insert(inquiries.last_ticket, Open { host, bridge, ticket });
-                if inquiries.open.len() > MAX_OPEN {
-                    inquiries.open.pop_first();
-                }
-                let message = WorldToHost::Inspect(inquiries.last_ticket, Inquiry { character, ..inquiry });
-                self.deliver(host, Delivery::Host(message));
-            }
+            Ok(host) => self.send_inquiry(Open { host, bridge, ticket, inquiry }),
             Err(why) => self.deliver(
                 bridge,
                 Delivery::Bridge(WorldToBridge::Inspected(Inspected { ticket, result: Err(why) })),
@@ -53,11 +49,28 @@ impl World {
         }
     }
 
+    fn send_inquiry(&mut self, open: Open) {
+        let inquiries = &mut self.inquiries;
+        inquiries.last_ticket += 1;
+        let (host, message) = (open.host, WorldToHost::Inspect(inquiries.last_ticket, open.inquiry.clone()));
+        inquiries.open.insert(inquiries.last_ticket, open);
+        if inquiries.open.len() > MAX_OPEN {
+            inquiries.open.pop_first();
+        }
+        self.deliver(host, Delivery::Host(message));
+    }
+
     pub(super) fn hear_inspected(&mut self, host: LinkId, Inspected { ticket, mut result }: Inspected) {
         let mut asked = self.inquiries.open.extract_if(ticket..=ticket, |_, open| open.host == host);
-        let Some((_, Open { bridge, ticket, .. })) = asked.next() else { return };
+        let Some((_, mut open)) = asked.next() else { return };
         drop(asked);
-        result.iter_mut().for_each(|portrait| self.runtime.complete(portrait));
+        if let Ok(portrait) = &mut result {
+            if self.runtime.follow_up(&mut open.inquiry, portrait) {
+                return self.send_inquiry(open);
+            }
+            self.runtime.complete(portrait);
+        }
+        let Open { bridge, ticket, .. } = open;
         self.deliver(bridge, Delivery::Bridge(WorldToBridge::Inspected(Inspected { ticket, result })));
     }
 }

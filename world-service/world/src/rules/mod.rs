@@ -11,6 +11,7 @@ mod engine;
 mod games;
 mod hearing;
 mod inquiries;
+mod interviews;
 mod joining;
 mod legal_acts;
 mod lines;

@@ -21,7 +21,7 @@ const TIP_IMPORTANCE: u8 = 12;
 
 impl Replier<'_, '_> {
     fn may(&self, lie: Lie) -> bool {
-        self.keys().lies.contains(&lie)
+        self.keys().lies.contains(&lie) && !self.is_candid()
     }
 
     /// Whether `episode` is a deed of its own that it would lie about. It does not try that on a witness, or once it

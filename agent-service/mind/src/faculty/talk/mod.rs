@@ -7,10 +7,12 @@ mod claims;
 mod deeds;
 mod feelings;
 mod follow_ups;
+mod interview;
 mod keys;
 mod lies;
 mod life;
 mod naming;
+mod portrait;
 mod recounting;
 mod reply;
 mod requests;
@@ -20,6 +22,8 @@ mod whereabouts;
 
 use troupe_language::Meaning;
 use troupe_logic::{Name, Term};
+use troupe_model::portrait::Portrait;
+use troupe_model::recollection::{Interview, Testimony};
 use troupe_model::{Behaviour, Event, Id};
 
 use self::keys::TalkKeys;
@@ -30,7 +34,7 @@ pub(super) use self::sentences::courtesy_classes;
 use super::response::{Answerer, answerer};
 use super::{Faculty, Upshot};
 use crate::character::{KeySet, Persona};
-use crate::cycle::{Agenda, Choice, Context, Proposal};
+use crate::cycle::{Agenda, Choice, Context, Outlook, Proposal};
 use crate::memory::Stimulus;
 use crate::memory::attention::{ANY_CLASS, Aim};
 use crate::memory::exchanges::HeardLine;
@@ -77,6 +81,14 @@ impl Faculty for Talk {
 
     fn origin(&self, _: &Context<'_>, id: &str) -> Option<String> {
         id.starts_with("known.").then(|| id.into())
+    }
+
+    fn describe(&self, cx: &Context<'_>, portrait: &mut Portrait) {
+        portrait::describe(cx, portrait);
+    }
+
+    fn testify(&self, cx: &Context<'_>, outlook: &Outlook, interview: &Interview) -> Option<Testimony> {
+        interview::testify(cx, outlook, interview)
     }
 
     fn witness(&mut self, cx: &Context<'_>, event: &Event, stimulus: &Stimulus) -> Vec<Upshot> {

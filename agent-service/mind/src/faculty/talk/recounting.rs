@@ -72,6 +72,9 @@ impl Replier<'_, '_> {
     /// When it happened: "yesterday evening". `None` if the character never knew.
     pub fn when_it_was(&self, episode: &Episode) -> Option<String> {
         let (cx, book) = (self.cx, &self.cx.definitions.phrasebook);
+        if episode.is_old {
+            return Some(book.when_long_ago());
+        }
         episode.place.as_ref()?;
         let age = cx.now.since(episode.tick);
         Some(match cx.calendar.date(episode.tick) {
@@ -165,7 +168,7 @@ impl Replier<'_, '_> {
         let cx = self.cx;
         let may_hear = |who: &Id| episode.shared.contains(who) || cx.regard(who).trust >= TRUSTED;
         let mut hearers = cx.company().filter(|who| !cx.believes("asleep", [*who])).chain([self.who]);
-        !self.hides(episode) && (!episode.is_secret || hearers.all(may_hear))
+        !self.hides(episode) && (!episode.is_secret || self.is_candid() || hearers.all(may_hear))
     }
 
     /// What it says in place of `episode`, if it will not tell that.
