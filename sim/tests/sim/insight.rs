@@ -18,9 +18,15 @@ pub const HAMLET: &str = r#"
     start = "yard"
     place = { yard.exits.east = "shop", shop.exits = { west = "yard", east = "mill" }, mill.exits.west = "shop" }
     thing.bell = { in = "mill", known = "The bell was cast in Leeds." }
-    cast.nan = { name = "Nan", in = "yard", pronoun = "she" }
-    cast.tom = { name = "Tom", in = "shop", pronoun = "he" }
-    cast.wyn = { name = "Wyn", in = "mill", pronoun = "she" }
+    cast.nan.name = "Nan"
+    cast.nan.in = "yard"
+    cast.nan.pronoun = "she"
+    cast.tom.name = "Tom"
+    cast.tom.in = "shop"
+    cast.tom.pronoun = "he"
+    cast.wyn.name = "Wyn"
+    cast.wyn.in = "mill"
+    cast.wyn.pronoun = "she"
     stock.voice.idle = "*hums"
     stock.repeats = 0
     stock.behaviour.natter = { is = "impulse", when = "nonvar(Who), type(Who, character), not engaged(Who), not invited(_, _, _)", rest = 120, do = { call = "invite" } }
