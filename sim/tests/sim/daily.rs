@@ -93,6 +93,25 @@ fn a_shy_character_waits_to_be_asked() {
 }
 
 #[test]
+fn a_character_prefers_a_friend_and_avoids_an_adversary() {
+    let others = ["abe", "bea", "cy"].map(|id| format!("cast.{id}.norm.friendly = -90\n")).concat();
+    let una =
+        "cast.una = { norm.friendly = 40, toward = { abe.relation = 'adversary', cy.relation = 'friend' } }";
+    let world = pack(&hall(&(others + una)));
+    let first_choices = (1..=12).map(|seed| {
+        let (_, story) = played(&world, seed, 150, "");
+        let invitation = story.iter().find(|event| event.act == "invite").unwrap();
+        ["abe", "bea", "cy"]
+            .into_iter()
+            .find(|id| invitation.text.to_lowercase().contains(&format!("to {id}")))
+            .unwrap()
+    });
+    let first_choices = Vec::from_iter(first_choices);
+    let times = |id: &str| first_choices.iter().filter(|chosen| **chosen == id).count();
+    assert!(times("abe") == 0 && times("cy") > times("bea"), "{first_choices:?}");
+}
+
+#[test]
 fn a_sleeper_wakes_to_answer_and_a_player_can_sleep_too() {
     let mut play = Play::new(&hall("facts = 'time(night)'\ncast.una = {}"));
     play.wait(60);
