@@ -201,6 +201,12 @@ impl Local {
                     "place" | "thing" | "cast" | "rules" | "thread" | "response" | "problem",
                     Value::Table(table),
                 ) => *table = numbered(table),
+                ("recount", Value::Table(wordings)) => {
+                    let own = |(act, wording): (&String, &Value)| {
+                        (with_number(act, &self.words, copy), wording.clone())
+                    };
+                    *wordings = wordings.iter().map(own).collect();
+                }
                 ("facts", facts) => *facts = self.renamed(facts, copy, false),
                 _ => {}
             }

@@ -1,5 +1,7 @@
 //! Decides a ward's places and people: who lives where, works where, and is tied to whom.
 
+use std::collections::BTreeMap;
+
 use troupe_model::Dice;
 
 use super::lists::{Deck, Lists, Scarce, Site, Trade, Voice, filled};
@@ -233,7 +235,8 @@ impl<'a> Census<'a> {
         }
     }
 
-    /// Each haunt has its regulars, and each regular is a friend of the next.
+    /// Each haunt has its regulars, and each regular is a friend of the next. The innkeeper has a friend at every
+    /// workplace.
     fn befriend(&mut self, ward: &mut Ward<'a>, haunts: &[usize]) {
         let order = self.shuffled(ward);
         for (regulars, haunt) in order.chunks(order.len().div_ceil(haunts.len())).zip(haunts) {
@@ -241,11 +244,12 @@ impl<'a> Census<'a> {
                 ward.people[*index].haunt = *haunt;
             }
             for pair in regulars.windows(2) {
-                if ward.people[pair[0]].home != ward.people[pair[1]].home {
-                    ward.people[pair[0]].friends.push(pair[1]);
-                    ward.people[pair[1]].friends.push(pair[0]);
-                }
+                ward.make_friends(pair[0], pair[1]);
             }
+        }
+        let colleagues = order.iter().filter_map(|index| Some((ward.people[*index].job?.place, *index)));
+        for friend in BTreeMap::from_iter(colleagues).into_values() {
+            ward.make_friends(0, friend);
         }
         let is_young = |index: &usize| ward.people[*index].age <= COURTING_AGE && ward.is_single(*index);
         let young = Vec::from_iter(order.iter().copied().filter(is_young));
@@ -312,6 +316,14 @@ impl<'a> Ward<'a> {
         let (from_id, to_id) = (self.places[from].id.clone(), self.places[to].id.clone());
         self.places[from].exits.push((way.into(), to_id));
         self.places[to].exits.push((back.into(), from_id));
+    }
+
+    /// Those who live together are family already.
+    fn make_friends(&mut self, one: usize, other: usize) {
+        if self.people[one].home != self.people[other].home && !self.people[one].friends.contains(&other) {
+            self.people[one].friends.push(other);
+            self.people[other].friends.push(one);
+        }
     }
 
     fn works_at_inn(&self, index: usize) -> bool {

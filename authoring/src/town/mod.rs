@@ -15,7 +15,6 @@ use troupe_model::Seed;
 use self::census::{Census, INN, SQUARE, Ward, id_of};
 use self::lists::{Lists, filled};
 use self::people::Biographer;
-use self::tables::Sorts;
 use crate::starter::Files;
 
 /// How many people a town may have. There are surnames for the households of the largest.
@@ -57,17 +56,14 @@ pub fn generate(people: u32, seed: Seed) -> Files {
     ];
     let mut files: Files = PACK.iter().map(|(name, text)| (name.to_string(), filled(text, &names))).collect();
 
-    let (mut biographer, mut sorts) = (Biographer::new(&lists, seed.dice("lives")), Sorts::new());
+    let mut biographer = Biographer::new(&lists, seed.dice("lives"));
     for (index, ward) in wards.iter().enumerate() {
         let next_inn = index.checked_sub(1).map(|index| wards[index / ROADS].places[INN].id.as_str());
         files.push((ward.id("places.toml"), tables::places(ward)));
         files.push((ward.id("people.toml"), biographer.write(ward, next_inn)));
-        for (site, place) in ward.places.iter().filter_map(|place| Some((place.site?, place))) {
-            sorts.entry(&site.id).or_default().push(&place.id);
-        }
     }
-    files.push(("work.toml".into(), tables::work(&lists, &sorts)));
-    files.push(("happenings.toml".into(), tables::happenings(&lists, &sorts)));
+    let sorts = wards.iter().flat_map(|ward| &ward.places).filter_map(|place| Some(place.site?.id.as_str()));
+    files.push(("happenings.toml".into(), tables::happenings(&lists, &sorts.collect())));
     files
 }
 

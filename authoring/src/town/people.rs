@@ -83,7 +83,9 @@ impl<'a> Biographer<'a> {
         match person.job {
             Some(job) if job.place == INN => {
                 set("work", id(INN).into());
-                set("morning", id(SQUARE).into());
+                if job.is_head {
+                    set("morning", id(SQUARE).into());
+                }
                 set("evening", id(INN).into());
                 return routine;
             }
@@ -95,7 +97,7 @@ impl<'a> Biographer<'a> {
         };
         // The more outgoing a person is, the likelier to eat at the inn.
         let own_table = person.job.filter(|_| self.dice.below(2) == 0).map_or(person.home, |job| job.place);
-        set("dines", id(if self.dice.below(7) < outings { INN } else { own_table }).into());
+        set("dines", id(if self.dice.below(5) < outings { INN } else { own_table }).into());
         let third = [person.haunt, INN][self.dice.below(2)];
         let mut evenings = [id(person.haunt), rambles_to.unwrap_or(id(INN)), id(third)];
         evenings[outings..].fill(id(person.home));
@@ -128,6 +130,10 @@ impl<'a> Biographer<'a> {
         let mut small_talk = self.deal(&format!("talk {}", person.voice), &person.voice(lists).small_talk, 2);
         small_talk.extend(shop_talk.into_iter().chain(hobby_talk.iter().map(String::as_str)));
         within(keys, "voice").insert("small_talk".into(), small_talk.into());
+        if let Some(job) = person.job {
+            let chores = self.deal(&format!("chores {}", job.trade.place.id), &job.trade.chores, 3);
+            within(keys, "voice").insert("chore".into(), chores.into());
+        }
         extend(within(keys, "voice"), "idle", self.deal("fidgets", &lists.fidgets, 4));
 
         let (age, home, inn) =

@@ -1,6 +1,6 @@
-//! Writes a town's places, work and happenings as TOML that an author can read and change.
+//! Writes a town's places and happenings as TOML that an author can read and change.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use toml::Value;
@@ -85,32 +85,13 @@ pub(super) fn places(ward: &Ward<'_>) -> String {
     text.0
 }
 
-/// The ids of the town's places of each sort.
-pub(super) type Sorts<'a> = BTreeMap<&'a str, Vec<&'a str>>;
-
-pub(super) fn work(lists: &Lists, sorts: &Sorts<'_>) -> String {
-    let mut text = Text::new("What people are seen to do at work.");
-    for trade in &lists.trade {
-        let sort = trade.place.id.as_str();
-        let Some(places) = sorts.get(sort) else { continue };
-        let keys = [
-            ("in", places.clone().into()),
-            ("when", format!("trade(Me, {sort}), at_leisure(Me)").into()),
-            ("binding", 30.into()),
-            ("rest", 600.into()),
-            ("say", trade.chores.clone().into()),
-        ];
-        text.table(&format!("thread.work_at_the_{sort}"), keys);
-    }
-    text.0
-}
-
-pub(super) fn happenings(lists: &Lists, sorts: &Sorts<'_>) -> String {
+/// Those that can happen in a town that has these `sorts` of place.
+pub(super) fn happenings(lists: &Lists, sorts: &BTreeSet<&str>) -> String {
     let mut text =
         Text::new("What may happen, and be talked of afterwards. The threads in world.toml set these off.");
     for happening in &lists.happening {
         let (id, class) = (&happening.id, happening.class.as_deref());
-        let at = happening.at.iter().filter(|sort| sorts.contains_key(sort.as_str()));
+        let at = happening.at.iter().filter(|sort| sorts.contains(sort.as_str()));
         let at = Vec::from_iter(at.map(|sort| format!("used_as(Here, {sort})")));
         if at.is_empty() && !happening.at.is_empty() {
             continue;
