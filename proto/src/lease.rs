@@ -45,6 +45,7 @@ impl Wire for Grant {
             last_number: self.last_number,
             checkpoint: self.checkpoint.to_proto(),
             was_away: self.was_away,
+            given: self.given.to_proto(),
         }
     }
 
@@ -56,6 +57,7 @@ impl Wire for Grant {
             last_number: grant.last_number,
             checkpoint: field("checkpoint", grant.checkpoint)?,
             was_away: grant.was_away,
+            given: field("given", grant.given)?,
         })
     }
 }

@@ -112,6 +112,7 @@ fn host_minds() {
             last_number: m.number(),
             checkpoint: m.maybe(Maker::checkpoint),
             was_away: m.below(2) == 0,
+            given: m.some(Maker::term),
         }),
         2 => WorldToHost::Witnessed(m.witnessed()),
         3 => WorldToHost::CaughtUp,

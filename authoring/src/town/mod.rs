@@ -28,9 +28,10 @@ const MOST_IN_A_WARD: usize = 30;
 /// The roads from a ward's square to wards further out.
 const ROADS: usize = 4;
 
-const PACK: [(&str, &str); 3] = [
+const PACK: [(&str, &str); 4] = [
     ("world.toml", include_str!("../../templates/town/pack/world.toml")),
     ("borrowing.toml", include_str!("../../templates/town/pack/borrowing.toml")),
+    ("party.toml", include_str!("../../templates/town/pack/party.toml")),
     ("tests.toml", include_str!("../../templates/town/pack/tests.toml")),
 ];
 

@@ -20,7 +20,7 @@ mod wording;
 mod words;
 
 pub use inflection::{agree, agree_phrase, counted, has_verb_ending, plural, singulars};
-pub use noun::{Article, Noun, Nouns, enumerate, indefinite};
+pub use noun::{Article, Noun, Nouns, enumerate, indefinite, unspecific};
 pub use parser::{
     Correction, Deed, Fit, Joint, JointKind, Order, ParseError, ParserContext, PlayerResolver, Resolver,
     SpeechReader, SpokenCommand, Syntax, Unheard, act_term, corrections, fits, joints, without_stop,

@@ -138,6 +138,11 @@ pub fn indefinite(words: &str) -> String {
     Article::a_or_an(words).before(words)
 }
 
+/// "A party" for "the party". A proper name stays as it is.
+pub fn unspecific(definite: &str) -> String {
+    definite.strip_prefix("the ").map_or_else(|| definite.into(), indefinite)
+}
+
 /// Lists nouns, counting those that are alike: "an apple and two coins". Also says whether a verb
 /// after the list is plural.
 pub fn enumerate(nouns: impl IntoIterator<Item = Noun>) -> (String, bool) {

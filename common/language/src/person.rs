@@ -33,6 +33,16 @@ impl Party {
         }
     }
 
+    /// "My party" or "Bo's party" for "the party". A proper name stays as it is.
+    pub fn possessing(&self, definite: &str) -> String {
+        let Some(name) = definite.strip_prefix("the ") else { return definite.into() };
+        match self {
+            Self::Speaker => format!("{} {name}", PronounForms::I.possessive),
+            Self::Listener => format!("{} {name}", PronounForms::YOU.possessive),
+            Self::Other(owner) => format!("{owner}'s {name}"),
+        }
+    }
+
     /// A clause with this subject. `phrase` starts with a verb in its plain form: "be in the shed", "take the key".
     pub fn clause(&self, phrase: &str, tense: Tense, is_denied: bool) -> String {
         let (verb, rest) = phrase.split_at(phrase.find(' ').unwrap_or(phrase.len()));

@@ -34,7 +34,7 @@ pub struct Definitions {
     pub moods: Mood,
     /// Named typical moods, such as `afraid`.
     pub tempers: BTreeMap<Name, Mood>,
-    /// The topics that speech may raise. They are classes of its event.
+    /// The classes that an event can have besides its action's: the topics that speech may raise, and those of cases.
     pub topics: Vec<Name>,
     /// What bodies can make of their sensors' data.
     pub percepts: Vec<Name>,

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use troupe_logic::Name;
+use troupe_logic::{Name, Term};
 
 use crate::{Id, Position, Receipt, SpecJson, Tick, digest};
 
@@ -50,6 +50,9 @@ pub struct Grant {
     pub checkpoint: Option<Checkpoint>,
     /// An outside mind has had the character since the checkpoint, so nothing that it awaits will come.
     pub was_away: bool,
+    /// The news and occasions that the pack says this character knows, each as `given(Claim, Classes, Facts)`. `Facts`
+    /// has the names and the exits that go with the claim.
+    pub given: Vec<Term>,
 }
 
 /// A lease, as its bridge is told of it.

@@ -64,6 +64,7 @@ impl Playback {
             last_number,
             checkpoint: None,
             was_away: false,
+            given: self.0.compiled.given.to(character),
         };
         Some((grant, lease))
     }

@@ -4,11 +4,11 @@
 
 use troupe_language::{Meaning, plain_words};
 use troupe_logic::{Name, Term};
-use troupe_model::{Event, Id, Mood, MoodPurpose};
+use troupe_model::{Event, Id, Mood, MoodPurpose, Tick};
 
 use crate::cycle::wording::ground;
 use crate::cycle::{Context, navigation};
-use crate::memory::episodes::{CERTAIN, Episode, MAX_SHARED, NOBODY, Source, did};
+use crate::memory::episodes::{BELIEVED, CERTAIN, Episode, MAX_SHARED, NOBODY, Source, did};
 
 /// The importance of somebody's passing by or small courtesy, and of any other act, before its feelings count.
 const TRIFLE: i32 = 2;
@@ -81,6 +81,13 @@ fn seen(cx: &Context<'_>, event: &Event, claim: Term, importance: i32, merit: i3
         shared: if is_worth_telling { cx.company().take(MAX_SHARED).cloned().collect() } else { Vec::new() },
         ..Episode::new(claim, Source::Seen(event.seq), event.tick, importance)
     }
+}
+
+/// A fact or an occasion that the world has marked with these classes.
+pub(crate) fn of_news(claim: Term, source: Source, now: Tick, classes: &[Name]) -> Episode {
+    let (importance, most) = marked(classes);
+    let is_secret = classes.iter().any(|class| class == "secret");
+    Episode { merit: most.min(0) as i8, is_secret, ..Episode::new(claim, source, now, importance as u8) }
 }
 
 /// Whether the character takes in `event` at all. A sleeper notices only what is done to it.
@@ -263,7 +270,8 @@ fn credence(cx: &Context<'_>, speaker: &Id, episode: &Episode, sentence: &Meanin
     };
     let credence =
         54 + cx.regard(speaker).trust / 2 - 4 * i32::from(is_hearsay) - 8 * i32::from(is_excuse) - loyalty;
-    credence.clamp(1, i32::from(CERTAIN) - 5) as u8
+    // Even an adversary is believed about an occasion.
+    credence.clamp(if episode.is_occasion() { BELIEVED.into() } else { 1 }, i32::from(CERTAIN) - 5) as u8
 }
 
 /// How far `episode` moves the character's liking for its actor. A kindness that is repeated counts for less each

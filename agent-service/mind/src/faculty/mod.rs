@@ -15,6 +15,7 @@ mod interaction;
 mod learning;
 pub(crate) mod migration;
 mod news;
+mod occasion;
 pub mod plan;
 mod response;
 mod talk;
@@ -38,6 +39,7 @@ pub fn standard() -> Vec<Box<dyn Faculty>> {
         Box::new(learning::Learning::default()),
         Box::new(plan::Planning::default()),
         Box::new(talk::Talk),
+        Box::new(occasion::Occasions::default()),
         Box::new(news::News::default()),
     ]
 }

@@ -291,6 +291,7 @@ impl Host {
         {
             mind.restore(&checkpoint.data).map_err(|error| error.to_string())?;
         }
+        mind.give(&grant.given);
         if world.world_info.time_mode != TimeMode::Lockstep || grant.was_away {
             mind.forget_command();
         }

@@ -190,6 +190,15 @@ impl Episode {
         matches!(self.source, Source::Lie(_))
     }
 
+    pub fn is_occasion(&self) -> bool {
+        self.claim.parts().0 == super::occasions::PLANNED
+    }
+
+    /// Whether it is news or an occasion that came with the character's lease.
+    pub fn is_from_pack(&self) -> bool {
+        self.source == Source::Given && (self.is_occasion() || self.claim.parts().0 == "fact")
+    }
+
     pub fn is_habit(&self) -> bool {
         self.is_deed() && self.earlier.len() + 1 >= HABIT
     }
@@ -205,6 +214,8 @@ impl Episode {
         let lasts = (200 * importance + 2 * importance * importance) * (2 + self.earlier.len() as u64) / 2;
         match self.source {
             Source::Given => self.importance.into(),
+            // However far off it is, an occasion must not fade before it is held.
+            _ if self.is_occasion() => self.importance.into(),
             _ => (importance * lasts.saturating_sub(now.since(self.tick))).div_ceil(lasts.max(1)) as u32,
         }
     }
@@ -293,6 +304,18 @@ impl Episodes {
         self.deeds(now).filter(|episode| episode.is_seen())
     }
 
+    /// The believed claims that have this name, however faint. The last to be learned comes first.
+    pub fn claiming<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Episode> {
+        self.0
+            .iter()
+            .rev()
+            .filter(move |one| one.claim.parts().0 == name && one.is_believed() && !one.is_denied)
+    }
+
+    pub fn forget(&mut self, is_such: impl Fn(&Episode) -> bool) {
+        self.0.retain(|episode| !is_such(episode));
+    }
+
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Episode> {
         self.0.iter_mut()
     }
@@ -335,6 +358,7 @@ impl Episodes {
             strength + if is_fresh { FRESH_STRENGTH.min(2 * strength) } else { 0 }
         };
         let rivals = (0..self.0.len()).filter(|at| !is_crowding || is_alike(&self.0[*at]));
+        let rivals = rivals.filter(|at| !self.0[*at].is_from_pack());
         if let Some(faintest) = rivals.min_by_key(|at| hold(&self.0[*at])) {
             self.0.remove(faintest);
         }

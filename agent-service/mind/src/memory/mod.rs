@@ -17,6 +17,7 @@ pub(crate) mod episodes;
 pub(crate) mod exchanges;
 pub(crate) mod floor;
 pub(crate) mod history;
+pub(crate) mod occasions;
 pub(crate) mod places;
 pub(crate) mod relationships;
 pub(crate) mod shared;

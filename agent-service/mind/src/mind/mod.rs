@@ -4,6 +4,7 @@ mod checkpoint;
 mod decide;
 pub(crate) mod decision_log;
 mod direct;
+mod given;
 mod offers;
 mod past;
 mod remember;

@@ -8,6 +8,7 @@ use super::{Mind, Note};
 use crate::cycle::{Context, appraisal};
 use crate::memory::Memory;
 use crate::memory::episodes::{BELIEVED, CERTAIN, Episode, Novelty, Source};
+use crate::memory::occasions::COMING;
 
 /// What it costs in trust to be caught in a lie, and to be found wrong.
 const FOR_LYING: i32 = -60;
@@ -30,6 +31,7 @@ impl Mind {
             return;
         }
         let mut episodes = Vec::from_iter(appraisal::of_act(&cx, event, thwarted));
+        episodes.extend(self.discovered(event));
         let mut names = Vec::new();
         if let (Some(speaker), Some(meaning)) = (&event.actor, &event.meaning)
             && event.words().is_some()
@@ -85,6 +87,12 @@ impl Mind {
         {
             let lie = Episode::reported((*claim).clone(), Source::Lie(why), now, report);
             episodes.push(Episode { is_denied: *is_denied, credence: 0, ..lie });
+        }
+        for (claim, is_denied, report) in &told {
+            if matches!(claim.parts(), (COMING, [Term::Atom(who), ..]) if who == cx.me) {
+                let promise = Episode::reported((*claim).clone(), Source::Seen(event.seq), now, report);
+                episodes.push(Episode { is_denied: *is_denied, ..promise });
+            }
         }
         for episode in episodes {
             self.learn(episode, now);

@@ -335,4 +335,18 @@ phrases! {
     Fragment when_two_days_ago();
     /// Three days ago or more.
     Fragment when_days_ago();
+    /// The time of an occasion that is under way.
+    Fragment when_now();
+    /// A part of tomorrow.
+    Fragment when_tomorrow(part);
+    /// A part of the day after that.
+    Fragment when_in_two_days(part);
+    /// A part of a later day.
+    Fragment when_in_days(days, part);
+    /// What the host of an occasion does. Each `occasion_` phrase starts with a verb in its plain form.
+    Fragment occasion_held(what, place);
+    /// The same afterwards, if nobody is known to have come.
+    Fragment occasion_planned(what, place);
+    /// A guest's arrival, as the host tells it.
+    Fragment occasion_came(what);
 }

@@ -41,6 +41,8 @@ pub(crate) struct Need {
 
 pub(crate) struct Case {
     pub when: Query,
+    /// Besides the action's.
+    pub classes: Vec<Name>,
     pub effects: Vec<Effect>,
     pub tell: Vec<Template>,
     pub arrive: Option<Template>,
@@ -132,6 +134,7 @@ impl Action {
             let own = case(compiler, &path.key("case").key(name), special, &mut bound.clone());
             cases.push(Case {
                 when: own.when,
+                classes: own.classes,
                 effects: [plain.effects.clone(), own.effects].concat(),
                 tell: if own.tell.is_empty() { plain.tell.clone() } else { own.tell },
                 arrive: own.arrive.or(plain.arrive.clone()),
@@ -285,7 +288,14 @@ fn case(compiler: &mut Compiler<'_>, path: &KeyPath, spec: &CaseSpec, bound: &mu
     let tell =
         spec.tell.iter().enumerate().map(|(index, text)| told(path.key("tell").index(index), text)).collect();
     let arrive = spec.arrive.as_ref().map(|text| told(path.key("arrive"), text));
-    Case { when, effects, tell, arrive, feels: compiler.feels(&path.key("feels"), &spec.feels) }
+    Case {
+        when,
+        classes: spec.is.clone(),
+        effects,
+        tell,
+        arrive,
+        feels: compiler.feels(&path.key("feels"), &spec.feels),
+    }
 }
 
 fn effects(compiler: &mut Compiler<'_>, path: &KeyPath, text: &str, bound: &mut Vec<Name>) -> Vec<Effect> {

@@ -117,6 +117,7 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Compile
         }
         thing.spot.iter().for_each(|spot| all.stand(&path, id, thing.holder.as_ref(), spot));
     }
+    all.occasions(&classes);
     all.check_crowding();
     for (index, text) in spec.facts.iter().enumerate() {
         let path = KeyPath::of(&["facts"]).index(index);

@@ -112,12 +112,13 @@ impl IntentSpec {
 }
 
 impl WorldSpec {
-    /// Every class that an event can have because of what is said in it.
-    pub(super) fn speech_classes(&self) -> Vec<Name> {
+    /// Every class that an event can have because of what is said in it, or of the case that applies.
+    pub(super) fn added_classes(&self) -> Vec<Name> {
         let intents = self.intent.iter().flat_map(|(name, intent)| [name].into_iter().chain(&intent.class));
         let all =
             self.topic.keys().chain(intents).cloned().chain(Interpreter::grammar_intents().map(Name::from));
-        BTreeSet::from_iter(all).into_iter().collect()
+        let cases = self.action.values().flat_map(|action| action.case.values());
+        BTreeSet::from_iter(all.chain(cases.flat_map(|case| case.is.clone()))).into_iter().collect()
     }
 }
 

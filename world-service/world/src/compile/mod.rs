@@ -7,6 +7,7 @@ mod direction;
 mod entities;
 mod intents;
 mod last_resorts;
+mod news;
 mod phrasing;
 mod planning;
 mod reachability;
@@ -65,6 +66,7 @@ pub struct CompiledPack {
     /// The place of each spot.
     spots: BTreeMap<Id, Id>,
     pub(crate) streets: streets::Streets,
+    pub(crate) given: news::Given,
     /// The roles that a director may assign.
     roles: BTreeSet<Name>,
     /// The predicates that an engine may make true.
@@ -124,6 +126,8 @@ impl CompiledPack {
         let planning = planning::PlanningKnowledge::compile(&mut compiler, spec, &actions);
         let annotations = AnnotationRules::compile(&mut compiler, spec);
         let scenarios = scenario::outline(&mut compiler, spec);
+        let streets = streets::Streets::of(spec, &start);
+        let given = news::Given::compile(&mut compiler, spec, &entities, &streets);
         let seen = compiler.seen;
         let mut roles = seen.roles_among(&definitions);
         roles.extend(
@@ -153,7 +157,8 @@ impl CompiledPack {
         }
         let mut compiled = Self {
             known_by_word,
-            streets: streets::Streets::of(spec, &start),
+            streets,
+            given,
             automatic: action::by_topic(&actions),
             cast_shapes: OnceLock::new(),
             room_numbers: OnceLock::new(),

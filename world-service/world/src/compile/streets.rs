@@ -45,6 +45,12 @@ impl Streets {
         streets
     }
 
+    /// The exits between the start and `place`, in both directions.
+    pub(super) fn leading_to<'a>(&'a self, place: &'a Id) -> impl Iterator<Item = &'a Fact> {
+        let way = std::iter::successors(Some(place), |place| self.reached_from.get(*place));
+        way.filter_map(|place| self.exits.get(place)).flatten()
+    }
+
     /// The exits on the way to each place that offers something, or that a fact about `who` names.
     pub fn known_to(&self, who: &Id, facts: &Facts) -> Vec<Fact> {
         if self.exits.is_empty() {

@@ -113,6 +113,7 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
     atoms.extend(
         spec.place.keys().chain(spec.thing.keys()).chain(spec.cast.keys()).chain(spec.class.keys()).cloned(),
     );
+    atoms.extend(spec.occasion.keys().cloned());
     let beats = spec.scenario.iter().flat_map(|(name, beats)| beats.keys().chain([name]));
     atoms.extend(
         spots()
@@ -162,7 +163,7 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
     let definitions = Definitions {
         moods: spec.mood.clone().into_iter().collect(),
         tempers: spec.temper.clone().into_iter().collect(),
-        topics: spec.speech_classes(),
+        topics: spec.added_classes(),
         percepts: spec.percept.keys().cloned().collect(),
         mood_for: spec.moods_by_purpose(),
         phrasebook: spec.compiled_phrasebook(),

@@ -373,7 +373,7 @@ impl Runtime {
                     .or_else(|| situation.place_of(centre?).cloned())
                     .unwrap_or_else(|| compiled.start.clone()),
                 target,
-                classes: signature.classes.clone(),
+                classes: [&signature.classes[..], &case.classes].concat(),
                 actor: actor.clone(),
                 act: signature.act.clone(),
                 args,

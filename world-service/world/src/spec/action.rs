@@ -88,6 +88,9 @@ pub struct ActionSpec {
 pub struct CaseSpec {
     /// The condition under which it applies.
     pub when: Option<String>,
+    /// The classes of event that it belongs to besides the action's, such as `shameful`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is: Vec<Name>,
     /// What changes, besides what the action changes.
     #[serde(skip_serializing_if = "is_default")]
     pub then: Option<String>,

@@ -118,7 +118,7 @@ impl Library {
         }
         supply!(
             rules predicate engine percept mood temper topic class place thing cast action response thread
-            problem scenario phrase role mood_for phrasebook intent lexicon synonym recount
+            problem scenario phrase role mood_for phrasebook intent lexicon synonym recount news occasion
         );
         for intent in world.intent.values_mut().skip(authored) {
             intent.is_fallback = true;

@@ -4,6 +4,7 @@ mod action;
 mod day;
 mod fixed_keys;
 mod library;
+mod news;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub use self::action::{ActionSpec, CaseSpec, Doer, Need};
 pub use self::day::{Amenity, DaySpec, PartOfDay, RoutineSpec};
 pub(crate) use self::fixed_keys::COLOUR_WORDS;
 pub use self::library::Library;
+pub use self::news::{NewsClass, NewsSpec, OccasionSpec};
 pub use crate::compile::{FragmentSpec, IntentSpec, KnowledgeSpec, PhraseSpec, RoleSpec};
 
 /// One version of a pack, whole, as the journal holds it.
@@ -125,6 +127,12 @@ pub struct WorldSpec {
     /// say the first wording that they have every argument for, and understand them all.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub recount: IndexMap<Name, Vec<String>>,
+    /// Facts that only some characters know at the start.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub news: IndexMap<Name, NewsSpec>,
+    /// Parties, markets and meetings.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub occasion: IndexMap<Id, OccasionSpec>,
 }
 
 /// A place.

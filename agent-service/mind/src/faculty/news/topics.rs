@@ -50,17 +50,20 @@ impl<'b> Replier<'_, 'b> {
         let is_spared = || actor != self.who && (self.sees(actor) || cx.regard(actor).liking >= LOYAL);
         let is_tactless = is_unkind && is_spared();
         let is_known = episode.shared.contains(self.who) || (actor == self.who && episode.teller().is_none());
-        // A denial is told only in reply, and where something is only when asked.
+        // A denial is told only in reply, an occasion as an invitation, and where something is only when asked.
         if is_known
             || is_tactless
+            || episode.is_occasion()
             || episode.importance < ERRAND
             || episode.is_denied
             || episode.claim.parts().0 == "in"
         {
             return None;
         }
-        let strength =
-            u64::from(episode.strength(cx.now)) * STALE_TICKS / (STALE_TICKS + cx.now.since(episode.learned));
+        // A secret from the pack may have to wait for days until somebody is trusted with it.
+        let age =
+            cx.now.since(episode.learned).min(if episode.is_from_pack() { STALE_TICKS } else { u64::MAX });
+        let strength = u64::from(episode.strength(cx.now)) * STALE_TICKS / (STALE_TICKS + age);
         let strength = strength as i32 * 4 / (4 + episode.earlier.len() as i32);
         let about = ids(&episode.claim);
         let concerns = |who: &Id| about.contains(who) || episode.target.as_ref() == Some(who);

@@ -9,6 +9,7 @@ use troupe_model::{Id, Recount, Signature};
 use super::reply::Replier;
 use crate::cycle::{Context, navigation};
 use crate::faculty::common::phrases::noun;
+use crate::memory::occasions::PLANNED;
 
 /// The most characters of somebody's own words that a character repeats.
 const LONGEST_QUOTE: usize = 60;
@@ -20,6 +21,7 @@ pub(in crate::faculty) fn ids(content: &Term) -> Vec<Id> {
             Vec::from_iter((id != "nothing" && id != "nobody").then(|| id.clone()))
         }
         ("pronoun", _) => Vec::new(),
+        (PLANNED, [id, host, place, ..]) => [id, host, place].into_iter().flat_map(ids).collect(),
         ("does", [who, act, _]) => [who].into_iter().chain(act.args()).flat_map(ids).collect(),
         (_, args) => args.iter().flat_map(ids).collect(),
     }

@@ -35,6 +35,7 @@ impl Replier<'_, '_> {
                 "sorry" => Some(book.deed_sorry(&self.name(whom))),
                 _ => None,
             },
+            ("does", _) if let Some(phrase) = self.arrival_phrase(episode) => Some(phrase),
             ("does", _) => {
                 let (subject, phrase) = self.recounted(episode.actor(), episode.act())?;
                 (episode.has_actor() && subject == self.subject(episode.actor())).then_some(phrase)
@@ -65,7 +66,7 @@ impl Replier<'_, '_> {
                 Some(self.subject(episode.actor()).clause(&phrase, Tense::Past, episode.is_denied))
             }
             None if episode.is_deed() => self.deed(episode.actor(), episode.act(), Tense::Past),
-            None => self.worded(&episode.claim, episode.is_denied),
+            None => self.occasion_clause(episode).or_else(|| self.worded(&episode.claim, episode.is_denied)),
         }
     }
 
@@ -120,9 +121,11 @@ impl Replier<'_, '_> {
             .iter()
             .chain(&episode.place)
             .filter_map(|id| Some((id.clone(), self.cx.facts().value("called", id)?.as_text()?.clone())));
+        // What a pack gives has no date, and starts to fade in the listener's memory when it is told.
+        let tick = if episode.is_from_pack() { self.cx.now } else { episode.tick }.0;
         Meaning {
             to: Some(self.who.clone()),
-            report: Some(Report { names: named.collect(), ..episode.report() }),
+            report: Some(Report { tick, names: named.collect(), ..episode.report() }),
             about,
             is_denied: episode.is_denied,
             ..Meaning::new(Meaning::TELL, Some(episode.claim.clone()))

@@ -68,6 +68,9 @@ impl Replier<'_, '_> {
         {
             return question;
         }
+        if let Some(reply) = self.of_occasion(sentence) {
+            return reply;
+        }
         let me = Term::from(self.cx.me);
         match (intent, content) {
             (_, None) if let Some(topic) = topic_of(intent) => self.own_life(topic),
