@@ -8,7 +8,7 @@ use crate::memory::occasions::{Occasion, Stage};
 
 /// It goes if its motives add up to this. The numbers here are tuned so that about half of those who hear of the
 /// town's party go to it.
-const WORTH_GOING: i32 = 15;
+const WORTH_GOING: i32 = 24;
 const INVITED: i32 = 12;
 const UNINVITED: i32 = -12;
 /// Its own fancy for an occasion lies within this much of 0.
@@ -19,8 +19,8 @@ const PROMISED_ELSEWHERE: i32 = -500;
 
 /// Of a hundred people for whom it has no feeling, how many a host, a guest and anybody else of average warmth asks.
 const HOST_ASKS: i32 = 65;
-const GUEST_ASKS: i32 = 50;
-const OTHER_ASKS: i32 = 20;
+const GUEST_ASKS: i32 = 42;
+const OTHER_ASKS: i32 = 15;
 /// It asks nobody whom it likes this little, and asks nobody to the occasion of such a host.
 const DISLIKED: i32 = -20;
 
@@ -58,7 +58,7 @@ fn inclination(cx: &Context<'_>, occasion: Occasion<'_>) -> Dice {
 }
 
 /// Whether it has said that it will go. A promise is never taken back.
-fn answer(cx: &Context<'_>, occasion: Occasion<'_>) -> Option<bool> {
+pub(super) fn answer(cx: &Context<'_>, occasion: Occasion<'_>) -> Option<bool> {
     let own = occasion.answers(cx.episodes, cx.now).filter(|answer| answer.actor() == cx.me);
     own.map(|answer| !answer.is_denied).max()
 }

@@ -52,7 +52,7 @@ impl<'b> Replier<'_, 'b> {
                 self.attendance(occasion, who)?
             }
             ("ask_way" | "ask_how", _) => self.way_to(&occasion.place.into()),
-            ("ask_when", _) if occasion.stage != Stage::Over => {
+            ("ask_when" | "ask_time", _) if occasion.stage != Stage::Over => {
                 self.announcing(occasion, "occasion_when")?.with("Words", &self.occasion_time(occasion))
             }
             ("ask_where", _) if occasion.stage != Stage::Over => {

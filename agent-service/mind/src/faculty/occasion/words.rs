@@ -4,7 +4,7 @@ use troupe_language::{Meaning, Tense, listed, spaced, unspecific};
 use troupe_logic::{Fact, Term};
 use troupe_model::Id;
 
-use super::choice::decide;
+use super::choice::{answer, decide};
 use crate::cycle::navigation;
 use crate::faculty::talk::{Replier, Reply};
 use crate::memory::episodes::{Episode, Source};
@@ -114,6 +114,7 @@ impl<'b> Replier<'_, 'b> {
         let decision = decide(cx, occasion, is_invited.then_some(self.who), !self.outlook.wants.is_empty());
         let (intent, class) = match (decision.is_going, decision.reason()) {
             _ if occasion.host == cx.me => ("yes", "own_occasion".into()),
+            (true, _) if is_invited && answer(cx, occasion) == Some(true) => ("yes", "already_coming".into()),
             (true, "invitation") if !is_invited => ("yes", "coming_for_fancy".into()),
             (true, reason) => ("yes", format!("coming_for_{reason}")),
             (false, "invitation") if is_invited => ("no", "absent_for_inviter".into()),
