@@ -17,6 +17,8 @@ use crate::{Bench, crowd_of};
 const WARM_UP_TICKS: u64 = 30;
 /// How many ticks are simulated for each second of `--seconds`.
 const TICKS_A_SECOND: u64 = 5;
+/// The ticks for which the town is played, unless `--seconds` is less than a minute.
+const TWO_DAYS: u64 = 3600;
 
 #[derive(Serialize, Deserialize)]
 struct Simulated {
@@ -48,8 +50,12 @@ pub fn simulate(pack: &Path, seconds: u32) -> anyhow::Result<String> {
 }
 
 async fn in_a_child(bench: &Bench<'_>, what: &str, files: &Files) -> anyhow::Result<Simulated> {
+    run_child(bench, what, files, bench.size.seconds).await
+}
+
+async fn run_child(bench: &Bench<'_>, what: &str, files: &Files, seconds: u32) -> anyhow::Result<Simulated> {
     bench.step(what);
-    let mut command = bench.launcher.simulation(&bench.pack(what, files)?, bench.size.seconds)?;
+    let mut command = bench.launcher.simulation(&bench.pack(what, files)?, seconds)?;
     let output = command.stdin(Stdio::null()).kill_on_drop(true).output().await?;
     serde_json::from_slice(&output.stdout).ok().with_context(|| {
         format!(
@@ -72,6 +78,20 @@ pub(crate) async fn decisions(bench: &Bench<'_>) -> anyhow::Result<Figures> {
             "decisions per CPU-second, with the bodies' and the world's work",
             run.decisions / measurable(run.cpu_s),
         ),
+        ("memory_mib", "MiB of memory", run.whole.resident_bytes / MIB),
+    ])
+}
+
+pub(crate) async fn town(bench: &Bench<'_>) -> anyhow::Result<Figures> {
+    let ticks = TWO_DAYS * u64::from(bench.size.seconds.min(60)) / 60;
+    let seconds = u32::try_from(ticks.saturating_sub(WARM_UP_TICKS) / TICKS_A_SECOND)?;
+    let run =
+        run_child(bench, "the town", &troupe_authoring::town::generate(25, Default::default()), seconds)
+            .await?;
+    Ok(vec![
+        ("ticks", "ticks, at 1,800 to a day", ticks as f64),
+        ("cpu_s", "CPU-seconds, with the loading", measurable(run.whole.cpu_s)),
+        ("acts", "acts", run.acts),
         ("memory_mib", "MiB of memory", run.whole.resident_bytes / MIB),
     ])
 }

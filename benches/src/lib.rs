@@ -37,6 +37,7 @@ pub enum Measure {
     Direction,
     Growth,
     Journal,
+    Town,
 }
 
 /// How large the measures are.
@@ -66,7 +67,7 @@ pub trait Launcher {
 }
 
 impl Measure {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Telnet,
         Self::Decisions,
         Self::Crowd,
@@ -75,6 +76,7 @@ impl Measure {
         Self::Direction,
         Self::Growth,
         Self::Journal,
+        Self::Town,
     ];
 
     /// The measure's name on the command line and in the JSON report.
@@ -88,6 +90,7 @@ impl Measure {
             Self::Direction => "direction",
             Self::Growth => "growth",
             Self::Journal => "journal",
+            Self::Town => "town",
         }
     }
 
@@ -103,6 +106,7 @@ impl Measure {
             Self::Direction => "From a direction to its instruction at a renderer",
             Self::Growth => "Ten times the characters, places and behaviours, in `sim`",
             Self::Journal => "Writing a long journal, and starting with it",
+            Self::Town => "Two days of the town in `sim`",
         }
     }
 
@@ -127,6 +131,7 @@ impl Measure {
                 Self::Direction => direction::measure(bench).await,
                 Self::Growth => decisions::growth(bench).await,
                 Self::Journal => journal::measure(bench).await,
+                Self::Town => decisions::town(bench).await,
             }
         };
         let figures = stop.run_until_cancelled(measuring).await;

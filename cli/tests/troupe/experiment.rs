@@ -300,7 +300,7 @@ fn no_run_or_outside_mind_outlives_it_and_a_crash_of_either_fails_only_that_run(
 #[test]
 fn the_built_in_experiments_have_no_mistakes() {
     let folder = Folder::new();
-    for name in ["stances", "drift"] {
+    for name in ["stances", "drift", "party"] {
         let (status, said) = attempt(&folder, &["experiment", name, "--check"]);
         assert_eq!(status, Some(0), "{said}");
         assert!(said.starts_with(&format!("{name}: no mistakes")) && said.lines().count() == 1, "{said}");

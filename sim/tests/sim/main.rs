@@ -25,6 +25,7 @@ mod mistakes;
 mod narration;
 mod negotiation;
 mod news;
+mod occasions;
 mod operating;
 mod packs;
 mod parser;

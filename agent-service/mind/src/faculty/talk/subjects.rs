@@ -30,7 +30,9 @@ impl Replier<'_, '_> {
             _ if noun.as_atom() == Some(self.who) => (!is_more).then(|| self.about_listener()),
             (id, []) => {
                 let own = self.life_named(id, is_more).filter(|_| self.has_more_of(id));
-                own.or_else(|| self.known(noun, is_more))
+                let news = || self.best_news(|news| news.claim.parts().0 == "fact" && news.actor() == id);
+                own.or_else(|| self.telling(news()?, false))
+                    .or_else(|| self.known(noun, is_more))
                     .or_else(|| self.life_about(id, is_more))
                     .or_else(|| self.role(noun).filter(|_| !is_more))
             }
