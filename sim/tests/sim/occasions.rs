@@ -132,10 +132,7 @@ fn a_friend_finds_the_party_an_adversary_declines_and_the_uninvited_never_hear()
         let ended = story.iter().position(|event| event.act == "occasion_ends").unwrap();
         let (before, after) = story.split_at(ended);
         assert!(has_line(before, "una", "hosting_invitation"), "seed {seed}");
-        assert!(
-            has_line(after, "una", "having_hosted") || has_line(after, "olaf", "having_attended"),
-            "seed {seed}"
-        );
+        assert!(after.iter().any(|event| event.text.contains("party yesterday evening")), "seed {seed}");
         assert!(after.iter().all(|event| !event.text.contains("holding")), "seed {seed}");
     }
 }
@@ -149,8 +146,10 @@ fn crashes_do_not_change_who_comes() {
 #[test]
 fn a_market_comes_round_and_work_keeps_somebody_from_it() {
     let market = "occasion.market = { host = 'una', place = 'inn', time = 'afternoon', every = 2, known_to = ['olaf', 'cy'] }";
-    let port =
-        PORT.replace("length = 600", "length = 400").replace("occasion.party", &format!("{market}\n# "));
+    let port = PORT
+        .replace("length = 600", "length = 400")
+        .replace("home = \"shed\", ", "")
+        .replace("occasion.party", &format!("{market}\n# "));
     let (_, story) = played(&pack(&port), 1, 1200, "");
     let days = story.iter().filter(|event| event.act == "attend").map(|event| event.tick.0 / 400 + 1);
     assert_eq!((guests(&story), Vec::from_iter(days)), (vec!["olaf", "olaf"], vec![1, 3]));
