@@ -95,7 +95,7 @@ impl Gifts {
         let known = edition.world.cast.get(id).into_iter().flat_map(|member| &member.knows.facts);
         let known =
             known.filter_map(|text| text.parse::<Term>().ok()).flat_map(|all| all.conjuncts().to_vec());
-        let news = None;
+        let news = grant.given.iter().filter_map(|given| given.args().first().cloned());
         let mut claims = Vec::from_iter(known.chain(news).map(Gift::of));
         for file in [&grant.spec_json, &edition.stock] {
             let keys: Value = serde_json::from_str(&file.0).unwrap_or_default();

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use troupe_authoring::{Request, load};
 use troupe_logic::Query;
 use troupe_model::Event;
+use troupe_sim::grounded::{self, Ground};
 use troupe_sim::{Party, Sim};
 
-use crate::harness::{Play, check_replayable, pack, played, try_load};
+use crate::harness::{Play, check_replayable, journal, pack, played, try_load};
 
 /// The loft is two places from the quay, past a shed that a search would look in first. Cy never leaves the shed.
 const PORT: &str = r#"
@@ -141,6 +142,14 @@ fn a_friend_finds_the_party_an_adversary_declines_and_the_uninvited_never_hear()
 fn crashes_do_not_change_who_comes() {
     let (_, story) = check_replayable(&pack(&PORT.replace("day = 2", "day = 1")), 1, 480, "");
     assert!(story.iter().any(|line| line.contains("\"act\":\"attend\"")));
+}
+
+#[test]
+fn all_that_is_said_of_news_and_occasions_is_grounded() {
+    let port = format!("{PORT}news.boat = {{ about = 'cy', text = 'Cy has a boat', known_to = 'bo' }}");
+    let findings = grounded::check(&journal(&pack(&port), 1, 1700, ""));
+    assert_eq!(findings.ungrounded, 0, "{findings}");
+    assert!(findings.count(Ground::Given) >= 3, "{findings}");
 }
 
 #[test]

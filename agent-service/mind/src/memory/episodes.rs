@@ -196,7 +196,7 @@ impl Episode {
 
     /// Whether it is news or an occasion that came with the character's lease.
     pub fn is_from_pack(&self) -> bool {
-        self.source == Source::Given && (self.is_occasion() || self.claim.parts().0 == "fact")
+        self.source == Source::Given && !self.is_old
     }
 
     pub fn is_habit(&self) -> bool {
