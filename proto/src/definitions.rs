@@ -103,6 +103,7 @@ impl Wire for Signature {
             params: self.params.to_proto(),
             classes: self.classes.to_proto(),
             wordings: self.wordings.iter().map(write_wording).collect(),
+            last_resorts: self.last_resorts.iter().map(write_wording).collect(),
             takes_ms: self.takes_ms,
         }
     }
@@ -115,6 +116,8 @@ impl Wire for Signature {
             classes: field("classes", signature.classes)?,
             wordings: each(signature.wordings, |wording| read_wording(wording, param_count))
                 .map_err(|error| error.within("wordings"))?,
+            last_resorts: each(signature.last_resorts, |wording| read_wording(wording, param_count))
+                .map_err(|error| error.within("last_resorts"))?,
             takes_ms: signature.takes_ms,
         })
     }

@@ -517,8 +517,9 @@ impl Maker {
             _ => Part::Word(m.name()),
         };
         let wordings = self.some(|m| Wording(m.some(part)));
+        let last_resorts = self.some(|m| Wording(m.some(part)));
         let (act, classes, takes_ms) = (self.name(), self.some(Self::name), self.number() as u32);
-        Signature { act, params, classes, wordings, takes_ms }
+        Signature { act, params, classes, wordings, last_resorts, takes_ms }
     }
 
     fn world_info(&mut self) -> WorldInfo {

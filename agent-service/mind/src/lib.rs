@@ -31,4 +31,4 @@ pub use cycle::{Agenda, Choice, Context, Outlook, Proposal};
 pub use faculty::{MindFormat, MindSpec};
 pub use host::{Backlog, Chore, Host, HostOptions, HostOutput};
 pub use memory::{Conversation, Exchange, Opinion, Shared, Stimulus};
-pub use mind::{DraftCommand, Mind, RestoreError};
+pub use mind::{Mind, RestoreError};

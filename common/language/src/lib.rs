@@ -29,7 +29,9 @@ pub use person::{Party, Tense, in_first_person, retold};
 pub use phrasebook::{PhraseKey, Phrasebook};
 pub use pronoun::{Pronoun, PronounForms};
 pub use sentence::{capitalised, listed};
-pub use speech::{Collision, Intent, Interpreter, Listener, Meaning, Setting, Usage, is_function_word, says};
+pub use speech::{
+    Collision, Intent, Interpreter, Listener, Meaning, Setting, Usage, calls_listener, is_function_word, says,
+};
 pub use spelling::closest;
 pub use statement::{Complement, Preposition, Statement, statements};
 pub use template::{

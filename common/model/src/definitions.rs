@@ -83,7 +83,16 @@ pub struct Signature {
     pub params: Vec<Param>,
     pub classes: Vec<Name>,
     pub wordings: Vec<Wording>,
+    /// The wordings of a `last_resort` action that characters may do, which has no others. No behaviour or plan uses them.
+    pub last_resorts: Vec<Wording>,
     pub takes_ms: u32,
+}
+
+impl Signature {
+    /// The wordings with which the action is asked for and spoken of.
+    pub fn spoken_wordings(&self) -> &[Wording] {
+        if self.wordings.is_empty() { &self.last_resorts } else { &self.wordings }
+    }
 }
 
 /// A character's or a body's tables as JSON. The world stores it unread, and hands it to hosts and bridges.

@@ -72,10 +72,13 @@ impl Event {
     pub const PLAYER: Name = Name::fixed("player");
     pub const WORLD: Name = Name::fixed("world");
     pub const DIRECTION: Name = Name::fixed("direction");
+    pub const HINT: Name = Name::fixed("hint");
     /// The only class of an event that is the beginning of an act, which may yet fail.
     pub const ATTEMPT: Name = Name::fixed("attempt");
     /// The most ticks for which driven speech holds the floor.
     pub const MAX_DRIVEN_TICKS: u64 = 600;
+    /// A player and a character are no longer talking after this many ticks without a word between them.
+    pub const EXCHANGE_TICKS: u64 = 120;
 
     const FLOOR: Name = Name::fixed("floor");
 

@@ -406,3 +406,98 @@ fn bad_news_gets_sympathy() {
     let intent = "intent.tell_trouble.examples = ['my cat died']\n";
     converse(&mut parish(intent), &[("nan, my cat died", "condolence", "sorry")]);
 }
+
+#[test]
+fn it_suggests_a_worlds_own_action_on_a_plain_thing() {
+    let world = "place.shed = {}\nthing.gong.in = 'shed'\ncast.nan.pace = 100000\n";
+    let suggested = |action: &str| {
+        let mut play = Play::new(&format!("{world}{action}"));
+        play.wait(10);
+        replies(&mut play, "what can I do here?").last().unwrap().text.clone()
+    };
+    assert!(suggested("").ends_with(" examine the gong or take the gong.\""));
+    let own =
+        suggested("action.sound = { typed = 'sound {Thing:thing}', tell = '{actor} {sound} {Thing}.' }");
+    assert!(own.ends_with(" sound the gong, examine the gong or take the gong.\""), "{own}");
+}
+
+#[test]
+fn the_common_verbs_can_be_asked_for_and_asked_about() {
+    let food = "thing.apple = { in = 'belfry', facts = 'can_be_eaten' }
+        thing.bun = { in = 'nan', facts = 'can_be_eaten' }
+        facts = 'keeps(nan, bun)'\n";
+    let mut play = parish(food);
+    converse(
+        &mut play,
+        &[
+            ("nan, sit down", "sit", "Nan sits down."),
+            ("nan, please sit down", "prevented", "I am sitting down already"),
+            ("nan, eat the key", "unsuitable", ""),
+            ("nan, eat the bun", "refusal", "the bun"),
+            ("nan, please eat the apple", "eat", "Nan eats the apple."),
+            ("tom, could you sing?", "sing", "Tom sings"),
+            ("nan, who sang?", "recounted", "Tom sang"),
+            ("tom, go with me", "agreed", ""),
+        ],
+    );
+    assert!(play.holds("follows(tom, ada)") && play.holds("in(key, belfry)"));
+    // It was only tried.
+    assert!(play.reply("light key").contains("Nothing catches"));
+    converse(
+        &mut play,
+        &[("nan, who lit the key?", "not_witnessed", ""), ("nan, light the key", "unable", "")],
+    );
+    converse(&mut parish("stock.stance = 'rude'\n"), &[("nan, sit down", "refuses_rudely", "")]);
+}
+
+#[test]
+fn a_typed_request_is_weighed_as_a_spoken_one_is() {
+    let mut play = parish("stock.stance = 'rude'\n");
+    for line in ["ask nan for hymnal", "why not?", "nan, can I have the hymnal?", "ask nan to follow me"] {
+        converse(&mut play, &[(line, "refuses_rudely", "")]);
+    }
+    assert!(play.holds("in(hymnal, nan)") && play.holds("follows(nan, nobody)"));
+    let mut play = parish("");
+    converse(&mut play, &[("ask nan for hymnal", "give", ""), ("ask nan to follow me", "agreed", "")]);
+    assert!(play.holds("in(hymnal, ada)") && play.holds("follows(nan, ada)"));
+    let written = "stock.stance = 'rude'
+        response.lend = { on = 'ask {Me} for hymnal', do = ['give hymnal to {Who}', { call = 'handing_over' }] }\n";
+    converse(&mut parish(written), &[("ask nan for hymnal", "give", "")]);
+}
+
+#[test]
+fn a_packs_own_puzzled_lines_are_said() {
+    let line = "nan, wug the flibber of";
+    converse(&mut parish("stock.voice.puzzled = 'Come again?'\n"), &[(line, "puzzled", "Come again?")]);
+    let both = "stock.voice = { puzzled = 'Come again?', not_followed = 'Eh?' }\n";
+    converse(&mut parish(both), &[(line, "not_followed", "Eh?")]);
+}
+
+#[test]
+fn it_gives_to_a_third_person_and_knows_who_was_first() {
+    let mut play = parish("");
+    play.reply("ring tenor bell");
+    converse(
+        &mut play,
+        &[
+            ("nan, can tom have the hymnal", "give", "Nan gives Tom"),
+            ("tom, ring the tenor bell", "ring", ""),
+            ("nan, who rang it first", "earliest", "you rang the tenor bell first"),
+            ("nan, who was the first to ring the tenor bell?", "earliest", "you rang"),
+            ("nan, who rang the tenor bell last", "recounted", "Tom rang"),
+        ],
+    );
+}
+
+#[test]
+fn a_favourite_is_not_made_up() {
+    let mut play = parish("stock.life = { likes = 'Any hymn in a minor key.', colour = 'Green.' }\n");
+    converse(
+        &mut play,
+        &[
+            ("nan, what's your favourite colour", "life", "Green."),
+            ("nan, what's your favourite book", "no_favourite", "Any hymn"),
+        ],
+    );
+    assert_eq!(replies(&mut play, "nan, what is your favourite hymn?").len(), 1);
+}

@@ -507,3 +507,8 @@ fn a_mistyped_command_gets_a_suggestion_and_is_not_said_aloud() {
         );
     }
 }
+
+#[test]
+fn breaking_a_thing_is_not_breaking_off() {
+    assert_eq!(Play::new(HOUSE).reply("break lamp"), "You size up the lamp, and leave it in one piece.");
+}

@@ -214,3 +214,65 @@ fn a_story_with_speech_is_the_same_on_one_process_and_on_three() {
     let (_, story) = check_replayable(&pack(YARD), 3, 45, script);
     assert!(story.iter().any(|line| line.contains("ask_where")), "{story:#?}");
 }
+
+/// Whether Ada's `line` is an event of `class`, in the yard with `more` in it.
+fn is_of_class(more: &str, line: &str, class: &str) -> bool {
+    let mut play = Play::new(&format!("{YARD}{more}"));
+    play.reply(&format!("say {line}"));
+    play.story().iter().any(|event| event.source == "player" && event.is(class))
+}
+
+#[test]
+fn a_rude_word_offends_only_if_it_is_said_of_the_listener() {
+    for line in ["this wug of a stupid thing", "some fool blorped the wug", "the gong is useless"] {
+        assert!(!is_of_class("", line, "insult"), "{line}");
+    }
+    for line in
+        ["scoundrel!", "wug off, you mangy old scoundrel", "you are a scoundrel", "what a scoundrel you are"]
+    {
+        assert!(is_of_class("topic.insult = 'scoundrel'", line, "insult"), "{line}");
+    }
+}
+
+#[test]
+fn being_afraid_that_something_is_so_is_no_fear() {
+    let topic = "topic.dread = 'afraid'";
+    for line in
+        ["I'm afraid I have to go", "I'm afraid so", "the inn is shut, I'm afraid", "I'm afraid that is all"]
+    {
+        assert!(!is_of_class(topic, line, "dread"), "{line}");
+    }
+    for line in ["I'm afraid", "Nell, I'm afraid", "I am afraid of the dark", "are you afraid I will go?"] {
+        assert!(is_of_class(topic, line, "dread"), "{line}");
+    }
+    check("I'm afraid I have to go => farewell");
+}
+
+#[test]
+fn the_keyword_of_a_question_does_not_match_a_remark() {
+    for (line, is_asked) in [
+        ("I hate floods", false),
+        ("my cellar flooded last year", false),
+        ("the flood", true),
+        ("describe the great flood", true),
+    ] {
+        assert_eq!(is_of_class("", line, "flood"), is_asked, "{line}");
+    }
+    let remarks = "intent.hunger.examples = ['I am famished', 'we are all famished']";
+    assert!(is_of_class(remarks, "my poor horse is famished", "hunger"));
+}
+
+#[test]
+fn a_command_that_cannot_be_done_is_not_said() {
+    let mut play = Play::new(YARD);
+    assert_eq!(play.reply("go back"), "You can't go that way.");
+    for line in ["martha take gong", "martha please come here", "martha could you help"] {
+        assert_eq!(play.reply(line), "Martha is not here.", "{line}");
+    }
+    for line in ["martha took the cart", "martha put the cart away", "martha is at the inn", "go on"] {
+        assert!(play.reply(line).starts_with("You say"), "{line}");
+    }
+    play.reply("east");
+    play.reply("go back");
+    assert!(play.holds("in(ada, yard)"));
+}

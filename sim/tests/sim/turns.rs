@@ -345,3 +345,31 @@ fn the_floor_comes_free_when_whatever_holds_it_fails() {
         assert_eq!(lines(&driver.play.story())[1..], ["sister: No."], "{victim:?}");
     }
 }
+
+#[test]
+fn asking_with_no_name_goes_to_her_partner() {
+    for name in ["ann", "bob", "cy"] {
+        for opening in [format!("{name}, who are you?"), format!("say what is {name} doing?")] {
+            let script = format!("5 ada {opening}\n20 ada ask about rain");
+            assert_eq!(answerers(&story(THREE, 0, 40, &script)), [name, name]);
+        }
+    }
+}
+
+#[test]
+fn two_characters_who_come_free_together_do_not_give_the_same_hint() {
+    // Both are still speaking when the hint falls due.
+    let world = "cast = { ann.role = 'guide', bob.role = 'guide' }
+        body.figure.command.say = { ms = 60000, ms_per_word = 0 }
+        response.hello = { on = 'greeting', say = 'Welcome.' }
+        problem.maze = { role = 'guide', solved = 'false', hints = { opinion = 'left is best' } }";
+    let story = story(world, 0, 100, "5 ada say hello everyone");
+    let hints: Vec<String> = lines(&story).into_iter().filter(|line| line.contains("left is best")).collect();
+    assert!(hints.len() == 1 && hints[0].starts_with("ann"), "{hints:?}");
+
+    // Both are busy with acts that hold no floor, so only the world can keep them apart.
+    let world = world.replace("command.say = { ms = 60000, ms_per_word = 0 }", "command.wave.ms = 60000");
+    let world = world.replace("say = 'Welcome.'", "do = 'wave'");
+    let story = self::story(&world, 0, 100, "5 ada say hello everyone");
+    assert_eq!(lines(&story).iter().filter(|line| line.contains("left is best")).count(), 1);
+}

@@ -8,8 +8,8 @@ use troupe_language::ParserContext;
 use troupe_logic::{Facts, Name, Term};
 use troupe_model::operator::Intervention;
 use troupe_model::{
-    DirectionStatus, EngineRequest, Epoch, Id, Position, Question, Receipt, SeatHolder, Seed, Sight, Tick,
-    Verdict, is_default,
+    DirectionStatus, EngineRequest, Epoch, Event, Id, Position, Question, Receipt, SeatHolder, Seed, Sight,
+    Tick, Verdict, is_default,
 };
 
 use crate::amendments::Amendments;
@@ -107,6 +107,17 @@ pub(crate) struct Player {
     /// Whom the player has seen leave this place, and where each went.
     #[serde(default, skip_serializing_if = "is_default")]
     pub seen_leaving: BTreeMap<Id, Id>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    last_line: Option<LastLine>,
+}
+
+/// The last thing that a player said to which she expected an answer.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct LastLine {
+    seq: u64,
+    tick: Tick,
+    /// The character that she addressed, or else the one that she was talking with before.
+    partner: Option<Id>,
 }
 
 impl State {
@@ -177,6 +188,7 @@ impl State {
                 self.seq = self.seq.max(record.event.seq);
                 self.change(&record.changes);
                 self.open_lines.apply(&record.event);
+                self.record_line(&record.event);
                 record.director.iter().for_each(|(director, number)| self.keep_number(director, *number));
                 for sight in &record.sights {
                     self.views.apply(sight);
@@ -240,6 +252,21 @@ impl State {
         for fact in &changes.added {
             self.facts.insert(fact.clone());
         }
+    }
+
+    /// The character that `player` last addressed or that last answered her, unless that was long ago.
+    pub(crate) fn partner(&self, player: &Id, now: Tick) -> Option<&Id> {
+        let line = self.players.get(player)?.last_line.as_ref()?;
+        let partner = self.open_lines.answerer(line.seq).or(line.partner.as_ref());
+        partner.filter(|_| now.since(line.tick) < Event::EXCHANGE_TICKS)
+    }
+
+    fn record_line(&mut self, event: &Event) {
+        let Some(player) = event.actor.as_ref().filter(|_| event.expects_answer()) else { return };
+        let addressee = event.addressee().filter(|who| self.characters.contains_key(*who));
+        let partner = addressee.or_else(|| self.partner(player, event.tick)).cloned();
+        self.players.entry(player.clone()).or_default().last_line =
+            Some(LastLine { seq: event.seq, tick: event.tick, partner });
     }
 
     fn record_visits(&mut self, sight: &Sight) {

@@ -155,7 +155,7 @@ fn is_told_by(step: &Step, event: &Event) -> bool {
 
 impl Faculty for Hint {
     fn name(&self) -> Name {
-        Name::fixed("hint")
+        Event::HINT
     }
 
     fn period(&self, _: &Persona) -> u32 {
@@ -258,7 +258,10 @@ impl Faculty for Hint {
                 + if help.warm && times == 0 { interval / 3 } else { interval * (1 + 5 * u64::from(times)) };
             // Characters take turns to be first, and the others then hear that it has been said.
             let given: u32 = problem.behaviours.iter().map(|hint| cx.history.times(&hint.id)).sum();
-            let due = due + cx.turn_delay(given.into());
+            // Whoever is first may have to wait for the floor, so the others count from when it is free.
+            let delay = cx.turn_delay(given.into());
+            let clear = cx.conversations.floor.clear_after(due + delay).filter(|_| delay > 0);
+            let due = clear.map_or(due, |clear| clear.max(due)) + delay;
             if due <= cx.now {
                 propose(agenda, choice, None, 50, "a hint was due");
             } else {

@@ -28,6 +28,10 @@ const CATCH_ALLS: [&str; 2] = ["unknown", "puzzled"];
 /// The lines with which the stock answers a typed request without doing anything. A spoken one is weighed instead.
 const STAND_INS: [&str; 2] = ["lacking", "agreed"];
 
+/// The stock's responses that grant a request, each with the class of its last line.
+const COMPLIANCES: [(&str, &str); 2] =
+    [("own.response.hand_over", "handing_over"), ("own.response.agree", "agreed")];
+
 /// The keys of the response faculty.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -118,8 +122,40 @@ fn closest_as_typed(cx: &Context<'_>, stimulus: &Stimulus) -> Option<(i32, Choic
     closest(cx, &typed).filter(|(closeness, choice)| *closeness > ANY_CLASS && !only_says(choice, &STAND_INS))
 }
 
+/// Whether `response` is one with which the stock grants a request, whoever asks.
+fn is_compliance(cx: &Context<'_>, response: &Choice) -> bool {
+    let Behaviour { id, steps, .. } = &*response.behaviour;
+    let Some(Step::Call { name, .. }) = steps.last() else { return false };
+    COMPLIANCES.contains(&(id.as_str(), name.as_str())) && !cx.persona.repertoire.is_own(id)
+}
+
+/// Proposes what `answer` gives for each of `stimuli`, with how closely that fits.
+pub(super) fn propose_answers(
+    cx: &Context<'_>,
+    agenda: &mut Agenda<'_>,
+    stimuli: &[Stimulus],
+    answer: impl Fn(&mut Agenda<'_>, &Stimulus, Answerer) -> Option<(i32, Choice)>,
+) {
+    for stimulus in stimuli {
+        let answerer = match answerer(cx, agenda, stimulus) {
+            None => break,
+            Some(Answerer::Nobody) => continue,
+            Some(answerer) => answerer,
+        };
+        if let Some((closeness, choice)) = answer(agenda, stimulus, answerer) {
+            let reason = format!("{} answers event {}", choice.behaviour.id, stimulus.seq);
+            let fit = closeness + if stimulus.aim == Aim::Me { 100 } else { 0 };
+            agenda.propose(Proposal { choice, answers: Some(stimulus.seq), fit, mark: Term::TRUE, reason });
+        }
+        // The oldest is answered first, and the rest keep until it has been.
+        if stimulus.aim == Aim::Me {
+            break;
+        }
+    }
+}
+
 /// `None` while the world has yet to say what is known of the subject.
-pub(super) fn answerer(cx: &Context<'_>, agenda: &mut Agenda<'_>, stimulus: &Stimulus) -> Option<Answerer> {
+fn answerer(cx: &Context<'_>, agenda: &mut Agenda<'_>, stimulus: &Stimulus) -> Option<Answerer> {
     let as_said = closest(cx, stimulus);
     let Some(line) = talk::heard(cx, stimulus) else {
         return Some(
@@ -132,7 +168,9 @@ pub(super) fn answerer(cx: &Context<'_>, agenda: &mut Agenda<'_>, stimulus: &Sti
     else {
         return Some(Answerer::Talk(Mood::new()));
     };
-    if closeness <= ANY_CLASS && only_says(&choice, &CATCH_ALLS) {
+    if (closeness <= ANY_CLASS && only_says(&choice, &CATCH_ALLS))
+        || (is_compliance(cx, &choice) && talk::is_reluctant(cx, agenda, stimulus))
+    {
         return Some(Answerer::Talk(Mood::new()));
     }
     // "Hello, where is Bo?" needs more than a greeting, and "how is Bo?" is no question about the listener.
@@ -195,27 +233,9 @@ impl Faculty for Response {
 
     /// One answer to each stimulus.
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
-        for stimulus in cx.stimuli {
-            match answerer(cx, agenda, stimulus) {
-                None => break,
-                Some(Answerer::Nobody) => continue,
-                Some(Answerer::Talk(_)) => {}
-                Some(Answerer::Response(closeness, choice)) => {
-                    let reason = format!("{} answers event {}", choice.behaviour.id, stimulus.seq);
-                    let fit = closeness + if stimulus.aim == Aim::Me { 100 } else { 0 };
-                    agenda.propose(Proposal {
-                        choice,
-                        answers: Some(stimulus.seq),
-                        fit,
-                        mark: Term::TRUE,
-                        reason,
-                    });
-                }
-            }
-            // The oldest is answered first, and the rest keep until it has been.
-            if stimulus.aim == Aim::Me {
-                break;
-            }
-        }
+        propose_answers(cx, agenda, cx.stimuli, |_, _, answerer| match answerer {
+            Answerer::Response(closeness, choice) => Some((closeness, choice)),
+            _ => None,
+        });
     }
 }

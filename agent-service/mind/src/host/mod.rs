@@ -20,7 +20,7 @@ pub use self::schedule::{Backlog, Chore};
 use self::schedule::{Due, Schedule};
 use self::world_data::WorldData;
 use crate::faculty::{Faculty, MindFormat};
-use crate::mind::{DraftCommand, Mind};
+use crate::mind::Mind;
 
 /// A broken condition is reported once, for up to this many different ones.
 const MAX_WARNINGS: usize = 1000;
@@ -324,59 +324,26 @@ impl Host {
 
     fn think(&mut self, character: &Id) {
         let now = self.now;
-        let thought =
-            self.with_mind(character, |mind| (mind.think(now), mind.take_questions(), mind.take_decisions()));
-        let Some((draft, questions, decisions)) = thought else { return };
+        let Some(pass) = self.minds.get(character).map(|hosted| hosted.pass.clone()) else { return };
+        let thought = self.with_mind(character, |mind| {
+            (mind.think(now, &pass), mind.take_questions(), mind.take_decisions())
+        });
+        let Some((command, questions, decisions)) = thought else { return };
         self.output.decisions += decisions;
-        if draft.is_none() && questions.is_empty() {
+        if command.is_none() && questions.is_empty() {
             return;
         }
         let Some(hosted) = self.minds.get_mut(character) else { return };
         self.output.to_world.extend(
             questions.into_iter().map(|question| HostToWorld::Ask { pass: hosted.pass.clone(), question }),
         );
-        let Some(DraftCommand {
-            number,
-            act,
-            source,
-            mood,
-            reason,
-            behaviour,
-            line,
-            meaning,
-            answers,
-            depth,
-            note,
-            trace,
-            follows,
-            reacts_to,
-        }) = draft
-        else {
-            return;
-        };
-        if note.len() > Command::MAX_NOTE_BYTES {
+        let Some(command) = command else { return };
+        if command.note.len() > Command::MAX_NOTE_BYTES {
             return self.fault(
                 character,
                 format!("the steps that it has left take more than {} bytes", Command::MAX_NOTE_BYTES),
             );
         }
-        let command = Command {
-            pass: hosted.pass.clone(),
-            number,
-            act,
-            source,
-            mood,
-            reason,
-            behaviour,
-            line,
-            meaning,
-            answers,
-            depth,
-            note,
-            trace,
-            follows,
-            reacts_to,
-        };
         // An earlier one is committed by now, and its outcome no longer matters to the mind.
         hosted.unanswered = Some(Box::new(command.clone()));
         self.schedule.uncommitted.insert(character.clone());

@@ -12,9 +12,6 @@ use crate::memory::floor::Floor;
 /// Past this many players, the one who has been silent longest is forgotten.
 const MAX_EXCHANGES: usize = 8;
 
-/// A player and a character are no longer talking after this many ticks without a word between them.
-const EXCHANGE_TICKS: u64 = 120;
-
 /// Past this many, the oldest obligation is dropped.
 const MAX_OBLIGATIONS: usize = 32;
 
@@ -143,7 +140,8 @@ impl Conversations {
 
     /// Each player who is talking with a character, and that character.
     pub fn pairs(&self, now: Tick) -> impl Iterator<Item = (&Id, &Id)> {
-        let fresh = self.exchanges.iter().filter(move |exchange| now.since(exchange.last) < EXCHANGE_TICKS);
+        let fresh =
+            self.exchanges.iter().filter(move |exchange| now.since(exchange.last) < Event::EXCHANGE_TICKS);
         fresh.filter_map(|exchange| Some((&exchange.player, exchange.character.as_ref()?)))
     }
 

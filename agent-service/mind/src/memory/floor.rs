@@ -50,6 +50,11 @@ impl Floor {
         self.0.iter()
     }
 
+    /// When all the turns that began by `tick` are over.
+    pub fn clear_after(&self, tick: Tick) -> Option<Tick> {
+        self.turns().filter(|turn| turn.began <= tick).map(Turn::free_at).max()
+    }
+
     /// Takes in an act of `actor`'s, which ends whatever it was saying. Returns the turn, if the act is speech.
     pub fn hear(&mut self, actor: &Id, event: &Event) -> Option<&Turn> {
         let now = event.tick;

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use troupe_language::Meaning;
-use troupe_logic::{Name, Term};
-use troupe_model::{Dice, Event, Mood, Position, Tick, Trace};
+use troupe_logic::Term;
+use troupe_model::{Command, Dice, Event, LeasePass, Mood, Tick, Trace};
 
 use super::decision_log::LoggedDecision;
 use super::{Mind, Note, PendingCommand};
@@ -24,36 +23,17 @@ const MAX_CHOICES: u64 = 4;
 const BUSY: &str = "the body is busy";
 const NOT_ITS_TURN: &str = "it is waiting for its turn to speak";
 
-/// A command for the body, before the host adds the lease.
-#[derive(Debug, Clone, PartialEq)]
-pub struct DraftCommand {
-    pub number: u64,
-    pub act: Term,
-    pub source: Name,
-    pub mood: Mood,
-    pub reason: String,
-    pub behaviour: Vec<Name>,
-    pub line: Name,
-    pub meaning: Option<Arc<Meaning>>,
-    pub answers: Option<u64>,
-    pub depth: u8,
-    pub note: Arc<str>,
-    pub trace: Trace,
-    pub follows: Trace,
-    pub reacts_to: Option<Position>,
-}
-
 struct Stepped {
     note: Note,
     before: Option<Run>,
-    draft: Option<DraftCommand>,
+    draft: Option<Command>,
     /// When the draft may be commanded, if it is speech and somebody else has the floor.
     turn: Option<Tick>,
 }
 
 impl Mind {
     /// Makes one decision, and returns the command that it leads to, if any.
-    pub fn think(&mut self, now: Tick) -> Option<DraftCommand> {
+    pub fn think(&mut self, now: Tick, pass: &LeasePass) -> Option<Command> {
         // Unless a wake is set below, only an answer, an event or an outcome wakes the mind.
         self.cycle.wake = None;
         if !self.refresh(now) {
@@ -84,7 +64,7 @@ impl Mind {
             let answerable =
                 !questions.is_empty() || candidates.iter().any(|candidate| candidate.rank > Rank::Free);
             let chosen = winner.map(|index| candidates[index].clone());
-            let mut step = chosen.and_then(|chosen| self.step(&cx, chosen, &streams));
+            let mut step = chosen.and_then(|chosen| self.step(&cx, chosen, &streams, pass));
             let waiting = step.take_if(|step| step.turn.is_some());
             if waiting.is_some() {
                 // No other act is begun, or a lesser answer would take the line's place. A behaviour that is
@@ -92,7 +72,8 @@ impl Mind {
                 let running = candidates.iter().filter(|candidate| {
                     candidate.ruled_out.is_none() && matches!(candidate.kind, CandidateKind::Running(_))
                 });
-                let mut steps = running.filter_map(|candidate| self.step(&cx, candidate.clone(), &streams));
+                let mut steps =
+                    running.filter_map(|candidate| self.step(&cx, candidate.clone(), &streams, pass));
                 (winner, step) = (None, steps.find(|step| step.draft.is_none()));
                 for candidate in &mut candidates {
                     candidate.ruled_out.get_or_insert(NOT_ITS_TURN);
@@ -252,7 +233,13 @@ impl Mind {
     }
 
     /// Runs a copy of the winner up to its next act. The changes are returned in a note, and not yet applied.
-    fn step(&self, cx: &Context<'_>, winner: Candidate, streams: &Streams) -> Option<Stepped> {
+    fn step(
+        &self,
+        cx: &Context<'_>,
+        winner: Candidate,
+        streams: &Streams,
+        pass: &LeasePass,
+    ) -> Option<Stepped> {
         let mut effects = Effects::default();
         let (mut run, begins, answers) = match winner.kind {
             CandidateKind::Running(id) => {
@@ -320,7 +307,8 @@ impl Mind {
         let turn = act.as_ref().and_then(|next| turns::wait(cx, &run, &next.act, cue));
         let replies_to = run.replies_to.take_if(|_| act.is_some());
         let note = Note { run, begins, answers, effects, failure };
-        let draft = act.map(|NextAct { act, behaviour, line, meaning }| DraftCommand {
+        let draft = act.map(|NextAct { act, behaviour, line, meaning }| Command {
+            pass: pass.clone(),
             meaning: meaning.map(Arc::new),
             behaviour,
             line,

@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use troupe_logic::{Name, Term};
 use troupe_model::portrait::{Energy, Rank};
-use troupe_model::{Definitions, Direction, Event, Mood, Position, Tick};
+use troupe_model::{Command, Definitions, Direction, Event, Mood, Position, Tick};
 
 use crate::cycle::Context;
 use crate::cycle::agenda::{Candidate, CandidateKind};
 use crate::cycle::executor::Run;
 use crate::memory::Stimulus;
-use crate::mind::DraftCommand;
 
 /// Each decision takes about a kilobyte, in every mind of a crowd.
 const DECISIONS_KEPT: usize = 4;
@@ -59,7 +58,7 @@ pub(crate) enum Cause {
 }
 
 impl DecisionLog {
-    pub fn keep(&mut self, mut decision: LoggedDecision, draft: &DraftCommand, started: &[Name]) {
+    pub fn keep(&mut self, mut decision: LoggedDecision, draft: &Command, started: &[Name]) {
         self.acted.drain(..self.acted.len().saturating_sub(DECISIONS_KEPT - 1));
         let act = Some((draft.number, draft.act.clone()));
         // Shrinking in place would leave it in a block of the old size.

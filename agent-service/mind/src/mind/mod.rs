@@ -11,7 +11,6 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 pub use checkpoint::RestoreError;
-pub use decide::DraftCommand;
 use serde::{Deserialize, Serialize};
 
 use troupe_logic::Term;

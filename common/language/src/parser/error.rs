@@ -40,6 +40,8 @@ pub enum ParseError {
         who: String,
     },
     UnknownWay,
+    /// "Go back", with nowhere to go back to.
+    NoWayBack,
     UnclearPronoun {
         word: String,
     },
@@ -92,7 +94,7 @@ impl ParseError {
             Self::Misspelt { word, meant } => book.parser_misspelt_verb(word, meant),
             Self::Absent { who } => book.parser_absent(who),
             Self::TooFew { verb, count } => book.parser_too_few(verb, &in_words(*count)),
-            Self::UnknownWay => book.parser_unknown_way(),
+            Self::UnknownWay | Self::NoWayBack => book.parser_unknown_way(),
             Self::UnclearPronoun { word } => book.parser_unclear_pronoun(word),
             Self::NoName => book.parser_no_name(),
             Self::NotANumber { words } => book.parser_not_a_number(words),

@@ -9,7 +9,7 @@ use super::arguments::personal_pronoun;
 use super::resolver::SHORTEST_ABBREVIATION;
 use super::which::{WhichQuestion, labelled};
 use super::{Failure, Order, ParseError, Parser, PlayerResolver, Reading, Syntax};
-use crate::{ParamKind, PronounForms, Word, closest, name_words, words};
+use crate::{ParamKind, PronounForms, Word, closest, is_article, is_function_word, name_words, past, words};
 
 /// The most wordings of a verb that one reply lists.
 const USAGES_LISTED: usize = 4;
@@ -138,7 +138,7 @@ impl<'a, R: PlayerResolver> Parser<'a, R> {
         self.resolver.syntaxes().chain(self.resolver.last_resorts())
     }
 
-    /// The error for "Nell, hello" or "say to Nell hello" when Nell is elsewhere. Free text would fit the line.
+    /// The error for "Nell, hello", "Nell take lamp" or "say to Nell hello" when Nell is elsewhere. Free text would fit the line.
     fn absent_addressee(&self) -> Option<ParseError> {
         let opening: Vec<&str> = self.words.iter().take(3).map(|word| word.text.as_str()).collect();
         let (start, needs_comma) = match opening[..] {
@@ -150,11 +150,31 @@ impl<'a, R: PlayerResolver> Parser<'a, R> {
         };
         let is_comma = |at: usize| self.words.get(at).is_some_and(|word| word.text == ",");
         let ends = start + 1..=self.words.len().min(start + LONGEST_ADDRESS);
-        let before = ends.filter(|end| !needs_comma || is_comma(*end)).map(|end| start..end);
+        let is_ordered = |end: usize| {
+            start == 0
+                && !is_article(opening[0])
+                && self.resolver.absentee(&self.phrase(&(0..end))).is_some()
+                && !self.begins_order(0)
+                && self.begins_order(end)
+        };
+        let before =
+            ends.filter(|end| !needs_comma || is_comma(*end) || is_ordered(*end)).map(|end| start..end);
         // After only a word or two, as in "no, Nell", the name may be an answer.
         let after = (3..self.words.len().saturating_sub(1)).rfind(|at| is_comma(*at));
         let mut names = before.chain(after.filter(|_| needs_comma).map(|comma| comma + 1..self.words.len()));
         names.find_map(|name| self.absent(&self.phrase(&name)))
+    }
+
+    /// Whether the words from `at` on ask for something, and cannot be a statement about a name before them.
+    fn begins_order(&self, at: usize) -> bool {
+        let word = |at: usize| self.words.get(at).map_or("", |word| word.text.as_str());
+        match (word(at), word(at + 1)) {
+            ("please", _) | ("can" | "could" | "will" | "would", "you") => true,
+            // "Nell put it there" may be in the past.
+            (verb, _) => {
+                !is_function_word(verb) && verbs(self.all_syntaxes()).contains(&verb) && past(verb) != verb
+            }
+        }
     }
 
     fn absent(&self, phrase: &[String]) -> Option<ParseError> {
@@ -213,6 +233,7 @@ impl<'a, R: PlayerResolver> Parser<'a, R> {
         let phrase = self.phrase(range);
         let words = phrase.join(" ");
         match kind {
+            ParamKind::Way if words == "back" => ParseError::NoWayBack,
             ParamKind::Way => self.absent(&phrase).unwrap_or(ParseError::UnknownWay),
             ParamKind::Number => ParseError::NotANumber { words: self.written(range).into() },
             ParamKind::Word => ParseError::NotAWord { words: self.written(range).into() },

@@ -24,6 +24,8 @@ pub struct Usage {
     pub act: Name,
     pub params: Vec<Param>,
     pub wording: Wording,
+    /// Whether it is one of the everyday verbs that any world has, such as "eat" and "sing".
+    pub is_last_resort: bool,
 }
 
 impl Reader<'_> {
@@ -42,7 +44,7 @@ impl Reader<'_> {
         let mut readings = Vec::new();
         let meant = SYNONYMS.iter().filter(|(_, others)| is_in(others, &verb)).map(|(meant, _)| *meant);
         let trimmed = capture_any(
-            &["$ for me|you|us", "$ back|again|over|too|yet|first|yesterday|earlier|instead"],
+            &["$ for me|you|us", "$ back|again|over|too|yet|first|last|yesterday|earlier|instead"],
             words,
         );
         for verb in [verb.as_str()].into_iter().chain(meant) {
@@ -59,6 +61,11 @@ impl Reader<'_> {
         }
         let has_unknown = |act: &Term| has_part(act, "unknown") || has_part(act, "of");
         readings.into_iter().min_by_key(has_unknown).map(|act| (act, form))
+    }
+
+    pub(super) fn is_last_resort(&self, act: &Term) -> bool {
+        let mut usages = self.interpreter.usages.values().flatten();
+        usages.any(|usage| usage.is_last_resort && usage.act == act.parts().0)
     }
 
     fn journey(&self, words: &[String]) -> Option<Term> {

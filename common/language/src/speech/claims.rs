@@ -131,6 +131,10 @@ impl Reader<'_> {
         let act = self
             .act(words, has_gap)
             .filter(|(_, form)| state.is_none() && (!is_in(BE, last) || *form == VerbForm::Continuous));
+        // "Do you sing?" and "I drink tea" are about habits, and not about an act.
+        let act = act.filter(|(act, form)| {
+            tense(*form) != "present" || *form == VerbForm::Continuous || !self.is_last_resort(act)
+        });
         match act {
             Some((act, form)) => Some(Claim { content: does(subject, act, tense(form)), is_denied: false }),
             None if is_in(BE, last) || state.is_some() => {

@@ -80,6 +80,8 @@ struct Example {
     /// Whether it has any but function words.
     has_content: bool,
     is_question: bool,
+    /// It asks something or asks for something. A keyword does if every example that has it does.
+    is_demand: bool,
     is_negative: bool,
 }
 
@@ -119,8 +121,8 @@ impl Classifier {
                 classifier.learn(intent, Some(index), opposite, text);
             }
         }
-        for (intent, keyword) in classifier.keywords(&intents) {
-            classifier.learn(intent, None, None, &format!("* {keyword} *"));
+        for (intent, keyword, is_demand) in classifier.keywords(&intents) {
+            classifier.learn(intent, None, None, &format!("* {keyword} *")).is_demand = is_demand;
         }
         // A word's weight is known only once every example has been seen.
         let mut examples = std::mem::take(&mut classifier.examples);
@@ -130,19 +132,26 @@ impl Classifier {
         Self { intents, examples, ..classifier }
     }
 
-    /// Each word that is enough for an authored intent, with that intent.
-    fn keywords(&self, intents: &[Intent]) -> Vec<(usize, String)> {
+    /// Each word that is enough for an authored intent, with that intent, and whether only demands have it.
+    fn keywords(&self, intents: &[Intent]) -> Vec<(usize, String, bool)> {
         let keyword = |word: &String| {
             let usage = self.stems.get(&stem(word)).filter(|usage| usage.intents.len() == 1)?;
             let intent = *usage.intents.first()?;
             let is_shared = usage.examples.first() != usage.examples.last();
+            let is_demand = usage.examples.iter().all(|example| self.examples[*example].is_demand);
             (intents[intent].is_authored && is_shared && !is_function_word(word))
-                .then(|| (intent, word.clone()))
+                .then(|| (intent, word.clone(), is_demand))
         };
         self.words.iter().filter_map(keyword).collect()
     }
 
-    fn learn(&mut self, intent: usize, index: Option<usize>, opposite: Option<usize>, text: &str) {
+    fn learn(
+        &mut self,
+        intent: usize,
+        index: Option<usize>,
+        opposite: Option<usize>,
+        text: &str,
+    ) -> &mut Example {
         let mut core = example_core(text);
         let is_open_ended = core.words.pop_if(|word| word == ANYTHING).is_some();
         let is_keyword = core.words.first().is_some_and(|word| word == ANYTHING);
@@ -161,7 +170,7 @@ impl Classifier {
         let plain = first_choices(&core);
         let (is_question, is_negative) = (plain.is_question, is_negative(&plain.words));
         let has_content = !plain.words.iter().all(|word| is_function_word(word));
-        self.examples.push(Example {
+        self.examples.push_mut(Example {
             intent,
             index,
             opposite,
@@ -170,8 +179,9 @@ impl Classifier {
             is_keyword,
             is_open_ended,
             is_question,
+            is_demand: plain.is_demand(),
             is_negative,
-        });
+        })
     }
 
     pub fn has_word(&self, word: &str) -> bool {
@@ -273,6 +283,8 @@ impl Classifier {
         let score = 2 * precision * recall / (precision + recall).max(1);
         let score = match () {
             () if is_contradicted => 0,
+            // "I hate floods" does not ask about the flood.
+            () if example.index.is_none() && example.is_demand && core.is_remark() => 0,
             // Enough to be likely, and to lose to any example that explains more.
             () if example.is_keyword => u32::from(missing == 0) * (LIKELY + found),
             // A word that is missing or extra may be the one that matters, however little it weighs.

@@ -1,7 +1,7 @@
 //! Takes away what people put around a clause: hesitations, politeness, and "could you tell me".
 
 use super::pattern::{capture, capture_any};
-use super::vocabulary::{ADVERBS, is_in, opens_question};
+use super::vocabulary::{ADVERBS, DETERMINERS, SUBJECTS, is_in, opens_question};
 
 const PADDING: &[&str] = &[
     "oh|ah|um|uh|er|erm|hmm|hm|so|but|then|now|listen|wow $",
@@ -56,6 +56,13 @@ const QUESTIONS: &[&str] = &[
     "can|could|may i ask|know you? $",
 ];
 
+/// These ask for something, with no frame and no question.
+const DEMANDS: &[&str] = &[
+    "i|we want|need|would $",
+    "i|we will have|take $",
+    "describe|explain|talk|speak|give|show|bring|get|sell|let $",
+];
+
 /// A clause without its frame.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Core {
@@ -82,7 +89,7 @@ impl Core {
             let unpadded = capture_any(PADDING, words).or(unaddressed);
             let after_well =
                 capture("well|hey|look|say $", words).filter(|rest| opens_question(rest) || rest[0] == "i");
-            words = if let Some(rest) = unpadded.or(after_well) {
+            words = if let Some(rest) = unpadded.or(after_well).or(after_apology(words)) {
                 rest
             } else if let Some(rest) = capture("and $", words) {
                 core.is_continuation = true;
@@ -104,6 +111,28 @@ impl Core {
         core.words = words.to_vec();
         core
     }
+
+    /// Whether it asks something or asks for something.
+    pub fn is_demand(&self) -> bool {
+        self.is_question
+            || self.is_requested
+            || self.has_please
+            || capture_any(DEMANDS, &self.words).is_some()
+    }
+
+    /// Whether it only states something. Two words are taken for the name of a subject.
+    pub fn is_remark(&self) -> bool {
+        !self.is_demand() && self.words.iter().filter(|word| !is_in(DETERMINERS, word)).count() > 2
+    }
+}
+
+/// The clause after "I'm afraid", where that only softens it.
+pub(super) fn after_apology(words: &[String]) -> Option<&[String]> {
+    let rest = capture("i am afraid that? $", words)?;
+    (rest.len() > 1 && (is_in(SUBJECTS, &rest[0]) || is_in("it|there|is", &rest[0]))).then(|| {
+        // In "I'm afraid that is all", "that" is the subject.
+        &words[words.len() - rest.len() - usize::from(rest[0] == "is")..]
+    })
 }
 
 /// Every word that a frame may have.

@@ -25,6 +25,8 @@ enum Reading {
     YourAct,
     /// A noun, which the listener is to give the speaker.
     Wanted,
+    /// A person, "have" and a noun, which the listener is to give that person.
+    WantedFor,
     /// A noun, which the listener is to show the speaker.
     Shown,
     /// A noun, which the speaker would give the listener.
@@ -119,6 +121,7 @@ const FORMS: &[(&str, Reading, &[&str])] = &[
     ),
     ("ask_when", Reading::Claim, &["when $", "what time $"]),
     ("ask_when", Reading::Noun, &["when BE? $ BE?"]),
+    ("ask_first", Reading::Gapped, &["who $ first", "who first $", "who BE the? first one? to $"]),
     ("ask_who", Reading::Gapped, &["who|whom else? $"]),
     ("ask_what", Reading::Gapped, &["what else? $"]),
     (
@@ -156,6 +159,7 @@ const FORMS: &[(&str, Reading, &[&str])] = &[
             "spare $",
         ],
     ),
+    (Meaning::REQUEST, Reading::WantedFor, &["can|could|may|might|let $"]),
     (
         Meaning::OFFER,
         Reading::MyAct("future"),
@@ -224,11 +228,11 @@ impl Reader<'_> {
     }
 
     fn read(&self, intent: &str, reading: Reading, words: &[String]) -> Option<Meaning> {
-        let gift = |verb: &str, whom: &str| {
-            self.noun(words, "thing")?;
-            let phrase = [&[verb.into()], words, &["to".into(), whom.into()]].concat();
-            self.act(&phrase, false).map(|(act, _)| act)
+        let handing = |verb: &str, thing: &[String], whom: &[String]| {
+            self.noun(thing, "thing")?;
+            self.act(&[&[verb.into()], thing, &["to".into()], whom].concat(), false).map(|(act, _)| act)
         };
+        let gift = |verb: &str, whom: &str| handing(verb, words, &[whom.into()]);
         let of_claim = |claim: super::claims::Claim| (claim.content, claim.is_denied);
         let (content, is_denied) = match reading {
             // "What are we doing?" is for the listener to say.
@@ -250,6 +254,11 @@ impl Reader<'_> {
                 (does(self.you(), self.act(words, false)?.0, "future"), forbidden.is_some())
             }
             Reading::Wanted => (does(self.you(), gift("give", "me")?, "future"), false),
+            Reading::WantedFor => {
+                let whom = capture("$ have|borrow *", words)?;
+                self.noun(whom, "person").filter(|whom| *whom != self.you())?;
+                (does(self.you(), handing("give", &words[whom.len() + 1..], whom)?, "future"), false)
+            }
             Reading::Shown => (does(self.you(), gift("show", "me")?, "future"), false),
             Reading::Offered => (does(self.me(), gift("give", "you")?, "future"), false),
             Reading::YourState => (Term::new("is", [self.you(), Term::text(words.join(" "))]), false),

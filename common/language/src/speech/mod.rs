@@ -21,7 +21,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub use acts::Usage;
 pub use classifier::{Collision, Intent};
 pub use meaning::Meaning;
-pub use sentences::says;
+pub use sentences::{calls_listener, says};
 use troupe_logic::{Name, Term};
 pub use vocabulary::is_function_word;
 

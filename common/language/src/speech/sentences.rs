@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use super::pattern::capture_any;
-use super::vocabulary::{NEGATORS, QUESTION_WORDS, SUBJECTS, is_auxiliary, is_in, opens_question};
+use super::framing::{Core, after_apology};
+use super::pattern::{capture, capture_any};
+use super::vocabulary::{
+    NEGATORS, QUESTION_WORDS, SUBJECTS, is_auxiliary, is_function_word, is_in, opens_question,
+};
 use crate::{mentions, plain_words};
 
 /// Irregular contractions, those that are typed with no apostrophe, and common abbreviations.
@@ -36,6 +39,9 @@ const RETRACTIONS: &[&str] = &[
 
 /// What is left of something that was taken back.
 const RETRACTED: [&str; 2] = ["never", "mind"];
+
+/// The most words between "you" and a name that the listener is called.
+const MOST_ADJECTIVES: usize = 2;
 
 /// A full stop after one of these does not end a sentence.
 const TITLES: &str = "mr|mrs|ms|dr|st";
@@ -141,8 +147,11 @@ pub fn says<'a>(line: &str, phrases: impl IntoIterator<Item = &'a str>) -> bool 
     phrases.into_iter().filter(|phrase| mentions(&words, phrase)).any(|phrase| {
         let phrase: Vec<String> = phrase.split(' ').flat_map(spelt_out).collect();
         let has_phrase = |words: &[String]| words.windows(phrase.len()).any(|run| run == phrase);
-        let parts: Vec<Vec<String>> =
+        let mut parts: Vec<Vec<String>> =
             standing(line).into_iter().flat_map(|sentence| sentence.parts).collect();
+        if phrase.last().is_some_and(|last| last == "afraid") {
+            parts = without_apologies(&parts);
+        }
         let mut holding =
             parts.iter().flat_map(|part| clauses(part)).filter(|clause| has_phrase(clause)).peekable();
         match holding.peek() {
@@ -152,5 +161,34 @@ pub fn says<'a>(line: &str, phrases: impl IntoIterator<Item = &'a str>) -> bool 
                 holding.any(|clause| opens_question(clause) || is_negative(clause) == is_negative(&phrase))
             }
         }
+    })
+}
+
+/// `parts` without each "I'm afraid" that tells of no fear: "I'm afraid so", and "I must go, I'm afraid".
+fn without_apologies(parts: &[Vec<String>]) -> Vec<Vec<String>> {
+    let kept = |(at, part): (usize, &Vec<String>)| {
+        let core = Core::of(part, false).words;
+        let is_afterthought = at > 0 && parts[at - 1].len() > 2 && capture("i am afraid", &core).is_some();
+        let start = (0..part.len()).find_map(|start| Some((start, after_apology(&part[start..])?)));
+        match start {
+            _ if is_afterthought || capture("i am afraid so|not", &core).is_some() => None,
+            Some((start, rest)) => Some([&part[..start], rest].concat()),
+            None => Some(part.clone()),
+        }
+    };
+    parts.iter().enumerate().filter_map(kept).collect()
+}
+
+/// Whether `line` calls its listener `name`: "you old fool" does, and "some fool has left it open" does not.
+pub fn calls_listener(line: &str, name: &str) -> bool {
+    let parts = standing(line).into_iter().flat_map(|sentence| sentence.parts);
+    parts.map(|part| Core::of(&part, false).words).any(|words| {
+        let Some(at) = words.iter().position(|word| word == name) else { return false };
+        let (before, after) = (&words[..at], &words[at + 1..]);
+        let is_describing = |word: &&String| !is_function_word(word);
+        let adjectives = before.iter().rev().take(MOST_ADJECTIVES).take_while(is_describing).count();
+        let opening = &before[..at - adjectives];
+        capture("* you are? such|so? a|an?", opening).is_some()
+            || (capture("what? a|an?", before).is_some() && capture("you? are?", after).is_some())
     })
 }

@@ -162,7 +162,6 @@ impl Action {
         Self {
             by: match spec.by {
                 _ if trigger.is_some() => Doer::World,
-                _ if spec.last_resort => Doer::Players,
                 by => by,
             },
             things: things.map(|param| param.name.clone()).collect(),

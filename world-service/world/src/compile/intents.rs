@@ -124,14 +124,17 @@ impl WorldSpec {
 impl CompiledPack {
     pub fn interpreter(&self) -> &Interpreter {
         self.hearing.interpreter.get_or_init(|| {
-            let signatures = self.definitions.actions.iter().zip(&self.actions);
+            let actions = &self.definitions.actions;
+            // A synonym's action has wordings of its own.
+            let last_resorts =
+                self.last_resorts().filter(|syntax| actions[syntax.action].wordings.is_empty());
+            let syntaxes = self.definitions.syntaxes().chain(last_resorts);
             let usages =
-                signatures.filter(|(_, action)| action.by != Doer::World).flat_map(|(signature, _)| {
-                    signature.wordings.iter().map(|wording| Usage {
-                        act: signature.act.clone(),
-                        params: signature.params.clone(),
-                        wording: wording.clone(),
-                    })
+                syntaxes.filter(|syntax| self.actions[syntax.action].by != Doer::World).map(|syntax| Usage {
+                    act: actions[syntax.action].act.clone(),
+                    params: syntax.params.to_vec(),
+                    wording: syntax.wording.clone(),
+                    is_last_resort: actions[syntax.action].wordings.is_empty(),
                 });
             Interpreter::new(self.hearing.intents.clone(), usages)
         })

@@ -1,6 +1,6 @@
-//! Compiles the wordings that only a player's parser knows: `[synonym]`, and those of `last_resort` actions.
+//! Compiles the wordings that a player's parser tries last: `[synonym]`, and those of `last_resort` actions.
 //!
-//! They are kept out of the definitions, so no mind plans with them and no pack's own act is read as one.
+//! They are kept out of the actions' `wordings`, so no mind plans with them and no pack's own act is read as one.
 
 use troupe_diagnostics::{Code, KeyPath, Mistakes};
 use troupe_language::{Syntax, Wording};
@@ -9,7 +9,7 @@ use troupe_model::Signature;
 
 use super::CompiledPack;
 use super::vocabulary::wording;
-use crate::spec::WorldSpec;
+use crate::spec::{Doer, WorldSpec};
 
 /// Takes the last resorts out of `actions`. Each wording comes with the index of its action.
 pub(super) fn extract(
@@ -39,8 +39,12 @@ pub(super) fn extract(
             }
         }
     }
-    for (action, _) in spec.action.values().enumerate().filter(|(_, action)| action.last_resort) {
-        found.extend(actions[action].wordings.drain(..).map(|wording| (action, wording)));
+    for (action, own) in spec.action.values().enumerate().filter(|(_, action)| action.last_resort) {
+        let Signature { wordings, last_resorts, .. } = &mut actions[action];
+        if own.by != Doer::Players {
+            last_resorts.clone_from(wordings);
+        }
+        found.extend(wordings.drain(..).map(|wording| (action, wording)));
     }
     found
 }

@@ -109,7 +109,9 @@ fn facts(compiler: &mut Compiler<'_>, path: &KeyPath, texts: &[String]) -> Vec<T
 impl PlanningKnowledge {
     pub(super) fn compile(compiler: &mut Compiler<'_>, spec: &WorldSpec, actions: &[super::Action]) -> Self {
         let plannable = spec.action.iter().zip(actions).filter(|((_, spec), action)| {
-            spec.plan != Some(false) && matches!(action.by, Doer::Anyone | Doer::Characters)
+            spec.plan != Some(false)
+                && !spec.last_resort
+                && matches!(action.by, Doer::Anyone | Doer::Characters)
         });
         let schemas = plannable.map(|((act, spec), action)| ActionSchema {
             act: act.clone(),

@@ -236,6 +236,7 @@ fn signature(act: &Name, spec: &ActionSpec, mistakes: &mut Mistakes) -> Signatur
         params,
         classes: spec.is.clone(),
         wordings,
+        last_resorts: Vec::new(),
         takes_ms: spec.takes_ms.unwrap_or(USUAL_DURATION_MS),
     }
 }

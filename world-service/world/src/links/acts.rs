@@ -132,6 +132,7 @@ impl World {
                 self.check_turn(&act.command, &order)?;
                 self.runtime.perform(character, &order, origin)?;
                 self.begin_speech(bridge, character);
+                self.note_hint(&act.command);
                 Ok(())
             }
             ActPart::Beginning => self.runtime.attempt(character, &order, origin),

@@ -19,7 +19,8 @@ pub(super) struct DrivenSpeech {
 }
 
 impl World {
-    /// Refuses a second answer to a line that wants one, and speech that would begin over driven speech.
+    /// Refuses a second answer to a line that wants one, speech that would begin over driven speech, and a hint in
+    /// the same tick as another's. Its giver cannot have heard that one, which is probably the same.
     pub(super) fn check_turn(&self, command: &Command, order: &Order) -> Result<(), String> {
         let (state, actor) = (&self.runtime.state, &command.pass.character);
         if command.answers.and_then(|seq| state.open_lines.answerer(seq)).is_some_and(|first| first != actor)
@@ -27,11 +28,26 @@ impl World {
             return Err(Verdict::ANSWERED.into());
         }
         let classes = &self.runtime.compiled.definitions.actions[order.action].classes;
-        let is_over_another = self.driven_speech.keys().any(|other| other != actor && state.perceives(actor, other))
-            && Event::words_of(classes, order.args.iter().flatten()).is_some()
-            // An outside mind is not told when the floor is free.
+        let is_near = |other: &Id| other != actor && state.perceives(actor, other);
+        let is_over_another = self.driven_speech.keys().any(is_near)
+            && Event::words_of(classes, order.args.iter().flatten()).is_some();
+        let (hinted, hinters) = &self.hinters;
+        let is_echo =
+            command.source == Event::HINT && *hinted == self.runtime.now && hinters.iter().any(is_near);
+        // An outside mind is not told when the floor is free.
+        let must_wait = (is_over_another || is_echo)
             && self.placement.holder(actor).is_some_and(|(_, host)| !host.is_outside());
-        if is_over_another { Err(Verdict::FLOOR_TAKEN.into()) } else { Ok(()) }
+        if must_wait { Err(Verdict::FLOOR_TAKEN.into()) } else { Ok(()) }
+    }
+
+    /// Notes a command that has just been carried out, if it is part of a hint.
+    pub(super) fn note_hint(&mut self, command: &Command) {
+        if command.source == Event::HINT {
+            if self.hinters.0 != self.runtime.now {
+                self.hinters = (self.runtime.now, Vec::new());
+            }
+            self.hinters.1.push(command.pass.character.clone());
+        }
     }
 
     /// Gives the floor to the character whose act has just been recorded, if that is driven speech.

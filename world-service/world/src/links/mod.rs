@@ -47,6 +47,8 @@ pub struct World {
     engines: engines::Engines,
     /// By speaker.
     driven_speech: BTreeMap<Id, floor::DrivenSpeech>,
+    /// The last tick in which a hint was given, and who gave one in it.
+    hinters: (Tick, Vec<Id>),
     inquiries: inquiries::Inquiries,
     output: Output,
     /// How many of the story's uncommitted entries have been passed on to their audiences.
@@ -137,6 +139,7 @@ impl World {
             spectators: BTreeSet::new(),
             engines: engines::Engines::default(),
             driven_speech: BTreeMap::new(),
+            hinters: Default::default(),
             inquiries: inquiries::Inquiries::default(),
             output: Output::default(),
             routed: 0,

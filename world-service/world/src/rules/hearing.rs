@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use troupe_language::{
-    Fit, Listener, Meaning, PlayerResolver, Resolver, Setting, fits, name_words, says, spaced,
+    Fit, Listener, Meaning, PlayerResolver, Resolver, Setting, calls_listener, fits, name_words, says, spaced,
 };
 use troupe_logic::{Name, Term};
 use troupe_model::{Event, Id};
 
 use super::{PlayerNames, Situation};
+
+const INSULT: &str = "insult";
 
 /// The world as somebody can speak of it. Any name means something, whether or not they perceive what has it.
 pub(super) struct Speaker<'a> {
@@ -112,8 +114,16 @@ impl Situation<'_> {
             // whenever that understands the line.
             let is_understood = meaning.intent != Meaning::UNKNOWN && meaning.intent != Meaning::ASK;
             let topics = self.compiled.topics.iter().filter(|(topic, phrases)| {
-                !(is_understood && classes.iter().any(|(_, class)| class == topic))
-                    && says(words, phrases.iter().map(Name::as_str))
+                let phrases = phrases.iter().map(Name::as_str);
+                if topic == INSULT {
+                    // One rude word gives offence only if it is said of the listener.
+                    let is_aimed = |phrase: &str| phrase.contains(' ') || calls_listener(words, phrase);
+                    (!is_understood || meaning.intent == Meaning::TELL)
+                        && phrases.filter(|phrase| says(words, [*phrase])).any(is_aimed)
+                } else {
+                    !(is_understood && classes.iter().any(|(_, class)| class == topic))
+                        && says(words, phrases)
+                }
             });
             raised.extend(topics.map(|(topic, _)| topic.clone()));
         }

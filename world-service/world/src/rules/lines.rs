@@ -105,8 +105,25 @@ impl<'a> LineReader<'a> {
         };
         match self.with_text("say", line).filter(|_| is_spoken && self.has_company()) {
             Some(saying) => Ok(vec![saying]),
-            None => parsed.map_err(|error| self.with_suggestion(line, error)),
+            None => parsed
+                .map(|orders| orders.into_iter().map(|order| self.put_to_partner(order)).collect())
+                .map_err(|error| self.with_suggestion(line, error)),
         }
+    }
+
+    /// A question that names nobody to ask is for the character whom the player is talking with, if that is here.
+    fn put_to_partner(&self, mut order: Order) -> Order {
+        let (situation, player) = (self.situation, self.names.player);
+        let params = &situation.compiled.definitions.actions[order.action].params;
+        let is_person = |kind: &ParamKind| matches!(kind, ParamKind::Thing(class) if class == "person");
+        if self.is_of_class(&order, &["question"])
+            && let Some(whom) = params.iter().position(|param| is_person(&param.kind))
+            && let Some(partner) = situation.state.partner(player, situation.now)
+            && situation.state.perceives(player, partner)
+        {
+            order.args[whom].get_or_insert_with(|| partner.into());
+        }
+        order
     }
 
     /// What `line` would be read as. It changes nothing that the parser remembers.
@@ -149,6 +166,7 @@ impl<'a> LineReader<'a> {
             | ParseError::Absent { .. }
             | ParseError::TooFew { .. }
             | ParseError::LooksLikeMove { .. }
+            | ParseError::NoWayBack
             | ParseError::NothingToRepeat => false,
             ParseError::LooksLikeSpeech { .. } => true,
             _ if self.slip(line).is_some() => false,

@@ -76,7 +76,7 @@ impl<'a> Situation<'a> {
         let signature = &self.compiled.definitions.actions[action];
         let given = |param: &usize| args.get(*param).is_some_and(Term::is_ground);
         let complete = |wording: &Wording| wording.params().all(|param| given(&param));
-        if args.len() > signature.params.len() || !signature.wordings.iter().any(complete) {
+        if args.len() > signature.params.len() || !signature.spoken_wordings().iter().any(complete) {
             return Err(format!("\"{name}\" does not take those arguments."));
         }
         let mut order = Order { action, args: vec![None; signature.params.len()] };

@@ -14,6 +14,13 @@ use crate::spec::Doer;
 /// The most facts, affordances, sights or acts in one answer.
 pub(super) const MAX_ANSWERS: usize = 1024;
 
+/// The classes of acts that are talk or gestures, and so no answer to "what can I do here?"
+const SOCIAL_CLASSES: [&str; 6] = ["emote", "speech", "question", "request", "plea", "voiced"];
+
+/// The library's other actions that need no special class of thing. Every world has them, so they say nothing of this one.
+const COMMON_ACTS: &str = "look examine observe inventory spots board help experience pronoun wait go move take drop \
+    put give show push pull touch challenge play resign";
+
 /// An answer that may still need a search. It has all that it needs, so it can be finished on
 /// any thread while the world goes on.
 #[derive(Debug)]
@@ -125,13 +132,18 @@ impl Situation<'_> {
             let Signature { params, classes, .. } = &self.compiled.definitions.actions[action];
             let is_narrow =
                 |param: &Param| matches!(&param.kind, ParamKind::Thing(class) if !is_common(class));
+            let is_own = || {
+                !COMMON_ACTS.split(' ').any(|common| common == act.parts().0)
+                    && !classes.iter().any(|class| SOCIAL_CLASSES.contains(&class.as_str()))
+            };
             let is_on_a_thing = act.args().iter().filter_map(Term::as_atom).any(|id| self.is_a(id, "thing"));
             match () {
                 () if act.variables().iter().any(|name| name != "_") => None,
                 () if self.compiled.actions[action].place.is_some() => Some(0),
                 () if params.iter().any(is_narrow) => Some(1),
-                () if is_on_a_thing && classes.iter().any(|class| class == "inspection") => Some(2),
-                () => (is_on_a_thing && act.parts().0 == "take").then_some(3),
+                () if is_own() => Some(2),
+                () if is_on_a_thing && classes.iter().any(|class| class == "inspection") => Some(3),
+                () => (is_on_a_thing && act.parts().0 == "take").then_some(4),
             }
         };
         let mut acts = self.legal_acts(who, asker);
@@ -139,7 +151,7 @@ impl Situation<'_> {
         acts.dedup_by(|a, b| a.id == b.id);
         acts.sort_by_key(|act| rank(act));
         // One way of looking at things is enough.
-        acts.dedup_by(|a, b| rank(a) == Some(2) && rank(b) == Some(2));
+        acts.dedup_by(|a, b| rank(a) == Some(3) && rank(b) == Some(3));
         acts
     }
 

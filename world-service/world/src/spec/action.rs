@@ -62,7 +62,7 @@ pub struct ActionSpec {
     /// Only a character who has a fragment with it, or has been told one, plans with it.
     #[serde(skip_serializing_if = "is_default")]
     pub secret: bool,
-    /// Makes it a command for players only, which counts only where no other action understands the line.
+    /// Makes it a command that counts only where no other action understands the line. A character does it only on request.
     #[serde(skip_serializing_if = "is_default")]
     pub last_resort: bool,
     /// Special cases. The first whose condition holds adds to the action.

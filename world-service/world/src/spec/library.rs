@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use serde_json::value::RawValue;
 use troupe_language::placeholders;
 use troupe_model::SpecJson;
@@ -34,6 +35,8 @@ impl Library {
     pub fn supply_world(&self, world: &mut WorldSpec) {
         let wordings =
             world.action.values().filter(|action| !action.last_resort).flat_map(|action| &action.typed);
+        // Every pack has the library's "break off", which ends a lesson and is another verb than "break".
+        let wordings = wordings.filter(|typed| !typed.starts_with("break off"));
         let own_verbs: BTreeSet<String> = wordings.map(|typed| verb(typed)).collect();
         let is_taken = |verb: &str| {
             own_verbs.contains(verb) && self.world.action.get(verb).is_some_and(|action| action.last_resort)
@@ -80,8 +83,11 @@ impl Library {
         };
         let mut own = table(&stock.0).unwrap_or_default();
         for (key, fallback) in fallbacks {
-            let value = own.entry(key).or_insert_with(|| fallback.clone());
+            let value = own.entry(key.clone()).or_insert_with(|| fallback.clone());
             if let (Some(mut definitions), Some(more)) = (table(value.get()), table(fallback.get())) {
+                if key == "voice" {
+                    keep_own_puzzlement(&mut definitions, &more);
+                }
                 supply_table(&mut definitions, &more);
                 *value = serde_json::value::to_raw_value(&definitions).expect("it was read as JSON");
             }
@@ -124,6 +130,15 @@ impl Edition {
             whole.stock = library.supply_stock(&whole.stock);
         }
         whole
+    }
+}
+
+/// Leaves the class `not_followed` with no lines in a `voice` that has its own for `puzzled`, so that those are said.
+fn keep_own_puzzlement(voice: &mut JsonTable, fallbacks: &JsonTable) {
+    let lines = |table: &JsonTable| serde_json::from_str::<Value>(table.get("puzzled")?.get()).ok();
+    if lines(voice).zip(lines(fallbacks)).is_some_and(|(own, standard)| own != standard) {
+        let none = RawValue::from_string(r#"{"any":[]}"#.into()).expect("it is JSON");
+        voice.entry("not_followed".into()).or_insert(none);
     }
 }
 

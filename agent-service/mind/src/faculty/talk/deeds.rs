@@ -45,8 +45,12 @@ impl<'b> Replier<'_, 'b> {
     /// Whether `episode` is what was asked about: the same action, or one with the same verb, done to the same things.
     fn is_such(&self, episode: &Episode, actor: &Term, act: &Term) -> bool {
         let verbs = |act: &Term| {
-            let wordings =
-                self.cx.definitions.action(act.parts().0).into_iter().flat_map(|action| &action.wordings);
+            let wordings = self
+                .cx
+                .definitions
+                .action(act.parts().0)
+                .into_iter()
+                .flat_map(|action| action.spoken_wordings());
             Vec::from_iter(wordings.filter_map(|wording| match wording.0.first()? {
                 Part::Word(verb) => Some(verb.clone()),
                 Part::Param(_) => None,
@@ -71,6 +75,14 @@ impl<'b> Replier<'_, 'b> {
     /// The latest episode of which `does(actor, act, _)` is true.
     pub fn recall(&self, actor: &Term, act: &Term) -> Option<&'b Episode> {
         self.cx.episodes.iter().find(|episode| self.is_such(episode, actor, act))
+    }
+
+    /// Answers "who did it first?"
+    pub fn earliest(&self, claim: &Term) -> Reply {
+        let ("does", [actor, act, _]) = claim.parts() else { return self.not_known() };
+        let episode = self.cx.episodes.iter().filter(|episode| self.is_such(episode, actor, act)).last();
+        let told = episode.and_then(|episode| self.recount(episode, "earliest"));
+        told.unwrap_or_else(|| self.say("maybe", "not_witnessed"))
     }
 
     /// The latest episode in which anybody did `act`, or else did it to the same things with other people.

@@ -5,6 +5,7 @@ use troupe_logic::Term;
 use troupe_model::{Event, Id};
 
 use super::keys::{TalkKeys, is_same_noun};
+use super::life::ASK_FAVOURITE;
 use super::naming::{ids, is_gap, knows_of, part, pronoun_of};
 use crate::cycle::Context;
 use crate::faculty::Upshot;
@@ -21,6 +22,9 @@ const ASIDES: [&str; 9] =
 /// The words that open a question which has no question mark.
 const OPENERS: [&str; 11] =
     ["who", "what", "what's", "where", "when", "why", "how", "is", "are", "was", "does"];
+
+/// After "favourite", these name no kind of thing.
+const VAGUE_NOUNS: [&str; 5] = ["thing", "things", "kind", "sort", "type"];
 
 /// What a speaker is asked in return for each of these, by "and you?".
 const RETURNED: [(&str, &str); 4] = [
@@ -161,6 +165,17 @@ fn narrowed(cx: &Context<'_>, sentence: &Meaning, words: &str) -> Option<Meaning
             let is_topic = |word: &&String| keys.life.keys().any(|topic| is_same_noun(word, topic));
             let last = keywords.clone().next().filter(|word| keys.lines_with(word).next().is_some());
             keywords.find(is_topic).or(last).map(own)
+        }
+        ("ask_likes", None) => {
+            let after = said.iter().skip_while(|word| !word.starts_with("favo")).skip(1);
+            let mut kind =
+                after.filter(|word| !is_function_word(word) && !VAGUE_NOUNS.contains(&word.as_str()));
+            let likes = keys.life.get("likes").into_iter().flat_map(|topic| &topic.lines);
+            let is_liked =
+                |word: &String| likes.clone().flat_map(|line| &line.words).any(|own| is_same_noun(own, word));
+            kind.clone().find(|word| keys.topic_named(word).is_some()).map(own).or_else(|| {
+                kind.next().filter(|word| !is_liked(word)).map(|_| Meaning::new(ASK_FAVOURITE, None))
+            })
         }
         (Meaning::UNKNOWN, _) if is_question => {
             said.windows(2).find(|pair| pair[0] == "your" && keys.has_own(&pair[1])).map(|pair| own(&pair[1]))

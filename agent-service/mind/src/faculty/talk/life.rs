@@ -7,14 +7,18 @@ use super::keys::{LifeLine, TalkKeys, is_same_noun};
 use super::reply::{Replier, Reply};
 use crate::memory::relationships::relation;
 
+/// What a mind makes of `ask_likes` when that asks for a favourite which its file does not have.
+pub(super) const ASK_FAVOURITE: &str = "ask_favourite";
+
 /// The topic of `[life]` that answers each intent.
-const TOPICS: [(&str, &str); 11] = [
+const TOPICS: [(&str, &str); 12] = [
     ("ask_age", "age"),
     ("ask_origin", "from"),
     ("ask_home", "home"),
     ("ask_job", "work"),
     ("ask_family", "family"),
     ("ask_likes", "likes"),
+    (ASK_FAVOURITE, "likes"),
     ("ask_dislikes", "dislikes"),
     ("ask_hobby", "hobbies"),
     ("ask_pets", "pets"),
@@ -54,6 +58,14 @@ impl<'b> Replier<'_, 'b> {
             _ => None,
         });
         written.unwrap_or_else(|| self.withheld())
+    }
+
+    /// Says that it has no favourite of that kind, and then what it does like.
+    pub fn no_favourite(&self) -> Reply {
+        match self.life_topic("likes", false).filter(|_| !self.is_private("likes")) {
+            Some(likes) => self.say("maybe", "no_favourite").and(likes),
+            None => self.withheld(),
+        }
     }
 
     /// The next line of `topic`. With `is_more`, not one that it has just said.

@@ -24,12 +24,12 @@ use self::keys::TalkKeys;
 use self::reply::Replier;
 pub(super) use self::requests::as_typed;
 pub(super) use self::sentences::courtesy_classes;
-use super::response::{Answerer, answerer};
+use super::response::{Answerer, propose_answers};
 use super::{Faculty, Upshot};
 use crate::character::{KeySet, Persona};
-use crate::cycle::{Agenda, Choice, Context, Proposal};
+use crate::cycle::{Agenda, Choice, Context, Outlook};
 use crate::memory::Stimulus;
-use crate::memory::attention::{ANY_CLASS, Aim};
+use crate::memory::attention::ANY_CLASS;
 use crate::memory::exchanges::HeardLine;
 
 pub(super) struct Talk;
@@ -48,6 +48,11 @@ pub(super) fn heard<'a>(cx: &Context<'a>, stimulus: &Stimulus) -> Option<&'a Hea
 pub(super) fn inquiry(line: &HeardLine) -> Option<Term> {
     let asks = |sentence: &&Meaning| ["ask_about", Meaning::MENTION].contains(&sentence.intent.as_str());
     subjects::question(line.sentences.iter().find(asks)?.content.as_ref()?)
+}
+
+/// Whether `stimulus` is a request that this character would rather not grant.
+pub(super) fn is_reluctant(cx: &Context<'_>, agenda: &Agenda<'_>, stimulus: &Stimulus) -> bool {
+    replier(cx, &agenda.outlook, stimulus).is_some_and(|replier| replier.is_reluctant())
 }
 
 /// Whether this faculty may come to answer `event`. Of the lines that an author wrote for another character, it
@@ -78,7 +83,9 @@ impl Faculty for Talk {
 
     fn witness(&mut self, cx: &Context<'_>, event: &Event, stimulus: &Stimulus) -> Vec<Upshot> {
         let (Some(who), Some(meaning)) = (&event.actor, &event.meaning) else { return Vec::new() };
-        if wants_answer(cx, event, stimulus, meaning) {
+        let request = requests::as_spoken(cx, who, event);
+        if request.is_some() || wants_answer(cx, event, stimulus, meaning) {
+            let meaning = request.as_ref().unwrap_or(meaning);
             return vec![Upshot::Exchanges(who.clone(), Box::new(follow_ups::hear(cx, who, event, meaning)))];
         }
         // Whoever a third party has answered may next ask this character about what was said.
@@ -96,40 +103,28 @@ impl Faculty for Talk {
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
         let last_heard = cx.stimuli.iter().rposition(|stimulus| heard(cx, stimulus).is_some());
-        for stimulus in &cx.stimuli[..last_heard.map_or(0, |at| at + 1)] {
-            match answerer(cx, agenda, stimulus) {
-                None => break,
-                Some(Answerer::Nobody) => continue,
-                Some(Answerer::Response(..)) => {}
-                Some(Answerer::Talk(feels)) => {
-                    let Some(behaviour) = compose(cx, agenda, stimulus) else { break };
-                    let reason = format!("{} answers event {}", behaviour.id, stimulus.seq);
-                    let bindings =
-                        speaker(stimulus).iter().fold(cx.bindings(), |given, who| given.with("Who", *who));
-                    let choice = Choice { behaviour: Behaviour { feels, ..behaviour }.into(), bindings };
-                    // A hint is the closer answer to a plea.
-                    let fit = ANY_CLASS + if stimulus.aim == Aim::Me { 100 } else { 0 };
-                    agenda.propose(Proposal {
-                        choice,
-                        answers: Some(stimulus.seq),
-                        fit,
-                        mark: Term::TRUE,
-                        reason,
-                    });
-                }
-            }
-            // The oldest is answered first, and the rest keep until it has been.
-            if stimulus.aim == Aim::Me {
-                break;
-            }
-        }
+        let stimuli = &cx.stimuli[..last_heard.map_or(0, |at| at + 1)];
+        propose_answers(cx, agenda, stimuli, |agenda, stimulus, answerer| {
+            let Answerer::Talk(feels) = answerer else { return None };
+            let behaviour = Behaviour { feels, ..compose(cx, agenda, stimulus)? }.into();
+            // A hint is the closer answer to a plea.
+            Some((ANY_CLASS, Choice { behaviour, bindings: cx.bindings().with("Who", speaker(stimulus)?) }))
+        });
     }
+}
+
+fn replier<'a, 'b>(
+    cx: &'a Context<'b>,
+    outlook: &'a Outlook,
+    stimulus: &'a Stimulus,
+) -> Option<Replier<'a, 'b>> {
+    let who = speaker(stimulus)?;
+    Some(Replier::new(cx, outlook, who, cx.exchanges.with(who)?, heard(cx, stimulus)?))
 }
 
 /// The reply to `stimulus`. `None` until the world has answered the questions that it rests on.
 fn compose(cx: &Context<'_>, agenda: &mut Agenda<'_>, stimulus: &Stimulus) -> Option<Behaviour> {
-    let (who, line) = (speaker(stimulus)?, heard(cx, stimulus)?);
-    let replier = Replier::new(cx, &agenda.outlook, who, cx.exchanges.with(who)?, line);
+    let replier = replier(cx, &agenda.outlook, stimulus)?;
     let reply = replier.reply();
     let unanswered = replier.into_questions();
     for question in &unanswered {

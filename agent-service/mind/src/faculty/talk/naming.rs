@@ -84,7 +84,7 @@ fn wording<'s>(cx: &Context<'_>, action: &'s Signature, act: &Term) -> Option<&'
             |param: &usize| given(*param).and_then(Term::as_atom).is_some_and(|id| cx.is_a(id, "person"));
         wording.params().filter(is_person).count()
     };
-    let whole = action.wordings.iter().filter(|wording| {
+    let whole = action.spoken_wordings().iter().filter(|wording| {
         wording.verb().is_some_and(|verb| verb.len() > 1)
             && wording.params().all(|param| given(param).is_some())
     });

@@ -81,13 +81,12 @@ impl<'a, 'b> Replier<'a, 'b> {
         self.say("maybe", "not_known")
     }
 
-    /// "I didn't follow." A character that has only the older class `puzzled` of its own says that.
+    /// "I didn't follow." A character or a pack that has only the older class `puzzled` of its own says that.
     pub fn not_followed(&self) -> Reply {
-        let has_own = |class| self.cx.persona.repertoire.has_own_lines(class);
-        self.say(
-            "ask_repeat",
-            if has_own("puzzled") && !has_own("not_followed") { "puzzled" } else { "not_followed" },
-        )
+        let repertoire = &self.cx.persona.repertoire;
+        let is_puzzled = (repertoire.has_own_lines("puzzled") && !repertoire.has_own_lines("not_followed"))
+            || repertoire.all("not_followed").next().is_none();
+        self.say("ask_repeat", if is_puzzled { "puzzled" } else { "not_followed" })
     }
 
     /// "I'd rather not say."

@@ -4,7 +4,7 @@ use troupe_language::{
     Meaning, Param, ParamKind, Pronoun, PronounForms, Tense, in_first_person, retold, spaced,
 };
 use troupe_logic::Term;
-use troupe_model::{Id, MoodPurpose, Step};
+use troupe_model::{Event, Id, MoodPurpose, Step};
 use troupe_planner::Stance;
 
 use super::naming::{does, is_gap, knows_of};
@@ -24,6 +24,13 @@ const TOO_TIRED: i32 = -60;
 const ACCOMPANY: &str = "accompany";
 const REMAIN: &str = "remain";
 
+/// The library's last resorts that are done to something in the hand, each with the fact that makes a thing fit for it.
+const DONE_IN_HAND: [(&str, &str); 3] =
+    [("eat", "can_be_eaten"), ("drink", "can_be_drunk"), ("wear", "can_be_worn")];
+
+/// The acts by which it would lose a thing.
+const PARTINGS: [&str; 5] = ["give", "drop", "put", "eat", "drink"];
+
 /// The act that `sentence` asks the character to do for `who`.
 fn requested(sentence: &Meaning, who: &Id) -> Option<Term> {
     let act = sentence.content.as_ref().and_then(|content| content.args().get(1));
@@ -32,11 +39,26 @@ fn requested(sentence: &Meaning, who: &Id) -> Option<Term> {
         ("request_follow", _) | (Meaning::REQUEST, Some("ask_to_follow")) => {
             Some(Term::new(ACCOMPANY, [who.into()]))
         }
-        (Meaning::REQUEST, Some("follow")) if act.is_some_and(is_for_them) => {
+        (Meaning::REQUEST, Some("follow" | "go_after")) if act.is_some_and(is_for_them) => {
             Some(Term::new(ACCOMPANY, [who.into()]))
         }
-        ("request_stay", _) | (Meaning::REQUEST, Some("ask_to_stay")) => Some(Term::atom(REMAIN)),
+        ("request_stay", _) | (Meaning::REQUEST, Some("ask_to_stay" | "unfollow")) => {
+            Some(Term::atom(REMAIN))
+        }
         (Meaning::REQUEST, _) => act.cloned(),
+        _ => None,
+    }
+}
+
+/// A player's typed request as the sentence that would have made it, so that both are weighed alike.
+pub(super) fn as_spoken(cx: &Context<'_>, who: &Id, event: &Event) -> Option<Meaning> {
+    (event.source == Event::PLAYER && event.target.as_ref() == Some(cx.me)).then_some(())?;
+    match (event.act.as_str(), &event.args[..]) {
+        ("ask_for", [_, thing]) => {
+            let gift = Term::new("give", [thing.clone(), who.into()]);
+            Some(Meaning::new(Meaning::REQUEST, Some(does(cx.me, &gift, "future"))))
+        }
+        ("ask_to_follow", _) => Some(Meaning::new("request_follow", None)),
         _ => None,
     }
 }
@@ -68,14 +90,24 @@ impl Replier<'_, '_> {
     pub fn request(&self, sentence: &Meaning) -> Reply {
         let Some(act) = requested(sentence, self.who) else { return self.not_followed() };
         let claim = does(self.cx.me, &act, "future");
+        let stops = (act.parts().0 == ACCOMPANY).then(|| Step::Act(vec![Term::atom(REMAIN)]));
         if sentence.is_denied {
-            let stops = (act.parts().0 == ACCOMPANY).then(|| Step::Act(vec![Term::atom(REMAIN)]));
             return self.say("yes", "refraining").claiming(claim, true).then(stops);
         }
         match self.objection(&act) {
+            // The typed command has already made it a follower.
+            Some(refusal) if self.cx.believes("follows", [self.cx.me, self.who]) => {
+                refusal.claiming(claim, true).then(stops)
+            }
             Some(refusal) => refusal.claiming(claim, true),
             None => self.say("yes", "agreed").claiming(claim, false).then(self.steps(&act)),
         }
+    }
+
+    /// Whether the line ends in a request that it would rather not grant.
+    pub fn is_reluctant(&self) -> bool {
+        let act = self.line.sentences.last().and_then(|sentence| requested(sentence, self.who));
+        act.is_some_and(|act| self.reluctance(&act).is_some())
     }
 
     /// Why it answered a request as it did.
@@ -112,10 +144,18 @@ impl Replier<'_, '_> {
         }
     }
 
-    /// The thing that it must pick up before it can hand it to somebody.
+    /// Whether the thing is fit for `act`, if that is one of [`DONE_IN_HAND`] and not a pack's own action of that name.
+    fn is_fit_for(&self, act: &Term) -> Option<bool> {
+        let (name, [Term::Atom(thing)]) = act.parts() else { return None };
+        let (_, fact) = DONE_IN_HAND.iter().find(|(own, _)| *own == name)?;
+        self.cx.definitions.action(name)?.wordings.is_empty().then(|| self.cx.believes(fact, [thing]))
+    }
+
+    /// The thing that it must pick up before it can do `act`.
     fn to_fetch<'t>(&self, act: &'t Term) -> Option<&'t Id> {
-        let ("give" | "show" | "put", [Term::Atom(thing), ..]) = act.parts() else { return None };
-        self.cx.beliefs.holders(thing).all(|holder| holder != self.cx.me).then_some(thing)
+        let (name, [Term::Atom(thing), ..]) = act.parts() else { return None };
+        let is_in_hand = ["give", "show", "put"].contains(&name) || self.is_fit_for(act).is_some();
+        (is_in_hand && self.cx.beliefs.holders(thing).all(|holder| holder != self.cx.me)).then_some(thing)
     }
 
     fn steps(&self, act: &Term) -> Vec<Step> {
@@ -157,7 +197,7 @@ impl Replier<'_, '_> {
         }
         let mut args = action.params.iter().zip(act.args());
         let is_misfit = |(param, arg): (&Param, &Term)| matches!((&param.kind, arg), (ParamKind::Thing(class), Term::Atom(id)) if !cx.is_a(id, class));
-        if args.any(is_misfit) {
+        if args.any(is_misfit) || self.is_fit_for(act) == Some(false) {
             return no("unsuitable");
         }
         let first = self.to_fetch(act).map_or_else(|| act.clone(), |thing| Term::new("take", [thing.into()]));
@@ -202,7 +242,7 @@ impl Replier<'_, '_> {
         let is_obliging = matches!(stance, Stance::Helpful | Stance::Meek);
         match () {
             () if is("violence") => no("refuses_harm"),
-            () if let Some(thing) = kept.filter(|_| ["give", "drop", "put"].contains(&act.parts().0)) => {
+            () if let Some(thing) = kept.filter(|_| PARTINGS.contains(&act.parts().0)) => {
                 Some(self.say("no", "refusal").with("Thing", &self.name(thing)))
             }
             () if act.parts().0 == REMAIN => None,

@@ -3,7 +3,7 @@
 use troupe_language::{Meaning, listed, spaced};
 use troupe_logic::Term;
 
-use super::life::topic_of;
+use super::life::{ASK_FAVOURITE, topic_of};
 use super::naming::{ids, part, quoted};
 use super::reply::{Replier, Reply};
 
@@ -70,6 +70,7 @@ impl Replier<'_, '_> {
         }
         let me = Term::from(self.cx.me);
         match (intent, content) {
+            (ASK_FAVOURITE, None) => self.no_favourite(),
             (_, None) if let Some(topic) = topic_of(intent) => self.own_life(topic),
             ("ask_wellbeing", Some(other)) => self.how_is(other),
             ("ask_job", Some(other)) if let Some(role) = self.role(other) => role,
@@ -91,6 +92,7 @@ impl Replier<'_, '_> {
             ("ask_why", Some(claim)) => self.why(claim, sentence.is_denied),
             ("ask_why", None) => self.why_so(),
             ("ask_who" | "ask_what", Some(claim)) => self.fill_gap(claim, sentence.is_denied),
+            ("ask_first", Some(claim)) => self.earliest(claim),
             ("ask_whether", Some(claim)) => self.whether(claim, sentence.is_denied),
             ("ask_how", Some(claim)) => self.how(claim),
             (Meaning::TELL, _) => self.told(sentence),
