@@ -540,7 +540,8 @@ impl Maker {
             phrase: Wording(m.some(part)),
         });
         let (act, classes, takes_ms) = (self.name(), self.some(Self::name), self.number() as u32);
-        Signature { act, params, classes, wordings, takes_ms, recounts }
+        let last_resorts = self.some(|m| Wording(m.some(part)));
+        Signature { act, params, classes, wordings, last_resorts, takes_ms, recounts }
     }
 
     fn world_info(&mut self) -> WorldInfo {

@@ -30,7 +30,8 @@ pub use phrasebook::{PhraseKey, Phrasebook};
 pub use pronoun::{Pronoun, PronounForms};
 pub use sentence::{capitalised, listed};
 pub use speech::{
-    Collision, Intent, Interpreter, Listener, Meaning, Report, Setting, Usage, is_function_word, says,
+    Collision, Intent, Interpreter, Listener, Meaning, Report, Setting, Usage, calls_listener,
+    is_function_word, says,
 };
 pub use spelling::closest;
 pub use statement::{Complement, Preposition, Statement, statements};

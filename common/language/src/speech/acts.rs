@@ -26,6 +26,8 @@ pub struct Usage {
     pub wording: Wording,
     /// The parameter that the verb's subject fills, in an action that has no actor: the winner, in "win".
     pub subject: Option<usize>,
+    /// Whether it is one of the everyday verbs that any world has, such as "eat" and "sing".
+    pub is_last_resort: bool,
 }
 
 /// The variable that stands in an act for the subject of its verb.
@@ -47,7 +49,7 @@ impl Reader<'_> {
         let mut readings = Vec::new();
         let meant = SYNONYMS.iter().filter(|(_, others)| is_in(others, &verb)).map(|(meant, _)| *meant);
         let trimmed = capture_any(
-            &["$ for me|you|us", "$ back|again|over|too|yet|first|yesterday|earlier|instead"],
+            &["$ for me|you|us", "$ back|again|over|too|yet|first|last|yesterday|earlier|instead"],
             words,
         );
         for verb in [verb.as_str()].into_iter().chain(meant) {
@@ -64,6 +66,11 @@ impl Reader<'_> {
         }
         let has_unknown = |act: &Term| has_part(act, "unknown") || has_part(act, "of");
         readings.into_iter().min_by_key(has_unknown).map(|act| (act, form))
+    }
+
+    pub(super) fn is_last_resort(&self, act: &Term) -> bool {
+        let mut usages = self.interpreter.usages.values().flatten();
+        usages.any(|usage| usage.is_last_resort && usage.act == act.parts().0)
     }
 
     fn journey(&self, words: &[String]) -> Option<Term> {

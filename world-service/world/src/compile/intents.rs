@@ -132,6 +132,7 @@ impl CompiledPack {
                     params: signature.params.clone(),
                     wording: wording.clone(),
                     subject,
+                    is_last_resort: false,
                 };
                 let typed = signature.wordings.iter().filter(|_| action.by != Doer::World);
                 // A last resort's `tell` says that nothing came of it, and is no way to ask about it.
@@ -144,7 +145,19 @@ impl CompiledPack {
                 });
                 Vec::from_iter(typed.map(|wording| usage(wording, None)).chain(recounted))
             });
-            Interpreter::new(self.hearing.intents.clone(), usages)
+            // A synonym's action has wordings of its own.
+            let actions = &self.definitions.actions;
+            let last_resorts = self.last_resorts().filter(|syntax| {
+                actions[syntax.action].wordings.is_empty() && self.actions[syntax.action].by != Doer::World
+            });
+            let last_resorts = last_resorts.map(|syntax| Usage {
+                act: actions[syntax.action].act.clone(),
+                params: syntax.params.to_vec(),
+                wording: syntax.wording.clone(),
+                subject: None,
+                is_last_resort: true,
+            });
+            Interpreter::new(self.hearing.intents.clone(), usages.chain(last_resorts))
         })
     }
 }

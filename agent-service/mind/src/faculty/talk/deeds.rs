@@ -50,7 +50,7 @@ impl<'b> Replier<'_, 'b> {
     fn is_such(&self, episode: &Episode, actor: &Term, act: &Term) -> bool {
         let verbs = |act: &Term| {
             let wordings = self.cx.definitions.action(act.parts().0).into_iter().flat_map(|action| {
-                action.wordings.iter().chain(action.recounts.iter().map(|recount| &recount.phrase))
+                action.spoken_wordings().iter().chain(action.recounts.iter().map(|recount| &recount.phrase))
             });
             Vec::from_iter(wordings.filter_map(|wording| match wording.0.first()? {
                 Part::Word(verb) => Some(verb.clone()),
@@ -87,12 +87,22 @@ impl<'b> Replier<'_, 'b> {
         self.cx.episodes.deeds(self.cx.now).find(|episode| self.is_such(episode, actor, act))
     }
 
+    /// Answers "who did it first?"
+    pub fn earliest(&self, claim: &Term) -> Reply {
+        let ("does", [actor, act, _]) = claim.parts() else { return self.not_known() };
+        let episode = self.cx.episodes.deeds(self.cx.now).filter(|episode| self.is_such(episode, actor, act));
+        let episode =
+            episode.min_by_key(|episode| episode.earlier.first().map_or(episode.tick, |(tick, _)| *tick));
+        let told = episode.and_then(|episode| self.recount(episode, "earliest"));
+        told.unwrap_or_else(|| self.say("maybe", "not_witnessed"))
+    }
+
     /// The latest episode in which anybody did `act`, or else did it to the same things with other people.
     pub fn recall_alike(&self, act: &Term) -> Option<&'b Episode> {
         let anybody = Term::var("_");
         let is_person = |arg: &Term| arg.as_atom().is_some_and(|id| self.cx.is_a(id, "person"));
         self.recall(&anybody, act).or_else(|| {
-            let is_automatic = self.cx.definitions.action(act.parts().0)?.wordings.is_empty();
+            let is_automatic = self.cx.definitions.action(act.parts().0)?.spoken_wordings().is_empty();
             (is_automatic || act.args().iter().any(|arg| !is_person(arg) && !is_gap(arg))).then_some(())?;
             self.recall(&anybody, &act.replaced(&|part| is_person(part).then(|| anybody.clone())))
         })

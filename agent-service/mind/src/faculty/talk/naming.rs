@@ -91,7 +91,8 @@ fn given(act: &Term, param: usize) -> Option<&Term> {
 
 /// The first typed wording, up to the first argument that `act` lacks: "serve {Whom}" of "serve {Whom} saying {Words}".
 fn shortened<'s>(action: &'s Signature, act: &Term) -> Option<&'s [Part]> {
-    let parts = &action.wordings.iter().find(|wording| wording.verb().is_some_and(|verb| verb.len() > 1))?.0;
+    let parts =
+        &action.spoken_wordings().iter().find(|wording| wording.verb().is_some_and(|verb| verb.len() > 1))?.0;
     let is_lacking = |part: &Part| matches!(part, Part::Param(param) if given(act, *param).is_none());
     let whole = parts.split(is_lacking).next()?;
     let is_loose =
@@ -107,7 +108,7 @@ fn wording<'s>(cx: &Context<'_>, action: &'s Signature, act: &Term) -> Option<&'
             |param: &usize| given(*param).and_then(Term::as_atom).is_some_and(|id| cx.is_a(id, "person"));
         wording.params().filter(is_person).count()
     };
-    let whole = action.wordings.iter().filter(|wording| {
+    let whole = action.spoken_wordings().iter().filter(|wording| {
         wording.verb().is_some_and(|verb| verb.len() > 1)
             && wording.params().all(|param| given(param).is_some())
     });
