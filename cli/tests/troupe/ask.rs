@@ -105,7 +105,21 @@ fn a_released_mind_starts_with_no_episodes_and_loses_nothing_else() {
     let [old, new] = [checkpoint.data.to_vec(), mind.checkpoint().unwrap()]
         .map(|data| serde_json::from_slice::<Value>(&data).unwrap()["sections"].clone());
     assert_eq!((&new["episodes"], &new["bonds"]), (&Value::Null, &Value::Null));
-    for name in ["beliefs", "affect", "history", "constraints", "places"] {
-        assert!(old[name].is_array() && new[name] == old[name], "{name}: {} became {}", old[name], new[name]);
+    for name in ["beliefs", "affect", "history", "constraints", "places", "ledger"] {
+        assert!(
+            old[name].is_array() && is_kept(&old[name], &new[name]),
+            "{name}: {} became {}",
+            old[name],
+            new[name]
+        );
+    }
+}
+
+/// Whether `new` has every value that `old` has.
+fn is_kept(old: &Value, new: &Value) -> bool {
+    match old {
+        Value::Object(fields) => fields.iter().all(|(key, value)| is_kept(value, &new[key])),
+        Value::Array(items) => items.iter().enumerate().all(|(at, item)| is_kept(item, &new[at])),
+        _ => old.is_null() || old == new,
     }
 }

@@ -28,7 +28,7 @@ fn is_lie(record: &EventRecord) -> bool {
 fn grounded_with_gossip_and_a_liar() {
     let past = "cast.tom.past.episode.x = { that = 'did(wyn, elope)', importance = 80 }";
     let script = format!(
-        "35 ada kick nan\n{LYING}80 ada nan, where is tom?\n100 ada tom, are you angry?\n120 ada tom, who got engaged?\n\
+        "35 ada kick nan\n{LYING}80 ada nan, where is tom?\n100 ada tom, are you angry?\n120 ada tom, what did wyn do?\n\
          300 director tom go mill\n500 ada east\n510 ada wyn, who kicked nan?"
     );
     let findings = check(&journal(&hamlet(&format!("{LIAR}\n{past}")), 1, 530, &script));
@@ -161,8 +161,9 @@ fn a_lie_looks_like_a_truth_to_other_hosts_and_to_players() {
         let seen = format!("{sent:?} {} {:?}", story::jsonl(&record.event), record.told_to(&"ada".into()));
         assert!(!["lie", "Lie", "hide"].iter().any(|mark| seen.contains(mark)), "{seen}");
         let meaning = (**sent.event.meaning.as_ref().unwrap()).clone();
-        let report = meaning.report.clone().map(|report| Report { tick: 0, names: Vec::new(), ..report });
-        let class = sent.event.line.split('.').nth(1).map(String::from);
+        let report = meaning.report.clone().map(|report| Report { tick: 0, ..report });
+        // Its words are drawn from the same class of lines.
+        let class = record.event.behaviour.clone();
         (sent.event.classes.clone(), sent.event.source.clone(), class, Meaning { report, ..meaning })
     });
     assert_eq!(lie, truth);

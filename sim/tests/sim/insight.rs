@@ -39,6 +39,7 @@ pub const GOSSIP: &str = "5 ada break the window\n20 director nan go shop\n300 d
 
 /// Nan breaks it with nobody by, and would put the blame on Wyn.
 pub const LIAR: &str = "cast.nan.lies = 'blame'\ncast.nan.toward.wyn.relation = 'adversary'\n\
+    cast.nan.past.called.wyn = 'Wyn'\n\
     cast.nan.thread.smash = { when = 'tick < 30', rest = 9000, binding = 99, do = 'break the window' }";
 
 /// Tom overhears her answer.
@@ -171,10 +172,10 @@ fn an_interviewer_hears_the_truth_and_anybody_else_what_they_would_be_told() {
     let (honest, _) = ask(&minds, "nan", "did you break the window?", None);
     assert!(honest.text.contains("I broke the window") && honest.lie.is_none(), "{honest:?}");
     let (lie, _) = ask(&minds, "nan", "did you break the window?", Some("Tom"));
-    assert!(lie.text.contains("yn broke the window"), "{lie:?}");
+    assert!(lie.text.contains("Wyn broke the window"), "{lie:?}");
     assert_eq!(lie.lie.unwrap(), "to hide a deed: break the window");
-    assert!(ask(&minds, "nan", "who got engaged?", None).0.knows);
-    assert!(!ask(&minds, "nan", "who got engaged?", Some("wyn")).0.knows);
+    assert!(ask(&minds, "nan", "did Ada get engaged?", None).0.knows);
+    assert!(!ask(&minds, "nan", "did Ada get engaged?", Some("wyn")).0.knows);
 
     let chain = ask(&minds, "tom", "who broke the window?", None).1.unwrap();
     assert_eq!((&chain.chain[..], chain.end), (&["nan".into()][..], End::Liar));
@@ -286,8 +287,10 @@ fn an_exported_character_takes_its_memories_to_another_world() {
     let journal = journal(&load(&request).unwrap(), 1, 30, "");
     let minds = rerun(&journal, None, 10);
     let (said, chain) = ask(&minds, "tom", "what's the news?", None);
-    assert!(["Nan", "Ada ", "long"].iter().all(|part| said.text.contains(part)), "{said:?}");
+    assert!(["Ada kicked Nan", "a good while ago"].iter().all(|part| said.text.contains(part)), "{said:?}");
     assert_eq!(chain.map(|chain| (chain.chain, chain.end)), Some((vec!["nan".into()], End::Past)));
+    let said = ask(&minds, "tom", "what do you think of Ada?", None).0;
+    assert!(said.text.contains("Ada kicked Nan"), "{said:?}");
     let relationships = &minds.portrait(&Inquiry::of("tom")).unwrap().relationships;
     let grudge = relationships.iter().find(|one| one.who == "ada").unwrap();
     assert!(grudge.liking < 0 && grudge.worst.as_ref().unwrap().learned.is_none(), "{grudge:?}");

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_diagnostics::{Code, KeyPath};
+use troupe_language::{is_article, plain_words};
 use troupe_logic::{Name, Term};
 use troupe_model::{Id, is_default};
 use troupe_vocabulary::Compiler;
@@ -28,7 +29,8 @@ pub struct PastSpec {
     /// What it has come to think of each person.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub relationship: IndexMap<Id, RelationshipSpec>,
-    /// What it calls each person and thing until it meets them, such as "the cart".
+    /// What it calls each person and thing until it meets them, such as "the cart". A person who is left out is
+    /// called by their id.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub called: IndexMap<Id, String>,
 }
@@ -98,6 +100,13 @@ pub struct RelationshipSpec {
 }
 
 impl PastSpec {
+    /// The id that it calls by `words`, with or without an article.
+    pub(crate) fn named(&self, words: &str) -> Option<&Id> {
+        let bare =
+            |name: &str| Vec::from_iter(plain_words(name).into_iter().filter(|word| !is_article(word)));
+        self.called.iter().find(|(_, name)| bare(name) == bare(words)).map(|(id, _)| id)
+    }
+
     pub(crate) fn check(&self, compiler: &mut Compiler<'_>, path: &KeyPath) {
         for (name, episode) in &self.episode {
             episode.check(compiler, &path.key("episode").key(name));

@@ -1,5 +1,8 @@
 //! Carries episodes and relationships out of one story and into the next, as a character's `past`.
 
+use std::collections::BTreeMap;
+
+use troupe_language::{capitalised, spaced};
 use troupe_logic::{Fact, Name, Term};
 use troupe_model::{Id, Tick};
 
@@ -26,10 +29,20 @@ impl Mind {
     /// Gives a new mind what its file says that it remembers. That fades from `now`, when it enters the story.
     pub(super) fn recall_past(&mut self, now: Tick) {
         let (me, past, memory) = (&self.identity.id, &self.identity.persona.past, &mut self.memory);
-        for (id, name) in past.called.iter().filter(|(id, _)| **id != ME) {
-            memory.beliefs.hear(Fact::new("called", [id.into(), Term::text(name.as_str())]));
+        let episodes = Vec::from_iter(past.episode.values().filter_map(|spec| imported(spec, me, now)));
+        let people = episodes.iter().flat_map(|episode| {
+            let doer = Some(episode.actor()).filter(|_| episode.is_deed() && episode.has_actor());
+            [doer, episode.teller(), episode.target.as_ref()]
+        });
+        let people = people.flatten().chain(past.relationship.keys());
+        let mut names = BTreeMap::from_iter(people.map(|id| (id.clone(), capitalised(&spaced(id)))));
+        names.extend(past.called.clone());
+        for (id, name) in names.iter().filter(|(id, _)| **id != ME && *id != me) {
+            if memory.beliefs.facts().value("called", id).is_none() {
+                memory.beliefs.hear(Fact::new("called", [id.into(), Term::text(name.as_str())]));
+            }
         }
-        for episode in past.episode.values().filter_map(|spec| imported(spec, me, now)) {
+        for episode in episodes {
             memory.episodes.add(episode, now);
         }
         for (who, spec) in past.relationship.iter().filter(|(who, _)| **who != ME && *who != me) {

@@ -200,6 +200,8 @@ fn resolved(cx: &Context<'_>, who: &Id, exchange: &Exchange, sentence: &Meaning,
             own.cloned()
         }
         ("pronoun", [Term::Atom(word)]) => antecedent(cx, who, exchange, word).map(Term::from),
+        // The world has no word for somebody whom the character knew before this story.
+        ("unknown", [Term::Text(words)]) => cx.persona.past.named(words).map(Term::from),
         ("either", [options]) => Some(chosen(cx, exchange, sentence, ids(options))),
         _ => None,
     })
