@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, Mutex};
 
+use troupe_authoring::LoadedPack;
 use troupe_language::{Meaning, Report};
 use troupe_logic::{Name, Term};
 use troupe_mind::faculty::{self, Faculty, Upshot};
 use troupe_mind::{Agenda, Choice, Context, Persona, Proposal, Stimulus};
 use troupe_model::{Behaviour, Event, Step};
-use troupe_sim::grounded::{Ground, check};
+use troupe_sim::grounded::{Checker, Ground, check};
 use troupe_sim::{Sim, story};
 use troupe_world::{Entry, EventRecord, Record};
 
@@ -22,6 +23,30 @@ fn records(journal: &mut [Entry]) -> impl Iterator<Item = &mut EventRecord> {
 
 fn is_lie(record: &EventRecord) -> bool {
     record.own.as_ref().is_some_and(|own| own.note.contains("\"lie\":"))
+}
+
+/// A lockstep run to its end, and its story. It must give no warning, and must make statements that are all grounded.
+#[track_caller]
+pub fn played_grounded(pack: &LoadedPack, seed: u64, ticks: u64, script: &str) -> (Sim, Vec<Arc<Event>>) {
+    let mut options = lockstep(pack, seed, ticks, script);
+    options.host.checkpoint_ticks = None;
+    let (mut sim, mut checker) = (Sim::new(pack.edition.clone(), options).unwrap(), Checker::default());
+    sim.keep_journal(None);
+    while sim.step() {
+        sim.take_segment().iter().flat_map(|segment| &segment.entries).for_each(|entry| checker.take(entry));
+    }
+    let findings = checker.finish();
+    assert!(findings.ungrounded == 0 && !findings.grounded.is_empty(), "seed {seed}: {findings}");
+    assert_eq!(sim.take_warnings(), [""; 0], "seed {seed}");
+    let story = sim.take_story();
+    (sim, story)
+}
+
+#[test]
+fn grounded_in_the_news_that_a_pack_gives() {
+    let news = "news.debt = { about = 'wyn', text = 'Wyn owes the miller', known_to = 'nan' }";
+    let (_, story) = played_grounded(&hamlet(news), 1, 200, "20 director nan go shop");
+    assert!(story.iter().any(|event| event.text.contains("Wyn owes the miller")));
 }
 
 #[test]

@@ -9,6 +9,7 @@ use troupe_model::Event;
 use troupe_sim::grounded::{self, Ground};
 use troupe_sim::{Party, Sim};
 
+use crate::grounded::played_grounded;
 use crate::harness::{Play, check_replayable, journal, pack, played, try_load};
 
 /// The loft is two places from the quay, past a shed that a search would look in first. Cy never leaves the shed.
@@ -241,7 +242,7 @@ fn town_party(set: &[String], seeds: u64) -> [Vec<usize>; 3] {
     let (heard, mut counts) =
         ("heard(Who, occasion(party, Host, _, _, _, _), Teller)", [vec![], vec![], vec![]]);
     for seed in 1..=seeds {
-        let (sim, story) = played(&town, seed, 3300, "");
+        let (sim, story) = played_grounded(&town, seed, 3300, "");
         counts[0].push(who(&sim, heard).len());
         counts[1].push(who(&sim, &format!("{heard}, Teller \\= Host")).len());
         counts[2].push(guests(&story).len());
