@@ -42,7 +42,7 @@ pub const LIAR: &str = "cast.nan.lies = 'blame'\ncast.nan.toward.wyn.relation = 
     cast.nan.past.called.wyn = 'Wyn'\n\
     cast.nan.thread.smash = { when = 'tick < 30', rest = 9000, binding = 99, do = 'break the window' }";
 
-/// Tom overhears her answer.
+/// Ada asks her about it in the shop.
 pub const LYING: &str = "40 director nan go shop\n58 ada east\n60 ada nan, did you break the window?\n";
 
 pub fn hamlet(more: &str) -> LoadedPack {
@@ -168,7 +168,10 @@ fn an_interview_gives_the_chain_of_tellers_and_changes_nothing() {
 
 #[test]
 fn an_interviewer_hears_the_truth_and_anybody_else_what_they_would_be_told() {
-    let minds = rerun(&journal(&hamlet(LIAR), 1, 90, &format!("35 ada get engaged\n{LYING}")), None, 90);
+    // Tom overhears Nan's answer, since no chat has his attention yet.
+    let script =
+        "35 ada get engaged\n37 ada east\n40 director nan go shop\n42 ada nan, did you break the window?";
+    let minds = rerun(&journal(&hamlet(LIAR), 1, 90, script), None, 90);
     let (honest, _) = ask(&minds, "nan", "did you break the window?", None);
     assert!(honest.text.contains("I broke the window") && honest.lie.is_none(), "{honest:?}");
     let (lie, _) = ask(&minds, "nan", "did you break the window?", Some("Tom"));

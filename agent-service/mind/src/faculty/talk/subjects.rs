@@ -108,7 +108,9 @@ impl Replier<'_, '_> {
             (id, []) => id,
             (_, args) => args.last().and_then(Term::as_text).map_or("", |words| words.as_str()),
         };
-        let person = noun.as_atom().filter(|id| self.cx.is_a(id, "person") && *id != self.cx.me);
+        // Somebody whom it knows only by report, or from its past, has no class in its beliefs.
+        let is_person = |id: &Id| self.cx.is_a(id, "person") || self.cx.bonds.with(id).is_some();
+        let person = noun.as_atom().filter(|id| is_person(id) && *id != self.cx.me);
         self.life_named(words, false)
             .or_else(|| Some(self.regard(person?)))
             .or_else(|| self.stated_taste(noun))
