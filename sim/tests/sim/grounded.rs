@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, Mutex};
 
+use troupe_authoring::LoadedPack;
 use troupe_language::{Meaning, Report};
 use troupe_logic::{Name, Term};
 use troupe_mind::faculty::{self, Faculty, Upshot};
 use troupe_mind::{Agenda, Choice, Context, Persona, Proposal, Stimulus};
 use troupe_model::{Behaviour, Event, Step};
-use troupe_sim::grounded::{Ground, check};
+use troupe_sim::grounded::{Checker, Ground, check};
 use troupe_sim::{Sim, story};
 use troupe_world::{Entry, EventRecord, Record};
 
@@ -24,11 +25,35 @@ fn is_lie(record: &EventRecord) -> bool {
     record.own.as_ref().is_some_and(|own| own.note.contains("\"lie\":"))
 }
 
+/// A lockstep run to its end, and its story. It must give no warning, and must make statements that are all grounded.
+#[track_caller]
+pub fn played_grounded(pack: &LoadedPack, seed: u64, ticks: u64, script: &str) -> (Sim, Vec<Arc<Event>>) {
+    let mut options = lockstep(pack, seed, ticks, script);
+    options.host.checkpoint_ticks = None;
+    let (mut sim, mut checker) = (Sim::new(pack.edition.clone(), options).unwrap(), Checker::default());
+    sim.keep_journal(None);
+    while sim.step() {
+        sim.take_segment().iter().flat_map(|segment| &segment.entries).for_each(|entry| checker.take(entry));
+    }
+    let findings = checker.finish();
+    assert!(findings.ungrounded == 0 && !findings.grounded.is_empty(), "seed {seed}: {findings}");
+    assert_eq!(sim.take_warnings(), [""; 0], "seed {seed}");
+    let story = sim.take_story();
+    (sim, story)
+}
+
+#[test]
+fn grounded_in_the_news_that_a_pack_gives() {
+    let news = "news.debt = { about = 'wyn', text = 'Wyn owes the miller', known_to = 'nan' }";
+    let (_, story) = played_grounded(&hamlet(news), 1, 200, "20 director nan go shop");
+    assert!(story.iter().any(|event| event.text.contains("Wyn owes the miller")));
+}
+
 #[test]
 fn grounded_with_gossip_and_a_liar() {
     let past = "cast.tom.past.episode.x = { that = 'did(wyn, elope)', importance = 80 }";
     let script = format!(
-        "35 ada kick nan\n{LYING}80 ada nan, where is tom?\n100 ada tom, are you angry?\n120 ada tom, who got engaged?\n\
+        "35 ada kick nan\n{LYING}80 ada nan, where is tom?\n100 ada tom, are you angry?\n120 ada tom, what did wyn do?\n\
          300 director tom go mill\n500 ada east\n510 ada wyn, who kicked nan?"
     );
     let findings = check(&journal(&hamlet(&format!("{LIAR}\n{past}")), 1, 530, &script));
@@ -161,8 +186,9 @@ fn a_lie_looks_like_a_truth_to_other_hosts_and_to_players() {
         let seen = format!("{sent:?} {} {:?}", story::jsonl(&record.event), record.told_to(&"ada".into()));
         assert!(!["lie", "Lie", "hide"].iter().any(|mark| seen.contains(mark)), "{seen}");
         let meaning = (**sent.event.meaning.as_ref().unwrap()).clone();
-        let report = meaning.report.clone().map(|report| Report { tick: 0, names: Vec::new(), ..report });
-        let class = sent.event.line.split('.').nth(1).map(String::from);
+        let report = meaning.report.clone().map(|report| Report { tick: 0, ..report });
+        // Its words are drawn from the same class of lines.
+        let class = record.event.behaviour.clone();
         (sent.event.classes.clone(), sent.event.source.clone(), class, Meaning { report, ..meaning })
     });
     assert_eq!(lie, truth);
