@@ -75,6 +75,9 @@ impl Event {
     pub const HINT: Name = Name::fixed("hint");
     /// The only class of an event that is the beginning of an act, which may yet fail.
     pub const ATTEMPT: Name = Name::fixed("attempt");
+    /// An event that moves a puzzle on from a state has the class `advances.PUZZLE.STATE`, or `solves.PUZZLE.STATE`.
+    pub const ADVANCES: &str = "advances";
+    pub const SOLVES: &str = "solves";
     /// The most ticks for which driven speech holds the floor.
     pub const MAX_DRIVEN_TICKS: u64 = 600;
     /// A player and a character are no longer talking after this many ticks without a word between them.

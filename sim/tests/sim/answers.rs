@@ -29,7 +29,7 @@ const PARISH: &str = r#"
     cast.tom = { name = "Tom", in = "belfry", pronoun = "he", pace = 100000 }
 "#;
 
-fn parish(more: &str) -> Play {
+pub fn parish(more: &str) -> Play {
     let mut play = Play::new(&format!("{PARISH}{more}{BELFRY}"));
     play.wait(10);
     play
@@ -37,7 +37,7 @@ fn parish(more: &str) -> Play {
 
 /// What the characters do in reply to `line`. The first of those acts must say what it answers.
 #[track_caller]
-fn replies(play: &mut Play, line: &str) -> Vec<Arc<Event>> {
+pub fn replies(play: &mut Play, line: &str) -> Vec<Arc<Event>> {
     let before = play.story().len();
     play.reply(line);
     play.wait(14);
@@ -54,7 +54,7 @@ fn replies(play: &mut Play, line: &str) -> Vec<Arc<Event>> {
 
 /// Checks that the reply to each line has a line of this class, or this act, and these words.
 #[track_caller]
-fn converse(play: &mut Play, turns: &[(&str, &str, &str)]) {
+pub fn converse(play: &mut Play, turns: &[(&str, &str, &str)]) {
     for (line, class, words) in turns {
         let replies = replies(play, line);
         let text = replies.iter().map(|event| event.text.as_str()).collect::<Vec<_>>().join(" ");
@@ -66,7 +66,7 @@ fn converse(play: &mut Play, turns: &[(&str, &str, &str)]) {
     }
 }
 
-fn sample(world: &str) -> Play {
+pub fn sample(world: &str) -> Play {
     Play::with(&load(&Request::of(world)).unwrap(), real_time(1), &["ada"])
 }
 
@@ -223,6 +223,8 @@ fn it_says_what_made_it_angry() {
         &mut play,
         &[
             ("nan, why are you angry?", "corrected", "I'm not angry"),
+            ("kick nan", "hurt", ""),
+            // Tom comforts her after one kick.
             ("kick nan", "hurt", ""),
             ("nan, why are you angry?", "caused_by", "you kicked me"),
             ("tom, who kicked Nan?", "recounted", "you kicked Nan"),

@@ -113,7 +113,7 @@ fn a_set_phrase_is_not_mistaken_for_one_of_its_words() {
         who built this place => unknown
         why are you so happy? => ask_why nell is "happy"
         where is it? => ask_where pronoun(it)
-        what did you do today? => ask_happened nell
+        what did you do today? => ask_happened during(nell, "today")
         what do you know about me? => ask_about ada
         do you like it here? => ask_opinion yard
         I come from London => tell ada is "from london"

@@ -34,6 +34,7 @@ mod planning;
 mod promises;
 mod protocol;
 mod questions;
+mod recall;
 mod repertoire;
 mod roles;
 mod samples;

@@ -102,7 +102,14 @@ pub(super) enum Answerer {
 fn closest(cx: &Context<'_>, stimulus: &Stimulus) -> Option<(i32, Choice)> {
     let lent = cx.annotated("response").flat_map(|annotation| &annotation.behaviours);
     let keys = stimulus.keys();
-    let fitting = lent.chain(responses(cx.persona, &keys)).filter_map(|response| {
+    // It hands nothing over to somebody whom it does no favours.
+    let asker =
+        stimulus.bindings.get("Who").and_then(Term::as_atom).filter(|_| stimulus.act.parts().0 == "ask_for");
+    let is_refused = asker.is_some_and(|who| cx.is_a(who, "player") && talk::unpaid(cx, who).is_some());
+    let gives = |response: &Behaviour| matches!(response.steps.first(), Some(Step::Act(acts)) if acts.iter().any(|act| act.parts().0 == "give"));
+    let offered =
+        lent.chain(responses(cx.persona, &keys)).filter(|response| !(is_refused && gives(response)));
+    let fitting = offered.filter_map(|response| {
         let fits = response.on.iter().filter_map(|trigger| stimulus.fit(trigger, &stimulus.bindings));
         let (closeness, bindings) =
             fits.max_by_key(|(closeness, _)| *closeness).filter(|_| cx.suits(response))?;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use troupe_language::Meaning;
-use troupe_logic::Name;
+use troupe_logic::{Name, Term};
 use troupe_model::{Id, Tick, is_default};
 
 /// Past this many people, the one who spoke longest ago is forgotten.
@@ -32,6 +32,9 @@ pub struct Exchange {
     /// The last words that they heard the character say.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) said: Option<Name>,
+    /// The claims of the last news that they heard it tell, each with whether it was denied, until the topic changes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) stated: Vec<(Term, bool)>,
     /// What they have said of themselves, the oldest first.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) told: Vec<Meaning>,

@@ -317,6 +317,12 @@ phrases! {
     Fragment deed_said(words);
     /// A habit, such as "taking the key".
     Fragment deed_always(doing);
+    /// What the character has only been told.
+    Fragment deed_heard(teller, clause);
+    /// The deeds of one person, in order.
+    Fragment deed_and_then(deeds, last);
+    /// The same deed a second time.
+    Fragment deed_again(deed);
     /// Within the last 40 ticks.
     Fragment when_just_now();
     /// Within the last 300 ticks, in a world with no time of day.

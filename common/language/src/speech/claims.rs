@@ -11,10 +11,12 @@ use super::vocabulary::{BE, HAVE, is_auxiliary, is_in};
 use crate::tense::{VerbForm, plain_form};
 
 /// Verbs that state something other than an act, each with its claim and whether it denies that.
-const STATIVE_VERBS: [(&str, &str, bool); 5] = [
+const STATIVE_VERBS: [(&str, &str, bool); 7] = [
     ("have|get|own|carry|hold", "has", false),
-    ("like|love|enjoy|trust|adore|fancy", "likes", false),
-    ("hate|dislike|detest|distrust|loathe", "likes", true),
+    ("like|love|enjoy|adore|fancy", "likes", false),
+    ("hate|dislike|detest|loathe", "likes", true),
+    ("trust", "trusts", false),
+    ("distrust|mistrust", "trusts", true),
     ("want|need", "wants", false),
     ("know|meet|remember", "knows", false),
 ];

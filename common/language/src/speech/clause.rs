@@ -320,7 +320,9 @@ impl Reader<'_> {
         };
         let (mut range, other) =
             mentions.first().cloned().or_else(by_pronoun).filter(|_| core.is_question)?;
-        if words.iter().any(|word| is_in("you|your", word)) {
+        if words.iter().any(|word| is_in("you|your", word))
+            || (core.is_habitual && words.ends_with(&["do".into()]))
+        {
             return None;
         }
         range.start -= usize::from(range.start > 0 && is_in(DETERMINERS, &words[range.start - 1]));

@@ -63,6 +63,8 @@ const DEMANDS: &[&str] = &[
     "describe|explain|talk|speak|give|show|bring|get|sell|let $",
 ];
 
+const HABITUAL: &str = "usually|always|typically|normally|generally";
+
 /// A clause without its frame.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Core {
@@ -75,11 +77,19 @@ pub(super) struct Core {
     pub has_please: bool,
     /// It began with "and".
     pub is_continuation: bool,
+    /// It followed "do you know" or "do you remember".
+    pub is_recalled: bool,
+    /// It had "usually" or the like.
+    pub is_habitual: bool,
+    /// It ended in "today".
+    pub is_today: bool,
 }
 
 impl Core {
     pub fn of(clause: &[String], has_question_mark: bool) -> Self {
         let mut core = Self { has_please: clause.iter().any(|word| word == "please"), ..Self::default() };
+        core.is_habitual = clause.iter().any(|word| is_in(HABITUAL, word));
+        core.is_today = clause.last().is_some_and(|word| word == "today");
         let kept: Vec<String> =
             clause.iter().filter(|word| *word != "please" && !is_in(ADVERBS, word)).cloned().collect();
         // "Really?" is all that there is of some clauses.
@@ -96,6 +106,7 @@ impl Core {
                 rest
             } else if let Some(rest) = capture_any(QUESTIONS, words) {
                 core.is_embedded = true;
+                core.is_recalled = capture("do you know|remember|recall $", words).is_some();
                 rest
             } else if let Some(rest) =
                 capture_any(REQUESTS, words).filter(|rest| !is_in(NOT_REQUESTED, &rest[0]))

@@ -5,7 +5,7 @@ use troupe_logic::Term;
 use super::claims::does;
 use super::framing::Core;
 use super::nouns::{GAP, gap};
-use super::pattern::capture;
+use super::pattern::{capture, capture_any};
 use super::vocabulary::opens_question;
 use super::{Meaning, Reader};
 use crate::tense::VerbForm;
@@ -33,10 +33,30 @@ enum Reading {
     Offered,
     /// How the listener is said to be.
     YourState,
+    /// A claim that somebody does something, taken to be in this tense.
+    Deed(&'static str),
+    /// A person, whom the listener may know.
+    Acquaintance,
+    /// No words, where the question is about anybody at all.
+    Anybody,
 }
+
+const ASK_HABIT: &str = "ask_habit";
+const ASK_HAPPENED: &str = "ask_happened";
+
+/// The times that may follow a question about the past.
+const PERIODS: &[&str] = &[
+    "$ this morning|noon|afternoon|evening",
+    "$ last night",
+    "$ yesterday morning|noon|afternoon|evening|night?",
+    "$ all day",
+    "$ tonight|earlier|lately|recently",
+];
 
 /// Each intent's forms, as [patterns](super::pattern). Of two that fit equally well, the first counts.
 const FORMS: &[(&str, Reading, &[&str])] = &[
+    (ASK_HABIT, Reading::Noun, &["what DO $ do", "what DO $ get up to"]),
+    (ASK_HABIT, Reading::Deed("present"), &["$"]),
     (
         "ask_plan",
         Reading::Noun,
@@ -57,13 +77,49 @@ const FORMS: &[(&str, Reading, &[&str])] = &[
         ],
     ),
     (
-        "ask_happened",
+        ASK_HAPPENED,
         Reading::Noun,
         &[
-            "what has|is? happened to|with|at|in $",
+            "what has|is? happened to|with|at|in|on $",
+            "what did $ get up to",
             "what did $ do *",
             "what have|has $ done *",
             "what have|has|were|was $ been? doing|up *",
+        ],
+    ),
+    (
+        ASK_HAPPENED,
+        Reading::Anybody,
+        &[
+            "what has|was? been? happened|happening here?",
+            "did anything happen",
+            "what went on",
+            "what did i miss",
+        ],
+    ),
+    (
+        "ask_news",
+        Reading::Noun,
+        &[
+            "what else? have|did you heard|hear about|of $",
+            "what|is? is|there? the|any? news|gossip|rumours|word of|about|on $",
+            "what DO|BE people|they|folk|everyone|everybody say|saying about|of $",
+            "has anyone|anybody said|told you? anything about $",
+        ],
+    ),
+    (
+        "ask_source",
+        Reading::Deed("past"),
+        &["who told you that? $", "who says|said that? $", "how DO you know that? $", "did you see $"],
+    ),
+    ("ask_source", Reading::Noun, &["who told you about $", "how DO you know about $"]),
+    (
+        "ask_method",
+        Reading::Noun,
+        &[
+            "how did $ do it|that|this",
+            "how did $ solve|manage|crack|fix|mend|start|open|find *",
+            "how did $ get|make|work * going|go|open|out|through|work|working",
         ],
     ),
     (
@@ -120,6 +176,7 @@ const FORMS: &[(&str, Reading, &[&str])] = &[
         &["what has|is? made|makes|making you so? $", "what are you so? $ about|of|for", "why so $"],
     ),
     ("ask_when", Reading::Claim, &["when $", "what time $"]),
+    ("ask_scene", Reading::Deed("past"), &["where did $"]),
     ("ask_when", Reading::Noun, &["when BE? $ BE?"]),
     ("ask_first", Reading::Gapped, &["who $ first", "who first $", "who BE the? first one? to $"]),
     ("ask_who", Reading::Gapped, &["who|whom else? $"]),
@@ -196,17 +253,37 @@ const FORMS: &[(&str, Reading, &[&str])] = &[
 impl Reader<'_> {
     /// Every meaning that the grammar finds in a clause, the likeliest first.
     pub(super) fn parses<'s>(&'s self, core: &'s Core) -> impl Iterator<Item = Meaning> + 's {
-        let forms = FORMS.iter().flat_map(|(intent, reading, patterns)| {
+        let timeless = capture_any(PERIODS, &core.words).or(core.is_today.then_some(&core.words));
+        let dated = timeless.into_iter().flat_map(move |words| {
+            let period = if core.is_today { "today".into() } else { core.words[words.len()..].join(" ") };
+            self.readings(core, words).filter_map(move |meaning| {
+                let content = meaning.content.clone()?;
+                if meaning.intent == ASK_HAPPENED {
+                    return Some(Meaning::new(
+                        ASK_HAPPENED,
+                        Some(Term::new("during", [content, Term::text(&*period)])),
+                    ));
+                }
+                // The answer says when it was, so the question need not.
+                matches!(content.parts(), ("does", [.., tense]) if *tense == Term::atom("past"))
+                    .then_some(meaning)
+            })
+        });
+        dated.chain(self.readings(core, &core.words).filter(|meaning| meaning.content != Some(gap())))
+    }
+
+    fn readings<'s>(&'s self, core: &'s Core, words: &'s [String]) -> impl Iterator<Item = Meaning> + 's {
+        let forms = FORMS
+            .iter()
+            .filter(|(intent, ..)| *intent != ASK_HABIT || (core.is_habitual && core.is_question));
+        let forms = forms.flat_map(|(intent, reading, patterns)| {
             patterns.iter().map(move |pattern| (*intent, *reading, *pattern))
         });
-        let formed = forms.filter_map(|(intent, reading, pattern)| {
-            self.read(intent, reading, capture(pattern, &core.words)?)
+        let formed = forms.filter_map(move |(intent, reading, pattern)| {
+            self.read(intent, reading, capture(pattern, words)?)
         });
-        formed.chain(
-            self.plain_forms(core)
-                .into_iter()
-                .filter_map(|(intent, reading)| self.read(intent, reading, &core.words)),
-        )
+        let plain = self.plain_forms(core).into_iter();
+        formed.chain(plain.filter_map(move |(intent, reading)| self.read(intent, reading, words)))
     }
 
     /// The forms that have no words of their own: a statement, a question by word order, an order, or a noun alone.
@@ -224,7 +301,8 @@ impl Reader<'_> {
             && (form == Some(VerbForm::Plain) || (core.is_requested && form.is_some()));
         let order = is_order.then_some((Meaning::REQUEST, Reading::YourAct));
         let claim = (if core.is_question { "ask_whether" } else { Meaning::TELL }, Reading::Claim);
-        order.into_iter().chain([claim, alone]).collect()
+        let known = core.is_recalled.then_some(("ask_whether", Reading::Acquaintance));
+        known.into_iter().chain(order).chain([claim, alone]).collect()
     }
 
     fn read(&self, intent: &str, reading: Reading, words: &[String]) -> Option<Meaning> {
@@ -261,6 +339,18 @@ impl Reader<'_> {
             }
             Reading::Shown => (does(self.you(), gift("show", "me")?, "future"), false),
             Reading::Offered => (does(self.me(), gift("give", "you")?, "future"), false),
+            Reading::Deed(tense) => {
+                let claim = self.claim(words, false)?;
+                let ("does", [who, act, _]) = claim.content.parts() else { return None };
+                (does(who.clone(), act.clone(), tense), claim.is_denied)
+            }
+            Reading::Acquaintance => {
+                let who = self.noun(words, "person")?;
+                let is_person = who.as_atom().is_some_and(|id| self.setting.is_a(id, "person"));
+                (is_person || capture("him|her", words).is_some()).then_some(())?;
+                (Term::new("knows", [self.you(), who]), false)
+            }
+            Reading::Anybody => (gap(), false),
             Reading::YourState => (Term::new("is", [self.you(), Term::text(words.join(" "))]), false),
         };
         Some(Meaning { is_denied, ..Meaning::new(intent, Some(content)) })

@@ -14,7 +14,9 @@ use troupe_logic::{Name, Term};
 /// - `unknown("words")`, for words that name nothing in the world;
 /// - `of(Owner, "words")`, for such words after a possessive: "your sister".
 ///
-/// A claim is `in(X, Holder)`, `has(Who, X)`, `is(X, "words")`, `likes(Who, X)`, `knows(Who, X)`,
+/// What has happened is asked of a noun, or of `during(Noun, "yesterday evening")`.
+///
+/// A claim is `in(X, Holder)`, `has(Who, X)`, `is(X, "words")`, `likes(Who, X)`, `trusts(Who, X)`, `knows(Who, X)`,
 /// `wants(Who, X)` or `does(Who, Act, Tense)`. `Act` is an act of the world or `go_to(X)`, and `Tense` is
 /// `past`, `present`, `future`, `can` or `must`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use troupe_logic::{Bindings, Fact, Term};
-use troupe_model::{Annotation, Changes, Id, Mood, digest};
+use troupe_logic::{Bindings, Fact, Name, Term};
+use troupe_model::{Annotation, Changes, Event, Id, Mood, digest};
 
 use super::{Changed, Situation};
 use crate::compile::AnnotationRule;
@@ -32,6 +32,30 @@ impl<'a> Situation<'a> {
         }
         // Within 2^53, so that any JSON reader keeps it whole.
         ((digest(&[&content]) >> 11) as i64, annotations)
+    }
+
+    /// Each unsolved puzzle of `place`, with its state. A later state has a greater number.
+    pub(super) fn puzzles(&self, place: &Id) -> Vec<(usize, Name, Name)> {
+        let states = self.annotation_rules(place).enumerate().filter_map(|(rank, rule)| {
+            let ("problem", [Term::Atom(name), Term::Atom(state), _]) = rule.annotation.what.parts() else {
+                return None;
+            };
+            self.holds(&rule.when, &Bindings::default()).then(|| (rank, name.clone(), state.clone()))
+        });
+        states.collect()
+    }
+
+    /// The classes that tell witnesses how an event has helped with the puzzles that were as `before` says.
+    pub(super) fn progress(&self, place: &Id, before: &[(usize, Name, Name)]) -> Vec<Name> {
+        let after = if before.is_empty() { Vec::new() } else { self.puzzles(place) };
+        let classes = before.iter().filter_map(|(rank, name, state)| {
+            let step = match after.iter().find(|(_, other, _)| other == name) {
+                Some((later, ..)) => (later > rank).then_some(Event::ADVANCES)?,
+                None => Event::SOLVES,
+            };
+            Some(format!("{step}.{name}.{state}").into())
+        });
+        classes.collect()
     }
 
     fn annotation_rules(&self, place: &Id) -> impl Iterator<Item = &'a Arc<AnnotationRule>> + use<'a> {

@@ -319,6 +319,8 @@ impl Runtime {
                 .tell
                 .get((turn.wrapping_add(self.state.seed.0) % case.tell.len().max(1) as u64) as usize);
             let only_looks = action.show.is_some() && case.effects.is_empty();
+            let scene = before.clone().filter(|_| tell.is_some() && !changes.is_empty());
+            let puzzles = scene.map(|place| (situation.puzzles(&place), place));
 
             let mut record = self.apply_changes(changes, Some(BTreeSet::new()));
             let situation = self.situation();
@@ -393,6 +395,9 @@ impl Runtime {
                 target_feels: action.target_feels.clone(),
                 trace: origin.trace,
             };
+            event
+                .classes
+                .extend(puzzles.iter().flat_map(|(before, place)| situation.progress(place, before)));
             situation.hear(&mut event);
             record.event = Arc::new(event);
             let beyond_doors =

@@ -33,7 +33,7 @@ impl Replier<'_, '_> {
             ("is", Term::Text(words)) => format!("be {}", turned(words)),
             ("in", Term::Atom(holder)) => self.party(object).map(|_| format!("be {}", self.at(holder)))?,
             ("has", _) => format!("have {}", self.party(object)?.object()),
-            ("likes" | "wants" | "knows", _) => {
+            ("likes" | "trusts" | "wants" | "knows", _) => {
                 format!("{} {}", name.trim_end_matches('s'), self.party(object)?.object())
             }
             _ => return None,
@@ -99,7 +99,9 @@ impl Replier<'_, '_> {
     }
 
     pub fn whether(&self, claim: &Term, is_denied: bool) -> Reply {
-        if claim.args().iter().any(is_gap) {
+        // "Did you lose?" has a gap for the winner, and does not ask who that was.
+        let names_party = matches!(claim.parts(), ("does", [_, act, _]) if self.is_automatic(act) && !act.args().iter().all(is_gap));
+        if claim.args().iter().any(is_gap) && !names_party {
             return self.fill_gap(claim, false);
         }
         let verdict = |is_so: bool| {
@@ -128,11 +130,27 @@ impl Replier<'_, '_> {
                 Some(is_liked) if !is_denied => verdict(is_liked),
                 _ => self.opinion(object),
             },
+            ("trusts", [subject, Term::Atom(id)]) if self.is_me(subject) && self.cx.is_a(id, "person") => {
+                self.trust(id)
+            }
+            ("knows", [subject, Term::Atom(id)])
+                if self.is_me(subject) && id != self.cx.me && self.cx.is_a(id, "person") =>
+            {
+                self.acquaintance(id)
+            }
             ("knows", [subject, object]) if self.is_me(subject) => self.about(object, false),
+            ("is", [subject, Term::Text(words)])
+                if self.is_me(subject)
+                    && let Some(cause) = self.resented(words) =>
+            {
+                let reason = self.because(Meaning::TELL, "grudge", cause);
+                reason.into_iter().fold(verdict(true), Reply::and)
+            }
             ("wants", [subject, _]) if self.is_me(subject) => {
                 life().unwrap_or_else(|| self.intentions(subject))
             }
             _ if let Some(is_so) = self.truth(claim) => verdict(is_so),
+            _ if let Some(heard) = self.heard(claim) => heard,
             ("in", [id, _]) | ("has", [_, id @ Term::Atom(_)]) => self.whereabouts(id),
             ("has", [subject, _]) if self.is_me(subject) => {
                 let written = words.and_then(|words| self.life_about(words, false));
@@ -155,16 +173,27 @@ impl Replier<'_, '_> {
         }
     }
 
+    /// What it has been told or given for `claim` or against it, with what it believes first.
+    fn heard(&self, claim: &Term) -> Option<Reply> {
+        let all = self.cx.episodes.recalled(self.cx.now).filter(|one| one.claim == *claim && !one.is_lie());
+        let episode = all.min_by_key(|one| !one.is_believed())?;
+        // It may have no name for somebody whom it has never seen.
+        let class = if episode.is_believed() && !episode.is_denied { "told_so" } else { "told_otherwise" };
+        let unnamed =
+            || self.guarded(episode).or_else(|| episode.teller().map(|_| self.stating(episode, class, "")));
+        self.dated(episode, "stated").or_else(unnamed)
+    }
+
     fn whether_done(&self, actor: &Term, act: &Term, tense: &str) -> Reply {
         match tense {
             "can" | "must" if actor.as_atom() == Some(self.who) => self.say("maybe", "try_it"),
             "can" if self.is_me(actor) => self.ability(act),
             "future" | "must" => self.intentions(actor),
             _ => match (self.recall(actor, act), self.recall_alike(act)) {
-                (Some(episode), _) => self.recount(episode, "affirmed"),
+                (Some(episode), _) => self.dated(episode, "affirmed"),
                 _ if tense == "present" => Some(self.doing(actor)),
-                (_, Some(other)) => self.recount(other, "corrected"),
-                _ => None,
+                (_, Some(other)) => self.dated(other, "corrected"),
+                _ => self.rumour(actor, act).and_then(|rumour| self.dated(rumour, "stated")),
             }
             .unwrap_or_else(|| {
                 self.say("maybe", if self.is_me(actor) { "not_recalled" } else { "not_witnessed" })
@@ -224,17 +253,19 @@ impl Replier<'_, '_> {
                     None => self.say("no", "nothing_there"),
                 }
             }
-            ("does", [actor, act, tense]) => match (self.recall(actor, act), tense.parts().0) {
-                (Some(episode), "past" | "present")
-                    if let Some(told) = self.recount(episode, "recounted") =>
-                {
-                    told
+            ("does", [actor, act, tense]) => {
+                match (self.recall(actor, act).or_else(|| self.rumour(actor, act)), tense.parts().0) {
+                    (Some(episode), "past" | "present")
+                        if let Some(told) = self.dated(episode, "recounted") =>
+                    {
+                        told
+                    }
+                    (_, "can" | "must") => self.topics(),
+                    (_, "future") if self.is_me(actor) => self.intentions(actor),
+                    (_, "past") => self.say("maybe", "not_witnessed"),
+                    _ => self.not_known(),
                 }
-                (_, "can" | "must") => self.topics(),
-                (_, "future") if self.is_me(actor) => self.intentions(actor),
-                (_, "past") => self.say("maybe", "not_witnessed"),
-                _ => self.not_known(),
-            },
+            }
             ("is", [Term::Var(_), Term::Text(role)]) => {
                 let holder = cx.facts().subjects("role", &role.replace(' ', "_").into()).next();
                 holder.and_then(|id| self.role(&id.into())).unwrap_or_else(|| self.not_known())
@@ -248,6 +279,13 @@ impl Replier<'_, '_> {
         match claim.parts() {
             ("is", [_, Term::Text(words)]) if own && let Some(feeling) = self.feeling_named(words) => {
                 match is_denied {
+                    false
+                        if let Some(cause) = self
+                            .resented(words)
+                            .and_then(|cause| self.because(Meaning::TELL, "caused_by", cause)) =>
+                    {
+                        cause
+                    }
                     false
                         if let Some((_, whom)) = self.aimed_feeling(words)
                             && self.feels(feeling) =>
@@ -273,13 +311,24 @@ impl Replier<'_, '_> {
             ("does", [_, act, _]) if own && !is_denied && self.did_as_asked(act) => {
                 self.say(Meaning::TELL, "as_asked")
             }
-            ("does" | "in" | "wants", _) if own && !is_denied => self.purpose(),
-            ("likes", [_, Term::Atom(other)])
-                if own
-                    && is_denied
-                    && let Some(cause) = self.grievance(other) =>
+            ("does", [actor, act, _])
+                if !is_denied
+                    && let Some(deed) = self.recall(actor, act)
+                    && let Some(reply) = self
+                        .guarded(deed)
+                        .or_else(|| self.motive(deed))
+                        .or((!own).then(|| self.no_motive(deed))) =>
             {
-                cause
+                reply
+            }
+            ("does" | "in" | "wants", _) if own && !is_denied => self.purpose(),
+            ("likes" | "trusts", [_, Term::Atom(other)]) if own && self.cx.is_a(other, "person") => {
+                let is_disliked = self.cx.regard(other).liking < 0 || self.grievance(other).is_some();
+                match claim.parts().0 {
+                    _ if is_denied == is_disliked => self.grounds_for(other),
+                    "trusts" => self.trust(other),
+                    _ => self.regard(other),
+                }
             }
             ("likes", [_, object]) if own => self.opinion(object),
             _ if let Some(clause) =

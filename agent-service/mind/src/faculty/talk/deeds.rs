@@ -1,4 +1,4 @@
-//! What a character is doing and means to do, and what it remembers of anybody's acts.
+//! What a character is doing and means to do, and what it remembers that fits a question.
 
 use troupe_language::{Meaning, Part, Tense, listed, plain_words, spaced};
 use troupe_logic::{Name, Term};
@@ -10,11 +10,12 @@ use crate::memory::episodes::Episode;
 
 /// For this long after an act begins, its actor is still said to be doing it.
 const DOING_TICKS: u64 = 8;
-/// What happened within these times was "just now", and "not long ago".
-const MOMENT_TICKS: u64 = 40;
-const LATELY_TICKS: u64 = 300;
 
-/// The most steps of a plan, or episodes, in one answer.
+/// An act that matters less than this is a trifle, and one that has this much merit or blame is none.
+const NOTABLE: u8 = 10;
+pub(super) const TELLING_MERIT: u8 = 20;
+
+/// The most steps of a plan in one answer.
 const MOST_TOLD: usize = 3;
 
 impl<'b> Replier<'_, 'b> {
@@ -22,15 +23,21 @@ impl<'b> Replier<'_, 'b> {
         self.cx.definitions.action(episode.act().parts().0).map_or(&[], |action| &action.classes)
     }
 
+    /// Whether `act` happens by itself, so that everybody whom it names has a part in it.
+    pub fn is_automatic(&self, act: &Term) -> bool {
+        self.cx.definitions.action(act.parts().0).is_some_and(|action| action.spoken_wordings().is_empty())
+    }
+
     /// Whether it is a deed, and not just somebody's passing by, looking or talking.
-    fn is_notable(&self, episode: &Episode) -> bool {
-        let is_slight = ["go", "wait"].contains(&episode.act().parts().0)
-            || episode.is_speech()
+    pub fn is_notable(&self, episode: &Episode) -> bool {
+        let is_slight = episode.is_speech()
+            || ["wait", "look"].contains(&episode.act().parts().0)
             || self.classes_of(episode).iter().any(|class| {
-                ["emote", "inspection", "question", "request", "plea", "voiced"].contains(&class.as_str())
+                ["emote", "inspection", "question", "request", "plea"].contains(&class.as_str())
             });
-        let is_felt = episode.moved.iter().any(|(_, by)| by.abs() >= 30);
-        episode.thwarted || !is_slight || (is_felt && !episode.is_speech())
+        let is_felt = episode.moved.iter().any(|(_, by)| by.abs() >= 30) && !episode.is_speech();
+        episode.importance >= NOTABLE
+            && (!is_slight || is_felt || episode.merit.unsigned_abs() >= TELLING_MERIT)
     }
 
     /// Whether `id` is among the arguments of `act`, or is named in its wording, as in "light oven".
@@ -47,7 +54,7 @@ impl<'b> Replier<'_, 'b> {
     }
 
     /// Whether `episode` is what was asked about: the same action, or one with the same verb, done to the same things.
-    fn is_such(&self, episode: &Episode, actor: &Term, act: &Term) -> bool {
+    pub fn is_such(&self, episode: &Episode, actor: &Term, act: &Term) -> bool {
         let verbs = |act: &Term| {
             let wordings = self.cx.definitions.action(act.parts().0).into_iter().flat_map(|action| {
                 action.spoken_wordings().iter().chain(action.recounts.iter().map(|recount| &recount.phrase))
@@ -102,67 +109,10 @@ impl<'b> Replier<'_, 'b> {
         let anybody = Term::var("_");
         let is_person = |arg: &Term| arg.as_atom().is_some_and(|id| self.cx.is_a(id, "person"));
         self.recall(&anybody, act).or_else(|| {
-            let is_automatic = self.cx.definitions.action(act.parts().0)?.spoken_wordings().is_empty();
-            (is_automatic || act.args().iter().any(|arg| !is_person(arg) && !is_gap(arg))).then_some(())?;
+            (self.is_automatic(act) || act.args().iter().any(|arg| !is_person(arg) && !is_gap(arg)))
+                .then_some(())?;
             self.recall(&anybody, &act.replaced(&|part| is_person(part).then(|| anybody.clone())))
         })
-    }
-
-    /// Tells the latest of `episodes`, in the order in which they happened.
-    fn recount_all<'e>(&self, episodes: impl Iterator<Item = &'e Episode>) -> Option<Reply> {
-        let open = episodes.filter(|episode| self.is_open(episode));
-        let told = open.filter_map(|episode| Some((episode, self.clause(episode)?)));
-        let (episodes, mut clauses): (Vec<_>, Vec<_>) = told.take(MOST_TOLD).unzip();
-        clauses.reverse();
-        let (latest, earlier) = episodes.split_first()?;
-        let reply = self.stating(latest, "recounted", &listed(&clauses, "and"));
-        Some(earlier.iter().fold(reply, |reply, episode| reply.also(self.meaning_of(episode))))
-    }
-
-    pub fn happened(&self, noun: Option<&Term>) -> Reply {
-        let episodes = || self.cx.episodes.seen(self.cx.now);
-        let told = match noun {
-            None => {
-                let grievance = episodes().find(|episode| episode.thwarted);
-                let grievance = grievance.filter(|episode| self.cx.now.since(episode.tick) < LATELY_TICKS);
-                let grievance = grievance.and_then(|episode| self.recount(episode, "recounted"));
-                grievance.or_else(|| self.recount_all(episodes().filter(|episode| self.is_notable(episode))))
-            }
-            Some(Term::Atom(id)) => {
-                let concerning = || {
-                    episodes()
-                        .filter(|episode| self.concerns(episode, id) || episode.place.as_ref() == Some(id))
-                };
-                self.recount_all(concerning().filter(|episode| self.is_notable(episode)))
-                    .or_else(|| self.recount_all(concerning()))
-            }
-            Some(_) => None,
-        };
-        told.unwrap_or_else(|| self.say("maybe", if noun.is_some() { "not_witnessed" } else { "no_news" }))
-    }
-
-    /// The latest deed of somebody other than the two who are talking.
-    pub fn news(&self) -> Reply {
-        let is_news = |episode: &&Episode| {
-            self.is_notable(episode) && *episode.actor() != *self.who && *episode.actor() != *self.cx.me
-        };
-        let best = self.best_news(|_| true).and_then(|episode| self.telling(episode, false));
-        let seen = self.cx.episodes.seen(self.cx.now).filter(is_news);
-        let told = best.or_else(|| {
-            seen.filter(|episode| self.is_open(episode)).find_map(|episode| self.recount(episode, "news"))
-        });
-        told.unwrap_or_else(|| self.say("no", "no_news"))
-    }
-
-    pub fn when(&self, claim: &Term) -> Reply {
-        let ("does", [actor, act, tense]) = claim.parts() else { return self.not_known() };
-        let episode = self.recall(actor, act).filter(|_| *tense == Term::atom("past"));
-        let told = episode.and_then(|episode| match self.cx.now.since(episode.tick) {
-            ..MOMENT_TICKS => self.recount(episode, "just_now"),
-            MOMENT_TICKS..LATELY_TICKS => self.recount(episode, "lately"),
-            _ => self.recount(episode, "long_ago"),
-        });
-        told.unwrap_or_else(|| self.not_known())
     }
 
     pub fn doing(&self, who: &Term) -> Reply {

@@ -58,6 +58,13 @@ impl<'b> Replier<'_, 'b> {
         Some((feeling, whom))
     }
 
+    /// The grudge that it bears whomever `words` say that it is angry with. That outlasts the mood.
+    pub fn resented(&self, words: &str) -> Option<&'b Episode> {
+        self.feeling_named(words)
+            .filter(|feeling| self.is_anger(&feeling.dimension) && feeling.typical > 0)?;
+        self.grudge(&self.aimed_feeling(words)?.1)
+    }
+
     /// What `whom` did to cause `feeling`.
     pub fn blame(&self, feeling: &Feeling, whom: &Id) -> Option<Reply> {
         let deeds = self.cx.episodes.seen(self.cx.now).filter(|episode| *episode.actor() == *whom);
@@ -144,7 +151,15 @@ impl<'b> Replier<'_, 'b> {
         };
         let is_nature =
             cx.persona.norm.get(dimension).is_some_and(|norm| norm * 100 / feeling.typical >= FELT_FROM);
-        let found = self.cause(cx.episodes.seen(cx.now), dimension, sign).or_else(surroundings);
+        let grudge = || {
+            let cause = cx
+                .company()
+                .find_map(|who| self.grudge(who))
+                .filter(|_| self.is_anger(dimension) && sign > 0);
+            self.because(Meaning::TELL, "caused_by", cause?)
+        };
+        let found =
+            self.cause(cx.episodes.seen(cx.now), dimension, sign).or_else(grudge).or_else(surroundings);
         found.unwrap_or_else(|| match self.outlook.wants.first() {
             _ if is_nature => self.tell("by_nature", &clause).claiming(claim, false),
             Some(want) => {

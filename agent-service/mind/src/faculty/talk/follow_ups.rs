@@ -7,7 +7,8 @@ use troupe_model::{Event, Id};
 use super::keys::{TalkKeys, is_same_noun};
 use super::life::ASK_FAVOURITE;
 use super::naming::{ids, is_gap, knows_of, part, pronoun_of};
-use crate::cycle::Context;
+use super::past::{Period, during};
+use crate::cycle::{Context, cached};
 use crate::faculty::Upshot;
 use crate::memory::Exchange;
 use crate::memory::exchanges::HeardLine;
@@ -16,8 +17,20 @@ use crate::memory::exchanges::HeardLine;
 const THREAD_TICKS: u64 = 300;
 
 /// The intents that leave the topic as it was.
-const ASIDES: [&str; 9] =
-    ["ask_why", "ask_more", "ask_repeat", "acknowledge", "thank", "yes", "no", "maybe", "sympathise"];
+const ASIDES: [&str; 12] = [
+    "ask_why",
+    "ask_when",
+    "ask_scene",
+    "ask_source",
+    "ask_more",
+    "ask_repeat",
+    "acknowledge",
+    "thank",
+    "yes",
+    "no",
+    "maybe",
+    "sympathise",
+];
 
 /// The words that open a question which has no question mark.
 const OPENERS: [&str; 11] =
@@ -38,7 +51,7 @@ const RETURNED: [(&str, &str); 4] = [
 pub(super) fn hear(cx: &Context<'_>, who: &Id, event: &Event, meaning: &Meaning) -> Exchange {
     let mut exchange = cx.exchanges.with(who).cloned().unwrap_or_default();
     if cx.now.since(exchange.spoke) > THREAD_TICKS {
-        (exchange.topic, exchange.subjects) = (None, Vec::new());
+        (exchange.topic, exchange.subjects, exchange.stated) = (None, Vec::new(), Vec::new());
     }
     exchange.spoke = cx.now;
     let follows = exchange.topic.clone();
@@ -49,6 +62,7 @@ pub(super) fn hear(cx: &Context<'_>, who: &Id, event: &Event, meaning: &Meaning)
         let sentence = completed(cx, who, &exchange, sentence);
         let words = event.words().filter(|_| meaning.also.is_empty());
         let sentence = words.and_then(|words| narrowed(cx, &sentence, words)).unwrap_or(sentence);
+        let sentence = words.and_then(|words| redated(&exchange, words)).unwrap_or(sentence);
         let content =
             sentence.content.as_ref().map(|content| resolved(cx, who, &exchange, &sentence, content));
         // A question about the listener's own life has no content.
@@ -66,6 +80,7 @@ pub(super) fn hear(cx: &Context<'_>, who: &Id, event: &Event, meaning: &Meaning)
         let is_unread = sentence.intent == Meaning::UNKNOWN;
         if !is_unread && (sentence.content.is_some() || !ASIDES.contains(&sentence.intent.as_str())) {
             exchange.topic = Some(sentence.clone());
+            exchange.stated.clear();
         }
         sentences.push(sentence);
     }
@@ -73,16 +88,24 @@ pub(super) fn hear(cx: &Context<'_>, who: &Id, event: &Event, meaning: &Meaning)
     exchange
 }
 
-/// Notes the character's own words, for everybody here who has been talking to it.
+/// Notes the character's own words, for everybody here who has been talking to it. A player may also ask about
+/// news that she has only overheard.
 pub(super) fn speak(cx: &Context<'_>, event: &Event) -> Vec<Upshot> {
     let Some(words) = event.words().filter(|_| !event.behaviour.iter().any(|class| class == "repeated"))
     else {
         return Vec::new();
     };
-    let present = cx.exchanges.iter().filter(|(who, _)| cx.beliefs.in_view().contains(*who));
-    let changed = present.map(|(who, exchange)| {
-        let mut exchange = Exchange { said: Some(words.clone()), ..exchange.clone() };
-        if let Some(meaning) = event.meaning.as_ref().filter(|_| event.answers.is_some()) {
+    let is_news = event.meaning.iter().any(|meaning| meaning.sentences().any(|one| one.report.is_some()));
+    let talkers = cx.exchanges.iter().map(|(who, _)| who).filter(|who| cx.beliefs.in_view().contains(*who));
+    let players = cached::nearby(cx).players.iter().filter(|who| is_news && cx.exchanges.with(who).is_none());
+    let changed = talkers.chain(players).map(|who| {
+        let mut exchange =
+            Exchange { said: Some(words.clone()), ..cx.exchanges.with(who).cloned().unwrap_or_default() };
+        if let Some(meaning) = event.meaning.as_ref().filter(|_| is_news) {
+            let claims = meaning.sentences().filter_map(|one| Some((one.content.clone()?, one.is_denied)));
+            (exchange.stated, exchange.spoke) = (claims.collect(), cx.now);
+        }
+        if let Some(meaning) = event.meaning.as_ref().filter(|_| event.answers.is_some() || is_news) {
             let others = meaning.about.iter().filter(|id| *id != who && *id != cx.me);
             exchange.mention(&Vec::from_iter(others.cloned()));
         }
@@ -147,6 +170,18 @@ fn completed(cx: &Context<'_>, who: &Id, exchange: &Exchange, sentence: Meaning)
         ("ask_also", Some(noun), None) => about(noun),
         _ => sentence,
     }
+}
+
+/// What has happened, asked again of another time: "and this morning?"
+fn redated(exchange: &Exchange, words: &str) -> Option<Meaning> {
+    let topic = exchange.topic.as_ref().filter(|topic| topic.intent == "ask_happened")?;
+    let said = plain_words(words);
+    let time = &said[said.iter().rposition(|word| word == "and" || word == "about")? + 1..];
+    let is_time = |word: &String| ["this", "last"].contains(&word.as_str()) || Period::named(word).is_some();
+    // A name may come first, but no other question.
+    (said.len() - time.len() <= 3 && time.iter().all(is_time)).then(|| Period::named(&time.join(" ")))??;
+    let whom = during(topic.content.as_ref()).0.cloned().unwrap_or(Term::var("_"));
+    Some(Meaning::new(&topic.intent, Some(Term::new("during", [whom, Term::text(time.join(" "))]))))
 }
 
 /// The subject that `words` are really about, where their intent is broader or unknown: "do you have a sister?" may have a

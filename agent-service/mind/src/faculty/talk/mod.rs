@@ -12,25 +12,29 @@ mod keys;
 mod lies;
 mod life;
 mod naming;
+mod past;
 mod portrait;
 mod recounting;
 mod reply;
 mod requests;
 mod sentences;
+mod sources;
+mod standing;
 mod subjects;
 mod whereabouts;
 
 use troupe_language::Meaning;
-use troupe_logic::{Name, Term};
+use troupe_logic::{Bindings, Name, Term};
 use troupe_model::portrait::Portrait;
 use troupe_model::recollection::{Interview, Testimony};
-use troupe_model::{Behaviour, Event, Id};
+use troupe_model::{Behaviour, Dice, Event, Id};
 
 use self::keys::TalkKeys;
 pub(super) use self::naming::ids;
 pub(super) use self::reply::{Replier, Reply};
 pub(super) use self::requests::as_typed;
 pub(super) use self::sentences::courtesy_classes;
+pub(super) use self::standing::unpaid;
 use super::response::{Answerer, propose_answers};
 use super::{Faculty, Upshot};
 use crate::character::{KeySet, Persona};
@@ -114,6 +118,18 @@ impl Faculty for Talk {
 
     fn acted(&mut self, cx: &Context<'_>, event: &Event) -> Vec<Upshot> {
         follow_ups::speak(cx, event)
+    }
+
+    fn improvise(
+        &self,
+        cx: &Context<'_>,
+        outlook: &Outlook,
+        class: &str,
+        given: &Bindings,
+        _: &mut Dice,
+    ) -> Option<Behaviour> {
+        let who = given.get("Who")?.as_atom()?;
+        Replier::to(cx, outlook, who).in_place_of(class).map(Reply::into_behaviour)
     }
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {

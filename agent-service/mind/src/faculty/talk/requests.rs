@@ -9,6 +9,7 @@ use troupe_planner::Stance;
 
 use super::naming::{does, is_gap, knows_of};
 use super::reply::{Replier, Reply};
+use super::standing::unpaid;
 use crate::cycle::{Context, navigation};
 use crate::memory::Stimulus;
 use crate::memory::attention::Aim;
@@ -70,6 +71,9 @@ pub(in crate::faculty) fn as_typed(
     line: &HeardLine,
 ) -> Option<Stimulus> {
     let (who, sentence) = (super::speaker(stimulus)?, line.sentences.last().filter(|last| !last.is_denied)?);
+    if unpaid(cx, who).is_some() {
+        return None;
+    }
     let (asked, mut bindings) = (requested(sentence, who)?, stimulus.bindings.clone());
     bindings.set("Target", cx.me.into());
     let act = match asked.parts() {
@@ -249,9 +253,15 @@ impl Replier<'_, '_> {
             () if let Some(role) = post.filter(|_| leaves) => {
                 Some(self.say("no", "on_duty").with("Words", &spaced(role)))
             }
+            () if let Some(refusal) =
+                unpaid(cx, self.who).and_then(|cause| self.because("no", "refuses_for", cause)) =>
+            {
+                Some(refusal)
+            }
             () if self.relation() == "adversary" => no("refuses_adversary"),
             () if felt(MoodPurpose::PLAN_ANGER) > TOO_ANGRY && !is_obliging => no("too_angry"),
             () if felt(MoodPurpose::PLAN_FEAR) > TOO_AFRAID && !leaves => no("too_afraid"),
+            () if self.relation() == "friend" => None,
             () if felt(MoodPurpose::JOURNEY_LENGTH) < TOO_TIRED && leaves => no("too_tired"),
             () if stance == Stance::Rude && !defers => no("refuses_rudely"),
             () if stance == Stance::Authoritative && !defers => no("refuses_orders"),

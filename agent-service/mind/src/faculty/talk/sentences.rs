@@ -89,9 +89,20 @@ impl Replier<'_, '_> {
             ("ask_exits", _) => self.exits(),
             ("ask_doing", _) => self.doing(content.unwrap_or(&me)),
             ("ask_plan", _) => self.intentions(content.unwrap_or(&me)),
-            ("ask_happened", _) => self.happened(content),
-            ("ask_news", _) => self.news(),
-            ("ask_when", Some(claim)) => self.when(claim),
+            ("ask_happened", _) => self.happened(content, false),
+            ("ask_news", None) => self.news(),
+            ("ask_news", Some(noun)) => {
+                self.news_of(noun, false).unwrap_or_else(|| self.say("maybe", "nothing_heard"))
+            }
+            ("ask_when", _) => self.when(content),
+            ("ask_scene", _) => self.scene(content),
+            ("ask_source", None) => self.source(None).unwrap_or_else(|| self.how_known()),
+            ("ask_source", _) => self.source(content).unwrap_or_else(|| self.say("maybe", "not_witnessed")),
+            ("ask_habit", Some(content)) => self.habit(content),
+            ("ask_acquaintance", _) => self.acquaintance(self.who),
+            ("ask_standing", _) => self.regard(self.who),
+            // The hint faculty answers in its place if the character has seen a puzzle solved.
+            ("ask_method", _) => self.say("maybe", "method_unknown"),
             ("ask_why", Some(claim)) => self.why(claim, sentence.is_denied),
             ("ask_why", None) => self.why_so(),
             ("ask_who" | "ask_what", Some(claim)) => self.fill_gap(claim, sentence.is_denied),
@@ -178,6 +189,11 @@ impl Replier<'_, '_> {
         match (life, topic.map(|topic| (topic.intent.as_str(), &topic.content))) {
             (Some(life), _) => self.life_topic(life, true).unwrap_or_else(|| self.say("no", "no_more")),
             (_, Some(("ask_about" | "ask_opinion" | Meaning::MENTION, Some(noun)))) => self.about(noun, true),
+            (_, Some(("ask_happened", content))) => self.happened(content.as_ref(), true),
+            (_, Some(("ask_news", None))) => self.news(),
+            (_, Some(("ask_news", Some(noun)))) => {
+                self.news_of(noun, true).unwrap_or_else(|| self.say("no", "no_more"))
+            }
             (_, Some(("ask_wellbeing", None))) => self.why_so(),
             (_, Some(("ask_doing", _))) => self.intentions(&self.cx.me.into()),
             (_, Some((_, Some(content)))) if let Some(noun) = part(content, &["unknown", "of"]) => {
@@ -189,16 +205,36 @@ impl Replier<'_, '_> {
         }
     }
 
+    /// How it knows its last answer, where that told of no episode.
+    fn how_known(&self) -> Reply {
+        match self.line.follows.as_ref().map(|topic| (topic.intent.as_str(), &topic.content)) {
+            Some(("ask_about" | Meaning::MENTION, _)) => self.say(Meaning::TELL, "always_known"),
+            Some(("ask_where" | "ask_way", Some(noun))) => self.grounds(noun),
+            None => self.say("ask_which", "which_thing"),
+            _ => self.say(Meaning::TELL, "as_far_as_known"),
+        }
+    }
+
     /// Gives the grounds for its last answer.
     fn why_so(&self) -> Reply {
-        let Some(topic) = &self.line.follows else { return self.why_feeling(None) };
+        let Some(topic) = &self.line.follows else {
+            return self.motive_of_stated().unwrap_or_else(|| self.why_feeling(None));
+        };
         let is_me = |term: &Term| term.as_atom() == Some(self.cx.me);
         match (topic.intent.as_str(), &topic.content) {
             ("ask_wellbeing" | "greet" | "insult", None) => self.why_feeling(None),
             ("ask_doing" | "ask_plan", who) if who.as_ref().is_none_or(is_me) => self.purpose(),
             (Meaning::REQUEST | "request_follow" | "request_stay", _) => self.why_request(topic),
             ("ask_where" | "ask_way", Some(noun)) => self.grounds(noun),
-            ("ask_opinion", Some(Term::Atom(id))) if let Some(cause) = self.grievance(id) => cause,
+            ("ask_opinion", Some(Term::Atom(id))) if self.cx.is_a(id, "person") => self.grounds_for(id),
+            ("ask_standing" | "apologise", _) => self.grounds_for(self.who),
+            ("ask_whether", Some(claim))
+                if let ("likes" | "trusts", [subject, Term::Atom(id)]) = claim.parts()
+                    && is_me(subject)
+                    && self.cx.is_a(id, "person") =>
+            {
+                self.grounds_for(id)
+            }
             ("ask_whether", Some(claim)) if claim.parts().0 == "is" && is_me(&claim.args()[0]) => {
                 self.why(claim, false)
             }
@@ -207,7 +243,7 @@ impl Replier<'_, '_> {
                 Some(more) if self.has_more_of(life) => more,
                 _ => self.say(Meaning::TELL, "just_so"),
             },
-            _ => self.say("maybe", "reason_unknown"),
+            _ => self.motive_of_stated().unwrap_or_else(|| self.say("maybe", "reason_unknown")),
         }
     }
 }

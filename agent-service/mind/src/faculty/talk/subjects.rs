@@ -24,14 +24,15 @@ impl Replier<'_, '_> {
     /// With `is_more`, it says nothing that it has just said.
     pub fn about(&self, noun: &Term, is_more: bool) -> Reply {
         let is_me = |term: &Term| term.as_atom() == Some(self.cx.me);
+        let given =
+            self.best_news(|news| news.claim.parts().0 == "fact" && noun.as_atom() == Some(news.actor()));
         let found = match noun.parts() {
             _ if is_me(noun) && is_more => self.life_topic("story", true).or_else(|| self.known(noun, true)),
             _ if is_me(noun) => Some(self.say("yes", "that_is_me").and(self.own_life("story"))),
-            _ if noun.as_atom() == Some(self.who) => (!is_more).then(|| self.about_listener()),
+            _ if noun.as_atom() == Some(self.who) => self.about_listener().filter(|_| !is_more),
             (id, []) => {
                 let own = self.life_named(id, is_more).filter(|_| self.has_more_of(id));
-                let news = || self.best_news(|news| news.claim.parts().0 == "fact" && news.actor() == id);
-                own.or_else(|| self.telling(news()?, false))
+                own.or_else(|| self.telling(given?, false))
                     .or_else(|| self.known(noun, is_more))
                     .or_else(|| self.life_about(id, is_more))
                     .or_else(|| self.role(noun).filter(|_| !is_more))
@@ -50,7 +51,14 @@ impl Replier<'_, '_> {
                 .or_else(|| self.stated_taste(noun).filter(|_| !is_more)),
             _ => None,
         };
-        found.unwrap_or_else(|| if is_more { self.say("no", "no_more") } else { self.unknown(noun) })
+        // Beside something else, it adds only what is news to the listener.
+        let is_due = !is_me(noun) && (found.is_none() || (!is_more && given.is_none()));
+        let news = self.news_of(noun, is_more || found.is_some()).filter(|_| is_due);
+        found.into_iter().chain(news).reduce(Reply::and).unwrap_or_else(|| match () {
+            () if is_more => self.say("no", "no_more"),
+            () if noun.as_atom() == Some(self.who) => self.your_name(),
+            () => self.unknown(noun),
+        })
     }
 
     /// Answers a noun that stands alone and completes no question.
@@ -111,7 +119,15 @@ impl Replier<'_, '_> {
         // Somebody whom it knows only by report, or from its past, has no class in its beliefs.
         let is_person = |id: &Id| self.cx.is_a(id, "person") || self.cx.bonds.with(id).is_some();
         let person = noun.as_atom().filter(|id| is_person(id) && *id != self.cx.me);
+        // What was written of somebody is said once, and then gives way to what they have done since.
+        let has_said = |id: &Id| {
+            let topic = self.keys().life.get(id);
+            topic.is_some_and(|topic| topic.lines.iter().all(|line| self.cx.history.last(&line.id).is_some()))
+        };
+        let has_cause =
+            |id: &Id| self.cx.bonds.with(id).is_some_and(|bond| bond.cause(self.cx.now).is_some());
         self.life_named(words, false)
+            .filter(|_| !person.is_some_and(|id| has_said(id) && has_cause(id)))
             .or_else(|| Some(self.regard(person?)))
             .or_else(|| self.stated_taste(noun))
             .or_else(|| self.life_about(words, false))
@@ -119,28 +135,8 @@ impl Replier<'_, '_> {
             .unwrap_or_else(|| self.say("maybe", "no_opinion"))
     }
 
-    /// What it thinks of somebody whom it has met.
-    fn regard(&self, person: &Id) -> Reply {
-        let cause = self.cx.bonds.with(person).and_then(|bond| bond.cause(self.cx.now));
-        if let Some(reply) = cause.and_then(|cause| self.judge(person, cause)) {
-            return reply;
-        }
-        let relation = self.cx.relation(person);
-        let likes = Term::new("likes", [self.cx.me.into(), person.into()]);
-        let (class, is_denied) = match relation {
-            _ if self.grievance(person).is_some() => ("resents", true),
-            "adversary" => ("resents", true),
-            "friend" => ("fond", false),
-            _ => ("gets_along", false),
-        };
-        self.say(Meaning::TELL, class)
-            .with("Thing", &self.name(person))
-            .claiming(likes, is_denied)
-            .about(person)
-    }
-
     /// What the listener has told it of themselves.
-    fn about_listener(&self) -> Reply {
+    fn about_listener(&self) -> Option<Reply> {
         let told = self
             .exchange
             .told
@@ -148,8 +144,8 @@ impl Replier<'_, '_> {
             .rev()
             .filter_map(|told| self.worded(told.content.as_ref()?, told.is_denied));
         match Vec::from_iter(told.take(MOST_SUGGESTED)) {
-            clauses if clauses.is_empty() => self.your_name(),
-            clauses => self.tell("recalled", &listed(&clauses, "and")).about(self.who),
+            clauses if clauses.is_empty() => None,
+            clauses => Some(self.tell("recalled", &listed(&clauses, "and")).about(self.who)),
         }
     }
 

@@ -1,18 +1,23 @@
 //! Helps visitors with a place's puzzles, at a rate set by difficulty and experience.
 //!
-//! A character who is a visitor gives no hints. It has only their words to go by, as a player has.
+//! A character who is a visitor gives no hints. It has only their words to go by, as a player has, and
+//! what it remembers of an earlier solution.
+
+mod solutions;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use troupe_logic::{Name, Term};
+use troupe_logic::{Bindings, Name, Term};
 use troupe_model::portrait::Candidate;
-use troupe_model::{Annotation, Behaviour, Event, Id, Step, Tick};
+use troupe_model::{Annotation, Behaviour, Dice, Event, Id, Step, Tick, is_default};
 
+use self::solutions::{RECOLLECT, Solutions};
+use super::talk::{Replier, Reply};
 use super::{Faculty, Upshot, read_section};
 use crate::character::Persona;
-use crate::cycle::{Agenda, Choice, Context, Proposal};
+use crate::cycle::{Agenda, Choice, Context, Outlook, Proposal};
 use crate::faculty::common::commands::Listener;
 use crate::memory::Stimulus;
 use crate::memory::absences::alone;
@@ -34,6 +39,8 @@ pub(super) struct Hint {
     audience: Option<(Id, Tick)>,
     /// For a visitor: the last hint that it was given, until it has done something about it.
     lead: Option<Lead>,
+    #[serde(skip_serializing_if = "is_default")]
+    solutions: Solutions,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -182,6 +189,12 @@ impl Faculty for Hint {
 
     /// A hint that another has given is not given again.
     fn witness(&mut self, cx: &Context<'_>, event: &Event, _: &Stimulus) -> Vec<Upshot> {
+        self.solutions.note(cx, event);
+        if event.meaning.as_ref().is_some_and(|meaning| meaning.intent == RECOLLECT) {
+            for help in self.helping.values_mut() {
+                (help.since, help.warm) = (event.tick, false);
+            }
+        }
         if let Some(from) = event.actor.as_ref().filter(|_| event.source == "hint") {
             if is_visitor(cx, from) {
                 return Vec::new();
@@ -201,6 +214,29 @@ impl Faculty for Hint {
         };
         self.began(&puzzle.into(), event.tick);
         vec![Upshot::Done(hint.id.clone())]
+    }
+
+    fn acted(&mut self, cx: &Context<'_>, event: &Event) -> Vec<Upshot> {
+        self.solutions.note(cx, event);
+        Vec::new()
+    }
+
+    /// Says how a puzzle was solved, where it would otherwise say that it does not know.
+    fn improvise(
+        &self,
+        cx: &Context<'_>,
+        outlook: &Outlook,
+        class: &str,
+        given: &Bindings,
+        _: &mut Dice,
+    ) -> Option<Behaviour> {
+        let puzzle = match class {
+            "method_unknown" => None,
+            "no_idea" => Some(particulars(cx.annotated("problem").next()?)?.0),
+            _ => return None,
+        };
+        let replier = Replier::to(cx, outlook, given.get("Who")?.as_atom()?);
+        self.solutions.tell(&replier, puzzle).map(Reply::into_behaviour)
     }
 
     fn reflect(&mut self, cx: &Context<'_>) -> Vec<Upshot> {
@@ -230,7 +266,15 @@ impl Faculty for Hint {
     }
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
-        if let Some(lead) = &self.lead {
+        let retraced = cx.annotated("problem").filter_map(|problem| particulars(problem)).find_map(
+            |(name, state, _)| {
+                Some((name, self.solutions.retrace(cx, name, state).filter(|_| is_visitor(cx, cx.me))?))
+            },
+        );
+        if let Some((name, choice)) = retraced {
+            let reason = format!("it remembers how the puzzle {name} was solved");
+            agenda.propose_answer(Proposal { choice, answers: None, fit: 50, mark: Term::list([]), reason });
+        } else if let Some(lead) = &self.lead {
             lead.follow(cx, agenda);
         }
         for problem in cx.annotated("problem").filter(|_| !is_visitor(cx, cx.me)) {
