@@ -447,7 +447,10 @@ fn the_common_verbs_can_be_asked_for_and_asked_about() {
     assert!(play.reply("light key").contains("Nothing catches"));
     converse(
         &mut play,
-        &[("nan, who lit the key?", "not_witnessed", ""), ("nan, light the key", "unable", "")],
+        &[
+            ("nan, who lit the key?", "recounted", "you tried to light the key"),
+            ("nan, light the key", "unable", ""),
+        ],
     );
     converse(&mut parish("stock.stance = 'rude'\n"), &[("nan, sit down", "refuses_rudely", "")]);
 }
