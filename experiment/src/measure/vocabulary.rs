@@ -6,6 +6,7 @@ use troupe_diagnostics::{Code, KeyPath, Mistakes};
 use troupe_logic::{Clause, Name, Predicate, Term, Use, uses};
 use troupe_model::Event;
 use troupe_vocabulary::{Compiler, Reader, Seen};
+use troupe_world::spec::ActionSpec;
 use troupe_world::{CompiledPack, Edition, Script};
 
 use super::story::{STORY_FACTS, Sort, story_fact, words};
@@ -27,6 +28,8 @@ pub(super) struct Vocabulary<'a> {
     predicates: BTreeSet<Predicate>,
     people: BTreeSet<Name>,
     ids: BTreeSet<Name>,
+    /// With those of the library.
+    actions: Vec<(Name, ActionSpec)>,
 }
 
 /// The duties in a character's tables, and their roles.
@@ -61,7 +64,8 @@ impl<'a> Vocabulary<'a> {
         let own = rules.iter().filter_map(|rule| rule.head().predicate());
         let told = STORY_FACTS.iter().map(|fact| Predicate::new(fact.name, fact.args.len()));
         let predicates = compiled.predicates.iter().cloned().chain(own).chain(told).collect();
-        Self { pack, predicates, people, ids }
+        let actions = Vec::from_iter(edition.complete(&troupe_authoring::library()).world.action);
+        Self { pack, predicates, people, ids, actions }
     }
 
     /// Whether it is somebody, or a thing or a place of the pack's.
@@ -151,7 +155,7 @@ impl<'a> Vocabulary<'a> {
 
     /// The acts that can be told.
     fn acts(&self) -> impl Iterator<Item = &str> {
-        let told = self.pack.edition.world.action.iter().filter(|(_, action)| {
+        let told = self.actions.iter().filter(|(_, action)| {
             let has_words = !action.tell.is_empty() || action.case.values().any(|case| !case.tell.is_empty());
             has_words || !(action.quiet || action.when.is_some())
         });

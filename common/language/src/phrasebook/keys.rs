@@ -353,6 +353,8 @@ phrases! {
     Fragment occasion_held(what, place);
     /// The same afterwards, if nobody is known to have come.
     Fragment occasion_planned(what, place);
+    /// An invitation that is accepted.
+    Fragment occasion_accepted(what);
     /// A guest's arrival, as the host tells it.
     Fragment occasion_came(what);
 }

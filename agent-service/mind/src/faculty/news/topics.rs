@@ -6,6 +6,7 @@ use troupe_model::{Dice, Id};
 
 use crate::faculty::talk::{Replier, Reply, ids};
 use crate::memory::episodes::Episode;
+use crate::memory::occasions::COMING;
 
 /// News that is worth less than this is not told.
 const WORTH_TELLING: i32 = 12;
@@ -50,13 +51,14 @@ impl<'b> Replier<'_, 'b> {
         let is_spared = || actor != self.who && (self.sees(actor) || cx.regard(actor).liking >= LOYAL);
         let is_tactless = is_unkind && is_spared();
         let is_known = episode.shared.contains(self.who) || (actor == self.who && episode.teller().is_none());
-        // A denial is told only in reply, an occasion as an invitation, and where something is only when asked.
+        // A denial is told only in reply, an occasion as an invitation, and where something is or who is
+        // coming only when asked.
         if is_known
             || is_tactless
             || episode.is_occasion()
             || episode.importance < ERRAND
             || episode.is_denied
-            || episode.claim.parts().0 == "in"
+            || ["in", COMING].contains(&episode.claim.parts().0)
         {
             return None;
         }

@@ -65,7 +65,7 @@ pub(super) fn explain(portrait: &Portrait) -> Vec<String> {
         } else {
             format!(" ({})", motives.join(", "))
         };
-        format!("  {id}, held by {host} in {place} on day {day} in the {time}{teller}: {intention}{why}")
+        format!("{id}, held by {host} in {place} on day {day} in the {time}{teller}: {intention}{why}")
     });
-    ["Occasions".into()].into_iter().chain(lines).collect()
+    lines.collect()
 }

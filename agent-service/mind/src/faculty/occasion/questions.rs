@@ -65,7 +65,13 @@ impl<'b> Replier<'_, 'b> {
                     occasion.episode.teller().is_some_and(|who| ![occasion.host, self.who].contains(&who));
                 let told =
                     self.announcing(occasion, if is_hearsay { "hearsay" } else { "occasion_stated" })?;
-                self.looking_back(occasion).into_iter().fold(told, Reply::and)
+                let arrivals = || occasion.arrivals(cx.episodes, cx.now);
+                let own = arrivals()
+                    .find(|deed| deed.actor() == cx.me)
+                    .and_then(|deed| self.recount(deed, "recounted"));
+                own.into_iter()
+                    .chain(self.listing(occasion, "guests_seen", arrivals()))
+                    .fold(told, Reply::and)
             }
             _ => return None,
         })

@@ -80,6 +80,13 @@ impl<'b> Replier<'_, 'b> {
         Some(if occasion.host == self.cx.me { book.occasion_came(&name) } else { book.task_go(&name) })
     }
 
+    /// "Agree to go to Dolly's party", if `answer` is somebody's reply to an invitation.
+    pub fn answer_phrase(&self, answer: &Episode) -> Option<String> {
+        let [_, Term::Atom(id), _] = answer.claim.args() else { return None };
+        let name = self.occasion(id).map_or_else(|| self.name(id), |occasion| self.occasion_name(occasion));
+        Some(self.cx.definitions.phrasebook.occasion_accepted(&name))
+    }
+
     /// A line of `class` that states `occasion`. `{Target}` is who told it, unless that was the host or the listener.
     pub(super) fn announcing(&self, occasion: Occasion<'_>, class: &str) -> Option<Reply> {
         let episode = occasion.episode;

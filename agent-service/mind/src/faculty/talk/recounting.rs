@@ -9,6 +9,7 @@ use troupe_model::Id;
 use super::naming::{ids, plain, pronoun_of};
 use super::reply::{Replier, Reply};
 use crate::memory::episodes::{Episode, Source};
+use crate::memory::occasions::COMING;
 
 /// What happened within these times was "just now", and in a world with no clock "not long ago".
 const MOMENT_TICKS: u64 = 40;
@@ -40,6 +41,7 @@ impl Replier<'_, '_> {
                 let (subject, phrase) = self.recounted(episode.actor(), episode.act())?;
                 (episode.has_actor() && subject == self.subject(episode.actor())).then_some(phrase)
             }
+            (COMING, _) => self.answer_phrase(episode),
             ("lied", (_, [_, act])) => {
                 Some(book.deed_lie(&continuous_phrase(&self.recounted(episode.actor(), act)?.1)))
             }
