@@ -9,6 +9,7 @@ use troupe_model::{Event, Id, Mood, MoodPurpose, Tick};
 use crate::cycle::wording::ground;
 use crate::cycle::{Context, navigation};
 use crate::memory::episodes::{BELIEVED, CERTAIN, Episode, MAX_SHARED, NOBODY, Source, did};
+use crate::memory::occasions::PLANNED;
 
 /// The importance of somebody's passing by or small courtesy, and of any other act, before its feelings count.
 const TRIFLE: i32 = 2;
@@ -182,8 +183,13 @@ pub(crate) fn of_words(
 /// Whether the character catches what `speaker` says in `event`.
 pub(crate) fn is_in_earshot(cx: &Context<'_>, event: &Event, speaker: &Id) -> bool {
     let is_about_me = || event.meaning.as_ref().is_some_and(|meaning| meaning.about.contains(cx.me));
-    let is_close =
-        || cx.company().nth(QUIET_COMPANY).is_none() || navigation::distance_to(cx, speaker) <= EARSHOT_PACES;
+    // An invitation is not for the whole of a crowded room.
+    let claim = event.meaning.as_ref().and_then(|meaning| meaning.content.as_ref());
+    let is_invitation = claim.is_some_and(|claim| claim.parts().0 == PLANNED);
+    let is_close = || {
+        cx.company().nth(QUIET_COMPANY).is_none()
+            || (!is_invitation && navigation::distance_to(cx, speaker) <= EARSHOT_PACES)
+    };
     event.addressee().is_none_or(|whom| whom == cx.me)
         || is_about_me()
         || (!cx.believes("plays", [cx.me, &"chat".into()]) && is_close())

@@ -6,9 +6,9 @@ use crate::cycle::Context;
 use crate::memory::episodes::Source;
 use crate::memory::occasions::{Occasion, Stage};
 
-/// It goes if its motives add up to this. The numbers here are tuned so that about half of those who hear of the
-/// town's party go to it.
-const WORTH_GOING: i32 = 24;
+/// It goes if its motives add up to this. The numbers here are tuned on the town's party, which most should
+/// hear of and far from all should go to.
+const WORTH_GOING: i32 = 28;
 const INVITED: i32 = 12;
 const UNINVITED: i32 = -12;
 /// Its own fancy for an occasion lies within this much of 0.
@@ -112,7 +112,7 @@ pub(super) fn would_invite(cx: &Context<'_>, occasion: Occasion<'_>, who: &Id) -
     let (liking, for_host) = (cx.regard(who).liking, cx.regard(occasion.host).liking);
     let keenness = match () {
         () if liking <= DISLIKED => return false,
-        () if occasion.host == cx.me => HOST_ASKS + sociability(cx),
+        () if occasion.host == cx.me => HOST_ASKS + sociability(cx) * 2 / 3,
         () if for_host <= DISLIKED => return false,
         () if decide(cx, occasion, None, false).is_going => GUEST_ASKS + sociability(cx) / 2,
         () => OTHER_ASKS + sociability(cx) / 2,

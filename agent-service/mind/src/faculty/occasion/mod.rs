@@ -29,7 +29,7 @@ use crate::memory::occasions::{ATTEND, Occasion, PLANNED, Stage};
 const PERIOD: u32 = 40;
 const INVITING_FIT: i32 = 40;
 /// It leaves this long between two such invitations, less this much for each point of sociability.
-const INVITING_REST: i32 = 700;
+const INVITING_REST: i32 = 900;
 const REST_PER_POINT: i32 = 5;
 
 /// For this long a line can still be replied to.
