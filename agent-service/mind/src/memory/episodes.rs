@@ -243,9 +243,12 @@ impl Episode {
             _ if self.claim == other.claim => self.is_denied != other.is_denied && is_same_time,
             _ if self.is_denied || other.is_denied => false,
             (("in", [thing, _]), ("in", [same, _])) => thing == same,
-            // Two people are named for one deed.
+            // Two people are named for one wrong. Anything else, such as arriving, two may well do at once.
             (("does", [_, act, _]), ("does", [_, same, _])) => {
-                act == same && self.place.is_some() && (self.tick, &self.place) == (other.tick, &other.place)
+                act == same
+                    && self.merit < 0
+                    && self.place.is_some()
+                    && (self.tick, &self.place) == (other.tick, &other.place)
             }
             _ => false,
         }
@@ -422,6 +425,13 @@ mod tests {
             assert_eq!(episodes.0[0].is_habit(), is_habit, "at {tick}");
         }
         assert_eq!(episodes.0[0].earlier, [(Tick(10), Source::Seen(10)), (Tick(900), Source::Seen(900))]);
+    }
+
+    #[test]
+    fn two_people_cannot_have_done_one_wrong_but_may_arrive_together() {
+        let both = |merit| ["bo", "kit"].map(|who| Episode { merit, ..seen(who, "act", 5, 50) });
+        assert!(both(-50)[0].contradicts(&both(-50)[1]));
+        assert!(!both(0)[0].contradicts(&both(0)[1]));
     }
 
     #[test]
