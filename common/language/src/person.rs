@@ -157,14 +157,15 @@ pub fn retold(text: &str, name: &str, pronoun: Pronoun, now: PronounForms) -> St
     told.join(" ")
 }
 
-/// `clause`, with "he" or "she" for somebody who has just been named. Other pronouns would change its verbs, or be
-/// taken for a thing, so they leave it as it is.
+/// `clause`, with a pronoun for somebody who has just been named. "They" would change its verbs, and "it" be taken for
+/// a thing, so those leave it as it is.
 pub fn with_pronoun(clause: &str, name: &str, pronoun: Pronoun) -> String {
     let (forms, padded) = (pronoun.forms(), format!(" {clause} "));
-    if !matches!(pronoun, Pronoun::He | Pronoun::She) || clause.contains(" '") {
+    let is_subject = padded.starts_with(&format!(" {name} "));
+    if pronoun == Pronoun::It || (is_subject && pronoun == Pronoun::They) || clause.contains(" '") {
         return clause.into();
     }
-    let word = if padded.starts_with(&format!(" {name} ")) { forms.subject } else { forms.object };
+    let word = if is_subject { forms.subject } else { forms.object };
     padded.replacen(&format!(" {name} "), &format!(" {word} "), 1).trim().into()
 }
 

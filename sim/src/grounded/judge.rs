@@ -115,9 +115,7 @@ impl Statement<'_> {
                 )
             }
             ("habit", [act]) => (Ground::WorkedOut, self.occasions(subject, act) >= HABIT),
-            ("lied", [whom]) => {
-                (Ground::WorkedOut, whom.as_atom() == Some(self.speaker) && self.has_caught(subject))
-            }
+            ("lied", [act]) => (Ground::WorkedOut, self.has_caught(subject, act)),
             ("in", [holder]) if self.has_placed(&subject.into(), holder) => (Ground::Perceived, true),
             ("in", [holder]) => (Ground::Given, !self.is_denied && self.is_usual(playback, subject, holder)),
             ("has", [thing]) => (Ground::Perceived, self.has_placed(thing, &subject.into())),
@@ -162,8 +160,8 @@ impl Statement<'_> {
         ticks.len() as u64 + given.unwrap_or(if gifts.is_unknown { HABIT } else { 0 })
     }
 
-    /// Whether `liar` has denied a deed or blamed another for it, which the speaker has seen or heard to be their own.
-    fn has_caught(&self, liar: &Id) -> bool {
+    /// Whether `liar` has denied `deed` or blamed another for it, which the speaker has seen or heard to be their own.
+    fn has_caught(&self, liar: &Id, deed: &Term) -> bool {
         let deeds = || {
             self.evidence.hearsay(self.speaker).filter_map(|(teller, heard)| {
                 match heard.content.as_ref()?.parts() {
@@ -178,7 +176,8 @@ impl Statement<'_> {
             self.evidence.acts_of(liar).any(|event| event.act == act.parts().0)
                 || deeds().any(|(_, is_theirs, other)| is_theirs && other.parts().0 == act.parts().0)
         };
-        deeds().any(|(teller, is_admitted, act)| teller == liar && !is_admitted && is_theirs(act))
+        deeds()
+            .any(|(teller, is_admitted, act)| teller == liar && !is_admitted && act == deed && is_theirs(act))
     }
 
     /// Whether it has perceived `thing` in `holder`, or for a denial, has perceived one of them without the other.

@@ -83,6 +83,12 @@ fn what_a_player_says_travels_and_stays_text() {
 }
 
 #[test]
+fn a_players_claim_about_a_stranger_is_passed_on_by_name() {
+    let story = story("", 1, 290, &format!("5 ada nan, wyn is a thief\n{RELAY}"));
+    assert!(line(&story, "nan", "Wyn is a thief").text.contains("Ada"));
+}
+
+#[test]
 fn memory_and_relationships_survive_crashes() {
     let script = "5 ada break the window\n8 ada kick nan\n20 director nan go shop\n150 ada east\n200 ada tom, what do you think of me?";
     let (_, story) = check_replayable(&pack(HAMLET), 1, 220, script);

@@ -2,7 +2,7 @@
 //!
 //! Nothing here reads the mood, which thinking can change. So a mind that is reloaded remembers the same.
 
-use troupe_language::{Meaning, plain_words};
+use troupe_language::{Meaning, Noun, capitalised, is_article, plain_words, spaced};
 use troupe_logic::{Name, Term};
 use troupe_model::{Event, Id, Mood, MoodPurpose, Tick};
 
@@ -41,6 +41,9 @@ const EARSHOT_PACES: u32 = 10;
 /// A statement that cannot be parsed is remembered by its words, if it has at least so many and at most so many bytes.
 const FEWEST_WORDS: usize = 3;
 const LONGEST_SAYING: usize = 120;
+
+/// The most names that are learned from one line.
+const MOST_NAMES: usize = 12;
 
 fn points(mood: &Mood) -> i32 {
     mood.iter().map(|(_, by)| by.unsigned_abs().min(100) as i32).sum()
@@ -220,6 +223,25 @@ pub(crate) fn of_statement(
     }
     episode.credence = credence(cx, speaker, &episode, sentence);
     Some(episode)
+}
+
+/// What the speaker of `event` calls the ids in its news. A player's words have no report, so an id is named as she
+/// has named it: "the cart", or else "Bo".
+pub(crate) fn names(event: &Event, meaning: &Meaning) -> Vec<(Id, Name)> {
+    let reported =
+        meaning.sentences().filter_map(|one| one.report.as_ref()).flat_map(|report| report.names.clone());
+    let words =
+        event.words().filter(|_| !meaning.is_given).map(|words| plain_words(words)).unwrap_or_default();
+    let spoken = meaning.about.iter().filter_map(|id| {
+        let name = spaced(id);
+        let at = words.iter().position(|word| name.split(' ').next() == Some(word))?;
+        let is_common = at > 0 && is_article(&words[at - 1]);
+        Some((
+            id.clone(),
+            if is_common { Noun::particular(&name).definite() } else { capitalised(&name) }.into(),
+        ))
+    });
+    reported.chain(spoken).take(MOST_NAMES).collect()
 }
 
 /// Whether `claim` says something that will still make sense to somebody else.

@@ -12,6 +12,7 @@ use crate::cycle::Choice;
 use crate::cycle::cached;
 use crate::cycle::choice;
 use crate::cycle::recollection::recollections;
+use crate::cycle::regard::{self, Regard};
 use crate::cycle::turns::ANSWER_TICKS;
 use crate::memory::Stimulus;
 use crate::memory::absences::Absences;
@@ -136,6 +137,16 @@ impl<'a> Context<'a> {
     /// The other people whom the character perceives.
     pub fn company(&self) -> impl Iterator<Item = &'a Id> + use<'a, '_> {
         cached::nearby(self).company.iter()
+    }
+
+    /// What it thinks of `who`.
+    pub(crate) fn regard(&self, who: &Id) -> Regard {
+        regard::regard(self, who)
+    }
+
+    /// What `who` is to it: `friend`, `acquaintance` or `adversary`.
+    pub(crate) fn relation(&self, who: &Id) -> &'a str {
+        regard::relation(self, who)
     }
 
     /// The ticks that this character leaves to the other characters here, when only one of them need speak. Each

@@ -23,55 +23,51 @@ pub(crate) struct Regard {
     pub trust: i32,
 }
 
-impl<'a> Context<'a> {
-    /// What its author or a director has said that `who` is to it.
-    fn set_relation(&self, who: &Id) -> Option<&'a str> {
-        let written = || Some(Relation::NAMES[self.persona.toward.get(who)?.relation? as usize]);
-        self.edits.get(|| format!("toward.{who}.relation")).map(Name::as_str).or_else(written)
-    }
+/// What its author or a director has said that `who` is to it.
+fn set_relation<'a>(cx: &Context<'a>, who: &Id) -> Option<&'a str> {
+    let written = || Some(Relation::NAMES[cx.persona.toward.get(who)?.relation? as usize]);
+    cx.edits.get(|| format!("toward.{who}.relation")).map(Name::as_str).or_else(written)
+}
 
-    /// People are trusted more for being known and liked.
-    pub(crate) fn regard(&self, who: &Id) -> Regard {
-        let (known, start) = match self.set_relation(who) {
-            Some("friend") => (WRITTEN, WRITTEN),
-            Some("adversary") => (WRITTEN, -WRITTEN),
-            _ => (0, 0),
-        };
-        let learned = self.bonds.with(who).map_or_else(Regard::default, |bond| Regard {
-            familiarity: bond.familiarity.into(),
-            liking: bond.liking(self.now),
-            trust: bond.trust(self.now),
-        });
-        Regard {
-            familiarity: (known + learned.familiarity).min(100),
-            liking: (start + learned.liking).clamp(-100, 100),
-            trust: (start + learned.trust + learned.liking / 3 + learned.familiarity / 4).clamp(-100, 100),
-        }
+/// People are trusted more for being known and liked.
+pub(crate) fn regard(cx: &Context<'_>, who: &Id) -> Regard {
+    let (known, start) = match set_relation(cx, who) {
+        Some("friend") => (WRITTEN, WRITTEN),
+        Some("adversary") => (WRITTEN, -WRITTEN),
+        _ => (0, 0),
+    };
+    let learned = cx.bonds.with(who).map_or_else(Regard::default, |bond| Regard {
+        familiarity: bond.familiarity.into(),
+        liking: bond.liking(cx.now),
+        trust: bond.trust(cx.now),
+    });
+    Regard {
+        familiarity: (known + learned.familiarity).min(100),
+        liking: (start + learned.liking).clamp(-100, 100),
+        trust: (start + learned.trust + learned.liking / 3 + learned.familiarity / 4).clamp(-100, 100),
     }
+}
 
-    /// What `who` has become to it in play, unless its author or a director has said what they are.
-    pub(crate) fn learned_relation(&self, who: &Id) -> Option<Relation> {
-        let liking = self.bonds.with(who)?.liking(self.now);
-        let relation = if liking > 0 { Relation::Friend } else { Relation::Adversary };
-        (liking.abs() >= BECOMES && self.set_relation(who).is_none()).then_some(relation)
-    }
+/// What `who` has become to it in play, unless its author or a director has said what they are.
+pub(crate) fn learned_relation(cx: &Context<'_>, who: &Id) -> Option<Relation> {
+    let liking = cx.bonds.with(who)?.liking(cx.now);
+    let relation = if liking > 0 { Relation::Friend } else { Relation::Adversary };
+    (liking.abs() >= BECOMES && set_relation(cx, who).is_none()).then_some(relation)
+}
 
-    /// What `who` is to it: one of [`Relation::NAMES`].
-    pub(crate) fn relation(&self, who: &Id) -> &'a str {
-        self.set_relation(who)
-            .unwrap_or_else(|| Relation::NAMES[self.learned_relation(who).unwrap_or_default() as usize])
-    }
+/// What `who` is to it: one of [`Relation::NAMES`].
+pub(crate) fn relation<'a>(cx: &Context<'a>, who: &Id) -> &'a str {
+    set_relation(cx, who)
+        .unwrap_or_else(|| Relation::NAMES[learned_relation(cx, who).unwrap_or_default() as usize])
+}
 
-    /// How the company of whoever it has come to dislike most shifts its mood. That makes a grudge show in all its lines.
-    pub(crate) fn resentment(&self) -> Option<Mood> {
-        let here =
-            self.bonds.iter().filter(|(who, bond)| bond.liking < 0 && self.beliefs.in_view().contains(*who));
-        let least = here.map(|(_, bond)| bond.liking(self.now)).min().filter(|liking| *liking <= SOURS)?;
-        // Whole tens, so that the mood is not anchored anew with each point that fades.
-        let liking = least / 10 * 10;
-        Some(
-            self.definitions
-                .feels([(MoodPurpose::PLAN_ANGER, -liking * 3 / 2), (MoodPurpose::WARMTH, liking / 2)]),
-        )
-    }
+/// How the company of whoever it has come to dislike most shifts its mood. That makes a grudge show in all its lines.
+pub(crate) fn resentment(cx: &Context<'_>) -> Option<Mood> {
+    let here = cx.bonds.iter().filter(|(who, bond)| bond.liking < 0 && cx.beliefs.in_view().contains(*who));
+    let least = here.map(|(_, bond)| bond.liking(cx.now)).min().filter(|liking| *liking <= SOURS)?;
+    // Whole tens, so that the mood is not anchored anew with each point that fades.
+    let liking = least / 10 * 10;
+    Some(
+        cx.definitions.feels([(MoodPurpose::PLAN_ANGER, -liking * 3 / 2), (MoodPurpose::WARMTH, liking / 2)]),
+    )
 }

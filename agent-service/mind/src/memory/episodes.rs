@@ -238,7 +238,13 @@ impl Episode {
 
     /// Whether the two cannot both be true.
     pub fn contradicts(&self, other: &Self) -> bool {
-        let is_same_time = self.place.is_none() || other.place.is_none() || self.tick == other.tick;
+        // What has no date speaks of all that had happened by the time that it was told.
+        let is_same_time = match (&self.place, &other.place) {
+            (Some(_), Some(_)) => self.tick == other.tick,
+            (Some(_), None) => self.tick <= other.tick,
+            (None, Some(_)) => other.tick <= self.tick,
+            (None, None) => true,
+        };
         match (self.claim.parts(), other.claim.parts()) {
             _ if self.claim == other.claim => self.is_denied != other.is_denied && is_same_time,
             _ if self.is_denied || other.is_denied => false,

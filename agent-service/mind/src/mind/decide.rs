@@ -10,6 +10,7 @@ use super::{Mind, Note, PendingCommand};
 use crate::character::repertoire::reads;
 use crate::cycle::agenda::{Candidate, CandidateKind};
 use crate::cycle::executor::{Effects, NextAct, Run};
+use crate::cycle::regard;
 use crate::cycle::streams::Streams;
 use crate::cycle::task;
 use crate::cycle::turns::{self, Cue};
@@ -143,7 +144,7 @@ impl Mind {
             return false;
         }
         let has_grudge = memory.bonds.iter().any(|(_, bond)| bond.liking < 0);
-        let resentment = has_grudge.then(|| identity.context(memory, now).resentment()).flatten();
+        let resentment = has_grudge.then(|| regard::resentment(&identity.context(memory, now))).flatten();
         let mut surroundings = resentment.unwrap_or_default();
         for annotation in memory.places.annotations(Some(place)) {
             if matches!(annotation.what.parts(), ("emotion", [Term::Atom(about)]) if memory.beliefs.in_view().contains(about))

@@ -47,13 +47,13 @@ impl Mind {
             let stated =
                 sentences.into_iter().filter_map(|one| appraisal::of_statement(&cx, event, speaker, one));
             episodes.extend(stated);
-            names.extend(
-                meaning.sentences().filter_map(|one| one.report.as_ref()).flat_map(|report| &report.names),
-            );
+            if !episodes.is_empty() {
+                names = appraisal::names(event, meaning);
+            }
         }
         for (id, name) in names {
-            if self.memory.beliefs.facts().value("called", id).is_none() {
-                self.memory.beliefs.hear(Fact::new("called", [id.into(), Term::text(name)]));
+            if self.memory.beliefs.facts().value("called", &id).is_none() {
+                self.memory.beliefs.hear(Fact::new("called", [(&id).into(), Term::text(name)]));
             }
         }
         if let Some(actor) = &event.actor
@@ -191,8 +191,7 @@ impl Mind {
 /// that from somebody whom it trusts well.
 fn lie(false_one: &Episode, truth: &Episode) -> Option<Term> {
     let teller = false_one.teller().filter(|teller| truth.is_deed() && *teller == truth.actor())?;
-    let is_proved = truth.is_seen() || (false_one.place.is_some() && truth.credence >= PROOF);
-    is_proved.then(|| Term::new("lied", [teller.into(), truth.act().clone()]))
+    (truth.credence >= PROOF).then(|| Term::new("lied", [teller.into(), truth.act().clone()]))
 }
 
 /// The fact `in(Thing, Holder)`, if the mind knows of both, and cannot see for itself.

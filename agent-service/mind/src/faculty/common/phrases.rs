@@ -1,6 +1,6 @@
 //! Puts rules and sub-tasks into the words of the phrasebook.
 
-use troupe_language::{Noun, Pronoun, PronounForms, indefinite, listed, spaced};
+use troupe_language::{Noun, Pronoun, PronounForms, capitalised, indefinite, listed, spaced};
 use troupe_logic::{Clause, Name, Term};
 use troupe_model::Step;
 use troupe_vocabulary::typed;
@@ -18,6 +18,12 @@ fn values<'a>(goals: &'a [Term], name: &'a str, subject: &'a Term) -> impl Itera
 /// A constant by its name, and a variable by what `goals` say of it: "a red container".
 pub fn noun(cx: &Context<'_>, term: &Term, goals: &[Term]) -> String {
     match (term, values(goals, "type", term).next(), values(goals, "colour", term).next()) {
+        // Its file speaks of them, so they are somebody, though it has never seen them.
+        (Term::Atom(id), ..)
+            if cx.facts().value("called", id).is_none() && cx.persona.toward.contains_key(id) =>
+        {
+            capitalised(&spaced(id))
+        }
         (Term::Atom(id), ..) if cx.facts().value("called", id).is_none() => {
             // What is made in play has a number after its class.
             Noun::particular(spaced(id).trim_end_matches(|c: char| c.is_ascii_digit()).trim_end()).definite()

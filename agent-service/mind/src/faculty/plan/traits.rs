@@ -9,6 +9,7 @@ use troupe_planner::Stance;
 use super::keys::{Goal, PlanKeys};
 use crate::character::spec::Relation;
 use crate::cycle::Context;
+use crate::cycle::regard::learned_relation;
 use crate::memory::relationships::stance_toward;
 
 const TRUTHS: [&str; 2] = ["true", "false"];
@@ -28,7 +29,7 @@ pub(super) fn usual_stance(cx: &Context<'_>) -> Stance {
 /// to those who have become its adversaries.
 pub(super) fn stance(cx: &Context<'_>, who: &Id) -> Stance {
     let is_set = cx.persona.keys::<PlanKeys>().stance.is_some() || cx.edits.get(|| "stance".into()).is_some();
-    let learned = || match cx.learned_relation(who).filter(|_| !is_set)? {
+    let learned = || match learned_relation(cx, who).filter(|_| !is_set)? {
         Relation::Adversary => Some(Stance::Rude),
         _ => Some(Stance::Helpful),
     };

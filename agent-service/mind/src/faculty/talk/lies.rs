@@ -16,7 +16,8 @@ const SHAMEFUL: i8 = -30;
 /// It blames only somebody for whom it has no more liking than this.
 const SCAPEGOAT: i32 = -15;
 
-/// How much it matters to be told where something is.
+/// How much it matters to be told that somebody did not do a thing, and where something is.
+const DENIAL_IMPORTANCE: u8 = 55;
 const TIP_IMPORTANCE: u8 = 12;
 
 impl Replier<'_, '_> {
@@ -51,9 +52,10 @@ impl Replier<'_, '_> {
         Some(blamed.or_else(|| self.refute(deed))?.lying(why))
     }
 
-    /// Denies being the actor of `deed`.
+    /// Denies being the actor of `deed`. It says nothing of when or where, which would give a liar away.
     pub fn refute(&self, deed: &Episode) -> Option<Reply> {
-        let denial = Episode { is_denied: true, is_secret: false, source: Source::WorkedOut, ..deed.clone() };
+        let denial = Episode::new(deed.claim.clone(), Source::WorkedOut, self.cx.now, DENIAL_IMPORTANCE);
+        let denial = Episode { is_denied: true, ..denial };
         Some(self.stating(&denial, "refuting", &self.clause(&denial)?))
     }
 
