@@ -7,6 +7,7 @@ use troupe_model::Id;
 use super::reply::{Replier, Reply};
 use crate::character::spec::Relation;
 use crate::cycle::Context;
+use crate::cycle::regard::learned_relation;
 use crate::memory::episodes::Episode;
 
 /// From this much learned dislike it bears a grudge, from this much it does no favours, and from this much an apology
@@ -58,7 +59,7 @@ impl<'b> Replier<'_, 'b> {
         (["greeting", "forgiving", "refusal", "lacking"].contains(&class) && cx.is_a(self.who, "player"))
             .then_some(())?;
         let Some(cause) = self.grudge(self.who) else {
-            let is_friend = cx.learned_relation(self.who) == Some(Relation::Friend);
+            let is_friend = learned_relation(cx, self.who) == Some(Relation::Friend);
             let is_stock = class == "greeting" && !cx.persona.repertoire.has_own_lines(class);
             return (is_friend && is_stock).then(|| self.say("greet", "warm_greeting"));
         };
