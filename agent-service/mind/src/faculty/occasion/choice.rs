@@ -19,8 +19,8 @@ const PROMISED_ELSEWHERE: i32 = -500;
 
 /// Of a hundred people for whom it has no feeling, how many a host, a guest and anybody else of average warmth asks.
 const HOST_ASKS: i32 = 65;
-const GUEST_ASKS: i32 = 42;
-const OTHER_ASKS: i32 = 15;
+const GUEST_ASKS: i32 = 22;
+const OTHER_ASKS: i32 = 5;
 /// It asks nobody whom it likes this little, and asks nobody to the occasion of such a host.
 const DISLIKED: i32 = -20;
 
