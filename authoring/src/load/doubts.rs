@@ -64,10 +64,27 @@ pub(super) fn find(world: &WorldSpec, compiled: &CompiledPack, minds: &Seen, cas
     for (id, persona) in &cast.0 {
         persona.check_cast(&KeyPath::of(&["cast", id]), &compiled.definitions, &personas, &mut doubts);
     }
+    misspelt_marks(world, &mut doubts);
     collisions(world, compiled, &mut doubts);
     roles(world, compiled, minds, &mut doubts);
     unusable(world, compiled, cast, &mut doubts);
     doubts
+}
+
+/// An action may have any class, so a slip in one that makes it news would otherwise pass.
+fn misspelt_marks(world: &WorldSpec, doubts: &mut Mistakes) {
+    const MARKS: [&str; 3] = ["newsworthy", "shameful", "secret"];
+    for (name, action) in &world.action {
+        let path = KeyPath::of(&["action", name]);
+        let cases = action.case.iter().map(|(case, spec)| (path.key("case").key(case), &spec.is));
+        for (path, classes) in cases.chain([(path.clone(), &action.is)]) {
+            for (index, class) in classes.iter().enumerate() {
+                if !MARKS.contains(&class.as_str()) && closest(class, MARKS).is_some() {
+                    doubts.unknown(&path.key("is").index(index), "class of news", class, MARKS);
+                }
+            }
+        }
+    }
 }
 
 fn collisions(world: &WorldSpec, compiled: &CompiledPack, doubts: &mut Mistakes) {

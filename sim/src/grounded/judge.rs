@@ -26,6 +26,9 @@ pub(super) struct Statement<'a> {
 fn is_reading(said: &Term, claim: &Term) -> bool {
     match said.parts() {
         _ if matches!(said, Term::Var(_)) => *claim == Term::atom("nothing"),
+        _ if let (Term::Text(said), Term::Text(claimed)) = (said, claim) => {
+            said == claimed || troupe_language::indefinite(said) == **claimed
+        }
         ("pronoun", [_]) => true,
         ("either", [options]) => options.args().contains(claim) || said == claim,
         (_, []) => said == claim,
@@ -111,7 +114,12 @@ impl Statement<'_> {
                 let mut spoken = evidence.acts_of(subject).filter(|event| self.is_then(event));
                 (
                     Ground::Perceived,
-                    spoken.any(|event| event.words().is_some() && event.words() == words.as_text()),
+                    spoken.any(|event| {
+                        event
+                            .words()
+                            .zip(words.as_text())
+                            .is_some_and(|(all, words)| all.ends_with(words.as_str()))
+                    }),
                 )
             }
             ("habit", [act]) => (Ground::WorkedOut, self.occasions(subject, act) >= HABIT),

@@ -60,7 +60,8 @@ const RELAY: &str = "20 director nan go shop\n300 director tom go mill";
 
 #[test]
 fn news_goes_from_a_witness_through_a_teller_and_comes_back_to_the_player() {
-    let script = format!("5 ada break the window\n{RELAY}\n600 ada east\n602 ada east");
+    let script =
+        format!("5 ada break the window\n{RELAY}\n500 director tom go shop\n600 ada east\n602 ada east");
     for seed in 0..3 {
         let story = story("", seed, 700, &script);
         let (first, second) =
@@ -150,6 +151,51 @@ fn a_witness_catches_a_liar_out_and_that_is_news() {
 }
 
 #[test]
+fn neither_a_lie_about_a_secret_nor_a_question_about_the_present_gives_it_away() {
+    let more = "cast.nan.thread.elope = { when = 'tick < 30', rest = 9000, binding = 99, do = 'get engaged' }
+                cast.nan.lies = 'hide'
+                cast.kit.in = 'yard'";
+    let engaged = story(more, 1, 40, "").iter().find(|event| event.act == "elope").unwrap().tick.0;
+    let script = format!(
+        "{} ada kit, what is nan doing?\n{} ada nan, what are you doing?\n60 ada nan, did you get engaged?\n\
+         80 ada kit, what do you think of nan?\n100 ada kit, what do you know about nan?",
+        engaged + 1,
+        engaged + 2
+    );
+    let story = story(more, 1, 120, &script);
+    let mut mentions = story.iter().filter(|event| {
+        event.source != "player" && event.words().is_some_and(|words| words.contains("engaged"))
+    });
+    assert!(
+        mentions.next().is_some_and(|denial| denial.text.contains("didn't get engaged")),
+        "{}",
+        told(&story)
+    );
+    assert_eq!(mentions.count(), 0, "{}", told(&story));
+}
+
+#[test]
+fn nobody_believes_in_a_kick_that_they_never_felt_or_gave() {
+    let story = story(
+        "",
+        1,
+        60,
+        "5 ada nan, tom kicked you\n25 ada nan, you kicked tom\n45 ada nan, who do you dislike?",
+    );
+    let replies = story
+        .iter()
+        .filter(|event| event.act == "say" && is_by(event, "ada"))
+        .map(|line| reply_to(&story, line));
+    assert_eq!(Vec::from_iter(replies), ["never_happened", "refuting", "circle_empty"]);
+}
+
+#[test]
+fn a_slip_in_a_class_of_news_is_noticed() {
+    let warnings = pack(&HAMLET.replace("\"shameful\"", "\"shamefull\"")).doubts.unwrap().to_string();
+    assert!(warnings.contains("did you mean \"shameful\"?"), "{warnings}");
+}
+
+#[test]
 fn a_false_rumour_is_put_right_by_a_witness() {
     let script = "5 ada break the window\n20 ada east\n22 ada tom, i didn't break the window\n40 director nan go shop\n\
                   45 ada west\n300 ada east\n302 ada tom, did i break the window?";
@@ -196,7 +242,7 @@ fn a_grudge_outlasts_the_mood_and_can_be_mended_unless_the_author_has_spoken() {
             story.iter().find(|event| event.tick.0 >= tick && is_by(event, "nan") && event.words().is_some());
         reply.unwrap().behaviour[0].to_string()
     };
-    assert_eq!(answer("", "", 710), "refuses_adversary");
+    assert_eq!(answer("", "", 710), "refuses_for");
     assert_eq!(answer("", &String::from_iter(amends), 2600), "agreed");
-    assert_ne!(answer("cast.nan.toward.ada.relation = 'friend'", "", 702), "refuses_adversary");
+    assert_ne!(answer("cast.nan.toward.ada.relation = 'friend'", "", 702), "refuses_for");
 }

@@ -146,9 +146,9 @@ fn what_a_player_has_said_is_found_and_credited_to_her() {
                 "recounted",
                 "you said 'there is a dragon in the woods'",
             ),
-            ("nan, is Wyn a thief?", "told_so", "you"),
+            ("nan, is Wyn a thief?", "recalled", "Wyn is a thief"),
             ("nan, who told you?", "told_by_you", ""),
-            ("nan, what have you heard about Tom?", "recalled", "Tom is"),
+            ("nan, what have you heard about Tom?", "recalled", "Tom is a cheat"),
             ("nan, what have you heard about the key?", "nothing_heard", ""),
         ],
     );

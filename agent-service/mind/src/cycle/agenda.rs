@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Bindings, Name, Query, Term};
 use troupe_model::portrait::{Energy, Rank};
-use troupe_model::{Annotation, Behaviour, ByName, Dice, Position, Question, Tick};
+use troupe_model::{Annotation, Behaviour, ByName, Dice, Id, Position, Question, Tick};
 
 use crate::character::Persona;
 use crate::character::interaction::is_interaction;
@@ -40,6 +40,14 @@ pub struct Proposal {
     pub mark: Term,
     /// Why, in words, for the journal.
     pub reason: String,
+}
+
+impl Proposal {
+    /// For steps that a faculty has put together, in which `Who` is `who`.
+    pub(crate) fn toward(cx: &Context<'_>, who: &Id, behaviour: Behaviour, fit: i32, reason: String) -> Self {
+        let choice = Choice { behaviour: behaviour.into(), bindings: cx.bindings().with("Who", who) };
+        Self { choice, answers: None, fit, mark: Term::TRUE, reason }
+    }
 }
 
 #[derive(Debug, Clone)]

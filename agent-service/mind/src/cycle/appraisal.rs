@@ -2,7 +2,7 @@
 //!
 //! Nothing here reads the mood, which thinking can change. So a mind that is reloaded remembers the same.
 
-use troupe_language::{Meaning, Noun, capitalised, is_article, plain_words, spaced};
+use troupe_language::{Meaning, Noun, capitalised, indefinite, is_article, mentions, plain_words, spaced};
 use troupe_logic::{Name, Term};
 use troupe_model::{Event, Id, Mood, MoodPurpose, Tick};
 
@@ -13,7 +13,7 @@ use crate::memory::occasions::PLANNED;
 
 /// The importance of somebody's passing by or small courtesy, and of any other act, before its feelings count.
 const TRIFLE: i32 = 2;
-const DEED: i32 = 10;
+pub(crate) const DEED: i32 = 10;
 /// What is added for being a player's act, and for involving the character.
 const OF_A_PLAYER: i32 = 25;
 const OF_CONCERN: i32 = 8;
@@ -36,6 +36,8 @@ const SLIGHT: [&str; 6] = ["emote", "inspection", "question", "request", "plea",
 
 /// With more people than this about, talk between two others is overheard only from close by.
 const QUIET_COMPANY: usize = 4;
+/// With more than this, somebody who is in a chat overhears nothing.
+const INTIMATE: usize = 2;
 const EARSHOT_PACES: u32 = 10;
 
 /// A statement that cannot be parsed is remembered by its words, if it has at least so many and at most so many bytes.
@@ -67,7 +69,7 @@ fn marked(classes: &[Name]) -> (i32, i32) {
     }
 }
 
-/// Whether a character who had done the act of `episode` would be sure to remember it.
+/// Whether a character who had done or suffered the act of `episode` would be sure to remember it.
 pub(crate) fn is_unforgettable(cx: &Context<'_>, episode: &Episode) -> bool {
     cx.definitions.action(episode.act().parts().0).is_some_and(|action| marked(&action.classes).0 >= GRAVE)
 }
@@ -193,9 +195,9 @@ pub(crate) fn is_in_earshot(cx: &Context<'_>, event: &Event, speaker: &Id) -> bo
         cx.company().nth(QUIET_COMPANY).is_none()
             || (!is_invitation && navigation::distance_to(cx, speaker) <= EARSHOT_PACES)
     };
-    event.addressee().is_none_or(|whom| whom == cx.me)
-        || is_about_me()
-        || (!cx.believes("plays", [cx.me, &"chat".into()]) && is_close())
+    let is_absorbed =
+        || cx.believes("plays", [cx.me, &"chat".into()]) && cx.company().nth(INTIMATE).is_some();
+    event.addressee().is_none_or(|whom| whom == cx.me) || is_about_me() || (!is_absorbed() && is_close())
 }
 
 /// The news in a sentence of `event`, if it states any. An author's line is not news, whatever the interpreter
@@ -235,7 +237,7 @@ pub(crate) fn names(event: &Event, meaning: &Meaning) -> Vec<(Id, Name)> {
     let spoken = meaning.about.iter().filter_map(|id| {
         let name = spaced(id);
         let at = words.iter().position(|word| name.split(' ').next() == Some(word))?;
-        let is_common = at > 0 && is_article(&words[at - 1]);
+        let is_common = words[at.saturating_sub(2)..at].iter().any(|word| is_article(word));
         Some((
             id.clone(),
             if is_common { Noun::particular(&name).definite() } else { capitalised(&name) }.into(),
@@ -258,10 +260,10 @@ fn is_definite(claim: &Term) -> bool {
     }
 }
 
-/// A claim whose teller says nothing of when, where or how much it matters. It is no news what is said of the
-/// character itself, or of where something is that it can see.
+/// A claim whose teller says nothing of when, where or how much it matters. It is no news what the
+/// character itself is said to be, or where something is that it can see.
 fn unreported(cx: &Context<'_>, event: &Event, speaker: &Id, claim: Term, source: Source) -> Option<Episode> {
-    let mut episode = Episode::new(claim, source, event.tick, STATED);
+    let mut episode = Episode::new(with_article(claim, event), source, event.tick, STATED);
     let is_own = episode.actor() == speaker && !episode.is_deed();
     if let Some(action) = cx.definitions.action(episode.act().parts().0).filter(|_| episode.is_deed()) {
         let (least, most) = marked(&action.classes);
@@ -273,21 +275,47 @@ fn unreported(cx: &Context<'_>, event: &Event, speaker: &Id, claim: Term, source
         episode.importance = CONFIDED;
     }
     let is_plain = episode.claim.parts().0 == "in" && cx.beliefs.in_view().contains(episode.actor());
-    (episode.actor() != cx.me && !is_plain).then_some(episode)
+    ((episode.actor() != cx.me || episode.is_deed()) && !is_plain).then_some(episode)
+}
+
+/// A meaning has `is(bo, "thief")` for "Bo is a thief". To say that again takes the article.
+fn with_article(claim: Term, event: &Event) -> Term {
+    let (("is", [subject, Term::Text(kind)]), Some(words)) = (claim.parts(), event.words()) else {
+        return claim;
+    };
+    let named = indefinite(kind);
+    if mentions(&plain_words(words), &named) {
+        Term::new("is", [subject.clone(), Term::text(named)])
+    } else {
+        claim
+    }
 }
 
 /// `said(Speaker, "words")`, which the character has heard for itself.
 fn saying(cx: &Context<'_>, event: &Event, speaker: &Id) -> Option<Episode> {
     let is_alone = event.meaning.as_ref().is_some_and(|meaning| meaning.also.is_empty());
     let words = event.words().filter(|words| words.len() <= LONGEST_SAYING && is_alone)?;
+    let is_address = |name: &str| {
+        event.addressee().is_some_and(|whom| name.eq_ignore_ascii_case(&cx.beliefs.called(whom)))
+    };
+    let words = words
+        .split_once(',')
+        .filter(|(name, _)| is_address(name))
+        .map_or(words.as_str(), |(_, rest)| rest.trim());
     let claim = Term::new("said", [speaker.into(), Term::text(words)]);
     (plain_words(words).len() >= FEWEST_WORDS).then(|| seen(cx, event, claim, STATED.into(), 0))
 }
 
 /// A stranger's word is just believed. Hearsay counts for less, and so do a denial of one's own deed and ill spoken
-/// of somebody who is liked. Nobody takes another's word for what it has done itself.
+/// of somebody who is liked. Nobody takes another's word for what it has done itself, or for a wrong that
+/// it would have felt.
 fn credence(cx: &Context<'_>, speaker: &Id, episode: &Episode, sentence: &Meaning) -> u8 {
-    if episode.actor() == cx.me && ["does", "lied"].contains(&episode.claim.parts().0) {
+    let is_own = episode.actor() == cx.me && ["does", "lied"].contains(&episode.claim.parts().0);
+    let is_unfelt = episode.is_deed()
+        && episode.target.as_ref() == Some(cx.me)
+        && is_unforgettable(cx, episode)
+        && cx.episodes.seen(cx.now).all(|seen| seen.claim != episode.claim);
+    if is_own || is_unfelt {
         return 0;
     }
     let is_hearsay = sentence.report.as_ref().is_some_and(|report| report.teller.is_some());

@@ -224,7 +224,7 @@ fn overheard(
 }
 
 fn has_rested(cx: &Context<'_>, behaviour: &Name) -> bool {
-    cx.history.last(behaviour).is_none_or(|last| cx.now.since(last) >= REPEAT_TICKS)
+    cx.history.has_rested(behaviour, cx.now, REPEAT_TICKS)
 }
 
 /// Whether its meaning says what kind of answer it wants.

@@ -1,7 +1,7 @@
 //! What a mind remembers: the acts that it did and saw, and the news that it was given or told.
 
 use serde::{Deserialize, Serialize};
-use troupe_language::Report;
+use troupe_language::{Report, indefinite};
 use troupe_logic::Term;
 use troupe_model::{Id, Mood, Tick, is_default};
 
@@ -176,6 +176,16 @@ impl Episode {
     /// Words are remembered as `say(Whom, Tone)`, where the tone is `rude`, `sorry` or `kind`.
     pub fn is_speech(&self) -> bool {
         self.act().parts().0 == "say"
+    }
+
+    /// Whether `claim`, as a sentence's meaning has it, is this one. A meaning leaves the article out of "is a thief".
+    pub fn claims(&self, claim: &Term) -> bool {
+        match (self.claim.parts(), claim.parts()) {
+            (("is", [who, Term::Text(own)]), ("is", [same, Term::Text(kind)])) => {
+                who == same && (own == kind || **own == *indefinite(kind))
+            }
+            _ => self.claim == *claim,
+        }
     }
 
     pub fn is_believed(&self) -> bool {

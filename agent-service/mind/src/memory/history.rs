@@ -81,6 +81,11 @@ impl BehaviourHistory {
         self.last_by(Fingerprint::of(behaviour))
     }
 
+    /// Whether `behaviour` has not been done within the last `ticks`.
+    pub fn has_rested(&self, behaviour: &Name, now: Tick, ticks: u64) -> bool {
+        self.last(behaviour).is_none_or(|last| now.since(last) >= ticks)
+    }
+
     #[inline]
     pub fn last_by(&self, print: Fingerprint) -> Option<Tick> {
         self.index.get(&print).copied()

@@ -114,7 +114,10 @@ impl Mind {
         if let Novelty::Believed(repeats) = self.memory.episodes.add(episode.clone(), now) {
             if episode.merit != 0 {
                 let by = appraisal::liking(&self.identity.context(&self.memory, now), &episode, repeats);
-                if by != 0 {
+                // A courtesy counts, but is no reason to give for a friendship.
+                if by != 0 && i32::from(episode.importance) < appraisal::DEED {
+                    self.memory.bonds.of(episode.actor(), now).shift(by, 0, now);
+                } else if by != 0 {
                     self.memory.bonds.of(episode.actor(), now).credit(&episode, by, now);
                 }
             }
@@ -155,7 +158,9 @@ impl Mind {
             let has_moved = new.claim.parts().0 == "in" && new.claim != old.claim;
             if new.credence > old.credence || (has_moved && new.is_believed()) {
                 old.credence = BELIEVED - 1;
-                bonds.of(old.actor(), now).retract(old, now);
+                if old.merit != 0 {
+                    bonds.of(old.actor(), now).retract(old, now);
+                }
                 lies.extend(lie(old, new));
             } else if !has_moved {
                 new.credence = new.credence.min(BELIEVED - 1);

@@ -10,13 +10,13 @@ mod topics;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use troupe_language::Meaning;
-use troupe_logic::{Bindings, Name, Term};
+use troupe_logic::{Bindings, Name};
 use troupe_model::{Behaviour, Dice, Event, Id, Tick, is_default};
 
-use super::talk::{Replier, Reply};
+use super::talk::Replier;
 use super::{Faculty, Upshot, read_section};
 use crate::character::Persona;
-use crate::cycle::{Agenda, Choice, Context, Outlook, Proposal, choice};
+use crate::cycle::{Agenda, Context, Outlook, Proposal, choice};
 use crate::memory::Stimulus;
 use crate::memory::episodes::Episode;
 
@@ -104,10 +104,10 @@ impl News {
             return None;
         }
         let reply = Replier::to(cx, &agenda.outlook, culprit).rebuke(deed, victim);
-        agenda.propose_answer(proposal(
+        agenda.propose_answer(Proposal::toward(
             cx,
             culprit,
-            reply,
+            reply.into_behaviour(),
             STEPPING_IN_FIT,
             format!("it saw {culprit} wrong {victim}"),
         ));
@@ -119,10 +119,10 @@ impl News {
         let heard = self.heard_from(cx.conversations.partner.as_ref()?, cx.now)?;
         (heard.is_reply && heard.meaning.is_denied && heard.meaning.report.is_some()).then_some(())?;
         let reply = Replier::to(cx, &agenda.outlook, &heard.speaker).retort(&heard.meaning)?;
-        agenda.propose_answer(proposal(
+        agenda.propose_answer(Proposal::toward(
             cx,
             &heard.speaker,
-            reply,
+            reply.into_behaviour(),
             STEPPING_IN_FIT,
             "it has been contradicted".into(),
         ));
@@ -142,21 +142,22 @@ impl News {
         let (episode, who) =
             heard.into_iter().find_map(|one| Some((one, players.iter().find(|who| concerns(one, who))?)))?;
         let id = Name::fixed("news.raising");
-        let has_rested = cx.history.last(&id).is_none_or(|last| cx.now.since(last) >= RAISING_REST);
-        (has_rested && choice::irrelevant(cx, &[Name::fixed("idle")]).is_none()).then_some(())?;
+        (cx.history.has_rested(&id, cx.now, RAISING_REST)
+            && choice::irrelevant(cx, &[Name::fixed("idle")]).is_none())
+        .then_some(())?;
         let reply = {
             let replier = Replier::to(cx, &agenda.outlook, who);
             replier.is_open(episode).then(|| replier.telling(episode, true))??.known_as(&id)
         };
-        agenda.propose_answer(proposal(cx, who, reply, 0, format!("it has heard about {who}")));
+        agenda.propose_answer(Proposal::toward(
+            cx,
+            who,
+            reply.into_behaviour(),
+            0,
+            format!("it has heard about {who}"),
+        ));
         Some(())
     }
-}
-
-fn proposal(cx: &Context<'_>, who: &Id, reply: Reply, fit: i32, reason: String) -> Proposal {
-    let choice =
-        Choice { behaviour: reply.into_behaviour().into(), bindings: cx.bindings().with("Who", who) };
-    Proposal { choice, answers: None, fit, mark: Term::TRUE, reason }
 }
 
 impl Faculty for News {
@@ -170,8 +171,10 @@ impl Faculty for News {
 
     fn witness(&mut self, cx: &Context<'_>, event: &Event, _: &Stimulus) -> Vec<Upshot> {
         let Some(speaker) = &event.actor else { return Vec::new() };
-        let is_for_me =
-            event.addressee() == Some(cx.me) || cx.conversations.partner.as_ref() == Some(speaker);
+        let is_partner = cx.conversations.partner.as_ref() == Some(speaker);
+        // The addressee of an author's line is only a guess.
+        let is_sure = event.target.is_some() || event.meaning.as_ref().is_some_and(|said| said.is_given);
+        let is_for_me = event.addressee() == Some(cx.me) || (is_partner && !is_sure);
         self.note_line(cx, event, is_for_me.then_some(speaker));
         if let Some(meaning) = event.meaning.as_ref().filter(|_| is_for_me && event.source != Event::PLAYER) {
             let meaning = (**meaning).clone();
@@ -252,6 +255,14 @@ impl Faculty for News {
             "invitation" if !has_new_line(cx, class, who, dice) => replier.teaser()?,
             "accepting" if heard.is_some_and(|heard| heard.meaning.is_given) => {
                 replier.naming("intrigued", subject?)
+            }
+            // One such remark is enough for two.
+            "stopping"
+                if heard.is_some_and(|heard| {
+                    heard.meaning.is_given && heard.meaning.intent == Meaning::MENTION
+                }) =>
+            {
+                return None;
             }
             "stopping" if is_chat && !has_new_line(cx, class, who, dice) => {
                 replier.naming("parting", subject?)

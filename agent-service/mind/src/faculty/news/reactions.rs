@@ -65,7 +65,7 @@ impl<'b> Replier<'_, 'b> {
         let claim = ground(sentence.content.as_ref()?);
         let mut recalled = self.cx.episodes.recalled(self.cx.now);
         recalled.find(|episode| {
-            episode.claim == claim && episode.is_denied == sentence.is_denied && !episode.is_lie()
+            episode.claims(&claim) && episode.is_denied == sentence.is_denied && !episode.is_lie()
         })
     }
 
@@ -109,6 +109,9 @@ impl<'b> Replier<'_, 'b> {
         if heard.is_believed() {
             return None;
         }
+        if heard.is_deed() && heard.target.as_ref() == Some(cx.me) && is_unforgettable(cx, heard) {
+            return Some(self.remark("no", "never_happened", heard));
+        }
         let truth =
             cx.episodes.believed(cx.now).find(|other| other.contradicts(heard) && self.is_open(other));
         let corrected = truth.and_then(|truth| {
@@ -147,6 +150,9 @@ impl<'b> Replier<'_, 'b> {
         let reply = |class| self.remark("yes", class, heard);
         match &heard.source {
             _ if heard.actor() == self.who => Some(reply("knew_of_you")),
+            _ if heard.target.as_ref() == Some(self.cx.me) && heard.merit < 0 => {
+                Some(reply("still_smarting"))
+            }
             _ if heard.is_habit() => self.generalise(heard, "as_usual"),
             Source::Told(teller, _) if teller != self.who => {
                 Some(reply("heard_too").with("Target", &self.name(teller)))

@@ -110,10 +110,6 @@ impl<'b> Replier<'_, 'b> {
         format!("news.{what}.{}.{}", self.who, about.map_or("", Id::as_str)).into()
     }
 
-    fn has_rested(&self, id: &Name, rests: u64) -> bool {
-        self.cx.history.last(id).is_none_or(|last| self.cx.now.since(last) >= rests * ASKING_REST)
-    }
-
     /// What it would bring up now. `None` if its own small talk is better. `subject` is whom the talk has been about.
     pub fn topic(&self, subject: Option<&Id>, has_new_small_talk: bool, dice: &mut Dice) -> Option<Reply> {
         let cx = self.cx;
@@ -170,7 +166,7 @@ impl<'b> Replier<'_, 'b> {
                 (self.said_id(intent, *about), 1, self.asking(intent, class, *about))
             }
         };
-        self.has_rested(&id, rests).then(|| reply.known_as(&id))
+        self.cx.history.has_rested(&id, self.cx.now, rests * ASKING_REST).then(|| reply.known_as(&id))
     }
 
     /// A question about `about`, which is the line's `{Thing}`. Its `{Words}` is the time of day, if there is one.

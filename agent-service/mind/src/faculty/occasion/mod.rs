@@ -20,7 +20,7 @@ use super::talk::{Replier, Reply};
 use super::{Faculty, Upshot, read_section};
 use crate::character::Persona;
 use crate::cycle::choice::irrelevant;
-use crate::cycle::{Agenda, Choice, Context, Outlook, Proposal, appraisal, cached};
+use crate::cycle::{Agenda, Context, Outlook, Proposal, appraisal, cached};
 use crate::memory::Stimulus;
 use crate::memory::attention::{Aim, PHRASE};
 use crate::memory::occasions::{ATTEND, Occasion, PLANNED, Stage};
@@ -72,15 +72,6 @@ fn told_of(meaning: &Meaning) -> Option<(&Id, bool)> {
     }
 }
 
-fn proposal(cx: &Context<'_>, who: &Id, behaviour: Behaviour, fit: i32, reason: String) -> Proposal {
-    let choice = Choice { behaviour: behaviour.into(), bindings: cx.bindings().with("Who", who) };
-    Proposal { choice, answers: None, fit, mark: Term::TRUE, reason }
-}
-
-fn has_rested(cx: &Context<'_>, behaviour: &Name, ticks: u64) -> bool {
-    cx.history.last(behaviour).is_none_or(|last| cx.now.since(last) >= ticks)
-}
-
 impl Heard {
     fn reply(&self, replier: &Replier<'_, '_>) -> Option<Reply> {
         (replier.who == &self.speaker && replier.cx.now.since(self.tick) < REPLY_TICKS).then_some(())?;
@@ -103,10 +94,11 @@ impl Occasions {
 
     fn arrive(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) -> Option<()> {
         let occasion = self.awaited_at(cx).filter(|occasion| cx.beliefs.in_view().contains(occasion.id))?;
-        (has_rested(cx, &ARRIVING, ARRIVING_REST) && !cx.believes("asleep", [cx.me])).then_some(())?;
+        (cx.history.has_rested(&ARRIVING, cx.now, ARRIVING_REST) && !cx.believes("asleep", [cx.me]))
+            .then_some(())?;
         let steps = vec![Step::Act(vec![Term::new(ATTEND, [occasion.id.into()])])];
         let behaviour = Behaviour { id: ARRIVING, steps, ..Behaviour::default() };
-        agenda.propose_answer(proposal(
+        agenda.propose_answer(Proposal::toward(
             cx,
             occasion.host,
             behaviour,
@@ -122,7 +114,7 @@ impl Occasions {
             self.heard.as_ref().filter(|heard| cx.stimuli.iter().any(|open| open.seq == heard.seq))?;
         let behaviour = heard.reply(&Replier::to(cx, &agenda.outlook, &heard.speaker))?.into_behaviour();
         let reason = format!("{} has told it of {}", heard.speaker, heard.occasion);
-        let answer = proposal(cx, &heard.speaker, behaviour, 2 * PHRASE, reason);
+        let answer = Proposal::toward(cx, &heard.speaker, behaviour, 2 * PHRASE, reason);
         agenda.propose(Proposal { answers: Some(heard.seq), ..answer });
         Some(())
     }
@@ -133,13 +125,16 @@ impl Occasions {
         let people = if occasion.host == cx.me { &nearby.company } else { &nearby.players };
         let rest = (INVITING_REST - REST_PER_POINT * warmth).max(0) as u64;
         let is_free = |who: &Id| !cx.believes("asleep", [who]) && !cx.holds("engaged", [who]);
-        (warmth >= 0 && !people.is_empty() && has_rested(cx, &INVITING, rest) && is_free(cx.me))
-            .then_some(())?;
+        (warmth >= 0
+            && !people.is_empty()
+            && cx.history.has_rested(&INVITING, cx.now, rest)
+            && is_free(cx.me))
+        .then_some(())?;
         irrelevant(cx, &[Name::fixed("idle")]).is_none().then_some(())?;
         let who = people.iter().find(|who| would_invite(cx, occasion, who) && is_free(who))?;
         let reply = Replier::to(cx, &agenda.outlook, who).inviting(occasion)?.known_as(&INVITING);
         let reason = format!("{who} may not have heard of {}", occasion.id);
-        agenda.propose(proposal(cx, who, reply.into_behaviour(), INVITING_FIT, reason));
+        agenda.propose(Proposal::toward(cx, who, reply.into_behaviour(), INVITING_FIT, reason));
         Some(())
     }
 }

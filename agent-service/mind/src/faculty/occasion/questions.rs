@@ -51,6 +51,9 @@ impl<'b> Replier<'_, 'b> {
             ("ask_whether" | "ask_why", Some((Term::Atom(who), _))) if who != occasion.id => {
                 self.attendance(occasion, who)?
             }
+            ("ask_source", _) if occasion.episode.teller().is_some_and(|who| who != self.who) => {
+                self.announcing(occasion, "told_by")?
+            }
             ("ask_way" | "ask_how", _) => self.way_to(&occasion.place.into()),
             ("ask_when" | "ask_time", _) if occasion.stage != Stage::Over => {
                 self.announcing(occasion, "occasion_when")?.with("Words", &self.occasion_time(occasion))
@@ -66,12 +69,7 @@ impl<'b> Replier<'_, 'b> {
                 let told =
                     self.announcing(occasion, if is_hearsay { "hearsay" } else { "occasion_stated" })?;
                 let arrivals = || occasion.arrivals(cx.episodes, cx.now);
-                let own = arrivals()
-                    .find(|deed| deed.actor() == cx.me)
-                    .and_then(|deed| self.recount(deed, "recounted"));
-                own.into_iter()
-                    .chain(self.listing(occasion, "guests_seen", arrivals()))
-                    .fold(told, Reply::and)
+                self.listing(occasion, "guests_seen", arrivals()).into_iter().fold(told, Reply::and)
             }
             _ => return None,
         })

@@ -168,6 +168,13 @@ impl Replier<'_, '_> {
                 life().or_else(known).unwrap_or_else(|| self.say("maybe", "not_for_me_to_say"))
             }
             ("is", [other, Term::Text(words)]) if self.feeling_named(words).is_some() => self.how_is(other),
+            ("is", [Term::Atom(other), Term::Text(words)])
+                if ["liar", "lying"].contains(&words.as_str())
+                    && let Some(reply) = self.lie_of(other).and_then(|lie| self.dated(lie, "affirmed")) =>
+            {
+                reply
+            }
+            _ if let Some(reply) = self.in_like_words(claim) => reply,
             (_, [subject, _]) => self.life_of(subject),
             _ => self.not_known(),
         }
@@ -175,7 +182,7 @@ impl Replier<'_, '_> {
 
     /// What it has been told or given for `claim` or against it, with what it believes first.
     fn heard(&self, claim: &Term) -> Option<Reply> {
-        let all = self.cx.episodes.recalled(self.cx.now).filter(|one| one.claim == *claim && !one.is_lie());
+        let all = self.cx.episodes.recalled(self.cx.now).filter(|one| one.claims(claim) && !one.is_lie());
         let episode = all.min_by_key(|one| !one.is_believed())?;
         // It may have no name for somebody whom it has never seen.
         let class = if episode.is_believed() && !episode.is_denied { "told_so" } else { "told_otherwise" };

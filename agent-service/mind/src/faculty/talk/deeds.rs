@@ -118,9 +118,10 @@ impl<'b> Replier<'_, 'b> {
     pub fn doing(&self, who: &Term) -> Reply {
         let cx = self.cx;
         let Some(id) = who.as_atom() else { return self.not_known() };
-        let last =
-            cx.episodes.seen(cx.now).find(|episode| *episode.actor() == *id && self.is_notable(episode));
-        let last = last.filter(|episode| cx.now.since(episode.tick) <= DOING_TICKS && self.sees(id));
+        let is_theirs =
+            |episode: &&Episode| episode.actor() == id && self.is_notable(episode) && self.is_open(episode);
+        let lately = cx.episodes.seen(cx.now).find(is_theirs);
+        let last = lately.filter(|episode| cx.now.since(episode.tick) <= DOING_TICKS && self.sees(id));
         if let Some((episode, clause)) =
             last.and_then(|last| Some((last, self.deed(id, last.act(), Tense::Continuous)?)))
         {
@@ -133,8 +134,6 @@ impl<'b> Replier<'_, 'b> {
             return self.tell("stated", &clause).about(id);
         }
         if id != cx.me {
-            let lately =
-                cx.episodes.seen(cx.now).find(|episode| *episode.actor() == *id && self.is_notable(episode));
             let lately = lately.and_then(|episode| self.recount(episode, "seen_last"));
             return match self.sees(id) {
                 true => self.located(id).unwrap_or_else(|| self.life_of(who)),

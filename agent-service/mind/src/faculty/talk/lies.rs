@@ -63,7 +63,8 @@ impl Replier<'_, '_> {
     fn scapegoat(&self, deed: &Episode) -> Option<&Id> {
         let cx = self.cx;
         let known = cx.bonds.iter().map(|(who, _)| who).chain(cx.persona.toward.keys());
-        let absent = known.filter(|who| !self.sees(who) && !deed.act().args().contains(&(*who).into()));
+        let absent = known
+            .filter(|who| *who != self.who && !self.sees(who) && !deed.act().args().contains(&(*who).into()));
         let (liking, who) = absent.map(|who| (cx.regard(who).liking, who)).min()?;
         (self.may(Lie::Blame) && liking <= SCAPEGOAT).then_some(who)
     }

@@ -1,6 +1,8 @@
 //! Answers "what happened?" and "what have you heard?": chooses the episodes, and tells them in order.
 
-use troupe_language::{Party, Pronoun, PronounForms, Tense, capitalised, plain_words};
+use std::collections::BTreeSet;
+
+use troupe_language::{Party, Pronoun, PronounForms, Tense, capitalised, is_function_word, plain_words};
 use troupe_logic::Term;
 use troupe_model::Id;
 
@@ -76,13 +78,28 @@ impl<'b> Replier<'_, 'b> {
             _ => return false,
         };
         let Some(head) = plain_words(&name).pop() else { return false };
-        let mut has_word = false;
+        let mut has_word = episode.is_secret && is_same_noun(&head, "secret");
         episode.claim.walk(&mut |part| {
             has_word |= part
                 .as_text()
                 .is_some_and(|text| plain_words(text).iter().any(|word| is_same_noun(word, &head)));
         });
         has_word
+    }
+
+    /// News or a saying that has at least two of the words of `claim`, which the grammar could make little of.
+    pub fn in_like_words(&self, claim: &Term) -> Option<Reply> {
+        let mut asked = BTreeSet::new();
+        claim.walk(&mut |part| {
+            asked.extend(part.as_text().or(part.as_atom()).into_iter().flat_map(|words| plain_words(words)))
+        });
+        asked.retain(|word| !is_function_word(word));
+        let is_like = |episode: &&Episode| {
+            let ("fact" | "said", [_, Term::Text(text)]) = episode.claim.parts() else { return false };
+            let told = plain_words(text);
+            asked.iter().filter(|word| told.iter().any(|own| is_same_noun(own, word))).count() >= 2
+        };
+        self.dated(self.cx.episodes.believed(self.cx.now).find(is_like)?, "recounted")
     }
 
     fn is_unheard(&self, episode: &Episode) -> bool {

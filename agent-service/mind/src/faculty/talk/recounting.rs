@@ -125,9 +125,11 @@ impl Replier<'_, '_> {
             .filter_map(|id| Some((id.clone(), self.cx.facts().value("called", id)?.as_text()?.clone())));
         // What a pack gives has no date, and starts to fade in the listener's memory when it is told.
         let tick = if episode.is_from_pack() { self.cx.now } else { episode.tick }.0;
+        // A denial that was marked as secret would give the secret away.
+        let is_secret = !episode.is_denied && self.is_secret(episode);
         Meaning {
             to: Some(self.who.clone()),
-            report: Some(Report { tick, names: named.collect(), ..episode.report() }),
+            report: Some(Report { tick, is_secret, names: named.collect(), ..episode.report() }),
             about,
             is_denied: episode.is_denied,
             ..Meaning::new(Meaning::TELL, Some(episode.claim.clone()))
@@ -149,7 +151,11 @@ impl Replier<'_, '_> {
         let reply = self.tell(class, &clause).meaning(self.meaning_of(episode));
         let reply =
             if episode.has_actor() { reply.with("Thing", &self.name(episode.actor())) } else { reply };
-        episode.teller().iter().fold(reply, |reply, teller| reply.with("Target", &self.name(teller)))
+        match &episode.source {
+            Source::Told(teller, _) => reply.with("Target", &self.name(teller)),
+            Source::Lie(why) => reply.lying(why.clone()),
+            _ => reply,
+        }
     }
 
     /// `class`, if the character can vouch for `episode`, and else the class that says who told it.
@@ -157,6 +163,7 @@ impl Replier<'_, '_> {
         match &episode.source {
             Source::Told(teller, _) if teller == self.who => "recalled",
             Source::Told(..) => "hearsay",
+            Source::Given if episode.actor() == self.cx.me => "stated",
             Source::Given => "fact",
             _ => class,
         }
@@ -173,7 +180,20 @@ impl Replier<'_, '_> {
         let cx = self.cx;
         let may_hear = |who: &Id| episode.shared.contains(who) || cx.regard(who).trust >= TRUSTED;
         let mut hearers = cx.company().filter(|who| !cx.believes("asleep", [*who])).chain([self.who]);
-        !self.hides(episode) && (!episode.is_secret || self.is_candid() || hearers.all(may_hear))
+        let is_own_shame = episode.claim.parts().0 == "fact" && episode.actor() == cx.me && episode.merit < 0;
+        self.is_candid()
+            || (!self.hides(episode) && !is_own_shame && (!self.is_secret(episode) || hearers.all(may_hear)))
+    }
+
+    /// Whether it is a secret, or a denial or a lie that would give one away.
+    fn is_secret(&self, episode: &Episode) -> bool {
+        let act = match episode.claim.parts() {
+            ("lied", [_, act]) => act,
+            _ if episode.is_denied => episode.act(),
+            _ => return episode.is_secret,
+        };
+        let is_it = |deed: &Episode| deed.is_secret && deed.actor() == episode.actor() && deed.act() == act;
+        episode.is_secret || self.cx.episodes.deeds(self.cx.now).any(is_it)
     }
 
     /// What it says in place of `episode`, if it will not tell that.

@@ -260,7 +260,9 @@ impl Replier<'_, '_> {
             }
             () if self.relation() == "adversary" => no("refuses_adversary"),
             () if felt(MoodPurpose::PLAN_ANGER) > TOO_ANGRY && !is_obliging => no("too_angry"),
-            () if felt(MoodPurpose::PLAN_FEAR) > TOO_AFRAID && !leaves => no("too_afraid"),
+            () if felt(MoodPurpose::PLAN_FEAR) > TOO_AFRAID && !leaves && act.parts().0 != "give" => {
+                no("too_afraid")
+            }
             () if self.relation() == "friend" => None,
             () if felt(MoodPurpose::JOURNEY_LENGTH) < TOO_TIRED && leaves => no("too_tired"),
             () if stance == Stance::Rude && !defers => no("refuses_rudely"),

@@ -68,7 +68,7 @@ impl Replier<'_, '_> {
         {
             return question;
         }
-        if let Some(reply) = self.of_occasion(sentence) {
+        if let Some(reply) = self.of_occasion(sentence).or_else(|| self.circle(sentence)) {
             return reply;
         }
         let me = Term::from(self.cx.me);

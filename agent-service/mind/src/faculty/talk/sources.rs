@@ -24,7 +24,9 @@ impl<'b> Replier<'_, 'b> {
             Some((noun, _)) => self.knowledge_of(noun).first().copied(),
             None => self.exchange.stated.iter().find_map(|(claim, is_denied)| {
                 let mut recalled = self.cx.episodes.recalled(self.cx.now);
-                recalled.find(|one| one.claim == *claim && one.is_denied == *is_denied && !one.is_lie())
+                recalled.find(|one| {
+                    one.claim == *claim && one.is_denied == *is_denied && !(one.is_lie() && one.is_denied)
+                })
             }),
         }
     }

@@ -1,6 +1,8 @@
 //! Where somebody stands with a character: whether they have met, and whether it likes, trusts or resents them.
 
-use troupe_language::Meaning;
+use std::collections::BTreeSet;
+
+use troupe_language::{Meaning, listed};
 use troupe_logic::{Name, Term};
 use troupe_model::Id;
 
@@ -19,6 +21,9 @@ const UNFORGIVING: i32 = -45;
 /// From this much liking or trust, either way, it has a view, and from this much it is sure of it.
 const INCLINED: i32 = 10;
 const SURE: i32 = 30;
+
+/// The most people whom it names as liked, disliked or trusted.
+const MOST_NAMED: usize = 3;
 
 /// Two people who first had to do with each other within this many ticks have only just met.
 const NEWLY_MET_TICKS: u64 = 120;
@@ -69,7 +74,7 @@ impl<'b> Replier<'_, 'b> {
             "forgiving" => Some(self.say("acknowledge", "relenting")),
             _ => {
                 let id = Name::from(format!("talk.reproach.{}", self.who));
-                let has_rested = cx.history.last(&id).is_none_or(|last| cx.now.since(last) >= REPROACH_REST);
+                let has_rested = cx.history.has_rested(&id, cx.now, REPROACH_REST);
                 let reproach = self.because("greet", "reproaching", cause).filter(|_| has_rested);
                 Some(reproach.map_or_else(|| self.say("greet", "cold_greeting"), |reply| reply.known_as(&id)))
             }
@@ -130,7 +135,35 @@ impl<'b> Replier<'_, 'b> {
         })
     }
 
-    fn lie_of(&self, person: &Id) -> Option<&'b Episode> {
+    /// Answers "who do you like?", "who do you dislike?", "who do you trust?" and "who are your friends?"
+    pub fn circle(&self, sentence: &Meaning) -> Option<Reply> {
+        let cx = self.cx;
+        let (name, [subject, object]) = sentence.content.as_ref()?.parts() else { return None };
+        let is_open_question = sentence.intent == "ask_who" && object.as_atom().is_none();
+        let (class, sign) = match (name, object.as_text().map(Name::as_str)) {
+            _ if subject.as_atom() != Some(cx.me) => return None,
+            ("likes", _) if is_open_question && sentence.is_denied => ("circle_disliked", -1),
+            ("likes", _) if is_open_question => ("circle_liked", 1),
+            ("trusts", _) if is_open_question && !sentence.is_denied => ("circle_trusted", 1),
+            ("of", Some(words)) if !sentence.is_question() || self.keys().has_own(words) => return None,
+            ("of", Some("friends" | "friend" | "best friend")) => ("circle_liked", 1),
+            ("of", Some("enemies" | "enemy")) => ("circle_disliked", -1),
+            _ => return None,
+        };
+        let weight =
+            |who: &Id| sign * if name == "trusts" { cx.regard(who).trust } else { cx.regard(who).liking };
+        let known = BTreeSet::from_iter(cx.bonds.iter().map(|(who, _)| who).chain(cx.persona.toward.keys()));
+        let mut people = Vec::from_iter(known.into_iter().filter(|who| weight(who) >= INCLINED));
+        people.sort_by_key(|who| -weight(who));
+        let names = Vec::from_iter(people.iter().take(MOST_NAMED).map(|who| self.name(who)));
+        Some(match people.first() {
+            Some(first) => self.say(Meaning::TELL, class).with("Words", &listed(&names, "and")).about(first),
+            None => self.say("no", "circle_empty"),
+        })
+    }
+
+    /// A lie that it believes `person` to have told.
+    pub fn lie_of(&self, person: &Id) -> Option<&'b Episode> {
         self.cx
             .episodes
             .believed(self.cx.now)
