@@ -32,7 +32,7 @@ fn sections(faculties: &[Box<dyn Faculty>], portrait: &Portrait) -> String {
             let _ = write!(text, "\n\nThe {} faculty:{lines}", faculty.name());
         }
     }
-    text + &memory::sections(portrait)
+    memory::sections(portrait) + &text
 }
 
 fn decision_with(faculties: &[Box<dyn Faculty>], portrait: &Portrait, decision: &Decision) -> String {

@@ -27,8 +27,19 @@ fn one_day_has_acts_of_every_faculty_and_everybody_goes_to_bed() {
     let sources = story.iter().filter(|event| event.actor.is_some()).map(|event| event.source.as_str());
     let faculties: BTreeSet<&str> =
         sources.map(|source| if source == "social" { "plan" } else { source }).collect();
-    let expected =
-        ["believability", "duty", "game", "hint", "interaction", "learning", "plan", "response", "thread"];
+    let expected = [
+        "believability",
+        "duty",
+        "game",
+        "hint",
+        "interaction",
+        "learning",
+        "news",
+        "plan",
+        "response",
+        "talk",
+        "thread",
+    ];
     assert_eq!(faculties, expected.into());
 
     assert_eq!(pack.edition.world.cast.len(), 12);
@@ -48,8 +59,22 @@ fn it_is_the_losers_anger_that_colours_his_chess_and_his_talk() {
         let own = |source: &'static str| acts_of(&story, "silas").filter(move |event| event.source == source);
         assert!(own("game").any(|event| event.act == "play"));
         let plays_rashly = own("game").any(|event| event.reason.contains("because its anger"));
-        let sore = ["cart", "marrow", "pony", "jars", "grudge", "ladder", "blight", "stings", "transport"];
-        let harps = acts_of(&story, "silas").filter(|event| event.place == "inn");
+        let sore = [
+            "cart",
+            "marrow",
+            "pony",
+            "jars",
+            "grudge",
+            "ladder",
+            "blight",
+            "stings",
+            "transport",
+            "what he's done",
+            "Just listen",
+        ];
+        // Angry or not, he remembers who took the cart, and may tell that as news.
+        let is_news = |event: &Event| event.meaning.as_ref().is_some_and(|said| said.report.is_some());
+        let harps = acts_of(&story, "silas").filter(|event| event.place == "inn" && !is_news(event));
         let mut harps = harps.filter(|event| ["thread", "interaction"].contains(&event.source.as_str()));
         (plays_rashly, harps.any(|event| sore.iter().any(|word| event.text.contains(word))))
     };
