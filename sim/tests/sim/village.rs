@@ -44,8 +44,10 @@ fn one_day_has_acts_of_every_faculty_and_everybody_goes_to_bed() {
 
     assert_eq!(pack.edition.world.cast.len(), 12);
     for who in pack.edition.world.cast.keys() {
-        let mut acts = acts_of(&story, who).map(|event| event.act.as_str());
-        assert!(acts.any(|act| act == "sleep") && acts.any(|act| act == "wake"), "{who}");
+        let mut acts = acts_of(&story, who);
+        // A sleeper who speaks wakes by doing so.
+        let wakes = |event: &Arc<Event>| event.act == "wake" || event.text.contains("wakes with a start");
+        assert!(acts.any(|event| event.act == "sleep") && acts.any(wakes), "{who}");
     }
 }
 

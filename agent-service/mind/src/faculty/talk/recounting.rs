@@ -126,7 +126,7 @@ impl Replier<'_, '_> {
         // What a pack gives has no date, and starts to fade in the listener's memory when it is told.
         let tick = if episode.is_from_pack() { self.cx.now } else { episode.tick }.0;
         // A denial that was marked as secret would give the secret away.
-        let is_secret = !episode.is_denied && self.is_secret(episode);
+        let is_secret = !episode.is_denied && self.secret_in(episode).is_some();
         Meaning {
             to: Some(self.who.clone()),
             report: Some(Report { tick, is_secret, names: named.collect(), ..episode.report() }),
@@ -178,22 +178,25 @@ impl Replier<'_, '_> {
     /// Whether it would tell `episode` here. A secret needs everybody who would hear it to be trusted, or to know it.
     pub fn is_open(&self, episode: &Episode) -> bool {
         let cx = self.cx;
-        let may_hear = |who: &Id| episode.shared.contains(who) || cx.regard(who).trust >= TRUSTED;
-        let mut hearers = cx.company().filter(|who| !cx.believes("asleep", [*who])).chain([self.who]);
         let is_own_shame = episode.claim.parts().0 == "fact" && episode.actor() == cx.me && episode.merit < 0;
+        let is_safe = |secret: &Episode| {
+            let mut hearers = cx.company().filter(|who| !cx.believes("asleep", [*who])).chain([self.who]);
+            hearers.all(|who| secret.shared.contains(who) || cx.regard(who).trust >= TRUSTED)
+        };
         self.is_candid()
-            || (!self.hides(episode) && !is_own_shame && (!self.is_secret(episode) || hearers.all(may_hear)))
+            || (!self.hides(episode) && !is_own_shame && self.secret_in(episode).is_none_or(is_safe))
     }
 
-    /// Whether it is a secret, or a denial or a lie that would give one away.
-    fn is_secret(&self, episode: &Episode) -> bool {
+    /// The secret that `episode` would give away: itself, or the deed that it denies or that was lied about.
+    fn secret_in<'e>(&'e self, episode: &'e Episode) -> Option<&'e Episode> {
         let act = match episode.claim.parts() {
+            _ if episode.is_secret => return Some(episode),
             ("lied", [_, act]) => act,
             _ if episode.is_denied => episode.act(),
-            _ => return episode.is_secret,
+            _ => return None,
         };
-        let is_it = |deed: &Episode| deed.is_secret && deed.actor() == episode.actor() && deed.act() == act;
-        episode.is_secret || self.cx.episodes.deeds(self.cx.now).any(is_it)
+        let mut deeds = self.cx.episodes.deeds(self.cx.now);
+        deeds.find(|deed| deed.is_secret && deed.actor() == episode.actor() && deed.act() == act)
     }
 
     /// What it says in place of `episode`, if it will not tell that.

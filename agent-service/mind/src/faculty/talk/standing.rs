@@ -35,9 +35,9 @@ fn wrong<'a>(cx: &Context<'a>, who: &Id, limit: i32) -> Option<&'a Episode> {
     cx.bonds.with(who).filter(|bond| bond.liking(cx.now) <= limit)?.cause(cx.now)
 }
 
-/// The wrong for which it does `who` no favours.
+/// The wrong for which it does `who` no favours, unless its author or a director has made them its friend.
 pub(in crate::faculty) fn unpaid<'a>(cx: &Context<'a>, who: &Id) -> Option<&'a Episode> {
-    wrong(cx, who, NO_FAVOURS)
+    wrong(cx, who, NO_FAVOURS).filter(|_| cx.relation(who) != "friend")
 }
 
 impl<'b> Replier<'_, 'b> {
