@@ -42,7 +42,7 @@ pub(crate) fn write_inquiry(ticket: u64, inquiry: &Inquiry) -> v1::Inquiry {
     v1::Inquiry {
         ticket,
         request: Some(inquiry.to_proto()),
-        meaning: interview.and_then(|interview| interview.meaning.as_ref()).map(Wire::to_proto),
+        meaning: interview.and_then(|interview| interview.meaning.as_deref()).map(Wire::to_proto),
         answers: interview.map(|interview| interview.answers.to_proto()).unwrap_or_default(),
     }
 }
@@ -50,7 +50,8 @@ pub(crate) fn write_inquiry(ticket: u64, inquiry: &Inquiry) -> v1::Inquiry {
 pub(crate) fn read_inquiry<T>(inquiry: v1::Inquiry, message: fn(u64, Inquiry) -> T) -> Result<T, WireError> {
     let mut read: Inquiry = required("inspect.request", inquiry.request)?;
     if let Some(interview) = &mut read.interview {
-        interview.meaning = inquiry.meaning.map(|meaning| field("inspect.meaning", meaning)).transpose()?;
+        interview.meaning =
+            inquiry.meaning.map(|meaning| field("inspect.meaning", meaning).map(Box::new)).transpose()?;
         interview.answers = field("inspect.answers", inquiry.answers)?;
     }
     Ok(message(inquiry.ticket, read))

@@ -73,7 +73,7 @@ pub struct Interview {
     /// Whom the character takes to be asking. With none, it hides nothing and tells no lie.
     pub listener: Option<Id>,
     /// The world fills in these two: what the words mean, and its answers to [`Testimony::questions`].
-    pub meaning: Option<Meaning>,
+    pub meaning: Option<Box<Meaning>>,
     pub answers: Vec<Answer>,
 }
 

@@ -78,7 +78,8 @@ impl Runtime {
         };
         interview.words = clean(&interview.words);
         let listener = Listener::Stated(inquiry.character.clone());
-        interview.meaning = Some(self.compiled.interpreter().interpret(&setting, listener, &interview.words));
+        interview.meaning =
+            Some(Box::new(self.compiled.interpreter().interpret(&setting, listener, &interview.words)));
         interview.answers.clear();
         Ok(())
     }
