@@ -2,6 +2,7 @@
 
 use troupe_language::{Meaning, bind_gesture, fill};
 use troupe_logic::{Bindings, Term};
+use troupe_model::payload;
 
 use crate::cycle::Context;
 
@@ -29,11 +30,12 @@ pub(crate) fn fill_text(cx: &Context<'_>, text: &str, bindings: &Bindings, whole
     })
 }
 
-/// The first of `acts` without its `{Line}`, if its action can be done with no words.
+/// The first of `acts` without its `{Line}`, if its action can be done with no words. A plan or a lesson is never
+/// passed on in silence.
 pub(crate) fn without_line(cx: &Context<'_>, acts: &[Term]) -> Option<Term> {
     let (name, args) = acts.first()?.parts();
     let is_line = |arg: &Term| matches!(arg, Term::Var(name) if name == "Line") || arg.as_text().is_some();
-    let words = args.iter().position(is_line)?;
+    let words = args.iter().position(is_line).filter(|_| !args.iter().any(payload::is_payload))?;
     let mut wordings = cx.definitions.action(name)?.wordings.iter();
     wordings.find(|wording| wording.params().all(|param| param != words))?;
     Some(Term::new(name, args.iter().map(|arg| if is_line(arg) { Term::var("_") } else { arg.clone() })))
