@@ -114,10 +114,12 @@ fn distinct(reports: impl Iterator<Item = Report>) -> Vec<Report> {
 
 /// Text is hashed as it is read, so that its line ends do not count.
 pub(super) fn file_hash(path: &str) -> std::io::Result<String> {
-    match File::read(path.as_ref()) {
-        Ok(file) => Ok(hash(file.text)),
-        // A mind's program may be a binary.
-        Err(_) => std::fs::read(path).map(hash),
+    // A mind's program may be a binary, such as Python itself, which is slow to decode and is no text.
+    const LARGEST_TEXT: u64 = 4 << 20;
+    let text = (std::fs::metadata(path)?.len() <= LARGEST_TEXT).then(|| File::read(path.as_ref()).ok());
+    match text.flatten() {
+        Some(file) => Ok(hash(file.text)),
+        None => std::fs::read(path).map(hash),
     }
 }
 

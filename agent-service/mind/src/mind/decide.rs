@@ -222,7 +222,14 @@ impl Mind {
             faculty.propose(cx, &mut agenda);
         }
         if let Some((faculty, why)) = agenda.preoccupied.take() {
-            agenda.rule_out(why, |candidate| candidate.rank > Rank::Free || candidate.faculty == faculty);
+            // An interaction that is under way rules out that faculty's proposals too, so it must be let finish.
+            let is_engaged = |candidate: &Candidate| {
+                let CandidateKind::Running(id) = candidate.kind else { return false };
+                self.cycle.runs.iter().any(|run| run.id == id && run.is_engaged())
+            };
+            agenda.rule_out(why, |candidate| {
+                candidate.rank > Rank::Free || candidate.faculty == faculty || is_engaged(candidate)
+            });
         }
         if !self.is_free_to_act() {
             agenda.rule_out(BUSY, |_| false);

@@ -188,7 +188,8 @@ impl<'b> Replier<'_, 'b> {
         let clause = self.subject(episode.actor()).clause(&always, troupe_language::Tense::Present, false);
         let habit = Term::new("habit", [episode.actor().into(), episode.act().clone()]);
         let habit = Meaning { about: ids(&episode.claim), ..Meaning::new(Meaning::TELL, Some(habit)) };
-        Some(self.stating(episode, class, &clause).also(habit))
+        let is_hearsay = class != "as_usual" && episode.teller().is_some_and(|teller| teller != self.who);
+        Some(self.stating(episode, if is_hearsay { "habit_heard" } else { class }, &clause).also(habit))
     }
 
     /// Says what it thinks of `who`, and that `cause` is why.

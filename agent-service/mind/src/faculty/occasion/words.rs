@@ -34,7 +34,7 @@ impl<'b> Replier<'_, 'b> {
         self.cx.episodes.occasions(self.cx.facts()).find(|occasion| occasion.id == id)
     }
 
-    /// "Dolly's party".
+    /// "Bo's party".
     pub(super) fn occasion_name(&self, occasion: Occasion<'_>) -> String {
         let name = self.name(occasion.id);
         if occasion.recurs { name } else { self.subject(occasion.host).possessing(&name) }
@@ -57,7 +57,7 @@ impl<'b> Replier<'_, 'b> {
         }
     }
 
-    /// "Dolly is holding a party at the Plough tomorrow evening". Afterwards, it says that the occasion was held
+    /// "Bo is holding a party at the Plough tomorrow evening". Afterwards, it says that the occasion was held
     /// only if it knows that somebody came.
     pub fn occasion_clause(&self, episode: &Episode) -> Option<String> {
         let (cx, book) = (self.cx, &self.cx.definitions.phrasebook);
@@ -73,14 +73,14 @@ impl<'b> Replier<'_, 'b> {
         Some(format!("{clause} {}", self.occasion_time(occasion)))
     }
 
-    /// "Go to Dolly's party", if that is what `deed` is.
+    /// "Go to Bo's party", if that is what `deed` is.
     pub fn arrival_phrase(&self, deed: &Episode) -> Option<String> {
         let occasion = self.occasion(attended(deed)?)?;
         let (book, name) = (&self.cx.definitions.phrasebook, self.occasion_name(occasion));
         Some(if occasion.host == self.cx.me { book.occasion_came(&name) } else { book.task_go(&name) })
     }
 
-    /// "Agree to go to Dolly's party", if `answer` is somebody's reply to an invitation.
+    /// "Agree to go to Bo's party", if `answer` is somebody's reply to an invitation.
     pub fn answer_phrase(&self, answer: &Episode) -> Option<String> {
         let [_, Term::Atom(id), _] = answer.claim.args() else { return None };
         let name = self.occasion(id).map_or_else(|| self.name(id), |occasion| self.occasion_name(occasion));

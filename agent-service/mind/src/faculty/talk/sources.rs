@@ -137,19 +137,16 @@ impl<'b> Replier<'_, 'b> {
     /// What somebody usually does, or whether they usually do this.
     pub fn habit(&self, content: &Term) -> Reply {
         let cx = self.cx;
-        let general = |episode: &Episode, seen| {
-            self.generalise(episode, if episode.teller().is_some() { "habit_heard" } else { seen })
-        };
         if let ("does", [actor, act, _]) = content.parts() {
             let found = self.recall(actor, act).and_then(|episode| match episode.is_habit() {
-                true => general(episode, "affirmed").or_else(|| self.guarded(episode)),
+                true => self.generalise(episode, "affirmed").or_else(|| self.guarded(episode)),
                 false => self.dated(episode, "no_habit"),
             });
             return found.unwrap_or_else(|| self.say("maybe", "habit_unknown"));
         }
         let own = cx.episodes.deeds(cx.now).filter(|episode| content.as_atom() == Some(episode.actor()));
         let habits = self.foremost(own.filter(|episode| episode.is_habit() && self.is_notable(episode)));
-        let found = habits.into_iter().find_map(|episode| general(episode, "stated"));
+        let found = habits.into_iter().find_map(|episode| self.generalise(episode, "stated"));
         found.or_else(|| self.role(content)).unwrap_or_else(|| self.say("maybe", "habits_unknown"))
     }
 
