@@ -13,7 +13,7 @@ use super::{PartOfDay, Passage};
 pub struct NewsSpec {
     /// The character, thing or place that it is about.
     pub about: Option<Id>,
-    /// The fact, as a clause such as "Silas owes Dolly for a year's cider".
+    /// The fact, as a clause such as "Bo owes Kit for a year's cider".
     pub text: String,
     /// What sort of news it is. The default is `newsworthy`.
     #[serde(skip_serializing_if = "is_default")]
