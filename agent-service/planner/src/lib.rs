@@ -10,5 +10,5 @@ mod world;
 pub use network::Link;
 pub use plan::{Aim, CONSENT, Conditions, Plan, Step};
 pub use search::{Limits, Progress, Search};
-pub use task::{Atom, Operator, Task};
+pub use task::{Atom, Axiom, Effect, Operator, Task};
 pub use world::{Attempt, Brief, Other, Stance, ungroundable};

@@ -233,6 +233,7 @@ impl<'a> Grounder<'a> {
                 forbids: atoms(&action.precondition, binding, false),
                 adds: atoms(&action.effect, binding, true),
                 deletes: atoms(&action.effect, binding, false),
+                effects: Vec::new(),
                 cost: self.costs[step as usize],
             });
             steps.push(self.steps[step].iter().copied());

@@ -99,7 +99,7 @@ impl Greedy {
         if !self.relaxed.solve(problem, &self.state) {
             return Step::Going;
         }
-        let (steps, ahead) = (self.relaxed.plan.len() as u32, self.visits[id as usize].ahead);
+        let (steps, ahead) = (self.relaxed.steps(problem), self.visits[id as usize].ahead);
         self.enqueue(id, steps, ahead);
 
         let nearer = steps < self.lowest[0] || ahead < self.lowest[1];
@@ -116,9 +116,9 @@ impl Greedy {
 
     fn enqueue(&mut self, id: u32, steps: u32, ahead: u32) {
         let (first, relaxed) = (self.moves.len(), &self.relaxed);
-        self.moves.extend(relaxed.applicable.iter().filter(|&&operator| relaxed.is_in_plan(operator)));
+        self.moves.extend(relaxed.applicable.iter().filter(|&&operator| relaxed.is_helpful(operator)));
         let helpful = first..self.moves.len();
-        self.moves.extend(relaxed.applicable.iter().filter(|&&operator| !relaxed.is_in_plan(operator)));
+        self.moves.extend(relaxed.applicable.iter().filter(|&&operator| !relaxed.is_helpful(operator)));
         let all = first..self.moves.len();
 
         let keys = if self.tactic == Tactic::Steady {

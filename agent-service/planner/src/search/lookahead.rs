@@ -14,7 +14,9 @@ pub fn look_ahead(problem: &Problem, state: &[u64], mut plan: Vec<u32>) -> Vec<u
         for &atom in plan.iter().flat_map(|&operator| &problem.needs[operator]).chain(&problem.goal) {
             bits::insert(&mut wanted, atom);
         }
-        let runs = |operator: &u32| bits::has_all(&state, &problem.needs[*operator]);
+        let runs = |operator: &u32| {
+            *operator < problem.axioms.start && bits::has_all(&state, &problem.needs[*operator])
+        };
         let gains = |operator: u32| {
             problem.adds[operator]
                 .iter()
@@ -35,7 +37,8 @@ pub fn look_ahead(problem: &Problem, state: &[u64], mut plan: Vec<u32>) -> Vec<u
             others.copied().find(runs).map(|other| (index, other))
         };
         let next = ready().find(|&(_, operator)| !spoils(operator)).or_else(|| ready().next());
-        let Some((index, operator)) = next.or_else(|| useful().find_map(substitute)) else { break };
+        let Some((index, rule)) = next.or_else(|| useful().find_map(substitute)) else { break };
+        let Some(operator) = problem.owner(rule) else { break };
         plan.remove(index);
         problem.apply(operator, &mut state);
         steps.push(operator);

@@ -1,6 +1,7 @@
 //! Searches a task for a plan, a slice at a time.
 
 mod bits;
+mod components;
 mod greedy;
 mod landmarks;
 mod lists;
@@ -8,9 +9,11 @@ mod lookahead;
 mod mutexes;
 mod novelty;
 mod polish;
+mod positive;
 mod problem;
 mod queue;
 mod relaxed;
+mod relevance;
 mod states;
 mod survey;
 mod team;

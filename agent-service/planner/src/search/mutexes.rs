@@ -34,12 +34,14 @@ impl Mutexes {
         if problem.atoms > MAX_ATOMS {
             return None;
         }
+        // A derived atom is taken to go with any other.
+        let reached: Vec<u64> = problem.start.iter().zip(&problem.derived).map(|(a, b)| a | b).collect();
         let mut together = vec![0; width * problem.atoms];
-        for atom in bits::members(&problem.start) {
-            together[atom as usize * width..][..width].copy_from_slice(&problem.start);
+        for atom in bits::members(&reached) {
+            together[atom as usize * width..][..width].copy_from_slice(&reached);
         }
-        let (grew, usable) = (vec![0; problem.atoms], vec![false; problem.operators() as usize]);
-        Some(Self { width, together, reached: problem.start.clone(), grew, passes: 0, work: 0, usable })
+        let (grew, usable) = (vec![0; problem.atoms], vec![false; problem.operators as usize]);
+        Some(Self { width, together, reached, grew, passes: 0, work: 0, usable })
     }
 
     /// Sound only once a pass has said that the table is complete.
@@ -55,7 +57,7 @@ impl Mutexes {
     pub fn pass(&mut self, problem: &Problem) -> Pass {
         self.passes += 1;
         let mut after = self.reached.clone();
-        for operator in 0..problem.operators() {
+        for operator in 0..problem.operators {
             let (needs, adds) = (&problem.needs[operator], &problem.adds[operator]);
             self.work += 4 * needs.len();
             if !needs.is_empty() && needs.iter().all(|&need| self.grew[need as usize] + 1 < self.passes) {
@@ -72,8 +74,14 @@ impl Mutexes {
             for &need in needs {
                 after.iter_mut().zip(self.row(need)).for_each(|(word, row)| *word &= row);
             }
-            problem.apply(operator, &mut after);
-            adds.iter().for_each(|&atom| self.pair(atom, &after));
+            problem.change(operator, &mut after);
+            // A conditional effect is taken to add all that it can, and to delete nothing.
+            let possible = || problem.effects[operator].iter().flat_map(|&effect| &problem.adds[effect]);
+            for &atom in possible() {
+                bits::insert(&mut after, atom);
+                self.work += self.width + 4;
+            }
+            adds.iter().chain(possible()).for_each(|&atom| self.pair(atom, &after));
         }
         match self.grew.contains(&self.passes) {
             false => Pass::Complete,

@@ -25,7 +25,7 @@ pub struct Polish {
 
 impl Polish {
     pub fn new(problem: &Problem, plan: Vec<u32>, nodes: u64) -> Self {
-        let guide = Relaxed::new(problem, |op| problem.costs[op as usize].saturating_mul(8).max(1));
+        let guide = Relaxed::new(problem, |rule| problem.cost(rule).unwrap_or(0).saturating_mul(8).max(1));
         let pass = Pass::new(problem, &plan, Some(guide));
         Self { best: plan, nodes_left: nodes, exact_nodes: nodes - nodes / 4, pass }
     }
@@ -80,8 +80,8 @@ struct Open {
     evaluated: bool,
 }
 
-fn weight(problem: &Problem, operator: u32) -> u64 {
-    u64::from(problem.costs[operator as usize]) * COST_SCALE + 1
+fn weight(problem: &Problem, rule: u32) -> u64 {
+    problem.cost(rule).map_or(0, |cost| u64::from(cost) * COST_SCALE + 1)
 }
 
 fn total(problem: &Problem, plan: &[u32]) -> u64 {
@@ -132,7 +132,7 @@ impl Pass {
 
     fn expand(&mut self, problem: &Problem, parent: &Open, state: &[u64]) {
         let mut next = state.to_vec();
-        for operator in (0..problem.operators()).filter(|&op| bits::has_all(state, &problem.needs[op])) {
+        for operator in (0..problem.operators).filter(|&op| bits::has_all(state, &problem.needs[op])) {
             let spent = parent.spent.0.saturating_add(weight(problem, operator));
             if spent >= self.bound {
                 continue;

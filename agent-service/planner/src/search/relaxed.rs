@@ -17,7 +17,7 @@ pub struct Relaxed {
     /// The operators that can run in the last state, in order. Finding them is the first round of
     /// the estimate, so the search needs no other successor generator.
     pub applicable: Vec<u32>,
-    /// The last relaxed plan.
+    /// The rules of the last relaxed plan.
     pub plan: Vec<u32>,
     fresh: Vec<Waiting>,
     waiting: Vec<Waiting>,
@@ -36,10 +36,10 @@ struct Waiting {
 }
 
 impl Relaxed {
-    /// No operator may weigh 0.
+    /// No rule may weigh 0.
     pub fn new(problem: &Problem, weight: impl Fn(u32) -> u32) -> Self {
         let waiting = |op| Waiting { missing: problem.needs[op].len() as u32, distance: weight(op).min(FAR) };
-        let fresh: Vec<_> = (0..problem.operators()).map(waiting).collect();
+        let fresh: Vec<_> = (0..problem.rules()).map(waiting).collect();
         let mut is_goal = bits::empty(problem.atoms);
         for &atom in &problem.goal {
             bits::insert(&mut is_goal, atom);
@@ -60,9 +60,8 @@ impl Relaxed {
 
     /// Finds a relaxed plan from `state`. If there is none, there is no real plan either.
     pub fn solve(&mut self, problem: &Problem, state: &[u64]) -> bool {
-        for operator in self.plan.drain(..) {
-            bits::remove(&mut self.in_plan, operator);
-        }
+        self.plan.clear();
+        self.in_plan.fill(0);
         if !self.spread(problem, state) {
             return false;
         }
@@ -72,7 +71,27 @@ impl Relaxed {
             self.support(&problem.needs[operator]);
             next += 1;
         }
+        // An operator is helpful too if an effect of its that is in the plan would fire now.
+        for &rule in self.plan.iter().filter(|&&rule| rule >= problem.operators) {
+            if let Some(owner) = problem.owner(rule)
+                && bits::has_all(state, &problem.needs[rule])
+            {
+                bits::insert(&mut self.in_plan, owner);
+            }
+        }
         true
+    }
+
+    /// The length of the last relaxed plan. An operator's effects that are equally far off are one step.
+    pub fn steps(&self, problem: &Problem) -> u32 {
+        if problem.is_plain() {
+            return self.plan.len() as u32;
+        }
+        let step = |&rule: &u32| Some((problem.owner(rule)?, self.waiting[rule as usize].distance));
+        let mut steps: Vec<_> = self.plan.iter().filter_map(step).collect();
+        steps.sort_unstable();
+        steps.dedup();
+        steps.len() as u32
     }
 
     /// The last relaxed plan, with the steps that are nearest to running first.
@@ -82,7 +101,7 @@ impl Relaxed {
         plan
     }
 
-    pub fn is_in_plan(&self, operator: u32) -> bool {
+    pub fn is_helpful(&self, operator: u32) -> bool {
         bits::has(&self.in_plan, operator)
     }
 
@@ -117,6 +136,7 @@ impl Relaxed {
             let operator = self.applicable[index];
             self.fire(problem, operator, self.waiting[operator as usize].distance);
         }
+        self.applicable.truncate(self.applicable.partition_point(|&rule| rule < problem.operators));
 
         let mut unmet = problem.goal.iter().filter(|&&atom| !bits::has(state, atom)).count();
         let mut bucket = 0;
@@ -174,7 +194,7 @@ impl Relaxed {
 /// The cost of the dearest goal atom, where an operator waits only for its dearest need. No plan
 /// from `state` costs less.
 pub fn lower_bound(problem: &Problem, state: &[u64], cost: impl Fn(u32) -> u64) -> Option<u64> {
-    let mut missing: Vec<usize> = (0..problem.operators()).map(|op| problem.needs[op].len()).collect();
+    let mut missing: Vec<usize> = (0..problem.rules()).map(|op| problem.needs[op].len()).collect();
     let mut distances = vec![u64::MAX; problem.atoms];
     let mut heap = BinaryHeap::new();
     let mut reach = |heap: &mut BinaryHeap<_>, atom: Atom, distance: u64| {

@@ -13,7 +13,7 @@ use crate::Atom;
 
 /// A choice among more atoms than this says too little to be worth counting.
 const MAX_CHOICES: usize = 4;
-/// In operators visited. The landmarks found by then are enough to go on with.
+/// In rules visited. The landmarks found by then are enough to go on with.
 const MAX_WORK: u64 = 60_000_000;
 
 pub struct Survey {
@@ -64,7 +64,7 @@ impl Survey {
             self.pairing = false;
             return true;
         }
-        self.work += u64::from(problem.operators());
+        self.work += u64::from(problem.rules());
         if self.work > MAX_WORK {
             return false;
         }

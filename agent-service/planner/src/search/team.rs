@@ -5,7 +5,7 @@ use super::greedy::{Greedy, Tactic};
 use super::landmarks::Landmarks;
 use super::problem::Problem;
 
-/// Each tactic, and the work after which it joins, in operators and atoms visited. A small task
+/// Each tactic, and the work after which it joins, in rules and atoms visited. A small task
 /// pays for only one search, and the tactic with the longest plans comes last.
 const TACTICS: [(Tactic, usize); 3] =
     [(Tactic::Curious, 0), (Tactic::Steady, 2_000_000), (Tactic::Leaping, 60_000_000)];
@@ -29,7 +29,7 @@ impl Team {
     }
 
     pub fn step(&mut self, problem: &Problem) -> Step {
-        let work = self.nodes.saturating_mul(NODE_WORK + problem.operators() as usize + problem.atoms);
+        let work = self.nodes.saturating_mul(NODE_WORK + problem.rules() as usize + problem.atoms);
         if let Some(&(tactic, _)) = TACTICS.get(self.members.len()).filter(|(_, after)| work >= *after) {
             self.members.push(Greedy::new(problem, self.landmarks.clone(), tactic));
         }

@@ -230,6 +230,7 @@ impl Attempt {
                 forbids: [numbered(&step.when.forbids), vec![closed]].concat(),
                 adds: numbered(&step.adds),
                 deletes: near.filter(|fact| step.undoes(fact)).map(|fact| atoms[fact]).collect(),
+                effects: Vec::new(),
                 cost: brief.cost(step),
             }
         });
@@ -238,12 +239,14 @@ impl Attempt {
             forbids: by.iter().flat_map(|by| numbered(&by.forbids)).collect(),
             adds: vec![closed, met(*aim)],
             deletes: Vec::new(),
+            effects: Vec::new(),
             cost: if by.is_some() { 0 } else { GIVING_UP },
         });
         let is_true = |fact: &Fact| fact.name() == CONSENT || self.grounder.start.contains(fact);
         let task = Task {
             atoms: atoms.len() + 1 + self.aims.len(),
             operators: moves.chain(ends).collect(),
+            axioms: Vec::new(),
             start: atoms.iter().filter(|(fact, _)| is_true(fact)).map(|(_, atom)| *atom).collect(),
             wanted: (0..self.aims.len()).map(met).chain(numbered(&self.kept.needs)).collect(),
             unwanted: numbered(&self.kept.forbids),

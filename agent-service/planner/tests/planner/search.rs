@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use troupe_planner::{Atom, Limits, Operator, Progress, Search, Task};
+use troupe_planner::{Atom, Axiom, Effect, Limits, Operator, Progress, Search, Task};
 
 const AMPLE: Limits = Limits { nodes: u64::MAX, bytes: usize::MAX, polish_nodes: 0 };
 const POLISHED: Limits = Limits { polish_nodes: 1_000_000, ..AMPLE };
@@ -20,21 +20,38 @@ impl Dice {
     }
 }
 
+/// An odd seed's task has conditional effects, and two strata of two derived atoms each.
 fn random_task(seed: u64) -> Task {
     let dice = &mut Dice(seed);
-    let atoms = 4 + dice.below(8);
-    let operators = (0..4 + dice.below(24)).map(|_| Operator {
+    let (basic, extras) = (4 + dice.below(8), seed as u32 % 2);
+    let atoms = basic + 4 * extras;
+    let effect = |dice: &mut Dice| Effect {
         needs: dice.atoms(0, 2, atoms),
         forbids: dice.atoms(0, 1, atoms),
-        adds: dice.atoms(1, 2, atoms),
-        deletes: dice.atoms(0, 3, atoms),
+        adds: dice.atoms(0, 2, basic),
+        deletes: dice.atoms(0, 2, basic),
+    };
+    let operators = (0..4 + dice.below(24 - 16 * extras)).map(|_| Operator {
+        needs: dice.atoms(0, 2, atoms),
+        forbids: dice.atoms(0, 1, atoms),
+        adds: dice.atoms(1 - extras, 2, basic),
+        deletes: dice.atoms(0, 3, basic),
+        effects: (0..extras * dice.below(4)).map(|_| effect(dice)).collect(),
         cost: [0, 1, 1, 2, 7, u32::MAX][dice.below(6) as usize],
+    });
+    let operators = operators.collect();
+    let axioms = (0..extras * 8).map(|n| {
+        let (head, below) = (basic + n / 2, basic + n / 4 * 2);
+        let mut needs = dice.atoms(0, 2, below);
+        needs.extend(dice.atoms(0, 1, 2).iter().map(|peer| below + peer));
+        Axiom { head, needs, forbids: dice.atoms(0, 1, below) }
     });
     Task {
         atoms: atoms as usize,
-        operators: operators.collect(),
-        start: dice.atoms(0, 4, atoms),
-        wanted: dice.atoms(1, 4, atoms),
+        operators,
+        axioms: axioms.rev().collect(),
+        start: dice.atoms(0, 4, basic),
+        wanted: dice.atoms(1, 4 - extras, atoms),
         unwanted: dice.atoms(0, 1, atoms),
     }
 }
@@ -47,14 +64,34 @@ fn meets(state: u32, present: &[Atom], absent: &[Atom]) -> bool {
     state & mask(present) == mask(present) && state & mask(absent) == 0
 }
 
-fn after(state: u32, operator: &Operator) -> Option<u32> {
-    meets(state, &operator.needs, &operator.forbids)
-        .then(|| state & !mask(&operator.deletes) | mask(&operator.adds))
+/// A state with its derived atoms.
+fn derived(task: &Task, mut state: u32) -> u32 {
+    for lower_half in [true, false] {
+        let is_in_stratum = |axiom: &&Axiom| (axiom.head as usize + 2 < task.atoms) == lower_half;
+        for axiom in [(); 2].iter().flat_map(|()| task.axioms.iter().filter(is_in_stratum)) {
+            state |= u32::from(meets(state, &axiom.needs, &axiom.forbids)) << axiom.head;
+        }
+    }
+    state
+}
+
+fn after(task: &Task, state: u32, operator: &Operator) -> Option<u32> {
+    let known = derived(task, state);
+    let (mut adds, mut deletes) = (mask(&operator.adds), mask(&operator.deletes));
+    for effect in operator.effects.iter().filter(|effect| meets(known, &effect.needs, &effect.forbids)) {
+        (adds, deletes) = (adds | mask(&effect.adds), deletes | mask(&effect.deletes));
+    }
+    meets(known, &operator.needs, &operator.forbids).then_some(state & !deletes | adds)
+}
+
+fn is_goal(task: &Task, state: u32) -> bool {
+    meets(derived(task, state), &task.wanted, &task.unwanted)
 }
 
 fn works(task: &Task, plan: &[usize]) -> bool {
-    let end = plan.iter().try_fold(mask(&task.start), |state, &step| after(state, &task.operators[step]));
-    end.is_some_and(|state| meets(state, &task.wanted, &task.unwanted))
+    let end =
+        plan.iter().try_fold(mask(&task.start), |state, &step| after(task, state, &task.operators[step]));
+    end.is_some_and(|state| is_goal(task, state))
 }
 
 /// The least cost, and the fewest steps at that cost, by breadth-first search in order of cost.
@@ -62,11 +99,11 @@ fn cheapest(task: &Task) -> Option<(u64, usize)> {
     let mut open = BTreeSet::from([(0, 0, mask(&task.start))]);
     let mut seen = BTreeSet::new();
     while let Some((cost, steps, state)) = open.pop_first() {
-        if meets(state, &task.wanted, &task.unwanted) {
+        if is_goal(task, state) {
             return Some((cost, steps));
         }
         if seen.insert(state) {
-            let next = |op: &Operator| Some((cost + u64::from(op.cost), steps + 1, after(state, op)?));
+            let next = |op: &Operator| Some((cost + u64::from(op.cost), steps + 1, after(task, state, op)?));
             open.extend(task.operators.iter().filter_map(next));
         }
     }
