@@ -55,8 +55,6 @@ pub struct Checker {
     evidence: BTreeMap<Id, Evidence>,
     /// The characters whom outside minds are playing. Troupe promises nothing for those.
     outside: BTreeSet<Id>,
-    /// Whether the story has had an event, so that the world may no longer be as it was at the start.
-    has_begun: bool,
     findings: Findings,
 }
 
@@ -66,7 +64,6 @@ impl Default for Checker {
             playback: Playback::new(State::default(), troupe_authoring::library()),
             evidence: BTreeMap::new(),
             outside: BTreeSet::new(),
-            has_begun: false,
             findings: Findings::default(),
         }
     }
@@ -74,12 +71,6 @@ impl Default for Checker {
 
 impl Checker {
     pub fn take(&mut self, entry: &Entry) {
-        if !self.has_begun && entry.story().is_some() {
-            self.has_begun = true;
-            for (id, evidence) in &mut self.evidence {
-                evidence.gifts.add_places(self.playback.state(), id);
-            }
-        }
         if self.playback.apply(entry) {
             for id in self.playback.cast() {
                 self.evidence.entry(id.clone()).or_default().gifts.extend(Gifts::of(&self.playback, id));

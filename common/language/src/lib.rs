@@ -23,7 +23,8 @@ pub use inflection::{agree, agree_phrase, counted, has_verb_ending, plural, sing
 pub use noun::{Article, Noun, Nouns, enumerate, indefinite, unspecific};
 pub use parser::{
     Correction, Deed, Fit, Joint, JointKind, Order, ParseError, ParserContext, PlayerResolver, Resolver,
-    SpeechReader, SpokenCommand, Syntax, Unheard, act_term, corrections, fits, joints, without_stop,
+    SpeechReader, SpokenCommand, Syntax, Unheard, act_term, advised_clauses, corrections, destination, fits,
+    joints, without_stop,
 };
 pub use person::{Party, Tense, in_first_person, plain_verb, retold, with_pronoun};
 pub use phrasebook::{PhraseKey, Phrasebook};

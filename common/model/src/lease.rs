@@ -51,7 +51,8 @@ pub struct Grant {
     /// An outside mind has had the character since the checkpoint, so nothing that it awaits will come.
     pub was_away: bool,
     /// The news and occasions that the pack says this character knows, each as `given(Claim, Classes, Facts)`. `Facts`
-    /// has the names and the exits that go with the claim.
+    /// has the names and the exits that go with the claim. Then come the facts of its `knows`, each as `familiar(Fact)`,
+    /// `told(Fact)` or `private(Fact)`.
     pub given: Vec<Term>,
 }
 

@@ -22,6 +22,7 @@ pub mod portrait;
 pub mod protocol;
 pub mod recollection;
 pub mod render;
+pub mod route;
 mod seat;
 mod seed;
 pub mod text;

@@ -7,7 +7,7 @@ use serde_json::Value;
 use troupe_language::Meaning;
 use troupe_logic::{Fact, Facts, Name, Term};
 use troupe_model::{Event, HostKey, Id, Sight, payload};
-use troupe_world::{Playback, State};
+use troupe_world::Playback;
 
 #[derive(Default)]
 pub(super) struct Evidence {
@@ -92,11 +92,8 @@ impl Gifts {
         else {
             return Self { claims: Vec::new(), is_unknown: true };
         };
-        let known = edition.world.cast.get(id).into_iter().flat_map(|member| &member.knows.facts);
-        let known =
-            known.filter_map(|text| text.parse::<Term>().ok()).flat_map(|all| all.conjuncts().to_vec());
-        let news = grant.given.iter().filter_map(|given| given.args().first().cloned());
-        let mut claims = Vec::from_iter(known.chain(news).map(Gift::of));
+        let given = grant.given.iter().filter_map(|given| given.args().first().cloned());
+        let mut claims = Vec::from_iter(given.map(Gift::of));
         for file in [&grant.spec_json, &edition.stock] {
             let keys: Value = serde_json::from_str(&file.0).unwrap_or_default();
             let episodes =
@@ -104,19 +101,6 @@ impl Gifts {
             claims.extend(episodes.filter_map(|episode| Gift::of_past(episode, id)));
         }
         Self { claims, is_unknown: false }
-    }
-
-    /// Adds where things are at the `start`, in the places that its file says that it knows.
-    pub fn add_places(&mut self, start: &State, id: &Id) {
-        let member = start.edition().and_then(|edition| edition.world.cast.get(id));
-        for place in member.into_iter().flat_map(|member| &member.knows.places) {
-            let there = start
-                .facts
-                .all("in", 2)
-                .iter()
-                .filter(|fact| is_within(&start.facts, &fact.args()[0], &place.into()));
-            self.claims.extend(there.map(|fact| Gift::of(fact.term().clone())));
-        }
     }
 
     /// A character may still speak of what an earlier edition of the pack gave it.

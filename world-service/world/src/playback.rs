@@ -64,7 +64,7 @@ impl Playback {
             last_number,
             checkpoint: None,
             was_away: false,
-            given: self.0.compiled.given.to(character),
+            given: self.0.compiled.given_to(character),
         };
         Some((grant, lease))
     }

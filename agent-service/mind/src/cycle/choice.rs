@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use troupe_logic::{Bindings, Name, Query, Term};
 use troupe_model::{Behaviour, Dice, Mood, Step, Tick};
 
-use crate::character::repertoire::{Few, Group};
+use crate::character::repertoire::{Few, Group, Repertoire};
 use crate::cycle::Context;
 use crate::cycle::cached;
 use crate::cycle::wording;
@@ -16,6 +16,9 @@ const SUITS_WITHIN: i32 = 22;
 
 /// A line that is this near is better than saying the same again.
 const LINE_WILL_DO_WITHIN: i32 = 34;
+
+/// A line that is further than this says the opposite of what the character feels.
+const CONTRARY_BEYOND: i32 = 50;
 
 /// How far a behaviour with no typical mood is taken to be: it suits, but one made for the mood
 /// suits better.
@@ -107,14 +110,32 @@ pub(crate) fn spoken_line(
 }
 
 /// The best behaviour of `class` that can `start`. Among those that suit the mood, any that has never been done
-/// comes first, and then the stalest. If none of them can start, the nearest in mood is taken.
+/// comes first, and then the stalest. If none of them can start, the nearest in mood is taken. But a line of the
+/// stock's that suits comes before one of the character's own that is contrary to its mood.
 pub(crate) fn best_by(
     cx: &Context<'_>,
     class: &str,
     dice: &mut Dice,
     start: impl Fn(&Arc<Behaviour>) -> Option<Choice>,
 ) -> Option<Choice> {
-    let groups = cx.persona.repertoire.groups(class, |when| cached::holds_of_me(cx, when)).into_iter();
+    let best = best_in(cx, &cx.persona.repertoire, class, dice, &start)?;
+    let is_contrary = |choice: &Choice| {
+        choice.behaviour.id.starts_with("voice.")
+            && mood_distance(cx, &choice.behaviour.mood) > CONTRARY_BEYOND
+    };
+    let stock = cx.persona.repertoire.stock().filter(|_| is_contrary(&best));
+    let plainer = stock.and_then(|stock| best_in(cx, &stock.repertoire, class, dice, &start));
+    Some(plainer.filter(|line| !is_contrary(line)).unwrap_or(best))
+}
+
+fn best_in(
+    cx: &Context<'_>,
+    repertoire: &Repertoire,
+    class: &str,
+    dice: &mut Dice,
+    start: &impl Fn(&Arc<Behaviour>) -> Option<Choice>,
+) -> Option<Choice> {
+    let groups = repertoire.groups(class, |when| cached::holds_of_me(cx, when)).into_iter();
     let mut groups: Few<Weighed<'_>> =
         groups.map(|group| Weighed::new(group, mood_distance(cx, &group.mood))).collect();
     groups.sort_by_key(|weighed| weighed.misfit);
@@ -124,9 +145,9 @@ pub(crate) fn best_by(
             rank(cx, tier, SAMPLE, dice, &mut ranked);
             ranked.retain(|(rank, _)| rank.staleness.is_none());
         }
-        first_that_starts(&mut ranked, &start).or_else(|| {
+        first_that_starts(&mut ranked, start).or_else(|| {
             rank(cx, tier, usize::MAX, dice, &mut ranked);
-            first_that_starts(&mut ranked, &start)
+            first_that_starts(&mut ranked, start)
         })
     })
 }

@@ -11,6 +11,7 @@ mod outlook;
 pub(crate) mod reasons;
 pub(crate) mod recollection;
 pub(crate) mod regard;
+pub(crate) mod routes;
 pub(crate) mod stimuli;
 pub(crate) mod streams;
 pub(crate) mod task;

@@ -1,13 +1,13 @@
-//! Finds a way, one leg at a time. How far and how straight depend on mood (Hayes-Roth and van
+//! Makes a journey, one leg at a time. How far and how straight depend on mood (Hayes-Roth and van
 //! Gent, section 3), as it is when each leg starts.
 
-use std::collections::BTreeMap;
-
-use troupe_logic::{Fact, Query, Term};
+use troupe_logic::{Fact, Term};
 use troupe_model::{Dice, Id, MoodPurpose, Percept};
 
 use crate::cycle::Context;
 use crate::cycle::choice;
+use crate::cycle::routes::{self, Heading};
+pub(crate) use crate::cycle::routes::{can_find, route, step_through, step_toward};
 
 pub(crate) enum Leg<'a> {
     Arrived,
@@ -17,6 +17,9 @@ pub(crate) enum Leg<'a> {
     To(&'a Id, u32),
     /// It has gone as far as its mood allows.
     Spent,
+    /// It has looked everywhere that it can.
+    NotFound,
+    /// Its goal has gone from where it was.
     Lost,
 }
 
@@ -93,65 +96,14 @@ pub(crate) fn has_crossed(cx: &Context<'_>, who: &Id, left: &Id) -> bool {
     is_there && cx.me > who && cx.is_a(who, "character")
 }
 
-/// Whether it knows of any way to `id`.
-pub(crate) fn can_find(cx: &Context<'_>, id: &Id) -> bool {
-    let there = cx.beliefs.place_of(id).unwrap_or(id);
-    Some(there) == cx.beliefs.whereabouts(cx.me) || !route(cx, there).is_empty()
-}
-
-/// The exits on the shortest way that it knows, the last first.
-pub(crate) fn route<'a>(cx: &Context<'a>, there: &Id) -> Vec<&'a Fact> {
-    let Some(here) = cx.beliefs.whereabouts(cx.me) else { return Vec::new() };
-    let (mut came_by, mut places, mut next) = (BTreeMap::<&Id, &Fact>::new(), vec![here], 0);
-    while let Some(place) = places.get(next).copied() {
-        next += 1;
-        for exit in cx.facts().with_first("exit", 3, &place.into()) {
-            let [_, Term::Atom(_), Term::Atom(to)] = exit.args() else { continue };
-            if to != here && !came_by.contains_key(to) {
-                came_by.insert(to, exit);
-                places.push(to);
-            }
-        }
-    }
-    std::iter::successors(came_by.get(there), |exit| came_by.get(exit.subject()?)).copied().collect()
-}
-
-/// The way to the nearest place that it has never seen, if it has never seen `id` either.
-fn search_for<'a>(cx: &Context<'a>, id: &Id) -> Vec<&'a Fact> {
-    let is_unseen = |id: &&Id| cx.facts().value("kind", id).is_none();
-    let exits = cx.facts().all("exit", 3).iter().filter(|_| is_unseen(&id));
-    let routes = exits.filter_map(|exit| exit.args()[2].as_atom()).filter(is_unseen).map(|to| route(cx, to));
-    routes.filter(|route| !route.is_empty()).min_by_key(Vec::len).unwrap_or_default()
-}
-
-/// The act that takes `exit`, or that opens its door. `None` if it believes that neither would work.
-pub(crate) fn step_through(cx: &Context<'_>, exit: &Fact) -> Option<Term> {
-    let [from, way, _] = exit.args() else { return None };
-    if cx.prove(&Query::new(Term::new("way", exit.args().iter().cloned())), &cx.bindings()).is_some() {
-        return Some(Term::new("go", [way.clone()]));
-    }
-    let door = cx.facts().with_first("door", 3, from).iter().find(|door| door.args()[1] == *way)?.args()[2]
-        .as_atom()?;
-    let is_shut = !cx.believes("open", [door]) && !cx.believes("locked", [door]);
-    (is_shut && cx.beliefs.in_view().contains(door)).then(|| Term::new("open", [door.into()]))
-}
-
-/// [`step_through`] for the first exit toward `id`, if that is elsewhere.
-pub(crate) fn step_toward(cx: &Context<'_>, id: &Id) -> Option<Term> {
-    step_through(cx, route(cx, cx.beliefs.place_of(id).unwrap_or(id)).last()?)
-}
-
 /// The next leg of a journey to `to`. Every leg ends nearer and the first is always taken, so repeating the
 /// journey always arrives.
 pub(crate) fn leg<'a>(cx: &Context<'a>, to: &Id, covered: u32, insists: bool, dice: &mut Dice) -> Leg<'a> {
-    let there = cx.beliefs.place_of(to).unwrap_or(to);
-    if Some(there) != cx.beliefs.whereabouts(cx.me) {
-        // A way that it believes barred is still tried, and the world says why not.
-        let step = |exit: &&Fact| {
-            step_through(cx, exit).unwrap_or_else(|| Term::new("go", [exit.args()[1].clone()]))
-        };
-        let route = Some(route(cx, there)).filter(|route| !route.is_empty());
-        return route.unwrap_or_else(|| search_for(cx, to)).last().map(step).map_or(Leg::Lost, Leg::Exit);
+    match routes::heading(cx, to) {
+        Heading::Here => {}
+        Heading::Onward(act) => return Leg::Exit(act),
+        Heading::NotFound => return Leg::NotFound,
+        Heading::Gone => return Leg::Lost,
     }
     let goal = spot_of(cx, to);
     let Some(goal) = spots(cx).find(|spot| Some(*spot) == goal) else { return Leg::Arrived };

@@ -115,7 +115,20 @@ fn closest(cx: &Context<'_>, stimulus: &Stimulus) -> Option<(i32, Choice)> {
             fits.max_by_key(|(closeness, _)| *closeness).filter(|_| cx.suits(response))?;
         Some((closeness, cx.ready(response, &bindings)?))
     });
-    fitting.min_by_key(|(closeness, _)| -closeness)
+    let (closeness, mut choice) = fitting.min_by_key(|(closeness, _)| -closeness)?;
+    if choice.bindings.get("Who").is_none()
+        && let Some(other) = other_party(cx, stimulus)
+    {
+        choice.bindings.set("Who", other.clone());
+    }
+    Some((closeness, choice))
+}
+
+/// The other person in an event that has befallen two, such as the end of their game. Nobody did it, so it has no `Who`.
+fn other_party<'a>(cx: &Context<'_>, stimulus: &'a Stimulus) -> Option<&'a Term> {
+    let args = stimulus.act.args();
+    let is_other = |arg: &&Term| arg.as_atom().is_some_and(|id| id != cx.me && cx.is_a(id, "person"));
+    args.iter().find(is_other).filter(|_| args.contains(&cx.me.into()))
 }
 
 /// Whether all that `response` does is to say a line of one of these classes.

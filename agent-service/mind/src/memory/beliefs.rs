@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use troupe_language::spaced;
 use troupe_logic::{Bindings, Fact, Facts, Knowledge, Query, Term, Theory};
-use troupe_model::{Answer, Id, Sight};
+use troupe_model::{Answer, Id, Sight, is_default};
 
 use crate::memory::derived::Derived;
 
@@ -31,9 +31,24 @@ pub(crate) struct Beliefs {
     /// The things that it has found missing, the latest last. Most have been eaten or thrown away.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     missing: Vec<Id>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    given: GivenFacts,
+    /// What it knows of only because the pack says so, and has yet to perceive.
+    #[serde(default, skip_serializing_if = "is_default")]
+    unseen: BTreeSet<Id>,
     /// Whatever changes the facts, the view or the conversation partner must clear it.
     #[serde(skip)]
     pub derived: Derived,
+}
+
+/// The facts of a character's `knows`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct GivenFacts {
+    /// How the places that it knows were at the start, with all that was in them.
+    pub familiar: BTreeSet<Fact>,
+    pub told: BTreeSet<Fact>,
+    /// The world has no facts of their predicates, so nothing that it sees can contradict these.
+    pub private: BTreeSet<Fact>,
 }
 
 impl Beliefs {
@@ -43,7 +58,54 @@ impl Beliefs {
 
     /// Whether the character has yet to perceive anything.
     pub fn is_blank(&self) -> bool {
-        self.facts.all("kind", 2).is_empty()
+        self.facts.all("kind", 2).iter().filter_map(Fact::subject).all(|id| self.unseen.contains(id))
+    }
+
+    /// Whether it has perceived `id` or been told all about it, and not only heard its name.
+    pub fn is_familiar(&self, id: &Id) -> bool {
+        let mut kinds = self.facts.with_first("kind", 2, &id.into()).iter();
+        kinds.any(|kind| !self.unseen.contains(id) || self.given.familiar.contains(kind))
+    }
+
+    /// Takes in what the pack gives it, or only the difference if it has been given facts before. What it has
+    /// seen of a place for itself stands.
+    pub fn give(&mut self, given: GivenFacts) {
+        let old = std::mem::replace(&mut self.given, given.clone());
+        let kinds = given.familiar.iter().chain(&given.told).filter(|fact| fact.name() == "kind");
+        let new = kinds.filter(|kind| !old.familiar.contains(kind) && !old.told.contains(kind));
+        self.unseen.extend(
+            new.filter_map(Fact::subject).filter(|id| self.facts.value("kind", id).is_none()).cloned(),
+        );
+        let unseen = self.unseen.clone();
+        let is_unseen = |fact: &&Fact| fact.subject().is_some_and(|id| unseen.contains(id));
+        let is_name = |fact: &Fact| matches!(fact.name(), "called" | "kind" | "pronoun");
+        let untold = old.told.difference(&given.told).filter(|fact| is_unseen(fact) || !is_name(fact));
+        for fact in old.familiar.difference(&given.familiar).filter(is_unseen).chain(untold) {
+            self.deny(fact);
+        }
+        for fact in old.private.difference(&given.private) {
+            self.facts.remove(fact);
+        }
+        for fact in given.familiar.difference(&old.familiar).filter(is_unseen) {
+            self.replace(fact.clone());
+        }
+        for fact in given.told.difference(&old.told) {
+            self.hear(fact.clone());
+        }
+        for fact in given.private {
+            self.facts.insert(fact);
+        }
+        self.unseen.retain(|id| self.facts.value("kind", id).is_some());
+        self.derived = Derived::default();
+    }
+
+    /// An exit of a place that it does not know is taken to be open, until it sees the place.
+    fn presume_way(&mut self, fact: &Fact) {
+        if let ("exit", [Term::Atom(from), _, _]) = fact.term().parts()
+            && !self.is_familiar(from)
+        {
+            self.facts.insert(Fact::new("way", fact.args().iter().cloned()));
+        }
     }
 
     pub fn in_view(&self) -> &BTreeSet<Id> {
@@ -60,8 +122,14 @@ impl Beliefs {
         for fact in stale.iter().chain(&sight.changes.removed) {
             self.facts.remove(fact);
         }
-        for fact in sight.changes.added.iter().chain(&self.supposed) {
+        for fact in sight.changes.added.iter().chain(&self.supposed).chain(&self.given.private) {
             self.facts.insert(fact.clone());
+        }
+        for id in &sight.appeared {
+            self.unseen.remove(id);
+        }
+        for fact in &sight.changes.added {
+            self.presume_way(fact);
         }
         for id in &sight.vanished {
             self.in_view.remove(id);
@@ -74,7 +142,8 @@ impl Beliefs {
         if self.facts.count() > MAX_BELIEFS {
             let present =
                 self.facts.iter().filter(|fact| fact.subject().is_none_or(|id| self.in_view.contains(id)));
-            self.facts = present.cloned().collect();
+            self.facts = present.chain(&self.given.private).cloned().collect();
+            self.unseen.clear();
         }
     }
 
@@ -82,13 +151,19 @@ impl Beliefs {
     pub fn hear(&mut self, fact: Fact) {
         self.derived = Derived::default();
         if fact.subject().is_none_or(|id| !self.in_view.contains(id)) {
-            if let ("in", [thing, _]) = fact.term().parts() {
-                for old in self.facts.with_first("in", 2, thing).to_vec() {
-                    self.facts.remove(&old);
-                }
-            }
-            self.facts.insert(fact);
+            self.presume_way(&fact);
+            self.replace(fact);
         }
+    }
+
+    /// Adds a fact. A thing is in only one place.
+    fn replace(&mut self, fact: Fact) {
+        if let ("in", [thing, _]) = fact.term().parts() {
+            for old in self.facts.with_first("in", 2, thing).to_vec() {
+                self.facts.remove(&old);
+            }
+        }
+        self.facts.insert(fact);
     }
 
     pub fn deny(&mut self, fact: &Fact) {

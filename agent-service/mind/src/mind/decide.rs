@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use troupe_logic::{Bindings, Term};
+use troupe_model::route::Passage;
 use troupe_model::{Command, Dice, Event, LeasePass, Tick, Trace};
 
 use super::decision_log::LoggedDecision;
@@ -99,6 +100,7 @@ impl Mind {
                         rank: note.run.rank,
                         note: Some(Box::new(note)),
                         before: before.map(Box::new),
+                        act: Some(draft.act.clone()).filter(|act| Passage::ACTS.contains(&act.parts().0)),
                     });
                     return Some(draft);
                 }

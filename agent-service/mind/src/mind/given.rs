@@ -1,10 +1,11 @@
-//! Takes in the news and occasions that a pack gives a character, and the occasions that it comes upon.
+//! Takes in the facts, news and occasions that a pack gives a character, and the occasions that it comes upon.
 
 use troupe_logic::{Fact, Name, Term};
 use troupe_model::{Event, Tick};
 
 use super::Mind;
 use crate::cycle::appraisal;
+use crate::memory::beliefs::GivenFacts;
 use crate::memory::episodes::{Episode, Source};
 use crate::memory::occasions::{ATTEND, PLANNED};
 
@@ -12,6 +13,14 @@ impl Mind {
     /// Takes in the terms of [`troupe_model::Grant::given`]. Doing so again changes nothing, so a mind has the same
     /// memory from whichever checkpoint it is loaded. What the pack no longer gives is forgotten.
     pub fn give(&mut self, given: &[Term]) {
+        let facts = |basis: &str| {
+            let terms = given.iter().filter(|term| term.parts().0 == basis);
+            terms.filter_map(|term| Fact::try_from(term.args().first()?.clone()).ok()).collect()
+        };
+        let known =
+            GivenFacts { familiar: facts("familiar"), told: facts("told"), private: facts("private") };
+        self.memory.beliefs.give(known);
+
         let given = Vec::from_iter(given.iter().filter_map(|term| match term.parts() {
             ("given", [claim, classes, facts]) => Some((claim, classes.args(), facts.args())),
             _ => None,

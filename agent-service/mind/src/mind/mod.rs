@@ -7,6 +7,7 @@ mod direct;
 mod given;
 mod offers;
 mod past;
+mod refusals;
 mod remember;
 mod sense;
 
@@ -16,6 +17,7 @@ use std::sync::Arc;
 pub use checkpoint::RestoreError;
 use serde::{Deserialize, Serialize};
 
+use troupe_logic::Term;
 use troupe_model::{
     Annotation, Answer, Attendance, Definitions, Dice, Direction, Ending, Event, Id, OwnCommand, Question,
     Seed, Sight, Tick, Verdict,
@@ -84,6 +86,9 @@ pub(crate) struct PendingCommand {
     note: Option<Box<Note>>,
     /// The run as it was, if a refusal is to be tried again.
     before: Option<Box<Run>>,
+    /// The act, if it may be a step through an exit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    act: Option<Term>,
 }
 
 /// What one step changes in its mind. It takes effect when the act comes back as an event, so a
@@ -377,13 +382,9 @@ impl Mind {
             self.retries = 0;
             let was_engaged = note.run.is_engaged();
             // It counts as tried, or the mind would try the same thing again at once.
-            match pending.before {
-                Some(before) => note.run.set_back(*before),
-                None => note.run.abandon(),
-            }
+            let has_failed = self.recover(&mut note.run, pending.before, pending.act.as_ref(), now);
             // In an interaction, a refusal only means that the partner was quicker.
-            note.failure =
-                (note.run.is_over() && !was_engaged).then(|| format!("It did not come off: {why}"));
+            note.failure = (has_failed && !was_engaged).then(|| format!("It did not come off: {why}"));
             note.effects.feels.clear();
             note.answers.take_if(|seq| self.memory.attention.try_again(*seq));
             self.apply(*note, now);

@@ -19,7 +19,7 @@ pub use chain::{Joint, JointKind, joints, without_stop};
 pub use error::ParseError;
 pub use resolver::{Fit, Order, PlayerResolver, Resolver, Syntax, act_term, fits};
 pub use slip::{Correction, corrections};
-pub use spoken::{Deed, SpeechReader, SpokenCommand, Unheard};
+pub use spoken::{Deed, SpeechReader, SpokenCommand, Unheard, advised_clauses, destination};
 use troupe_logic::{Name, Term};
 pub use typed::ParserContext;
 

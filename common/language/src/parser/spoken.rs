@@ -4,10 +4,17 @@ use troupe_logic::{Name, Term};
 
 use super::{Failure, Order, Parser, Resolver};
 use crate::words::is_filler;
-use crate::{ParamKind, Word, spoken_words, words};
+use crate::{ParamKind, Word, plain_words, spoken_words, words};
 
 /// The most words of a remark that are tried together as a command or a name.
 const LONGEST_RUN: usize = 7;
+
+/// Verbs that send somebody somewhere, and the words that may come between one and its exit.
+const MOVING: [&str; 8] = ["go", "going", "head", "walk", "climb", "run", "try", "look"];
+const LEADING: [&str; 2] = ["back", "on"];
+
+/// Exits whose names are such common words that they count only after a verb.
+const COMMON_WAYS: [&str; 6] = ["in", "out", "up", "down", "back", "on"];
 
 /// Finds commands and names in speech. Unlike a player's parser, it cannot ask what was meant.
 pub struct SpeechReader<'a, R> {
@@ -55,6 +62,29 @@ impl<R: Resolver> SpeechReader<'_, R> {
             // The "and" may join things, and not commands.
             Err(unheard) => whole.or(Err(unheard)),
         }
+    }
+
+    /// The exit that `said` mentions. If `needs_verb`, only one that it says to take counts.
+    pub fn way_within(&self, said: &str, needs_verb: bool) -> Option<Name> {
+        runs(&words(said)).find_map(|run| {
+            let named = match run {
+                [verb, lead, way @ ..]
+                    if MOVING.contains(&verb.text.as_str())
+                        && LEADING.contains(&lead.text.as_str())
+                        && !way.is_empty() =>
+                {
+                    way
+                }
+                [verb, way @ ..] if MOVING.contains(&verb.text.as_str()) => way,
+                [word] if COMMON_WAYS.contains(&word.text.as_str()) => return None,
+                _ if needs_verb => return None,
+                _ => run,
+            };
+            // "Look in the box" is not about the exit `in`.
+            let is_common = matches!(named, [word] if COMMON_WAYS.contains(&word.text.as_str()));
+            let is_idiom = is_common && ["try", "look"].contains(&run[0].text.as_str());
+            self.resolver.way(&phrase(said, named)).filter(|_| !is_idiom)
+        })
     }
 
     /// The longest command anywhere within `said` that `is_wanted`.
@@ -123,6 +153,36 @@ impl<R: Resolver> SpeechReader<'_, R> {
         let (resolver, it) = (self.resolver, self.it);
         Parser { resolver, line, words, noun_words: spoken_words, it, them: None, group: &[], chosen: &[] }
     }
+}
+
+/// The clauses of some advice, in order, without those that advise against something.
+pub fn advised_clauses(said: &str) -> Vec<String> {
+    let joined = said
+        .to_lowercase()
+        .replace([';', '.'], " then ")
+        .replace(" but ", " then ")
+        .replace(" and ", " then ");
+    let warns = |clause: &str| {
+        let words = plain_words(clause);
+        let is_warning = |pair: &[String]| match (pair[0].as_str(), pair[1].as_str()) {
+            ("do" | "should" | "must" | "better", "not" | "never")
+            | ("don't" | "shouldn't" | "mustn't", _) => true,
+            ("never", verb) => MOVING.contains(&verb),
+            _ => false,
+        };
+        words.windows(2).any(is_warning) && !words.iter().any(|word| word == "why" || word == "forget")
+    };
+    let clauses = joined.split(" then ").map(str::trim);
+    clauses.filter(|clause| !spoken_words(clause).is_empty() && !warns(clause)).map(String::from).collect()
+}
+
+/// The words after "go to" or the like, if `said` has that.
+pub fn destination(said: &str) -> Option<&str> {
+    let words = words(said);
+    let verb = words.iter().position(|word| MOVING.contains(&word.text.as_str()))?;
+    let mut after = words[verb + 1..].iter().take(2);
+    let to = after.find(|word| ["to", "into", "towards", "toward"].contains(&word.text.as_str()))?;
+    Some(&said[to.at.end..])
 }
 
 /// Each run of neighbouring words, the longest first.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use troupe_diagnostics::{Code, KeyPath, Short};
-use troupe_logic::{Name, Query, Term, Topic, Use, uses};
+use troupe_logic::{Name, Predicate, Query, Term, Topic, Use, uses};
 use troupe_model::{Annotation, Behaviour, Id, Mood, Step, digest};
 use troupe_vocabulary::{Compiler, MINDS_FACTS, Reader, StepSpec};
 
@@ -32,7 +32,11 @@ pub(crate) struct AnnotationRule {
 }
 
 impl AnnotationRules {
-    pub(super) fn compile(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Self {
+    pub(super) fn compile(
+        compiler: &mut Compiler<'_>,
+        spec: &WorldSpec,
+        private: &BTreeSet<Predicate>,
+    ) -> Self {
         let mut rules = Self::default();
         let mut feels = |kind: &str, id: &Id, feels: &Mood| {
             (!feels.is_empty())
@@ -55,7 +59,7 @@ impl AnnotationRules {
             let path = KeyPath::of(&["response", name]);
             check_places(compiler, spec, &path, &response.places);
             let behaviour = compiler.response(&path, path.to_string().into(), response);
-            let (when, behaviour) = split_condition(compiler, behaviour);
+            let (when, behaviour) = split_condition(compiler, private, behaviour);
             let annotation = Annotation::new(path.to_string(), Term::atom("response"));
             rules.add(compiler, &response.places, when, annotation, vec![(Query::default(), behaviour)]);
         }
@@ -63,7 +67,7 @@ impl AnnotationRules {
             let path = KeyPath::of(&["thread", name]);
             check_places(compiler, spec, &path, &thread.places);
             let behaviour = compiler.thread(&path, path.to_string().into(), thread);
-            let (when, behaviour) = split_condition(compiler, behaviour);
+            let (when, behaviour) = split_condition(compiler, private, behaviour);
             let reach = Term::atom(if thread.places.is_empty() { "anywhere" } else { "here" });
             let what = match &thread.role {
                 Some(role) => Term::new("role", [role.into(), reach]),
@@ -78,13 +82,20 @@ impl AnnotationRules {
             );
         }
         for (name, problem) in &spec.problem {
-            rules.problem(compiler, spec, name, problem);
+            rules.problem(compiler, spec, private, name, problem);
         }
         rules
     }
 
     /// One note for each state, of which at most one holds.
-    fn problem(&mut self, compiler: &mut Compiler<'_>, world: &WorldSpec, name: &Name, spec: &ProblemSpec) {
+    fn problem(
+        &mut self,
+        compiler: &mut Compiler<'_>,
+        world: &WorldSpec,
+        private: &BTreeSet<Predicate>,
+        name: &Name,
+        spec: &ProblemSpec,
+    ) {
         let path = KeyPath::of(&["problem", name]);
         check_places(compiler, world, &path, &spec.places);
         let solved = required(compiler, &path, "solved", spec.solved.as_deref());
@@ -110,7 +121,7 @@ impl AnnotationRules {
                 Term::all(beyond.map(|later| Term::new("not", [later.clone()])).chain([reached.clone()]));
             let what = Term::new("problem", [name.into(), state.into(), Term::atom(difficulty)]);
             let hints = hints.iter().enumerate().map(|(index, step)| {
-                hint(compiler, &state_path.key("hints").index(index), step, spec.role.as_ref())
+                hint(compiler, private, &state_path.key("hints").index(index), step, spec.role.as_ref())
             });
             let hints = hints.collect();
             self.add(
@@ -164,6 +175,7 @@ fn required(compiler: &mut Compiler<'_>, path: &KeyPath, key: &str, text: Option
 
 fn hint(
     compiler: &mut Compiler<'_>,
+    private: &BTreeSet<Predicate>,
     path: &KeyPath,
     spec: &Short<StepSpec>,
     role: Option<&Name>,
@@ -182,12 +194,16 @@ fn hint(
     };
     let behaviour =
         Behaviour { id: path.to_string().into(), when, steps, binding: 80, ..Behaviour::default() };
-    split_condition(compiler, behaviour)
+    split_condition(compiler, private, behaviour)
 }
 
 /// Splits a behaviour's condition. The world keeps the goals that it can decide alone, and the
-/// mind gets those that touch its mood, the event, or a variable that the steps use.
-fn split_condition(compiler: &Compiler<'_>, mut behaviour: Behaviour) -> (Query, Arc<Behaviour>) {
+/// mind gets those that touch its mood, the event, a `private` predicate, or a variable that the steps use.
+fn split_condition(
+    compiler: &Compiler<'_>,
+    private: &BTreeSet<Predicate>,
+    mut behaviour: Behaviour,
+) -> (Query, Arc<Behaviour>) {
     let in_steps = Term::list(behaviour.steps.iter().map(Step::to_term).chain(behaviour.on.clone()));
     let mut personal: Vec<Name> = [Behaviour::GIVEN.to_vec(), in_steps.variables()].concat();
     let mut spoken = String::new();
@@ -201,6 +217,8 @@ fn split_condition(compiler: &Compiler<'_>, mut behaviour: Behaviour) -> (Query,
             Use::Goal(goal) => {
                 MINDS_FACTS.contains(&goal.parts().0)
                     || compiler.definitions.theory.needs_host(goal).is_some()
+                    || (!private.is_empty()
+                        && !compiler.definitions.theory.depends_on(goal).is_disjoint(private))
             }
             Use::Class(_) => false,
         })

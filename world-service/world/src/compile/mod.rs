@@ -3,6 +3,7 @@
 mod action;
 mod annotations;
 mod appearances;
+mod beliefs;
 mod direction;
 mod entities;
 mod intents;
@@ -66,7 +67,7 @@ pub struct CompiledPack {
     /// The place of each spot.
     spots: BTreeMap<Id, Id>,
     pub(crate) streets: streets::Streets,
-    pub(crate) given: news::Given,
+    given: news::Given,
     /// The roles that a director may assign.
     roles: BTreeSet<Name>,
     /// The predicates that an engine may make true.
@@ -95,7 +96,7 @@ pub(crate) struct Queries {
 impl CompiledPack {
     /// With mistakes, the result is fit only for finding more of them.
     pub fn compile(spec: &WorldSpec, mistakes: &mut Mistakes) -> Self {
-        let vocabulary::Declared { definitions, predicates, atoms, last_resorts } =
+        let vocabulary::Declared { definitions, predicates, unstated, atoms, last_resorts } =
             vocabulary::declare(spec, mistakes);
         let mut compiler = Compiler {
             definitions: &definitions,
@@ -123,8 +124,9 @@ impl CompiledPack {
             .zip(&definitions.actions)
             .map(|(action, signature)| Action::compile(&mut compiler, spec, action, signature));
         let actions: Vec<Action> = actions.collect();
-        let planning = planning::PlanningKnowledge::compile(&mut compiler, spec, &actions);
-        let annotations = AnnotationRules::compile(&mut compiler, spec);
+        let mut planning = planning::PlanningKnowledge::compile(&mut compiler, spec, &actions);
+        planning.find_private_predicates(&unstated, &facts);
+        let annotations = AnnotationRules::compile(&mut compiler, spec, &planning.private_predicates);
         let scenarios = scenario::outline(&mut compiler, spec);
         let streets = streets::Streets::of(spec, &start);
         let given = news::Given::compile(&mut compiler, spec, &entities, &streets);

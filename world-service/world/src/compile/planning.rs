@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_diagnostics::{Code, KeyPath};
-use troupe_logic::{Fact, Facts, MAX_DEPTH, Name, Term};
+use troupe_logic::{Fact, Facts, MAX_DEPTH, Name, Predicate, Term};
 use troupe_model::{ActionSchema, Id, is_default};
 use troupe_vocabulary::Compiler;
 
@@ -19,7 +19,7 @@ use crate::spec::{Doer, WorldSpec};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct KnowledgeSpec {
-    /// Facts that it believes, whether or not they are true.
+    /// Facts that it believes, whether or not they are true, until it sees otherwise. It can name whatever they mention.
     #[serde(skip_serializing_if = "is_default")]
     pub facts: Vec<String>,
     /// Places that it knows as they are at the start, with what is in them and can be done there.
@@ -62,17 +62,20 @@ pub(crate) struct PlanningKnowledge {
     pub schemas: Vec<ActionSchema>,
     phrases: Vec<Term>,
     secrets: BTreeSet<Name>,
-    private: BTreeMap<Id, PrivateKnowledge>,
+    pub(super) private: BTreeMap<Id, PrivateKnowledge>,
+    /// The predicates that have facts in somebody's `knows`, and never any in the world.
+    pub(super) private_predicates: BTreeSet<Predicate>,
     /// The pack's starting facts, indexed once somebody has asked.
-    start: OnceLock<Facts>,
+    pub(super) start: OnceLock<Facts>,
 }
 
 #[derive(Default)]
-struct PrivateKnowledge {
-    places: Vec<Id>,
+pub(super) struct PrivateKnowledge {
+    pub places: Vec<Id>,
+    pub facts: Vec<Term>,
     acts: BTreeSet<Name>,
-    /// `knows(Fact)` and `fragment(Name, Said, Facts, Acts)`.
-    items: Vec<Term>,
+    /// Each is `fragment(Name, Said, Facts, Acts)`.
+    fragments: Vec<Term>,
 }
 
 fn effect(effect: &Effect) -> Term {
@@ -148,8 +151,16 @@ impl PlanningKnowledge {
             schemas: schemas.collect(),
             phrases,
             secrets,
+            private_predicates: BTreeSet::new(),
             start: OnceLock::new(),
         }
+    }
+
+    /// `start` has the facts at the start, some of which no author wrote.
+    pub(super) fn find_private_predicates(&mut self, unstated: &BTreeSet<Predicate>, start: &BTreeSet<Fact>) {
+        let known = self.private.values().flat_map(|private| &private.facts).filter_map(Term::predicate);
+        self.private_predicates = known.filter(|predicate| unstated.contains(predicate)).collect();
+        self.private_predicates.retain(|predicate| start.iter().all(|fact| predicate.name != fact.name()));
     }
 }
 
@@ -178,12 +189,13 @@ impl PrivateKnowledge {
                 Term::text(fragment.said.as_deref().unwrap_or_default()),
                 Term::list(fragment.acts.iter().map(Term::from)),
             );
-            private.items.push(Term::new("fragment", [name.into(), said, Term::list(facts.clone()), acts]));
+            private
+                .fragments
+                .push(Term::new("fragment", [name.into(), said, Term::list(facts.clone()), acts]));
             private.acts.extend(fragment.acts.iter().cloned());
             believed.extend(facts);
         }
-        private.items.extend(believed.into_iter().map(|fact| Term::new("knows", [fact])));
-        private
+        Self { facts: believed, ..private }
     }
 }
 
@@ -210,24 +222,9 @@ impl CompiledPack {
         };
         let mut items: Vec<Term> =
             planning.schemas.iter().filter(is_known).map(ActionSchema::to_term).collect();
-        items.extend(planning.phrases.iter().chain(&private.items).cloned());
-
-        // Whoever knows a place knows what is shut away or hidden there too.
-        let facts = planning.start.get_or_init(|| self.facts.iter().cloned().collect());
-        let mut familiar: Vec<&Id> = private.places.iter().collect();
-        let (mut about, mut seen) = (BTreeSet::new(), BTreeSet::new());
-        while let Some(outer) = familiar.pop() {
-            if seen.insert(outer) {
-                about.extend(facts.about(outer));
-                let doors = facts
-                    .with_first("door", 3, &outer.into())
-                    .iter()
-                    .filter_map(|door| door.args()[2].as_atom());
-                let is_thing = |inner: &&Id| !facts.has("kind", &[(*inner).into(), Term::atom("character")]);
-                familiar.extend(facts.subjects("in", outer).chain(doors).filter(is_thing));
-            }
-        }
-        items.extend(about.into_iter().map(|fact| Term::new("knows", [fact.term().clone()])));
+        items.extend(planning.phrases.iter().chain(&private.fragments).cloned());
+        let beliefs = who.into_iter().flat_map(|who| self.beliefs_of(who));
+        items.extend(beliefs.map(|(_, fact)| Term::new("knows", [fact])));
         items
     }
 }

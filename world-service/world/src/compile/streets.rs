@@ -2,45 +2,64 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use troupe_logic::{Fact, Facts, Term};
+use troupe_logic::{Fact, Facts, Name, Term};
 use troupe_model::Id;
+use troupe_model::route::Routes;
 
-use crate::spec::WorldSpec;
+use crate::spec::{ExitSpec, WorldSpec};
 
-/// The shortest way from the world's start to each place, by exits that have no condition. Any two such ways
-/// meet, so whoever knows them can get from one place to the other without a search.
+/// An exit with the place that it leaves, and its name.
+type Street<'a> = (&'a Id, &'a Name, &'a ExitSpec);
+
+/// The shortest way from the world's start to each place and back, by exits that have no condition. Any two such
+/// ways meet, so whoever knows them can get from one place to the other without a search.
 #[derive(Default)]
 pub(crate) struct Streets {
     /// For each place, the one before it.
     reached_from: BTreeMap<Id, Id>,
-    /// For each place, the exits to and from the one before it.
+    /// For each place, the exits to and from the one before it, and those that lead round a door between them.
     exits: BTreeMap<Id, Vec<Fact>>,
+}
+
+fn search<'a>(
+    spec: &'a WorldSpec,
+    from: &'a Id,
+    to: Option<&Id>,
+    avoided_door: Option<&Id>,
+) -> Routes<'a, Street<'a>> {
+    let streets = |place: &'a Id| {
+        let exits = spec.place.get(place).into_iter().flat_map(|place| &place.exits);
+        let usable = exits.filter(move |(_, exit)| {
+            exit.when.is_none() && (exit.door.is_none() || exit.door.as_ref() != avoided_door)
+        });
+        usable.map(move |(way, exit)| ((place, way, &exit.0), &exit.to, 1))
+    };
+    Routes::search(from, streets, |place| Some(place) == to)
 }
 
 impl Streets {
     /// It is empty for a world that has no `[day]`.
     pub(super) fn of(spec: &WorldSpec, start: &Id) -> Self {
-        let (mut streets, mut places, mut next) = (Self::default(), vec![start], 0);
+        let mut streets = Self::default();
         if spec.day.is_none() {
             return streets;
         }
-        while let Some(from) = places.get(next).copied() {
-            next += 1;
-            let exits = spec.place.get(from).into_iter().flat_map(|place| &place.exits);
-            for (way, exit) in exits.filter(|(_, exit)| exit.when.is_none()) {
-                let to = &exit.to;
-                let further = if to != start && !streets.reached_from.contains_key(to) {
-                    streets.reached_from.insert(to.clone(), from.clone());
-                    places.push(to);
-                    to
-                } else if streets.reached_from.get(from) == Some(to) {
-                    from
-                } else {
-                    continue;
-                };
-                let exit = Fact::new("exit", [from, way, to].map(Term::from));
-                streets.exits.entry(further.clone()).or_default().push(exit);
+        for (place, before, street) in search(spec, start, None, None).arrivals() {
+            let mut known = search(spec, place, Some(before), None).to_goal();
+            known.push(street);
+            if let Some(door) = &street.2.door {
+                // The search from within ends at once in a house that has one door.
+                let way_out = search(spec, place, Some(before), Some(door)).to_goal();
+                if !way_out.is_empty() {
+                    known.extend(search(spec, before, Some(place), Some(door)).to_goal());
+                }
+                known.extend(way_out);
             }
+            let exits = known
+                .iter()
+                .map(|(from, way, exit)| Fact::new("exit", [*from, *way, &exit.to].map(Term::from)));
+            streets.exits.insert(place.clone(), exits.collect());
+            streets.reached_from.insert(place.clone(), before.clone());
         }
         streets
     }

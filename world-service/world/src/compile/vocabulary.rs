@@ -44,6 +44,8 @@ const USUAL_DURATION_MS: u32 = 1500;
 pub(super) struct Declared {
     pub definitions: Definitions,
     pub predicates: BTreeSet<Predicate>,
+    /// Those of `[predicate]` that no written fact, effect, rule or engine makes true.
+    pub unstated: BTreeSet<Predicate>,
     pub atoms: BTreeSet<Name>,
     pub last_resorts: Vec<(usize, Wording)>,
 }
@@ -97,15 +99,18 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
     let stated: Vec<Term> =
         about.chain(spec.facts.iter().flat_map(parsed)).chain(added).chain(heads).collect();
 
+    let written: BTreeSet<Predicate> = stated.iter().filter_map(Term::predicate).collect();
+    let unstated = spec.predicate.iter().filter(|(name, _)| !spec.engine.contains_key(*name));
+    let unstated = unstated.map(|(name, arity)| Predicate::new(name, *arity));
+    let unstated = unstated.filter(|predicate| !written.contains(predicate)).collect();
+
     let declared = OWN
         .iter()
         .copied()
         .chain(MINDS_FACTS.map(|name| (name, if name == "senses" { 3 } else { 2 })))
         .chain(spec.predicate.iter().chain(&spec.engine).map(|(name, arity)| (name.as_str(), *arity)));
-    let mut predicates: BTreeSet<Predicate> = declared
-        .map(|(name, arity)| Predicate::new(name, arity))
-        .chain(stated.iter().filter_map(Term::predicate))
-        .collect();
+    let mut predicates: BTreeSet<Predicate> =
+        declared.map(|(name, arity)| Predicate::new(name, arity)).chain(written).collect();
     let of_memory = MEMORY_FACTS.map(|(name, arity)| Predicate::new(name, arity));
     theory.leave_to_host(of_memory.into_iter().filter(|one| predicates.insert(one.clone())));
     let mut atoms: BTreeSet<Name> =
@@ -171,7 +176,7 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
         actions,
         theory,
     };
-    Declared { predicates, atoms, definitions, last_resorts }
+    Declared { unstated, predicates, atoms, definitions, last_resorts }
 }
 
 /// Checks the tables that define words.

@@ -87,7 +87,7 @@ impl World {
                 last_number,
                 checkpoint: None,
                 was_away: false,
-                given: self.runtime.compiled.given.to(character),
+                given: self.runtime.compiled.given_to(character),
             });
         }
         for (link, grants) in assigned {

@@ -3,10 +3,11 @@
 //! A role that a director has given is the fact `'$role'(Due, Character, Role)`, beside the `role`
 //! itself. A scenario's last beat is `'$beat'(Scenario, Beat, Tick)`.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use troupe_logic::{Bindings, Fact, Term};
+use troupe_model::route::{self, Passage, Routes};
 use troupe_model::{Changes, Demand, Direction, Event, Id, Position, Sight, Tick, Trace};
 
 use super::{Runtime, Situation};
@@ -65,24 +66,17 @@ impl<'a> Situation<'a> {
         Changes { removed: withdrawn.flat_map(with_role).collect(), added: Vec::new() }
     }
 
-    /// The exits on a shortest way from where `character` is to `goal`. Whoever sends somebody to a
+    /// The exits on the best way from where `character` is to `goal`. Whoever sends somebody to a
     /// place tells them the way.
     fn route(&self, character: &Id, goal: &Id) -> Vec<Fact> {
-        let start = self.place_of(character).filter(|_| self.is_a(goal, "place"));
-        let (mut came_by, mut open) = (BTreeMap::<&Id, &Fact>::new(), VecDeque::from_iter(start));
-        while let Some(place) = open.pop_front().filter(|place| *place != goal) {
-            for exit in self.state.facts.with_first("exit", 3, &place.into()) {
-                if let Some(to) =
-                    exit.args()[2].as_atom().filter(|to| Some(*to) != start && !came_by.contains_key(to))
-                {
-                    came_by.insert(to, exit);
-                    open.push_back(to);
-                }
-            }
-        }
-        std::iter::successors(came_by.get(goal), |exit| came_by.get(exit.subject()?))
-            .map(|exit| (*exit).clone())
-            .collect()
+        let Some(start) = self.place_of(character).filter(|_| self.is_a(goal, "place")) else {
+            return Vec::new();
+        };
+        let exits = |place| {
+            let exits = route::exits(&self.state.facts, place);
+            exits.map(|(exit, to)| (exit, to, Passage::of(self.knowledge(), character, exit).cost()))
+        };
+        Routes::search(start, exits, |place| place == goal).to_goal().into_iter().cloned().collect()
     }
 
     /// The scenario's next beat, if its time has come.

@@ -1,9 +1,10 @@
 //! Finds a player's way between places, and keeps a follower with whoever they follow.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
 use troupe_language::{Nouns, Order, ParamKind};
 use troupe_logic::{Bindings, Fact, Term};
+use troupe_model::route::{Passage, Routes};
 use troupe_model::{Changes, Id, Trace};
 
 use super::{Origin, Runtime, Situation};
@@ -29,36 +30,14 @@ impl<'a> Situation<'a> {
             let mut doors = self.state.facts.with_first("door", 3, &place.into()).iter().map(Fact::args);
             doors.all(|door| door[1].as_atom() != Some(way) || self.state.facts.has("open", &door[2..]))
         };
-        self.search_route(from, &is_goal, &is_open)
-            .or_else(|| self.search_route(from, &is_goal, &|_, _| true))
-            .unwrap_or_default()
-    }
-
-    fn search_route(
-        &self,
-        from: &'a Id,
-        is_goal: &dyn Fn(&Id) -> bool,
-        may_take: &dyn Fn(&Id, &Id) -> bool,
-    ) -> Option<Vec<Id>> {
-        // For each place that is reached, the place before it and the exit from there.
-        let mut reached: BTreeMap<&Id, (&Id, &Id)> = BTreeMap::new();
-        let mut open = VecDeque::from([from]);
-        for _ in 0..MAX_PLACES_SEARCHED {
-            let place = open.pop_front()?;
-            if is_goal(place) {
-                let steps = std::iter::successors(reached.get(place), |(before, _)| reached.get(before));
-                let mut ways: Vec<Id> = steps.map(|(_, way)| (*way).clone()).collect();
-                ways.reverse();
-                return Some(ways);
-            }
-            for (way, to) in self.listed_exits(place) {
-                if to != from && !reached.contains_key(to) && may_take(place, way) {
-                    reached.insert(to, (place, way));
-                    open.push_back(to);
-                }
-            }
-        }
-        None
+        let mut searched = 0;
+        let exits = |place: &'a Id| {
+            searched += 1;
+            let exits = if searched < MAX_PLACES_SEARCHED { self.listed_exits(place) } else { Vec::new() };
+            let cost = |way| if is_open(place, way) { 1 } else { Passage::BARRED_COST };
+            Vec::from_iter(exits.into_iter().map(|(way, to)| (way, to, cost(way))))
+        };
+        Routes::search(from, exits, is_goal).to_goal().into_iter().rev().cloned().collect()
     }
 
     /// The act of leaving by `way`.

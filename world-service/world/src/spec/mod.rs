@@ -344,7 +344,7 @@ pub struct CastSpec {
     /// Its rank among the others, which is the fact `status(Who, Rank)`. The default is 0.
     #[serde(skip_serializing_if = "is_default")]
     pub status: Option<i32>,
-    /// What only it knows at the start, for planning.
+    /// What only it knows at the start. All that it does and says can draw on this.
     #[serde(skip_serializing_if = "is_default")]
     pub knows: KnowledgeSpec,
     /// Facts about it at the start, without their first argument.

@@ -29,6 +29,10 @@ const RETRY_TICKS: u32 = 10;
 /// How long it stands still for somebody who seems to be coming its way.
 const STANDS_TICKS: u32 = 4;
 
+/// What its history calls saying that it cannot find the way, and how long it leaves before it says so again.
+const LOST: Name = Name::fixed("journey.lost");
+const LOST_REST: u64 = 300;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Run {
     pub id: u64,
@@ -227,9 +231,21 @@ impl Run {
         self.engagement = None;
     }
 
-    /// Goes back to `before` the step that has just been refused, to say so and try it again later.
+    /// Where it is going, if its last act was a step through an exit on a journey.
+    pub fn destination(&self) -> Option<&Id> {
+        let Step::Go { to, covered: 1.. } = &self.todo.last()?.step else { return None };
+        to.as_atom()
+    }
+
+    /// Gives up, and has only `complaint` left to do.
+    pub fn end_with(&mut self, complaint: Step) {
+        self.abandon();
+        self.push(&[complaint], 0, 0);
+    }
+
+    /// Goes back to `before` the step that has just been refused, to make its `complaint` and try again later.
     /// After too many tries it gives up, and its faculty may start it afresh.
-    pub fn set_back(&mut self, before: Run) {
+    pub fn set_back(&mut self, before: Run, complaint: Option<Step>) {
         let left = self.todo.len();
         let tries = self.setback.filter(|(at, _)| *at == left).map_or(1, |(_, tries)| tries + 1);
         if tries == MAX_TRIES {
@@ -243,7 +259,8 @@ impl Run {
         {
             self.push(&otherwise, depth, turn);
         }
-        self.push(&[Step::call("thwarted"), Step::pause(RETRY_TICKS)][usize::from(tries > 1)..], depth, 0);
+        self.push(&[Step::pause(RETRY_TICKS)], depth, 0);
+        self.push(complaint.filter(|_| tries == 1).as_slice(), depth, 0);
     }
 
     pub fn enter(&mut self, cx: &Context<'_>, choice: Choice, depth: u8, effects: &mut Effects) {
@@ -417,7 +434,13 @@ impl Run {
                 effects.short_of = Some(goal);
                 self.push(&[Step::call("spent")], depth, 0);
             }
-            Leg::Lost => return Err(format!("it knows no way to {}", cx.beliefs.called(&goal))),
+            Leg::NotFound if cx.history.has_rested(&LOST, cx.now, LOST_REST) => {
+                effects.started.push(LOST);
+                self.push(&[Step::call("way_lost"), onward(0)], depth, 0);
+            }
+            Leg::NotFound | Leg::Lost => {
+                return Err(format!("it knows no way to {}", cx.beliefs.called(&goal)));
+            }
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use troupe_logic::{Fact, Term};
 use troupe_model::Id;
 
 use crate::cycle::Context;
-use crate::cycle::navigation;
+use crate::cycle::routes;
 
 /// The most words that are taken for the name of something that the mind has never met.
 const LONGEST_NEW_NAME: usize = 3;
@@ -65,9 +65,7 @@ impl Listener<'_, '_> {
             match errand {
                 Errand::Act(act) => deeds.push((actor.clone(), act)),
                 Errand::Go(to) => {
-                    let route = navigation::route(self.cx, self.cx.beliefs.place_of(&to).unwrap_or(&to))
-                        .into_iter()
-                        .rev();
+                    let route = routes::route_for(self.cx, &actor, &to).into_iter().rev();
                     deeds
                         .extend(route.map(|exit| (actor.clone(), Term::new("go", [exit.args()[1].clone()]))));
                 }
@@ -76,20 +74,24 @@ impl Listener<'_, '_> {
         Ok(deeds)
     }
 
-    /// What to try, on hearing a remark: the longest command in it that is about a thing in view, or
-    /// failing that, a look at the thing that it names most fully.
-    pub fn suggestion(&self, said: &str) -> Option<Term> {
-        let is_at_hand = |id: &Id| self.cx.beliefs.in_view().contains(id) && self.cx.is_a(id, "thing");
-        let is_about_something_at_hand =
-            |order: &Order| order.args.iter().flatten().filter_map(Term::as_atom).any(is_at_hand);
-        if let Some(order) = self.reader().command_within(said, is_about_something_at_hand) {
-            return Some(self.act(&order));
-        }
+    /// The longest command within `said` that is about a thing that `is_wanted`.
+    pub fn command_about(&self, said: &str, is_wanted: impl Fn(&Id) -> bool) -> Option<Term> {
+        let is_about = |order: &Order| order.args.iter().flatten().filter_map(Term::as_atom).any(&is_wanted);
+        self.reader().command_within(said, is_about).map(|order| self.act(&order))
+    }
+
+    /// Whatever `said` names most fully, and that `is_wanted`.
+    pub fn mentioned(&self, said: &str, is_wanted: impl Fn(&Id) -> bool) -> Option<Id> {
         // "Of" is in the name of a heap of stones, and does not mention it.
         let is_mentioned = |id: &Id, phrase: &[String]| {
-            is_at_hand(id) && spoken_words(&self.cx.beliefs.called(id)).last() == phrase.last()
+            is_wanted(id) && spoken_words(&self.cx.beliefs.called(id)).last() == phrase.last()
         };
-        Some(Term::new("examine", [Term::Atom(self.reader().name_within(said, is_mentioned)?)]))
+        self.reader().name_within(said, is_mentioned)
+    }
+
+    /// The place beyond the exit that `said` mentions. If `needs_verb`, it must say to take that exit.
+    pub fn pointed_to(&self, said: &str, needs_verb: bool) -> Option<Id> {
+        self.beyond(&self.reader().way_within(said, needs_verb)?).cloned()
     }
 
     fn reader(&self) -> SpeechReader<'_, Self> {

@@ -31,8 +31,8 @@ pub(crate) use self::theory::ranges;
 use super::common::Recent;
 use super::{Faculty, MindSpec, Upshot, read_section, thread};
 use crate::character::{KeySet, Persona};
-use crate::cycle::navigation;
 use crate::cycle::reasons::key_path;
+use crate::cycle::routes;
 use crate::cycle::{Agenda, Choice, Context, Proposal};
 use crate::memory::Shared;
 use crate::memory::absences::alone;
@@ -164,7 +164,7 @@ impl Duties {
             let (reason, role) = (because(duty, &job.thing), [cx.me, &duty.role]);
             let has_others = cx.facts().with_first("role", 2, &cx.me.into()).len() > 1;
             if !is_here(job) {
-                let Some(step) = navigation::step_toward(cx, &job.thing) else { continue };
+                let Some(step) = routes::try_toward(cx, &job.thing) else { continue };
                 offer(agenda, step, SOON, Term::TRUE, reason);
             } else if !cx.believes("role", role) || (has_others && !cx.believes("serving", role)) {
                 let mark = Term::new("serve", [(&duty.role).into()]);
@@ -190,11 +190,7 @@ impl Duties {
                     && work::choice_for(cx, duty, &job.thing).err() == Some(Hindrance::Lost)
             })
         };
-        let (job, exits) = (self.jobs.iter().find(is_lost)?, cx.facts().all("exit", 3).iter());
-        let unseen = exits.filter_map(|exit| exit.args()[2].as_atom()).filter(|to| !cx.is_a(to, "place"));
-        let (_, step) = unseen
-            .filter_map(|to| Some((navigation::route(cx, to).len(), navigation::step_toward(cx, to)?)))
-            .min()?;
+        let (job, step) = (self.jobs.iter().find(is_lost)?, routes::explore(cx)?);
         offer(agenda, step, SOON, Term::TRUE, format!("it is looking for where {} goes", job.thing));
         Some(())
     }
@@ -203,8 +199,7 @@ impl Duties {
     fn do_rounds(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) -> Option<()> {
         let visit = |to: &Term| Term::new("visit", [to.clone()]);
         let exits = cx.facts().with_first("exit", 3, &cx.beliefs.whereabouts(cx.me)?.into()).iter();
-        let open =
-            exits.filter_map(|exit| Some((navigation::step_through(cx, exit)?, visit(&exit.args()[2]))));
+        let open = exits.filter_map(|exit| Some((routes::step_through(cx, exit)?, visit(&exit.args()[2]))));
         let (step, visit) =
             open.min_by_key(|(_, visit)| (self.recent.last(visit), agenda.dice.below(100)))?;
         // Opening a door is no visit.

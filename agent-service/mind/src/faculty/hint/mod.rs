@@ -3,6 +3,7 @@
 //! A character who is a visitor gives no hints. It has only their words to go by, as a player has, and
 //! what it remembers of an earlier solution.
 
+mod lead;
 mod solutions;
 
 use std::collections::BTreeMap;
@@ -13,22 +14,18 @@ use troupe_logic::{Bindings, Name, Term};
 use troupe_model::portrait::Candidate;
 use troupe_model::{Annotation, Behaviour, Dice, Event, Id, Step, Tick, is_default};
 
+use self::lead::Lead;
 use self::solutions::{RECOLLECT, Solutions};
 use super::talk::{Replier, Reply};
 use super::{Faculty, Upshot, read_section};
 use crate::character::Persona;
+use crate::cycle::turns::ANSWER_TICKS;
 use crate::cycle::{Agenda, Choice, Context, Outlook, Proposal};
-use crate::faculty::common::commands::Listener;
 use crate::memory::Stimulus;
-use crate::memory::absences::alone;
 use crate::memory::attention::Aim;
 
 /// When help begins again, a hint that was given this long ago counts as new.
 const FORGOTTEN_TICKS: u64 = 600;
-
-/// How long a visitor thinks a hint over, and how long it remains worth trying.
-const MULLS_TICKS: u64 = 3;
-const WORTH_TRYING_TICKS: u64 = 30;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -37,18 +34,9 @@ pub(super) struct Hint {
     helping: BTreeMap<Name, Help>,
     /// The latest visitor, and when they came. What was said before that, they have not heard.
     audience: Option<(Id, Tick)>,
-    /// For a visitor: the last hint that it was given, until it has done something about it.
     lead: Option<Lead>,
     #[serde(skip_serializing_if = "is_default")]
     solutions: Solutions,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Lead {
-    from: Id,
-    /// What the hint suggests, if it could make anything of it.
-    act: Option<Term>,
-    due: Tick,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,38 +66,11 @@ fn visitors<'a, 'b>(cx: &'b Context<'a>) -> impl Iterator<Item = &'a Id> + use<'
     cx.company().filter(|who| is_visitor(cx, who))
 }
 
-impl Lead {
-    /// A demonstration is copied. Words are searched for something to do, or else something to look at.
-    fn of(cx: &Context<'_>, event: &Event, from: &Id) -> Self {
-        let listener = Listener { cx, example: None, speaker: from, listener: cx.me };
-        let act = match event.words() {
-            Some(words) => listener.suggestion(words),
-            None => (!event.is("emote")).then(|| Term::new(&event.act, event.args.iter().cloned())),
-        };
-        Self { from: from.clone(), act, due: event.tick + event.speaking_ticks() + MULLS_TICKS }
-    }
-
-    fn follow(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
-        if cx.now < self.due {
-            return agenda.wake_by(self.due);
-        }
-        let steps = match &self.act {
-            Some(act) => {
-                let thing =
-                    act.args().iter().find(|arg| arg.as_atom().is_some_and(|id| cx.is_a(id, "thing")));
-                let approach = thing.map(|thing| Step::Go { to: thing.clone(), covered: 0 });
-                let remark = (act.parts().0 != "examine").then(|| Step::call("hint_taken"));
-                remark.into_iter().chain(approach).chain([Step::Act(vec![act.clone()])]).collect()
-            }
-            None => vec![Step::call("hint_missed")],
-        };
-        let choice = Choice::of("hint.follow", steps, cx.bindings().with("Who", &self.from));
-        let reason = match &self.act {
-            Some(act) => format!("a hint from {} suggests {act}", self.from),
-            None => format!("it can make nothing of a hint from {}", self.from),
-        };
-        agenda.propose_answer(Proposal { choice, answers: None, fit: 50, mark: Term::list([]), reason });
-    }
+/// The ticks that it leaves to the other guides here, before the hint that follows `given` others.
+fn turn_delay(cx: &Context<'_>, given: u64) -> u64 {
+    let guides = Vec::from_iter(cx.in_view("character").filter(|other| !is_visitor(cx, other)));
+    let before = guides.iter().filter(|other| **other < cx.me).count() as u64;
+    ANSWER_TICKS * ((before + given) % (guides.len() as u64 + 1))
 }
 
 /// The ticks between hints. A hard puzzle and a novice both get help sooner.
@@ -218,6 +179,9 @@ impl Faculty for Hint {
 
     fn acted(&mut self, cx: &Context<'_>, event: &Event) -> Vec<Upshot> {
         self.solutions.note(cx, event);
+        if let Some(lead) = self.lead.as_mut().filter(|_| event.source == Event::HINT) {
+            lead.acted(event.tick);
+        }
         Vec::new()
     }
 
@@ -241,7 +205,7 @@ impl Faculty for Hint {
 
     fn reflect(&mut self, cx: &Context<'_>) -> Vec<Upshot> {
         let mut before = std::mem::take(&mut self.helping);
-        self.lead.take_if(|lead| cx.waited(lead.due, alone) > WORTH_TRYING_TICKS);
+        self.lead.take_if(|lead| lead.is_stale(cx));
         let problems: Vec<_> = cx.annotated("problem").collect();
         let present: Vec<&Id> = problems.first().into_iter().flat_map(|_| visitors(cx)).collect();
         let Some(first) = present.first() else { return Vec::new() };
@@ -303,7 +267,7 @@ impl Faculty for Hint {
             // Characters take turns to be first, and the others then hear that it has been said.
             let given: u32 = problem.behaviours.iter().map(|hint| cx.history.times(&hint.id)).sum();
             // Whoever is first may have to wait for the floor, so the others count from when it is free.
-            let delay = cx.turn_delay(given.into());
+            let delay = turn_delay(cx, given.into());
             let clear = cx.conversations.floor.clear_after(due + delay).filter(|_| delay > 0);
             let due = clear.map_or(due, |clear| clear.max(due)) + delay;
             if due <= cx.now {
@@ -315,7 +279,7 @@ impl Faculty for Hint {
     }
 
     fn began(&mut self, mark: &Term, now: Tick) {
-        self.lead = None;
+        self.lead = self.lead.take().and_then(|lead| lead.after(mark));
         if let Some(help) = mark.as_atom().and_then(|name| self.helping.get_mut(name)) {
             (help.since, help.warm) = (now, false);
         }

@@ -5,7 +5,7 @@ use troupe_logic::{Fact, Term};
 use troupe_model::Id;
 
 use super::choice::{answer, decide};
-use crate::cycle::navigation;
+use crate::cycle::routes;
 use crate::faculty::talk::{Replier, Reply};
 use crate::memory::episodes::{Episode, Source};
 use crate::memory::occasions::{Occasion, Stage, attended};
@@ -107,7 +107,7 @@ impl<'b> Replier<'_, 'b> {
         let reply = self.announcing(occasion, class)?;
         let is_public =
             cx.facts().all("amenity", 3).iter().any(|offer| offer.args()[2] == occasion.place.into());
-        let exits = navigation::route(cx, occasion.place);
+        let exits = routes::route_for(cx, self.who, occasion.place);
         if is_public || exits.is_empty() {
             return Some(reply);
         }

@@ -9,7 +9,7 @@ use troupe_planner::Plan;
 
 use super::{HeldPlan, Planning};
 use crate::cycle::Context;
-use crate::cycle::navigation;
+use crate::cycle::routes;
 use crate::faculty::Upshot;
 
 /// How long it trusts what the world has said of its actions, since a pack can be edited.
@@ -60,14 +60,14 @@ impl Knowledge {
         }
     }
 
-    /// Its private facts and fragments come only from the first answer, since they say how things were at the start.
-    pub fn learn(&mut self, cx: &Context<'_>, answer: &Answer) -> (Vec<Upshot>, Vec<Plan>) {
-        let (mut told, mut fragments) = (Vec::new(), Vec::new());
-        let ("actions", [Term::Atom(place)]) = answer.question.parts() else { return (told, fragments) };
+    /// Its fragments come only from the first answer, since they say how things were at the start.
+    pub fn learn(&mut self, cx: &Context<'_>, answer: &Answer) -> Vec<Plan> {
+        let mut fragments = Vec::new();
+        let ("actions", [Term::Atom(place)]) = answer.question.parts() else { return fragments };
         self.asked = None;
         // An answer about a place that it has since left is empty.
         if answer.annotations.is_empty() && cx.beliefs.whereabouts(cx.me) != Some(place) {
-            return (told, fragments);
+            return fragments;
         }
         let is_first = self.briefed.replace((place.clone(), cx.now)).is_none();
         for item in answer.annotations.iter().map(|annotation| &annotation.what) {
@@ -75,7 +75,6 @@ impl Knowledge {
                 ("phrase", [Term::Atom(name), Term::Text(holds), Term::Text(lacks)]) => {
                     self.phrases.insert(name.clone(), (holds.clone(), lacks.clone()));
                 }
-                ("knows", [fact]) if is_first => told.extend(Fact::try_from(fact.clone()).map(Upshot::Told)),
                 ("fragment", [Term::Atom(name), Term::Text(said), facts, acts]) if is_first => fragments
                     .push(Plan {
                         id: format!("{}_{name}", cx.me).into(),
@@ -93,7 +92,7 @@ impl Knowledge {
                 _ => ActionSchema::from_term(item).into_iter().for_each(|schema| self.add(schema)),
             }
         }
-        (told, fragments)
+        fragments
     }
 
     /// What it believes, or knows how to do, that another's plan is missing and they cannot see for themselves.
@@ -101,7 +100,7 @@ impl Knowledge {
         let found = match missing.parts() {
             ("in", [Term::Atom(who), Term::Atom(place)]) if cx.is_a(who, "person") => {
                 return Plan {
-                    facts: navigation::route(cx, place).into_iter().cloned().collect(),
+                    facts: routes::route_for(cx, who, place).into_iter().cloned().collect(),
                     ..Plan::default()
                 };
             }
@@ -142,7 +141,7 @@ impl Knowledge {
             .collect();
         let about = ids
             .iter()
-            .flat_map(|id| cx.facts().about(id).chain(navigation::route(cx, id)))
+            .flat_map(|id| cx.facts().about(id).chain(routes::route(cx, id)))
             .filter(|fact| fact.name() != "annotated")
             .collect::<Vec<_>>();
         let ways = about

@@ -160,11 +160,10 @@ impl Faculty for Planning {
     }
 
     fn hear_answer(&mut self, cx: &Context<'_>, answer: &Answer) -> Vec<Upshot> {
-        let (upshots, fragments) = self.knowledge.learn(cx, answer);
-        for fragment in fragments {
+        for fragment in self.knowledge.learn(cx, answer) {
             self.hold(HeldPlan::new(fragment, cx.now));
         }
-        upshots
+        Vec::new()
     }
 
     fn reflect(&mut self, cx: &Context<'_>) -> Vec<Upshot> {

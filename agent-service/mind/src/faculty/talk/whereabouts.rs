@@ -6,7 +6,7 @@ use troupe_model::Id;
 
 use super::keys::WAY_TO;
 use super::reply::{Replier, Reply};
-use crate::cycle::navigation;
+use crate::cycle::{navigation, routes};
 
 impl<'b> Replier<'_, 'b> {
     pub fn sees(&self, id: &Id) -> bool {
@@ -147,8 +147,8 @@ impl<'b> Replier<'_, 'b> {
         if self.cx.beliefs.whereabouts(self.cx.me) == Some(place) {
             return Some(self.here());
         }
-        let route = navigation::route(self.cx, place);
-        navigation::step_through(self.cx, route.last()?)?;
+        let route = routes::route_for(self.cx, self.who, place);
+        routes::is_passable(self.cx, route.last()?).then_some(())?;
         let ways: Vec<String> = route.iter().rev().map(|exit| spaced(exit.args()[1].parts().0)).collect();
         let (first, rest) = ways.split_first()?;
         let reply = match rest {

@@ -1,0 +1,54 @@
+//! Works out the facts that a character's `knows` gives it.
+
+use std::collections::BTreeSet;
+
+use troupe_logic::{Fact, Predicate, Term};
+use troupe_model::Id;
+
+use super::CompiledPack;
+
+/// The most facts that a character is given of the places that it knows. A mind needs room for what it sees.
+const MAX_FAMILIAR: usize = 3072;
+
+/// The facts that say who or what something is.
+const NAMING: [&str; 3] = ["called", "kind", "pronoun"];
+
+impl CompiledPack {
+    /// The terms of [`troupe_model::Grant::given`].
+    pub(crate) fn given_to(&self, who: &Id) -> Vec<Term> {
+        let beliefs = self.beliefs_of(who).into_iter().map(|(basis, fact)| Term::new(basis, [fact]));
+        self.given.to(who).into_iter().chain(beliefs).collect()
+    }
+
+    /// What `who` believes at the start. Each fact is `familiar`, `told` or `private`, as `lease.proto` explains.
+    pub(super) fn beliefs_of(&self, who: &Id) -> Vec<(&'static str, Term)> {
+        let Some(own) = self.planning.private.get(who) else { return Vec::new() };
+        let start = self.planning.start.get_or_init(|| self.facts.iter().cloned().collect());
+
+        // Whoever knows a place knows what is shut away or hidden there too. The places come first, then what is
+        // in them, so that a cut loses only the innermost things.
+        let mut known: Vec<&Id> = own.places.iter().collect();
+        let (mut familiar, mut listed, mut next) = (Vec::<&Fact>::new(), BTreeSet::new(), 0);
+        while let Some(outer) = known.get(next).copied().filter(|_| familiar.len() < MAX_FAMILIAR) {
+            next += 1;
+            if listed.insert(outer) {
+                familiar.extend(start.about(outer));
+                let doors = start.with_first("door", 3, &outer.into()).iter();
+                let doors = doors.filter_map(|door| door.args()[2].as_atom());
+                let is_thing = |inner: &&Id| !start.has("kind", &[(*inner).into(), Term::atom("character")]);
+                known.extend(doors.chain(start.subjects("in", outer)).filter(is_thing));
+            }
+        }
+        familiar.truncate(MAX_FAMILIAR);
+
+        let named = own.facts.iter().flat_map(Term::args).filter_map(Term::as_atom);
+        let named: BTreeSet<&Id> = named.filter(|id| !listed.contains(id)).collect();
+        let names =
+            named.into_iter().flat_map(|id| start.about(id)).filter(|fact| NAMING.contains(&fact.name()));
+        let is_private = |predicate: Predicate| self.planning.private_predicates.contains(&predicate);
+        let basis = |fact: &Term| if fact.predicate().is_some_and(is_private) { "private" } else { "told" };
+        let familiar = familiar.into_iter().map(|fact| ("familiar", fact.term().clone()));
+        let names = names.map(|fact| ("told", fact.term().clone()));
+        familiar.chain(names).chain(own.facts.iter().map(|fact| (basis(fact), fact.clone()))).collect()
+    }
+}
