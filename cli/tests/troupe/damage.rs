@@ -25,12 +25,15 @@ fn played() -> Folder {
     folder
 }
 
+/// The last that is said to a world that is then killed. No pack has this word.
+const LAST_WORD: &str = "zounds";
+
 /// The same, taken further by a world that was then killed. Those lines are only in the `-wal` file.
 fn killed() -> Folder {
     let folder = played();
     let mut world = World::start(&folder, &["pyramid", "--tick-ms=60000"]);
     let mut ada = world.join("Ada");
-    for word in ["one", "two", "three"] {
+    for word in ["one", "two", LAST_WORD] {
         ada.ask(&format!("say {word}"), &format!("You say, \"{word}\""));
     }
     world.process.kill();
@@ -182,8 +185,10 @@ fn durable_a_crashed_world_that_has_lost_commits_does_not_go_on_unasked() {
         (|_, log| fs::remove_file(log).unwrap(), true),
         (
             |_, log| {
+                // A later commit may hold only checkpoints, and losing those loses none of the story.
                 let mut bytes = fs::read(log).unwrap();
-                *bytes.last_mut().unwrap() ^= 1;
+                let said = bytes.windows(LAST_WORD.len()).position(|word| word == LAST_WORD.as_bytes());
+                bytes[said.unwrap()] ^= 1;
                 fs::write(log, bytes).unwrap();
             },
             true,
