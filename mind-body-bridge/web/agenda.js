@@ -8,6 +8,7 @@ import {
   figure,
   line,
   particulars,
+  reasoned,
   present,
   sentence,
   signed,
@@ -73,15 +74,17 @@ function row(candidate, isChosen, bar, written) {
     isChosen && chip("wins", "good"),
     candidate.is_running && chip("under way"),
   );
-  const remark = ruledOut ? `Ruled out: ${ruledOut}` : isChosen && reason;
+  const { Reason, Logic } = reasoned(reason);
+  const remark = ruledOut ? sentence(`Ruled out: ${ruledOut}`) : isChosen && Reason;
   const summary = present(
     name,
     bar,
     html("span", { class: "total" }, figure(total(candidate))),
-    remark && html("span", { class: "aside" }, sentence(remark)),
+    remark && html("span", { class: "aside" }, remark),
   );
   const more = particulars({
-    Reason: remark !== reason && reason && sentence(reason),
+    Reason: remark !== Reason && Reason,
+    Logic,
     Cause: cause && sentence(cause),
     Rank: rank,
     Energy: COMPONENTS.map((component) => `${component} ${signed(energy[component])}`).join(", "),
@@ -172,7 +175,8 @@ export function verdicts({ absence, name, written }) {
       "div",
       { class: "entry" },
       html("b", {}, behaviour),
-      html("p", {}, sentence(why)),
+      html("p", {}, ...present(reasoned(why).Reason)),
+      particulars({ Logic: reasoned(why).Logic }),
       aside(whereWritten(origin, written)),
     ),
   );

@@ -9,6 +9,7 @@ import {
   line,
   particulars,
   present,
+  reasoned,
   sentence,
   signed,
   spaced,
@@ -34,7 +35,7 @@ export const threads = (portrait) =>
       `${faculty} ${behaviour}`,
       line(...titled({ behaviour, faculty, rank })),
       aside(
-        reason && sentence(reason),
+        reasoned(reason).Reason,
         ` Its last step was at tick ${stepped}${until === null ? "" : `, and it waits until ${until}`}.`,
       ),
       particulars({ Next: numbered(next) }),

@@ -143,6 +143,16 @@ export function sentence(text) {
   return html("span", {}, ...parts.map((part, index) => (index % 2 ? code(part) : part)));
 }
 
+/**
+ * A reason's plain sentence, and the logic that may follow it.
+ * @param {string} reason
+ * @returns {{Reason: Part, Logic: Part}}
+ */
+export function reasoned(reason) {
+  const [, words = reason, logic] = reason.match(/^(.*) Logic: (.*)$/s) ?? [];
+  return { Reason: words && sentence(words), Logic: logic && code(logic.replaceAll("`", "")) };
+}
+
 /** @param {string} id */
 export const spaced = (id) => id.replaceAll("_", " ");
 

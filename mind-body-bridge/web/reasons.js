@@ -1,7 +1,7 @@
 // The story's lines as things to ask about, and the card that says why one happened.
 
 import { byId, html, set } from "./dom.js";
-import { code, line, particulars, sentence } from "./mind.js";
+import { code, line, particulars, reasoned } from "./mind.js";
 import { isAtEnd, write } from "./story.js";
 
 /** @import {Perform} from "./protocol.js" */
@@ -99,7 +99,7 @@ export class Reasons {
       particulars({
         Tick: tick,
         Source: SOURCES.get(source) ?? `The ${source} faculty`,
-        Reason: reason && sentence(reason),
+        ...reasoned(reason),
         Trace: trace ? copyable(trace) : "None. Tracing is off, or did not sample this act.",
       }),
     );

@@ -6,9 +6,9 @@ use std::fmt::Write;
 
 use troupe_language::capitalised;
 use troupe_mind::faculty::{Faculty, standard};
-use troupe_model::Mood;
 use troupe_model::portrait::{Candidate, Decision, Portrait};
 use troupe_model::text::clean;
+use troupe_model::{Mood, reason};
 
 /// The whole of one decision by a mind with the standard faculties: what came of it, and every candidate.
 pub fn decision(portrait: &Portrait, decision: &Decision) -> String {
@@ -88,11 +88,12 @@ fn particulars(portrait: &Portrait, candidate: &Candidate) -> Vec<String> {
     for (part, value) in [("fit", energy.fit), ("binding", energy.binding), ("noise", energy.noise)] {
         let _ = write!(sum, " {} {part} {}", if value < 0 { '-' } else { '+' }, value.abs());
     }
+    let (reason, logic) = reason::split(&candidate.reason);
     let lines = [
-        Some(sum),
+        (!reason.is_empty()).then(|| format!("Reason: {}.", reason.trim_end_matches('.'))),
+        logic.map(|logic| format!("Logic: {logic}")),
         candidate.ruled_out.as_ref().map(|why| format!("Ruled out: {why}.")),
-        Some(format!("Reason: {}.", candidate.reason.trim_end_matches('.')))
-            .filter(|_| !candidate.reason.is_empty()),
+        Some(sum),
         candidate.cause.as_ref().map(|cause| format!("Behind it: {cause}")),
         Some(format!("Written as {}.", source(portrait, &candidate.origin)))
             .filter(|_| !candidate.origin.is_empty()),
@@ -154,7 +155,9 @@ pub fn why_not(portrait: &Portrait) -> Result<String, String> {
     for verdict in &why_not.verdicts {
         let place = portrait.written.get(&verdict.origin).map(|place| format!(", at {}", clean(place)));
         lines.push(format!("  {}{}", clean(&verdict.behaviour), place.unwrap_or_default()));
-        lines.push(format!("      {}", clean(&verdict.why)));
+        let (why, logic) = reason::split(&verdict.why);
+        lines.push(format!("      {}", clean(why)));
+        lines.extend(logic.map(|logic| format!("      Logic: {}", clean(logic))));
     }
     Ok(lines.join("\n"))
 }

@@ -181,8 +181,10 @@ fn stored_reasons(args: &Args, stored: &Stored, character: &Id) -> anyhow::Resul
     let mut out = std::io::stdout().lock();
     for event in found {
         let (text, mood) = (clean(&event.text), explain::mood(&event.mood));
-        let reason = clean(&format!("{} ({})", event.reason, event.source));
-        writeln!(out, "Tick {}: {text}\n  Mood: {mood}\n  Reason: {reason}\n", event.tick)?;
+        let (reason, logic) = troupe_model::reason::split(&event.reason);
+        let reason = clean(&format!("{reason} ({})", event.source));
+        let logic = logic.map(|logic| format!("  Logic: {}\n", clean(logic))).unwrap_or_default();
+        writeln!(out, "Tick {}: {text}\n  Mood: {mood}\n  Reason: {reason}\n{logic}", event.tick)?;
     }
     Ok(writeln!(
         out,

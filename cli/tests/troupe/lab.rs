@@ -147,7 +147,8 @@ fn a_running_world_is_asked_why_and_its_export_has_times_reasons_and_refusals() 
             .collect()
     };
     let gift = lines(&[]).into_iter().find(|line| line["act"] == "give").unwrap();
-    assert_has(&said, gift["reason"].as_str().unwrap());
+    let (reason, logic) = troupe_model::reason::split(gift["reason"].as_str().unwrap());
+    assert_has(&said, &format!("Reason: {reason}\n        Logic: {}", logic.unwrap()));
     let refused = lines(&["--full"]).into_iter().find(|line| line["aside"] == "refused").unwrap();
     assert_eq!((&refused["actor"], &refused["command"]), (&json!("ada"), &json!("take unicorn")));
     let times = [&refused, &gift].map(|line| line["time"].as_str().unwrap().to_string());
@@ -155,7 +156,7 @@ fn a_running_world_is_asked_why_and_its_export_has_times_reasons_and_refusals() 
     assert_has(&folder.output(&["why", "harker", "--data=data", "--last=1"]), "Harker");
     assert_has(
         &folder.output(&["why", "harker", "--data=data", &format!("--tick={}", gift["tick"])]),
-        gift["reason"].as_str().unwrap(),
+        reason,
     );
     assert_has(&folder.refusal(2, &["sim", "--fork=data"]), "not a lockstep run");
 }

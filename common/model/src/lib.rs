@@ -20,6 +20,7 @@ pub mod operator;
 pub mod payload;
 pub mod portrait;
 pub mod protocol;
+pub mod reason;
 pub mod recollection;
 pub mod render;
 pub mod route;

@@ -6,6 +6,7 @@
 mod act;
 mod behaviour;
 mod compiler;
+pub mod grounds;
 mod step;
 mod template;
 mod written;

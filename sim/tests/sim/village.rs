@@ -60,7 +60,7 @@ fn it_is_the_losers_anger_that_colours_his_chess_and_his_talk() {
         assert!(acts_of(&story, "gideon").any(|event| event.act == "drive"));
         let own = |source: &'static str| acts_of(&story, "silas").filter(move |event| event.source == source);
         assert!(own("game").any(|event| event.act == "play"));
-        let plays_rashly = own("game").any(|event| event.reason.contains("because its anger"));
+        let plays_rashly = own("game").any(|event| event.reason.contains("because of anger"));
         let sore = [
             "cart",
             "marrow",

@@ -58,6 +58,7 @@ fn check_agrees(decision: &Decision, event: &Event) {
         (event.tick, Some(event.position), &event.mood)
     );
     assert_eq!(chosen.reason, event.reason);
+    decision.candidates.iter().for_each(|candidate| assert_plain(&candidate.reason));
     assert!(
         !chosen.reason.is_empty() && decision.act.as_ref().unwrap().starts_with(event.act.as_str()),
         "{decision:?}"
@@ -111,21 +112,51 @@ fn every_act_in_the_village_has_a_reason_that_agrees_and_asking_changes_no_byte(
     assert!(explained > TICKS / 4, "only {explained} acts");
 }
 
+/// A reason opens with a sentence that has no term or id in it.
+#[track_caller]
+fn assert_plain(reason: &str) {
+    let (sentence, _) = troupe_model::reason::split(reason);
+    let words: String = sentence.split('"').step_by(2).collect();
+    let is_code = |pair: &[u8]| pair[0].is_ascii_alphanumeric() && matches!(pair[1], b'(' | b'_');
+    assert!(sentence.starts_with(char::is_uppercase) && sentence.ends_with('.'), "{reason}");
+    assert!(!words.as_bytes().windows(2).any(is_code) && !words.contains(['`', '{', '[']), "{reason}");
+}
+
+#[test]
+fn the_reason_for_a_social_act_is_a_sentence_and_then_its_rule() {
+    let reasons = |pack: &troupe_authoring::LoadedPack| -> Vec<String> {
+        let journal = journal(pack, 1, 120, "");
+        let acts = journal.iter().filter_map(Entry::story).filter(|event| event.actor.is_some());
+        acts.map(|event| event.reason.clone()).inspect(|reason| assert_plain(reason)).collect()
+    };
+    let told = reasons(&sample("roommates"));
+    let acceptance =
+        told.iter().find(|reason| reason.contains("the social rule accept applies: owes(jack, steve"));
+    assert_eq!(
+        troupe_model::reason::split(acceptance.unwrap()).0,
+        "Jack owes Steve a reply, Steve's plan would work and Steve's plan gets what Jack wants."
+    );
+}
+
 #[test]
 fn why_not_names_the_condition_that_failed_or_what_beat_it() {
     let journal = journal(&pack(PARLOUR), 1, 60, "");
     let sang =
         journal.iter().filter_map(Entry::story).find(|event| event.text.contains("La.")).unwrap().tick.0;
     for (tick, name, why) in [
-        (20, "pour", "Its condition fails, because `hot(kettle)` is not true."),
+        (20, "pour", "Its condition fails, because the kettle is not hot. Logic: `hot(kettle)` is not true."),
         (20, "shiver", "`fear > 60` is not true: fear is "),
         (20, "dig", "`Where = garden` is not true: it comes to `parlour = garden`."),
         (20, "weed", "The world offers it only in garden, and this is parlour."),
-        (20, "draw_curtains", "The world does not offer it, because `dusk` is not true."),
+        (
+            20,
+            "draw_curtains",
+            "The world does not offer it, because \"dusk\" does not hold. Logic: `dusk` is not true.",
+        ),
         (20, "thanked", "It answers `thank`, and no such event is waiting for an answer."),
         (20, "curtsy", "only as a step of something else, or when a direction asks for it"),
         (20, "rage", "It is typical of anger "),
-        (20, "dirty", "For cup, which comes as near as any here, `hot(cup)` is not true."),
+        (20, "dirty", "The nearest here is the cup, but the cup is not hot. Logic: `hot(cup)` is not true."),
         (20, "game", "That faculty proposed nothing."),
         (0, "idle", "it is still taking in the place"),
         (sang, "sing", "It was done: it won."),
@@ -174,7 +205,8 @@ fn a_learned_duty_is_traced_to_its_teacher_and_its_proof() {
     let event = journal.iter().filter_map(Entry::story).find(is_learned).unwrap();
     let portrait = ask(&journal, "trainee", event.tick.0, None);
     let duties: Vec<DutyPortrait> = portrait.section("duties").unwrap();
-    let duty = duties.iter().find(|duty| event.reason.starts_with(duty.concept.as_str())).unwrap();
+    let duty =
+        duties.iter().find(|duty| event.reason.contains(&format!("Logic: {}(", duty.concept))).unwrap();
     let lesson = duty.taught.as_ref().unwrap();
     assert_eq!(duty.proof[0], format!("{}({})", duty.concept, lesson.example));
     assert!(

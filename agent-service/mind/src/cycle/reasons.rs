@@ -2,11 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use troupe_language::listed;
+use troupe_language::{listed, spaced};
 use troupe_logic::{Bindings, Knowledge, Query, Term, Use, uses};
+use troupe_model::reason::with_logic;
 use troupe_model::{Step, payload};
+use troupe_vocabulary::grounds::{Ground, all_of, grounds, named};
+use troupe_vocabulary::typed;
 
 use super::Context;
+use crate::memory::Stimulus;
 
 /// How much of a long text is quoted.
 const QUOTED_BYTES: usize = 120;
@@ -48,13 +52,24 @@ pub(crate) fn in_words(step: &Step) -> String {
     }
 }
 
-/// The goal at which `when` fails, as a clause, with whichever of the `alternatives` gets furthest. `None` if it
-/// holds with any.
+/// Why `when` fails, with whichever of the `alternatives` gets furthest: a plain clause, and then the logic. `None` if
+/// it holds with any.
 pub(crate) fn unmet(
     cx: &Context<'_>,
     knowledge: Knowledge<'_>,
     when: &Query,
     alternatives: &[Bindings],
+) -> Option<String> {
+    unmet_in(cx, knowledge, when, alternatives, |why| all_of(why.iter().map(|one| one.in_words(knowledge))))
+}
+
+/// The same, with the caller's own `words` for the grounds.
+pub(crate) fn unmet_in(
+    cx: &Context<'_>,
+    knowledge: Knowledge<'_>,
+    when: &Query,
+    alternatives: &[Bindings],
+    words: impl Fn(&[Ground]) -> String,
 ) -> Option<String> {
     let failures: Vec<(usize, Term)> =
         alternatives.iter().map(|given| knowledge.unmet(when, given)).collect::<Option<_>>()?;
@@ -64,8 +79,12 @@ pub(crate) fn unmet(
         _ => None,
     });
     let gauges: Vec<String> = gauges.collect::<BTreeSet<_>>().into_iter().collect();
-    Some(match goal.parts() {
-        ("nonvar", [Term::Var(name)]) => format!("{} has no value for `{name}` here", cx.name()),
+    let logic = match goal.parts() {
+        ("nonvar", [Term::Var(name)]) => {
+            let lacking = if name == "Who" { "nobody" } else { "nothing" };
+            let clause = format!("{} has {lacking} here to do it with", cx.name());
+            return Some(with_logic(&clause, &format!("`{name}` has no value")));
+        }
         // A comparison of two values says little without the names that they came by.
         _ if uses(&goal).is_empty() && goal != when.term().conjuncts()[index] => {
             format!(
@@ -76,7 +95,29 @@ pub(crate) fn unmet(
         }
         _ if gauges.is_empty() => format!("`{}` is not true", brief(&goal)),
         _ => format!("`{}` is not true: {}", brief(&goal), listed(&gauges, "and")),
-    })
+    };
+    Some(with_logic(&words(&grounds(knowledge, &goal, &Bindings::default())), &logic))
+}
+
+/// A behaviour's name in quotes, as its author wrote it but for underscores.
+pub(crate) fn quoted(name: &str) -> String {
+    ["\"", &spaced(name), "\""].concat()
+}
+
+/// An act as a player would type it, with names for its ids.
+pub(crate) fn act_in_words(cx: &Context<'_>, act: &Term) -> String {
+    typed(cx.definitions, act, |arg| named(cx.knowledge(), arg)).unwrap_or_else(|| spaced(act.parts().0))
+}
+
+/// What an answer to `stimulus` answers: `what Ada said`, or `Ada's "kick"`.
+pub(crate) fn stimulus_in_words(cx: &Context<'_>, stimulus: &Stimulus) -> String {
+    let who = stimulus.bindings.get("Who").and_then(Term::as_atom).map(|who| cx.beliefs.called(who));
+    let act = quoted(stimulus.act.parts().0);
+    match who {
+        Some(who) if stimulus.meaning.is_some() => format!("what {who} said"),
+        Some(who) => format!("{who}'s {act}"),
+        None => format!("the event {act}"),
+    }
 }
 
 /// The path in the pack of a character's `key`, which is either its own or the stock's.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use troupe_logic::{Bindings, Term};
 use troupe_model::{Behaviour, Demand, Dice, Giver, Position, Step};
+use troupe_vocabulary::grounds::because;
 
 use crate::cycle::cached;
 use crate::cycle::choice;
@@ -74,7 +75,11 @@ fn why_impossible(cx: &Context<'_>, class: &str, given: &Bindings) -> String {
             Some(goal) if goal == Term::new("nonvar", [Term::var("Who")]) => {
                 format!("{} has nobody to do that with.", cx.name())
             }
-            Some(goal) => format!("{} cannot do that now, because `{goal}` is not true.", cx.name()),
+            Some(_) => format!(
+                "{} cannot do that now, because {}.",
+                cx.name(),
+                because(cx.knowledge(), when.term(), given)
+            ),
             None => format!("{} cannot do that now.", cx.name()),
         }
     })

@@ -2,6 +2,7 @@
 
 use troupe_logic::{Name, Term};
 use troupe_model::Behaviour;
+use troupe_model::reason::with_logic;
 
 use super::Faculty;
 use crate::character::Persona;
@@ -52,7 +53,7 @@ impl Faculty for Believability {
         }
         if let Some(choice) = best {
             let fit = (20 - cx.distance(&choice.behaviour)).max(-40);
-            let reason = [&choice.behaviour.id, " suits its mood"].concat();
+            let reason = with_logic("This passes the time, and suits the mood", &choice.behaviour.id);
             agenda.propose(Proposal { choice, answers: None, fit, mark: Term::TRUE, reason });
         }
     }

@@ -2,6 +2,7 @@
 
 use troupe_logic::{Name, Term};
 use troupe_model::Event;
+use troupe_model::reason::with_logic;
 
 use super::Faculty;
 use crate::character::Persona;
@@ -30,7 +31,7 @@ impl Faculty for Direction {
         if let Some(task) = cx.constraints.next_task()
             && let Ok(choice) = task::undertake(cx, task.demand(), agenda.dice)
         {
-            let reason = format!("{} said \"{}\"", task.whence, task.direction);
+            let reason = format!("The direction \"{}\" came from {}.", task.direction, task.whence);
             agenda.propose_task(proposal(choice, 0, reason), task);
         }
         for (order, (held, manner)) in cx.constraints.manners(cx.persona).enumerate() {
@@ -38,7 +39,10 @@ impl Faculty for Direction {
             let eagerness = if is_new { EAGER - 30 * order.min(4) as i32 } else { 0 };
             for class in &manner.prefers {
                 let Some(choice) = agenda.fresh(cx, class) else { continue };
-                let reason = format!("{} goes with \"{}\"", choice.behaviour.id, held.direction);
+                let reason = with_logic(
+                    &format!("This goes with the direction \"{}\"", held.direction),
+                    &choice.behaviour.id,
+                );
                 let fit = eagerness - choice::misfit(cx, &choice.behaviour.mood) / 2;
                 agenda.propose(proposal(choice, fit, reason));
             }

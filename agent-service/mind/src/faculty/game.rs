@@ -5,6 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Name, Term};
+use troupe_model::reason::with_logic;
 use troupe_model::{MoodPurpose, Step, is_default};
 
 use super::Faculty;
@@ -111,15 +112,19 @@ impl Faculty for Game {
                 .for_each(|opponent| given.set("Who", opponent.clone()));
             let moves = advice.behaviours.iter().filter(|advised| !agenda.is_running(&advised.id));
             if let Some(mut choice) = moves.into_iter().find_map(|advised| cx.ready(advised, &given)) {
-                let mut reason = format!("it was advised {}", advice.what);
+                let mut reason = format!(
+                    "It is {}'s move, and this is the best that comes to mind",
+                    cx.beliefs.called(cx.me)
+                );
                 if anger >= RASH_ANGER
                     && let Some(mood) = cx.definitions.mood_for.get(MoodPurpose::GAME_TEMPER.id)
                 {
-                    reason += &format!(", playing {style}ly at skill {skill} because its {mood} is {anger}");
+                    reason += &format!(", playing {style}ly because of {mood} ({anger})");
                     if agenda.fresh_for(cx, "rash", &given, |_| true).is_some() {
                         Arc::make_mut(&mut choice.behaviour).steps.insert(0, Step::call("rash"));
                     }
                 }
+                let reason = with_logic(&reason, &format!("{} at skill {skill}", advice.what));
                 agenda.propose(Proposal { choice, answers: None, fit: 20, mark: Term::TRUE, reason });
             }
         }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use troupe_diagnostics::{Code, KeyPath, Mistakes, Short};
 use troupe_logic::{Name, Query, Term};
+use troupe_model::reason::with_logic;
 use troupe_model::{Behaviour, Event, Id, Tick, is_default};
 use troupe_vocabulary::{Compiler, Reader, Seen, StepSpec};
 
@@ -17,6 +18,7 @@ use crate::character::checks::check_goals;
 use crate::character::persona::over;
 use crate::character::{KeySet, Keys, Persona, Table};
 use crate::cycle::reasons::key_path;
+use crate::cycle::reasons::quoted;
 use crate::cycle::{Agenda, Context, Proposal};
 use crate::memory::{Opinion, Stimulus};
 
@@ -174,7 +176,8 @@ impl Faculty for Interaction {
             let shown = reading
                 .and_then(|reading| cx.ready(reading.shown.as_ref()?, &cx.bindings().with("Who", who)));
             if let Some(choice) = shown {
-                let reason = format!("it has changed its mind about {who}");
+                let reason =
+                    format!("{} has had a change of mind about {}.", cx.name(), cx.beliefs.called(who));
                 agenda.propose_answer(Proposal {
                     choice,
                     answers: None,
@@ -188,17 +191,21 @@ impl Faculty for Interaction {
         for name in cx.persona.repertoire.members("reflex") {
             let Some(choice) = agenda.fresh(cx, name) else { continue };
             let who = choice.bindings.get("Who");
+            let from =
+                who.and_then(Term::as_atom).map_or_else(|| "somebody".into(), |who| cx.beliefs.called(who));
             let cause = cx
                 .stimuli
                 .iter()
                 .rfind(|stimulus| stimulus.bindings.get("Who") == who && stimulus.is("offer"));
-            let reason = format!("{} takes up an offer", choice.behaviour.id);
+            let reason =
+                with_logic(&format!("{} takes up an offer from {from}", cx.name()), &choice.behaviour.id);
             let answers = cause.map(|stimulus| stimulus.seq);
             agenda.propose_answer(Proposal { choice, answers, fit: OFFER_FIT, mark: Term::TRUE, reason });
         }
         if let Some(choice) = agenda.fresh(cx, "impulse").filter(|choice| cx.suits(&choice.behaviour)) {
+            let sentence = format!("{} is in the mood for {}", cx.name(), quoted(choice.behaviour.name()));
             let (fit, reason) =
-                (30 - cx.distance(&choice.behaviour), format!("{} suits its mood", choice.behaviour.id));
+                (30 - cx.distance(&choice.behaviour), with_logic(&sentence, &choice.behaviour.id));
             agenda.propose(Proposal { choice, answers: None, fit, mark: Term::TRUE, reason });
         }
     }

@@ -8,12 +8,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Name, Term};
 use troupe_model::portrait::Candidate;
+use troupe_model::reason::with_logic;
 use troupe_model::{Behaviour, Mood, Step};
 use troupe_vocabulary::BehaviourSpec;
 
 use super::{Faculty, talk};
 use crate::character::persona::own_table;
 use crate::character::{KeySet, Keys, Persona, Table};
+use crate::cycle::reasons::stimulus_in_words;
 use crate::cycle::{Agenda, Choice, Context, Proposal};
 use crate::memory::Stimulus;
 use crate::memory::attention::{ANY_CLASS, ANY_SPEECH, Aim, PHRASE};
@@ -163,7 +165,14 @@ pub(super) fn propose_answers(
             Some(answerer) => answerer,
         };
         if let Some((closeness, choice)) = answer(agenda, stimulus, answerer) {
-            let reason = format!("{} answers event {}", choice.behaviour.id, stimulus.seq);
+            let reason = with_logic(
+                &format!(
+                    "This is {}'s response to {}",
+                    cx.beliefs.called(cx.me),
+                    stimulus_in_words(cx, stimulus)
+                ),
+                &format!("{} answers event {}", choice.behaviour.id, stimulus.seq),
+            );
             let fit = closeness + if stimulus.aim == Aim::Me { 100 } else { 0 };
             agenda.propose(Proposal { choice, answers: Some(stimulus.seq), fit, mark: Term::TRUE, reason });
         }

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use troupe_language::spaced;
 use troupe_logic::{Name, Term};
 use troupe_model::portrait::Candidate;
+use troupe_model::reason::with_logic;
 use troupe_model::{Behaviour, Tick};
 use troupe_vocabulary::BehaviourSpec;
 
@@ -165,7 +167,10 @@ impl<'a> Waiting<'a> {
             answers: None,
             fit: self.fit,
             mark: mark.clone(),
-            reason: [&self.thread.id, " is on its mind"].concat(),
+            reason: with_logic(
+                &["The thread \"", &spaced(self.thread.name()), "\" is on the character's mind"].concat(),
+                &self.thread.id,
+            ),
         })
     }
 }

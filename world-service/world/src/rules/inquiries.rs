@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 
 use troupe_language::listed;
-use troupe_logic::{Bindings, Knowledge, Name, Query, Term};
+use troupe_logic::{Bindings, Knowledge, Name, Query};
 use troupe_model::Id;
 use troupe_model::portrait::{Portrait, Verdict};
+use troupe_model::reason::with_logic;
+use troupe_vocabulary::grounds::because;
 
 use super::{Runtime, Situation};
 use crate::compile::AnnotationRule;
@@ -49,7 +51,7 @@ impl Situation<'_> {
                     .chain(rule.behaviours.iter().map(|(when, _)| when))
                     .find_map(|when| self.unmet(when))
                 {
-                    Some(goal) => format!("The world does not offer it, because `{goal}` is not true."),
+                    Some(why) => format!("The world does not offer it, because {why}"),
                     None => "The world offers it now, and the mind has yet to read that.".into(),
                 },
             };
@@ -59,9 +61,11 @@ impl Situation<'_> {
     }
 
     /// As it was written, since the values that led to it may be hidden from whoever asks.
-    fn unmet(&self, when: &Query) -> Option<Term> {
+    fn unmet(&self, when: &Query) -> Option<String> {
         let knowledge =
             Knowledge { theory: &self.compiled.definitions.theory, facts: &self.state.facts, gauges: self };
-        knowledge.unmet(when, &Bindings::default()).map(|(index, _)| when.term().conjuncts()[index].clone())
+        let (index, goal) = knowledge.unmet(when, &Bindings::default())?;
+        let logic = format!("`{}` is not true.", when.term().conjuncts()[index]);
+        Some(with_logic(&because(knowledge, &goal, &Bindings::default()), &logic))
     }
 }

@@ -18,6 +18,7 @@ use serde_json::Value;
 use troupe_diagnostics::choices;
 use troupe_logic::{Name, Term};
 use troupe_model::portrait::{Candidate, Portrait, Verdict};
+use troupe_model::reason::with_logic;
 use troupe_model::{Demand, Event, Id, Step, Tick, digest};
 
 pub(crate) use self::definition::Duty;
@@ -93,10 +94,13 @@ fn origin(cx: &Context<'_>, duty: &Duty) -> String {
 }
 
 /// Why it does this, for the journal.
-fn because(duty: &Duty, thing: &Id) -> String {
+fn because(cx: &Context<'_>, duty: &Duty, thing: &Id) -> String {
+    let taught = duty.taught.as_ref();
     let whence =
-        duty.taught.as_ref().map(|taught| format!(", as {} taught at tick {}", taught.by, taught.tick));
-    format!("{}({thing}) holds{}", duty.concept, whence.unwrap_or_default())
+        taught.map(|taught| format!(", as {} taught at tick {}", cx.beliefs.called(&taught.by), taught.tick));
+    let (job, whence) = (cx.beliefs.called(thing), whence.unwrap_or_default());
+    let sentence = format!("{} has to see to {job}, under the duty \"{}\"{whence}", cx.name(), duty.called);
+    with_logic(&sentence, &format!("{}({thing}) holds", duty.concept))
 }
 
 impl Duties {
@@ -161,7 +165,7 @@ impl Duties {
             } else if work::choice_for(cx, duty, &job.thing).is_err() {
                 continue;
             }
-            let (reason, role) = (because(duty, &job.thing), [cx.me, &duty.role]);
+            let (reason, role) = (because(cx, duty, &job.thing), [cx.me, &duty.role]);
             let has_others = cx.facts().with_first("role", 2, &cx.me.into()).len() > 1;
             if !is_here(job) {
                 let Some(step) = routes::try_toward(cx, &job.thing) else { continue };
@@ -191,7 +195,13 @@ impl Duties {
             })
         };
         let (job, step) = (self.jobs.iter().find(is_lost)?, routes::explore(cx)?);
-        offer(agenda, step, SOON, Term::TRUE, format!("it is looking for where {} goes", job.thing));
+        offer(
+            agenda,
+            step,
+            SOON,
+            Term::TRUE,
+            format!("{} is looking for where {} goes.", cx.name(), cx.beliefs.called(&job.thing)),
+        );
         Some(())
     }
 
@@ -204,7 +214,7 @@ impl Duties {
             open.min_by_key(|(_, visit)| (self.recent.last(visit), agenda.dice.below(100)))?;
         // Opening a door is no visit.
         let mark = if step.parts().0 == "go" { visit } else { Term::TRUE };
-        offer(agenda, step, AT_LEISURE, mark, "it is on its rounds".into());
+        offer(agenda, step, AT_LEISURE, mark, format!("{} is doing the rounds.", cx.name()));
         Some(())
     }
 }
@@ -276,13 +286,14 @@ impl Faculty for Duties {
 
         if let Some((thing, concept)) = claim_of(cx, cx.me) {
             let duty = duties.iter().find(|duty| duty.concept == *concept && !self.has_begun);
-            match duty.and_then(|duty| Some((work::choice_for(cx, duty, thing).ok()?, because(duty, thing))))
+            match duty
+                .and_then(|duty| Some((work::choice_for(cx, duty, thing).ok()?, because(cx, duty, thing))))
             {
                 Some((choice, reason)) => {
                     let mark = Term::new("job", [concept.into(), thing.into()]);
                     agenda.propose(Proposal { choice, answers: None, fit: AT_ONCE, mark, reason });
                 }
-                None => offer(agenda, Term::atom("release"), AT_ONCE, Term::TRUE, "the job is over".into()),
+                None => offer(agenda, Term::atom("release"), AT_ONCE, Term::TRUE, "The job is over.".into()),
             }
         } else if !duties.is_empty()
             && self.explore(cx, agenda, &duties).or_else(|| self.seek(cx, agenda, &duties)).is_none()

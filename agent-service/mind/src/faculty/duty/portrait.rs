@@ -5,11 +5,13 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Bindings, Knowledge, Name, Query};
 use troupe_model::portrait::{Candidate, Portrait, Verdict};
+use troupe_model::reason::with_logic;
 use troupe_model::{Id, Tick};
+use troupe_vocabulary::grounds::because;
 
 use super::{Duties, Duty, DutyKeys, Hindrance, LearnedDuties, claim_of, origin};
 use crate::cycle::Context;
-use crate::cycle::reasons::{brief, in_words, unmet};
+use crate::cycle::reasons::{brief, in_words, quoted, unmet};
 use crate::faculty::duty::work;
 
 /// An item of the portrait's section `duties`.
@@ -114,9 +116,7 @@ impl Duties {
             jobs.iter().find(|thing| work::choice_for(cx, duty, thing).is_ok()).or(jobs.first())
         else {
             let nearest = nearest_miss(cx, duty).map(|miss| format!(" {miss}")).unwrap_or_default();
-            return format!(
-                "{name} knows of nothing that `{concept}` holds of and that is still to be seen to.{nearest}"
-            );
+            return format!("{name} knows of nothing that this duty has still to see to.{nearest}");
         };
         let job = self.jobs.iter().find(|job| job.concept == *concept && job.thing == **thing);
         let due = job.map(|job| self.due(cx, job, duty, (thing, 0))).filter(|due| *due > cx.now);
@@ -128,14 +128,14 @@ impl Duties {
                 format!("but its condition fails, because {}", unmet.unwrap_or_default())
             }
             (_, Some((_, claimed)), ..) if claimed == concept => format!("and {name} has claimed the job"),
-            (_, Some((other, claimed)), ..) => format!("but {name} is busy with {claimed}({other})"),
-            (_, _, Some(rival), _) => format!("but {rival} has claimed the job"),
+            (_, Some((other, claimed)), ..) => format!("but {name} is busy with {}, under the duty {}", cx.beliefs.called(other), quoted(claimed)),
+            (_, _, Some(rival), _) => format!("but {} has claimed the job", cx.beliefs.called(rival)),
             (_, _, _, Some(due)) => {
                 format!("but it is left until tick {due}: it has just been tried, or is a colleague's, or is kept for a lesson")
             }
             _ => "but a job is first walked to and claimed, the nearest and oldest first, and those are steps of their own".into(),
         };
-        format!("`{concept}({thing})` holds, {why}.")
+        format!("This duty applies to {}, {why}.", cx.beliefs.called(thing))
     }
 }
 
@@ -151,5 +151,7 @@ fn nearest_miss(cx: &Context<'_>, duty: &Duty) -> Option<String> {
         })
     });
     let ((_, goal), thing) = misses.max_by_key(|((index, _), _)| *index)?;
-    Some(format!("For {thing}, which comes as near as any here, `{}` is not true.", brief(&goal)))
+    let why = because(knowledge, &goal, &Bindings::default());
+    let sentence = format!("The nearest here is {}, but {why}", cx.beliefs.called(thing));
+    Some(with_logic(&sentence, &format!("`{}` is not true.", brief(&goal))))
 }

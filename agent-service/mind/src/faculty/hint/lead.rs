@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 use troupe_language::advised_clauses;
 use troupe_logic::{Name, Term};
+use troupe_model::reason::with_logic;
 use troupe_model::{Event, Id, Step, Tick, is_default};
 
+use crate::cycle::reasons::act_in_words;
 use crate::cycle::{Agenda, Choice, Context, Proposal};
 use crate::faculty::common::commands::Listener;
 use crate::memory::absences::alone;
@@ -165,15 +167,23 @@ impl Lead {
             true => Some(Reader::new(cx, &self.from, &[]).command(self.rest.first()?)?),
             false => self.act.clone(),
         };
+        let from = cx.beliefs.called(&self.from);
         let (steps, reason) = match &act {
             Some(act) => {
                 let remark = (!self.is_begun && act.parts().0 != "examine").then(|| Step::call("hint_taken"));
                 let steps = remark.into_iter().chain(steps_of(cx, act)).collect();
-                (steps, format!("a hint from {} suggests {act}", self.from))
+                (
+                    steps,
+                    with_logic(
+                        &format!("{from} has hinted at what to do: {}", act_in_words(cx, act)),
+                        &act.to_string(),
+                    ),
+                )
             }
-            None => {
-                (vec![Step::call("hint_missed")], format!("it can make nothing of a hint from {}", self.from))
-            }
+            None => (
+                vec![Step::call("hint_missed")],
+                format!("{} can make nothing of a hint from {from}.", cx.name()),
+            ),
         };
         let choice = Choice::of(FOLLOW, steps, cx.bindings().with("Who", &self.from));
         let mark = Term::new(FOLLOW, [(&self.from).into()]);

@@ -19,6 +19,7 @@ use self::solutions::{RECOLLECT, Solutions};
 use super::talk::{Replier, Reply};
 use super::{Faculty, Upshot, read_section};
 use crate::character::Persona;
+use crate::cycle::reasons::quoted;
 use crate::cycle::turns::ANSWER_TICKS;
 use crate::cycle::{Agenda, Choice, Context, Outlook, Proposal};
 use crate::memory::Stimulus;
@@ -236,7 +237,7 @@ impl Faculty for Hint {
             },
         );
         if let Some((name, choice)) = retraced {
-            let reason = format!("it remembers how the puzzle {name} was solved");
+            let reason = format!("{} remembers how the puzzle {} was solved.", cx.name(), quoted(name));
             agenda.propose_answer(Proposal { choice, answers: None, fit: 50, mark: Term::list([]), reason });
         } else if let Some(lead) = &self.lead {
             lead.follow(cx, agenda);
@@ -244,7 +245,7 @@ impl Faculty for Hint {
         for problem in cx.annotated("problem").filter(|_| !is_visitor(cx, cx.me)) {
             let Some((name, state, difficulty)) = particulars(problem) else { continue };
             let propose = |agenda: &mut Agenda<'_>, choice, answers, fit, why: &str| {
-                let reason = format!("{why}, and the puzzle {name} is at {state}");
+                let reason = format!("{why}, and the puzzle {} is at {}.", quoted(name), quoted(state));
                 agenda.propose(Proposal { choice, answers, fit, mark: name.into(), reason });
             };
             let plea = cx.stimuli.iter().find(|stimulus| stimulus.is("plea") || stimulus.is("ask_how"));
@@ -253,7 +254,7 @@ impl Faculty for Hint {
             {
                 // It beats a stock response to a plea, and not one written for these very words.
                 let fit = 55 + if plea.aim == Aim::Me { 100 } else { 0 };
-                propose(agenda, choice, Some(plea.seq), fit, "help was asked for");
+                propose(agenda, choice, Some(plea.seq), fit, "Help was asked for");
                 continue;
             }
             let neediest = visitors(cx).map(|visitor| (interval(cx, difficulty, visitor), visitor)).min();
@@ -271,7 +272,7 @@ impl Faculty for Hint {
             let clear = cx.conversations.floor.clear_after(due + delay).filter(|_| delay > 0);
             let due = clear.map_or(due, |clear| clear.max(due)) + delay;
             if due <= cx.now {
-                propose(agenda, choice, None, 50, "a hint was due");
+                propose(agenda, choice, None, 50, "A hint was due");
             } else {
                 agenda.wake_by(due);
             }

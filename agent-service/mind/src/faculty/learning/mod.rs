@@ -140,7 +140,7 @@ impl Faculty for Learning {
         let Some(next) = next else { return };
         agenda.preoccupy("it is busy with a lesson");
         if let Some(choice) = next.filter(|_| quiet_until <= cx.now) {
-            let reason = "a lesson is under way".into();
+            let reason = "A lesson is under way.".into();
             agenda.propose_answer(Proposal { choice, answers: None, fit: FIT, mark: Term::TRUE, reason });
         }
     }

@@ -213,7 +213,12 @@ impl Teacher {
                     continue;
                 }
                 let proposal = |choice, mark| {
-                    let reason = format!("{pupil} has not been taught {}", duty.concept);
+                    let reason = format!(
+                        "{} has yet to teach {} the duty \"{}\".",
+                        cx.name(),
+                        cx.beliefs.called(pupil),
+                        duty.called
+                    );
                     Proposal { choice, answers: None, fit: FIT, mark, reason }
                 };
                 // It teaches only what it could do, so it knows all that it has to name.

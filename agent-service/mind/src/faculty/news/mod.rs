@@ -109,7 +109,7 @@ impl News {
             culprit,
             reply.into_behaviour(),
             STEPPING_IN_FIT,
-            format!("it saw {culprit} wrong {victim}"),
+            format!("{} saw {} wrong {}.", cx.name(), cx.beliefs.called(culprit), cx.beliefs.called(victim)),
         ));
         Some(())
     }
@@ -124,7 +124,7 @@ impl News {
             &heard.speaker,
             reply.into_behaviour(),
             STEPPING_IN_FIT,
-            "it has been contradicted".into(),
+            format!("{} has been contradicted.", cx.name()),
         ));
         Some(())
     }
@@ -154,7 +154,7 @@ impl News {
             who,
             reply.into_behaviour(),
             0,
-            format!("it has heard about {who}"),
+            format!("{} has heard something about {}.", cx.name(), cx.beliefs.called(who)),
         ));
         Some(())
     }

@@ -103,7 +103,7 @@ impl Occasions {
             occasion.host,
             behaviour,
             PHRASE,
-            format!("it came for {}", occasion.id),
+            format!("{} has come for {}.", cx.name(), cx.beliefs.called(occasion.id)),
         ));
         Some(())
     }
@@ -113,7 +113,12 @@ impl Occasions {
         let heard =
             self.heard.as_ref().filter(|heard| cx.stimuli.iter().any(|open| open.seq == heard.seq))?;
         let behaviour = heard.reply(&Replier::to(cx, &agenda.outlook, &heard.speaker))?.into_behaviour();
-        let reason = format!("{} has told it of {}", heard.speaker, heard.occasion);
+        let reason = format!(
+            "{} has heard from {} about {}.",
+            cx.name(),
+            cx.beliefs.called(&heard.speaker),
+            cx.beliefs.called(&heard.occasion)
+        );
         let answer = Proposal::toward(cx, &heard.speaker, behaviour, 2 * PHRASE, reason);
         agenda.propose(Proposal { answers: Some(heard.seq), ..answer });
         Some(())
@@ -133,7 +138,12 @@ impl Occasions {
         irrelevant(cx, &[Name::fixed("idle")]).is_none().then_some(())?;
         let who = people.iter().find(|who| would_invite(cx, occasion, who) && is_free(who))?;
         let reply = Replier::to(cx, &agenda.outlook, who).inviting(occasion)?.known_as(&INVITING);
-        let reason = format!("{who} may not have heard of {}", occasion.id);
+        let reason = format!(
+            "{} thinks that {} may not have heard of {}.",
+            cx.name(),
+            cx.beliefs.called(who),
+            cx.beliefs.called(occasion.id)
+        );
         agenda.propose(Proposal::toward(cx, who, reply.into_behaviour(), INVITING_FIT, reason));
         Some(())
     }

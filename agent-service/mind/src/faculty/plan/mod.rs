@@ -10,6 +10,7 @@ mod keys;
 mod knowledge;
 mod portrait;
 mod program;
+mod reasons;
 mod rules;
 mod state;
 mod talk;
@@ -107,13 +108,7 @@ impl Planning {
             vec![Step::Act(vec![step.act.clone()])],
             cx.bindings(),
         );
-        let aims: Vec<String> =
-            held.plan.aims.iter().map(|aim| format!("{} to {}", aim.who, aim.words)).collect();
-        let reason = format!(
-            "it is next in the plan {}{}",
-            held.plan.id,
-            aims.iter().map(|aim| format!(", for {aim}")).collect::<String>()
-        );
+        let reason = reasons::step_reason(cx, held);
         agenda.propose(Proposal {
             choice,
             answers: None,

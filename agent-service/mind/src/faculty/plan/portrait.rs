@@ -12,7 +12,7 @@ use super::traits;
 use super::{HeldPlan, Planning};
 use crate::character::Persona;
 use crate::cycle::Context;
-use crate::cycle::reasons::{action_path, brief, key_path, unmet};
+use crate::cycle::reasons::{action_path, brief, key_path, unmet, unmet_in};
 
 /// An item of the portrait's section `plans`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -145,7 +145,7 @@ impl Planning {
         let (rule, state) =
             (cx.persona.keys::<PlanKeys>().rules().find(|rule| rule.name == *name)?, self.state(cx));
         let knowledge = Knowledge { theory: &cx.definitions.theory, facts: &state, gauges: cx };
-        Some(match unmet(cx, knowledge, &rule.when, &[cx.bindings()]) {
+        Some(match unmet_in(cx, knowledge, &rule.when, &[cx.bindings()], |why| self.in_words(cx, knowledge, why)) {
             Some(unmet) => format!("Its condition fails, because {unmet}."),
             None if self.is_idle(cx) => "No social rule is tried without a goal, a plan or a talk about one.".into(),
             None => "Its condition holds, but it has fired for this already, or an earlier rule applies, or it is not its turn to speak.".into(),

@@ -71,7 +71,7 @@ impl Planning {
                 _ => primitive.bound(&found),
             });
         }
-        let reason = format!("the social rule {} applies: {}", rule.name, rule.when.term().bound(&found));
+        let reason = self.rule_reason(cx, knowledge, rule, &found);
         let (choice, mark) = (self.choice(cx, rule, found), Term::new("rule", [key, Term::list(primitives)]));
         let proposal = Proposal { choice, answers: None, fit: FIT, mark, reason };
         if is_obliged {
