@@ -150,7 +150,7 @@ export function sentence(text) {
  */
 export function reasoned(reason) {
   const [, words = reason, logic] = reason.match(/^(.*) Logic: (.*)$/s) ?? [];
-  return { Reason: words && sentence(words), Logic: logic && code(logic.replaceAll("`", "")) };
+  return { Reason: words && sentence(words), Logic: logic && (logic.includes("`") ? sentence : code)(logic) };
 }
 
 /** @param {string} id */

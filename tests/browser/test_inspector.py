@@ -111,6 +111,8 @@ def test_a_line_leads_to_its_decision_by_keyboard(troupe, visit, tmp_path):
     event = [event for event in run.story() if "Hum" in event["text"]][-1]
     for words in (MARKUP, f"Tick{event['tick']}", "The thread faculty", "Tracing is off"):
         expect(card).to_contain_text(words)
+    expect(card.locator("[data-key=Reason] dd")).to_have_text("""The thread "hum" is on the character's mind.""")
+    expect(card.locator("[data-key=Logic] dd")).to_have_text("thread.hum")
     page.keyboard.press("Escape")
     expect(line).to_be_focused()
 
@@ -126,6 +128,25 @@ def test_a_line_leads_to_its_decision_by_keyboard(troupe, visit, tmp_path):
     total = sum(int(term.replace("\u2212", "-")) for term in terms)
     expect(winner.locator(".total")).to_have_text(str(total))
     expect(page.locator("#subject")).to_contain_text(MARKUP)
+    expect(page.locator("img[onerror], b:text-is('bold')")).to_have_count(0)
+
+
+def test_a_memory_is_shown_with_its_teller_and_the_grudge_that_it_left(troupe, visit, tmp_path):
+    pack = humming(tmp_path)
+    (pack / "ann.toml").write_text(
+        f"""
+        character = "ann"
+        past.episode.kicked = {{ that = "did(bo, kick(me))", importance = 70, merit = -50, target = "me" }}
+        past.episode.rumour = {{ that = "did(bo, take(lamp))", teller = "nan" }}
+        past.relationship.bo = {{ familiarity = 20, liking = -40, trust = -10, worst = "kicked" }}
+        past.called = {{ bo = "Bo {MARKUP}", nan = "Nan" }}
+        """
+    )
+    page = visit(troupe(pack, "--tick-ms=200").web, "?inspect=ann")
+    episodes, relationships = unfold(page, "episodes"), unfold(page, "relationships")
+    expect(episodes.locator(".entry", has_text="took the lamp")).to_contain_text("Nan")
+    for words in (MARKUP, "trust \u221210", "kicked me"):
+        expect(relationships).to_contain_text(words)
     expect(page.locator("img[onerror], b:text-is('bold')")).to_have_count(0)
 
 

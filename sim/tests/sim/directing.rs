@@ -101,7 +101,7 @@ fn a_direction_that_cannot_be_followed_says_why_and_changes_nothing() {
         ("", "`act MANNER`"),
         ("withdraw loud", "Nan is under no such direction"),
         ("do dine", "Nan is not hungry."),
-        ("do fly", "because the yard is not the lane"),
+        ("do fly", "because the hall is not lane"),
         ("do greet with the bo", "Nan cannot see bo here. The only choice is ada."),
         ("do greet with nan", "Nan needs somebody else for that."),
         ("go to the", "No spot or place is named \"the\"."),

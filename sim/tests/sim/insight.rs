@@ -55,7 +55,7 @@ fn inquiry(who: &str, words: &str, listener: Option<&str>) -> Inquiry {
     Inquiry { interview: Some(interview), ..Inquiry::of(who) }
 }
 
-fn ask(minds: &Rerun, who: &str, words: &str, listener: Option<&str>) -> (Testimony, Option<Chain>) {
+pub fn ask(minds: &Rerun, who: &str, words: &str, listener: Option<&str>) -> (Testimony, Option<Chain>) {
     let portrait = minds.portrait(&inquiry(who, words, listener)).unwrap();
     let chain = behind_testimony(&portrait, &mut |id| minds.portrait(&Inquiry::of(id)).map(|found| *found));
     (portrait.testimony.unwrap(), chain)

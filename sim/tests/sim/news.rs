@@ -6,23 +6,7 @@ use troupe_language::Report;
 use troupe_model::Event;
 
 use crate::harness::{check_replayable, pack, played};
-
-/// Three rooms in a row, and people who stay put and chat with whoever comes.
-const HAMLET: &str = r#"
-    start = "yard"
-    place = { yard.exits.east = "shop", shop.exits = { west = "yard", east = "mill" }, mill.exits.west = "shop" }
-    cast.nan.in = "yard"
-    cast.nan.pronoun = "she"
-    cast.tom.in = "shop"
-    cast.tom.pronoun = "he"
-    cast.wyn.in = "mill"
-    cast.wyn.pronoun = "she"
-    stock.voice.idle = "*hums"
-    stock.repeats = 0
-    stock.behaviour.natter = { is = "impulse", when = "nonvar(Who), type(Who, character), not engaged(Who), not invited(_, _, _)", rest = 120, do = { call = "invite" } }
-    action.smash = { typed = "break the window", is = "shameful", tell = "{actor} {break} the window." }
-    action.elope = { typed = "get engaged", is = "secret", tell = "{actor} {get} engaged." }
-"#;
+use crate::insight::HAMLET;
 
 fn story(more: &str, seed: u64, ticks: u64, script: &str) -> Vec<Arc<Event>> {
     played(&pack(&format!("{more}\n{HAMLET}")), seed, ticks, script).1
@@ -137,6 +121,33 @@ fn only_a_character_whose_file_allows_it_lies() {
     assert!(answer("cast.nan.lies = 'hide'").contains("I didn't break the window"));
     let blaming = "cast.nan.lies = 'blame'\ncast.nan.toward.wyn.relation = 'adversary'";
     assert!(answer(blaming).to_lowercase().contains("wyn broke the window"));
+}
+
+#[test]
+fn a_character_who_lies_to_win_sends_a_rival_to_the_wrong_place() {
+    let wanting = "thing.cake.in = 'mill'
+        cast.nan.goal.tea = { want = 'holds(Me, cake)', called = 'have the cake' }
+        cast.nan.knows = { places = ['shop', 'mill'], facts = 'in(cake, mill)' }";
+    for (more, place) in [
+        ("", "mill"),
+        ("cast.nan.lies = 'win'", "shop"),
+        ("cast.nan.lies = 'win'\ncast.nan.toward.ada.relation = 'friend'", "mill"),
+    ] {
+        let story = story(&format!("{wanting}\n{more}"), 1, 30, "0 ada look\n14 ada nan, where is the cake?");
+        line(&story, "nan", &format!("cake was in the {place}"));
+    }
+}
+
+#[test]
+fn a_chat_is_finished_though_a_goal_arises_in_it() {
+    let hungry = "thing.cake.in = 'yard'
+        cast.kit.in = 'yard'
+        action.peckish = { when = 'plays(nan, chat), not hungry(nan)', after = 4, then = 'hungry(nan)' }
+        cast.nan.goal.tea = { when = 'hungry(Me)', want = 'holds(Me, cake)', called = 'have the cake' }";
+    let story = story(hungry, 1, 200, "");
+    let acts = story.iter().filter(|event| is_by(event, "nan")).map(|event| event.act.as_str());
+    let acts: Vec<&str> = acts.filter(|act| ["stop", "take"].contains(act)).take(2).collect();
+    assert_eq!(acts, ["stop", "take"], "{}", told(&story));
 }
 
 #[test]

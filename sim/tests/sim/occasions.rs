@@ -10,7 +10,8 @@ use troupe_sim::grounded::{self, Ground};
 use troupe_sim::{Party, Sim};
 
 use crate::grounded::played_grounded;
-use crate::harness::{Play, check_replayable, journal, pack, played, try_load};
+use crate::harness::{Play, check_replayable, journal, pack, played, rerun, try_load};
+use crate::insight::ask;
 
 /// The loft is two places from the quay, past a shed that a search would look in first. Cy never leaves the shed.
 const PORT: &str = r#"
@@ -234,6 +235,47 @@ fn mistakes_are_located() {
         let report = error.to_string();
         assert!(report.contains(message) && report.contains("world.toml:"), "{message}: {report}");
     }
+}
+
+#[test]
+fn the_morning_after_a_party_its_guest_can_be_questioned() {
+    let world = r#"
+        start = "green"
+        day.length = 600
+        place.green = { exits.north = "inn", offers = "company" }
+        place.inn = { exits.south = "green", offers = "beds" }
+        action.smash = { typed = "break the window", is = "shameful", tell = "{actor} {break} the window." }
+        cast.una.norm.friendly = 60
+        cast.olaf.toward.una.relation = "friend"
+        cast.bo.lies = "hide"
+        cast.bo.toward.una.relation = "friend"
+        cast.bo.thread.smash = { when = "tick < 30", rest = 9000, binding = 99, do = "break the window" }
+        cast.una.thread.smash = { when = "attended(party, olaf, _)", rest = 9000, binding = 99, do = "break the window" }
+        occasion.party = { host = "una", place = "inn" }
+    "#;
+    let minds = rerun(&journal(&pack(world), 1, 640, "60 ada bo, did you break the window?"), None, 640);
+    let mut wrong = Vec::new();
+    for (question, answer) in [
+        ("who invited you?", "Una"),
+        ("who invited you to the party?", "Una held a party"),
+        ("how was the party?", "Una broke the window"),
+        ("did you enjoy the party?", "Una broke the window"),
+        ("where were you last night?", "I was in the inn yesterday evening"),
+        ("where was Una last night?", "Una was in the inn yesterday evening"),
+        ("who were you with last night?", "Una"),
+        ("what did Una tell you?", "a party at the inn"),
+        ("who lied?", "Bo lied about breaking the window"),
+        ("did Bo lie to you?", "Bo lied about breaking the window"),
+        ("has Una been lying?", "no lie"),
+        ("what do you remember?", "broke the window"),
+    ] {
+        let (testimony, _) = ask(&minds, "olaf", question, None);
+        println!("{question} {}", testimony.text);
+        if !testimony.text.contains(answer) {
+            wrong.push(format!("{question} {} ({})", testimony.text, testimony.understood));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 /// For each seed: how many were told of the town's party, how many of those by somebody other than its host, and how many came.

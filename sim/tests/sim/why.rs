@@ -164,7 +164,7 @@ fn why_not_names_the_condition_that_failed_or_what_beat_it() {
         (sang + 5, "sing", &format!("It began at tick {sang}, and rests until tick {}.", sang + 500)),
     ] {
         let said = explain::why_not(&ask(&journal, "nan", tick, Some(name))).unwrap();
-        assert!(said.contains(why), "{name}: {said}");
+        assert!(said.replace("\n      ", " ").contains(why), "{name}: {said}");
     }
     let slip = explain::why_not(&ask(&journal, "nan", 20, Some("shivver"))).unwrap_err();
     assert!(slip.ends_with("did you mean \"shiver\"?"), "{slip}");

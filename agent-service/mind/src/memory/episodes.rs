@@ -17,6 +17,8 @@ pub(crate) const MAX_SHARED: usize = 24;
 const SPELL_TICKS: u64 = 300;
 /// So many occurrences make a habit.
 const HABIT: usize = 3;
+/// An occurrence is no longer cited once the latest is this long after it: a week of the usual days.
+const HABIT_TICKS: u64 = 12_600;
 
 /// For this long an episode is harder to crowd out, by this much.
 const FRESH_TICKS: u64 = 900;
@@ -300,6 +302,7 @@ impl Episode {
             self.earlier.drain(..self.earlier.len().saturating_sub(MAX_EARLIER - 1));
             self.earlier.push((old.tick, old.source));
         }
+        self.earlier.retain(|(tick, _)| self.tick.since(*tick) <= HABIT_TICKS);
     }
 }
 
@@ -441,6 +444,10 @@ mod tests {
             assert_eq!(episodes.0[0].is_habit(), is_habit, "at {tick}");
         }
         assert_eq!(episodes.0[0].earlier, [(Tick(10), Source::Seen(10)), (Tick(900), Source::Seen(900))]);
+        for tick in [1800 + 5000, 1800 + 10_000, 1800 + 15_000] {
+            episodes.add(seen("bo", "ring", tick, 90), Tick(tick));
+        }
+        assert_eq!(Vec::from_iter(episodes.0[0].earlier.iter().map(|(tick, _)| tick.0)), [6800, 11_800]);
     }
 
     #[test]

@@ -13,6 +13,9 @@ const MAX_SUBJECTS: usize = 6;
 const MAX_LINES: usize = 4;
 const MAX_TOLD: usize = 12;
 
+/// After this long a silence, nothing follows up what was said before.
+const THREAD_TICKS: u64 = 300;
+
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Exchanges(BTreeMap<Id, Exchange>);
 
@@ -56,6 +59,14 @@ fn push_bounded<T>(items: &mut Vec<T>, item: T, most: usize) {
 }
 
 impl Exchange {
+    /// After a long silence, forgets all that only a follow-up would need.
+    fn lapse(&mut self, now: Tick) {
+        if now.since(self.spoke) > THREAD_TICKS {
+            let (said, told) = (self.said.take(), std::mem::take(&mut self.told));
+            *self = Self { spoke: self.spoke, said, told, ..Self::default() };
+        }
+    }
+
     pub(crate) fn hear(&mut self, line: HeardLine) {
         push_bounded(&mut self.lines, line, MAX_LINES);
     }
@@ -85,11 +96,19 @@ impl Exchanges {
         self.0.get(who)
     }
 
+    /// A copy of the talk with `who`, to go on from.
+    pub fn resumed(&self, who: &Id, now: Tick) -> Exchange {
+        let mut exchange = self.with(who).cloned().unwrap_or_default();
+        exchange.lapse(now);
+        exchange
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&Id, &Exchange)> {
         self.0.iter()
     }
 
-    pub fn replace(&mut self, who: Id, exchange: Exchange) {
+    pub fn replace(&mut self, who: Id, exchange: Exchange, now: Tick) {
+        self.0.values_mut().for_each(|other| other.lapse(now));
         self.0.insert(who, exchange);
         if self.0.len() > MAX_PEOPLE
             && let Some((stalest, _)) = self.0.iter().min_by_key(|(_, exchange)| exchange.spoke)

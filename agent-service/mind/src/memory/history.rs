@@ -91,6 +91,13 @@ impl BehaviourHistory {
         self.index.get(&print).copied()
     }
 
+    /// The behaviours whose ids start with `prefix`, and that have not been done within the last `ticks`.
+    pub fn rested<'a>(&'a self, prefix: &'a str, now: Tick, ticks: u64) -> impl Iterator<Item = &'a Name> {
+        let such =
+            self.history.0.range(Name::from(prefix)..).take_while(move |(id, _)| id.starts_with(prefix));
+        such.filter(move |(_, (last, _))| now.since(*last) >= ticks).map(|(id, _)| id)
+    }
+
     pub fn times(&self, behaviour: &Name) -> u32 {
         self.history.times(behaviour)
     }

@@ -328,7 +328,7 @@ impl Mind {
                 Upshot::Converses(topic, conversation) => {
                     self.memory.conversations.replace(topic, *conversation)
                 }
-                Upshot::Exchanges(who, exchange) => self.memory.exchanges.replace(who, *exchange),
+                Upshot::Exchanges(who, exchange) => self.memory.exchanges.replace(who, *exchange, now),
                 Upshot::Shares(shared) => self.memory.shared.put(shared),
                 Upshot::Feels(by) => {
                     self.memory.affect.shift(&self.identity.definitions, &self.identity.persona, now, &by)

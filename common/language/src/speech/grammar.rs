@@ -37,12 +37,17 @@ enum Reading {
     Deed(&'static str),
     /// A person, whom the listener may know.
     Acquaintance,
+    /// A person other than the speaker and the listener.
+    ThirdPerson,
     /// No words, where the question is about anybody at all.
     Anybody,
 }
 
 const ASK_HABIT: &str = "ask_habit";
 const ASK_HAPPENED: &str = "ask_happened";
+const ASK_COMPANY: &str = "ask_company";
+/// It needs a period. Without one, "where was it?" asks where it is.
+const ASK_ALIBI: &str = "ask_alibi";
 
 /// The times that may follow a question about the past.
 const PERIODS: &[&str] = &[
@@ -85,6 +90,32 @@ const FORMS: &[(&str, Reading, &[&str])] = &[
             "what did $ do *",
             "what have|has $ done *",
             "what have|has|were|was $ been? doing|up *",
+            "how was $",
+        ],
+    ),
+    (ASK_ALIBI, Reading::Noun, &["where was|were $", "where did $ go|sleep", "where have|has $ been"]),
+    (
+        ASK_COMPANY,
+        Reading::Noun,
+        &["who|whom was|were $ with", "who|whom did $ talk|speak|chat to|with", "who|whom did $ meet"],
+    ),
+    (
+        "ask_told",
+        Reading::ThirdPerson,
+        &[
+            "what did|has $ tell|told you",
+            "what did|has $ say|said to you",
+            "what did|were you and $ talk|talking about",
+            "what did|were you talk|talking to|with $ about",
+        ],
+    ),
+    (
+        "ask_lies",
+        Reading::Noun,
+        &[
+            "did|has|have|is|are|was|were $ been? lie|lied|lying",
+            "did|has|have|is|are|was|were $ been? lie|lied|lying to me|you|us|anybody|anyone",
+            "did|has|have|is|are|was|were $ been? lie|lied|lying about *",
         ],
     ),
     (
@@ -258,9 +289,9 @@ impl Reader<'_> {
             let period = if core.is_today { "today".into() } else { core.words[words.len()..].join(" ") };
             self.readings(core, words).filter_map(move |meaning| {
                 let content = meaning.content.clone()?;
-                if meaning.intent == ASK_HAPPENED {
+                if [ASK_HAPPENED, ASK_ALIBI, ASK_COMPANY].contains(&meaning.intent.as_str()) {
                     return Some(Meaning::new(
-                        ASK_HAPPENED,
+                        &meaning.intent,
                         Some(Term::new("during", [content, Term::text(&*period)])),
                     ));
                 }
@@ -269,7 +300,10 @@ impl Reader<'_> {
                     .then_some(meaning)
             })
         });
-        dated.chain(self.readings(core, &core.words).filter(|meaning| meaning.content != Some(gap())))
+        dated.chain(
+            self.readings(core, &core.words)
+                .filter(|meaning| meaning.content != Some(gap()) && meaning.intent != ASK_ALIBI),
+        )
     }
 
     fn readings<'s>(&'s self, core: &'s Core, words: &'s [String]) -> impl Iterator<Item = Meaning> + 's {
@@ -350,6 +384,10 @@ impl Reader<'_> {
                 (is_person || capture("him|her", words).is_some()).then_some(())?;
                 (Term::new("knows", [self.you(), who]), false)
             }
+            Reading::ThirdPerson => (
+                self.noun(words, "person").filter(|who| ![gap(), self.me(), self.you()].contains(who))?,
+                false,
+            ),
             Reading::Anybody => (gap(), false),
             Reading::YourState => (Term::new("is", [self.you(), Term::text(words.join(" "))]), false),
         };

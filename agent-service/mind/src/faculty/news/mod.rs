@@ -202,7 +202,7 @@ impl Faculty for News {
             self.has_promised =
                 is_teaser || (self.has_promised && event.meaning.iter().all(|said| !said.is_given));
         }
-        Vec::new()
+        topics::lapsed(cx).cloned().map(Upshot::Undone).collect()
     }
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {

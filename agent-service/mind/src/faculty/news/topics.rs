@@ -4,6 +4,7 @@ use troupe_language::{Meaning, spaced};
 use troupe_logic::{Name, Term};
 use troupe_model::{Dice, Id};
 
+use crate::cycle::Context;
 use crate::faculty::talk::{Replier, Reply, ids};
 use crate::memory::episodes::Episode;
 use crate::memory::occasions::COMING;
@@ -34,6 +35,11 @@ const LOYAL: i32 = 45;
 /// them the same opinion.
 const ASKING_REST: u64 = 1800;
 const OPINION_RESTS: u64 = 3;
+
+/// The ids of what it has said to somebody so long ago that it may say it again. They need not be remembered.
+pub(super) fn lapsed<'a>(cx: &Context<'a>) -> impl Iterator<Item = &'a Name> {
+    cx.history.rested("news.", cx.now, OPINION_RESTS * ASKING_REST)
+}
 
 enum Topic<'a> {
     News(&'a Episode),

@@ -6,11 +6,15 @@ use troupe_model::Id;
 
 use super::choice::{decide, would_invite};
 use crate::faculty::talk::{Replier, Reply, ids};
+use crate::memory::episodes::Episode;
 use crate::memory::occasions::{ATTEND, Occasion, Stage, attended};
 
 /// The library's intents that are about an occasion without naming it: "who is coming?" and "will you be there?"
 const ASK_GUESTS: &str = "ask_guests";
 const ASK_COMING: &str = "ask_coming";
+
+/// From this importance, a deed at an occasion is part of how it went.
+const STANDS_OUT: u8 = 30;
 
 /// Who is said to go to what, in `does(Who, go_to(What), _)` or `in(Who, What)`.
 fn going(content: &Term) -> Option<(&Term, &Term)> {
@@ -21,15 +25,22 @@ fn going(content: &Term) -> Option<(&Term, &Term)> {
     }
 }
 
+/// Whom `content` says that somebody invited.
+fn invitee(content: &Term) -> Option<&Id> {
+    let ("does", [_, act, _]) = content.parts() else { return None };
+    act.args().first().filter(|_| act.parts().0 == "invite")?.as_atom()
+}
+
 impl<'b> Replier<'_, 'b> {
     /// The reply to `sentence`, if an occasion is what it asks about or the best answer to it.
     pub fn of_occasion(&self, sentence: &Meaning) -> Option<Reply> {
         let (cx, intent, content) = (self.cx, sentence.intent.as_str(), sentence.content.as_ref());
         let named = [content.map(ids).unwrap_or_default(), sentence.about.clone()].concat();
+        let is_of_inviter = intent == "ask_who" && content.is_some_and(|claim| invitee(claim) == Some(cx.me));
         let mut known = cx.episodes.occasions(cx.facts());
         let occasion = match named.iter().find_map(|id| self.occasion(id)) {
             Some(occasion) => occasion,
-            None if [ASK_GUESTS, ASK_COMING].contains(&intent) => {
+            None if [ASK_GUESTS, ASK_COMING].contains(&intent) || is_of_inviter => {
                 let topic = self.exchange.subjects.iter().find_map(|id| self.occasion(id));
                 topic.or_else(|| known.min_by_key(|occasion| (occasion.stage, occasion.days_ahead.abs())))?
             }
@@ -43,7 +54,16 @@ impl<'b> Replier<'_, 'b> {
         };
         Some(match (intent, content.and_then(going)) {
             (ASK_GUESTS, _) | ("ask_who" | "ask_whether", Some((Term::Var(_), _))) => self.guests(occasion),
-            ("ask_happened", _) if occasion.stage != Stage::Ahead => self.guests(occasion),
+            _ if is_of_inviter && let Some(teller) = occasion.episode.teller() => {
+                self.announcing(occasion, "invited_by")?.with("Words", &self.name(teller))
+            }
+            ("ask_happened" | "ask_opinion", _) if occasion.stage != Stage::Ahead => self.account(occasion),
+            ("ask_whether", _)
+                if occasion.stage != Stage::Ahead
+                    && content.is_some_and(|claim| claim.parts().0 == "likes") =>
+            {
+                self.account(occasion)
+            }
             (ASK_COMING | "ask_opinion", _) => self.attendance(occasion, cx.me)?,
             (Meaning::REQUEST, Some(_)) if occasion.stage != Stage::Over && !sentence.is_denied => {
                 self.answering(occasion, true)
@@ -51,8 +71,10 @@ impl<'b> Replier<'_, 'b> {
             ("ask_whether" | "ask_why", Some((Term::Atom(who), _))) if who != occasion.id => {
                 self.attendance(occasion, who)?
             }
-            ("ask_source", _) if occasion.episode.teller().is_some_and(|who| who != self.who) => {
-                self.announcing(occasion, "told_by")?
+            ("ask_source", _)
+                if let Some(teller) = occasion.episode.teller().filter(|who| *who != self.who) =>
+            {
+                self.announcing(occasion, "told_by")?.with("Target", &self.name(teller))
             }
             ("ask_way" | "ask_how", _) => self.way_to(&occasion.place.into()),
             ("ask_when" | "ask_time", _) if occasion.stage != Stage::Over => {
@@ -97,6 +119,24 @@ impl<'b> Replier<'_, 'b> {
         let going = ahead.filter(|occasion| decide(cx, *occasion, None, false).is_going);
         let next = going.min_by_key(|occasion| occasion.day)?;
         self.announcing(next, if next.host == cx.me { "occasion_stated" } else { "looking_forward" })
+    }
+
+    /// How `occasion` went: whether the character was there, who else was, and what stood out.
+    fn account(&self, occasion: Occasion<'b>) -> Reply {
+        let cx = self.cx;
+        let arrival = occasion.arrivals(cx.episodes, cx.now).next();
+        let is_there = |deed: &&Episode| {
+            deed.place.as_ref() == Some(occasion.place)
+                && arrival.is_some_and(|guest| cx.calendar.date(guest.tick) == cx.calendar.date(deed.tick))
+                && attended(deed).is_none()
+                && deed.importance >= STANDS_OUT
+        };
+        let incidents = self.foremost(cx.episodes.deeds(cx.now).filter(is_there));
+        let incident = incidents.first().and_then(|deed| self.recount(deed, "stated"));
+        let own = self.attendance(occasion, cx.me).filter(|_| occasion.stage == Stage::Over);
+        let own = own.filter(|_| !occasion.arrivals(cx.episodes, cx.now).any(|deed| deed.actor() == cx.me));
+        let told = own.into_iter().rfold(self.guests(occasion), |guests, own| own.and(guests));
+        incident.into_iter().fold(told, Reply::and)
     }
 
     /// Who has said that they will come, or who came.

@@ -23,6 +23,10 @@ impl<'b> Replier<'_, 'b> {
         self.cx.definitions.action(episode.act().parts().0).map_or(&[], |action| &action.classes)
     }
 
+    pub fn is_journey(&self, episode: &Episode) -> bool {
+        self.classes_of(episode).iter().any(|class| class == "movement")
+    }
+
     /// Whether `act` happens by itself, so that everybody whom it names has a part in it.
     pub fn is_automatic(&self, act: &Term) -> bool {
         self.cx.definitions.action(act.parts().0).is_some_and(|action| action.spoken_wordings().is_empty())
@@ -65,7 +69,7 @@ impl<'b> Replier<'_, 'b> {
             }))
         };
         let is_same_verb = match (act.parts().0, episode.act().parts().0) {
-            ("go_to", _) => self.classes_of(episode).iter().any(|class| class == "movement"),
+            ("go_to", _) => self.is_journey(episode),
             (asked, done) => {
                 asked == done || verbs(act).first().is_some_and(|verb| verbs(episode.act()).contains(verb))
             }

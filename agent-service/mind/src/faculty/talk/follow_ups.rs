@@ -13,9 +13,6 @@ use crate::faculty::Upshot;
 use crate::memory::Exchange;
 use crate::memory::exchanges::HeardLine;
 
-/// After this long a silence, nothing follows up what was said before.
-const THREAD_TICKS: u64 = 300;
-
 /// The intents that leave the topic as it was.
 const ASIDES: [&str; 12] = [
     "ask_why",
@@ -49,10 +46,7 @@ const RETURNED: [(&str, &str); 4] = [
 
 /// The talk with `who`, once the character has heard `meaning` from them.
 pub(super) fn hear(cx: &Context<'_>, who: &Id, event: &Event, meaning: &Meaning) -> Exchange {
-    let mut exchange = cx.exchanges.with(who).cloned().unwrap_or_default();
-    if cx.now.since(exchange.spoke) > THREAD_TICKS {
-        (exchange.topic, exchange.subjects, exchange.stated) = (None, Vec::new(), Vec::new());
-    }
+    let mut exchange = cx.exchanges.resumed(who, cx.now);
     exchange.spoke = cx.now;
     let follows = exchange.topic.clone();
     let mut sentences = Vec::new();
@@ -99,8 +93,7 @@ pub(super) fn speak(cx: &Context<'_>, event: &Event) -> Vec<Upshot> {
     let talkers = cx.exchanges.iter().map(|(who, _)| who).filter(|who| cx.beliefs.in_view().contains(*who));
     let players = cached::nearby(cx).players.iter().filter(|who| is_news && cx.exchanges.with(who).is_none());
     let changed = talkers.chain(players).map(|who| {
-        let mut exchange =
-            Exchange { said: Some(words.clone()), ..cx.exchanges.with(who).cloned().unwrap_or_default() };
+        let mut exchange = Exchange { said: Some(words.clone()), ..cx.exchanges.resumed(who, cx.now) };
         if let Some(meaning) = event.meaning.as_ref().filter(|_| is_news) {
             let claims = meaning.sentences().filter_map(|one| Some((one.content.clone()?, one.is_denied)));
             (exchange.stated, exchange.spoke) = (claims.collect(), cx.now);

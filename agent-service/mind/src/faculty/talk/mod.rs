@@ -21,6 +21,7 @@ mod sentences;
 mod sources;
 mod standing;
 mod subjects;
+mod testimony;
 mod whereabouts;
 
 use troupe_language::Meaning;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use troupe_language::{Party, Pronoun, PronounForms, Tense, capitalised, is_function_word, plain_words};
 use troupe_logic::Term;
-use troupe_model::Id;
+use troupe_model::{Id, Tick};
 
 use super::deeds::TELLING_MERIT;
 use super::keys::is_same_noun;
@@ -35,7 +35,7 @@ impl Period {
             "morning" => &["morning"],
             "noon" | "afternoon" => &["noon", "afternoon"],
             "evening" => &["evening"],
-            "night" | "tonight" => &["night"],
+            "night" | "tonight" => &["evening", "night"],
             "yesterday" | "today" | "day" => &[],
             _ => return None,
         };
@@ -57,12 +57,14 @@ pub(super) fn during(content: Option<&Term>) -> (Option<&Term>, Option<Period>) 
 }
 
 impl<'b> Replier<'_, 'b> {
-    fn is_within(&self, episode: &Episode, period: Period) -> bool {
-        episode.place.is_some()
-            && self.cx.calendar.date(episode.tick).map_or(period.days_ago == 0, |(days_ago, part)| {
-                days_ago == period.days_ago
-                    && (period.parts.is_empty() || period.parts.contains(&part.as_str()))
-            })
+    pub(super) fn is_within(&self, episode: &Episode, period: Period) -> bool {
+        episode.place.is_some() && self.is_in(episode.tick, period)
+    }
+
+    pub(super) fn is_in(&self, tick: Tick, period: Period) -> bool {
+        self.cx.calendar.date(tick).map_or(period.days_ago == 0, |(days_ago, part)| {
+            days_ago == period.days_ago && (period.parts.is_empty() || period.parts.contains(&part.as_str()))
+        })
     }
 
     /// Whether `episode` has to do with `noun`. A saying is found by its words.

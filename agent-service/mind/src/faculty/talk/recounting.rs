@@ -99,8 +99,7 @@ impl Replier<'_, '_> {
         let is_named = ids(&episode.claim)
             .iter()
             .any(|id| self.cx.is_a(id, "place") || Some(id) == episode.place.as_ref());
-        let action = self.cx.definitions.action(episode.act().parts().0);
-        let is_journey = action.is_some_and(|action| action.classes.iter().any(|class| class == "movement"));
+        let is_journey = self.is_journey(episode);
         let place =
             episode.place.as_ref().filter(|_| episode.is_vivid(self.cx.now) && !is_named && !is_journey)?;
         Some(self.at(place))

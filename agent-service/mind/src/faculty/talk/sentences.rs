@@ -90,6 +90,10 @@ impl Replier<'_, '_> {
             ("ask_doing", _) => self.doing(content.unwrap_or(&me)),
             ("ask_plan", _) => self.intentions(content.unwrap_or(&me)),
             ("ask_happened", _) => self.happened(content, false),
+            ("ask_alibi", Some(content)) => self.alibi(content),
+            ("ask_company", Some(content)) => self.companions(content),
+            ("ask_told", Some(teller)) => self.told_by(teller),
+            ("ask_lies", _) => self.lies_of(content),
             ("ask_news", None) => self.news(),
             ("ask_news", Some(noun)) => {
                 self.news_of(noun, false).unwrap_or_else(|| self.say("maybe", "nothing_heard"))
