@@ -258,7 +258,7 @@ fn the_morning_after_a_party_its_guest_can_be_questioned() {
     for (question, answer) in [
         ("who invited you?", "Una"),
         ("who invited you to the party?", "Una held a party"),
-        ("how was the party?", "Una broke the window"),
+        ("how was the party?", "I went to Una's party. Una broke the window"),
         ("did you enjoy the party?", "Una broke the window"),
         ("where were you last night?", "I was in the inn yesterday evening"),
         ("where was Una last night?", "Una was in the inn yesterday evening"),
@@ -270,7 +270,6 @@ fn the_morning_after_a_party_its_guest_can_be_questioned() {
         ("what do you remember?", "broke the window"),
     ] {
         let (testimony, _) = ask(&minds, "olaf", question, None);
-        println!("{question} {}", testimony.text);
         if !testimony.text.contains(answer) {
             wrong.push(format!("{question} {} ({})", testimony.text, testimony.understood));
         }

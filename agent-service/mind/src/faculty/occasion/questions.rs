@@ -133,10 +133,13 @@ impl<'b> Replier<'_, 'b> {
         };
         let incidents = self.foremost(cx.episodes.deeds(cx.now).filter(is_there));
         let incident = incidents.first().and_then(|deed| self.recount(deed, "stated"));
-        let own = self.attendance(occasion, cx.me).filter(|_| occasion.stage == Stage::Over);
-        let own = own.filter(|_| !occasion.arrivals(cx.episodes, cx.now).any(|deed| deed.actor() == cx.me));
-        let told = own.into_iter().rfold(self.guests(occasion), |guests, own| own.and(guests));
-        incident.into_iter().fold(told, Reply::and)
+        let arrivals = || occasion.arrivals(cx.episodes, cx.now);
+        let own = match arrivals().find(|deed| deed.actor() == cx.me) {
+            Some(deed) => self.recount(deed, "stated"),
+            None => self.attendance(occasion, cx.me).filter(|_| occasion.stage == Stage::Over),
+        };
+        let told = own.into_iter().chain(self.listing(occasion, "guests_seen", arrivals())).chain(incident);
+        told.reduce(Reply::and).unwrap_or_else(|| self.guests(occasion))
     }
 
     /// Who has said that they will come, or who came.

@@ -73,7 +73,10 @@ impl<'b> Replier<'_, 'b> {
         let is_theirs =
             |episode: &&Episode| episode.teller().is_some() && episode.teller() == teller.as_atom();
         let told = self.foremost(self.cx.episodes.recalled(self.cx.now).filter(is_theirs));
-        let told = told.into_iter().filter_map(|episode| self.dated(episode, "recounted"));
+        let told = told.into_iter().filter_map(|episode| match episode.is_believed() {
+            true => Some(self.stating(episode, "was_told", &self.dated_clause(episode, false)?)),
+            false => self.dated(episode, "recounted"),
+        });
         told.take(MOST_REPEATED).reduce(Reply::and).unwrap_or_else(|| self.say("no", "nothing_told"))
     }
 
