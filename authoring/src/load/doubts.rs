@@ -25,9 +25,14 @@ pub(super) fn find(world: &WorldSpec, compiled: &CompiledPack, minds: &Seen, cas
         );
         doubt.in_key().help("give another place an exit to it that can be taken");
     }
+    let mut believable = Reachability::of_minds(compiled);
     // A character's own conditions may be meant for other worlds, so only this world's are judged.
     for (path, condition) in &compiled.seen.conditions {
         let Some(goal) = possible.obstacle(condition) else { continue };
+        let is_believed = believable.as_mut().is_some_and(|minds| minds.obstacle(condition).is_none());
+        if is_believed && is_behaviour(path) {
+            continue;
+        }
         let message = match (table(path), path.0.get(2)) {
             (Some(("problem", name)), Some(Key::Name(key))) if key == "solved" => {
                 format!("nothing solves the puzzle \"{name}\"")
@@ -37,7 +42,10 @@ pub(super) fn find(world: &WorldSpec, compiled: &CompiledPack, minds: &Seen, cas
             }
             _ => "this condition can never be true".into(),
         };
-        doubts.add(Code::NeverTrue, path, message).help(format!("no fact, rule or action gives `{goal}`"));
+        doubts.add(Code::NeverTrue, path, message).help(match is_believed {
+            true => format!("the world proves this condition, and only a character's `knows` gives `{goal}`"),
+            false => format!("no fact, rule or action gives `{goal}`"),
+        });
     }
     for (path, act) in compiled.seen.acts.iter().chain(&minds.acts).filter(|(_, act)| possible.is_barred(act))
     {
@@ -102,6 +110,13 @@ fn collisions(world: &WorldSpec, compiled: &CompiledPack, doubts: &mut Mistakes)
         let help = format!("reword or remove it, or answer that intent with `on = \"{}\"`", rival.name);
         doubts.add(Code::Collision, &path, message).help(help);
     }
+}
+
+/// Whether `path` is within a thread, a response or a hint, whose conditions a mind can prove.
+fn is_behaviour(path: &KeyPath) -> bool {
+    let is_hint = path.0.iter().any(|key| matches!(key, Key::Name(name) if name == "hints"));
+    table(path)
+        .is_some_and(|(kind, _)| kind == "thread" || kind == "response" || (kind == "problem" && is_hint))
 }
 
 /// The first two keys, as in `response.sell`.

@@ -1,5 +1,7 @@
 //! Who gives a hint, and what a visitor makes of it.
 
+use troupe_authoring::{Request, load};
+
 use crate::harness::{check_replayable, deeds, pack, played};
 
 /// The way from the porch to the belfry is by the nave, or by a door that is locked.
@@ -93,5 +95,22 @@ fn two_guides_take_turns() {
             pair[1].tick.since(pair[0].tick) >= 20 && pair[0].actor != pair[1].actor
         };
         assert!(given.windows(2).all(is_in_turn), "seed {seed}");
+    }
+}
+
+#[test]
+fn in_the_village_the_guide_answers_a_plea_and_the_visitor_does_not() {
+    let request =
+        Request { set: vec!["quill.in=church".into(), "quill.spot=aisle".into()], ..Request::of("village") };
+    let village = load(&request).unwrap();
+    for seed in 0..3 {
+        let (_, story) = played(&village, seed, 14, &format!("1 ada west\n{} ada hint", 3 + seed));
+        let asked = story.iter().find(|event| event.act == "hint").unwrap().seq;
+        let answers = story.iter().filter(|event| event.answers == Some(asked));
+        assert_eq!(
+            Vec::from_iter(answers.map(|event| event.actor.as_deref())),
+            [Some("finch")],
+            "seed {seed}"
+        );
     }
 }

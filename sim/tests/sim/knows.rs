@@ -94,3 +94,13 @@ fn a_character_from_a_file_of_its_own_has_what_it_knows() {
     let pack = try_load(&[("world.toml", FARM), ("meg.toml", &meg)], &[]).unwrap();
     assert!(played(&pack, 1, 40, "").1.iter().any(|event| event.text.contains("Mind the dog")));
 }
+
+#[test]
+fn check_warns_only_if_the_world_must_prove_what_only_a_character_knows() {
+    let warnings = |uses: &str| {
+        pack(&[FARM, KNOWS, uses].concat()).doubts.map(|doubts| doubts.to_string()).unwrap_or_default()
+    };
+    assert!(!warnings(&format!("thread.warn = {WARNS}")).contains("bites"));
+    let warning = warnings("action.muzzle = { typed = 'muzzle', needs = 'bites(dog)', tell = 'Done.' }");
+    assert!(warning.contains("only a character's `knows` gives `bites(dog)`"), "{warning}");
+}

@@ -195,3 +195,11 @@ fn it_tells_a_player_the_way_that_needs_no_key() {
     let read = play.reply("kit, how do I get to the hold?") + &play.wait(8);
     assert!(read.contains("north") && read.contains("down and south"), "{read}");
 }
+
+#[test]
+fn a_duty_looks_for_the_way_to_a_job_that_it_knows_of() {
+    let ship = SHIP.replace("down = { to = 'hold', door = 'hatch' }, ", "");
+    let cooper = COOPER.replace("rounds = true", "");
+    let world = [&ship, CASK, "cast.kit.knows.places = 'hold'\n", &cooper].concat();
+    assert_eq!(trail_in(&world, 120), ROUND);
+}

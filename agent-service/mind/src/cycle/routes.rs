@@ -131,9 +131,13 @@ pub(crate) fn step_toward(cx: &Context<'_>, id: &Id) -> Option<Term> {
     Some(way_to(cx, cx.me, id).filter(|way| is_clear(way))?.last()?.act())
 }
 
-/// The next act toward `id`, or toward a barred exit on the way there that it has not tried lately.
+/// The next act toward `id`, or toward a barred exit on the way there that it has not tried lately. If it knows
+/// which place `id` is in and no way there, it explores.
 pub(crate) fn try_toward(cx: &Context<'_>, id: &Id) -> Option<Term> {
-    untried(way_to(cx, cx.me, id)?)
+    match way_to(cx, cx.me, id) {
+        Some(way) => untried(way),
+        None => cx.beliefs.place_of(id).filter(|place| cx.is_a(place, "place")).and_then(|_| explore(cx)),
+    }
 }
 
 /// The next act toward the nearest place that it does not know.

@@ -82,6 +82,21 @@ impl<'a> Reachability<'a> {
         }
     }
 
+    /// The same for conditions that minds prove, which can also read the private facts of their `knows`. `None` if
+    /// there are no such facts.
+    pub fn of_minds(compiled: &'a CompiledPack) -> Option<Self> {
+        let planning = &compiled.planning;
+        let mut possible = (!planning.private_predicates.is_empty()).then(|| Self::new(compiled))?;
+        for fact in planning.private.values().flat_map(|own| &own.facts) {
+            if fact.predicate().is_some_and(|predicate| planning.private_predicates.contains(&predicate))
+                && let Ok(fact) = fact.clone().try_into()
+            {
+                possible.facts.insert(fact);
+            }
+        }
+        Some(possible)
+    }
+
     /// The first goal of `condition` that nothing can make true, if there is one.
     pub fn obstacle(&mut self, condition: &Term) -> Option<Term> {
         self.budget = BUDGET;
