@@ -15,6 +15,8 @@ pub struct Theory {
     by_first: BTreeMap<Name, BTreeMap<Term, Vec<Clause>>>,
     /// Whether `type/2` is answered by clauses, as in plain Prolog, and not by the ontology.
     pub(crate) defines_type: bool,
+    /// Each name in a clause `tabled([name, ...])`, with the first of its list.
+    pub(crate) tabled: BTreeMap<Name, Name>,
     /// Each predicate that is the host's or rests on one, with the name of that one.
     pub(crate) recalling: BTreeMap<Predicate, Name>,
 }
@@ -77,6 +79,12 @@ impl Theory {
     /// Rules for one predicate are tried in the order in which they were added.
     pub fn add(&mut self, clause: Clause) {
         self.by_first.clear();
+        if let ("tabled", [list]) = clause.head.parts()
+            && let Some(names @ [Term::Atom(first), ..]) = list.as_list()
+        {
+            self.tabled
+                .extend(names.iter().filter_map(|name| Some((name.as_atom()?.clone(), first.clone()))));
+        }
         Arc::make_mut(self.rules.entry(clause.head.parts().0.into()).or_default()).push(clause);
     }
 
@@ -86,6 +94,11 @@ impl Theory {
         if let Some(rules) = self.rules.get_mut(&predicate.name) {
             Arc::make_mut(rules).retain(|clause| clause.params.len() != predicate.arity);
         }
+    }
+
+    /// Whether each answer to a goal of this name is found once, so that its rules may go round in circles.
+    pub fn is_tabled(&self, name: &str) -> bool {
+        self.tabled.contains_key(name)
     }
 
     pub fn clauses(&self) -> impl Iterator<Item = &Clause> {

@@ -47,6 +47,23 @@ const HOUSE: &str = "in(key, box). in(box, hall). in(cat, hall). % a comment
     inside(X, Y) :- in(X, Y).  inside(X, Y) :- in(X, Z), inside(Z, Y).";
 
 #[test]
+fn tabled_rules_end_on_circles_and_give_each_answer_once() {
+    let program = "road(a, b). road(b, c). road(c, a). road(c, d). town(a). town(d). town(e).
+        tabled([linked]).  linked(X, Z) :- linked(X, Y), road(Y, Z).  linked(X, Y) :- road(X, Y).
+        tabled([odd, even]).  even(a).  even(Y) :- odd(X), road(X, Y).  odd(Y) :- even(X), road(X, Y).
+        tabled([doomed]).  doomed(X) :- member(X, [a, b, c, d]), not (road(X, Y), not doomed(Y)).
+        tabled([remote]).  remote(X) :- town(X), not linked(a, X).  remote(X) :- remote(X).
+        tabled([vague]).  vague(_) :- town(a).";
+    check(program, "linked(b, X)", "(X=a)(X=b)(X=c)(X=d)");
+    check(program, "linked(X, X)", "(X=a)(X=b)(X=c)");
+    check(program, "linked(a, e) ; linked(d, _)", "no");
+    check(program, "odd(d), even(d)", "()");
+    check(program, "doomed(X)", "(X=d)");
+    check(program, "remote(X)", "(X=e)");
+    check(program, "vague(X)", "a rule for the tabled `vague` left an argument with no value");
+}
+
+#[test]
 fn a_condition_that_names_a_place_is_not_concerned_with_any_other() {
     let topics = Theory::default().topics(&"in(Who, hall)".parse().unwrap());
     let concerns = |fact: &str| Topic::all_of(&fact.parse().unwrap()).any(|topic| topics.contains(&topic));

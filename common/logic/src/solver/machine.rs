@@ -1,5 +1,7 @@
 //! The search for proofs. It keeps its own stacks, so that a deep proof cannot overflow ours.
 
+mod tables;
+
 use std::collections::BTreeSet;
 
 use super::MAX_CALLS;
@@ -29,6 +31,7 @@ pub(crate) struct Machine<'a, W = ()> {
     last_tried: &'a str,
     /// How many rules deep the present goal is.
     calls: u32,
+    tables: Option<Box<tables::Tables>>,
 }
 
 #[derive(Clone, Copy)]
@@ -94,6 +97,7 @@ impl<'a, W: Watcher<'a>> Machine<'a, W> {
             nesting: 0,
             last_tried: "",
             calls: 0,
+            tables: None,
         };
         machine.choose(&[], 0, None, Ways::Branches(std::slice::from_ref(&query.0.goal)));
         machine
@@ -173,6 +177,7 @@ impl<'a, W: Watcher<'a>> Machine<'a, W> {
                     self.has_tested = true;
                     return Ok(if holds { Step::Prove(rest) } else { Step::Backtrack });
                 }
+                None if self.knowledge.theory.is_tabled(name) => self.tabled(name, args, base)?,
                 None => self.known(name, args, base),
             },
         };

@@ -38,6 +38,8 @@ pub enum ProofError {
     Endless(Name),
     #[error("the proof nests more than {MAX_DEPTH} deep")]
     TooDeep,
+    #[error("a rule for the tabled `{0}` left an argument with no value")]
+    OpenAnswer(Name),
     #[error("arithmetic met a variable that has no value yet")]
     UnboundNumber,
     #[error("`{0}` is not a number")]

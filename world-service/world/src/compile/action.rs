@@ -66,6 +66,21 @@ pub(crate) enum Effect {
         name: Name,
         told: Name,
     },
+    /// Adds and removes facts for every proof of `when`.
+    Each {
+        when: Query,
+        effects: Vec<Effect>,
+    },
+}
+
+impl Case {
+    /// Its effects, with those of each `forall` in its place.
+    pub fn possible_effects(&self) -> impl Iterator<Item = &Effect> {
+        self.effects.iter().flat_map(|effect| match effect {
+            Effect::Each { effects, .. } => &effects[..],
+            _ => std::slice::from_ref(effect),
+        })
+    }
 }
 
 /// What makes an action happen with no actor.
@@ -299,6 +314,16 @@ fn case(compiler: &mut Compiler<'_>, path: &KeyPath, spec: &CaseSpec, bound: &mu
 
 fn effects(compiler: &mut Compiler<'_>, path: &KeyPath, text: &str, bound: &mut Vec<Name>) -> Vec<Effect> {
     let Some(then) = compiler.term(path, text) else { return Vec::new() };
+    listed_effects(compiler, path, text, &then, bound)
+}
+
+fn listed_effects(
+    compiler: &mut Compiler<'_>,
+    path: &KeyPath,
+    text: &str,
+    then: &Term,
+    bound: &mut Vec<Name>,
+) -> Vec<Effect> {
     let is_fact = |term: &Term| term.name().is_some() && uses(term) == [Use::Goal(term)];
     let mut effects = Vec::new();
     for effect in then.conjuncts() {
@@ -326,6 +351,21 @@ fn effects(compiler: &mut Compiler<'_>, path: &KeyPath, text: &str, bound: &mut 
             ("destroy", [thing]) => {
                 compiler.goal(path, text, &Term::new("in", [thing.clone(), Term::var("_")]));
                 Effect::Destroy(thing.clone())
+            }
+            ("forall", [when, then]) => {
+                compiler.check_uses(path, text, when, Reader::World);
+                let effects =
+                    listed_effects(compiler, path, text, then, &mut [&bound[..], &binds(when)].concat());
+                if !effects.iter().all(|effect| matches!(effect, Effect::Add(_) | Effect::Remove(_))) {
+                    let help = "write `forall(Condition, (fact, not fact))`";
+                    compiler
+                        .mistakes
+                        .add(Code::RuleSyntax, path, "`forall` can only add and remove facts")
+                        .at_word(text, "forall")
+                        .help(help);
+                    continue;
+                }
+                Effect::Each { when: Query::new(when.clone()), effects }
             }
             ("not", [fact]) if is_fact(fact) => Effect::Remove(fact.clone()),
             (name, _) if is_fact(effect) && name != "new" => Effect::Add(effect.clone()),

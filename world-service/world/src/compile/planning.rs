@@ -83,6 +83,9 @@ fn effect(effect: &Effect) -> Term {
         Effect::Add(fact) => fact.clone(),
         Effect::Remove(fact) => Term::new("not", [fact.clone()]),
         Effect::New { variable, class } => Term::new("new", [Term::var(variable), class.into()]),
+        Effect::Each { when, effects } => {
+            Term::new("forall", [when.term().clone(), Term::list(effects.iter().map(self::effect))])
+        }
         Effect::Destroy(thing) => Term::new("destroy", [thing.clone()]),
         Effect::Move { table, typed, name, told } => {
             Term::new("make_move", [table.clone(), typed.clone(), Term::var(name), Term::var(told)])

@@ -12,7 +12,7 @@ use troupe_logic::{Bindings, Facts, Knowledge, Name, Term, Theory, Use, is_opera
 use troupe_model::{Id, Signature};
 use troupe_vocabulary::MINDS_FACTS;
 
-use super::{Action, CompiledPack, Effect};
+use super::{Action, Case, CompiledPack, Effect};
 use crate::spec::Doer;
 
 /// The goals that one question may visit before it is given the benefit of the doubt.
@@ -57,14 +57,14 @@ impl<'a> Reachability<'a> {
         let (mut changers, mut destroyers) = (BTreeMap::<_, BTreeSet<_>>::new(), BTreeSet::new());
         let mut makes_things = false;
         for (index, action) in compiled.actions.iter().enumerate() {
-            for effect in action.cases.iter().flat_map(|case| &case.effects) {
+            for effect in action.cases.iter().flat_map(Case::possible_effects) {
                 match effect {
                     Effect::Add(fact) | Effect::Remove(fact) => {
                         _ = changers.entry(fact.parts().0).or_default().insert(index)
                     }
                     Effect::Destroy(_) => _ = destroyers.insert(index),
                     Effect::New { .. } => makes_things = true,
-                    Effect::Move { .. } => {}
+                    Effect::Move { .. } | Effect::Each { .. } => {}
                 }
             }
         }
@@ -129,7 +129,7 @@ impl<'a> Reachability<'a> {
     /// The places that a player can never get to.
     pub fn unreachable(&mut self) -> Vec<Id> {
         let effects =
-            self.compiled.actions.iter().flat_map(|action| &action.cases).flat_map(|case| &case.effects);
+            self.compiled.actions.iter().flat_map(|action| &action.cases).flat_map(Case::possible_effects);
         let sent_to = effects.filter_map(|effect| match effect {
             Effect::Add(fact) if let ("in", [Term::Var(_), Term::Atom(place)]) = fact.parts() => {
                 Some(place.clone())
@@ -143,7 +143,7 @@ impl<'a> Reachability<'a> {
         for (action, signature) in compiled.actions.iter().zip(&compiled.definitions.actions) {
             let is_by_exit =
                 action.by == Doer::World || signature.params.iter().any(|param| param.kind == ParamKind::Way);
-            for effect in action.cases.iter().flat_map(|case| &case.effects).filter(|_| !is_by_exit) {
+            for effect in action.cases.iter().flat_map(Case::possible_effects).filter(|_| !is_by_exit) {
                 let Effect::Add(fact) = effect else { continue };
                 let ("in", [Term::Var(who), Term::Var(to)]) = fact.parts() else { continue };
                 let mut places = if who == "Actor" { self.places_beyond(&reached) } else { Vec::new() };
@@ -278,7 +278,7 @@ impl<'a> Reachability<'a> {
     fn by_action(&mut self, action: &Action, signature: &'a Signature, goal: &Term, truth: bool) -> bool {
         let moved = |fact: &Term| Term::new("in", [fact.args()[0].clone(), Term::var("_")]);
         let mut effects =
-            action.cases.iter().flat_map(|case| case.effects.iter().map(move |effect| (case, effect)));
+            action.cases.iter().flat_map(|case| case.possible_effects().map(move |effect| (case, effect)));
         effects.any(|(case, effect)| {
             let given = match (effect, truth) {
                 (Effect::Add(fact), true) | (Effect::Remove(fact), false) => meet(fact, goal),

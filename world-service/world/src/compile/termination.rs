@@ -32,7 +32,8 @@ impl CompiledPack {
             for (rule, at) in parse_clauses(text).0.into_iter().filter(|(rule, _)| recursion.includes(rule)) {
                 // One that takes a term apart ends when it is given a term, though not when asked for all.
                 let takes_apart = rule.head().args().iter().any(|arg| !arg.args().is_empty());
-                if uses(rule.body()).contains(&Use::Goal(rule.head()))
+                if (uses(rule.body()).contains(&Use::Goal(rule.head()))
+                    && !theory.is_tabled(rule.head().parts().0))
                     || (!takes_apart && never_ends(rule.body()))
                 {
                     let message = format!("this rule for `{}` never ends", rule.head().parts().0);

@@ -91,7 +91,10 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
         .action
         .values()
         .flat_map(|action| action.case.values().map(|case| &case.then).chain([&action.then]));
-    let effects = effects.flatten().flat_map(parsed);
+    let effects = effects.flatten().flat_map(parsed).flat_map(|effect| match effect.parts() {
+        ("forall", [_, then]) => then.conjuncts().to_vec(),
+        _ => vec![effect],
+    });
     let added = effects.filter(|effect| {
         !matches!(effect.parts(), ("not" | "destroy", [_]) | ("new", [_, _]) | ("make_move", [_, _, _, _]))
     });

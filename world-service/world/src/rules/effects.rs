@@ -45,6 +45,22 @@ impl Situation<'_> {
                 _ => {}
             }
         }
+        self.gather(effects, bindings, &mut pending)?;
+        self.move_things(&mut pending)?;
+        Ok(Changes {
+            removed: pending.removed.difference(&pending.added).cloned().collect(),
+            added: pending.added.iter().filter(|fact| !facts.contains(fact)).cloned().collect(),
+        })
+    }
+
+    /// Notes what the effects add, remove and destroy.
+    fn gather(
+        &self,
+        effects: &[Effect],
+        bindings: &Bindings,
+        pending: &mut PendingChanges,
+    ) -> Result<(), String> {
+        let facts = &self.state.facts;
         for effect in effects {
             match effect {
                 Effect::New { .. } | Effect::Move { .. } => {}
@@ -62,14 +78,15 @@ impl Situation<'_> {
                             .cloned(),
                     );
                 }
-                Effect::Destroy(thing) => self.destroy(&thing.bound(bindings), &mut pending)?,
+                Effect::Each { when, effects } => {
+                    let proofs =
+                        self.knowledge().all(when, bindings).map_err(|why| self.broken(when.term(), why))?;
+                    proofs.iter().try_for_each(|found| self.gather(effects, found, pending))?;
+                }
+                Effect::Destroy(thing) => self.destroy(&thing.bound(bindings), pending)?,
             }
         }
-        self.move_things(&mut pending)?;
-        Ok(Changes {
-            removed: pending.removed.difference(&pending.added).cloned().collect(),
-            added: pending.added.iter().filter(|fact| !facts.contains(fact)).cloned().collect(),
-        })
+        Ok(())
     }
 
     /// `term` with its variables replaced and its sums worked out.
