@@ -11,7 +11,7 @@ use troupe_planner::{Limits, Progress};
 
 use crate::failure::Failed;
 
-/// Divided by a task's operators and atoms, this is the default of `--polish`: enough for a
+/// Divided by a task's size, this is the default of `--polish`: enough for a
 /// cheapest plan for a toy, and next to no time on anything else.
 const POLISH_WORK: u64 = 100_000;
 /// The same for a problem that has a `:metric`, and so asks for a cheap plan.
@@ -46,10 +46,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let grounded = ground(&domain, &problem, bytes).map_err(|error| Failed(anyhow!("{error}; {raise}")))?;
     let task = &grounded.task;
     let work = if problem.has_metric { METRIC_POLISH_WORK } else { POLISH_WORK };
+    let rules: usize = task.operators.iter().map(|operator| 1 + operator.effects.len()).sum();
+    let size = 1 + rules + task.axioms.len() + task.atoms;
     let mut search = grounded.search(Limits {
         nodes: args.nodes.unwrap_or(u64::MAX),
         bytes: bytes.saturating_sub(grounded.bytes),
-        polish_nodes: args.polish.unwrap_or(work / (1 + task.operators.len() + task.atoms) as u64),
+        polish_nodes: args.polish.unwrap_or(work / size as u64),
     });
     let (progress, nodes) = (search.run(u64::MAX), search.nodes());
     let plan = match progress {

@@ -48,8 +48,13 @@ fn no_plan_is_status_1() {
 
 #[test]
 fn bad_input_is_status_2_with_its_place() {
-    let conditional = DOMAIN.replace("(set ?prop) (inc", "(when (busy ?hand) (set ?prop)) (inc");
-    refused(with(&conditional, PROBLEM), &[], 2, &["T0602", "conditional effects (`when`)", "d.pddl:34:66"]);
+    let uncertain = DOMAIN.replace("(set ?prop) (inc", "(oneof (busy ?hand) (set ?prop)) (inc");
+    refused(
+        with(&uncertain, PROBLEM),
+        &[],
+        2,
+        &["T0602", "nondeterministic effects (`oneof`)", "d.pddl:34:66"],
+    );
     let misspelt = PROBLEM.replace("(set throne)", "(set thrown)");
     refused(with(DOMAIN, &misspelt), &[], 2, &["p.pddl:12:15", "did you mean \"throne\"?"]);
     refused(with(PROBLEM, DOMAIN), &[], 2, &["this is a problem, where a domain was expected"]);

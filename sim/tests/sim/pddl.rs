@@ -95,7 +95,11 @@ fn the_library_still_works_beside_a_wording_like_its_own() {
 #[test]
 fn mistakes_are_placed_in_the_domain() {
     refused(WORLD, DOMAIN, &["T0102", "\"yard-ok\"", "domain.pddl:10:18"]);
-    refused(WORLD, &DOMAIN.replace("(yard-ok)", "(or (calm))"), &["T0602", "`or`", "domain.pddl:10:18"]);
+    refused(
+        WORLD,
+        &DOMAIN.replace("(yard-ok)", "(oneof (calm))"),
+        &["T0602", "`oneof`", "domain.pddl:10:18"],
+    );
     refused(WORLD, &domain().replace("(calm)", "(tied_up)"), &["T0004", "domain.pddl:4:71"]);
     refused(WORLD, &domain().replace("(calm)", "(calm!)"), &["T0101", "domain.pddl:4:71"]);
     refused(WORLD, &domain().replace("place - site", "load - cart"), &["T0103", "domain.pddl:2:"]);
@@ -131,4 +135,54 @@ fn the_example_pack_can_be_solved() {
         play.reply(line);
     }
     assert_eq!(play.reply("place throne").trim(), "Kit puts the throne on its mark.");
+}
+
+/// Power flows along wires in both directions, so its derivation goes round in circles.
+const GRID: &str = "(define (domain grid)
+(:types node)
+(:predicates (wire ?a ?b - node) (source ?n - node) (closed ?n - node) (live ?n - node) (fragile ?n - node)
+  (blown ?n - node) (tested))
+(:derived (live ?n - node)
+  (and (closed ?n) (or (source ?n) (exists (?m - node) (and (live ?m) (or (wire ?m ?n) (wire ?n ?m)))))))
+(:action flip :parameters (?n - node)
+  :effect (and (when (closed ?n) (not (closed ?n))) (when (not (closed ?n)) (closed ?n))))
+(:action surge :parameters ()
+  :precondition (and (exists (?n - node) (live ?n)) (forall (?n - node) (imply (source ?n) (closed ?n))))
+  :effect (and (tested) (forall (?n - node) (when (and (live ?n) (fragile ?n)) (and (blown ?n) (not (closed ?n))))))))";
+
+const SUBSTATION: &str = r#"
+pddl = "domain.pddl"
+[place.hall]
+[thing]
+dynamo = { is = "node", in = "hall", facts = "source, wire(relay)" }
+relay = { is = "node", in = "hall", facts = "closed, wire(bulb), wire(fuse)" }
+bulb = { is = "node", in = "hall", facts = "closed, fragile, wire(fuse)" }
+fuse = { is = "node", in = "hall", facts = "closed, fragile" }
+"#;
+
+#[test]
+fn quantifiers_conditional_effects_and_derived_predicates_hold_for_a_player() {
+    let pack = loaded(SUBSTATION, GRID).unwrap_or_else(|error| panic!("{error}"));
+    assert!(pack.doubts.is_none());
+    let mut play = Play::with(&pack, real_time(0), &["ada"]);
+    assert!(play.holds("not live(_)"));
+    play.check("> surge\nYou can't do that right now.\n> flip dynamo\nYou flip the dynamo.");
+    assert!(play.holds("count(live(_), 4)"));
+    play.reply("flip fuse");
+    assert!(play.holds("not closed(fuse), not live(fuse), live(bulb)"));
+    play.check("> surge\nYou surge.");
+    assert!(play.holds("tested, blown(bulb), not live(bulb), count(blown(_), 1), live(relay)"));
+}
+
+#[test]
+fn forall_in_a_packs_own_effect_only_adds_and_removes_facts_that_have_values() {
+    let with =
+        |then: &str| format!("{SUBSTATION}[action.reset]\ntyped = 'reset'\ntell = 'Click.'\nthen = '{then}'");
+    refused(&with("forall(blown(N), destroy(N))"), GRID, &["`forall` can only add and remove facts"]);
+    refused(&with("forall(blown(N), closed(M))"), GRID, &["`M`"]);
+    refused(&with("forall(blwon(N), closed(N))"), GRID, &["blwon", "blown"]);
+    let pack = loaded(&with("forall(fragile(N), (not closed(N), spare(N)))"), GRID).unwrap();
+    let mut play = Play::with(&pack, real_time(0), &["ada"]);
+    play.reply("reset");
+    assert!(play.holds("count(closed(_), 1), spare(bulb), spare(fuse)"));
 }

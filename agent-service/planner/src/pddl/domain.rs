@@ -1,19 +1,20 @@
-//! Reads a domain: its types, constants, predicates and actions.
+//! Reads a domain: its types, constants, predicates, derivations and actions.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use troupe_diagnostics::{Code, Mistake, suggestion};
+use troupe_language::counted;
 
-use super::formula::{Cost, Literal, Scope};
+use super::formula::{Cost, EQUALS, Effect, Formula, Literal, Variable};
 use super::names::Names;
-use super::syntax::{Expr, Found, Read, definition, typed};
-
-/// Grounding recurses once for each.
-const MAX_PARAMETERS: usize = 100;
+use super::scope::Scope;
+use super::syntax::{Expr, Found, Read, definition, mistake, typed};
+use crate::search::{Lists, components};
 
 /// In the order in which they are read, so that a file may have them in any.
-const SECTIONS: [&str; 6] = [":requirements", ":types", ":constants", ":predicates", ":functions", ":action"];
+const SECTIONS: [&str; 7] =
+    [":requirements", ":types", ":constants", ":predicates", ":functions", ":derived", ":action"];
 
 /// The number of the type `object`, which every domain has.
 pub(super) const OBJECT: u32 = 0;
@@ -27,6 +28,7 @@ pub struct Domain {
     pub predicates: Names<Predicate>,
     /// Those other than `total-cost`. No action changes them.
     pub functions: Names<Predicate>,
+    pub derivations: Vec<Derivation>,
     pub actions: Names<Action>,
 }
 
@@ -47,23 +49,32 @@ pub struct Object {
 #[derive(Debug, Clone)]
 pub struct Predicate {
     pub arity: usize,
+    /// Whether it has derivations. If so, nothing else makes it true.
+    pub is_derived: bool,
+    pub at: Range<usize>,
+}
+
+/// One `:derived` section. Its first variables are the predicate's arguments.
+#[derive(Debug, Clone)]
+pub struct Derivation {
+    pub predicate: u32,
+    pub variables: Vec<Variable>,
+    pub body: Formula,
     pub at: Range<usize>,
 }
 
 #[derive(Debug, Clone, Default)]
 pub struct Action {
-    pub parameters: Names<Parameter>,
-    pub precondition: Vec<Literal>,
+    /// The first `arity` are its parameters, and the rest are its quantifiers'.
+    pub variables: Vec<Variable>,
+    pub arity: usize,
+    pub precondition: Formula,
+    /// What it always does.
     pub effect: Vec<Literal>,
+    /// What it does under `forall` or `when`.
+    pub effects: Vec<Effect>,
     /// To be summed.
     pub costs: Vec<Cost>,
-    pub at: Range<usize>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Parameter {
-    /// It may be of any of these. With none, it may be anything.
-    pub types: Vec<u32>,
     pub at: Range<usize>,
 }
 
@@ -78,7 +89,7 @@ pub(super) fn sorted<'a>(
         Some(call) if known.contains(&call.0) => Ok(call),
         Some((word, head, _)) if word.starts_with(':') => Err(match word {
             ":durative-action" => head.unsupported("durative actions (`:durative-action`)"),
-            ":derived" | ":axiom" => head.unsupported(&format!("derived predicates (`{word}`)")),
+            ":axiom" => head.unsupported("axioms of PDDL 1.2 (`:axiom`, which is now `:derived`)"),
             ":constraints" => head.unsupported("constraints (`:constraints`)"),
             ":process" | ":event" => head.unsupported(&format!("processes and events (`{word}`)")),
             ":task" | ":method" | ":htn" => head.unsupported(&format!("task hierarchies (`{word}`)")),
@@ -107,7 +118,7 @@ impl Domain {
         let (name, sections) = definition(text, "domain").map_err(|mistake| vec![*mistake])?;
         let mut domain = Self { name: name.word().unwrap_or_default().into(), ..Self::default() };
         domain.types.mention("object", Type::default());
-        domain.predicates.mention("=", Predicate { arity: 2, at: 0..0 });
+        domain.predicates.mention("=", Predicate { arity: 2, is_derived: false, at: 0..0 });
         let mut found = Found::default();
         for (word, head, body) in sorted(&sections, &SECTIONS, &mut found) {
             found.attempt(|found| match word {
@@ -121,9 +132,11 @@ impl Domain {
                     Ok(())
                 }
                 ":functions" => domain.read_functions(body),
+                ":derived" => domain.read_derivation(head, body, found),
                 _ => domain.read_action(head, body, found),
             });
         }
+        found.attempt(|_| domain.check_strata());
         found.or(domain)
     }
 
@@ -136,6 +149,33 @@ impl Domain {
             }
         }
         all
+    }
+
+    /// A number for each predicate. Two predicates share one if each is derived from the other.
+    pub fn recursions(&self) -> Vec<u32> {
+        let mut uses = vec![Vec::new(); self.predicates.count() as usize];
+        for Derivation { predicate, body, .. } in &self.derivations {
+            uses[*predicate as usize].extend(body.literals().iter().map(|literal| literal.predicate));
+        }
+        let mut graph = Lists::default();
+        uses.into_iter().for_each(|used| graph.push(used));
+        components(&graph)
+    }
+
+    fn check_strata(&self) -> Read<()> {
+        let groups = self.recursions();
+        for Derivation { predicate, body, .. } in &self.derivations {
+            let is_circular = |literal: &&Literal| {
+                !literal.positive && groups[literal.predicate as usize] == groups[*predicate as usize]
+            };
+            if let Some(literal) = body.literals().into_iter().find(is_circular) {
+                let message =
+                    format!("`{}` is derived from its own negation", self.predicates.name(*predicate));
+                let help = "a derivation may negate only predicates that do not depend on it";
+                return Err(mistake(Code::Clash, literal.at.clone(), message, help));
+            }
+        }
+        Ok(())
     }
 
     /// Using a type is enough to declare it.
@@ -175,7 +215,7 @@ impl Domain {
             variable.variable()?;
             self.mention_types(types)?;
         }
-        Ok((name, Predicate { arity: variables.len(), at: name.at.clone() }))
+        Ok((name, Predicate { arity: variables.len(), is_derived: false, at: name.at.clone() }))
     }
 
     fn read_predicate(&mut self, expr: &Expr) -> Read<()> {
@@ -196,6 +236,31 @@ impl Domain {
         Ok(())
     }
 
+    fn read_derivation(&mut self, head: &Expr, body: &[Expr], found: &mut Found) -> Read<()> {
+        let [fact, condition] = body else {
+            return Err(head.expected(
+                "a fact and a condition",
+                "(:derived (lit ?room) (exists (?lamp) (in ?lamp ?room)))",
+            ));
+        };
+        let (name, Predicate { arity, at, .. }) = self.signature(fact)?;
+        let predicate = self.predicates.find(name, "predicate")?;
+        let declared = &mut self.predicates[predicate];
+        if predicate == EQUALS {
+            return Err(name.mistake(Code::Pddl, "`=` can only be tested", "derive a predicate of your own"));
+        } else if arity != declared.arity {
+            let message = format!("`{}` takes {}", name.name()?, counted(declared.arity, "argument"));
+            return Err(name.mistake(Code::UnknownPredicate, message, format!("here it has {arity}")));
+        }
+        declared.is_derived = true;
+        let mut scope = Scope::new(self, &self.constants);
+        scope.declare(fact, &fact.list().unwrap_or_default()[1..])?;
+        let body = scope.condition(condition, true, found);
+        let variables = scope.variables;
+        self.derivations.push(Derivation { predicate, variables, body, at });
+        Ok(())
+    }
+
     fn read_action(&mut self, head: &Expr, body: &[Expr], found: &mut Found) -> Read<()> {
         const KEYS: [&str; 3] = [":parameters", ":precondition", ":effect"];
         let (name, rest) =
@@ -206,6 +271,7 @@ impl Domain {
             let (key, word) = (&pair[0], pair[0].word().unwrap_or_default());
             let Some(index) = KEYS.iter().position(|known| *known == word) else {
                 return Err(match word {
+                    ":agents" => key.unsupported("consenting characters (`:agents`)"),
                     ":vars" => key.unsupported("local variables (`:vars`)"),
                     _ => key.mistake(Code::Pddl, "expected a part of an action", suggestion(word, KEYS)),
                 });
@@ -216,31 +282,20 @@ impl Domain {
             }
         }
         let [parameters, precondition, effect] = values;
-        let parameters = parameters.map(|list| self.read_parameters(list)).transpose()?.unwrap_or_default();
-        let scope = Scope { domain: self, objects: &self.constants, parameters: &parameters };
-        let precondition = precondition.map(|expr| scope.condition(expr, found)).unwrap_or_default();
-        let (effect, costs) = effect.map(|expr| scope.effect(expr, found)).unwrap_or_default();
-        self.actions
-            .declare(name, Action { parameters, precondition, effect, costs, at: name.at.clone() })
-            .map(drop)
-    }
-
-    fn read_parameters(&mut self, list: &Expr) -> Read<Names<Parameter>> {
-        let variables =
-            typed(list.list().ok_or_else(|| list.expected("a list of parameters", "(?x - block)"))?)?;
-        if variables.len() > MAX_PARAMETERS {
-            let message = format!("an action may have at most {MAX_PARAMETERS} parameters");
-            return Err(list.mistake(Code::OutOfRange, message, "split it into several"));
+        let list = parameters
+            .map(|list| list.list().ok_or_else(|| list.expected("a list of parameters", "(?x - block)")));
+        let list = list.transpose()?.unwrap_or_default();
+        for (_, types) in typed(list)? {
+            self.mention_types(types)?;
         }
-        let mut parameters = Names::default();
-        for (variable, types) in variables {
-            variable.variable()?;
-            let mut types = self.mention_types(types)?;
-            if types.contains(&OBJECT) {
-                types.clear();
-            }
-            parameters.declare(variable, Parameter { types, at: variable.at.clone() })?;
+        let mut scope = Scope::new(self, &self.constants);
+        let arity = scope.declare(parameters.unwrap_or(name), list)?.len();
+        let precondition = precondition.map(|expr| scope.condition(expr, true, found)).unwrap_or_default();
+        let mut action = Action { arity, precondition, at: name.at.clone(), ..Action::default() };
+        if let Some(effect) = effect {
+            scope.effect(effect, Effect::default(), &mut action, found);
         }
-        Ok(parameters)
+        action.variables = scope.variables;
+        self.actions.declare(name, action).map(drop)
     }
 }

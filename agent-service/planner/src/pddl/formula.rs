@@ -1,15 +1,20 @@
-//! Reads conditions and effects into lists of literals, and names whatever is richer than that.
+//! Conditions and effects, as they have been read.
 
 use std::ops::Range;
-
-use troupe_diagnostics::Code;
-use troupe_language::counted;
-
-use super::syntax::{Expr, Found, Read, amount};
-use super::{Domain, Names, Object, Parameter, Predicate};
+use std::sync::Arc;
 
 /// The number of the predicate `=`, which every domain has.
 pub const EQUALS: u32 = 0;
+
+/// A condition in which only facts are negated. A quantifier has at least one variable.
+#[derive(Debug, Clone)]
+pub enum Formula {
+    Literal(Literal),
+    All(Vec<Formula>),
+    Any(Vec<Formula>),
+    Forall(Range<u32>, Box<Formula>),
+    Exists(Range<u32>, Box<Formula>),
+}
 
 #[derive(Debug, Clone)]
 pub struct Literal {
@@ -21,9 +26,29 @@ pub struct Literal {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Argument {
-    Parameter(u32),
+    /// An index into the variables of the action, derivation or goal. No two quantifiers share one.
+    Variable(u32),
     /// A domain's constants are the first objects of each of its problems.
     Object(u32),
+}
+
+#[derive(Debug, Clone)]
+pub struct Variable {
+    /// With its `?`.
+    pub name: String,
+    /// It may be of any of these. With none, it may be anything.
+    pub types: Vec<u32>,
+    pub at: Range<usize>,
+}
+
+/// Literals that take effect for all values of `variables` that meet `conditions`.
+#[derive(Debug, Clone, Default)]
+pub struct Effect {
+    /// Those of every `forall` around the literals.
+    pub variables: Vec<u32>,
+    /// Those of every `when` around the literals.
+    pub conditions: Vec<Arc<Formula>>,
+    pub literals: Vec<Literal>,
 }
 
 #[derive(Debug, Clone)]
@@ -32,144 +57,60 @@ pub enum Cost {
     Function(u32, Vec<Argument>),
 }
 
-/// The names that a formula may use.
-pub(super) struct Scope<'a> {
-    pub domain: &'a Domain,
-    pub objects: &'a Names<Object>,
-    pub parameters: &'a Names<Parameter>,
+impl Default for Formula {
+    fn default() -> Self {
+        Self::All(Vec::new())
+    }
+}
+
+impl Formula {
+    /// The parts that must all hold. None of them is an `All`.
+    pub fn conjuncts(&self) -> &[Self] {
+        if let Self::All(parts) = self { parts } else { std::slice::from_ref(self) }
+    }
+
+    /// Visits this formula and every one within it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        match self {
+            Self::Literal(_) => {}
+            Self::All(parts) | Self::Any(parts) => parts.iter().for_each(|part| part.walk(visit)),
+            Self::Forall(_, body) | Self::Exists(_, body) => body.walk(visit),
+        }
+    }
+
+    pub fn literals(&self) -> Vec<&Literal> {
+        let mut literals = Vec::new();
+        self.walk(&mut |part| {
+            if let Self::Literal(literal) = part {
+                literals.push(literal);
+            }
+        });
+        literals
+    }
+
+    /// `All` or else `Any` of the parts, with those of the same kind merged into it.
+    pub(super) fn joined(is_all: bool, parts: impl IntoIterator<Item = Self>) -> Self {
+        let mut merged = Vec::new();
+        for part in parts {
+            match (part, is_all) {
+                (Self::All(inner), true) | (Self::Any(inner), false) => merged.extend(inner),
+                (part, _) => merged.push(part),
+            }
+        }
+        match <[Self; 1]>::try_from(merged) {
+            Ok([only]) => only,
+            Err(parts) if is_all => Self::All(parts),
+            Err(parts) => Self::Any(parts),
+        }
+    }
 }
 
 impl Argument {
     pub(super) fn object(self, binding: &[u32]) -> u32 {
         match self {
-            Self::Parameter(parameter) => binding[parameter as usize],
+            Self::Variable(variable) => binding[variable as usize],
             Self::Object(object) => object,
-        }
-    }
-}
-
-/// Reads each part of any nest of `and`s.
-pub(super) fn conjuncts(expr: &Expr, found: &mut Found, read: &mut impl FnMut(&Expr) -> Read<()>) {
-    match (expr.call(), expr.list()) {
-        (Some(("and", _, parts)), _) => parts.iter().for_each(|part| conjuncts(part, found, read)),
-        (_, Some([])) => {}
-        _ => drop(found.attempt(|_| read(expr))),
-    }
-}
-
-pub(super) fn is_total_cost(expr: &Expr) -> bool {
-    matches!((expr.call(), expr.word()), (Some(("total-cost", _, [])), _) | (_, Some("total-cost")))
-}
-
-fn feature(word: &str) -> Option<&'static str> {
-    Some(match word {
-        "or" | "imply" => "disjunctive preconditions",
-        "exists" => "existential preconditions",
-        "forall" => "universal quantifiers",
-        "when" => "conditional effects",
-        "preference" => "preferences",
-        "oneof" | "probabilistic" | "unknown" => "nondeterministic effects",
-        "<" | ">" | "<=" | ">=" | "+" | "-" | "*" | "/" => "numeric fluents",
-        "increase" | "decrease" | "assign" | "scale-up" | "scale-down" => "numeric fluents",
-        _ => return None,
-    })
-}
-
-impl Scope<'_> {
-    pub fn condition(&self, expr: &Expr, found: &mut Found) -> Vec<Literal> {
-        let mut literals = Vec::new();
-        conjuncts(expr, found, &mut |part| self.literal(part).map(|literal| literals.push(literal)));
-        literals
-    }
-
-    pub fn effect(&self, expr: &Expr, found: &mut Found) -> (Vec<Literal>, Vec<Cost>) {
-        let (mut literals, mut costs) = (Vec::new(), Vec::new());
-        conjuncts(expr, found, &mut |part| {
-            match part.call() {
-                Some(("increase", _, [total, by])) if is_total_cost(total) => costs.push(self.cost(by)?),
-                _ => literals.push(self.fact(part)?),
-            }
-            Ok(())
-        });
-        (literals, costs)
-    }
-
-    /// A literal that can be made true.
-    pub fn fact(&self, expr: &Expr) -> Read<Literal> {
-        let literal = self.literal(expr)?;
-        if literal.predicate == EQUALS {
-            return Err(expr.mistake(
-                Code::Pddl,
-                "`=` can only be tested",
-                "use it in a precondition or a goal",
-            ));
-        }
-        Ok(literal)
-    }
-
-    fn literal(&self, expr: &Expr) -> Read<Literal> {
-        let Some((word, head, rest)) = expr.call() else { return Err(expr.expected("a fact", "(on a b)")) };
-        let nested = rest.iter().any(|part| part.list().is_some());
-        let declared = self.domain.predicates.number(word).is_some() && !nested;
-        match (word, rest) {
-            ("not", [inner]) => {
-                let literal = self.literal(inner)?;
-                Ok(Literal { positive: !literal.positive, at: expr.at.clone(), ..literal })
-            }
-            ("not", _) => Err(expr.expected("one fact after `not`", "(not (on a b))")),
-            ("and", _) => Err(head.unsupported("disjunctive preconditions (`not` around `and`)")),
-            ("=", _) if nested => Err(head.unsupported("numeric fluents (`=` of a function)")),
-            _ if !declared && let Some(feature) = feature(word) => {
-                Err(head.unsupported(&format!("{feature} (`{word}`)")))
-            }
-            _ => {
-                let (predicate, arguments) =
-                    self.applied(&self.domain.predicates, "predicate", head, rest)?;
-                Ok(Literal { positive: true, predicate, arguments, at: expr.at.clone() })
-            }
-        }
-    }
-
-    fn cost(&self, expr: &Expr) -> Read<Cost> {
-        if expr.word().is_some() {
-            return amount(expr).map(Cost::Number);
-        }
-        self.function(expr).map(|(function, arguments)| Cost::Function(function, arguments))
-    }
-
-    pub fn function(&self, expr: &Expr) -> Read<(u32, Vec<Argument>)> {
-        match expr.call() {
-            None => Err(expr.expected("a function", "(distance a b)")),
-            Some((word, head, _)) if feature(word).is_some() || word == "total-cost" => {
-                Err(head.unsupported(&format!("numeric fluents (`{word}` in a cost)")))
-            }
-            Some((_, head, rest)) => self.applied(&self.domain.functions, "function", head, rest),
-        }
-    }
-
-    fn applied(
-        &self,
-        among: &Names<Predicate>,
-        what: &str,
-        head: &Expr,
-        rest: &[Expr],
-    ) -> Read<(u32, Vec<Argument>)> {
-        let number = among.find(head, what)?;
-        let arity = among[number].arity;
-        if arity != rest.len() {
-            let message = format!("`{}` takes {}", among.name(number), counted(arity, "argument"));
-            return Err(head.mistake(Code::UnknownPredicate, message, format!("here it has {}", rest.len())));
-        }
-        Ok((number, rest.iter().map(|argument| self.argument(argument)).collect::<Read<_>>()?))
-    }
-
-    fn argument(&self, expr: &Expr) -> Read<Argument> {
-        match expr.word() {
-            Some(word) if word.starts_with('?') => {
-                self.parameters.find(expr, "parameter").map(Argument::Parameter)
-            }
-            Some(_) => self.objects.find(expr, "object or constant").map(Argument::Object),
-            None => Err(expr.expected("an object or a variable", "?truck")),
         }
     }
 }

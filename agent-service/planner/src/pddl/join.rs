@@ -1,15 +1,15 @@
-//! Finds the objects for which an action's preconditions are all among the facts so far.
+//! Finds the objects for which some literals are all among the facts so far.
 
 use super::facts::Facts;
 use super::problem::key;
 use super::{Argument, Literal};
 
-const UNBOUND: u32 = u32::MAX;
+pub const UNBOUND: u32 = u32::MAX;
 
 /// The order is chosen afresh at every step: the literal with the fewest candidates goes next.
 pub struct Join<'a> {
     pub facts: &'a Facts,
-    /// Each parameter is in a positive one, and no action changes a negative one.
+    /// Each unbound variable is in a positive one, and no action changes a negative one.
     pub literals: &'a [Literal],
     /// The last fact that is indexed. Later ones are not yet known here.
     pub newest: u32,
@@ -26,26 +26,38 @@ pub struct Join<'a> {
 /// Kept from one join to the next, to save allocations.
 #[derive(Default)]
 pub struct Scratch {
-    binding: Vec<u32>,
-    /// The parameters in the order bound, for undoing.
+    /// By variable. A join extends it, and leaves it as it was.
+    pub binding: Vec<u32>,
+    /// The variables in the order bound, for undoing.
     trail: Vec<u32>,
     /// The literals still to be met at each depth, one depth after another.
     pending: Vec<usize>,
     fact: Vec<u32>,
 }
 
+impl Scratch {
+    pub fn new(variables: usize) -> Self {
+        Self { binding: vec![UNBOUND; variables], ..Self::default() }
+    }
+}
+
 impl<'a> Join<'a> {
     /// False if it was cut short.
-    pub fn run(mut self, parameters: usize) -> bool {
-        self.scratch.binding.clear();
-        self.scratch.binding.resize(parameters, UNBOUND);
-        self.scratch.trail.clear();
-        if self.trigger.is_some_and(|trigger| !self.unify(trigger, self.newest)) {
-            return true;
+    pub fn run(mut self) -> bool {
+        let mut is_whole = true;
+        if self.trigger.is_none_or(|trigger| self.unify(trigger, self.newest)) {
+            self.scratch.pending.clear();
+            self.scratch.pending.extend(0..self.literals.len());
+            is_whole = self.extend(0, self.trigger);
         }
-        self.scratch.pending.clear();
-        self.scratch.pending.extend(0..self.literals.len());
-        self.extend(0, self.trigger)
+        self.unbind(0);
+        is_whole
+    }
+
+    fn unbind(&mut self, kept: usize) {
+        for variable in self.scratch.trail.drain(kept..) {
+            self.scratch.binding[variable as usize] = UNBOUND;
+        }
     }
 
     /// Meets the pending literals from `from` on, other than the one just `met`.
@@ -88,9 +100,7 @@ impl<'a> Join<'a> {
                 return false;
             }
             self.scratch.pending.truncate(pending);
-            for parameter in self.scratch.trail.drain(bound..) {
-                self.scratch.binding[parameter as usize] = UNBOUND;
-            }
+            self.unbind(bound);
         }
         true
     }
@@ -122,11 +132,11 @@ impl<'a> Join<'a> {
     fn unify(&mut self, literal: usize, fact: u32) -> bool {
         let Scratch { binding, trail, .. } = self.scratch;
         self.literals[literal].arguments.iter().zip(&self.facts.get(fact)[1..]).all(|(argument, &object)| {
-            if let Argument::Parameter(parameter) = *argument
-                && binding[parameter as usize] == UNBOUND
+            if let Argument::Variable(variable) = *argument
+                && binding[variable as usize] == UNBOUND
             {
-                binding[parameter as usize] = object;
-                trail.push(parameter);
+                binding[variable as usize] = object;
+                trail.push(variable);
             }
             argument.object(binding) == object
         })

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use troupe_diagnostics::{Code, Mistake};
 
 use super::domain::{requirements, sorted};
-use super::formula::{Scope, conjuncts, is_total_cost};
+use super::scope::{Scope, conjuncts, is_total_cost};
 use super::syntax::{Expr, Found, Read, amount, definition, typed};
-use super::{Argument, Domain, Literal, Names, Object};
+use super::{Argument, Domain, Formula, Literal, Names, Object, Variable};
 
 const SECTIONS: [&str; 6] = [":domain", ":requirements", ":objects", ":init", ":goal", ":metric"];
 
@@ -19,7 +19,9 @@ pub struct Problem {
     pub(super) start: BTreeMap<Vec<u32>, bool>,
     /// A key is a function and then its objects.
     pub(super) values: BTreeMap<Vec<u32>, u32>,
-    pub(super) goal: Vec<Literal>,
+    pub(super) goal: Formula,
+    /// Those of the goal's quantifiers.
+    pub(super) variables: Vec<Variable>,
     /// Whether it has a `:metric`. Without one, every action costs 1.
     pub has_metric: bool,
 }
@@ -33,14 +35,14 @@ impl Problem {
     pub fn read(text: &str, domain: &Domain) -> Result<Self, Vec<Mistake>> {
         let (name, sections) = definition(text, "problem").map_err(|mistake| vec![*mistake])?;
         let (mut problem, mut found) = (Self::default(), Found::default());
-        let (mut objects, parameters) = (domain.constants.clone(), Names::default());
+        let mut objects = domain.constants.clone();
         let mut has_goal = false;
         for (word, head, body) in sorted(&sections, &SECTIONS, &mut found) {
             if word == ":objects" {
                 found.attempt(|found| read_objects(body, domain, &mut objects, found));
                 continue;
             }
-            let scope = Scope { domain, objects: &objects, parameters: &parameters };
+            let mut scope = Scope::new(domain, &objects);
             let repeated = word == ":goal" && std::mem::replace(&mut has_goal, true);
             let read = found.attempt(|found| {
                 match (word, body) {
@@ -60,7 +62,10 @@ impl Problem {
                             .for_each(|item| conjuncts(item, found, &mut |fact| problem.state(fact, &scope)));
                     }
                     (":goal", _) if repeated => return Err(head.twice(word)),
-                    (":goal", [goal]) => problem.goal = scope.condition(goal, found),
+                    (":goal", [goal]) => {
+                        problem.goal = scope.condition(goal, true, found);
+                        problem.variables = scope.variables;
+                    }
                     (":goal", _) => {
                         return Err(head.expected("one condition", "(:goal (and (on a b) (on b c)))"));
                     }

@@ -40,7 +40,7 @@ impl Found {
     }
 }
 
-fn mistake(
+pub fn mistake(
     code: Code,
     at: Range<usize>,
     message: impl Into<String>,
@@ -93,8 +93,7 @@ impl Expr {
     }
 
     pub fn unsupported(&self, feature: &str) -> Box<Mistake> {
-        let help =
-            "Troupe reads STRIPS with typing, constants, equality, negative preconditions and action costs";
+        let help = "Troupe reads classical PDDL: STRIPS, ADL, derived predicates and action costs";
         self.mistake(Code::Unsupported, format!("{feature} are not supported"), help)
     }
 }

@@ -20,6 +20,11 @@ impl Lists {
         self.bounds.push(self.items.len() as u32);
     }
 
+    pub fn clear(&mut self) {
+        self.bounds.truncate(1);
+        self.items.clear();
+    }
+
     pub fn len(&self) -> u32 {
         self.bounds.len() as u32 - 1
     }

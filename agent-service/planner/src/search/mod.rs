@@ -20,6 +20,7 @@ mod team;
 mod trim;
 
 use crate::Task;
+pub(crate) use components::components;
 pub(crate) use lists::Lists;
 use polish::Polish;
 use problem::Problem;

@@ -3,7 +3,7 @@
 use super::components::components;
 use super::problem::{Problem, Role};
 use super::{bits, lists::Lists};
-use crate::{Atom, Operator, Task};
+use crate::{Atom, Task};
 
 /// An atom's absence, or the atom that an absence is of.
 pub fn twin(atom: Atom) -> Atom {
@@ -54,10 +54,12 @@ pub fn positive(task: &Task) -> Problem {
 
 fn add_operators(problem: &mut Problem, task: &Task, derived: &[u64]) {
     // What becomes true. The twin of each becomes false.
-    let changes = |adds: &[Atom], deletes: &[Atom], operator: &Operator| {
-        let lost = deletes.iter().filter(|atom| !adds.contains(atom) && !operator.adds.contains(atom));
-        let mut atoms = twins(adds, lost);
-        atoms.retain(|atom| !bits::has(derived, atom / 2));
+    let changes = |adds: &[Atom], deletes: &[Atom], anyway: &[Atom]| {
+        let mut atoms = twins(adds, deletes);
+        // An add wins over a delete, and sorts just before it.
+        atoms.dedup_by_key(|atom| *atom / 2);
+        let is_overruled = |atom: Atom| atom % 2 == 1 && anyway.binary_search(&twin(atom)).is_ok();
+        atoms.retain(|&atom| !bits::has(derived, atom / 2) && !is_overruled(atom));
         atoms
     };
     let mut owners = Vec::new();
@@ -66,23 +68,24 @@ fn add_operators(problem: &mut Problem, task: &Task, derived: &[u64]) {
         if contradict(&needs) {
             continue;
         }
+        let changes = changes(&operator.adds, &operator.deletes, &[]);
         if !operator.effects.is_empty() {
-            owners.push((problem.rules(), operator));
+            owners.push((problem.rules(), operator, changes.clone()));
         }
-        let changes = changes(&operator.adds, &operator.deletes, operator);
         // To add what is already true matters only if an effect might delete it.
-        let adds = changes.iter().filter(|atom| !operator.effects.is_empty() || !needs.contains(atom));
+        let adds =
+            changes.iter().filter(|atom| !operator.effects.is_empty() || needs.binary_search(atom).is_err());
         let role = Role::Operator { source, cost: operator.cost };
         problem.push(role, needs.iter().copied(), adds.copied(), changes.iter().copied().map(twin));
     }
-    for (owner, operator) in owners {
+    for (owner, operator, anyway) in owners {
         for effect in &operator.effects {
             let needs = twins(
                 operator.needs.iter().chain(&effect.needs),
                 operator.forbids.iter().chain(&effect.forbids),
             );
             if !contradict(&needs) {
-                let adds = changes(&effect.adds, &effect.deletes, operator);
+                let adds = changes(&effect.adds, &effect.deletes, &anyway);
                 problem.push(
                     Role::Effect { owner },
                     needs,

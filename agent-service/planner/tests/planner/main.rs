@@ -1,4 +1,5 @@
 //! Tests of the planner through its public interface.
 
+mod adl;
 mod pddl;
 mod search;

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use troupe_planner::pddl::{Domain, Problem, TooLarge, ground};
+use troupe_planner::pddl::{Domain, Part, Problem, TooLarge, ground};
 use troupe_planner::{Limits, Progress};
 
 const BYTES: usize = 64 << 20;
 
 /// The steps, or None if there is no plan.
 #[track_caller]
-fn plan(domain: &str, problem: &str, polish_nodes: u64) -> Option<Vec<String>> {
+pub fn plan(domain: &str, problem: &str, polish_nodes: u64) -> Option<Vec<String>> {
     let domain = Domain::read(domain).unwrap();
     let problem = Problem::read(problem, &domain).unwrap();
     let grounded = ground(&domain, &problem, BYTES).unwrap();
@@ -125,16 +125,21 @@ fn costs_are_summed_and_count_only_under_a_metric() {
 
 #[test]
 fn each_mistake_is_named_and_marked() {
-    let action = |body| format!("(:predicates (p ?x)) (:functions (f)) (:action a :parameters (?x) {body})");
+    let action = |body: &str| format!("(:predicates (p ?x)) (:functions (f)) (:action a :parameters (?x) {body})");
     let goal = "(:objects o) (:goal (p o))";
     let in_domain = [
-        (action(":precondition (or (p ?x))"), "T0602 [or] disjunctive preconditions"),
-        (action(":precondition (not (and (p ?x)))"), "T0602 [and] disjunctive preconditions"),
-        (action(":precondition (exists (?y) (p ?y))"), "T0602 [exists] existential"),
+        (action(":effect (or (p ?x))"), "T0601 [or] `or` cannot be used like this here"),
+        (action(":precondition (when (p ?x) (p ?x))"), "T0601 [when]"),
+        (action(":precondition (imply (p ?x))"), "T0601 [imply]"),
+        (action(":precondition (exists ?y (p ?y))"), "T0601 [?y] expected a list of variables"),
+        (action(":precondition (exists (?y - tpye) (p ?y))"), "T0102 [tpye]"),
+        (action(":precondition (and (exists (?y) (p ?y)) (p ?y))"), "T0102 [?y]"),
+        (action(":agents (?x)"), "T0602 [:agents] consenting characters (`:agents`)"),
+        (action(":effect (intends ?x (p ?x))"), "T0602 [intends] characters' intentions (`intends`)"),
+        (action(":effect (when (p ?x) (increase (total-cost) 1))"), "T0602 [increase] costs under `when`"),
+        (action(&format!(":effect (forall ({}) ())", each(100, |n| format!("?v{n}")))), "T0008"),
         (action(":precondition (> (f) 1)"), "T0602 [>] numeric fluents"),
         (action(":precondition (= (f) 1)"), "T0602 [=] numeric fluents"),
-        (action(":effect (forall (?y) (p ?y))"), "T0602 [forall] universal"),
-        (action(":effect (when (p ?x) (p ?x))"), "T0602 [when] conditional effects"),
         (action(":effect (increase (f) 1)"), "T0602 [increase] numeric fluents"),
         (action(":effect (increase (total-cost) (* 2 (f)))"), "T0602 [*] numeric fluents"),
         (action(":effect (increase (total-cost) 0.5)"), "T0602 [0.5] fractional costs"),
@@ -147,7 +152,13 @@ fn each_mistake_is_named_and_marked() {
         (action(":effect () :effect ()"), "T0004 [:effect]"),
         ("(:action a) (:action A)".into(), "T0004 [A]"),
         ("(:durative-action a)".into(), "T0602 [:durative-action] durative actions"),
-        ("(:derived (p) (q))".into(), "T0602 [:derived] derived predicates"),
+        ("(:derived (p) ())".into(), "T0102 [p]"),
+        ("(:predicates (p)) (:derived (p ?x) ())".into(), "T0202 [p] `p` takes 0 arguments"),
+        ("(:predicates (p)) (:action a :effect (p)) (:derived (p) ())".into(), "T0104 [(p)] `p` is derived"),
+        (
+            "(:predicates (p) (q)) (:derived (p) (q)) (:derived (q) (not (p)))".into(),
+            "T0104 [(not (p))] `q` is derived from its own negation",
+        ),
         ("(:functions (f) - object)".into(), "T0602 [object] object fluents"),
         ("(:types a -)".into(), "T0601 [-] expected a type"),
         ("))".into(), "T0601 [)] this `)` closes nothing"),
@@ -157,6 +168,7 @@ fn each_mistake_is_named_and_marked() {
         ("(:objects o - tpye) (:goal ())", "T0102 [tpye]"),
         ("(:objects o) (:init (p o) (not (p o))) (:goal ())", "T0104 [(not (p o))]"),
         ("(:objects o) (:init (at 5 (p o))) (:goal ())", "T0602 [at] timed initial literals"),
+        ("(:objects o) (:init (intends o (p o))) (:goal ())", "T0602 [intends] characters' intentions"),
         ("(:goal (p ?x))", "T0102 [?x]"),
         ("(:goal ()) (:goal ())", "T0004 [:goal]"),
         ("(:goal ()) (:metric maximize (total-cost))", "T0602 [:metric] metrics"),
@@ -222,8 +234,60 @@ fn grounding_stops_at_its_limit_whether_or_not_it_keeps_what_it_tries() {
     let domain = |body| format!("(:action big :parameters (?a ?b ?c ?d ?e ?f) {body})");
     assert!(matches!(operators(&domain(""), &problem, 1 << 20), Err(TooLarge::Operators { .. })));
     let never = domain(":precondition (not (= ?f ?f))");
-    assert_eq!(operators(&never, &problem, 1 << 20), Err(TooLarge::Tries { action: "big".into() }));
+    assert_eq!(operators(&never, &problem, 1 << 20), Err(TooLarge::Tries { at: Part::Action("big".into()) }));
     assert_eq!(operators(&never, &problem, 1000), Err(TooLarge::Facts));
+}
+
+#[test]
+fn quantifiers_and_conditional_effects_have_the_same_limits() {
+    let failure = |domain: &str, goal: &str| {
+        let domain =
+            format!("(:predicates (p ?x) (q) (d)) (:action set :parameters (?x) :effect (p ?x)) {domain}");
+        let problem = format!("(:objects {}) (:goal {goal})", each(100, |n| format!("o{n}")));
+        operators(&domain, &problem, 1 << 20).unwrap_err().to_string()
+    };
+    let (wide, never) = ("(?a ?b) (or (p ?a) (p ?b))", "(?a ?b ?c ?d ?e ?f) (not (= ?f ?f))");
+    let memory = |part| format!("grounding ran out of memory at {part}, after 101 ground actions");
+    let tries = |part| format!("grounding {part} tried more combinations than the memory limit allows");
+    for (body, expected) in [
+        (format!(":precondition (forall {wide})"), memory("the action `big`")),
+        (":effect (forall (?a ?b) (when (and (p ?a) (p ?b)) (q)))".into(), memory("the action `big`")),
+        (format!(":precondition (not (exists {never}))"), tries("the action `big`")),
+        (":effect (forall (?a ?b ?c ?d ?e ?f) (not (q)))".into(), memory("the action `big`")),
+    ] {
+        assert_eq!(failure(&format!("(:action big {body})"), "()"), expected, "{body}");
+    }
+    assert_eq!(failure("(:action a)", &format!("(forall {wide})")), memory("the goal"));
+    assert_eq!(
+        failure(&format!("(:derived (d) (exists {never}))"), "()"),
+        tries("the derived predicate `d`")
+    );
+}
+
+#[test]
+fn disjunctions_are_not_multiplied_out() {
+    // The goal can be met in 2 to the 60th ways.
+    let domain = "(:predicates (red ?x) (blue ?x) (shy ?x))
+        (:action redden :parameters (?x) :precondition (not (shy ?x)) :effect (red ?x))
+        (:action dye :parameters (?x) :precondition (shy ?x) :effect (blue ?x))
+        (:action mix :parameters (?x) :precondition (or (red ?x) (blue ?x)) :effect (and (red ?x) (blue ?x)))";
+    let objects = each(60, |n| format!("o{n}"));
+    let problem =
+        format!("(:objects {objects}) (:init (shy o7)) (:goal (forall (?x) (or (red ?x) (blue ?x))))");
+    let (domain, problem) = whole(domain, &problem);
+    let steps = plan(&domain, &problem, 0).unwrap();
+    assert!(steps.len() == 60 && steps.contains(&"(dye o7)".into()), "{steps:?}");
+}
+
+#[test]
+fn fixed_facts_narrow_disjunctions_and_quantifiers() {
+    // The product of the variables is 200 to the 4th.
+    let domain = "(:predicates (at ?a) (next ?a ?b) (lit ?a))
+        (:action step :parameters (?a ?b) :precondition (and (at ?a) (or (next ?a ?b) (next ?b ?a)))
+         :effect (and (at ?b) (forall (?c ?d) (when (and (next ?b ?c) (next ?c ?d)) (lit ?d)))))";
+    let (objects, chain) = (each(200, |n| format!("o{n}")), each(199, |n| format!("(next o{n} o{})", n + 1)));
+    let problem = format!("(:objects {objects}) (:init (at o0) {chain}) (:goal ())");
+    assert_eq!(operators(domain, &problem, 1 << 20), Ok(2 * 199));
 }
 
 #[test]

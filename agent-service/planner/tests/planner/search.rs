@@ -7,10 +7,10 @@ use troupe_planner::{Atom, Axiom, Effect, Limits, Operator, Progress, Search, Ta
 const AMPLE: Limits = Limits { nodes: u64::MAX, bytes: usize::MAX, polish_nodes: 0 };
 const POLISHED: Limits = Limits { polish_nodes: 1_000_000, ..AMPLE };
 
-struct Dice(u64);
+pub struct Dice(pub u64);
 
 impl Dice {
-    fn below(&mut self, bound: u32) -> u32 {
+    pub fn below(&mut self, bound: u32) -> u32 {
         self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (self.0 >> 33) as u32 % bound
     }

@@ -7,12 +7,12 @@ use troupe_diagnostics::{Code, KeyPath, Mistake, Mistakes};
 use troupe_language::capitalised;
 use troupe_logic::{Name, Term, Use, uses};
 use troupe_pack::{Node, Pack};
-use troupe_planner::pddl::Domain;
+use troupe_planner::pddl::{Domain, Variable};
 use troupe_world::CompiledPack;
 use troupe_world::spec::WorldSpec;
 
 /// Words that mean something else in an effect or to the rules' parser.
-const RESERVED: [&str; 6] = ["destroy", "is", "make_move", "mod", "new", "not"];
+const RESERVED: [&str; 8] = ["destroy", "forall", "is", "make_move", "mod", "new", "not", "tabled"];
 
 /// Each list is in the domain's order.
 pub(super) struct Ids {
@@ -25,6 +25,8 @@ pub(super) struct Ids {
     pub displaced: BTreeMap<(String, usize), String>,
     /// Each with its variables.
     pub actions: Vec<(String, Vec<String>)>,
+    /// Each derivation's variables.
+    pub derivations: Vec<Vec<String>>,
 }
 
 impl Ids {
@@ -70,14 +72,14 @@ impl Ids {
             (prefixed(plain(name), library.action.contains_key(plain(name).as_str())), &action.at)
         });
         let acts = checked(acts, Name::is_plain, &mut found);
-        let variables = domain.actions.iter().map(|(_, action)| {
-            let variables = action.parameters.iter().map(|(name, parameter)| (variable(name), &parameter.at));
-            checked(variables, |id| id.is_variable() && id != "_", &mut found)
-        });
-        let actions = acts.into_iter().zip(variables).collect();
+        let names =
+            domain.actions.iter().map(|(_, action)| variables(&action.variables, action.arity, &mut found));
+        let actions = acts.into_iter().zip(names).collect();
+        let derivations =
+            domain.derivations.iter().map(|rule| variables(&rule.variables, 0, &mut found)).collect();
         let library_classes = library.class.keys().map(Name::to_string).collect();
         if found.is_empty() {
-            Ok(Self { classes, library_classes, constants, predicates, displaced, actions })
+            Ok(Self { classes, library_classes, constants, predicates, displaced, actions, derivations })
         } else {
             Err(found)
         }
@@ -88,9 +90,21 @@ fn plain(name: &str) -> String {
     name.replace('-', "_")
 }
 
-/// `?to-room` gives `To_room`.
-fn variable(name: &str) -> String {
-    plain(&capitalised(&name.chars().skip(1).collect::<String>()))
+/// `?to-room` gives `To_room`. A variable after the first `parameters` is numbered if its name is taken.
+fn variables(variables: &[Variable], parameters: usize, found: &mut Vec<Mistake>) -> Vec<String> {
+    let mut uses = BTreeMap::from([("Actor".to_string(), 1)]);
+    let ids = variables.iter().enumerate().map(|(index, Variable { name, at, .. })| {
+        let mut id = plain(&capitalised(&name[1..]));
+        while index >= parameters
+            && let Some(count) = uses.get_mut(&id)
+        {
+            *count += 1;
+            id = format!("{id}_{count}");
+        }
+        uses.insert(id.clone(), 1);
+        (id, at)
+    });
+    checked(ids, |id| id.is_variable() && id != "_", found)
 }
 
 fn checked<'a>(

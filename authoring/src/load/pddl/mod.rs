@@ -1,15 +1,17 @@
 //! Turns the PDDL domain that a pack names into ordinary tables, to lie beneath the pack's own.
 
+mod goals;
 mod ids;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use goals::Goals;
 use ids::Ids;
 use troupe_diagnostics::{Code, KeyPath, Mistake};
 use troupe_language::{Segment, Template, listed};
 use troupe_logic::Term;
 use troupe_pack::{Foreign, Node, Pack};
-use troupe_planner::pddl::{Action, Argument, Domain, EQUALS, Literal, Parameter};
+use troupe_planner::pddl::{Action, Derivation, Domain, Formula};
 
 use super::source::Source;
 
@@ -107,34 +109,58 @@ impl Writer<'_> {
                 ("class", file.table(at, classes)),
                 ("thing", file.table(at, things)),
                 ("predicate", file.table(at, predicates)),
+                ("rules", self.rules()),
                 ("action", file.table(at, actions)),
             ],
         )
     }
 
-    fn action(&self, name: &str, action: &Action, variables: &[String]) -> Node {
+    /// A group of rules for each derived predicate.
+    fn rules(&self) -> Node {
+        let Self { domain, ids, file } = *self;
+        let recursions = domain.recursions();
+        let mut tabled: BTreeMap<u32, BTreeSet<&str>> = BTreeMap::new();
+        let mut texts = BTreeMap::new();
+        for (Derivation { predicate, variables, body, at }, names) in
+            domain.derivations.iter().zip(&ids.derivations)
+        {
+            let (id, group) = (&ids.predicates[*predicate as usize], recursions[*predicate as usize]);
+            if body.literals().iter().any(|literal| recursions[literal.predicate as usize] == group) {
+                tabled.entry(group).or_default().insert(id);
+            }
+            let (goals, arity) =
+                (Goals { domain, ids, variables, names }, domain.predicates[*predicate].arity);
+            let head = goals::fact(id, &names[..arity]);
+            let (text, ..) = texts.entry(id).or_insert((String::new(), at, group));
+            let bodies = if let Formula::Any(parts) = body { &parts[..] } else { std::slice::from_ref(body) };
+            for body in bodies {
+                *text += &format!("{head} :- {}.\n", goals.text(0..arity as u32, [body], true));
+            }
+        }
+        let groups = texts.into_iter().map(|(id, (mut text, at, group))| {
+            if let Some(names) = tabled.get(&group) {
+                text += &format!("tabled([{}]).", Vec::from_iter(names.iter().copied()).join(", "));
+            }
+            (id, file.text(at, text))
+        });
+        file.table(&(0..0), groups)
+    }
+
+    fn action(&self, name: &str, action: &Action, names: &[String]) -> Node {
         let (file, at) = (self.file, &action.at);
-        let params: Vec<&String> = variables.iter().filter(|variable| *variable != "Actor").collect();
+        let params: Vec<&String> = names[..action.arity].iter().filter(|name| *name != "Actor").collect();
         let words = name.replace(['-', '_'], " ");
         let wording = |verb: &str| {
             params.iter().fold(verb.to_string(), |typed, param| format!("{typed} {{{param}:any}}"))
         };
         let typed = [words.as_str()].into_iter().chain((words != name).then_some(name));
 
-        // Facts go first, so that they give a value to any parameter that a pack's own `typed` leaves out.
-        let is_fact = |literal: &&Literal| literal.positive && literal.predicate != EQUALS;
-        let need = |literal: &Literal| file.text(&literal.at, self.literal(literal, variables));
-        let typings = action.parameters.iter().zip(variables);
-        let needs = action.precondition.iter().filter(is_fact).map(need);
-        let needs =
-            needs
-                .chain(typings.map(|((_, parameter), variable)| {
-                    file.text(&parameter.at, self.typing(parameter, variable))
-                }))
-                .chain(action.precondition.iter().filter(|literal| !is_fact(literal)).map(need));
-
+        let goals = Goals { domain: self.domain, ids: self.ids, variables: &action.variables, names };
+        let needs = goals.list(0..action.arity as u32, [&action.precondition], true);
+        let needs = needs.into_iter().map(|(goal, place)| file.text(place.unwrap_or(at), goal));
+        let always = action.effect.iter().map(|literal| goals.literal(literal, true));
         let then: Vec<String> =
-            action.effect.iter().map(|literal| self.literal(literal, variables)).collect();
+            always.chain(action.effects.iter().map(|effect| goals.effect(effect))).collect();
         let entries = [
             ("typed", file.list(at, typed.map(|verb| file.text(at, wording(verb))))),
             ("args", file.list(at, params.iter().map(|param| file.text(at, *param)))),
@@ -145,33 +171,6 @@ impl Writer<'_> {
             at,
             entries.into_iter().chain((!then.is_empty()).then(|| ("then", file.text(at, then.join(", "))))),
         )
-    }
-
-    /// A library's class keeps its own parents, so one that the domain puts under a type is named too.
-    fn typing(&self, Parameter { types, .. }: &Parameter, variable: &str) -> String {
-        let fits = |&(id, kind): &(&String, u32)| {
-            let is_below = || self.domain.ancestry(&[kind]).iter().any(|above| types.contains(above));
-            types.contains(&kind)
-                || (kind == 0 && types.is_empty())
-                || (self.ids.library_classes.contains(id) && is_below())
-        };
-        let classes = self.ids.classes.iter().zip(0..).filter(fits);
-        classes.map(|(class, _)| format!("type({variable}, {class})")).collect::<Vec<_>>().join(" ; ")
-    }
-
-    fn literal(&self, literal: &Literal, variables: &[String]) -> String {
-        let argument = |argument: &Argument| match *argument {
-            Argument::Parameter(parameter) => variables[parameter as usize].as_str(),
-            Argument::Object(constant) => self.ids.constants[constant as usize].as_str(),
-        };
-        let arguments: Vec<&str> = literal.arguments.iter().map(argument).collect();
-        let (not, name) =
-            (if literal.positive { "" } else { "not " }, &self.ids.predicates[literal.predicate as usize]);
-        match literal.predicate {
-            EQUALS => arguments.join(if literal.positive { " = " } else { " \\= " }),
-            _ if arguments.is_empty() => format!("{not}{name}"),
-            _ => format!("{not}{name}({})", arguments.join(", ")),
-        }
     }
 }
 
