@@ -203,3 +203,20 @@ fn a_duty_looks_for_the_way_to_a_job_that_it_knows_of() {
     let world = [&ship, CASK, "cast.kit.knows.places = 'hold'\n", &cooper].concat();
     assert_eq!(trail_in(&world, 120), ROUND);
 }
+
+#[test]
+fn it_warns_a_player_of_a_locked_door_on_the_only_way() {
+    let ship = SHIP.replace(", down = 'bilge'", "").replace("start = 'deck'", "start = 'galley'");
+    let mut play = Play::new(&[&ship, KNOWS_ALL].concat());
+    let read = play.reply("kit, how do I get to the hold?") + &play.wait(12);
+    assert!(read.contains("south") && read.contains("the hatch") && read.contains("key"), "{read}");
+}
+
+#[test]
+fn a_door_that_it_has_seen_locked_is_locked_from_the_other_side_too() {
+    let ship = SHIP.replace("up = 'galley', south = 'hold'", "south = 'hold', up = 'galley'");
+    let kit = "cast.kit.in = 'bilge'
+        cast.kit.knows = { places = ['deck', 'galley'], facts = 'exit(hold, up, deck)' }
+        cast.kit.thread.errand = { rest = 900, do = { go = 'deck' } }";
+    assert_eq!(trail_in(&[&ship, kit].concat(), 60), ["galley", "deck"]);
+}

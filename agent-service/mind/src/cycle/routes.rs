@@ -20,7 +20,9 @@ pub(crate) struct Crossing<'a> {
 
 impl<'a> Crossing<'a> {
     fn of(cx: &'a Context<'_>, who: &Id, exit: &'a Fact) -> Self {
-        let crossing = Self { exit, passage: Passage::of(cx.knowledge(), who, exit), was_refused: false };
+        let is_locked_out = way_back(cx, exit).is_some_and(|back| locked_against(cx, who, back).is_some());
+        let passage = if is_locked_out { Passage::Barred } else { Passage::of(cx.knowledge(), who, exit) };
+        let crossing = Self { exit, passage, was_refused: false };
         Self { was_refused: !cx.history.has_rested(&crossing.record(), cx.now, AVOIDED_TICKS), ..crossing }
     }
 
@@ -65,13 +67,26 @@ impl<'a> Crossing<'a> {
 
     /// The step of saying that it cannot get through.
     pub fn complaint(&self, cx: &Context<'_>) -> Step {
-        match route::door(cx.facts(), self.exit).filter(|door| cx.believes("locked", [door])) {
+        match locked_against(cx, cx.me, self.exit) {
             Some(door) => {
                 Step::Call { name: "door_locked".into(), with: vec![("Thing".into(), door.into())] }
             }
             None => Step::call("way_barred"),
         }
     }
+}
+
+/// The exit in the other direction, if `exit` leaves a place that it does not know. Both usually have the same door.
+fn way_back<'a>(cx: &Context<'a>, exit: &Fact) -> Option<&'a Fact> {
+    let [Term::Atom(from), _, Term::Atom(to)] = exit.args() else { return None };
+    (!cx.beliefs.is_familiar(from)).then_some(())?;
+    route::exits(cx.facts(), to).find(|(_, beyond)| *beyond == from).map(|(back, _)| back)
+}
+
+/// The door of `exit`, if it believes that to be locked and `who` to have no key.
+pub(crate) fn locked_against<'a>(cx: &Context<'a>, who: &Id, exit: &Fact) -> Option<&'a Id> {
+    let door = route::door(cx.facts(), exit).filter(|door| cx.believes("locked", [door]))?;
+    (Passage::of(cx.knowledge(), who, exit) == Passage::Barred).then_some(door)
 }
 
 /// The best way for `who` from here to a goal, the last exit first. It has a barred exit only if every way does.

@@ -155,7 +155,11 @@ impl<'b> Replier<'_, 'b> {
             [] => self.say(Meaning::TELL, "way_near"),
             _ => self.say(Meaning::TELL, "way_far").with("Hint", &listed(rest, "and")),
         };
-        Some(reply.with("Words", first).with("Spot", &self.name(place)).about(place))
+        let reply = reply.with("Words", first).with("Spot", &self.name(place)).about(place);
+        Some(match route.iter().rev().find_map(|exit| routes::locked_against(self.cx, self.who, exit)) {
+            Some(door) => reply.and(self.say(Meaning::TELL, "way_locked").with("Thing", &self.name(door))),
+            None => reply,
+        })
     }
 
     /// Why it believes what it does of where `noun` is.
