@@ -1,5 +1,6 @@
 //! Learns a rule from a Prolog file and one example, and locates any mistake in either.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use troupe_diagnostics::{Code, KeyPath, Mistake};
@@ -15,7 +16,7 @@ pub enum LearnError {
     /// The file or the example cannot be read or evaluated.
     #[error(transparent)]
     Mistakes(Report),
-    /// Both are sound, but the example does not follow from the file.
+    /// Both are sound, but the example does not follow from the file, or its proof holds of nothing else.
     #[error(transparent)]
     Unproved(Report),
 }
@@ -23,8 +24,35 @@ pub enum LearnError {
 /// Proves `example` from the facts and rules in `file`, and generalises the proof.
 pub fn learn(file: &File, example: &File) -> Result<Explanation, LearnError> {
     let program = Program::read(&file.text).map_err(|errors| syntax_errors(file, errors))?;
-    let goal: Term = example.text.parse().map_err(|error| syntax_errors(example, vec![error]))?;
-    program.explain(&goal).map_err(|setback| unexplained(&program, setback, file, example))
+    let goal = program.goal(&example.text).map_err(|error| syntax_errors(example, vec![error]))?;
+    let learned = program.explain(&goal).map_err(|setback| unexplained(&program, setback, file, example))?;
+    let rule = learned.rule.to_term();
+    if !(rule.is_ground() || (learned.rule.head().is_ground() && !learned.pinned.is_empty())) {
+        return Ok(learned);
+    }
+    let help = match learned.pinned.first() {
+        Some(fact) => format!("{}; {}", ties(fact), remedy(&learned.pinned)),
+        None => "the clauses that prove it have no variables to generalise".into(),
+    };
+    let at = program.place_of(learned.pinned.first().unwrap_or(&goal));
+    let (file, at) = at.map_or((example, 0..example.text.len()), |at| (file, at));
+    let message = format!("nothing was generalised: the proof supports only `{}`", rule.portable());
+    Err(LearnError::Unproved(Report::new(vec![place(Code::Unlearnable, message, Some(help), file, at)])))
+}
+
+/// A warning for each fact that makes a learned rule narrower than its theory.
+pub fn warnings(learned: &Explanation) -> impl Iterator<Item = String> {
+    learned.pinned.chunks(1).map(|fact| format!("{}; {}", ties(&fact[0]), remedy(fact)))
+}
+
+fn ties(fact: &Term) -> String {
+    format!("the fact `{}` ties the rule to this example", fact.portable())
+}
+
+fn remedy(facts: &[Term]) -> String {
+    let named = facts.iter().map(|fact| format!("{}/{}", Term::atom(fact.parts().0), fact.args().len()));
+    let named = Vec::from_iter(BTreeSet::from_iter(named));
+    format!("to generalise over it, add `:- operational({}).`", named.join(", "))
 }
 
 fn syntax_errors(file: &File, errors: Vec<SyntaxError>) -> LearnError {
@@ -53,6 +81,10 @@ fn unexplained(program: &Program, Setback { why, at }: Setback, file: &File, exa
         | Unexplained::Proof { error: ProofError::TooDeep | ProofError::Arithmetic(_), .. } => {
             (Code::OutOfRange, None)
         }
+        Unexplained::Unsupported(_) => (
+            Code::Unsupported,
+            Some("only the clauses that the proof tries need do without it; see docs/lab/learner.md".into()),
+        ),
         Unexplained::Proof { .. } | Unexplained::NotAConcept(_) => (Code::RuleSyntax, None),
     };
     let (file, at) = at.map_or((example, 0..example.text.len()), |at| (file, at));

@@ -117,12 +117,17 @@ def verdicts(cases: list[str]) -> list[str]:
 def test_swi_agrees_on_provability_the_steps_and_the_rule(binary: Path, tmp_path: Path) -> None:
     file = tmp_path / "program.pl"
     statuses: Counter[int] = Counter()
-    cases = {}
+    cases, proved = {}, []
     for seed in range(SEEDS):
         case = generate(seed)
         file.write_text(case.text())
         command = [binary, "learn", file, case.example, "--proof"]
         learn = subprocess.run(command, capture_output=True, text=True, timeout=60)
+        if "nothing was generalised" in learn.stderr:
+            # The example was proved, and there is no rule to judge.
+            assert (learn.returncode, learn.stdout) == (1, ""), f"seed {seed}"
+            proved.append(case.judged(""))
+            continue
         statuses[learn.returncode] += 1
         if learn.returncode in (0, 1):
             cases[seed] = case.judged(learn.stdout)
@@ -130,6 +135,7 @@ def test_swi_agrees_on_provability_the_steps_and_the_rule(binary: Path, tmp_path
             assert re.search("has no value|is recursive", learn.stderr), f"seed {seed}: {learn.stderr}"
     for (seed, case), verdict in zip(cases.items(), verdicts(list(cases.values())), strict=True):
         assert verdict == "ok", f"seed {seed}: {case}"
+    assert set(verdicts(proved)) == {"provable"}
     # Refusing everything would leave nothing to disagree with.
     assert statuses[0] > SEEDS // 4 and statuses[1] > SEEDS // 10, statuses
 

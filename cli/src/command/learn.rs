@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use troupe_authoring::LoadError;
 use troupe_authoring::prolog::{self, LearnError};
-use troupe_logic::Term;
 use troupe_pack::File;
 
 use crate::failure::Failed;
@@ -22,19 +21,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let learned = match prolog::learn(&File::read(&args.file)?, &File::new("GOAL", &args.goal)) {
+    let learned = match prolog::learn(&File::read_lossy(&args.file)?, &File::new("GOAL", &args.goal)) {
         Ok(learned) => learned,
         Err(LearnError::Mistakes(report)) => return Err(LoadError::Mistakes(report).into()),
         Err(LearnError::Unproved(report)) => return Err(Failed(LoadError::Mistakes(report).into()).into()),
     };
-    for fact in &learned.pinned {
-        writeln!(
-            io::stderr(),
-            "warning: the fact `{}` ties the rule to this example; to generalise over it, add `:- operational({}/{}).`",
-            fact.portable(),
-            Term::atom(fact.parts().0),
-            fact.args().len(),
-        )?;
+    for warning in prolog::warnings(&learned) {
+        writeln!(io::stderr(), "warning: {warning}")?;
     }
     let mut out = io::stdout().lock();
     writeln!(out, "{}.", learned.rule.to_term().portable())?;

@@ -43,12 +43,27 @@ fn it_reads_what_it_prints() {
 
 #[test]
 fn a_fact_that_ties_the_rule_to_its_example_gets_a_warning() {
-    let folder = with("p(X) :- light(X), on(X, _). light(a). on(a, b).");
-    let mut learn = folder.spawn(&["learn", "t.pl", "p(a)"]);
-    assert_eq!((learn.finish(), learn.stdout()), (Some(0), "p(a) :- on(a, _).\n".into()));
+    let folder = with("p(X, Y) :- light(X), on(X, Y). light(a). on(a, b).");
+    let mut learn = folder.spawn(&["learn", "t.pl", "p(a, b)"]);
+    assert_eq!((learn.finish(), learn.stdout()), (Some(0), "p(a, Y) :- on(a, Y).\n".into()));
     ["warning", "`light(a)`", ":- operational(light/1)."]
         .iter()
         .for_each(|part| assert_has(&learn.stderr(), part));
+}
+
+#[test]
+fn a_result_that_generalises_nothing_exits_with_1_and_says_why() {
+    let parts = ["T0506", "nothing was generalised", "t.pl:2:1", "`light(a)`", ":- operational(light/1)."];
+    refused("p(X) :- light(X), on(X, _).\nlight(a). on(a, b).", "p(a)", 1, &parts);
+    refused("p(a).", "p(a)", 1, &["nothing was generalised", "no variables"]);
+}
+
+#[test]
+fn a_textbook_file_is_read_with_its_latin_1_comments() {
+    let folder = Folder::new();
+    let text = b"% Caf\xe9 cups\ncup(X) :- small(X).\nsmall(mug).\noperational(small(_)).\nebg(G) :- G, !.\n";
+    std::fs::write(folder.path().join("t.pl"), text).unwrap();
+    assert_eq!(folder.output(&["learn", "t.pl", "cup(mug)"]), "cup(X) :- small(X).\n");
 }
 
 #[test]
@@ -67,7 +82,7 @@ fn a_failed_proof_exits_with_1_and_says_where() {
 #[test]
 fn bad_input_exits_with_2_and_is_located() {
     refused("p(a).\np(b c).\nq :- .", "p(a)", 2, &["T0201", "t.pl:2:5", "t.pl:3:6"]);
-    refused("p(a).\n:- initialization(main).", "p(a)", 2, &["t.pl:2:1", "not a directive"]);
+    refused("p(X) :-\n  on(X, _), !.\non(a, b).", "p(a)", 2, &["T0602", "t.pl:2:13", "a cut"]);
     refused("p(a).", "p(a", 2, &["GOAL:1:4"]);
     refused("p(a).", "", 2, &["GOAL"]);
     refused("p(X) :-\n  \\+ on(Y, X),\n  in(Y, X).", "p(a)", 2, &["T0203", "t.pl:2:3", "`Y`"]);

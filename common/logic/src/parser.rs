@@ -23,6 +23,19 @@ impl SyntaxError {
     pub(crate) fn help(self, help: &str) -> Self {
         Self { help: Some(help.into()), ..self }
     }
+
+    /// For the token `at` those bytes of `source`. They are empty at its end.
+    pub(crate) fn unexpected(source: &str, at: Range<usize>, wanted: &str) -> Self {
+        let token = &source[at.clone()];
+        let found = if token.is_empty() { "the end".into() } else { format!("`{token}`") };
+        let error = Self::new(at, format!("expected {wanted}, but found {found}"));
+        match token {
+            "and" => error.help("write `,` for \"and\""),
+            "or" => error.help("write `;` for \"or\""),
+            "(" => error.help("put no space between a name and its `(`"),
+            _ => error,
+        }
+    }
 }
 
 // Prolog's own precedences: a larger number binds more loosely.
@@ -60,33 +73,13 @@ impl FromStr for Term {
 /// Reads facts and rules, each ended by a full stop, with the bytes that each came from.
 /// A mistake spoils one clause, and reading goes on with the next.
 pub fn parse_clauses(source: &str) -> (Vec<(Clause, Range<usize>)>, Vec<SyntaxError>) {
-    sentences(source, |parser| parser.term(CLAUSE), |term| Clause::from_term(&term))
-}
-
-/// As [`parse_clauses`], but a sentence may also be a directive, which `accept` gets as `':-'(Directive)`.
-pub(crate) fn parse_program<T>(
-    source: &str,
-    accept: impl Fn(Term) -> Result<T, String>,
-) -> (Vec<(T, Range<usize>)>, Vec<SyntaxError>) {
-    sentences(
-        source,
-        |parser| if parser.eat(":-") { parser.directive() } else { parser.term(CLAUSE) },
-        accept,
-    )
-}
-
-fn sentences<T>(
-    source: &str,
-    read: fn(&mut Parser) -> Result<Term, SyntaxError>,
-    accept: impl Fn(Term) -> Result<T, String>,
-) -> (Vec<(T, Range<usize>)>, Vec<SyntaxError>) {
     let mut parser = match Parser::new(source) {
         Ok(parser) => parser,
         Err(error) => return (Vec::new(), vec![error]),
     };
     let (mut clauses, mut errors) = (Vec::new(), Vec::new());
     while *parser.peek() != Token::End {
-        match parser.sentence(read, &accept) {
+        match parser.clause() {
             Ok(clause) => clauses.push(clause),
             Err(error) => {
                 errors.push(error);
@@ -109,31 +102,17 @@ impl<'a> Parser<'a> {
         Ok(Self { source, tokens: tokens(source)?, at: 0, nesting: 0 })
     }
 
-    fn sentence<T>(
-        &mut self,
-        read: fn(&mut Parser) -> Result<Term, SyntaxError>,
-        accept: impl Fn(Term) -> Result<T, String>,
-    ) -> Result<(T, Range<usize>), SyntaxError> {
+    fn clause(&mut self) -> Result<(Clause, Range<usize>), SyntaxError> {
         self.nesting = 0;
         let start = self.span().start;
-        let term = read(self)?;
+        let term = self.term(CLAUSE)?;
         let at = start..self.tokens[self.at - 1].1.end;
-        let clause = accept(term).map_err(|message| SyntaxError::new(at.clone(), message))?;
+        let clause = Clause::from_term(&term).map_err(|message| SyntaxError::new(at.clone(), message))?;
         // The last full stop may be left out.
         if !self.eat(".") && *self.peek() != Token::End {
             return Err(self.unexpected("`,` or a full stop"));
         }
         Ok((clause, at))
-    }
-
-    /// Prolog lets `dynamic a/1, b/2` stand for `dynamic((a/1, b/2))`.
-    fn directive(&mut self) -> Result<Term, SyntaxError> {
-        let mut directive = self.term(CLAUSE)?;
-        let bare = !matches!(self.peek(), Token::End | Token::Sign("."));
-        if let Some(name) = directive.as_atom().filter(|_| bare) {
-            directive = Term::new(name, [self.term(CLAUSE)?]);
-        }
-        Ok(Term::new(":-", [directive]))
     }
 
     fn term(&mut self, loosest: u32) -> Result<Term, SyntaxError> {
@@ -266,16 +245,6 @@ impl<'a> Parser<'a> {
     }
 
     fn unexpected(&self, wanted: &str) -> SyntaxError {
-        let found = match self.peek() {
-            Token::End => "the end".into(),
-            _ => format!("`{}`", &self.source[self.span()]),
-        };
-        let error = SyntaxError::new(self.span(), format!("expected {wanted}, but found {found}"));
-        match self.peek() {
-            Token::Word(word) if word == "and" => error.help("write `,` for \"and\""),
-            Token::Word(word) if word == "or" => error.help("write `;` for \"or\""),
-            Token::Sign("(") => error.help("put no space between a name and its `(`"),
-            _ => error,
-        }
+        SyntaxError::unexpected(self.source, self.span(), wanted)
     }
 }

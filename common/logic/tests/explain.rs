@@ -316,12 +316,11 @@ fn directives_are_read_as_people_write_them() {
         let source = format!("p(X) :- q(X), r(X), on(X, b). q(a). r(a). on(a, b). {directive}");
         check(&source, "p(a)", "p(X) :- q(X), r(X), on(X, b)");
     }
-    let source =
-        ":- use_module(library(lists)).\n:- operational(q).\n:- operational(q/(-1)).\n:- halt.\np(a b).\np.";
+    let source = ":- use_module(library(lists)).\n:- operational(q).\n:- operational(q/(-1)).\n:- operationl(q/1).\np(a b).\np.";
     let errors = Program::read(source).err().unwrap();
     let lines: Vec<usize> =
         errors.iter().map(|error| source[..error.at.start].matches('\n').count()).collect();
-    assert_eq!(lines, [0, 1, 2, 3, 4]);
+    assert_eq!(lines, [1, 2, 3, 4]);
 }
 
 #[test]

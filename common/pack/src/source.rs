@@ -37,7 +37,16 @@ impl File {
     }
 
     pub fn read(path: &Path) -> Result<Self, ReadError> {
-        match troupe_textfile::read(path, MAX_FILE_MIB) {
+        Self::of(path, troupe_textfile::read(path, MAX_FILE_MIB))
+    }
+
+    /// As [`Self::read`], but bytes that are not UTF-8 become U+FFFD, for the file's reader to judge.
+    pub fn read_lossy(path: &Path) -> Result<Self, ReadError> {
+        Self::of(path, troupe_textfile::read_lossy(path, MAX_FILE_MIB))
+    }
+
+    fn of(path: &Path, read: Result<String, troupe_textfile::Error>) -> Result<Self, ReadError> {
+        match read {
             Ok(text) => Ok(Self::new(path.display().to_string(), &text)),
             Err(error @ troupe_textfile::Error::TooLarge { .. }) => {
                 Err(failed(path, format!("{error}; split it")))

@@ -24,6 +24,15 @@ impl Error {
 
 /// Reads UTF-8, or UTF-16 with a byte order mark. The mark is removed, and line ends are left as they are.
 pub fn read(path: &Path, max_mib: u64) -> Result<String, Error> {
+    decode(path, max_mib, false)
+}
+
+/// As [`read`], but bytes that are not text become U+FFFD. It is for a language whose comments may be in any encoding.
+pub fn read_lossy(path: &Path, max_mib: u64) -> Result<String, Error> {
+    decode(path, max_mib, true)
+}
+
+fn decode(path: &Path, max_mib: u64, is_lossy: bool) -> Result<String, Error> {
     let (mut bytes, max_bytes) = (Vec::new(), max_mib << 20);
     File::open(path)?.take(max_bytes + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > max_bytes {
@@ -31,7 +40,7 @@ pub fn read(path: &Path, max_mib: u64) -> Result<String, Error> {
     }
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
     // NUL is valid UTF-8, but no text file contains it.
-    match text.find(|c| c == '\0' || (is_malformed && c == char::REPLACEMENT_CHARACTER)) {
+    match text.find(|c| c == '\0' || (is_malformed && !is_lossy && c == char::REPLACEMENT_CHARACTER)) {
         Some(at) => {
             Err(Error::NotText { line: text[..at].matches('\n').count() + 1, encoding: encoding.name() })
         }

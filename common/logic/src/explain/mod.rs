@@ -64,6 +64,8 @@ pub enum Unexplained {
     NotAConcept(Term),
     #[error("the proof or its rule has more than {MAX_PARTS} parts, or nests more than {MAX_DEPTH} deep")]
     TooLarge,
+    #[error("the proof needs {0}, which is not supported")]
+    Unsupported(String),
 }
 
 /// A goal as it is written in a clause.
@@ -160,6 +162,10 @@ impl Default for Operational {
 impl Operational {
     pub fn add(&mut self, predicate: Predicate) {
         self.0.insert(predicate);
+    }
+
+    pub(crate) fn remove(&mut self, predicate: &Predicate) {
+        self.0.remove(predicate);
     }
 
     pub fn has(&self, predicate: &Predicate) -> bool {

@@ -6,6 +6,7 @@
 
 use super::naming::Names;
 use super::{Fault, MAX_PARTS, Operational, Room, Site, Unexplained};
+use crate::program::UNSUPPORTED;
 use crate::query::Pattern;
 use crate::solver::Store;
 use crate::{Clause, Knowledge, MAX_DEPTH, Name, Predicate, ProofError, Term, Use, uses};
@@ -70,6 +71,10 @@ impl<'a> Unfolder<'a> {
             ("", []) => {
                 let clause = Some(leaf.clause.to_term());
                 Err(Unexplained::Proof { error: ProofError::NotAGoal, clause }.into())
+            }
+            (UNSUPPORTED, [Pattern::Constant(Term::Int(number)), ..]) => {
+                let error = ProofError::Unsupported(*number as usize);
+                Err(Unexplained::Proof { error, clause: None }.into())
             }
             _ if self.operational.covers(goal) => self.term(goal, base),
             _ => self.definition(leaf, goal, base, depth),

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use super::MAX_CALLS;
 use super::store::{Mark, Store, USUAL_SIZE, Value};
 use super::watcher::{Call, Watcher, Way};
+use crate::program::UNSUPPORTED;
 use crate::query::Pattern;
 use crate::recall::RECALL;
 use crate::{
@@ -213,6 +214,17 @@ impl<'a, W: Watcher<'a>> Machine<'a, W> {
                     self.store.undo(mark);
                 }
                 same == (name == "=")
+            }
+            (UNSUPPORTED, 1..) => {
+                let could_have_tail = |index: usize| match value(index) {
+                    Value::Free(_) => true,
+                    Value::Ground(term) => term.as_list().is_some_and(|items| !items.is_empty()),
+                    Value::Open(name, ..) => name == "[]",
+                };
+                if (1..args.len()).all(could_have_tail) {
+                    return Err(ProofError::Unsupported(number(0)? as usize));
+                }
+                false
             }
             ("not", 1) => self.count(&args[0], base, 1)? == 0,
             ("count", 2) => {

@@ -48,6 +48,9 @@ pub enum ProofError {
     Arithmetic(String),
     #[error("a variable, a number or a text stands where a goal should")]
     NotAGoal,
+    /// It has that number among those of its [`crate::Program`].
+    #[error("the proof needs a feature of Prolog that is not supported")]
+    Unsupported(usize),
 }
 
 impl<'a> Knowledge<'a> {
