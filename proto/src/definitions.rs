@@ -67,6 +67,8 @@ impl Wire for Definitions {
                 .collect(),
             phrasebook: self.phrasebook.0.iter().map(|(id, text)| (id.to_proto(), text.clone())).collect(),
             colours: self.colours.to_proto(),
+            ids: self.ids.iter().map(|id| id.to_string()).collect(),
+            words: self.words.iter().map(|word| word.to_string()).collect(),
         }
     }
 
@@ -90,6 +92,8 @@ impl Wire for Definitions {
             mood_for: read_map("mood_for", definitions.mood_for, Name::from_proto)?,
             phrasebook: Phrasebook(read_map("phrasebook", definitions.phrasebook, Ok)?),
             colours: field("colours", definitions.colours)?,
+            ids: definitions.ids.into_iter().map(Name::from).collect(),
+            words: definitions.words.into_iter().map(Name::from).collect(),
         })
     }
 }

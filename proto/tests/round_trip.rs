@@ -560,6 +560,8 @@ impl Maker {
             mood_for: self.some(|m| (m.name(), m.name())).into_iter().collect(),
             phrasebook: Phrasebook(self.some(|m| (m.name(), m.text())).into_iter().collect()),
             colours: self.some(Self::name),
+            ids: self.some(Self::name).into_iter().collect(),
+            words: self.some(Self::name).into_iter().collect(),
         };
         let time_modes = [TimeMode::Lockstep, TimeMode::RealTime { tick_ms: self.number() as u32 }];
         WorldInfo {

@@ -2,10 +2,27 @@
 
 use indexmap::IndexMap;
 use troupe_diagnostics::{Code, KeyPath, Mistake, suggestion};
-use troupe_pack::{File, Node, Pack};
+use troupe_pack::{File, Node, Pack, Shared};
 
 use super::source::{self, Source};
 use super::{Request, fallback, pddl};
+
+/// What an add-on may add to, without editing the world's other files.
+pub(super) const SHARED: Shared = Shared {
+    tables: &["stock.*"],
+    lists: &[
+        "facts",
+        "lexicon.*",
+        "recount.*",
+        "stock.operational",
+        "stock.voice.*",
+        "stock.voice.*.*",
+        "synonym.*",
+        "topic.*",
+    ],
+    groups: &["rules"],
+    declarations: &["engine.*", "mood.*", "predicate.*"],
+};
 
 /// Files sorted by what their first keys say that they are.
 #[derive(Default)]
@@ -19,8 +36,8 @@ pub(super) fn assemble(pack: &mut Pack, source: &Source, files: Vec<File>, reque
     let mut whole = !pack.has_mistakes();
     let library = sort(pack, source::library(), &mut whole);
     let mut own = sort(pack, files, &mut whole);
-    pack.join(library.tables, "stock").into_iter().for_each(|library| pack.build_on(library));
-    if let Some(mut world) = pack.join(std::mem::take(&mut own.tables), "stock") {
+    pack.join(library.tables, &SHARED).into_iter().for_each(|library| pack.build_on(library));
+    if let Some(mut world) = pack.join(std::mem::take(&mut own.tables), &SHARED) {
         if let Some(key) = world.take(&KeyPath::of(&["pddl"])) {
             let characters: Vec<&str> = own.characters.keys().map(String::as_str).collect();
             match pddl::tables(pack, source, &key, &world, &characters) {

@@ -13,6 +13,7 @@ use troupe_pack::{Node, Pack};
 use troupe_world::Library;
 use troupe_world::spec::DaySpec;
 
+use super::assemble::SHARED;
 use super::check::json;
 use super::source;
 
@@ -71,7 +72,7 @@ pub(super) fn copy_into(pack: &mut Pack, is_wanted: impl Fn(&[&str]) -> bool) {
 
 fn parse(pack: &mut Pack, folder: &str) -> Option<Node> {
     let files: Vec<Node> = source::built_in(folder).into_iter().filter_map(|file| pack.parse(file)).collect();
-    pack.join(files, "stock")
+    pack.join(files, &SHARED)
 }
 
 /// The keys of each definition within `node`, which is at `keys`. Those of the stock lie one table deeper.

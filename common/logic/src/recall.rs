@@ -13,8 +13,19 @@ pub const RECALL: &str = "$recall";
 impl Theory {
     /// Leaves each of `predicates` to the host. Call this after the other rules have been added.
     pub fn leave_to_host(&mut self, predicates: impl IntoIterator<Item = Predicate>) {
+        let predicates = Vec::from_iter(predicates);
+        self.mark_as_hosts(&predicates, &[]);
+        for predicate in predicates {
+            let head = Term::new(&predicate.name, (0..predicate.arity).map(|at| Term::var(format!("A{at}"))));
+            self.add(Clause::new(head.clone(), Term::new(RECALL, [head])));
+        }
+    }
+
+    /// Notes for [`Self::needs_host`] that only the host has the facts of `predicates`. The rules named in `exempt`
+    /// are meant to be proved with or without them.
+    pub fn mark_as_hosts(&mut self, predicates: &[Predicate], exempt: &[&str]) {
         let mut callers = BTreeMap::<Predicate, Vec<Predicate>>::new();
-        for clause in self.clauses() {
+        for clause in self.clauses().filter(|clause| !exempt.contains(&clause.head().parts().0)) {
             for used in uses(clause.body()) {
                 if let Use::Goal(goal) = used
                     && let Some(called) = goal.predicate()
@@ -24,12 +35,10 @@ impl Theory {
             }
         }
         for predicate in predicates {
-            let head = Term::new(&predicate.name, (0..predicate.arity).map(|at| Term::var(format!("A{at}"))));
-            self.add(Clause::new(head.clone(), Term::new(RECALL, [head])));
-            let (name, mut open) = (predicate.name.clone(), vec![predicate]);
+            let mut open = vec![predicate.clone()];
             while let Some(next) = open.pop() {
                 open.extend(callers.remove(&next).into_iter().flatten());
-                self.recalling.entry(next).or_insert_with(|| name.clone());
+                self.recalling.entry(next).or_insert_with(|| predicate.name.clone());
             }
         }
     }

@@ -1,6 +1,6 @@
 //! What every mind and body must know about a world before it acts there.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -44,6 +44,10 @@ pub struct Definitions {
     pub phrasebook: Phrasebook,
     /// The words that name colours, whether or not anything has them.
     pub colours: Vec<Name>,
+    /// The ids of the pack's places, spots, things and characters, by which a mind knows what an edit has removed.
+    pub ids: BTreeSet<Name>,
+    /// The same for its other names: those of predicates, and the values that facts can hold.
+    pub words: BTreeSet<Name>,
 }
 
 impl Definitions {

@@ -12,6 +12,6 @@ mod source;
 
 pub use foreign::Foreign;
 pub use node::Node;
-pub use pack::{FORMAT, Pack};
+pub use pack::{FORMAT, Pack, Shared};
 pub use report::{Diagnostic, Report};
 pub use source::{File, ReadError, file_id};

@@ -143,6 +143,15 @@ impl Node {
         }
     }
 
+    /// Makes this a list, with the items of `more` after its own. A lone value stands for a list of one.
+    pub(crate) fn append(&mut self, more: Node) {
+        let items = |node: Node| if let Value::List(items) = node.value { items } else { vec![node] };
+        let value = std::mem::replace(&mut self.value, Value::Bool(false));
+        let mut all = items(Node { value, at: self.at.clone(), key_at: self.key_at.clone() });
+        all.extend(items(more));
+        self.value = Value::List(all);
+    }
+
     pub(crate) fn table(&self) -> Option<&IndexMap<String, Node>> {
         if let Value::Table(table) = &self.value { Some(table) } else { None }
     }

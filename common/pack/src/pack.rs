@@ -24,6 +24,26 @@ const MAX_KEY_BYTES: usize = 80;
 /// They look like spaces, and TOML does not take them for any.
 const WIDE_SPACES: [char; 4] = ['\u{A0}', '\u{2009}', '\u{202F}', '\u{3000}'];
 
+/// What several files of a pack may add to. Each is a path of keys, in which `*` stands for any key.
+pub struct Shared {
+    /// Tables of definitions, which would otherwise each be one definition.
+    pub tables: &'static [&'static str],
+    /// Lists, which are joined in the order of the files.
+    pub lists: &'static [&'static str],
+    /// Tables in which a repeated key is numbered and kept.
+    pub groups: &'static [&'static str],
+    /// Numbers that may be repeated, if they agree.
+    pub declarations: &'static [&'static str],
+}
+
+fn is_among(path: &KeyPath, patterns: &[&str]) -> bool {
+    let fits =
+        |(wanted, key): (&str, &Key)| wanted == "*" || matches!(key, Key::Name(name) if name == wanted);
+    patterns.iter().any(|pattern| {
+        pattern.split('.').count() == path.0.len() && pattern.split('.').zip(&path.0).all(fits)
+    })
+}
+
 pub struct Pack {
     pub root: Node,
     files: Vec<File>,
@@ -129,27 +149,40 @@ impl Pack {
         }
     }
 
-    /// Joins the files of one pack. A value that two of them define is a mistake. The tables
-    /// directly under `shared` are lists of definitions, to which any file may add.
-    pub fn join(&mut self, files: impl IntoIterator<Item = Node>, shared: &str) -> Option<Node> {
+    /// Joins the files of one pack. A value that two of them define is a mistake, unless it is `shared`.
+    pub fn join(&mut self, files: impl IntoIterator<Item = Node>, shared: &Shared) -> Option<Node> {
         files.into_iter().reduce(|mut all, file| {
             self.merge(&mut all, file, &KeyPath::default(), shared);
             all
         })
     }
 
-    fn merge(&mut self, first: &mut Node, second: Node, path: &KeyPath, shared: &str) {
+    fn merge(&mut self, first: &mut Node, second: Node, path: &KeyPath, shared: &Shared) {
+        let is_plain = first.table().is_none() && second.table().is_none();
+        if is_plain && is_among(path, shared.lists) {
+            return first.append(second);
+        } else if is_among(path, shared.declarations)
+            && matches!((&first.value, &second.value), (Value::Integer(a), Value::Integer(b)) if a == b)
+        {
+            return;
+        }
         let holds_values =
             |node: &Node| node.table().is_some_and(|table| table.values().any(|v| v.table().is_none()));
         // Two files may share `[place]`, but `[place.hall]` is one definition, though another file
         // may add tables below it.
         let twice = path.0.len() == 2
-            && path.0[..1] != KeyPath::of(&[shared]).0[..]
+            && !is_among(path, shared.tables)
             && holds_values(first)
             && holds_values(&second);
         match (&mut first.value, second.value) {
             (Value::Table(table), Value::Table(more)) if !twice => {
                 for (key, node) in more {
+                    let mut keys =
+                        std::iter::once(key.clone()).chain((2..).map(|number| format!("{key} ({number})")));
+                    let key = match is_among(path, shared.groups) {
+                        true => keys.find(|key| !table.contains_key(key)).unwrap_or_default(),
+                        false => key.clone(),
+                    };
                     match table.get_mut(&key) {
                         Some(old) => self.merge(old, node, &path.key(&key), shared),
                         None => drop(table.insert(key, node)),

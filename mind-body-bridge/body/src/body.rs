@@ -6,8 +6,9 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_diagnostics::{Code, KeyPath, Mistakes, Short};
+use troupe_language::{ParamKind, Wording};
 use troupe_logic::{Name, Term};
-use troupe_model::{Act, Command, Definitions, Mood};
+use troupe_model::{Act, Command, Definitions, Mood, Signature};
 
 use crate::percept::Threshold;
 use crate::perform::{Move, Swayed};
@@ -58,6 +59,48 @@ const SHOWS_WITHIN: i32 = 25;
 
 fn felt(mood: &Mood, name: &Name) -> i64 {
     mood.get(name).copied().unwrap_or(0).clamp(-100, 100).into()
+}
+
+/// Why `instead` cannot be done with the arguments that a mind may give `own`.
+fn misfit(definitions: &Definitions, own: &Signature, instead: &Signature) -> Option<String> {
+    let (name, act) = (&own.act, &instead.act);
+    own.spoken_wordings().iter().find_map(|wording| {
+        for index in wording.params() {
+            let given = &own.params[index];
+            let Some(taken) = instead.params.get(index) else {
+                return Some(format!("\"{act}\" takes fewer arguments than \"{name}\""));
+            };
+            if !can_take(definitions, &taken.kind, &given.kind) {
+                return Some(format!(
+                    "\"{name}\" has `{{{}:{}}}` where \"{act}\" takes `{{{}:{}}}`",
+                    given.name, given.kind, taken.name, taken.kind
+                ));
+            }
+        }
+        let lacks = |other: &Wording| other.params().find(|index| wording.params().all(|own| own != *index));
+        let lacking: Option<Vec<usize>> = instead.spoken_wordings().iter().map(lacks).collect();
+        Some(match lacking?.first() {
+            Some(index) => {
+                format!("\"{act}\" needs a `{}`, which \"{name}\" may not have", instead.params[*index].name)
+            }
+            None => format!("\"{act}\" happens by itself, so no body can do it"),
+        })
+    })
+}
+
+/// Whether a parameter of the kind `taken` accepts any value of the kind `given`.
+fn can_take(definitions: &Definitions, taken: &ParamKind, given: &ParamKind) -> bool {
+    use ParamKind::{Any, Choice, Gesture, Text, Thing, Way, Word};
+    let ontology = &definitions.theory.ontology;
+    match (taken, given) {
+        (Thing(taken), Thing(given)) => ontology.kinds(given).iter().any(|class| ontology.is_a(class, taken)),
+        (Choice(taken), Choice(given)) => given.iter().any(|word| taken.contains(word)),
+        (Any | Word, Any | Choice(_) | Thing(_) | Way | Word) | (Thing(_), Any) => true,
+        (Way, Any | Choice(_) | Word) | (Choice(_), Any | Way | Word) | (Text | Gesture, Text | Gesture) => {
+            true
+        }
+        _ => taken == given,
+    }
 }
 
 impl Body {
@@ -131,15 +174,18 @@ impl Body {
             mistakes.check_range(&path.key("ms"), motion.ms.unwrap_or(0), 0..=MAX_DURATION_MS.into());
             mistakes.check_range(&path.key("ms_per_word"), motion.ms_per_word, 0..=10_000);
             let Some(act) = &motion.act else { continue };
-            match (definitions.action(act), definitions.action(name)) {
-                (None, _) => drop(mistakes.unknown(&path.key("act"), "action", act, acts())),
-                (Some(instead), Some(own)) if instead.params.len() < own.params.len() => {
-                    let message = format!("\"{act}\" takes fewer arguments than \"{name}\"");
-                    mistakes
-                        .add(Code::Clash, &path.key("act"), message)
-                        .help("choose an act that takes the same ones");
-                }
-                _ => {}
+            let Some(instead) = definitions.action(act) else {
+                mistakes.unknown(&path.key("act"), "action", act, acts());
+                continue;
+            };
+            let is_mapped = |own: &&Signature| {
+                self.motion(definitions, &own.act).is_some_and(|used| std::ptr::eq(used, motion))
+            };
+            let mut mapped = definitions.actions.iter().filter(is_mapped);
+            if let Some(why) = mapped.find_map(|own| misfit(definitions, own, instead)) {
+                mistakes
+                    .add(Code::Clash, &path.key("act"), why)
+                    .help("choose an act that takes the same arguments");
             }
         }
         for (name, by) in &self.hurried_by {

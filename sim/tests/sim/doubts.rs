@@ -70,3 +70,14 @@ fn a_character_must_be_able_to_use_the_annotations_of_its_role() {
     assert_eq!(doubts(&format!("{sell}[cast.una]\nrole = 'grocer'")), [(Code::Unusable, 6)]);
     assert_eq!(doubts(&format!("{sell}[cast.una]\nrole = 'grocr'")), [(Code::UnknownName, 8)]);
 }
+
+#[test]
+fn a_remembered_act_has_as_many_arguments_as_its_action() {
+    let past = |act: &str| doubts(&format!("[cast.bo.past.episode]\nonce.that = 'not(did(nan, {act}))'"));
+    for wrong in ["give(box)", "take", "take(box, hall, me)"] {
+        assert_eq!(past(wrong), [(Code::UnknownAct, 2)], "{wrong}");
+    }
+    for right in ["give(box, me)", "take(box)", "take(box, hall)", "say(me, rude)", "juggle(box)"] {
+        assert_eq!(past(right), [], "{right}");
+    }
+}

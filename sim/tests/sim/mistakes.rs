@@ -257,3 +257,60 @@ fn a_wrong_value_in_place_of_one_of_the_librarys_is_the_only_mistake() {
     let files = keys.map(|key| format!("{key} = »3"));
     check(files.iter().map(|file| (Code::WrongType, file.as_str(), "table")));
 }
+
+#[test]
+fn a_body_cannot_map_a_command_to_an_act_that_does_not_take_its_arguments() {
+    check([
+        (Code::Clash, "[body.figure.command]\nsay = { act = »'take' }", "same arguments"),
+        (Code::Clash, "[body.figure.command]\ngo = { act = »'examine' }", "same arguments"),
+        (Code::Clash, "[body.figure.command]\nwait = { act = »'take' }", "same arguments"),
+        (Code::Clash, "[body.figure.command]\nhandling = { act = »'touch' }", "same arguments"),
+        (Code::Clash, "[body.figure.command]\nwait = { act = »'lesson_parted' }", "same arguments"),
+    ]);
+    pack(&format!("{BASE}body.figure.command = {{ smile.act = 'nod', push.act = 'examine' }}"));
+}
+
+#[test]
+fn only_a_mind_knows_an_appointment() {
+    check([
+        (
+            Code::Clash,
+            "[action.fret]\ntyped = 'fret'\ntell = 'Oh.'\nneeds = '»appointment(Actor, hall)'",
+            "behaviour",
+        ),
+        (
+            Code::Clash,
+            "rules.busy = 'busy(W) :- appointment(W, _).'\n[action.fret]\nwhen = '»busy(_)'",
+            "behaviour",
+        ),
+    ]);
+    pack(&format!(
+        "{BASE}[day]\n[action.fret]\nwhen = 'due(_, hall)'\n[thread.fret]\nwhen = 'appointment(Me, _)'\ndo = 'sigh'"
+    ));
+    pack(&format!("{BASE}cast.nan.facts = 'appointment(hall)'\naction.fret.when = 'appointment(nan, _)'"));
+}
+
+#[test]
+fn facts_rules_and_lists_of_words_add_up_and_keep_their_places() {
+    let first = format!(
+        "{BASE}facts = 'wet(box)'\nrules.odd = 'odd(X) :- wet(X).'\npredicate.lit = 1\nsynonym.take = 'nab {{Thing}}'"
+    );
+    let second = "facts = ['cold(hall)']\nrules.odd = 'odd(X) :- cold(X).'\npredicate.lit = 1\nsynonym.take = 'filch {Thing}'
+        action.test = { typed = 'test', needs = 'odd(box), odd(hall)', tell = 'Both.' }";
+    let both = try_load(&[("a.toml", first.as_str()), ("b.toml", second)], &[]).unwrap();
+    let mut play = Play::with(&both, real_time(0), &["ada"]);
+    assert_eq!(["test", "nab box"].map(|line| play.reply(line)), ["Both.", "You take a box."]);
+    play.reply("drop box");
+    assert_eq!(play.reply("filch box"), "You take a box.");
+
+    for (old, new, place) in [
+        ("wet(box)", "wet(box", "a.toml:4:"),
+        ("cold(hall)", "cold(hall", "b.toml:1:"),
+        (":- cold", ":- colt", "b.toml:2:24"),
+        ("1\nsynonym.take = 'filch", "2\nsynonym.take = 'filch", "b.toml:3:"),
+    ] {
+        let files = [("a.toml", first.replace(old, new)), ("b.toml", second.replace(old, new))];
+        let shown = report(try_load(&files, &[])).to_string();
+        assert!(shown.contains(place), "{shown}");
+    }
+}

@@ -39,6 +39,9 @@ impl Persona {
         cast: &[&Persona],
         warnings: &mut Mistakes,
     ) {
+        for (name, episode) in &self.past.episode {
+            episode.check_acts(&path.key("past").key("episode").key(name), definitions, warnings);
+        }
         for keys in &self.faculty_keys {
             keys.check_cast(path, definitions, cast, warnings);
         }

@@ -3,10 +3,10 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use troupe_diagnostics::{Code, KeyPath};
-use troupe_language::{is_article, plain_words};
+use troupe_diagnostics::{Code, KeyPath, Mistakes};
+use troupe_language::{Wording, counted, is_article, plain_words};
 use troupe_logic::{Name, Term};
-use troupe_model::{Id, is_default};
+use troupe_model::{Definitions, Id, is_default};
 use troupe_vocabulary::Compiler;
 
 /// The claims that still make sense in another time and place. Each has two arguments.
@@ -126,6 +126,36 @@ impl PastSpec {
 }
 
 impl EpisodeSpec {
+    /// Warns of an act that this world's action of that name could not have been. It is no error, since the memory
+    /// may be from a world whose action is another.
+    pub(crate) fn check_acts(&self, path: &KeyPath, definitions: &Definitions, warnings: &mut Mistakes) {
+        let Ok(claim) = self.that.parse::<Term>() else { return };
+        claim.walk(&mut |part| {
+            let (("did", [_, act]) | ("does", [_, act, _])) = part.parts() else { return };
+            let (name, args) = act.parts();
+            // Words are remembered as `say(Whom, Tone)`, whatever the action takes.
+            let Some(action) = definitions.action(name).filter(|_| name != "say" || args.len() != 2) else {
+                return;
+            };
+            let needed = |wording: &Wording| wording.params().max().map_or(0, |last| last + 1);
+            let most = action.params.len();
+            let least = action.spoken_wordings().iter().map(needed).min().unwrap_or(most);
+            if !(least..=most).contains(&args.len()) {
+                let takes = counted(most, "argument");
+                let takes = if least == most { takes } else { format!("from {least} to {takes}") };
+                let form = Term::new(name, action.params.iter().map(|param| Term::var(&param.name)));
+                warnings
+                    .add(
+                        Code::UnknownAct,
+                        &path.key("that"),
+                        format!("`{name}` takes {takes}, not {}", args.len()),
+                    )
+                    .at_word(&self.that, name)
+                    .help(format!("write it as `{form}`, or the character cannot speak of it"));
+            }
+        });
+    }
+
     fn check(&self, compiler: &mut Compiler<'_>, path: &KeyPath) {
         if self.that.is_empty() {
             let mistake = compiler.mistakes.add(Code::Missing, path, "this episode has no `that`");

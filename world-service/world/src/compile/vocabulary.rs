@@ -38,6 +38,9 @@ const OWN: &[(&str, usize)] = &[
 /// The rules that the world proves even if no condition names them.
 const ASKED: [&str; 5] = ["hidden", "listens", "perceives", "shows", "way"];
 
+/// The library's rules that read `appointment`. The world proves them too, by the routine alone.
+const DAILY_LIFE: [&str; 3] = ["at_leisure", "bedtime", "due"];
+
 const MAX_MOODS: usize = 64;
 const USUAL_DURATION_MS: u32 = 1500;
 
@@ -116,6 +119,12 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
         declared.map(|(name, arity)| Predicate::new(name, arity)).chain(written).collect();
     let of_memory = MEMORY_FACTS.map(|(name, arity)| Predicate::new(name, arity));
     theory.leave_to_host(of_memory.into_iter().filter(|one| predicates.insert(one.clone())));
+    let appointment = Predicate::new("appointment", 2);
+    if !spec.engine.contains_key(&appointment.name)
+        && stated.iter().all(|fact| fact.predicate().as_ref() != Some(&appointment))
+    {
+        theory.mark_as_hosts(&[appointment], &DAILY_LIFE);
+    }
     let mut atoms: BTreeSet<Name> =
         ["he", "she", "it", "they", "nobody", "lost", "drawn", "tick"].map(Name::from).into();
     atoms.extend(
@@ -168,7 +177,12 @@ pub(super) fn declare(spec: &WorldSpec, mistakes: &mut Mistakes) -> Declared {
             atoms.extend(choices.iter().cloned());
         }
     }
+    let ids = spec.place.keys().chain(spec.thing.keys()).chain(spec.cast.keys()).chain(spec.occasion.keys());
+    let words = atoms.iter().chain(predicates.iter().map(|predicate| &predicate.name));
+    let ids: BTreeSet<Name> = ids.chain(spots().map(|(id, _)| id)).cloned().collect();
     let definitions = Definitions {
+        words: words.filter(|word| !ids.contains(*word)).cloned().collect(),
+        ids,
         moods: spec.mood.clone().into_iter().collect(),
         tempers: spec.temper.clone().into_iter().collect(),
         topics: spec.added_classes(),
