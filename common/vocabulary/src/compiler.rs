@@ -29,7 +29,7 @@ pub const MINDS_GAUGES: [&str; 2] = ["chance", "elapsed"];
 
 /// The predicates whose later arguments name nothing in the world. A role or a duty is whatever an
 /// author calls it, and a mind checks the names in its own facts.
-const OF_FREE_NAMES: [&str; 10] =
+pub const OF_FREE_NAMES: [&str; 10] =
     ["achieved", "acting", "doing", "gave_up", "intends", "role", "seems", "serving", "told", "was_taught"];
 
 /// For a whole world: the topics that each watched condition rests on, added up.

@@ -12,6 +12,6 @@ mod template;
 mod written;
 
 pub use behaviour::BehaviourSpec;
-pub use compiler::{Compiler, MEMORY_FACTS, MINDS_FACTS, MINDS_GAUGES, Reader, Seen};
+pub use compiler::{Compiler, MEMORY_FACTS, MINDS_FACTS, MINDS_GAUGES, OF_FREE_NAMES, Reader, Seen};
 pub use step::StepSpec;
 pub use written::typed;

@@ -59,15 +59,12 @@ fn an_untyped_variable_climbs_no_higher_than_things_so_nobody_is_tidied_away() {
 #[test]
 fn false_teaching_gives_a_false_rule_and_arithmetic_is_kept() {
     let theory = "stray(X) :- in(X, room), light(X). light(X) :- weight(X, W), W * 2 < 5.";
-    let world = room(&teacher("ann", 1, theory, &into("lost_box")), &["pip.operational=weight/2"]);
+    let world = room(&teacher("ann", 1, theory, &into("lost_box")), &[]);
     let (sim, story) = played(&world, 1, 300, "");
     assert_eq!(rule(&sim, "pip").unwrap(), "stray(X) :- in(X, room), weight(X, W), W * 2 < 5.");
     // The socks that fall are too heavy for that rule, stray though they are.
     assert!(deeds(&story, "pip", &["take"]).iter().all(|deed| deed.starts_with("take(sock,")));
     assert!(story.iter().any(|event| event.act == "litter"));
-
-    let doubts = room(&teacher("ann", 1, theory, &into("lost_box")), &[]).doubts.unwrap();
-    assert!(matches!(doubts.diagnostics(), [only] if only.mistake.code == Code::Unlearnable), "{doubts}");
 }
 
 #[test]
@@ -314,12 +311,14 @@ fn durable_lessons_survive_the_death_of_a_host_at_any_moment() {
 }
 
 #[test]
-fn what_is_forgotten_is_no_longer_done() {
+fn what_is_forgotten_is_not_done_until_it_is_taught_afresh() {
     let world = room(&teacher("ann", 1, STRAY, &into("lost_box")), &[]);
     let (sim, story) = played(&world, 1, 600, "200 director pip forget stray");
     let (before, after) = story.split_at(story.partition_point(|event| event.tick.0 <= 200));
-    assert_eq!([before, after].map(|part| deeds(part, "pip", &["take"]).is_empty()), [false, true]);
-    assert_eq!(rule(&sim, "pip"), None);
+    assert!(!deeds(before, "pip", &["take"]).is_empty());
+    let after = deeds(after, "pip", &["unlearn", "learn", "take"]);
+    assert_eq!(after[..2], ["unlearn(stray, ann)", "learn(stray, ann)"]);
+    assert_eq!((rule(&sim, "pip").as_deref(), after[2].starts_with("take")), (Some(STRAY), true));
 }
 
 #[test]

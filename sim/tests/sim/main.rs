@@ -38,6 +38,7 @@ mod pddl;
 mod planning;
 mod promises;
 mod protocol;
+mod pupils;
 mod questions;
 mod recall;
 mod repertoire;

@@ -108,6 +108,10 @@ impl Beliefs {
         }
     }
 
+    pub fn private(&self) -> &BTreeSet<Fact> {
+        &self.given.private
+    }
+
     pub fn in_view(&self) -> &BTreeSet<Id> {
         &self.in_view
     }

@@ -125,7 +125,8 @@ fn costs_are_summed_and_count_only_under_a_metric() {
 
 #[test]
 fn each_mistake_is_named_and_marked() {
-    let action = |body: &str| format!("(:predicates (p ?x)) (:functions (f)) (:action a :parameters (?x) {body})");
+    let action =
+        |body: &str| format!("(:predicates (p ?x)) (:functions (f)) (:action a :parameters (?x) {body})");
     let goal = "(:objects o) (:goal (p o))";
     let in_domain = [
         (action(":effect (or (p ?x))"), "T0601 [or] `or` cannot be used like this here"),

@@ -43,6 +43,9 @@ pub(crate) struct Duty {
     pub(crate) is_dormant: bool,
     #[serde(skip)]
     pub(super) test: OnceLock<(Theory, Query)>,
+    /// The names in it that the world's definitions do not have.
+    #[serde(skip)]
+    pub(super) unlisted: OnceLock<Vec<Name>>,
 }
 
 /// Why a job cannot be begun.
@@ -71,7 +74,13 @@ impl Duty {
             written: None,
             is_dormant: false,
             test: OnceLock::new(),
+            unlisted: OnceLock::new(),
         }
+    }
+
+    /// A copy whose theory and steps may be changed.
+    pub(super) fn uncached(&self) -> Self {
+        Self { test: OnceLock::new(), unlisted: OnceLock::new(), ..self.clone() }
     }
 
     pub(crate) fn clauses(&self) -> impl Iterator<Item = Clause> {

@@ -53,8 +53,7 @@ impl Keys for DutyKeys {
         listing::list(&spec.duty)
     }
 
-    /// Also reports a duty that no character of the `cast` could generalise, since its theory rests on a
-    /// fact about the example that none of them can learn rules in terms of.
+    /// Also reports what no lesson can carry to the rest of the `cast`.
     fn check_cast(
         &self,
         path: &KeyPath,
@@ -66,8 +65,14 @@ impl Keys for DutyKeys {
         let is_taught = |duty: &&Arc<Duty>| {
             duty.taught.is_none() && duty.written.as_ref().is_some_and(|spec| spec.teach != Some(false))
         };
+        if cast.len() < 2 || !self.duties.iter().any(|duty| is_taught(&duty)) {
+            return;
+        }
+        let Some(teacher) = cast.iter().find(|persona| std::ptr::eq(persona.keys::<Self>(), self)) else {
+            return;
+        };
         for duty in self.duties.iter().filter(is_taught) {
-            let whole = Behaviour { steps: duty.steps.clone(), ..Behaviour::default() };
+            let whole = Behaviour { steps: duty.portable(&teacher.repertoire).steps, ..Behaviour::default() };
             for step in whole.all_steps() {
                 let (Step::Call { name, .. } | Step::Voiced { class: name, .. }) = step else { continue };
                 if cast.iter().any(|pupil| pupil.repertoire.all(name).next().is_none()) {
@@ -77,40 +82,20 @@ impl Keys for DutyKeys {
                     doubt.help("move it to this world's [stock], or give this duty `teach = false`");
                 }
             }
-            let theory = duty.domain_theory(definitions, &BTreeMap::new());
-            let (mut open, mut met) = (vec![Duty::goal(Term::var("X"))], BTreeSet::new());
-            while let Some(condition) = open.pop() {
-                let goals = uses(&condition)
-                    .into_iter()
-                    .filter_map(|used| if let Use::Goal(goal) = used { Some(goal) } else { None });
-                for (predicate, is_ground) in
-                    goals.filter_map(|goal| Some((goal.predicate()?, goal.is_ground())))
-                {
-                    if is_ground
-                        || cast.iter().any(|pupil| pupil.keys::<Self>().operational.has(&predicate))
-                        || !met.insert(predicate.clone())
-                    {
-                        continue;
-                    }
-                    let rules = theory
-                        .clauses()
-                        .filter(|clause| clause.head().predicate().as_ref() == Some(&predicate));
-                    let bodies: Vec<Term> = rules.map(|clause| clause.body().clone()).collect();
-                    if bodies.is_empty() {
-                        let message = format!(
-                            "a pupil would learn this only of the example, since `{predicate}` is not operational"
-                        );
-                        let doubt = doubts.add(
-                            Code::Unlearnable,
-                            &path.key("duty").key(&duty.concept).key("theory"),
-                            message,
-                        );
-                        doubt.help(format!(
-                            "give the pupil `operational = \"{predicate}\"`, or this duty `teach = false`"
-                        ));
-                    }
-                    open.extend(bodies);
-                }
+            let bodies = Term::all(duty.clauses().map(|clause| clause.body().clone()));
+            let mood = uses(&bodies).into_iter().find_map(|used| match used {
+                Use::Gauge(name) => definitions.moods.contains_key(name).then_some(name),
+                _ => None,
+            });
+            if let Some(mood) = mood {
+                let message =
+                    format!("a pupil would have to prove this by its own `{mood}`, and may never do so");
+                let doubt = doubts.add(
+                    Code::Unlearnable,
+                    &path.key("duty").key(&duty.concept).key("theory"),
+                    message,
+                );
+                doubt.help("move that goal to `when`, or give this duty `teach = false`");
             }
         }
     }

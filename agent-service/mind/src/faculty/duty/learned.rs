@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use troupe_logic::Name;
-use troupe_model::Definitions;
+use troupe_model::Id;
 
 use super::{Duty, DutyKeys, DutySpec};
 use crate::character::Persona;
@@ -23,15 +23,16 @@ const MAX_LESSONS: usize = 64;
 pub(crate) struct LearnedDuties {
     /// The oldest first.
     learned: Vec<Arc<Duty>>,
-    /// The concepts whose duties in its file no longer count.
+    /// The concepts that it has been told to forget. Their duties in its file no longer count.
     forgotten: BTreeSet<Name>,
 }
 
-/// A lesson counts for its teacher's status, and for each of the pupil's values that it appeals to.
-fn weight(duty: &Duty, persona: &Persona, own_status: i32) -> i64 {
-    let values = duty.appeals_to.iter().filter_map(|value| persona.keys::<DutyKeys>().values.get(value));
-    let status = duty.taught.as_ref().map_or(own_status, |taught| taught.status);
-    values.chain([&status]).copied().map(i64::from).sum()
+/// A lesson counts for its teacher's status, and for each of the pupil's values that it appeals to. One that does not
+/// fit this world counts for less than any that does.
+fn weight(cx: &Context<'_>, duty: &Duty) -> (bool, i64) {
+    let values = duty.appeals_to.iter().filter_map(|value| cx.persona.keys::<DutyKeys>().values.get(value));
+    let status = duty.taught.as_ref().map_or_else(|| cx.beliefs.status(cx.me), |taught| taught.status);
+    (duty.fits(cx), values.chain([&status]).copied().map(i64::from).sum())
 }
 
 /// A teacher's later word on a concept takes the place of their earlier one.
@@ -66,11 +67,11 @@ impl LearnedDuties {
     }
 
     /// The weightiest lesson for each concept. Of equals, the first stands.
-    pub fn followed<'a>(&'a self, persona: &'a Persona, own_status: i32) -> Vec<&'a Arc<Duty>> {
+    pub fn followed<'a>(&'a self, cx: &Context<'a>) -> Vec<&'a Arc<Duty>> {
         let mut followed: IndexMap<&Name, &Arc<Duty>> = IndexMap::new();
-        for duty in self.lessons(persona) {
+        for duty in self.lessons(cx.persona) {
             let best = followed.entry(&duty.concept).or_insert(duty);
-            if weight(duty, persona, own_status) > weight(best, persona, own_status) {
+            if !Arc::ptr_eq(duty, best) && weight(cx, duty) > weight(cx, best) {
                 *best = duty;
             }
         }
@@ -78,15 +79,24 @@ impl LearnedDuties {
     }
 
     /// The lesson for that concept that it follows now, and whether `new` would be followed instead.
-    pub fn rival<'a>(
-        &'a self,
-        persona: &'a Persona,
-        own_status: i32,
-        new: &Duty,
-    ) -> Option<(&'a Duty, bool)> {
-        let others = self.lessons(persona).filter(|old| old.concept == new.concept && !replaces(new, old));
-        let best = others.min_by_key(|old| -weight(old, persona, own_status))?;
-        Some((best, weight(new, persona, own_status) > weight(best, persona, own_status)))
+    pub fn rival<'a>(&'a self, cx: &Context<'a>, new: &Duty) -> Option<(&'a Duty, bool)> {
+        let others = self.lessons(cx.persona).filter(|old| old.concept == new.concept && !replaces(new, old));
+        let best = others.filter(|old| old.fits(cx)).min_by_key(|old| -weight(cx, old).1)?;
+        Some((best, weight(cx, new) > weight(cx, best)))
+    }
+
+    /// What the teacher of `new` has taught it of the same concept in this story.
+    pub fn earlier(&self, new: &Duty) -> Option<&Duty> {
+        self.learned.iter().find(|old| replaces(new, old)).map(AsRef::as_ref)
+    }
+
+    pub fn has_forgotten(&self, concept: &Name) -> bool {
+        self.forgotten.contains(concept)
+    }
+
+    pub fn withdraw(&mut self, concept: &Name, teacher: &Id) {
+        self.learned
+            .retain(|duty| duty.concept != *concept || duty.teacher().is_none_or(|(by, _)| by != teacher));
     }
 
     pub fn was_taught(&self, persona: &Persona, role: &Name) -> bool {
@@ -108,28 +118,21 @@ impl LearnedDuties {
 
     pub fn forget(&mut self, persona: &Persona, concept: &Name) {
         self.learned.retain(|duty| duty.concept != *concept);
-        self.forgotten.extend(
-            persona
-                .keys::<DutyKeys>()
-                .duties
-                .iter()
-                .any(|duty| duty.concept == *concept)
-                .then(|| concept.clone()),
-        );
+        if self.forgotten.len() < MAX_LESSONS
+            || persona.keys::<DutyKeys>().duties.iter().any(|duty| duty.concept == *concept)
+        {
+            self.forgotten.insert(concept.clone());
+        }
     }
 
     /// As a character's file would have them.
-    pub fn written(
-        &self,
-        definitions: &Definitions,
-        persona: &Persona,
-        own_status: i32,
-    ) -> IndexMap<Name, DutySpec> {
+    pub fn written(&self, cx: &Context<'_>) -> IndexMap<Name, DutySpec> {
+        let (definitions, persona) = (cx.definitions, cx.persona);
         let mut lessons: BTreeMap<&Name, Vec<&Arc<Duty>>> = BTreeMap::new();
         for duty in self.lessons(persona) {
             lessons.entry(&duty.concept).or_default().push(duty);
         }
-        let followed = self.followed(persona, own_status).into_iter().map(|duty| {
+        let followed = self.followed(cx).into_iter().map(|duty| {
             let others = lessons[&duty.concept].iter().filter(|other| !Arc::ptr_eq(other, duty));
             let overruled = others.map(|other| other.spec(definitions)).collect();
             (duty.concept.clone(), DutySpec { overruled, ..duty.spec(definitions) })

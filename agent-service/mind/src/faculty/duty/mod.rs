@@ -1,10 +1,13 @@
 //! The work of a role: the character's own duties, and those that a place lends.
 
 mod definition;
+mod errands;
 mod keys;
 mod learned;
 mod listing;
+mod names;
 mod parts;
+mod portable;
 mod portrait;
 mod spec;
 mod theory;
@@ -60,6 +63,9 @@ pub(super) struct Duties {
     recent: Recent,
     /// Whether it has begun the job that it last claimed.
     has_begun: bool,
+    /// Where it found that job, unless something other than work has moved it since.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    post: Option<Id>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -205,6 +211,14 @@ impl Duties {
         Some(())
     }
 
+    /// Back to where it found its last job, since that is where it will see the next.
+    fn go_back(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) -> Option<()> {
+        let is_idle = self.jobs.iter().all(|job| !cx.beliefs.in_view().contains(&job.thing));
+        let step = routes::step_toward(cx, self.post.as_ref().filter(|_| is_idle)?)?;
+        offer(agenda, step, SOON, Term::TRUE, format!("{} is going back to where the work is.", cx.name()));
+        Some(())
+    }
+
     /// On to the neighbouring place that it has not been in for longest.
     fn do_rounds(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) -> Option<()> {
         let visit = |to: &Term| Term::new("visit", [to.clone()]);
@@ -297,9 +311,12 @@ impl Faculty for Duties {
             }
         } else if !duties.is_empty()
             && self.explore(cx, agenda, &duties).or_else(|| self.seek(cx, agenda, &duties)).is_none()
-            && duties.iter().any(|duty| duty.rounds)
         {
-            self.do_rounds(cx, agenda);
+            if duties.iter().any(|duty| duty.rounds) {
+                self.do_rounds(cx, agenda);
+            } else {
+                self.go_back(cx, agenda);
+            }
         }
     }
 
@@ -316,6 +333,10 @@ impl Faculty for Duties {
     fn acted(&mut self, _: &Context<'_>, event: &Event) -> Vec<Upshot> {
         if event.act == "take_up" {
             self.recent.clear(&Term::new("serve", event.args.iter().cloned()));
+        } else if event.act == "claim" {
+            self.post = Some(event.place.clone());
+        } else if event.is("movement") && event.source != self.name() {
+            self.post = None;
         }
         Vec::new()
     }
@@ -340,7 +361,7 @@ impl Faculty for Duties {
 
     /// The duties are written with the names that they were learned under, so this world's `map` is left out.
     fn export(&self, cx: &Context<'_>, spec: &mut MindSpec) {
-        let duties = LearnedDuties::of(cx).written(cx.definitions, cx.persona, cx.beliefs.status(cx.me));
+        let duties = LearnedDuties::of(cx).written(cx);
         spec.set_table(
             "duty",
             duties.iter().map(|(concept, duty)| (concept.to_string(), serde_json::json!(duty))),

@@ -1,6 +1,6 @@
 //! What a teacher's words mean: the parts of a duty, as they travel in a lesson's payloads.
 
-use troupe_logic::{Clause, Name, Query, Term};
+use troupe_logic::{Clause, Name, Predicate, Query, Term};
 use troupe_model::{Behaviour, Step};
 
 use super::Duty;
@@ -15,6 +15,10 @@ pub(crate) enum Part {
     Clause(Term),
     When(Term),
     Task(Step),
+    /// A predicate that the pupil's rule is to be stated in.
+    Feature(Predicate),
+    /// The lesson adds a case to an earlier one.
+    Further,
 }
 
 impl Part {
@@ -28,6 +32,10 @@ impl Part {
             Part::Clause(clause) => Term::new("clause", [clause.clone()]),
             Part::When(condition) => Term::new("when", [condition.clone()]),
             Part::Task(step) => Term::new("task", [step.to_term()]),
+            Part::Feature(feature) => {
+                Term::new("feature", [(&feature.name).into(), Term::Int(feature.arity as i64)])
+            }
+            Part::Further => Term::atom("further"),
         }
     }
 
@@ -41,13 +49,17 @@ impl Part {
             ("clause", [clause]) => Part::Clause(Clause::from_term(clause).ok()?.to_term()),
             ("when", [condition]) => Part::When(condition.clone()),
             ("task", [step]) => Part::Task(Step::from_term(step)?),
+            ("feature", [Term::Atom(name), Term::Int(arity)]) => {
+                Part::Feature(Predicate::new(name, (*arity).try_into().ok()?))
+            }
+            ("further", []) => Part::Further,
             _ => return None,
         })
     }
 }
 
 impl Duty {
-    /// All that a lesson conveys, in the order of its telling. Ranges are left for the pupil to find.
+    /// All of it that a lesson conveys, in the order of its telling. Ranges are left for the pupil to find.
     pub(crate) fn parts(&self) -> Vec<Part> {
         let mut parts = vec![
             Part::Called(self.called.as_str().into()),
@@ -72,6 +84,7 @@ impl Duty {
             Part::Clause(clause) => self.theory.push(clause),
             Part::When(condition) => self.when = Query::new(condition),
             Part::Task(step) => self.steps.push(step),
+            Part::Feature(_) | Part::Further => {}
         }
     }
 }

@@ -108,6 +108,10 @@ impl Duties {
         let (name, concept) = (cx.name(), &duty.concept);
         if duty.is_dormant {
             return "It was learned in another world, and makes no sense in this one.".into();
+        } else if let Some(lost) = duty.missing_names(cx).next().filter(|_| duty.is_outdated(cx)) {
+            return format!(
+                "It names \"{lost}\", which the pack no longer has, so {name} must be taught it afresh."
+            );
         } else if work::active_duties(cx).iter().all(|live| live.concept != *concept) {
             return format!("It is part of the role {}, which {name} does not hold.", duty.role);
         }

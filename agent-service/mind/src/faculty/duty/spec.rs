@@ -18,7 +18,8 @@ pub struct DutiesSpec {
     /// How much it cares for each thing that a lesson may appeal to, in points of status.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub values: IndexMap<Name, i32>,
-    /// What it can learn rules in terms of, such as `"torn/1"`, besides colour, spatial relations and type.
+    /// What it can learn rules in terms of, such as `"torn/1"`, besides colour, spatial relations, type
+    /// and whatever facts answer. A teacher passes these on.
     #[serde(skip_serializing_if = "is_default")]
     pub operational: Vec<String>,
     /// What stands in this world for each place, thing, class or value that its duties name.

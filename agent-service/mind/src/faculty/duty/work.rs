@@ -5,6 +5,7 @@ use std::sync::Arc;
 use troupe_logic::{Fact, Knowledge, Term};
 use troupe_model::{Behaviour, Id, Step};
 
+use super::errands::with_journeys;
 use super::{Duty, Hindrance, LearnedDuties};
 use crate::cycle::navigation;
 use crate::cycle::{Choice, Context};
@@ -23,7 +24,7 @@ fn is_put_away(steps: &[Step], holder: Option<&Term>) -> bool {
 /// For each concept, the lesson that the character goes by.
 pub(crate) fn followed_duties<'a>(cx: &Context<'a>) -> Vec<&'a Arc<Duty>> {
     match LearnedDuties::of(cx).lessons(cx.persona).next() {
-        Some(_) => LearnedDuties::of(cx).followed(cx.persona, cx.beliefs.status(cx.me)),
+        Some(_) => LearnedDuties::of(cx).followed(cx),
         None => Vec::new(),
     }
 }
@@ -34,7 +35,7 @@ pub(crate) fn active_duties<'a>(cx: &Context<'a>) -> Vec<&'a Arc<Duty>> {
     duties.retain(|duty| {
         let who = [cx.me, &duty.role];
         let may_achieve = || duty.taught.is_some() && !cx.believes("gave_up", who) && !cx.holds("unfit", who);
-        !duty.is_dormant && (cx.believes("role", who) || may_achieve())
+        !duty.is_dormant && !duty.is_outdated(cx) && (cx.believes("role", who) || may_achieve())
     });
     duties
 }
@@ -57,7 +58,7 @@ pub(crate) fn instances<'a>(cx: &Context<'a>, duty: &Duty) -> Vec<&'a Id> {
 pub(crate) fn choice_for(cx: &Context<'_>, duty: &Duty, thing: &Id) -> Result<Choice, Hindrance> {
     let bindings = cx.prove(&duty.when, &cx.bindings().with("Thing", thing)).ok_or(Hindrance::Condition)?;
     let approach = Step::Go { to: thing.into(), covered: 0 };
-    let behaviour = Behaviour {
+    let mut behaviour = Behaviour {
         id: format!("duty.{}", duty.concept).into(),
         classes: vec![duty.role.clone()],
         binding: duty.binding,
@@ -68,10 +69,14 @@ pub(crate) fn choice_for(cx: &Context<'_>, duty: &Duty, thing: &Id) -> Result<Ch
         Step::Go { to, .. } => to.bound(&bindings).as_atom().is_some_and(|to| !navigation::can_find(cx, to)),
         _ => false,
     });
-    if is_lost { Err(Hindrance::Lost) } else { Ok(Choice { behaviour: Arc::new(behaviour), bindings }) }
+    if is_lost {
+        return Err(Hindrance::Lost);
+    }
+    behaviour.steps = with_journeys(cx, &behaviour.steps, &bindings);
+    Ok(Choice { behaviour: Arc::new(behaviour), bindings })
 }
 
-/// `steps` without the calls for behaviours that only the teacher has, such as its own way of grumbling.
+/// `steps` without the calls for behaviours that it has not got, such as those of another world's stock.
 fn doable_steps(cx: &Context<'_>, steps: &[Step]) -> Vec<Step> {
     let kept = steps.iter().cloned().filter_map(|mut step| {
         if let Step::If { then, otherwise, .. } | Step::Await { then, otherwise, .. } = &mut step {
@@ -86,9 +91,14 @@ fn doable_steps(cx: &Context<'_>, steps: &[Step]) -> Vec<Step> {
 
 /// Whether the character teaches `pupil`, and has yet to give them this lesson.
 pub(crate) fn owes_lesson(cx: &Context<'_>, pupil: &Id, duty: &Duty) -> bool {
+    !cx.believes("was_taught", [pupil, &duty.concept, cx.me]) && teaches(cx, pupil, duty)
+}
+
+/// Whether the character would teach this duty to `pupil`.
+pub(crate) fn teaches(cx: &Context<'_>, pupil: &Id, duty: &Duty) -> bool {
     pupil != cx.me
         && duty.written.as_ref().is_none_or(|spec| spec.teach != Some(false))
         && duty.teacher() != Some((pupil, &cx.beliefs.called(pupil)))
-        && !cx.believes("was_taught", [pupil, &duty.concept, cx.me])
+        && !cx.believes("gave_up_teaching", [cx.me, pupil, &duty.concept])
         && cx.holds("teaches", [cx.me, pupil])
 }

@@ -3,19 +3,21 @@
 //! Each side proposes one act at a time, and moves on only when that act comes back as an event, so
 //! a new host picks a lesson up where it was.
 
+mod lapses;
+mod opening;
+mod premises;
 mod pupil;
 mod teacher;
 mod words;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use troupe_logic::{Name, Term};
-use troupe_model::{Event, Id, Step, Tick};
+use troupe_logic::{Fact, Name, Term};
+use troupe_model::{Event, Id, Step, Tick, payload};
 
 use super::duty::LearnedDuties;
 use super::{Faculty, Upshot, read_section};
 use crate::character::Persona;
-use crate::cycle::navigation;
 use crate::cycle::{Agenda, Choice, Context, Proposal};
 use crate::memory::absences::alone;
 use crate::memory::{Shared, Stimulus};
@@ -26,7 +28,7 @@ const TOPIC: Name = Name::fixed("lessons");
 /// A lesson goes on before a stock answer to a remark, and after one that was written for it.
 const FIT: i32 = 135;
 
-/// How long either waits for the other, on the way to an example.
+/// How long either waits for the other, on the way to an example or once it is there.
 const PATIENT_TICKS: u64 = 30;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -38,6 +40,9 @@ pub(super) struct Learning {
     retry_at: Tick,
     /// Where it and the other party are going for a lesson, and when it gives that up.
     outing: Option<(Id, Id, Tick)>,
+    /// Whether the author has been told what the last edit did to its lessons.
+    #[serde(skip)]
+    has_warned: bool,
 }
 
 /// Whether the world has these two in a lesson, as far as one of them can see.
@@ -52,6 +57,13 @@ fn voiced(cx: &Context<'_>, class: &str, act: Term, (who, thing): (&Id, &Id), hi
     let bindings = cx.bindings().with("Who", who).with("Thing", thing).with("Hint", Term::text(hint));
     let id = format!("learning.{}", act.parts().0);
     Choice::of(id, vec![Step::Voiced { class: class.into(), acts: vec![act] }], bindings)
+}
+
+/// What a teacher's act tells this character: the way to an example, or a lesson's premises.
+fn told(cx: &Context<'_>, event: &Event) -> impl Iterator<Item = Fact> + use<> {
+    let is_telling = matches!(event.act.as_str(), "usher" | "teach") && event.target.as_ref() == Some(cx.me);
+    let items = is_telling.then(|| payload::unpack(&event.args)).flatten();
+    items.into_iter().flatten().filter_map(|item| item.try_into().ok())
 }
 
 fn line() -> Term {
@@ -93,20 +105,41 @@ impl Faculty for Learning {
 
     fn witness(&mut self, cx: &Context<'_>, event: &Event, _: &Stimulus) -> Vec<Upshot> {
         let is_for_me = event.is("teaching") && event.target.as_ref() == Some(cx.me);
-        let is_handled = self.teacher.witness(event) | self.pupil.witness(cx, event) || is_for_me;
+        let is_handled = self.teacher.witness(cx, event) | self.pupil.witness(cx, event) || is_for_me;
         let handled = is_handled.then(|| [self.follow(cx, event), Upshot::Heeded]);
-        let route = troupe_model::payload::unpack(&event.args).filter(|_| is_for_me && event.act == "usher");
-        let route = route.into_iter().flatten().filter(|fact| matches!(fact.parts(), ("exit", [_, _, _])));
-        let told = route.filter_map(|fact| Some(Upshot::Told(fact.try_into().ok()?)));
-        told.chain(handled.into_iter().flatten()).collect()
+        let told = told(cx, event).map(Upshot::Told);
+        let mut upshots = Vec::from_iter(told.chain(handled.into_iter().flatten()));
+        if let (true, "unteach", [_, Term::Atom(concept), ..], Some(teacher)) =
+            (is_for_me, event.act.as_str(), &event.args[..], &event.actor)
+        {
+            let mut learned = LearnedDuties::of(cx).clone();
+            learned.withdraw(concept, teacher);
+            upshots.push(Upshot::Shares(Box::new(learned)));
+        }
+        upshots
+    }
+
+    fn reflect(&mut self, cx: &Context<'_>) -> Vec<Upshot> {
+        if !std::mem::replace(&mut self.has_warned, true)
+            && let Some(warning) = lapses::warning(cx)
+        {
+            cx.failure.set(Some(warning));
+        }
+        Vec::new()
     }
 
     fn acted(&mut self, cx: &Context<'_>, event: &Event) -> Vec<Upshot> {
         let (is_own, mut upshots) = (event.source == self.name(), Vec::new());
         if is_own && event.is("teaching") {
             upshots.push(self.follow(cx, event));
+        } else if let Some((_, _, due)) = &mut self.outing
+            && is_own
+            && event.is("movement")
+            && event.tick < *due
+        {
+            *due = event.tick + PATIENT_TICKS;
         }
-        self.teacher.acted(event);
+        self.teacher.acted(cx, event);
         if let Some(duty) = self.pupil.acted(event, is_own) {
             let mut learned = LearnedDuties::of(cx).clone();
             learned.learn(duty);
@@ -124,14 +157,22 @@ impl Faculty for Learning {
                 let until = cx.postponed(*due, PATIENT_TICKS, |who| who == other);
                 (cx.now < until).then_some((place, until))
             });
-            let opening = self.teacher.opening(cx, agenda, outing.is_none());
-            if let Some(opening) = opening.filter(|_| quiet_until <= cx.now) {
-                agenda.propose(opening);
+            let fetched =
+                self.teacher.fetching.as_ref().filter(|(_, until)| cx.now < *until).map(|(pupil, _)| pupil);
+            let opening = lapses::proposal(cx).or_else(|| self.teacher.opening(cx, agenda, outing.is_none()));
+            match opening.filter(|_| quiet_until <= cx.now) {
+                // It does not wait for the urge, or its work would draw it away again.
+                Some(opening) if fetched.is_some_and(|pupil| cx.beliefs.in_view().contains(pupil)) => {
+                    agenda.propose_answer(opening)
+                }
+                Some(opening) => agenda.propose(opening),
+                None => {}
             }
             if let Some((place, until)) = outing {
                 agenda.wake_by(until);
-                let step = navigation::step_toward(cx, place).map(|act| Step::Act(vec![act]));
-                next = Some(step.map(|step| Choice::of("learning.go", vec![step], cx.bindings())));
+                next = Some(opening::going(cx, place));
+            } else if let Some(step) = fetched.and_then(|pupil| opening::going(cx, pupil)) {
+                next = Some(Some(step));
             }
         }
         if quiet_until > cx.now {
@@ -154,6 +195,7 @@ impl Faculty for Learning {
         let is_used = self.retry_at > Tick(0)
             || self.outing.is_some()
             || self.teacher.has_lesson()
+            || self.teacher.is_out_working
             || self.pupil.has_lesson();
         if is_used { Some((1, serde_json::to_value(self).ok()?)) } else { None }
     }

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use troupe_language::spaced;
 use troupe_logic::{
-    Bindings, Explanation, Fact, Facts, Knowledge, Name, Query, Term, Unexplained, Use, uses,
+    Bindings, Explanation, Fact, Facts, Knowledge, Name, Predicate, Query, Term, Unexplained, Use, uses,
 };
-use troupe_model::{Event, Id, Step, Tick, payload};
+use troupe_model::{Event, Id, Step, Tick, is_default, payload};
 
-use super::{break_off, is_on, line, voiced};
+use super::{break_off, is_on, line, told, voiced};
 use crate::cycle::{Choice, Context};
 use crate::faculty::common::phrases;
 use crate::faculty::duty::work;
@@ -36,12 +37,18 @@ pub(super) struct Pupil {
 struct Lesson {
     teacher: Id,
     example: Id,
-    /// What it believed as the lesson opened. A teacher who shows what to do may change the example.
+    /// What it believed as the lesson opened, with what its teacher told it then. A teacher who shows what to do may change the example.
     seen: Facts,
     /// What has been explained so far.
     heard: Duty,
     /// What a player has said of the example.
     reasons: Vec<Term>,
+    /// The name and arity of each predicate that its rule is to be stated in.
+    #[serde(default, skip_serializing_if = "is_default")]
+    features: Vec<(Name, usize)>,
+    /// It adds a case to the same teacher's last lesson.
+    #[serde(default, skip_serializing_if = "is_default")]
+    is_further: bool,
     parts: usize,
     /// Since when it has not been looking.
     strayed: Option<Tick>,
@@ -85,7 +92,15 @@ impl Lesson {
             (Some(items), _) => {
                 self.parts += items.len();
                 match items.iter().map(Part::from_term).collect::<Option<Vec<_>>>() {
-                    Some(parts) => parts.into_iter().for_each(|part| self.heard.take_in(part)),
+                    Some(parts) => {
+                        for part in parts {
+                            match part {
+                                Part::Feature(feature) => self.features.push((feature.name, feature.arity)),
+                                Part::Further => self.is_further = true,
+                                part => self.heard.take_in(part),
+                            }
+                        }
+                    }
                     None => self.ending = Some(Ending::failed("lesson_baffling", String::new())),
                 }
                 None
@@ -132,6 +147,7 @@ impl Lesson {
     fn conclude(&self, cx: &Context<'_>) -> Ending {
         let (mut duty, mut operational) =
             (self.heard.clone(), cx.persona.keys::<DutyKeys>().operational.clone());
+        self.features.iter().for_each(|(name, arity)| operational.add(Predicate::new(name, *arity)));
         if !self.reasons.is_empty() {
             let body = Term::all(self.reasons.clone());
             // A feature that a player points out is one that can be seen.
@@ -165,7 +181,7 @@ impl Lesson {
             &rule,
             &self.example,
         );
-        duty.theory = vec![rule.to_term()];
+        duty.theory = duty.reduced_to(cx.definitions, &rule);
         duty.taught = Some(Taught {
             by: self.teacher.clone(),
             name: cx.beliefs.called(&self.teacher),
@@ -174,10 +190,17 @@ impl Lesson {
             example: self.example.clone(),
             proof: proof.to_string().lines().map(String::from).collect(),
         });
-        if !LearnedDuties::of(cx).has_room_for(&duty) {
+        if let Some(earlier) =
+            LearnedDuties::of(cx).earlier(&duty).filter(|earlier| self.is_further && earlier.fits(cx))
+        {
+            duty.add_cases_of(earlier);
+        }
+        if let Some(name) = duty.missing_names(cx).next() {
+            return Ending::failed("lesson_unknown", spaced(name));
+        } else if !LearnedDuties::of(cx).has_room_for(&duty) || duty.theory.len() > MAX_PARTS {
             return Ending::failed("lesson_too_much", String::new());
         }
-        let (class, hint) = match LearnedDuties::of(cx).rival(cx.persona, cx.beliefs.status(cx.me), &duty) {
+        let (class, hint) = match LearnedDuties::of(cx).rival(cx, &duty) {
             Some((old, _)) if old.agrees_with(&duty) => ("lesson_familiar", String::new()),
             Some((Duty { taught: Some(taught), .. }, wins)) => {
                 (if wins { "lesson_preferred" } else { "lesson_overruled" }, taught.name.clone())
@@ -215,9 +238,11 @@ impl Pupil {
             self.lesson = Some(Lesson {
                 teacher: actor.clone(),
                 example: example.clone(),
-                seen: cx.facts().iter().filter(is_present).cloned().collect(),
+                seen: cx.facts().iter().filter(is_present).cloned().chain(told(cx, event)).collect(),
                 heard,
                 reasons: Vec::new(),
+                features: Vec::new(),
+                is_further: false,
                 parts: 0,
                 strayed: Some(event.tick),
                 has_looked: false,

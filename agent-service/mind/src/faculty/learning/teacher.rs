@@ -1,30 +1,35 @@
-//! Finds an example for a pupil, and explains a duty part by part.
+//! Explains a duty part by part, and keeps count of how its lessons have gone.
 
 use serde::{Deserialize, Serialize};
 use troupe_logic::{Name, Term};
-use troupe_model::{Event, Id, Step, Tick, payload};
+use troupe_model::{Event, Id, Step, Tick, is_default, payload};
 
-use super::{FIT, break_off, is_on, line, voiced};
-use crate::cycle::navigation;
-use crate::cycle::{Agenda, Choice, Context, Proposal};
+use super::opening::{Course, MAX_FAILURES};
+use super::premises::private_facts;
+use super::{break_off, is_on, line, voiced};
+use crate::cycle::{Agenda, Choice, Context};
 use crate::faculty::common::Recent;
 use crate::faculty::common::phrases;
 use crate::faculty::duty::work;
-use crate::faculty::duty::{Duty, DutyKeys, Part};
+use crate::faculty::duty::{Duty, Part};
 
 /// How long it waits for its pupil to look, or to say what has been understood.
 const WAITS_TICKS: u64 = 15;
 
-/// The ticks before a lesson that did not take is tried again, for each time that it has not.
-const RETRY_TICKS: u64 = 40;
-
-/// The ticks between one lesson's opening and the next, so that a pupil is not swamped.
-const BREATHER_TICKS: u64 = 45;
+/// How long it goes on with fetching a pupil.
+const FETCHES_TICKS: u64 = 60;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Teacher {
     lesson: Option<Lesson>,
-    tried: Recent,
+    /// The marks of each [`Course`], and when each pupil's last lesson opened.
+    pub tried: Recent,
+    /// Its work or a lesson last took it from one place to another, so it may have left a pupil behind.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_out_working: bool,
+    /// The pupil that it has gone back for, and when it gives that up.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fetching: Option<(Id, Tick)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,6 +42,12 @@ struct Lesson {
     #[serde(rename = "is_heeded")]
     is_watched: bool,
     last_spoke: Tick,
+    /// The mark of the case that it shows, if the concept has several.
+    #[serde(default, skip_serializing_if = "is_default")]
+    case: Option<Term>,
+    /// The pupil has been shown another case already.
+    #[serde(default, skip_serializing_if = "is_default")]
+    is_further: bool,
 }
 
 /// One act of explaining.
@@ -56,28 +67,32 @@ fn gist(parts: &[Part]) -> Term {
 }
 
 /// The theory, then each sub-task, and last whatever has no words of its own.
-fn passages(cx: &Context<'_>, duty: &Duty, example: &Id) -> (Vec<Passage>, Vec<Part>) {
+fn passages(cx: &Context<'_>, duty: &Duty, lesson: &Lesson) -> (Vec<Passage>, Vec<Part>) {
+    let duty = &duty.portable(&cx.persona.repertoire);
     let (tasks, theory): (Vec<Part>, Vec<Part>) =
         duty.parts().into_iter().partition(|part| matches!(part, Part::Task(_)));
-    let written = duty.written.iter().flat_map(|spec| &spec.explain);
+    let written = duty.written.iter().flat_map(|spec| &spec.explain).filter(|_| !lesson.is_further);
     let mut passages: Vec<Passage> =
         written.map(|line| Passage { words: Words::Written(line.clone()), parts: Vec::new() }).collect();
     if passages.is_empty() {
-        // It speaks of every feature that its proof uses, whatever it could itself learn from.
-        let mut features = cx.persona.keys::<DutyKeys>().operational.clone();
-        let first = duty.explain(cx, cx.facts(), example, &features);
-        first
-            .iter()
-            .flat_map(|first| &first.pinned)
-            .filter_map(Term::predicate)
-            .for_each(|feature| features.add(feature));
-        let rule = duty.explain(cx, cx.facts(), example, &features).map(|found| found.rule);
+        let rule =
+            duty.explain(cx, cx.facts(), &lesson.example, &duty.operational(cx)).map(|found| found.rule);
         let rule = rule.ok().or_else(|| duty.clauses().find(|clause| duty.defines(clause)));
         let hint = rule.map(|rule| phrases::description(cx, &rule)).unwrap_or_default();
         passages.push(Passage { words: Words::Voiced("lesson_rule", hint), parts: Vec::new() });
     }
     if let Some(last) = passages.last_mut() {
-        last.parts = theory;
+        let features = duty.features(cx).into_iter().map(Part::Feature);
+        let secrets = private_facts(cx, duty).map(|fact| Part::Clause(fact.term().clone()));
+        last.parts = theory
+            .into_iter()
+            .chain(secrets)
+            .chain(features)
+            .chain(lesson.is_further.then_some(Part::Further))
+            .collect();
+    }
+    if lesson.is_further {
+        return (passages, tasks);
     }
 
     let (mut orders, mut start) = (Vec::new(), 0);
@@ -108,44 +123,102 @@ impl Teacher {
         self.lesson.is_some()
     }
 
-    /// Whether this was its pupil's looking at the example.
-    pub fn witness(&mut self, event: &Event) -> bool {
-        let lesson = self.lesson.as_mut().filter(|lesson| event.actor.as_ref() == Some(&lesson.pupil));
-        match (lesson, event.act.as_str()) {
-            (Some(lesson), "observe") => lesson.is_watched = true,
-            (Some(_), "learn" | "break_off") => self.lesson = None,
+    /// Whether this was its pupil's part in a lesson.
+    pub fn witness(&mut self, cx: &Context<'_>, event: &Event) -> bool {
+        let Some(lesson) = self.lesson.as_mut().filter(|lesson| event.actor.as_ref() == Some(&lesson.pupil))
+        else {
+            return false;
+        };
+        let course = Course { pupil: &lesson.pupil, concept: &lesson.concept };
+        match event.act.as_str() {
+            "observe" => {
+                lesson.is_watched = true;
+                return true;
+            }
+            "learn" => {
+                for name in ["failure", "fetch", "lesson", "outing"] {
+                    self.tried.clear(&course.mark(name));
+                }
+                if let Some(case) = &lesson.case {
+                    self.tried.record(case, event.tick);
+                    self.tried.record(&course.mark("cases"), event.tick);
+                }
+            }
+            "break_off" => {
+                self.tried.record(&course.mark("failure"), event.tick);
+                if self.tried.times(&course.mark("failure")) == MAX_FAILURES {
+                    let Course { pupil, concept } = course;
+                    let words =
+                        event.words().map(|words| format!(", the last with \"{words}\"")).unwrap_or_default();
+                    cx.failure.set(Some(format!(
+                        "{} gives up teaching {concept} to {pupil}, because {MAX_FAILURES} lessons have failed{words}",
+                        cx.me
+                    )));
+                }
+            }
             _ => return false,
         }
+        self.lesson = None;
         true
     }
 
-    pub fn acted(&mut self, event: &Event) {
+    pub fn acted(&mut self, cx: &Context<'_>, event: &Event) {
+        if event.is("movement") {
+            self.is_out_working = event.source == "duty" || event.source == "learning";
+        } else if event.is("teaching") {
+            self.fetching = None;
+        }
         match (event.act.as_str(), &event.args[..], &mut self.lesson) {
             ("teach", [Term::Atom(pupil), Term::Atom(concept), Term::Atom(example), ..], _) => {
-                let (pupil, concept, example) = (pupil.clone(), concept.clone(), example.clone());
+                let (course, is_further) =
+                    (Course { pupil, concept }, cx.believes("was_taught", [pupil, concept, cx.me]));
+                self.tried.clear(&course.mark("summons"));
+                if !is_further {
+                    let cases = course.mark("cases");
+                    self.tried.forget(|mark| {
+                        mark.parts().0.starts_with("case") && mark.args().starts_with(cases.args())
+                    });
+                }
+                let duty = work::active_duties(cx)
+                    .into_iter()
+                    .find(|duty| duty.concept == *concept && duty.has_cases(cx));
                 self.lesson = Some(Lesson {
-                    pupil,
-                    concept,
-                    example,
+                    pupil: pupil.clone(),
+                    concept: concept.clone(),
+                    example: example.clone(),
                     told: 0,
                     is_watched: false,
                     last_spoke: event.tick,
+                    case: duty.and_then(|duty| course.case(cx, duty, example)),
+                    is_further,
                 });
             }
             ("explain" | "conclude", _, Some(lesson)) => {
                 (lesson.told, lesson.last_spoke) = (lesson.told + 1, event.tick)
             }
-            ("break_off", ..) => self.lesson = None,
+            ("break_off", _, Some(Lesson { pupil, concept, .. })) => {
+                self.tried.record(&Course { pupil, concept }.mark("failure"), event.tick);
+                self.lesson = None;
+            }
+            ("despair_of", [Term::Atom(pupil), Term::Atom(concept), ..], _) => {
+                for name in ["failure", "fetch", "summons", "lesson", "outing"] {
+                    self.tried.clear(&Course { pupil, concept }.mark(name));
+                }
+            }
             _ => {}
         }
     }
 
     pub fn began(&mut self, mark: &Term, now: Tick) {
-        if let (name @ ("lesson" | "outing"), [pupil, _]) = mark.parts() {
-            self.tried.record(mark, now);
-            if name == "lesson" {
-                self.tried.record(pupil, now);
-            }
+        let (name @ ("lesson" | "outing" | "fetch"), [Term::Atom(pupil), Term::Atom(concept)]) = mark.parts()
+        else {
+            return;
+        };
+        self.tried.record(mark, now);
+        match name {
+            "lesson" => self.tried.record(&pupil.into(), now),
+            "outing" => self.tried.record(&Course { pupil, concept }.mark("summons"), now),
+            _ => self.fetching = Some((pupil.clone(), now + FETCHES_TICKS)),
         }
     }
 
@@ -159,7 +232,7 @@ impl Teacher {
             return dropped();
         };
 
-        let (passages, rest) = passages(cx, duty, &lesson.example);
+        let (passages, rest) = passages(cx, duty, lesson);
         if !lesson.is_watched || lesson.told > passages.len() {
             let until =
                 cx.postponed(lesson.last_spoke + WAITS_TICKS, WAITS_TICKS, |who| *who == lesson.pupil);
@@ -184,74 +257,5 @@ impl Teacher {
                 )
             }
         }))
-    }
-
-    /// A lesson to begin here, or failing that, if it `may_go`, one to take its pupil to.
-    pub fn opening(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>, may_go: bool) -> Option<Proposal> {
-        let facts = cx.facts();
-        let is_free = |who: &Id| {
-            let who = Term::from(who);
-            facts.with_first("busy_with", 3, &who).is_empty()
-                && facts.with_first("teaching", 4, &who).is_empty()
-                && facts
-                    .with_second("teaching", 4, &who)
-                    .iter()
-                    .all(|lesson| lesson.subject().is_none_or(|id| !cx.beliefs.in_view().contains(id)))
-        };
-        let (duties, mut outing) =
-            (Some(work::active_duties(cx)).filter(|duties| !duties.is_empty() && is_free(cx.me))?, None);
-        for pupil in cx.in_view("character").filter(|pupil| is_free(pupil)) {
-            for duty in duties.iter().filter(|duty| work::owes_lesson(cx, pupil, duty)) {
-                let mark = |name: &str| Term::new(name, [pupil.into(), (&duty.concept).into()]);
-                let mut is_due = |mark: &Term, ticks: u64| {
-                    let due = self.tried.last(mark).map_or(Tick(0), |last| last + ticks);
-                    (due > cx.now).then(|| agenda.wake_by(due)).is_none()
-                };
-                let retry = |mark: &Term| RETRY_TICKS * u64::from(self.tried.times(mark));
-                if !is_due(&mark("lesson"), retry(&mark("lesson"))) || !is_due(&pupil.into(), BREATHER_TICKS)
-                {
-                    continue;
-                }
-                let proposal = |choice, mark| {
-                    let reason = format!(
-                        "{} has yet to teach {} the duty \"{}\".",
-                        cx.name(),
-                        cx.beliefs.called(pupil),
-                        duty.called
-                    );
-                    Proposal { choice, answers: None, fit: FIT, mark, reason }
-                };
-                // It teaches only what it could do, so it knows all that it has to name.
-                let mut examples = work::instances(cx, duty);
-                examples.retain(|example| *example != pupil && work::choice_for(cx, duty, example).is_ok());
-                if let Some(example) =
-                    examples.iter().find(|example| cx.beliefs.in_view().contains(**example))
-                {
-                    let args = [pupil, &duty.concept, example, &duty.role].map(Term::from);
-                    let teach = Term::new("teach", args.into_iter().chain([line(), gist(&[])]));
-                    return Some(proposal(
-                        voiced(cx, "lesson_opening", teach, (pupil, example), &duty.called),
-                        mark("lesson"),
-                    ));
-                }
-                let elsewhere =
-                    examples.iter().filter(|example| navigation::step_toward(cx, example).is_some());
-                if let Some((example, place)) =
-                    elsewhere.filter_map(|example| Some((example, cx.beliefs.place_of(example)?))).next()
-                    && may_go
-                    && outing.is_none()
-                    && is_due(&mark("outing"), retry(&mark("outing")))
-                {
-                    let route = payload::pack(
-                        navigation::route(cx, place).into_iter().map(|exit| exit.term().clone()),
-                    );
-                    let usher = Term::new("usher", [pupil.into(), place.into(), line(), route]);
-                    let choice =
-                        voiced(cx, "lesson_summons", usher, (pupil, example), &cx.beliefs.called(place));
-                    outing = Some(proposal(choice, mark("outing")));
-                }
-            }
-        }
-        outing
     }
 }
