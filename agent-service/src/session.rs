@@ -10,6 +10,7 @@ use troupe_mind::{Host, HostOutput};
 use troupe_model::HostKey;
 use troupe_model::protocol::{BridgeToHost, HostToBridge, HostToWorld, WorldToHost};
 use troupe_ops::net::{Peer, Retry};
+use troupe_ops::telemetry::NOTICES;
 use troupe_proto::Link;
 use troupe_proto::v1::bridge_service_client::BridgeServiceClient;
 use troupe_proto::v1::world_service_client::WorldServiceClient;
@@ -259,7 +260,7 @@ impl<'a> Session<'a> {
         let mut output = self.host.run(|chore| is_slice && self.scheduler.admits(chore, Instant::now()));
         gauges::count_round(&output, self.host.minds(), began.elapsed());
         output.to_bridge.iter_mut().for_each(spans::command);
-        output.warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        output.warnings.iter().for_each(|warning| tracing::warn!(target: NOTICES, "{warning}"));
         for (character, error) in output.faults() {
             tracing::warn!("the mind of {character} failed: {error}");
         }
