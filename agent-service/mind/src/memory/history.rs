@@ -12,6 +12,10 @@ use crate::character::repertoire::Fingerprint;
 /// Past this many, the one done longest ago is forgotten.
 const MAX_REMEMBERED: usize = 512;
 
+/// A line or a reply that has not been said for this long counts as new again: two weeks of the usual days.
+const SAID_TICKS: u64 = 25_200;
+const SAID: [&str; 2] = ["voice.", "talk."];
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct History<Key: Ord>(BTreeMap<Key, (Tick, u32)>);
 
@@ -103,7 +107,13 @@ impl BehaviourHistory {
     }
 
     pub fn record(&mut self, behaviour: &Name, now: Tick) {
-        self.index.insert(Fingerprint::of(behaviour), now);
+        // Only a new entry makes the history longer, so only then are old ones looked for.
+        if self.index.insert(Fingerprint::of(behaviour), now).is_none() {
+            let stale = SAID.iter().flat_map(|prefix| self.rested(prefix, now, SAID_TICKS));
+            for id in Vec::from_iter(stale.cloned()) {
+                self.clear(&id);
+            }
+        }
         self.history.record_and_forget(behaviour, now).iter().for_each(|oldest| self.clear(oldest));
     }
 
@@ -124,5 +134,20 @@ impl From<History<Name>> for BehaviourHistory {
 impl Serialize for BehaviourHistory {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.history.serialize(serializer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_forgotten_after_two_weeks_and_a_thread_is_not() {
+        let [line, thread, later] = ["voice.idle.any.1", "thread.once", "voice.idle.any.2"].map(Name::from);
+        let mut history = BehaviourHistory::default();
+        for (id, tick) in [(&line, 0), (&thread, 0), (&later, SAID_TICKS)] {
+            history.record(id, Tick(tick));
+        }
+        assert_eq!([&line, &thread, &later].map(|id| history.times(id)), [0, 1, 1]);
     }
 }
