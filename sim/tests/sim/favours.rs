@@ -25,7 +25,7 @@ fn she_finds_the_holder_and_asks() {
     let story = Story::of(&cottage("dug(hall)", SPADE), 60, "1 ada wait");
     assert_eq!(story.steps(), "go give go dig");
     assert!(story.is_smooth() && story.says("ask Olaf for the spade"));
-    assert!(story.first("propose").text.contains("you give the spade to me"));
+    assert!(story.first("request").text.contains("you give the spade to me"));
     let familiar = SPADE.replace("cast.una.knows.facts", "# ");
     assert_eq!(Story::of(&cottage("dug(hall)", &familiar), 40, "").steps(), "go give go dig");
     let (_, story) = check_replayable(&cottage("dug(hall)", SPADE), 1, 40, "");
@@ -42,7 +42,7 @@ fn she_asks_each_of_two_holders() {
         70,
         "",
     );
-    assert!(["propose", "give", "dig"].map(|act| story.count(act)) == [2, 2, 1] && story.is_smooth());
+    assert!(["request", "give", "dig"].map(|act| story.count(act)) == [2, 2, 1] && story.is_smooth());
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn she_looks_for_a_holder_who_has_moved_and_bears_no_grudge() {
 fn one_who_keeps_a_thing_refuses_and_is_not_asked_again() {
     let more = format!("{SPADE}cast.olaf.facts = 'keeps(spade)'\ncast.olaf.toward.una.relation = 'friend'");
     let story = Story::of(&cottage("dug(hall)", &more), 300, "");
-    assert_eq!(["propose", "reject", "give"].map(|act| story.count(act)), [1, 1, 0]);
+    assert_eq!(["request", "reject", "give"].map(|act| story.count(act)), [1, 1, 0]);
     assert!(story.lack().0 == "in(spade, una)" && story.lack().1.contains("you have the spade"));
 }
 
@@ -101,6 +101,6 @@ fn a_rival_who_takes_what_she_needs_meanwhile_angers_her() {
             45,
             &format!("1 ada wait\n{} ada take barrow", tick + 1),
         );
-        assert!(story.feelings().contains("angry"), "{tick}");
+        assert!(story.feelings() == "hopeful angry", "{tick}");
     }
 }

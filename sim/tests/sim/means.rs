@@ -205,6 +205,25 @@ fn a_goal_may_be_a_rule_about_every_thing_of_a_class() {
 }
 
 #[test]
+fn an_effect_for_every_thing_and_a_tabled_rule_are_foreseen() {
+    let more = r#"
+        thing = { tub = { is = ["container", "fixture"], in = "hall" }, shirt.in = "hall", scarf.in = "wood" }
+        action.launder = { typed = "do the washing", in = "hall", then = "forall(in(X, tub), clean(X))", tell = "{actor} {scrub}." }
+    "#;
+    let story = Story::of(&cottage("clean(shirt), clean(scarf)", more), 45, "");
+    assert!(["put", "launder"].map(|act| story.count(act)) == [2, 1] && story.is_smooth());
+
+    let more = r#"
+        class.post.is = "fixture"
+        thing = { a = { is = "post", in = "hall", facts = "beside(b)" }, b = { is = "post", in = "hall", facts = "beside(c)" }, c = { is = "post", in = "hall" } }
+        rules.linked = "tabled([linked]).  linked(A, B) :- wired(A, B) ; wired(B, A).  linked(A, C) :- linked(A, B), linked(B, C)."
+        action.wire = { typed = "wire {A:post} to {B:post}", needs = "beside(A, B)", then = "wired(A, B)", tell = "{actor} {run} a wire." }
+    "#;
+    let story = Story::of(&cottage("linked(c, a)", more), 30, "");
+    assert!(story.steps() == "wire wire" && story.is_smooth());
+}
+
+#[test]
 fn a_thing_is_reached_however_deep_it_is_shut_away() {
     let more = r#"
         class.box.is = ["container", "openable", "fixture"]

@@ -253,7 +253,8 @@ impl Unfolder {
     fn by_rules(&mut self, goal: &Term) -> Result<Vec<Branch>, TooManyWays> {
         let Some(predicate) = goal.predicate() else { return Ok(Vec::new()) };
         let depth = self.within.iter().filter(|outer| **outer == predicate).count();
-        if !(self.is_lazy || depth >= MAX_RECURSION || predicate.name == "$deep") {
+        let is_whole = predicate.name == "$deep" || self.theory.is_tabled(&predicate.name);
+        if !(self.is_lazy || is_whole || depth >= MAX_RECURSION) {
             return self.clauses(goal, predicate, 1);
         }
         if !self.derived.contains_key(&predicate) {

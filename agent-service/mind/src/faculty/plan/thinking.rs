@@ -229,6 +229,9 @@ impl Planning {
             held.looked_in.clear();
         }
         held.sought = sought;
+        // To have to ask for what was snatched away is no cause to look hopeful, so it goes straight ahead.
+        let is_wronged = held.goals.iter().any(|goal| cx.relationships.blames_for(goal, cx.now));
+        held.is_enabled |= is_wronged && held.is_own(cx.me) && held.helper(cx.me).is_some();
         if is_news {
             held.touched = cx.now;
         }
