@@ -38,7 +38,7 @@ impl Attempt {
             }
             let Round { supply, grounder, .. } = &mut self.round;
             let own = brief.aims.iter().filter(|aim| aim.who == brief.me).map(|aim| &aim.want);
-            let gaps = missing::gaps(grounder, &brief.me, own);
+            let gaps = missing::gaps(grounder, brief, own);
             let makes = grounder.moves.iter().any(|next| next.step.made().next().is_some());
             let is_short = gaps.is_empty() || gaps.iter().any(|gap| gap.missing.parts().0 == missing::ENOUGH);
             // A third of a kind may be needed only because it must differ from the other two.

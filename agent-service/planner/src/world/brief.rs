@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use troupe_logic::{Facts, Term};
+use troupe_logic::{Facts, Name, Term};
 use troupe_model::{ActionSchema, Id, Tick};
 
 use crate::{Aim, Plan, Step};
@@ -71,6 +71,9 @@ pub struct Brief {
     /// The automatic actions that it has waited for in vain. They must be set off afresh.
     #[serde(default)]
     pub missed: Vec<Term>,
+    /// The predicates whose lack it has words for. If one is missing, it does not ask why that fails to happen by itself.
+    #[serde(default)]
+    pub phrased: Vec<Name>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

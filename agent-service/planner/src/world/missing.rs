@@ -4,9 +4,10 @@
 
 use std::collections::BTreeSet;
 
-use troupe_logic::{Bindings, Fact, Facts, Knowledge, Query, Term, Use, uses};
+use troupe_logic::{Bindings, Fact, Facts, Knowledge, Name, Query, Term, Use, uses};
 use troupe_model::Id;
 
+use super::brief::Brief;
 use super::circuit::{Circuit, is_derived};
 use super::formula::{REACH, is_comparison, reads_time};
 use super::ground::{Grounder, anonymous};
@@ -45,6 +46,7 @@ enum Verdict {
 struct Inquiry<'a> {
     grounder: &'a mut Grounder,
     me: &'a Id,
+    phrased: &'a [Name],
     /// Those of the starting facts that some move could take away.
     undone: BTreeSet<Fact>,
     /// The goals that are being looked into, the outermost first.
@@ -54,9 +56,21 @@ struct Inquiry<'a> {
 }
 
 /// One for each of `wants` that has a condition that could not be met. The rest fail only in combination.
-pub(super) fn gaps<'a>(grounder: &mut Grounder, me: &Id, wants: impl Iterator<Item = &'a Term>) -> Vec<Gap> {
+pub(super) fn gaps<'a>(
+    grounder: &mut Grounder,
+    brief: &Brief,
+    wants: impl Iterator<Item = &'a Term>,
+) -> Vec<Gap> {
     let undone = narrow(grounder);
-    let mut inquiry = Inquiry { grounder, me, undone, path: Vec::new(), depth: 0, tries: 0 };
+    let mut inquiry = Inquiry {
+        grounder,
+        me: &brief.me,
+        phrased: &brief.phrased,
+        undone,
+        path: Vec::new(),
+        depth: 0,
+        tries: 0,
+    };
     wants.filter_map(|want| inquiry.gap(want, &Bindings::default())).collect()
 }
 
@@ -336,7 +350,8 @@ impl Inquiry<'_> {
         }
         let ontology = &self.grounder.relaxed.unfolder.theory.ontology;
         let mut ways: Vec<(Term, Bindings, Option<Term>)> = Vec::new();
-        for rule in &self.grounder.rules {
+        let is_phrased = missing.name().is_some_and(|name| self.phrased.contains(name));
+        for rule in self.grounder.rules.iter().filter(|rule| rule.timing.is_none() || !is_phrased) {
             let all = [&rule.effects].into_iter().chain(rule.each.iter().map(|(_, effects)| effects));
             let (wanted, effects): (&Term, Vec<&Term>) = match missing.parts() {
                 ("not", [fact]) => (fact, all.flat_map(|effects| &effects.deletes).collect()),

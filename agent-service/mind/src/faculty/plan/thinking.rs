@@ -203,6 +203,13 @@ impl Planning {
             told: Vec::new(),
             now: cx.now,
             helpers: self.helpers(cx, held),
+            phrased: self
+                .knowledge
+                .phrases
+                .iter()
+                .filter(|(_, (_, lacks))| !lacks.is_empty())
+                .map(|(name, _)| name.clone())
+                .collect(),
             missed: held.missed.iter().cloned().collect(),
         }
     }
