@@ -172,7 +172,7 @@ impl Source {
                 let text = file.contents_utf8().ok_or("it is not text")?;
                 Ok(File::new(format!("(built in) {}", file.path().display()), text))
             }
-            Within::Path(path) => File::read(&path).map_err(|error| error.why),
+            Within::Path(path) => File::read_lossy(&path).map_err(|error| error.why),
         }
     }
 

@@ -35,7 +35,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let files = (File::read(&args.domain)?, File::read(&args.problem)?);
+    let files = (File::read_lossy(&args.domain)?, File::read_lossy(&args.problem)?);
     let domain =
         Domain::read(&files.0.text).map_err(|found| LoadError::from(Report::in_file(&files.0, found)))?;
     let problem = Problem::read(&files.1.text, &domain)

@@ -32,6 +32,15 @@ fn it_prints_the_manuals_plan_however_the_files_were_saved() {
 }
 
 #[test]
+fn latin_1_is_read_in_a_comment_and_refused_in_a_name() {
+    let folder = with(DOMAIN, PROBLEM);
+    std::fs::write(folder.path("d.pddl"), [b"; by Ren\xe9\n", DOMAIN.as_bytes()].concat()).unwrap();
+    assert_has(&folder.output(&PLAN), "; steps: 8, cost: 24\n");
+    std::fs::write(folder.path("p.pddl"), b"(define (problem caf\xe9))").unwrap();
+    refused(folder, &[], 2, &["this word is not UTF-8 text", "p.pddl:1:18"]);
+}
+
+#[test]
 fn without_polish_or_a_metric_the_plan_is_short_rather_than_cheap() {
     assert_has(
         &with(DOMAIN, PROBLEM).output(&[&PLAN[..], &["--polish", "0"]].concat()),

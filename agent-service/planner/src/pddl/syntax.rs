@@ -168,6 +168,10 @@ fn read(text: &str) -> Read<Vec<Expr>> {
                     let ends = |c| is_space(c) || matches!(c, '(' | ')' | ';' | '?');
                     end = text[end..].find(ends).map_or(text.len(), |length| end + length);
                 }
+                if text[at..end].contains(char::REPLACEMENT_CHARACTER) {
+                    let help = "save the file as UTF-8; only a comment may be in another encoding";
+                    return Err(mistake(Code::Pddl, at..end, "this word is not UTF-8 text", help));
+                }
                 items.push(Expr { at: at..end, form: Form::Word(text[at..end].to_lowercase().into()) });
                 parts += 1;
             }
