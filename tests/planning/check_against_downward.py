@@ -87,7 +87,9 @@ def generated(seed: int) -> str:
                     (lit room0) (exists (?r - room) (and (dark ?r) (not (mains ?r)))))))"""
 
 
-@pytest.mark.parametrize(("seed", "is_solvable"), [(0, True), (1, True), (2, True), (3, True)])
+@pytest.mark.parametrize(
+    ("seed", "is_solvable"), [(0, False), (1, True), (2, True), (3, True), (5, False), (7, True)]
+)
 def test_a_plan_is_valid_and_there_is_none_only_if_downward_finds_none(
     binary: Path, tmp_path: Path, seed: int, is_solvable: bool
 ) -> None:

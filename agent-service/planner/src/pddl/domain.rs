@@ -151,6 +151,15 @@ impl Domain {
         all
     }
 
+    /// Whether it has no derivations, and its actions have only lists of literals.
+    pub(super) fn is_strips(&self) -> bool {
+        let is_plain = |action: &Action| {
+            action.effects.is_empty()
+                && action.precondition.conjuncts().iter().all(|part| matches!(part, Formula::Literal(_)))
+        };
+        self.derivations.is_empty() && self.actions.iter().all(|(_, action)| is_plain(action))
+    }
+
     /// A number for each predicate. Two predicates share one if each is derived from the other.
     pub fn recursions(&self) -> Vec<u32> {
         let mut uses = vec![Vec::new(); self.predicates.count() as usize];

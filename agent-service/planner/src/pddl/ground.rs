@@ -71,7 +71,8 @@ impl Budget {
 impl Grounded<'_> {
     /// Stronger than `Search::new`, because it knows which atoms share a predicate.
     pub fn search(&self, limits: Limits) -> Search {
-        Search::with_families(&self.task, &self.families, limits)
+        // A sweep would slow the STRIPS tasks that the greedy searches are tuned for.
+        Search::with_families(&self.task, &self.families, limits).sweeping(!self.domain.is_strips())
     }
 
     /// An operator as a plan writes it: `(action object ...)`.

@@ -16,6 +16,7 @@ mod relaxed;
 mod relevance;
 mod states;
 mod survey;
+mod sweep;
 mod team;
 mod trim;
 
@@ -36,6 +37,7 @@ pub struct Search {
     limits: Limits,
     nodes: u64,
     stage: Stage,
+    sweeps: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -87,7 +89,12 @@ impl Search {
         } else {
             Stage::Surveying(Box::new(Survey::new(&problem)))
         };
-        Self { problem, limits, nodes: 0, stage }
+        Self { problem, limits, nodes: 0, stage, sweeps: false }
+    }
+
+    /// Lets a sweep join the greedy searches, which then get a smaller share of the nodes.
+    pub(crate) fn sweeping(self, sweeps: bool) -> Self {
+        Self { sweeps, ..self }
     }
 
     /// Does at most `nodes` nodes' work. Once the search is over, every call gives the same answer.
@@ -113,12 +120,12 @@ impl Search {
 
     /// Spends one node, and gives the next stage if this one has ended.
     fn step(&mut self) -> Option<Stage> {
-        let Self { problem, limits, .. } = self;
+        let Self { problem, limits, sweeps, .. } = self;
         let solved = |problem: &Problem, plan: &[u32]| Stage::Over(Progress::Solved(problem.sources(plan)));
         match &mut self.stage {
             Stage::Over(_) => None,
             Stage::Surveying(survey) => (!survey.step(problem)).then(|| match survey.finish(problem) {
-                Some(landmarks) => Stage::Finding(Box::new(Team::new(landmarks))),
+                Some(landmarks) => Stage::Finding(Box::new(Team::new(landmarks, *sweeps))),
                 None => Stage::Over(Progress::Unsolvable),
             }),
             Stage::Finding(_) if self.nodes >= limits.nodes => Some(Stage::Over(Progress::OutOfNodes)),
