@@ -12,7 +12,7 @@ mod test_spec;
 pub mod town;
 
 pub use load::{
-    LoadError, LoadedPack, Personas, Request, built_in_worlds, library, load, load_character, load_script,
-    load_with,
+    LoadError, LoadedPack, Personas, Request, built_in_worlds, is_borrowed, library, load, load_character,
+    load_script, load_with, locate,
 };
 pub use test_spec::TestSpec;

@@ -56,7 +56,7 @@ enum Command {
     New(command::new::Args),
     /// Measure Troupe's speed and memory on this machine
     Bench(command::bench::Args),
-    /// Report every mistake in a pack
+    /// Report every mistake in a pack, and with --play what never happens in it
     Check(command::check::Args),
     /// Run a pack's story tests
     Test(command::test::Args),

@@ -4,6 +4,7 @@
 
 mod character_export;
 pub mod divergence;
+pub mod dry_run;
 pub mod explain;
 #[warn(missing_docs)]
 pub mod extend;

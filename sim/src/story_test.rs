@@ -8,12 +8,13 @@ use troupe_logic::{Name, Query, Term, Use, uses};
 use troupe_model::Event;
 use troupe_world::Script;
 
+use crate::dry_run::{Company, Coverage, Setting};
 use crate::{Sim, SimOptions};
 
 /// A test with its own cast and overrides loaded.
 pub struct StoryTest {
     spec: TestSpec,
-    loaded: LoadedPack,
+    loaded: Arc<LoadedPack>,
 }
 
 /// One seed's story, and what is wrong with it, if anything.
@@ -35,7 +36,13 @@ impl StoryTest {
             with: with.chain(pack.with.clone()).collect(),
             set: [spec.set.clone(), pack.set.clone()].concat(),
         };
-        Ok(Self { spec: spec.clone(), loaded: load(&request)? })
+        Ok(Self { spec: spec.clone(), loaded: Arc::new(load(&request)?) })
+    }
+
+    /// The test `spec`, without loading the pack again, if it has the same cast and overrides as this one.
+    pub fn alike(&self, spec: &TestSpec) -> Option<Self> {
+        let is_alike = (&spec.with, &spec.set) == (&self.spec.with, &self.spec.set);
+        is_alike.then(|| Self { spec: spec.clone(), loaded: self.loaded.clone() })
     }
 
     pub fn seeds(&self) -> std::ops::RangeInclusive<u64> {
@@ -43,12 +50,27 @@ impl StoryTest {
     }
 
     pub fn run(&self, seed: u64) -> Trial {
+        self.run_by(seed, Sim::settle)
+    }
+
+    /// The same, and adds what happens to `coverage`. `name` is the test's.
+    pub fn run_covered(&self, seed: u64, name: &Name, coverage: &mut Coverage) -> Trial {
+        let setting = Setting { seed, company: Company::Test(name.clone()) };
+        self.run_by(seed, |sim| coverage.watch(sim, &self.loaded, &setting, &mut |_, _| true))
+    }
+
+    fn run_by(&self, seed: u64, settle: impl FnOnce(&mut Sim)) -> Trial {
         let mut story = Vec::new();
-        let fault = self.play(seed, &mut story).and_then(|()| self.judge(&story)).err();
+        let fault = self.play(seed, &mut story, settle).and_then(|()| self.judge(&story)).err();
         Trial { story, fault }
     }
 
-    fn play(&self, seed: u64, story: &mut Vec<Arc<Event>>) -> Result<(), String> {
+    fn play(
+        &self,
+        seed: u64,
+        story: &mut Vec<Arc<Event>>,
+        settle: impl FnOnce(&mut Sim),
+    ) -> Result<(), String> {
         let ticks = self.spec.last_tick();
         let script = Script::parse(&self.spec.script, &self.loaded.compiled, &|id, direction| {
             self.loaded.cast.vet(id, direction)
@@ -89,7 +111,7 @@ impl StoryTest {
         }
         let mut sim = Sim::new(self.loaded.edition.clone(), SimOptions::lockstep(seed, ticks, script))
             .map_err(|error| error.to_string())?;
-        sim.settle();
+        settle(&mut sim);
         *story = sim.take_story();
         sim.fault().map(String::from).into_iter().chain(sim.take_warnings()).next().map_or(Ok(()), Err)?;
         finally.iter().try_for_each(|query| {

@@ -29,6 +29,7 @@ mod mind;
 pub use character::past::PastSpec;
 pub use character::{KeySet, Keys, Persona, Repertoire, Table};
 pub use cycle::{Agenda, Choice, Context, Outlook, Proposal};
+pub use explain::Survey;
 pub use faculty::{MindFormat, MindSpec};
 pub use host::{Backlog, Chore, Host, HostOptions, HostOutput};
 pub use memory::{Conversation, Exchange, Opinion, Shared, Stimulus};

@@ -16,7 +16,8 @@ pub(crate) use fallback::DAILY_LIFE;
 pub use fallback::library;
 use indexmap::IndexMap;
 pub(crate) use source::built_in;
-pub use source::built_in_worlds;
+pub use source::{built_in_worlds, is_borrowed};
+use troupe_diagnostics::Mistake;
 use troupe_logic::Name;
 use troupe_mind::faculty::Faculty;
 use troupe_model::{Id, SpecJson};
@@ -117,6 +118,17 @@ pub fn load_with(request: &Request, faculties: &[Box<dyn Faculty>]) -> Result<Lo
         pack.finish().err().and_then(|doubts| doubts.into_warnings(|file| !source::is_library(file)));
     let files = pack.file_names().map(PathBuf::from).filter(|path| path.is_file()).collect();
     Ok(LoadedPack { name: source.name(), edition, compiled, cast, tests, doubts, files })
+}
+
+/// Finds the lines of warnings that arise after a pack has been loaded. Those in borrowed files are left out.
+pub fn locate(request: &Request, warnings: Vec<Mistake>) -> Result<Option<Report>, LoadError> {
+    let source = source::Source::find(&request.world)?;
+    let mut pack = Pack::new(&request.world.display().to_string());
+    let files = source.files(&mut pack)?;
+    assemble::assemble(&mut pack, &source, files, request);
+    pack.finish()?;
+    pack.report(warnings);
+    Ok(pack.finish().err().and_then(|found| found.into_warnings(|file| !is_borrowed(file))))
 }
 
 fn provenance(pack: &Pack, source: &source::Source, request: &Request) -> Provenance {

@@ -66,6 +66,11 @@ pub(super) fn is_library(file: &str) -> bool {
     LIBRARY.iter().any(|folder| file.starts_with(&format!("(built in) {folder}/")))
 }
 
+/// Whether `file` comes with Troupe for any pack to use: the library, a body or a sample character.
+pub fn is_borrowed(file: &str) -> bool {
+    is_library(file) || file.starts_with(&format!("(built in) {CHARACTERS}/"))
+}
+
 pub(super) fn library() -> Vec<File> {
     LIBRARY.into_iter().flat_map(built_in).collect()
 }

@@ -54,6 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let quote = if folder.to_string().contains(' ') { "\"" } else { "" };
     Ok(writeln!(
         std::io::stdout(),
-        "Wrote a world in {folder}. Play it with: troupe run {quote}{folder}{quote}"
+        "Wrote a world in {folder}. Play it with: troupe run {quote}{folder}{quote}\n\
+         After an edit, see what never happens with: troupe check --play {quote}{folder}{quote}"
     )?)
 }

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use anyhow::{anyhow, bail};
 use troupe_language::counted;
+use troupe_sim::dry_run::Coverage;
 use troupe_sim::story_test::StoryTest;
 
 use crate::args::PackArgs;
@@ -21,6 +22,9 @@ pub struct Args {
     /// Run it with this seed alone, and print the story
     #[arg(long, value_name = "N", requires = "only")]
     seed: Option<u64>,
+    /// Also list the threads, responses, goals and the like that happen in no test
+    #[arg(long)]
+    coverage: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -37,13 +41,16 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if loaded.tests.is_empty() {
         return Err(Failed(anyhow!("{} has no tests; add a table such as [test.first]", loaded.name)).into());
     }
-    let mut failed = 0;
+    let (mut failed, mut coverage) = (0, args.coverage.then(|| Coverage::new(&loaded)));
     for (name, spec) in &loaded.tests {
         let test = StoryTest::load(&args.pack.request(), spec)?;
         let seeds = args.seed.map_or(test.seeds(), |seed| seed..=seed);
         let mut faults = Vec::new();
         for seed in seeds.clone() {
-            let trial = test.run(seed);
+            let trial = match &mut coverage {
+                Some(coverage) => test.run_covered(seed, name, coverage),
+                None => test.run(seed),
+            };
             let mut printer = Printer::new(Format::Text);
             printer.print(trial.story.iter().filter(|_| args.seed.is_some()))?;
             printer.finish()?;
@@ -57,6 +64,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         failed += 1;
         writeln!(out, "FAILED  {name} ({} of {seeds})\n        seed {seed}: {fault}", faults.len())?;
         writeln!(out, "        to read that story, add: --only {name} --seed {seed}")?;
+    }
+    if let Some(coverage) = coverage {
+        let missed = coverage.missed();
+        writeln!(out, "\nIn the tests, {}.", super::check::tally(&coverage.counts()))?;
+        missed.iter().try_for_each(|miss| writeln!(out, "{}", super::check::entry(miss)))?;
+        writeln!(out)?;
     }
     writeln!(out, "{} passed, {failed} failed", loaded.tests.len() - failed)?;
     if failed > 0 {

@@ -60,6 +60,10 @@ pub enum Code {
     Collision = 507,
     Pddl = 601,
     Unsupported = 602,
+    NeverHappened = 701,
+    OnlyFidgets = 702,
+    OftenRefused = 703,
+    WentWrong = 704,
 }
 
 impl fmt::Display for Code {

@@ -51,6 +51,14 @@ impl Behaviour {
         self.id.rsplit('.').next().unwrap_or_default()
     }
 
+    /// The role that it is only for, which is the first goal of its condition.
+    pub fn role(&self) -> Option<&Name> {
+        match self.when.term().conjuncts().first()?.parts() {
+            ("role", [Term::Var(who), Term::Atom(role)]) if who == "Me" => Some(role),
+            _ => None,
+        }
+    }
+
     /// Every step, those within branches too.
     pub fn all_steps(&self) -> Vec<&Step> {
         let mut found: Vec<&Step> = self.steps.iter().collect();

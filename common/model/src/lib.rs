@@ -13,6 +13,7 @@ mod definitions;
 mod direction;
 mod engine_request;
 mod event;
+pub mod headway;
 mod lease;
 mod mood;
 mod offers;

@@ -79,9 +79,11 @@ impl Diagnostic {
         let Mistake { code, message, help, .. } = &self.mistake;
         let level = if gravity == Gravity::Error { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(message).id(code.to_string()));
+        // A label's later lines would not be indented, so a long way out goes below the excerpt.
+        let label = help.as_deref().filter(|help| !help.contains('\n') && !self.excerpts.is_empty());
         for (index, excerpt) in self.excerpts.iter().enumerate() {
             let mark = match index {
-                0 => AnnotationKind::Primary.span(excerpt.marked.clone()).label(help.as_deref()),
+                0 => AnnotationKind::Primary.span(excerpt.marked.clone()).label(label),
                 _ => AnnotationKind::Context.span(excerpt.marked.clone()).label("first defined here"),
             };
             group = group.element(
@@ -90,7 +92,10 @@ impl Diagnostic {
         }
         if self.excerpts.is_empty() {
             let place = (!self.file.is_empty()).then(|| Level::NOTE.message(format!("in {}", self.file)));
-            group = group.elements(place).elements(help.iter().map(|help| Level::HELP.message(help)));
+            group = group.elements(place);
+        }
+        if label.is_none() {
+            group = group.elements(help.iter().map(|help| Level::HELP.message(help)));
         }
         renderer.render(&[group])
     }

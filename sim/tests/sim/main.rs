@@ -8,6 +8,7 @@ mod crowds;
 mod daily;
 mod directing;
 mod doubts;
+mod dry_run;
 mod engines;
 mod ensemble;
 mod favours;

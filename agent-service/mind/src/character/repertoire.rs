@@ -174,6 +174,11 @@ impl Repertoire {
         self.own.contains_key(id)
     }
 
+    /// The behaviour, response, thread or state with this id.
+    pub fn find(&self, id: &Name) -> Option<&Arc<Behaviour>> {
+        self.own.get(id).or_else(|| self.stock()?.repertoire.own.get(id))
+    }
+
     pub(crate) fn has_own_lines(&self, class: &str) -> bool {
         self.classes.get(class).is_some_and(|class| class.lines.is_some())
     }

@@ -1,6 +1,9 @@
 //! Explains a mind to whoever asks why. Asking changes nothing.
 
 mod decisions;
+mod headway;
 mod pack_keys;
 mod portrait;
 mod why_not;
+
+pub use headway::Survey;

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use troupe_diagnostics::suggestion;
 use troupe_language::listed;
-use troupe_logic::{Bindings, Name};
+use troupe_logic::{Bindings, Knowledge, Name, Query, evaluate};
+use troupe_model::headway::{Headway, Stage};
 use troupe_model::portrait::{Candidate, Decision, Verdict, WhyNot};
 use troupe_model::{Behaviour, Mood, Tick};
 
@@ -21,6 +22,9 @@ use crate::faculty::Faculty;
 /// How many members of a class are looked at, and how many different verdicts are given.
 const MAX_TRIED: usize = 256;
 const MAX_VERDICTS: usize = 8;
+
+/// Two sides of a comparison that are further apart than this are no nearer than any others.
+const MAX_GAP: u64 = 1 << 20;
 
 /// `calls` are the behaviours that the decision's winner began, and `wakes` is when the mind next thinks.
 pub(crate) fn explain(
@@ -56,7 +60,8 @@ pub(crate) fn explain(
         true => verdict(&behaviour.id, "It was done, as a step of the winner.".into()),
         false => verdict(
             &behaviour.id,
-            hindrance(cx, behaviour).unwrap_or_else(|| passed_over(cx, faculties, behaviour, decision)),
+            hindrance(cx, behaviour)
+                .map_or_else(|| passed_over(cx, faculties, behaviour, decision), |miss| miss.why),
         ),
     });
     let excused = faculties.iter().flat_map(|faculty| faculty.excuse(cx, asked));
@@ -91,7 +96,12 @@ fn gathered(verdicts: impl Iterator<Item = Verdict>) -> Vec<Verdict> {
 }
 
 /// How the candidate at `index` fared.
-fn contest(decision: &Decision, index: usize, candidate: &Candidate, wakes: Option<Tick>) -> String {
+pub(super) fn contest(
+    decision: &Decision,
+    index: usize,
+    candidate: &Candidate,
+    wakes: Option<Tick>,
+) -> String {
     let total = candidate.energy.total();
     match (candidate.ruled_out.as_deref(), decision.chosen()) {
         (Some(TOO_WEAK), _) => {
@@ -123,12 +133,33 @@ fn contest(decision: &Decision, index: usize, candidate: &Candidate, wakes: Opti
     }
 }
 
+/// How near `when` comes to holding, with the best of the `alternatives`. `None` if it holds with any.
+pub(super) fn failed_condition(
+    cx: &Context<'_>,
+    knowledge: Knowledge<'_>,
+    when: &Query,
+    alternatives: &[Bindings],
+) -> Option<Headway> {
+    let why = format!("Its condition fails, because {}.", unmet(cx, knowledge, when, alternatives)?);
+    let (index, goal) = alternatives.iter().filter_map(|given| knowledge.unmet(when, given)).max()?;
+    let value = |side| evaluate(side, knowledge.gauges).ok();
+    let gap = match goal.parts() {
+        ("<" | ">" | "=<" | ">=" | "=:=", [left, right]) => value(left).zip(value(right)),
+        _ => None,
+    };
+    let gap = gap.map_or(0, |(left, right)| left.abs_diff(right).min(MAX_GAP));
+    let nearness = (index as u64 * (MAX_GAP + 1) + MAX_GAP - gap) as i64;
+    Some(Headway { nearness, goal: Some(goal), ..Headway::new(Stage::Condition, why) })
+}
+
 /// Why `behaviour` cannot start, if it cannot.
-fn hindrance(cx: &Context<'_>, behaviour: &Behaviour) -> Option<String> {
+pub(super) fn hindrance(cx: &Context<'_>, behaviour: &Behaviour) -> Option<Headway> {
     if let Some(class) = choice::irrelevant(cx, &behaviour.classes) {
         let when = &cx.persona.repertoire.about(class)?.when;
         let unmet = unmet(cx, cx.knowledge(), when, &[cx.bindings()])?;
-        return Some(format!("Nothing of its class {class} is relevant, because {unmet}."));
+        let why = format!("Nothing of its class {class} is relevant, because {unmet}.");
+        let failed = failed_condition(cx, cx.knowledge(), when, &[cx.bindings()])?;
+        return Some(Headway { why, nearness: -1, ..failed });
     }
     let answered = cx.stimuli.iter().flat_map(|stimulus| {
         behaviour.on.iter().filter_map(|trigger| Some(stimulus.fit(trigger, &stimulus.bindings)?.1))
@@ -147,35 +178,36 @@ fn hindrance(cx: &Context<'_>, behaviour: &Behaviour) -> Option<String> {
     } else if alternatives.is_empty() {
         let triggers: Vec<String> =
             behaviour.on.iter().map(|trigger| format!("`{}`", brief(trigger))).collect();
-        return Some(format!(
-            "It answers {}, and no such event is waiting for an answer.",
-            listed(&triggers, "or")
-        ));
+        let why =
+            format!("It answers {}, and no such event is waiting for an answer.", listed(&triggers, "or"));
+        return Some(Headway::new(Stage::Unprompted, why));
     }
     let last = cx.last_did(behaviour).filter(|last| cx.now.since(*last) < behaviour.rest.into());
-    if let Some(unmet) = unmet(cx, cx.knowledge(), &behaviour.when, &alternatives) {
-        Some(format!("Its condition fails, because {unmet}."))
+    let hindered = |why: String| Some(Headway::new(Stage::Hindered, why));
+    if let Some(failed) = failed_condition(cx, cx.knowledge(), &behaviour.when, &alternatives) {
+        Some(failed)
     } else if let Some(last) = last {
-        Some(format!("It began at tick {last}, and rests until tick {}.", last + behaviour.rest.into()))
+        hindered(format!("It began at tick {last}, and rests until tick {}.", last + behaviour.rest.into()))
     } else if cx.constraints.avoids(cx.persona, behaviour) {
-        Some("A direction says to avoid it.".into())
+        hindered("A direction says to avoid it.".into())
     } else if !cx.suits(behaviour) {
         let listing = |mood: &Mood| {
             let typical = mood.iter().filter(|(name, _)| behaviour.mood.contains_key(name));
             listed(&typical.map(|(name, value)| format!("{name} {value}")).collect::<Vec<_>>(), "and")
         };
-        Some(format!(
+        let why = format!(
             "It is typical of {}, which is too far from the present {}.",
             listing(&behaviour.mood),
             listing(&cx.mood)
-        ))
+        );
+        Some(Headway { nearness: (-cx.distance(behaviour)).into(), ..Headway::new(Stage::Hindered, why) })
     } else {
         None
     }
 }
 
 /// Why a behaviour that could start is not on the agenda.
-fn passed_over(
+pub(super) fn passed_over(
     cx: &Context<'_>,
     faculties: &[Box<dyn Faculty>],
     behaviour: &Behaviour,

@@ -2,7 +2,8 @@
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use troupe_logic::{Bindings, Fact, Name, Term};
+use troupe_logic::{Bindings, Fact, Facts, Name, Term};
+use troupe_model::headway::Headway;
 use troupe_model::portrait::{Candidate, Portrait, Verdict};
 use troupe_model::recollection::{Interview, Testimony};
 use troupe_model::{Answer, Behaviour, Demand, Dice, Event, Id, Mood, Question, Tick, Trait};
@@ -182,6 +183,11 @@ pub trait Faculty: Send {
     /// Why it proposes nothing for whatever of its own has this name.
     fn excuse(&self, _cx: &Context<'_>, _name: &Name) -> Vec<Verdict> {
         Vec::new()
+    }
+
+    /// How near whatever of its own has this id is to happening, for a dry run. `world` is what is really true.
+    fn headway(&self, _cx: &Context<'_>, _world: &Facts, _id: &str) -> Option<Headway> {
+        None
     }
 
     /// The names that [`Self::excuse`] knows, to suggest in place of one that is misspelt.

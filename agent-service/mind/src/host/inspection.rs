@@ -1,6 +1,7 @@
 //! What a host shows of its minds, to directors and to whoever asks why.
 
 use troupe_logic::{Gauges, Term};
+use troupe_model::Tick;
 use troupe_model::portrait::{Inquiry, Portrait};
 use troupe_model::protocol::HostToBridge;
 
@@ -25,6 +26,11 @@ impl Host {
             }
         }
         faults.into_iter().for_each(|(character, error)| self.fault(&character, error));
+    }
+
+    /// Whether its minds have had their lockstep turn at `tick`, and are waiting for the next.
+    pub fn has_thought(&self, tick: Tick) -> bool {
+        self.last_turn == Some(tick)
     }
 
     /// The facts that may fit a goal such as `believes(Who, Claim)`, from the memory of each mind that it could be about.

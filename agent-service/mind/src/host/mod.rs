@@ -40,6 +40,8 @@ pub struct Host {
     early: BTreeMap<Id, Outcome>,
     /// The latest turns that the world and the bridge have called.
     turns: (Option<Round>, Option<Round>),
+    /// The tick of the last turn that it has had.
+    last_turn: Option<Tick>,
     schedule: Schedule,
     /// The characters whose offers the bridge wants, with what it was last sent.
     attended: BTreeMap<Id, Option<(Offers, DirectionStatus)>>,
@@ -105,6 +107,7 @@ impl Host {
             outcomes: Vec::new(),
             early: BTreeMap::new(),
             turns: (None, None),
+            last_turn: None,
             schedule: Schedule::default(),
             attended: BTreeMap::new(),
             leaving: BTreeSet::new(),
@@ -229,7 +232,7 @@ impl Host {
         }
         self.publish();
         if let Some(round) = round {
-            self.turns = (None, None);
+            (self.turns, self.last_turn) = ((None, None), Some(round.tick));
             self.output.to_bridge.push(HostToBridge::EndTurn(round));
             self.output.to_world.push(HostToWorld::EndTurn(round));
         }

@@ -15,12 +15,17 @@ use crate::memory::Stimulus;
 /// Each decision takes about a kilobyte, in every mind of a crowd.
 const DECISIONS_KEPT: usize = 4;
 
+/// Enough for all that can end between two turns.
+const ENDINGS_KEPT: usize = 8;
+
 #[derive(Default)]
 pub(crate) struct DecisionLog {
     /// The decisions that made an act, the oldest first.
     pub acted: VecDeque<LoggedDecision>,
     /// The last decision, if it made no act, and the stimuli that were then dropped.
     pub idle: Option<(LoggedDecision, Vec<Stimulus>)>,
+    /// The behaviours that ended last, each with why it was given up, if it was.
+    pub endings: VecDeque<(Name, Option<String>)>,
 }
 
 /// One agenda and its winner. It is put into words only when somebody asks.
@@ -69,6 +74,11 @@ impl DecisionLog {
 
     pub fn keep_idle(&mut self, decision: LoggedDecision, let_go: Vec<Stimulus>) {
         self.idle = Some((decision, let_go));
+    }
+
+    pub fn keep_ending(&mut self, behaviour: &Name, failure: Option<String>) {
+        self.endings.drain(..self.endings.len().saturating_sub(ENDINGS_KEPT - 1));
+        self.endings.push_back((behaviour.clone(), failure));
     }
 
     pub fn settle(&mut self, number: u64, result: ActResult) {

@@ -418,6 +418,9 @@ impl Mind {
 
     fn apply(&mut self, note: Note, now: Tick) {
         let Note { run, begins, answers, effects, failure } = note;
+        if run.is_over() || failure.is_some() {
+            self.decision_log.keep_ending(&run.behaviour, failure.clone());
+        }
         let (Identity { definitions, persona, .. }, memory, cycle) =
             (&self.identity, &mut self.memory, &mut self.cycle);
         // What it overheard before the thing that it has answered is stale by now.

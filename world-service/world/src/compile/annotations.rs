@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use troupe_diagnostics::{Code, KeyPath, Short};
 use troupe_logic::{Name, Predicate, Query, Term, Topic, Use, uses};
+use troupe_model::headway::Lent;
 use troupe_model::{Annotation, Behaviour, Id, Mood, Step, digest};
 use troupe_vocabulary::{Compiler, MINDS_FACTS, Reader, StepSpec};
 
+use super::CompiledPack;
 use super::entities::check_place;
 use crate::spec::{Difficulty, ProblemSpec, WorldSpec};
 
@@ -29,6 +31,27 @@ pub(crate) struct AnnotationRule {
     pub annotation: Annotation,
     pub behaviours: Vec<(Query, Arc<Behaviour>)>,
     pub digest: u64,
+}
+
+impl CompiledPack {
+    /// Every thread, response and hint that the world can lend to a character, by id.
+    pub fn lent(&self) -> BTreeMap<Name, Lent> {
+        let AnnotationRules { by_place, everywhere, .. } = &self.annotations;
+        let placed =
+            by_place.iter().flat_map(|(place, rules)| rules.iter().map(move |rule| (Some(place), rule)));
+        let mut all = BTreeMap::new();
+        for (place, rule) in placed.chain(everywhere.iter().map(|rule| (None, rule))) {
+            for (when, behaviour) in &rule.behaviours {
+                let lent = all.entry(behaviour.id.clone()).or_insert_with(|| Lent {
+                    places: Vec::new(),
+                    when: Query::new(Term::all([rule.when.term().clone(), when.term().clone()])),
+                    behaviour: behaviour.clone(),
+                });
+                lent.places.extend(place.cloned());
+            }
+        }
+        all
+    }
 }
 
 impl AnnotationRules {

@@ -2,6 +2,7 @@
 
 mod definition;
 mod errands;
+mod headway;
 mod keys;
 mod learned;
 mod listing;
@@ -19,7 +20,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use troupe_diagnostics::choices;
-use troupe_logic::{Name, Term};
+use troupe_logic::{Facts, Name, Term};
+use troupe_model::headway::Headway;
 use troupe_model::portrait::{Candidate, Portrait, Verdict};
 use troupe_model::reason::with_logic;
 use troupe_model::{Demand, Event, Id, Step, Tick, digest};
@@ -389,6 +391,10 @@ impl Faculty for Duties {
 
     fn excuse(&self, cx: &Context<'_>, name: &Name) -> Vec<Verdict> {
         self.verdicts(cx, name)
+    }
+
+    fn headway(&self, cx: &Context<'_>, world: &Facts, id: &str) -> Option<Headway> {
+        self.measure(cx, world, &id.strip_prefix("duty.")?.into())
     }
 
     fn save(&self) -> Option<(u32, Value)> {

@@ -6,6 +6,7 @@
 
 mod emotion;
 mod favours;
+mod headway;
 mod held;
 mod keys;
 mod knowledge;
@@ -26,7 +27,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use troupe_logic::{Name, Term};
+use troupe_logic::{Facts, Name, Term};
+use troupe_model::headway::Headway;
 use troupe_model::portrait::{Portrait, Verdict};
 use troupe_model::{Answer, Event, Id, Step, Tick, Trait};
 
@@ -252,6 +254,10 @@ impl Faculty for Planning {
 
     fn excuse(&self, cx: &Context<'_>, name: &Name) -> Vec<Verdict> {
         self.verdicts(cx, name)
+    }
+
+    fn headway(&self, cx: &Context<'_>, _: &Facts, id: &str) -> Option<Headway> {
+        self.measure(cx, &id.strip_prefix("goal.")?.into())
     }
 
     fn save(&self) -> Option<(u32, Value)> {
