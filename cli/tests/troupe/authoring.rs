@@ -110,3 +110,23 @@ fn games_and_facts_tell_the_same_story_across_processes() {
     assert!(parse_story(&alone).iter().filter(|event| event.act == "play").count() > 10);
     assert_eq!(alone, folder.output(&[&args[..], &["--processes", "2"]].concat()));
 }
+
+#[test]
+fn a_dry_run_fails_for_what_never_happens_and_coverage_only_lists_it() {
+    let folder = Folder::new();
+    folder.write(
+        "world.toml",
+        "place.hall = {}\ncast.nan.thread.bolt = { when = 'fear > 95', say = 'Run!' }\n\
+         test.calm = { ticks = 9, seeds = 1, never = 'Run' }",
+    );
+    assert_has(&folder.output(&["check", "world.toml"]), "add --play");
+    let mut check =
+        folder.spawn(&["check", "world.toml", "--play", "--seeds", "1", "--ticks", "9", "--json"]);
+    assert_eq!(check.finish(), Some(1));
+    let found: serde_json::Value = serde_json::from_str(&check.stdout()).unwrap();
+    let warning = &found["warnings"][0];
+    assert_eq!((warning["code"].as_str(), warning["line"].as_u64()), (Some("T0701"), Some(2)));
+    assert_eq!(found["play"]["runs"], 3);
+    let coverage = folder.output(&["test", "world.toml", "--coverage"]);
+    assert_has(&coverage, "world.toml:2: the thread \"bolt\" never starts");
+}

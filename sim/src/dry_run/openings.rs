@@ -92,7 +92,7 @@ fn line_for(moment: Moment<'_>, act: &Term) -> Option<String> {
     })
 }
 
-pub(super) fn called(moment: Moment<'_>, id: &Name) -> String {
+fn called(moment: Moment<'_>, id: &Name) -> String {
     moment
         .world()
         .facts

@@ -1,7 +1,8 @@
 //! The stand-in: a player who walks about, says what responses listen for, asks for hints, and tries things.
 //!
 //! It types lines as any player does. It first sees every place that it can reach and touches nothing, so that a
-//! puzzle's hints are heard before the puzzle moves on. It sees them all again whenever one does.
+//! puzzle's hints are heard before the puzzle moves on. It sees them all again whenever one does. It never asks
+//! anybody to follow it, which would hide that a character never gets somewhere.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,7 +13,7 @@ use troupe_model::{Dice, Event, Id, Seed, Tick};
 use troupe_world::Record;
 
 use super::coverage::Coverage;
-use super::openings::{Opening, called, cues};
+use super::openings::{Opening, cues};
 use super::pieces::{Kind, Piece, own_line};
 use super::watch::Moment;
 use crate::Sim;
@@ -37,8 +38,6 @@ pub(super) struct StandIn {
     pub link: LinkId,
     id: Id,
     dice: Dice,
-    /// With every second seed it asks characters to come along, since some pieces need them elsewhere.
-    leads: bool,
     /// The actions that the pack has written, or added a case to.
     own_acts: BTreeSet<Name>,
     next_turn: Tick,
@@ -67,7 +66,6 @@ impl StandIn {
             link: sim.join(name),
             id: name.into(),
             dice: Seed(seed).dice("stand-in"),
-            leads: seed.is_multiple_of(2),
             own_acts: own.map(|(act, _)| act.clone()).collect(),
             next_turn: Tick(ACT_TICKS),
             places: BTreeMap::new(),
@@ -103,7 +101,7 @@ impl StandIn {
                 coverage.records[record].attempt = Some((line.clone(), None));
                 (line, ANSWER_TICKS)
             }
-            None => match self.courtesy(moment, &openings) {
+            None => match self.greeting(moment, &openings) {
                 Some(line) => (line, ANSWER_TICKS),
                 None => (
                     self.meddle(moment, &openings).unwrap_or_else(|| self.move_on(moment, here, &openings)),
@@ -158,20 +156,16 @@ impl StandIn {
         }
     }
 
-    /// Greets one of those here, if it has met none of them. One who `leads` then asks each to come along.
-    fn courtesy(&self, moment: Moment<'_>, openings: &[Opening]) -> Option<String> {
-        let cast = moment.loaded.edition.world.cast.keys();
-        let company = Vec::from_iter(cast.filter(|who| moment.place_of(who) == moment.place_of(&self.id)));
-        let greetings = openings
-            .iter()
-            .filter(|opening| opening.name() == "greet" && company.iter().any(|who| opening.involves(who)));
-        if let Some(greeting) = greetings.clone().next()
-            && greetings.clone().all(|greeting| self.times(&greeting.line) == 0)
-        {
-            return Some(greeting.line.clone());
-        }
-        let requests = company.iter().take(2).map(|who| format!("ask {} to follow", called(moment, who)));
-        requests.filter(|_| self.leads).find(|line| self.times(line) == 0)
+    /// Greets one of those here, if it has met none of them.
+    fn greeting(&self, moment: Moment<'_>, openings: &[Opening]) -> Option<String> {
+        let cast = &moment.loaded.edition.world.cast;
+        let is_to_cast = |opening: &Opening| {
+            opening.act.args().iter().filter_map(Term::as_atom).any(|who| cast.contains_key(who))
+        };
+        let mut greetings =
+            openings.iter().filter(|opening| opening.name() == "greet" && is_to_cast(opening));
+        let first = greetings.clone().next()?;
+        greetings.all(|greeting| self.times(&greeting.line) == 0).then(|| first.line.clone())
     }
 
     /// Something that may change the world, once there is nowhere left to see. It opens doors at any time.

@@ -85,7 +85,8 @@ fn a_role_that_nobody_has() {
 
 #[test]
 fn a_place_that_the_role_never_comes_to() {
-    check(
+    check_with(
+        &DryRun { seeds: 2, ..SHORT },
         r#"cast.ivo.role = "clerk"
         thread.count = { role = "clerk", in = "store", say = "Nine, ten." } # here"#,
         &["No clerk is ever in store"],
