@@ -62,7 +62,7 @@ fn a_result_that_generalises_nothing_exits_with_1_and_says_why() {
 fn a_textbook_file_is_read_with_its_latin_1_comments() {
     let folder = Folder::new();
     let text = b"% Caf\xe9 cups\ncup(X) :- small(X).\nsmall(mug).\noperational(small(_)).\nebg(G) :- G, !.\n";
-    std::fs::write(folder.path().join("t.pl"), text).unwrap();
+    std::fs::write(folder.path("t.pl"), text).unwrap();
     assert_eq!(folder.output(&["learn", "t.pl", "cup(mug)"]), "cup(X) :- small(X).\n");
 }
 

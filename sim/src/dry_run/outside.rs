@@ -68,6 +68,9 @@ impl<'a> Outside<'a> {
         let is_barred = |place| !coverage.visited.contains(place) && !self.guessed.is_empty();
         let is_percept = |on: &Term| definitions.percepts.iter().any(|percept| percept == on.parts().0);
         match (miss.headway.stage, &miss.headway.goal) {
+            _ if self.has_lost_to_rival(coverage, record) => {
+                Some("a seed in which its rivals do not get there first")
+            }
             (Stage::Role, Some(goal))
                 if goal.args().last()?.as_atom().is_some_and(|role| world.role.contains_key(role)) =>
             {
@@ -95,6 +98,16 @@ impl<'a> Outside<'a> {
             }
             _ => None,
         }
+    }
+
+    /// Whether it is a goal about one particular thing, and another character has attained the very same goal.
+    fn has_lost_to_rival(&self, coverage: &Coverage, record: &Record) -> bool {
+        let Some(want) = &record.piece.want else { return false };
+        let (things, mut names_thing) = (&self.loaded.edition.world.thing, false);
+        want.walk(&mut |part| names_thing |= part.as_atom().is_some_and(|id| things.contains_key(id)));
+        let is_rival =
+            |other: &Record| other.piece.name == record.piece.name && other.piece.want.as_ref() == Some(want);
+        names_thing && coverage.records.iter().any(|other| is_rival(other) && other.has_happened())
     }
 
     /// Whether `condition` reads a guessed fact, itself or through a rule that the pack wrote.

@@ -52,6 +52,8 @@ pub(super) struct Piece {
     pub on: Vec<Term>,
     /// Its own condition, if a character's file has it.
     pub when: Option<Term>,
+    /// What it wants, if it is a goal.
+    pub want: Option<Term>,
     /// Whether it need not happen unless something calls for it, as a lesson needs a pupil.
     pub is_optional: bool,
 }
@@ -85,6 +87,7 @@ impl Piece {
             lent: None,
             on: Vec::new(),
             when: None,
+            want: None,
             is_optional: false,
         })
     }
@@ -174,6 +177,7 @@ fn in_tables(loaded: &LoadedPack, path: &str, spec: &Value) -> Vec<Piece> {
         Some(Piece {
             id: format!("{prefix}.{name}").into(),
             when: keys["when"].as_str().and_then(|when| when.parse().ok()),
+            want: keys["want"].as_str().and_then(|want| want.parse().ok()),
             is_optional: is_lesson && keys["teach"].is_null(),
             ..Piece::at(loaded, *kind, &format!("{path}.{table}.{name}"))?
         })

@@ -294,6 +294,18 @@ fn what_needs_a_password_or_a_director_is_listed_and_is_no_warning() {
 }
 
 #[test]
+fn the_loser_of_a_race_for_one_thing_is_listed_and_is_no_warning() {
+    let findings = clean(
+        r#"thing.prize = { is = "fixture", in = "shop" }
+        action.bag = { typed = "bag prize", by = "characters", in = "shop", needs = "not bagged(_, prize)", then = "bagged(Actor, prize)", tell = "{actor} {win}." }
+        cast.ivo.goal.win.want = "bagged(Me, prize)"
+        cast.pia = { in = "store", goal.win = { want = "bagged(Me, prize)", when = "tick > 100" } }"#,
+    );
+    let [loser] = &findings.untried[..] else { panic!("{findings:#?}") };
+    assert!(loser.written.ends_with("world.toml:7") && loser.why.contains("rivals"), "{loser:?}");
+}
+
+#[test]
 fn it_stops_once_everything_has_happened_and_is_the_same_every_time() {
     let text = format!("{TWO_ROOMS}cast.ivo.thread.count.say = \"Nine, ten.\"");
     let (findings, _) = play(&text, &DryRun::default());
