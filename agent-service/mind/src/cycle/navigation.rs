@@ -7,7 +7,6 @@ use troupe_model::{Dice, Id, MoodPurpose, Percept};
 use crate::cycle::Context;
 use crate::cycle::choice;
 use crate::cycle::routes::{self, Heading};
-pub(crate) use crate::cycle::routes::{can_find, route, step_through};
 
 pub(crate) enum Leg<'a> {
     Arrived,

@@ -8,9 +8,9 @@ use troupe_vocabulary::grounds::because;
 
 use crate::cycle::cached;
 use crate::cycle::choice;
-use crate::cycle::navigation;
 use crate::cycle::wording;
 use crate::cycle::{Choice, Context};
+use crate::cycle::{navigation, routes};
 
 /// Whether what is done under this direction must be seen through.
 pub(crate) fn insists(cx: &Context<'_>, under: Option<Position>) -> bool {
@@ -49,7 +49,7 @@ pub(crate) fn undertake(cx: &Context<'_>, demand: &Demand, dice: &mut Dice) -> R
                 (given, _) => why_impossible(cx, class, given.unwrap_or(&cx.bindings())),
             })
         }
-        Demand::Go(to, place) if navigation::can_find(cx, place) => {
+        Demand::Go(to, place) if routes::can_find(cx, place) => {
             let goals = [place, to].into_iter().skip(usize::from(place == to));
             let steps = goals.map(|goal| Step::Go { to: goal.into(), covered: 0 }).collect();
             Ok(Choice::of("direction.go", steps, cached::likely_bindings(cx).next().unwrap_or_default()))

@@ -7,7 +7,7 @@ use troupe_model::{Behaviour, Id, Step};
 
 use super::errands::with_journeys;
 use super::{Duty, Hindrance, LearnedDuties};
-use crate::cycle::navigation;
+use crate::cycle::routes;
 use crate::cycle::{Choice, Context};
 
 /// Whether the last of `steps` would put a thing just where it is.
@@ -66,7 +66,7 @@ pub(crate) fn choice_for(cx: &Context<'_>, duty: &Duty, thing: &Id) -> Result<Ch
         ..Behaviour::default()
     };
     let is_lost = behaviour.all_steps().into_iter().any(|step| match step {
-        Step::Go { to, .. } => to.bound(&bindings).as_atom().is_some_and(|to| !navigation::can_find(cx, to)),
+        Step::Go { to, .. } => to.bound(&bindings).as_atom().is_some_and(|to| !routes::can_find(cx, to)),
         _ => false,
     });
     if is_lost {

@@ -7,7 +7,7 @@ use troupe_logic::Term;
 use troupe_model::{Id, Recount, Signature};
 
 use super::reply::Replier;
-use crate::cycle::{Context, navigation};
+use crate::cycle::{Context, routes};
 use crate::faculty::common::phrases::noun;
 use crate::memory::occasions::PLANNED;
 
@@ -47,7 +47,7 @@ pub(super) fn does(who: &Id, act: &Term, tense: &str) -> Term {
 /// Whether the character has perceived `id`, been told of it, or can see a way that leads there.
 pub(super) fn knows_of(cx: &Context<'_>, id: &Id) -> bool {
     cx.facts().value("called", id).is_some()
-        || navigation::route(cx, id).last().is_some_and(|exit| navigation::step_through(cx, exit).is_some())
+        || routes::route(cx, id).last().is_some_and(|exit| routes::step_through(cx, exit).is_some())
 }
 
 pub(super) fn pronoun_of(cx: &Context<'_>, id: &Id) -> Option<Pronoun> {

@@ -10,7 +10,7 @@ use troupe_planner::Stance;
 use super::naming::{does, is_gap, knows_of};
 use super::reply::{Replier, Reply};
 use super::standing::unpaid;
-use crate::cycle::{Context, navigation};
+use crate::cycle::{Context, routes};
 use crate::memory::Stimulus;
 use crate::memory::attention::Aim;
 use crate::memory::exchanges::HeardLine;
@@ -187,7 +187,7 @@ impl Replier<'_, '_> {
             });
         }
         if let ("go_to", [Term::Atom(goal)]) = act.parts() {
-            return if navigation::can_find(cx, goal) { None } else { no("way_unknown") };
+            return if routes::can_find(cx, goal) { None } else { no("way_unknown") };
         }
         let Some(action) = cx.definitions.action(act.parts().0) else { return no("unable") };
         let mut things = action

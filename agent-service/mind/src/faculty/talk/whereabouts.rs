@@ -53,7 +53,7 @@ impl<'b> Replier<'_, 'b> {
     pub fn exits(&self) -> Reply {
         let here = self.cx.beliefs.whereabouts(self.cx.me).map(Term::from);
         let exits = here.iter().flat_map(|here| self.cx.facts().with_first("exit", 3, here));
-        let open = exits.filter(|exit| navigation::step_through(self.cx, exit).is_some());
+        let open = exits.filter(|exit| routes::step_through(self.cx, exit).is_some());
         let journeys = open.filter_map(|exit| self.phrase(&Term::new("go", [exit.args()[1].clone()])));
         match Vec::from_iter(journeys) {
             journeys if journeys.is_empty() => self.say("no", "no_way_out"),
