@@ -106,7 +106,10 @@ pub(crate) fn quoted(name: &str) -> String {
 
 /// An act as a player would type it, with names for its ids.
 pub(crate) fn act_in_words(cx: &Context<'_>, act: &Term) -> String {
-    typed(cx.definitions, act, |arg| named(cx.knowledge(), arg)).unwrap_or_else(|| spaced(act.parts().0))
+    let name = |arg: &Term| named(cx.knowledge(), arg);
+    typed(cx.definitions, act, name).unwrap_or_else(|| {
+        act.args().iter().fold(spaced(act.parts().0), |words, arg| words + " " + &name(arg))
+    })
 }
 
 /// What an answer to `stimulus` answers: `what Ada said`, or `Ada's "kick"`.
