@@ -28,7 +28,7 @@ fn check(program: &str, query: &str, expected: &str) {
     assert_eq!(errors, []);
     for (clause, _) in clauses {
         match Fact::try_from(clause.to_term()) {
-            Ok(fact) if *clause.body() == Term::TRUE => drop(facts.insert(fact)),
+            Ok(fact) if *clause.body() == Term::TRUE && fact.name() != "tabled" => drop(facts.insert(fact)),
             _ => theory.add(clause),
         }
     }

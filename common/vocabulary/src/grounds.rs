@@ -102,7 +102,11 @@ impl Ground {
             (_, [_]) if first == "is" => format!("{{1}} [is|is not] {rest}"),
             (_, [_]) if first == "has" => format!("{{1}} [has|has not] {rest}"),
             (_, [_] | [_, _]) if first == "can" => format!("{{1}} [can|cannot] {rest} {{2}}"),
-            (_, [value]) if is_value(value) && !name.ends_with("ed") => {
+            // Only another fact can tell `weather(sun)` from `empty(cask)`, of a cask that has never been seen.
+            (_, [value])
+                if is_value(value)
+                    && knowledge.facts.all(predicate, 1).iter().any(|fact| is_value(&fact.args()[0])) =>
+            {
                 format!("the {name} [is|is not] {{1}}")
             }
             (_, [_] | [_, _]) if first.ends_with('s') && !first.ends_with("ss") && !first.ends_with("us") => {
@@ -168,6 +172,7 @@ mod tests {
             ("cold(cup) ; likes(nan, _It)", "Nan likes the cup"),
             ("not (hot(It), likes(nan, It))", "the cup is hot and Nan likes the cup"),
             ("weather(sun)", "the weather is not sun"),
+            ("empty(cask)", "cask is not empty"),
             ("next_to(cup, _)", "the cup is not next to anything"),
             ("can_pour(nan)", "Nan cannot pour"),
             ("dusk", "\"dusk\" does not hold"),

@@ -12,9 +12,8 @@ use crate::character::repertoire::Fingerprint;
 /// Past this many, the one done longest ago is forgotten.
 const MAX_REMEMBERED: usize = 512;
 
-/// A line or a reply that has not been said for this long counts as new again: two weeks of the usual days.
+/// A line that has not been said for this long counts as new again: two weeks of the usual days.
 const SAID_TICKS: u64 = 25_200;
-const SAID: [&str; 2] = ["voice.", "talk."];
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct History<Key: Ord>(BTreeMap<Key, (Tick, u32)>);
@@ -109,8 +108,7 @@ impl BehaviourHistory {
     pub fn record(&mut self, behaviour: &Name, now: Tick) {
         // Only a new entry makes the history longer, so only then are old ones looked for.
         if self.index.insert(Fingerprint::of(behaviour), now).is_none() {
-            let stale = SAID.iter().flat_map(|prefix| self.rested(prefix, now, SAID_TICKS));
-            for id in Vec::from_iter(stale.cloned()) {
+            for id in Vec::from_iter(self.rested("voice.", now, SAID_TICKS).cloned()) {
                 self.clear(&id);
             }
         }
@@ -143,7 +141,8 @@ mod tests {
 
     #[test]
     fn a_line_is_forgotten_after_two_weeks_and_a_thread_is_not() {
-        let [line, thread, later] = ["voice.idle.any.1", "thread.once", "voice.idle.any.2"].map(Name::from);
+        let [line, thread, later] =
+            ["voice.idle.any.1", "own.thread.once", "voice.idle.any.2"].map(Name::from);
         let mut history = BehaviourHistory::default();
         for (id, tick) in [(&line, 0), (&thread, 0), (&later, SAID_TICKS)] {
             history.record(id, Tick(tick));
