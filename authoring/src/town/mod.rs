@@ -57,6 +57,13 @@ pub fn generate(people: u32, seed: Seed) -> Files {
     ];
     let mut files: Files = PACK.iter().map(|(name, text)| (name.to_string(), filled(text, &names))).collect();
 
+    if wards.iter().flat_map(|ward| &ward.people).any(|person| person.sweetheart.is_some()) {
+        files.push((
+            "young_love.toml".into(),
+            include_str!("../../templates/town/pack/young_love.toml").into(),
+        ));
+    }
+
     let mut biographer = Biographer::new(&lists, seed.dice("lives"));
     for (index, ward) in wards.iter().enumerate() {
         let next_inn = index.checked_sub(1).map(|index| wards[index / ROADS].places[INN].id.as_str());
