@@ -137,6 +137,10 @@ fn the_example_pack_can_be_solved() {
     assert_eq!(play.reply("place throne").trim(), "Kit puts the throne on its mark.");
 }
 
+fn proves(play: &Play, pack: &LoadedPack, condition: &str) -> bool {
+    !play.sim.prove(&pack.compiled.definitions.theory, &condition.parse().unwrap()).unwrap().is_empty()
+}
+
 /// Power flows along wires in both directions, so its derivation goes round in circles.
 const GRID: &str = "(define (domain grid)
 (:types node)
@@ -165,13 +169,13 @@ fn quantifiers_conditional_effects_and_derived_predicates_hold_for_a_player() {
     let pack = loaded(SUBSTATION, GRID).unwrap_or_else(|error| panic!("{error}"));
     assert!(pack.doubts.is_none());
     let mut play = Play::with(&pack, real_time(0), &["ada"]);
-    assert!(play.holds("not live(_)"));
+    assert!(proves(&play, &pack, "not live(_)"));
     play.check("> surge\nYou can't do that right now.\n> flip dynamo\nYou flip the dynamo.");
-    assert!(play.holds("count(live(_), 4)"));
+    assert!(proves(&play, &pack, "count(live(_), 4)"));
     play.reply("flip fuse");
-    assert!(play.holds("not closed(fuse), not live(fuse), live(bulb)"));
+    assert!(proves(&play, &pack, "not closed(fuse), not live(fuse), live(bulb)"));
     play.check("> surge\nYou surge.");
-    assert!(play.holds("tested, blown(bulb), not live(bulb), count(blown(_), 1), live(relay)"));
+    assert!(proves(&play, &pack, "tested, blown(bulb), not live(bulb), count(blown(_), 1), live(relay)"));
 }
 
 #[test]
@@ -184,7 +188,7 @@ fn forall_in_a_packs_own_effect_only_adds_and_removes_facts_that_have_values() {
     let pack = loaded(&with("forall(fragile(N), (not closed(N), spare(N)))"), GRID).unwrap();
     let mut play = Play::with(&pack, real_time(0), &["ada"]);
     play.reply("reset");
-    assert!(play.holds("count(closed(_), 1), spare(bulb), spare(fuse)"));
+    assert!(proves(&play, &pack, "count(closed(_), 1), spare(bulb), spare(fuse)"));
 }
 
 #[test]

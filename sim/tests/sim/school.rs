@@ -31,7 +31,8 @@ fn lettered(rule: &str) -> String {
 fn the_trainee_learns_the_six_rules_and_only_then_does_each_duty_on_new_things() {
     let school = load(&Request::of("school")).unwrap();
     for seed in 1..=4 {
-        let (sim, story) = played(&school, seed, 2000, "");
+        // Wilf does the rounds too, and can be first to the classroom many times running.
+        let (sim, story) = played(&school, seed, 2600, "");
         let duties = duties(&sim, "trainee");
         let learned: BTreeSet<String> = duties.values().map(|duty| lettered(&duty.theory)).collect();
         assert_eq!(learned, RULES.map(String::from).into(), "seed {seed}");

@@ -44,6 +44,11 @@ impl<'a> Crossing<'a> {
         ["refused.", from, ".", way, step].concat().into()
     }
 
+    /// The place that it leads to.
+    pub fn beyond(&self) -> Option<Id> {
+        self.exit.args()[2].as_atom().cloned()
+    }
+
     pub fn was_refused(&self) -> bool {
         self.was_refused
     }

@@ -20,7 +20,7 @@ impl Mind {
         let cx = self.identity.context(&self.memory, now);
         // There is none if the door has changed since the act was chosen, which says nothing against the exit.
         let crossing = act.and_then(|act| Crossing::tried_by(&cx, act));
-        let is_barred = crossing.is_some_and(|crossing| crossing.is_barred());
+        let beyond = crossing.filter(Crossing::is_barred).and_then(|crossing| crossing.beyond());
         let refusal =
             crossing.map(|crossing| (crossing.record(), crossing.was_refused(), crossing.complaint(&cx)));
         if let Some((record, ..)) = &refusal {
@@ -30,8 +30,8 @@ impl Mind {
         if goal.is_some_and(|goal| routes::has_other_way(&cx, goal)) {
             return false;
         }
-        // A faculty may travel a step at a time, with no journey. It tries a barred exit only if it knows no other.
-        let is_travelling = goal.is_some() || is_barred;
+        // A faculty may travel a step at a time, with no journey.
+        let is_travelling = goal.is_some() || beyond.is_some_and(|place| !routes::has_other_way(&cx, &place));
         match (before, refusal.filter(|_| is_travelling)) {
             (Some(before), Some((_, is_repeat, complaint))) if goal.is_some() => {
                 run.set_back(*before, (!is_repeat).then_some(complaint))
