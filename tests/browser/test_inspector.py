@@ -111,7 +111,9 @@ def test_a_line_leads_to_its_decision_by_keyboard(troupe, visit, tmp_path):
     event = [event for event in run.story() if "Hum" in event["text"]][-1]
     for words in (MARKUP, f"Tick{event['tick']}", "The thread faculty", "Tracing is off"):
         expect(card).to_contain_text(words)
-    expect(card.locator("[data-key=Reason] dd")).to_have_text("""The thread "hum" is on the character's mind.""")
+    expect(card.locator("[data-key=Reason] dd")).to_have_text(
+        """The thread "hum" is on the character's mind."""
+    )
     expect(card.locator("[data-key=Logic] dd")).to_have_text("thread.hum")
     page.keyboard.press("Escape")
     expect(line).to_be_focused()
