@@ -147,7 +147,7 @@ def test_a_memory_is_shown_with_its_teller_and_the_grudge_that_it_left(troupe, v
     page = visit(troupe(pack, "--tick-ms=200").web, "?inspect=ann")
     episodes, relationships = unfold(page, "episodes"), unfold(page, "relationships")
     expect(episodes.locator(".entry", has_text="took the lamp")).to_contain_text("Nan")
-    for words in (MARKUP, "trust \u221210", "kicked me"):
+    for words in (MARKUP, "Liking \u221240", "kicked me"):
         expect(relationships).to_contain_text(words)
     expect(page.locator("img[onerror], b:text-is('bold')")).to_have_count(0)
 

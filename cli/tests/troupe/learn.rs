@@ -55,7 +55,7 @@ fn a_fact_that_ties_the_rule_to_its_example_gets_a_warning() {
 fn a_result_that_generalises_nothing_exits_with_1_and_says_why() {
     let parts = ["T0506", "nothing was generalised", "t.pl:2:1", "`light(a)`", ":- operational(light/1)."];
     refused("p(X) :- light(X), on(X, _).\nlight(a). on(a, b).", "p(a)", 1, &parts);
-    refused("p(a).", "p(a)", 1, &["nothing was generalised", "no variables"]);
+    refused("p(a).", "p(a)", 1, &["nothing was generalised", "the fact `p(a)` ties the rule"]);
 }
 
 #[test]
