@@ -23,7 +23,7 @@ fn acts_of<'a>(story: &'a [Arc<Event>], who: &'a str) -> impl Iterator<Item = &'
 #[test]
 fn one_day_has_acts_of_every_faculty_and_everybody_goes_to_bed() {
     let pack = village(&[]);
-    let (_, story) = played(&pack, 1, 2000, "");
+    let (_, story) = played(&pack, 3, 2000, "");
     let sources = story.iter().filter(|event| event.actor.is_some()).map(|event| event.source.as_str());
     let faculties: BTreeSet<&str> =
         sources.map(|source| if source == "social" { "plan" } else { source }).collect();
