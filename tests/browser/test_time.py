@@ -146,7 +146,7 @@ def test_threats_are_drawn_legibly_at_any_width(replay, visit, world, who, act, 
 def test_a_lesson_leaves_a_duty_with_its_teacher_and_proof(replay, visit):
     page = visit(replay("school", 140).web, "?inspect=trainee", width=360)
     seek(page, 140)
-    duty = page.locator(".duty", has_text="taught by Mrs Okafor")
+    duty = page.locator(".duty", has_text="The incoming post taught by Mrs Okafor")
     duty.locator("summary").click()
     expect(duty.locator(".rules")).to_contain_text("ready_for_transfer(X) :-")
     expect(duty.locator(".proof > li > code")).to_have_text("ready_for_transfer(first_letter)")
