@@ -175,24 +175,13 @@ impl Greedy {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Operator, Task};
+    use crate::search::pigeons;
 
     /// The plan if there is one, and the nodes that it took.
     fn roost(pigeons: u32, holes: u32, tactic: Tactic) -> (Option<Vec<u32>>, usize) {
-        let roost = |n: u32| {
-            let (pigeon, hole) = (n / holes, pigeons + n % holes);
-            Operator { forbids: vec![pigeon, hole], adds: vec![pigeon, hole], ..Operator::default() }
-        };
-        let (atoms, operators) = ((pigeons + holes) as usize, (0..pigeons * holes).map(roost).collect());
-        let problem =
-            Problem::new(&Task { atoms, operators, wanted: (0..pigeons).collect(), ..Task::default() }, &[]);
+        let problem = pigeons::problem(pigeons, holes);
         let mut greedy = Greedy::new(&problem, Landmarks::new(Vec::new()), tactic);
-        let ending = |nodes| match greedy.step(&problem) {
-            Step::Going => None,
-            Step::Found(plan) => Some((Some(plan), nodes + 1)),
-            Step::Exhausted => Some((None, nodes)),
-        };
-        (0..10_000).find_map(ending).unwrap()
+        pigeons::finish(|| greedy.step(&problem))
     }
 
     #[test]

@@ -8,6 +8,8 @@ mod lists;
 mod lookahead;
 mod mutexes;
 mod novelty;
+#[cfg(test)]
+mod pigeons;
 mod polish;
 mod positive;
 mod problem;

@@ -116,24 +116,15 @@ impl Sweep {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Operator, Task};
+    use crate::search::pigeons;
 
     /// The length of the plan if there is one, and the nodes that it took.
     fn roost(pigeons: u32, holes: u32) -> (Option<usize>, usize) {
-        let roost = |n: u32| {
-            let (pigeon, hole) = (n / holes, pigeons + n % holes);
-            Operator { forbids: vec![pigeon, hole], adds: vec![pigeon, hole], ..Operator::default() }
-        };
-        let (atoms, operators) = ((pigeons + holes) as usize, (0..pigeons * holes).map(roost).collect());
-        let problem =
-            Problem::new(&Task { atoms, operators, wanted: (0..pigeons).collect(), ..Task::default() }, &[]);
+        let problem = pigeons::problem(pigeons, holes);
         let mut sweep = Sweep::new(&problem);
-        let ending = |nodes| match sweep.step(&problem) {
-            Step::Going => None,
-            Step::Found(plan) => Some((Some(plan.len()), nodes + 1)),
-            Step::Exhausted => Some((None, nodes)),
-        };
-        (1..10_000).find_map(ending).unwrap()
+        let (plan, nodes) = pigeons::finish(|| sweep.step(&problem));
+        // The start is evaluated before the first step.
+        (plan.map(|plan| plan.len()), 1 + nodes)
     }
 
     #[test]
