@@ -112,7 +112,7 @@ def test_a_line_leads_to_its_decision_by_keyboard(troupe, visit, tmp_path):
     for words in (MARKUP, f"Tick{event['tick']}", "The thread faculty", "Tracing is off"):
         expect(card).to_contain_text(words)
     expect(card.locator("[data-key=Reason] dd")).to_have_text(
-        """The thread "hum" is on the character's mind."""
+        f'Ann {MARKUP} turns to the thread "hum", because this is the room.'
     )
     expect(card.locator("[data-key=Logic] dd")).to_have_text("thread.hum")
     page.keyboard.press("Escape")

@@ -52,7 +52,7 @@ pub struct Grant {
     pub was_away: bool,
     /// The news and occasions that the pack says this character knows, each as `given(Claim, Classes, Facts)`. `Facts`
     /// has the names and the exits that go with the claim. Then come the facts of its `knows`, each as `familiar(Fact)`,
-    /// `told(Fact)` or `private(Fact)`.
+    /// `told(Fact)` or `private(Fact)`. A host also has `known_to(Occasion, Guests)`.
     pub given: Vec<Term>,
 }
 

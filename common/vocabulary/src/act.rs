@@ -65,7 +65,8 @@ impl Compiler<'_> {
                 .flat_map(|action| &action.wordings)
                 .filter_map(|wording| wording.verb())
         };
-        if names.clone().any(|name| name == text) {
+        // The library answers news, whether or not this world has an action that makes any.
+        if names.clone().chain(["newsworthy", "shameful"]).any(|name| name == text) {
             Term::atom(text)
         } else if text.contains(' ') || verbs().any(|verb| verb == text) {
             self.act(path, text)

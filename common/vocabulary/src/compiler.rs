@@ -112,7 +112,9 @@ impl Seen {
 pub enum Reader {
     World,
     Mind,
-    /// A rule that minds may call, a measure or a story test. It reads the world's facts, and minds' memories.
+    /// A rule that minds may call.
+    Rule,
+    /// A measure or a story test. It reads the world's facts, and minds' memories.
     Observer,
 }
 
@@ -176,7 +178,13 @@ impl Compiler<'_> {
                         _ if reader != Reader::Mind && MINDS_FACTS.contains(&name) => {
                             Some(format!("`{name}`"))
                         }
-                        _ if reader != Reader::World => None,
+                        _ if matches!(reader, Reader::Mind | Reader::Rule) => None,
+                        Some(read)
+                            if reader == Reader::Observer
+                                && MEMORY_FACTS.iter().any(|(own, _)| read == own) =>
+                        {
+                            None
+                        }
                         Some(read) if read != name => Some(format!("`{read}`, on which `{name}` rests")),
                         read => read.map(|read| format!("`{read}`")),
                     };

@@ -93,6 +93,11 @@ impl Ground {
             ("=" | "==", [_, _]) => "{1} [is|is not] {2}".into(),
             ("\\=" | "\\==", [_, _]) => "{1} [is not|is] {2}".into(),
             ("in", [_, holder]) if is_person(holder) => "{2} [has|does not have] {1}".into(),
+            ("together", [_, _]) => "{1} [is|is not] with {2}".into(),
+            ("due", [_, _]) => "{1} [is|is not] due at {2}".into(),
+            ("errand", [_, _]) => "{1} [has|does not have] an errand at {2}".into(),
+            ("bedtime", [_]) => "it [is|is not] bedtime for {1}".into(),
+            ("may_talk", [_, _]) => "{1} [is|is not] free to talk with {2}".into(),
             ("holds", [_, _]) => "{1} [has|does not have] {2}".into(),
             ("type" | "kind" | "role", [_, Term::Atom(class)]) => {
                 format!("{{1}} [is|is not] {}", indefinite(&spaced(class)))
@@ -102,6 +107,9 @@ impl Ground {
             (_, [_]) if first == "is" => format!("{{1}} [is|is not] {rest}"),
             (_, [_]) if first == "has" => format!("{{1}} [has|has not] {rest}"),
             (_, [_] | [_, _]) if first == "can" => format!("{{1}} [can|cannot] {rest} {{2}}"),
+            (_, [_] | [_, _]) if first == "may" || first == "must" => {
+                format!("{{1}} [{first}|{first} not] {rest} {{2}}")
+            }
             // Only another fact can tell `weather(sun)` from `empty(cask)`, of a cask that has never been seen.
             (_, [value])
                 if is_value(value)

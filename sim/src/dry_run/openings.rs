@@ -10,6 +10,9 @@ use super::watch::Moment;
 /// How many containers are looked through for the place that a thing is in.
 const MAX_NESTING: usize = 16;
 
+/// How many of a topic's phrases, and of an intent's examples, are tried.
+const MAX_SAYINGS: usize = 4;
+
 /// An act that the world says that a player could do now.
 pub(super) struct Opening {
     pub act: Term,
@@ -59,11 +62,10 @@ pub(super) fn could_match(one: &Term, other: &Term) -> bool {
 pub(super) fn cues(moment: Moment<'_>, openings: &[Opening], who: &Id, trigger: &Term) -> Vec<String> {
     let spoken =
         |words: &str| vec![format!("say to {} {words}", called(moment, who)), format!("say {words}")];
-    let topics = &moment.loaded.edition.world.topic;
     match trigger {
         Term::Text(phrase) => return spoken(phrase),
-        Term::Atom(topic) if let Some(phrase) = topics.get(topic).and_then(|phrases| phrases.first()) => {
-            return spoken(phrase);
+        Term::Atom(class) if let sayings @ [_, ..] = &sayings(moment, class)[..] => {
+            return sayings.iter().flat_map(|words| spoken(words)).collect();
         }
         Term::Atom(class) if class == "speech" || class == "say" => return spoken("the wind has changed"),
         _ => {}
@@ -80,6 +82,20 @@ pub(super) fn cues(moment: Moment<'_>, openings: &[Opening], who: &Id, trigger: 
         return Vec::from_iter(line_for(moment, &trigger));
     }
     fitting.into_iter().map(|opening| opening.line.clone()).collect()
+}
+
+/// The first phrases of the topic `class`, and the first examples of each intent that has that name or class.
+fn sayings(moment: Moment<'_>, class: &Name) -> Vec<String> {
+    let (world, library) = (&moment.loaded.edition.world, &moment.loaded.edition.library.world);
+    let fallbacks = library.intent.iter().filter(|(name, _)| !world.intent.contains_key(*name));
+    let intents = world.intent.iter().chain(fallbacks);
+    let intents = intents.filter(|(name, intent)| *name == class || intent.class.as_ref() == Some(class));
+    let examples = intents.flat_map(|(_, intent)| &intent.examples).map(|example| {
+        let words = example.split(' ').filter_map(|choices| choices.split('|').next());
+        Vec::from_iter(words).join(" ").replace('*', "").trim().to_string()
+    });
+    let phrases = world.topic.get(class).into_iter().flatten().cloned();
+    phrases.take(MAX_SAYINGS).chain(examples.take(MAX_SAYINGS)).collect()
 }
 
 /// The line for `act`, with just those of its arguments that have values.

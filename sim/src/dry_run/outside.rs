@@ -1,7 +1,7 @@
 //! Tells a miss that is the pack's fault from one that waits for something that a dry run cannot supply.
 
 use troupe_authoring::LoadedPack;
-use troupe_language::ParamKind;
+use troupe_language::{Interpreter, ParamKind};
 use troupe_logic::{Term, Use, uses};
 use troupe_model::headway::Stage;
 use troupe_world::spec::Doer;
@@ -78,6 +78,9 @@ impl<'a> Outside<'a> {
             }
             (Stage::Place, _) if piece.lent.as_ref()?.places.iter().all(is_barred) => Some(WORDS),
             (Stage::Unprompted, _) if piece.on.iter().any(is_percept) => Some("a renderer's sensors"),
+            (Stage::Unprompted, _) if record.attempt.is_none() && piece.on.iter().any(is_of_grammar) => {
+                Some(WORDS)
+            }
             (Stage::Unprompted | Stage::Unperceived, _)
                 if record.attempt.is_none() && piece.on.iter().any(|on| self.is_typed(on)) =>
             {
@@ -141,10 +144,18 @@ impl<'a> Outside<'a> {
             .action
             .iter()
             .filter(|(_, spec)| is_for_players(spec.by) && !spec.typed.is_empty());
-        actions.any(|(act, spec)| act == name || spec.is.iter().any(|class| class == name))
+        let world = &self.loaded.edition.world;
+        world.topic.contains_key(name)
+            || world.intent.contains_key(name)
+            || actions.any(|(act, spec)| act == name || spec.is.iter().any(|class| class == name))
     }
 }
 
 fn is_for_players(doer: Doer) -> bool {
     matches!(doer, Doer::Anyone | Doer::Players)
+}
+
+/// Whether `trigger` is an intent that has no examples to try.
+fn is_of_grammar(trigger: &Term) -> bool {
+    Interpreter::grammar_intents().any(|intent| intent == trigger.parts().0)
 }

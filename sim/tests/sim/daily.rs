@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use troupe_model::Event;
+use troupe_model::{Event, reason};
 
 use crate::harness::{Play, pack, played, try_load};
 
@@ -152,4 +152,60 @@ fn mistakes_are_reported_where_they_were_written() {
         assert!(report.contains(message) && report.contains("world.toml:"), "{report}");
         assert!(!report.contains("(built in)"), "{report}");
     }
+}
+
+/// Una works on the quay, two places from the shed, where there is a net to mend.
+fn outing(more: &str) -> Vec<Arc<Event>> {
+    let port = format!(
+        "{}cast.una = {{ pace = 10, role = 'mender', knows.places = ['alley', 'shed'], routine.work = 'quay' }}
+        thing.net = {{ is = 'fixture', in = 'shed', facts = 'torn' }}
+        action.mend = {{ typed = 'mend {{Net:thing}}', needs = 'torn(Net)', then = 'not torn(Net)', tell = 'Done.' }}
+        {more}",
+        &PORT[..PORT.find("cast.una").unwrap()]
+    );
+    let (port, more) = port.split_once("#una ").unwrap_or((&port, ""));
+    played(&pack(&port.replace("pace = 10,", &format!("pace = 10, {more}"))), 1, 250, "").1
+}
+
+#[test]
+fn the_routine_waits_for_an_outing_and_then_resumes() {
+    let steps = "do = [{ go = 'shed' }, { pause = 30 }, 'mend net']";
+    for more in [
+        format!("thread.job = {{ in = 'quay', rest = 900, {steps} }}"),
+        format!("#una thread.job = {{ rest = 900, {steps} }},"),
+        format!(
+            "action.rip = {{ when = 'tick > 5, not ripped', then = 'ripped', in = 'quay', tell = 'Rip.' }}\nresponse.job = {{ on = 'rip', {steps} }}"
+        ),
+        "#una duty.job = { role = 'mender', theory = 'job(X) :- torn(X).', do = 'mend {Thing}' },".into(),
+        "#una goal.job.want = 'not torn(net)',".into(),
+    ] {
+        let story = outing(&more);
+        assert_eq!(places_of(&story, "una", "mend"), ["shed"], "{more}");
+        assert_eq!(places_of(&story, "una", "go"), ["quay", "alley", "shed", "alley"], "{more}");
+    }
+}
+
+#[test]
+fn a_threads_reason_names_its_condition_and_its_place() {
+    let story = outing(
+        "thread.job = { in = 'quay', when = 'hungry(Me) ; not asleep(Me)', rest = 900, do = { go = 'shed' } }",
+    );
+    let mut reasons = Vec::from_iter(
+        story.iter().filter(|event| event.act == "go").map(|event| reason::split(&event.reason).0),
+    );
+    reasons.dedup();
+    assert_eq!(
+        reasons,
+        [
+            "Una turns to the thread \"job\", because Una is not asleep and this is the quay.",
+            "Una turns to the daily routine, because Una is due at the quay.",
+        ]
+    );
+}
+
+#[test]
+fn only_one_of_two_closes_a_chat_with_a_line() {
+    let (_, story) = played(&pack(&hall("cast.una.norm.friendly = 40\ncast.olaf = {}")), 1, 250, "");
+    let stops = story.iter().filter(|event| event.act == "stop");
+    assert_eq!(Vec::from_iter(stops.map(|event| event.words().is_some())), [true, false]);
 }

@@ -329,7 +329,7 @@ fn a_task_that_stays_impossible_is_reported_and_lets_the_rest_go_on() {
     let mut sim = Sim::new(house.edition.clone(), lockstep(&house, 1, 90, "")).unwrap();
     sim.settle();
     assert_eq!(sim.take_story().last().unwrap().words().unwrap(), "Oi.");
-    assert_eq!(sim.take_warnings(), ["the beat noon of day, \"do dine\": Nan is not hungry."]);
+    assert_eq!(sim.take_warnings(), ["the beat \"noon\" of \"day\", \"do dine\": Nan is not hungry."]);
 }
 
 #[test]

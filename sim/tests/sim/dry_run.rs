@@ -99,8 +99,43 @@ fn a_thread_that_always_loses_says_to_what() {
         r#"[cast.ivo]
         thread.drone = { binding = 100, rest = 0, do = [{ say = "*hums" }, { pause = 500 }] }
         thread.rest = { when = "tick > 60", say = "Enough." } # here"#,
-        &["the thread \"rest\" never starts", "drone"],
+        &["the thread \"rest\" never starts", "Give the thread \"drone\" a `binding` under 100"],
     );
+}
+
+#[test]
+fn a_thread_that_loses_to_the_routine_says_what_to_change() {
+    check(
+        r#"day = {}
+        cast.ivo.routine = { home = "shop", work = "store" }
+        thread.sweep = { in = "shop", binding = 70, do = "wait" } # here
+        cast.ivo.pace = 1"#,
+        &["It lost to the daily routine", "Raise its `binding`, which is 70"],
+    );
+}
+
+#[test]
+fn a_thread_that_is_always_cut_short_says_by_what() {
+    check(
+        r#"thread.count = { in = "shop", do = [{ say = "One." }, { pause = 60 }, { say = "Two." }] } # here
+        cast.ivo.thread.pace_about = { binding = 30, do = [{ go = "store" }, { go = "shop" }] }"#,
+        &["the thread \"count\" never finishes", "taken out of its place by the thread \"pace about\""],
+    );
+}
+
+#[test]
+fn the_stand_in_tries_the_examples_of_intents_and_the_phrases_of_topics() {
+    let findings = clean(
+        r#"intent.flood.examples = ["how bad|deep was the flooding *", "was there a flood?"]
+        topic.tides = ["high water"]
+        [cast.ivo]
+        response.flood = { on = "flood", say = "Up to here." }
+        response.tides = { on = "tides", say = "At six." }
+        response.age = { on = "ask_age", say = "Forty." }
+        response.route = { on = "ask_way", say = "Follow your nose." }"#,
+    );
+    let [route] = &findings.untried[..] else { panic!("{findings:#?}") };
+    assert!(route.message.contains("route"), "{route:?}");
 }
 
 #[test]
@@ -109,7 +144,7 @@ fn a_response_that_a_closer_one_hides() {
         r#"[cast.ivo]
         response.price = { hears = "price", say = "A penny." }
         response.haggle = { hears = "price", say = "Make me an offer." } # here"#,
-        &["the response \"haggle\" never starts", "price is the closer answer"],
+        &["the response \"haggle\" never starts", "the response \"price\" is the closer answer", "`hears`"],
     );
 }
 

@@ -283,6 +283,7 @@ fn only_a_mind_knows_an_appointment() {
             "rules.busy = 'busy(W) :- appointment(W, _).'\n[action.fret]\nwhen = '»busy(_)'",
             "behaviour",
         ),
+        (Code::Clash, "[day]\n[test.due]\nfinally = '»appointment(_, hall)'", "behaviour"),
     ]);
     pack(&format!(
         "{BASE}[day]\n[action.fret]\nwhen = 'due(_, hall)'\n[thread.fret]\nwhen = 'appointment(Me, _)'\ndo = 'sigh'"

@@ -257,3 +257,20 @@ fn a_grudge_outlasts_the_mood_and_can_be_mended_unless_the_author_has_spoken() {
     assert_eq!(answer("", &String::from_iter(amends), 2600), "agreed");
     assert_ne!(answer("cast.nan.toward.ada.relation = 'friend'", "", 702), "refuses_for");
 }
+
+#[test]
+fn a_character_speaks_up_at_what_is_done_to_it_or_to_its_things() {
+    let hall = pack(
+        "place.hall = {}
+        cast.nan = { autonomy = 'reactive', voice = { taken_aback = 'Well!', possessive = 'That is mine!' } }
+        thing.drum = { in = 'hall', facts = 'owner(nan)' }
+        thing.gong.in = 'hall'
+        action.daub = { typed = 'daub {What:any}', is = 'newsworthy', tell = '{actor} {daub} {What}.' }",
+    );
+    let (_, story) = played(&hall, 1, 80, "1 ada look\n10 ada daub gong\n25 ada daub drum\n50 ada daub nan");
+    let said = story
+        .iter()
+        .filter(|event| is_by(event, "nan") && event.tick.0 >= 10)
+        .filter_map(|event| event.words());
+    assert_eq!(Vec::from_iter(said.map(|words| words.as_str())), ["That is mine!", "Well!"]);
+}

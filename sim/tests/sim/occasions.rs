@@ -313,3 +313,31 @@ fn news_of_the_towns_party_spreads_unless_its_host_is_shy_or_disliked() {
         assert!(median(&fewer_heard) < median(&heard) && median(&fewer_came) < median(&came), "{change}");
     }
 }
+
+#[test]
+fn a_host_does_not_invite_those_who_know() {
+    let invitations = |known_to: &str| {
+        let hall =
+            format!("{HALL}occasion.party = {{ host = 'una', place = 'hall', known_to = [{known_to}] }}");
+        let (_, story) = played(&pack(&hall), 1, 400, "");
+        story.iter().filter(|event| event.text.contains("holding a party")).count()
+    };
+    assert_eq!([invitations(""), invitations("'olaf'")], [1, 0]);
+}
+
+#[test]
+fn a_host_leaves_a_chat_for_her_occasion() {
+    // The afternoon begins at tick 200, when the chat has hardly begun.
+    let text = "day.length = 600
+        start = 'hall'
+        place.hall.exits.up = 'loft'
+        place.loft.exits.down = 'hall'
+        cast.una = { facts = 'no_small_talk', routine.work = 'hall' }
+        cast.olaf = { facts = 'no_small_talk', thread.talk = { when = 'tick > 170, together(Me, Who), Who = una', binding = 99, rest = 20, do = { call = 'invite' } } }
+        occasion.party = { host = 'una', place = 'loft', time = 'afternoon' }"
+        ;
+    let (_, story) = played(&pack(text), 1, 300, "");
+    let first = |act: &str| story.iter().find(|event| event.act == act).unwrap().tick.0;
+    assert!(first("accept") < first("noon"));
+    assert!(first("go") < first("noon") + 20, "she left at tick {}", first("go"));
+}

@@ -160,7 +160,7 @@ fn why_not_names_the_condition_that_failed_or_what_beat_it() {
         (20, "game", "That faculty proposed nothing."),
         (0, "idle", "it is still taking in the place"),
         (sang, "sing", "It was done: it won."),
-        (sang, "hum", "It lost to own.thread.sing, by "),
+        (sang, "hum", "It lost to the thread \"sing\", by "),
         (sang + 5, "sing", &format!("It began at tick {sang}, and rests until tick {}.", sang + 500)),
     ] {
         let said = explain::why_not(&ask(&journal, "nan", tick, Some(name))).unwrap();

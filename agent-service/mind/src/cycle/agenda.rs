@@ -19,6 +19,7 @@ use crate::memory::constraints::{Constraints, HeldDirection};
 /// The energy that a free candidate needs before it is worth doing at all.
 pub(crate) const THRESHOLD: i32 = 100;
 pub(crate) const TOO_WEAK: &str = "its energy before noise is under 100";
+pub(crate) const TOO_DEPENDENT: &str = "it has too little autonomy";
 const MAX_DRIVE: i32 = 200;
 const NOISE: usize = 8;
 
@@ -298,9 +299,7 @@ impl<'a> Agenda<'a> {
             _ if rank < Rank::Unbreakable && self.runs.iter().any(|run| run.rank == Rank::Unbreakable) => {
                 Some("something unbreakable is under way")
             }
-            _ if rank < Rank::lowest_for(autonomy) && candidate.under.is_none() => {
-                Some("it has too little autonomy")
-            }
+            _ if rank < Rank::lowest_for(autonomy) && candidate.under.is_none() => Some(TOO_DEPENDENT),
             ruled_out => ruled_out,
         };
         if let (Rank::Free, Some(drive)) = (rank, self.drives.0.get(&self.faculty).copied()) {

@@ -212,3 +212,9 @@ fn first_that_starts(
         ranked.iter().find_map(|(_, behaviour)| start(behaviour))
     })
 }
+
+/// Whether the behaviour with this id is one by which the library's day moves a character about.
+pub(crate) fn is_routine(cx: &Context<'_>, id: &Name) -> bool {
+    let has_class = |thread: &Arc<Behaviour>| thread.classes.iter().any(|class| class == "daily_routine");
+    id.starts_with("own.thread.") && cx.persona.repertoire.find(id).is_some_and(has_class)
+}

@@ -26,6 +26,7 @@ use crate::memory::enquiries::Enquiries;
 use crate::memory::episodes::Episodes;
 use crate::memory::exchanges::Exchanges;
 use crate::memory::history::BehaviourHistory;
+use crate::memory::occasions::Stage;
 use crate::memory::relationships::Relationships;
 use crate::memory::shared::SharedState;
 
@@ -137,6 +138,14 @@ impl<'a> Context<'a> {
     /// The other people whom the character perceives.
     pub fn company(&self) -> impl Iterator<Item = &'a Id> + use<'a, '_> {
         cached::nearby(self).company.iter()
+    }
+
+    /// Whether an occasion of its own is under way in another place.
+    pub(crate) fn is_late_host(&self) -> bool {
+        self.episodes.occasions(self.facts()).any(|occasion| {
+            (occasion.host, occasion.stage) == (self.me, Stage::UnderWay)
+                && self.beliefs.whereabouts(self.me) != Some(occasion.place)
+        })
     }
 
     /// What it thinks of `who`.

@@ -3,17 +3,21 @@
 use std::collections::BTreeSet;
 
 use troupe_language::{listed, spaced};
-use troupe_logic::{Bindings, Knowledge, Query, Term, Use, uses};
+use troupe_logic::{Bindings, Knowledge, Name, Query, Term, Use, uses};
 use troupe_model::reason::with_logic;
 use troupe_model::{Step, payload};
 use troupe_vocabulary::grounds::{Ground, all_of, grounds, named};
 use troupe_vocabulary::typed;
 
-use super::Context;
+use super::choice::is_routine;
+use super::{Choice, Context};
 use crate::memory::Stimulus;
 
 /// How much of a long text is quoted.
 const QUOTED_BYTES: usize = 120;
+
+/// How many goals of a condition are given as the cause of a behaviour.
+const MAX_CAUSES: usize = 3;
 
 /// A term as text, without payloads and with long texts cut short.
 pub(crate) fn brief(term: &Term) -> String {
@@ -104,6 +108,70 @@ pub(crate) fn quoted(name: &str) -> String {
     ["\"", &spaced(name), "\""].concat()
 }
 
+/// What an author would call the behaviour with this id: `the thread "water the pony"`.
+pub(crate) fn described(cx: &Context<'_>, id: &Name) -> String {
+    let mut parts = id.trim_start_matches("own.").split('.');
+    let (table, name) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+    match table {
+        _ if is_routine(cx, id) => "the daily routine".into(),
+        "thread" | "response" | "behaviour" | "reading" => format!("the {table} {}", quoted(name)),
+        "state" => format!("the interaction {}", quoted(name)),
+        "social" => format!("the social rule {}", quoted(name)),
+        "voice" => format!("a line of the class {}", quoted(name)),
+        "duty" => "the work of a duty".into(),
+        "plan" => "a step of a plan".into(),
+        "game" => "a move in a game".into(),
+        "problem" => format!("a hint for {}", quoted(name)),
+        "hint" => "the following of a hint".into(),
+        "learning" | "lesson" => "a lesson".into(),
+        "talk" | "news" | "occasion" => "something that it had to say".into(),
+        _ => quoted(&id.replace('.', " ")),
+    }
+}
+
+/// What has set off `choice`, as clauses: the goals of its condition that hold, and the mood that suits it. Goals that
+/// must fail are given only if there is nothing else.
+pub(crate) fn causes(cx: &Context<'_>, choice: &Choice) -> Vec<String> {
+    let (knowledge, Choice { behaviour, bindings }) = (cx.knowledge(), choice);
+    // These only give a variable its value, or say nothing that a reader would take for a cause.
+    let is_plumbing = |goal: &Term| match goal.parts() {
+        ("in", [who, Term::Var(_)]) => *who == Term::var("Me"),
+        (name, args) => {
+            args.len() > 2
+                || args.contains(&Term::atom("chance"))
+                || ["=", "\\=", "==", "\\==", "is", "var", "nonvar", "true", "count", "type"].contains(&name)
+        }
+    };
+    let mut found = Vec::new();
+    for goal in behaviour.when.term().conjuncts() {
+        match goal.parts() {
+            (";", _) => found.extend(grounds(knowledge, goal, bindings)),
+            ("not", [denied]) if !matches!(denied.parts().0, "," | ";" | "not") => {
+                found.push(Ground { goal: denied.bound(bindings), holds: false });
+            }
+            ("not", _) => {}
+            _ if !is_plumbing(goal) => found.push(Ground { goal: goal.bound(bindings), holds: true }),
+            _ => {}
+        }
+    }
+    // A number says something only beside the name of a gauge.
+    let is_gauge = |arg: &Term| arg.as_atom().is_some_and(|name| knowledge.gauges.read(name).is_some());
+    let is_nameless = |goal: &Term| {
+        goal.args().iter().any(|arg| arg.as_int().is_some()) && !goal.args().iter().any(is_gauge)
+    };
+    found.retain(|ground| {
+        !is_plumbing(&ground.goal)
+            && !is_nameless(&ground.goal)
+            && ground.goal.args().iter().all(|arg| arg.args().is_empty())
+    });
+    let typical = cx.mood.iter().filter(|(name, _)| behaviour.mood.contains_key(name));
+    let typical = Vec::from_iter(typical.map(|(name, value)| format!("{name} {value}")));
+    let mood = (!typical.is_empty()).then(|| format!("it suits the mood ({})", typical.join(", ")));
+    let has_positive = mood.is_some() || found.iter().any(|ground| ground.holds);
+    let telling = found.iter().filter(|ground| ground.holds == has_positive).take(MAX_CAUSES);
+    mood.into_iter().chain(telling.map(|ground| ground.in_words(knowledge))).collect()
+}
+
 /// An act as a player would type it, with names for its ids.
 pub(crate) fn act_in_words(cx: &Context<'_>, act: &Term) -> String {
     let name = |arg: &Term| named(cx.knowledge(), arg);
@@ -112,14 +180,17 @@ pub(crate) fn act_in_words(cx: &Context<'_>, act: &Term) -> String {
     })
 }
 
-/// What an answer to `stimulus` answers: `what Ada said`, or `Ada's "kick"`.
+/// What an answer to `stimulus` answers: `what Ada said`, or `Ada's act "kick the door"`.
 pub(crate) fn stimulus_in_words(cx: &Context<'_>, stimulus: &Stimulus) -> String {
     let who = stimulus.bindings.get("Who").and_then(Term::as_atom).map(|who| cx.beliefs.called(who));
-    let act = quoted(stimulus.act.parts().0);
+    let is_wordless = stimulus.act.args().iter().all(|arg| arg.as_text().is_none());
+    let name = |arg: &Term| named(cx.knowledge(), arg);
+    let act = is_wordless.then(|| typed(cx.definitions, &stimulus.act, name)).flatten();
+    let act = act.unwrap_or_else(|| spaced(stimulus.act.parts().0));
     match who {
         Some(who) if stimulus.meaning.is_some() => format!("what {who} said"),
-        Some(who) => format!("{who}'s {act}"),
-        None => format!("the event {act}"),
+        Some(who) => format!("{who}'s act \"{act}\""),
+        None => format!("the event \"{act}\""),
     }
 }
 

@@ -6,10 +6,13 @@ use std::sync::Arc;
 use troupe_language::listed;
 use troupe_logic::{Facts, Knowledge, Name};
 use troupe_model::headway::{Headway, Lent, Stage};
-use troupe_model::portrait::Decision;
+use troupe_model::portrait::{Candidate, Decision, Rank};
 use troupe_model::{Behaviour, Event, Tick};
 
 use super::why_not::{contest, failed_condition, hindrance, passed_over};
+use crate::cycle::agenda::{TOO_DEPENDENT, TOO_WEAK};
+use crate::cycle::choice::is_routine;
+use crate::cycle::reasons::described;
 use crate::cycle::{Context, stimuli};
 use crate::memory::Stimulus;
 use crate::memory::attention::Aim;
@@ -152,12 +155,46 @@ impl Mind {
             None => PAST_THE_WORLD - i64::from(lead),
             Some(_) => candidate.energy.total().into(),
         };
-        let mut why = contest(decision, index, candidate, None);
-        let under_way = Vec::from_iter(self.cycle.runs.iter().map(|run| &run.behaviour));
+        let mut why = contest(cx, decision, index, candidate, None);
+        let under_way = Vec::from_iter(self.cycle.runs.iter().map(|run| described(cx, &run.behaviour)));
         if candidate.ruled_out.is_some() && !under_way.is_empty() {
             why = format!("{why} {name} was in the middle of {}.", listed(&under_way, "and"));
         }
+        if let Some(remedy) = self.remedy(cx, behaviour, candidate, decision.chosen()) {
+            why = format!("{why} {remedy}");
+        }
         Headway { nearness, ..Headway::new(Stage::Lost, why) }
+    }
+
+    /// The keys that would let `behaviour` win, which was on the agenda as `loser`.
+    fn remedy(
+        &self,
+        cx: &Context<'_>,
+        behaviour: &Behaviour,
+        loser: &Candidate,
+        winner: Option<&Candidate>,
+    ) -> Option<String> {
+        let unbreakable = self.cycle.runs.iter().find(|run| run.rank == Rank::Unbreakable);
+        let raise = format!("Raise its `binding`, which is {}", behaviour.binding);
+        let is_thread = behaviour.id.trim_start_matches("own.").starts_with("thread.");
+        Some(match (loser.ruled_out.as_deref(), winner) {
+            _ if let Some(run) = unbreakable => {
+                format!(
+                    "Give {} a `binding` under 100, so that it can be broken off.",
+                    described(cx, &run.behaviour)
+                )
+            }
+            (Some(TOO_DEPENDENT), _) => "Give the character `autonomy = \"actor\"`.".into(),
+            (Some(TOO_WEAK), _) if is_thread => format!("{raise}, or lower the character's `pace`."),
+            (None, Some(winner)) if is_thread && is_routine(cx, &winner.behaviour) => {
+                format!("{raise}, to 85 or more, or change the character's `routine`.")
+            }
+            (None, Some(winner)) if is_thread && winner.rank == loser.rank => {
+                format!("{raise}, or give its rival a longer `rest` or a narrower `when`.")
+            }
+            (None, Some(_)) => "Give its rival a longer `rest` or a narrower `when`.".into(),
+            _ => return None,
+        })
     }
 }
 

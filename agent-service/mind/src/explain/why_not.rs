@@ -16,7 +16,7 @@ use crate::cycle::Context;
 use crate::cycle::agenda::{THRESHOLD, TOO_WEAK};
 use crate::cycle::cached;
 use crate::cycle::choice;
-use crate::cycle::reasons::{brief, unmet};
+use crate::cycle::reasons::{brief, described, unmet};
 use crate::faculty::Faculty;
 
 /// How many members of a class are looked at, and how many different verdicts are given.
@@ -54,8 +54,9 @@ pub(crate) fn explain(
             || candidate.faculty == *asked
             || meant.iter().any(|meant| meant.id == candidate.behaviour)
     });
-    let weighed = weighed
-        .map(|(index, candidate)| verdict(&candidate.behaviour, contest(decision, index, candidate, wakes)));
+    let weighed = weighed.map(|(index, candidate)| {
+        verdict(&candidate.behaviour, contest(cx, decision, index, candidate, wakes))
+    });
     let unproposed = meant.iter().map(|behaviour| match calls.contains(&behaviour.id) {
         true => verdict(&behaviour.id, "It was done, as a step of the winner.".into()),
         false => verdict(
@@ -97,6 +98,7 @@ fn gathered(verdicts: impl Iterator<Item = Verdict>) -> Vec<Verdict> {
 
 /// How the candidate at `index` fared.
 pub(super) fn contest(
+    cx: &Context<'_>,
     decision: &Decision,
     index: usize,
     candidate: &Candidate,
@@ -113,15 +115,22 @@ pub(super) fn contest(
         (Some(why), _) => format!("It was on the agenda, and was ruled out because {why}."),
         (None, Some(winner)) if decision.winner != Some(index) && winner.rank > candidate.rank => format!(
             "It lost to {}, whose rank is {}, while its own is only {}.",
-            winner.behaviour,
+            described(cx, &winner.behaviour),
             winner.rank.name(),
             candidate.rank.name()
         ),
         (None, Some(winner)) if decision.winner != Some(index) && winner.energy.total() == total => {
-            format!("It tied with {} at {total} energy, and that was proposed first.", winner.behaviour)
+            format!(
+                "It tied with {} at {total} energy, and that was proposed first.",
+                described(cx, &winner.behaviour)
+            )
         }
         (None, Some(winner)) if decision.winner != Some(index) => {
-            format!("It lost to {}, by {total} energy to {}.", winner.behaviour, winner.energy.total())
+            format!(
+                "It lost to {}, by {total} energy to {}.",
+                described(cx, &winner.behaviour),
+                winner.energy.total()
+            )
         }
         _ if decision.act.is_some() => "It was done: it won.".into(),
         _ if let Some(wakes) = wakes.filter(|wakes| *wakes > decision.tick) => {
@@ -221,7 +230,7 @@ pub(super) fn passed_over(
         let is_member = |other: &&&Candidate| repertoire.all(class).any(|member| member.id == other.behaviour);
         Some(format!(
             "only one {class} behaviour is proposed at a time. That was {}, chosen by mood and by how lately each was done",
-            proposed.iter().find(is_member)?.behaviour
+            described(cx, &proposed.iter().find(is_member)?.behaviour)
         ))
     });
     let why =

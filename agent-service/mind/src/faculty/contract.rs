@@ -117,6 +117,16 @@ pub trait Faculty: Send {
     /// Puts what it would like to start on the agenda.
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>);
 
+    /// Whether it is in the middle of something for which the daily routine must wait. `has_led` is whether it was the
+    /// last to take the character to another place.
+    fn has_errand(&self, cx: &Context<'_>, agenda: &Agenda<'_>, has_led: bool) -> bool {
+        let mut outlook = Outlook::default();
+        if has_led || agenda.candidates.iter().any(|candidate| candidate.faculty == self.name()) {
+            self.disclose(cx, &mut outlook);
+        }
+        !outlook.steps.is_empty()
+    }
+
     /// What to do in place of the best of `class`, which any faculty's behaviour has called with `given`. A behaviour
     /// with no steps leaves it out.
     fn improvise(

@@ -11,14 +11,14 @@ use troupe_diagnostics::{Code, KeyPath, Mistakes, Short};
 use troupe_logic::{Name, Query, Term};
 use troupe_model::reason::with_logic;
 use troupe_model::{Behaviour, Event, Id, Tick, is_default};
+use troupe_vocabulary::grounds::all_of;
 use troupe_vocabulary::{Compiler, Reader, Seen, StepSpec};
 
 use super::{Faculty, Upshot, read_section};
 use crate::character::checks::check_goals;
 use crate::character::persona::over;
 use crate::character::{KeySet, Keys, Persona, Table};
-use crate::cycle::reasons::key_path;
-use crate::cycle::reasons::quoted;
+use crate::cycle::reasons::{causes, key_path, quoted};
 use crate::cycle::{Agenda, Context, Proposal};
 use crate::memory::{Opinion, Stimulus};
 
@@ -191,6 +191,9 @@ impl Faculty for Interaction {
         for name in cx.persona.repertoire.members("reflex") {
             let Some(choice) = agenda.fresh(cx, name) else { continue };
             let who = choice.bindings.get("Who");
+            if name == "accept" && cx.is_late_host() {
+                continue;
+            }
             let from =
                 who.and_then(Term::as_atom).map_or_else(|| "somebody".into(), |who| cx.beliefs.called(who));
             let cause = cx
@@ -203,7 +206,11 @@ impl Faculty for Interaction {
             agenda.propose_answer(Proposal { choice, answers, fit: OFFER_FIT, mark: Term::TRUE, reason });
         }
         if let Some(choice) = agenda.fresh(cx, "impulse").filter(|choice| cx.suits(&choice.behaviour)) {
-            let sentence = format!("{} is in the mood for {}", cx.name(), quoted(choice.behaviour.name()));
+            let mut sentence = format!("{} has the impulse {}", cx.name(), quoted(choice.behaviour.name()));
+            let causes = causes(cx, &choice);
+            if !causes.is_empty() {
+                sentence = format!("{sentence}, because {}", all_of(causes));
+            }
             let (fit, reason) =
                 (30 - cx.distance(&choice.behaviour), with_logic(&sentence, &choice.behaviour.id));
             agenda.propose(Proposal { choice, answers: None, fit, mark: Term::TRUE, reason });

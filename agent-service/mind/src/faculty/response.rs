@@ -15,7 +15,7 @@ use troupe_vocabulary::BehaviourSpec;
 use super::{Faculty, talk};
 use crate::character::persona::own_table;
 use crate::character::{KeySet, Keys, Persona, Table};
-use crate::cycle::reasons::stimulus_in_words;
+use crate::cycle::reasons::{quoted, stimulus_in_words};
 use crate::cycle::{Agenda, Choice, Context, Proposal};
 use crate::memory::Stimulus;
 use crate::memory::attention::{ANY_CLASS, ANY_SPEECH, Aim, PHRASE};
@@ -236,7 +236,11 @@ impl Faculty for Response {
 
     fn passed_over(&self, behaviour: &Behaviour, proposed: &[&Candidate]) -> Option<String> {
         let rival = proposed.iter().find(|other| !behaviour.on.is_empty() && other.faculty == self.name())?;
-        Some(format!("{} is the closer answer, or answers an older event", rival.behaviour))
+        Some(format!(
+            "the response {} is the closer answer, or answers an older event. Give that one a `when` or a `rest`, or \
+             this one a closer `on` or `hears`",
+            quoted(rival.behaviour.rsplit('.').next()?)
+        ))
     }
 
     /// Every character has the stock's responses, so of those only one that listens for a phrase counts.

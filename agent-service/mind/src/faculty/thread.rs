@@ -6,12 +6,12 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use troupe_language::spaced;
 use troupe_logic::{Name, Term};
 use troupe_model::portrait::Candidate;
 use troupe_model::reason::with_logic;
 use troupe_model::{Behaviour, Tick};
 use troupe_vocabulary::BehaviourSpec;
+use troupe_vocabulary::grounds::all_of;
 
 use super::Faculty;
 use crate::character::persona::own_table;
@@ -19,6 +19,7 @@ use crate::character::{KeySet, Keys, Persona, Table};
 use crate::cycle::agenda::PREFERRED;
 use crate::cycle::cached;
 use crate::cycle::choice;
+use crate::cycle::reasons::{causes, described};
 use crate::cycle::{Agenda, Choice, Context, Proposal, Rank};
 
 /// The most energy that waiting can give a thread: enough to get a turn among ordinary ones, and
@@ -162,15 +163,23 @@ impl<'a> Waiting<'a> {
 
     fn proposal(&self, cx: &Context<'_>, mark: &Term) -> Option<Proposal> {
         let bindings = cached::prove_of_me(cx, &self.thread.when)?;
-        Some(Proposal {
-            choice: Choice { behaviour: self.thread.clone(), bindings },
-            answers: None,
-            fit: self.fit,
-            mark: mark.clone(),
-            reason: with_logic(
-                &["The thread \"", &spaced(self.thread.name()), "\" is on the character's mind"].concat(),
-                &self.thread.id,
-            ),
-        })
+        let choice = Choice { behaviour: self.thread.clone(), bindings };
+        let reason = reason(cx, &choice, mark);
+        Some(Proposal { choice, answers: None, fit: self.fit, mark: mark.clone(), reason })
     }
+}
+
+/// Names the condition, the mood and the place that have set the thread off.
+fn reason(cx: &Context<'_>, choice: &Choice, mark: &Term) -> String {
+    let (id, mut causes) = (&choice.behaviour.id, causes(cx, choice));
+    if let Some(here) = cx.beliefs.whereabouts(cx.me).filter(|_| is_local(mark)) {
+        causes.push(format!("this is {}", cx.beliefs.called(here)));
+    }
+    let because = match causes.is_empty() {
+        true if *mark == Term::TRUE => "nothing more pressing is in hand".into(),
+        // The world proves its own part of the condition, and sends only the verdict.
+        true => "the state of the world calls for it".into(),
+        false => all_of(causes),
+    };
+    with_logic(&format!("{} turns to {}, because {because}", cx.name(), described(cx, id)), id)
 }

@@ -1,6 +1,6 @@
 //! What a mind takes to be true. A belief lasts until it is contradicted.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
@@ -36,6 +36,9 @@ pub(crate) struct Beliefs {
     /// What it knows of only because the pack says so, and has yet to perceive.
     #[serde(default, skip_serializing_if = "is_default")]
     unseen: BTreeSet<Id>,
+    /// For each occasion that it hosts, who has known of it from the start. This comes with each lease.
+    #[serde(skip)]
+    pub guest_lists: BTreeMap<Id, BTreeSet<Id>>,
     /// Whatever changes the facts, the view or the conversation partner must clear it.
     #[serde(skip)]
     pub derived: Derived,

@@ -223,6 +223,7 @@ impl Mind {
             *agenda.dice = streams.proposing(&agenda.faculty);
             faculty.propose(cx, &mut agenda);
         }
+        self.hold_back_routine(cx, &mut agenda);
         if let Some((faculty, why)) = agenda.preoccupied.take() {
             // An interaction that is under way rules out that faculty's proposals too, so it must be let finish.
             let is_engaged = |candidate: &Candidate| {

@@ -21,6 +21,14 @@ impl Mind {
             GivenFacts { familiar: facts("familiar"), told: facts("told"), private: facts("private") };
         self.memory.beliefs.give(known);
 
+        let lists = given.iter().filter_map(|term| match term.parts() {
+            ("known_to", [Term::Atom(occasion), guests]) => Some((occasion, guests.args())),
+            _ => None,
+        });
+        let lists = lists
+            .map(|(id, guests)| (id.clone(), guests.iter().filter_map(Term::as_atom).cloned().collect()));
+        self.memory.beliefs.guest_lists = lists.collect();
+
         let given = Vec::from_iter(given.iter().filter_map(|term| match term.parts() {
             ("given", [claim, classes, facts]) => Some((claim, classes.args(), facts.args())),
             _ => None,

@@ -6,6 +6,7 @@ pub(crate) mod decision_log;
 mod direct;
 mod given;
 mod offers;
+mod outings;
 mod past;
 mod refusals;
 mod remember;
@@ -17,7 +18,7 @@ use std::sync::Arc;
 pub use checkpoint::RestoreError;
 use serde::{Deserialize, Serialize};
 
-use troupe_logic::Term;
+use troupe_logic::{Name, Term};
 use troupe_model::{
     Annotation, Answer, Attendance, Definitions, Dice, Direction, Ending, Event, Id, OwnCommand, Question,
     Seed, Sight, Tick, Verdict,
@@ -75,6 +76,9 @@ pub(crate) struct CycleState {
     #[serde(rename = "doing")]
     pub(crate) pending: Option<PendingCommand>,
     pub(crate) wake: Option<Tick>,
+    /// The faculty that last took the character to another place, if it travels a step at a time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    led_by: Option<Name>,
 }
 
 /// The command that has had no outcome yet.
@@ -162,6 +166,7 @@ impl Mind {
             last_number: 0,
             pending: None,
             wake: Some(Tick(0)),
+            led_by: None,
         };
         let mut memory = Memory::default();
         for shared in faculties.iter().filter_map(|faculty| faculty.shared()) {
@@ -291,16 +296,8 @@ impl Mind {
         // A note from some other kind of mind that once played this character means nothing here.
         let note = kept.map(|note| *note).or_else(|| serde_json::from_str::<Note>(&own.note).ok());
         self.remember_own(event, note.as_ref());
-        if let Some(note) = note {
-            if event.classes.iter().any(|class| class == "movement") {
-                let is_local = |run: &Run| {
-                    self.faculties
-                        .iter()
-                        .any(|faculty| faculty.name() == run.faculty && faculty.is_local(&run.mark))
-                };
-                // If the run that is walking is local too, its note puts it back.
-                self.cycle.runs.retain(|run| !is_local(run));
-            }
+        if let Some(mut note) = note {
+            self.follow_movement(event, &mut note);
             self.apply(note, event.tick);
         }
         let cx = self.identity.context(&self.memory, event.tick);
@@ -466,7 +463,9 @@ impl Mind {
         cycle.runs.retain(|other| other.id != run.id && !(run.is_engaged() && gives_way(other)));
         if !run.is_over() {
             if cycle.runs.len() == MAX_RUNS {
-                cycle.runs.remove(0);
+                let why =
+                    format!("It was the longest neglected of {MAX_RUNS} under way. Raise its `binding`.");
+                self.decision_log.keep_ending(&cycle.runs.remove(0).behaviour, Some(why));
             }
             cycle.runs.reserve_exact(1);
             cycle.runs.push(run);

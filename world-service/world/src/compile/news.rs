@@ -114,6 +114,11 @@ impl Given {
             let facts = names.chain(exits.map(|exit| exit.term().clone()));
             given.give(compiler, &path, knowers, fact.term().clone(), &[], facts);
         }
+        for (id, occasion) in spec.occasion.iter().filter(|(_, occasion)| !occasion.known_to.is_empty()) {
+            let Some(host) = &occasion.host else { continue };
+            let guests = Term::list(occasion.known_to.iter().map(Term::from));
+            given.0.entry(host.clone()).or_default().push(Term::new("known_to", [id.into(), guests]));
+        }
         given
     }
 

@@ -208,7 +208,7 @@ pub(super) fn check(compiler: &mut Compiler<'_>, spec: &WorldSpec) {
                 &path,
                 text,
                 clause.body(),
-                if is_worlds { Reader::World } else { Reader::Observer },
+                if is_worlds { Reader::World } else { Reader::Rule },
             );
         }
     }

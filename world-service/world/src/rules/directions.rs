@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use troupe_language::spaced;
 use troupe_logic::{Bindings, Fact, Term};
 use troupe_model::route::{self, Passage, Routes};
 use troupe_model::{Changes, Demand, Direction, Event, Id, Position, Sight, Tick, Trace};
@@ -175,7 +176,7 @@ impl Runtime {
             self.change_quietly(changes, Some(BTreeSet::new()));
         }
         for (_, character, direction) in &beat.directions {
-            let words = format!("the beat {} of {}", beat.name, scenario.name);
+            let words = format!("the beat \"{}\" of \"{}\"", spaced(&beat.name), spaced(&scenario.name));
             self.direct(character, direction, DirectionSource { words, ..DirectionSource::default() });
         }
     }

@@ -144,6 +144,9 @@ impl Run {
         match exits.find(|exit| cx.prove(&exit.when, &given).is_some()) {
             _ if has_come(self.interaction_ends(cx)) => self.wind_up(cx),
             Some(exit) => self.leave(&exit.to),
+            None if self.is_chat() && !self.is_ending && self.under.is_none() && cx.is_late_host() => {
+                self.wind_up(cx);
+            }
             None if has_come(self.times_out(cx)) => {
                 self.replies_to = None;
                 self.leave(&state.late);

@@ -77,6 +77,9 @@ pub(crate) struct Run {
     /// It has been in an interaction, so somebody may be waiting for its next step.
     #[serde(default, skip_serializing_if = "is_default")]
     was_engaged: bool,
+    /// It has taken the character to another place.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub has_set_out: bool,
     /// Its time is up, and it is taking its leave.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_ending: bool,
@@ -152,6 +155,7 @@ impl Run {
             setback: None,
             engagement: None,
             was_engaged: false,
+            has_set_out: false,
             is_ending: false,
             trace: Trace::default(),
         }
@@ -331,6 +335,12 @@ impl Run {
                 Step::Voiced { class, acts } => {
                     let mut given = passed_on(cx, self.frame(depth), &[]);
                     let improvised = improvise(&class, &given, dice);
+                    if improvised.as_ref().is_some_and(|nothing| nothing.steps.is_empty())
+                        && let Some(wordless) = wording::without_line(cx, &acts)
+                    {
+                        self.push(&[Step::Act(vec![wordless])], depth, turn);
+                        continue;
+                    }
                     let class = match improvised.as_ref().and_then(|behaviour| behaviour.steps.first()) {
                         Some(Step::Call { name, with }) => {
                             given = arguments(cx, &given, with)?;

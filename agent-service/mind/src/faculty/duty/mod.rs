@@ -313,6 +313,7 @@ impl Faculty for Duties {
             }
         } else if !duties.is_empty()
             && self.explore(cx, agenda, &duties).or_else(|| self.seek(cx, agenda, &duties)).is_none()
+            && !cx.holds("off_rounds", [cx.me])
         {
             if duties.iter().any(|duty| duty.rounds) {
                 self.do_rounds(cx, agenda);
@@ -320,6 +321,10 @@ impl Faculty for Duties {
                 self.go_back(cx, agenda);
             }
         }
+    }
+
+    fn has_errand(&self, _: &Context<'_>, agenda: &Agenda<'_>, has_led: bool) -> bool {
+        has_led && agenda.candidates.iter().any(|candidate| candidate.behaviour.starts_with("duty."))
     }
 
     fn began(&mut self, mark: &Term, now: Tick) {

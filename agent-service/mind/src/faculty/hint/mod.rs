@@ -245,7 +245,11 @@ impl Faculty for Hint {
         for problem in cx.annotated("problem").filter(|_| !is_visitor(cx, cx.me)) {
             let Some((name, state, difficulty)) = particulars(problem) else { continue };
             let propose = |agenda: &mut Agenda<'_>, choice, answers, fit, why: &str| {
-                let reason = format!("{why}, and the puzzle {} is at {}.", quoted(name), quoted(state));
+                let progress = match state.as_str() {
+                    "start" => "nobody has got anywhere with".into(),
+                    state => format!("{} is the last thing done toward", quoted(state)),
+                };
+                let reason = format!("{why}, and {progress} the puzzle {}.", quoted(name));
                 agenda.propose(Proposal { choice, answers, fit, mark: name.into(), reason });
             };
             let plea = cx.stimuli.iter().find(|stimulus| stimulus.is("plea") || stimulus.is("ask_how"));

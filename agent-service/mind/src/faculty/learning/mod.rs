@@ -181,7 +181,9 @@ impl Faculty for Learning {
         let Some(next) = next else { return };
         agenda.preoccupy("it is busy with a lesson");
         if let Some(choice) = next.filter(|_| quiet_until <= cx.now) {
-            let reason = "A lesson is under way.".into();
+            let other = choice.bindings.get("Who").and_then(Term::as_atom);
+            let with = other.map(|who| format!(" with {}", cx.beliefs.called(who))).unwrap_or_default();
+            let reason = format!("{} is busy with a lesson{with}.", cx.name());
             agenda.propose_answer(Proposal { choice, answers: None, fit: FIT, mark: Term::TRUE, reason });
         }
     }

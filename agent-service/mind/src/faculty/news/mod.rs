@@ -256,13 +256,14 @@ impl Faculty for News {
             "accepting" if heard.is_some_and(|heard| heard.meaning.is_given) => {
                 replier.naming("intrigued", subject?)
             }
-            // One such remark is enough for two.
+            // One closing line is enough for two.
             "stopping"
-                if heard.is_some_and(|heard| {
-                    heard.meaning.is_given && heard.meaning.intent == Meaning::MENTION
-                }) =>
+                if is_chat
+                    && cx.is_a(who, "character")
+                    && cx.beliefs.in_view().contains(who)
+                    && !cx.believes("plays", [who, &"chat".into()]) =>
             {
-                return None;
+                return Some(Behaviour::default());
             }
             "stopping" if is_chat && !has_new_line(cx, class, who, dice) => {
                 replier.naming("parting", subject?)

@@ -105,6 +105,7 @@ pub(super) fn decide(
 pub(super) fn would_invite(cx: &Context<'_>, occasion: Occasion<'_>, who: &Id) -> bool {
     let is_known = who == occasion.host
         || occasion.episode.shared.contains(who)
+        || cx.beliefs.guest_lists.get(occasion.id).is_some_and(|guests| guests.contains(who))
         || cx.beliefs.in_view().contains(occasion.id);
     if is_known || occasion.stage == Stage::Over {
         return false;
