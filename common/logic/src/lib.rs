@@ -5,6 +5,7 @@
 //! `docs/author/rules.md` describes the language.
 
 mod arithmetic;
+mod cursor;
 mod explain;
 mod facts;
 mod lexer;

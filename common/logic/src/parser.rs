@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::str::FromStr;
 
+use crate::cursor::Cursor;
 use crate::lexer::{Token, tokens};
 use crate::{Clause, MAX_DEPTH, Term};
 
@@ -63,7 +64,7 @@ impl FromStr for Term {
         let mut parser = Parser::new(source)?;
         let term = parser.term(CLAUSE)?;
         parser.eat(".");
-        match parser.peek() {
+        match parser.tokens.peek() {
             Token::End => Ok(term),
             _ => Err(parser.unexpected("`,` or the end")),
         }
@@ -78,12 +79,12 @@ pub fn parse_clauses(source: &str) -> (Vec<(Clause, Range<usize>)>, Vec<SyntaxEr
         Err(error) => return (Vec::new(), vec![error]),
     };
     let (mut clauses, mut errors) = (Vec::new(), Vec::new());
-    while *parser.peek() != Token::End {
+    while *parser.tokens.peek() != Token::End {
         match parser.clause() {
             Ok(clause) => clauses.push(clause),
             Err(error) => {
                 errors.push(error);
-                while *parser.peek() != Token::End && parser.next() != Token::Sign(".") {}
+                while *parser.tokens.peek() != Token::End && parser.tokens.next() != Token::Sign(".") {}
             }
         }
     }
@@ -92,24 +93,23 @@ pub fn parse_clauses(source: &str) -> (Vec<(Clause, Range<usize>)>, Vec<SyntaxEr
 
 struct Parser<'a> {
     source: &'a str,
-    tokens: Vec<(Token, Range<usize>)>,
-    at: usize,
+    tokens: Cursor<Token>,
     nesting: usize,
 }
 
 impl<'a> Parser<'a> {
     fn new(source: &'a str) -> Result<Self, SyntaxError> {
-        Ok(Self { source, tokens: tokens(source)?, at: 0, nesting: 0 })
+        Ok(Self { source, tokens: Cursor::new(tokens(source)?), nesting: 0 })
     }
 
     fn clause(&mut self) -> Result<(Clause, Range<usize>), SyntaxError> {
         self.nesting = 0;
-        let start = self.span().start;
+        let start = self.tokens.span().start;
         let term = self.term(CLAUSE)?;
-        let at = start..self.tokens[self.at - 1].1.end;
+        let at = self.tokens.span_from(start);
         let clause = Clause::from_term(&term).map_err(|message| SyntaxError::new(at.clone(), message))?;
         // The last full stop may be left out.
-        if !self.eat(".") && *self.peek() != Token::End {
+        if !self.eat(".") && *self.tokens.peek() != Token::End {
             return Err(self.unexpected("`,` or a full stop"));
         }
         Ok((clause, at))
@@ -123,7 +123,7 @@ impl<'a> Parser<'a> {
         }
         let mut left = self.operand()?;
         while let Some((operator, level)) = self.operator().filter(|(_, level)| *level <= loosest) {
-            self.next();
+            self.tokens.next();
             let mut args = vec![left, self.term(level - 1)?];
             while matches!(operator, "," | ";") && self.eat(operator) {
                 args.push(self.term(level - 1)?);
@@ -135,7 +135,7 @@ impl<'a> Parser<'a> {
     }
 
     fn operator(&self) -> Option<(&'static str, u32)> {
-        let operator = match self.peek() {
+        let operator = match self.tokens.peek() {
             Token::Sign(sign) => sign,
             Token::Word(word) if word == "is" => "is",
             Token::Word(word) if word == "mod" => "mod",
@@ -145,18 +145,18 @@ impl<'a> Parser<'a> {
     }
 
     fn operand(&mut self) -> Result<Term, SyntaxError> {
-        let span = self.span();
+        let span = self.tokens.span();
         let whole = |number: i128| {
             i64::try_from(number)
                 .map(Term::Int)
                 .map_err(|_| SyntaxError::new(span.clone(), "this number is too large"))
         };
-        if matches!(self.peek(), Token::End)
-            || matches!(self.peek(), Token::Sign(sign) if !["(", "[", "-", "\\+"].contains(sign))
+        if matches!(self.tokens.peek(), Token::End)
+            || matches!(self.tokens.peek(), Token::Sign(sign) if !["(", "[", "-", "\\+"].contains(sign))
         {
             return Err(self.unexpected("a name, a variable or a number"));
         }
-        match self.next() {
+        match self.tokens.next() {
             Token::Int(number) => whole(number),
             Token::Text(text) => Ok(Term::Text(text)),
             Token::Var(name) if self.opens_after(&span) => {
@@ -167,7 +167,7 @@ impl<'a> Parser<'a> {
             Token::Var(name) => Ok(Term::Var(name)),
             Token::Word(word) if word == "not" => self.negation(),
             Token::Word(name) | Token::Quoted(name) if self.opens_after(&span) => {
-                self.next();
+                self.tokens.next();
                 let args = self.arguments(")")?;
                 self.compound(&name, args)
             }
@@ -177,9 +177,9 @@ impl<'a> Parser<'a> {
                 let items = self.arguments("]")?;
                 self.compound("[]", items)
             }
-            Token::Sign("-") => match *self.peek() {
+            Token::Sign("-") => match *self.tokens.peek() {
                 Token::Int(number) => {
-                    self.next();
+                    self.tokens.next();
                     whole(-number)
                 }
                 _ => {
@@ -214,37 +214,23 @@ impl<'a> Parser<'a> {
     }
 
     fn opens_after(&self, word: &Range<usize>) -> bool {
-        *self.peek() == Token::Sign("(") && self.span().start == word.end
-    }
-
-    fn peek(&self) -> &Token {
-        &self.tokens[self.at].0
-    }
-
-    fn span(&self) -> Range<usize> {
-        self.tokens[self.at].1.clone()
-    }
-
-    fn next(&mut self) -> Token {
-        let token = self.peek().clone();
-        self.at = (self.at + 1).min(self.tokens.len() - 1);
-        token
+        *self.tokens.peek() == Token::Sign("(") && self.tokens.span().start == word.end
     }
 
     fn eat(&mut self, sign: &str) -> bool {
-        let found = matches!(self.peek(), Token::Sign(next) if *next == sign);
+        let found = matches!(self.tokens.peek(), Token::Sign(next) if *next == sign);
         if found {
-            self.next();
+            self.tokens.next();
         }
         found
     }
 
     fn too_deep(&self) -> SyntaxError {
-        SyntaxError::new(self.span(), format!("this nests more than {MAX_DEPTH} deep"))
+        SyntaxError::new(self.tokens.span(), format!("this nests more than {MAX_DEPTH} deep"))
             .help("split it into rules")
     }
 
     fn unexpected(&self, wanted: &str) -> SyntaxError {
-        SyntaxError::unexpected(self.source, self.span(), wanted)
+        SyntaxError::unexpected(self.source, self.tokens.span(), wanted)
     }
 }

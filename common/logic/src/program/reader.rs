@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::scanner::{LARGE_NUMBER, Token, tokens};
+use crate::cursor::Cursor;
 use crate::parser::CLAUSE;
 use crate::{Name, SyntaxError, Term};
 
@@ -108,11 +109,11 @@ impl Operators {
 /// with the next.
 pub(super) fn sentences(source: &str, operators: &mut Operators) -> (Vec<Tree>, Vec<SyntaxError>) {
     let mut reader = match tokens(source) {
-        Ok(tokens) => Reader { source, tokens, at: 0, nesting: 0, operators },
+        Ok(tokens) => Reader { source, tokens: Cursor::new(tokens), nesting: 0, operators },
         Err(error) => return (Vec::new(), vec![error]),
     };
     let (mut trees, mut errors) = (Vec::new(), Vec::new());
-    while *reader.peek() != Token::End {
+    while *reader.tokens.peek() != Token::End {
         match reader.sentence() {
             Ok(tree) => {
                 if let (":-" | "?-", [directive]) = tree.parts() {
@@ -122,7 +123,7 @@ pub(super) fn sentences(source: &str, operators: &mut Operators) -> (Vec<Tree>, 
             }
             Err(error) => {
                 errors.push(error);
-                while !matches!(reader.next(), Token::FullStop | Token::End) {}
+                while !matches!(reader.tokens.next(), Token::FullStop | Token::End) {}
             }
         }
     }
@@ -131,8 +132,7 @@ pub(super) fn sentences(source: &str, operators: &mut Operators) -> (Vec<Tree>, 
 
 struct Reader<'a> {
     source: &'a str,
-    tokens: Vec<(Token, Range<usize>)>,
-    at: usize,
+    tokens: Cursor<Token>,
     nesting: usize,
     operators: &'a mut Operators,
 }
@@ -149,10 +149,10 @@ impl Reader<'_> {
         self.nesting = 0;
         let tree = self.term(CLAUSE, Commas::Join)?;
         // The last full stop may be left out.
-        if !matches!(self.peek(), Token::FullStop | Token::End) {
+        if !matches!(self.tokens.peek(), Token::FullStop | Token::End) {
             return Err(self.unexpected("`,` or a full stop"));
         }
-        self.next();
+        self.tokens.next();
         Ok(tree)
     }
 
@@ -161,22 +161,23 @@ impl Reader<'_> {
         if self.nesting > MAX_NESTING {
             return Err(self.too_deep());
         }
-        let start = self.span().start;
+        let start = self.tokens.span().start;
         let mut left = self.operand(loosest, commas)?;
         loop {
             let fits = |(_, priority, _): &(Name, u32, u32)| *priority <= loosest;
             let mut args = vec![left];
             let name = if let Some((name, priority, right)) = self.infix(commas).filter(fits) {
-                self.next();
+                self.tokens.next();
                 let is_flat = name == "," || name == ";";
                 args.push(self.term(if is_flat { priority - 1 } else { right }, commas)?);
                 while is_flat && self.infix(commas).is_some_and(|(next, ..)| next == name) {
-                    self.next();
+                    self.tokens.next();
                     args.push(self.term(priority - 1, commas)?);
                 }
                 name
-            } else if let Some((name, ..)) = self.operators.get(self.peek(), Fix::Postfix).filter(fits) {
-                self.next();
+            } else if let Some((name, ..)) = self.operators.get(self.tokens.peek(), Fix::Postfix).filter(fits)
+            {
+                self.tokens.next();
                 name
             } else {
                 self.nesting -= 1;
@@ -187,7 +188,7 @@ impl Reader<'_> {
     }
 
     fn infix(&self, commas: Commas) -> Option<(Name, u32, u32)> {
-        match self.peek() {
+        match self.tokens.peek() {
             Token::Punctuation(',') if commas == Commas::Join => Some((",".into(), 1000, 1000)),
             Token::Punctuation('|') if commas == Commas::Join => Some((";".into(), 1100, 1100)),
             token => self.operators.get(token, Fix::Infix),
@@ -196,21 +197,21 @@ impl Reader<'_> {
 
     fn operand(&mut self, loosest: u32, commas: Commas) -> Result<Tree, SyntaxError> {
         if matches!(
-            self.peek(),
+            self.tokens.peek(),
             Token::FullStop | Token::End | Token::Punctuation(')' | ']' | '}' | ',' | '|')
         ) {
             return Err(self.unexpected("a name, a variable or a number"));
         }
-        let (span, prefix) = (self.span(), self.operators.get(self.peek(), Fix::Prefix));
+        let (span, prefix) = (self.tokens.span(), self.operators.get(self.tokens.peek(), Fix::Prefix));
         let is_call = self.is_call();
         let whole = |number: i128| {
             i64::try_from(number)
                 .map_or(Form::Unsupported(LARGE_NUMBER), |number| Form::Value(Term::Int(number)))
         };
-        let form = match (self.next(), self.peek().clone()) {
+        let form = match (self.tokens.next(), self.tokens.peek().clone()) {
             (Token::Int(number), _) => whole(number),
             (Token::Word(sign), Token::Int(number)) if sign == "-" => {
-                self.next();
+                self.tokens.next();
                 whole(-number)
             }
             (Token::Value(Term::Var(name)), _) if is_call => {
@@ -222,7 +223,7 @@ impl Reader<'_> {
             (Token::Unsupported(what), _) => Form::Unsupported(what),
             (Token::Word(name) | Token::Quoted(name), _) => match prefix {
                 _ if is_call => {
-                    self.next();
+                    self.tokens.next();
                     let args = self.items()?;
                     self.close(')', "`,` or `)`")?;
                     Form::Named(name, args)
@@ -257,8 +258,8 @@ impl Reader<'_> {
 
     /// Whether a prefix operator has something to apply to. If not, it is an atom, as in `X = table, p`.
     fn starts_operand(&self) -> bool {
-        let is = |fix| self.operators.get(self.peek(), fix).is_some();
-        match self.peek() {
+        let is = |fix| self.operators.get(self.tokens.peek(), fix).is_some();
+        match self.tokens.peek() {
             Token::Punctuation(mark) => "([{".contains(*mark),
             Token::FullStop | Token::End => false,
             _ => !is(Fix::Infix) || is(Fix::Prefix) || self.is_call(),
@@ -267,8 +268,10 @@ impl Reader<'_> {
 
     /// Whether a `(` touches the next token.
     fn is_call(&self) -> bool {
-        let after = self.tokens.get(self.at + 1);
-        after.is_some_and(|(token, at)| *token == Token::Punctuation('(') && at.start == self.span().end)
+        let after = self.tokens.peek_second();
+        after.is_some_and(|(token, at)| {
+            *token == Token::Punctuation('(') && at.start == self.tokens.span().end
+        })
     }
 
     fn items(&mut self) -> Result<Vec<Tree>, SyntaxError> {
@@ -281,28 +284,16 @@ impl Reader<'_> {
 
     /// A tree that ends with the last token that was read.
     fn tree(&self, form: Form, start: usize) -> Result<Tree, SyntaxError> {
-        let mut tree = Tree { form, at: start..self.tokens[self.at - 1].1.end, depth: 0 };
+        let mut tree = Tree { form, at: self.tokens.span_from(start), depth: 0 };
         tree.depth = tree.parts().1.iter().map(|arg| arg.depth + 1).max().unwrap_or(0);
         if tree.depth > MAX_NESTING { Err(self.too_deep()) } else { Ok(tree) }
     }
 
-    fn peek(&self) -> &Token {
-        &self.tokens[self.at].0
-    }
-
-    fn span(&self) -> Range<usize> {
-        self.tokens[self.at].1.clone()
-    }
-
-    fn next(&mut self) -> Token {
-        let token = self.peek().clone();
-        self.at = (self.at + 1).min(self.tokens.len() - 1);
-        token
-    }
-
     fn eat(&mut self, mark: char) -> bool {
-        let found = *self.peek() == Token::Punctuation(mark);
-        self.at += usize::from(found);
+        let found = *self.tokens.peek() == Token::Punctuation(mark);
+        if found {
+            self.tokens.next();
+        }
         found
     }
 
@@ -311,11 +302,11 @@ impl Reader<'_> {
     }
 
     fn too_deep(&self) -> SyntaxError {
-        SyntaxError::new(self.span(), format!("this nests more than {MAX_NESTING} deep"))
+        SyntaxError::new(self.tokens.span(), format!("this nests more than {MAX_NESTING} deep"))
             .help("split it into rules")
     }
 
     fn unexpected(&self, wanted: &str) -> SyntaxError {
-        SyntaxError::unexpected(self.source, self.span(), wanted)
+        SyntaxError::unexpected(self.source, self.tokens.span(), wanted)
     }
 }
