@@ -4,9 +4,10 @@
 
 use std::collections::BTreeSet;
 
-use troupe_logic::{Bindings, Fact, Facts, Term};
+use troupe_logic::{Bindings, Fact, Facts};
 use troupe_model::Id;
 
+use crate::plan::TIME;
 use crate::{CONSENT, Conditions, Plan, Step};
 
 /// A fact that a step or an aim needs, and the step that makes it true.
@@ -20,21 +21,18 @@ pub struct Link<'a> {
 }
 
 impl Conditions {
-    /// The first that does not hold. Consent is taken for granted, since it is asked for in time.
+    /// The first that does not hold. Consent is taken for granted, since it is asked for in time, and so is the time.
     pub fn unmet(&self, facts: &Facts) -> Option<&Fact> {
-        let lacking = self.needs.iter().find(|need| need.name() != CONSENT && !facts.contains(need));
-        lacking.or_else(|| self.forbids.iter().find(|fact| facts.contains(fact)))
+        let lacking =
+            self.needs.iter().find(|need| !matches!(need.name(), CONSENT | TIME) && !facts.contains(need));
+        lacking.or_else(|| self.forbids.iter().find(|fact| fact.name() != TIME && facts.contains(fact)))
     }
 }
 
 impl Step {
-    pub(crate) fn apply(&self, facts: &mut Facts) {
-        for pattern in &self.deletes {
-            let (name, args) = pattern.parts();
-            let undone: Vec<Fact> =
-                facts.all(name, args.len()).iter().filter(|fact| self.undoes(fact)).cloned().collect();
-            undone.iter().for_each(|fact| _ = facts.remove(fact));
-        }
+    pub fn apply(&self, facts: &mut Facts) {
+        let undone: Vec<Fact> = self.undone(facts).cloned().collect();
+        undone.iter().for_each(|fact| _ = facts.remove(fact));
         self.adds.iter().for_each(|fact| _ = facts.insert(fact.clone()));
     }
 
@@ -66,25 +64,37 @@ impl Plan {
         let clash = |one: &Step, other: &Step| {
             one.spoils(&other.when) || other.adds.iter().any(|fact| one.undoes(fact))
         };
-        earlier < later && (a.actor == b.actor || a.enables(&b.when) || clash(a, b) || clash(b, a))
+        let is_one_person = a.actor == b.actor && !a.is_automatic();
+        earlier < later && (is_one_person || a.enables(&b.when) || clash(a, b) || clash(b, a))
     }
 
     /// For each step, whether it is `who`'s or must come before one of theirs or one of their aims.
     pub fn concerning(&self, who: &Id) -> Vec<bool> {
-        let mut concerns = vec![false; self.steps.len()];
-        for (index, step) in self.steps.iter().enumerate().rev() {
-            concerns[index] = (!step.is_awaited && step.parties().any(|party| party == who))
+        self.leading_to(|step| {
+            (!step.is_awaited && step.parties().any(|party| party == who))
                 || self.aims.iter().any(|aim| aim.who == *who && step.enables(&aim.by))
-                || (index + 1..self.steps.len())
-                    .any(|later| concerns[later] && self.must_precede(index, later));
+        })
+    }
+
+    /// For each step, whether it `is_such` or must come before one that is.
+    pub fn leading_to(&self, is_such: impl Fn(&Step) -> bool) -> Vec<bool> {
+        let mut leads = vec![false; self.steps.len()];
+        for (index, step) in self.steps.iter().enumerate().rev() {
+            leads[index] = is_such(step)
+                || (index + 1..self.steps.len()).any(|later| leads[later] && self.must_precede(index, later));
         }
-        concerns
+        leads
+    }
+
+    /// Whether the step has nothing left before it.
+    pub fn is_next(&self, step: usize) -> bool {
+        (0..step).all(|earlier| !self.must_precede(earlier, step))
     }
 
     /// The step of `who`'s that has nothing left before it.
     pub fn ready(&self, who: &Id) -> Option<&Step> {
         let own = self.steps.iter().position(|step| step.actor == *who && !step.is_awaited)?;
-        (0..own).all(|earlier| !self.must_precede(earlier, own)).then(|| &self.steps[own])
+        self.is_next(own).then(|| &self.steps[own])
     }
 
     /// The first fact that would stop the part of it that concerns `who`, if things are as `facts` say.
@@ -137,13 +147,20 @@ impl Plan {
             Some(step) => self.steps[step].actor == *who,
             None => self.aims.iter().any(|aim| aim.who == *who && aim.by.needs.contains(link.fact)),
         };
-        self.links()
-            .any(|link| is_theirs(&link) && link.from.is_some_and(|step| self.steps[step].actor != *who))
+        let is_anothers = |step: usize| self.steps[step].actor != *who && !self.steps[step].is_automatic();
+        self.links().any(|link| is_theirs(&link) && link.from.is_some_and(is_anothers))
     }
 
     /// Whether it is for an aim that `other` is for too, so that only one of them need be carried out.
     pub fn rivals(&self, other: &Plan) -> bool {
         self.aims.iter().any(|aim| other.aims.iter().any(|theirs| aim.is_same(theirs)))
+    }
+
+    /// Whether it is a favour that has been cut out of `other`: some of the steps, with no aim of its own.
+    pub fn is_part_of(&self, other: &Plan) -> bool {
+        self.author == other.author
+            && self.aims.is_empty()
+            && self.steps.iter().any(|step| other.steps.iter().any(|theirs| step.is_same(theirs)))
     }
 
     /// Whether it lets a step of `other` go first.
@@ -155,7 +172,8 @@ impl Plan {
 
     /// Whether a step of its own could break a link of `other`'s, with no order between them to prevent it.
     pub fn threatens(&self, other: &Plan) -> bool {
-        let is_apart = !(self.rivals(other) || self.depends_on(other) || other.depends_on(self));
+        let is_tied = |one: &Plan, other: &Plan| one.depends_on(other) || one.is_part_of(other);
+        let is_apart = !(self.rivals(other) || is_tied(self, other) || is_tied(other, self));
         let mut own = self.steps.iter().filter(|step| !step.is_awaited);
         self.is_complete
             && other.is_complete
@@ -173,8 +191,7 @@ impl Plan {
     pub fn is_relevant_to(&self, other: &Plan) -> bool {
         other.missing.iter().any(|missing| {
             let fits = |fact: &Fact| missing.fits(fact.term(), &mut Bindings::default());
-            let adds = |effect: &Term| effect.predicate() == missing.predicate();
-            self.facts.iter().any(fits) || self.schemas.iter().any(|schema| schema.effects().any(adds))
+            self.facts.iter().any(fits) || self.schemas.iter().any(|schema| schema.brings_about(missing))
         })
     }
 }

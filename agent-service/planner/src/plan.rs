@@ -3,12 +3,21 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use troupe_logic::{Bindings, Fact, Name, Term};
-use troupe_model::{ActionSchema, Id};
+use troupe_logic::{Bindings, Fact, Facts, Name, Term};
+use troupe_model::{ActionSchema, Id, Tick};
 
 /// `sides_with(Who, Proposer)` is how a world knows that somebody has agreed to a plan. A planner
 /// takes it for granted of those whom it means to ask.
 pub const CONSENT: &str = "sides_with";
+
+/// `$time(Comparison)` is a condition on the tick. No mind believes it: it only orders a step after a wait.
+pub(crate) const TIME: &str = "$time";
+
+/// The act of a step that only waits for a tick, which is its argument.
+pub(crate) const UNTIL: &str = "until";
+
+/// The actor of whatever happens by itself. No id has a space.
+const WORLD: Id = Id::fixed("the world");
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
@@ -56,11 +65,48 @@ pub struct Step {
     pub adds: Vec<Fact>,
     /// Patterns. What is also added stays.
     pub deletes: Vec<Term>,
-    /// It is another plan's, and this one only lets it go first.
+    /// It is another plan's or the world's, and this one only lets it go first.
     pub is_awaited: bool,
+    /// For the world's: the ticks for which its conditions must hold before it happens.
+    #[serde(default)]
+    pub after: u32,
 }
 
 impl Step {
+    /// A step with no conditions or effects.
+    pub(crate) fn of(actor: &Id, act: Term) -> Self {
+        let (actor, when) = (actor.clone(), Conditions::default());
+        Self { actor, act, when, adds: Vec::new(), deletes: Vec::new(), is_awaited: false, after: 0 }
+    }
+
+    pub(crate) fn by_itself(act: Term, after: u32) -> Self {
+        Self { is_awaited: true, after, ..Self::of(&WORLD, act) }
+    }
+
+    /// Whether it happens by itself, so that a plan can only wait for it.
+    pub fn is_automatic(&self) -> bool {
+        self.actor == WORLD
+    }
+
+    /// The tick that it waits for, if that is all that it does.
+    pub fn until(&self) -> Option<Tick> {
+        match self.act.parts() {
+            (UNTIL, [Term::Int(tick)]) if self.is_automatic() => Some(Tick((*tick).try_into().ok()?)),
+            _ => None,
+        }
+    }
+
+    /// Those of `facts` that it would take away.
+    pub fn undone<'a>(&'a self, facts: &'a Facts) -> impl Iterator<Item = &'a Fact> {
+        let near = self.deletes.iter().map(Term::parts).flat_map(|(name, args)| {
+            match args.first().filter(|first| first.is_ground()) {
+                Some(first) => facts.with_first(name, args.len(), first),
+                None => facts.all(name, args.len()),
+            }
+        });
+        near.filter(|fact| self.undoes(fact))
+    }
+
     pub fn undoes(&self, fact: &Fact) -> bool {
         !self.adds.contains(fact)
             && self.deletes.iter().any(|pattern| pattern.fits(fact.term(), &mut Bindings::default()))
@@ -104,6 +150,10 @@ fn read_facts(list: &Term) -> Option<Vec<Fact>> {
 }
 
 impl Conditions {
+    pub(crate) fn facts(&self) -> impl Iterator<Item = &Fact> {
+        self.needs.iter().chain(&self.forbids)
+    }
+
     fn read(needs: &Term, forbids: &Term) -> Option<Self> {
         Some(Self { needs: read_facts(needs)?, forbids: read_facts(forbids)? })
     }
@@ -137,16 +187,21 @@ impl Plan {
             ];
             Term::new("aim", about.into_iter().chain([facts(&by.needs), facts(&by.forbids)]))
         }));
-        items.extend(self.steps.iter().map(|Step { actor, act, when, adds, deletes, is_awaited }| {
+        items.extend(self.steps.iter().map(|step @ Step { actor, act, when, adds, deletes, .. }| {
+            let (kind, first) = match step.is_awaited {
+                _ if step.is_automatic() => ("happens", Term::Int(step.after.into())),
+                true => ("awaited", actor.into()),
+                false => ("step", actor.into()),
+            };
             let args = [
-                actor.into(),
+                first,
                 act.clone(),
                 facts(&when.needs),
                 facts(&when.forbids),
                 facts(adds),
                 Term::list(deletes.clone()),
             ];
-            Term::new(if *is_awaited { "awaited" } else { "step" }, args)
+            Term::new(kind, args)
         }));
         items.extend(self.missing.iter().map(|missing| Term::new("missing", [missing.clone()])));
         items.extend(self.facts.iter().map(|fact| Term::new("fact", [fact.term().clone()])));
@@ -190,14 +245,17 @@ impl Plan {
                         by,
                     });
                 }
-                (kind @ ("step" | "awaited"), [Term::Atom(actor), act, needs, forbids, adds, deletes]) => {
+                (kind @ ("step" | "awaited" | "happens"), [first, act, needs, forbids, adds, deletes]) => {
+                    let act = act.name().map(|_| act.clone())?;
+                    let bare = match kind {
+                        "happens" => Step::by_itself(act, first.as_int()?.try_into().ok()?),
+                        _ => Step { is_awaited: kind == "awaited", ..Step::of(first.as_atom()?, act) },
+                    };
                     plan.steps.push(Step {
-                        actor: actor.clone(),
-                        act: act.name().map(|_| act.clone())?,
                         when: Conditions::read(needs, forbids)?,
                         adds: read_facts(adds)?,
                         deletes: deletes.as_list()?.to_vec(),
-                        is_awaited: kind == "awaited",
+                        ..bare
                     })
                 }
                 ("missing", [missing]) => plan.missing.push(missing.clone()),

@@ -22,6 +22,7 @@ use troupe_logic::Name;
 use troupe_mind::faculty::Faculty;
 use troupe_model::{Id, SpecJson};
 use troupe_pack::{File, Pack, ReadError, Report};
+use troupe_world::spec::Doer;
 use troupe_world::{CompiledPack, Edition, Provenance, Script};
 
 use crate::TestSpec;
@@ -67,7 +68,19 @@ impl LoadedPack {
         if self.cast.0.values().all(|persona| !persona.uses_planner()) {
             return Vec::new();
         }
-        troupe_planner::ungroundable(&self.compiled.definitions, self.compiled.schemas())
+        let mut ignored = troupe_planner::ungroundable(&self.compiled.definitions, self.compiled.schemas());
+        let is_authored = |act: &Name| {
+            let place = self.edition.provenance.find(&format!("action.{act}"));
+            place.is_some_and(|place| {
+                !source::library().iter().any(|file| place.starts_with(&format!("{}:", file.name)))
+            })
+        };
+        let for_players = self.edition.world.action.iter().filter(|(act, action)| {
+            let changes = action.then.is_some() || action.case.values().any(|case| case.then.is_some());
+            action.by == Doer::Players && action.plan != Some(false) && changes && is_authored(act)
+        });
+        ignored.extend(for_players.map(|(act, _)| (act.clone(), "it is only for players".into())));
+        ignored
     }
 }
 

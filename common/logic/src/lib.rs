@@ -29,6 +29,7 @@ pub use ontology::Ontology;
 pub use parser::{SyntaxError, parse_clauses};
 pub use program::{Program, Setback};
 pub use query::{Bindings, Query, Use, uses};
+pub use recall::RECALL;
 pub use recursion::Recursion;
 pub use solver::{Knowledge, ProofError, STEP_BUDGET};
 pub use term::{MAX_DEPTH, Predicate, Term};

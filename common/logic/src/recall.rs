@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use crate::{Clause, Name, Predicate, Term, Theory, Use, uses};
 
 /// The goal that is put to [`crate::Gauges::recall`]. No author can write its name without quotes.
-pub(crate) const RECALL: &str = "$recall";
+pub const RECALL: &str = "$recall";
 
 impl Theory {
     /// Leaves each of `predicates` to the host. Call this after the other rules have been added.

@@ -30,7 +30,7 @@ mod seed;
 pub mod text;
 mod time;
 
-pub use action_schema::ActionSchema;
+pub use action_schema::{ActionSchema, Timing};
 pub use annotation::{Annotation, Answer, Question};
 pub use attendance::Attendance;
 pub use behaviour::{Behaviour, Step};

@@ -3,6 +3,7 @@
 use troupe_authoring::{LoadError, LoadedPack, Request, load};
 
 use crate::harness::{Play, folder, real_time, try_load};
+use crate::means::Story;
 
 const DOMAIN: &str = "(define (domain yard)
 (:types crate cart - load  place - site)
@@ -189,6 +190,13 @@ fn forall_in_a_packs_own_effect_only_adds_and_removes_facts_that_have_values() {
     let mut play = Play::with(&pack, real_time(0), &["ada"]);
     play.reply("reset");
     assert!(proves(&play, &pack, "count(closed(_), 1), spare(bulb), spare(fuse)"));
+}
+
+#[test]
+fn a_character_plans_with_them() {
+    let una = "[cast.una.goal.test]\ncalled = 'test the bulb'\nwant = 'blown(bulb), not blown(fuse)'\nimportance = 80";
+    let pack = loaded(&format!("{SUBSTATION}{una}"), GRID).unwrap_or_else(|error| panic!("{error}"));
+    assert_eq!(Story::of(&pack, 60, "").steps(), "flip flip surge");
 }
 
 #[test]

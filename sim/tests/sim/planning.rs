@@ -201,12 +201,18 @@ fn replayable_and_durable_in_the_middle_of_a_search_and_of_a_plan() {
 fn check_names_the_actions_that_cannot_be_planned_with() {
     let more = "class.cake = {}\naction.bake = { typed = 'bake', then = 'new(C, cake), in(C, hall)', tell = 'Mm.' }\n\
         action.ring = { typed = 'ring', then = 'rung(Actor, tick)', tell = 'Dong.' }\n\
-        action.write = { typed = 'write {Note:text}', then = 'wrote(Actor)', tell = 'Scribble.' }";
+        action.write = { typed = 'write {Note:text}', then = 'wrote(Actor)', tell = 'Scribble.' }\n\
+        action.dial = { typed = 'dial {Code:number}', then = 'dialled(Actor)', tell = 'Whirr.' }\n\
+        action.wish = { typed = 'wish', by = 'players', then = 'wished(Actor)', tell = 'Ping.' }";
     let named: Vec<String> =
         house(more, &[]).unplannable().into_iter().map(|(act, why)| format!("{act}: {why}")).collect();
     assert_eq!(
         named,
-        ["bake: it makes a new thing", "ring: it depends on the time", "write: it takes words or a number"]
+        [
+            "write: it takes words or a number",
+            "dial: it takes words or a number",
+            "wish: it is only for players"
+        ]
     );
 }
 

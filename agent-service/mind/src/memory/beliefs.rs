@@ -219,6 +219,13 @@ impl Beliefs {
         for missing in
             expected.into_iter().filter(|id| id.as_atom().is_some_and(|id| !self.in_view.contains(id)))
         {
+            // Whoever has gone has taken their things along.
+            let has_gone = |who: &Id| {
+                !self.in_view.contains(who) && Knowledge::new(theory, &self.facts).is_a(who, "person")
+            };
+            if missing.as_atom().is_some_and(|id| self.holders(id).any(has_gone)) {
+                continue;
+            }
             if let Some(whereabouts) = self.facts.with_first("in", 2, &missing).first().cloned() {
                 self.facts.remove(&whereabouts);
                 let is_thing = |id: &&Id| Knowledge::new(theory, &self.facts).is_a(id, "thing");

@@ -2,13 +2,20 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use troupe_logic::{Facts, Term};
-use troupe_model::{ActionSchema, Id};
+use troupe_logic::{Facts, Name, Term};
+use troupe_model::{ActionSchema, Id, Tick};
 
 use crate::{Aim, Plan, Step};
 
 /// About eight steps.
 const SHIRKING: u32 = 80;
+
+/// What it costs to ask a favour: about four steps.
+const ASKING: u32 = 40;
+
+/// A wait of this many ticks costs 1, and so one of 50 costs as much as a step.
+const TICKS_FOR_A_POINT: u32 = 5;
+const LONGEST_WAIT: u32 = 1800;
 
 /// How one character treats another's plans when it makes its own.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -56,6 +63,17 @@ pub struct Brief {
     pub refused: Vec<Term>,
     /// Acts that somebody has named, each with its actor. The plan is then just these, if they would work.
     pub told: Vec<(Id, Term)>,
+    #[serde(default)]
+    pub now: Tick,
+    /// Those whom it may ask to hand something over or to consent, if it cannot manage alone. The nearest is first.
+    #[serde(default)]
+    pub helpers: Vec<Id>,
+    /// The automatic actions that it has waited for in vain. They must be set off afresh.
+    #[serde(default)]
+    pub missed: Vec<Term>,
+    /// The predicates whose lack it has words for. If one is missing, it does not ask why that fails to happen by itself.
+    #[serde(default)]
+    pub phrased: Vec<Name>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -85,7 +103,19 @@ impl Brief {
             })
     }
 
+    /// Whether `step` needs the consent of a helper whom it would never meet, and so could not ask.
+    pub(super) fn is_unaskable(&self, step: &Step) -> bool {
+        let is_met = |who: &Id| {
+            self.facts.value("in", who) == self.facts.value("in", &self.me)
+                || step.when.needs.iter().any(|need| need.name() == "in" && need.subject() == Some(who))
+        };
+        step.parties().any(|who| self.helpers.contains(who) && !is_met(who))
+    }
+
     pub(super) fn cost(&self, step: &Step) -> u32 {
+        if step.is_automatic() {
+            return 1 + step.after.min(LONGEST_WAIT) / TICKS_FOR_A_POINT;
+        }
         let resembles = |old: &Step| {
             old.act.parts().0 == step.act.parts().0 && old.act.args().first() == step.act.args().first()
         };
@@ -112,6 +142,7 @@ impl Brief {
         let is_shirked = !is_familiar
             && self.habit.last().is_some_and(|last| last.act == step.act)
             && self.others(&[Stance::Fair]).any(|other| other.who == step.actor);
-        usual - 3 * u32::from(is_familiar) + imposition + SHIRKING * u32::from(is_shirked)
+        let favours = step.parties().filter(|who| self.helpers.contains(who)).count() as u32;
+        usual - 3 * u32::from(is_familiar) + imposition + SHIRKING * u32::from(is_shirked) + ASKING * favours
     }
 }

@@ -1,32 +1,63 @@
 //! Finds every step that might ever be possible, by adding facts and never taking one away.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-use troupe_logic::{Bindings, Fact, Facts, Knowledge, Term, Theory, evaluate, is_operation};
-use troupe_model::Id;
+use troupe_logic::{Bindings, Fact, Facts, Term, evaluate, is_operation};
 
-use super::formula::Branch;
-use super::rule::Rule;
+use super::brief::Brief;
+use super::circuit::Circuit;
+use super::relaxed::Relaxed;
+use super::replay::Replay;
+use super::rule::{Effects, MADE, Rule};
+use super::waits;
 use crate::{Conditions, Step};
 
 /// Past either of these, the problem is too large for a character to think through.
 const MAX_FACTS: usize = 8192;
-pub(super) const MAX_STEPS: usize = 20_000;
+const MAX_STEPS: usize = 20_000;
 
 /// The error of a grounding that has passed a limit.
 #[derive(Debug)]
 pub(super) struct TooLarge;
 
+/// A step as the search takes it. Its conditions may have the planner's own facts among them.
+pub(super) struct Move {
+    pub step: Step,
+    /// More effects, each of which applies only if its own conditions hold.
+    pub each: Vec<Step>,
+}
+
+impl From<Step> for Move {
+    fn from(step: Step) -> Self {
+        Self { step, each: Vec::new() }
+    }
+}
+
+impl Move {
+    pub fn parts(&self) -> impl Iterator<Item = &Step> {
+        [&self.step].into_iter().chain(&self.each)
+    }
+}
+
 pub(super) struct Grounder {
     pub rules: Vec<Rule>,
-    pub actors: Vec<Id>,
+    /// Each rule by its index, once for each who may do it.
+    pairs: Vec<(usize, Bindings)>,
     pub start: Facts,
-    /// All that might become true.
-    pub reachable: Facts,
+    pub relaxed: Relaxed,
+    pub circuit: Circuit,
+    pub moves: Vec<Move>,
+    /// A number could grow for ever, so each is followed through only so many values.
+    values: BTreeMap<Term, usize>,
+    most_values: usize,
+    /// Somebody could have taken a number further than that.
+    pub is_cut_short: bool,
     added: usize,
-    /// The next rule and actor to try, and how many have been tried since one added a fact.
+    /// The next pair to try, and how many have been tried since one added a fact.
     cursor: usize,
     quiet: usize,
+    /// The pairs whose moves have been listed.
+    listed: usize,
 }
 
 /// `term` with its variables replaced and its sums worked out.
@@ -39,104 +70,142 @@ pub(super) fn anonymous(term: &Term) -> Term {
     term.replaced(&|part| matches!(part, Term::Var(_)).then(|| Term::var("_")))
 }
 
-fn instances(terms: &[Term], bindings: &Bindings) -> Option<Vec<Fact>> {
+pub(super) fn instances(terms: &[Term], bindings: &Bindings) -> Option<Vec<Fact>> {
     terms.iter().map(|term| computed(term, bindings).try_into().ok()).collect()
 }
 
-/// Whether they put one thing in two places.
-fn clash(a: &Fact, b: &Fact) -> bool {
-    matches!((a.term().parts(), b.term().parts()), (("in", [x, here]), ("in", [y, there])) if x == y && here != there)
+fn step(rule: &Rule, effects: &Effects, when: Conditions, bindings: &Bindings) -> Option<Step> {
+    let act = anonymous(&rule.act.bound(bindings));
+    let bare = match rule.timing {
+        Some(timing) => Step::by_itself(act, timing.after),
+        None => Step::of(bindings.get("Actor")?.as_atom()?, act),
+    };
+    let deletes = effects.deletes.iter().map(|pattern| anonymous(&computed(pattern, bindings))).collect();
+    Some(Step { when, adds: instances(&effects.adds, bindings)?, deletes, ..bare })
 }
 
 impl Grounder {
-    pub fn new(rules: Vec<Rule>, actors: Vec<Id>, start: Facts, more: impl Iterator<Item = Fact>) -> Self {
-        let reachable = start.iter().cloned().chain(more).collect();
-        Self { rules, actors, start, reachable, added: 0, cursor: 0, quiet: 0 }
+    /// `moves` are the steps that others have offered.
+    pub fn new(
+        rules: Vec<Rule>,
+        pairs: Vec<(usize, Bindings)>,
+        mut relaxed: Relaxed,
+        moves: Vec<Step>,
+        most_values: usize,
+    ) -> Self {
+        let start = relaxed.facts().clone();
+        for fact in moves.iter().flat_map(|step| &step.adds) {
+            relaxed.insert(fact.clone());
+        }
+        Self {
+            rules,
+            pairs,
+            start,
+            relaxed,
+            circuit: Circuit::default(),
+            moves: moves.into_iter().map(Move::from).collect(),
+            values: BTreeMap::new(),
+            most_values,
+            is_cut_short: false,
+            added: 0,
+            cursor: 0,
+            quiet: 0,
+            listed: 0,
+        }
     }
 
-    pub fn pairs(&self) -> usize {
-        self.rules.len() * self.actors.len()
-    }
-
-    pub fn is_settled(&self) -> bool {
-        self.quiet >= self.pairs()
-    }
-
-    /// A query that runs out of steps has no solutions, as in a world.
-    pub fn solutions(&self, theory: &Theory, branch: &Branch, given: &Bindings) -> Vec<Bindings> {
-        Knowledge::new(theory, &self.reachable).all(&branch.query, given).unwrap_or_default()
-    }
-
-    fn pair(&self, index: usize) -> (&Rule, &Id) {
-        (&self.rules[index / self.actors.len()], &self.actors[index % self.actors.len()])
+    pub fn is_done(&self) -> bool {
+        self.listed == self.pairs.len()
     }
 
     /// Tries one rule for one actor, and returns the work that it took.
-    pub fn reach(&mut self, theory: &Theory) -> Result<usize, TooLarge> {
-        let (rule, actor) = self.pair(self.cursor);
-        let found = self.solutions(theory, &rule.when, &Bindings::default().with("Actor", actor));
-        let adds: Vec<Fact> =
-            found.iter().filter_map(|bindings| instances(&rule.adds, bindings)).flatten().collect();
-        let new = adds.into_iter().filter(|fact| self.reachable.insert(fact.clone())).count();
-        self.added += new;
-        (self.cursor, self.quiet) =
-            ((self.cursor + 1) % self.pairs(), if new > 0 { 0 } else { self.quiet + 1 });
-        if self.added > MAX_FACTS { Err(TooLarge) } else { Ok(1 + found.len()) }
+    pub fn work(&mut self, brief: &Brief) -> Result<usize, TooLarge> {
+        let work = if self.quiet < self.pairs.len() { self.reach(brief) } else { self.list(brief)? };
+        if self.added > MAX_FACTS || self.moves.len() > MAX_STEPS { Err(TooLarge) } else { Ok(work) }
     }
 
-    /// The steps of one rule for one actor, once all is reached, and the work that they took.
-    pub fn steps(&self, theory: &Theory, index: usize) -> (Vec<Step>, usize) {
-        let (rule, actor) = self.pair(index);
-        let found = self.solutions(theory, &rule.when, &Bindings::default().with("Actor", actor));
-        let steps = found.iter().filter_map(|bindings| {
-            Some(Step {
-                actor: actor.clone(),
-                act: anonymous(&rule.act.bound(bindings)),
-                adds: instances(&rule.adds, bindings)?,
-                deletes: rule.deletes.iter().map(|pattern| anonymous(&computed(pattern, bindings))).collect(),
-                when: self.conditions(theory, &rule.when, bindings)?,
-                is_awaited: false,
-            })
-        });
-        (steps.collect(), 1 + found.len() * (1 + rule.when.denials.len()))
+    /// The solutions of one pair, less those of an automatic action that is over for good.
+    fn solutions(&mut self, pair: usize, brief: &Brief) -> Vec<Bindings> {
+        let (rule, given) = (&self.rules[self.pairs[pair].0], &self.pairs[pair].1);
+        let mut found = self.relaxed.solutions(&rule.when, given);
+        if let Some(timing) = rule.timing.filter(|timing| !timing.repeats) {
+            let is_past = u64::from(timing.after) <= brief.now.0 || brief.missed.contains(&rule.act);
+            let is_settled = |when: Conditions| {
+                rule.when.denials.is_empty() && when.facts().all(|fact| fact.name() == MADE)
+            };
+            found.retain(|found| {
+                !is_past || !self.circuit.conditions(&self.relaxed, &rule.when, found).is_some_and(is_settled)
+            });
+        }
+        found
     }
 
-    /// The facts that make `branch` hold for one solution of it. `None` if none could.
-    pub fn conditions(&self, theory: &Theory, branch: &Branch, bindings: &Bindings) -> Option<Conditions> {
-        let mut needs: BTreeSet<Fact> = instances(&branch.fluents, bindings)?.into_iter().collect();
-        let mut forbids = BTreeSet::new();
-        for denial in &branch.denials {
-            for solution in self.solutions(theory, denial, bindings) {
-                let present = instances(&denial.fluents, &solution)?;
-                // Within a denial, another holds only while each of these is false.
-                let inner = denial.denials.iter().flat_map(|inner| {
-                    let found = self.solutions(theory, inner, &solution).into_iter();
-                    found
-                        .filter_map(|found| instances(&inner.fluents, &found))
-                        .filter(|facts| facts.len() <= 1)
-                });
-                let absent: Vec<Option<Fact>> = inner.map(|facts| facts.into_iter().next()).collect();
-                let is_ruled_out =
-                    present.iter().any(|fact| {
-                        forbids.contains(fact) || needs.iter().chain(&present).any(|need| clash(need, fact))
-                    }) || absent.iter().any(|fact| fact.as_ref().is_none_or(|fact| needs.contains(fact)));
-                if is_ruled_out {
-                    continue;
-                }
-                // Any one fact would rule it out. To choose one keeps the step sound, and the likeliest is kept.
-                let open = || present.iter().filter(|fact| !needs.contains(*fact));
-                match (open().find(|fact| !self.start.contains(fact)), absent.into_iter().flatten().next()) {
-                    (Some(fact), _) => _ = forbids.insert(fact.clone()),
-                    (None, Some(fact)) => _ = needs.insert(fact),
-                    (None, None) => _ = forbids.insert(open().next()?.clone()),
-                }
+    fn reach(&mut self, brief: &Brief) -> usize {
+        let found = self.solutions(self.cursor, brief);
+        let rule = &self.rules[self.pairs[self.cursor].0];
+        let mut adds = Vec::new();
+        for bindings in &found {
+            adds.extend(instances(&rule.effects.adds, bindings).into_iter().flatten());
+            for (when, effects) in &rule.each {
+                let each = self.relaxed.solutions(when, bindings);
+                adds.extend(each.iter().filter_map(|found| instances(&effects.adds, found)).flatten());
             }
         }
-        let is_possible =
-            needs.is_disjoint(&forbids) && !needs.iter().any(|a| needs.iter().any(|b| clash(a, b)));
-        is_possible.then(|| Conditions {
-            needs: needs.into_iter().collect(),
-            forbids: forbids.into_iter().collect(),
-        })
+        let before = self.added;
+        for fact in adds {
+            if !self.relaxed.facts().contains(&fact) && fact.args().iter().any(|arg| arg.as_int().is_some()) {
+                let number = fact.term().replaced(&|part| part.as_int().map(|_| Term::var("_")));
+                let values = self.values.entry(number).or_default();
+                if *values >= self.most_values {
+                    self.is_cut_short |= rule.timing.is_none();
+                    continue;
+                }
+                *values += 1;
+            }
+            self.added += usize::from(self.relaxed.insert(fact));
+        }
+        self.cursor = (self.cursor + 1) % self.pairs.len();
+        self.quiet = if self.added > before { 0 } else { self.quiet + 1 };
+        1 + found.len()
+    }
+
+    /// Lists the moves of the next pair, once all is reached.
+    fn list(&mut self, brief: &Brief) -> Result<usize, TooLarge> {
+        let found = self.solutions(self.listed, brief);
+        let (rule, relaxed) = (&self.rules[self.pairs[self.listed].0], &self.relaxed);
+        let mut work = 1 + found.len() * (1 + rule.when.denials.len());
+        for bindings in &found {
+            let when = self.circuit.conditions(relaxed, &rule.when, bindings);
+            let own = when.and_then(|when| step(rule, &rule.effects, when, bindings));
+            let Some(mut own) = own.filter(|own| !brief.is_refused(own) && !brief.is_unaskable(own)) else {
+                continue;
+            };
+            let mut each = Vec::new();
+            for (way, effects) in &rule.each {
+                for found in relaxed.solutions(way, bindings) {
+                    let when = self.circuit.conditions(relaxed, way, &found);
+                    each.extend(when.and_then(|when| step(rule, effects, when, &found)));
+                    work += 1;
+                }
+            }
+            if rule.timing.is_some_and(|timing| !timing.repeats) {
+                let (fired, lapses) = waits::once(&mut own, self.moves.len());
+                // What needs no delay has happened already, if its condition holds.
+                if own.after == 0 || brief.missed.contains(&own.act) {
+                    let mut read = self.circuit.close(relaxed, own.when.facts())?;
+                    let clock = &self.circuit.clock;
+                    read.retain(|fact| {
+                        self.start.contains(fact) || clock.is_true(fact) || fact.name() == MADE
+                    });
+                    if Replay::new(&self.circuit, read.into_iter().collect()).holds(&own.when) {
+                        self.start.insert(fired);
+                    }
+                }
+                self.moves.extend(lapses);
+            }
+            self.moves.push(Move { step: own, each });
+        }
+        self.listed += 1;
+        Ok(work)
     }
 }

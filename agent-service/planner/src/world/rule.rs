@@ -2,40 +2,57 @@
 
 use std::collections::BTreeSet;
 
-use troupe_language::ParamKind;
+use troupe_language::{Param, ParamKind};
 use troupe_logic::{Name, Predicate, Term};
-use troupe_model::{ActionSchema, Definitions, Signature};
+use troupe_model::{ActionSchema, Definitions, Signature, Timing};
 
-use super::formula::{Branch, Unfolder};
+use super::formula::{Branch, REACH, Unfolder, is_comparison};
+use crate::CONSENT;
 
 /// Holds of what a plan may take for an argument.
 pub(super) const IN_PLAY: &str = "$play";
 
-/// What the standard library's `perceives` comes to, for whatever is at most one thing deep.
-const WITHIN_REACH: &str = "Thing = Here ; door(Here, _, Thing), not hidden(Thing) ; in(Thing, Here), not hidden(Thing) ; \
-    in(Thing, Holder), in(Holder, Here), not hidden(Thing), not shut(Holder)";
+/// `$batch(Recipe, N, Things)` names the things that are made when `Recipe` has been used `N` times
+/// already. A recipe is an act, with the classes that it makes as its arguments.
+pub(super) const BATCH: &str = "$batch";
+
+/// `$made(Recipe, N)` counts those uses.
+pub(super) const MADE: &str = "$made";
 
 #[derive(Debug, Clone)]
 pub(super) struct Rule {
     pub act: Term,
+    /// The whole condition of its wording and case. `when` is one branch of that.
+    pub condition: Term,
     pub when: Branch,
+    pub effects: Effects,
+    /// Effects that apply for every solution of a further condition.
+    pub each: Vec<(Branch, Effects)>,
+    pub recipe: Option<Term>,
+    pub timing: Option<Timing>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Effects {
     pub adds: Vec<Term>,
     pub deletes: Vec<Term>,
 }
 
-/// The predicate whose facts an effect changes.
-pub(super) fn changed(effect: &Term) -> Option<Predicate> {
+/// The predicates whose facts an effect changes.
+pub(super) fn changed(effect: &Term) -> Vec<Predicate> {
     match effect.parts() {
-        ("not", [fact]) => fact.predicate(),
-        ("destroy", [_]) => Some(Predicate::new("in", 2)),
-        _ => effect.predicate(),
+        ("not", [fact]) => Vec::from_iter(fact.predicate()),
+        ("new" | "destroy", [_] | [_, _]) => vec![Predicate::new("in", 2)],
+        ("forall", [_, effects]) => effects.args().iter().flat_map(changed).collect(),
+        _ => Vec::from_iter(effect.predicate()),
     }
 }
 
 /// The actions that a planner must ignore, each with the reason.
 pub fn ungroundable(definitions: &Definitions, schemas: &[ActionSchema]) -> Vec<(Name, String)> {
-    let fluents = schemas.iter().flat_map(ActionSchema::effects).filter_map(changed).collect();
-    let why = |schema| compile(&mut Unfolder::new(&definitions.theory, &fluents), definitions, schema).err();
+    let fluents = schemas.iter().flat_map(ActionSchema::effects).flat_map(changed).collect();
+    let mut unfolder = Unfolder::new(&definitions.theory, fluents, BTreeSet::new(), false);
+    let mut why = |schema| compile(&mut unfolder, definitions, schema, 0).err();
     schemas.iter().filter_map(|schema| Some((schema.act.clone(), why(schema)?))).collect()
 }
 
@@ -65,16 +82,58 @@ fn wordings(signature: &Signature, schema: &ActionSchema) -> Vec<BTreeSet<usize>
     all.iter().filter(|params| !all.iter().any(|other| says_more(params, other))).cloned().collect()
 }
 
+/// Whether a proof of `condition` can give `variable` a value.
+fn binds(condition: &Term, variable: &Name) -> bool {
+    match condition.parts() {
+        (",", goals) => goals.iter().any(|goal| binds(goal, variable)),
+        (";", either) => either.iter().any(|goal| binds(goal, variable)),
+        ("not" | "count" | "\\=" | "\\==" | "==", _) => false,
+        _ => !is_comparison(condition) && condition.variables().contains(variable),
+    }
+}
+
+/// The goals that give a parameter each value that the world would accept, unless the action's `needs` do that.
+fn choices(param: &Param, needs: &Term, here: &Term) -> Vec<Term> {
+    let variable = Term::var(&param.name);
+    let in_play = Term::new(IN_PLAY, [variable.clone()]);
+    match &param.kind {
+        ParamKind::Thing(class) => vec![
+            Term::new("type", [variable.clone(), class.into()]),
+            in_play,
+            Term::new(REACH, [variable, here.clone()]),
+        ],
+        ParamKind::Choice(words) => {
+            vec![Term::new("member", [variable, Term::list(words.iter().map(Term::from))])]
+        }
+        _ if binds(needs, &param.name) => Vec::new(),
+        ParamKind::Way => vec![Term::new("exit", [here.clone(), variable, Term::var("_")])],
+        _ => {
+            let place =
+                [Term::new("type", [variable, Term::atom("place")]), Term::new("not", [in_play.clone()])];
+            vec![Term::new(";", [in_play, Term::all(place)])]
+        }
+    }
+}
+
+/// An effect that stores the time is taken to store `now`.
 pub(super) fn compile(
-    unfolder: &mut Unfolder<'_>,
+    unfolder: &mut Unfolder,
     definitions: &Definitions,
     schema: &ActionSchema,
+    now: i64,
 ) -> Result<Vec<Rule>, String> {
     let signature = definitions.action(&schema.act).ok_or("this world has no such action")?;
-    let cases = cases(unfolder.fluents, schema)?;
-    let wordings = Some(wordings(signature, schema))
-        .filter(|wordings| !wordings.is_empty())
-        .ok_or("it takes words or a number")?;
+    if schema.effects().any(|effect| effect.parts().0 == "make_move") {
+        return Err("it is a move in a game".into());
+    }
+    let cases = cases(&unfolder.fluents, schema, now);
+    let wordings = match schema.timing {
+        Some(_) => vec![BTreeSet::new()],
+        None => wordings(signature, schema),
+    };
+    if wordings.is_empty() {
+        return Err("it takes words or a number".into());
+    }
     let (actor, here) = (Term::var("Actor"), Term::var("Here_"));
 
     let mut rules = Vec::new();
@@ -90,46 +149,24 @@ pub(super) fn compile(
                 _ => None,
             })
         };
-        let needs = decided(&schema.needs);
-        let mut goals =
-            vec![Term::new("in", [actor.clone(), schema.place.as_ref().map_or(here.clone(), Term::from)])];
-        goals.extend(schema.place.iter().map(|place| Term::new("=", [here.clone(), place.into()])));
-        for param in given.iter().map(|param| &signature.params[*param]) {
-            let variable = Term::var(&param.name);
-            match &param.kind {
-                ParamKind::Thing(class) => {
-                    let reach: Term = WITHIN_REACH.parse().expect("it is well formed");
-                    let reach =
-                        unfolder.apart(&reach, &["Thing".into(), "Here".into()]).replaced(
-                            &|part| match part {
-                                Term::Var(name) if name == "Thing" => Some(variable.clone()),
-                                Term::Var(name) if name == "Here" => Some(here.clone()),
-                                _ => None,
-                            },
-                        );
-                    goals.extend([
-                        Term::new("type", [variable.clone(), class.into()]),
-                        Term::new(IN_PLAY, [variable]),
-                        reach,
-                    ]);
-                }
-                ParamKind::Choice(words) => {
-                    goals.push(Term::new("member", [variable, Term::list(words.iter().map(Term::from))]))
-                }
-                _ if needs.variables().contains(&param.name) => {}
-                _ => return Err(format!("nothing in its `needs` says what `{}` may be", param.name)),
-            }
+        let (needs, mut goals) = (decided(&schema.needs), Vec::new());
+        if schema.timing.is_none() {
+            goals.push(Term::new(
+                "in",
+                [actor.clone(), schema.place.as_ref().map_or(here.clone(), Term::from)],
+            ));
+            goals.extend(schema.place.iter().map(|place| Term::new("=", [here.clone(), place.into()])));
         }
+        goals.extend(given.iter().flat_map(|param| choices(&signature.params[*param], &needs, &here)));
         goals.push(needs.clone());
         let (mut kept, not) = (params.clone(), |term: Term| Term::new("not", [term]));
         kept.push("Actor".into());
-        goals.extend(
-            schema
-                .refusals
-                .iter()
-                .map(|refusal| not(unfolder.apart(&decided(refusal), &kept)))
-                .collect::<Vec<_>>(),
-        );
+        if schema.timing.is_some() {
+            kept.extend(needs.variables());
+        }
+        for refusal in &schema.refusals {
+            goals.push(not(unfolder.apart(&decided(refusal), &kept)));
+        }
         kept.extend(needs.variables());
 
         let args = (0..given.last().map_or(0, |last| last + 1))
@@ -137,16 +174,9 @@ pub(super) fn compile(
         let act = Term::new(&schema.act, args);
         for (when, effects) in &cases {
             let when = decided(when);
-            for branch in unfolder.unfold(&Term::all(goals.iter().cloned().chain([when.clone()])))? {
-                let (deletes, adds): (Vec<Term>, Vec<Term>) =
-                    effects.iter().cloned().partition(|effect| effect.parts().0 == "not");
-                let mut deletes: Vec<Term> = deletes.iter().map(|effect| effect.args()[0].clone()).collect();
-                // Whatever is moved leaves where it was.
-                let moved = adds.iter().filter(|fact| matches!(fact.parts(), ("in", [_, _])));
-                deletes.extend(moved.map(|fact| Term::new("in", [fact.args()[0].clone(), Term::var("_")])));
-                if !effects.is_empty() && !branch.goals.contains(&Term::atom("false")) {
-                    rules.push(Rule { act: act.clone(), when: branch, adds, deletes });
-                }
+            if !effects.is_empty() {
+                let condition = Term::all(goals.iter().cloned().chain([when.clone()]));
+                rules.extend(of_case(unfolder, schema, &act, condition, effects)?);
             }
             goals.push(not(unfolder.apart(&when, &kept)));
         }
@@ -154,27 +184,93 @@ pub(super) fn compile(
     Ok(rules)
 }
 
-/// With only the effects that matter, and without the last cases if they then differ only in their telling.
-fn cases(fluents: &BTreeSet<Predicate>, schema: &ActionSchema) -> Result<Vec<(Term, Vec<Term>)>, String> {
-    let effect = |effect: &Term| match effect.parts() {
-        ("new", [_, _]) => Some(Err("it makes a new thing".to_string())),
-        ("make_move", [_, _, _, _]) => Some(Err("it is a move in a game".into())),
-        ("forall", [_, _]) => Some(Err("it has the effect `forall`".into())),
-        _ if changed(effect).is_none_or(|predicate| !fluents.contains(&predicate)) => None,
-        ("destroy", [thing]) => {
-            Some(Ok(Term::new("not", [Term::new("in", [thing.clone(), Term::var("_")])])))
+fn of_case(
+    unfolder: &mut Unfolder,
+    schema: &ActionSchema,
+    act: &Term,
+    condition: Term,
+    written: &[Term],
+) -> Result<Vec<Rule>, String> {
+    let (mut plain, mut each, mut things, mut classes) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for effect in written {
+        match effect.parts() {
+            ("forall", [when, then]) => {
+                each.extend(unfolder.unfold(when)?.into_iter().map(|way| (way, Effects::of(then.args()))))
+            }
+            ("new", [thing, class]) => {
+                plain.push(Term::new("kind", [thing.clone(), class.clone()]));
+                things.push(thing.clone());
+                classes.push(class.clone());
+            }
+            _ => plain.push(effect.clone()),
         }
-        (_, args) if args.contains(&Term::atom("tick")) => Some(Err("it depends on the time".into())),
-        _ => Some(Ok(effect.clone())),
+    }
+    let mut effects = Effects::of(&plain);
+    let recipe = (!classes.is_empty()).then(|| Term::new(&schema.act, classes));
+    let mut batch = Branch::default();
+    if let Some(recipe) = &recipe {
+        let (uses, made) = (Term::var("Uses_"), |uses: Term| Term::new(MADE, [recipe.clone(), uses]));
+        batch.goals =
+            vec![made(uses.clone()), Term::new(BATCH, [recipe.clone(), uses.clone(), Term::list(things)])];
+        batch.fluents = vec![made(uses.clone())];
+        effects.adds.push(made(Term::new("+", [uses.clone(), Term::Int(1)])));
+        effects.deletes.push(made(uses));
+    }
+    let mut branches = unfolder.unfold(&condition)?;
+    branches.retain(|branch| !branch.goals.contains(&Term::atom("false")));
+    let rule = |when: Branch| Rule {
+        act: act.clone(),
+        condition: condition.clone(),
+        when: if recipe.is_some() { when.and(&batch).with_query() } else { when },
+        effects: effects.clone(),
+        each: each.clone(),
+        recipe: recipe.clone(),
+        timing: schema.timing,
     };
-    let cases = schema.cases.iter().map(|(when, effects)| {
-        Ok((when.clone(), effects.iter().filter_map(effect).collect::<Result<_, String>>()?))
-    });
-    let mut cases: Vec<(Term, Vec<Term>)> = cases.collect::<Result<_, String>>()?;
+    Ok(branches.into_iter().map(rule).collect())
+}
+
+impl Effects {
+    fn of(written: &[Term]) -> Self {
+        let (deletes, adds): (Vec<Term>, Vec<Term>) =
+            written.iter().cloned().partition(|effect| effect.parts().0 == "not");
+        let mut deletes: Vec<Term> = deletes.iter().flat_map(Term::args).cloned().collect();
+        // Whatever is moved leaves where it was.
+        let moved = adds.iter().filter(|fact| matches!(fact.parts(), ("in", [_, _])));
+        deletes.extend(moved.map(|fact| Term::new("in", [fact.args()[0].clone(), Term::var("_")])));
+        Self { adds, deletes }
+    }
+}
+
+/// Those of `effects` that matter, with each `destroy` as the facts that it removes.
+fn mattering(fluents: &BTreeSet<Predicate>, effects: &[Term], now: i64) -> Vec<Term> {
+    let mut kept = Vec::new();
+    for effect in effects.iter().filter(|effect| changed(effect).iter().any(|own| fluents.contains(own))) {
+        match effect.parts() {
+            ("destroy", [thing]) => {
+                let kind = Predicate::new("kind", 2);
+                let about = fluents.iter().filter(|own| own.arity > 0 && own.name != CONSENT).chain([&kind]);
+                kept.extend(about.map(|Predicate { name, arity }| {
+                    let args = [thing.clone()].into_iter().chain((1..*arity).map(|_| Term::var("_")));
+                    Term::new("not", [Term::new(name, args)])
+                }));
+            }
+            ("forall", [when, then]) => kept
+                .push(Term::new("forall", [when.clone(), Term::list(mattering(fluents, then.args(), now))])),
+            _ => kept.push(effect.replaced(&|part| (*part == Term::atom("tick")).then_some(Term::Int(now)))),
+        }
+    }
+    kept
+}
+
+/// With only the effects that matter, and without the last cases if they then differ only in their telling.
+fn cases(fluents: &BTreeSet<Predicate>, schema: &ActionSchema, now: i64) -> Vec<(Term, Vec<Term>)> {
+    let cases = schema.cases.iter().map(|(when, effects)| (when.clone(), mattering(fluents, effects, now)));
+    let mut cases: Vec<(Term, Vec<Term>)> = cases.collect();
     while let [.., (_, special), (_, plain)] = &cases[..]
         && special == plain
     {
         cases.remove(cases.len() - 2);
     }
-    Ok(cases)
+    cases
 }

@@ -276,6 +276,32 @@ phrases! {
     Fragment plan_wait();
     /// A joint plan that has no steps.
     Fragment plan_we_wait();
+    /// A step that waits for something that cannot be put into words.
+    Fragment plan_wait_a_while();
+    /// A step that waits for something to be so, or for a time of day.
+    Fragment plan_wait_until(clause);
+    /// A step that waits for a thing to be made.
+    Fragment plan_wait_for(thing);
+    /// A step that is done two times.
+    Fragment plan_twice(deed);
+    /// A step that is done more often than that.
+    Fragment plan_several_times(deed);
+    /// A step in which somebody hands a thing over.
+    Fragment plan_ask_for(who, thing);
+    /// A plan that is only to find somebody.
+    Fragment plan_look_for(who);
+    /// Why there is no plan: somebody is nowhere to be found.
+    Fragment plan_cannot_find(who);
+    /// Why there is no plan: somebody cannot be moved.
+    Fragment plan_cannot_bring(who, place);
+    /// Why there is no plan: somebody has not consented.
+    Fragment plan_lacks_consent(who);
+    /// Why there is no plan: nothing opens a lock.
+    Fragment plan_lacks_key(thing);
+    /// Why there is no plan: there is too little of something.
+    Fragment plan_lacks_enough(things);
+    /// Why there is no plan: a condition on the tick will not hold.
+    Fragment plan_lacks_time();
     /// What two plans both need, if that is no thing.
     Fragment plan_our_way();
     /// Why there is no plan: the search ran out.

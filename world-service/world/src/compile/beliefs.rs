@@ -31,12 +31,26 @@ impl CompiledPack {
         let (mut familiar, mut listed, mut next) = (Vec::<&Fact>::new(), BTreeSet::new(), 0);
         while let Some(outer) = known.get(next).copied().filter(|_| familiar.len() < MAX_FAMILIAR) {
             next += 1;
-            if listed.insert(outer) {
+            if !listed.insert(outer) {
+                continue;
+            } else if start.has("kind", &[outer.into(), Term::atom("character")]) {
+                // Of a person it knows only what they carry openly, and so whom to ask for that.
+                let carried =
+                    start.subjects("in", outer).filter(|thing| !start.has("hidden", &[(*thing).into()]));
+                let before = known.len();
+                known.extend(carried.filter(|_| outer != who));
+                if known.len() == before {
+                    listed.remove(outer);
+                    continue;
+                }
+                familiar.extend(
+                    start.about(outer).filter(|fact| fact.name() == "in" || NAMING.contains(&fact.name())),
+                );
+            } else {
                 familiar.extend(start.about(outer));
                 let doors = start.with_first("door", 3, &outer.into()).iter();
                 let doors = doors.filter_map(|door| door.args()[2].as_atom());
-                let is_thing = |inner: &&Id| !start.has("kind", &[(*inner).into(), Term::atom("character")]);
-                known.extend(doors.chain(start.subjects("in", outer)).filter(is_thing));
+                known.extend(doors.chain(start.subjects("in", outer)));
             }
         }
         familiar.truncate(MAX_FAMILIAR);

@@ -124,7 +124,7 @@ impl CompiledPack {
             .zip(&definitions.actions)
             .map(|(action, signature)| Action::compile(&mut compiler, spec, action, signature));
         let actions: Vec<Action> = actions.collect();
-        let mut planning = planning::PlanningKnowledge::compile(&mut compiler, spec, &actions);
+        let mut planning = planning::PlanningKnowledge::compile(&mut compiler, spec, &actions, &classes);
         planning.find_private_predicates(&unstated, &facts);
         let annotations = AnnotationRules::compile(&mut compiler, spec, &planning.private_predicates);
         let scenarios = scenario::outline(&mut compiler, spec);

@@ -8,10 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use troupe_diagnostics::{Code, KeyPath};
 use troupe_logic::{Fact, Facts, MAX_DEPTH, Name, Predicate, Term};
-use troupe_model::{ActionSchema, Id, is_default};
+use troupe_model::{ActionSchema, Id, Timing, is_default};
 use troupe_vocabulary::Compiler;
 
-use super::entities::check_place;
+use super::entities::{Entity, check_place};
 use super::{CompiledPack, Effect};
 use crate::spec::{Doer, WorldSpec};
 
@@ -93,6 +93,20 @@ fn effect(effect: &Effect) -> Term {
     }
 }
 
+/// `effects` as terms, with the facts that each new thing has from its class.
+fn with_traits(effects: &[Effect], classes: &BTreeMap<Name, Entity>) -> Vec<Term> {
+    let mut terms: Vec<Term> = effects.iter().map(effect).collect();
+    for effect in effects {
+        if let Effect::New { variable, class } = effect {
+            for fact in classes.get(class).into_iter().flat_map(|entity| entity.facts(class)) {
+                let args = [Term::var(variable)].into_iter().chain(fact.args()[1..].iter().cloned());
+                terms.push(Term::new(fact.name(), args));
+            }
+        }
+    }
+    terms
+}
+
 fn facts(compiler: &mut Compiler<'_>, path: &KeyPath, texts: &[String]) -> Vec<Term> {
     let mut found = Vec::new();
     for (index, text) in texts.iter().enumerate() {
@@ -113,22 +127,38 @@ fn facts(compiler: &mut Compiler<'_>, path: &KeyPath, texts: &[String]) -> Vec<T
 }
 
 impl PlanningKnowledge {
-    pub(super) fn compile(compiler: &mut Compiler<'_>, spec: &WorldSpec, actions: &[super::Action]) -> Self {
+    pub(super) fn compile(
+        compiler: &mut Compiler<'_>,
+        spec: &WorldSpec,
+        actions: &[super::Action],
+        classes: &BTreeMap<Name, Entity>,
+    ) -> Self {
         let plannable = spec.action.iter().zip(actions).filter(|((_, spec), action)| {
             spec.plan != Some(false)
                 && !spec.last_resort
-                && matches!(action.by, Doer::Anyone | Doer::Characters)
+                && (matches!(action.by, Doer::Anyone | Doer::Characters) || action.trigger.is_some())
         });
         let schemas = plannable.map(|((act, spec), action)| ActionSchema {
             act: act.clone(),
             place: action.place.clone(),
             is_secret: spec.secret,
-            needs: action.condition.term().clone(),
+            needs: Term::all(
+                action
+                    .trigger
+                    .iter()
+                    .map(|trigger| &trigger.when)
+                    .chain([&action.condition])
+                    .map(|query| query.term().clone()),
+            ),
+            timing: action.trigger.as_ref().map(|trigger| Timing {
+                after: trigger.after.max(trigger.every.unwrap_or(0)),
+                repeats: trigger.every.is_some(),
+            }),
             refusals: action.refusals.iter().map(|(when, _)| when.term().clone()).collect(),
             cases: action
                 .cases
                 .iter()
-                .map(|case| (case.when.term().clone(), case.effects.iter().map(effect).collect()))
+                .map(|case| (case.when.term().clone(), with_traits(&case.effects, classes)))
                 .collect(),
         });
         // It may have to travel inside a payload, inside an act.

@@ -70,9 +70,11 @@ impl Planning {
                     && other.plan.threatens(&held.plan)
             })
         };
+        let awaits_favour =
+            held.is_own(&held.plan.author) && !held.is_promised && held.helper(&held.plan.author).is_some();
         match () {
             () if held.is_broken || held.is_blocked() => STUCK,
-            () if !held.plan.is_complete => 40,
+            () if !held.plan.is_complete || awaits_favour => 40,
             () if is_threatened() => 45,
             () if held.is_frozen => 90,
             () => 80,

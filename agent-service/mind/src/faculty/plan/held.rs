@@ -47,6 +47,22 @@ pub(super) struct HeldPlan {
     pub trusted_until: Option<Tick>,
     /// A party has been out of sight, and may have got on with it.
     pub has_parted: bool,
+    /// It is a favour that has yet to be asked.
+    pub is_favour: bool,
+    /// Its next helper has agreed to hand something over.
+    pub is_promised: bool,
+    /// The person whom it only goes to look for, and the places where that has been tried.
+    pub sought: Option<Id>,
+    pub looked_in: BTreeSet<Id>,
+    /// Its automatic steps whose conditions hold, each with the tick by which it should have happened.
+    pub expected: Vec<(Term, Tick)>,
+    /// The automatic steps that did not happen when they should have.
+    pub missed: BTreeSet<Term>,
+    /// Nothing can be done in it until one of those happens, and whether that has ever been so.
+    pub is_waiting: bool,
+    pub has_waited: bool,
+    /// Nothing has gone wrong with it, so it is worked out again with no show of thinking.
+    pub is_routine: bool,
     /// When it was last spoken of, changed or got on with.
     pub touched: Tick,
 }
@@ -72,6 +88,11 @@ impl HeldPlan {
 
     pub fn is_searching(&self) -> bool {
         self.is_modifiable && self.is_flawed
+    }
+
+    /// Has it worked out again from how things now are, as a matter of course.
+    pub fn renew(&mut self) {
+        (self.is_flawed, self.is_routine, self.is_broken) = (true, self.is_modifiable, !self.is_modifiable);
     }
 
     pub fn is_sound(&self) -> bool {
@@ -134,9 +155,10 @@ impl Planning {
         self.job.take_if(|job| job.plan == *id);
     }
 
-    /// The plan that it would get on with: a promise first, and then its own most important.
+    /// The plan that it would get on with: a promise first, and then its own most important that is not waiting.
     pub(super) fn current(&self, cx: &Context<'_>) -> Option<&HeldPlan> {
-        let importance = |held: &&HeldPlan| held.plan.aims.iter().map(|aim| aim.importance).max();
+        let importance =
+            |held: &&HeldPlan| (!held.is_waiting, held.plan.aims.iter().map(|aim| aim.importance).max());
         let own = self.plans.iter().rev().filter(|held| held.is_own(cx.me) && held.plan.is_complete);
         self.plans.iter().find(|held| held.commits(cx.me)).or_else(|| own.max_by_key(importance))
     }

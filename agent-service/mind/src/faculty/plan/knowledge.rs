@@ -125,7 +125,7 @@ impl Knowledge {
         let brings_about = |schema: &&ActionSchema| {
             (schema.is_secret || schema.place.is_some())
                 && missing.parts().0 != "in"
-                && schema.effects().any(|effect| effect.predicate() == missing.predicate())
+                && schema.brings_about(missing)
         };
         let schemas = self.schemas.iter().filter(brings_about).take(1).cloned().collect();
         Plan { facts: found.filter(is_news).into_iter().collect(), schemas, ..Plan::default() }

@@ -5,6 +5,7 @@
 //! are proposed as they become ready.
 
 mod emotion;
+mod favours;
 mod headway;
 mod held;
 mod keys;
@@ -12,11 +13,13 @@ mod knowledge;
 mod portrait;
 mod program;
 mod reasons;
+mod results;
 mod rules;
 mod state;
 mod talk;
 mod thinking;
 mod traits;
+mod waiting;
 mod watching;
 mod words;
 
@@ -27,7 +30,7 @@ use serde_json::Value;
 use troupe_logic::{Facts, Name, Term};
 use troupe_model::headway::Headway;
 use troupe_model::portrait::{Portrait, Verdict};
-use troupe_model::{Answer, Event, Step, Tick, Trait};
+use troupe_model::{Answer, Event, Id, Step, Tick, Trait};
 
 use self::held::HeldPlan;
 use self::keys::PlanKeys;
@@ -68,6 +71,9 @@ pub(super) struct Planning {
     /// When each goal was attained, and whether by a plan.
     attained: BTreeMap<Name, (Tick, bool)>,
 
+    /// How often it has asked each person a favour to no avail, since it last attained a goal.
+    asked: BTreeMap<Id, u8>,
+
     felt: emotion::Emotions,
     fired: Recent,
     /// The step that it has set about, until that is seen to be done, and those that were refused.
@@ -104,7 +110,7 @@ impl Planning {
 
     fn propose_step(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) -> Option<()> {
         let held = self.current(cx).filter(|held| held.is_enabled && held.is_sound())?;
-        let step = held.plan.ready(cx.me).filter(|step| step.when.unmet(cx.facts()).is_none())?;
+        let step = held.next_step(cx)?;
         let choice = Choice::of(
             format!("plan.{}", step.act.parts().0),
             vec![Step::Act(vec![step.act.clone()])],
@@ -169,8 +175,10 @@ impl Faculty for Planning {
         }
         let mut changes = Changes::new(cx);
         self.lapse(cx, &mut changes);
+        self.hear_answers(cx);
         self.monitor(cx, &mut changes);
         self.think(cx, &mut changes);
+        self.find_favour(cx);
         self.find_tips(cx);
         self.feel(cx, &mut changes);
         changes.into_upshots()
@@ -197,6 +205,7 @@ impl Faculty for Planning {
         if self.plans.iter().any(|held| held.is_own(cx.me) && held.is_searching()) {
             agenda.preoccupy("it is working out a plan");
         }
+        self.attend_to_waits(cx, agenda);
         if self.propose_rule(cx, agenda) {
             agenda.preoccupy("it has something to say or do about a plan");
         } else if cx.postponed(talk(cx).quiet_until, 1, alone) <= cx.now {

@@ -185,6 +185,7 @@ fn standing(cx: &Context<'_>, held: &HeldPlan) -> String {
         _ if !plan.is_complete => "is stuck".into(),
         _ if held.is_broken => "has been broken by what has happened since".into(),
         _ if !held.is_enabled => "the social rules have not enabled".into(),
+        _ if held.is_waiting => "waits for something to happen by itself".into(),
         None => "waits for a step of somebody else's".into(),
         Some(step) => match step.when.unmet(cx.facts()) {
             Some(fact) => format!("waits at `{}` because of `{}`", brief(&step.act), brief(fact.term())),

@@ -28,7 +28,7 @@ const STATE: &str = "wants/1 foremost/1 attained/1 mine/1 draft/1 theirs/2 fragm
     complete/1 blocked/1 broken/1 yielding/1 stalled/1 workable/1 relies/1 frozen/1 enabled/1 offered/1 agreed/1 refused/2 \
     threatens/2 relevant/2 depends/2 rivals/2 conflict/3 knows/2 outdated/2 helped/2 helped_by/2 owes/4 ignored/1 \
     offers_made/1 quiet/1 present/1 looks/2 stance/2 relation/2 outranks/2 etiquette/0 independent/0 blames/1 feels/3 \
-    feels_about/3";
+    feels_about/3 favour/3";
 
 const PRIMITIVES: &str =
     "create/1 destroy/1 populate/2 modifiable/1 freeze/1 enable/1 disable/1 stance/3 involve/1";

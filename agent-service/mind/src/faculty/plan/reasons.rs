@@ -19,6 +19,7 @@ const WORDINGS: &[(&str, &str)] = &[
     ("theirs", "{2} has [a|no] plan"),
     ("draft", "{me} [is|is not] drawing up a joint plan"),
     ("fragment", "{me} has [a|no] tip"),
+    ("favour", "{me} [needs|does not need] a favour of {2}"),
     ("joint", "{1} [involves|involves no] other people"),
     ("party", "{2} has [a|no] part in {1}"),
     ("serves", "{1} [gets|does not get] what {2} wants"),

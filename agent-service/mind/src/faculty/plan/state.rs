@@ -2,6 +2,7 @@
 
 use troupe_logic::{Fact, Facts, Name, Term};
 
+use super::favours::{FAVOUR, takes_what_is_kept};
 use super::talk::{deference, talk};
 use super::traits;
 use super::{HeldPlan, Planning};
@@ -81,9 +82,10 @@ impl Planning {
         wanted.iter().for_each(|(goal, _)| state.add(true, "wants", [goal]));
         self.attained.iter().for_each(|(goal, (_, was_planned))| state.add(*was_planned, "attained", [goal]));
 
-        // One goal at a time, unless the plan for it is stuck.
-        let is_busy =
-            self.plans.iter().any(|held| held.commits(cx.me) || (held.is_own(cx.me) && !held.is_blocked()));
+        // One goal at a time, unless the plan for it is stuck or waiting.
+        let is_busy = self.plans.iter().any(|held| {
+            held.commits(cx.me) || (held.is_own(cx.me) && !held.is_blocked() && !held.is_waiting)
+        });
         let unplanned =
             wanted.iter().rev().filter(|(goal, _)| !self.plans.iter().any(|held| held.pursues(cx.me, goal)));
         if let Some((goal, _)) = unplanned.max_by_key(|(_, importance)| *importance) {
@@ -99,6 +101,10 @@ impl Planning {
         plan.aims.iter().for_each(|aim| state.add(true, "serves", [id, &aim.who]));
         if let Some(who) = &held.news_for {
             state.add(true, "news", [id, who]);
+        }
+        if let Some(who) = held.helper(me).filter(|_| held.is_favour) {
+            let hands_over = plan.steps.iter().any(|step| step.actor == *who);
+            state.add(true, FAVOUR, [id, who, if hands_over { "thing" } else { "consent" }]);
         }
         if let Some(who) = &held.refused_by {
             state.add(true, "refused", [id, who]);
@@ -146,22 +152,23 @@ impl HeldPlan {
     /// What social rules can say of a plan by itself, and whether each is so.
     pub(super) fn flags(&self, cx: &Context<'_>) -> Vec<(&'static str, bool)> {
         let (plan, me) = (&self.plan, cx.me);
-        let is_waiting = self.is_enabled && self.is_sound() && self.untouched_for(cx) > STALLED_TICKS;
+        let is_workable = || {
+            plan.flaw(me, cx.facts()).is_none()
+                && (plan.author == *me || !plan.steps.iter().any(|step| takes_what_is_kept(cx, step, me)))
+        };
+        let is_overdue = self.is_enabled && self.is_sound() && self.untouched_for(cx) > STALLED_TICKS;
         vec![
             ("mine", self.is_own(me)),
-            ("draft", plan.author == *me && self.is_draft && !self.is_frozen),
+            ("draft", plan.author == *me && self.is_draft && !self.is_frozen && !self.is_favour),
             ("fragment", self.is_fragment() && self.news_for.is_none()),
             ("joint", plan.parties().len() > 1),
-            ("searching", self.is_searching()),
+            ("searching", self.is_searching() && !self.is_routine),
             ("complete", self.is_sound()),
             ("blocked", self.is_blocked()),
             ("broken", self.is_broken),
             ("yielding", self.is_yielding()),
-            (
-                "stalled",
-                is_waiting && plan.ready(me).is_none_or(|step| step.when.unmet(cx.facts()).is_some()),
-            ),
-            ("workable", self.is_offered && plan.is_complete && plan.flaw(me, cx.facts()).is_none()),
+            ("stalled", is_overdue && self.next_step(cx).is_none()),
+            ("workable", self.is_offered && plan.is_complete && is_workable()),
             ("relies", plan.has_reliant(me)),
             ("frozen", self.is_frozen),
             ("enabled", self.is_enabled),

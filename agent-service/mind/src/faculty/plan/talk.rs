@@ -111,6 +111,7 @@ impl Planning {
     /// Takes in anybody's act, its own too.
     pub(super) fn observe(&mut self, cx: &Context<'_>, event: &Event, changes: &mut Changes<'_>) {
         let Some(actor) = &event.actor else {
+            self.witness_automatic(cx, &event.act);
             return self.find_breaks(cx, None, changes);
         };
         // `accept` also answers an invitation.
@@ -168,7 +169,9 @@ impl Planning {
     fn learn(&mut self, cx: &Context<'_>, speaker: &Id, listener: &Id, plan: Plan) -> Vec<Upshot> {
         let given = plan
             .links()
-            .filter(|link| link.from.is_none() && link.fact.name() != CONSENT)
+            .filter(|link| {
+                link.from.is_none() && link.fact.name() != CONSENT && !link.fact.name().starts_with('$')
+            })
             .map(|link| link.fact);
         // It can see for itself what is here.
         let here = cx.beliefs.whereabouts(cx.me).map(Term::from);
@@ -266,7 +269,12 @@ impl Planning {
                     parties.chain([listener]).filter(|who| *who != speaker).cloned().collect();
                 asked.iter().for_each(|who| changes.oblige(cx, (who, speaker), "reply", plan.as_ref()));
                 self.offers.extend((speaker == cx.me).then_some(cx.now));
+                if plan.as_ref().and_then(|id| self.get(id)).is_some_and(|held| held.is_favour) {
+                    let asks = self.asked.entry(listener.clone()).or_default();
+                    *asks = asks.saturating_add(1);
+                }
                 if let Some(held) = plan.and_then(|id| self.get_mut(&id)) {
+                    held.is_favour = false;
                     (held.is_offered, held.undecided, held.refused_by, held.is_modifiable) =
                         (true, asked, None, false);
                 }
@@ -342,6 +350,7 @@ impl Planning {
             schemas: self.knowledge.schemas.clone(),
             others,
             told,
+            now: cx.now,
             ..Brief::default()
         };
         // Each thing that they say is a new case for the rules.

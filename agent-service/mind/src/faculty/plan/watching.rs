@@ -6,8 +6,11 @@ use troupe_logic::{Fact, Name, Term};
 use troupe_model::{Event, Id, Tick};
 use troupe_planner::{Plan, Step};
 
+use super::favours::helper;
+use super::results::{identify, unconfirmed};
 use super::talk::Changes;
 use super::traits;
+use super::waiting::is_whereabouts;
 use super::{HeldPlan, Planning};
 use crate::cycle::Context;
 use crate::faculty::Upshot;
@@ -74,6 +77,22 @@ impl Planning {
             changes.upshots.extend(added.cloned().map(Upshot::Told));
             let (step, mut index) = (steps[done].clone(), 0);
             steps.retain(|step| (index > done || step.actor != *actor, index += 1).0);
+            if held.is_own(cx.me)
+                && let Some(who) = helper(&step, cx.me)
+            {
+                self.asked.remove(who);
+                held.is_promised &= held.helper(cx.me) == Some(who);
+            }
+            if actor == cx.me {
+                changes.upshots.extend(identify(cx, &mut held.plan));
+                let effects = unconfirmed(cx, &step, &held.plan);
+                // The world may have chosen another of several things that would do, or stored another time.
+                if effects.is_contradicted && held.is_own(cx.me) && held.is_sound() {
+                    held.renew();
+                } else if !effects.is_contradicted {
+                    changes.upshots.extend(effects.unseen);
+                }
+            }
             if actor == cx.me && held.is_frozen {
                 to_tell.extend(news(cx, &held.plan, &step));
             }
@@ -86,6 +105,10 @@ impl Planning {
 
     /// Finds the plans that the world has broken, and blames `culprit` for those that matter to it.
     pub(super) fn find_breaks(&mut self, cx: &Context<'_>, culprit: Option<&Id>, changes: &mut Changes<'_>) {
+        let learned = self.keep_up(cx);
+        if !learned.is_empty() {
+            return changes.upshots.extend(learned);
+        }
         let current = self.current(cx).map(|held| held.plan.id.clone());
         let sources: Vec<Plan> =
             self.plans.iter().filter(|held| held.is_intended()).map(|held| held.plan.clone()).collect();
@@ -101,15 +124,25 @@ impl Planning {
                 .flaw(whose, cx.facts())
                 .filter(|flaw| flaw.subject().is_none_or(|id| is_mine || cx.beliefs.in_view().contains(id)));
             let awaits_in_vain = is_mine
-                && held.plan.steps.iter().any(|step| step.is_awaited)
+                && held.plan.steps.iter().any(|step| step.is_awaited && !step.is_automatic())
                 && !sources.iter().any(|other| held.plan.depends_on(other));
             if flaw.is_none() && !awaits_in_vain {
+                continue;
+            }
+            // It may have wandered off while it waited, and a helper is free to move before being asked.
+            let has_moved = |who: &Id| flaw.as_ref().is_some_and(|flaw| is_whereabouts(flaw, who));
+            let helper = held.helper(cx.me).filter(|_| held.is_own(cx.me));
+            if is_mine && held.is_waiting && has_moved(cx.me) {
+                continue;
+            } else if is_mine && ((held.has_waited && has_moved(cx.me)) || helper.is_some_and(has_moved)) {
+                held.renew();
                 continue;
             }
             let is_seen = |fact: &Fact| fact.subject().is_some_and(|id| cx.beliefs.in_view().contains(id));
             if is_mine
                 && flaw.is_some()
                 && held.has_parted
+                && helper.is_none()
                 && let Some(state) = held.plan.catch_up(cx.me, cx.facts(), is_seen)
             {
                 changes.upshots.extend(
@@ -127,7 +160,8 @@ impl Planning {
                 || sources.iter().find(|other| other.threatens(&held.plan)).map(|other| &other.author);
             let culprit = culprit.or_else(suspect).filter(|who| is_mine && flaw.is_some() && *who != cx.me);
             if let Some(who) = culprit {
-                for aim in held.plan.aims.iter().filter(|aim| aim.who == *cx.me) {
+                let wholes = sources.iter().filter(|whole| held.plan.is_part_of(whole)).chain([&held.plan]);
+                for aim in wholes.flat_map(|whole| &whole.aims).filter(|aim| aim.who == *cx.me) {
                     changes.think(Opinion::Blames(who.clone(), aim.name.clone()));
                 }
             }
@@ -164,13 +198,20 @@ impl Planning {
             {
                 let was_planned = self.plans.iter().any(|held| held.pursues(cx.me, name));
                 self.attained.insert(name.clone(), (cx.now, was_planned));
+                self.asked.clear();
                 changes.think(Opinion::Forgives(name.clone()));
             }
         }
         let wanted: BTreeSet<&Name> = self.wanted(cx).map(|(name, _)| name).collect();
         let mut over = Vec::new();
         for held in &mut self.plans {
-            let is_away = |step: &Step| !cx.beliefs.in_view().contains(&step.actor);
+            let is_away = |step: &Step| !step.is_automatic() && !cx.beliefs.in_view().contains(&step.actor);
+            if let Some(who) = held.sought.as_ref().filter(|_| held.is_sound()) {
+                held.looked_in.extend(cx.beliefs.whereabouts(cx.me).cloned());
+                if held.plan.steps.is_empty() || cx.beliefs.place_of(who).is_some() {
+                    held.renew();
+                }
+            }
             held.has_parted |= held.plan.steps.iter().any(is_away);
             if !held.commits(cx.me) || held.plan.ready(cx.me).is_some() {
                 held.trusted_until = None;
