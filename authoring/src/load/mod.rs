@@ -75,6 +75,7 @@ impl LoadedPack {
                 !source::library().iter().any(|file| place.starts_with(&format!("{}:", file.name)))
             })
         };
+        ignored.retain(|(act, _)| is_authored(act));
         let for_players = self.edition.world.action.iter().filter(|(act, action)| {
             let changes = action.then.is_some() || action.case.values().any(|case| case.then.is_some());
             action.by == Doer::Players && action.plan != Some(false) && changes && is_authored(act)

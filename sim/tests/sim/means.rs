@@ -331,6 +331,18 @@ fn nobody_waits_for_what_would_end_the_goal() {
 }
 
 #[test]
+fn a_crowd_a_clutter_and_a_clock_do_not_delay_the_verdict_on_a_hopeless_goal() {
+    let crowd = (1..=6).map(|n| format!("cast.guest_{n}.autonomy = 'directed'\n"));
+    let clutter = (1..=30)
+        .map(|n| format!("class.sort_{n} = {{}}\nthing.oddment_{n} = {{ is = 'sort_{n}', in = 'wood' }}\n"));
+    let more = String::from_iter(crowd.chain(clutter))
+        + "day.length = 3000\nclass.axe = {}\n\
+        action.fell = { typed = 'fell', needs = 'time(evening), holds(Actor, A), type(A, axe)', then = 'done(Actor)', tell = 'So.' }";
+    let story = Story::of(&cottage("done(Me)", &more), 16, "");
+    assert_eq!(story.feelings(), "worried");
+}
+
+#[test]
 fn what_is_said_to_be_missing_is_missing() {
     let act = |needs: &str| {
         format!("action.act = {{ typed = 'act', needs = '{needs}', then = 'done(Actor)', tell = 'So.' }}\n")

@@ -6,7 +6,7 @@ use troupe_model::Definitions;
 use super::brief::Brief;
 use super::ground::TooLarge;
 use super::missing;
-use super::round::Round;
+use super::round::{Means, Round};
 use crate::{Plan, Step};
 
 /// The most times that one plan uses an action that makes things.
@@ -20,7 +20,7 @@ pub struct Attempt {
 
 impl Attempt {
     pub fn new(definitions: &Definitions, brief: &Brief) -> Self {
-        Self { round: Round::new(definitions, brief, 1), stuck: None }
+        Self { round: Round::new(definitions, brief, Means::SIMPLEST), stuck: None }
     }
 
     /// Does one slice, and returns the plan if that ends the attempt. Its id and version are the caller's to give.
@@ -36,14 +36,16 @@ impl Attempt {
                     return Some(self.stuck.take().unwrap_or_else(too_hard));
                 }
             }
-            let Round { supply, grounder, .. } = &mut self.round;
+            let Round { means: Means { supply, has_spares }, grounder, .. } = &mut self.round;
             let own = brief.aims.iter().filter(|aim| aim.who == brief.me).map(|aim| &aim.want);
             let gaps = missing::gaps(grounder, brief, own);
             let makes = grounder.moves.iter().any(|next| next.step.made().next().is_some());
             let is_short = gaps.is_empty() || gaps.iter().any(|gap| gap.missing.parts().0 == missing::ENOUGH);
+            let wants_spares = is_short || gaps.iter().any(|gap| gap.is_vague);
             // A third of a kind may be needed only because it must differ from the other two.
             let could_gain = *supply == 1
                 || (makes && *supply == 2)
+                || (wants_spares && !*has_spares)
                 || (is_short
                     && (makes || grounder.is_cut_short || !grounder.relaxed.unfolder.counts.is_empty()));
             let acts = gaps.iter().flat_map(|gap| gap.acts.clone()).collect();
@@ -54,7 +56,8 @@ impl Attempt {
             if !could_gain || *supply >= MAX_SUPPLY {
                 return Some(stuck);
             }
-            *self = Self { round: Round::new(definitions, brief, 2 * *supply), stuck: Some(stuck) };
+            let means = Means { supply: 2 * *supply, has_spares: *has_spares || wants_spares };
+            *self = Self { round: Round::new(definitions, brief, means), stuck: Some(stuck) };
         }
     }
 }

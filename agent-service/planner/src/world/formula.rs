@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use troupe_logic::{Clause, Name, Predicate, Query, RECALL, Term, Theory, Use, parse_clauses, uses};
 
+use super::rule::is_in_play;
 use crate::plan::TIME;
 
 const MAX_BRANCHES: usize = 128;
@@ -96,7 +97,16 @@ impl Branch {
     }
 
     pub fn with_query(mut self) -> Self {
-        self.query = Query::new(Term::all(self.goals.clone()));
+        // Far fewer things are in play than are of a class, so the solver starts from those.
+        let mut goals = self.goals.clone();
+        for (index, goal) in self.goals.iter().enumerate().filter(|(_, goal)| is_in_play(goal)) {
+            let is_class =
+                |other: &Term| other.parts().0 == "type" && other.args().first() == goal.args().first();
+            if let Some(class) = goals[..index].iter().rposition(is_class) {
+                goals[class..=index].rotate_right(1);
+            }
+        }
+        self.query = Query::new(Term::all(goals));
         self
     }
 

@@ -1,8 +1,8 @@
 //! Finds every step that might ever be possible, by adding facts and never taking one away.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use troupe_logic::{Bindings, Fact, Facts, Term, evaluate, is_operation};
+use troupe_logic::{Bindings, Fact, Facts, Name, Term, evaluate, is_operation};
 
 use super::brief::Brief;
 use super::circuit::Circuit;
@@ -53,9 +53,10 @@ pub(super) struct Grounder {
     /// Somebody could have taken a number further than that.
     pub is_cut_short: bool,
     added: usize,
-    /// The next pair to try, and how many have been tried since one added a fact.
+    /// The pairs that read something of which a fact has been added since they were last tried.
+    due: BTreeSet<usize>,
+    /// They are tried in turn, from this one on.
     cursor: usize,
-    quiet: usize,
     /// The pairs whose moves have been listed.
     listed: usize,
 }
@@ -98,6 +99,7 @@ impl Grounder {
             relaxed.insert(fact.clone());
         }
         Self {
+            due: (0..pairs.len()).collect(),
             rules,
             pairs,
             start,
@@ -109,7 +111,6 @@ impl Grounder {
             is_cut_short: false,
             added: 0,
             cursor: 0,
-            quiet: 0,
             listed: 0,
         }
     }
@@ -120,7 +121,10 @@ impl Grounder {
 
     /// Tries one rule for one actor, and returns the work that it took.
     pub fn work(&mut self, brief: &Brief) -> Result<usize, TooLarge> {
-        let work = if self.quiet < self.pairs.len() { self.reach(brief) } else { self.list(brief)? };
+        let work = match self.due.range(self.cursor..).next().or(self.due.first()) {
+            Some(&pair) => self.reach(pair, brief),
+            None => self.list(brief)?,
+        };
         if self.added > MAX_FACTS || self.moves.len() > MAX_STEPS { Err(TooLarge) } else { Ok(work) }
     }
 
@@ -140,9 +144,9 @@ impl Grounder {
         found
     }
 
-    fn reach(&mut self, brief: &Brief) -> usize {
-        let found = self.solutions(self.cursor, brief);
-        let rule = &self.rules[self.pairs[self.cursor].0];
+    fn reach(&mut self, pair: usize, brief: &Brief) -> usize {
+        let found = self.solutions(pair, brief);
+        let rule = &self.rules[self.pairs[pair].0];
         let mut adds = Vec::new();
         for bindings in &found {
             adds.extend(instances(&rule.effects.adds, bindings).into_iter().flatten());
@@ -151,7 +155,7 @@ impl Grounder {
                 adds.extend(each.iter().filter_map(|found| instances(&effects.adds, found)).flatten());
             }
         }
-        let before = self.added;
+        let mut grown = BTreeSet::<Name>::new();
         for fact in adds {
             if !self.relaxed.facts().contains(&fact) && fact.args().iter().any(|arg| arg.as_int().is_some()) {
                 let number = fact.term().replaced(&|part| part.as_int().map(|_| Term::var("_")));
@@ -162,10 +166,20 @@ impl Grounder {
                 }
                 *values += 1;
             }
-            self.added += usize::from(self.relaxed.insert(fact));
+            let name = fact.name().into();
+            if self.relaxed.insert(fact) {
+                self.added += 1;
+                grown.insert(name);
+            }
         }
-        self.cursor = (self.cursor + 1) % self.pairs.len();
-        self.quiet = if self.added > before { 0 } else { self.quiet + 1 };
+        self.due.remove(&pair);
+        self.cursor = pair + 1;
+        if !grown.is_empty() {
+            self.due.extend(
+                (0..self.pairs.len())
+                    .filter(|other| !self.rules[self.pairs[*other].0].reads.is_disjoint(&grown)),
+            );
+        }
         1 + found.len()
     }
 

@@ -11,8 +11,8 @@ use super::brief::Brief;
 use super::circuit::{Circuit, is_derived};
 use super::formula::{REACH, is_comparison, reads_time};
 use super::ground::{Grounder, anonymous};
-use super::rule::IN_PLAY;
-use super::scope::outward;
+use super::rule::is_in_play;
+use super::scope::{is_unspecific, outward};
 use crate::plan::TIME;
 use crate::stand_ins::class_of;
 use crate::{CONSENT, Conditions};
@@ -32,6 +32,8 @@ const CARRYING: [&str; 5] = ["go", "take", "drop", "put", "give"];
 pub(super) struct Gap {
     pub missing: Term,
     pub acts: Vec<Term>,
+    /// Whether a thing or a person that nothing singles out might make up for it.
+    pub is_vague: bool,
 }
 
 /// How far a condition gets.
@@ -120,7 +122,7 @@ fn could_hold(
 
 fn lacks(missing: Term) -> Gap {
     let general = missing.replaced(&|part| part.as_atom().and_then(class_of).map(|_| Term::var("_")));
-    Gap { missing: anonymous(&general), acts: Vec::new() }
+    Gap { is_vague: is_unspecific(&general), missing: anonymous(&general), acts: Vec::new() }
 }
 
 fn is_in(thing: &Term, holder: &Id) -> Term {
@@ -181,7 +183,7 @@ impl Inquiry<'_> {
         for goal in goals {
             let thing = match goal.parts() {
                 ("type", [Term::Var(thing), _]) => Some(thing),
-                (name, [Term::Var(thing)]) if name != IN_PLAY && is_property(goal) => Some(thing),
+                (_, [Term::Var(thing)]) if !is_in_play(goal) && is_property(goal) => Some(thing),
                 _ => None,
             };
             let names = |other: &Term| {
@@ -218,7 +220,7 @@ impl Inquiry<'_> {
             ("not", [denied]) => return self.undo(&denied.bound(so_far)),
             (REACH, [thing, _]) => return self.out_of_reach(&thing.bound(so_far), false),
             // It is the class just before that says what is wanted.
-            (IN_PLAY, [_]) if !general.is_ground() => {
+            _ if is_in_play(goal) && !general.is_ground() => {
                 return before
                     .iter()
                     .rfind(|class| class.parts().0 == "type")
@@ -381,6 +383,8 @@ impl Inquiry<'_> {
                 }
             }
         }
-        self.furthest(ways).unwrap_or_else(|| lacks(missing.clone()))
+        // A way can fail with nothing to blame, as when two of its arguments must differ.
+        let (has_ways, gap) = (!ways.is_empty(), lacks(missing.clone()));
+        self.furthest(ways).unwrap_or(Gap { is_vague: gap.is_vague || has_ways, ..gap })
     }
 }

@@ -12,7 +12,7 @@ use super::formula::{Branch, FIRST_KIND, NESTED, Unfolder, stated};
 use super::ground::{Grounder, TooLarge};
 use super::relaxed::Relaxed;
 use super::replay::Replay;
-use super::rule::{self, BATCH, IN_PLAY, MADE, Rule};
+use super::rule::{self, ASKABLE, BATCH, IN_PLAY, MADE, Rule};
 use super::scope::{Scope, outward};
 use super::waits::LAPSE;
 use crate::stand_ins::stand_in;
@@ -30,10 +30,25 @@ const NEAREST_HELPERS: usize = 4;
 /// The act by which a helper hands something over, and its parameter for who gets it.
 const HANDING_OVER: (&str, &str) = ("give", "Whom");
 
-pub(super) struct Round {
-    /// How often each action that makes things may be used. Above 1, a plan may also wait for what happens by
-    /// itself, ask helpers, and use that many of each sort of thing that nothing singles out.
+#[derive(Clone, Copy)]
+pub(super) struct Means {
+    /// How often each action that makes things may be used.
     pub supply: usize,
+    /// Whether a plan may also use that many of each sort of thing that nothing singles out.
+    pub has_spares: bool,
+}
+
+impl Means {
+    pub const SIMPLEST: Self = Self { supply: 1, has_spares: false };
+
+    /// Whether a plan may wait for what happens by itself, and ask helpers.
+    pub fn is_wide(self) -> bool {
+        self.supply > 1
+    }
+}
+
+pub(super) struct Round {
+    pub means: Means,
     pub grounder: Grounder,
     /// Each with the ways of meeting it, and whether it may be left out.
     aims: Vec<(Aim, Vec<Branch>, bool)>,
@@ -54,7 +69,7 @@ fn batches(rules: &[Rule], supply: usize, is_taken: impl Fn(&Id) -> bool) -> Vec
             for class in recipe.args() {
                 let mut ids = numbers.by_ref().map(|number| stand_in(class.parts().0, number));
                 let thing = Term::Atom(ids.find(|id| !is_taken(id)).unwrap_or_default());
-                facts.push(Fact::new(IN_PLAY, [thing.clone()]));
+                facts.extend([IN_PLAY, ASKABLE].map(|name| Fact::new(name, [thing.clone()])));
                 facts.push(Fact::new(FIRST_KIND, [thing.clone(), class.clone()]));
                 things.push(thing);
             }
@@ -65,7 +80,7 @@ fn batches(rules: &[Rule], supply: usize, is_taken: impl Fn(&Id) -> bool) -> Vec
 }
 
 /// Each rule by its index, once for each who may do it.
-fn pairs(rules: &[Rule], brief: &Brief, helpers: &[Id]) -> Vec<(usize, Bindings)> {
+fn pairs(rules: &[Rule], brief: &Brief, holders: &[Id]) -> Vec<(usize, Bindings)> {
     let directed = brief.others(&[Stance::Fair, Stance::Authoritative]).filter(|_| !brief.is_independent);
     let actors: Vec<&Id> = [&brief.me].into_iter().chain(directed.map(|other| &other.who)).collect();
     let by = |who: &Id| Bindings::default().with("Actor", who);
@@ -76,14 +91,14 @@ fn pairs(rules: &[Rule], brief: &Brief, helpers: &[Id]) -> Vec<(usize, Bindings)
             None => pairs.extend(actors.iter().map(|who| (index, by(who)))),
         }
         if rule.act.parts().0 == HANDING_OVER.0 {
-            pairs.extend(helpers.iter().map(|who| (index, by(who).with(HANDING_OVER.1, &brief.me))));
+            pairs.extend(holders.iter().map(|who| (index, by(who).with(HANDING_OVER.1, &brief.me))));
         }
     }
     pairs
 }
 
 impl Round {
-    pub fn new(definitions: &Definitions, brief: &Brief, supply: usize) -> Self {
+    pub fn new(definitions: &Definitions, brief: &Brief, means: Means) -> Self {
         let mut start: Facts = brief.facts.iter().filter(|fact| fact.name() != CONSENT).cloned().collect();
         let (mut awaited, mut kept) = (Vec::<Step>::new(), Conditions::default());
         for plan in
@@ -129,17 +144,18 @@ impl Round {
             named.flat_map(ActionSchema::effects).chain(brief.told.iter().map(|(_, act)| act)).cloned();
         let wanted: Vec<Term> =
             aims.iter().map(|(aim, _)| aim.want.clone()).chain(offered).chain(told).collect();
-        let is_wide = supply > 1;
+        let (supply, is_wide) = (means.supply, means.is_wide());
         let known = brief.schemas.iter().filter(|schema| is_wide || schema.timing.is_none()).collect();
         let scope = Scope::of(definitions, &start, known, &wanted);
-        let mut in_play =
-            scope.in_play(definitions, &start, &wanted, &brief.me, if is_wide { supply } else { 0 });
-        let mut helpers = if is_wide { brief.helpers.clone() } else { Vec::new() };
-        in_play.extend(helpers.iter().take(NEAREST_HELPERS).cloned());
-        helpers.retain(|who| in_play.contains(who));
-
-        let parties = brief.partners().map(|other| &other.who).chain(&helpers).chain([&brief.me]);
-        let parties: Vec<&Id> = parties.collect();
+        let mut in_play = scope.in_play(definitions, &start, &wanted, &brief.me, means);
+        let helpers = brief.helpers.iter().enumerate();
+        let helpers =
+            helpers.filter(|(rank, who)| is_wide && (*rank < NEAREST_HELPERS || in_play.contains(*who)));
+        let helpers: Vec<&Id> = helpers.map(|(_, who)| who).collect();
+        let held: BTreeSet<&Id> = in_play.iter().flat_map(|id| outward(&start, id).skip(1)).collect();
+        let holders: Vec<Id> = helpers.iter().copied().filter(|who| held.contains(who)).cloned().collect();
+        let partners: Vec<&Id> = brief.partners().map(|other| &other.who).chain([&brief.me]).collect();
+        let parties = [&partners[..], &helpers].concat();
         let about = |name: &str, id: &Id| Fact::new(name, [id.into()]);
         let nested = in_play.iter().filter(|id| outward(&start, id).nth(3).is_some());
         let mut more: Vec<Fact> = nested.map(|id| about(NESTED, id)).collect();
@@ -162,7 +178,9 @@ impl Round {
         });
         let aims = aims.collect();
 
-        more.extend(in_play.iter().chain(parties.iter().copied()).map(|id| about(IN_PLAY, id)));
+        in_play.extend(partners.into_iter().cloned());
+        more.extend(in_play.iter().map(|id| about(IN_PLAY, id)));
+        more.extend(in_play.iter().chain(helpers).map(|id| about(ASKABLE, id)));
         if parties.len() > 1 {
             more.extend(parties.iter().map(|who| Fact::new(CONSENT, [*who, &brief.me].map(Term::from))));
         }
@@ -178,9 +196,9 @@ impl Round {
             more.extend(batches(&rules, supply, |id| known.contains(&Some(id))));
         }
         let relaxed = Relaxed::new(unfolder, start.iter().cloned().chain(more).collect(), now);
-        let (pairs, most_values) = (pairs(&rules, brief, &helpers), (4 * supply * supply).max(16));
+        let (pairs, most_values) = (pairs(&rules, brief, &holders), (4 * supply * supply).max(16));
         let grounder = Grounder::new(rules, pairs, relaxed, moves, most_values);
-        Self { supply, grounder, aims, awaited, kept, search: None }
+        Self { means, grounder, aims, awaited, kept, search: None }
     }
 
     /// Goes on until the slice has had its `work`. The result is `None` until the round is over, and then a plan
@@ -197,7 +215,7 @@ impl Round {
         }
         if self.search.is_none() {
             let endings = self.endings();
-            if self.supply > 1 {
+            if self.means.is_wide() {
                 self.grounder.moves.extend(self.grounder.circuit.clock.moves(self.grounder.relaxed.now));
             }
             let task = encode::task(&mut self.grounder, brief, (self.aims.len(), &endings), &self.kept)?;

@@ -7,10 +7,14 @@ use troupe_logic::{Name, Predicate, Term};
 use troupe_model::{ActionSchema, Definitions, Signature, Timing};
 
 use super::formula::{Branch, REACH, Unfolder, is_comparison};
+use super::scope::conditions;
 use crate::CONSENT;
 
 /// Holds of what a plan may take for an argument.
 pub(super) const IN_PLAY: &str = "$play";
+
+/// Takes its place in an action that needs consent. It also holds of those who are there only to be asked.
+pub(super) const ASKABLE: &str = "$askable";
 
 /// `$batch(Recipe, N, Things)` names the things that are made when `Recipe` has been used `N` times
 /// already. A recipe is an act, with the classes that it makes as its arguments.
@@ -28,6 +32,8 @@ pub(super) struct Rule {
     pub effects: Effects,
     /// Effects that apply for every solution of a further condition.
     pub each: Vec<(Branch, Effects)>,
+    /// A new fact of one of these predicates could give it more solutions.
+    pub reads: BTreeSet<Name>,
     pub recipe: Option<Term>,
     pub timing: Option<Timing>,
 }
@@ -36,6 +42,10 @@ pub(super) struct Rule {
 pub(super) struct Effects {
     pub adds: Vec<Term>,
     pub deletes: Vec<Term>,
+}
+
+pub(super) fn is_in_play(goal: &Term) -> bool {
+    matches!(goal.parts(), (IN_PLAY | ASKABLE, [_]))
 }
 
 /// The predicates whose facts an effect changes.
@@ -93,9 +103,9 @@ fn binds(condition: &Term, variable: &Name) -> bool {
 }
 
 /// The goals that give a parameter each value that the world would accept, unless the action's `needs` do that.
-fn choices(param: &Param, needs: &Term, here: &Term) -> Vec<Term> {
+fn choices(param: &Param, needs: &Term, here: &Term, needs_consent: bool) -> Vec<Term> {
     let variable = Term::var(&param.name);
-    let in_play = Term::new(IN_PLAY, [variable.clone()]);
+    let in_play = Term::new(if needs_consent { ASKABLE } else { IN_PLAY }, [variable.clone()]);
     match &param.kind {
         ParamKind::Thing(class) => vec![
             Term::new("type", [variable.clone(), class.into()]),
@@ -135,6 +145,8 @@ pub(super) fn compile(
         return Err("it takes words or a number".into());
     }
     let (actor, here) = (Term::var("Actor"), Term::var("Here_"));
+    let needs_consent = conditions(schema)
+        .any(|condition| definitions.theory.depends_on(condition).contains(&Predicate::new(CONSENT, 2)));
 
     let mut rules = Vec::new();
     for given in wordings {
@@ -157,7 +169,8 @@ pub(super) fn compile(
             ));
             goals.extend(schema.place.iter().map(|place| Term::new("=", [here.clone(), place.into()])));
         }
-        goals.extend(given.iter().flat_map(|param| choices(&signature.params[*param], &needs, &here)));
+        let values = |param: &usize| choices(&signature.params[*param], &needs, &here, needs_consent);
+        goals.extend(given.iter().flat_map(values));
         goals.push(needs.clone());
         let (mut kept, not) = (params.clone(), |term: Term| Term::new("not", [term]));
         kept.push("Actor".into());
@@ -192,9 +205,11 @@ fn of_case(
     written: &[Term],
 ) -> Result<Vec<Rule>, String> {
     let (mut plain, mut each, mut things, mut classes) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut read = unfolder.theory.depends_on(&condition);
     for effect in written {
         match effect.parts() {
             ("forall", [when, then]) => {
+                read.extend(unfolder.theory.depends_on(when));
                 each.extend(unfolder.unfold(when)?.into_iter().map(|way| (way, Effects::of(then.args()))))
             }
             ("new", [thing, class]) => {
@@ -218,12 +233,15 @@ fn of_case(
     }
     let mut branches = unfolder.unfold(&condition)?;
     branches.retain(|branch| !branch.goals.contains(&Term::atom("false")));
+    let reads = read.into_iter().map(|predicate| predicate.name).chain(["kind".into(), MADE.into()]);
+    let reads: BTreeSet<Name> = reads.collect();
     let rule = |when: Branch| Rule {
         act: act.clone(),
         condition: condition.clone(),
         when: if recipe.is_some() { when.and(&batch).with_query() } else { when },
         effects: effects.clone(),
         each: each.clone(),
+        reads: reads.clone(),
         recipe: recipe.clone(),
         timing: schema.timing,
     };

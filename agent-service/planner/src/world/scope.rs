@@ -6,6 +6,7 @@ use troupe_language::ParamKind;
 use troupe_logic::{Fact, Facts, Knowledge, Name, Predicate, Term};
 use troupe_model::{ActionSchema, Definitions, Id};
 
+use super::round::Means;
 use super::rule::changed;
 use crate::CONSENT;
 
@@ -30,10 +31,19 @@ const MAX_SPARES: usize = 24;
 /// A thing brings this many of its holders into play.
 const MAX_HOLDERS: usize = 8;
 
-fn conditions(schema: &ActionSchema) -> impl Iterator<Item = &Term> {
+pub(super) fn conditions(schema: &ActionSchema) -> impl Iterator<Item = &Term> {
     let each =
         schema.effects().filter(|effect| effect.parts().0 == "forall").flat_map(|all| all.args().first());
     schema.cases.iter().map(|(when, _)| when).chain(&schema.refusals).chain([&schema.needs]).chain(each)
+}
+
+/// Whether any thing or person at all might make up for what is `missing`.
+pub(super) fn is_unspecific(missing: &Term) -> bool {
+    match missing.parts() {
+        ("type", [_, class]) => COMMON_CLASSES.contains(&class.parts().0),
+        (name, [Term::Var(_), ..]) => COMMON_FACTS.contains(&name),
+        _ => false,
+    }
 }
 
 /// `id`, what holds it, and so on outward.
@@ -113,17 +123,17 @@ impl<'a> Scope<'a> {
         Self { schemas, fluents, transient, read }
     }
 
-    /// What a goal or an action singles out, by name, class or property, with whatever holds it. People count
-    /// only by name, unless there are `spares`. That many more of each sort of thing are added, the nearest to
-    /// `me` first, since an action or a goal may take anything at all.
+    /// What a goal or an action singles out, by name, class or property, with whatever holds it. With the
+    /// simplest `means`, people count only by name. Spares are added the nearest to `me` first.
     pub fn in_play(
         &self,
         definitions: &Definitions,
         facts: &Facts,
         wanted: &[Term],
         me: &Id,
-        spares: usize,
+        means: Means,
     ) -> BTreeSet<Id> {
+        let spares = if means.has_spares { means.supply } else { 0 };
         let (mut named, mut classes) = (BTreeSet::<Id>::new(), BTreeSet::<Name>::new());
         let rules = self.read.iter().flat_map(|predicate| definitions.theory.defining(predicate));
         let written = self.schemas.iter().flat_map(|schema| conditions(schema).chain(schema.effects()));
@@ -154,7 +164,7 @@ impl<'a> Scope<'a> {
                 || facts.about(id).any(is_read)
         };
         let known: BTreeSet<&Id> = facts.all("kind", 2).iter().filter_map(Fact::subject).collect();
-        let counts = |id: &&Id| spares > 0 || !knowledge.is_a(id, "person") || named.contains(*id);
+        let counts = |id: &&Id| means.is_wide() || !knowledge.is_a(id, "person") || named.contains(*id);
         let (chosen, mut others): (Vec<&Id>, Vec<&Id>) =
             known.into_iter().filter(counts).partition(is_singled_out);
 

@@ -9,6 +9,7 @@ use troupe_model::portrait::{Portrait, Verdict};
 use super::keys::PlanKeys;
 use super::talk::talk;
 use super::traits;
+use super::words::gist;
 use super::{HeldPlan, Planning};
 use crate::character::Persona;
 use crate::cycle::Context;
@@ -159,7 +160,7 @@ impl Planning {
             (Some((tick, _)), ..) => format!("It was attained at tick {tick}."),
             _ if importance <= 0 => "Its importance is 0.".into(),
             (_, Some(unmet), _) => format!("It is not wanted just now, because {unmet}."),
-            (_, _, Some(held)) => format!("It is pursued by {}", standing(cx, held)),
+            (_, _, Some(held)) => format!("It is pursued by {}", standing(cx, &self.knowledge, held)),
             _ => "It is wanted and has no plan yet. Goals are planned for one at a time, the most important first.".into(),
         })
     }
@@ -168,19 +169,23 @@ impl Planning {
         self.plans.iter().find_map(|held| {
             let step =
                 held.plan.steps.iter().find(|step| step.actor == *cx.me && step.act.name() == Some(act))?;
-            Some(format!("`{}` is a step of {}", brief(&step.act), standing(cx, held)))
+            Some(format!("`{}` is a step of {}", brief(&step.act), standing(cx, &self.knowledge, held)))
         })
     }
 }
 
 /// The end of a sentence that names a plan and says what holds it up.
-fn standing(cx: &Context<'_>, held: &HeldPlan) -> String {
+fn standing(cx: &Context<'_>, known: &super::knowledge::Knowledge, held: &HeldPlan) -> String {
     let plan = &held.plan;
     let how = match plan.ready(cx.me) {
         _ if held.is_searching() => "is still being searched for".into(),
         _ if !plan.is_complete && !plan.missing.is_empty() => {
             let missing: Vec<String> = plan.missing.iter().map(|fact| format!("`{}`", brief(fact))).collect();
-            format!("is stuck for want of {}", listed(&missing, "and"))
+            let words = gist(cx, known, held, None);
+            format!(
+                "is stuck. It would say \"{words}\". Logic: nothing can make {} true",
+                listed(&missing, "and")
+            )
         }
         _ if !plan.is_complete => "is stuck".into(),
         _ if held.is_broken => "has been broken by what has happened since".into(),
