@@ -332,7 +332,7 @@ fn nobody_waits_for_what_would_end_the_goal() {
 
 #[test]
 fn a_crowd_a_clutter_and_a_clock_do_not_delay_the_verdict_on_a_hopeless_goal() {
-    let crowd = (1..=6).map(|n| format!("cast.guest_{n}.autonomy = 'directed'\n"));
+    let crowd = (1..=6).map(|n| format!("cast.guest_{n}.autonomy = 'puppet'\n"));
     let clutter = (1..=30)
         .map(|n| format!("class.sort_{n} = {{}}\nthing.oddment_{n} = {{ is = 'sort_{n}', in = 'wood' }}\n"));
     let more = String::from_iter(crowd.chain(clutter))

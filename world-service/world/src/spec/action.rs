@@ -26,7 +26,7 @@ pub struct ActionSpec {
     /// What must be true first, each with what to say if it is not.
     #[serde(skip_serializing_if = "is_default")]
     pub needs: Vec<Short<Need>>,
-    /// What changes: facts to add, `not` facts to remove, `new(Thing, class)` and `destroy(Thing)`.
+    /// What changes: facts to add, `not` facts to remove, `new(Thing, class)`, `destroy(Thing)` and `forall(Condition, Changes)`.
     #[serde(skip_serializing_if = "is_default")]
     pub then: Option<String>,
     /// How it is narrated. Several wordings vary.
