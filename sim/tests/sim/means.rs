@@ -338,8 +338,9 @@ fn a_crowd_a_clutter_and_a_clock_do_not_delay_the_verdict_on_a_hopeless_goal() {
     let more = String::from_iter(crowd.chain(clutter))
         + "day.length = 3000\nclass.axe = {}\n\
         action.fell = { typed = 'fell', needs = 'time(evening), holds(Actor, A), type(A, axe)', then = 'done(Actor)', tell = 'So.' }";
-    let story = Story::of(&cottage("done(Me)", &more), 16, "");
+    let story = Story::of(&cottage("done(Me)", &more), 40, "");
     assert_eq!(story.feelings(), "worried");
+    assert!(story.first("express").tick.since(story.first("think").tick) < 20);
 }
 
 #[test]
