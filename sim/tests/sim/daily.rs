@@ -209,3 +209,37 @@ fn only_one_of_two_closes_a_chat_with_a_line() {
     let stops = story.iter().filter(|event| event.act == "stop");
     assert_eq!(Vec::from_iter(stops.map(|event| event.words().is_some())), [true, false]);
 }
+
+#[test]
+fn the_routine_leaves_two_planners_together_until_they_have_agreed() {
+    let more = r#"
+        day.length = 3000
+        start = "yard"
+        place = { yard.exits.north = "barn", barn.exits.south = "yard" }
+        thing.cart.in = "yard"
+        action.haul = { typed = "haul for {Whom:any}", needs = "holds(Actor, cart), type(Whom, character)", then = "served(Whom)", tell = "Done." }
+        cast.una = { routine.home = "barn", in = "yard", goal.job.want = "served(Me)" }
+        cast.olaf = { routine.home = "barn", in = "yard", goal.job.want = "served(Me)" }
+    "#;
+    let (_, story) = played(&pack(more), 1, 160, "");
+    let acts = Vec::from_iter(story.iter().map(|event| event.act.as_str()));
+    assert_eq!(
+        Vec::from_iter(acts.into_iter().filter(|act| ["accept", "haul", "go"].contains(act))),
+        ["accept", "haul", "haul", "go", "go"]
+    );
+}
+
+#[test]
+fn a_pastime_wakes_nobody_but_an_urgent_or_a_nightly_thread_does() {
+    let wakes = |keys: &str| {
+        let more = format!(
+            "day.length = 3000\nfacts = 'time(night)'\nplace.loft = {{}}\nstart = 'loft'
+            cast.una = {{ pace = 10, routine.home = 'loft', thread.hum = {{ {keys}, say = 'Tum ti tum.' }} }}"
+        );
+        let (_, story) = played(&pack(&more), 1, 200, "");
+        assert!(story.iter().any(|event| event.act == "sleep"));
+        story.iter().any(|event| event.text.contains("Tum ti tum"))
+    };
+    let keys = ["when = 'tick > 90'", "when = 'tick > 90', binding = 85", "when = 'tick > 90, time(night)'"];
+    assert_eq!(keys.map(wakes), [false, true, true]);
+}

@@ -26,6 +26,9 @@ use crate::cycle::{Agenda, Choice, Context, Proposal, Rank};
 /// not enough to come before an urgent one.
 const MOST_IMPATIENT: i32 = 80;
 
+/// The least binding of a thread that is worth getting up for.
+const URGENT: i32 = 85;
+
 /// How many of a character's own threads are proposed at once, so that having many does not slow it.
 const SHORTLIST: usize = 5;
 
@@ -111,8 +114,22 @@ impl Faculty for Thread {
             own.sort_by_cached_key(|waiting| waiting.standing(cx));
         }
         let possible = own.iter().filter_map(|waiting| waiting.proposal(cx, &Term::TRUE));
+        let possible = possible.filter(|proposal| !waits_for_morning(cx, &proposal.choice.behaviour));
         possible.take(SHORTLIST).for_each(|proposal| agenda.propose(proposal));
     }
+}
+
+/// Whether a thread of the character's own is no reason to wake up. One that is urgent is, and so is one that asks
+/// about sleep or the time of day.
+fn waits_for_morning(cx: &Context<'_>, thread: &Behaviour) -> bool {
+    let is_nocturnal = || {
+        let read = cx.definitions.theory.depends_on(thread.when.term());
+        read.iter().any(|predicate| matches!(predicate.name.as_str(), "asleep" | "time"))
+    };
+    cx.believes("asleep", [cx.me])
+        && thread.binding < URGENT
+        && cx.holds("bedtime", [cx.me])
+        && !is_nocturnal()
 }
 
 /// Whether the annotation that says `what` is for one place only.

@@ -213,6 +213,15 @@ impl Faculty for Planning {
         }
     }
 
+    /// From when it thinks of a plan until the plan is done or stuck, but for a long wait.
+    fn has_errand(&self, cx: &Context<'_>, _: &Agenda<'_>, _: bool) -> bool {
+        let is_live = |held: &HeldPlan| {
+            held.plan.is_complete && !held.is_yielding() && !(held.is_waiting && held.has_long_wait())
+        };
+        let mut own = self.plans.iter().filter(|held| held.is_own(cx.me) || held.commits(cx.me));
+        own.any(|held| held.is_searching() || is_live(held))
+    }
+
     fn disclose(&self, cx: &Context<'_>, outlook: &mut Outlook) {
         outlook.stance = traits::usual_stance(cx);
         let mut wanted: Vec<_> = self.wanted(cx).collect();

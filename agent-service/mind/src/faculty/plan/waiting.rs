@@ -36,12 +36,15 @@ pub(super) fn would_end(cx: &Context<'_>, schema: &ActionSchema, when: &Query) -
 }
 
 impl HeldPlan {
+    pub(super) fn has_long_wait(&self) -> bool {
+        self.plan.steps.iter().map(|step| u64::from(step.after)).sum::<u64>() > LONG_TICKS
+    }
+
     /// The step that `cx.me` can take now.
     pub(super) fn next_step(&self, cx: &Context<'_>) -> Option<&Step> {
         let step = self.plan.ready(cx.me).filter(|step| step.when.unmet(cx.facts()).is_none())?;
         let is_unasked = self.is_own(cx.me) && step.parties().any(|who| who != cx.me);
-        let wait: u64 = self.plan.steps.iter().map(|step| u64::from(step.after)).sum();
-        let is_early = wait > LONG_TICKS && {
+        let is_early = self.has_long_wait() && {
             let leads = self.plan.leading_to(Step::is_automatic);
             !self.plan.steps.iter().zip(leads).any(|(other, leads)| leads && std::ptr::eq(other, step))
         };
