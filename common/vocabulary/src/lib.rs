@@ -14,4 +14,4 @@ mod written;
 pub use behaviour::BehaviourSpec;
 pub use compiler::{Compiler, MEMORY_FACTS, MINDS_FACTS, MINDS_GAUGES, OF_FREE_NAMES, Reader, Seen};
 pub use step::StepSpec;
-pub use written::typed;
+pub use written::{typed, typed_preferring};

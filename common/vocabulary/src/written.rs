@@ -1,7 +1,7 @@
 //! Writes a compiled step as an author would have, so that what a mind has learned can be a file.
 
 use troupe_diagnostics::Short;
-use troupe_language::Part;
+use troupe_language::{Part, Wording};
 use troupe_logic::{Name, Term};
 use troupe_model::{Definitions, Step};
 
@@ -10,12 +10,23 @@ use crate::StepSpec;
 /// `act` as a player would type it, with each argument as `show` gives it. `None` if no wording has
 /// just those arguments.
 pub fn typed(definitions: &Definitions, act: &Term, show: impl Fn(&Term) -> String) -> Option<String> {
+    typed_preferring(definitions, act, |_| true, show)
+}
+
+/// The same, in the first such wording that `suits`, if any does.
+pub fn typed_preferring(
+    definitions: &Definitions,
+    act: &Term,
+    suits: impl Fn(&Wording) -> bool,
+    show: impl Fn(&Term) -> String,
+) -> Option<String> {
     let (name, args) = act.parts();
     let action = definitions.action(name)?;
     let is_given = |param: usize| args.get(param).is_some_and(|arg| *arg != Term::var("_"));
-    let wording = action.wordings.iter().find(|wording| {
+    let wordings = action.wordings.iter().filter(|wording| {
         (0..action.params.len()).all(|param| is_given(param) == wording.0.contains(&Part::Param(param)))
-    })?;
+    });
+    let wording = wordings.min_by_key(|wording| !suits(wording))?;
     Some(wording.show(|param| show(&args[param])))
 }
 

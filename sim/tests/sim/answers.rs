@@ -506,3 +506,65 @@ fn a_favourite_is_not_made_up() {
     );
     assert_eq!(replies(&mut play, "nan, what is your favourite hymn?").len(), 1);
 }
+
+#[test]
+fn a_deed_is_not_denied_for_being_asked_about_in_other_words() {
+    let mut play = parish(
+        "cast.kit = { in = 'belfry', role = 'sexton', thread.peal = { rest = 9000, binding = 99, do = 'ring tenor' } }\n",
+    );
+    play.wait(60);
+    converse(
+        &mut play,
+        &[
+            ("kit, who rang the angelus?", "nearest_deed", "I rang the tenor bell"),
+            ("kit, did you ring the angelus?", "nearest_deed", "I rang the tenor bell"),
+            ("kit, who ate the angelus?", "not_witnessed", ""),
+            ("kit, why did you ring the tenor bell?", "own_reasons", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_job_accounts_for_what_was_done_as_a_duty() {
+    let mut play = parish(
+        "cast.kit = { in = 'belfry', role = 'sexton' }
+         thread.peal = { role = 'sexton', in = 'belfry', rest = 9000, binding = 99, do = 'ring tenor' }\n",
+    );
+    play.wait(60);
+    converse(&mut play, &[("kit, why did you ring the tenor bell?", "for_role", "sexton")]);
+}
+
+#[test]
+fn a_character_knows_its_own_news_its_friends_and_its_own_words() {
+    let mut play = parish(
+        "news.going = { about = 'kit', text = 'Kit retires on Friday' }
+         cast.una.in = 'yard'
+         cast.kit.in = 'belfry'
+         cast.kit.pace = 100000
+         cast.kit.toward.una.relation = 'friend'
+         cast.kit.response.sigh = { hears = 'song', do = { say = 'Elsie Pugh used to sing that.' } }\n",
+    );
+    converse(
+        &mut play,
+        &[
+            ("kit, are you retiring?", "stated", "I retire on Friday"),
+            ("kit, who is Una?", "known_as_friend", "Una"),
+            ("kit, who is Tom?", "seen_here", "Tom"),
+            ("kit, what do you think of Kit?", "self_regard", ""),
+            ("kit, is there any chance of getting out?", "not_known", ""),
+            ("kit, who is Elsie Pugh?", "unknown", ""),
+            ("kit, what a song", "say", "Elsie Pugh"),
+            ("kit, who is Elsie Pugh?", "said_enough", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_thing_is_put_on_a_surface_and_a_familiar_one_is_not_introduced() {
+    let mut play =
+        parish("thing.hook = { is = ['surface', 'fixture'], in = 'belfry' }\nthing.rag.in = 'belfry'\n");
+    assert!(play.reply("take key").starts_with("You take the key."));
+    assert!(play.reply("take rag").starts_with("You take a rag."));
+    play.reply("put rag on hook");
+    converse(&mut play, &[("nan, what did I do?", "recounted", "put the rag on the hook")]);
+}

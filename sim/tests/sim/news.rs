@@ -274,3 +274,57 @@ fn a_character_speaks_up_at_what_is_done_to_it_or_to_its_things() {
         .filter_map(|event| event.words());
     assert_eq!(Vec::from_iter(said.map(|words| words.as_str())), ["That is mine!", "Well!"]);
 }
+
+#[test]
+fn the_subject_of_news_knows_it_unless_the_author_says_otherwise() {
+    for (keys, class) in [("is = 'shameful'", "found_out"), ("unknown_to_subject = true", "news_to_me")] {
+        let news =
+            format!("news.fare = {{ about = 'wyn', text = 'Wyn owes a fare', known_to = 'nan', {keys} }}");
+        let story = story(&news, 1, 600, RELAY);
+        assert_eq!(line(&story, "nan", "Wyn owes a fare").behaviour[0], "passing_on");
+        assert_eq!(reply_to(&story, line(&story, "tom", "ou owe a fare")), class);
+    }
+}
+
+#[test]
+fn nobody_is_doubted_on_their_own_news() {
+    let news = "news.going = { about = 'nan', text = 'Nan retires on Friday' }
+                cast.tom.toward.nan.relation = 'adversary'";
+    let story = story(news, 1, 600, RELAY);
+    assert_eq!(reply_to(&story, line(&story, "nan", "I retire on Friday")), "enlightened");
+    assert_eq!(line(&story, "tom", "retires on Friday").behaviour[0], "first_hand");
+}
+
+#[test]
+fn a_chat_has_its_own_opening_and_ending_unless_the_pack_has_written_them() {
+    let edges = |more: &str| {
+        let story = story(&format!("cast.kit.in = 'yard'\n{more}"), 1, 140, "");
+        ["invite", "accept", "stop"].map(|act| {
+            let words = story.iter().find(|event| event.act == act).unwrap().words().unwrap();
+            words.replace("Nan", "{Who}").replace("Kit", "{Who}")
+        })
+    };
+    let library = include_str!("../../../worlds/library/fallback/chats.toml");
+    let (_, successors) = library.split_once("chat_opening =").unwrap();
+    for words in edges("") {
+        assert!(successors.contains(&words), "{words}");
+    }
+    let own =
+        "stock.voice.invitation = 'Ciao.'\nstock.voice.accepting = 'Si.'\nstock.voice.stopping = 'Basta.'";
+    assert_eq!(edges(own), ["Ciao.", "Si.", "Basta."]);
+}
+
+#[test]
+fn small_talk_that_is_a_question_is_answered_as_one() {
+    let story =
+        story("cast.kit.in = 'yard'\nstock.voice.small_talk = 'Is the pump still crooked?'", 1, 100, "");
+    let question = story.iter().find(|event| event.text.contains("pump")).unwrap();
+    assert_eq!(reply_to(&story, question), "pondering");
+}
+
+#[test]
+fn nobody_chats_with_somebody_who_has_just_wronged_them() {
+    let more = "cast.kit = { in = 'yard', thread.lash = { when = 'tick < 30', rest = 9000, binding = 99, do = 'kick nan' } }";
+    let story = story(more, 1, 300, "60 director kit do invite with nan");
+    assert_eq!(line(&story, "nan", "ou kicked me").act, "decline", "{}", told(&story));
+}

@@ -326,8 +326,10 @@ fn credence(cx: &Context<'_>, speaker: &Id, episode: &Episode, sentence: &Meanin
     };
     let credence =
         54 + cx.regard(speaker).trust / 2 - 4 * i32::from(is_hearsay) - 8 * i32::from(is_excuse) - loyalty;
-    // Even an adversary is believed about an occasion.
-    credence.clamp(if episode.is_occasion() { BELIEVED.into() } else { 1 }, i32::from(CERTAIN) - 5) as u8
+    // Even an adversary is believed about an occasion, and on news of their own.
+    let is_undoubted =
+        episode.is_occasion() || (episode.claim.parts().0 == "fact" && episode.actor() == speaker);
+    credence.clamp(if is_undoubted { BELIEVED.into() } else { 1 }, i32::from(CERTAIN) - 5) as u8
 }
 
 /// How far `episode` moves the character's liking for its actor. A kindness that is repeated counts for less each

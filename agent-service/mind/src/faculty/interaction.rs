@@ -14,7 +14,7 @@ use troupe_model::{Behaviour, Event, Id, Tick, is_default};
 use troupe_vocabulary::grounds::all_of;
 use troupe_vocabulary::{Compiler, Reader, Seen, StepSpec};
 
-use super::{Faculty, Upshot, read_section};
+use super::{Faculty, Upshot, read_section, talk};
 use crate::character::checks::check_goals;
 use crate::character::persona::over;
 use crate::character::{KeySet, Keys, Persona, Table};
@@ -28,6 +28,9 @@ const SHOWN_TICKS: u64 = 8;
 /// Taking up an offer beats an answer to an overheard remark, and showing a new reading comes first.
 const OFFER_FIT: i32 = 110;
 const SHOWING_FIT: i32 = 130;
+
+/// The library's reflex that takes up an invitation. Without it, another reflex declines.
+const ACCEPT: &str = "accept";
 
 /// The keys of the interaction faculty.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -191,7 +194,9 @@ impl Faculty for Interaction {
         for name in cx.persona.repertoire.members("reflex") {
             let Some(choice) = agenda.fresh(cx, name) else { continue };
             let who = choice.bindings.get("Who");
-            if name == "accept" && cx.is_late_host() {
+            let is_snubbed =
+                || who.and_then(Term::as_atom).is_some_and(|who| talk::snubbed_for(cx, who).is_some());
+            if name == ACCEPT && (cx.is_late_host() || is_snubbed()) {
                 continue;
             }
             let from =

@@ -38,7 +38,7 @@ pub fn standard() -> Vec<Box<dyn Faculty>> {
         Box::new(believability::Believability),
         Box::new(learning::Learning::default()),
         Box::new(plan::Planning::default()),
-        Box::new(talk::Talk),
+        Box::<talk::Talk>::default(),
         Box::new(occasion::Occasions::default()),
         Box::new(news::News::default()),
     ]

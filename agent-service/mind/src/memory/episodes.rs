@@ -70,6 +70,9 @@ pub(crate) struct Episode {
     /// Whether it thwarted one of this character's goals.
     #[serde(default, skip_serializing_if = "is_default")]
     pub thwarted: bool,
+    /// The source of the character's own act, if that was a duty or a plan.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub motive: Option<Motive>,
     /// How often it was repeated within the same spell.
     #[serde(default, skip_serializing_if = "is_default")]
     pub repeats: u8,
@@ -93,6 +96,13 @@ pub(crate) enum Source {
     WorkedOut,
     /// It is the character's own lie, told for this reason.
     Lie(Term),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Motive {
+    Duty,
+    Plan,
 }
 
 /// What came of adding an episode.
@@ -122,6 +132,7 @@ impl Episode {
             is_secret: false,
             moved: Mood::new(),
             thwarted: false,
+            motive: None,
             repeats: 0,
             earlier: Vec::new(),
             shared: Vec::new(),

@@ -89,10 +89,18 @@ impl Given {
                 let message = format!("news may have at most {MAX_NEWS_BYTES} bytes");
                 compiler.mistakes.add(Code::OutOfRange, &path.key("text"), message).help("shorten it");
             }
-            if news.known_to.is_empty() {
+            let mut knowers = knowers(compiler, spec, &path, &news.known_to);
+            let subject = news.about.as_ref().filter(|about| spec.cast.contains_key(*about));
+            if !news.unknown_to_subject {
+                knowers.extend(subject);
+            } else if let Some(subject) = subject.filter(|subject| knowers.contains(subject)) {
+                let (path, message) =
+                    (path.key("unknown_to_subject"), format!("\"{subject}\" is in `known_to`"));
+                compiler.mistakes.add(Code::Clash, &path, message).help("remove one or the other");
+            }
+            if knowers.is_empty() {
                 missing(compiler, &path, "nobody knows this news", "known_to");
             }
-            let knowers = knowers(compiler, spec, &path, &news.known_to);
             let Some(about) = &news.about else {
                 missing(compiler, &path, "this news is about nobody and nothing", "about");
                 continue;

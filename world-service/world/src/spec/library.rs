@@ -139,7 +139,7 @@ impl Library {
             let value = own.entry(key.clone()).or_insert_with(|| fallback.clone());
             if let (Some(mut definitions), Some(more)) = (table(value.get()), table(fallback.get())) {
                 if key == "voice" {
-                    keep_own_puzzlement(&mut definitions, &more);
+                    keep_own_lines(&mut definitions, &more);
                 }
                 supply_table(&mut definitions, &more);
                 *value = serde_json::value::to_raw_value(&definitions).expect("it was read as JSON");
@@ -189,12 +189,23 @@ impl Edition {
     }
 }
 
-/// Leaves the class `not_followed` with no lines in a `voice` that has its own for `puzzled`, so that those are said.
-fn keep_own_puzzlement(voice: &mut JsonTable, fallbacks: &JsonTable) {
-    let lines = |table: &JsonTable| serde_json::from_str::<Value>(table.get("puzzled")?.get()).ok();
-    if lines(voice).zip(lines(fallbacks)).is_some_and(|(own, standard)| own != standard) {
-        let none = RawValue::from_string(r#"{"any":[]}"#.into()).expect("it is JSON");
-        voice.entry("not_followed".into()).or_insert(none);
+/// Classes of the released library's lines, each with the later class that is said in its place.
+const SUCCESSORS: [(&str, &str); 5] = [
+    ("puzzled", "not_followed"),
+    ("invitation", "chat_opening"),
+    ("accepting", "chat_accepting"),
+    ("delighted", "chat_beginning"),
+    ("stopping", "chat_closing"),
+];
+
+/// Leaves a successor with no lines in a `voice` that has its own for the older class, so that those are said.
+fn keep_own_lines(voice: &mut JsonTable, fallbacks: &JsonTable) {
+    for (class, successor) in SUCCESSORS {
+        let lines = |table: &JsonTable| serde_json::from_str::<Value>(table.get(class)?.get()).ok();
+        if lines(voice).zip(lines(fallbacks)).is_some_and(|(own, standard)| own != standard) {
+            let none = RawValue::from_string(r#"{"any":[]}"#.into()).expect("it is JSON");
+            voice.entry(successor.into()).or_insert(none);
+        }
     }
 }
 

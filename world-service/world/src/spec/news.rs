@@ -18,8 +18,11 @@ pub struct NewsSpec {
     /// What sort of news it is. The default is `newsworthy`.
     #[serde(skip_serializing_if = "is_default")]
     pub is: Vec<NewsClass>,
-    /// The characters who know it at the start.
+    /// The characters who know it at the start, besides its subject.
     pub known_to: Vec<Id>,
+    /// Whether the character whom it is about has yet to hear of it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unknown_to_subject: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -1,9 +1,9 @@
 //! Puts rules and sub-tasks into the words of the phrasebook.
 
-use troupe_language::{Noun, Pronoun, PronounForms, capitalised, indefinite, listed, spaced};
+use troupe_language::{Noun, Part, Pronoun, PronounForms, Wording, capitalised, indefinite, listed, spaced};
 use troupe_logic::{Clause, Name, Term};
 use troupe_model::Step;
-use troupe_vocabulary::typed;
+use troupe_vocabulary::typed_preferring;
 
 use crate::cycle::Context;
 
@@ -118,6 +118,21 @@ pub fn claim(cx: &Context<'_>, goals: &[Term]) -> Option<String> {
     Some(book.rule_is(&noun(cx, about, &[]), &listed(&said, "and")))
 }
 
+/// Whether `wording` suits the arguments of `act`. "Put {Thing} in {Holder}" does not suit a surface.
+pub fn suits(cx: &Context<'_>, wording: &Wording, act: &Term) -> bool {
+    !wording.0.windows(2).any(|pair| match pair {
+        [Part::Word(word), Part::Param(param)] if word == "in" || word == "into" => {
+            act.args().get(*param).and_then(Term::as_atom).is_some_and(|id| cx.is_a(id, "surface"))
+        }
+        _ => false,
+    })
+}
+
+/// `act` as a verb phrase, with each argument as `show` gives it.
+pub fn spoken(cx: &Context<'_>, act: &Term, show: impl Fn(&Term) -> String) -> Option<String> {
+    typed_preferring(cx.definitions, act, |wording| suits(cx, wording, act), show)
+}
+
 /// Steps as an order about "it". `None` if they are only speech, waiting and the like.
 pub fn order(cx: &Context<'_>, steps: &[Step]) -> Option<String> {
     let (book, it) = (&cx.definitions.phrasebook, Term::var("Thing"));
@@ -131,7 +146,7 @@ pub fn order(cx: &Context<'_>, steps: &[Step]) -> Option<String> {
     let said = steps.iter().enumerate().filter_map(|(index, step)| match step {
         Step::Act(acts) => {
             let act = acts.first().filter(|act| act.args().iter().all(|arg| arg.as_text().is_none()))?;
-            typed(cx.definitions, act, name)
+            spoken(cx, act, name)
         }
         Step::Go { to, .. } if !is_next(index, to) => Some(book.task_go(&name(to))),
         Step::If { when, then, otherwise } => {

@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use troupe_language::Meaning;
 use troupe_logic::{Bindings, Name};
-use troupe_model::{Behaviour, Dice, Event, Id, Tick, is_default};
+use troupe_model::{Behaviour, Dice, Event, Id, Step, Tick, is_default};
 
-use super::talk::Replier;
+use super::talk::{Replier, snubbed_for};
 use super::{Faculty, Upshot, read_section};
 use crate::character::Persona;
 use crate::cycle::{Agenda, Context, Outlook, Proposal, choice};
@@ -62,12 +62,28 @@ struct Heard {
     tick: Tick,
     meaning: Meaning,
     is_reply: bool,
+    /// Whether its words end in a question, whatever the interpreter made of them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    is_asking: bool,
 }
 
 /// Whether the character has a line of `class` for `who` that it has never said.
 fn has_new_line(cx: &Context<'_>, class: &str, who: &Id, dice: &mut Dice) -> bool {
     let best = cx.best(class, &cx.bindings_here().with("Who", who), dice);
     best.is_some_and(|line| cx.last_did(&line.behaviour).is_none())
+}
+
+/// A line of `class` that states nothing.
+fn plain_line(class: &str) -> Behaviour {
+    let steps = vec![Step::Call { name: class.into(), with: Vec::new() }];
+    Behaviour { id: format!("talk.{class}").into(), steps, binding: 80, ..Behaviour::default() }
+}
+
+/// A line of `successor`, unless the character or its pack has lines of its own for `class`.
+fn stock_line(cx: &Context<'_>, class: &str, successor: &str) -> Option<Behaviour> {
+    let repertoire = &cx.persona.repertoire;
+    (!repertoire.has_own_lines(class) && repertoire.all(successor).next().is_some())
+        .then(|| plain_line(successor))
 }
 
 impl News {
@@ -184,6 +200,7 @@ impl Faculty for News {
                 tick: event.tick,
                 meaning,
                 is_reply: event.answers.is_some(),
+                is_asking: event.words().is_some_and(|words| words.ends_with('?')),
             });
         }
         if event.target.as_ref().is_some_and(|target| target != cx.me)
@@ -250,12 +267,25 @@ impl Faculty for News {
                 Some(heard) if heard.meaning.is_given && heard.meaning.is_question() => {
                     return Some(Behaviour::default());
                 }
-                _ => replier.reaction(&heard?.meaning, heard?.seq, dice)?,
+                _ => match replier.reaction(&heard?.meaning, heard?.seq, dice) {
+                    Some(reaction) => reaction,
+                    None => return (heard?.is_asking && !heard?.is_reply).then(|| plain_line("pondering")),
+                },
             },
+            "invitation" if let Some(line) = stock_line(cx, class, "chat_opening") => {
+                match replier.teaser().filter(|_| dice.below(2) == 0) {
+                    Some(teaser) => teaser,
+                    None => return Some(line),
+                }
+            }
             "invitation" if !has_new_line(cx, class, who, dice) => replier.teaser()?,
             "accepting" if heard.is_some_and(|heard| heard.meaning.is_given) => {
                 replier.naming("intrigued", subject?)
             }
+            "accepting" if cx.believes("invited", [cx.me, who, &"chat".into()]) => {
+                return stock_line(cx, class, "chat_accepting");
+            }
+            "declining" => replier.because("no", "snubbing", snubbed_for(cx, who)?)?,
             // One closing line is enough for two.
             "stopping"
                 if is_chat
@@ -265,8 +295,22 @@ impl Faculty for News {
             {
                 return Some(Behaviour::default());
             }
+            "stopping" if is_chat && let Some(line) = stock_line(cx, class, "chat_closing") => {
+                match subject.filter(|_| dice.below(2) == 0) {
+                    Some(subject) => replier.naming("parting", subject),
+                    None => return Some(line),
+                }
+            }
             "stopping" if is_chat && !has_new_line(cx, class, who, dice) => {
                 replier.naming("parting", subject?)
+            }
+            // Mostly it goes straight on to what it has to say.
+            "delighted" if is_chat && let Some(line) = stock_line(cx, class, "chat_beginning") => {
+                return Some(if !self.has_promised && dice.below(4) == 0 {
+                    line
+                } else {
+                    Behaviour::default()
+                });
             }
             "delighted" if is_chat && !has_new_line(cx, class, who, dice) => {
                 return Some(Behaviour::default());

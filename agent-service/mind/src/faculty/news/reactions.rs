@@ -106,6 +106,13 @@ impl<'b> Replier<'_, 'b> {
                 self.say("no", "protesting")
             });
         }
+        if heard.actor() == cx.me && !heard.is_denied {
+            return Some(match (heard.teller(), heard.merit < 0 || heard.is_secret) {
+                (Some(_), _) => self.say("maybe", "news_to_me"),
+                (None, true) => self.say("acknowledge", "found_out"),
+                (None, false) => self.say("yes", "confirming_news"),
+            });
+        }
         if heard.is_believed() {
             return None;
         }
@@ -171,7 +178,8 @@ impl<'b> Replier<'_, 'b> {
             _ if heard.is_denied => ("acknowledge", "put_right"),
             ..0 if heard.target.as_ref() == Some(self.who) => ("sympathise", "sympathising"),
             ..0 if actor == self.who => ("no", "reproving"),
-            _ if actor == self.who => ("acknowledge", "interested"),
+            _ if actor == self.who && heard.is_deed() => ("acknowledge", "interested"),
+            _ if actor == self.who => ("acknowledge", "enlightened"),
             _ if heard.is_habit() && dice.below(2) == 0 => return self.generalise(heard, "as_usual"),
             ..0 if liking >= PARTIAL => ("maybe", "defending"),
             ..0 if liking <= -PARTIAL => ("yes", "unsurprised"),

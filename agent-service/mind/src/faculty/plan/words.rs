@@ -12,7 +12,7 @@ use super::HeldPlan;
 use super::favours::helper;
 use super::knowledge::Knowledge;
 use crate::cycle::Context;
-use crate::faculty::common::phrases::{claim, noun};
+use crate::faculty::common::phrases::{claim, noun, spoken};
 
 /// From a longer plan than this, the acts that go without saying are left out, in this order.
 const BRIEF_STEPS: usize = 6;
@@ -102,8 +102,7 @@ impl Speaker<'_, '_> {
             Some(_) if next.is_some_and(|next| next.actor == step.actor && arrival(next).is_some()) => None,
             Some(place) => Some(self.book.task_go(&self.object(&place))),
             None => {
-                let deed = typed(self.cx.definitions, &step.act, object)
-                    .unwrap_or_else(|| spaced(step.act.parts().0));
+                let deed = spoken(self.cx, &step.act, object).unwrap_or_else(|| spaced(step.act.parts().0));
                 Some(match times {
                     2 if makes(step) => self.book.plan_twice(&deed),
                     3.. if makes(step) => self.book.plan_several_times(&deed),

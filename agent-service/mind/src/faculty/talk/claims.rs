@@ -151,10 +151,17 @@ impl Replier<'_, '_> {
             }
             _ if let Some(is_so) = self.truth(claim) => verdict(is_so),
             _ if let Some(heard) = self.heard(claim) => heard,
+            // "Is there any chance of rain?" does not ask where anything is.
+            ("in", [noun, _]) if noun.parts().0 == "unknown" => self
+                .life_of_place(noun)
+                .or_else(|| self.in_like_words(noun))
+                .unwrap_or_else(|| self.not_known()),
             ("in", [id, _]) | ("has", [_, id @ Term::Atom(_)]) => self.whereabouts(id),
             ("has", [subject, _]) if self.is_me(subject) => {
                 let written = words.and_then(|words| self.life_about(words, false));
-                written.unwrap_or_else(|| self.say("no", "none_with_me"))
+                written
+                    .or_else(|| self.in_like_words(claim))
+                    .unwrap_or_else(|| self.say("no", "none_with_me"))
             }
             ("is", [subject, Term::Text(words)])
                 if self.is_me(subject)
@@ -165,7 +172,10 @@ impl Replier<'_, '_> {
             }
             ("is", [subject, _]) if self.is_me(subject) => {
                 let known = || self.known(&Term::new("unknown", [Term::text(words?)]), false);
-                life().or_else(known).unwrap_or_else(|| self.say("maybe", "not_for_me_to_say"))
+                life()
+                    .or_else(|| self.in_like_words(claim))
+                    .or_else(known)
+                    .unwrap_or_else(|| self.say("maybe", "not_for_me_to_say"))
             }
             ("is", [other, Term::Text(words)]) if self.feeling_named(words).is_some() => self.how_is(other),
             ("is", [Term::Atom(other), Term::Text(words)])
@@ -202,6 +212,7 @@ impl Replier<'_, '_> {
                 (_, Some(other)) => self.dated(other, "corrected"),
                 _ => self.rumour(actor, act).and_then(|rumour| self.dated(rumour, "stated")),
             }
+            .or_else(|| self.nearest(actor, act))
             .unwrap_or_else(|| {
                 self.say("maybe", if self.is_me(actor) { "not_recalled" } else { "not_witnessed" })
             }),
@@ -269,7 +280,9 @@ impl Replier<'_, '_> {
                     }
                     (_, "can" | "must") => self.topics(),
                     (_, "future") if self.is_me(actor) => self.intentions(actor),
-                    (_, "past") => self.say("maybe", "not_witnessed"),
+                    (_, "past") => {
+                        self.nearest(actor, act).unwrap_or_else(|| self.say("maybe", "not_witnessed"))
+                    }
                     _ => self.not_known(),
                 }
             }
@@ -313,18 +326,18 @@ impl Replier<'_, '_> {
             ("does", [actor, act, tense])
                 if own && *tense == Term::atom("past") && self.recall(actor, act).is_none() =>
             {
-                self.say("maybe", "not_recalled")
+                self.nearest(actor, act).unwrap_or_else(|| self.say("maybe", "not_recalled"))
             }
             ("does", [_, act, _]) if own && !is_denied && self.did_as_asked(act) => {
                 self.say(Meaning::TELL, "as_asked")
             }
-            ("does", [actor, act, _])
+            ("does", [actor, act, tense])
                 if !is_denied
                     && let Some(deed) = self.recall(actor, act)
                     && let Some(reply) = self
                         .guarded(deed)
                         .or_else(|| self.motive(deed))
-                        .or((!own).then(|| self.no_motive(deed))) =>
+                        .or((!own || *tense == Term::atom("past")).then(|| self.no_motive(deed))) =>
             {
                 reply
             }

@@ -98,6 +98,16 @@ impl<'b> Replier<'_, 'b> {
         self.cx.episodes.deeds(self.cx.now).find(|episode| self.is_such(episode, actor, act))
     }
 
+    /// A deed that it saw and that may be what is meant, where `act` has a noun that the world has no word for:
+    /// lighting the grate, for "who lit the fire?"
+    pub fn nearest(&self, actor: &Term, act: &Term) -> Option<Reply> {
+        let loose = act.replaced(&|part| (part.parts().0 == "unknown").then(|| Term::var("_")));
+        let deed = self
+            .recall(actor, &loose)
+            .filter(|deed| loose != *act && deed.is_seen() && self.is_open(deed))?;
+        self.dated(deed, "nearest_deed")
+    }
+
     /// Answers "who did it first?"
     pub fn earliest(&self, claim: &Term) -> Reply {
         let ("does", [actor, act, _]) = claim.parts() else { return self.not_known() };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use troupe_language::{is_function_word, plain_words, singulars, spaced};
+use troupe_language::{continuous, is_function_word, past, plain_words, singulars, spaced};
 use troupe_logic::Name;
 use troupe_model::{Behaviour, Mood};
 
@@ -81,6 +81,14 @@ pub(in crate::faculty) struct Feeling {
 pub(super) fn is_same_noun(a: &str, b: &str) -> bool {
     let forms = singulars(b);
     singulars(a).iter().any(|form| forms.contains(form))
+}
+
+/// The same, or forms of one verb: "retires" and "retiring".
+pub(super) fn is_same_word(a: &str, b: &str) -> bool {
+    let is_form_of = |form: &str, word: &str| {
+        singulars(word).iter().any(|plain| continuous(plain) == form || past(plain) == form)
+    };
+    is_same_noun(a, b) || is_form_of(a, b) || is_form_of(b, a)
 }
 
 fn heads(text: &str) -> Vec<String> {

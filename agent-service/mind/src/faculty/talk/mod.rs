@@ -24,27 +24,37 @@ mod subjects;
 mod testimony;
 mod whereabouts;
 
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use troupe_language::Meaning;
 use troupe_logic::{Bindings, Name, Term};
 use troupe_model::portrait::Portrait;
 use troupe_model::recollection::{Interview, Testimony};
-use troupe_model::{Behaviour, Dice, Event, Id};
+use troupe_model::{Behaviour, Dice, Event, Id, is_default};
 
 use self::keys::TalkKeys;
 pub(super) use self::naming::ids;
 pub(super) use self::reply::{Replier, Reply};
 pub(super) use self::requests::as_typed;
 pub(super) use self::sentences::courtesy_classes;
-pub(super) use self::standing::unpaid;
+pub(super) use self::standing::{snubbed_for, unpaid};
 use super::response::{Answerer, propose_answers};
-use super::{Faculty, Upshot};
+use super::{Faculty, Upshot, read_section};
 use crate::character::{KeySet, Persona};
-use crate::cycle::{Agenda, Choice, Context, Outlook};
+use crate::cycle::{Agenda, Choice, Context, Outlook, cached};
 use crate::memory::Stimulus;
 use crate::memory::attention::ANY_CLASS;
 use crate::memory::exchanges::HeardLine;
 
-pub(super) struct Talk;
+/// The most of its own lines that a character expects to be asked about.
+const MOST_RECITED: usize = 4;
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Talk {
+    /// The last lines of its author's that it said in front of a player, the oldest first.
+    recited: Vec<Name>,
+}
 
 fn speaker(stimulus: &Stimulus) -> Option<&Id> {
     stimulus.bindings.get("Who")?.as_atom()
@@ -118,7 +128,20 @@ impl Faculty for Talk {
     }
 
     fn acted(&mut self, cx: &Context<'_>, event: &Event) -> Vec<Upshot> {
+        let is_written = event.meaning.as_ref().is_some_and(|meaning| !meaning.is_given);
+        if let Some(words) = event.words().filter(|_| is_written && !cached::nearby(cx).players.is_empty()) {
+            self.recited.drain(..self.recited.len().saturating_sub(MOST_RECITED - 1));
+            self.recited.push(words.clone());
+        }
         follow_ups::speak(cx, event)
+    }
+
+    fn save(&self) -> Option<(u32, Value)> {
+        if is_default(self) { None } else { Some((1, serde_json::to_value(self).ok()?)) }
+    }
+
+    fn restore(&mut self, version: u32, state: Value) -> Result<(), String> {
+        read_section(1, version, state).map(|restored| *self = restored)
     }
 
     fn improvise(
@@ -138,7 +161,7 @@ impl Faculty for Talk {
         let stimuli = &cx.stimuli[..last_heard.map_or(0, |at| at + 1)];
         propose_answers(cx, agenda, stimuli, |agenda, stimulus, answerer| {
             let Answerer::Talk(feels) = answerer else { return None };
-            let behaviour = Behaviour { feels, ..compose(cx, agenda, stimulus)? }.into();
+            let behaviour = Behaviour { feels, ..compose(cx, agenda, stimulus, &self.recited)? }.into();
             // A hint is the closer answer to a plea.
             Some((ANY_CLASS, Choice { behaviour, bindings: cx.bindings().with("Who", speaker(stimulus)?) }))
         });
@@ -155,8 +178,14 @@ fn replier<'a, 'b>(
 }
 
 /// The reply to `stimulus`. `None` until the world has answered the questions that it rests on.
-fn compose(cx: &Context<'_>, agenda: &mut Agenda<'_>, stimulus: &Stimulus) -> Option<Behaviour> {
-    let replier = replier(cx, &agenda.outlook, stimulus)?;
+fn compose(
+    cx: &Context<'_>,
+    agenda: &mut Agenda<'_>,
+    stimulus: &Stimulus,
+    recited: &[Name],
+) -> Option<Behaviour> {
+    let mut replier = replier(cx, &agenda.outlook, stimulus)?;
+    replier.recited = recited;
     let reply = replier.reply();
     let unanswered = replier.into_questions();
     for question in &unanswered {

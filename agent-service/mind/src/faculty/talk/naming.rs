@@ -8,7 +8,7 @@ use troupe_model::{Id, Recount, Signature};
 
 use super::reply::Replier;
 use crate::cycle::{Context, routes};
-use crate::faculty::common::phrases::noun;
+use crate::faculty::common::phrases::{noun, suits};
 use crate::memory::occasions::PLANNED;
 
 /// The most characters of somebody's own words that a character repeats.
@@ -100,7 +100,7 @@ fn shortened<'s>(action: &'s Signature, act: &Term) -> Option<&'s [Part]> {
     Some(&whole[..=whole.iter().rposition(|part| !is_loose(part))?])
 }
 
-/// Of the wordings that `act` has every argument for, the first of those that name the most people.
+/// Of the wordings that `act` has every argument for, the first suitable one of those that name the most people.
 fn wording<'s>(cx: &Context<'_>, action: &'s Signature, act: &Term) -> Option<&'s Wording> {
     let given = |param: usize| given(act, param);
     let people = |wording: &&Wording| {
@@ -112,7 +112,7 @@ fn wording<'s>(cx: &Context<'_>, action: &'s Signature, act: &Term) -> Option<&'
         wording.verb().is_some_and(|verb| verb.len() > 1)
             && wording.params().all(|param| given(param).is_some())
     });
-    whole.rev().max_by_key(people)
+    whole.rev().max_by_key(|wording| (people(wording), suits(cx, wording, act)))
 }
 
 impl Replier<'_, '_> {

@@ -7,10 +7,11 @@ use troupe_logic::Term;
 use troupe_model::{Id, Tick};
 
 use super::deeds::TELLING_MERIT;
-use super::keys::is_same_noun;
+use super::keys::{is_same_noun, is_same_word};
 use super::naming::{ids, is_gap, pronoun_of};
 use super::reply::{Replier, Reply};
 use crate::memory::episodes::Episode;
+use crate::memory::occasions::COMING;
 
 /// The most episodes in one answer to a player, and to a character.
 const MOST_TOLD: usize = 3;
@@ -99,7 +100,10 @@ impl<'b> Replier<'_, 'b> {
         let is_like = |episode: &&Episode| {
             let ("fact" | "said", [_, Term::Text(text)]) = episode.claim.parts() else { return false };
             let told = plain_words(text);
-            asked.iter().filter(|word| told.iter().any(|own| is_same_noun(own, word))).count() >= 2
+            let is_told = |word: &&String| {
+                episode.actor() == word.as_str() || told.iter().any(|own| is_same_word(own, word))
+            };
+            asked.iter().filter(is_told).count() >= 2
         };
         self.dated(self.cx.episodes.believed(self.cx.now).find(is_like)?, "recounted")
     }
@@ -143,6 +147,9 @@ impl<'b> Replier<'_, 'b> {
         let (cx, (noun, period)) = (self.cx, during(content));
         let is_chat = cx.is_a(self.who, "character");
         let person = noun.and_then(Term::as_atom).filter(|id| cx.is_a(id, "person"));
+        // In a chat, it is asked about its day.
+        let is_own_day = is_chat && person == Some(cx.me) && period.is_none();
+        let period = if is_own_day { Period::named("today") } else { period };
         let asked = cx.episodes.deeds(cx.now).filter(|episode| {
             period.is_none_or(|period| self.is_within(episode, period))
                 && noun.is_none_or(|noun| self.bears_on(episode, noun))
@@ -169,7 +176,7 @@ impl<'b> Replier<'_, 'b> {
         seen.into_iter().chain(heard).reduce(Reply::and).unwrap_or_else(|| match noun {
             _ if is_more => self.say("no", "no_more"),
             None => self.say("maybe", "no_news"),
-            Some(_) if is_own && is_chat && period.is_none() => self.instead_of_doings(),
+            Some(_) if is_own_day => self.instead_of_doings(),
             Some(_) if is_own => self.say("no", "nothing_done"),
             Some(noun) => {
                 self.news_of(noun, false).filter(|_| period.is_none()).unwrap_or_else(|| match person {
@@ -252,7 +259,7 @@ impl<'b> Replier<'_, 'b> {
     /// What it has seen or been told that bears on `noun`, whether or not it believes it. Hearsay comes first.
     pub fn knowledge_of(&self, noun: &Term) -> Vec<&'b Episode> {
         let is_news = |episode: &&Episode| {
-            let is_told = episode.teller().is_some() && episode.claim.parts().0 != "in";
+            let is_told = episode.teller().is_some() && !["in", COMING].contains(&episode.claim.parts().0);
             let is_noted =
                 if episode.is_deed() { self.is_notable(episode) } else { episode.claim.parts().0 != "in" };
             (is_told || (episode.is_believed() && is_noted)) && self.bears_on(episode, noun)

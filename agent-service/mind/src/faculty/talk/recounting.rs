@@ -161,8 +161,18 @@ impl Replier<'_, '_> {
     pub fn vouching<'c>(&self, episode: &Episode, class: &'c str) -> &'c str {
         match &episode.source {
             Source::Told(teller, _) if teller == self.who => "recalled",
+            Source::Told(teller, _) if teller == episode.actor() && episode.merit >= 0 => "first_hand",
             Source::Told(..) => "hearsay",
-            Source::Given if episode.actor() == self.cx.me => "stated",
+            Source::Given if class == "nothing_done_but" => class,
+            Source::Given if episode.actor() == self.cx.me => {
+                if class == "own_news" && !episode.is_old {
+                    class
+                } else {
+                    "stated"
+                }
+            }
+            // The lines for gossip may claim to have seen it, and those of `fact` answer a question.
+            Source::Given if ["gossip", "news", "own_news", "complaining"].contains(&class) => "passing_on",
             Source::Given => "fact",
             _ => class,
         }

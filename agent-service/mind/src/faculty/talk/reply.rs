@@ -24,6 +24,8 @@ pub(in crate::faculty) struct Replier<'a, 'b> {
     pub who: &'a Id,
     pub exchange: &'a Exchange,
     pub line: &'a HeardLine,
+    /// The last lines of its author's that it said in front of a player.
+    pub recited: &'a [Name],
     unanswered: RefCell<Vec<Question>>,
 }
 
@@ -45,7 +47,7 @@ impl<'a, 'b> Replier<'a, 'b> {
         exchange: &'a Exchange,
         line: &'a HeardLine,
     ) -> Self {
-        Self { cx, outlook, who, exchange, line, unanswered: RefCell::default() }
+        Self { cx, outlook, who, exchange, line, recited: &[], unanswered: RefCell::default() }
     }
 
     /// For a line to `who` that answers none of theirs.

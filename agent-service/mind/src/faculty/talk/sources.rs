@@ -1,17 +1,20 @@
 //! Answers questions about one episode: when and where it was, how the character knows, how often, and why.
 
 use troupe_language::{Meaning, Tense, listed, spaced};
-use troupe_logic::Term;
+use troupe_logic::{Name, Term};
 use troupe_model::Tick;
 
 use super::reply::{Replier, Reply};
-use crate::memory::episodes::{CERTAIN, Episode, Source};
+use crate::memory::episodes::{CERTAIN, Episode, Motive, Source};
 
 /// The most occasions of a habit that it cites.
 const MOST_CITED: usize = 3;
 
 /// A wrong may account for what is done in return within this many ticks.
 const REPRISAL_TICKS: u64 = 3600;
+
+/// For this long a step of a plan is taken to have served the goal that the character has now.
+const PLAN_TICKS: u64 = 200;
 
 impl<'b> Replier<'_, 'b> {
     /// The episode that a question is about: its content, or else what the character has just said.
@@ -153,9 +156,7 @@ impl<'b> Replier<'_, 'b> {
     /// Why somebody did what the character has just told of.
     pub fn motive_of_stated(&self) -> Option<Reply> {
         let deed = self.in_question(None).filter(|episode| episode.is_deed() && self.is_open(episode))?;
-        Some(self.motive(deed).unwrap_or_else(|| {
-            if deed.actor() == self.cx.me { self.purpose() } else { self.no_motive(deed) }
-        }))
+        Some(self.motive(deed).unwrap_or_else(|| self.no_motive(deed)))
     }
 
     /// What may account for `deed`: a wrong or a kindness that it repays, what its actor wants, a job, or a habit.
@@ -180,7 +181,7 @@ impl<'b> Replier<'_, 'b> {
         }
         let role = cx.facts().value("role", actor).and_then(Term::as_atom).filter(|_| deed.merit >= 0);
         match role {
-            _ if actor == cx.me => None,
+            _ if actor == cx.me => self.own_motive(deed, role),
             _ if deed.is_habit() && deed.is_seen() => self.generalise(deed, "motive_habit"),
             Some(role) if cx.beliefs.whereabouts(actor) == deed.place.as_ref() => {
                 let clause =
@@ -192,7 +193,21 @@ impl<'b> Replier<'_, 'b> {
         }
     }
 
+    /// Its role accounts only for what it did as a duty, and its goal only for a recent step of a plan.
+    fn own_motive(&self, deed: &Episode, role: Option<&Name>) -> Option<Reply> {
+        let is_recent = self.cx.now.since(deed.tick) < PLAN_TICKS;
+        let reply = match (deed.motive?, &self.outlook.wants[..]) {
+            (Motive::Duty, _) => self.say(Meaning::TELL, "for_role").with("Words", &spaced(role?)),
+            (Motive::Plan, [want]) if is_recent => self.say(Meaning::TELL, "for_goal").with("Words", want),
+            (Motive::Plan, _) => self.say(Meaning::TELL, "for_a_plan"),
+        };
+        Some(reply.about(self.cx.me))
+    }
+
     pub fn no_motive(&self, deed: &Episode) -> Reply {
+        if deed.actor() == self.cx.me && !self.is_automatic(deed.act()) {
+            return self.say(Meaning::TELL, "own_reasons").about(self.cx.me);
+        }
         match self.deed_phrase(deed).filter(|_| deed.actor() != self.who && !self.is_automatic(deed.act())) {
             Some(phrase) => {
                 let reply = self.say("maybe", "motive_unknown").about(deed.actor());

@@ -40,6 +40,12 @@ pub(in crate::faculty) fn unpaid<'a>(cx: &Context<'a>, who: &Id) -> Option<&'a E
     wrong(cx, who, NO_FAVOURS).filter(|_| cx.relation(who) != "friend")
 }
 
+/// The wrong for which it turns down the chat to which another character, `who`, has invited it.
+pub(in crate::faculty) fn snubbed_for<'a>(cx: &Context<'a>, who: &Id) -> Option<&'a Episode> {
+    let is_asked = || cx.is_a(who, "character") && cx.believes("invited", [cx.me, who, &"chat".into()]);
+    wrong(cx, who, GRUDGE).filter(|_| is_asked() && cx.relation(who) != "friend")
+}
+
 impl<'b> Replier<'_, 'b> {
     /// The wrong that it holds against `who`.
     pub fn grudge(&self, who: &Id) -> Option<&'b Episode> {
@@ -83,6 +89,9 @@ impl<'b> Replier<'_, 'b> {
 
     /// What it thinks of `person`.
     pub fn regard(&self, person: &Id) -> Reply {
+        if person == self.cx.me {
+            return self.say(Meaning::TELL, "self_regard").about(person);
+        }
         let (cx, regard) = (self.cx, self.cx.regard(person));
         let bond = cx.bonds.with(person);
         let cause =
@@ -174,12 +183,26 @@ impl<'b> Replier<'_, 'b> {
         let (cx, trust) = (self.cx, self.cx.regard(person).trust);
         let cause = self.lie_of(person).or_else(|| wrong(cx, person, -INCLINED));
         let reply = match trust {
+            _ if person == cx.me => return self.regard(person),
             SURE.. => self.say("yes", "trusting"),
             _ if trust > -INCLINED && cause.is_none() => self.say("maybe", "trust_unearned"),
             _ => (cause.and_then(|cause| self.because("no", "mistrusting_for", cause)))
                 .unwrap_or_else(|| self.say("no", "mistrusting")),
         };
         reply.with("Thing", &self.name(person)).about(person)
+    }
+
+    /// Says who `person` is to it, when it knows nothing else of them.
+    pub fn identify(&self, person: &Id) -> Option<Reply> {
+        let cx = self.cx;
+        let class = match cx.relation(person) {
+            "friend" => "known_as_friend",
+            "adversary" => "known_as_adversary",
+            _ if !cx.is_a(person, "person") => return None,
+            _ if self.sees(person) => return self.located(person),
+            _ => "known_by_sight",
+        };
+        Some(self.say(Meaning::TELL, class).with("Thing", &self.name(person)).about(person))
     }
 
     /// Whether it knows `person`, since when, and what it best remembers of them.

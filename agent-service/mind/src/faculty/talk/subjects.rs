@@ -1,11 +1,12 @@
 //! What a character can say about somebody or something, and what it can be asked about.
 
-use troupe_language::{Meaning, Party, PronounForms, listed, retold, spaced};
+use troupe_language::{Meaning, Party, PronounForms, listed, mentions, plain_words, retold, spaced};
 use troupe_logic::Term;
 use troupe_model::{Id, Question};
 
 use super::naming::{knows_of, pronoun_of};
 use super::reply::{Replier, Reply};
+use crate::memory::episodes::Episode;
 
 /// The most subjects, and the most acts, that it suggests at once.
 const MOST_SUGGESTED: usize = 3;
@@ -32,10 +33,14 @@ impl Replier<'_, '_> {
             _ if noun.as_atom() == Some(self.who) => self.about_listener().filter(|_| !is_more),
             (id, []) => {
                 let own = self.life_named(id, is_more).filter(|_| self.has_more_of(id));
-                own.or_else(|| self.telling(given?, false))
+                let telling = |news: &Episode| {
+                    if news.is_secret { self.telling(news, false) } else { self.dated(news, "recounted") }
+                };
+                own.or_else(|| telling(given?))
                     .or_else(|| self.known(noun, is_more))
                     .or_else(|| self.life_about(id, is_more))
                     .or_else(|| self.role(noun).filter(|_| !is_more))
+                    .or_else(|| self.identify(noun.as_atom()?).filter(|_| !is_more))
             }
             ("of", [owner, Term::Text(words)]) if is_me(owner) => Some(
                 self.life_about(words, is_more)
@@ -79,6 +84,9 @@ impl Replier<'_, '_> {
     /// "I know nothing about that", or where it is if it is in view and the character has no lines of its own for
     /// this. The line may name `noun` only if the character knows of it.
     pub fn unknown(&self, noun: &Term) -> Reply {
+        if self.has_spoken_of(noun) {
+            return self.say("no", "said_enough");
+        }
         let has_own_lines = self.cx.persona.repertoire.has_own_lines("unknown");
         if !has_own_lines && noun.as_atom().is_some_and(|id| self.sees(id)) {
             return self.whereabouts(noun);
@@ -92,6 +100,12 @@ impl Replier<'_, '_> {
             None if has_line => self.say("maybe", "unknown"),
             None => self.not_known(),
         }
+    }
+
+    /// Whether one of its own last lines, which its author wrote, had these words.
+    fn has_spoken_of(&self, noun: &Term) -> bool {
+        let ("unknown", [Term::Text(words)]) = noun.parts() else { return false };
+        self.recited.iter().any(|line| mentions(&plain_words(line), words))
     }
 
     /// The stalest of the facts that the world gives every character about `noun`.
@@ -112,13 +126,16 @@ impl Replier<'_, '_> {
     }
 
     pub fn opinion(&self, noun: &Term) -> Reply {
+        if noun.as_atom() == Some(self.cx.me) {
+            return self.regard(self.cx.me);
+        }
         let words = match noun.parts() {
             (id, []) => id,
             (_, args) => args.last().and_then(Term::as_text).map_or("", |words| words.as_str()),
         };
         // Somebody whom it knows only by report, or from its past, has no class in its beliefs.
         let is_person = |id: &Id| self.cx.is_a(id, "person") || self.cx.bonds.with(id).is_some();
-        let person = noun.as_atom().filter(|id| is_person(id) && *id != self.cx.me);
+        let person = noun.as_atom().filter(|id| is_person(id));
         // What was written of somebody is said once, and then gives way to what they have done since.
         let has_said = |id: &Id| {
             let topic = self.keys().life.get(id);

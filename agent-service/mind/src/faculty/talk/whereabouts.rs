@@ -44,7 +44,7 @@ impl<'b> Replier<'_, 'b> {
     }
 
     /// The topic `way_to_NAME` of its life, for somewhere that it has no beliefs about.
-    fn life_of_place(&self, noun: &Term) -> Option<Reply> {
+    pub fn life_of_place(&self, noun: &Term) -> Option<Reply> {
         let name = noun.as_atom().or_else(|| noun.args().last()?.as_text())?;
         self.life_topic(&format!("{WAY_TO}{}", name.replace(' ', "_")), false)
     }
