@@ -31,6 +31,9 @@ const CUES_A_VISIT: u32 = 2;
 const PLEAS_A_VISIT: u32 = 2;
 const ACTS_A_VISIT: u32 = 6;
 
+/// How often in a run it tries the same thing. An act that makes something would otherwise fill the world.
+const MAX_REPEATS: u32 = 12;
+
 /// The library's acts that are worth trying in any world.
 const HANDLING: [&str; 3] = ["take", "open", "unlock"];
 
@@ -183,7 +186,8 @@ impl StandIn {
                 }
             }
         });
-        let mut worthwhile = Vec::from_iter(worthwhile);
+        let mut worthwhile =
+            Vec::from_iter(worthwhile.filter(|opening| self.times(&opening.line) < MAX_REPEATS));
         self.dice.shuffle(&mut worthwhile);
         let chosen = worthwhile.into_iter().min_by_key(|opening| self.times(&opening.line))?;
         self.meddled += 1;

@@ -243,3 +243,13 @@ fn a_pastime_wakes_nobody_but_an_urgent_or_a_nightly_thread_does() {
     let keys = ["when = 'tick > 90'", "when = 'tick > 90', binding = 85", "when = 'tick > 90, time(night)'"];
     assert_eq!(keys.map(wakes), [false, true, true]);
 }
+
+#[test]
+fn a_short_day_shortens_the_gap_between_chats() {
+    for (length, gap) in [(720, 132), (1800, 330), (3600, 330)] {
+        let pack = pack(&format!("day.length = {length}\nplace.hall = {{}}"));
+        let query = format!("chat_gap({gap})").parse().unwrap();
+        let proofs = played(&pack, 1, 1, "").0.prove(&pack.compiled.definitions.theory, &query).unwrap();
+        assert_eq!(proofs.len(), 1, "{length}");
+    }
+}

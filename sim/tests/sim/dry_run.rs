@@ -75,6 +75,36 @@ fn a_fact_that_is_true_and_unknown_is_told_from_one_that_is_false() {
 }
 
 #[test]
+fn a_catch_all_need_not_answer_a_characters_line_to_the_room() {
+    clean(
+        r#"cast.ivo.thread.muse = { say = "Rain again." }
+        cast.pia = { autonomy = "reactive", response.any = { on = "speech", say = "Eh?" } }"#,
+    );
+}
+
+#[test]
+fn a_duty_that_leaves_its_theory_true() {
+    let duty = r#"thing.cup = { in = "shop", facts = "dirty" }
+        action.wash = { typed = "wash {T:thing}", then = "not dirty(T)", tell = "{actor} {wash} {T}." }
+        cast.una.role = "maid"
+        cast.una.duty.wash = { role = "maid", theory = "wash(X) :- dirty(X).", do = "wash {Thing}" } # here"#;
+    clean(duty);
+    let futile = duty.replace(r#"then = "not dirty(T)", "#, "");
+    check(&futile, &["the duty \"wash\" never finishes", "`wash(cup)` still holds"]);
+    clean(&futile.replace("theory =", "rest = 300, theory ="));
+}
+
+#[test]
+fn the_stand_in_does_not_repeat_an_act_without_limit() {
+    check(
+        r#"class.log = {}
+        action.chop = { typed = "chop wood", then = "new(L, log), in(L, store)", tell = "{actor} {chop} a log." }
+        cast.ivo = { in = "store", thread.stack = { when = "count(type(_, log), N), N > 12", say = "Enough!" } } # here"#,
+        &["the thread \"stack\" never starts", "12 > 12"],
+    );
+}
+
+#[test]
 fn a_role_that_nobody_has() {
     check(
         r#"cast.ivo.autonomy = "reactive"

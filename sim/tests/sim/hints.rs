@@ -42,6 +42,15 @@ fn whoever_has_a_hint_answers_a_plea() {
 }
 
 #[test]
+fn a_reactive_character_gives_no_hint_even_when_asked() {
+    let world =
+        [&TOWER.replace("verger = {}", "verger.autonomy = 'reactive'"), &*puzzle(&["bells want ringing"])];
+    let (_, story) = played(&pack(&world.concat()), 1, 40, "3 ada hint\n20 ada ask verger for a hint");
+    assert!(story.iter().any(|event| event.answers.is_some()));
+    assert!(story.iter().all(|event| !event.text.contains("bells want ringing")));
+}
+
+#[test]
 fn a_visitor_goes_where_a_hint_points() {
     for hint in [
         "you should go east",

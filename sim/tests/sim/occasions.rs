@@ -346,3 +346,21 @@ fn a_host_leaves_a_chat_for_her_occasion() {
     assert!(first("accept") < first("noon"));
     assert!(first("go") < first("noon") + 20, "she left at tick {}", first("go"));
 }
+
+#[test]
+fn whoever_is_at_the_place_already_stays_when_the_occasion_begins() {
+    let pack = pack(
+        "day.length = 300
+        place.yard = { exits.north = 'kitchen', offers = 'company' }
+        place.kitchen.exits.south = 'yard'
+        start = 'kitchen'
+        cast.una = { facts = 'no_small_talk', routine.work = 'kitchen' }
+        cast.olaf = { routine.work = 'kitchen', norm.friendly = 90, toward.una.relation = 'friend' }
+        occasion.supper = { host = 'una', place = 'kitchen', known_to = 'olaf' }",
+    );
+    for seed in 1..=3 {
+        let (_, story) = played(&pack, seed, 215, "");
+        assert_eq!(guests(&story), ["olaf"], "seed {seed}");
+        assert!(story.iter().all(|event| event.act != "go"), "seed {seed}");
+    }
+}

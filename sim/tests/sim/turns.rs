@@ -373,3 +373,60 @@ fn two_characters_who_come_free_together_do_not_give_the_same_hint() {
     let story = self::story(&world, 0, 100, "5 ada say hello everyone");
     assert_eq!(lines(&story).iter().filter(|line| line.contains("left is best")).count(), 1);
 }
+
+#[test]
+fn a_roles_words_are_said_by_one_of_its_holders_and_its_deeds_are_done_by_all() {
+    let answerers = |steps: &str, more: &str| {
+        let world = format!(
+            "cast = {{ ann = {{ role = 'guard' {more} }}, bob.role = 'guard', cy.role = 'guard' }}
+            thing.gem.in = 'hall'
+            response.halt = {{ role = 'guard', on = 'take', do = {steps} }}"
+        );
+        let story = story(&world, 1, 30, "5 ada take gem");
+        let answers = story.iter().filter(|event| event.answers.is_some());
+        Vec::from_iter(answers.map(|event| actor(event).to_string()))
+    };
+    assert_eq!(answerers("{ say = ['Halt!', 'Stop!'] }", ""), ["ann"]);
+    assert_eq!(answerers("{ say = 'Halt!' }", ", autonomy = 'puppet'"), ["bob"]);
+    assert_eq!(answerers("'frown'", "").len(), 3);
+}
+
+#[test]
+fn the_manuals_animal_answers_and_never_speaks() {
+    let manual = include_str!("../../../docs/author/characters.md");
+    let example = manual.split("## An animal").nth(1).unwrap().split("```").nth(1).unwrap();
+    let script =
+        "5 ada greet goat\n15 ada hint\n25 ada say how old are you?\n35 ada kick goat\n45 ada say you idiot";
+    let story = story(example.trim_start_matches("toml"), 1, 60, script);
+    assert_eq!(story.iter().filter(|event| event.text == "Goat bleats.").count(), 5);
+    assert_eq!(lines(&story), [""; 0]);
+}
+
+#[test]
+fn a_single_word_is_heard_unless_it_is_itself_denied() {
+    for (line, word, is_heard) in [
+        ("That animal is not on the inventory.", "inventory", true),
+        ("The inventory is not here.", "inventory", true),
+        ("I don't like tea.", "tea", true),
+        ("I am not hungry.", "hungry", false),
+        ("I am afraid I must go.", "afraid", false),
+    ] {
+        let world = format!(
+            "cast.ann.thread.remark = {{ say = {line:?}, rest = 900 }}
+            cast.bob.response.retort = {{ hears = '{word}', say = 'Aha.' }}"
+        );
+        assert_eq!(lines(&story(&world, 1, 40, "")).contains(&"bob: Aha.".into()), is_heard, "{line}");
+    }
+}
+
+#[test]
+fn why_not_names_the_rule_that_left_a_line_unanswered() {
+    let world = "cast.ann.thread.remark = { say = 'I am not hungry.', rest = 900 }
+        cast.bob.response = { feed = { hears = 'hungry', say = 'Eat.' }, any = { on = 'speech', say = 'Eh?' } }";
+    let (sim, _) = played(&pack(&format!("{QUIET}{world}")), 1, 40, "");
+    for (response, rule) in [("feed", "words that are denied"), ("any", "only by a response with `hears`")] {
+        let why_not = sim.mind("bob").unwrap().portrait(Tick(40), Some(&response.into())).why_not.unwrap();
+        let why = &why_not.verdicts[0].why;
+        assert!(why.contains("I am not hungry.") && why.contains(rule), "{why}");
+    }
+}

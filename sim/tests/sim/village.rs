@@ -10,6 +10,7 @@ use crate::harness::played;
 use crate::soak::soak;
 
 const DAY_TICKS: u64 = 1800;
+const DUSK_TICK: u64 = 1150;
 
 fn village(set: &[&str]) -> LoadedPack {
     let set = set.iter().map(|setting| setting.to_string()).collect();
@@ -24,6 +25,10 @@ fn acts_of<'a>(story: &'a [Arc<Event>], who: &'a str) -> impl Iterator<Item = &'
 fn one_day_has_acts_of_every_faculty_and_everybody_goes_to_bed() {
     let pack = village(&[]);
     let (_, story) = played(&pack, 3, 2000, "");
+    let in_daylight = story.iter().filter(|event| event.tick.0 % DAY_TICKS < DUSK_TICK);
+    for event in in_daylight.filter(|event| event.text.contains("moon")) {
+        assert!(event.text.contains("last night"), "the moon is seen at tick {}: {}", event.tick, event.text);
+    }
     let sources = story.iter().filter(|event| event.actor.is_some()).map(|event| event.source.as_str());
     let faculties: BTreeSet<&str> =
         sources.map(|source| if source == "social" { "plan" } else { source }).collect();

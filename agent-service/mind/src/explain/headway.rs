@@ -9,6 +9,7 @@ use troupe_model::headway::{Headway, Lent, Stage};
 use troupe_model::portrait::{Candidate, Decision, Rank};
 use troupe_model::{Behaviour, Event, Tick};
 
+use super::unanswered::{is_catch_all, missed_line, rule};
 use super::why_not::{contest, failed_condition, hindrance, passed_over};
 use crate::cycle::agenda::{TOO_DEPENDENT, TOO_WEAK};
 use crate::cycle::choice::is_routine;
@@ -102,6 +103,15 @@ impl Mind {
                 let is_ignored = is_response && open.is_none() && self.memory.attention.next_turn().is_none();
                 self.unchosen(&cx, behaviour, decision.as_ref(), is_ignored)
             });
+            if let Some(line) =
+                prompt.as_ref().filter(|prompt| headway.stage == Stage::Ignored && prompt.is("speech"))
+            {
+                headway.why = format!("{} {}", headway.why, rule(behaviour, line));
+                // A catch-all was not written for this line, so it has not failed.
+                if is_catch_all(behaviour, line) {
+                    headway.stage = Stage::Unperceived;
+                }
+            }
             if let Some(event) = prompt.and_then(|prompt| prompt.event) {
                 headway.why = format!("This called for it: {} {}", event.text, headway.why);
                 headway.event = Some(event);
@@ -115,7 +125,8 @@ impl Mind {
     fn outcome(&self, cx: &Context<'_>, id: &Name) -> Option<Headway> {
         let mut endings = self.decision_log.endings.iter().filter(|(ended, _)| ended == id);
         if endings.clone().any(|(_, failure)| failure.is_none()) {
-            return Some(Headway::done());
+            let shortfall = self.faculties.iter().find_map(|faculty| faculty.shortfall(cx, id));
+            return Some(shortfall.map_or_else(Headway::done, |why| Headway::new(Stage::Failed, why)));
         }
         match endings.next_back() {
             Some((_, Some(why))) => {
@@ -237,6 +248,11 @@ fn unprompted(
         Some(Headway { nearness, event: Some(event), ..Headway::new(Stage::Unperceived, why) })
     };
     missed(perceived, 1, "it was meant for somebody else")
+        .or_else(|| {
+            let why =
+                perceived.iter().find_map(|line| missed_line(cx, response, line.event.as_ref()?, true))?;
+            Some(Headway { nearness: 2, ..Headway::new(Stage::Unperceived, why) })
+        })
         .or_else(|| missed(elsewhere, 0, &format!("{} was not there to perceive it", cx.name())))
         .unwrap_or_else(|| Headway::new(Stage::Unprompted, "The event that it answers never happens."))
 }

@@ -4,6 +4,7 @@ mod decisions;
 mod headway;
 mod pack_keys;
 mod portrait;
+mod unanswered;
 mod why_not;
 
 pub use headway::Survey;

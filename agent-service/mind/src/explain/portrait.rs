@@ -90,6 +90,7 @@ impl Mind {
                 &self.faculties,
                 &decision.portray(&cx, &self.faculties),
                 &decision.calls,
+                &decision_log.lines,
                 self.cycle.wake,
                 asked,
             )

@@ -1,6 +1,6 @@
 //! Says why a behaviour is not being done: the condition that failed, or what beat it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -9,9 +9,10 @@ use troupe_language::listed;
 use troupe_logic::{Bindings, Knowledge, Name, Query, evaluate};
 use troupe_model::headway::{Headway, Stage};
 use troupe_model::portrait::{Candidate, Decision, Verdict, WhyNot};
-use troupe_model::{Behaviour, Mood, Tick};
+use troupe_model::{Behaviour, Event, Mood, Tick};
 
 use super::pack_keys::origin;
+use super::unanswered::missed_line;
 use crate::cycle::Context;
 use crate::cycle::agenda::{THRESHOLD, TOO_WEAK};
 use crate::cycle::cached;
@@ -26,12 +27,14 @@ const MAX_VERDICTS: usize = 8;
 /// Two sides of a comparison that are further apart than this are no nearer than any others.
 const MAX_GAP: u64 = 1 << 20;
 
-/// `calls` are the behaviours that the decision's winner began, and `wakes` is when the mind next thinks.
+/// `calls` are the behaviours that the decision's winner began, `lines` are the last that the mind heard, and `wakes` is
+/// when it next thinks.
 pub(crate) fn explain(
     cx: &Context<'_>,
     faculties: &[Box<dyn Faculty>],
     decision: &Decision,
     calls: &[Name],
+    lines: &VecDeque<(Arc<Event>, bool)>,
     wakes: Option<Tick>,
     asked: &Name,
 ) -> WhyNot {
@@ -61,8 +64,17 @@ pub(crate) fn explain(
         true => verdict(&behaviour.id, "It was done, as a step of the winner.".into()),
         false => verdict(
             &behaviour.id,
-            hindrance(cx, behaviour)
-                .map_or_else(|| passed_over(cx, faculties, behaviour, decision), |miss| miss.why),
+            match hindrance(cx, behaviour) {
+                Some(Headway { stage: Stage::Unprompted, why, .. }) => {
+                    let missed = lines
+                        .iter()
+                        .rev()
+                        .find_map(|(line, is_taken_up)| missed_line(cx, behaviour, line, *is_taken_up));
+                    missed.map(|missed| format!("{why} {missed}")).unwrap_or(why)
+                }
+                Some(miss) => miss.why,
+                None => passed_over(cx, faculties, behaviour, decision),
+            },
         ),
     });
     let excused = faculties.iter().flat_map(|faculty| faculty.excuse(cx, asked));

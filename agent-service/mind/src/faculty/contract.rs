@@ -195,6 +195,17 @@ pub trait Faculty: Send {
         Vec::new()
     }
 
+    /// The characters here who would give its answer to `stimulus`, this one included, if only one of them should.
+    /// Each must work out the same order.
+    fn colleagues(&self, _cx: &Context<'_>, _stimulus: &Stimulus) -> Option<Vec<Id>> {
+        None
+    }
+
+    /// Why the behaviour with this id, which has just ended well, has not done what it is for. For a dry run.
+    fn shortfall(&self, _cx: &Context<'_>, _id: &str) -> Option<String> {
+        None
+    }
+
     /// How near whatever of its own has this id is to happening, for a dry run. `world` is what is really true.
     fn headway(&self, _cx: &Context<'_>, _world: &Facts, _id: &str) -> Option<Headway> {
         None

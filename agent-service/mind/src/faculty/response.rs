@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use troupe_logic::{Name, Term};
 use troupe_model::portrait::Candidate;
 use troupe_model::reason::with_logic;
-use troupe_model::{Behaviour, Mood, Step};
+use troupe_model::{Behaviour, Id, Mood, Step};
 use troupe_vocabulary::BehaviourSpec;
 
 use super::{Faculty, talk};
@@ -138,6 +138,15 @@ fn only_says(response: &Choice, classes: &[&str]) -> bool {
     matches!(&response.behaviour.steps[..], [Step::Call { name, .. }] if classes.contains(&name.as_str()))
 }
 
+/// Whether `response` has lines, and no other act or journey.
+fn is_only_words(response: &Behaviour) -> bool {
+    let has_words = |act: &Term| act.args().iter().any(|arg| arg.as_text().is_some());
+    response.all_steps().into_iter().all(|step| match step {
+        Step::Act(acts) => acts.iter().all(has_words),
+        step => !matches!(step, Step::Go { .. }),
+    })
+}
+
 /// The response that was written for the typed form of a spoken request.
 fn closest_as_typed(cx: &Context<'_>, stimulus: &Stimulus) -> Option<(i32, Choice)> {
     let typed = talk::as_typed(cx, stimulus, talk::heard(cx, stimulus)?)?;
@@ -262,6 +271,21 @@ impl Faculty for Response {
             (closeness >= least && cx.suits(response) && cx.ready(response, &bindings).is_some())
                 .then(|| response.id.clone())
         })
+    }
+
+    /// A role's words are said by one of its holders. Those who were given the role come before those who learned it.
+    fn colleagues(&self, cx: &Context<'_>, stimulus: &Stimulus) -> Option<Vec<Id>> {
+        let lent = || cx.annotated("response").flat_map(|annotation| &annotation.behaviours);
+        lent().find(|response| response.role().is_some())?;
+        let (_, Choice { behaviour, .. }) = closest(cx, stimulus)?;
+        let is_shared = lent().any(|response| response.id == behaviour.id) && is_only_words(&behaviour);
+        let role = behaviour.role().filter(|_| is_shared)?;
+        let actor = stimulus.bindings.get("Who").and_then(Term::as_atom);
+        let others =
+            cx.in_view("character").filter(|who| Some(*who) != actor && cx.believes("role", [who, role]));
+        let mut holders = Vec::from_iter(others.chain([cx.me]).cloned());
+        holders.sort_by_key(|who| (cx.believes("achieved", [who, role]), who.clone()));
+        Some(holders)
     }
 
     /// One answer to each stimulus.

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use troupe_language::{Meaning, plain_words, says};
+use troupe_language::{Meaning, is_article, mentions, plain_words, says};
 use troupe_logic::{Bindings, Name, Term};
-use troupe_model::{Event, Tick, Trace, is_default};
+use troupe_model::{Event, Id, Tick, Trace, is_default};
 
 use crate::memory::absences::{Absences, alone};
 
@@ -46,6 +46,9 @@ pub struct Stimulus {
     /// If one answer will do, the ticks that this character leaves to the others who have heard it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) deference: Option<u64>,
+    /// If only an answer from certain characters will do, those characters.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) colleagues: Vec<Id>,
     /// How many answers to it the world has refused.
     pub(crate) refusals: u8,
     /// Whether it came from outside the minds, so that an answer belongs to its trace.
@@ -72,6 +75,16 @@ impl Stimulus {
 
     pub(crate) fn is_percept(&self) -> bool {
         self.seq > Self::PERCEPTS_AFTER
+    }
+
+    /// Has `me` answer it only if none of the `colleagues` before it has. Each one's turn begins when the event is too
+    /// old for the one before, so two never answer at once.
+    pub(crate) fn share(&mut self, me: &Id, colleagues: Vec<Id>) {
+        if let Some(ahead) = colleagues.iter().position(|who| who == me).filter(|_| colleagues.len() > 1) {
+            let deference = ahead as u64 * (OVERHEARD_FOR + 1);
+            (self.tick, self.deference, self.colleagues) =
+                (self.tick + deference, Some(deference), colleagues);
+        }
     }
 
     /// Whether it is of `class`, and not meant for somebody else.
@@ -101,7 +114,7 @@ impl Stimulus {
         let closeness = match trigger {
             Term::Text(phrase) => {
                 let words = self.bindings.get("Words").filter(|_| self.aim != Aim::Another)?.as_text()?;
-                says(words, [phrase.as_str()]).then(|| PHRASE + phrase.split(' ').count().min(9) as i32)?
+                is_heard(words, phrase).then(|| PHRASE + phrase.split(' ').count().min(9) as i32)?
             }
             Term::Atom(name) if name == "speech" || name == "emote" => self.is(name).then_some(ANY_SPEECH)?,
             Term::Atom(name) if self.act.name() == Some(name) => {
@@ -125,6 +138,18 @@ impl Stimulus {
     }
 }
 
+/// Whether `line` says `phrase`. A single word is usually a subject and not a claim, so a denial further off in its
+/// clause does not hide it: "it is not on the list" says "list", and "I am not hungry" does not say "hungry".
+fn is_heard(line: &str, phrase: &str) -> bool {
+    let words = plain_words(line);
+    let is_said = |words: &[String]| says(&words.join(" "), [phrase]);
+    let is_subject = |at: usize| {
+        words[at] == phrase
+            && (is_article(&words[at - 1]) || (is_said(&words[at - 1..=at]) && !is_said(&words[..=at])))
+    };
+    mentions(&words, phrase) && (says(line, [phrase]) || (1..words.len()).any(is_subject))
+}
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Attention {
     pub open: Vec<Stimulus>,
@@ -145,10 +170,14 @@ impl Attention {
         }
     }
 
-    /// Lets go of the event `seq`, which another has answered, if one answer will do.
-    pub fn leave_to_another(&mut self, seq: u64) {
+    /// Lets go of the event `seq`, which `answerer` has answered, if that answer will do.
+    pub fn leave_to(&mut self, answerer: &Id, seq: u64) {
+        let will_do = |stimulus: &Stimulus| {
+            stimulus.deference.is_some()
+                && (stimulus.colleagues.is_empty() || stimulus.colleagues.contains(answerer))
+        };
         for stimuli in [&mut self.open, &mut self.deferred] {
-            stimuli.retain(|stimulus| stimulus.seq != seq || stimulus.deference.is_none());
+            stimuli.retain(|stimulus| stimulus.seq != seq || !will_do(stimulus));
         }
     }
 

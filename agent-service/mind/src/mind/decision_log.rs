@@ -18,6 +18,9 @@ const DECISIONS_KEPT: usize = 4;
 /// Enough for all that can end between two turns.
 const ENDINGS_KEPT: usize = 8;
 
+/// Enough for an author to find the line that a response missed.
+const LINES_KEPT: usize = 8;
+
 #[derive(Default)]
 pub(crate) struct DecisionLog {
     /// The decisions that made an act, the oldest first.
@@ -26,6 +29,8 @@ pub(crate) struct DecisionLog {
     pub idle: Option<(LoggedDecision, Vec<Stimulus>)>,
     /// The behaviours that ended last, each with why it was given up, if it was.
     pub endings: VecDeque<(Name, Option<String>)>,
+    /// The last lines that others said, each with whether it was taken as one to answer.
+    pub lines: VecDeque<(Arc<Event>, bool)>,
 }
 
 /// One agenda and its winner. It is put into words only when somebody asks.
@@ -79,6 +84,13 @@ impl DecisionLog {
     pub fn keep_ending(&mut self, behaviour: &Name, failure: Option<String>) {
         self.endings.drain(..self.endings.len().saturating_sub(ENDINGS_KEPT - 1));
         self.endings.push_back((behaviour.clone(), failure));
+    }
+
+    pub fn keep_line(&mut self, event: &Arc<Event>, is_taken_up: bool) {
+        if event.is("speech") {
+            self.lines.drain(..self.lines.len().saturating_sub(LINES_KEPT - 1));
+            self.lines.push_back((event.clone(), is_taken_up));
+        }
     }
 
     pub fn settle(&mut self, number: u64, result: ActResult) {

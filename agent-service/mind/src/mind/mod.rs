@@ -265,8 +265,8 @@ impl Mind {
         let is_handled = self.apply_upshots(upshots, event.tick);
         self.remember(event, thwarted);
         let thinks_again = self.introspect(event.tick);
-        if let Some(seq) = event.answers {
-            self.memory.attention.leave_to_another(seq);
+        if let (Some(answerer), Some(seq)) = (&event.actor, event.answers) {
+            self.memory.attention.leave_to(answerer, seq);
         }
         if has_exited || is_awaited || is_handled || self.notice(event, stimulus) || thinks_again {
             self.wake_now();
@@ -274,12 +274,21 @@ impl Mind {
     }
 
     /// Keeps the stimulus if this character is to answer it, and returns whether it is.
-    fn notice(&mut self, event: &Event, stimulus: Stimulus) -> bool {
+    fn notice(&mut self, event: &Arc<Event>, stimulus: Stimulus) -> bool {
         let cx = self.identity.context(&self.memory, event.tick);
         let written = |stimulus: &Stimulus, least: i32| {
             self.faculties.iter().find_map(|faculty| faculty.written_answer(&cx, stimulus, least))
         };
-        let Some(stimulus) = stimuli::to_answer(&cx, event, stimulus, &written) else { return false };
+        let stimulus = stimuli::to_answer(&cx, event, stimulus, &written);
+        self.decision_log.keep_line(event, stimulus.is_some());
+        let Some(mut stimulus) = stimulus else { return false };
+        if stimulus.aim != Aim::Me
+            && stimulus.deference.is_none()
+            && let Some(colleagues) =
+                self.faculties.iter().find_map(|faculty| faculty.colleagues(&cx, &stimulus))
+        {
+            stimulus.share(cx.me, colleagues);
+        }
         self.memory.attention.notice(stimulus, event.tick);
         true
     }

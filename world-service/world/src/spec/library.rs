@@ -45,6 +45,9 @@ impl Library {
     fn supply_daily_life(&self, day: &DaySpec, world: &mut WorldSpec) {
         let mut fitted = self.clone();
         let length = u64::from(day.length.unwrap_or(DaySpec::USUAL_LENGTH));
+        if let Some(rule) = fitted.world.rules.get_mut("day_length") {
+            *rule = format!("day_length({length}).");
+        }
         // Each part of the day ends at a scaled tick, so that rounding does not change the day's length.
         let (scaled, mut usual_end) = (|ticks: u64| ticks * length / u64::from(DaySpec::USUAL_LENGTH), 0);
         for (name, tell) in day.narration() {

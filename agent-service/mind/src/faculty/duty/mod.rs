@@ -402,6 +402,10 @@ impl Faculty for Duties {
         self.measure(cx, world, &id.strip_prefix("duty.")?.into())
     }
 
+    fn shortfall(&self, cx: &Context<'_>, id: &str) -> Option<String> {
+        self.left_undone(cx, id.strip_prefix("duty.")?)
+    }
+
     fn save(&self) -> Option<(u32, Value)> {
         Some((1, serde_json::to_value(self).ok().filter(|_| !self.recent.is_empty())?))
     }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use troupe_logic::{Bindings, Name, Term};
 use troupe_model::portrait::Candidate;
-use troupe_model::{Annotation, Behaviour, Dice, Event, Id, Step, Tick, is_default};
+use troupe_model::{Annotation, Autonomy, Behaviour, Dice, Event, Id, Step, Tick, is_default};
 
 use self::lead::Lead;
 use self::solutions::{RECOLLECT, Solutions};
@@ -61,6 +61,11 @@ fn particulars(annotation: &Annotation) -> Option<(&Name, &Name, &Name)> {
 
 fn is_visitor(cx: &Context<'_>, who: &Id) -> bool {
     cx.holds("visitor", [who])
+}
+
+/// A hint that is asked for has the rank of an answer, so the agenda would not keep it from a `reactive` character.
+fn answers_pleas(cx: &Context<'_>) -> bool {
+    cx.constraints.autonomy(cx.persona) == Autonomy::Actor && !is_visitor(cx, cx.me)
 }
 
 fn visitors<'a, 'b>(cx: &'b Context<'a>) -> impl Iterator<Item = &'a Id> + use<'a, 'b> {
@@ -134,7 +139,7 @@ impl Faculty for Hint {
     /// A hint answers a plea from outside the minds.
     fn written_answer(&self, cx: &Context<'_>, stimulus: &Stimulus, _: i32) -> Option<Name> {
         let who = stimulus.bindings.get("Who").filter(|_| stimulus.is_first && stimulus.is("plea"))?;
-        let mut problems = cx.annotated("problem").filter(|_| !is_visitor(cx, cx.me));
+        let mut problems = cx.annotated("problem").filter(|_| answers_pleas(cx));
         problems.find_map(|problem| Some(next(cx, problem, who)?.0.behaviour.id.clone()))
     }
 
@@ -253,6 +258,7 @@ impl Faculty for Hint {
                 agenda.propose(Proposal { choice, answers, fit, mark: name.into(), reason });
             };
             let plea = cx.stimuli.iter().find(|stimulus| stimulus.is("plea") || stimulus.is("ask_how"));
+            let plea = plea.filter(|_| answers_pleas(cx));
             if let Some((plea, (choice, _))) =
                 plea.and_then(|plea| Some((plea, next(cx, problem, plea.bindings.get("Who")?)?)))
             {

@@ -84,6 +84,11 @@ impl Heard {
 }
 
 impl Occasions {
+    /// Whether it has an appointment that the rules cannot see yet. What it supposes is read only when it next thinks.
+    fn is_newly_due(&self, cx: &Context<'_>) -> bool {
+        self.due.as_ref().is_some_and(|(_, appointment)| !cx.facts().contains(appointment))
+    }
+
     /// The occasion that it is due at, unless it is the host or has arrived.
     fn awaited_at<'a>(&self, cx: &Context<'a>) -> Option<Occasion<'a>> {
         let (id, _) = self.due.as_ref()?;
@@ -204,14 +209,17 @@ impl Faculty for Occasions {
     }
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
-        // What it supposes is read only when it next thinks.
-        if self.due.as_ref().is_some_and(|(_, appointment)| !cx.facts().contains(appointment)) {
+        if self.is_newly_due(cx) {
             agenda.wake_by(cx.now);
         }
         self.arrive(cx, agenda);
         self.answer(cx, agenda);
         let mut ahead = cx.episodes.occasions(cx.facts()).filter(|occasion| occasion.stage == Stage::Ahead);
         ahead.find_map(|occasion| Self::approach(cx, agenda, occasion));
+    }
+
+    fn has_errand(&self, cx: &Context<'_>, _: &Agenda<'_>, _: bool) -> bool {
+        self.is_newly_due(cx)
     }
 
     fn improvise(
