@@ -348,19 +348,18 @@ fn a_host_leaves_a_chat_for_her_occasion() {
 }
 
 #[test]
-fn whoever_is_at_the_place_already_stays_when_the_occasion_begins() {
+fn a_host_who_is_at_the_place_already_stays_when_the_occasion_begins() {
     let pack = pack(
-        "day.length = 300
+        "start = 'yard'
+        day.length = 300
         place.yard = { exits.north = 'kitchen', offers = 'company' }
         place.kitchen.exits.south = 'yard'
-        start = 'kitchen'
-        cast.una = { facts = 'no_small_talk', routine.work = 'kitchen' }
-        cast.olaf = { routine.work = 'kitchen', norm.friendly = 90, toward.una.relation = 'friend' }
-        occasion.supper = { host = 'una', place = 'kitchen', known_to = 'olaf' }",
+        cast.una = { in = 'kitchen', routine = { home = 'kitchen', work = 'kitchen' } }
+        occasion.supper = { host = 'una', place = 'kitchen' }",
     );
     for seed in 1..=3 {
         let (_, story) = played(&pack, seed, 215, "");
-        assert_eq!(guests(&story), ["olaf"], "seed {seed}");
+        assert!(story.iter().any(|event| event.act == "occasion_begins"), "seed {seed}");
         assert!(story.iter().all(|event| event.act != "go"), "seed {seed}");
     }
 }

@@ -276,7 +276,9 @@ impl Faculty for Response {
     /// A role's words are said by one of its holders. Those who were given the role come before those who learned it.
     fn colleagues(&self, cx: &Context<'_>, stimulus: &Stimulus) -> Option<Vec<Id>> {
         let lent = || cx.annotated("response").flat_map(|annotation| &annotation.behaviours);
-        lent().find(|response| response.role().is_some())?;
+        let fits = |trigger: &Term| stimulus.fit(trigger, &stimulus.bindings).is_some();
+        // Finding the closest is slow, and most events call for no role's response.
+        lent().find(|response| response.on.iter().any(fits) && response.role().is_some())?;
         let (_, Choice { behaviour, .. }) = closest(cx, stimulus)?;
         let is_shared = lent().any(|response| response.id == behaviour.id) && is_only_words(&behaviour);
         let role = behaviour.role().filter(|_| is_shared)?;
