@@ -253,6 +253,14 @@ fn an_action_may_take_any_thing_person_or_value_and_many_of_them() {
 }
 
 #[test]
+fn a_way_or_a_choice_is_told_as_a_bare_word() {
+    let more =
+        "action.point = { typed = 'point {W:way} for {Why:luck|joy}', then = 'amused(Actor)', tell = 'Ha.' }";
+    let told = Story::of(&cottage("amused(Me)", more), 30, HEARD).first("inform").text.clone();
+    assert!(told.contains("point east for luck") || told.contains("point east for joy"), "{told}");
+}
+
+#[test]
 fn what_a_step_does_out_of_sight_is_believed() {
     let more = r#"
         thing.chest = { is = ["container", "openable", "fixture"], in = "wood", facts = "locked" }

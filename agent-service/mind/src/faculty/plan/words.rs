@@ -1,7 +1,8 @@
 //! Puts a plan into words: its steps, what it lacks, or what a fragment brings.
 
 use troupe_language::{
-    Noun, Phrasebook, PronounForms, agree_phrase, fill_numbered, indefinite, listed, plural, spaced,
+    Noun, ParamKind, Phrasebook, PronounForms, agree_phrase, fill_numbered, indefinite, listed, plural,
+    spaced,
 };
 use troupe_logic::{Fact, Term};
 use troupe_model::Id;
@@ -92,7 +93,14 @@ impl Speaker<'_, '_> {
                 .find(|fact| step.act.parts().0 == "go" && fact.name() == "in")
                 .map(|fact| fact.args()[1].clone())
         };
+        let params =
+            self.cx.definitions.action(step.act.parts().0).into_iter().flat_map(|action| &action.params);
+        let words = params
+            .zip(step.act.args())
+            .filter(|(param, _)| matches!(param.kind, ParamKind::Way | ParamKind::Choice(_)));
+        let words: Vec<&Term> = words.map(|(_, word)| word).collect();
         let object = |arg: &Term| match arg.as_atom().and_then(class_of) {
+            _ if words.contains(&arg) => spaced(arg.parts().0),
             Some(class) if times > 1 && !makes(step) => Noun::particular(&plural(&spaced(class))).definite(),
             Some(class) if times > 1 => indefinite(&spaced(class)),
             _ => self.object(arg),
