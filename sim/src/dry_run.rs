@@ -11,6 +11,7 @@ mod outside;
 mod pieces;
 mod refusals;
 mod stand_in;
+mod unused_actions;
 mod watch;
 mod world_pieces;
 

@@ -56,7 +56,7 @@ def test_the_helper_sees_a_player_through_the_pyramid_and_the_run_replays_withou
     run = simulate("pyramid", "harker", HELPER, "--ticks=100", "--data=kept", script=PYRAMID)
     in_order(
         run.story,
-        "Harker gives Ada the brittle map",
+        "Harker gives Ada a brittle map",
         "the map shows more",
         "Harker leans hard on the south wall",
         "that Eye is meant to be pushed",
@@ -145,7 +145,7 @@ def test_the_helper_guides_a_player_in_real_time_and_then_gives_harker_back(trou
             helped = run.story()
             helper.terminate()
             run.until("Harker is given back", lambda: "helper:" not in run.status())
-            play("ask harker for map", "Harker gives you the brittle map")
+            play("ask harker for map", "Harker gives you a brittle map")
     finally:
         helper.kill()
         helper.wait()
@@ -195,7 +195,7 @@ def test_a_model_is_shown_the_scene_and_its_choices_become_acts(simulate):
     with mock_model(reply) as url:
         args = ["pyramid", "harker", LANGUAGE_MODEL, "--ticks=25", "--seed=7"]
         run = simulate(*args, script="3 ada ask harker for map\n10 ada hint\n15 ada wait", MODEL_URL=url)
-    in_order(run.story, "Harker gives Ada the brittle map.", 'Harker says, "Try the Eye ?, chief."')
+    in_order(run.story, "Harker gives Ada a brittle map.", 'Harker says, "Try the Eye ?, chief."')
     assert "the model's answer was no use: 'Let me think about that.'" in run.errors
     last = requests[-1]["messages"][0]["content"]
     for shown in [

@@ -10,6 +10,7 @@ use troupe_model::reason;
 use super::coverage::{Count, Coverage, Miss, Record};
 use super::outside::Outside;
 use super::pieces::{Kind, key_path, own_line};
+use super::unused_actions::unused_actions;
 
 /// The most characters who are named for only fidgeting. The last of them stands for the rest.
 const MAX_FIDGETERS: usize = 10;
@@ -89,7 +90,10 @@ impl Coverage {
             match outside.awaited(&self, record) {
                 Some(awaited) => untried
                     .push(Finding { why: format!("It waits for {awaited}. {}", finding.why), ..finding }),
-                None => warnings.push(finding),
+                None => {
+                    let sentences = [finding.why].into_iter().chain(unused_actions(loaded, record));
+                    warnings.push(Finding { why: Vec::from_iter(sentences).join(" "), ..finding });
+                }
             }
         }
         self.add_refusals(loaded, &mut warnings);

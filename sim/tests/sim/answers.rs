@@ -560,11 +560,10 @@ fn a_character_knows_its_own_news_its_friends_and_its_own_words() {
 }
 
 #[test]
-fn a_thing_is_put_on_a_surface_and_a_familiar_one_is_not_introduced() {
+fn a_thing_is_recounted_as_put_on_a_surface() {
     let mut play =
         parish("thing.hook = { is = ['surface', 'fixture'], in = 'belfry' }\nthing.rag.in = 'belfry'\n");
-    assert!(play.reply("take key").starts_with("You take the key."));
-    assert!(play.reply("take rag").starts_with("You take a rag."));
+    play.reply("take rag");
     play.reply("put rag on hook");
     converse(&mut play, &[("nan, what did I do?", "recounted", "put the rag on the hook")]);
 }

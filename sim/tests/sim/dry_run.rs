@@ -433,3 +433,27 @@ fn every_sample_is_clean() {
     check_starter(&starter::crowd(2, 6));
     check_starter(&starter::town(12, Seed(4)));
 }
+
+#[test]
+fn a_stuck_goal_names_what_the_character_does_not_plan_with() {
+    let goal = "cast.una.goal.g.want = 'rung(shop)' # here\n";
+    let ring = |keys: &str| {
+        format!("{goal}action.ring = {{ typed = 'ring', then = 'rung(shop)', tell = 'Ding.', {keys} }}")
+    };
+    check(&ring("plan = false"), &["The action \"ring\" would bring that about, but it has `plan = false`"]);
+    check(&ring("secret = true"), &["it is `secret`"]);
+    check(&ring("in = 'store'"), &["it is known only in \"store\""]);
+    let held = "\nthing.bell.in = 'olaf'\ncast.olaf.autonomy = 'reactive'\ncast.una.independence = true";
+    check(
+        &(ring("needs = 'holds(Actor, bell)'") + held),
+        &["It will not ask Olaf, because it has `independence`"],
+    );
+}
+
+#[test]
+fn a_goal_that_needs_no_plan() {
+    check(
+        "cast.una.thread.hum.say = 'Hm.'\ncast.una.goal.g.want = 'in(Me, shop)' # here",
+        &["was so already at tick"],
+    );
+}

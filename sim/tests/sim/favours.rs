@@ -74,6 +74,25 @@ fn nobody_asks_an_adversary_or_asks_at_all_if_independent() {
 }
 
 #[test]
+fn she_looks_for_somebody_whom_an_action_needs_and_she_has_never_met() {
+    let more = "cast.goat = { in = 'shop', autonomy = 'puppet' }
+        action.milk = { typed = 'milk', needs = 'together(Actor, goat)', then = 'fed(Actor)', tell = 'Mm.' }";
+    let story = Story::of(&cottage("fed(Me)", more), 60, "");
+    assert!(story.steps().ends_with("go milk") && story.first("milk").place == "shop");
+}
+
+#[test]
+fn a_favour_is_no_conflict_and_spoils_no_plan_of_the_helpers() {
+    let more = SPADE.replace("holds(Actor, spade)", "holds(Actor, spade), dry")
+        + "thing.bun.in = 'una'
+        action.clear = { when = 'tick > 190', then = 'dry', tell = 'The rain stops.' }
+        cast.pia.goal.tea = { want = 'holds(Me, bun)', when = 'tick > 30' }";
+    let story = Story::of(&cottage("dug(hall)", &more), 260, "");
+    assert_eq!(story.steps(), "give go clear give go dig");
+    assert!(story.says("wait a while, and then dig") && !story.says("can't both"));
+}
+
+#[test]
 fn no_plan_is_announced_in_front_of_an_adversary() {
     let announced = |relation: &str| {
         let more =

@@ -313,6 +313,13 @@ fn she_waits_for_a_time_however_it_is_written() {
 }
 
 #[test]
+fn a_time_that_was_too_far_off_to_plan_for_is_not_forgotten() {
+    let more = "cast.una.pace = 500\naction.buy = { typed = 'buy', needs = 'tick > 3700', then = 'fed(Actor)', tell = 'Mm.' }";
+    let story = Story::of(&cottage("fed(Me)", more), 3720, "");
+    assert_eq!(story.feelings(), "worried hopeful glad");
+}
+
+#[test]
 fn she_sees_to_another_goal_while_she_waits_and_gives_up_on_what_does_not_come() {
     let errand = "thing.cup.in = 'wood'\ncast.una.goal.cup = { want = 'holds(Me, cup)', importance = 20 }";
     let story = Story::of(

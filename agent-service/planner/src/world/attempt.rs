@@ -4,7 +4,7 @@ use troupe_logic::Term;
 use troupe_model::Definitions;
 
 use super::brief::Brief;
-use super::ground::TooLarge;
+use super::ground::{STEPS_FOR_A_SOLUTION, TooLarge};
 use super::missing;
 use super::round::{Means, Round};
 use crate::{Plan, Step};
@@ -38,7 +38,9 @@ impl Attempt {
             }
             let Round { means: Means { supply, has_spares }, grounder, .. } = &mut self.round;
             let own = brief.aims.iter().filter(|aim| aim.who == brief.me).map(|aim| &aim.want);
+            let before = grounder.relaxed.steps.get();
             let gaps = missing::gaps(grounder, brief, own);
+            work += (grounder.relaxed.steps.get() - before) / STEPS_FOR_A_SOLUTION;
             let makes = grounder.moves.iter().any(|next| next.step.made().next().is_some());
             let is_short = gaps.is_empty() || gaps.iter().any(|gap| gap.missing.parts().0 == missing::ENOUGH);
             let wants_spares = is_short || gaps.iter().any(|gap| gap.is_vague);

@@ -97,16 +97,7 @@ impl Branch {
     }
 
     pub fn with_query(mut self) -> Self {
-        // Far fewer things are in play than are of a class, so the solver starts from those.
-        let mut goals = self.goals.clone();
-        for (index, goal) in self.goals.iter().enumerate().filter(|(_, goal)| is_in_play(goal)) {
-            let is_class =
-                |other: &Term| other.parts().0 == "type" && other.args().first() == goal.args().first();
-            if let Some(class) = goals[..index].iter().rposition(is_class) {
-                goals[class..=index].rotate_right(1);
-            }
-        }
-        self.query = Query::new(Term::all(goals));
+        self.query = Query::new(Term::all(narrowest_first(&self.goals)));
         self
     }
 
@@ -318,6 +309,28 @@ impl Unfolder {
         self.counts.push(Definition { goal: counted.clone(), ways });
         Ok(copying.and(&Branch::recalled(self.named(&goal))))
     }
+}
+
+/// `goals`, with the tests of each argument's class straight after the goal that puts it in play, since far fewer
+/// things are in play than are of a class. An argument that has several such tests is chosen before any other.
+fn narrowest_first(goals: &[Term]) -> Vec<Term> {
+    fn is_class_test(goal: &Term, thing: &Term) -> bool {
+        match goal.parts() {
+            (";", either) => either.iter().all(|one| is_class_test(one, thing)),
+            (name, args) => {
+                name == "type" && args.first() == Some(thing) && args.iter().skip(1).all(Term::is_ground)
+            }
+        }
+    }
+    let mut sorted = goals.to_vec();
+    for choice in goals.iter().filter(|goal| is_in_play(goal)) {
+        let tests = Vec::from_iter(sorted.extract_if(.., |goal| is_class_test(goal, &choice.args()[0])));
+        let Some(at) = sorted.iter().position(|goal| goal == choice) else { continue };
+        sorted.remove(at);
+        let at = if tests.len() > 1 { 0 } else { at };
+        sorted.splice(at..at, [choice.clone()].into_iter().chain(tests));
+    }
+    sorted
 }
 
 fn names_any(condition: &Term, classes: &BTreeSet<Name>) -> bool {

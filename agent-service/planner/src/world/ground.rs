@@ -12,9 +12,13 @@ use super::rule::{Effects, MADE, Rule};
 use super::waits;
 use crate::{Conditions, Step};
 
-/// Past either of these, the problem is too large for a character to think through.
+/// Past any of these, the problem is too large for a character to think through.
 const MAX_FACTS: usize = 8192;
 const MAX_STEPS: usize = 20_000;
+const MAX_SOLVER_STEPS: usize = 8_000_000;
+
+/// This many of the solver's steps are as much work as one solution.
+pub(super) const STEPS_FOR_A_SOLUTION: usize = 32;
 
 /// The error of a grounding that has passed a limit.
 #[derive(Debug)]
@@ -121,11 +125,14 @@ impl Grounder {
 
     /// Tries one rule for one actor, and returns the work that it took.
     pub fn work(&mut self, brief: &Brief) -> Result<usize, TooLarge> {
+        let before = self.relaxed.steps.get();
         let work = match self.due.range(self.cursor..).next().or(self.due.first()) {
             Some(&pair) => self.reach(pair, brief),
             None => self.list(brief)?,
         };
-        if self.added > MAX_FACTS || self.moves.len() > MAX_STEPS { Err(TooLarge) } else { Ok(work) }
+        let steps = self.relaxed.steps.get();
+        let is_too_large = self.added > MAX_FACTS || self.moves.len() > MAX_STEPS || steps > MAX_SOLVER_STEPS;
+        if is_too_large { Err(TooLarge) } else { Ok(work + (steps - before) / STEPS_FOR_A_SOLUTION) }
     }
 
     /// The solutions of one pair, less those of an automatic action that is over for good.

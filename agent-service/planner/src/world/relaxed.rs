@@ -2,7 +2,7 @@
 //!
 //! Those facts can put two boxes inside each other, so a recursive rule is answered from a table.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_logic::{Bindings, Fact, Facts, Gauges, Knowledge, Name, Term};
@@ -19,6 +19,8 @@ const MAX_COUNTED: usize = 64;
 pub(super) struct Relaxed {
     pub unfolder: Unfolder,
     pub now: i64,
+    /// The solver's steps so far.
+    pub steps: Cell<usize>,
     facts: Facts,
     tables: RefCell<Tables>,
 }
@@ -33,7 +35,7 @@ struct Tables {
 
 impl Relaxed {
     pub fn new(unfolder: Unfolder, facts: Facts, now: i64) -> Self {
-        Self { unfolder, now, facts, tables: RefCell::default() }
+        Self { unfolder, now, steps: Cell::default(), facts, tables: RefCell::default() }
     }
 
     pub fn facts(&self) -> &Facts {
@@ -52,7 +54,9 @@ impl Relaxed {
     /// A query that runs out of steps has no solutions, as in a world.
     pub fn solutions(&self, branch: &Branch, given: &Bindings) -> Vec<Bindings> {
         let knowledge = Knowledge { theory: &self.unfolder.theory, facts: &self.facts, gauges: self };
-        knowledge.all(&branch.query, given).unwrap_or_default()
+        let (solutions, steps) = knowledge.all_counted(&branch.query, given);
+        self.steps.set(self.steps.get() + steps as usize);
+        solutions.unwrap_or_default()
     }
 
     /// The definition behind a `$derived` or `$count` goal, and each of its proofs.

@@ -21,7 +21,7 @@ pub(crate) struct Machine<'a, W = ()> {
     /// Linked lists of goals still to prove. Choices share their tails.
     goals: Vec<Goal<'a>>,
     choices: Vec<Choice<'a>>,
-    steps: u32,
+    pub steps: u32,
     pub budget: u32,
     /// Whether to pass over proofs that differ from an earlier one only in the value of a `_`.
     pub skips_repeats: bool,

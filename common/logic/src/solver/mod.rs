@@ -4,8 +4,6 @@ mod machine;
 mod store;
 mod watcher;
 
-use std::ops::ControlFlow;
-
 pub(crate) use machine::Machine;
 pub(crate) use store::{Store, Value, variable};
 pub(crate) use watcher::{Call, Watcher, Way};
@@ -70,22 +68,23 @@ impl<'a> Knowledge<'a> {
         if query.0.is_trivial {
             return Ok(has_values(query, given).then(|| given.clone()));
         }
-        let mut first = None;
-        self.each(query, given, |found| {
-            first = Some(found);
-            ControlFlow::Break(())
-        })?;
-        Ok(first)
+        let mut machine = Machine::new(*self, query, given);
+        machine.next()?.then(|| machine.bindings(query, given)).transpose()
     }
 
     /// One result for each proof, in the order found.
     pub fn all(&self, query: &Query, given: &Bindings) -> Result<Vec<Bindings>, ProofError> {
-        let mut all = Vec::new();
-        self.each(query, given, |found| {
-            all.push(found);
-            ControlFlow::Continue(())
-        })?;
-        Ok(all)
+        self.all_counted(query, given).0
+    }
+
+    /// The same, with the steps that it took.
+    pub fn all_counted(&self, query: &Query, given: &Bindings) -> (Result<Vec<Bindings>, ProofError>, u32) {
+        let mut machine = Machine::new(*self, query, given);
+        let proofs = std::iter::from_fn(|| match machine.next() {
+            Ok(is_found) => is_found.then(|| machine.bindings(query, given)),
+            Err(error) => Some(Err(error)),
+        });
+        (proofs.collect(), machine.steps)
     }
 
     /// Gives `take` each value that a proof gives `variable`, in the order first found and perhaps again later.
@@ -136,17 +135,6 @@ impl<'a> Knowledge<'a> {
     pub fn is_a(&self, thing: &Name, class: &str) -> bool {
         let kinds = self.facts.with_first("kind", 2, &thing.into()).iter();
         kinds.filter_map(|fact| fact.args()[1].as_atom()).any(|kind| self.theory.ontology.is_a(kind, class))
-    }
-
-    fn each(
-        &self,
-        query: &Query,
-        given: &Bindings,
-        mut take: impl FnMut(Bindings) -> ControlFlow<()>,
-    ) -> Result<(), ProofError> {
-        let mut machine = Machine::new(*self, query, given);
-        while machine.next()? && take(machine.bindings(query, given)?).is_continue() {}
-        Ok(())
     }
 }
 

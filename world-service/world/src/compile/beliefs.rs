@@ -6,6 +6,7 @@ use troupe_logic::{Fact, Predicate, Term};
 use troupe_model::Id;
 
 use super::CompiledPack;
+use super::planning::PrivateKnowledge;
 
 /// The most facts that a character is given of the places that it knows. A mind needs room for what it sees.
 const MAX_FAMILIAR: usize = 3072;
@@ -22,7 +23,15 @@ impl CompiledPack {
 
     /// What `who` believes at the start. Each fact is `familiar`, `told` or `private`, as `lease.proto` explains.
     pub(super) fn beliefs_of(&self, who: &Id) -> Vec<(&'static str, Term)> {
-        let Some(own) = self.planning.private.get(who) else { return Vec::new() };
+        // It has heard of whoever an action's needs name, so that a plan can go and look for them.
+        let open = self.schemas().iter().filter(|schema| !schema.is_secret && schema.timing.is_none());
+        let needed =
+            open.flat_map(|schema| schema.needs.conjuncts()).flat_map(Term::args).filter_map(Term::as_atom);
+        let (mut needed, nothing) =
+            (needed.filter(|id| self.entity(id).is_some()).peekable(), PrivateKnowledge::default());
+        let Some(own) = self.planning.private.get(who).or(needed.peek().map(|_| &nothing)) else {
+            return Vec::new();
+        };
         let start = self.planning.start.get_or_init(|| self.facts.iter().cloned().collect());
 
         // Whoever knows a place knows what is shut away or hidden there too. The places come first, then what is
@@ -55,7 +64,9 @@ impl CompiledPack {
         }
         familiar.truncate(MAX_FAMILIAR);
 
-        let named = own.facts.iter().flat_map(Term::args).filter_map(Term::as_atom);
+        let is_cast = |id: &&Id| start.has("kind", &[(*id).into(), Term::atom("character")]);
+        let named =
+            own.facts.iter().flat_map(Term::args).filter_map(Term::as_atom).chain(needed.filter(is_cast));
         let named: BTreeSet<&Id> = named.filter(|id| !listed.contains(id)).collect();
         let names =
             named.into_iter().flat_map(|id| start.about(id)).filter(|fact| NAMING.contains(&fact.name()));

@@ -24,8 +24,6 @@ pub(crate) struct Entity {
     pub names: Vec<Vec<String>>,
     pub look: Vec<(Query, String)>,
     pub known: Vec<(Query, String)>,
-    /// Whether narration never has to introduce it: it is the only thing of its name, and everybody knows of it.
-    pub is_familiar: bool,
     /// Facts about it at the start, each without its first argument.
     traits: Vec<Term>,
 }
@@ -119,7 +117,6 @@ pub(super) fn populate(compiler: &mut Compiler<'_>, spec: &WorldSpec) -> Compile
         }
         thing.spot.iter().for_each(|spot| all.stand(&path, id, thing.holder.as_ref(), spot));
     }
-    all.mark_familiar();
     all.occasions(&classes);
     all.check_crowding();
     for (index, text) in spec.facts.iter().enumerate() {
@@ -143,19 +140,6 @@ pub(super) struct EntityCompiler<'a, 'b> {
 impl EntityCompiler<'_, '_> {
     pub fn state<const N: usize>(&mut self, name: &str, args: [&Name; N]) {
         self.facts.insert(Fact::new(name, args.map(Term::from)));
-    }
-
-    fn mark_familiar(&mut self) {
-        let mut counts = BTreeMap::<String, usize>::new();
-        for entity in self.entities.values() {
-            *counts.entry(entity.noun.name.clone()).or_default() += 1;
-        }
-        for (id, thing) in self.spec.thing.iter().filter(|(_, thing)| !thing.known.is_empty()) {
-            if let Some(entity) = self.entities.get_mut(id) {
-                let is_common = thing.article.is_none() && entity.noun.article != Article::None;
-                entity.is_familiar = is_common && counts[&entity.noun.name] == 1;
-            }
-        }
     }
 
     fn start(&mut self) -> Id {
@@ -298,7 +282,7 @@ impl EntityCompiler<'_, '_> {
         }
         let (look, known) =
             (self.look(&path.key("look"), &spec.look), self.look(&path.key("known"), &spec.known));
-        Entity { noun, names, look, known, is_familiar: false, traits }
+        Entity { noun, names, look, known, traits }
     }
 
     fn look(&mut self, path: &KeyPath, passages: &[Short<Passage>]) -> Vec<(Query, String)> {

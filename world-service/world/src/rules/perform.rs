@@ -8,7 +8,6 @@ use troupe_logic::{Bindings, Name, Term};
 use troupe_model::text::{MAX_LINE_BYTES, clean, clean_name};
 use troupe_model::{Act, Changes, Epoch, Event, Id, Mood, OwnCommand, Signature, Trace, payload};
 
-use super::situation::Narrated;
 use super::{Runtime, Situation};
 use crate::compile::{Action, Case};
 use crate::spec::Doer;
@@ -342,7 +341,7 @@ impl Runtime {
             audience.extend(&newcomers);
             audience.sort();
             audience.dedup();
-            let text = tell.map_or_else(String::new, |tell| tell.tell(&Narrated(situation), None, &bindings));
+            let text = tell.map_or_else(String::new, |tell| tell.tell(&situation, None, &bindings));
             let named =
                 signature.params.iter().filter_map(|param| bindings.get(&param.name)?.as_atom()).chain(
                     involved.iter().filter(|_| signature.params.iter().any(|p| p.kind == ParamKind::Gesture)),
@@ -359,7 +358,7 @@ impl Runtime {
                 let own = if only_looks && reader == Some(player) {
                     String::new()
                 } else {
-                    template.tell(&Narrated(situation), Some(player), &bindings)
+                    template.tell(&situation, Some(player), &bindings)
                 };
                 let advice = action.target_advice.as_ref().filter(|_| target.as_ref() == Some(*player));
                 Some(((*player).clone(), advice.iter().fold(own, |own, advice| format!("{own} {advice}"))))

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use troupe_language::{Article, Noun, Nouns, Phrasebook, Pronoun};
+use troupe_language::{Noun, Nouns, Phrasebook, Pronoun};
 use troupe_logic::{Bindings, Gauges, Knowledge, Name, ProofError, Query, Term};
 use troupe_model::{Id, Tick};
 
@@ -80,21 +80,6 @@ impl<'a> Situation<'a> {
 
     pub fn phrasebook(&self) -> &'a Phrasebook {
         &self.compiled.definitions.phrasebook
-    }
-}
-
-/// The nouns with which an event is told. A familiar thing is "the kettle", even where a template has `{a Thing}`.
-pub(crate) struct Narrated<'a>(pub Situation<'a>);
-
-impl Nouns for Narrated<'_> {
-    fn noun(&self, id: &Id) -> Option<Noun> {
-        let noun = self.0.noun(id)?;
-        let is_familiar = self.0.compiled.entity(id).is_some_and(|entity| entity.is_familiar);
-        Some(if is_familiar { Noun { article: Article::The, ..noun } } else { noun })
-    }
-
-    fn pronoun(&self, id: &Id) -> Pronoun {
-        self.0.pronoun(id)
     }
 }
 

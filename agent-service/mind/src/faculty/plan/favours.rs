@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use troupe_logic::{Fact, Name, Term};
 use troupe_model::Id;
-use troupe_planner::{Aim, Brief, Plan, Step};
+use troupe_planner::{Aim, Brief, Plan, Stance, Step};
 
 use super::keys::PlanKeys;
 use super::{HeldPlan, Planning, traits};
@@ -35,6 +35,13 @@ impl HeldPlan {
     /// Whether it is a favour that `me` has asked.
     pub(super) fn is_asked_by(&self, me: &Id) -> bool {
         self.plan.author == *me && self.is_offered && self.plan.aims.is_empty()
+    }
+
+    /// Whether its author has yet to ask `who` for something, or asks only that. `who` weighs it against their own
+    /// plans on being asked, so it is no conflict.
+    pub(super) fn needs_favour_of(&self, who: &Id) -> bool {
+        let is_needed = self.plan.steps.iter().any(|step| helper(step, &self.plan.author) == Some(who));
+        is_needed && !self.is_draft && (!self.is_offered || self.plan.aims.is_empty())
     }
 
     /// The first person whom it needs, besides `me`.
@@ -75,13 +82,23 @@ impl Planning {
     /// Those whom it would ask a favour for `held`, wherever they are.
     fn askable<'a>(&self, cx: &Context<'a>, held: &HeldPlan) -> Vec<&'a Id> {
         let mut read = cx.persona.keys::<PlanKeys>().rules().flat_map(|rule| rule.when.term().conjuncts());
-        let asks = read.any(|goal| goal.parts().0 == FAVOUR);
-        if !asks || held.is_draft || held.is_yielding() || traits::is_independent(cx) {
+        if held.is_draft || !read.any(|goal| goal.parts().0 == FAVOUR) {
             return Vec::new();
         }
         let known: BTreeSet<&Id> = cx.facts().all("kind", 2).iter().filter_map(Fact::subject).collect();
         let others = known.into_iter().filter(|who| *who != cx.me && cx.is_a(who, "person"));
-        others.filter(|who| cx.relation(who) != "adversary" && !self.has_refused(who)).collect()
+        others.filter(|who| self.scruple(cx, held, who).is_none()).collect()
+    }
+
+    /// Why it would not ask `who` a favour for `held`.
+    pub(super) fn scruple(&self, cx: &Context<'_>, held: &HeldPlan, who: &Id) -> Option<&'static str> {
+        let scruples = [
+            (traits::is_independent(cx), "it has `independence`"),
+            (cx.relation(who) == "adversary", "they are adversaries"),
+            (self.has_refused(who), "it has been refused"),
+            (held.stances.get(who) == Some(&Stance::Meek), "it has given way to them"),
+        ];
+        scruples.into_iter().find_map(|(holds, why)| holds.then_some(why))
     }
 
     /// Those of them whom it can find, with whoever is here first.

@@ -8,8 +8,10 @@ use crate::cycle::Context;
 
 impl Planning {
     pub(super) fn measure(&self, cx: &Context<'_>, name: &Name) -> Option<Headway> {
-        if self.attained.contains_key(name) {
-            return Some(Headway::done());
+        if let Some((tick, was_planned)) = self.attained.get(name) {
+            let idle =
+                || format!("What it wants was so already at tick {tick}, before it had planned for it.");
+            return Some(if *was_planned { Headway::done() } else { Headway::new(Stage::Condition, idle()) });
         }
         let (_, goal, importance) = traits::goals(cx).find(|(other, ..)| *other == name)?;
         let verdicts = self.verdicts(cx, name);
@@ -24,11 +26,13 @@ impl Planning {
             });
         }
         // A plan that is stuck says what it lacks, which is more use than a search that is under way.
-        let nearness = match self.plans.iter().find(|held| held.pursues(cx.me, name)) {
+        let held = self.plans.iter().find(|held| held.pursues(cx.me, name));
+        let goal = held.filter(|held| held.is_blocked()).and_then(|held| held.plan.missing.first()).cloned();
+        let nearness = match held {
             None => 0,
             Some(held) if held.is_searching() => 1,
             Some(_) => 2,
         };
-        Some(Headway { nearness, ..Headway::new(Stage::Failed, why) })
+        Some(Headway { nearness, goal, ..Headway::new(Stage::Failed, why) })
     }
 }

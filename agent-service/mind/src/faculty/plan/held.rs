@@ -31,6 +31,8 @@ pub(super) struct HeldPlan {
     pub is_broken: bool,
     /// A digest of what was known at the last search, and when that was last compared.
     pub searched: (u64, Tick),
+    /// How many slices that search took.
+    pub slices: u32,
     /// The version that each other person has heard.
     pub known_to: BTreeMap<Id, u32>,
     pub is_offered: bool,

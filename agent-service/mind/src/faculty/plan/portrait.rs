@@ -5,6 +5,7 @@ use troupe_language::listed;
 use troupe_logic::{Knowledge, Name};
 use troupe_model::Id;
 use troupe_model::portrait::{Portrait, Verdict};
+use troupe_planner::CONSENT;
 
 use super::keys::PlanKeys;
 use super::talk::talk;
@@ -160,7 +161,7 @@ impl Planning {
             (Some((tick, _)), ..) => format!("It was attained at tick {tick}."),
             _ if importance <= 0 => "Its importance is 0.".into(),
             (_, Some(unmet), _) => format!("It is not wanted just now, because {unmet}."),
-            (_, _, Some(held)) => format!("It is pursued by {}", standing(cx, &self.knowledge, held)),
+            (_, _, Some(held)) => format!("It is pursued by {}", standing(cx, self, held)),
             _ => "It is wanted and has no plan yet. Goals are planned for one at a time, the most important first.".into(),
         })
     }
@@ -169,23 +170,28 @@ impl Planning {
         self.plans.iter().find_map(|held| {
             let step =
                 held.plan.steps.iter().find(|step| step.actor == *cx.me && step.act.name() == Some(act))?;
-            Some(format!("`{}` is a step of {}", brief(&step.act), standing(cx, &self.knowledge, held)))
+            Some(format!("`{}` is a step of {}", brief(&step.act), standing(cx, self, held)))
         })
     }
 }
 
 /// The end of a sentence that names a plan and says what holds it up.
-fn standing(cx: &Context<'_>, known: &super::knowledge::Knowledge, held: &HeldPlan) -> String {
+fn standing(cx: &Context<'_>, planning: &Planning, held: &HeldPlan) -> String {
     let plan = &held.plan;
     let how = match plan.ready(cx.me) {
         _ if held.is_searching() => "is still being searched for".into(),
         _ if !plan.is_complete && !plan.missing.is_empty() => {
             let missing: Vec<String> = plan.missing.iter().map(|fact| format!("`{}`", brief(fact))).collect();
-            let words = gist(cx, known, held, None);
-            format!(
-                "is stuck. It would say \"{words}\". Logic: nothing can make {} true",
-                listed(&missing, "and")
-            )
+            let words = gist(cx, &planning.knowledge, held, None);
+            let unasked = plan.missing.iter().find_map(|missing| {
+                let needed = missing.args().first()?.as_atom()?;
+                let consenter = (missing.parts().0 == CONSENT).then_some(needed);
+                let who = consenter.or(cx.beliefs.holders(needed).find(|who| cx.is_a(who, "person")))?;
+                let why = planning.scruple(cx, held, who).filter(|_| who != cx.me)?;
+                Some(format!(" It will not ask {}, because {why}.", cx.beliefs.called(who)))
+            });
+            let (unasked, missing) = (unasked.unwrap_or_default(), listed(&missing, "and"));
+            format!("is stuck. It would say \"{words}\".{unasked} Logic: nothing can make {missing} true")
         }
         _ if !plan.is_complete => "is stuck".into(),
         _ if held.is_broken => "has been broken by what has happened since".into(),

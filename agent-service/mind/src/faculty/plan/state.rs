@@ -138,7 +138,9 @@ impl Planning {
                 && held.is_sound()
                 && other.is_intended()
                 && !other.is_own(me)
-                && !talk(cx).owes(&theirs.author, "revision");
+                && !talk(cx).owes(&theirs.author, "revision")
+                && !held.needs_favour_of(&theirs.author)
+                && !other.needs_favour_of(me);
             state.add(
                 is_live && (plan.threatens(theirs) || theirs.threatens(plan)),
                 "conflict",

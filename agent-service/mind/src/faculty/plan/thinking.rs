@@ -16,8 +16,12 @@ use crate::cycle::Context;
 /// The least time that thinking takes, so that it can be seen.
 const THINKING_TICKS: u64 = 5;
 
-/// How often it looks whether anything has changed for a plan that is stuck.
+/// How often it looks whether anything has changed for a plan that is stuck, or longer after a long search.
 const RECHECK_TICKS: u64 = 10;
+const RECHECK_TICKS_FOR_A_SLICE: u64 = 3;
+
+/// A stuck plan is tried this often even if nothing has changed, since a time may have come within the planner's sight.
+const RETRY_TICKS: u64 = 1800;
 
 /// How long it leaves a refused act out of its plans.
 const REFUSED_TICKS: u64 = 120;
@@ -65,7 +69,8 @@ impl Job {
 impl Planning {
     pub(super) fn think(&mut self, cx: &Context<'_>, changes: &mut Changes<'_>) {
         let is_stuck = |held: &&HeldPlan| {
-            held.is_modifiable && held.is_blocked() && cx.now.since(held.searched.1) >= RECHECK_TICKS
+            let rest = RECHECK_TICKS.max(RECHECK_TICKS_FOR_A_SLICE * u64::from(held.slices));
+            held.is_modifiable && held.is_blocked() && cx.now.since(held.searched.1) >= rest
         };
         let next =
             self.plans.iter().find(|held| held.is_searching()).or_else(|| self.plans.iter().find(is_stuck));
@@ -85,7 +90,7 @@ impl Planning {
             job.work(cx);
         }
         let has_been_seen = |began: Tick| began.max(talk(cx).own_until) + THINKING_TICKS <= cx.now;
-        let Some(Job { plan, brief, result: Some(mut found), looks_for, .. }) =
+        let Some(Job { plan, brief, result: Some(mut found), looks_for, slices, .. }) =
             self.job.take_if(|job| job.result.is_some() && job.began.is_none_or(has_been_seen))
         else {
             return false;
@@ -94,6 +99,9 @@ impl Planning {
         let works = |facts| found.flaw(cx.me, facts).is_none();
         if found.is_complete && brief.me == *cx.me && works(&brief.facts) && !works(cx.facts()) {
             return false;
+        }
+        if let Some(held) = self.get_mut(&plan) {
+            held.slices = slices;
         }
         let mut sought = None;
         match looks_for {
@@ -131,6 +139,7 @@ impl Planning {
             &brief.others,
             &brief.refused,
             helpers,
+            cx.now.0 / RETRY_TICKS,
         ))
         .unwrap_or_default()]);
         let (before, _) = std::mem::replace(&mut self.get_mut(id)?.searched, (known, cx.now));

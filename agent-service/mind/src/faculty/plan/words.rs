@@ -151,7 +151,13 @@ impl Speaker<'_, '_> {
         let is_leg =
             |step: &Step, next: &Step| step.actor == *self.cx.me && step.act.name() == next.act.name();
         let named = asked.chunk_by(|step, next| is_leg(step, next)).filter_map(|legs| legs.last());
-        listed(&Vec::from_iter(named.filter_map(|step| self.deed(step, None, 1))), "and")
+        let deeds = Vec::from_iter(named.filter_map(|step| self.deed(step, None, 1)));
+        let merged = deeds.chunk_by(|deed, next| deed == next).map(|like| match like {
+            [deed] => deed.clone(),
+            [deed, _] => self.book.plan_twice(deed),
+            _ => self.book.plan_several_times(&like[0]),
+        });
+        listed(&Vec::from_iter(merged), "and")
     }
 
     /// In a plan of its own, another's step is one that it means to ask for.
@@ -163,8 +169,9 @@ impl Speaker<'_, '_> {
     fn steps(&self, plan: &Plan, is_bare: bool) -> String {
         let is_told = |step: &Step| !step.is_awaited || step.after > 0;
         // Where the order allows it, whoever has least left to do is told of first.
-        let mut left: Vec<usize> =
-            (0..plan.steps.len()).filter(|index| is_told(&plan.steps[*index])).collect();
+        let mut left: Vec<usize> = (0..plan.steps.len())
+            .filter(|index| is_told(&plan.steps[*index]) || plan.steps[*index].is_automatic())
+            .collect();
         let mut steps: Vec<&Step> = Vec::new();
         while !left.is_empty() {
             let is_free =
@@ -179,6 +186,7 @@ impl Speaker<'_, '_> {
             let next = next.unwrap_or(0);
             steps.push(&plan.steps[left.remove(next)]);
         }
+        steps.retain(|step| is_told(step));
         // Like steps are told once.
         let deeds = steps.iter().enumerate().filter_map(|(index, step)| {
             let like = like_steps(&steps, step);
