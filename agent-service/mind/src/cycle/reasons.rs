@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 
 use troupe_language::{listed, spaced};
-use troupe_logic::{Bindings, Knowledge, Name, Query, Term, Use, uses};
+use troupe_logic::{Bindings, Knowledge, Query, Term, Use, uses};
 use troupe_model::reason::with_logic;
 use troupe_model::{Step, payload};
 use troupe_vocabulary::grounds::{Ground, all_of, grounds, named};
 use troupe_vocabulary::typed;
 
-use super::choice::is_routine;
 use super::{Choice, Context};
 use crate::memory::Stimulus;
 
@@ -106,27 +105,6 @@ pub(crate) fn unmet_in(
 /// A behaviour's name in quotes, as its author wrote it but for underscores.
 pub(crate) fn quoted(name: &str) -> String {
     ["\"", &spaced(name), "\""].concat()
-}
-
-/// What an author would call the behaviour with this id: `the thread "water the pony"`.
-pub(crate) fn described(cx: &Context<'_>, id: &Name) -> String {
-    let mut parts = id.trim_start_matches("own.").split('.');
-    let (table, name) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
-    match table {
-        _ if is_routine(cx, id) => "the daily routine".into(),
-        "thread" | "response" | "behaviour" | "reading" => format!("the {table} {}", quoted(name)),
-        "state" => format!("the interaction {}", quoted(name)),
-        "social" => format!("the social rule {}", quoted(name)),
-        "voice" => format!("a line of the class {}", quoted(name)),
-        "duty" => "the work of a duty".into(),
-        "plan" => "a step of a plan".into(),
-        "game" => "a move in a game".into(),
-        "problem" => format!("a hint for {}", quoted(name)),
-        "hint" => "the following of a hint".into(),
-        "learning" | "lesson" => "a lesson".into(),
-        "talk" | "news" | "occasion" => "something that it had to say".into(),
-        _ => quoted(&id.replace('.', " ")),
-    }
 }
 
 /// What has set off `choice`, as clauses: the goals of its condition that hold, and the mood that suits it. Goals that

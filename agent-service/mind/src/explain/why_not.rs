@@ -17,8 +17,9 @@ use crate::cycle::Context;
 use crate::cycle::agenda::{THRESHOLD, TOO_WEAK};
 use crate::cycle::cached;
 use crate::cycle::choice;
-use crate::cycle::reasons::{brief, described, unmet};
+use crate::cycle::reasons::{brief, unmet};
 use crate::faculty::Faculty;
+use crate::faculty::described;
 
 /// How many members of a class are looked at, and how many different verdicts are given.
 const MAX_TRIED: usize = 256;

@@ -10,7 +10,7 @@ use troupe_model::{Answer, Behaviour, Demand, Dice, Event, Id, Mood, Question, T
 
 use super::MindSpec;
 use crate::character::{KeySet, Persona};
-use crate::cycle::{Agenda, Context, Outlook};
+use crate::cycle::{Agenda, Context, Outlook, Proposal};
 use crate::memory::{Conversation, Exchange, Opinion, Shared, Stimulus};
 
 /// One source of a character's behaviour. Only `name`, `period` and `propose` are required.
@@ -116,6 +116,11 @@ pub trait Faculty: Send {
 
     /// Puts what it would like to start on the agenda.
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>);
+
+    /// A reason for the proposal that has won, if it costs too much to word for every proposal.
+    fn full_reason(&self, _cx: &Context<'_>, _proposal: &Proposal) -> Option<String> {
+        None
+    }
 
     /// Whether it is in the middle of something for which the daily routine must wait. `has_led` is whether it was the
     /// last to take the character to another place.

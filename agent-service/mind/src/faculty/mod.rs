@@ -21,6 +21,7 @@ mod response;
 mod talk;
 mod thread;
 
+pub(crate) use common::naming::described;
 pub use contract::{Faculty, Upshot};
 pub(crate) use contract::{read_section, upshots};
 pub use format::{MindFormat, MindSpec};

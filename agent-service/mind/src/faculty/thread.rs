@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use troupe_language::spaced;
 use troupe_logic::{Name, Term};
 use troupe_model::portrait::Candidate;
 use troupe_model::reason::with_logic;
@@ -13,13 +14,13 @@ use troupe_model::{Behaviour, Tick};
 use troupe_vocabulary::BehaviourSpec;
 use troupe_vocabulary::grounds::all_of;
 
-use super::Faculty;
+use super::{Faculty, described};
 use crate::character::persona::own_table;
 use crate::character::{KeySet, Keys, Persona, Table};
 use crate::cycle::agenda::PREFERRED;
 use crate::cycle::cached;
 use crate::cycle::choice;
-use crate::cycle::reasons::{causes, described};
+use crate::cycle::reasons::causes;
 use crate::cycle::{Agenda, Choice, Context, Proposal, Rank};
 
 /// The most energy that waiting can give a thread: enough to get a turn among ordinary ones, and
@@ -98,6 +99,10 @@ impl Faculty for Thread {
         let is_thread = behaviour.id.trim_start_matches("own.").starts_with("thread.");
         (is_thread && proposed.iter().any(|other| other.faculty == self.name()))
             .then(|| "only the most pressing threads are proposed, and it is not yet among them".into())
+    }
+
+    fn full_reason(&self, cx: &Context<'_>, proposal: &Proposal) -> Option<String> {
+        Some(reason(cx, &proposal.choice, &proposal.mark))
     }
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
@@ -181,7 +186,8 @@ impl<'a> Waiting<'a> {
     fn proposal(&self, cx: &Context<'_>, mark: &Term) -> Option<Proposal> {
         let bindings = cached::prove_of_me(cx, &self.thread.when)?;
         let choice = Choice { behaviour: self.thread.clone(), bindings };
-        let reason = reason(cx, &choice, mark);
+        let sentence = ["The thread \"", &spaced(self.thread.name()), "\" is ready to start"].concat();
+        let reason = with_logic(&sentence, &self.thread.id);
         Some(Proposal { choice, answers: None, fit: self.fit, mark: mark.clone(), reason })
     }
 }

@@ -66,6 +66,13 @@ impl Mind {
                 (agenda.winner(), agenda);
             let answerable =
                 !questions.is_empty() || candidates.iter().any(|candidate| candidate.rank > Rank::Free);
+            if let Some(Candidate { faculty, kind: CandidateKind::New(proposal), .. }) =
+                winner.map(|index| &mut candidates[index])
+                && let Some(own) = self.faculties.iter().find(|own| own.name() == *faculty)
+                && let Some(reason) = own.full_reason(&cx, proposal)
+            {
+                proposal.reason = reason;
+            }
             let chosen = winner.map(|index| candidates[index].clone());
             let mut step = chosen.and_then(|chosen| self.step(&cx, chosen, &outlook, &streams, pass));
             let waiting = step.take_if(|step| step.turn.is_some());

@@ -7,8 +7,8 @@ use super::{Mind, Note};
 use crate::cycle::agenda::Candidate;
 use crate::cycle::choice::is_routine;
 use crate::cycle::executor::Run;
-use crate::cycle::reasons::described;
 use crate::cycle::{Agenda, Context};
+use crate::faculty::described;
 
 const ON_AN_OUTING: &str = "the routine waits for what is taking the character elsewhere";
 
