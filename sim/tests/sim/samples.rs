@@ -88,6 +88,11 @@ fn the_rescue_passes_its_story_tests() {
 }
 
 #[test]
+fn the_halt_passes_its_story_tests() {
+    passes_its_story_tests("halt");
+}
+
+#[test]
 fn the_town_passes_its_story_tests() {
     passes_its_story_tests("town");
 }
@@ -104,6 +109,7 @@ fn every_sample_character_can_walk_into_every_sample_world() {
         [
             "bakery",
             "cafe",
+            "halt",
             "manor",
             "museum",
             "office",
