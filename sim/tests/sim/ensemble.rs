@@ -127,11 +127,14 @@ fn whoever_is_thwarted_has_it_out_before_a_thread_walks_them_off() {
         goal.lunch = {{ want = 'fed(Me)', importance = 90 }}
         thread.sulk = {{ when = 'holds(Who, bun), Who \\= Me', binding = 90, rest = 9000, do = 'go out' }}"
     );
-    let story = story(&world, 90, "1 ada wait\n14 ada take bun");
-    let shown = story.iter().filter(|event| event.actor.as_deref() == Some("nan") && event.tick.0 >= 14);
-    let shown: Vec<_> =
-        shown.filter(|event| event.act != "think").map(|event| event.act.as_str()).take(3).collect();
-    assert_eq!(shown, ["express", "say", "go"]);
+    // Unless she is independent, she asks for the bun before she goes.
+    for (more, next) in [("\nindependence = true", "go"), ("", "request")] {
+        let story = story(&format!("{world}{more}"), 90, "1 ada wait\n14 ada take bun");
+        let shown = story.iter().filter(|event| event.actor.as_deref() == Some("nan") && event.tick.0 >= 14);
+        let shown: Vec<_> =
+            shown.filter(|event| event.act != "think").map(|event| event.act.as_str()).take(3).collect();
+        assert_eq!(shown, ["express", "say", next]);
+    }
 }
 
 #[test]

@@ -143,6 +143,12 @@ impl Brief {
             && self.habit.last().is_some_and(|last| last.act == step.act)
             && self.others(&[Stance::Fair]).any(|other| other.who == step.actor);
         let favours = step.parties().filter(|who| self.helpers.contains(who)).count() as u32;
-        usual - 3 * u32::from(is_familiar) + imposition + SHIRKING * u32::from(is_shirked) + ASKING * favours
+        // An action that was written for putting a thing somewhere beats merely setting it down.
+        let makeshift = u32::from(matches!(step.act.parts().0, "drop" | "put"));
+        usual - 3 * u32::from(is_familiar)
+            + imposition
+            + makeshift
+            + SHIRKING * u32::from(is_shirked)
+            + ASKING * favours
     }
 }

@@ -15,7 +15,7 @@ use crate::{Conditions, Step};
 /// Past any of these, the problem is too large for a character to think through.
 const MAX_FACTS: usize = 8192;
 const MAX_STEPS: usize = 20_000;
-const MAX_SOLVER_STEPS: usize = 8_000_000;
+const MAX_SOLVER_STEPS: usize = 30_000_000;
 
 /// This many of the solver's steps are as much work as one solution.
 pub(super) const STEPS_FOR_A_SOLUTION: usize = 32;

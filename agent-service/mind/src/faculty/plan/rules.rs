@@ -47,6 +47,11 @@ impl Planning {
         });
         let Some((rule, key, found)) = first else { return false };
 
+        // It finishes what it was saying, such as a reproach, before it asks a favour.
+        let is_asking = rule.speech.is_some() && self.plans.iter().any(|held| held.is_favour);
+        if is_asking && agenda.has_begun(|mark| mark.parts().0 == "rule") {
+            return true;
+        }
         let is_obliged = talk(cx).obligations.iter().any(|owed| owed.debtor == *cx.me);
         if rule.speech.is_some() || !(rule.steps.is_empty() || rule.is_aside) {
             let deference = deference(cx);
