@@ -107,7 +107,11 @@ impl DryRun {
                 let spec = &loaded.tests[name];
                 let test = tests.values().find_map(|test| test.alike(spec));
                 let test = test.map_or_else(|| StoryTest::load(request, spec), Ok)?;
-                test.run_covered(setting.seed, name, &mut coverage);
+                let fault = test.run_covered(setting.seed, name, &mut coverage).fault;
+                coverage.keep_troubles(
+                    fault.map(|fault| format!("the test \"{name}\" fails: {fault}")),
+                    &setting,
+                );
                 tests.insert(name.clone(), test);
                 continue;
             }

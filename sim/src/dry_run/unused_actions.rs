@@ -11,9 +11,9 @@ use super::pieces::{Kind, own_line};
 
 /// One sentence for each such action that the pack wrote.
 pub(super) fn unused_actions(loaded: &LoadedPack, record: &Record) -> Vec<String> {
-    let stuck = record
-        .nearest()
-        .filter(|miss| record.piece.kind == Kind::Goal && miss.headway.stage == Stage::Failed);
+    let stuck = record.nearest().filter(|miss| {
+        record.piece.kind == Kind::Goal && miss.headway.stage == Stage::Failed && !miss.is_unknown
+    });
     let Some(missing) = stuck.and_then(|miss| miss.headway.goal.as_ref()) else { return Vec::new() };
     let supplies = |effect: &Term| match (effect.parts(), missing.parts()) {
         (("new", [_, made]), ("type", [_, class])) => made == class,

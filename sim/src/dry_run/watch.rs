@@ -125,7 +125,7 @@ impl Coverage {
         self.keep_troubles(sim.fault().map(String::from), setting);
     }
 
-    fn keep_troubles(&mut self, troubles: impl IntoIterator<Item = String>, setting: &Setting) {
+    pub(super) fn keep_troubles(&mut self, troubles: impl IntoIterator<Item = String>, setting: &Setting) {
         for trouble in troubles.into_iter().take(MAX_TROUBLES.saturating_sub(self.troubles.len())) {
             self.troubles.entry(trouble).or_insert_with(|| setting.clone());
         }
@@ -185,7 +185,11 @@ impl Coverage {
         headway: Headway,
     ) {
         let is_plain = |goal: &&Term| matches!(uses(goal)[..], [Use::Goal(only)] if only == *goal);
-        let goal = headway.goal.as_ref().filter(is_plain).filter(|_| headway.stage == Stage::Condition);
+        let goal = headway
+            .goal
+            .as_ref()
+            .filter(is_plain)
+            .filter(|_| matches!(headway.stage, Stage::Condition | Stage::Failed));
         let is_unknown = who.is_some() && goal.is_some_and(|goal| moment.holds(&Query::new(goal.clone())));
         // A piece that is its to do, and that fails, has a warning of its own.
         let piece = &self.records[record].piece;

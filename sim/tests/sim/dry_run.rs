@@ -457,3 +457,18 @@ fn a_goal_that_needs_no_plan() {
         &["was so already at tick"],
     );
 }
+
+#[test]
+fn a_goal_that_lacks_what_is_true_and_a_test_that_fails() {
+    check(
+        "cast.una.goal.g.want = 'fed(Me)' # here
+        cast.una.knows.places = 'store'
+        thing.pump = { is = 'fixture', in = 'store' }
+        action.oil = { when = 'tick > 3', plan = false, in = 'store', then = 'oiled(pump)', tell = 'Drip.' }
+        action.fill = { typed = 'fill', needs = 'oiled(pump)', then = 'fed(Actor)', tell = 'Splash.' }",
+        &["It is true in the world, but \"una\" has not seen it or been told."],
+    );
+    let more = "thread.hum = { when = 'fear > 95', say = 'Hm.' }\ncast.una = {}\ntest.t = { ticks = 5, must = 'Hm.' }";
+    let (_, warnings) = play(&format!("{TWO_ROOMS}{more}"), &SHORT);
+    assert!(warnings.iter().any(|warning| warning.contains("T0704 the test \"t\" fails")), "{warnings:#?}");
+}

@@ -135,3 +135,30 @@ fn a_rival_who_takes_what_she_needs_meanwhile_angers_her() {
         assert!(story.feelings() == "hopeful angry", "{tick}");
     }
 }
+
+#[test]
+fn word_of_a_thing_whose_state_she_lacks_sends_her_to_look() {
+    let more = "thing.pump = { is = 'fixture', in = 'shop' }
+        action.oil = { typed = 'oil {Thing:thing}', plan = false, then = 'oiled(Thing)', tell = '{actor} {oil} {Thing}.' }
+        action.fill = { typed = 'fill', in = 'shop', needs = 'oiled(pump)', then = 'fed(Actor)', tell = 'Splash.' }";
+    let steps = |script: &str| Story::of(&cottage("fed(Me)", more), 90, script).steps();
+    let oiling = "20 ada east\n22 ada oil pump\n24 ada west\n";
+    let telling = "30 ada say Una, I oiled the pump";
+    assert_eq!([oiling, &format!("{oiling}{telling}"), telling].map(steps), ["", "go fill", "go"]);
+}
+
+#[test]
+fn a_favour_is_done_in_the_middle_of_a_chat_and_a_planner_has_no_time_for_one() {
+    let anywhere = SPADE.replace("in = \"hall\", ", "");
+    let chats = |who: &str, with: &str| {
+        format!(
+            "{anywhere}cast.pia.in = 'wood'\ncast.una.in = 'wood'\nscenario.s.b = {{ at = 8, direct.{who} = 'do invite with {with}' }}"
+        )
+    };
+    let story = Story::of(&cottage("dug(hall)", &chats("pia", "olaf")), 70, "");
+    assert!(story.count("request") == 1 && story.first("give").tick.since(story.first("request").tick) < 15);
+    // She has never seen the hall, and still believes that she has dug it.
+    assert_eq!(story.count("dig"), 1);
+    let story = Story::of(&cottage("dug(hall)", &chats("pia", "una")), 70, "");
+    assert!(story.first("decline").actor.as_deref() == Some("una") && story.count("dig") == 1);
+}

@@ -363,3 +363,14 @@ fn a_host_who_is_at_the_place_already_stays_when_the_occasion_begins() {
         assert!(story.iter().all(|event| event.act != "go"), "seed {seed}");
     }
 }
+
+#[test]
+fn a_role_is_a_post_only_for_somebody_who_has_no_routine() {
+    let world = pack(
+        "day = {}\nplace = { shop = {}, pub = {} }\nstart = 'shop'\nthread.yawn = { role = 'clerk', say = '*yawns' }
+        cast = { una.role = 'clerk', olaf = { role = 'clerk', routine.work = 'shop' } }",
+    );
+    let (sim, query) = (played(&world, 1, 2, "").0, "on_duty(Who, evening, pub)".parse::<Query>().unwrap());
+    let proofs = sim.prove(&world.compiled.definitions.theory, &query).unwrap();
+    assert_eq!(Vec::from_iter(proofs.iter().map(|proof| proof.get("Who").unwrap().to_string())), ["una"]);
+}

@@ -258,6 +258,10 @@ impl<'a> Agenda<'a> {
         self.runs.iter().any(|run| run.behaviour == *behaviour)
     }
 
+    pub fn is_in_interaction(&self) -> bool {
+        self.runs.iter().any(Run::is_engaged)
+    }
+
     /// Whether a behaviour of the faculty that is proposing, with such a mark, has begun and not ended.
     pub fn has_begun(&self, is_such: impl Fn(&Term) -> bool) -> bool {
         self.runs.iter().any(|run| run.faculty == self.faculty && is_such(&run.mark))

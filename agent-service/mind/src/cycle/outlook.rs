@@ -9,6 +9,8 @@ pub struct Outlook {
     pub wants: Vec<String>,
     /// The acts that it means to do, in order. A journey is `go_to(Goal)`.
     pub steps: Vec<Term>,
+    /// It has a plan in hand, and so no time for another character's invitation.
+    pub is_occupied: bool,
     /// How it usually treats what others want.
     pub stance: Stance,
 }

@@ -196,7 +196,9 @@ impl Faculty for Interaction {
             let who = choice.bindings.get("Who");
             let is_snubbed =
                 || who.and_then(Term::as_atom).is_some_and(|who| talk::snubbed_for(cx, who).is_some());
-            if name == ACCEPT && (cx.is_late_host() || is_snubbed()) {
+            let is_occupied = agenda.outlook.is_occupied
+                && who.and_then(Term::as_atom).is_some_and(|who| !cx.is_a(who, "player"));
+            if name == ACCEPT && (cx.is_late_host() || is_occupied || is_snubbed()) {
                 continue;
             }
             let from =

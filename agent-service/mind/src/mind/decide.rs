@@ -221,7 +221,8 @@ impl Mind {
 
     fn build_agenda<'a>(&'a self, cx: &Context<'a>, streams: &Streams, dice: &'a mut Dice) -> Agenda<'a> {
         let mut agenda = Agenda::new(cx, &self.cycle.drives, &self.cycle.runs, streams, dice);
-        if cx.conversations.partner.is_some() || cx.stimuli.iter().any(|stimulus| stimulus.meaning.is_some())
+        if cx.conversations.partner.is_some()
+            || cx.stimuli.iter().any(|stimulus| stimulus.meaning.is_some() || stimulus.is("offer"))
         {
             agenda.outlook = self.outlook(cx);
         }

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 
 use troupe_logic::{Fact, Name, Term};
 use troupe_model::Id;
-use troupe_planner::{Aim, Brief, Plan, Stance, Step};
+use troupe_planner::{Brief, Plan, Stance, Step};
 
+use super::hearsay::with_aim;
 use super::keys::PlanKeys;
 use super::{HeldPlan, Planning, traits};
 use crate::cycle::Context;
@@ -174,8 +175,6 @@ impl Planning {
         let (place, places) = (Term::var("Place"), Term::list(places.into_iter().map(Term::from)));
         let want =
             Term::all([Term::new("member", [place.clone(), places]), Term::new("in", [cx.me.into(), place])]);
-        let aims = brief.aims.iter().map(|aim| Aim { want: want.clone(), ..aim.clone() }).collect();
-        let schemas = brief.schemas.iter().filter(|schema| schema.timing.is_none()).cloned().collect();
-        Some(Brief { aims, schemas, helpers: Vec::new(), ..brief })
+        Some(with_aim(brief, &want))
     }
 }

@@ -53,9 +53,11 @@ pub(super) struct HeldPlan {
     pub is_favour: bool,
     /// Its next helper has agreed to hand something over.
     pub is_promised: bool,
-    /// The person whom it only goes to look for, and the places where that has been tried.
+    /// Who or what it only goes to look for, and the places where that has been tried.
     pub sought: Option<Id>,
     pub looked_in: BTreeSet<Id>,
+    /// When it last went to see a thing of which it had been told.
+    pub looked: Tick,
     /// Its automatic steps whose conditions hold, each with the tick by which it should have happened.
     pub expected: Vec<(Term, Tick)>,
     /// The automatic steps that did not happen when they should have.
@@ -163,6 +165,19 @@ impl Planning {
             |held: &&HeldPlan| (!held.is_waiting, held.plan.aims.iter().map(|aim| aim.importance).max());
         let own = self.plans.iter().rev().filter(|held| held.is_own(cx.me) && held.plan.is_complete);
         self.plans.iter().find(|held| held.commits(cx.me)).or_else(|| own.max_by_key(importance))
+    }
+
+    /// The plans that it is working out or means to carry out. Those that are stuck or give way are not among them.
+    pub(super) fn in_hand<'a>(&'a self, cx: &'a Context<'_>) -> impl Iterator<Item = &'a HeldPlan> {
+        let own = self.plans.iter().filter(|held| held.is_own(cx.me) || held.commits(cx.me));
+        own.filter(|held| held.is_searching() || (held.plan.is_complete && !held.is_yielding()))
+    }
+
+    /// Whether it has agreed to do somebody a favour, which it will break off a chat to do.
+    pub(super) fn owes_favour(&self, cx: &Context<'_>) -> bool {
+        self.plans.iter().any(|held| {
+            (held.is_agreed() || held.is_frozen) && held.plan.author != *cx.me && held.needs_favour_of(cx.me)
+        })
     }
 
     /// A primitive that names a plan which is gone does nothing.

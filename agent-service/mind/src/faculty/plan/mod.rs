@@ -7,6 +7,7 @@
 mod emotion;
 mod favours;
 mod headway;
+mod hearsay;
 mod held;
 mod keys;
 mod knowledge;
@@ -117,13 +118,13 @@ impl Planning {
             cx.bindings(),
         );
         let reason = reasons::step_reason(cx, held);
-        agenda.propose(Proposal {
-            choice,
-            answers: None,
-            fit: STEP_FIT,
-            mark: Term::new("step", [step.act.clone()]),
-            reason,
-        });
+        let mark = Term::new("step", [step.act.clone()]);
+        let proposal = Proposal { choice, answers: None, fit: STEP_FIT, mark, reason };
+        if agenda.is_in_interaction() && self.owes_favour(cx) {
+            agenda.propose_answer(proposal);
+        } else {
+            agenda.propose(proposal);
+        }
         Some(())
     }
 }
@@ -215,15 +216,12 @@ impl Faculty for Planning {
 
     /// From when it thinks of a plan until the plan is done or stuck, but for a long wait.
     fn has_errand(&self, cx: &Context<'_>, _: &Agenda<'_>, _: bool) -> bool {
-        let is_live = |held: &HeldPlan| {
-            held.plan.is_complete && !held.is_yielding() && !(held.is_waiting && held.has_long_wait())
-        };
-        let mut own = self.plans.iter().filter(|held| held.is_own(cx.me) || held.commits(cx.me));
-        own.any(|held| held.is_searching() || is_live(held))
+        self.in_hand(cx).any(|held| !(held.is_waiting && held.has_long_wait()))
     }
 
     fn disclose(&self, cx: &Context<'_>, outlook: &mut Outlook) {
         outlook.stance = traits::usual_stance(cx);
+        outlook.is_occupied |= self.in_hand(cx).any(|held| !held.is_waiting);
         let mut wanted: Vec<_> = self.wanted(cx).collect();
         wanted.sort_by_key(|(_, importance)| -importance);
         let goals = &cx.persona.keys::<PlanKeys>().goals;

@@ -22,7 +22,12 @@ fn has_stand_in(fact: &Fact) -> bool {
 
 /// `rest` is the plan without `step`, and with all that can be identified.
 pub(super) fn unconfirmed(cx: &Context<'_>, step: &Step, rest: &Plan) -> Unconfirmed {
-    let is_unseen = |id: &Id| !cx.beliefs.in_view().contains(id) && cx.facts().value("kind", id).is_some();
+    // Facts about a word that is no entity reach everybody. A word of which it knows nothing may be an entity.
+    let may_be_entity = |id: &Id| {
+        cx.facts().about(id).next().is_none()
+            || cx.facts().about(id).any(|fact| matches!(fact.name(), "kind" | "called"))
+    };
+    let is_unseen = |id: &Id| !cx.beliefs.in_view().contains(id) && may_be_entity(id);
     let mut found = Unconfirmed::default();
     let mut note = |is_unseen: bool, upshot: Upshot| match is_unseen {
         true => found.unseen.push(upshot),

@@ -79,7 +79,7 @@ impl Planning {
         let reason = self.rule_reason(cx, knowledge, rule, &found);
         let (choice, mark) = (self.choice(cx, rule, found), Term::new("rule", [key, Term::list(primitives)]));
         let proposal = Proposal { choice, answers: None, fit: FIT, mark, reason };
-        if is_obliged {
+        if is_obliged || (agenda.is_in_interaction() && self.owes_favour(cx)) {
             agenda.propose_answer(proposal)
         } else {
             agenda.propose(proposal)

@@ -7,6 +7,7 @@ use troupe_logic::{Name, Term};
 use troupe_model::{Id, Tick, digest};
 use troupe_planner::{Aim, Attempt, Brief, Conditions, Other, Plan, Stance};
 
+use super::hearsay::go_and_see;
 use super::talk::{Changes, talk};
 use super::traits;
 use super::waiting::would_end;
@@ -39,7 +40,7 @@ pub(super) struct Job {
     result: Option<Plan>,
     /// When it began, if it should be seen to think.
     began: Option<Tick>,
-    /// When it is only for a way to look for somebody: that person, and the stuck plan that needs them.
+    /// When it is only for a way to look for somebody or something: which, and the stuck plan that needs them.
     #[serde(default)]
     looks_for: Option<(Id, Plan)>,
     #[serde(skip)]
@@ -114,6 +115,11 @@ impl Planning {
                         self.job = Some(Job { looks_for: Some((who, found)), ..Job::new(plan, brief, None) });
                         return true;
                     }
+                } else if let Some(thing) = self.get(&plan).and_then(|held| held.talked_of(cx, &found))
+                    && let Some(brief) = go_and_see(cx, &thing, brief)
+                {
+                    self.job = Some(Job { looks_for: Some((thing, found)), ..Job::new(plan, brief, None) });
+                    return true;
                 }
             }
         }
@@ -140,6 +146,7 @@ impl Planning {
             &brief.refused,
             helpers,
             cx.now.0 / RETRY_TICKS,
+            held.talked_of(cx, &held.plan),
         ))
         .unwrap_or_default()]);
         let (before, _) = std::mem::replace(&mut self.get_mut(id)?.searched, (known, cx.now));

@@ -208,7 +208,9 @@ impl Planning {
             let is_away = |step: &Step| !step.is_automatic() && !cx.beliefs.in_view().contains(&step.actor);
             if let Some(who) = held.sought.as_ref().filter(|_| held.is_sound()) {
                 held.looked_in.extend(cx.beliefs.whereabouts(cx.me).cloned());
-                if held.plan.steps.is_empty() || cx.beliefs.place_of(who).is_some() {
+                let is_found = cx.is_a(who, "person") && cx.beliefs.place_of(who).is_some();
+                if held.plan.steps.is_empty() || is_found {
+                    held.looked = cx.now;
                     held.renew();
                 }
             }
