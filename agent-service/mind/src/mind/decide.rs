@@ -221,9 +221,9 @@ impl Mind {
 
     fn build_agenda<'a>(&'a self, cx: &Context<'a>, streams: &Streams, dice: &'a mut Dice) -> Agenda<'a> {
         let mut agenda = Agenda::new(cx, &self.cycle.drives, &self.cycle.runs, streams, dice);
-        if cx.conversations.partner.is_some()
-            || cx.stimuli.iter().any(|stimulus| stimulus.meaning.is_some() || stimulus.is("offer"))
-        {
+        let is_invited = !cx.facts().with_first("invited", 3, &cx.me.into()).is_empty();
+        let is_spoken_to = cx.stimuli.iter().any(|stimulus| stimulus.meaning.is_some());
+        if cx.conversations.partner.is_some() || is_invited || is_spoken_to {
             agenda.outlook = self.outlook(cx);
         }
         for faculty in &self.faculties {
