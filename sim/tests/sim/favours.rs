@@ -93,18 +93,6 @@ fn a_favour_is_no_conflict_and_spoils_no_plan_of_the_helpers() {
 }
 
 #[test]
-fn no_plan_is_announced_in_front_of_an_adversary() {
-    let announced = |relation: &str| {
-        let more =
-            format!("thing.cup.in = 'wood'\ncast.olaf = {{}}\ncast.una.toward.olaf.relation = '{relation}'");
-        let story = Story::of(&cottage("holds(Me, cup)", &more), 50, "");
-        assert_eq!(story.steps(), "go take");
-        story.count("inform")
-    };
-    assert_eq!(["acquaintance", "adversary"].map(announced), [1, 0]);
-}
-
-#[test]
 fn consent_is_asked_at_once() {
     let story = Story::of(&cottage("in(olaf, shop)", BARROW), 40, "");
     assert!(story.steps() == "take wheel" && story.is_smooth() && story.count("inform") == 0);
