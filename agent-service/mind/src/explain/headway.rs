@@ -14,7 +14,7 @@ use super::why_not::{contest, failed_condition, hindrance, passed_over};
 use crate::cycle::agenda::{TOO_DEPENDENT, TOO_WEAK};
 use crate::cycle::choice::is_routine;
 use crate::cycle::{Context, stimuli};
-use crate::faculty::described;
+use crate::faculty::{described, is_thread};
 use crate::memory::Stimulus;
 use crate::memory::attention::Aim;
 use crate::mind::Mind;
@@ -187,7 +187,7 @@ impl Mind {
     ) -> Option<String> {
         let unbreakable = self.cycle.runs.iter().find(|run| run.rank == Rank::Unbreakable);
         let raise = format!("Raise its `binding`, which is {}", behaviour.binding);
-        let is_thread = behaviour.id.trim_start_matches("own.").starts_with("thread.");
+        let is_thread = is_thread(&behaviour.id);
         Some(match (loser.ruled_out.as_deref(), winner) {
             _ if let Some(run) = unbreakable => {
                 format!(

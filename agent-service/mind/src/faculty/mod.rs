@@ -21,7 +21,7 @@ mod response;
 mod talk;
 mod thread;
 
-pub(crate) use common::naming::described;
+pub(crate) use common::naming::{described, is_thread, motive_of};
 pub use contract::{Faculty, Upshot};
 pub(crate) use contract::{read_section, upshots};
 pub use format::{MindFormat, MindSpec};

@@ -14,7 +14,7 @@ use troupe_model::{Behaviour, Tick};
 use troupe_vocabulary::BehaviourSpec;
 use troupe_vocabulary::grounds::all_of;
 
-use super::{Faculty, described};
+use super::{Faculty, described, is_thread};
 use crate::character::persona::own_table;
 use crate::character::{KeySet, Keys, Persona, Table};
 use crate::cycle::agenda::PREFERRED;
@@ -96,8 +96,7 @@ impl Faculty for Thread {
     }
 
     fn passed_over(&self, behaviour: &Behaviour, proposed: &[&Candidate]) -> Option<String> {
-        let is_thread = behaviour.id.trim_start_matches("own.").starts_with("thread.");
-        (is_thread && proposed.iter().any(|other| other.faculty == self.name()))
+        (is_thread(&behaviour.id) && proposed.iter().any(|other| other.faculty == self.name()))
             .then(|| "only the most pressing threads are proposed, and it is not yet among them".into())
     }
 

@@ -6,8 +6,9 @@ use troupe_model::{Event, Id, Tick};
 
 use super::{Mind, Note};
 use crate::cycle::{Context, appraisal};
+use crate::faculty::motive_of;
 use crate::memory::Memory;
-use crate::memory::episodes::{BELIEVED, CERTAIN, Episode, Motive, Novelty, Source};
+use crate::memory::episodes::{BELIEVED, CERTAIN, Episode, Novelty, Source};
 use crate::memory::occasions::COMING;
 
 /// What it costs in trust to be caught in a lie, and to be found wrong.
@@ -69,11 +70,7 @@ impl Mind {
     /// Takes in the character's own act. If that tells news, whoever was told is now known to know it.
     pub(super) fn remember_own(&mut self, event: &Event, note: Option<&Note>) {
         let (cx, now) = (self.identity.context(&self.memory, event.tick), event.tick);
-        let motive = match event.source.as_str() {
-            "duty" => Some(Motive::Duty),
-            "plan" => Some(Motive::Plan),
-            _ => None,
-        };
+        let motive = motive_of(&event.source);
         let deed = appraisal::of_act(&cx, event, false).filter(|_| event.is_story());
         let mut episodes = Vec::from_iter(deed.map(|deed| Episode { motive, ..deed }));
         let answered = note.and_then(|note| {
