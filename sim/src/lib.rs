@@ -10,6 +10,7 @@ pub mod explain;
 pub mod extend;
 pub mod fork;
 pub mod grounded;
+pub mod observing;
 pub mod outside;
 pub mod replay;
 mod rerun;

@@ -9,11 +9,11 @@ use troupe_model::Definitions;
 use troupe_vocabulary::{Compiler, Seen};
 
 use super::binding::Binding;
-use super::story::story_fact;
-use super::vocabulary::Vocabulary;
 use super::{ConditionPack, Kind, Measure, Measures, VALUE};
 use crate::Spec;
 use crate::spec::MeasureSpec;
+use troupe_sim::observing::Vocabulary;
+use troupe_sim::observing::story_facts::story_fact;
 
 /// A condition, or a rule with its head, and where it was written.
 struct Written<'a> {

@@ -2,15 +2,13 @@
 
 mod binding;
 mod compile;
-mod story;
 mod tally;
-mod vocabulary;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use tally::Tally;
 use troupe_logic::{Clause, Name, Query, Term};
-pub use vocabulary::ConditionPack;
+pub use troupe_sim::observing::ConditionPack;
 
 /// The variable that holds the number, for the kinds that need one.
 const VALUE: &str = "Value";

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_logic::{Bindings, Gauges, Knowledge, Name, Term, Theory};
 use troupe_sim::Rerun;
+use troupe_sim::observing::story_facts;
 use troupe_world::{Entry, State};
 
-use super::{Group, Kind, Measure, Measures, Readings, VALUE, story};
+use super::{Group, Kind, Measure, Measures, Readings, VALUE};
 
 /// The most that one measure may be split into, in one run.
 const MAX_GROUPS: usize = 200;
@@ -76,7 +77,7 @@ impl<'a> Tally<'a> {
         self.end_ticks_before(entry.tick.0)?;
         self.state.apply(entry);
         let Some(event) = entry.story() else { return Ok(()) };
-        let passing = story::tell(event, &self.measures.wanted, &mut self.state.facts);
+        let passing = story_facts::tell(event, &self.measures.wanted, &mut self.state.facts);
         self.sample(Moment::Event)?;
         for fact in &passing {
             self.state.facts.remove(fact);

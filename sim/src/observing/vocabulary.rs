@@ -1,4 +1,4 @@
-//! Checks the names in a measure, so that a slip is a mistake and not a column of noughts.
+//! Checks the names in a measure or a query, so that a slip is a mistake and not a column of noughts.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use troupe_vocabulary::{Compiler, Reader, Seen};
 use troupe_world::spec::ActionSpec;
 use troupe_world::{CompiledPack, Edition, Script};
 
-use super::story::{STORY_FACTS, Sort, story_fact, words};
+use super::story_facts::{STORY_FACTS, Sort, story_fact, words};
 
 /// The world of one condition.
 pub struct ConditionPack<'a> {
@@ -23,7 +23,7 @@ pub struct ConditionPack<'a> {
 }
 
 /// All that a measure can speak of in one pack.
-pub(super) struct Vocabulary<'a> {
+pub struct Vocabulary<'a> {
     pack: &'a ConditionPack<'a>,
     predicates: BTreeSet<Predicate>,
     people: BTreeSet<Name>,

@@ -1,4 +1,4 @@
-//! The facts that tell a measure what has happened, beside those that the world keeps.
+//! The facts that tell a measure or a query what has happened, beside those that the world keeps.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use troupe_model::{Event, payload};
 
 /// What an argument of one of these facts can name.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Sort {
+pub enum Sort {
     Who,
     Act,
     Class,
@@ -17,14 +17,14 @@ pub(super) enum Sort {
     Any,
 }
 
-pub(super) struct StoryFact {
+pub struct StoryFact {
     pub name: &'static str,
     pub args: &'static [Sort],
     /// It holds only while its event is the present one.
     pub is_passing: bool,
 }
 
-pub(super) const STORY_FACTS: [StoryFact; 10] = {
+pub const STORY_FACTS: [StoryFact; 10] = {
     use Sort::{Act, Any, Class, Mood, Source, Who, Word};
     const fn fact(name: &'static str, args: &'static [Sort], is_passing: bool) -> StoryFact {
         StoryFact { name, args, is_passing }
@@ -43,19 +43,19 @@ pub(super) const STORY_FACTS: [StoryFact; 10] = {
     ]
 };
 
-pub(super) fn story_fact(name: &str, arity: usize) -> Option<&'static StoryFact> {
+pub fn story_fact(name: &str, arity: usize) -> Option<&'static StoryFact> {
     STORY_FACTS.iter().find(|fact| fact.name == name && fact.args.len() == arity)
 }
 
 /// The words of `speech`, in small letters.
-pub(super) fn words(speech: &str) -> impl Iterator<Item = String> {
+pub fn words(speech: &str) -> impl Iterator<Item = String> {
     let words = speech.split(|c: char| !(c.is_alphanumeric() || c == '\'' || c == '’'));
     let words = words.map(|word| word.replace('’', "'").trim_matches('\'').to_lowercase());
     words.filter(|word| !word.is_empty())
 }
 
 /// Adds what `event` makes true, of the `wanted` predicates. Returns the facts that end with it.
-pub(super) fn tell(event: &Event, wanted: &BTreeSet<Name>, facts: &mut Facts) -> Vec<Fact> {
+pub fn tell(event: &Event, wanted: &BTreeSet<Name>, facts: &mut Facts) -> Vec<Fact> {
     let (actor, act) = (event.actor.clone().unwrap_or(Event::WORLD), Term::from(&event.act));
     let who = Term::from(&actor);
     let args = || (1..).zip(&event.args).filter(|(_, arg)| arg.is_ground() && !payload::is_payload(arg));
