@@ -136,7 +136,7 @@ impl<'a> Session<'a> {
             async { greet_bridge(&config.bridge, key).await.map_err(|why| from("bridge", why)) },
             async { config.world.connect().await.map_err(|why| from("world", why)) },
         )?;
-        let host = Host::new(key, config.host);
+        let host = Host::new(key, config.host.clone());
         let hello = host.hello(config.name.clone(), bridge_name.clone(), config.brings.clone());
         let mut client = WorldServiceClient::new(world);
         let world = Link::open_between("agent", "world", hello, |messages| client.host_minds(messages))

@@ -1,7 +1,6 @@
 //! Reports a command's errors and warnings, and picks its exit status.
 
 use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
 
 use anyhow::anyhow;
 use tonic::{Code, Status};
@@ -20,11 +19,11 @@ use crate::supervisor::ChildFailed;
 #[error(transparent)]
 pub struct Failed(#[from] pub anyhow::Error);
 
-pub fn report(error: &anyhow::Error, is_supervised: bool) -> ExitCode {
+pub fn report(error: &anyhow::Error, is_supervised: bool) -> u8 {
     let (error, status) = error.downcast_ref::<Failed>().map_or((error, 2), |failed| (&failed.0, 1));
     // A reader such as `head` has seen all that it wants.
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
+        return 0;
     }
 
     let (message, status) = match (error.downcast_ref::<LoadError>(), error.downcast_ref::<ChildFailed>()) {
@@ -40,7 +39,7 @@ pub fn report(error: &anyhow::Error, is_supervised: bool) -> ExitCode {
     if is_supervised {
         ChildMessage::Error(without_secrets(&summary(error))).send();
     }
-    ExitCode::from(status)
+    status
 }
 
 /// The cause of `error`, in one line.

@@ -9,12 +9,18 @@ pub mod player;
 mod printer;
 mod reload;
 mod screen;
-mod stored;
+pub mod stored;
 pub mod supervisor;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use clap::{Parser, Subcommand};
+
+/// The file that runs this command, if the process is an interpreter's.
+static SCRIPT: OnceLock<PathBuf> = OnceLock::new();
 
 /// Believable characters in a shared world.
 #[derive(Parser)]
@@ -106,8 +112,23 @@ impl Command {
     }
 }
 
-pub fn main() -> ExitCode {
-    let cli = Cli::try_parse().unwrap_or_else(|error| failure::report_usage(&error));
+/// The file to run for a child of the same program.
+fn program() -> io::Result<PathBuf> {
+    SCRIPT.get().cloned().map_or_else(std::env::current_exe, Ok)
+}
+
+/// [`main`], in the process of an interpreter that is running `script`.
+pub fn main_in_script(script: PathBuf, args: Vec<OsString>) -> u8 {
+    SCRIPT.get_or_init(|| script);
+    let status = main([OsString::from("troupe")].into_iter().chain(args));
+    // Nothing else will, since the process is not Rust's.
+    let _ = io::stdout().flush();
+    status
+}
+
+/// Runs a command line, and returns its exit status.
+pub fn main(args: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = Cli::try_parse_from(args).unwrap_or_else(|error| failure::report_usage(&error));
     let command = cli.command.unwrap_or_else(|| Command::Run(Default::default()));
     let is_supervised = command.is_supervised();
     let result = match command {
@@ -144,5 +165,5 @@ pub fn main() -> ExitCode {
         Command::Bridge(args) => command::as_service(command::bridge::run(args)),
         Command::Agent(args) => command::as_service(command::agent::run(args)),
     };
-    result.map_or_else(|error| failure::report(&error, is_supervised), |()| ExitCode::SUCCESS)
+    result.map_or_else(|error| failure::report(&error, is_supervised), |()| 0)
 }

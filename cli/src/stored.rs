@@ -1,13 +1,14 @@
-//! Opens the stored run that a command names.
+//! Opens the stored run that a command names, and stores a new one.
 
 use std::fmt;
+use std::path::Path;
 
 use anyhow::ensure;
 use troupe_model::{Checkpoint, Id, Position};
 use troupe_sim::{Entries, StoredError, StoredRun};
 use troupe_store::{Location, StoreError};
 use troupe_world::State;
-use troupe_world_service::Journal;
+use troupe_world_service::{Journal, JournalWriter};
 
 use crate::failure::warn;
 
@@ -36,6 +37,24 @@ impl Stored {
         }
         self.entries_after(trimmed)
     }
+}
+
+/// Whether a new run may be stored in `folder`. A run that was killed before its first commit leaves an empty journal.
+pub fn is_free(folder: &Path) -> bool {
+    let bounds = Journal::open(&Location::Folder(folder.into())).and_then(|journal| journal.bounds());
+    bounds.map_or(true, |(_, head)| head.0 == 0)
+}
+
+/// Stores a whole run in a folder that has none, in one commit.
+pub fn store(run: &impl StoredRun, folder: &Path) -> anyhow::Result<()> {
+    let (state, entries) = (run.state()?, run.all_entries()?.collect::<Result<Vec<_>, _>>()?);
+    let mut checkpoints = Vec::new();
+    for id in state.edition().iter().flat_map(|edition| edition.world.cast.keys()) {
+        checkpoints.extend(run.checkpoint(id)?.map(|checkpoint| (id.clone(), checkpoint)));
+    }
+    ensure!(is_free(folder), "{}: there is a story here already; choose another folder", folder.display());
+    let mut scribe = JournalWriter::open(&Location::Folder(folder.into()), &troupe_ops::process_name())?;
+    Ok(scribe.commit(&entries, checkpoints, Some(&state))?)
 }
 
 impl StoredRun for Stored {

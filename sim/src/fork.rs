@@ -1,9 +1,11 @@
 //! The rules for continuing a stored lockstep run: resuming it at its end, or forking it at any tick.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use troupe_authoring::{LoadError, LoadedPack, Request, load, load_script};
-use troupe_model::Tick;
+use troupe_authoring::{LoadError, LoadedPack, Request, load_script, load_with};
+use troupe_mind::faculty::{self, Faculty, MakeFaculties};
+use troupe_model::{Position, Tick};
 use troupe_pack::{File, Report};
 use troupe_world::{Edition, Script, ScriptLine, State};
 
@@ -67,23 +69,29 @@ pub enum ForkError {
 /// Continues `run` from its stored checkpoints, under the same pack.
 pub fn resume(run: &impl StoredRun, how: Continuation<'_>) -> Result<Start, ForkError> {
     let state = lockstep_state(run)?;
-    let (played, edition) = (run.played_tick(&state, None)?, edition(run, &state)?.clone());
+    let played = run.played_tick(&state, None)?;
     let last_tick = how.last_tick.unwrap_or(played.0 + DEFAULT_TICKS);
     if last_tick <= played.0 {
         return Err(ForkError::AlreadyPlayed { run: run.to_string(), played });
     }
-    let script = match how.script {
-        Some(file) => new_script(file, &reload(run, &edition)?, &state)?,
-        None => state.script.clone(),
-    };
+    let (edition, script, doubts) = changed(run, &state, None, how.script, &[])?;
+    Ok(Start { past: past_at_end(run, state, None)?, edition, script, last_tick, doubts })
+}
+
+/// The story at its last entry. It has the entries that its minds must catch up with, and any others `after` that.
+pub(crate) fn past_at_end(
+    run: &impl StoredRun,
+    state: State,
+    after: Option<Position>,
+) -> Result<Past, StoredError> {
     let (mut past, mut oldest) = (Past::default(), state.position);
-    for id in edition.world.cast.keys() {
+    for id in edition(run, &state)?.world.cast.keys() {
         let checkpoint = run.checkpoint(id)?;
         oldest = oldest.min(checkpoint.as_ref().map_or(state.since(id), |checkpoint| checkpoint.position));
         past.checkpoints.extend(checkpoint.map(|checkpoint| (id.clone(), checkpoint)));
     }
-    past.entries = run.entries_after(oldest)?.collect::<Result<_, _>>()?;
-    Ok(Start { past: Past { state, ..past }, edition, script, last_tick, doubts: None })
+    past.entries = run.entries_after(after.unwrap_or(oldest))?.collect::<Result<_, _>>()?;
+    Ok(Past { state, ..past })
 }
 
 /// Starts a run that shares `run` through the tick `at`, which defaults to its last.
@@ -99,30 +107,41 @@ pub fn fork(
     if last_tick <= at.0 {
         return Err(ForkError::EndsBeforeFork { at });
     }
-    let past = past_at(run, at)?;
-    let old = edition(run, &past.state)?;
+    let past = past_at(run, at, Arc::new(faculty::standard))?;
+    let (edition, script, doubts) = changed(run, &past.state, change, how.script, &[])?;
+    Ok(Start { past, edition, script, last_tick, doubts })
+}
+
+/// The pack and the script with which a story goes on from `state`, and any warnings about a changed pack.
+pub(crate) fn changed(
+    run: &impl StoredRun,
+    state: &State,
+    change: Option<PackChange>,
+    script: Option<&File>,
+    faculties: &[Box<dyn Faculty>],
+) -> Result<(Edition, Script, Option<Report>), ForkError> {
+    let old = edition(run, state)?;
     let changed = match change {
-        Some(PackChange::Replace(request)) => Some(load(&request)?),
+        Some(PackChange::Replace(request)) => Some(load_with(&request, faculties)?),
         Some(PackChange::Extend { with, set }) => {
             // Otherwise an edit to the files would be part of the fork without the user's knowledge.
-            reload(run, old)?;
+            reload(run, old, faculties)?;
             let mut request = Request::behind(old);
             request.with.extend(with);
             request.set.extend(set);
-            Some(load(&request)?)
+            Some(load_with(&request, faculties)?)
         }
         None => None,
     };
-    let script = match (how.script, &changed) {
-        (Some(file), Some(changed)) => new_script(file, changed, &past.state)?,
-        (Some(file), None) => new_script(file, &reload(run, old)?, &past.state)?,
-        (None, _) => past.state.script.clone(),
+    let script = match (script, &changed) {
+        (Some(file), Some(changed)) => new_script(file, changed, state)?,
+        (Some(file), None) => new_script(file, &reload(run, old, faculties)?, state)?,
+        (None, _) => state.script.clone(),
     };
-    let (edition, doubts) = match changed {
-        Some(changed) => (changed.edition, changed.doubts),
-        None => (old.clone(), None),
-    };
-    Ok(Start { past, edition, script, last_tick, doubts })
+    Ok(match changed {
+        Some(changed) => (changed.edition, script, changed.doubts),
+        None => (old.clone(), script, None),
+    })
 }
 
 fn lockstep_state(run: &impl StoredRun) -> Result<State, ForkError> {
@@ -135,17 +154,21 @@ fn edition<'a>(run: &impl StoredRun, state: &'a State) -> Result<&'a Edition, St
 }
 
 /// Only the latest checkpoints are stored, so the minds are rerun to get them as they were at `tick`.
-fn past_at(run: &impl StoredRun, tick: Tick) -> Result<Past, ForkError> {
-    let (mut rerun, mut shared) = (Rerun::new(None), Vec::new());
+pub(crate) fn past_at(run: &impl StoredRun, tick: Tick, faculties: MakeFaculties) -> Result<Past, ForkError> {
+    let (mut rerun, mut shared) = (Rerun::with_faculties(None, faculties), Vec::new());
     let entries = run.all_entries()?.inspect(|entry| shared.extend(entry.as_ref().ok().cloned()));
     rerun.run_to(tick, entries).map_err(|why| ForkError::Rerun { run: run.to_string(), why })?;
     Ok(rerun.into_past(shared))
 }
 
 /// Loads the files that `edition` was loaded from, and checks that they have not changed.
-fn reload(run: &impl StoredRun, edition: &Edition) -> Result<LoadedPack, ForkError> {
+fn reload(
+    run: &impl StoredRun,
+    edition: &Edition,
+    faculties: &[Box<dyn Faculty>],
+) -> Result<LoadedPack, ForkError> {
     let request = Request::behind(edition);
-    match load(&request) {
+    match load_with(&request, faculties) {
         Ok(loaded) if loaded.edition.digest() == edition.digest() => Ok(loaded),
         Ok(_) => Err(ForkError::PackChanged { run: run.to_string(), world: request.world }),
         Err(why) => Err(ForkError::PackUnloadable { run: run.to_string(), world: request.world, why }),

@@ -1,6 +1,7 @@
 //! The three cores wired together without sockets.
 //!
 //! [`Sim`] drives the same protocol as the services do, so a lockstep story is the same here as on many hosts.
+//! [`run`] is its public face, and [`extend`] adds what a faculty of one's own needs.
 
 mod character_export;
 pub mod divergence;
@@ -10,10 +11,12 @@ pub mod explain;
 pub mod extend;
 pub mod fork;
 pub mod grounded;
+pub mod interview;
 pub mod observing;
 pub mod outside;
 pub mod replay;
 mod rerun;
+pub mod run;
 mod sim;
 mod stored;
 pub mod story;

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use troupe_body::Bridge;
 use troupe_logic::Term;
-use troupe_mind::faculty::{self, Faculty};
+use troupe_mind::faculty::{self, MakeFaculties};
 use troupe_mind::{Host, HostOptions};
 use troupe_model::portrait::{Inquiry, Portrait};
 use troupe_model::protocol::{BridgeToWorld, HostToBridge, LinkId, WorldToBridge, WorldToHost};
@@ -21,7 +21,7 @@ const LINK: LinkId = LinkId(0);
 pub struct Rerun {
     /// The one whose mind is run, as it was asked for. With none, all are.
     only: Option<String>,
-    faculties: fn() -> Vec<Box<dyn Faculty>>,
+    faculties: MakeFaculties,
     playback: Playback,
     host: Host,
     /// What the world would have sent the host, which it hears at its next turn.
@@ -61,13 +61,13 @@ pub enum RerunError {
 impl Rerun {
     /// `only` is a character's id or name.
     pub fn new(only: Option<&str>) -> Self {
-        Self::with_faculties(only, faculty::standard)
+        Self::with_faculties(only, std::sync::Arc::new(faculty::standard))
     }
 
-    pub fn with_faculties(only: Option<&str>, faculties: fn() -> Vec<Box<dyn Faculty>>) -> Self {
+    pub fn with_faculties(only: Option<&str>, faculties: MakeFaculties) -> Self {
         Self {
             only: only.map(String::from),
-            faculties,
+            faculties: faculties.clone(),
             playback: Playback::new(State::default(), troupe_authoring::library()),
             host: Host::new(KEY, HostOptions { checkpoint_ticks: None, faculties }),
             to_host: Vec::new(),
@@ -142,21 +142,11 @@ impl Rerun {
             return Err(format!("\"{character}\" was brought by a host, which kept its file."));
         }
         let inquiry = Inquiry { character: character.clone(), ..inquiry.clone() };
-        let mut portrait = self.playback.inquire(inquiry, |inquiry| self.host.portrait(inquiry))?;
-        // The mind has yet to learn how this turn's act came out.
-        let entry =
-            self.unseen.iter().find(|entry| entry.receipt().is_some_and(|(who, _)| *who == character));
-        if let Some((entry, decision)) = entry.zip(portrait.decisions.last_mut()) {
-            match &entry.record {
-                Record::Event(done) => {
-                    (decision.position, decision.text) = (Some(entry.position), Some(done.event.text.clone()))
-                }
-                Record::Refusal { reason, .. } => decision.refusal = Some(reason.clone()),
-                _ => {}
-            }
-        }
-        self.playback.complete(&mut portrait);
-        Ok(portrait)
+        self.playback.portray(inquiry, |inquiry| {
+            let mut portrait = self.host.portrait(inquiry)?;
+            add_outcome(&mut portrait, &self.unseen);
+            Ok(portrait)
+        })
     }
 
     /// What the minds remember at the end of their turn, for a goal such as `believes(Who, Claim)`.
@@ -218,7 +208,7 @@ impl Rerun {
     fn recast(&mut self) {
         let (mut checkpoints, world_info) =
             (self.checkpoints(), self.playback.world_info(TimeMode::Lockstep));
-        self.host = Host::new(KEY, HostOptions { checkpoint_ticks: None, faculties: self.faculties });
+        self.host = Host::new(KEY, HostOptions { checkpoint_ticks: None, faculties: self.faculties.clone() });
         self.bridge = Bridge::default();
         self.to_host.push(WorldToHost::WorldInfo(world_info.clone()));
         self.tell_bridge(WorldToBridge::WorldInfo(world_info));
@@ -282,5 +272,20 @@ impl Rerun {
     fn tell_bridge(&mut self, message: WorldToBridge) {
         // Bodies that cannot be read make no acts, which is then reported.
         let _ = self.bridge.hear_world(message, 0);
+    }
+}
+
+/// Adds how this turn's act came out, which the mind has yet to learn. `unseen` are the entries since its turn.
+pub(crate) fn add_outcome<'a>(portrait: &mut Portrait, unseen: impl IntoIterator<Item = &'a Entry>) {
+    let entry =
+        unseen.into_iter().find(|entry| entry.receipt().is_some_and(|(who, _)| *who == portrait.character));
+    if let Some((entry, decision)) = entry.zip(portrait.decisions.last_mut()) {
+        match &entry.record {
+            Record::Event(done) => {
+                (decision.position, decision.text) = (Some(entry.position), Some(done.event.text.clone()))
+            }
+            Record::Refusal { reason, .. } => decision.refusal = Some(reason.clone()),
+            _ => {}
+        }
     }
 }

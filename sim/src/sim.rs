@@ -2,7 +2,9 @@
 
 mod clients;
 mod conditions;
+mod outside_host;
 mod recorder;
+mod stepping;
 mod turns;
 
 use std::collections::BTreeMap;
@@ -22,14 +24,18 @@ use troupe_world::{Edition, Entry, Input, Options, PackError, Script, State, Wor
 
 const BRIDGE: &str = "sim";
 
+#[derive(Clone)]
 pub struct Sim {
     options: SimOptions,
-    edition: Edition,
+    edition: Arc<Edition>,
     world: World,
     to_world: Vec<Input>,
     bridge: BridgeEnd,
     hosts: Vec<HostEnd>,
+    outside: Option<outside_host::OutsideHost>,
     players: BTreeMap<LinkId, Vec<String>>,
+    /// The players who type as a script's do.
+    admitted: BTreeMap<Id, LinkId>,
     directors: BTreeMap<LinkId, Vec<Result<BridgeToDirector, CloseReason>>>,
     renderers: BTreeMap<LinkId, Vec<Result<BridgeToRenderer, CloseReason>>>,
     last_link: u64,
@@ -41,6 +47,8 @@ pub struct Sim {
     warnings: Vec<String>,
     /// The tick at which it began.
     first_tick: Tick,
+    /// Whether its checkpoints are from real time, where a mind's last command may never have been committed.
+    has_loose_ends: bool,
     recorder: Option<recorder::Recorder>,
     fault: Option<String>,
     decisions: u64,
@@ -64,6 +72,7 @@ pub enum Party {
     Host(usize),
 }
 
+#[derive(Clone)]
 struct BridgeEnd {
     core: Bridge,
     link: LinkId,
@@ -74,11 +83,13 @@ struct BridgeEnd {
 }
 
 /// What the world sends to the bridge. The links share one queue, which keeps the world's order.
+#[derive(Clone)]
 enum ForBridge {
     Link(WorldToBridge),
     Seat(RequestId, Result<WorldToPlayer, CloseReason>),
 }
 
+#[derive(Clone)]
 struct HostEnd {
     core: Host,
     key: HostKey,
@@ -101,7 +112,7 @@ impl SimOptions {
                 last_tick: Some(Tick(last_tick)),
                 library: troupe_authoring::library(),
             },
-            host: HostOptions { checkpoint_ticks: None, faculties: faculty::standard },
+            host: HostOptions { checkpoint_ticks: None, faculties: Arc::new(faculty::standard) },
         }
     }
 }
@@ -113,25 +124,43 @@ impl Sim {
 
     /// Goes on from a stored story, under `edition`, which need not be the pack that it had.
     pub fn resume(past: Past, edition: Edition, options: SimOptions) -> Result<Self, PackError> {
+        let has_loose_ends = !past.state.is_lockstep && options.world.time_mode == TimeMode::Lockstep;
+        let world = World::open(past.state, edition.clone(), options.world.clone())?;
+        let sim = Self::around(world, edition.into(), options);
+        Ok(Self { journal: past.entries, checkpoints: past.checkpoints, has_loose_ends, ..sim })
+    }
+
+    /// Another story under the same pack, whose `world` has yet to hear anything. Its minds are quick to make
+    /// for as long as this one is kept.
+    pub(crate) fn with_world(&self, world: World) -> Self {
+        let mut sim = Self::around(world, self.edition.clone(), self.options.clone());
+        sim.hosts.iter_mut().zip(&self.hosts).for_each(|(new, old)| new.core = old.core.emptied());
+        sim
+    }
+
+    fn around(world: World, edition: Arc<Edition>, options: SimOptions) -> Self {
         let mut sim = Self {
-            first_tick: past.state.tick,
+            first_tick: world.state().tick,
+            has_loose_ends: false,
             recorder: None,
             fault: None,
             decisions: 0,
             messages: 0,
             chores: None,
             frozen: None,
-            world: World::open(past.state, edition.clone(), options.world.clone())?,
+            world,
             to_world: Vec::new(),
             bridge: BridgeEnd::new(LinkId(0)),
             hosts: Vec::new(),
+            outside: None,
             players: BTreeMap::new(),
+            admitted: BTreeMap::new(),
             directors: BTreeMap::new(),
             renderers: BTreeMap::new(),
             last_link: 0,
             now_ms: 0,
-            journal: past.entries,
-            checkpoints: past.checkpoints,
+            journal: Vec::new(),
+            checkpoints: BTreeMap::new(),
             story: Vec::new(),
             warnings: Vec::new(),
             edition,
@@ -139,7 +168,15 @@ impl Sim {
         };
         sim.link_bridge();
         sim.hosts = (0..sim.options.world.hosts).map(|_| sim.new_host()).collect();
-        Ok(sim)
+        sim
+    }
+
+    pub(crate) fn edition(&self) -> &Edition {
+        &self.edition
+    }
+
+    pub(crate) fn cue(&mut self, character: Id, direction: troupe_model::Direction) {
+        self.world.cue(character, direction);
     }
 
     pub fn world(&self) -> &World {
@@ -221,7 +258,7 @@ impl Sim {
     /// Plays on under an edited pack.
     pub fn load(&mut self, edition: Edition) -> Result<bool, PackError> {
         let changed = self.world.load(edition.clone())?;
-        self.edition = edition;
+        self.edition = edition.into();
         Ok(changed)
     }
 
@@ -295,7 +332,7 @@ impl Sim {
             Party::World => {
                 let mut state = State::default();
                 self.journal.iter().for_each(|entry| state.apply(entry));
-                self.world = World::open(state, self.edition.clone(), self.options.world.clone())?;
+                self.world = World::open(state, self.edition().clone(), self.options.world.clone())?;
                 self.to_world.clear();
                 self.bridge.from_world.clear();
                 self.bridge.core.lose_world();
@@ -329,7 +366,7 @@ impl Sim {
         let key = HostKey(u128::from(link.0).to_le_bytes());
         self.bridge.from_hosts.push((link, HostToBridge::Hello { key }));
         HostEnd {
-            core: Host::new(key, self.options.host),
+            core: Host::new(key, self.options.host.clone()),
             key,
             link,
             greeted: false,

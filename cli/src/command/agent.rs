@@ -46,7 +46,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
             name: settings.agent.name.clone().unwrap_or_else(super::process_name),
             host: HostOptions {
                 checkpoint_ticks: Some(settings.agent.checkpoint_ticks),
-                faculties: faculty::standard,
+                faculties: std::sync::Arc::new(faculty::standard),
             },
             health: args.service.monitor("agent", &settings, || security.gate())?,
         };

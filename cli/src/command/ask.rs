@@ -2,12 +2,9 @@
 
 use std::io::Write;
 
-use anyhow::{anyhow, ensure};
-use serde_json::json;
-use troupe_model::portrait::Inquiry;
-use troupe_model::recollection::Interview;
-use troupe_model::text::{MAX_LINE_BYTES, clean};
-use troupe_sim::tellers::behind_testimony;
+use anyhow::anyhow;
+use troupe_model::text::clean;
+use troupe_sim::interview::{self, Reply};
 
 use crate::failure::Failed;
 use crate::minds::{MindArgs, tellers};
@@ -34,34 +31,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let (words, listener) = (clean(&args.question), args.listener.as_deref().map(clean));
-    ensure!(!words.is_empty(), "the question is empty; ask something, such as \"what happened?\"");
-    ensure!(words.len() <= MAX_LINE_BYTES, "the question is too long; the limit is {MAX_LINE_BYTES} bytes");
-    ensure!(
-        listener.as_ref().is_none_or(|name| !name.is_empty()),
-        "--as needs the name of a character or a player"
-    );
-    let interview = Interview { words, listener: listener.map(Into::into), ..Interview::default() };
-
-    let portraits = args.minds.portraits(&args.character, args.tick)?;
-    let portrait = portraits(&Inquiry { interview: Some(interview), ..Inquiry::of(&args.character) })?;
-    let Some(said) = &portrait.testimony else {
+    let inquiry = interview::inquiry(&args.character, &args.question, args.listener.as_deref());
+    let (inquiry, portraits) =
+        (inquiry.map_err(|why| anyhow!(why))?, args.minds.portraits(&args.character, args.tick)?);
+    let portrait = portraits(&inquiry)?;
+    let Some(said) = Reply::of(&portrait, &mut tellers(&portraits)) else {
         return Err(Failed(anyhow!("these services are too old for an interview; upgrade them")).into());
     };
-    let traced = behind_testimony(&portrait, &mut tellers(&portraits));
 
     let mut out = std::io::stdout().lock();
     if args.json {
-        let answer = json!({
-            "text": said.text,
-            "knows": said.knows,
-            "chain": traced.as_ref().map_or(&[][..], |traced| &traced.chain),
-            "end": traced.as_ref().map(|traced| traced.end),
-            "claim": said.claim,
-            "lie": said.lie,
-            "understood": said.understood,
-        });
-        return Ok(writeln!(out, "{answer}")?);
+        return Ok(writeln!(out, "{}", serde_json::to_string(&said)?)?);
     }
     let (name, text) = (clean(&portrait.name), clean(&said.text));
     match text.as_str() {
@@ -71,7 +51,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if let Some(why) = &said.lie {
         writeln!(out, "  That is a lie, {}.", clean(why))?;
     }
-    for step in traced.iter().flat_map(|traced| &traced.steps) {
+    for step in &said.steps {
         writeln!(out, "  {step}")?;
     }
     Ok(())

@@ -142,7 +142,7 @@ impl Launcher for ThisBinary {
     }
 
     fn simulation(&self, pack: &Path, seconds: u32) -> std::io::Result<Command> {
-        let mut command = Command::new(std::env::current_exe()?);
+        let mut command = Command::new(crate::program()?);
         command.arg("bench").args([flag("--simulate", pack), flag("--seconds", seconds.to_string())]);
         Ok(command)
     }

@@ -110,7 +110,7 @@ fn load(file: File, stem: &str) -> anyhow::Result<Experiment> {
 async fn make_runs(experiment: &Arc<Experiment>, folder: &Folder, jobs: usize) -> anyhow::Result<Vec<Run>> {
     let (stop, batch) = (shutdown::on_signal(false)?, Batch::new(experiment, folder));
     // Look it up only once, because on Linux the path becomes invalid when a build replaces the file.
-    let program = std::env::current_exe().context("cannot find this program's own file")?;
+    let program = crate::program().context("cannot find this program's own file")?;
     if let stored @ 1.. = batch.stored() {
         notify(&format!("Already stored: {stored} of {}", counted(batch.total(), "run")));
     }

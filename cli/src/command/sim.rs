@@ -13,12 +13,12 @@ use troupe_sim::fork::{self, Continuation, DEFAULT_TICKS, ForkError, PackChange,
 use troupe_sim::{Past, Sim, SimOptions};
 use troupe_store::Location;
 use troupe_world::{Entry, Script};
-use troupe_world_service::{Journal, JournalWriter};
+use troupe_world_service::JournalWriter;
 
 use crate::args::PackArgs;
 use crate::failure::{Failed, show_doubts, warn};
 use crate::printer::{Format, Printer};
-use crate::stored::Stored;
+use crate::stored::{self, Stored};
 
 /// The most ticks that an interrupted run loses.
 const SAVE_TICKS: u64 = 200;
@@ -79,12 +79,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         troupe_experiment::runner::end_with_parent()?;
     }
     if let Some(data) = &args.data {
-        // A run that was killed before its first commit leaves an empty journal.
-        let is_new = Journal::open(&Location::Folder(data.into()))
-            .and_then(|journal| journal.bounds())
-            .map_or(true, |(_, head)| head.0 == 0);
         ensure!(
-            is_new,
+            stored::is_free(data),
             "{}: there is a story here already; choose another folder, or go on with --resume",
             data.display()
         );

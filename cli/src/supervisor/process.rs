@@ -176,7 +176,7 @@ impl Launcher {
             file.map(Arc::new).with_context(|| format!("cannot open the log {}", path.display()))
         };
         Ok(Self {
-            program: env::current_exe().context("cannot find this program's own file")?,
+            program: crate::program().context("cannot find this program's own file")?,
             log: log.as_deref().map(open).transpose()?,
             notices: notices.clone(),
             bare: *bare,

@@ -1,6 +1,6 @@
 //! Story time, which is the wall clock's less what has been spent paused.
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Clock {
     pub wall_ms: u64,
     paused_ms: u64,

@@ -43,7 +43,7 @@ impl From<RequestId> for DirectorId {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Directors {
     directors: BTreeMap<DirectorId, Director>,
     /// The latest offers and status from each mind that has a director here.
@@ -53,7 +53,7 @@ pub(crate) struct Directors {
     pub output: Output,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Output {
     pub direction_requests: Vec<DirectionRequest>,
     pub messages: Vec<(DirectorId, Result<BridgeToDirector, CloseReason>)>,
@@ -61,6 +61,7 @@ pub(crate) struct Output {
     pub attention: Vec<(Id, bool)>,
 }
 
+#[derive(Clone)]
 struct Director {
     name: Id,
     /// The name that was asked for until the director is welcomed, and then the character's id.
@@ -74,6 +75,7 @@ struct Director {
     hold: Option<(Autonomy, u64)>,
 }
 
+#[derive(Clone)]
 struct Sent {
     request: DirectionRequest,
     /// The world's answer, and when to stop waiting for the mind's.

@@ -68,10 +68,10 @@ impl Threshold {
 }
 
 /// One body's percepts, by name and by whom they are about.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Senses(BTreeMap<(Name, Id), PerceptState>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct PerceptState {
     holds: bool,
     /// When it will change, if the sensor stays as it is.
@@ -131,7 +131,7 @@ impl Senses {
 }
 
 /// Where a driver last said that each thing was, and how fast it is going.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Tracks(pub BTreeMap<Id, Track>);
 
 #[derive(Clone, Copy)]

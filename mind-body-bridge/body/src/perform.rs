@@ -88,6 +88,7 @@ fn swayed(by: &Mood, mood: &Mood) -> i32 {
 }
 
 /// An event's instructions, before any renderer's limits are known.
+#[derive(Clone)]
 pub(crate) struct InstructionPlan {
     moves: Vec<(Instruction, u32, bool)>,
     /// What to ask for instead, the most fitting first: the actor's behaviour, and then the kinds of act.

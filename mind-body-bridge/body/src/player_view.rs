@@ -12,7 +12,7 @@ use troupe_model::{Event, Id, Mood};
 use crate::scene::{PlayerKnowledge, Scene};
 
 /// What one renderer with a player's view has been sent.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct PlayerView {
     /// `None` until the first snapshot.
     sent: Option<BTreeMap<Id, Arc<Entity>>>,

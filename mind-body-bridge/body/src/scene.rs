@@ -34,7 +34,7 @@ static EXITS: LazyLock<Query> = LazyLock::new(|| {
     query.parse().expect("the bridge's own query is well formed")
 });
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) enum SceneState {
     #[default]
     Unasked,
@@ -43,14 +43,14 @@ pub(crate) enum SceneState {
     Current(Scene),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Scene {
     pub facts: Facts,
     players: BTreeMap<Id, PlayerKnowledge>,
 }
 
 /// What the world has said that one player knows.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct PlayerKnowledge {
     pub perceived: BTreeSet<Id>,
     /// The places that have gone out of the player's sight.

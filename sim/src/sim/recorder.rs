@@ -17,12 +17,13 @@ pub struct Past {
 }
 
 /// Part of a journal. If it has checkpoints, it ends with a tick, and a run can go on from there.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Segment {
     pub entries: Vec<Entry>,
     pub checkpoints: Vec<(Id, Checkpoint)>,
 }
 
+#[derive(Clone)]
 pub(super) struct Recorder {
     minds_every: Option<u64>,
     segment: Segment,

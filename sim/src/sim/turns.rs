@@ -36,9 +36,20 @@ impl Sim {
         let host = self.hosts.iter_mut().find(|host| host.link == link);
         match (delivery, host) {
             (Delivery::Host(message), Some(host)) => host.from_world.push(message),
+            (Delivery::Host(message), None)
+                if let Some(host) = self.outside.as_mut().filter(|host| host.link == link) =>
+            {
+                host.from_world.push(message)
+            }
             (Delivery::Reply(reply), Some(host)) => host.from_world.push(WorldToHost::Answer(reply.finish())),
             (Delivery::CatchUp(mut catch_up), Some(host)) => {
-                let Ok(grants) = catch_up.begin(|id| Ok::<_, Infallible>(self.checkpoints.get(id).cloned()));
+                let Ok(mut grants) =
+                    catch_up.begin(|id| Ok::<_, Infallible>(self.checkpoints.get(id).cloned()));
+                for grant in &mut grants {
+                    if let WorldToHost::Grant(grant) = grant {
+                        grant.was_away |= self.has_loose_ends && grant.checkpoint.is_some();
+                    }
+                }
                 let missed = self.journal
                     [self.journal.partition_point(|entry| entry.position <= catch_up.after())..]
                     .iter()
@@ -96,6 +107,8 @@ impl Sim {
         self.to_world.extend(output.to_world.into_iter().map(|message| Input::Bridge(*link, message)));
         for (link, message) in output.to_hosts {
             if let Some(host) = self.hosts.iter_mut().find(|host| host.link == link) {
+                host.from_bridge.push(message);
+            } else if let Some(host) = self.outside.as_mut().filter(|host| host.link == link) {
                 host.from_bridge.push(message);
             }
         }

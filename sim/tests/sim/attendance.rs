@@ -316,7 +316,8 @@ impl Faculty for Brittle {
 #[test]
 fn a_parked_character_is_absent_and_a_hand_over_is_no_absence() {
     let mut options = real_time(1);
-    options.host.faculties = || faculty::standard().into_iter().chain([Box::new(Brittle) as _]).collect();
+    options.host.faculties =
+        std::sync::Arc::new(|| faculty::standard().into_iter().chain([Box::new(Brittle) as _]).collect());
     let mut play = Play::with(&pack(FUSES), options, &[]);
     play.wait(30);
     assert_eq!((attendance(&play), tick_of(&play, "default")), (vec!["0 absent(0, nan)".into()], None));

@@ -111,7 +111,8 @@ fn grounded_fails_when_a_mind_is_given_a_peek() {
     let loaded = hamlet("");
     let mut options = lockstep(&loaded, 1, 60, "5 ada break the window");
     options.host.checkpoint_ticks = None;
-    options.host.faculties = || faculty::standard().into_iter().chain([Box::new(Peek) as _]).collect();
+    options.host.faculties =
+        std::sync::Arc::new(|| faculty::standard().into_iter().chain([Box::new(Peek) as _]).collect());
     let findings = check(&Vec::from_iter(Sim::new(loaded.edition, options).unwrap().into_entries()));
     let breach = findings.breaches.first().expect("no breach is found");
     assert_eq!(breach.speaker, "wyn");

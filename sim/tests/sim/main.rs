@@ -45,6 +45,7 @@ mod recall;
 mod repertoire;
 mod roles;
 mod routes;
+mod runs;
 mod samples;
 mod saves;
 mod school;

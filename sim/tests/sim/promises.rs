@@ -104,7 +104,8 @@ impl Faculty for Brittle {
 fn isolated_from_a_mind_that_panics() {
     let crowd = pack(CROWD);
     for (mut options, is_real_time) in [(real_time(0), true), (lockstep(&crowd, 0, 40, ""), false)] {
-        options.host.faculties = || faculty::standard().into_iter().chain([Box::new(Brittle) as _]).collect();
+        options.host.faculties =
+            std::sync::Arc::new(|| faculty::standard().into_iter().chain([Box::new(Brittle) as _]).collect());
         let mut play = Play::with(&crowd, options, &[]);
         while play.now() < 40 {
             play.sim.pass_time();
@@ -125,7 +126,8 @@ fn isolated_from_a_mind_that_panics() {
 fn a_run_without_checkpoints_stops_at_a_mind_that_panics() {
     let crowd = pack(CROWD);
     let mut options = lockstep(&crowd, 0, 40, "");
-    options.host.faculties = || faculty::standard().into_iter().chain([Box::new(Brittle) as _]).collect();
+    options.host.faculties =
+        std::sync::Arc::new(|| faculty::standard().into_iter().chain([Box::new(Brittle) as _]).collect());
     options.host.checkpoint_ticks = None;
     let mut play = Play::with(&crowd, options, &[]);
     play.sim.settle();

@@ -80,21 +80,11 @@ impl Playback {
     }
 
     /// Puts `inquiry`, whose character is an id, to a `host` as a running world would. The error is a sentence.
-    pub fn inquire(
+    pub fn portray(
         &self,
-        mut inquiry: Inquiry,
+        inquiry: Inquiry,
         host: impl Fn(&Inquiry) -> Result<Box<Portrait>, String>,
     ) -> Result<Box<Portrait>, String> {
-        self.0.interpret(&mut inquiry)?;
-        loop {
-            let mut portrait = host(&inquiry)?;
-            if !self.0.follow_up(&mut inquiry, &mut portrait) {
-                return Ok(portrait);
-            }
-        }
-    }
-
-    pub fn complete(&self, portrait: &mut Portrait) {
-        self.0.complete(portrait);
+        self.0.portray(inquiry, host)
     }
 }

@@ -88,6 +88,11 @@ impl<'a> Context<'a> {
         self.beliefs.facts()
     }
 
+    /// A number that the story's seed has drawn for this character, for a faculty that makes its own dice.
+    pub fn seed(&self) -> u32 {
+        self.wording_offset
+    }
+
     /// Bindings with just `Me`.
     pub fn bindings(&self) -> Bindings {
         Bindings::default().with("Me", self.me)
@@ -96,6 +101,11 @@ impl<'a> Context<'a> {
     /// The first proof of `query`. A condition that cannot be evaluated within its budget counts as false, and is reported.
     pub fn prove(&self, query: &Query, given: &Bindings) -> Option<Bindings> {
         self.reported(query, self.knowledge().first(query, given))
+    }
+
+    /// Every proof of `query`, in which `Me` is the character.
+    pub fn prove_all(&self, query: &Query) -> Result<Vec<Bindings>, ProofError> {
+        self.knowledge().all(query, &self.bindings())
     }
 
     pub(crate) fn knowledge(&self) -> Knowledge<'_> {

@@ -26,6 +26,9 @@ pub use contract::{Faculty, Upshot};
 pub(crate) use contract::{read_section, upshots};
 pub use format::{MindFormat, MindSpec};
 
+/// Makes the faculties of one mind. It is called for each character, and again when a mind is reloaded or copied.
+pub type MakeFaculties = std::sync::Arc<dyn Fn() -> Vec<Box<dyn Faculty>> + Send + Sync>;
+
 /// The faculties of Troupe's own minds. Of two proposals with the same energy, the earlier faculty's wins.
 pub fn standard() -> Vec<Box<dyn Faculty>> {
     vec![

@@ -87,17 +87,21 @@ impl Host {
 
     /// A checkpoint of the mind as it is now, after every event that this host has been sent.
     pub fn checkpoint(&mut self, character: &Id) -> Option<(LeasePass, Checkpoint)> {
-        let hosted = self.minds.get(character)?;
-        let error = match guarded(|| hosted.mind.checkpoint())
-            .and_then(|data| data.map_err(|error| error.to_string()))
-        {
-            Ok(data) if data.len() <= Checkpoint::MAX_BYTES => {
-                return Some((hosted.pass.clone(), Checkpoint { position: self.position, data }));
-            }
-            Ok(_) => format!("it has grown past {} bytes", Checkpoint::MAX_BYTES),
-            Err(error) => error,
-        };
-        self.fault(character, error);
+        match self.saved(character)? {
+            Ok(checkpoint) => return Some((self.minds.get(character)?.pass.clone(), checkpoint)),
+            Err(error) => self.fault(character, error),
+        }
         None
+    }
+
+    /// The same, and leaves a mind that cannot be saved as it is.
+    pub fn saved(&self, character: &Id) -> Option<Result<Checkpoint, String>> {
+        let hosted = self.minds.get(character)?;
+        let data =
+            guarded(|| hosted.mind.checkpoint()).and_then(|data| data.map_err(|error| error.to_string()));
+        Some(data.and_then(|data| match data.len() <= Checkpoint::MAX_BYTES {
+            true => Ok(Checkpoint { position: self.position, data }),
+            false => Err(format!("it has grown past {} bytes", Checkpoint::MAX_BYTES)),
+        }))
     }
 }

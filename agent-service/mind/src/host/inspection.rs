@@ -6,6 +6,7 @@ use troupe_model::portrait::{Inquiry, Portrait};
 use troupe_model::protocol::HostToBridge;
 
 use super::{Host, guarded};
+use crate::Context;
 
 impl Host {
     /// Offers are worked out only for a character that somebody is attending to.
@@ -37,6 +38,11 @@ impl Host {
     pub fn recall(&self, goal: &Term) -> Vec<Term> {
         let minds = self.minds.values().map(|hosted| &hosted.mind);
         minds.flat_map(|mind| mind.identity.context(&mind.memory, self.now).recall(goal)).collect()
+    }
+
+    /// Reads a mind as its faculties do. `None` if it is not here.
+    pub fn read_mind<T>(&self, character: &str, read: impl FnOnce(&Context<'_>) -> T) -> Option<T> {
+        self.mind(character).map(|mind| read(&mind.identity.context(&mind.memory, self.now)))
     }
 
     /// A mind's portrait. The error is a sentence. A panic here does not unload the mind, because asking must

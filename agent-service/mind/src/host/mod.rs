@@ -1,6 +1,7 @@
 //! Runs any number of minds under their leases, for as long as one link to the world lasts.
 
 mod checkpoints;
+mod copying;
 mod delivery;
 mod inspection;
 mod schedule;
@@ -19,7 +20,7 @@ use troupe_model::{
 pub use self::schedule::{Backlog, Chore};
 use self::schedule::{Due, Schedule};
 use self::world_data::WorldData;
-use crate::faculty::{Faculty, MindFormat};
+use crate::faculty::{MakeFaculties, MindFormat};
 use crate::mind::Mind;
 
 /// A broken condition is reported once, for up to this many different ones.
@@ -53,15 +54,15 @@ pub struct Host {
     saves_all: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct HostOptions {
     /// In real time, the most ticks for which a changed mind goes unsaved. `None` never saves one,
     /// in lockstep either, which suits a run that cannot crash apart from its world.
     pub checkpoint_ticks: Option<u64>,
-    pub faculties: fn() -> Vec<Box<dyn Faculty>>,
+    pub faculties: MakeFaculties,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct HostOutput {
     pub to_world: Vec<HostToWorld>,
     pub to_bridge: Vec<HostToBridge>,
@@ -147,7 +148,13 @@ impl Host {
                 for id in self.minds.keys().cloned().collect::<Vec<_>>() {
                     self.unload(&id);
                 }
-                self.world = Some(WorldData::new(world_info, MindFormat::new(&(self.options.faculties)())));
+                match self.world.as_mut().filter(|world| world.is_compiled_for(&world_info)) {
+                    Some(world) => world.world_info = world_info,
+                    None => {
+                        self.world =
+                            Some(WorldData::new(world_info, MindFormat::new(&(self.options.faculties)())))
+                    }
+                }
                 // The story may have gone back to a saved time. A clock follows.
                 self.now = Tick(0);
             }

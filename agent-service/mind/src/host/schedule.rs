@@ -45,7 +45,7 @@ pub struct Backlog {
     pub lag: u64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Schedule {
     pub wakes: BTreeSet<(Due, Id)>,
     pub saves: BTreeSet<(Tick, Id)>,

@@ -12,9 +12,10 @@ use crate::faculty::MindFormat;
 /// An annotation has a form for each way in which its conditions can fall. Past this many, a form is not shared.
 const MAX_FORMS: usize = 8;
 
+#[derive(Clone)]
 pub(super) struct WorldData {
     pub world_info: WorldInfo,
-    format: MindFormat,
+    format: Arc<MindFormat>,
     stock: Result<Arc<Persona>, String>,
     personas: BTreeMap<Arc<str>, Weak<Persona>>,
     annotations: BTreeMap<Name, Vec<Weak<Annotation>>>,
@@ -27,12 +28,17 @@ impl WorldData {
         let stock = format.load(&world_info.definitions, &world_info.stock, None);
         Self {
             world_info,
-            format,
+            format: Arc::new(format),
             stock,
             personas: BTreeMap::new(),
             annotations: BTreeMap::new(),
             swept_at: 0,
         }
+    }
+
+    /// Whether its personas serve that world too. Only a world in this process can be seen to be the same.
+    pub fn is_compiled_for(&self, other: &WorldInfo) -> bool {
+        Arc::ptr_eq(&self.world_info.definitions, &other.definitions) && self.world_info.stock == other.stock
     }
 
     pub fn persona(&mut self, spec_json: &SpecJson) -> Result<Arc<Persona>, String> {

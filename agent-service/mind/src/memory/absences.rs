@@ -21,10 +21,10 @@ const MAX_STRANGERS: usize = 32;
 const KEPT_TICKS: u64 = 3600;
 
 /// Sorted by when they began.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Absences(Vec<Absence>);
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 struct Absence {
     /// `None` for the mind's own character.
     who: Option<Id>,

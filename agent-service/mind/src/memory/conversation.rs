@@ -20,7 +20,7 @@ const TURN_TICKS: u64 = 2;
 /// A speaker waits for at most this many others.
 const MOST_AHEAD: usize = 6;
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Conversations {
     /// The other party to the interaction that the character is in.
@@ -38,7 +38,7 @@ pub(crate) struct Conversations {
 }
 
 /// A player's talk with a character.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Exchange {
     player: Id,
     character: Option<Id>,

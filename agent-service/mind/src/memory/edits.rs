@@ -9,7 +9,7 @@ use troupe_logic::Name;
 const MAX_EDITS: usize = 256;
 
 /// Values by path. The paths are those of `--set`.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Edits(BTreeMap<Name, Name>);
 
 impl Edits {

@@ -13,11 +13,11 @@ const LONGEST_TURN: u64 = 15;
 const KEPT_TICKS: u64 = 60;
 
 /// The latest turn of each character who has spoken lately, the oldest first.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Floor(Vec<Turn>);
 
 /// One line, or several with no break between them.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Turn {
     pub speaker: Id,
     #[serde(default, skip_serializing_if = "is_default")]

@@ -71,7 +71,7 @@ impl<Key: Ord + Clone> History<Key> {
 }
 
 /// The history of a mind's behaviours. Every decision ranks dozens by it.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(from = "History<Name>")]
 pub(crate) struct BehaviourHistory {
     history: History<Name>,

@@ -31,7 +31,7 @@ use troupe_logic::Fact;
 use troupe_model::Tick;
 
 /// What a decision reads.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Memory {
     pub beliefs: beliefs::Beliefs,
     pub affect: affect::Affect,

@@ -11,6 +11,8 @@ pub trait Shared: Any + Debug + Send {
     /// The name of its section in a checkpoint.
     fn name(&self) -> Name;
 
+    fn copy(&self) -> Box<dyn Shared>;
+
     fn save(&self) -> serde_json::Result<Value>;
 
     fn restore(&mut self, state: Value) -> serde_json::Result<()>;
@@ -18,6 +20,12 @@ pub trait Shared: Any + Debug + Send {
 
 #[derive(Default)]
 pub(crate) struct SharedState(pub Vec<Box<dyn Shared>>);
+
+impl Clone for SharedState {
+    fn clone(&self) -> Self {
+        Self(self.0.iter().map(|shared| shared.copy()).collect())
+    }
+}
 
 impl SharedState {
     /// Panics if no faculty of the mind has declared `T`.

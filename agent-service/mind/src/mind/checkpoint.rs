@@ -8,8 +8,8 @@ use serde_json::value::{RawValue, to_raw_value};
 use troupe_logic::Name;
 use troupe_model::is_default;
 
-use super::Mind;
-use crate::faculty::{migration, read_section};
+use super::{Identity, Mind};
+use crate::faculty::{Faculty, migration, read_section};
 use crate::memory::Memory;
 
 const FORMAT: u32 = 1;
@@ -38,6 +38,10 @@ fn unless_default<T: Default + PartialEq + Serialize>(
 }
 
 impl Mind {
+    /// The sections of a checkpoint that belong to no faculty, and whose names no faculty may have.
+    pub const OWN_SECTIONS: &str = "absences affect attention beliefs bonds calendar constraints conversations edits \
+        enquiries episodes exchanges history places relationships will";
+
     pub fn checkpoint(&self) -> Result<Vec<u8>, serde_json::Error> {
         let Memory {
             beliefs,
@@ -94,6 +98,32 @@ impl Mind {
             }
         }
         serde_json::to_vec(&Stored { format: FORMAT, sections })
+    }
+
+    /// The same mind again. `faculties` are new ones of the same kinds, which take the state that its own save.
+    pub(crate) fn copy(&self, mut faculties: Vec<Box<dyn Faculty>>) -> Self {
+        for (own, new) in self.faculties.iter().zip(&mut faculties) {
+            if let Some(Err(why)) = own.save().map(|(version, state)| new.restore(version, state)) {
+                panic!("the {} faculty cannot restore what it has saved: {why}", own.name());
+            }
+        }
+        let Identity { id, definitions, persona, wording_offset, failure: _ } = &self.identity;
+        let (id, definitions, persona) = (id.clone(), definitions.clone(), persona.clone());
+        Self {
+            identity: Identity {
+                id,
+                definitions,
+                persona,
+                wording_offset: *wording_offset,
+                failure: None.into(),
+            },
+            memory: self.memory.clone(),
+            cycle: self.cycle.clone(),
+            faculties,
+            questions: self.questions.clone(),
+            decision_log: self.decision_log.clone(),
+            ..*self
+        }
     }
 
     /// A section that is missing starts afresh. One that nothing here can read is an error, since

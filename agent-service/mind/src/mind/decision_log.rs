@@ -21,7 +21,7 @@ const ENDINGS_KEPT: usize = 8;
 /// Enough for an author to find the line that a response missed.
 const LINES_KEPT: usize = 8;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct DecisionLog {
     /// The decisions that made an act, the oldest first.
     pub acted: VecDeque<LoggedDecision>,
@@ -34,6 +34,7 @@ pub(crate) struct DecisionLog {
 }
 
 /// One agenda and its winner. It is put into words only when somebody asks.
+#[derive(Clone)]
 pub(crate) struct LoggedDecision {
     pub tick: Tick,
     /// In the order of the world's dimensions of mood.
@@ -49,6 +50,7 @@ pub(crate) struct LoggedDecision {
 /// The position and the text of an act's event, or why it was refused.
 type ActResult = Result<(Position, Box<str>), Box<str>>;
 
+#[derive(Clone)]
 pub(crate) struct LoggedCandidate {
     pub faculty: Name,
     pub behaviour: Name,
@@ -60,6 +62,7 @@ pub(crate) struct LoggedCandidate {
     pub cause: Option<Box<Cause>>,
 }
 
+#[derive(Clone)]
 pub(crate) enum Cause {
     Event(Arc<Event>),
     /// A percept, or an event from before the mind was loaded.

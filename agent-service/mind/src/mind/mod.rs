@@ -66,7 +66,7 @@ pub(crate) struct Identity {
 }
 
 /// The decision cycle's state: the behaviours under way, the faculties' drives and the pending command.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct CycleState {
     /// The root of the mind's random streams. It never changes.
     dice: Dice,
@@ -82,7 +82,7 @@ pub(crate) struct CycleState {
 }
 
 /// The command that has had no outcome yet.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct PendingCommand {
     pub(crate) number: u64,
     rank: Rank,
@@ -343,6 +343,10 @@ impl Mind {
             }
         }
         is_handled
+    }
+
+    pub fn persona(&self) -> &Persona {
+        &self.identity.persona
     }
 
     /// The character's keys, `spec`, with all that its faculties have learned and forgotten.

@@ -13,6 +13,7 @@ use crate::Body;
 const MAX_EARLY: usize = 65_536;
 
 /// One character's body.
+#[derive(Clone)]
 pub(super) struct Embodiment {
     pub lease: Lease,
     pub activity: Activity,
@@ -29,6 +30,7 @@ impl Embodiment {
     }
 }
 
+#[derive(Clone)]
 pub(super) enum Activity {
     Nothing,
     /// Its act has gone to the world. The command is kept in case it must go again.

@@ -39,9 +39,10 @@ impl fmt::Display for InquiryError {
 }
 
 /// The inquiries that the world has yet to answer, by ticket. A later ticket has a later deadline.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Inquiries(BTreeMap<u64, Open>);
 
+#[derive(Clone)]
 struct Open {
     /// `None` if it came through [`Bridge::inspect`].
     request: Option<RequestId>,

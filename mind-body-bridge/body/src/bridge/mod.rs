@@ -25,7 +25,7 @@ use crate::renderers::Renderers;
 use crate::scene::SceneState;
 
 /// Time is an argument: milliseconds from any fixed start. In lockstep, bodies keep their own.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Bridge {
     name: String,
     /// Its world is a stored story, in which nobody can play or direct.
@@ -60,7 +60,7 @@ pub struct Bridge {
 }
 
 /// What the bridge has to send. An error ends the link that it is addressed to.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct BridgeOutput {
     pub to_world: Vec<BridgeToWorld>,
     pub to_hosts: Vec<(LinkId, BridgeToHost)>,
@@ -75,6 +75,7 @@ pub struct BridgeOutput {
     pub warnings: Vec<String>,
 }
 
+#[derive(Clone)]
 struct Host {
     key: HostKey,
     id: HostId,

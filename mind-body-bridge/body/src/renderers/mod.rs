@@ -19,7 +19,7 @@ use crate::player_view::PlayerView;
 use crate::scene::{SceneContext, perception};
 
 /// Times here are story time: the wall clock's milliseconds, less those spent paused.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Renderers {
     links: BTreeMap<LinkId, Renderer>,
     /// What renderers were last told. It is kept only while there are any.
@@ -39,7 +39,7 @@ pub(crate) struct Renderers {
     pub output: Output,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Output {
     /// Only [`Renderers::take_filtered`] takes these.
     messages: Vec<(LinkId, BridgeToRenderer)>,
@@ -51,6 +51,7 @@ pub(crate) struct Output {
 /// A driver that hung is tried again after this, since one that only ever finishes has nothing to say.
 const SECOND_CHANCE_MS: u64 = 30_000;
 
+#[derive(Clone)]
 struct Renderer {
     hello: Hello,
     performs: BTreeSet<Name>,
@@ -66,7 +67,7 @@ struct Renderer {
     player_view: Option<PlayerView>,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 enum SyncState {
     Unwelcomed,
     NeedsSnapshot,

@@ -24,6 +24,7 @@ const LEAST_ATTEMPT_MS: u64 = 10_000;
 /// How many of a driver's past performances are known by their ids.
 const REMEMBERED: usize = 256;
 
+#[derive(Clone)]
 pub(super) struct Performance {
     position: Position,
     /// Without its instructions, which differ from renderer to renderer.
@@ -37,6 +38,7 @@ pub(super) struct Performance {
     pub holds_body: bool,
 }
 
+#[derive(Clone)]
 pub(crate) enum Release {
     /// Its driver has finished it.
     Confirmed,

@@ -10,7 +10,7 @@ use crate::{Entry, EventRecord};
 
 /// Send the messages of [`Self::begin`], then [`Self::recap`] of each entry after [`Self::after`]
 /// and up to `through`, and then [`WorldToHost::CaughtUp`].
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct CatchUp {
     pub through: Position,
     pub(super) grants: Vec<Grant>,

@@ -23,6 +23,7 @@ const MAX_WAITING: usize = 4096;
 /// How long the hosts have to hand over their minds for a save.
 const GATHERING_MS: u32 = 10_000;
 
+#[derive(Clone)]
 pub(super) struct Request {
     pub bridge: LinkId,
     pub ticket: u64,
@@ -31,7 +32,7 @@ pub(super) struct Request {
 }
 
 /// None of this is stored. A pause ends with its link, and so with the world's process.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Engines {
     /// The bridges that want the story to stand still.
     pub paused_by: BTreeSet<LinkId>,
@@ -53,6 +54,7 @@ impl Engines {
     }
 }
 
+#[derive(Clone)]
 struct Saving {
     request: Request,
     name: Name,

@@ -11,6 +11,7 @@ use super::World;
 use crate::{Entry, EventRecord, Record};
 
 /// A line that a driver is performing. It is not stored, because no performance outlives the world's links.
+#[derive(Clone)]
 pub(super) struct DrivenSpeech {
     bridge: LinkId,
     epoch: Epoch,

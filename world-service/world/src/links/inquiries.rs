@@ -10,12 +10,13 @@ use super::{Delivery, World};
 /// Past this many, the oldest is forgotten. Its bridge has long stopped waiting.
 const MAX_OPEN: usize = 1024;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Inquiries {
     last_ticket: u64,
     open: BTreeMap<u64, Open>,
 }
 
+#[derive(Clone)]
 struct Open {
     host: LinkId,
     bridge: LinkId,

@@ -19,7 +19,7 @@ const MAX_FAULTS: u32 = 3;
 const FORGIVEN_AFTER: u64 = 3600;
 
 /// None of this is stored: a lease ends with its link, and so with the world's process.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Placement {
     pub hosts: BTreeMap<LinkId, Host>,
     pub bridges: BTreeMap<LinkId, String>,
@@ -32,6 +32,7 @@ pub(super) struct Placement {
     pub faults: BTreeMap<Id, (u32, Tick, String)>,
 }
 
+#[derive(Clone)]
 pub(super) struct Host {
     pub name: String,
     pub bridge: String,

@@ -14,6 +14,7 @@ use crate::{Record, ScriptLine};
 const MAX_QUESTIONS_A_TICK: usize = 16;
 
 /// What has been handed in for the open tick. None of it counts until all of it has.
+#[derive(Clone)]
 pub(super) struct Turn {
     round: Round,
     awaited: BTreeMap<LinkId, String>,
@@ -167,9 +168,15 @@ impl World {
             .filter_map(|scripted| Some((player_id(&self.runtime.compiled, &scripted.who).ok()?, scripted)))
             .collect();
         let mut lines = std::mem::take(&mut self.seats.waiting);
+        let arriving = std::mem::take(&mut self.seats.arriving);
         // Sorted and then shuffled, so that the order owes nothing to who arrived first.
-        let actors: BTreeSet<&Id> =
-            turn.acts.keys().chain(lines.keys()).chain(typed.iter().map(|(id, _)| id)).collect();
+        let actors: BTreeSet<&Id> = turn
+            .acts
+            .keys()
+            .chain(lines.keys())
+            .chain(arriving.keys())
+            .chain(typed.iter().map(|(id, _)| id))
+            .collect();
         let mut actors: Vec<Id> = actors.into_iter().cloned().collect();
         if actors.len() > 1 {
             self.runtime.state.seed.dice(&format!("tick {tick}")).shuffle(&mut actors);
@@ -185,6 +192,10 @@ impl World {
                         .push(format!("script line {}, \"{}\": {reply}", scripted.line, scripted.command));
                 }
             }
+            if let Some(Err(why)) = arriving.get(actor).map(|name| self.arrive(name)) {
+                self.output.warnings.push(why);
+                continue;
+            }
             for line in lines.remove(actor).unwrap_or_default() {
                 // The player has been told why.
                 let _ = self.run_line(actor, &line);
@@ -199,6 +210,10 @@ impl World {
                 direction,
                 DirectionSource { words: format!("script line {line}"), ..DirectionSource::default() },
             );
+        }
+        for (character, direction) in std::mem::take(&mut self.cued) {
+            let source = DirectionSource { words: "program".into(), ..DirectionSource::default() };
+            self.runtime.direct(&character, &direction, source);
         }
         std::mem::take(&mut self.direction_requests)
             .into_iter()
@@ -218,10 +233,7 @@ impl World {
     }
 
     fn run_script_line(&mut self, scripted: &ScriptLine) -> Result<(), String> {
-        let (player, _) = self.runtime.register_player(&scripted.who)?;
-        if !self.runtime.is_present(&player) {
-            self.runtime.join_or_leave(&player, "join");
-        }
+        let player = self.arrive(&scripted.who)?;
         self.run_line(&player, &Line { number: 0, text: scripted.command.clone(), trace: Trace::default() })
     }
 }

@@ -6,6 +6,7 @@ mod catch_up;
 mod directors;
 mod engines;
 mod floor;
+mod in_process;
 mod inquiries;
 mod leases;
 mod liveness;
@@ -25,7 +26,9 @@ use troupe_model::protocol::{
     BridgeToWorld, CloseReason, DirectionRequest, HostToWorld, LinkId, PlayerToWorld, WorldToBridge,
     WorldToHost, WorldToPlayer,
 };
-use troupe_model::{Attendance, Checkpoint, Id, Position, Question, Seed, Tick, TimeMode, WorldInfo};
+use troupe_model::{
+    Attendance, Checkpoint, Direction, Id, Position, Question, Seed, Tick, TimeMode, WorldInfo,
+};
 
 use crate::rules::Runtime;
 use crate::{Edition, Entry, Library, PackError, Record, Reply, Script, State};
@@ -33,6 +36,7 @@ use crate::{Edition, Entry, Library, PackError, Record, Reply, Script, State};
 /// A broken rule is reported once, for up to this many different ones.
 const MAX_WARNINGS: usize = 1000;
 
+#[derive(Clone)]
 pub struct World {
     runtime: Runtime,
     options: Options,
@@ -42,6 +46,8 @@ pub struct World {
     turn: Option<lockstep::Turn>,
     /// In lockstep, the directions for the next tick.
     direction_requests: Vec<(LinkId, DirectionRequest)>,
+    /// The same, from a program in this process.
+    cued: Vec<(Id, Direction)>,
     /// The bridges that are shown every event.
     spectators: BTreeSet<LinkId>,
     engines: engines::Engines,
@@ -90,7 +96,7 @@ impl Input {
 }
 
 /// Commit `entries` and `checkpoints` together, and only then make the `deliveries`, in order.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Output {
     pub entries: Vec<Entry>,
     pub checkpoints: Vec<(Id, Checkpoint)>,
@@ -99,7 +105,7 @@ pub struct Output {
     pub warnings: Vec<String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Delivery {
     Host(WorldToHost),
     Bridge(WorldToBridge),
@@ -136,6 +142,7 @@ impl World {
             placement: leases::Placement::default(),
             turn: None,
             direction_requests: Vec::new(),
+            cued: Vec::new(),
             spectators: BTreeSet::new(),
             engines: engines::Engines::default(),
             driven_speech: BTreeMap::new(),

@@ -17,6 +17,7 @@ const GRACE_TICKS: u64 = 30;
 /// The most lines that one player may have waiting for the next lockstep tick.
 const MAX_WAITING_LINES: usize = 256;
 
+#[derive(Clone)]
 pub(super) struct Seats {
     players: BTreeMap<LinkId, Id>,
     links: BTreeMap<Id, LinkId>,
@@ -27,8 +28,11 @@ pub(super) struct Seats {
     pub rooms: BTreeMap<LinkId, Option<Room>>,
     /// In lockstep, the lines for the next tick.
     pub waiting: BTreeMap<Id, Vec<Line>>,
+    /// Those who are to join as that tick closes, with their names as typed.
+    pub arriving: BTreeMap<Id, String>,
 }
 
+#[derive(Clone)]
 pub(super) struct Line {
     pub number: u64,
     pub text: String,
@@ -44,7 +48,14 @@ impl Seats {
             last_lines: BTreeMap::new(),
             rooms: BTreeMap::new(),
             waiting: BTreeMap::new(),
+            arriving: BTreeMap::new(),
         }
+    }
+
+    pub fn admit(&mut self, link: LinkId, player: Id, name: &str) {
+        self.players.insert(link, player.clone());
+        self.links.insert(player.clone(), link);
+        self.arriving.insert(player, name.into());
     }
 
     pub fn link(&self, player: &Id) -> Option<LinkId> {
@@ -196,6 +207,19 @@ impl World {
         }
         self.runtime.fire_timers();
         Ok(())
+    }
+
+    /// Brings a player into a lockstep story, unless it is there. One who has a link is shown where it is.
+    pub(super) fn arrive(&mut self, name: &str) -> Result<Id, String> {
+        let (player, intro) = self.runtime.register_player(name)?;
+        if !self.runtime.is_present(&player) {
+            intro.iter().for_each(|intro| self.tell(&player, intro));
+            self.runtime.join_or_leave(&player, "join");
+            let situation = self.runtime.situation();
+            let view = situation.place_of(&player).map(|place| situation.describe(&player, place));
+            view.iter().for_each(|view| self.tell(&player, view));
+        }
+        Ok(player)
     }
 
     pub(super) fn unseat(&mut self, link: LinkId) {

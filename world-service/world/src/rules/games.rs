@@ -17,7 +17,7 @@ const TELLING: i32 = 25;
 const SHORTEST_RESIGNATION: usize = 20;
 
 /// A game's position, and how to look at it.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Search {
     pub skill: u8,
     style: Style,

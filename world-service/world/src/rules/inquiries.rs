@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use troupe_language::listed;
 use troupe_logic::{Bindings, Knowledge, Name, Query};
 use troupe_model::Id;
-use troupe_model::portrait::{Portrait, Verdict};
+use troupe_model::portrait::{Inquiry, Portrait, Verdict};
 use troupe_model::reason::with_logic;
 use troupe_vocabulary::grounds::because;
 
@@ -15,6 +15,22 @@ use crate::compile::AnnotationRule;
 const MAX_VERDICTS: usize = 8;
 
 impl Runtime {
+    /// Asks a `host` that answers at once, as often as the inquiry needs, and completes the portrait.
+    pub fn portray(
+        &self,
+        mut inquiry: Inquiry,
+        host: impl Fn(&Inquiry) -> Result<Box<Portrait>, String>,
+    ) -> Result<Box<Portrait>, String> {
+        self.interpret(&mut inquiry)?;
+        loop {
+            let mut portrait = host(&inquiry)?;
+            if !self.follow_up(&mut inquiry, &mut portrait) {
+                self.complete(&mut portrait);
+                return Ok(portrait);
+            }
+        }
+    }
+
     /// Says where each thing was written, and why an annotation that was asked after never reached the mind.
     pub fn complete(&self, portrait: &mut Portrait) {
         if let Some(why_not) = portrait.why_not.as_mut().filter(|why_not| why_not.verdicts.is_empty()) {

@@ -57,11 +57,11 @@ fn alike(name: &str, other: &[String; 2]) -> bool {
 }
 
 impl Runtime {
-    /// Makes the player known if they are new, and returns their id and what newcomers read.
-    pub fn register_player(&mut self, name: &str) -> Result<(Id, Option<String>), String> {
+    /// The id that `name` would have on joining, or why it cannot join.
+    pub fn new_player_id(&self, name: &str) -> Result<Id, String> {
         let (id, name) = (player_id(&self.compiled, name)?, capitalised(&clean(name)));
         if self.situation().is_a(&id, "player") {
-            return Ok((id, None));
+            return Ok(id);
         }
         let (facts, shape) = (&self.state.facts, shape(&name));
         let others = facts
@@ -69,6 +69,15 @@ impl Runtime {
             .filter_map(|other| facts.value("called", other)?.as_text());
         if let Some(other) = others.into_iter().find(|other| alike(other, &shape)) {
             return Err(format!("The name \"{name}\" looks too like \"{other}\". Choose another."));
+        }
+        Ok(id)
+    }
+
+    /// Makes the player known if they are new, and returns their id and what newcomers read.
+    pub fn register_player(&mut self, name: &str) -> Result<(Id, Option<String>), String> {
+        let (id, name) = (self.new_player_id(name)?, capitalised(&clean(name)));
+        if self.situation().is_a(&id, "player") {
+            return Ok((id, None));
         }
         let about = [
             ("kind", Term::atom("player")),

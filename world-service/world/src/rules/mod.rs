@@ -43,6 +43,7 @@ use troupe_model::{Changes, Event, Id, Position, Tick};
 
 use crate::{CompiledPack, Edition, Entry, EventRecord, Library, Provenance, Record, State};
 
+#[derive(Clone)]
 pub(crate) struct Runtime {
     pub compiled: Arc<CompiledPack>,
     /// The source of `compiled`: the pack, as its library completes it and as engines have amended it.

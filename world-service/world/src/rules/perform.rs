@@ -220,6 +220,16 @@ impl<'a> Situation<'a> {
         involved
     }
 
+    /// What the actor of `event` would read after it, if it were a player.
+    pub fn shown_by(&self, event: &Event) -> Option<String> {
+        let index = self.compiled.action(&event.act)?;
+        let show = self.compiled.actions[index].show.as_ref()?;
+        let args = self.compiled.definitions.actions[index].params.iter().zip(&event.args);
+        let bindings =
+            args.fold(Bindings::default(), |given, (param, arg)| given.with(&param.name, arg.clone()));
+        self.shown(event.actor.as_ref()?, show, &bindings)
+    }
+
     /// What a player reads after an action that has a `show`.
     fn shown(&self, actor: &Id, show: &Name, bindings: &Bindings) -> Option<String> {
         Some(match show.as_str() {

@@ -23,7 +23,7 @@ const COMMON_ACTS: &str = "look examine observe inventory spots board help exper
 
 /// An answer that may still need a search. It has all that it needs, so it can be finished on
 /// any thread while the world goes on.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Reply {
     answer: Answer,
     search: Option<Search>,

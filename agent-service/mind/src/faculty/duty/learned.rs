@@ -45,6 +45,10 @@ impl Shared for LearnedDuties {
         Name::fixed("ledger")
     }
 
+    fn copy(&self) -> Box<dyn Shared> {
+        Box::new(self.clone())
+    }
+
     fn save(&self) -> serde_json::Result<Value> {
         serde_json::to_value(self)
     }

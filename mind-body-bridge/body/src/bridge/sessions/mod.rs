@@ -31,7 +31,7 @@ pub enum RendererInput {
     },
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Session {
     /// The highest request number so far. A request that is not above it is a duplicate.
     last_number: u32,

@@ -15,6 +15,7 @@ const MAX_ENGINE_SEATS: usize = 256;
 /// The most requests that one seat may have unanswered.
 const MAX_UNANSWERED: usize = 128;
 
+#[derive(Clone)]
 pub(super) struct Seat {
     /// The name that the renderer gave, in lower case.
     player: Id,

@@ -14,6 +14,7 @@ const MAX_TAKEN: usize = 64;
 /// The most bytes of a character's name that go into its director's name.
 const MAX_NAME_BYTES: usize = 100;
 
+#[derive(Clone)]
 pub(super) struct Take {
     /// The name that the renderer gave, in lower case.
     character: Id,
