@@ -53,6 +53,8 @@ fn an_act_is_one_entry_and_five_messages() {
 
 #[test]
 fn allocations_and_memory_are_in_proportion_to_the_crowd() {
+    // What a process loads only once would otherwise count toward the small crowd, unless another test came first.
+    crowd::settled(&starter::crowd(2, 20));
     let (small, large) = (cost(&starter::crowd(2, 20)), cost(&starter::crowd(20, 200)));
     assert!(large.allocations <= 70 * large.decisions, "{large:?}");
     assert!(large.allocations <= 11 * small.allocations, "{small:?} {large:?}");

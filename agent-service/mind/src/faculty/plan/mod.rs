@@ -64,7 +64,8 @@ pub(super) struct Planning {
     /// How many it has made, which numbers the next.
     made: u32,
     knowledge: knowledge::Knowledge,
-    job: Option<thinking::Job>,
+    /// Boxed, since a search is large and most minds have none.
+    job: Option<Box<thinking::Job>>,
     /// When it made each of its recent proposals and requests.
     offers: Vec<Tick>,
     /// A player's speech act, until its words have been made into a plan.

@@ -80,7 +80,7 @@ impl Planning {
             if let Err(question) = self.knowledge.check(cx) {
                 return changes.upshots.extend(question);
             }
-            self.job = self.read_player(cx).or_else(|| self.begin(cx, &next?));
+            self.job = self.read_player(cx).or_else(|| self.begin(cx, &next?)).map(Box::new);
         }
         while self.work(cx, changes) {}
     }
@@ -91,8 +91,10 @@ impl Planning {
             job.work(cx);
         }
         let has_been_seen = |began: Tick| began.max(talk(cx).own_until) + THINKING_TICKS <= cx.now;
-        let Some(Job { plan, brief, result: Some(mut found), looks_for, slices, .. }) =
-            self.job.take_if(|job| job.result.is_some() && job.began.is_none_or(has_been_seen))
+        let Some(Job { plan, brief, result: Some(mut found), looks_for, slices, .. }) = self
+            .job
+            .take_if(|job| job.result.is_some() && job.began.is_none_or(has_been_seen))
+            .map(|job| *job)
         else {
             return false;
         };
@@ -112,13 +114,19 @@ impl Planning {
                 if let Some(who) = self.lost(cx, &plan, &found) {
                     found.missing = vec![Term::new("in", [(&who).into(), Term::var("_")])];
                     if let Some(brief) = self.look_elsewhere(cx, &plan, brief) {
-                        self.job = Some(Job { looks_for: Some((who, found)), ..Job::new(plan, brief, None) });
+                        self.job = Some(Box::new(Job {
+                            looks_for: Some((who, found)),
+                            ..Job::new(plan, brief, None)
+                        }));
                         return true;
                     }
                 } else if let Some(thing) = self.get(&plan).and_then(|held| held.talked_of(cx, &found))
                     && let Some(brief) = go_and_see(cx, &thing, brief)
                 {
-                    self.job = Some(Job { looks_for: Some((thing, found)), ..Job::new(plan, brief, None) });
+                    self.job = Some(Box::new(Job {
+                        looks_for: Some((thing, found)),
+                        ..Job::new(plan, brief, None)
+                    }));
                     return true;
                 }
             }
