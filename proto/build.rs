@@ -22,6 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         "BridgeToRenderer",
         "Change",
         "Addition",
+        "Choice",
         "Entity",
         "Bearing",
         "Perform",

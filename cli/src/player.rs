@@ -176,6 +176,8 @@ impl Seat<'_> {
                 self.awaited = awaits.or(self.awaited);
                 self.outbox.done(number);
             }
+            // The terminal never asks for them.
+            WorldToPlayer::Choices(_) => {}
         }
     }
 

@@ -210,6 +210,8 @@ impl Connection<'_> {
             Request::Release { .. }
             | Request::Direct { .. }
             | Request::Line { .. }
+            | Request::ListChoices { .. }
+            | Request::Choose { .. }
             | Request::Leave { .. } => Ok(()),
         }
     }

@@ -92,7 +92,7 @@ impl SeatTask {
             tokio::select! {
                 line = self.lines.recv() => {
                     let Some(mut line) = line else { break };
-                    if let PlayerToWorld::Line { trace, .. } = &mut line {
+                    if let PlayerToWorld::Line { trace, .. } | PlayerToWorld::Choose { trace, .. } = &mut line {
                         let span = spans.push_back_mut(info_span!(parent: None, "type line", otel.kind = "client"));
                         *trace = Trace::from(telemetry::sent_by(span, "troupe.v1.WorldService/Play"));
                     }

@@ -5,6 +5,7 @@
 mod annotation;
 mod batch;
 mod bodies;
+mod choice;
 mod command;
 mod definitions;
 mod direct;

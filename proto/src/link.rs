@@ -1,5 +1,6 @@
 //! The messages of players' and hosts' links on the wire.
 
+use troupe_model::choice::Picked;
 use troupe_model::protocol::{
     BridgeToHost, HostHello, HostToBridge, HostToWorld, PlayerToWorld, WorldToHost, WorldToPlayer,
 };
@@ -42,7 +43,7 @@ impl Wire for PlayerToWorld {
     type Proto = v1::PlayerToWorld;
 
     fn to_proto(&self) -> Self::Proto {
-        use v1::player_to_world::{Join, Kind, Line};
+        use v1::player_to_world::{Choose, Join, Kind, Line, ListChoices};
         let kind = match self {
             Self::Join { name, resume_after, claim } => Kind::Join(Join {
                 name: name.clone(),
@@ -55,6 +56,14 @@ impl Wire for PlayerToWorld {
                 traceparent: trace.parent().into(),
                 tracestate: trace.state().into(),
             }),
+            Self::Choose { number, picked, trace } => Kind::Choose(Choose {
+                number: *number,
+                id: picked.id.clone(),
+                fill: picked.fill.clone(),
+                traceparent: trace.parent().into(),
+                tracestate: trace.state().into(),
+            }),
+            Self::ListChoices => Kind::ListChoices(ListChoices {}),
         };
         Self::Proto { kind: Some(kind) }
     }
@@ -73,6 +82,12 @@ impl Wire for PlayerToWorld {
                 text: line.text,
                 trace: read_trace("line.traceparent", line.traceparent, &line.tracestate)?,
             },
+            Kind::Choose(choose) => Self::Choose {
+                number: choose.number,
+                picked: Picked { id: choose.id, fill: choose.fill },
+                trace: read_trace("choose.traceparent", choose.traceparent, &choose.tracestate)?,
+            },
+            Kind::ListChoices(_) => Self::ListChoices,
         })
     }
 }
@@ -81,7 +96,7 @@ impl Wire for WorldToPlayer {
     type Proto = v1::WorldToPlayer;
 
     fn to_proto(&self) -> Self::Proto {
-        use v1::world_to_player::{Done, Kind, Text, Welcome};
+        use v1::world_to_player::{Choices, Done, Kind, Text, Welcome};
         let kind = match self {
             Self::Welcome { name, last_number } => {
                 Kind::Welcome(Welcome { name: name.clone(), last_number: *last_number })
@@ -94,6 +109,7 @@ impl Wire for WorldToPlayer {
             &Self::Done { number, refused, awaits } => {
                 Kind::Done(Done { number, refused, awaits: awaits.unwrap_or(0) })
             }
+            Self::Choices(choices) => Kind::Choices(Choices { choices: choices.to_proto() }),
         };
         Self::Proto { kind: Some(kind) }
     }
@@ -114,6 +130,7 @@ impl Wire for WorldToPlayer {
                 refused: done.refused,
                 awaits: (done.awaits != 0).then_some(done.awaits),
             },
+            Kind::Choices(list) => Self::Choices(field("choices.choices", list.choices)?),
         })
     }
 }

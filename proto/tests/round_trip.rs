@@ -37,7 +37,7 @@ fn check_link<T: Batched + Wire<Proto: Message + Default> + Debug + Clone>(make:
 
 #[test]
 fn play() {
-    check_link(|m| match m.below(2) {
+    check_link(|m| match m.below(4) {
         0 => PlayerToWorld::Join {
             name: m.text(),
             resume_after: m.maybe(Maker::position),
@@ -48,15 +48,27 @@ fn play() {
                 _ => Claim::Token,
             },
         },
+        1 => PlayerToWorld::ListChoices,
+        2 => PlayerToWorld::Choose {
+            number: m.number(),
+            picked: choice::Picked { id: m.text(), fill: vec![m.text()] },
+            trace: m.trace(),
+        },
         _ => PlayerToWorld::Line { number: m.number(), text: m.text(), trace: m.trace() },
     });
-    check_link(|m| match m.below(3) {
+    check_link(|m| match m.below(4) {
         0 => WorldToPlayer::Welcome { name: m.text(), last_number: m.number() },
         1 => WorldToPlayer::Text {
             text: m.text().into(),
             position: m.position(),
             answers: m.maybe(|m| m.number().max(1)),
         },
+        2 => WorldToPlayer::Choices(vec![choice::Choice {
+            id: m.text(),
+            label: m.text(),
+            kind: if m.below(2) == 0 { choice::ChoiceKind::Do } else { choice::ChoiceKind::Say },
+            blanks: vec![m.text()],
+        }]),
         _ => WorldToPlayer::Done {
             number: m.number(),
             refused: m.below(2) == 0,

@@ -53,6 +53,29 @@ def tolls(run):
     return [event["args"] for event in run.story() if event["act"] == "toll"]
 
 
+def test_a_choice_is_handed_back_with_its_meaning_and_is_answered(troupe, yard):
+    extra = 'cast.tom = {}\nsaying.ask_wellbeing = { label = "fragen", words = "Wie geht es?" }\n'
+    (yard / "world.toml").write_text(YARD + extra)
+    run = troupe(yard, "--tick-ms=50")
+    with closing(turns(settings(run))) as mind:
+        turn = next(mind)
+        take, toll = turn.choice("take(pail)"), turn.choice("toll(Times)")
+        assert (take.label, take.kind, take.blanks, toll.blanks) == ("take the pail", "do", (), ("Times",))
+        assert not [choice for choice in turn.choices if "nan" in choice.id]
+        with pytest.raises(ValueError, match=r"not a choice now. The nearest of \d+ are: take\(pail\)"):
+            turn.choice("take(pale)")
+        with pytest.raises(ValueError, match="has 1 to fill in"):
+            turn.do(toll)
+        turn.do(turn.choice("ask_wellbeing(tom)"))
+        turn = next(turn for turn in mind if any(event.get("answers") for event in run.story()))
+        turn.do(toll.fill(3))
+        next(mind)
+    asked = next(event for event in run.story() if "Wie geht es?" in event["text"])
+    assert (asked["intent"], asked["source"]) == ("ask_wellbeing", "outside")
+    assert any(event.get("answers") == asked["seq"] and event["actor"] == "tom" for event in run.story())
+    assert tolls(run) == [["3"]]
+
+
 def test_turns_tell_the_place_the_facts_the_answers_and_why_an_act_was_refused(troupe, yard):
     run = troupe(yard, "--tick-ms=50")
     pail_is_here = Term("in", Term("pail"), Term("yard"))

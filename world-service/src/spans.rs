@@ -33,7 +33,7 @@ pub(crate) struct InputSpan {
 /// Starts an input's span, if spans are on, and makes it the parent of whatever follows.
 pub(crate) fn begin(input: &mut Input) -> Option<InputSpan> {
     let (span, method, trace) = match input {
-        Input::Player(_, PlayerToWorld::Line { trace, .. }) => {
+        Input::Player(_, PlayerToWorld::Line { trace, .. } | PlayerToWorld::Choose { trace, .. }) => {
             (span!("player line", player = Empty, act = Empty), PLAY, trace)
         }
         Input::Bridge(

@@ -11,6 +11,7 @@ mod authoring;
 mod belonging;
 mod bench;
 mod character;
+mod choices;
 mod commands;
 mod configuration;
 mod conform;

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .terms import Term, Var, read_term, read_value
-from .turn import Act, Annotation, Behaviour, Blank, Event, Sight
+from .terms import Term, Value, Var, read_term, read_value
+from .turn import Act, Annotation, Behaviour, Blank, Choice, Event, Meaning, Sight
 
 Blanks = Mapping[tuple[str, str], Blank]
 
@@ -68,6 +68,30 @@ def read_acts(listed: Iterable[Annotation], blanks: Blanks) -> tuple[Act, ...]:
                 kinds = {name: blanks[term.name, name] for name in names}
                 acts.append(Act(term, words, tuple(map(str, classes)), kinds))
     return tuple(acts)
+
+
+def read_choices(listed: Iterable[Annotation], blanks: Blanks) -> tuple[Choice, ...]:
+    choices = []
+    for annotation in listed:
+        match annotation.what:
+            case Term("choice", (str(id), str(label), Term(kind), Term(_, free), Term() as term, meant)):
+                names = tuple(map(str, free))
+                act = Act(term, label, (), {name: blanks[term.name, name] for name in names})
+                choices.append(
+                    Choice(id, label, "say" if kind == "say" else "do", names, act, read_meaning(meant))
+                )
+    return tuple(choices)
+
+
+def read_meaning(listed: Value) -> Meaning | None:
+    match listed:
+        case Term("[]", (Term("meaning", (Term(intent), Term(_, to), Term(_, about), Term(_, content))),)):
+            return Meaning(intent, next(iter(ids(to)), None), ids(about), next(iter(content), None))
+    return None
+
+
+def ids(values: Iterable[Value]) -> tuple[str, ...]:
+    return tuple(value.name for value in values if isinstance(value, Term))
 
 
 def in_order(mood: Mapping[str, int]) -> dict[str, int]:

@@ -2,10 +2,10 @@
 
 import json
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from .reading import Blanks, read_acts, read_annotations, read_blanks, read_event, read_look
+from .reading import Blanks, read_acts, read_annotations, read_blanks, read_choices, read_event, read_look
 from .terms import Term, encodable, read_term, write_value
 from .turn import Command, Event, Refusal, Reply, Turn
 
@@ -195,7 +195,7 @@ class Seat:
             self.pending, self.outcomes = None, {}
         elif not pending.is_sent:
             pending.is_sent = True
-            fields = {
+            fields: Message = {
                 "pass": self.proof(),
                 "number": pending.number,
                 "act": write_value(command.act),
@@ -203,6 +203,9 @@ class Seat:
                 "mood": command.mood,
                 "reason": encodable(command.reason, MAX_REASON_BYTES),
             }
+            if meaning := command.meaning:
+                content = None if meaning.content is None else write_value(meaning.content)
+                fields["meaning"] = asdict(meaning) | {"content": content, "given": True}
             self.to_bridge.append({"command": fields})
 
     def proof(self) -> Message:
@@ -215,7 +218,10 @@ class Seat:
         return next((holder for holder in holders if isinstance(holder, Term)), Term("nowhere"))
 
     def standing_questions(self) -> list[Term]:
-        return [Term("look", Term(self.me)), Term("acts", Term(self.me)), Term("annotations", self.place())]
+        return [
+            *(Term(name, Term(self.me)) for name in ("look", "acts", "choices")),
+            Term("annotations", self.place()),
+        ]
 
     def ask(self, questions: list[Term]) -> None:
         self.to_world += [{"ask": {"pass": self.proof(), "question": write_value(one)}} for one in questions]
@@ -230,7 +236,9 @@ class Seat:
         return not self.wanted and all(question in self.answers for question in self.standing_questions())
 
     def turn(self) -> Turn:
-        seen, listed, annotations = (read_annotations(self.answers[one]) for one in self.standing_questions())
+        seen, listed, offered, annotations = (
+            read_annotations(self.answers[one]) for one in self.standing_questions()
+        )
         look, sights = read_look(seen)
         self.reply = Reply()
         turn = Turn(
@@ -244,6 +252,7 @@ class Seat:
             sights=sights,
             facts=tuple(sorted(self.facts, key=repr)),
             annotations=annotations,
+            choices=read_choices(offered, self.blanks),
             acts=read_acts(listed, self.blanks),
             has_more_acts=any(one.what == Term("more") for one in listed),
             answers={question: read_annotations(answer) for question, answer in self.replies.items()},

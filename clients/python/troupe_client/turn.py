@@ -1,8 +1,9 @@
 """What a mind is shown when its body is free, and what it may do about it."""
 
+import difflib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from .terms import Term, Value, Var
@@ -84,6 +85,35 @@ class Act:
 
 
 @dataclass(frozen=True)
+class Meaning:
+    """What a choice's words mean, so that the world need not interpret them."""
+
+    intent: str
+    to: str | None
+    about: tuple[str, ...]
+    content: Value | None
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Something that it makes sense to do or say now."""
+
+    #: The same at every tick and under every seed: `push(eye)`.
+    id: str
+    #: For a menu, with each blank in capitals: `push the eye`.
+    label: str
+    kind: Literal["do", "say"]
+    #: The names of what is still to be filled in, in the order of `label`.
+    blanks: tuple[str, ...]
+    _act: Act = field(repr=False)
+    _meaning: Meaning | None = field(repr=False)
+
+    def fill(self, *values: str | int) -> "Choice":
+        """The choice with one value for each of its blanks."""
+        return replace(self, blanks=(), _act=replace(self._act, term=self._act.fill(*values), blanks={}))
+
+
+@dataclass(frozen=True)
 class Refusal:
     """An act that the world would not allow, and what it would have told a player."""
 
@@ -96,6 +126,7 @@ class Command:
     act: Term
     reason: str
     mood: Mapping[str, int]
+    meaning: Meaning | None = None
 
 
 @dataclass
@@ -128,6 +159,9 @@ class Turn:
     facts: tuple[Term, ...]
     #: Those of the place.
     annotations: tuple[Annotation, ...]
+    #: What it makes sense to do and say.
+    choices: tuple[Choice, ...]
+    #: All that the world would allow, whether or not it makes sense.
     acts: tuple[Act, ...]
     #: There were too many acts to list them all.
     has_more_acts: bool
@@ -140,14 +174,27 @@ class Turn:
         """`events`, as lines of story."""
         return "\n".join(event.text for event in self.events if event.text)
 
-    def do(self, act: Act | Term, reason: str, *, mood: Mapping[str, int] | None = None) -> None:
+    def choice(self, id: str) -> Choice:
+        """The one of `choices` that has this id."""
+        for choice in self.choices:
+            if choice.id == id:
+                return choice
+        ids = [choice.id for choice in self.choices]
+        nearest = ", ".join(difflib.get_close_matches(id, ids, n=5, cutoff=0))
+        raise ValueError(f"{id!r} is not a choice now. The nearest of {len(ids)} are: {nearest}")
+
+    def do(
+        self, act: Choice | Act | Term, reason: str = "", *, mood: Mapping[str, int] | None = None
+    ) -> None:
         """Chooses this turn's act. It is sent when the loop comes round. `reason` is stored with it."""
         self._check_open()
         if self._reply.command:
             raise ValueError(f"a turn has one act, and this one has {self._reply.command.act}")
-        if not isinstance(act, Act | Term):
-            raise TypeError(f"an act is one of turn.acts or a Term, and not {act!r}")
-        self._reply.command = Command(act.fill() if isinstance(act, Act) else act, reason, dict(mood or {}))
+        if not isinstance(act, Choice | Act | Term):
+            raise TypeError(f"an act is one of turn.choices or turn.acts, or a Term, and not {act!r}")
+        act, meaning = (act._act, act._meaning) if isinstance(act, Choice) else (act, None)
+        term = act.fill() if isinstance(act, Act) else act
+        self._reply.command = Command(term, reason, dict(mood or {}), meaning)
 
     def ask(self, question: Term) -> None:
         """Puts a question of `annotation.proto`, such as `about(map)`, for the next turn's `answers`."""

@@ -8,6 +8,7 @@ mod annotation;
 mod attendance;
 mod behaviour;
 mod by_name;
+pub mod choice;
 mod command;
 mod definitions;
 mod direction;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use troupe_logic::{Fact, Name};
 
+use crate::choice::{Choice, Picked};
 use crate::portrait::{Inquiry, Portrait};
 use crate::{
     Act, Answer, Autonomy, Checkpoint, Claim, Command, DirectionStatus, EngineRequest, Epoch, Event, Grant,
@@ -282,6 +283,14 @@ pub enum PlayerToWorld {
         text: String,
         trace: Trace,
     },
+    /// A line that is a choice. It shares its numbers with typed lines.
+    Choose {
+        number: u64,
+        picked: Picked,
+        trace: Trace,
+    },
+    /// Asks for [`WorldToPlayer::Choices`], which comes after the `Done` of every line before it.
+    ListChoices,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -304,6 +313,7 @@ pub enum WorldToPlayer {
         /// The `seq` of the line's last event that a character is expected to answer.
         awaits: Option<u64>,
     },
+    Choices(Vec<Choice>),
 }
 
 /// A page of the story, for a watcher.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use troupe_logic::Name;
 
+use crate::choice::{Choice, Picked};
 use crate::portrait::{Inquiry, Portrait};
 use crate::{Autonomy, EngineRequest, Id, Mood, Offers, Secret, Tempo, Tick, Timeline, Trace};
 
@@ -82,6 +83,8 @@ pub enum Request {
     Direct { character: Id, text: String },
     Join { player: Id, secret: Option<Secret> },
     Line { player: Id, text: String },
+    ListChoices { player: Id },
+    Choose { player: Id, picked: Picked },
     Leave { player: Id },
     EngineRequest(EngineRequest),
     Inspect(Inquiry),
@@ -126,6 +129,12 @@ pub enum BridgeToRenderer {
     Told {
         player: Id,
         text: Arc<str>,
+    },
+    /// Whole. It is cut into parts on its way out.
+    Choices {
+        number: u32,
+        player: Id,
+        choices: Vec<Choice>,
     },
     Paused(bool),
     Tempo(Tempo),

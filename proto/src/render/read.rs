@@ -1,5 +1,6 @@
 //! What a bridge reads from a renderer.
 
+use troupe_model::choice::Picked;
 use troupe_model::render::{
     Hello, PROTOCOL, Pose, Reading, RendererToBridge, Report, Request, Viewpoint, Warning,
 };
@@ -133,6 +134,13 @@ pub(super) fn read_request(kind: from::request::Kind) -> Result<Request, WireErr
         },
         Kind::View(name) => Request::View(viewpoint(&name)?),
         Kind::Line(line) => Request::Line { player: field("line.player", line.player)?, text: line.text },
+        Kind::ListChoices(list) => {
+            Request::ListChoices { player: field("list_choices.player", list.player)? }
+        }
+        Kind::Choose(choose) => Request::Choose {
+            player: field("choose.player", choose.player)?,
+            picked: Picked { id: choose.id, fill: few("choose.fill", choose.fill)? },
+        },
         Kind::Leave(leave) => Request::Leave { player: field("leave.player", leave.player)? },
         Kind::Change(change) => Request::EngineRequest(EngineRequest::Change(field("change", change)?)),
         Kind::Pause(pause) => Request::EngineRequest(EngineRequest::Pause(pause.paused)),

@@ -64,6 +64,11 @@ pub fn write(message: &BridgeToRenderer, limit: usize) -> Vec<v1::BridgeToRender
                 .map(|lines| Kind::Told(to::Told { player: player.to_proto(), text: lines.join("\n") }))
                 .collect()
         }
+        M::Choices { number, player, choices } => {
+            let part =
+                |choices| Kind::Choices(to::Choices { number: *number, player: player.to_proto(), choices });
+            runs(choices.iter().map(Wire::to_proto), limit - MAX_NAME_BYTES).into_iter().map(part).collect()
+        }
         M::Welcome { moods, tick_ms, start, viewpoint } => {
             vec![Kind::Welcome(to::Welcome {
                 protocol: PROTOCOL,

@@ -50,7 +50,6 @@ fn acts_have_several_arguments_and_leave_free_text_open() {
             "put(cup, bag): put the cup in the bag",
             "say(Words): say WORDS",
             "say(Words, ada): say to Ada WORDS",
-            "say(Words, nan): say to yourself WORDS",
             "take(mop): take the mop",
         ]
     );

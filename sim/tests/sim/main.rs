@@ -3,6 +3,7 @@
 mod answers;
 mod attendance;
 mod bodies;
+mod choices;
 mod commands;
 mod crowds;
 mod daily;

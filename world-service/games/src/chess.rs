@@ -183,6 +183,22 @@ impl Rules for Chess {
         display_uci_move(&self.0, choice).to_string()
     }
 
+    fn every_name() -> Vec<String> {
+        let mut names = Vec::new();
+        for (from, to) in Square::ALL.into_iter().flat_map(|from| Square::ALL.map(|to| (from, to))) {
+            let across = (from.file() as u8).abs_diff(to.file() as u8);
+            let along = (from.rank() as u8).abs_diff(to.rank() as u8);
+            // A queen's move or a knight's
+            if from != to && (across == along || matches!(across * along, 0 | 2)) {
+                names.push(format!("{from}{to}"));
+            }
+            if across <= 1 && along == 1 && matches!(to.rank(), Rank::First | Rank::Eighth) {
+                names.extend(['q', 'r', 'b', 'n'].map(|piece| format!("{from}{to}{piece}")));
+            }
+        }
+        names
+    }
+
     fn read(&self, typed: &str) -> Result<Move, Illegal> {
         let (moves, wanted) = (self.moves(), plain(typed));
         // A stored name comes first: `b2c3` is never the bishop's.

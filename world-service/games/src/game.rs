@@ -35,6 +35,11 @@ impl Game {
         Ok(game)
     }
 
+    /// The stored name of every move that could ever be legal in the game called `name`.
+    pub fn every_move(name: &str) -> Vec<String> {
+        Self::resume(name, "").map(|game| game.0.every_name()).unwrap_or_default()
+    }
+
     /// Makes the move that a player typed, and tells it in the words of `book`.
     pub fn play(&mut self, typed: &str, book: &Phrasebook) -> Result<Played, Illegal> {
         if self.ending().is_some() { Err(Illegal::GameOver) } else { self.0.play(typed, book) }
@@ -66,6 +71,7 @@ trait Progress: Send {
     fn replay(&mut self, name: &str) -> Result<(), Illegal>;
     fn play(&mut self, typed: &str, book: &Phrasebook) -> Result<Played, Illegal>;
     fn moves(&self) -> Vec<String>;
+    fn every_name(&self) -> Vec<String>;
     fn ending(&self) -> Option<Ending>;
     fn diagram(&self, book: &Phrasebook) -> String;
     fn advise(&self, skill: u8, style: Style, dice: &mut Dice) -> Option<Advice>;
@@ -99,6 +105,10 @@ impl<R: Rules> Progress for Line<R> {
 
     fn moves(&self) -> Vec<String> {
         self.position.moves().into_iter().map(|choice| self.position.name(choice)).collect()
+    }
+
+    fn every_name(&self) -> Vec<String> {
+        R::every_name()
     }
 
     fn ending(&self) -> Option<Ending> {

@@ -80,6 +80,10 @@ impl Rules for Noughts {
         format!("{}{}", ["a", "b", "c"][square % 3], 3 - square / 3)
     }
 
+    fn every_name() -> Vec<String> {
+        (0..9).map(|square| Self::default().name(square)).collect()
+    }
+
     fn read(&self, typed: &str) -> Result<usize, Illegal> {
         let typed = troupe_language::plain_words(typed);
         let is_filler = |word: &&String| FILLERS.contains(&word.as_str());

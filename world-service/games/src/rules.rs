@@ -31,6 +31,9 @@ pub(crate) trait Rules: Clone + Default + Send + 'static {
     /// The move's one stored name, a plain atom such as `e2e4`.
     fn name(&self, choice: Self::Move) -> String;
 
+    /// The names of all the moves that could ever be legal.
+    fn every_name() -> Vec<String>;
+
     /// The legal move that a player means, or why there is none.
     fn read(&self, typed: &str) -> Result<Self::Move, Illegal>;
 

@@ -14,6 +14,7 @@ use troupe_model::{
 
 use crate::amendments::Amendments;
 use crate::open_lines::OpenLines;
+use crate::recent::Recent;
 use crate::views::Views;
 use crate::{Edition, Entry, Home, Library, Record, Script};
 
@@ -59,6 +60,12 @@ pub struct State {
     pub(crate) muted: BTreeSet<Id>,
     /// The ids of tokens.
     pub revoked: BTreeSet<String>,
+    /// For the players, and the characters that outside minds have taken.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) recent: BTreeMap<Id, Recent>,
+    /// Rises with each change that choices rest on. It is not stored.
+    #[serde(skip)]
+    pub(crate) revision: u64,
 }
 
 /// A story as an engine saved it, to go back to.
@@ -156,6 +163,12 @@ impl State {
     pub fn apply(&mut self, entry: &Entry) {
         (self.position, self.tick) = (entry.position, entry.tick);
         entry.receipt().into_iter().for_each(|(character, receipt)| self.keep(character, receipt));
+        if matches!(
+            entry.record,
+            Record::Pack(_) | Record::Intervention { .. } | Record::EngineRequest { .. }
+        ) {
+            self.revision += 1;
+        }
         match &entry.record {
             Record::Seed(seed) => self.seed = *seed,
             Record::Replace { pushed_over } => {
@@ -189,10 +202,12 @@ impl State {
                 self.change(&record.changes);
                 self.open_lines.apply(&record.event);
                 self.record_line(&record.event);
+                self.record_talk(&record.event);
                 record.director.iter().for_each(|(director, number)| self.keep_number(director, *number));
                 for sight in &record.sights {
                     self.views.apply(sight);
                     self.record_visits(sight);
+                    self.record_sight(sight);
                 }
                 if let (Some(number), Some(actor)) = (record.attempt, &record.event.actor) {
                     let act = Term::new(&record.event.act, record.event.args.iter().cloned());
@@ -229,6 +244,7 @@ impl State {
                             amendments: self.amendments,
                             ..
                         } = (**slot).clone();
+                        self.recent.clear();
                     }
                     _ => {}
                 }
@@ -246,6 +262,7 @@ impl State {
 
     /// Making the same changes twice does no harm.
     pub(crate) fn change(&mut self, changes: &troupe_model::Changes) {
+        self.revision += u64::from(!changes.is_empty());
         for fact in &changes.removed {
             self.facts.remove(fact);
         }
@@ -267,6 +284,42 @@ impl State {
         let partner = addressee.or_else(|| self.partner(player, event.tick)).cloned();
         self.players.entry(player.clone()).or_default().last_line =
             Some(LastLine { seq: event.seq, tick: event.tick, partner });
+    }
+
+    /// Whether anybody is likely to ask for this person's choices.
+    fn has_choices(&self, id: &Id) -> bool {
+        self.characters.get(id).map_or_else(|| self.is_player(id), |record| record.taken > Position(0))
+    }
+
+    fn record_talk(&mut self, event: &Event) {
+        let parties = event.actor.as_ref().zip(event.addressee());
+        let Some((actor, listener)) = parties.filter(|_| event.is_story() && event.meaning.is_some()) else {
+            return;
+        };
+        if self.has_choices(actor) {
+            self.change_recent(actor, |recent| recent.address(listener));
+        }
+        if let Some(words) =
+            event.words().filter(|_| self.has_choices(listener) && self.perceives(listener, actor))
+        {
+            self.change_recent(listener, |recent| recent.hear(actor, words));
+        }
+    }
+
+    fn change_recent(&mut self, who: &Id, change: impl FnOnce(&mut Recent)) {
+        let recent = self.recent.entry(who.clone()).or_default();
+        let before = (recent.partner.clone(), recent.heard);
+        change(recent);
+        self.revision += u64::from(before != (recent.partner.clone(), recent.heard));
+    }
+
+    fn record_sight(&mut self, sight: &Sight) {
+        self.revision += 1;
+        for who in &sight.who {
+            if self.has_choices(who) {
+                self.recent.entry(who.clone()).or_default().see(sight, &self.facts);
+            }
+        }
     }
 
     fn record_visits(&mut self, sight: &Sight) {

@@ -2,6 +2,7 @@
 
 use tonic::Status;
 use tonic::transport::Channel;
+use troupe_model::choice::{Choice, Picked};
 use troupe_model::protocol::{PlayerToWorld, WorldToPlayer};
 use troupe_model::{Claim, Position, Trace};
 use troupe_proto::v1::world_service_client::WorldServiceClient;
@@ -30,6 +31,7 @@ pub struct Player {
     /// From the welcome.
     pub last_number: Option<u64>,
     dones: usize,
+    choices: Option<Vec<Choice>>,
 }
 
 impl Player {
@@ -46,7 +48,8 @@ impl Player {
         let (mut client, join) =
             (client(world).await, PlayerToWorld::Join { name: name.into(), resume_after, claim });
         let link = Link::open(join, |messages| client.play(messages)).await?;
-        let mut player = Self { link, texts: Vec::new(), seen: Position(0), last_number: None, dones: 0 };
+        let mut player =
+            Self { link, texts: Vec::new(), seen: Position(0), last_number: None, dones: 0, choices: None };
         // An empty line's `done` comes after everything that joining caused.
         player.play([(0, String::new())]).await?;
         Ok(player)
@@ -68,6 +71,24 @@ impl Player {
         Ok(())
     }
 
+    /// Hands in numbered choices and asks for the list in one batch, and waits for that.
+    pub async fn choose(&mut self, ids: &[(u64, &str)]) -> Result<Vec<Choice>, Status> {
+        let lines = ids.iter().map(|&(number, id)| PlayerToWorld::Choose {
+            number,
+            picked: Picked { id: id.into(), fill: Vec::new() },
+            trace: Trace::default(),
+        });
+        let wanted = self.dones + ids.len();
+        self.link.send(lines.chain([PlayerToWorld::ListChoices]).collect()).await;
+        loop {
+            if let Some(choices) = self.choices.take() {
+                assert_eq!(self.dones, wanted, "the list comes after the lines before it");
+                return Ok(choices);
+            }
+            self.receive().await?;
+        }
+    }
+
     /// Waits for the stream to end.
     pub async fn ending(&mut self) -> Status {
         loop {
@@ -87,6 +108,7 @@ impl Player {
                     self.seen = self.seen.max(position);
                 }
                 WorldToPlayer::Done { .. } => self.dones += 1,
+                WorldToPlayer::Choices(choices) => self.choices = Some(choices),
             }
         }
         Ok(())

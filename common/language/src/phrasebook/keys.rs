@@ -91,6 +91,8 @@ phrases! {
     Sentence door_knock(door);
     /// For a player who can no longer follow somebody.
     Sentence follow_lost(who);
+    /// The label of a choice that says these words, unless its `[saying]` has a `label`.
+    Fragment choice_say(whom, words);
     /// What players read when an engine loads a slot.
     Sentence slot_loaded(slot);
 

@@ -107,9 +107,13 @@ fn for_player(
         M::Cancel { ref id, .. } => view.is_watching(id).then_some(message),
         // The view makes its own updates. The others are for a director.
         M::Update { .. } | M::Offers { .. } | M::GaveUp { .. } | M::Inspected { .. } => None,
-        M::Warning(_) | M::Answer { .. } | M::Told { .. } | M::Paused(_) | M::Tempo(_) | M::Timeline(_) => {
-            Some(message)
-        }
+        M::Warning(_)
+        | M::Answer { .. }
+        | M::Told { .. }
+        | M::Choices { .. }
+        | M::Paused(_)
+        | M::Tempo(_)
+        | M::Timeline(_) => Some(message),
     }
 }
 

@@ -6,8 +6,10 @@ mod appearances;
 mod beliefs;
 mod direction;
 mod entities;
+mod forms;
 mod intents;
 mod last_resorts;
+mod menu;
 mod news;
 mod phrasing;
 mod planning;
@@ -28,7 +30,9 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use action::{Action, Case, Effect, Trigger};
 pub(crate) use annotations::{AnnotationRule, AnnotationRules};
 pub(crate) use entities::{Entity, prose};
+pub(crate) use forms::{Form, Requirements};
 pub use intents::IntentSpec;
+pub(crate) use menu::{Saying, Speech};
 pub use planning::{FragmentSpec, KnowledgeSpec, PhraseSpec};
 pub use reachability::Reachability;
 pub use roles::RoleSpec;
@@ -71,9 +75,13 @@ pub struct CompiledPack {
     /// The roles that a director may assign.
     roles: BTreeSet<Name>,
     /// The predicates that an engine may make true.
-    engine: BTreeSet<Name>,
+    pub(crate) engine: BTreeSet<Name>,
     pub(crate) topics: Vec<(Name, Vec<Name>)>,
     pub(crate) hearing: intents::Hearing,
+    pub(crate) menu: menu::Menu,
+    /// Made when acts are first listed, since many runs never list any.
+    forms: OnceLock<Vec<Vec<Form>>>,
+    choices_read_time: OnceLock<bool>,
     pub(crate) queries: Queries,
     /// The actions that have no actor, by index, under each topic that their conditions are on.
     pub(crate) automatic: BTreeMap<Topic, Vec<usize>>,
@@ -124,6 +132,7 @@ impl CompiledPack {
             .zip(&definitions.actions)
             .map(|(action, signature)| Action::compile(&mut compiler, spec, action, signature));
         let actions: Vec<Action> = actions.collect();
+        let menu = menu::Menu::compile(&mut compiler, spec, &actions, &entities, &facts);
         let mut planning = planning::PlanningKnowledge::compile(&mut compiler, spec, &actions, &classes);
         planning.find_private_predicates(&unstated, &facts);
         let annotations = AnnotationRules::compile(&mut compiler, spec, &planning.private_predicates);
@@ -182,6 +191,9 @@ impl CompiledPack {
             planning,
             topics,
             hearing,
+            menu,
+            forms: OnceLock::new(),
+            choices_read_time: OnceLock::new(),
             queries,
         };
         compiled.read_directions(spec, mistakes);

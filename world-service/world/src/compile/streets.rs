@@ -64,6 +64,11 @@ impl Streets {
         streets
     }
 
+    /// The places that the streets lead to from the start.
+    pub fn places(&self) -> impl Iterator<Item = &Id> {
+        self.reached_from.keys()
+    }
+
     /// The exits between the start and `place`, in both directions.
     pub(super) fn leading_to<'a>(&'a self, place: &'a Id) -> impl Iterator<Item = &'a Fact> {
         let way = std::iter::successors(Some(place), |place| self.reached_from.get(*place));

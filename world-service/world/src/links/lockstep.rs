@@ -234,6 +234,6 @@ impl World {
 
     fn run_script_line(&mut self, scripted: &ScriptLine) -> Result<(), String> {
         let player = self.arrive(&scripted.who)?;
-        self.run_line(&player, &Line { number: 0, text: scripted.command.clone(), trace: Trace::default() })
+        self.run_line(&player, &Line::typed(0, scripted.command.clone(), Trace::default()))
     }
 }

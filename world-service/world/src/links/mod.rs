@@ -3,6 +3,7 @@
 mod acts;
 mod balancing;
 mod catch_up;
+mod choices;
 mod directors;
 mod engines;
 mod floor;

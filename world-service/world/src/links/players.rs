@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use troupe_language::{Nouns, Order, ParamKind, ParserContext, without_stop};
+use troupe_model::choice::{LineContent, Picked};
 use troupe_model::protocol::{CloseReason, LinkId, PlayerToWorld, WorldToPlayer};
 use troupe_model::text::{MAX_LINE_BYTES, clean};
 use troupe_model::{Claim, Id, Position, SeatConflict, SeatHolder, Tick, TimeMode, Trace};
 
 use super::{Delivery, Room, World, out_of_turn};
-use crate::rules::{LineReader, MAX_COMMANDS, Origin, player_id};
+use crate::rules::{Decision, LineReader, MAX_COMMANDS, Origin, player_id};
 use crate::{Entry, Record};
 
 /// After a restart, players have this long to come back before they are seen to leave.
@@ -35,8 +36,20 @@ pub(super) struct Seats {
 #[derive(Clone)]
 pub(super) struct Line {
     pub number: u64,
-    pub text: String,
+    pub content: LineContent,
     pub trace: Trace,
+    /// In lockstep, how many requests for choices wait to be answered after it.
+    pub listings: usize,
+}
+
+impl Line {
+    pub fn new(number: u64, content: LineContent, trace: Trace) -> Self {
+        Self { number, content, trace, listings: 0 }
+    }
+
+    pub fn typed(number: u64, text: String, trace: Trace) -> Self {
+        Self::new(number, LineContent::Typed(text), trace)
+    }
 }
 
 impl Seats {
@@ -103,23 +116,49 @@ impl World {
             (PlayerToWorld::Join { name, resume_after, claim }, None) => {
                 self.seat(link, &name, resume_after, &claim)?
             }
-            (PlayerToWorld::Line { number, text, trace }, Some(player))
-                if self.options.time_mode == TimeMode::Lockstep =>
-            {
-                let waiting = self.seats.waiting.entry(player).or_default();
-                if waiting.len() == MAX_WAITING_LINES {
-                    return Err(CloseReason::Invalid(format!(
-                        "at most {MAX_WAITING_LINES} lines may wait for one tick"
-                    )));
-                }
-                waiting.push(Line { number, text, trace });
-            }
             (PlayerToWorld::Line { number, text, trace }, Some(player)) => {
-                drop(self.run_line(&player, &Line { number, text, trace }))
+                self.take_line(player, Line::typed(number, text, trace))?
+            }
+            (PlayerToWorld::Choose { number, picked, trace }, Some(player)) => {
+                self.take_line(player, Line::new(number, LineContent::Picked(picked), trace))?
+            }
+            (PlayerToWorld::ListChoices, Some(player)) => {
+                self.check_room_to_wait(&player)?;
+                match self.seats.waiting.get_mut(&player).and_then(|lines| lines.last_mut()) {
+                    Some(last) => last.listings += 1,
+                    None => self.send_choices(&player),
+                }
             }
             _ => return Err(out_of_turn("join")),
         }
         Ok(())
+    }
+
+    fn take_line(&mut self, player: Id, line: Line) -> Result<(), CloseReason> {
+        if self.options.time_mode == TimeMode::Lockstep {
+            self.check_room_to_wait(&player)?;
+            self.seats.waiting.entry(player).or_default().push(line);
+        } else {
+            // The player has been told why.
+            let _ = self.run_line(&player, &line);
+        }
+        Ok(())
+    }
+
+    fn check_room_to_wait(&self, player: &Id) -> Result<(), CloseReason> {
+        let waiting = self.seats.waiting.get(player).into_iter().flatten();
+        if waiting.map(|line| 1 + line.listings).sum::<usize>() >= MAX_WAITING_LINES {
+            return Err(CloseReason::Invalid(format!(
+                "at most {MAX_WAITING_LINES} lines may wait for one tick"
+            )));
+        }
+        Ok(())
+    }
+
+    fn send_choices(&mut self, player: &Id) {
+        if let Some(link) = self.seats.link(player) {
+            self.deliver(link, Delivery::Player(WorldToPlayer::Choices(self.choices(player))));
+        }
     }
 
     /// What stands between this claim and the name, if anything does.
@@ -269,14 +308,26 @@ impl World {
     pub(super) fn run_line(&mut self, player: &Id, line: &Line) -> Result<(), String> {
         let old = self.runtime.state.players.get(player).cloned().unwrap_or_default();
         let (mut parser_context, before) = (old.parser_context.clone(), self.runtime.state.position);
-        let text = self.seats.expand_again(player, clean(&line.text));
+        let (text, is_empty, is_too_long) = match &line.content {
+            LineContent::Typed(typed) => {
+                let text = self.seats.expand_again(player, clean(typed));
+                let is_empty = text.is_empty();
+                (text, is_empty, typed.len() > MAX_LINE_BYTES)
+            }
+            LineContent::Picked(picked) => {
+                self.seats.last_lines.remove(player);
+                (clean(&picked.id), false, false)
+            }
+        };
         let mut outcome = LineOutcome::default();
-        let ran = if line.text.len() > MAX_LINE_BYTES {
+        let ran = if is_too_long {
             Err(format!("That line is too long. The limit is {MAX_LINE_BYTES} bytes."))
-        } else if text.is_empty() || (1..=old.last_number).contains(&line.number) {
+        } else if is_empty || (1..=old.last_number).contains(&line.number) {
             Ok(())
         } else if self.engines.is_paused() {
             Err(self.runtime.situation().phrasebook().refuse_paused())
+        } else if let LineContent::Picked(picked) = &line.content {
+            self.run_choice(player, picked, &line.trace).map(|()| outcome.acts_done += 1)
         } else {
             self.run_chain(player, &text, &line.trace, &mut parser_context, &mut outcome)
         };
@@ -304,6 +355,9 @@ impl World {
                 link,
                 Delivery::Player(WorldToPlayer::Done { number: line.number, refused, awaits }),
             );
+        }
+        for _ in 0..line.listings {
+            self.send_choices(player);
         }
         if refusals.is_empty() { Ok(()) } else { Err(refusals.join(" ")) }
     }
@@ -343,7 +397,7 @@ impl World {
                 // The things of a list are each tried, but a journey ends where it is stopped.
                 let params = &self.runtime.compiled.definitions.actions[order.action].params;
                 let is_step = params.iter().any(|param| param.kind == ParamKind::Way);
-                match self.run_order(player, &order, trace) {
+                match self.run_order(player, &order, Origin::player(trace)) {
                     Ok(()) => outcome.acts_done += 1,
                     Err(refusal) if is_step => return Err(refusal),
                     Err(refusal) => self.tell(player, outcome.refusals.push_mut(refusal)),
@@ -356,9 +410,19 @@ impl World {
         Err(self.runtime.situation().phrasebook().parser_too_many_commands(&MAX_COMMANDS.to_string()))
     }
 
-    fn run_order(&mut self, player: &Id, order: &Order, trace: &Trace) -> Result<(), String> {
+    fn run_choice(&mut self, player: &Id, picked: &Picked, trace: &Trace) -> Result<(), String> {
+        let Decision { order, meaning } =
+            self.runtime.situation().decide(player, &picked.id, &picked.fill)?;
+        // The words of a saying or of a game's move are the pack's, and not the player's own.
+        if !picked.fill.is_empty() {
+            self.unless_muted(player, vec![order.clone()])?;
+        }
+        self.run_order(player, &order, Origin { meaning, ..Origin::player(trace) })
+    }
+
+    fn run_order(&mut self, player: &Id, order: &Order, origin: Origin) -> Result<(), String> {
         let before = self.runtime.situation().place_of(player).cloned();
-        if let Some(shown) = self.runtime.perform(player, order, Origin::player(trace))? {
+        if let Some(shown) = self.runtime.perform(player, order, origin)? {
             self.tell(player, &shown);
         }
         let has_stopped = self.runtime.compiled.definitions.actions[order.action].act == "stop";

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod attendance;
+mod choices;
 mod describing;
 mod directions;
 mod doors;
@@ -19,8 +20,10 @@ mod messages;
 mod naming;
 mod perception;
 mod perform;
+mod possible_choices;
 mod questions;
 mod removals;
+mod sayings;
 mod situation;
 mod timers;
 mod travel;
@@ -30,12 +33,14 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+pub(crate) use choices::Decision;
 pub(crate) use directions::DirectionSource;
 pub use edition::PackError;
 pub(crate) use joining::player_id;
 pub(crate) use lines::{LineReader, MAX_COMMANDS};
 use naming::PlayerNames;
 pub(crate) use perform::Origin;
+pub use possible_choices::MAX_POSSIBLE_CHOICES;
 pub use questions::Reply;
 pub(crate) use situation::{MAX_CONTAINMENT, Situation};
 use troupe_logic::Topic;

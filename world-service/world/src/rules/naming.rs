@@ -20,9 +20,7 @@ pub(crate) struct PlayerNames<'a> {
 
 impl Resolver for PlayerNames<'_> {
     fn syntaxes(&self) -> impl Iterator<Item = Syntax<'_>> {
-        let compiled = self.situation.compiled;
-        let all = compiled.definitions.syntaxes();
-        all.filter(|syntax| matches!(compiled.actions[syntax.action].by, Doer::Anyone | Doer::Players))
+        self.situation.compiled.definitions.syntaxes().filter(self.may_type())
     }
 
     fn speaker(&self) -> &Id {
@@ -163,10 +161,7 @@ impl Resolver for PlayerNames<'_> {
 
 impl PlayerResolver for PlayerNames<'_> {
     fn last_resorts(&self) -> impl Iterator<Item = Syntax<'_>> {
-        let compiled = self.situation.compiled;
-        compiled
-            .last_resorts()
-            .filter(|syntax| matches!(compiled.actions[syntax.action].by, Doer::Anyone | Doer::Players))
+        self.situation.compiled.last_resorts().filter(self.may_type())
     }
 
     /// A part of a name does not count, or "sir, ..." would be taken for a call to the absent Sir Hugh.
@@ -215,6 +210,17 @@ impl Nouns for PlayerNames<'_> {
 }
 
 impl PlayerNames<'_> {
+    /// A command may be read on a character's behalf. It then has characters' actions, and players' ways of looking.
+    fn may_type(&self) -> impl Fn(&Syntax<'_>) -> bool {
+        let (actions, own) = (&self.situation.compiled.actions, self.situation.doer(self.player));
+        move |syntax| {
+            let action = &actions[syntax.action];
+            action.by == Doer::Anyone
+                || action.by == own
+                || (action.by == Doer::Players && action.show.is_some())
+        }
+    }
+
     /// The pack's entities that have the last of `words` in a name, wherever they are.
     fn in_pack(&self, words: &[String]) -> impl Iterator<Item = &Id> {
         words.last().and_then(|word| self.situation.compiled.hearing.by_word.get(word)).into_iter().flatten()

@@ -230,6 +230,15 @@ impl<'a> Situation<'a> {
         self.shown(event.actor.as_ref()?, show, &bindings)
     }
 
+    /// What a character reads in place of doing a player's act that only shows something, such as `look`.
+    pub fn shown_instead(&self, actor: &Id, order: &Order) -> Option<String> {
+        let action = &self.compiled.actions[order.action];
+        let show =
+            action.show.as_ref().filter(|_| action.by == Doer::Players && self.doer(actor) != action.by)?;
+        let (_, bindings) = self.conditions(action, self.given(actor, order).ok()?).ok()?;
+        self.shown(actor, show, &bindings)
+    }
+
     /// What a player reads after an action that has a `show`.
     fn shown(&self, actor: &Id, show: &Name, bindings: &Bindings) -> Option<String> {
         Some(match show.as_str() {

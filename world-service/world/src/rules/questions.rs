@@ -69,6 +69,9 @@ impl Situation<'_> {
             ("acts", [Term::Atom(who)]) if self.is_a(who, "person") => {
                 reply.answer.annotations = self.legal_acts(who, asker)
             }
+            ("choices", [Term::Atom(who)]) if who == asker => {
+                reply.answer.annotations = self.choice_annotations(who)
+            }
             ("refusal", [act]) if self.is_a(asker, "character") => {
                 reply.answer.annotations.extend(self.refusal(asker, act))
             }
@@ -106,7 +109,7 @@ impl Situation<'_> {
     /// must be about what it perceives.
     pub fn may_ask(&self, character: &Id, question: &Question) -> bool {
         match question.parts() {
-            ("affordances" | "look" | "acts", [who]) => who.as_atom() == Some(character),
+            ("affordances" | "look" | "acts" | "choices", [who]) => who.as_atom() == Some(character),
             ("about" | "refusal", _) => true,
             (_, [Term::Atom(about), ..]) => self.state.perceives(character, about),
             _ => false,
@@ -182,11 +185,17 @@ impl Situation<'_> {
         annotations.collect()
     }
 
+    /// Whether something is now known about `id`, so that it can be named out of sight.
+    pub(super) fn is_known_of(&self, id: &Id) -> bool {
+        let mut known = self.compiled.entity(id).into_iter().flat_map(|entity| &entity.known);
+        known.any(|(when, _)| when.is_empty() || self.holds(when, &Bindings::default().with("This", id)))
+    }
+
     /// All that something is now known about, wherever it is, and that has any of these words in a name.
     pub fn topics(&self, typed: &[String]) -> impl DoubleEndedIterator<Item = &Id> + use<'_> {
         let named: BTreeSet<&Id> =
             typed.iter().filter_map(|word| self.compiled.known_by_word.get(word)).flatten().collect();
-        named.into_iter().filter(|id| !self.known(id).is_empty())
+        named.into_iter().filter(|id| self.is_known_of(id))
     }
 
     /// Of all that something is known about, the one that `words` name best.

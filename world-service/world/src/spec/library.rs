@@ -89,7 +89,7 @@ impl Library {
             own_verbs.contains(verb) && self.world.action.get(verb).is_some_and(|action| action.last_resort)
         };
         let (own_actions, own_synonyms) = (world.action.len(), world.synonym.len());
-        let own_recounts = world.recount.len();
+        let (own_recounts, own_choices) = (world.recount.len(), world.choice.len());
         self.supply_tables(world);
         let mut supplied = world.action.split_off(own_actions);
         supplied.retain(|name, _| !is_taken(name));
@@ -111,10 +111,19 @@ impl Library {
             clauses.retain(|clause| params(clause).all(is_known));
             world.recount.insert(act, clauses);
         }
+        let mut choices = world.choice.split_off(own_choices);
+        // What is said of a last resort does not hold for a world's own action of that name.
+        let is_last_resort =
+            |of: &WorldSpec, act: &str| of.action.get(act).is_some_and(|action| action.last_resort);
+        choices.retain(|act, _| {
+            is_last_resort(&self.world, act.as_str()) == is_last_resort(world, act.as_str())
+        });
+        world.choice.extend(choices);
     }
 
     fn supply_tables(&self, world: &mut WorldSpec) {
-        let authored = world.intent.len();
+        let (authored, own_choices, own_sayings) =
+            (world.intent.len(), world.choice.len(), world.saying.len());
         // No `..`, so that a new table cannot be forgotten here.
         macro_rules! supply {
             ($($table:ident)*) => {
@@ -125,9 +134,16 @@ impl Library {
         supply!(
             rules predicate engine percept mood temper topic class place thing cast action response thread
             problem scenario phrase role mood_for phrasebook intent lexicon synonym recount news occasion
+            choice saying
         );
         for intent in world.intent.values_mut().skip(authored) {
             intent.is_fallback = true;
+        }
+        for choice in world.choice.values_mut().skip(own_choices) {
+            choice.0.is_fallback = true;
+        }
+        for saying in world.saying.values_mut().skip(own_sayings) {
+            saying.is_fallback = true;
         }
     }
 

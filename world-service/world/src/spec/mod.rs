@@ -1,6 +1,7 @@
 //! What an author writes about a world. These definitions are the TOML schema.
 
 mod action;
+mod choice;
 mod day;
 mod fixed_keys;
 mod library;
@@ -19,6 +20,7 @@ use troupe_model::{Id, Mood, SpecJson, is_default};
 use troupe_vocabulary::{BehaviourSpec, StepSpec};
 
 pub use self::action::{ActionSpec, CaseSpec, Doer, Need};
+pub use self::choice::{ChoiceSpec, Heard, SayingSpec, Subject};
 pub use self::day::{Amenity, DaySpec, PartOfDay, RoutineSpec};
 pub(crate) use self::fixed_keys::COLOUR_WORDS;
 pub use self::library::Library;
@@ -133,6 +135,12 @@ pub struct WorldSpec {
     /// Parties, markets and meetings.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub occasion: IndexMap<Id, OccasionSpec>,
+    /// When each action is among the choices that players and outside minds are offered.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub choice: IndexMap<Name, Short<ChoiceSpec>>,
+    /// The things to say that are among those choices.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub saying: IndexMap<Name, SayingSpec>,
 }
 
 /// A place.

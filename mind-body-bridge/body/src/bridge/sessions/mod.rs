@@ -5,9 +5,9 @@ mod takes;
 
 use std::collections::BTreeMap;
 
-use troupe_model::Id;
-use troupe_model::protocol::{CloseReason, LinkId};
+use troupe_model::protocol::{CloseReason, LinkId, PlayerToWorld};
 use troupe_model::render::{BridgeToRenderer, Hello, RendererToBridge, Request, Viewpoint};
+use troupe_model::{Id, Trace};
 
 use super::Bridge;
 
@@ -143,7 +143,19 @@ impl Bridge {
             Request::Release { character } => self.release(id.renderer, &key(&character)),
             Request::Direct { character, text } => self.direct(id, &key(&character), text),
             Request::Join { player, secret } => self.join(id, key(&player), &player, secret),
-            Request::Line { player, text } => self.type_line(id, &key(&player), text),
+            Request::Line { player, text } => self.ask_as_player(
+                id,
+                &key(&player),
+                PlayerToWorld::Line { number: 0, text, trace: Trace::default() },
+            ),
+            Request::Choose { player, picked } => self.ask_as_player(
+                id,
+                &key(&player),
+                PlayerToWorld::Choose { number: 0, picked, trace: Trace::default() },
+            ),
+            Request::ListChoices { player } => {
+                self.ask_as_player(id, &key(&player), PlayerToWorld::ListChoices)
+            }
             Request::Leave { player } => self.leave(id.renderer, &key(&player)),
             Request::EngineRequest(request) => self.ask_as_engine(id, request).map(|()| Accepted::Pending),
         }

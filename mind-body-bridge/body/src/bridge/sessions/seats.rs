@@ -6,7 +6,7 @@ use std::sync::Arc;
 use troupe_model::protocol::{CloseReason, LinkId, PlayerToWorld, WorldToPlayer};
 use troupe_model::render::{BridgeToRenderer, Viewpoint};
 use troupe_model::text::clean;
-use troupe_model::{Claim, Id, Secret, Trace};
+use troupe_model::{Claim, Id, Secret};
 
 use super::{Accepted, Bridge, Outcome, RequestId, Session};
 
@@ -74,14 +74,14 @@ impl Bridge {
         Ok(Accepted::Pending)
     }
 
-    pub(super) fn type_line(&mut self, id: RequestId, player: &Id, text: String) -> Outcome {
+    /// The world answers a seat's messages in order, each with one `Done` or `Choices`.
+    pub(super) fn ask_as_player(&mut self, id: RequestId, player: &Id, message: PlayerToWorld) -> Outcome {
         let (number, seat) = self.session(id.renderer).seat_of(player)?;
         if seat.unanswered.len() >= MAX_UNANSWERED {
             return Err("Too many lines are waiting.".into());
         }
         seat.unanswered.push_back(id.number);
-        let line = PlayerToWorld::Line { number: 0, text, trace: Trace::default() };
-        self.output.to_seats.push((RequestId { number, ..id }, Some(line)));
+        self.output.to_seats.push((RequestId { number, ..id }, Some(message)));
         Ok(Accepted::Pending)
     }
 
@@ -108,6 +108,12 @@ impl Bridge {
             }
             Ok(WorldToPlayer::Welcome { .. }) => (None, Some(seat.id_in_world.clone())),
             Ok(WorldToPlayer::Done { refused, .. }) => (refused.then(|| seat.last_text.to_string()), None),
+            Ok(WorldToPlayer::Choices(choices)) => {
+                let Some(&number) = seat.unanswered.front() else { return };
+                let player = seat.player.clone();
+                self.renderers.tell(id.renderer, BridgeToRenderer::Choices { number, player, choices });
+                (None, None)
+            }
             Err(why) => return self.lose_seat(id, &why),
         };
         let answered = seat.unanswered.pop_front();
