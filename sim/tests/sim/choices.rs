@@ -62,43 +62,6 @@ fn any_of(choices: &[Choice], dice: &mut troupe_model::Dice) -> Choice {
 }
 
 #[test]
-fn dump() {
-    for world in ["pyramid", "village", "cafe", "playground", "town", "bakery", "manor"] {
-        let play = sample(world, 0);
-        let w = play.sim.world();
-        let first = w.cast().next().unwrap().clone();
-        for who in [Id::from("ada"), first] {
-            let t = |f: &dyn Fn()| {
-                f();
-                let s = std::time::Instant::now();
-                (0..20).for_each(|_| f());
-                s.elapsed() / 20
-            };
-            let s = std::time::Instant::now();
-            let all = w.possible_choices(&who);
-            let e = s.elapsed();
-            let now = choices(&play, &who);
-            println!(
-                "== {world} {who}: {} of {} {e:?}; {:?} ids {:?} chosen {:?} look {:?}",
-                now.len(),
-                all.len(),
-                t(&|| drop(w.choices(&who))),
-                t(&|| drop(w.choice_ids(&who))),
-                t(&|| drop(w.chosen(&who, "wait", &[]))),
-                t(&|| drop(w.look(&who)))
-            );
-            if who != "ada" || world == "playground" {
-                println!(
-                    "{}",
-                    Vec::from_iter(now.iter().filter(|c| c.kind == ChoiceKind::Do).map(|c| c.label.clone()))
-                        .join(" | ")
-                );
-            }
-        }
-    }
-}
-
-#[test]
 fn the_pyramid_is_solved_by_choices_alone() {
     let mut play = sample("pyramid", 0);
     let listed = choices(&play, "ada");
@@ -349,6 +312,16 @@ fn the_moves_of_a_game_are_choices() {
         Vec::from_iter(choices(&play, "ada").into_iter().filter(|choice| choice.id.starts_with("play(")));
     assert!(moves.len() == 20 && moves.iter().all(|choice| possible.contains(choice)));
     assert!(choose(&mut play, r#"play(_, _, "e2e4")"#, &[]).starts_with("You play"));
+}
+
+#[test]
+fn what_the_needs_list_is_offered_though_it_is_not_in_sight() {
+    assert!(offers(&sample("playground", 0), "invite(scout, hide_and_seek)"));
+    let play = Play::new(&format!(
+        "{HALL}place.fair = {{ known = 'it is far', facts = 'road' }}\nplace.den.facts = 'road'
+        action.drive = {{ typed = 'drive to {{Place:any}}', needs = 'road(Place)', then = 'in(Actor, Place)', tell = 'Off.' }}"
+    ));
+    assert!(offers(&play, "drive(fair)") && !offers(&play, "drive(den)"));
 }
 
 #[test]

@@ -97,9 +97,8 @@ fn offer(
     signature: &Signature,
 ) -> Option<Query> {
     let act = &signature.act;
-    // Nothing but a character's own file says when such an act makes sense.
-    let is_unguarded = action.plan == Some(false) && action.needs.is_empty() && action.place.is_none();
-    let is_for_own_minds = action.by == Doer::Characters && (action.quiet || is_unguarded);
+    // Only characters' own files say when these make sense.
+    let is_for_own_minds = action.by == Doer::Characters && (action.quiet || action.plan == Some(false));
     // A last resort mostly says that nothing comes of it.
     let usual = (!action.last_resort && !is_for_own_minds).then(Query::default);
     let Some(ChoiceSpec { when, unless_extended, is_fallback }) = world.choice.get(act).map(|one| &one.0)

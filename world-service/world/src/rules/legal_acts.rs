@@ -209,7 +209,9 @@ impl<'a> ActSearch<'a> {
                     .with_first(name, 2, &place.into())
                     .iter()
                     .filter_map(|fact| fact.args()[1].as_atom());
-                found.extend(words.filter(|word| situation.noun(word).is_none()).cloned());
+                let is_word =
+                    |id: &&Id| situation.noun(id).is_none() || situation.compiled.menu.topics.contains(id);
+                found.extend(words.filter(is_word).cloned());
             }
             (name, [Term::Var(variable)]) if *variable == param.name && self.listeners.is_some() => {
                 let listed = situation.ids(
