@@ -1,8 +1,11 @@
 //! Choices on a player's link and on a renderer's, through the real services.
 
 use serde_json::json;
+use tokio_stream::StreamExt;
+use troupe_proto::v1;
+use troupe_proto::v1::bridge_service_client::BridgeServiceClient;
 
-use crate::harness::{Folder, Player, Troupe, World, assert_has};
+use crate::harness::{Folder, Player, Troupe, World, assert_has, soon};
 use crate::renderers::Renderer;
 
 #[tokio::test]
@@ -50,4 +53,31 @@ fn a_renderers_player_gets_a_long_list_in_parts_and_fills_a_blank() {
     assert_has(&page.heard, r#"You say to Nan, \"After you.\""#);
     page.request(5, json!({ "choose": { "player": "ada", "id": "drop(pea1)" } }));
     assert_has(page.next("answer")["refusal"].as_str().unwrap(), "is not a choice now");
+}
+
+#[tokio::test]
+async fn a_renderer_chooses_over_grpc_too() {
+    let folder = Folder::new();
+    let troupe = Troupe::start(&folder);
+    let mut client = BridgeServiceClient::connect(format!("http://{}", troupe.roster.bridge)).await.unwrap();
+    let messages = [
+        json!({ "hello": { "protocol": 1 } }),
+        json!({ "request": { "number": 1, "join": { "player": "ada" } } }),
+        json!({ "request": { "number": 2, "choose": { "player": "ada", "id": "go(west)" } } }),
+        json!({ "request": { "number": 3, "listChoices": { "player": "ada" } } }),
+    ];
+    let messages = messages.map(|message| serde_json::from_value(message).unwrap()).into();
+    let requests = tokio_stream::iter([v1::RenderRequest { messages }]).chain(tokio_stream::pending());
+    let mut replies = client.render(requests).await.unwrap().into_inner();
+    let list = loop {
+        let batch = soon("the choices", replies.message()).await.unwrap().unwrap().messages;
+        let mut lists = batch.into_iter().filter_map(|message| match message.kind {
+            Some(v1::bridge_to_renderer::Kind::Choices(list)) => Some(list),
+            _ => None,
+        });
+        if let Some(list) = lists.next() {
+            break list;
+        }
+    };
+    assert!(list.number == 3 && list.choices.iter().any(|one| one.id == "go(east)" && one.kind == "do"));
 }

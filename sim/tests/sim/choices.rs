@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use troupe_authoring::{Request, load};
+use troupe_logic::Term;
 use troupe_model::choice::{Choice, ChoiceKind, Picked};
 use troupe_model::operator::Intervention;
-use troupe_model::protocol::PlayerToWorld;
-use troupe_model::{Id, Seed, Trace};
-use troupe_world::Input;
+use troupe_model::protocol::{HostHello, HostToWorld, LinkId, PlayerToWorld, WorldToHost, WorldToPlayer};
+use troupe_model::{HostKey, Id, LeasePass, Seed, TimeMode, Trace};
+use troupe_world::{Delivery, Input, State, World};
 
-use crate::harness::{Play, real_time, try_load};
+use crate::harness::{Play, pack, real_time, try_load};
 
 const SAMPLES: [&str; 7] = ["pyramid", "museum", "cafe", "village", "playground", "bakery", "rescue"];
 
@@ -352,4 +353,70 @@ fn choices_stay_the_same_for_as_long_as_their_revision_does() {
         }
         assert!(kept > 0, "{world}");
     }
+}
+
+#[test]
+fn a_mind_is_told_only_its_own_choices_and_none_of_their_acts_would_be_refused() {
+    for name in SAMPLES {
+        let edition = load(&Request::of(name)).unwrap().edition;
+        let mut world = World::open(State::default(), edition, real_time(0).world).unwrap();
+        let (link, key, cast) = (LinkId(1), HostKey([1; 16]), Vec::from_iter(world.cast().cloned()));
+        let (brings, takes, only) = (Vec::new(), cast.clone(), Vec::new());
+        let hello = HostHello { name: "lab".into(), key, bridge: "none".into(), brings, takes, only };
+        world.handle(Input::Host(link, HostToWorld::Hello(hello)));
+        let status = world.status();
+        let mut ask = |who: &Id, question: &str, about: Term| {
+            let epoch = status.cast.iter().find(|casting| casting.character == *who).unwrap().epoch;
+            let (pass, question) =
+                (LeasePass { character: who.clone(), epoch, key }, Term::new(question, [about]));
+            world.handle(Input::Host(link, HostToWorld::Ask { pass, question }));
+            let answer =
+                world.take_output().deliveries.into_iter().find_map(|(_, delivery)| match delivery {
+                    Delivery::Host(WorldToHost::Answer(answer)) => Some(answer),
+                    _ => None,
+                });
+            answer.unwrap().annotations
+        };
+        for who in &cast {
+            let listed = ask(who, "choices", who.into());
+            assert!(listed.len() > 5, "{name}: {who}");
+            for choice in listed.iter().map(|one| one.what.args()).filter(|args| args[3].args().is_empty()) {
+                assert_eq!(ask(who, "refusal", choice[4].clone()), [], "{name}: {who} chose {}", choice[0]);
+            }
+            assert!(
+                cast.iter()
+                    .filter(|other| *other != who)
+                    .all(|other| ask(who, "choices", other.into()).is_empty())
+            );
+        }
+    }
+}
+
+#[test]
+fn in_lockstep_a_list_waits_for_the_lines_before_it() {
+    let mut options = real_time(0).world;
+    options.time_mode = TimeMode::Lockstep;
+    let mut world =
+        World::open(State::default(), pack("place.hall = {}\nthing.cup.in = 'hall'").edition, options)
+            .unwrap();
+    let picked = Picked { id: "take(cup)".into(), fill: Vec::new() };
+    for message in [
+        PlayerToWorld::Join { name: "ada".into(), resume_after: None, claim: Default::default() },
+        PlayerToWorld::ListChoices,
+        PlayerToWorld::Choose { number: 1, picked, trace: Trace::default() },
+        PlayerToWorld::ListChoices,
+    ] {
+        world.handle(Input::Player(LinkId(1), message));
+    }
+    // One opens the turn, and the next closes it.
+    world.tick();
+    world.tick();
+    let sent = world.take_output().deliveries.into_iter().filter_map(|(_, delivery)| match delivery {
+        Delivery::Player(WorldToPlayer::Choices(all)) => {
+            all.into_iter().map(|one| one.id).find(|id| id.starts_with("take") || id.starts_with("drop"))
+        }
+        Delivery::Player(WorldToPlayer::Done { refused: false, .. }) => Some("done".into()),
+        _ => None,
+    });
+    assert_eq!(Vec::from_iter(sent), ["take(cup)", "done", "drop(cup)"]);
 }
