@@ -34,7 +34,7 @@ class Yawning(troupe.Faculty):
 
 
 def main() -> None:
-    sim = troupe.Sim("cafe", seed=1, script="5 ada emote yawns", faculties=[Yawning])
+    sim = troupe.Sim("village", seed=1, script="5 ada emote yawns", faculties=[Yawning])
     yawns = [event for event in sim.step(40) if "yawn" in event["text"]]
     for event in yawns:
         print(f"{event['tick']:>4} {event['text']}")

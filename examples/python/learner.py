@@ -1,6 +1,6 @@
 """A table of values learns to open the pyramid's wall, by Q-learning.
 
-Harker is told nothing of the puzzle. Each episode he has 30 ticks, and is paid only if the wall opens.
+Harker is told nothing of the puzzle. Each episode he has 20 ticks, and is paid only if the wall opens.
 """
 
 import random
@@ -10,7 +10,8 @@ import numpy as np
 
 from troupe.gymnasium import TroupeEnv
 
-EPISODES = 300
+EPISODES = 120
+BATCH = 20
 DISCOUNT = 0.9
 RATE = 0.5
 EXPLORATION = 0.1
@@ -18,6 +19,11 @@ EXPLORATION = 0.1
 HOPE = 1.0
 
 Table = defaultdict[bytes, np.ndarray]
+
+
+def blank(env: TroupeEnv) -> Table:
+    """The value of each action, for each observation."""
+    return defaultdict(lambda: np.full(len(env.actions), HOPE))
 
 
 def play(env: TroupeEnv, values: Table, seed: int, exploration: float) -> list[str]:
@@ -42,11 +48,13 @@ def play(env: TroupeEnv, values: Table, seed: int, exploration: float) -> list[s
 
 def main() -> None:
     goal = "open(south_wall)"
-    env = TroupeEnv("pyramid", "harker", ticks=30, reward=goal, until=goal)
-    values: Table = defaultdict(lambda: np.full(len(env.actions), HOPE))
-    for first in range(0, EPISODES, 50):
-        opened = sum(bool(play(env, values, seed, EXPLORATION)) for seed in range(first, first + 50))
-        print(f"Episodes {first + 1:>3} to {first + 50}: the wall opened in {opened}")
+    env = TroupeEnv("pyramid", "harker", ticks=20, reward=goal, until=goal)
+    by_chance = sum(bool(play(env, blank(env), seed, 1)) for seed in range(BATCH))
+    print(f"At random, the wall opened in {by_chance} of {BATCH}")
+    values = blank(env)
+    for first in range(0, EPISODES, BATCH):
+        opened = sum(bool(play(env, values, seed, EXPLORATION)) for seed in range(first, first + BATCH))
+        print(f"In episodes {first + 1} to {first + BATCH}, it opened in {opened} of {BATCH}")
     print("What he has learned:", ", ".join(play(env, values, EPISODES, 0)) or "nothing")
     print(env.render(), end="")
 

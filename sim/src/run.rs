@@ -5,6 +5,7 @@
 
 mod history;
 mod input;
+mod learner;
 mod minds;
 mod opening;
 mod queries;
@@ -13,6 +14,7 @@ mod words;
 use std::sync::{Arc, Mutex};
 
 pub use history::Record;
+pub use learner::Learner;
 pub use opening::{Casting, Change};
 pub use queries::Condition;
 use troupe_authoring::LoadError;
@@ -37,6 +39,7 @@ pub struct Run {
     opening: Option<Arc<Mutex<World>>>,
     /// The minds at their last turn, from when a stored story is taken up until it plays a tick of its own.
     stored_minds: Option<Box<Host>>,
+    unloaded: Option<String>,
     history: History,
     so_far: StorySoFar,
     /// The events that have not been taken.
@@ -78,6 +81,11 @@ impl Run {
     /// The id of the character with this id or name. The error lists the cast.
     pub fn character(&self, name: &str) -> Result<Id, RunError> {
         self.world().compiled().character(name).map_err(RunError::Input)
+    }
+
+    /// Why a stored mind could not be loaded, if one could not. Such a run can be read, and cannot go on.
+    pub fn unloaded(&self) -> Option<&str> {
+        self.unloaded.as_deref()
     }
 
     /// Plays one tick.

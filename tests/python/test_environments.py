@@ -61,8 +61,9 @@ def test_a_learner_sees_is_paid_and_ends():
     assert {"sees(eye)", "sees(antechamber)", "holds(map)"} <= features()
     assert not {"sees(scarab)", "sunk(eye)", "busy"} & features()
     push, south = env.actions.index("push(eye)"), env.actions.index("go(south)")
+    assert len(set(env.actions)) == len(env.actions)
     assert (seen["action_mask"][push], seen["action_mask"][south]) == (1, 0)
-    assert "solid stone" in env.step(south)[4]["refusal"]
+    assert "You could choose go(west)." in env.step(south)[4]["refusal"]
 
     seen, reward, *_, info = env.step(push)
     assert (reward, info["busy"], env.action_masks().sum()) == (0.5, True, 1)
@@ -104,7 +105,7 @@ def test_a_language_model_talks_to_troupes_own_mind():
     seen, info = env.reset(seed=0)
     assert "Harker is here." in seen and "Harker is here." in info["look"]
     assert "Thirty-eight" in env.step("how old are you?")[0]
-    assert "You see no unicorn here." in env.step("take the unicorn")[0]
+    assert 'You see no "unicorn" here.' in env.step("take the unicorn")[0]
     assert "grinds a little way" in env.step("push(eye)")[0]
     seen, reward, *_ = env.step("please may I have the map")
     assert "gives you a brittle map" in seen and reward > 0
@@ -142,6 +143,6 @@ def test_a_wrong_action_says_what_is_possible_and_no_other_is_taken(actions, mes
 def test_the_example_learns_to_open_the_wall():
     example = Path(__file__).resolve().parents[2] / "examples/python/learner.py"
     output = subprocess.run([sys.executable, example], stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
-    opened = [int(line.split()[-1]) for line in output.splitlines() if line.startswith("Episodes")]
-    assert opened[0] < 25 and opened[-1] >= 48
+    opened = [int(line.split()[-3]) for line in output.splitlines() if line.endswith(" of 20")]
+    assert opened[0] <= 5 and opened[-1] >= 18
     assert "What he has learned: push(eye), push(eye)\n" in output

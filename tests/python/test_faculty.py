@@ -72,18 +72,19 @@ def test_its_state_goes_with_forks_and_stored_runs(tmp_path):
 
 def test_it_moves_the_mood_and_beliefs_of_just_its_characters():
     class Dread(Faculty):
-        characters = ("Jack",)
+        characters = ("Tory",)
 
         def witness(self, mind, event):
             if event["act"] == "join":
                 mind.feel(fear=60)
-                mind.believe("has_ticket(ada)")
+                mind.believe("in(rope, burial_chamber)")
 
-    sim = Sim("roommates", script="1 ada look", faculties=[Dread])
+    sim = Sim("pyramid", script="1 ada look", with_="tory", faculties=[Dread])
     sim.step(2)
     fear = {mood["character"]: mood["value"] for mood in sim.moods() if mood["mood"] == "fear"}
-    assert fear["jack"] > 40 > fear["steve"]
-    assert sim.query("has_ticket(Who)", mind="jack") == [{"Who": "ada"}]
+    assert fear["tory"] > 60 and fear["harker"] < 60
+    assert sim.query("in(rope, Where)", mind="tory") == [{"Where": "burial_chamber"}]
+    assert sim.query("in(rope, Where)", mind="harker") == []
 
 
 @pytest.mark.parametrize("method", ["witness", "propose", "began"])

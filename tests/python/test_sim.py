@@ -120,6 +120,10 @@ def test_it_loads_what_a_release_stored_in_either_kind_of_time(store, command, t
     assert [event["text"] in line for event, line in zip(sim.events(), told, strict=True)] == [True] * len(told)
     assert sim.beliefs() and sim.why(sim.characters[0])
     assert {event["actor"] for event in sim.step(40)} & set(sim.characters)
+    if store == "backup.sqlite":
+        with pytest.raises(InputError, match="its beginning has been trimmed"):
+            sim.save(tmp_path / "new")
+        return
     sim.save(tmp_path / "new")
     assert Sim.load(tmp_path / "new").step(10) == sim.step(10)
 
@@ -157,7 +161,7 @@ def test_a_query_sets_what_a_mind_believes_against_the_truth():
         (lambda _: Sim.load("postgres://me:hunter2@/%"), "^(?!.*hunter2)"),
         (lambda sim: sim.step(-1), "ticks must be from 0"),
         (lambda sim: sim.type("two words", "look"), "A name is one word"),
-        (lambda sim: sim.type("harker", "look"), r"play=\[.harker.\]"),
+        (lambda sim: sim.type("harker", "look"), "have your program `play` it"),
         (lambda sim: sim.type("ada", "a" * 9999), "too long"),
         (lambda sim: sim.direct("harker", "go moon"), "antechamber, burial_chamber and passage"),
         (lambda sim: sim.ask("harper", "hello"), "harker"),

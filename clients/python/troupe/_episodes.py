@@ -20,7 +20,7 @@ Reward: TypeAlias = str | Mapping[str, float] | None
 
 WAIT = "wait"
 BUSY = "You are still busy with your last act."
-MAX_COMMAND_BYTES = 1024
+MAX_COMMAND_BYTES = 2048
 MAX_SEED = 2**63
 
 

@@ -74,6 +74,8 @@ class Adapter:
     def _proposed(self, proposal: Proposal) -> dict[str, Any]:
         if not isinstance(proposal, Proposal):
             raise InputError(f"the {self.name} faculty has proposed {proposal!r}, which is no troupe.Proposal")
+        if not proposal.steps:
+            raise InputError(f"the {self.name} faculty has made a proposal with no steps")
         if not -100 <= proposal.fit <= 100:
             raise InputError(f"the {self.name} faculty has proposed a fit of {proposal.fit}; keep it from -100 to 100")
         return {

@@ -65,7 +65,7 @@ class Mind:
         feels.update({mood: feels.get(mood, 0) + change for mood, change in changes.items()})
 
     def believe(self, fact: str) -> None:
-        """Takes a fact such as `in(key, shed)` on trust, until it sees otherwise. Only `Faculty.witness` may."""
+        """Takes a fact about something out of sight on trust: `in(key, shed)`. Only `witness` may."""
         self._changing()["believes"].append(fact)
 
     def _changing(self) -> dict[str, Any]:

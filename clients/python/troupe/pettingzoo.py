@@ -14,7 +14,7 @@ from .sim import FilePath, Sim
 Infos = dict[str, dict[str, Any]]
 
 
-class TroupeEnv(ParallelEnv[str, Observation, Action]):  # type: ignore[misc]
+class TroupeEnv(ParallelEnv[str, Observation, Action]):
     """Made by `parallel_env`.
 
     Attributes:

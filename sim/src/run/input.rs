@@ -1,6 +1,7 @@
 //! What a program puts into a run, and what those whom it plays get back. All input is for the next tick.
 
 use troupe_diagnostics::choices;
+use troupe_model::choice::Picked;
 use troupe_model::protocol::PlayerToWorld;
 use troupe_model::text::{MAX_LINE_BYTES, clean};
 use troupe_model::{Giver, Id, Trace};
@@ -12,10 +13,41 @@ const MAX_WAITING: usize = 200;
 
 impl Run {
     /// Types a line as a player, who joins with its first. It makes the same story as a line of a script.
-    pub fn type_line(&mut self, player: &str, line: &str) -> Result<(), RunError> {
+    ///
+    /// A character that the program plays may type too, and its last line of a tick is the one that counts. Either
+    /// [reads](Self::read) why a line has come to nothing.
+    pub fn type_line(&mut self, who: &str, line: &str) -> Result<(), RunError> {
         self.check_input(line)?;
-        let line = PlayerToWorld::Line { number: 0, text: line.into(), trace: Trace::default() };
-        self.sim.send_as_player(player, line).map_err(RunError::Input)?;
+        match self.character(who) {
+            Ok(character) if self.sim.is_taken(&character) => {
+                let chosen = self.world().commanded(&character, line);
+                self.sim.command(&character, chosen);
+            }
+            Ok(character) => {
+                let why = format!(
+                    "Troupe's own mind plays \"{character}\". Direct it, or have your program `play` it."
+                );
+                return Err(RunError::Input(why));
+            }
+            Err(_) => {
+                let line = PlayerToWorld::Line { number: 0, text: line.into(), trace: Trace::default() };
+                self.sim.send_as_player(who, line).map_err(RunError::Input)?;
+            }
+        }
+        self.waiting += 1;
+        Ok(())
+    }
+
+    /// Hands back one of [the choices](troupe_world::World::choices) of one whom the program plays.
+    pub fn choose(&mut self, who: &Id, picked: Picked) -> Result<(), RunError> {
+        self.check_input(&picked.fill.concat())?;
+        let chosen = self.world().chosen(who, &picked.id, &picked.fill).map_err(RunError::Input)?;
+        if self.sim.is_taken(who) {
+            self.sim.command(who, Ok(chosen));
+        } else {
+            let choice = PlayerToWorld::Choose { number: 0, picked, trace: Trace::default() };
+            self.sim.send_as_player(who, choice).map_err(RunError::Input)?;
+        }
         self.waiting += 1;
         Ok(())
     }

@@ -1,8 +1,8 @@
 //! A run as a learner takes it: a fixed list of actions with a mask, and a fixed list of features.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use troupe_logic::Term;
+use troupe_logic::{Predicate, Term};
 use troupe_model::Id;
 
 use super::Run;
@@ -12,6 +12,7 @@ pub struct Learner {
     who: Id,
     pub actions: Numbering,
     pub features: Numbering,
+    predicates: BTreeSet<Predicate>,
 }
 
 pub struct Numbering {
@@ -21,7 +22,10 @@ pub struct Numbering {
 
 impl Numbering {
     fn of(terms: Vec<Term>) -> Self {
-        Self { names: terms.iter().map(Term::to_string).collect(), numbers: terms.into_iter().zip(0..).collect() }
+        Self {
+            names: terms.iter().map(Term::to_string).collect(),
+            numbers: terms.into_iter().zip(0..).collect(),
+        }
     }
 
     /// 1 for each of `present`. What has been made in play has no number.
@@ -34,15 +38,25 @@ impl Numbering {
 
 impl Run {
     pub fn learner(&self, who: &Id) -> Learner {
-        let actions = self.world().possible_choices(who).into_iter().filter_map(|choice| choice.id.parse().ok());
-        let features = [Term::atom("busy")].into_iter().chain(self.world().possible_features());
-        Learner { who: who.clone(), actions: Numbering::of(actions.collect()), features: Numbering::of(features.collect()) }
+        let actions =
+            self.world().possible_choices(who).into_iter().filter_map(|choice| choice.id.parse().ok());
+        // A learner waits by doing nothing, which it always can.
+        let actions = actions.filter(|id| *id != Term::atom("wait"));
+        let possible = self.world().possible_features();
+        let predicates = possible.iter().filter_map(Term::predicate).collect();
+        let features = [Term::atom("busy")].into_iter().chain(possible);
+        Learner {
+            who: who.clone(),
+            actions: Numbering::of(actions.collect()),
+            features: Numbering::of(features.collect()),
+            predicates,
+        }
     }
 
     /// The features that hold now, and the mask of the actions that are possible.
-    pub fn observe(&self, Learner { who, actions, features }: &Learner) -> (Vec<u8>, Vec<u8>) {
+    pub fn observe(&self, Learner { who, actions, features, predicates }: &Learner) -> (Vec<u8>, Vec<u8>) {
         let busy = self.is_busy(who).then(|| Term::atom("busy"));
         let mask = actions.bits(if busy.is_some() { Vec::new() } else { self.world().choice_ids(who) });
-        (features.bits(self.world().features(who).chain(busy)), mask)
+        (features.bits(self.world().features(who, predicates).into_iter().chain(busy)), mask)
     }
 }

@@ -145,7 +145,8 @@ impl Run {
         }
         run.history.extend(entries);
         let seen: Position = run.history.last_turn().filter(|_| is_lockstep).unwrap_or(position);
-        run.stored_minds = Some(Box::new(run.sim.deal(last, seen)));
+        let (minds, unloaded) = run.sim.deal(last, seen);
+        (run.stored_minds, run.unloaded) = (Some(Box::new(minds)), unloaded);
         run.keep_entries();
         Ok(run)
     }
@@ -166,6 +167,7 @@ impl Run {
             casting,
             opening,
             stored_minds: None,
+            unloaded: None,
             history,
             so_far,
             unread,

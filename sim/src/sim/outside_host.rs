@@ -1,10 +1,9 @@
 //! The characters and players that a program plays from within the process. It is a host like any outside mind's.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use troupe_language::Meaning;
 use troupe_logic::Term;
+use troupe_model::choice::Chosen;
 use troupe_model::protocol::{
     BridgeToHost, HostHello, HostToBridge, HostToWorld, LinkId, PlayerToWorld, WorldToHost,
 };
@@ -33,6 +32,8 @@ struct Character {
     chosen: Option<Command>,
     /// Whether its last command has yet to have an outcome.
     is_busy: bool,
+    /// The place that it was last shown.
+    place: Option<Term>,
     unread: Vec<String>,
 }
 
@@ -63,22 +64,20 @@ impl Sim {
         self.taken(character).is_some_and(|taken| taken.is_busy)
     }
 
-    /// Sets a taken character's act for the open turn, in place of any other.
-    pub(crate) fn command(
-        &mut self,
-        character: &Id,
-        act: Term,
-        meaning: Option<Arc<Meaning>>,
-        reason: String,
-    ) {
+    /// Sets a taken character's act for the open turn, in place of any other, or tells it why it has none.
+    pub(crate) fn command(&mut self, character: &Id, chosen: Result<Chosen, String>) {
         let Some(taken) = self.taken_mut(character) else { return };
+        let Chosen { act, meaning } = match chosen {
+            Ok(chosen) => chosen,
+            Err(reply) => return taken.unread.push(reply),
+        };
         taken.chosen = taken.pass.clone().map(|pass| Command {
             pass,
             number: taken.last_number + 1,
             act,
             source: "outside".into(),
             mood: Default::default(),
-            reason,
+            reason: String::new(),
             behaviour: Vec::new(),
             line: Default::default(),
             meaning,
@@ -157,6 +156,14 @@ impl Sim {
                 }
                 BridgeToHost::Turn(round) => host.turns.1 = Some(round),
                 _ => {}
+            }
+        }
+        // As a player is, it is shown each place that it comes to.
+        for (id, taken) in host.characters.iter_mut().filter(|_| holds) {
+            let place = self.world.state().facts.value("in", id);
+            if taken.place.as_ref() != place {
+                taken.place = place.cloned();
+                taken.unread.push(self.world.look(id));
             }
         }
         let Some(round) = host.turns.0.filter(|_| !holds && host.turns.0 == host.turns.1) else {

@@ -18,8 +18,9 @@ impl Sim {
         Ok(())
     }
 
-    /// Deals the cast of a stored story. Returns a copy of the minds as they were at `tick`, having `seen` that much.
-    pub(crate) fn deal(&mut self, tick: Tick, seen: Position) -> Host {
+    /// Deals the cast of a stored story. Returns a copy of the minds as they were at `tick`, having `seen` that much,
+    /// and why any of them is missing.
+    pub(crate) fn deal(&mut self, tick: Tick, seen: Position) -> (Host, Option<String>) {
         // Whatever stops it here stops the next tick too, which reports it.
         let _ = self.run_until(|sim| {
             sim.hosts[0].from_world.iter().any(|message| matches!(message, WorldToHost::Clock { .. }))
@@ -32,7 +33,12 @@ impl Sim {
         let earlier = self.hosts[0].from_world.iter().filter(is_earlier).cloned();
         let mut minds = self.hosts[0].core.clone();
         minds.hear(Vec::new(), earlier.chain([WorldToHost::Clock { tick, position: seen }]).collect());
-        minds
+        let fault = minds
+            .run(|_| false)
+            .faults()
+            .next()
+            .map(|(id, why)| format!("the mind of {id} cannot be loaded: {why}"));
+        (minds, fault)
     }
 
     /// Every mind as it was at its last turn.

@@ -30,6 +30,7 @@ fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_class::<run::Run>()?;
     module.add_class::<run::Condition>()?;
+    module.add_class::<run::Learner>()?;
     module.add_class::<faculty::Moment>()
 }
 

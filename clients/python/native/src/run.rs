@@ -10,6 +10,7 @@ use troupe::stored::{Stored, store};
 use troupe_authoring::Request;
 use troupe_logic::Bindings;
 use troupe_model::Event;
+use troupe_model::choice::Picked;
 use troupe_model::portrait::Inquiry;
 use troupe_pack::File;
 use troupe_sim::StoredRun;
@@ -28,6 +29,20 @@ pub struct Run(Mutex<sim::Run>);
 
 #[pyclass(frozen, module = "troupe._native")]
 pub struct Condition(sim::Condition);
+
+#[pyclass(frozen, module = "troupe._native")]
+pub struct Learner(sim::Learner);
+
+#[pymethods]
+impl Learner {
+    fn actions(&self) -> Vec<String> {
+        self.0.actions.names.clone()
+    }
+
+    fn features(&self) -> Vec<String> {
+        self.0.features.names.clone()
+    }
+}
 
 /// All that opening and loading have in common.
 #[derive(FromPyObject)]
@@ -60,7 +75,8 @@ impl Options {
         let change = Change { at: None, with: self.with_.clone(), set: self.set.clone(), script: None };
         let script = self.script()?;
         let casting = self.casting(|| sim::Run::load(stored, change.clone(), Casting::default()))?;
-        sim::Run::load(stored, Change { at, script, ..change }, casting).map(Run::from)
+        let run = sim::Run::load(stored, Change { at, script, ..change }, casting)?;
+        run.unloaded().map_or(Ok(()), |why| Err(input(why))).map(|()| run.into())
     }
 }
 
@@ -180,6 +196,26 @@ impl Run {
 
     fn direct(&self, py: Python<'_>, character: &str, words: &str) -> PyResult<()> {
         self.with(py, |run| run.direct(character, words))
+    }
+
+    fn choices(&self, py: Python<'_>, who: &str) -> PyResult<String> {
+        self.with(py, |run| json(&run.world().choices(&run.played(who)?)))
+    }
+
+    fn choose(&self, py: Python<'_>, who: &str, id: String, fill: Vec<String>) -> PyResult<()> {
+        self.with(py, |run| run.choose(&run.played(who)?, Picked { id, fill }))
+    }
+
+    fn look(&self, py: Python<'_>, who: &str) -> PyResult<String> {
+        self.with(py, |run| Ok(run.world().look(&run.played(who)?)))
+    }
+
+    fn learner(&self, py: Python<'_>, who: &str) -> PyResult<Learner> {
+        self.with(py, |run| Ok(Learner(run.learner(&run.played(who)?))))
+    }
+
+    fn observe(&self, py: Python<'_>, learner: &Learner) -> PyResult<(Vec<u8>, Vec<u8>)> {
+        self.with(py, |run| Ok(run.observe(&learner.0)))
     }
 
     fn read(&self, py: Python<'_>, who: &str) -> PyResult<Vec<String>> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use troupe_logic::Term;
+use troupe_logic::{Predicate, Term};
 use troupe_model::Id;
 
 use super::World;
@@ -26,13 +26,13 @@ impl World {
         Vec::from_iter(BTreeSet::from_iter(features))
     }
 
-    /// All of those that `who` perceives to hold, among other such facts.
-    pub fn features(&self, who: &Id) -> impl Iterator<Item = Term> {
+    /// Those that `who` perceives to hold. `predicates` are those of the possible ones.
+    pub fn features(&self, who: &Id, predicates: &BTreeSet<Predicate>) -> Vec<Term> {
         let state = self.state();
-        let general = state.facts.iter().filter(|fact| fact.args().is_empty());
-        let seen = state.view(who).flat_map(|id| state.facts.about(id)).filter(|fact| fact.args().len() == 1);
+        let facts = predicates.iter().flat_map(|predicate| state.facts.all(&predicate.name, predicate.arity));
+        let seen = facts.filter(|fact| fact.subject().is_none_or(|id| state.perceives(who, id)));
         let held = state.facts.subjects("in", who).map(|id| Term::new("holds", [id.into()]));
         let sights = state.view(who).map(|id| Term::new("sees", [id.into()]));
-        general.chain(seen).map(|fact| fact.term().clone()).chain(held).chain(sights)
+        seen.map(|fact| fact.term().clone()).chain(held).chain(sights).collect()
     }
 }

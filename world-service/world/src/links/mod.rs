@@ -6,6 +6,7 @@ mod catch_up;
 mod choices;
 mod directors;
 mod engines;
+mod features;
 mod floor;
 mod in_process;
 mod inquiries;
