@@ -38,7 +38,9 @@ def test_pettingzoos_checks(arguments, text):
 @pytest.mark.parametrize("text", [False, True])
 @pytest.mark.parametrize("who", [{"agent": "harker"}, {"player": "ada"}], ids=str)
 def test_gymnasiums_check(who, text):
-    check_env(gymnasium.make("troupe.gymnasium:Troupe-v0", world="pyramid", reward=OPEN, text=text, **who).unwrapped)
+    check_env(
+        gymnasium.make("troupe.gymnasium:Troupe-v0", world="pyramid", reward=OPEN, text=text, **who).unwrapped
+    )
 
 
 def test_agents_can_act_in_turn():
@@ -129,7 +131,11 @@ def test_a_wrong_argument_says_what_is_possible(arguments, message):
 
 @pytest.mark.parametrize(
     ("actions", "message"),
-    [({"harker": -1}, "from 0 to"), ({"harker": "push"}, "from 0 to"), ({"bo": 0}, "the agents are harker, ada")],
+    [
+        ({"harker": -1}, "from 0 to"),
+        ({"harker": "push"}, "from 0 to"),
+        ({"bo": 0}, "the agents are harker, ada"),
+    ],
 )
 def test_a_wrong_action_says_what_is_possible_and_no_other_is_taken(actions, message):
     env = parallel_env("pyramid", ["harker"], players=["ada"])
@@ -142,7 +148,9 @@ def test_a_wrong_action_says_what_is_possible_and_no_other_is_taken(actions, mes
 
 def test_the_example_learns_to_open_the_wall():
     example = Path(__file__).resolve().parents[2] / "examples/python/learner.py"
-    output = subprocess.run([sys.executable, example], stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
+    output = subprocess.run(
+        [sys.executable, example], stdout=subprocess.PIPE, encoding="utf-8", check=True
+    ).stdout
     opened = [int(line.split()[-3]) for line in output.splitlines() if line.endswith(" of 20")]
     assert opened[0] <= 5 and opened[-1] >= 18
     assert "What he has learned: push(eye), push(eye)\n" in output

@@ -40,7 +40,11 @@ def collecting(seed=1):
 
 
 def own(events):
-    return [(event["act"], *event["args"], event.get("words")) for event in events if event["source"] == "collector"]
+    return [
+        (event["act"], *event["args"], event.get("words"))
+        for event in events
+        if event["source"] == "collector"
+    ]
 
 
 def test_it_acts_among_the_other_faculties_and_has_a_section_in_why():
@@ -48,7 +52,9 @@ def test_it_acts_among_the_other_faculties_and_has_a_section_in_why():
     story = sim.step(100)
     assert [act[:2] for act in own(story)[::2]] == [("examine", "eye"), ("examine", "lamp")]
     assert {"response", "collector"} <= {event["source"] for event in story}
-    assert sim.why("harker").endswith("The collector faculty:\n  It has collected eye.\n  It has collected lamp.")
+    assert sim.why("harker").endswith(
+        "The collector faculty:\n  It has collected eye.\n  It has collected lamp."
+    )
     first = next(event["tick"] for event in story if event["source"] == "collector")
     assert "somebody has handled eye" in sim.why("harker", tick=first)
 
@@ -165,5 +171,7 @@ def test_misuse_of_a_mind_or_a_run_is_an_error():
 
 def test_the_example_spreads_a_yawn():
     example = Path(__file__).resolve().parents[2] / "examples/python/faculty.py"
-    output = subprocess.run([sys.executable, example], stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
+    output = subprocess.run(
+        [sys.executable, example], stdout=subprocess.PIPE, encoding="utf-8", check=True
+    ).stdout
     assert output.count("yawns widely") >= 3 and "The yawning faculty:" in output

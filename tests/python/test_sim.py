@@ -117,7 +117,9 @@ def test_it_loads_what_a_release_stored_in_either_kind_of_time(store, command, t
     (shutil.copytree if (RELEASE / store).is_dir() else shutil.copy)(RELEASE / store, tmp_path / "old")
     sim = Sim.load(tmp_path / "old")
     told = command("replay", "old").splitlines()
-    assert [event["text"] in line for event, line in zip(sim.events(), told, strict=True)] == [True] * len(told)
+    assert [event["text"] in line for event, line in zip(sim.events(), told, strict=True)] == [True] * len(
+        told
+    )
     assert sim.beliefs() and sim.why(sim.characters[0])
     assert {event["actor"] for event in sim.step(40)} & set(sim.characters)
     if store == "backup.sqlite":
@@ -133,7 +135,9 @@ def test_records_make_tables():
     sim.step(8)
     assert pandas.DataFrame(sim.events()).query("act == 'push'").actor.tolist() == ["ada"]
     assert pandas.DataFrame(sim.beliefs()).query("fact == 'sunk(eye)'").in_view.tolist() == [True]
-    assert pandas.DataFrame(sim.episodes()).query("claim == 'did(ada, push(eye))'").source.tolist() == ["seen"]
+    assert pandas.DataFrame(sim.episodes()).query("claim == 'did(ada, push(eye))'").source.tolist() == [
+        "seen"
+    ]
     assert pandas.DataFrame(sim.relationships()).set_index("other").familiarity["ada"] > 0
     assert pandas.DataFrame(sim.moods("harker")).set_index("mood").value["fear"] > 0
 

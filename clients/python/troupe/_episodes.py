@@ -125,7 +125,9 @@ class Episodes:
 
     def render(self) -> str:
         """The story since the last call, as `troupe sim` prints it."""
-        return "".join(f"{event['tick']:>4} [{event['place']}] {event['text']}\n" for event in self.sim.step(0))
+        return "".join(
+            f"{event['tick']:>4} [{event['place']}] {event['text']}\n" for event in self.sim.step(0)
+        )
 
     def _add_learner(self, agent: str) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         learner = self._learners[agent] = self.sim._run.learner(agent)
@@ -134,7 +136,10 @@ class Episodes:
         if not self.features[agent]:
             raise InputError("`observe` needs at least one condition")
         count = len(self.actions[agent])
-        bits = {"observation": spaces.MultiBinary(len(self.features[agent])), "action_mask": spaces.MultiBinary(count)}
+        bits = {
+            "observation": spaces.MultiBinary(len(self.features[agent])),
+            "action_mask": spaces.MultiBinary(count),
+        }
         return spaces.Dict(dict(bits)), spaces.Discrete(count)
 
     def _checked(self, agent: str, action: Action) -> str:
@@ -178,7 +183,9 @@ class Episodes:
                 total += weight * value
         return total
 
-    def _outcome(self, agent: str, reward: float, has_ended: bool, is_over: bool, refusal: str | None) -> Outcome:
+    def _outcome(
+        self, agent: str, reward: float, has_ended: bool, is_over: bool, refusal: str | None
+    ) -> Outcome:
         info: dict[str, Any] = {"busy": self.sim.is_busy(agent), "refusal": refusal or ""}
         observation: Observation
         if self._is_text:

@@ -73,11 +73,15 @@ class Adapter:
 
     def _proposed(self, proposal: Proposal) -> dict[str, Any]:
         if not isinstance(proposal, Proposal):
-            raise InputError(f"the {self.name} faculty has proposed {proposal!r}, which is no troupe.Proposal")
+            raise InputError(
+                f"the {self.name} faculty has proposed {proposal!r}, which is no troupe.Proposal"
+            )
         if not proposal.steps:
             raise InputError(f"the {self.name} faculty has made a proposal with no steps")
         if not -100 <= proposal.fit <= 100:
-            raise InputError(f"the {self.name} faculty has proposed a fit of {proposal.fit}; keep it from -100 to 100")
+            raise InputError(
+                f"the {self.name} faculty has proposed a fit of {proposal.fit}; keep it from -100 to 100"
+            )
         return {
             "name": proposal.name or self.name,
             "steps": [step(one) for one in listed(proposal.steps)],
@@ -108,4 +112,6 @@ def listed(items: Any) -> list[Any]:
 def step(spec: Any) -> Any:
     if not isinstance(spec, Mapping):
         return spec
-    return {key: [step(one) for one in listed(value)] if key in LISTS else value for key, value in spec.items()}
+    return {
+        key: [step(one) for one in listed(value)] if key in LISTS else value for key, value in spec.items()
+    }

@@ -8,6 +8,7 @@ from .sim import Options
 VERSION: str
 
 def main(script: PathLike[str], args: list[str]) -> int: ...
+
 @final
 class Condition: ...
 

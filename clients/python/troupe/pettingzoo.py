@@ -49,7 +49,9 @@ class TroupeEnv(ParallelEnv[str, Observation, Action]):
             self.np_random, _ = seeding.np_random(seed)
         outcomes = self._episodes.reset(seed, self.np_random).items()
         self.agents = list(self._episodes.live)
-        return {agent: one.observation for agent, one in outcomes}, {agent: one.info for agent, one in outcomes}
+        return {agent: one.observation for agent, one in outcomes}, {
+            agent: one.info for agent, one in outcomes
+        }
 
     def step(
         self, actions: dict[str, Action]

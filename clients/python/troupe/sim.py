@@ -140,7 +140,9 @@ class Sim:
         if tick is None and play is None and change == Options.of((), (), None):
             return self._around(self._run.fork(), self._options, self._conditions)
         played = self._options.play if play is None else several(play)
-        options = replace(change, play=played, players=self._options.players, faculties=self._options.faculties)
+        options = replace(
+            change, play=played, players=self._options.players, faculties=self._options.faculties
+        )
         return self._around(self._run.fork_changed(optional_tick(tick), options), options, {})
 
     def restart(self, seed: int | None = None) -> Self:
@@ -199,7 +201,9 @@ class Sim:
         """Whether a character that your program plays is still at its last act, which another would cut short."""
         return self._run.is_busy(who)
 
-    def ask(self, name: str, question: str, *, listener: str | None = None, tick: int | None = None) -> Answer:
+    def ask(
+        self, name: str, question: str, *, listener: str | None = None, tick: int | None = None
+    ) -> Answer:
         """Interviews a character, as `troupe ask --json` does, and changes nothing.
 
         With a `listener`, it answers as it would answer them, with its secrets kept and its lies told.
@@ -214,7 +218,9 @@ class Sim:
         """The whole of a character's mind, as `troupe why --json` prints it."""
         return dict(json.loads(self._run.portrait(name, optional_tick(tick))))
 
-    def query(self, condition: str, *, mind: str | None = None, me: str | None = None) -> list[dict[str, Value]]:
+    def query(
+        self, condition: str, *, mind: str | None = None, me: str | None = None
+    ) -> list[dict[str, Value]]:
         """Each proof of a condition in the rule language, as its variables' values. It is empty if there is none.
 
         A condition reads what an experiment's measure can: the world, the story and anybody's memory.
@@ -239,7 +245,9 @@ class Sim:
     def episodes(self, *names: str) -> list[Episode]:
         """What these characters remember having seen and been told."""
         return [
-            cast(Episode, row | picked(one, EPISODE_FIELDS) | {"teller": one["teller"] and one["teller"]["id"]})
+            cast(
+                Episode, row | picked(one, EPISODE_FIELDS) | {"teller": one["teller"] and one["teller"]["id"]}
+            )
             for row, mind in self._minds(names)
             for one in mind["episodes"]
         ]
