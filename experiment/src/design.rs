@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use troupe_logic::Name;
 use troupe_world::Edition;
 
-use crate::Measures;
+use crate::{Measures, Scalar, Trait};
 
 pub struct Design {
     pub name: String,
@@ -16,6 +16,7 @@ pub struct Design {
     /// The text of its file.
     pub source: String,
     pub seeds: RangeInclusive<u64>,
+    pub factors: Vec<Name>,
     /// The first is the one that the others are compared with.
     pub conditions: Vec<Condition>,
     pub measures: Measures,
@@ -25,6 +26,10 @@ pub struct Condition {
     pub id: Name,
     pub name: String,
     pub about: String,
+    /// Its level of each factor. A condition that is written out has none.
+    pub levels: Vec<Scalar>,
+    /// The characters that Troupe's own minds play.
+    pub cast: Vec<Name>,
     pub settings: Settings,
 }
 
@@ -35,7 +40,7 @@ pub struct Settings {
     pub world: String,
     pub with: Vec<String>,
     pub set: Vec<String>,
-    /// Of the pack as it is played: with the library, `with` and `set`.
+    /// Of the pack with the library, `with` and `set`, but before traits are drawn.
     pub pack_hash: String,
     pub ticks: u64,
     pub script: Option<String>,
@@ -43,6 +48,8 @@ pub struct Settings {
     pub turn_ms: Option<u64>,
     /// Of the script, and of the files that the minds' commands run.
     pub file_hashes: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub traits: Vec<Trait>,
 }
 
 impl Settings {
@@ -54,6 +61,7 @@ impl Settings {
             _ if self.troupe != old.troupe => "the version of Troupe",
             _ if self.pack_hash != old.pack_hash && self.set != old.set => "`set`",
             _ if self.pack_hash != old.pack_hash => "the pack",
+            _ if self.traits != old.traits => "a trait",
             _ if self.ticks != old.ticks => "`ticks`",
             _ if self.script != old.script => "`script`",
             _ if self.minds != old.minds => "`mind`",

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use troupe_logic::Term;
 
-use crate::measure::{Group, Measure};
+use crate::measure::{Group, Groups, Measure};
 use crate::statistics::{Estimate, student, wilson};
 use crate::words::Notation;
 use crate::{Condition, Design, Readings};
@@ -37,6 +37,18 @@ pub(crate) struct Finding<'a> {
     /// Each group, with a cell for each condition.
     pub rows: Vec<(Group, Vec<Cell<'a>>)>,
 }
+
+/// A measure that is read at several ticks.
+pub(crate) struct Series<'a> {
+    /// Its place among the measures.
+    pub index: usize,
+    pub measure: &'a Measure,
+    pub notation: Notation,
+    pub groups: Vec<(Group, Vec<Point<'a>>)>,
+}
+
+/// A tick, with a cell for each condition.
+pub(crate) type Point<'a> = (u64, Vec<Cell<'a>>);
 
 /// One group of one measure, in one condition.
 pub(crate) struct Cell<'a> {
@@ -72,17 +84,18 @@ impl<'a> Results<'a> {
         })
     }
 
-    /// The files to write, each with its name.
-    pub fn files(&self) -> Vec<(&'static str, String)> {
-        let findings = self.findings();
-        vec![
+    /// The name of every file that an experiment can make, with its text if this one makes it.
+    pub fn files(&self) -> Vec<(&'static str, Option<String>)> {
+        let (findings, series) = (self.findings(), self.series());
+        let always = [
             ("results.csv", self.results_csv(&findings)),
             ("results.jsonl", self.results_jsonl(&findings)),
             ("runs.csv", self.runs_csv()),
             ("summary.csv", self.summary_csv(&findings)),
             ("manifest.json", self.manifest()),
-            ("report.html", self.report(&findings)),
-        ]
+            ("report.html", self.report(&findings, &series)),
+        ];
+        always.into_iter().map(|(name, text)| (name, Some(text))).chain(self.extra_tables(&series)).collect()
     }
 
     pub(crate) fn runs_of(&self, condition: usize) -> &[Run] {
@@ -107,28 +120,42 @@ impl<'a> Results<'a> {
         measures.map(|(index, measure)| self.finding(index, measure)).collect()
     }
 
-    fn finding(&self, index: usize, measure: &'a Measure) -> Finding<'a> {
-        let readings = self.runs.iter().filter_map(|run| run.outcome.as_ref().ok());
-        let mut groups: BTreeSet<Group> =
-            readings.flat_map(|run| run.values[index].keys().cloned()).collect();
-        // A measure that found no group still has its rows.
-        if groups.is_empty() {
-            groups.insert(None);
-        }
-        let rows: Vec<_> =
-            groups.into_iter().map(|group| (group.clone(), self.cells(index, measure, &group))).collect();
-        let cells = rows.iter().flat_map(|(_, cells)| cells);
-        let notation =
-            Notation::of(measure.kind.is_fraction(), cells.filter_map(|cell| Some(cell.estimate?.mean)));
-        Finding { measure, notation, rows }
+    fn readings(&self) -> impl Iterator<Item = &Readings> {
+        self.runs.iter().filter_map(|run| run.outcome.as_ref().ok())
     }
 
-    fn cells(&self, index: usize, measure: &Measure, group: &Group) -> Vec<Cell<'a>> {
+    fn finding(&self, index: usize, measure: &'a Measure) -> Finding<'a> {
+        let groups = groups_in(self.readings().filter_map(|run| run.groups(index, None)));
+        let rows: Vec<_> =
+            groups.into_iter().map(|group| (group.clone(), self.cells(index, None, &group))).collect();
+        Finding { measure, notation: notation(measure, rows.iter().flat_map(|(_, cells)| cells)), rows }
+    }
+
+    fn series(&self) -> Vec<Series<'a>> {
+        let measures =
+            self.design.measures.each.iter().enumerate().filter(|(_, measure)| measure.is_series());
+        let series = measures.map(|(index, measure)| {
+            let all = || self.readings().flat_map(|run| &run.values[index]);
+            let ticks: BTreeSet<u64> = all().map(|(tick, _)| *tick).collect();
+            let points = |group: &Group| -> Vec<Point<'a>> {
+                ticks.iter().map(|tick| (*tick, self.cells(index, Some(*tick), group))).collect()
+            };
+            let groups = groups_in(all().map(|(_, groups)| groups));
+            let groups: Vec<_> = groups.into_iter().map(|group| (group.clone(), points(&group))).collect();
+            let cells = groups.iter().flat_map(|(_, points)| points).flat_map(|(_, cells)| cells);
+            Series { index, measure, notation: notation(measure, cells), groups }
+        });
+        series.collect()
+    }
+
+    /// One for each condition, at a tick or else for whole runs.
+    fn cells(&self, index: usize, tick: Option<u64>, group: &Group) -> Vec<Cell<'a>> {
+        let measure = &self.design.measures.each[index];
         let mut cells: Vec<Cell<'a>> = Vec::new();
         for (place, condition) in self.design.conditions.iter().enumerate() {
             let (runs, failed) = (self.runs_of(place), self.failed(place));
             let value = |run: &Run| {
-                Some((run.seed, measure.value(&run.outcome.as_ref().ok()?.values[index], group)?))
+                Some((run.seed, measure.value(run.outcome.as_ref().ok()?.groups(index, tick)?, group)?))
             };
             let values: Vec<(u64, f64)> = runs.iter().filter_map(value).collect();
             let numbers: Vec<f64> = values.iter().map(|(_, value)| *value).collect();
@@ -145,6 +172,16 @@ impl<'a> Results<'a> {
         }
         cells
     }
+}
+
+/// A measure that found no group still has its rows.
+fn groups_in<'a>(readings: impl Iterator<Item = &'a Groups>) -> BTreeSet<Group> {
+    let groups: BTreeSet<Group> = readings.flat_map(Groups::keys).cloned().collect();
+    if groups.is_empty() { [None].into() } else { groups }
+}
+
+fn notation<'a>(measure: &Measure, cells: impl Iterator<Item = &'a Cell<'a>>) -> Notation {
+    Notation::of(measure.kind.is_fraction(), cells.filter_map(|cell| Some(cell.estimate?.mean)))
 }
 
 fn paired(values: &[(u64, f64)], first: &[(u64, f64)]) -> Option<(Estimate, usize)> {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use troupe_model::portrait::Portrait;
 use troupe_model::{Direction, Event, Id, Seed, Tick};
 use troupe_world::{Edition, Entry, Record};
@@ -42,6 +42,12 @@ pub struct Comparison {
 pub struct Difference {
     pub what: String,
     pub values: [String; 2],
+}
+
+impl Difference {
+    pub fn to_json(&self) -> Value {
+        json!({ "what": self.what, "a": self.values[0], "b": self.values[1] })
+    }
 }
 
 impl<E, I: Iterator<Item = Result<Entry, E>>> Reading<I> {
@@ -120,6 +126,26 @@ impl Comparison {
     /// The first tick in which something happens in one run and not in the other.
     pub fn tick(&self) -> Option<Tick> {
         self.next.iter().flatten().map(|event| event.tick).min()
+    }
+
+    /// Whether the runs agree in every event, down to its actor's mood and manner.
+    pub fn is_same(&self) -> bool {
+        self.tick().is_none() && self.undertone.is_none()
+    }
+
+    /// As `troupe diff --json` prints it, less the runs' names and the minds.
+    pub fn to_json(&self) -> Value {
+        let event = |event: &Arc<Event>| serde_json::from_str::<Value>(&story::jsonl(event)).ok();
+        let [next_a, next_b] = self.next.each_ref().map(|next| next.as_ref().and_then(event));
+        json!({
+            "same": self.is_same(),
+            "shared": self.shared,
+            "tick": self.tick(),
+            "context": Vec::from_iter(self.context.iter().map(event)),
+            "next": { "a": next_a, "b": next_b },
+            "undertone": self.undertone.as_ref().map(|[a, b]| json!({ "a": event(a), "b": event(b) })),
+            "causes": Vec::from_iter(self.causes.iter().map(Difference::to_json)),
+        })
     }
 
     /// Those who act then.

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use anyhow::anyhow;
+use serde_json::{Value, json};
 use troupe_language::counted;
 use troupe_model::portrait::{Inquiry, Portrait};
 use troupe_model::text::clean;
@@ -23,6 +24,24 @@ pub struct Args {
     /// Another
     #[arg(value_name = "B")]
     other: String,
+    /// Print the comparison as a line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// What can be shown of the minds at the tick where the runs part.
+enum Minds {
+    /// The run with this label ends before that tick.
+    Ended(&'static str),
+    RealTime,
+    /// Those of the characters who act next.
+    Shown(Vec<Actor>),
+}
+
+struct Actor {
+    character: Id,
+    /// In each run. The error says why there is none.
+    portraits: [Result<Box<Portrait>, String>; 2],
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -30,6 +49,31 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let comparison =
         divergence::compare([Reading::new(runs[0].all_entries()?), Reading::new(runs[1].all_entries()?)])?;
     let out = &mut std::io::stdout().lock();
+    if args.json {
+        writeln!(out, "{}", as_json(&runs, &comparison)?)?;
+    } else {
+        describe(out, &runs, &comparison)?;
+    }
+    if comparison.is_same() { Ok(()) } else { Err(Failed(anyhow!("the runs differ")).into()) }
+}
+
+fn as_json(runs: &[Stored; 2], comparison: &Comparison) -> anyhow::Result<Value> {
+    let actors = match comparison.tick().map(|tick| minds(runs, comparison, tick)).transpose()? {
+        Some(Minds::Shown(actors)) => actors,
+        _ => Vec::new(),
+    };
+    let actors = actors.iter().map(|actor| {
+        let [a, b] = actor.explanations();
+        let differences = Vec::from_iter(actor.differences().iter().map(Difference::to_json));
+        json!({ "character": actor.character, "differences": differences, "why": { "a": a, "b": b } })
+    });
+    let mut all = comparison.to_json();
+    all["minds"] = actors.collect();
+    all["runs"] = json!({ "a": runs[0].to_string(), "b": runs[1].to_string() });
+    Ok(all)
+}
+
+fn describe(out: &mut impl Write, runs: &[Stored; 2], comparison: &Comparison) -> anyhow::Result<()> {
     writeln!(out, "A is {}, and B is {}.", runs[0], runs[1])?;
     let shared = comparison.shared;
     match (comparison.tick(), &comparison.undertone) {
@@ -61,12 +105,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         writeln!(out, "A: {}\nB: {}", inner(one), inner(other))?;
     }
     table(out, "What was different by then", &comparison.causes)?;
-    match comparison.tick() {
-        Some(tick) => explain(out, &runs, &comparison, tick)?,
-        None if comparison.undertone.is_none() => return Ok(()),
-        None => {}
-    }
-    Err(Failed(anyhow!("the runs differ")).into())
+    comparison.tick().map_or(Ok(()), |tick| explain(out, runs, comparison, tick))
 }
 
 fn table(out: &mut impl Write, title: &str, differences: &[Difference]) -> std::io::Result<()> {
@@ -84,33 +123,60 @@ fn explain(
     comparison: &Comparison,
     tick: Tick,
 ) -> anyhow::Result<()> {
-    let mut is_lockstep = true;
-    for (label, run) in LABELS.iter().zip(runs) {
-        let state = run.state()?;
-        is_lockstep &= state.is_lockstep;
-        if run.played_tick(&state, Some(tick.0)).is_err() {
-            return Ok(writeln!(out, "\n{label} ends before that tick.")?);
-        }
-    }
-    if !is_lockstep {
-        writeln!(out, "\nA story in real time also depends on timing, so no two are alike for long.")?;
-        for (label, event) in LABELS.iter().zip(&comparison.next) {
-            if let Some(event) = event.as_ref().filter(|event| !event.reason.is_empty()) {
-                writeln!(out, "{label}'s reason: {}", clean(&event.reason))?;
+    match minds(runs, comparison, tick)? {
+        Minds::Ended(label) => writeln!(out, "\n{label} ends before that tick.")?,
+        Minds::RealTime => {
+            writeln!(out, "\nA story in real time also depends on timing, so no two are alike for long.")?;
+            for (label, event) in LABELS.iter().zip(&comparison.next) {
+                if let Some(event) = event.as_ref().filter(|event| !event.reason.is_empty()) {
+                    writeln!(out, "{label}'s reason: {}", clean(&event.reason))?;
+                }
             }
         }
-        return Ok(());
-    }
-    for character in comparison.actors() {
-        let minds = [mind(&runs[0], character, tick)?, mind(&runs[1], character, tick)?];
-        if let [Ok(a), Ok(b)] = &minds {
-            table(out, &format!("The mind of {character} at tick {tick}"), &divergence::between([a, b]))?;
-        }
-        for (label, mind) in LABELS.iter().zip(minds) {
-            writeln!(out, "\nIn {label}. {}", mind.map_or_else(|why| why, |mind| explain::moment(&mind)))?;
+        Minds::Shown(actors) => {
+            for actor in actors {
+                table(out, &format!("The mind of {} at tick {tick}", actor.character), &actor.differences())?;
+                for (label, explanation) in LABELS.iter().zip(actor.explanations()) {
+                    writeln!(out, "\nIn {label}. {explanation}")?;
+                }
+            }
         }
     }
     Ok(())
+}
+
+fn minds(runs: &[Stored; 2], comparison: &Comparison, tick: Tick) -> anyhow::Result<Minds> {
+    let mut is_lockstep = true;
+    for (label, run) in LABELS.into_iter().zip(runs) {
+        let state = run.state()?;
+        is_lockstep &= state.is_lockstep;
+        if run.played_tick(&state, Some(tick.0)).is_err() {
+            return Ok(Minds::Ended(label));
+        }
+    }
+    if !is_lockstep {
+        return Ok(Minds::RealTime);
+    }
+    let actors = comparison.actors().into_iter().map(|character| {
+        let portraits = [mind(&runs[0], character, tick)?, mind(&runs[1], character, tick)?];
+        Ok(Actor { character: character.clone(), portraits })
+    });
+    actors.collect::<anyhow::Result<_>>().map(Minds::Shown)
+}
+
+impl Actor {
+    fn differences(&self) -> Vec<Difference> {
+        match &self.portraits {
+            [Ok(a), Ok(b)] => divergence::between([a, b]),
+            _ => Vec::new(),
+        }
+    }
+
+    fn explanations(&self) -> [String; 2] {
+        self.portraits
+            .each_ref()
+            .map(|mind| mind.as_ref().map_or_else(String::clone, |mind| explain::moment(mind)))
+    }
 }
 
 /// The inner error says why there is no such portrait.

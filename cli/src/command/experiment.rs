@@ -79,7 +79,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
     let results = Results::new(design, runs);
     for (name, text) in results.files() {
-        folder.write(name, text.as_bytes())?;
+        match text {
+            Some(text) => folder.write(name, text.as_bytes())?,
+            None => folder.remove(name)?,
+        }
     }
     let printed = writeln!(
         std::io::stdout(),

@@ -84,6 +84,8 @@ pub struct Testimony {
     pub text: String,
     /// Whether it answers the question, and does not plead ignorance or refuse.
     pub knows: bool,
+    /// Whether it amounts to yes or to no, if the question [asks for either](Interview::is_polar).
+    pub yes: Option<bool>,
     /// What the question was taken to mean.
     pub understood: String,
     /// The claim of the first episode that it states.
@@ -101,6 +103,16 @@ impl Interview {
 
     /// The most questions that the world answers for one interview.
     pub const MAX_ANSWERS: usize = 8;
+
+    /// Whether a question can be answered with yes or no.
+    pub fn is_polar(question: &Meaning) -> bool {
+        const POLAR: [&str; 7] =
+            ["whether", "coming", "lies", "habit", "acquaintance", "standing", "if_real"];
+        let intent = question.intent.as_str();
+        intent.starts_with(Meaning::REQUEST)
+            || intent == Meaning::OFFER
+            || intent.strip_prefix("ask_").is_some_and(|asked| POLAR.contains(&asked))
+    }
 
     pub fn asker(&self) -> Id {
         self.listener.clone().unwrap_or(Self::INTERVIEWER)

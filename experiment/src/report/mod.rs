@@ -1,14 +1,18 @@
 //! The report: one page that needs no other file, no script and no network.
 
+mod answers;
+mod curves;
 mod html;
+mod network;
 mod plot;
 mod section;
 
 use html::{block, code, paragraphs, text};
-use troupe_language::counted;
+use troupe_language::{counted, listed};
 
-use crate::results::Finding;
-use crate::{Results, Settings};
+use crate::measure::Sample;
+use crate::results::{Finding, Series};
+use crate::{Results, Settings, Trait};
 
 const STYLE: &str = include_str!("style.css");
 
@@ -26,7 +30,12 @@ fn flags(settings: &Settings) -> String {
     let script = settings.script.iter().map(|file| format!("script {file}"));
     let minds = settings.minds.iter().map(|(who, command)| format!("mind {who}={command}"));
     let turn = settings.turn_ms.iter().map(|ms| format!("{ms} ms a turn"));
+    let traits = settings.traits.iter().map(|Trait { key, who, distribution, .. }| {
+        let whom = if let [one] = &who[..] { one.to_string() } else { counted(who.len(), "character") };
+        format!("draw {key} for {whom}: {distribution}")
+    });
     with.chain(set)
+        .chain(traits)
         .chain(script)
         .chain(minds)
         .chain(turn)
@@ -34,8 +43,36 @@ fn flags(settings: &Settings) -> String {
         .collect()
 }
 
+/// Whom an interview or the network covers and when, to end a sentence, and which round is shown.
+fn coverage(Sample { schedule, who, among }: &Sample) -> String {
+    let who: Vec<String> = who.iter().map(|who| text(who)).collect();
+    let whom = if who.is_empty() { "everybody".into() } else { listed(&who, "and") };
+    let among = among.as_ref().map(|(_, among)| format!(" for whom {} holds,", code(among)));
+    let shown = schedule.is_series().then(|| format!(" What follows is from {}.", schedule.last_in_words()));
+    format!("{whom}{} {}.{}", among.unwrap_or_default(), schedule.in_words(), shown.unwrap_or_default())
+}
+
+fn measures(findings: &[Finding<'_>], series: &[Series<'_>]) -> String {
+    if findings.is_empty() {
+        return String::new();
+    }
+    let sections = findings.iter().enumerate().map(|(index, finding)| {
+        section::section(finding, series.iter().find(|series| series.index == index))
+    });
+    format!(
+        "<h2>Measures</h2>\n<p class=\"key\">A coloured dot or a thin line is a run, and a larger dot is several with one \
+         value. The mark on the bar is their mean, and the bar is its <a href=\"#method\">95% confidence interval</a>.{}</p>\n{}",
+        if series.is_empty() {
+            ""
+        } else {
+            " A curve joins the means over time, and its band is the interval at each tick."
+        },
+        sections.collect::<String>()
+    )
+}
+
 impl Results<'_> {
-    pub(crate) fn report(&self, findings: &[Finding<'_>]) -> String {
+    pub(crate) fn report(&self, findings: &[Finding<'_>], series: &[Series<'_>]) -> String {
         let design = self.design;
         let (name, about) = (text(&design.name), paragraphs(&design.about));
         let outcome = match self.failures().count() {
@@ -48,9 +85,6 @@ impl Results<'_> {
             counted(design.seeds.clone().count(), "seed"),
             counted(self.runs.len(), "run")
         );
-        let contents = findings.iter().map(|Finding { measure, .. }| {
-            format!("<li><a href=\"#measure-{}\">{}</a></li>", text(&measure.id), text(&measure.name))
-        });
         format!(
             r#"<!doctype html>
 <html lang="en">
@@ -61,17 +95,13 @@ impl Results<'_> {
 <link rel="icon" href="data:,">
 <title>{name}</title>
 <style>
-{STYLE}</style>
+{STYLE}{pointing}</style>
 </head>
 <body>
 <main>
 <h1>{name}</h1>
 <p class="size">{size}; {outcome}.</p>
-{about}{failures}{logs}{conditions}<h2>Measures</h2>
-<nav><ul>{contents}</ul></nav>
-<p class="key">A coloured dot or a thin line is a run, and a larger dot is several with one value. The mark on the bar is
-their mean, and the bar is its <a href="{method_link}">95% confidence interval</a>.</p>
-{sections}{method}{further}<h2>The experiment's file</h2>
+{about}{contents}{failures}{logs}{conditions}{measures}{interviews}{network}{method}{further}<h2>The experiment's file</h2>
 {source}<p class="faint">Made by Troupe {version}. <code>manifest.json</code> has all that decided these runs.</p>
 </main>
 </body>
@@ -80,14 +110,30 @@ their mean, and the bar is its <a href="{method_link}">95% confidence interval</
             failures = self.failed_runs(),
             logs = self.logs(),
             conditions = self.conditions(),
-            contents = contents.collect::<String>(),
-            sections = findings.iter().map(section::section).collect::<String>(),
-            method_link = "#method",
+            contents = self.contents(),
+            measures = measures(findings, series),
+            interviews = self.interviews(),
+            network = self.network(),
+            pointing = design.measures.network.as_ref().map(|_| network::style()).unwrap_or_default(),
             method = self.method(),
             further = self.further(),
             source = block(&design.source),
             version = env!("CARGO_PKG_VERSION"),
         )
+    }
+
+    fn contents(&self) -> String {
+        let all = &self.design.measures;
+        let measures = all.each.iter().map(|one| (format!("measure-{}", one.id), one.name.clone()));
+        let interviews = all
+            .interviews
+            .iter()
+            .map(|one| (format!("interview-{}", one.id), format!("Answers: {}", one.name)));
+        let network = all.network.iter().map(|_| ("network".into(), "The social network".into()));
+        let links = measures.chain(interviews).chain(network);
+        let links =
+            links.map(|(id, name)| format!("<li><a href=\"#{}\">{}</a></li>", text(&id), text(&name)));
+        format!("<nav><ul>{}</ul></nav>\n", links.collect::<String>())
     }
 
     fn failed_runs(&self) -> String {

@@ -23,16 +23,24 @@ pub(super) struct Scale {
 impl Scale {
     /// Wide enough for every run and interval.
     pub fn of(finding: &Finding<'_>) -> Self {
-        let notation = finding.notation;
-        if finding.measure.kind.is_fraction() {
-            return Self { low: 0.0, step: 0.25, steps: 4, notation };
-        }
         let cells = || finding.rows.iter().flat_map(|(_, cells)| cells);
         let ends = cells().filter_map(|cell| cell.estimate?.interval).flat_map(|(low, high)| [low, high]);
-        let values: Vec<f64> = cells().flat_map(|cell| &cell.values).map(|(_, value)| *value).collect();
-        let (least, most) = ends
-            .chain(values.iter().copied())
-            .fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)));
+        let values = || cells().flat_map(|cell| &cell.values).map(|(_, value)| *value);
+        let is_whole = values().all(|value| value.fract() == 0.0);
+        Self::over(ends.chain(values()), is_whole, finding.measure.kind.is_fraction(), finding.notation)
+    }
+
+    /// Wide enough for `values`. If `is_whole`, its marks are whole numbers.
+    pub fn over(
+        values: impl Iterator<Item = f64>,
+        is_whole: bool,
+        is_fraction: bool,
+        notation: Notation,
+    ) -> Self {
+        if is_fraction {
+            return Self { low: 0.0, step: 0.25, steps: 4, notation };
+        }
+        let (least, most) = extent(values);
         let (least, most) = match () {
             () if least > most => (0.0, 1.0),
             () if least == most => (least.min(0.0), most.max(1.0)),
@@ -41,18 +49,18 @@ impl Scale {
         let rough = (most - least) / 5.0;
         let power = 10f64.powf(rough.log10().floor());
         let step = [1.0, 2.0, 5.0].into_iter().map(|unit| unit * power).find(|step| *step >= rough);
-        let finest = if values.iter().all(|value| value.fract() == 0.0) { 1.0 } else { 0.001 };
+        let finest = if is_whole { 1.0 } else { 0.001 };
         let step = step.unwrap_or(10.0 * power).max(finest);
         let low = (least / step).floor() * step;
         Self { low, step, steps: (((most - low) / step).ceil() as u32).max(1), notation }
     }
 
     /// From 0 to 1.
-    fn place(&self, value: f64) -> f64 {
+    pub fn place(&self, value: f64) -> f64 {
         (value - self.low) / (self.step * f64::from(self.steps))
     }
 
-    fn marks(&self) -> impl Iterator<Item = f64> {
+    pub fn marks(&self) -> impl Iterator<Item = f64> {
         (0..=self.steps).map(|index| self.low + self.step * f64::from(index))
     }
 
@@ -171,6 +179,11 @@ impl Scale {
             PANEL_HEIGHT + 30.0
         )
     }
+}
+
+/// The least and the most. With no values, the first is the greater.
+pub(super) fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
+    values.fold((f64::MAX, f64::MIN), |(least, most), value| (least.min(value), most.max(value)))
 }
 
 /// A line between each two neighbours that both have a value. A point with no such neighbour is a line of no length.

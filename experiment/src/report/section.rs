@@ -3,15 +3,16 @@
 use troupe_language::counted;
 use troupe_logic::Term;
 
+use super::curves::charts;
 use super::html::{code, paragraphs, text};
 use super::plot::Scale;
 use crate::measure::Kind;
-use crate::results::{Cell, Finding, label};
+use crate::results::{Cell, Finding, Series, label};
 
 /// A measure that is split by fewer numbers than this is no curve.
 const LEAST_SERIES: usize = 3;
 
-pub(super) fn section(finding: &Finding<'_>) -> String {
+pub(super) fn section(finding: &Finding<'_>, over_time: Option<&Series<'_>>) -> String {
     let measure = finding.measure;
     let written = measure.written.iter().map(|(key, condition)| format!("<b>{key}</b> {}", code(condition)));
     let split = measure.by.iter().map(|by| format!("<b>by</b> {}", code(by)));
@@ -21,8 +22,11 @@ pub(super) fn section(finding: &Finding<'_>) -> String {
         (Some(numbers), Some(by)) if numbers.len() >= LEAST_SERIES => series(finding, &numbers, by),
         _ => strips(finding),
     };
+    let curves = over_time.zip(measure.schedule.as_ref()).map_or(String::new(), |(series, schedule)| {
+        format!("{}<p class=\"key\">At {}:</p>\n", charts(series), schedule.last_in_words())
+    });
     format!(
-        "<section id=\"measure-{}\">\n<header>\n<h3>{}</h3>\n{}<p class=\"definition\">{}.<br>{}</p>\n</header>\n{shown}</section>\n",
+        "<section id=\"measure-{}\">\n<header>\n<h3>{}</h3>\n{}<p class=\"definition\">{}.<br>{}</p>\n</header>\n{curves}{shown}</section>\n",
         text(&measure.id),
         text(&measure.name),
         paragraphs(&measure.about),

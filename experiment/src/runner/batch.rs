@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use tokio::task::{JoinError, JoinSet, spawn_blocking};
 use tokio_util::sync::CancellationToken;
+use troupe_authoring::Request;
 use troupe_language::counted;
 use troupe_model::Position;
 use troupe_store::{Location, StoreError};
-use troupe_world::Record;
+use troupe_world::{Edition, Record};
 use troupe_world_service::Journal;
 
 use super::folder::{Folder, UNFINISHED};
@@ -193,17 +194,19 @@ impl Job {
 
     fn measure(&self, data: PathBuf) -> Result<Measured, JournalError> {
         let Experiment { design, theories, .. } = &*self.experiment;
-        let settings = &design.conditions[self.condition].settings;
-        let (mut tally, mut missed, mut reached) =
-            (Ok(Tally::new(&design.measures, &theories[self.condition])), 0, 0);
+        let condition = &design.conditions[self.condition];
+        let (settings, mut missed, mut reached) = (&condition.settings, 0, 0);
+        let mut tally = Ok(Tally::new(&design.measures, &theories[self.condition], condition, self.seed));
         for entry in Journal::open(&Location::Folder(data))?.after(Position(0))? {
             let entry = entry?;
             reached = entry.tick.0;
             match &entry.record {
+                // It holds the minds' turn in the last tick.
+                Record::Tick { .. } if reached == settings.ticks + 1 => {}
                 // Somebody has played on from where the experiment left it.
                 _ if reached > settings.ticks => break,
                 Record::Seed(seed) if seed.0 != self.seed => return Err(JournalError::OtherSeed(seed.0)),
-                Record::Pack(edition) if pack_hash(edition) != settings.pack_hash => {
+                Record::Pack(edition) if !self.is_own_pack(edition) => {
                     return Err(JournalError::OtherPack);
                 }
                 Record::Missed { characters } => missed += characters.len() as u64,
@@ -214,6 +217,21 @@ impl Job {
         if reached < settings.ticks {
             return Err(JournalError::Unfinished(reached));
         }
-        Ok((missed, tally.and_then(|tally| tally.finish(settings.ticks))))
+        Ok((missed, tally.and_then(Tally::finish)))
+    }
+
+    fn is_own_pack(&self, edition: &Edition) -> bool {
+        let settings = &self.experiment.design.conditions[self.condition].settings;
+        if settings.traits.is_empty() {
+            return pack_hash(edition) == settings.pack_hash;
+        }
+        // Each seed's draws make another pack, whose hash is known only by loading it.
+        let hash_with = |set: Vec<String>| {
+            let with = settings.with.iter().map(PathBuf::from).collect();
+            let loaded = troupe_authoring::load(&Request { world: (&settings.world).into(), with, set });
+            loaded.ok().map(|loaded| pack_hash(&loaded.edition))
+        };
+        hash_with(settings.set_for(self.seed)) == Some(pack_hash(edition))
+            && hash_with(settings.set.clone()).as_ref() == Some(&settings.pack_hash)
     }
 }

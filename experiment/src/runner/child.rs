@@ -59,7 +59,7 @@ pub(super) async fn run(
     command.args(["sim", "--supervised"]).arg(flag("--data", data));
     command.args([flag("--seed", seed.to_string()), flag("--ticks", settings.ticks.to_string())]);
     command.args(settings.with.iter().map(|file| flag("--with", file)));
-    command.args(settings.set.iter().map(|setting| flag("--set", setting)));
+    command.args(settings.set_for(seed).iter().map(|setting| flag("--set", setting)));
     command.args(settings.script.iter().map(|file| flag("--script", file)));
     command.args(settings.minds.iter().map(|(who, mind)| flag("--mind", format!("{who}={mind}"))));
     command.args(settings.turn_ms.map(|ms| flag("--turn-ms", ms.to_string())));

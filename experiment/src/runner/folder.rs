@@ -129,6 +129,17 @@ impl Folder {
         Ok(write().map_err(cannot(format!("write {}", shown.display())))?)
     }
 
+    /// Deletes a file that an earlier version of the experiment wrote, unless somebody has edited it.
+    pub fn remove(&mut self, name: &str) -> Result<(), FolderError> {
+        let (path, shown, notify) = (self.path.join(name), self.shown.join(name), self.notify);
+        let (_, written) = self.ledger()?;
+        if fs::read(&path).is_ok_and(|old| written.contains(&hash(old))) {
+            fs::remove_file(&path).map_err(cannot(format!("delete {}", shown.display())))?;
+            notify(&format!("Deleting {}, since the experiment no longer makes it", shown.display()));
+        }
+        Ok(())
+    }
+
     /// Sees that every stored run of these conditions was made as a new one would be.
     pub fn prepare(&mut self, conditions: &[Condition], may_discard: bool) -> Result<(), FolderError> {
         self.ledger()?;

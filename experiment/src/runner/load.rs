@@ -1,16 +1,18 @@
 //! Reads an experiment's file and all that it names, and finds every mistake before anything is run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use troupe_authoring::{LoadError, LoadedPack, Request};
 use troupe_diagnostics::{Code, KeyPath, Mistakes};
-use troupe_language::{capitalised, spaced};
+use troupe_language::capitalised;
 use troupe_logic::{Name, Theory};
 use troupe_pack::{Diagnostic, File, Pack, Report};
 use troupe_world::Script;
 
-use crate::{Condition, ConditionPack, Design, Measures, Settings, Setup, Spec, hash, pack_hash};
+use crate::grid::{Layer, Plan, Setups};
+use crate::spec::{item, set_path};
+use crate::{Condition, ConditionPack, Design, Measures, Settings, Setup, Spec, Trait, hash, pack_hash};
 
 /// A word of a command that ends so is taken for a file that the command runs.
 const PROGRAMS: [&str; 13] =
@@ -25,11 +27,17 @@ pub struct Experiment {
 }
 
 /// A condition's setup, and where each part of it was written.
-struct Layered<'a> {
+struct Layered {
     whole: Setup,
-    own: &'a Setup,
-    common: &'a Setup,
-    path: KeyPath,
+    /// The top of the file is the first.
+    layers: Vec<Layer>,
+}
+
+/// A `--set`, and where its key and its value were written.
+struct Override {
+    setting: String,
+    key_at: KeyPath,
+    value_at: KeyPath,
 }
 
 /// What is found wrong: in the experiment's file, and in the packs and scripts that it names.
@@ -47,30 +55,33 @@ pub fn load(file: File, stem: &str) -> Result<Experiment, Vec<Report>> {
         pack.root.overlay(tables);
     }
     pack.finish().map_err(|report| vec![report])?;
-    let (spec, common, setups) = loop {
-        let (spec, common): (Spec, Setup) = (pack.read(&root), pack.read(&root));
-        let setups: Vec<Setup> =
-            spec.condition.keys().map(|id| pack.read(&KeyPath::of(&["condition", id]))).collect();
+    let (spec, setups) = loop {
+        let spec: Spec = pack.read(&root);
+        let setups: Setups =
+            spec.setup_paths().into_iter().map(|path| (path.clone(), pack.read(&path))).collect();
         if !pack.report_unknown_keys() {
-            break (spec, common, setups);
+            break (spec, setups);
         }
     };
 
     let mut faults = Faults::default();
-    spec.check(&mut faults.mistakes);
-    common.check(&root, &mut faults.mistakes);
+    let plans = spec.plans(&setups, &mut faults.mistakes);
+    spec.check(plans.len(), &mut faults.mistakes);
+    setups.iter().for_each(|(path, setup)| setup.check(path, &mut faults.mistakes));
     let (mut conditions, mut worlds) = (Vec::new(), Vec::new());
-    for ((id, words), own) in spec.condition.iter().zip(&setups) {
-        let path = KeyPath::of(&["condition", id]);
-        own.check(&path, &mut faults.mistakes);
-        let setup = Layered { whole: own.over(&common), own, common: &common, path };
-        let Some(loaded) = setup.loaded(&own_name, &mut faults) else { continue };
+    for Plan { id, name, about, levels, layers } in plans {
+        let layers = [vec![Layer::at(root.clone(), &setups)], layers].concat();
+        let whole = layers.iter().fold(Setup::default(), |below, layer| layer.setup.over(&below));
+        let setup = Layered { whole, layers };
+        let Some(loaded) = setup.loaded(&own_name, Vec::new(), &mut faults) else { continue };
         let script = setup.script(&loaded, &mut faults);
-        let settings = setup.settings(&loaded, &mut faults.mistakes);
-        let name = words.name.clone().unwrap_or_else(|| capitalised(&spaced(id)));
-        conditions.push(Condition { id: id.clone(), name, about: words.about.clone(), settings });
+        let traits = setup.traits(&loaded, &own_name, &mut faults);
+        let settings = Settings { traits, ..setup.settings(&loaded, &mut faults.mistakes) };
+        let cast = loaded.edition.characters.keys().filter(|who| !settings.minds.contains_key(*who));
+        conditions.push(Condition { id, name, about, levels, cast: cast.cloned().collect(), settings });
         worlds.push((loaded, script));
     }
+    check_trait_names(&setups, &worlds, &mut faults.mistakes);
 
     let faculties: Vec<Name> =
         troupe_mind::faculty::standard().iter().map(|faculty| faculty.name()).collect();
@@ -85,8 +96,13 @@ pub fn load(file: File, stem: &str) -> Result<Experiment, Vec<Report>> {
             }
         });
     let packs: Vec<ConditionPack<'_>> = packs.collect();
-    let measures = Measures::compile(&spec, &packs, &mut faults.mistakes);
-    pack.report(faults.mistakes);
+    let traits: Vec<Name> = setups.values().flat_map(|setup| setup.traits.keys().cloned()).collect();
+    let measures = Measures::compile(&spec, &conditions, &packs, &traits, &mut faults.mistakes);
+    // Conditions that share a line would each report its mistake.
+    let mut seen = BTreeSet::new();
+    pack.report(faults.mistakes.into_iter().filter(|one| {
+        seen.insert((one.path.clone(), one.within.clone().map(|at| at.start), one.message.clone()))
+    }));
 
     let reports = distinct(faults.elsewhere.into_iter().chain(pack.finish().err()));
     if !reports.is_empty() {
@@ -94,11 +110,38 @@ pub fn load(file: File, stem: &str) -> Result<Experiment, Vec<Report>> {
     }
 
     let name = spec.name.clone().unwrap_or_else(|| capitalised(&stem.replace(['_', '-'], " ")));
+    let factors = spec.factor.keys().cloned().collect();
     Ok(Experiment {
-        design: Design { name, seeds: spec.seeds(), about: spec.about, source, conditions, measures },
+        design: Design {
+            name,
+            seeds: spec.seeds(),
+            about: spec.about,
+            source,
+            factors,
+            conditions,
+            measures,
+        },
         theories: worlds.iter().map(|(loaded, _)| loaded.compiled.definitions.theory.clone()).collect(),
         doubts: distinct(worlds.into_iter().filter_map(|(loaded, _)| loaded.doubts)),
     })
+}
+
+/// A name in a trait need be in only one condition's cast.
+fn check_trait_names(setups: &Setups, worlds: &[(LoadedPack, Script)], mistakes: &mut Mistakes) {
+    let cast: BTreeSet<&str> =
+        worlds.iter().flat_map(|(loaded, _)| loaded.edition.world.cast.keys()).map(Name::as_str).collect();
+    for (path, setup) in setups.iter().filter(|_| !worlds.is_empty()) {
+        for (id, spec) in &setup.traits {
+            for (key, names) in [("who", &spec.who), ("except", &spec.except)] {
+                for (index, name) in
+                    names.iter().enumerate().filter(|(_, name)| !cast.contains(name.as_str()))
+                {
+                    let at = item(path.key("trait").key(id).key(key), index, names.len());
+                    mistakes.unknown(&at, "character", name, cast.iter().copied());
+                }
+            }
+        }
+    }
 }
 
 /// Removes repeats, since several conditions often share a world or a script.
@@ -123,24 +166,74 @@ pub(super) fn file_hash(path: &str) -> std::io::Result<String> {
     }
 }
 
-impl Layered<'_> {
-    fn at(&self, key: &str, is_own: bool) -> KeyPath {
-        if is_own { self.path.key(key) } else { KeyPath::of(&[key]) }
+impl Layered {
+    /// The place of `key` in the last layer that has it, or else at the top of the file.
+    fn at(&self, key: &str, has: impl Fn(&Setup) -> bool) -> KeyPath {
+        self.layers.iter().rfind(|layer| has(&layer.setup)).unwrap_or(&self.layers[0]).path.key(key)
     }
 
-    /// The place of an item of `set` or `with`, where the `common` ones come first.
-    fn at_item(&self, key: &str, index: usize, common: usize, own: usize) -> KeyPath {
-        match index.checked_sub(common) {
-            Some(_) if own == 1 => self.at(key, true),
-            Some(index) => self.at(key, true).index(index),
-            None if common == 1 => self.at(key, false),
-            None => self.at(key, false).index(index),
+    fn overrides(&self) -> impl Iterator<Item = Override> {
+        self.layers.iter().flat_map(|Layer { setup, path, value }| {
+            setup.set.iter().enumerate().map(move |(index, setting)| {
+                let own = item(path.key("set"), index, setup.set.len());
+                let (key_at, value_at) = match value {
+                    Some(value) => (path.key("key"), path.key("values").index(*value)),
+                    None => (own.clone(), own),
+                };
+                Override { setting: setting.clone(), key_at, value_at }
+            })
+        })
+    }
+
+    /// The place of the item of `with` that names `file`.
+    fn place_of_file(&self, file: &Path) -> Option<KeyPath> {
+        self.layers.iter().find_map(|Layer { setup, path, .. }| {
+            let index = setup.with.iter().position(|with| Path::new(with) == file)?;
+            Some(item(path.key("with"), index, setup.with.len()))
+        })
+    }
+
+    /// Its traits, each for those of the cast whose key the condition does not `set`.
+    fn traits(&self, loaded: &LoadedPack, own_name: &Path, faults: &mut Faults) -> Vec<Trait> {
+        let fixed: BTreeSet<String> = self.whole.set.iter().map(|setting| set_path(setting)).collect();
+        let (mut traits, mut drawn, mut trials) = (Vec::new(), BTreeSet::new(), Vec::<Vec<Override>>::new());
+        for (id, spec) in &self.whole.traits {
+            let path = self.at("trait", |setup| setup.traits.contains_key(id)).key(id);
+            let Some(mut one) = spec.compile(id, &path, &mut faults.mistakes) else { continue };
+            let cast = loaded.edition.world.cast.keys().filter(|who| {
+                (spec.who.is_empty() || spec.who.contains(who))
+                    && !spec.except.contains(who)
+                    && !fixed.contains(&set_path(&one.path(who)))
+            });
+            one.who = cast.cloned().collect();
+            if let Some(who) = one.who.iter().find(|who| !drawn.insert(set_path(&one.path(who)))) {
+                (faults.mistakes)
+                    .add(Code::Clash, &path.key("key"), format!("another trait also draws this for {who}"))
+                    .help("keep them apart with `who` or `except`");
+                continue;
+            }
+            for (round, (value, value_at)) in one.distribution.extremes(&path).into_iter().enumerate() {
+                trials.resize_with(trials.len().max(round + 1), Vec::new);
+                trials[round].extend(one.who.iter().map(|who| Override {
+                    setting: value.setting(&one.path(who)),
+                    key_at: path.key("key"),
+                    value_at: value_at.clone(),
+                }));
+            }
+            traits.push(one);
         }
+        // The pack is tried with every value at the edge of a distribution, so that no draw fails a run.
+        for trial in trials {
+            self.loaded(own_name, trial, faults);
+        }
+        traits.retain(|one| !one.who.is_empty());
+        traits
     }
 
-    fn loaded(&self, own_name: &Path, faults: &mut Faults) -> Option<LoadedPack> {
-        let (Setup { world, set, with, .. }, mistakes) = (&self.whole, &mut faults.mistakes);
-        let at_world = self.at("world", self.own.world.is_some());
+    /// Loads its pack, with `more` after its own overrides.
+    fn loaded(&self, own_name: &Path, more: Vec<Override>, faults: &mut Faults) -> Option<LoadedPack> {
+        let (Setup { world, with, .. }, mistakes) = (&self.whole, &mut faults.mistakes);
+        let at_world = self.at("world", |setup| setup.world.is_some());
         let Some(world) = world else {
             mistakes
                 .add(Code::Missing, &at_world, "\"world\" is missing")
@@ -154,8 +247,9 @@ impl Layered<'_> {
                 .help("keep the experiment beside the pack's folder, and not in it");
             return None;
         }
-        let request =
-            Request { world: world.into(), with: with.iter().map(PathBuf::from).collect(), set: set.clone() };
+        let overrides: Vec<Override> = self.overrides().chain(more).collect();
+        let set = overrides.iter().map(|one| one.setting.clone()).collect();
+        let request = Request { world: world.into(), with: with.iter().map(PathBuf::from).collect(), set };
         let report = match troupe_authoring::load(&request) {
             Ok(loaded) => return Some(loaded),
             Err(LoadError::Mistakes(report)) => report,
@@ -172,17 +266,15 @@ impl Layered<'_> {
 
         // What would be a mistake on the command line is one in this file.
         let places = report.diagnostics().iter().map(|found| {
-            let is_set =
-                |setting: &String| found.written().is_some_and(|line| line == format!("--set {setting}"));
-            let is_with = |file: &String| found.unreadable.as_deref() == Some(Path::new(file));
-            match (set.iter().position(is_set), with.iter().position(is_with)) {
-                (Some(index), _) => {
-                    Some(self.at_item("set", index, self.common.set.len(), self.own.set.len()))
+            let is_set = |one: &&Override| {
+                found.written().is_some_and(|line| line == format!("--set {}", one.setting))
+            };
+            match overrides.iter().find(is_set) {
+                Some(one) if found.mistake.in_key || found.mistake.code == Code::Override => {
+                    Some(one.key_at.clone())
                 }
-                (_, Some(index)) => {
-                    Some(self.at_item("with", index, self.common.with.len(), self.own.with.len()))
-                }
-                _ => None,
+                Some(one) => Some(one.value_at.clone()),
+                None => self.place_of_file(found.unreadable.as_deref()?),
             }
         });
         match places.collect::<Option<Vec<KeyPath>>>() {
@@ -197,7 +289,7 @@ impl Layered<'_> {
     }
 
     fn script(&self, loaded: &LoadedPack, faults: &mut Faults) -> Script {
-        let (Some(name), at) = (&self.whole.script, self.at("script", self.own.script.is_some())) else {
+        let (Some(name), at) = (&self.whole.script, self.at("script", |setup| setup.script.is_some())) else {
             return Script::default();
         };
         let read = File::read(name.as_ref()).map_err(LoadError::from);
@@ -229,15 +321,20 @@ impl Layered<'_> {
         let (setup, cast) = (self.whole.clone(), &loaded.edition.world.cast);
         let mut files = Vec::from_iter(setup.script.clone());
         for (who, command) in &setup.mind {
-            let at = self.at("mind", self.own.mind.contains_key(who)).key(who);
+            let at = self.at("mind", |setup| setup.mind.contains_key(who)).key(who);
             if !cast.contains_key(who) {
                 mistakes.unknown(&at, "character", who, cast.keys().map(Name::as_str)).in_key();
             }
             files.extend(programs(command, &at, mistakes));
         }
-        if self.own.turn_ms.is_some() && setup.mind.is_empty() {
+        // In a grid, only some of the conditions that share a level may have an outside mind.
+        if matches!(&self.layers[..], [_, own] if own.setup.turn_ms.is_some()) && setup.mind.is_empty() {
             mistakes
-                .add(Code::Clash, &self.at("turn_ms", true), "only an outside mind has a deadline")
+                .add(
+                    Code::Clash,
+                    &self.at("turn_ms", |setup| setup.turn_ms.is_some()),
+                    "only an outside mind has a deadline",
+                )
                 .in_key()
                 .help("add `mind.NAME = \"COMMAND\"`, or leave this out");
         }
@@ -253,6 +350,7 @@ impl Layered<'_> {
             with: setup.with,
             set: setup.set,
             script: setup.script,
+            traits: Vec::new(),
         }
     }
 }

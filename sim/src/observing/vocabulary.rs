@@ -100,6 +100,32 @@ impl<'a> Vocabulary<'a> {
             for (index, arg) in args.iter().enumerate() {
                 self.check_arg(path, text, arg, told.map_or(Sort::Any, |fact| fact.args[index]), mistakes);
             }
+            if goal.predicate().is_some_and(|predicate| !self.is_taken(&predicate)) {
+                self.check_deeds(path, text, goal, mistakes);
+            }
+        }
+    }
+
+    /// Checks the names in the deeds that a goal looks for in a memory.
+    fn check_deeds(&self, path: &KeyPath, text: &str, goal: &Term, mistakes: &mut Mistakes) {
+        let mut acts = Vec::new();
+        match goal.parts() {
+            ("remembers" | "habit", [_, _, act @ Term::Compound(_)]) => acts.push(act),
+            ("believes" | "heard" | "episode", [_, claim, ..]) => claim.walk(&mut |part| {
+                if let ("did", [who, act]) = part.parts() {
+                    self.check_arg(path, text, who, Sort::Any, mistakes);
+                    acts.push(act);
+                }
+            }),
+            _ => {}
+        }
+        for (name, args) in acts.into_iter().filter(|act| act.name().is_some()).map(Term::parts) {
+            let known = || self.actions.iter().map(|(act, _)| act.as_str());
+            if !known().any(|act| act == name) {
+                mistakes.unknown(path, "action", name, known()).at_word(text, name);
+            } else if name != "say" {
+                args.iter().for_each(|arg| self.check_arg(path, text, arg, Sort::Any, mistakes));
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! Answers a question that is put from outside the story. Nothing is committed, so nothing is remembered.
 
 use troupe_language::Meaning;
-use troupe_logic::{Name, Term};
+use troupe_logic::{Bindings, Name, Term};
 use troupe_model::recollection::{Interview, Testimony};
 use troupe_model::{Behaviour, Event, Id, Seed};
 
@@ -30,14 +30,34 @@ pub(super) fn testify(cx: &Context<'_>, outlook: &Outlook, interview: &Interview
     let (who, meaning) = (interview.asker(), interview.meaning.as_ref()?);
     let (classes, args) = (vec!["speech".into()], vec![Term::text(interview.words.as_str())]);
     let exchange = follow_ups::hear(cx, &who, &Event { classes, args, ..Event::default() }, meaning);
-    let replier = Replier::new(cx, outlook, &who, &exchange, exchange.lines.last()?);
+    let line = exchange.lines.last()?;
+    let replier = Replier::new(cx, outlook, &who, &exchange, line);
     let reply = replier.reply().into_behaviour();
     let questions = replier.into_questions();
-    Some(Testimony { understood: meaning.to_string(), questions, ..rehearse(cx, &who, reply) })
+    let polar = line.sentences.last().filter(|question| Interview::is_polar(question));
+    Some(Testimony { understood: meaning.to_string(), questions, ..rehearse(cx, &who, polar, reply) })
 }
 
-/// Runs `reply` for its words. Its other acts are left undone.
-fn rehearse(cx: &Context<'_>, who: &Id, reply: Behaviour) -> Testimony {
+/// Whether a sentence of a reply, in a line of these `classes`, amounts to yes or to no.
+fn verdict(question: &Meaning, sentence: &Meaning, classes: &[Name]) -> Option<bool> {
+    let is_of = |wanted: &[&str]| classes.iter().any(|class| wanted.contains(&class.as_str()));
+    match sentence.intent.as_str() {
+        _ if is_of(&EVASIONS) || is_of(&["doubted", "doubted_of_you"]) => None,
+        "yes" => Some(true),
+        "no" => Some(false),
+        _ if is_of(&["affirmed"]) => Some(true),
+        _ if is_of(&["corrected", "no_habit"]) => Some(false),
+        _ => {
+            let (asked, stated) = (question.content.as_ref()?, sentence.content.as_ref()?);
+            // "Do you hate Tom?" is read as the denial of a liking.
+            let is_reversed = question.is_denied && asked.parts().0 == "likes";
+            asked.fits(stated, &mut Bindings::default()).then_some(sentence.is_denied == is_reversed)
+        }
+    }
+}
+
+/// Runs `reply` for its words. Its other acts are left undone. `polar` is the question, if it asks for yes or no.
+fn rehearse(cx: &Context<'_>, who: &Id, polar: Option<&Meaning>, reply: Behaviour) -> Testimony {
     let (mut testimony, mut lines) = (Testimony::default(), Vec::new());
     let (mut dice, mut effects) = (Seed(cx.now.0).dice(cx.me), Effects::default());
     let mut run = Run::new(0, Name::default(), Term::TRUE, Rank::Answering, String::new(), &reply);
@@ -59,6 +79,7 @@ fn rehearse(cx: &Context<'_>, who: &Id, reply: Behaviour) -> Testimony {
             let is_answer = sentence.intent.starts_with(Meaning::TELL)
                 || ["yes", "no"].contains(&sentence.intent.as_str());
             testimony.knows |= stated.is_some() || (is_answer && !is_evasion);
+            testimony.yes = testimony.yes.or_else(|| verdict(polar?, sentence, &next.behaviour));
             if testimony.claim.is_none() {
                 testimony.claim = stated.map(|claim| written(claim, sentence.is_denied).to_string());
             }
@@ -66,6 +87,12 @@ fn rehearse(cx: &Context<'_>, who: &Id, reply: Behaviour) -> Testimony {
         if let Some(why) = &effects.lie {
             testimony.lie = Some(motive(cx, why));
         }
+    }
+    // "Do you know about the party?" is answered by telling of it, or by failing to.
+    if polar.and_then(|question| question.content.as_ref()).is_some_and(
+        |claim| matches!(claim.parts(), ("knows", [subject, _]) if subject.as_atom() == Some(cx.me)),
+    ) {
+        testimony.yes.get_or_insert(testimony.knows);
     }
     Testimony { text: lines.join(" "), ..testimony }
 }

@@ -1,7 +1,11 @@
 //! Turns an experiment's `[rules]` and `[measure]` tables into measures, and finds their mistakes.
 
+mod interviews;
+mod own_goals;
+
 use std::collections::BTreeSet;
 
+use own_goals::OwnNames;
 use troupe_diagnostics::{Code, KeyPath, Mistake, Mistakes, suggestion};
 use troupe_language::{capitalised, listed, spaced};
 use troupe_logic::{Clause, Name, Predicate, Query, Term, Theory, Use, parse_clauses, uses};
@@ -9,11 +13,15 @@ use troupe_model::Definitions;
 use troupe_vocabulary::{Compiler, Seen};
 
 use super::binding::Binding;
-use super::{ConditionPack, Kind, Measure, Measures, VALUE};
-use crate::Spec;
+use super::own_facts::{self, ANSWERED, SCORED};
+use super::{ConditionPack, Kind, Measure, Measures, Schedule, VALUE};
 use crate::spec::MeasureSpec;
+use crate::{Condition, Spec};
 use troupe_sim::observing::Vocabulary;
 use troupe_sim::observing::story_facts::story_fact;
+
+/// The most times that one measure is read in a run.
+const MAX_POINTS: u64 = 1000;
 
 /// A condition, or a rule with its head, and where it was written.
 struct Written<'a> {
@@ -27,6 +35,11 @@ struct Written<'a> {
 
 struct Compilation<'a> {
     compiler: Compiler<'a>,
+    conditions: &'a [Condition],
+    /// One for each condition.
+    packs: &'a [ConditionPack<'a>],
+    /// Those of the experiment's own predicates that nothing hides.
+    own: Vec<Predicate>,
     /// The experiment's own rules.
     theory: Theory,
     written: Vec<Written<'a>>,
@@ -35,8 +48,15 @@ struct Compilation<'a> {
 }
 
 impl Measures {
-    /// A name need be in only one of the `packs`, since a condition may bring a character in.
-    pub fn compile(spec: &Spec, packs: &[ConditionPack<'_>], mistakes: &mut Mistakes) -> Self {
+    /// A name need be in only one of the `packs`, since a condition may bring a character in. `traits` are the
+    /// ids of all that the file has.
+    pub fn compile(
+        spec: &Spec,
+        conditions: &[Condition],
+        packs: &[ConditionPack<'_>],
+        traits: &[Name],
+        mistakes: &mut Mistakes,
+    ) -> Self {
         let definitions = Definitions::default();
         let compiler = Compiler {
             definitions: &definitions,
@@ -45,12 +65,36 @@ impl Measures {
             mistakes,
             seen: Seen::default(),
         };
-        let mut all =
-            Compilation { compiler, theory: Theory::default(), written: Vec::new(), eventless: Vec::new() };
+        let mut all = Compilation {
+            compiler,
+            conditions,
+            packs,
+            own: Vec::new(),
+            theory: Theory::default(),
+            written: Vec::new(),
+            eventless: Vec::new(),
+        };
         let rules = all.rules(spec);
+        let is_hidden = |own: &Predicate| {
+            all.theory.defining(own).next().is_some()
+                || packs.iter().any(|pack| pack.compiled.predicates.contains(own))
+        };
+        let own: Vec<Predicate> = own_facts::all().filter(|own| !is_hidden(own)).collect();
+        all.own = own.clone();
+        let interviews = all.interviews(spec);
+        let network = spec.network.as_ref().map(|network| all.network(network));
         let each = spec.measure.iter().filter_map(|(id, measure)| all.measure(id, measure)).collect();
 
-        let mut found = packs.iter().map(|pack| all.check_names(&Vocabulary::new(pack, &rules)));
+        let names = OwnNames {
+            predicates: &own,
+            interviews: &interviews,
+            traits: traits.iter().map(Name::as_str).collect(),
+        };
+        all.written.iter().for_each(|written| names.check(written, all.compiler.mistakes));
+        let phrases = all.written.iter().flat_map(|written| names.phrases(&written.body)).collect();
+        let declared: Vec<Clause> =
+            own.iter().filter_map(own_facts::declaration).chain(rules.clone()).collect();
+        let mut found = packs.iter().map(|pack| all.check_names(&Vocabulary::new(pack, &declared), &names));
         let (mut in_all, others): (_, Vec<_>) = (found.next().unwrap_or_default(), found.collect());
         let is_among = |mistake: &Mistake, others: &Vec<Mistake>| {
             others.iter().any(|other| (&other.path, &other.message) == (&mistake.path, &mistake.message))
@@ -63,7 +107,7 @@ impl Measures {
 
         let goals = all.written.iter().flat_map(|written| goals(&written.body));
         let wanted = goals.filter(|goal| story_fact(&goal.name, goal.arity).is_some()).map(|goal| goal.name);
-        Self { each, rules, wanted: wanted.collect() }
+        Self { each, interviews, network, rules, wanted: wanted.collect(), own, phrases }
     }
 }
 
@@ -178,6 +222,7 @@ impl<'a> Compilation<'a> {
             self.no_event(&path.key("among"));
         }
 
+        let schedule = self.schedule(&path, spec, kind, [Some(&query), of.as_ref()]);
         let written = [(kind.key(), Some(text)), ("of", spec.of.as_ref()), ("among", spec.among.as_ref())];
         Some(Measure {
             id: id.clone(),
@@ -190,7 +235,33 @@ impl<'a> Compilation<'a> {
             by,
             among,
             is_of_events,
+            schedule,
         })
+    }
+
+    fn schedule(
+        &mut self,
+        path: &KeyPath,
+        spec: &MeasureSpec,
+        kind: Kind,
+        read: [Option<&Query>; 2],
+    ) -> Option<Schedule> {
+        let when = (&spec.at[..], spec.every);
+        let schedule = Schedule::compile(path, when, MAX_POINTS, self.conditions, self.compiler.mistakes);
+        if kind == Kind::First {
+            if schedule.is_some() {
+                let key = if spec.every.is_some() { "every" } else { "at" };
+                self.mistake(Code::Clash, &path.key(key), "`first` has one value for a whole run")
+                    .in_key()
+                    .help("use `ever` for the share of runs in which it has held by each tick");
+            }
+            return None;
+        }
+        // Answers stand until they are replaced, so pooling every tick would count each of them many times.
+        let mut read = read.into_iter().flatten().flat_map(|query| self.theory.depends_on(query.term()));
+        let reads_answers =
+            read.any(|read| self.own.contains(&read) && [ANSWERED, SCORED].contains(&read.name.as_str()));
+        schedule.or_else(|| reads_answers.then(Schedule::end))
     }
 
     /// Its one kind, if its keys agree.
@@ -267,10 +338,10 @@ impl<'a> Compilation<'a> {
         }
     }
 
-    fn check_names(&self, vocabulary: &Vocabulary<'_>) -> Vec<Mistake> {
+    fn check_names(&self, vocabulary: &Vocabulary<'_>, names: &OwnNames<'_>) -> Vec<Mistake> {
         let mut mistakes = Mistakes::default();
         for Written { path, text, head, body, read } in &self.written {
-            vocabulary.check(path, text, body, &mut mistakes);
+            vocabulary.check(path, text, &names.masked(body), &mut mistakes);
             let own = head.iter().filter_map(Term::predicate);
             for own in
                 own.filter(|own| vocabulary.is_taken(own) || story_fact(&own.name, own.arity).is_some())
