@@ -67,6 +67,25 @@ fn first_seed(folder: &Folder) -> Vec<String> {
     rows.map(row).map(|row| row.replace('"', "").replace(" null=", "=")).collect()
 }
 
+/// Each line of an experiment's file must have the mistake beside it, and no other.
+#[track_caller]
+fn assert_mistakes(lines: &[(&str, &str)]) -> (Folder, String) {
+    let folder = lab(&Vec::from_iter(lines.iter().map(|(line, _)| *line)).join("\r\n"));
+    let report = folder.refusal(2, RUN);
+    let found = report.split("error[").skip(1).map(|mistake| {
+        let place = mistake.split_once("trial.toml:").unwrap_or_else(|| panic!("{mistake}")).1;
+        (lines[place.split(':').next().unwrap().parse::<usize>().unwrap() - 1].0, &mistake[..5])
+    });
+    let expected: Vec<_> = lines.iter().copied().filter(|(_, code)| !code.is_empty()).collect();
+    assert_eq!(found.collect::<Vec<_>>(), expected, "{report}");
+    (folder, report)
+}
+
+/// What follows `start` in each line of a table that begins with it.
+fn rows(folder: &Folder, name: &str, start: &str) -> Vec<String> {
+    result(folder, name).lines().filter_map(|row| row.strip_prefix(start)).map(String::from).collect()
+}
+
 #[test]
 fn each_kind_of_measure_gives_the_number_that_the_script_implies() {
     let measures = r#"
@@ -111,6 +130,226 @@ gloom = { least = "mood(owl, happy, Value)" }
     assert_has(&printed.split_whitespace().collect::<Vec<_>>().join(" "), "gong_at none (0) 8.00");
     let story = folder.output(&["export", "--data", "trial-results/runs/loud/2"]);
     assert_has(&story, "Ada strikes the gong.");
+}
+
+#[test]
+fn a_series_has_the_value_at_each_of_its_ticks_or_the_total_so_far() {
+    let measures = r#"
+[measure]
+rings = { end = "rings(Value)", every = 4 }
+strikes = { count = "did(_, strike, Thing)", by = "Thing", at = [4, 5, "end"] }
+gong = { ever = "struck(gong)", at = [7, 8] }
+usual = { mean = "rings(Value)", at = 6 }
+"#;
+    let folder = lab(&format!("{CONDITIONS}{measures}"));
+    folder.output(RUN);
+    assert_eq!(
+        rows(&folder, "series.csv", "loud,2,").join(" "),
+        "rings,,0,0 rings,,4,1 rings,,8,3 rings,,10,3 strikes,bell,4,1 strikes,bell,5,2 strikes,bell,10,2 \
+         strikes,gong,4,0 strikes,gong,5,0 strikes,gong,10,1 gong,,7,0 gong,,8,1"
+    );
+    let last = ["rings,,3", "strikes,bell,2", "strikes,gong,1", "gong,,1", "usual,,2"];
+    assert_eq!(rows(&folder, "results.csv", "loud,2,ok,0,"), last);
+    assert_eq!(rows(&folder, "series_summary.csv", "4,rings,,loud,"), ["2,0,0,1,0,1,1,t,2,1,1,1"]);
+}
+
+#[test]
+fn factors_are_crossed_and_each_seed_draws_the_same_traits_in_every_condition() {
+    let file = r#"
+world = "yard"
+ticks = 10
+seeds = 2
+condition.fixed.set = "cast.owl.norm.happy=7"
+factor.pace = { key = "owl.pace", values = [3, 4] }
+factor.ada.level = { absent = {}, loud = { script = "loud.txt" } }
+trait.cheer = { key = "norm.happy", normal = { mean = 0, sd = 30, min = -60, max = 60 } }
+trait.way = { key = "stance", who = "owl", choice = ["rude", "meek"], weights = [1, 1_000_000] }
+measure.felt.most = "mood(owl, happy, Value)"
+measure.drawn.end = "drawn(owl, cheer, Value)"
+"#;
+    let (folder, other) = (lab(file), lab(file));
+    folder.output(&[RUN, &["--jobs=1"]].concat());
+    other.output(&[RUN, &["--jobs=3"]].concat());
+    for name in FILES.iter().chain(&["traits.csv"]) {
+        assert_eq!(result(&folder, name), result(&other, name), "{name}");
+    }
+    let table = result(&folder, "runs.csv");
+    let conditions = table.lines().step_by(2).map(|row| Vec::from_iter(row.split(',').take(3)).join(","));
+    assert_eq!(
+        Vec::from_iter(conditions).join(" "),
+        "condition,pace,ada fixed,, pace_3-absent,3,absent pace_3-loud,3,loud pace_4-absent,4,absent pace_4-loud,4,loud"
+    );
+
+    let draws = rows(&folder, "traits.csv", "pace_3-absent,3,absent,");
+    assert_eq!(draws, rows(&folder, "traits.csv", "pace_4-loud,4,loud,"));
+    assert_eq!(rows(&folder, "traits.csv", "fixed,,,"), ["1,owl,way,meek", "2,owl,way,meek"]);
+    let cheer = |seed: u64| {
+        rows(&folder, "traits.csv", &format!("pace_3-absent,3,absent,{seed},owl,cheer,")).concat()
+    };
+    assert_ne!(cheer(1), cheer(2));
+    for seed in [1, 2] {
+        let measured = rows(&folder, "results.csv", &format!("pace_3-absent,3,absent,{seed},ok,0,"));
+        assert_eq!(measured, [format!("felt,,{}", cheer(seed)), format!("drawn,,{}", cheer(seed))]);
+    }
+    assert_eq!(rows(&folder, "results.csv", "fixed,,,1,ok,0,"), ["felt,,7", "drawn,,"]);
+
+    folder.write("lab/trial.toml", &file.replace("sd = 30", "sd = 31"));
+    assert_has(&folder.refusal(2, RUN), "differently:\n  pace_3-absent: a trait has changed");
+}
+
+/// Nan sees Ada break the window, and goes to tell Tom. Ada then takes the key that Nan last saw in the yard.
+const HAMLET: &str = r#"
+start = "yard"
+place = { yard.exits.east = "shop", shop.exits.west = "yard" }
+thing.key.in = "yard"
+cast.nan = { name = "Nan", in = "yard", toward.tom.relation = "friend" }
+cast.tom = { name = "Tom", in = "shop" }
+stock.voice.idle = "*hums"
+stock.behaviour.natter = { is = "impulse", when = "nonvar(Who), type(Who, character), not engaged(Who), not invited(_, _, _)", rest = 120, do = { call = "invite" } }
+action.smash = { typed = "break the window", is = "shameful", tell = "{actor} {break} the window." }
+"#;
+
+#[test]
+fn stored_runs_are_interviewed_and_their_minds_and_network_are_read() {
+    let runs = "world = 'hamlet'\nticks = 280\nseeds = 1\ncondition.only.script = 'window.txt'\n";
+    let questions = r#"
+interview.culprit = { ask = "Who broke the window?", at = [2, 10, "end"] }
+interview.accused = { ask = "Did Ada break the window?", among = "answered(Who, culprit, hearsay)" }
+questionnaire.views.who = "nan"
+questionnaire.views.item.tom = { ask = "Do you like Tom?", yes = 2, no = -2 }
+questionnaire.views.item.ada = { ask = "Do you trust Ada?", yes = 30, no = -30 }
+questionnaire.views.item.key = { ask = "Where is the key?", knows = 100, words = { "the yard" = 1000, shop = 5000 } }
+network = {}
+
+[measure]
+named = { share = 'answered(Who, culprit, "Ada")', of = "answered(Who, culprit)", at = [2, 10, "end"] }
+sure = { finally = "answered(Who, accused, yes)", by = "Who" }
+views = { mean = "scored(_, views, Value)" }
+fooled = { finally = "thinks(Who, in(key, Place)), not in(key, Place)", by = "Who" }
+source = { finally = "episode(Who, did(ada, smash), How, _, _), Pair = [Who, How]", by = "Pair" }
+credence = { end = "episode(nan, did(ada, smash), _, Value, _)" }
+liking = { end = "liking(nan, ada, Value)" }
+"#;
+    let folder = lab(&format!("{runs}{STRIKES}").replace("strike)", "smash)"));
+    folder.write("lab/hamlet/world.toml", HAMLET);
+    folder.write("lab/window.txt", "5 ada break the window\n20 director nan go shop\n60 ada take key\n");
+    folder.output(RUN);
+    folder.write("lab/trial.toml", &format!("{runs}{questions}"));
+    let (status, said) = attempt(&folder, RUN);
+    assert_eq!(status, Some(0), "{said}");
+    assert_has(&said, "Already stored: 1 of 1 run");
+
+    assert_eq!(rows(&folder, "series.csv", "only,1,named,,"), ["2,0", "10,0.5", "280,1"]);
+    let liking = rows(&folder, "results.csv", "only,1,ok,0,liking,,").concat();
+    assert!(liking.parse::<i32>().unwrap() < 0);
+    assert_eq!(
+        first_seed(&folder).join(", ").replace("only ", ""),
+        format!(
+            "named=1, sure tom=1, views=1072, fooled nan=1, source [nan, seen]=1, source [tom, told]=1, \
+             credence=100, liking={liking}"
+        )
+    );
+    assert_eq!(rows(&folder, "scores.csv", "only,1,280,views,"), ["nan,1072"]);
+    let tie = rows(&folder, "network.csv", "only,1,280,nan,ada,").concat();
+    assert_eq!(tie.split(',').nth(1), Some(liking.as_str()));
+
+    let answers = result(&folder, "answers.jsonl");
+    let answers: Vec<Value> = answers.lines().map(|row| serde_json::from_str(row).unwrap()).collect();
+    assert_eq!(answers.len(), 3 * 2 + 1 + 3);
+    for row in answers.iter().filter(|row| row["who"] == "tom" && row["tick"] != 2) {
+        let (question, tick) = (row["question"].as_str().unwrap(), format!("--tick={}", row["tick"]));
+        let asked =
+            folder.output(&["ask", "tom", question, &tick, "--json", "--data=trial-results/runs/only/1"]);
+        let asked: Value = serde_json::from_str(&asked).unwrap();
+        for field in ["text", "knows", "chain", "end", "claim", "lie", "understood"] {
+            assert_eq!(row[field], asked[field], "{field} of {row}");
+        }
+    }
+    assert_has(&result(&folder, "report.html"), "by way of Nan");
+
+    folder.write("trial-results/network.csv", "my notes");
+    folder.write("lab/trial.toml", &format!("{runs}measure.acts.count = 'did(_, _)'"));
+    assert_has(&attempt(&folder, RUN).1, "answers.csv, since the experiment no longer makes it");
+    assert!(!folder.path("trial-results/answers.csv").exists());
+    assert_eq!(result(&folder, "network.csv"), "my notes");
+}
+
+#[test]
+fn a_mistake_in_a_factor_or_a_trait_is_reported_once_at_its_line() {
+    let (_, report) = assert_mistakes(&[
+        ("world = 'yard'", ""),
+        ("factor.a.key = 'owl.pace'", ""),
+        ("factor.a.values = [3,", ""),
+        ("'slow',", "T0006"),
+        ("3,", "T0004"),
+        ("'Very slow']", "T0101"),
+        ("factor.seed.level = { one = {}, two.ticks = 9 }", "T0104"),
+        ("factor.b.level.one.ticks = 8", "T0104"),
+        ("factor.c.values = [1, 2]", "T0007"),
+        ("factor.d = { key = 'owl.range=1', values = 1 }", "T0009"),
+        ("factor.e.level.one.colour = 3", "T0005"),
+        ("trait.a = { uniform = { min = 1, max = 2 } }", "T0007"),
+        ("trait.b = { key = 'pace' }", "T0007"),
+        ("trait.c = { key = 'range', uniform = { min = 2, max = 1 } }", "T0008"),
+        ("trait.d = { key = 'range', normal = { mean = 5, sd = 2, min = 0 } }", "T0007"),
+        ("trait.e = { key = 'range', choice = [1, 2], weights = 1 }", "T0104"),
+        ("trait.f = { key = 'range', choice = 1, who = 'olw' }", "T0102"),
+        ("trait.g.uniform = { min = 0, max = 1 }", ""),
+        ("trait.g.key = 'norm.hapy'", "T0102"),
+        ("trait.h.key = 'norm.fear'", ""),
+        ("trait.h.uniform = { min = 0, max = 500 }", "T0008"),
+        ("trait.i = { key = 'norm.fear', choice = 1 }", "T0104"),
+        ("trait.j = { key = 'stance', choice = ['fair', 'rud'] }", "T0102"),
+        ("measure.a.end = 'drawn(owl, z, Value)'", "T0102"),
+    ]);
+    assert_has(&report, "did you mean \"rude\"?");
+
+    let values = Vec::from_iter(1..=17);
+    let grid = format!("factor.a = {{ key = 'owl.pace', values = {values:?} }}");
+    let (_, report) = assert_mistakes(&[
+        ("world = 'yard'", ""),
+        (&grid, "T0008"),
+        (&grid.replace("a =", "b =").replace("pace", "range"), ""),
+        ("network = {}", ""),
+    ]);
+    assert_has(&report, "at most 256 conditions");
+}
+
+#[test]
+fn a_question_that_nobody_could_answer_and_a_tick_that_never_comes_are_mistakes() {
+    let (_, report) = assert_mistakes(&[
+        ("world = 'yard'", ""),
+        ("ticks = 2000", ""),
+        ("condition.loud.script = 'loud.txt'", ""),
+        ("interview.rang.ask = 'Did Ada strike the bell?'", ""),
+        ("interview.ringer = { ask = 'Who struck the bell?', as = 'ada' }", ""),
+        ("interview.a.ask = 'Blorp the fnord?'", "T0301"),
+        ("interview.b.ask = 'Where is the unicorn?'", "T0301"),
+        ("interview.c.ask = 'Hello.'", "T0301"),
+        ("interview.d.who = 'owl'", "T0007"),
+        ("interview.e = { ask = 'Any news?', who = 'olw' }", "T0102"),
+        ("interview.f = { ask = 'Any news?', among = 'struck(bell)' }", "T0203"),
+        ("interview.g = { ask = 'Any news?', among = 'did(Who, strike)' }", "T0104"),
+        ("interview.h = { ask = 'Any news?', as = 'ada', at = 1 }", "T0104"),
+        ("interview.i = { ask = 'Any news?', at = [5, 2001] }", "T0008"),
+        ("interview.j = { ask = 'Any news?', every = 19 }", "T0008"),
+        ("questionnaire.k.ask = 'Any news?'", "T0104"),
+        ("questionnaire.l.item.a.ask = 'Any news?'", "T0007"),
+        ("questionnaire.l.item.b = { ask = 'Where is the bell?', yes = 1 }", "T0104"),
+        ("network.at = 'start'", "T0006"),
+        ("measure.a.finally = 'answered(_, rung, yes)'", "T0102"),
+        ("measure.b.finally = 'answered(_, rang, yse)'", "T0102"),
+        ("measure.c.finally = 'answered(_, ringer, yes)'", "T0104"),
+        ("measure.d.mean = 'scored(_, rang, Value)'", "T0102"),
+        ("measure.e.finally = 'episode(_, _, heard, _, _)'", "T0102"),
+        ("measure.f.finally = 'believes(_, did(ada, strik(_)))'", "T0102"),
+        ("measure.g.finally = 'remembers(_, ada, strike(bel))'", "T0102"),
+        ("measure.h = { first = 'struck(bell)', every = 5 }", "T0104"),
+        ("measure.i = { end = 'rings(Value)', every = 0 }", "T0008"),
+        ("measure.j = { end = 'rings(Value)', every = 5, at = 5 }", "T0104"),
+    ]);
+    assert_has(&report, "nothing in this world is called \"unicorn\"");
+    assert_has(&report, "use `every = 20` or more");
 }
 
 #[test]
@@ -174,14 +413,7 @@ fn every_mistake_is_reported_at_its_line_before_anything_is_run() {
         ("measure.p = { first = 'true', ever = 'true' }", "T0104"),
         ("measure.q.share = 'true'", "T0007"),
     ];
-    let folder = lab(&lines.map(|(line, _)| line).join("\r\n"));
-    let report = folder.refusal(2, RUN);
-    let found = report.split("error[").skip(1).map(|mistake| {
-        let place = mistake.split_once("trial.toml:").unwrap_or_else(|| panic!("{mistake}")).1;
-        (lines[place.split(':').next().unwrap().parse::<usize>().unwrap() - 1].0, &mistake[..5])
-    });
-    let expected: Vec<_> = lines.into_iter().filter(|(_, code)| !code.is_empty()).collect();
-    assert_eq!(found.collect::<Vec<_>>(), expected, "{report}");
+    let (folder, report) = assert_mistakes(&lines);
     assert_has(&report, "did you mean \"strike\"?");
     assert!(!folder.path("trial-results").exists());
     assert_has(&folder.refusal(2, &["experiment", "stanses"]), "did you mean \"stances\"?");

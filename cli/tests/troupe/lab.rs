@@ -63,6 +63,19 @@ fn a_fork_keeps_the_earlier_overrides_and_diff_says_why_it_parts() {
         assert_has(&diff.stdout(), part);
     }
     assert!(!diff.stdout().contains("cast.jack.norm"));
+
+    let mut as_json = folder.spawn(&["diff", "a", "b", "--json"]);
+    assert_eq!(as_json.finish(), Some(1));
+    let found: Value = serde_json::from_str(&as_json.stdout()).unwrap();
+    let cause = json!({ "what": "cast.steve.stance, from tick 21", "a": "not set", "b": "\"rude\"" });
+    assert_eq!((&found["same"], &found["causes"]), (&json!(false), &json!([cause])));
+    assert_has(&diff.stdout(), &format!("at tick {}, after {} events", found["tick"], found["shared"]));
+    assert_eq!(found["context"][2]["seq"], found["shared"]);
+    assert_has(&diff.stdout(), found["next"]["b"]["text"].as_str().unwrap());
+    assert_eq!(found["minds"][0]["character"], "steve");
+    assert_has(found["minds"][0]["why"]["b"].as_str().unwrap(), "social.barge_ahead");
+    let same: Value = serde_json::from_str(&folder.output(&["diff", "a", "a", "--json"])).unwrap();
+    assert_eq!((&same["same"], &same["tick"], &same["minds"]), (&json!(true), &Value::Null, &json!([])));
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! Reads an interview's question as a condition's world would, before any run.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
 
-use troupe_language::{Meaning, plain_words};
+use troupe_language::Meaning;
 use troupe_logic::{Name, Term};
 use troupe_model::Tick;
 use troupe_model::portrait::Inquiry;
@@ -16,8 +17,8 @@ pub(super) struct Hearing<'a> {
     pack: &'a ConditionPack<'a>,
     /// The world as a run begins. It is made only if there is a question.
     world: OnceCell<Option<Playback>>,
-    /// All that the pack and the script say, in lower case.
-    text: OnceCell<String>,
+    /// The stem of every word in the pack and the script.
+    stems: OnceCell<BTreeSet<String>>,
 }
 
 /// Why no character could answer a question.
@@ -35,7 +36,7 @@ pub(super) enum Misheard {
 
 impl<'a> Hearing<'a> {
     pub fn new(pack: &'a ConditionPack<'a>) -> Self {
-        Self { pack, world: OnceCell::new(), text: OnceCell::new() }
+        Self { pack, world: OnceCell::new(), stems: OnceCell::new() }
     }
 
     /// What `words` mean when they are put to `who`.
@@ -92,13 +93,18 @@ impl<'a> Hearing<'a> {
     /// Words that name no thing can still find a piece of news, a line of a character's life, or what a player said.
     fn is_written(&self, noun: &str) -> bool {
         let ConditionPack { edition, script, has_outside_mind, .. } = self.pack;
-        let text = self.text.get_or_init(|| {
+        let written = self.stems.get_or_init(|| {
             let all = serde_json::to_string(&(&edition.world, &edition.characters, &edition.stock, script));
-            all.unwrap_or_default().to_lowercase()
+            stems(&all.unwrap_or_default()).collect()
         });
-        *has_outside_mind
-            || plain_words(noun).last().is_some_and(|word| text.contains(word.trim_end_matches('s')))
+        *has_outside_mind || stems(noun).all(|stem| written.contains(&stem))
     }
+}
+
+/// The words of `text`, in lower case and with no final "s". Short ones such as "of" are left out.
+fn stems(text: &str) -> impl Iterator<Item = String> {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2);
+    words.map(|word| word.to_lowercase().trim_end_matches('s').into())
 }
 
 fn is_built_in(intent: &str) -> bool {

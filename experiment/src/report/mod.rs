@@ -65,7 +65,7 @@ fn measures(findings: &[Finding<'_>], series: &[Series<'_>]) -> String {
         if series.is_empty() {
             ""
         } else {
-            " A curve joins the means over time, and its band is the interval at each tick."
+            " A curve joins the means over time, and its band is the interval at each tick, as far as the axis goes."
         },
         sections.collect::<String>()
     )

@@ -23,8 +23,9 @@ const MAX_PEOPLE: usize = 60;
 const MAX_DRAWINGS: usize = 24;
 const MAX_NAME_LETTERS: usize = 10;
 
-/// A liking or a familiarity that is nearer to 0 than this is not drawn.
+/// A liking or a familiarity that is nearer to 0 than these is not drawn.
 const LEAST: f64 = 10.0;
+const LEAST_FAMILIARITY: f64 = 4.0;
 
 /// The most lines of each sort in a drawing, for each person in it.
 const LINES_EACH: usize = 5;
@@ -194,15 +195,16 @@ impl Mean<'_> {
         self.ties.get(&(from, to)).copied().unwrap_or_default()
     }
 
-    /// The strongest of the ties in the ring that `strength` puts at [`LEAST`] or more, and how many there are in all.
+    /// The strongest of the ties in the ring that `strength` puts at `least` or more, and how many there are in all.
     fn strongest(
         &self,
         ring: &[&Name],
+        least: f64,
         strength: impl Fn(&Name, &Name) -> f64,
     ) -> (Vec<(usize, usize)>, usize) {
         let pairs = (0..ring.len()).flat_map(|from| (0..ring.len()).map(move |to| (from, to)));
         let strength = |&(from, to): &(usize, usize)| strength(ring[from], ring[to]);
-        let mut pairs = Vec::from_iter(pairs.filter(|pair| strength(pair) >= LEAST));
+        let mut pairs = Vec::from_iter(pairs.filter(|pair| strength(pair) >= least));
         pairs.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
         let all = pairs.len();
         pairs.truncate(LINES_EACH * ring.len());
@@ -212,8 +214,8 @@ impl Mean<'_> {
     fn drawing(&self, condition: &str, ring: &[&Name]) -> String {
         let angle = |seat: usize| TAU * seat as f64 / ring.len() as f64;
         let spot = |seat: usize| point(angle(seat), RADIUS);
-        let (felt, feelings) = self.strongest(ring, |from, to| self.tie(from, to).liking.abs());
-        let (known, _) = self.strongest(ring, |one, other| {
+        let (felt, feelings) = self.strongest(ring, LEAST, |from, to| self.tie(from, to).liking.abs());
+        let (known, _) = self.strongest(ring, LEAST_FAMILIARITY, |one, other| {
             let both = [self.tie(one, other), self.tie(other, one)];
             let is_plain = one < other && both.iter().all(|tie| tie.liking.abs() < LEAST);
             if is_plain { both[0].familiarity.max(both[1].familiarity) } else { 0.0 }
@@ -266,7 +268,7 @@ impl Mean<'_> {
             "<figure class=\"network\"><figcaption>{name}<small>{}; {}{cut}; mean liking {:.1}</small></figcaption>\
              <svg viewBox=\"-{reach} -{tall} {} {}\" role=\"img\" aria-label=\"The network of {name}\">{marks}</svg></figure>\n",
             counted(self.runs, "run"),
-            counted(feelings, "strong feeling"),
+            counted(feelings, "coloured tie"),
             mean + 0.0,
             2.0 * reach,
             2.0 * tall,

@@ -7,7 +7,7 @@ use troupe_model::Id;
 use super::choice::{decide, would_invite};
 use crate::faculty::talk::{Replier, Reply, ids};
 use crate::memory::episodes::Episode;
-use crate::memory::occasions::{ATTEND, Occasion, Stage, attended};
+use crate::memory::occasions::{ATTEND, COMING, Occasion, Stage, attended};
 
 /// The library's intents that are about an occasion without naming it: "who is coming?" and "will you be there?"
 const ASK_GUESTS: &str = "ask_guests";
@@ -106,7 +106,10 @@ impl<'b> Replier<'_, 'b> {
             return self.recount(deed, "recounted");
         }
         let (who, goal) = going(sentence.content.as_ref()?)?;
-        let is_strange = goal.as_atom().is_some() && self.party(goal).is_none();
+        // Overhearing somebody's answer to an invitation gives it the occasion's name, and no more.
+        let is_answer = |one: &Episode| matches!(one.claim.parts(), (COMING, [_, id, _]) if id == goal);
+        let is_strange = goal.as_atom().is_some()
+            && (self.party(goal).is_none() || cx.episodes.recalled(cx.now).any(is_answer));
         (who.as_atom() == Some(cx.me) && is_strange && cx.definitions.action(ATTEND).is_some())
             .then(|| self.unknown(goal))
     }
