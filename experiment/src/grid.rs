@@ -152,7 +152,7 @@ fn levels(id: &Name, factor: &FactorSpec, setups: &Setups, mistakes: &mut Mistak
                 check_id(&path, level, mistakes);
                 Plan {
                     id: level.clone(),
-                    name: words.name.clone().unwrap_or_else(|| format!("{} {}", spaced(id), spaced(level))),
+                    name: words.name.clone().unwrap_or_else(|| spaced(&format!("{id}: {level}"))),
                     about: words.about.clone(),
                     levels: vec![Scalar::Text(level.to_string())],
                     layers: vec![Layer::at(path, setups)],
@@ -188,7 +188,7 @@ fn values(id: &Name, key: &str, values: &[Scalar], mistakes: &mut Mistakes) -> V
             let setup = Setup { set: vec![value.setting(key)], ..Setup::default() };
             plans.push(Plan {
                 id: level,
-                name: spaced(&format!("{id} {value}")),
+                name: spaced(&format!("{id}: {value}")),
                 about: String::new(),
                 levels: vec![value.clone()],
                 layers: vec![Layer { setup, path: path.clone(), value: Some(index) }],

@@ -11,7 +11,7 @@ use crate::Scalar;
 
 const USUAL_SEEDS: u64 = 20;
 const USUAL_TICKS: u64 = 300;
-const MAX_TICKS: i64 = 100_000_000;
+pub(crate) const MAX_TICKS: i64 = 100_000_000;
 const MAX_TURN_MS: i64 = 3_600_000;
 
 /// Conditions times seeds.

@@ -344,6 +344,7 @@ fn a_question_that_nobody_could_answer_and_a_tick_that_never_comes_are_mistakes(
         ("measure.e.finally = 'episode(_, _, heard, _, _)'", "T0102"),
         ("measure.f.finally = 'believes(_, did(ada, strik(_)))'", "T0102"),
         ("measure.g.finally = 'remembers(_, ada, strike(bel))'", "T0102"),
+        ("measure.gg.finally = 'thinks(owl, struck(gog))'", "T0102"),
         ("measure.h = { first = 'struck(bell)', every = 5 }", "T0104"),
         ("measure.i = { end = 'rings(Value)', every = 0 }", "T0008"),
         ("measure.j = { end = 'rings(Value)', every = 5, at = 5 }", "T0104"),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use troupe_diagnostics::{Code, KeyPath, Mistakes};
 use troupe_language::{counted, listed};
 
-use crate::spec::item;
+use crate::spec::{MAX_TICKS, item};
 use crate::{Condition, Scalar};
 
 #[derive(Debug, Clone, Default)]
@@ -31,7 +31,8 @@ impl Schedule {
         mistakes: &mut Mistakes,
     ) -> Option<Self> {
         let ends = || conditions.iter().map(|condition| condition.settings.ticks);
-        let (shortest, longest) = (ends().min().unwrap_or(u64::MAX), ends().max().unwrap_or(0));
+        let (shortest, longest) =
+            (ends().min().unwrap_or(MAX_TICKS.unsigned_abs()), ends().max().unwrap_or(0));
         let mut schedule = Self { at: BTreeSet::new(), every, has_end: every.is_some() };
         for (index, tick) in at.iter().enumerate() {
             let place = item(path.key("at"), index, at.len());

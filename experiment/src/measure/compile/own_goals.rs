@@ -9,7 +9,7 @@ use super::Written;
 use super::interviews::NOT_POLAR;
 use crate::measure::Interview;
 use crate::measure::interview::{QUALITIES, comparable};
-use crate::measure::own_facts::{ANSWERED, DRAWN, EPISODE, SCORED, SOURCES};
+use crate::measure::own_facts::{ANSWERED, DRAWN, EPISODE, SCORED, SOURCES, THINKS};
 
 /// What those goals can name.
 pub(super) struct OwnNames<'a> {
@@ -32,12 +32,19 @@ impl OwnNames<'_> {
         goals.collect()
     }
 
-    /// `body`, without the arguments that [`Self::check`] checks, since a world knows nothing of those.
+    /// `body` as a world can check it: without the arguments that [`Self::check`] checks, and with each fact that
+    /// somebody `thinks` as a goal of its own.
     pub fn masked(&self, body: &Term) -> Term {
         body.replaced(&|part| {
             let (name, args) = part.parts();
             let hidden = match name {
                 _ if !self.is_own(part) => return None,
+                THINKS if args[1].name().is_some() => {
+                    return Some(Term::all([
+                        Term::new(name, [args[0].clone(), Term::var("_")]),
+                        args[1].clone(),
+                    ]));
+                }
                 ANSWERED | SCORED | DRAWN => 1..3,
                 EPISODE => 2..3,
                 _ => return None,
