@@ -13,6 +13,7 @@ use crate::tellers::{End, Portray, behind_testimony};
 pub struct Reply {
     pub text: String,
     pub knows: bool,
+    pub yes: Option<bool>,
     pub chain: Vec<Id>,
     pub end: Option<End>,
     pub claim: Option<String>,
@@ -45,6 +46,6 @@ impl Reply {
         let (chain, steps) = traced.map(|traced| (traced.chain, traced.steps)).unwrap_or_default();
         let (text, knows, claim, lie, understood) =
             (said.text, said.knows, said.claim, said.lie, said.understood);
-        Some(Self { text, knows, chain, end, claim, lie, understood, steps })
+        Some(Self { text, knows, yes: said.yes, chain, end, claim, lie, understood, steps })
     }
 }

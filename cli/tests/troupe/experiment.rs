@@ -261,7 +261,7 @@ liking = { end = "liking(nan, ada, Value)" }
         let asked =
             folder.output(&["ask", "tom", question, &tick, "--json", "--data=trial-results/runs/only/1"]);
         let asked: Value = serde_json::from_str(&asked).unwrap();
-        for field in ["text", "knows", "chain", "end", "claim", "lie", "understood"] {
+        for field in ["text", "knows", "yes", "chain", "end", "claim", "lie", "understood"] {
             assert_eq!(row[field], asked[field], "{field} of {row}");
         }
     }

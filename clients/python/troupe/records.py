@@ -31,6 +31,7 @@ class Answer(TypedDict):
 
     text: str
     knows: bool
+    yes: bool | None
     chain: list[str]
     end: str | None
     claim: str | None

@@ -67,7 +67,7 @@ impl<'a> Hearing<'a> {
         let interview = Some(Interview { words: words.into(), ..Interview::default() });
         let (world, meaning) = (self.world.get_or_init(|| self.open()).as_ref()?, RefCell::new(None));
         // The world interprets a question before it hands it to a host, and here there is none.
-        let _ = world.inquire(Inquiry { interview, ..Inquiry::of(who) }, |inquiry| {
+        let _ = world.portray(Inquiry { interview, ..Inquiry::of(who) }, |inquiry| {
             meaning.replace(inquiry.interview.as_ref().and_then(|interview| interview.meaning.clone()));
             Err(String::new())
         });

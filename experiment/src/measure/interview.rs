@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use troupe_language::{mentions, plain_words};
 use troupe_logic::{Knowledge, Name, Term};
-use troupe_model::recollection::{self, Testimony};
-use troupe_sim::tellers::End;
+use troupe_sim::interview::Reply;
 
 use super::Sample;
 use super::minds::Minds;
@@ -52,10 +51,7 @@ pub(crate) struct Response {
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Answer {
-    pub said: Testimony,
-    /// The tellers through whom it came, from its origin, and how that chain ends.
-    pub chain: Vec<Name>,
-    pub end: Option<End>,
+    pub said: Reply,
     pub points: i64,
 }
 
@@ -75,7 +71,7 @@ impl Answer {
             "yes" => self.said.yes == Some(true),
             "no" => self.said.yes == Some(false),
             "lie" => self.said.lie.is_some(),
-            "hearsay" => !self.chain.is_empty(),
+            "hearsay" => !self.said.chain.is_empty(),
             _ => false,
         }
     }
@@ -109,15 +105,11 @@ impl Interview {
                 answers: Vec::new(),
             };
             for Question { words, points, .. } in &self.questions {
-                let (words, listener) = (words.clone(), self.listener.clone());
-                let (portrait, traced) =
-                    minds.ask(who, recollection::Interview { words, listener, ..Default::default() })?;
-                let (chain, end) = traced.map(|traced| (traced.chain, traced.end)).unzip();
-                let said = portrait.testimony.unwrap_or_default();
-                let mut answer = Answer { said, chain: chain.unwrap_or_default(), end, points: 0 };
+                let (name, said) = minds.ask(who, words, self.listener.as_deref())?;
+                let mut answer = Answer { said, points: 0 };
                 answer.points =
                     points.iter().filter(|(how, _)| answer.is(how)).map(|(_, points)| points).sum();
-                response.name = portrait.name;
+                response.name = name;
                 response.answers.push(answer);
             }
             responses.push(response);

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use troupe_logic::{Name, Term};
 use troupe_model::portrait::{Inquiry, Portrait};
-use troupe_model::recollection::{Episode, Interview, Source};
-use troupe_sim::tellers::{Chain, behind_testimony};
+use troupe_model::recollection::{Episode, Source};
+use troupe_sim::interview::{self, Reply};
 use troupe_sim::{Rerun, RerunError};
 use troupe_world::Entry;
 
@@ -52,11 +52,11 @@ impl Minds {
         super::fitting(goal, views.flat_map(|view| &view.facts))
     }
 
-    /// Asks as `troupe ask` does. Returns the portrait that holds the answer, and the tellers behind that.
-    pub fn ask(&self, who: &Name, interview: Interview) -> Result<(Box<Portrait>, Option<Chain>), String> {
-        let portrait = self.rerun.portrait(&Inquiry { interview: Some(interview), ..Inquiry::of(who) })?;
-        let chain = behind_testimony(&portrait, &mut |teller| Ok((*self.view(teller)?.portrait).clone()));
-        Ok((portrait, chain))
+    /// Asks as `troupe ask` does. Returns the character's name too.
+    pub fn ask(&self, who: &Name, words: &str, listener: Option<&str>) -> Result<(String, Reply), String> {
+        let portrait = self.rerun.portrait(&interview::inquiry(who, words, listener)?)?;
+        let reply = Reply::of(&portrait, &mut |teller| Ok((*self.view(teller)?.portrait).clone()));
+        Ok((portrait.name, reply.ok_or_else(|| format!("the mind of {who} answers no questions"))?))
     }
 
     fn view(&self, who: &Name) -> Result<&View, String> {

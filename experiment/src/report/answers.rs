@@ -101,8 +101,11 @@ impl Results<'_> {
 /// One answer of each sort in turn, the commonest sort first, with no speaker or wording twice.
 fn varied<'a>(given: &[Given<'a>]) -> Vec<Given<'a>> {
     let mut sorts = BTreeMap::<_, Vec<Given<'a>>>::new();
-    for one @ (.., Answer { said, chain, .. }) in given {
-        sorts.entry((said.knows, said.yes, said.lie.is_some(), chain.len().min(2))).or_default().push(*one);
+    for one @ (.., Answer { said, .. }) in given {
+        sorts
+            .entry((said.knows, said.yes, said.lie.is_some(), said.chain.len().min(2)))
+            .or_default()
+            .push(*one);
     }
     let mut sorts = Vec::from_iter(sorts.into_values());
     sorts.sort_by_key(|sort| std::cmp::Reverse(sort.len()));
@@ -119,10 +122,10 @@ fn varied<'a>(given: &[Given<'a>]) -> Vec<Given<'a>> {
     chosen
 }
 
-fn quotation((seed, by, Answer { said, chain, .. }): Given<'_>) -> String {
+fn quotation((seed, by, Answer { said, .. }): Given<'_>) -> String {
     let mut notes = vec![format!("seed {seed}")];
-    if !chain.is_empty() {
-        let tellers: Vec<String> = chain.iter().map(|teller| capitalised(&spaced(teller))).collect();
+    if !said.chain.is_empty() {
+        let tellers: Vec<String> = said.chain.iter().map(|teller| capitalised(&spaced(teller))).collect();
         notes.push(format!("by way of {}", tellers.join(" → ")));
     }
     notes.extend(said.lie.as_ref().map(|why| format!("a lie, {why}")));

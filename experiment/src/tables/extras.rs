@@ -82,7 +82,7 @@ impl Results<'_> {
         self.responses().flat_map(|(condition, seed, response)| {
             let interview = &self.design.measures.interviews[response.interview];
             let answers = interview.questions.iter().zip(&response.answers);
-            answers.map(move |(question, Answer { said, chain, end, points })| {
+            answers.map(move |(question, Answer { said, points })| {
                 [
                     json!(condition),
                     json!(seed),
@@ -96,8 +96,8 @@ impl Results<'_> {
                     json!(said.yes),
                     json!(said.lie),
                     json!(said.claim),
-                    json!(chain),
-                    json!(end),
+                    json!(said.chain),
+                    json!(said.end),
                     json!(said.understood),
                     json!(interview.is_questionnaire.then_some(points)),
                 ]
