@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import socket
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
+
+from troupe_client import MindError
 
 ROOT = Path(__file__).resolve().parents[2]
 HELPER = ROOT / "examples/python/helper.py"
@@ -155,12 +158,23 @@ def test_the_helper_guides_a_player_in_real_time_and_then_gives_harker_back(trou
 
 
 @contextmanager
-def mock_model(reply):
-    """An OpenAI-style server whose model is the function `reply`."""
+def mock_model(reply, key=None, refusal=lambda _: None):
+    """An OpenAI-style server whose model is the function `reply`. `refusal` may give a status and headers."""
 
     class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            refusal({"authorization": self.headers["Authorization"]})
+            self.send_error(405)
+
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if (given := self.headers["Authorization"]) != (key and f"Bearer {key}"):
+                return self.send_error(401, f"{given} will not do")
+            if refused := refusal(request):
+                self.send_response(refused[0])
+                for header in refused[1].items():
+                    self.send_header(*header)
+                return self.end_headers()
             content = reply(request) if self.path == "/v1/chat/completions" else None
             self.send_response(500 if content is None else 200)
             self.end_headers()
@@ -217,3 +231,71 @@ def test_a_model_that_fails_fails_the_run(simulate):
     assert run.status == 1
     assert f"the model at {url} gave no answer: HTTP Error 500" in run.errors
     assert "Traceback" not in run.errors
+
+
+def test_a_model_with_a_key_is_held_to_the_choices_by_a_schema(simulate):
+    def reply(request):
+        parts = request["response_format"]["json_schema"]["schema"]["properties"]
+        say = next(choice for choice in parts["choice"]["enum"] if choice.endswith(". say WORDS"))
+        return json.dumps({"choice": say, "why": "it is | dark", "words": "Mind the\nstep."})
+
+    with mock_model(reply, key="sesame") as url:
+        run = simulate("pyramid", "harker", LANGUAGE_MODEL, "--ticks=5", MODEL_URL=url, MODEL_KEY="sesame")
+    in_order(run.story, 'Harker says, "Mind the step."')
+    assert "sesame" not in run.output + run.errors
+
+
+def test_a_server_that_takes_no_schema_is_asked_without_one(simulate):
+    refused = []
+
+    def refusal(request):
+        if "response_format" in request:
+            refused.append(request)
+            return 400, {}
+
+    def reply(request):
+        return re.search(r"^\d+\. shrug$", request["messages"][0]["content"], re.MULTILINE)[0] + " | why not"
+
+    with mock_model(reply, refusal=refusal) as url:
+        run = simulate("pyramid", "harker", LANGUAGE_MODEL, "--ticks=25", MODEL_URL=url)
+    in_order(run.story, "Harker shrugs", "Harker shrugs")
+    assert len(refused) == 1
+
+
+@pytest.fixture
+def served_model():
+    return runpy.run_path(str(LANGUAGE_MODEL))["served_model"]
+
+
+def test_a_wrong_key_is_not_shown_even_if_the_server_quotes_it(served_model):
+    with (
+        mock_model(str, key="sesame") as url,
+        pytest.raises(MindError, match="401.*check MODEL_KEY") as error,
+    ):
+        served_model(url, "local", 0, "barley")("Hello.")
+    assert "barley" not in str(error.value)
+
+
+def test_a_key_goes_neither_to_a_redirects_target_nor_to_a_proxy(served_model, monkeypatch):
+    elsewhere = []
+    with mock_model(str, refusal=elsewhere.append) as other:
+        monkeypatch.setenv("http_proxy", other.removesuffix("/v1"))
+        monkeypatch.setenv("no_proxy", "")
+        moved = mock_model(str, key="sesame", refusal=lambda _: (302, {"Location": other}))
+        with moved as url, pytest.raises(MindError, match="405"):
+            served_model(url, "local", 0, "sesame")("Hello.")
+    assert elsewhere == [{"authorization": None}]
+
+
+@pytest.mark.parametrize(
+    ("url", "key", "why"),
+    [
+        ("https://model.invalid/v1", "sesame\n", "has a newline"),
+        ("http://model.invalid/v1", "sesame", "clear text"),
+        ("http://127.0.0.1.invalid/v1", "sesame", "clear text"),
+    ],
+)
+def test_a_key_that_cannot_be_sent_safely_is_refused_before_any_request(served_model, url, key, why):
+    with pytest.raises(MindError, match=why) as error:
+        served_model(url, "local", 0, key)
+    assert "sesame" not in str(error.value)
