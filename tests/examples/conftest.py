@@ -35,7 +35,6 @@ def outside(monkeypatch) -> Iterator[None]:
     def give_up(*_):
         pytest.fail(f"The test was not over in {PATIENCE_S} s.")
 
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "clients/python"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     for name in [name for name in os.environ if name.startswith(("MIND_", "MODEL_"))]:
         monkeypatch.delenv(name)

@@ -19,13 +19,11 @@ from mcp import Client, StdioServerParameters
 
 import troupe
 from troupe.mcp import loopback
-from troupe.mcp.folder import named_files
 from troupe.mcp.replies import MAX_CHARACTERS
 from troupe.mcp.runs import MAX_RUNS, MAX_TICKS
 from troupe.mcp.server import offered
 
 ROOT = Path(__file__).resolve().parents[2]
-ENV = {"PYTHONPATH": str(Path(troupe.__file__).parent.parent)}
 SERVER = [sys.executable, "-m", "troupe.mcp"]
 WORLD = 'start = "yard"\n[place.yard]\n'
 # A reply that has this word has come from a file outside the folder.
@@ -47,6 +45,12 @@ class Model:
     def refusal(self, tool, **arguments):
         result = self.portal.call(self.client.call_tool, tool, arguments)
         assert result.is_error, result.structured_content
+        return result.content[0].text
+
+    def complaint(self, tool, **arguments):
+        """A refusal, or the report of a check that has failed."""
+        result = self.portal.call(self.client.call_tool, tool, arguments)
+        assert result.is_error or not result.structured_content["passed"]
         return result.content[0].text
 
     def resource(self, uri):
@@ -80,7 +84,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def served(folder):
     with connected(
-        StdioServerParameters(command=SERVER[0], args=[*SERVER[1:], str(folder)], env=ENV)
+        StdioServerParameters(command=SERVER[0], args=[*SERVER[1:], str(folder)])
     ) as model:
         yield model
 
@@ -268,29 +272,18 @@ def test_no_argument_is_read_as_a_flag(model, folder):
         ('[cast.guest]\nfrom = "../../characters/stranger"', "utf-16"),
         ("cast.guest = {\n  'from' = '''ABOVE/characters/stranger''', # TOML 1.1\n}", "utf-8-sig"),
         ('# An old line end\r[cast.guest]\r"fr\\u006fm" = "\\u002e./../characters/stranger.toml"', "utf-8"),
-        ('[test.visit]\nwith = [\n  "antonio", # ]\n  "../../characters/stranger.toml",\n]', "utf-8"),
-        ('[test.visit]\nwith = "../characters/stranger.toml"', "utf-8"),
+        ('[cast.guest]\n"fr\\x6fm" = "\\x2e./../characters/stranger.toml"', "utf-8"),
     ],
 )
 def test_no_file_that_a_pack_names_leads_out_of_the_folder(model, folder, pack, text, encoding):
     write(pack / "more/cast.toml", text.replace("ABOVE", str(folder.parent)), encoding)
     for tool in ("start", "check", "test"):
-        refusal = model.refusal(tool, world=pack.name)
-        assert "more/cast.toml" in refusal
-        assert OUTSIDE in refusal
+        assert OUTSIDE in model.complaint(tool, world=pack.name)
 
 
-def test_a_name_that_cannot_be_read_is_refused(model, pack):
-    write(pack / "cast.toml", '[cast.guest]\n"fr\\x6fm" = "\\x2e./../characters/stranger.toml"')
-    assert any(why in model.refusal("start", world=pack.name) for why in ("cannot tell whether", OUTSIDE))
-
-
-def test_words_in_strings_and_comments_name_no_file(tmp_path):
-    text = (
-        """a = "from = '../x'" # with = "../y"\nb = '''\nfrom = "../z"''''\nc = { from = 7, with = "ned" }"""
-    )
-    write(tmp_path / "a.toml", text)
-    assert list(named_files(tmp_path / "a.toml")) == [("with", "ned")]
+def test_no_story_test_leads_out_of_the_folder(model, pack):
+    write(pack / "more.toml", '[test.visit]\nmust = "smiles"\nwith = "../../characters/stranger.toml"')
+    assert OUTSIDE in model.complaint("test", world=pack.name)
 
 
 def test_a_pack_may_name_files_elsewhere_in_the_folder(model, folder, pack):
@@ -326,8 +319,8 @@ def test_a_pipe_in_a_pack_is_not_waited_for(model, pack):
 
 def test_no_override_picture_or_domain_leads_out_of_the_folder(model, folder, pack):
     stranger = folder.parent / "characters/stranger.toml"
-    for override in (f"test.the_wall_opens.with={stranger}", f" test = {{ new.with = '{stranger}' }}"):
-        assert "cannot change a story test" in model.refusal("test", world="pyramid", overrides=[override])
+    for override in (f"test.the_wall_opens.with={stranger}", f" test = {{ new = {{ must = 'x', with = '{stranger}' }} }}"):
+        assert OUTSIDE in model.complaint("test", world="pyramid", overrides=[override])
     assert '"from"' in model.refusal("start", world="pyramid", overrides=[f"harker.from={stranger}"])
     write(folder.parent / "picture.svg", "<svg/>")
     write(pack / "more.toml", '[thing.sign]\nin = "yard"\npicture = "../../picture.svg"')
@@ -341,7 +334,7 @@ def test_no_stored_run_leads_out_of_the_folder(model, folder, pack):
     loaded = model("load", path=f"{pack.name}/kept")["run"]
     fork = model("fork", run=loaded)["run"]
     for run in (loaded, fork):
-        assert "cannot be changed" in model.refusal("fork", run=run, overrides=["place.yard.name=court"])
+        assert OUTSIDE in model.refusal("fork", run=run, overrides=["place.yard.name=court"])
     (pack / "kept/journal.sqlite").rename(folder.parent / "journal.sqlite")
     (pack / "kept/journal.sqlite").symlink_to(folder.parent / "journal.sqlite")
     assert OUTSIDE in model.refusal("load", path=f"{pack.name}/kept")
@@ -358,7 +351,7 @@ def test_it_opens_no_port_unless_asked(model, folder):
 
 
 def test_over_http_it_answers_only_to_a_loopback_name(tmp_path):
-    server = psutil.Popen([*SERVER, tmp_path, "--http=127.0.0.1:0"], env=os.environ | ENV)
+    server = psutil.Popen([*SERVER, tmp_path, "--http=127.0.0.1:0"])
     try:
         while not listening(server):
             assert server.poll() is None
@@ -387,7 +380,7 @@ def test_only_a_loopback_address_is_taken():
 def test_without_the_sdk_it_says_how_to_install_it(tmp_path):
     program = "import sys; sys.modules['mcp'] = None; from troupe.mcp import main; main()"
     done = subprocess.run(
-        [sys.executable, "-c", program, tmp_path], env=os.environ | ENV, capture_output=True
+        [sys.executable, "-c", program, tmp_path], capture_output=True
     )
     assert done.returncode == 1
     assert b'pip install ".[mcp]"' in done.stderr

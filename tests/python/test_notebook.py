@@ -51,7 +51,4 @@ def test_the_notebook_goes_from_pip_install_to_a_plot_in_which_a_shy_host_reache
     assert 0 < outgoing_at_fork == shy_at_fork <= shy <= outgoing - 4
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     [plot] = [output.data["image/png"] for output in outputs if "image/png" in output.get("data", {})]
-    (tmp_path / "plot.png").write_bytes(base64.b64decode(plot))
-    open("/tmp/w/nb.txt", "w").write(
-        "\n".join(o.get("text") or o.data["text/plain"] for o in outputs)
-    )  # DEBUG
+    assert base64.b64decode(plot).startswith(b"\x89PNG")

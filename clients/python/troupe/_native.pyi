@@ -6,8 +6,10 @@ from typing import final
 from .sim import Options
 
 VERSION: str
+BUILT_IN_WORLDS: list[str]
 
 def main(script: PathLike[str], args: list[str]) -> int: ...
+def confine(folder: str | PathLike[str]) -> None: ...
 
 @final
 class Condition: ...

@@ -3,6 +3,7 @@
 //! A [`Pack`] merges files and overrides into one tree, lets each core's serde definitions read
 //! their keys from it, and finds the line of every mistake. It knows no domain type.
 
+mod confinement;
 mod de;
 mod foreign;
 mod node;
@@ -10,6 +11,7 @@ mod pack;
 mod report;
 mod source;
 
+pub use confinement::confine;
 pub use foreign::Foreign;
 pub use node::Node;
 pub use pack::{FORMAT, Pack, Shared};

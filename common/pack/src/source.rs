@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::confinement::objection;
+
 const MAX_FILE_MIB: u64 = 64;
 const MAX_FILES: usize = 10_000;
 
@@ -37,12 +39,12 @@ impl File {
     }
 
     pub fn read(path: &Path) -> Result<Self, ReadError> {
-        Self::of(path, troupe_textfile::read(path, MAX_FILE_MIB))
+        Self::of(path, troupe_textfile::read(permitted(path)?, MAX_FILE_MIB))
     }
 
     /// As [`Self::read`], but bytes that are not UTF-8 become U+FFFD, for the file's reader to judge.
     pub fn read_lossy(path: &Path) -> Result<Self, ReadError> {
-        Self::of(path, troupe_textfile::read_lossy(path, MAX_FILE_MIB))
+        Self::of(path, troupe_textfile::read_lossy(permitted(path)?, MAX_FILE_MIB))
     }
 
     fn of(path: &Path, read: Result<String, troupe_textfile::Error>) -> Result<Self, ReadError> {
@@ -81,7 +83,7 @@ fn walk(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) -> Result<(), Rea
     if depth > MAX_FOLDER_DEPTH {
         return Err(failed(folder, format!("folders nest more than {MAX_FOLDER_DEPTH} deep")));
     }
-    for entry in fs::read_dir(folder).map_err(|cause| failed(folder, cause))? {
+    for entry in fs::read_dir(permitted(folder)?).map_err(|cause| failed(folder, cause))? {
         let path = entry.map_err(|cause| failed(folder, cause))?.path();
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         if name.starts_with(['.', '~', '#']) || name == SETTINGS_FILE {
@@ -96,6 +98,10 @@ fn walk(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) -> Result<(), Rea
         }
     }
     Ok(())
+}
+
+fn permitted(path: &Path) -> Result<&Path, ReadError> {
+    objection(path).map_or(Ok(path), |why| Err(failed(path, why)))
 }
 
 fn failed(path: &Path, why: impl ToString) -> ReadError {

@@ -24,10 +24,18 @@ fn main(py: Python<'_>, script: PathBuf, args: Vec<OsString>) -> u8 {
     py.detach(|| troupe::main_in_script(script, args))
 }
 
+/// From now on, this process reads no pack's or character's file from outside `folder`.
+#[pyfunction]
+fn confine(folder: PathBuf) -> PyResult<()> {
+    Ok(troupe_pack::confine(&folder)?)
+}
+
 #[pymodule(name = "_native")]
 fn native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
+    module.add("BUILT_IN_WORLDS", troupe_authoring::built_in_worlds())?;
+    module.add_function(wrap_pyfunction!(confine, module)?)?;
     module.add_class::<run::Run>()?;
     module.add_class::<run::Condition>()?;
     module.add_class::<run::Learner>()?;

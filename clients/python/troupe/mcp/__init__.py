@@ -9,6 +9,8 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+from .. import _native
+
 # The SDK guards against DNS rebinding for just these.
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 NO_SDK = """error: the MCP server needs Troupe's `mcp` extra. Install it with one of:
@@ -38,6 +40,7 @@ def main() -> None:
         os.chdir(args.folder)
     except OSError as error:
         parser.error(f"{args.folder}: {error.strerror}")
+    _native.confine(".")
     served = server(Folder(Path.cwd()))
     try:
         if args.http:

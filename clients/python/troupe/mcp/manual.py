@@ -1,6 +1,5 @@
 """The manual's pages, which the wheel carries in `troupe/manual`."""
 
-import re
 from functools import cache
 from pathlib import Path
 from typing import Annotated
@@ -26,17 +25,12 @@ def pages() -> dict[str, str]:
     return {file.relative_to(FOLDER).as_posix(): file.read_text(encoding="utf-8") for file in files}
 
 
-def built_in_worlds() -> dict[str, str]:
-    """What each contains, by its name."""
-    table = pages().get("player/worlds.md", "").split("\n## ")[0]
-    return dict(re.findall(r"^\| `(\w+)` \| (.*) \|$", table, re.MULTILINE))
-
-
 def manual(page: str = "README.md", start: Annotated[int, Field(ge=0)] = 0) -> Page:
     """Read a page of Troupe's manual. README.md is the index.
 
-    player/README.md has what a player can type, player/directing.md the directions, author/README.md how to
-    write a pack, author/rules.md the conditions of `query`, and author/reference.md every key of a pack.
+    player/worlds.md describes the built-in worlds. player/README.md has what a player can type,
+    player/directing.md the directions, author/README.md how to write a pack, author/rules.md the conditions
+    of `query`, and author/reference.md every key of a pack.
     """
     if page not in pages():
         raise InputError(

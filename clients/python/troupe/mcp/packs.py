@@ -6,7 +6,6 @@ import sys
 from typing import Annotated
 
 import anyio
-import anyio.to_thread
 from pydantic import BaseModel, Field
 
 from ..errors import InputError
@@ -15,8 +14,9 @@ from .replies import clipped
 
 MAX_COMMANDS = 2
 MAX_COMMAND_S = 300
+CONFINED = "from troupe import __main__, _native; _native.confine('.'); raise SystemExit(__main__.main())"
 # Without -P, Python would import any module that lies in the folder.
-TROUPE = (sys.executable, "-P", "-c", "from troupe.__main__ import main; raise SystemExit(main())")
+TROUPE = (sys.executable, "-P", "-c", CONFINED)
 
 World = Annotated[
     str, Field(description="A built-in world's name, or the path of a pack from the server's folder.")
@@ -79,12 +79,9 @@ class Packs:
     async def _judge(
         self, command: list[str], world: str, characters: tuple[str, ...], overrides: tuple[str, ...]
     ) -> Verdict:
-        # A test's `with` names files, and no other key that an override can reach does.
-        if any(override.split("=")[0].split(".")[0].strip() == "test" for override in overrides):
-            raise InputError("an override cannot change a story test here; edit the pack's file instead")
-        pack = await anyio.to_thread.run_sync(self._folder.pack, world, characters)
-        flags = [f"--with={file}" for file in pack.characters] + [f"--set={change}" for change in overrides]
-        done = await self._troupe(*command, *flags, "--", pack.world)
+        flags = [f"--with={file}" for file in self._folder.names(characters)]
+        flags += [f"--set={change}" for change in overrides]
+        done = await self._troupe(*command, *flags, "--", self._folder.name(world))
         report = clipped((done.stdout + done.stderr).decode(errors="replace").strip())
         if done.returncode not in (0, 1):
             raise InputError(report.removeprefix("error: "))

@@ -10,11 +10,11 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
+from .._native import BUILT_IN_WORLDS
 from ..errors import InputError
 from ..records import Event
 from ..sim import Sim
-from . import manual
-from .folder import Folder, Pack
+from .folder import Folder
 from .packs import Characters, Overrides, Seed, World
 from .replies import call_warnings, clipped, fitted
 
@@ -34,7 +34,7 @@ Tick = Annotated[int | None, Field(description="A tick that has been played. The
 
 
 class Worlds(BaseModel):
-    built_in: dict[str, str]
+    built_in: list[str]
     packs: list[str]
     saved_runs: list[str]
     open_runs: dict[str, str]
@@ -69,8 +69,6 @@ class Proofs(BaseModel):
 class Held:
     sim: Sim
     origin: str
-    # None for a loaded run. Its journal names the files of its pack, and they could be anywhere.
-    pack: Pack | None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -84,7 +82,7 @@ class Runs:
     def worlds(self) -> Worlds:
         """List the built-in worlds, the packs and saved runs in the server's folder, and the open runs."""
         return Worlds(
-            built_in=manual.built_in_worlds(),
+            built_in=BUILT_IN_WORLDS,
             packs=fitted(self._folder.holders("world.toml")),
             saved_runs=fitted(self._folder.holders("journal.sqlite")),
             open_runs={run: held.origin for run, held in self._held.copy().items()},
@@ -104,13 +102,13 @@ class Runs:
 
         Time passes only in `play`, `wait` and `direct`. The same seed and input always give the same story.
         """
-        pack = self._folder.pack(world, characters)
+        pack, added = self._folder.name(world), self._folder.names(characters)
         players = [] if player is None else [player]
 
         def begin() -> Held:
-            sim = Sim(pack.world, seed, overrides, with_=pack.characters, players=players)
+            sim = Sim(pack, seed, overrides, with_=added, players=players)
             sim.step(len(players))
-            return Held(sim, f"{pack.world}, seed {seed}", pack)
+            return Held(sim, f"{pack}, seed {seed}")
 
         return self._open(begin, player)
 
@@ -230,19 +228,11 @@ class Runs:
     ) -> Opened:
         """Open a second run with the same past up to `tick`, to try something else. The first is kept."""
         with self._using(run) as held:
-            pack, added = held.pack, list[str]()
-            if characters or overrides:
-                if pack is None:
-                    raise InputError("a loaded run's pack cannot be changed here; `start` its world afresh")
-                # Its files are read again, and may have changed.
-                if self._folder.pack(pack.world, pack.characters) != pack:
-                    raise InputError(f"the files of {run} have moved; `start` its world afresh")
-                added = [*self._folder.pack(pack.world, characters).characters]
-                pack = Pack(pack.world, (*pack.characters, *added))
+            added = self._folder.names(characters)
 
             def branch() -> Held:
                 sim = held.sim.fork(tick, set=overrides, with_=added)
-                return Held(sim, f"a fork of {run} after tick {sim.tick}", pack)
+                return Held(sim, f"a fork of {run} after tick {sim.tick}")
 
             return self._open(branch)
 
@@ -262,7 +252,7 @@ class Runs:
     ) -> Opened:
         """Open a stored run, to question it or play on. What is stored is left as it is."""
         store, players = self._folder.store(path), [] if player is None else [player]
-        return self._open(lambda: Held(Sim.load(store, tick, players=players), f"loaded from {path}", None))
+        return self._open(lambda: Held(Sim.load(store, tick, players=players), f"loaded from {path}"))
 
     def close(self, run: Run) -> str:
         """Discard an open run, to make room for another. What was saved of it stays."""
