@@ -83,9 +83,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def served(folder):
-    with connected(
-        StdioServerParameters(command=SERVER[0], args=[*SERVER[1:], str(folder)])
-    ) as model:
+    with connected(StdioServerParameters(command=SERVER[0], args=[*SERVER[1:], str(folder)])) as model:
         yield model
 
 
@@ -319,7 +317,10 @@ def test_a_pipe_in_a_pack_is_not_waited_for(model, pack):
 
 def test_no_override_picture_or_domain_leads_out_of_the_folder(model, folder, pack):
     stranger = folder.parent / "characters/stranger.toml"
-    for override in (f"test.the_wall_opens.with={stranger}", f" test = {{ new = {{ must = 'x', with = '{stranger}' }} }}"):
+    for override in (
+        f"test.the_wall_opens.with={stranger}",
+        f" test = {{ new = {{ must = 'x', with = '{stranger}' }} }}",
+    ):
         assert OUTSIDE in model.complaint("test", world="pyramid", overrides=[override])
     assert '"from"' in model.refusal("start", world="pyramid", overrides=[f"harker.from={stranger}"])
     write(folder.parent / "picture.svg", "<svg/>")
@@ -379,8 +380,6 @@ def test_only_a_loopback_address_is_taken():
 
 def test_without_the_sdk_it_says_how_to_install_it(tmp_path):
     program = "import sys; sys.modules['mcp'] = None; from troupe.mcp import main; main()"
-    done = subprocess.run(
-        [sys.executable, "-c", program, tmp_path], capture_output=True
-    )
+    done = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True)
     assert done.returncode == 1
     assert b'pip install ".[mcp]"' in done.stderr
