@@ -124,7 +124,8 @@ impl Sim {
 
     /// Goes on from a stored story, under `edition`, which need not be the pack that it had.
     pub fn resume(past: Past, edition: Edition, options: SimOptions) -> Result<Self, PackError> {
-        let has_loose_ends = !past.state.is_lockstep && options.world.time_mode == TimeMode::Lockstep;
+        let is_from_real_time = !past.state.is_lockstep && !past.checkpoints.is_empty();
+        let has_loose_ends = is_from_real_time && options.world.time_mode == TimeMode::Lockstep;
         let world = World::open(past.state, edition.clone(), options.world.clone())?;
         let sim = Self::around(world, edition.into(), options);
         Ok(Self { journal: past.entries, checkpoints: past.checkpoints, has_loose_ends, ..sim })

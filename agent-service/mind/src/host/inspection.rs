@@ -6,7 +6,7 @@ use troupe_model::portrait::{Inquiry, Portrait};
 use troupe_model::protocol::HostToBridge;
 
 use super::{Host, guarded};
-use crate::Context;
+use crate::cycle::Context;
 
 impl Host {
     /// Offers are worked out only for a character that somebody is attending to.
