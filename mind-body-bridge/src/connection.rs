@@ -205,7 +205,7 @@ impl Connection<'_> {
             Request::Inspect(inquiry) => may(Right::ReadMinds, &inquiry.character),
             Request::EngineRequest(_) => self.bearer.may(Right::EngineRequest),
             Request::View(Viewpoint::Whole) => self.bearer.may(Right::SeeEverything),
-            Request::View(Viewpoint::Player) => Ok(()),
+            Request::View(Viewpoint::Player) | Request::History => Ok(()),
             // The core refuses these unless a `take` or a `join` was allowed first.
             Request::Release { .. }
             | Request::Direct { .. }

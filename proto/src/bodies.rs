@@ -94,7 +94,11 @@ impl Wire for WorldToBridge {
                     Err(why) => directed::Result::Refused(write_reason(why)),
                 }),
             }),
-            Self::Facts { facts, last } => Kind::Facts(Facts { facts: facts.to_proto(), last: *last }),
+            Self::Facts { facts, last } => {
+                Kind::Facts(Facts { facts: facts.to_proto(), last: *last, history: Vec::new() })
+            }
+            // An older bridge takes this for a part with no facts.
+            Self::History(events) => Kind::Facts(Facts { history: events.to_proto(), ..Facts::default() }),
             Self::Shown(shown) => Kind::Shown(to_bridge::Shown {
                 event: Some(shown.event.to_proto()),
                 removed: shown.changes.removed.to_proto(),
@@ -140,6 +144,9 @@ impl Wire for WorldToBridge {
                     directed::Result::Refused(why) => Err(read_reason("directed.refused", why)?),
                 },
             },
+            Kind::Facts(part) if !part.history.is_empty() => {
+                Self::History(field("facts.history", part.history)?)
+            }
             Kind::Facts(part) => Self::Facts { facts: field("facts.facts", part.facts)?, last: part.last },
             Kind::Shown(shown) => Self::Shown(Shown {
                 event: required("shown.event", shown.event)?,

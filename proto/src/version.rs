@@ -9,7 +9,7 @@ const VERSION_HEADER: &str = "troupe-version";
 const REVISION_HEADER: &str = "troupe-link-revision";
 
 /// Raise this when what the services send each other changes.
-const REVISION: u32 = 7;
+const REVISION: u32 = 8;
 
 /// Raise this when a service of an older revision would misread what it is sent.
 const OLDEST_REVISION: u32 = 3;

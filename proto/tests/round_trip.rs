@@ -168,7 +168,8 @@ fn host_bodies() {
         }),
         _ => BridgeToWorld::EndTurn(m.round()),
     });
-    check_link(|m| match m.below(14) {
+    check_link(|m| match m.below(15) {
+        14 => WorldToBridge::History(vec![m.event(), m.event()]),
         13 => WorldToBridge::Clock(m.tick()),
         8 => WorldToBridge::Inspected(inspected(m)),
         9 => WorldToBridge::Tempo(Tempo { percent: m.number() as u32, tick_ms: 1 + m.below(2000) as u32 }),

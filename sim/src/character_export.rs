@@ -79,7 +79,9 @@ impl Export {
 
     /// The character with all that it has learned, and without its part in that world.
     fn finish(self, now: Tick) -> Character {
-        let Character { outside, inside } = self.character;
+        let Character { mut outside, inside } = self.character;
+        // A sheet describes the picture, which stays with the pack.
+        outside.appearance.remove("sheet");
         let (facts, role) = (Vec::new(), Vec::new());
         Character {
             outside: CastSpec {

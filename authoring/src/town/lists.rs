@@ -1,5 +1,7 @@
 //! The word lists, trades, voices and happenings that a town is made from. They are in `templates/town/`.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use toml::Table;
 use troupe_model::Dice;
@@ -32,6 +34,7 @@ pub(super) struct Lists {
     pub households: Vec<Vec<Member>>,
     pub hobbies: Vec<[String; 4]>,
     pub happening: Vec<Happening>,
+    pub dress: Vec<Dress>,
 }
 
 /// A sort of place.
@@ -80,6 +83,21 @@ pub(super) struct Voice {
     pub own: Table,
 }
 
+/// How to draw the people who fit all of its conditions.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Dress {
+    pub pronoun: Option<String>,
+    /// The least.
+    pub age: usize,
+    pub trade: Option<String>,
+    pub head: bool,
+    /// Words that the person's look must have.
+    pub look: String,
+    /// For each key of an appearance, the words to pick from.
+    pub has: BTreeMap<String, String>,
+}
+
 /// A pronoun, the least and the greatest age, and what the member says of its family.
 #[derive(Deserialize)]
 pub(super) struct Member(pub String, pub usize, pub usize, pub String);
@@ -109,6 +127,7 @@ impl Lists {
             include_str!("../../templates/town/people.toml"),
             include_str!("../../templates/town/voices.toml"),
             include_str!("../../templates/town/happenings.toml"),
+            include_str!("../../templates/town/appearances.toml"),
         ];
         let tables =
             files.into_iter().flat_map(|text| text.parse::<Table>().expect("the town's lists are TOML"));

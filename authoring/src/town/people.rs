@@ -6,7 +6,7 @@ use toml::{Table, Value};
 use troupe_model::Dice;
 
 use super::census::{INN, Person, SQUARE, Ward};
-use super::lists::{Deck, Lists, filled};
+use super::lists::{Deck, Dress, Lists, filled};
 use super::tables::Text;
 
 /// One in so many spends an evening in three at the next ward's inn, which carries news between wards.
@@ -72,6 +72,27 @@ impl<'a> Biographer<'a> {
             ("in", &home.id),
         ];
         keys.extend(own.map(|(key, value)| (key.into(), value.into())));
+        keys.insert("appearance".into(), self.appearance(person, look).into());
+    }
+
+    fn appearance(&self, person: &Person<'a>, look: &str) -> Table {
+        let fits = |dress: &&Dress| {
+            dress.pronoun.as_ref().is_none_or(|pronoun| pronoun == person.pronoun)
+                && person.age >= dress.age
+                && dress
+                    .trade
+                    .as_ref()
+                    .is_none_or(|id| person.job.is_some_and(|job| job.trade.place.id == *id))
+                && (!dress.head || person.job.is_some_and(|job| job.is_head))
+                && look.contains(&dress.look)
+        };
+        // With dice of its own, a change to how people are dressed changes nothing else about them.
+        let (mut dice, mut appearance) = (self.dice.fork(&person.id, 0), Table::new());
+        for (key, words) in self.lists.dress.iter().filter(fits).flat_map(|dress| &dress.has) {
+            let words = Vec::from_iter(words.split_whitespace());
+            appearance.insert(key.clone(), words[dice.below(words.len())].into());
+        }
+        appearance
     }
 
     fn routine(&mut self, ward: &Ward<'a>, person: &Person<'a>, rambles_to: Option<&str>) -> Table {

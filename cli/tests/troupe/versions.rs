@@ -12,7 +12,7 @@ use troupe_proto::{Batched, v1};
 
 use crate::harness::{Folder, World, assert_has, client, soon};
 
-const OURS: &str = concat!("Troupe ", env!("CARGO_PKG_VERSION"), " (link revision 7)");
+const OURS: &str = concat!("Troupe ", env!("CARGO_PKG_VERSION"), " (link revision 8)");
 const RELEASE: &str = "Troupe 0.1.0 (link revision 1)";
 
 /// A call as the release makes it, with no version in its headers.

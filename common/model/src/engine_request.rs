@@ -77,4 +77,6 @@ pub struct Addition {
     pub body: Option<Name>,
     pub icon: Option<String>,
     pub colour: Option<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub appearance: BTreeMap<Name, String>,
 }

@@ -15,6 +15,7 @@ mod direction;
 mod engine_request;
 mod event;
 pub mod headway;
+pub mod interest;
 mod lease;
 mod mood;
 mod offers;

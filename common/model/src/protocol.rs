@@ -175,6 +175,8 @@ pub enum WorldToBridge {
         ticket: u64,
         result: Result<Position, String>,
     },
+    /// Some of the story's [history](crate::interest::History), the oldest first. It comes before the facts.
+    History(Vec<Arc<Event>>),
     /// Part of the state. After the `last`, each change comes as [`Self::Shown`].
     Facts {
         facts: Vec<Fact>,

@@ -89,6 +89,7 @@ pub enum Request {
     EngineRequest(EngineRequest),
     Inspect(Inquiry),
     View(Viewpoint),
+    History,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -98,6 +99,8 @@ pub enum BridgeToRenderer {
         tick_ms: u32,
         start: Id,
         viewpoint: Viewpoint,
+        /// A short digest, from which the story's seed cannot be worked out.
+        seed: u16,
     },
     /// Whole. It is cut into parts on its way out.
     Snapshot {
@@ -143,6 +146,12 @@ pub enum BridgeToRenderer {
         number: u32,
         portrait: Box<Portrait>,
     },
+    Time(Time),
+    /// Whole. It is cut into parts on its way out.
+    History {
+        number: u32,
+        performs: Vec<Perform>,
+    },
 }
 
 impl BridgeToRenderer {
@@ -157,6 +166,7 @@ impl BridgeToRenderer {
                 | Self::Paused(_)
                 | Self::Tempo(_)
                 | Self::Timeline(_)
+                | Self::Time(_)
         )
     }
 
@@ -172,6 +182,15 @@ pub struct Warning {
     pub id: String,
 }
 
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Time {
+    pub tick: Tick,
+    pub day: u32,
+    /// Since midnight. `None` in a world without a clock.
+    pub minute: Option<u16>,
+    pub part: &'static str,
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Entity {
     pub id: Id,
@@ -184,6 +203,7 @@ pub struct Entity {
     pub classes: Vec<Name>,
     pub facts: Vec<String>,
     pub exits: BTreeMap<Name, Id>,
+    pub doors: BTreeMap<Name, Id>,
     pub icon: String,
     pub colour: String,
     pub picture: String,
@@ -198,6 +218,7 @@ pub struct Bearing {
     /// In per cent.
     pub face: Params,
     pub params: Params,
+    pub appearance: BTreeMap<Name, Name>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -218,6 +239,10 @@ pub struct Perform {
     pub source: Name,
     pub reason: String,
     pub trace: Trace,
+    pub interest: u8,
+    pub headline: String,
+    pub to: Id,
+    pub about: Vec<Id>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -240,10 +265,22 @@ pub mod appearance {
     pub const CLASS: &str = "$class";
     /// `(Id, Param, Number)`.
     pub const BUILD: &str = "$build";
+    /// `(Id, Key, Text)`, for each key of a character's `[appearance]`.
+    pub const FEATURE: &str = "$feature";
     /// `(Name, Base64)`, both as text.
     pub const PICTURE: &str = "$picture";
     /// `(Place)`.
     pub const START: &str = "$start";
+}
+
+/// The facts by which a world tells a bridge the time. No rule or mind sees them.
+pub mod clock {
+    /// `(Tick)`. Only a whole scene has this.
+    pub const NOW: &str = "$now";
+    /// `(Part, Ticks)`, for each part of the day.
+    pub const LASTS: &str = "$lasts";
+    /// `(Part, Tick)`, for the present part.
+    pub const ENDS: &str = "$ends";
 }
 
 /// The facts by which a world tells a bridge what players know. No rule or mind sees them.

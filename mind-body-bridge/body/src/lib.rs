@@ -4,6 +4,7 @@
 //! sensor data amount to. A [`Bridge`] takes commands from hosts, hands acts to the world, shows the
 //! story to renderers, and gives each command exactly one outcome.
 
+mod account;
 mod body;
 mod bridge;
 mod clock;
@@ -13,6 +14,7 @@ mod perform;
 mod player_view;
 mod renderers;
 mod scene;
+mod time_of_day;
 
 pub use body::{Bodies, Body, Motion};
 pub use bridge::{Bridge, BridgeOutput, InquiryError, RendererInput, RequestId};

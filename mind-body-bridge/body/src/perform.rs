@@ -118,7 +118,8 @@ impl Body {
             .iter()
             .map(|(expression, by)| (expression.clone(), swayed(by, &mood).clamp(0, 100)))
             .collect();
-        Bearing { body: name.clone(), shape: self.shape.clone().unwrap_or(name.clone()), mood, face, params }
+        let shape = self.shape.clone().unwrap_or(name.clone());
+        Bearing { body: name.clone(), shape, mood, face, params, ..Bearing::default() }
     }
 
     /// An act that it does not map is one instruction of the act's own name.

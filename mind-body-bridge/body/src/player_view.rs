@@ -6,9 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use troupe_language::{mentions, plain_words};
+use troupe_model::interest::History;
 use troupe_model::render::{Bearing, BridgeToRenderer, Entity, Instruction, Perform};
-use troupe_model::{Event, Id, Mood};
+use troupe_model::{Event, Id, Mood, Trace};
 
+use crate::account::headline;
 use crate::scene::{PlayerKnowledge, Scene};
 
 /// What one renderer with a player's view has been sent.
@@ -20,6 +22,8 @@ pub(crate) struct PlayerView {
     incomplete: BTreeSet<Id>,
     /// The last performance that was sent of each person.
     performances: BTreeMap<Id, Perform>,
+    /// It starts with the seat, because somebody else may have played under the same name before.
+    pub history: History<Perform>,
 }
 
 /// What one player knows at one moment.
@@ -49,8 +53,9 @@ impl PlayerView {
         self.incomplete.clear();
         let mut sent = BTreeMap::new();
         for whole in visited.difference(perceived).filter_map(|id| context.entities.get(id)) {
-            // Its facts and exits may have changed in the player's absence.
-            let place = Entity { facts: Vec::new(), exits: BTreeMap::new(), ..(**whole).clone() };
+            // Its facts, exits and doors may have changed in the player's absence.
+            let (facts, exits, doors) = Default::default();
+            let place = Entity { facts, exits, doors, ..(**whole).clone() };
             sent.insert(whole.id.clone(), Arc::new(place));
         }
         for whole in perceived.iter().filter_map(|id| context.entities.get(id)) {
@@ -97,6 +102,7 @@ impl PlayerView {
             at: if context.knows(&whole.spot) { whole.at } else { (0, 0) },
             facts: context.scene.listed_facts(&whole.id, |id| context.knows(id)),
             exits: whole.exits.iter().map(|(way, to)| (way.clone(), known(to))).collect(),
+            doors: whole.doors.clone().into_iter().filter(|(_, door)| context.knows(door)).collect(),
             ..whole.clone()
         };
         if entity != *whole {
@@ -107,20 +113,24 @@ impl PlayerView {
         Arc::new(Entity { bearing, ..entity })
     }
 
-    /// `read` is what the player read of it, if they have just witnessed it. Empty stands for its own text.
+    /// `witnessed` is its event and what the player read of that, if they have just witnessed it. Empty text stands
+    /// for the event's own.
     pub fn perform(
         &mut self,
         context: &PlayerContext<'_>,
         whole: Perform,
-        read: Option<&str>,
+        witnessed: Option<(&Event, &str)>,
     ) -> Option<Perform> {
         if let Some(earlier) = self.performances.get(&whole.character).filter(|sent| sent.id == whole.id) {
             return Some(Perform { elapsed_ms: whole.elapsed_ms, drive: whole.drive, ..earlier.clone() });
         }
         // Nobody witnesses an attempt, but its driver must be sent it.
-        let read = read.or(whole.drive.then_some(""))?;
+        let read = witnessed.map(|(_, read)| read).or(whole.drive.then_some(""))?;
         let text = if read.is_empty() { whole.text.clone() } else { read.into() };
-        let perform = context.account(whole, text);
+        let perform = context.account(whole, text, witnessed.map(|(event, _)| event));
+        let (instructions, duration_ms, drive) = Default::default();
+        let past = Perform { instructions, duration_ms, drive, trace: Trace::default(), ..perform.clone() };
+        self.history.record(past.interest, &past);
         self.performances.insert(perform.character.clone(), perform.clone());
         Some(perform)
     }
@@ -140,7 +150,7 @@ impl PlayerContext<'_> {
     }
 
     /// A performance as the player witnessed it, with `text` for what they read.
-    fn account(&self, whole: Perform, text: String) -> Perform {
+    fn account(&self, whole: Perform, text: String, event: Option<&Event>) -> Perform {
         let was_known = |id: &Id| self.knows(id) || self.shift.vanished.contains(id);
         let known = |id: Id| if was_known(&id) { id } else { Id::default() };
         let argument = |term: String| {
@@ -148,12 +158,15 @@ impl PlayerContext<'_> {
             if atoms.all(|atom| was_known(&atom.into())) { term } else { String::new() }
         };
         let words_read = plain_words(&text);
+        // An act can have words that a bystander is not told, as a whisper does.
+        let is_heard = |said: &str| {
+            let words = plain_words(said).join(" ");
+            words.is_empty() || mentions(&words_read, &words)
+        };
         let instruction = |whole: Instruction| {
-            // An act can have words that a bystander is not told, as a whisper does.
-            let words = plain_words(&whole.text).join(" ");
             let (text, line) = match whole.name.as_str() {
                 "text" => (text.clone(), whole.line),
-                _ if words.is_empty() || mentions(&words_read, &words) => (whole.text, whole.line),
+                _ if is_heard(&whole.text) => (whole.text, whole.line),
                 _ => Default::default(),
             };
             Instruction { target: known(whole.target), text, line, mood: Mood::default(), ..whole }
@@ -162,7 +175,16 @@ impl PlayerContext<'_> {
             self.knowledge.perceived.contains(&whole.place) || self.shift.vanished.contains(&whole.place);
         let here = self.player.and_then(|player| self.scene.place_of(player)).cloned().unwrap_or_default();
         let is_outward = [Event::PLAYER, Event::WORLD].contains(&whole.source);
+        // Whom words address is part of their meaning.
+        let is_aim_plain = event
+            .is_some_and(|event| event.target.is_some() || event.words().is_none_or(|words| is_heard(words)));
+        let interest = event.map_or(0, Event::outward_interest);
+        let is_seen_argument = |id: &Id| was_known(id) && whole.args.iter().any(|arg| arg == id.as_str());
         Perform {
+            interest,
+            headline: headline(interest, &text),
+            to: if is_aim_plain { known(whole.to) } else { Id::default() },
+            about: whole.about.into_iter().filter(is_seen_argument).collect(),
             character: known(whole.character),
             place: if is_here { whole.place } else { known(here) },
             args: whole.args.into_iter().map(argument).collect(),

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use troupe_language::capitalised;
 use troupe_logic::{Bindings, Fact, Facts, Knowledge, Name, Query, Term};
 use troupe_model::render::perception::{PERCEIVES, VISITED};
-use troupe_model::render::{Entity, Params, appearance};
-use troupe_model::{Changes, Definitions, Id, Mood};
+use troupe_model::render::{Bearing, Entity, Params, appearance, clock};
+use troupe_model::{Changes, Definitions, Id, Mood, Tick};
 
 use crate::{Bodies, Body};
 
@@ -152,6 +152,27 @@ impl Scene {
         capitalised(self.facts.value("called", id).and_then(Term::as_text).unwrap_or(id))
     }
 
+    /// The tick at which the world sent it.
+    pub fn fetched_at(&self) -> Option<Tick> {
+        Some(Tick(self.facts.all(clock::NOW, 1).first()?.args()[0].as_int()?.try_into().ok()?))
+    }
+
+    /// The door in each way out of `place`, but for hidden ones.
+    fn doors(&self, place: &Id) -> BTreeMap<Name, Id> {
+        let doors = self.facts.with_first("door", 3, &place.into()).iter();
+        let doors = doors.filter(|fact| !self.facts.has("hidden", &fact.args()[2..]));
+        doors
+            .filter_map(|fact| Some((fact.args()[1].as_atom()?.clone(), fact.args()[2].as_atom()?.clone())))
+            .collect()
+    }
+
+    fn features(&self, person: &Id) -> BTreeMap<Name, Name> {
+        let features = self.facts.with_first(appearance::FEATURE, 3, &person.into()).iter();
+        features
+            .filter_map(|fact| Some((fact.args()[1].as_atom()?.clone(), fact.args()[2].as_text()?.clone())))
+            .collect()
+    }
+
     pub fn picture(&self, name: &str) -> Option<&Name> {
         self.facts.with_first(appearance::PICTURE, 2, &Term::text(name)).first()?.args()[1].as_text()
     }
@@ -165,6 +186,10 @@ impl Scene {
 impl<'a> SceneContext<'a> {
     pub fn is_a(&self, id: &Id, class: &str) -> bool {
         Knowledge::new(&self.definitions.theory, &self.scene.facts).is_a(id, class)
+    }
+
+    pub fn is_person_or_thing(&self, id: &Id) -> bool {
+        self.scene.facts.value("kind", id).is_some() && !self.is_a(id, "place") && !self.is_a(id, "spot")
     }
 
     pub fn body(&self, person: &Id) -> (Name, &'a Body) {
@@ -220,6 +245,7 @@ impl<'a> SceneContext<'a> {
                     Some((exit.get("Way")?.as_atom()?.clone(), exit.get("To")?.as_atom()?.clone()))
                 })
                 .collect(),
+            doors: scene.doors(id),
             icon: shown("icon"),
             colour: shown("colour"),
             picture: Some(shown("picture"))
@@ -234,7 +260,8 @@ impl<'a> SceneContext<'a> {
                         Some((fact.args()[1].as_atom()?.clone(), fact.args()[2].as_int()?.try_into().ok()?))
                     })
                     .collect();
-                body.bearing(&name, mood.cloned().unwrap_or_default(), &build)
+                let bearing = body.bearing(&name, mood.cloned().unwrap_or_default(), &build);
+                Bearing { appearance: scene.features(id), ..bearing }
             }),
             classes,
         })

@@ -39,6 +39,7 @@ impl Script<'_> {
             tick_ms: 1000,
             start: PLACE.into(),
             viewpoint: Default::default(),
+            seed: 0,
         };
         [self.write(&welcome), self.snapshot(0)].concat()
     }

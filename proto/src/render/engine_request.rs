@@ -91,6 +91,7 @@ impl Wire for Addition {
             body: name(&self.body),
             icon: text(&self.icon),
             colour: text(&self.colour),
+            appearance: self.appearance.iter().map(|(key, value)| (key.to_proto(), value.clone())).collect(),
         }
     }
 
@@ -111,6 +112,10 @@ impl Wire for Addition {
             body: field("body", given(addition.body))?,
             icon: given(id("icon", addition.icon)?),
             colour: given(id("colour", addition.colour)?),
+            appearance: few("appearance", Vec::from_iter(addition.appearance))?
+                .into_iter()
+                .map(|(key, value)| Ok((field("appearance", key)?, id("appearance", value)?)))
+                .collect::<Result<_, WireError>>()?,
         })
     }
 }

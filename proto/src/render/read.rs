@@ -133,6 +133,7 @@ pub(super) fn read_request(kind: from::request::Kind) -> Result<Request, WireErr
             secret: secret("join.secret", join.secret)?,
         },
         Kind::View(name) => Request::View(viewpoint(&name)?),
+        Kind::History(_) => Request::History,
         Kind::Line(line) => Request::Line { player: field("line.player", line.player)?, text: line.text },
         Kind::ListChoices(list) => {
             Request::ListChoices { player: field("list_choices.player", list.player)? }

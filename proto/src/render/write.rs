@@ -69,13 +69,14 @@ pub fn write(message: &BridgeToRenderer, limit: usize) -> Vec<v1::BridgeToRender
                 |choices| Kind::Choices(to::Choices { number: *number, player: player.to_proto(), choices });
             runs(choices.iter().map(Wire::to_proto), limit - MAX_NAME_BYTES).into_iter().map(part).collect()
         }
-        M::Welcome { moods, tick_ms, start, viewpoint } => {
+        M::Welcome { moods, tick_ms, start, viewpoint, seed } => {
             vec![Kind::Welcome(to::Welcome {
                 protocol: PROTOCOL,
                 moods: moods.to_proto(),
                 tick_ms: *tick_ms,
                 start: start.to_proto(),
                 view: if *viewpoint == Viewpoint::Player { "player" } else { "whole" }.into(),
+                seed: format!("{seed:04x}"),
             })]
         }
         M::Perform(perform) => vec![Kind::Perform(write_perform(perform))],
@@ -106,6 +107,16 @@ pub fn write(message: &BridgeToRenderer, limit: usize) -> Vec<v1::BridgeToRender
         &M::Paused(paused) => vec![Kind::Paused(to::Paused { paused })],
         M::Tempo(tempo) => vec![Kind::Tempo(tempo.to_proto())],
         M::Timeline(timeline) => vec![Kind::Timeline(timeline.to_proto())],
+        M::Time(time) => vec![Kind::Time(to::Time {
+            tick: time.tick.0,
+            day: time.day,
+            minute: time.minute.map_or(-1, i32::from),
+            part: time.part.into(),
+        })],
+        M::History { number, performs } => {
+            let part = |performs| Kind::History(to::History { number: *number, performs });
+            runs(performs.iter().map(write_perform), limit).into_iter().map(part).collect()
+        }
         M::Inspected { number, portrait } => {
             vec![Kind::Inspected(to::Portrayal { number: *number, json: portrait.to_proto().json })]
         }
@@ -140,6 +151,7 @@ fn write_entity(entity: &Entity) -> v1::Entity {
             .map(|(name, per_cent)| (name.to_proto(), f64::from(*per_cent) / 100.0))
             .collect(),
         params: bearing.params.to_proto(),
+        appearance: write_names(&bearing.appearance).into_iter().collect(),
     };
     v1::Entity {
         id: entity.id.to_proto(),
@@ -153,6 +165,7 @@ fn write_entity(entity: &Entity) -> v1::Entity {
         classes: entity.classes.to_proto(),
         facts: runs(entity.facts.iter().filter(|fact| fact.len() <= 1024).cloned(), 4096).swap_remove(0),
         exits: runs(write_names(&entity.exits).into_iter(), 4096).swap_remove(0).into_iter().collect(),
+        doors: runs(write_names(&entity.doors).into_iter(), 2048).swap_remove(0).into_iter().collect(),
         icon: clipped(&entity.icon, MAX_NAME_BYTES),
         colour: entity.colour.clone(),
         picture: entity.picture.clone(),
@@ -189,5 +202,9 @@ fn write_perform(perform: &Perform) -> v1::Perform {
         reason: clipped(&perform.reason, 1024),
         traceparent: perform.trace.parent().into(),
         tracestate: perform.trace.state().into(),
+        interest: perform.interest.into(),
+        headline: perform.headline.clone(),
+        to: perform.to.to_proto(),
+        about: perform.about.to_proto(),
     }
 }

@@ -13,6 +13,7 @@ mod dry_run;
 mod engines;
 mod ensemble;
 mod favours;
+mod following;
 mod forks;
 mod golden;
 mod grounded;

@@ -43,6 +43,17 @@ fn check<'a>(cases: impl IntoIterator<Item = (Code, &'a str, &'a str)>) {
 }
 
 #[test]
+fn an_appearance_has_only_its_own_keys_and_words() {
+    check([
+        (Code::UnknownName, "cast.nan.appearance.hat = »'bonet'", "did you mean \"bonnet\""),
+        (Code::UnknownName, "cast.nan.appearance.skin = »'#12345'", "six hex digits"),
+        (Code::UnknownName, "cast.nan.appearance.wears = »'tie spats'", "muffler"),
+        (Code::UnknownName, "cast.nan.appearance.sheet = »'0x3'", "columns and rows"),
+        (Code::UnknownName, "cast.nan.appearance.»glases = 'round'", "glasses"),
+    ]);
+}
+
+#[test]
 fn each_code_has_a_place_and_a_way_out() {
     check([
         (Code::Toml, "intro = »hello", "quotes"),

@@ -98,6 +98,7 @@ impl Amendments {
                 look,
                 icon,
                 colour,
+                appearance: new.appearance.clone(),
                 role,
                 body,
                 pronoun: model.pronoun,

@@ -7,12 +7,15 @@ use serde::{Deserialize, Serialize};
 use troupe_language::ParserContext;
 use troupe_logic::{Fact, Name, Term};
 use troupe_model::operator::Intervention;
+use troupe_model::render::clock;
 use troupe_model::render::perception::PERCEIVES;
 use troupe_model::{
     Changes, EngineRequest, Epoch, Event, HostId, Id, OwnCommand, Position, Question, Receipt, SeatHolder,
     Seed, Shown, Sight, Tick, Verdict, Witnessed, is_default,
 };
 
+use crate::rules::timers::TIMER;
+use crate::spec::DaySpec;
 use crate::state::Slot;
 use crate::{Edition, Home, Script, State};
 
@@ -170,6 +173,16 @@ impl Entry {
     }
 }
 
+/// What a bridge is shown of one of the world's facts. Of the world's private facts, it has a use only for the clock's timers.
+pub(crate) fn shown_fact(fact: &Fact) -> Option<Fact> {
+    match fact.term().parts() {
+        (TIMER, [due, Term::Atom(action), _]) => {
+            Some(Fact::new(clock::ENDS, [Term::atom(DaySpec::part_ended_by(action)?.name()), due.clone()]))
+        }
+        (name, _) => (!name.starts_with('$')).then(|| fact.clone()),
+    }
+}
+
 impl EventRecord {
     /// What `player` read of it, if anything. The audience and the tellings are sorted by id.
     pub fn told_to(&self, player: &Id) -> Option<&str> {
@@ -184,8 +197,7 @@ impl EventRecord {
 
     /// What a bridge is shown of it, if anything. `state` says who is a player.
     pub fn shown(&self, state: &State) -> Vec<Shown> {
-        let public =
-            |facts: &[Fact]| facts.iter().filter(|fact| !fact.name().starts_with('$')).cloned().collect();
+        let public = |facts: &[Fact]| facts.iter().filter_map(shown_fact).collect();
         let mut changes =
             Changes { removed: public(&self.changes.removed), added: public(&self.changes.added) };
         for sight in &self.sights {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use troupe_language::ParserContext;
 use troupe_logic::{Facts, Name, Term};
+use troupe_model::interest::History;
 use troupe_model::operator::Intervention;
 use troupe_model::{
     DirectionStatus, EngineRequest, Epoch, Event, Id, Position, Question, Receipt, SeatHolder, Seed, Sight,
@@ -66,6 +67,9 @@ pub struct State {
     /// Rises with each change that choices rest on. It is not stored.
     #[serde(skip)]
     pub(crate) revision: u64,
+    /// For renderers that come late. It is not stored.
+    #[serde(skip)]
+    pub(crate) history: History<Arc<Event>>,
 }
 
 /// A story as an engine saved it, to go back to.
@@ -200,6 +204,7 @@ impl State {
             Record::Event(record) => {
                 self.seq = self.seq.max(record.event.seq);
                 self.change(&record.changes);
+                self.history.record(record.event.interest(), &record.event);
                 self.open_lines.apply(&record.event);
                 self.record_line(&record.event);
                 self.record_talk(&record.event);
@@ -245,6 +250,7 @@ impl State {
                             ..
                         } = (**slot).clone();
                         self.recent.clear();
+                        self.history = History::default();
                     }
                     _ => {}
                 }

@@ -8,8 +8,21 @@ use troupe_model::Id;
 use troupe_world::{Entry, EventRecord, State};
 
 /// The fields that hold prose or vocabulary, in which a word may happen to be an id.
-const NOT_IDS: [&str; 11] =
-    ["text", "refusal", "name", "look", "classes", "kind", "act", "wanted", "body", "shape", "manner"];
+const NOT_IDS: [&str; 13] = [
+    "text",
+    "headline",
+    "refusal",
+    "name",
+    "look",
+    "appearance",
+    "classes",
+    "kind",
+    "act",
+    "wanted",
+    "body",
+    "shape",
+    "manner",
+];
 
 #[derive(Default)]
 pub struct Oracle {
@@ -109,7 +122,7 @@ impl Oracle {
             "told" if self.unwitnessed.contains(text(&body["text"])) => {
                 self.leaks.push(format!("event: {body}"))
             }
-            "told" | "welcome" | "cancel" | "answer" => {}
+            "told" | "welcome" | "cancel" | "answer" | "time" => {}
             _ => self.leaks.push(format!("message: {message}")),
         }
     }
@@ -159,6 +172,7 @@ impl Oracle {
         self.performances += 1;
         let read = self.witnessed.remove(text(&perform["id"])).map(|read| read.to_lowercase());
         let said = items(&perform["instructions"]).iter().chain([perform]).map(|part| text(&part["text"]));
+        let said = said.chain([text(&perform["headline"])]);
         let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
         if !read.is_some_and(|read| said.map(letters).all(|words| letters(&read).contains(&words))) {
             self.leaks.push(format!("event: {perform}"));

@@ -1,5 +1,6 @@
 //! The bridge's clients: directors, renderers and engines.
 
+use troupe_logic::Fact;
 use troupe_model::protocol::{
     BridgeToDirector, BridgeToHost, BridgeToWorld, CloseReason, DirectorToBridge, LinkId,
 };
@@ -8,7 +9,7 @@ use troupe_model::{EngineRequest, Id, Shown, Tempo};
 
 use super::{Bridge, RequestId};
 use crate::renderers::Release;
-use crate::scene::{SceneContext, SceneState};
+use crate::scene::{Scene, SceneContext, SceneState};
 
 /// The most requests that one engine may have waiting for the world.
 const MAX_UNANSWERED: usize = 256;
@@ -50,6 +51,23 @@ impl Bridge {
     pub fn resynchronise(&mut self, link: LinkId) {
         self.renderers.resynchronise(Some(link));
         self.welcome_waiting();
+    }
+
+    /// The error is a refusal.
+    pub(super) fn tell_history(&mut self, id: RequestId) -> Result<(), String> {
+        let view = view!(self).ok_or("The scene is about to change. Ask again after the next snapshot.")?;
+        self.renderers.tell_history(view, id.renderer, id.number);
+        Ok(())
+    }
+
+    pub(super) fn load_scene(&mut self, facts: Vec<Fact>, last: bool) {
+        self.scene.load(facts, last);
+        let Some(tick) = self.scene.current().and_then(Scene::fetched_at) else { return };
+        self.renderers.tick = tick;
+        // The world sends its clock only to a bridge that has reported one, which a bridge with no bodies has not.
+        if self.reached.is_none() && !self.is_lockstep() && !self.is_replay {
+            self.reach(Some(tick));
+        }
     }
 
     /// Passes an engine's request on to the world. The error is a refusal.
@@ -123,7 +141,7 @@ impl Bridge {
         if let Some((view, (info, _))) = view!(self).zip(self.world.as_ref()) {
             self.directors.welcome(view.scene, info);
             let was_waiting = self.renderers.has_waiting_driver();
-            self.renderers.welcome_waiting(view, info.time_mode, self.clock.story_ms());
+            self.renderers.welcome_waiting(view, info, self.clock.story_ms());
             if was_waiting {
                 self.retry_early();
             }
@@ -132,6 +150,7 @@ impl Bridge {
             && !(self.directors.is_empty() && self.renderers.is_empty())
         {
             self.scene = SceneState::Loading(Vec::new());
+            self.renderers.history = Default::default();
             self.output.to_world.push(BridgeToWorld::Spectate);
         }
     }

@@ -154,7 +154,10 @@ impl Bridge {
                 self.reach(lease.tick);
                 self.embody(lease);
             }
-            WorldToBridge::Clock(tick) => self.reach(Some(tick)),
+            WorldToBridge::Clock(tick) => {
+                self.renderers.tick = tick;
+                self.reach(Some(tick));
+            }
             WorldToBridge::Revoke(character) => self.disembody(&character),
             WorldToBridge::Embody { character, body } => {
                 if let Some(embodiment) = self.embodiments.get_mut(&character) {
@@ -190,7 +193,12 @@ impl Bridge {
             }
             // The shell checks tokens.
             WorldToBridge::Revoked(_) => {}
-            WorldToBridge::Facts { facts, last } => self.scene.load(facts, last),
+            WorldToBridge::History(events) => {
+                for event in &events {
+                    self.renderers.history.record(event.interest(), event);
+                }
+            }
+            WorldToBridge::Facts { facts, last } => self.load_scene(facts, last),
             WorldToBridge::Shown(shown) => self.show(&shown),
         }
         self.welcome_waiting();
@@ -285,6 +293,7 @@ impl Bridge {
     }
 
     fn open_turn(&mut self, round: Round) {
+        self.renderers.tick = round.tick;
         self.finish_until(round.tick.0 * Tick::MS);
         let awaited: BTreeSet<HostId> =
             self.embodiments.values().map(|embodiment| embodiment.lease.host).collect();

@@ -96,18 +96,23 @@ fn for_player(
 ) -> Option<BridgeToRenderer> {
     use BridgeToRenderer as M;
     match message {
-        M::Welcome { moods, tick_ms, viewpoint, .. } => {
-            Some(M::Welcome { moods, tick_ms, start: Id::default(), viewpoint })
+        M::Welcome { moods, tick_ms, viewpoint, seed, .. } => {
+            Some(M::Welcome { moods, tick_ms, start: Id::default(), viewpoint, seed })
         }
         M::Snapshot { paused, .. } => Some(M::Snapshot { entities: view.snapshot(context), paused }),
         M::Perform(whole) => {
-            let read = shown.zip(context.player).and_then(|(shown, player)| shown.readers.get(player));
-            view.perform(context, *whole, read.map(String::as_str)).map(|perform| M::Perform(perform.into()))
+            let witnessed = shown
+                .zip(context.player)
+                .and_then(|(shown, player)| Some((&*shown.event, shown.readers.get(player)?.as_str())));
+            view.perform(context, *whole, witnessed).map(|perform| M::Perform(perform.into()))
         }
         M::Cancel { ref id, .. } => view.is_watching(id).then_some(message),
         // The view makes its own updates. The others are for a director.
         M::Update { .. } | M::Offers { .. } | M::GaveUp { .. } | M::Inspected { .. } => None,
-        M::Warning(_)
+        // The history is already the view's own.
+        M::History { .. }
+        | M::Time(_)
+        | M::Warning(_)
         | M::Answer { .. }
         | M::Told { .. }
         | M::Choices { .. }

@@ -9,14 +9,19 @@ use std::sync::Arc;
 
 pub(crate) use performance::Release;
 use troupe_logic::{Fact, Name};
+use troupe_model::interest::History;
 use troupe_model::protocol::LinkId;
-use troupe_model::render::{BridgeToRenderer, Entity, Hello, Report, Viewpoint, appearance};
+use troupe_model::render::{BridgeToRenderer, Entity, Hello, Perform, Report, Time, Viewpoint, appearance};
 use troupe_model::text::clean;
-use troupe_model::{Id, Mood, Percept, Position, Shown, Tempo, TimeMode, Timeline};
+use troupe_model::{
+    Event, Id, Mood, Percept, Position, Shown, Tempo, Tick, TimeMode, Timeline, WorldInfo, digest,
+};
 
+use crate::account::account;
 use crate::percept::{Senses, Tracks};
 use crate::player_view::PlayerView;
 use crate::scene::{SceneContext, perception};
+use crate::time_of_day::time_of_day;
 
 /// Times here are story time: the wall clock's milliseconds, less those spent paused.
 #[derive(Clone, Default)]
@@ -34,6 +39,11 @@ pub(crate) struct Renderers {
     /// The latest tempo and timeline that the world has sent.
     pub tempo: Option<Tempo>,
     pub timeline: Option<Timeline>,
+    /// The world's present tick.
+    pub tick: Tick,
+    /// The time that renderers were last told.
+    time: Time,
+    pub history: History<Arc<Event>>,
     /// 0 in lockstep, where nobody drives.
     tick_ms: u32,
     pub output: Output,
@@ -140,9 +150,10 @@ impl Renderers {
         renderers.any(|renderer| renderer.sync != SyncState::Current && !renderer.hello.drives.is_empty())
     }
 
-    /// Welcomes the renderers that are waiting, and sends the snapshots that are owed.
-    pub fn welcome_waiting(&mut self, view: SceneContext<'_>, time_mode: TimeMode, now: u64) {
-        self.tick_ms = if let TimeMode::RealTime { tick_ms } = time_mode { tick_ms } else { 0 };
+    /// Welcomes the renderers that are waiting, and sends the snapshots and the time that are owed.
+    pub fn welcome_waiting(&mut self, view: SceneContext<'_>, info: &WorldInfo, now: u64) {
+        self.tick_ms = if let TimeMode::RealTime { tick_ms } = info.time_mode { tick_ms } else { 0 };
+        self.tell_time(view);
         let waiting = self.links.iter().filter(|(_, renderer)| renderer.sync != SyncState::Current);
         for link in waiting.map(|(link, _)| *link).collect::<Vec<_>>() {
             if self.entities.is_empty() {
@@ -166,6 +177,7 @@ impl Renderers {
                 tick_ms: self.tick_ms,
                 start,
                 viewpoint: renderer.hello.viewpoint,
+                seed: digest(&[b"renderers", &info.seed.0.to_le_bytes()]) as u16,
             });
             let snapshot = BridgeToRenderer::Snapshot {
                 entities: self.entities.values().cloned().collect(),
@@ -180,6 +192,7 @@ impl Renderers {
                     .into_iter()
                     .chain([snapshot])
                     .chain(time)
+                    .chain([BridgeToRenderer::Time(self.time)])
                     .chain(under_way)
                     .map(|message| (link, message)),
             );
@@ -187,6 +200,31 @@ impl Renderers {
                 self.warn_of_undriven(link, view);
             }
         }
+    }
+
+    fn tell_time(&mut self, view: SceneContext<'_>) {
+        if self.links.is_empty() {
+            return;
+        }
+        let time = time_of_day(&view.scene.facts, self.timeline.map_or(self.tick, |timeline| timeline.tick));
+        let earlier = std::mem::replace(&mut self.time, time);
+        if time != (Time { tick: time.tick, ..earlier }) {
+            self.tell_all(BridgeToRenderer::Time(time));
+        }
+    }
+
+    /// Sends the recent past, as the renderer's view and token allow.
+    pub fn tell_history(&mut self, view: SceneContext<'_>, link: LinkId, number: u32) {
+        let Some(renderer) = self.links.get(&link) else { return };
+        let allowed = |event: &Arc<Event>| match account(view, event) {
+            whole if renderer.hello.reads_mind_of(&whole.character) => whole,
+            whole => Perform { reason: String::new(), ..whole },
+        };
+        let performs = match &renderer.player_view {
+            Some(player_view) => player_view.history.items(),
+            None => self.history.items().iter().map(allowed).collect(),
+        };
+        self.tell(link, BridgeToRenderer::History { number, performs });
     }
 
     fn warn_of_undriven(&mut self, link: LinkId, view: SceneContext<'_>) {
@@ -232,6 +270,8 @@ impl Renderers {
     /// Shows an event, after its changes are made. `is_ours` is true if a body on this bridge awaits it.
     pub fn show(&mut self, view: SceneContext<'_>, shown: &Shown, is_ours: bool, now: u64) {
         let event = &shown.event;
+        self.history.record(event.interest(), event);
+        self.tick = self.tick.max(event.tick);
         if let Some(actor) = event.actor.as_ref().filter(|_| !event.mood.is_empty()) {
             self.moods.insert(actor.clone(), event.mood.clone());
         }

@@ -8,6 +8,7 @@ use troupe_model::render::{BridgeToRenderer, Perform};
 use troupe_model::{Id, Position, Shown, Tick};
 
 use super::{Renderer, Renderers, SyncState};
+use crate::account::account;
 use crate::perform::InstructionPlan;
 use crate::scene::SceneContext;
 
@@ -70,21 +71,7 @@ impl Performance {
 impl Renderers {
     pub(super) fn begin(&mut self, view: SceneContext<'_>, shown: &Shown, is_ours: bool, now: u64) {
         let event = &shown.event;
-        let mut perform = Perform {
-            id: event.position.to_string(),
-            character: event.actor.clone().unwrap_or_default(),
-            place: event.place.clone(),
-            tick: event.tick,
-            act: event.act.clone(),
-            args: event.ids(),
-            text: event.text.clone(),
-            attempt: event.is_attempt(),
-            manner: event.manner.clone(),
-            source: event.source.clone(),
-            reason: event.reason.clone(),
-            trace: event.trace.clone(),
-            ..Perform::default()
-        };
+        let mut perform = Perform { trace: event.trace.clone(), ..account(view, event) };
         let actor =
             event.actor.as_ref().and_then(|actor| Some((actor, self.entities.get(actor)?.bearing.clone()?)));
         let actor = actor.filter(|_| event.is_story() || perform.attempt);

@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 
 use troupe_diagnostics::{Code, KeyPath, Mistakes, Short};
+use troupe_language::listed;
 use troupe_logic::{Fact, Name, Term};
-use troupe_model::render::appearance;
+use troupe_model::render::{appearance, clock};
 
 use super::prose;
 use crate::Edition;
-use crate::spec::{Passage, WorldSpec};
+use crate::spec::appearance::{FEATURES, Form, is_colour};
+use crate::spec::{DaySpec, Passage, WorldSpec};
 
 const MAX_BUILD_PARAMS: usize = 32;
 
@@ -53,19 +55,19 @@ impl WorldSpec {
     }
 
     pub(super) fn check_looks(&self, mistakes: &mut Mistakes) {
-        let is_hex = |colour: &str| {
-            colour
-                .strip_prefix('#')
-                .is_some_and(|hex| hex.len() == 6 && hex.chars().all(|c| c.is_ascii_hexdigit()))
-        };
         for looks in self.looks() {
-            if let Some(colour) = looks.colour.filter(|colour| !is_hex(colour)) {
+            if let Some(colour) = looks.colour.filter(|colour| !is_colour(colour)) {
                 let mistake = mistakes.add(
                     Code::WrongType,
                     &looks.path.key("colour"),
                     format!("\"{colour}\" is not a colour"),
                 );
-                mistake.help("write `#` and six hex digits, such as \"#9ccb6e\"");
+                mistake.help(format!("write {}", Form::Colour.described()));
+            }
+        }
+        for (id, member) in &self.cast {
+            for (key, value) in &member.appearance {
+                check_feature(&KeyPath::of(&["cast", id, "appearance", key]), key, value, mistakes);
             }
         }
         for (id, _) in self.cast.iter().filter(|(_, member)| member.build.len() > MAX_BUILD_PARAMS) {
@@ -75,6 +77,25 @@ impl WorldSpec {
                 .in_key()
                 .help("remove some");
         }
+    }
+}
+
+fn check_feature(path: &KeyPath, key: &str, value: &str, mistakes: &mut Mistakes) {
+    let Some(feature) = FEATURES.iter().find(|feature| feature.key == key) else {
+        mistakes
+            .unknown(path, "key of an appearance", key, FEATURES.iter().map(|feature| feature.key))
+            .in_key();
+        return;
+    };
+    if !feature.allows(value) {
+        let words = feature.words().map(|word| format!("\"{word}\""));
+        let choices = Vec::from_iter(words.chain(feature.form.map(Form::described)));
+        let meant = mistakes
+            .slip(value, feature.words())
+            .map_or("use".into(), |word| format!("did you mean \"{word}\"? Use"));
+        mistakes
+            .add(Code::UnknownName, path, format!("`{key}` cannot be \"{value}\""))
+            .help(format!("{meant} {}", listed(&choices, "or")));
     }
 }
 
@@ -102,12 +123,23 @@ impl Edition {
         }
         for (id, member) in &self.world.cast {
             facts.insert(keyed(appearance::SHOWN, id, "body", Term::text(member.body())));
+            let features = member.appearance.iter();
+            facts.extend(
+                features.map(|(key, value)| keyed(appearance::FEATURE, id, key, Term::text(value.as_str()))),
+            );
             facts.extend(
                 member
                     .build
                     .iter()
                     .map(|(param, value)| keyed(appearance::BUILD, id, param, Term::Int((*value).into()))),
             );
+        }
+        if self.world.day.is_some() {
+            facts.extend(DaySpec::CLOCK.into_iter().filter_map(|action| {
+                let ticks = self.world.action.get(action).and_then(|action| action.after).unwrap_or(0);
+                let part = DaySpec::part_ended_by(action)?;
+                Some(Fact::new(clock::LASTS, [Term::atom(part.name()), Term::Int(ticks.into())]))
+            }));
         }
         let start = self.world.start.iter().chain(self.world.place.keys()).take(1);
         facts.extend(start.map(|start| Fact::new(appearance::START, [start.into()])));

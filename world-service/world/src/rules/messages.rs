@@ -2,15 +2,19 @@
 
 use troupe_logic::{Fact, Term};
 use troupe_model::protocol::WorldToBridge;
-use troupe_model::render::appearance;
 use troupe_model::render::perception::{PERCEIVES, VISITED};
+use troupe_model::render::{appearance, clock};
 use troupe_model::{Epoch, HostId, Id, Lease, Question, TimeMode, WorldInfo};
 
 use super::{Reply, Runtime};
+use crate::journal::shown_fact;
 use crate::spec::CastSpec;
 
 /// Fewer than usual, since a look can be pages long.
 const FACTS_WITH_LOOKS_IN_A_PART: usize = 256;
+
+/// An event can carry a whole plan or lesson.
+const EVENTS_IN_A_PART: usize = 16;
 
 impl Runtime {
     pub fn world_info(&self, time_mode: TimeMode) -> WorldInfo {
@@ -44,20 +48,22 @@ impl Runtime {
         reply.unwrap_or_else(|| situation.blank_reply(character, question))
     }
 
-    /// The pictures and the facts, for a bridge that is to show the story.
+    /// The history, the pictures and the facts, for a bridge that is to show the story.
     pub fn whole_scene(&self) -> Vec<WorldToBridge> {
         let pictures = self.edition.pictures.values().map(|picture| {
             let args = [Term::text(picture.name.as_str()), Term::text(&picture.base64)];
             WorldToBridge::Facts { facts: vec![Fact::new(appearance::PICTURE, args)], last: false }
         });
-        let facts = self.state.facts.iter().filter(|fact| !fact.name().starts_with('$'));
-        let facts: Vec<Fact> =
-            facts.cloned().chain(self.edition.appearances()).chain(self.perceptions()).collect();
+        let history = self.state.history.items();
+        let history = history.chunks(EVENTS_IN_A_PART).map(|part| WorldToBridge::History(part.into()));
+        let now = Fact::new(clock::NOW, [Term::Int(self.now.0.try_into().unwrap_or(i64::MAX))]);
+        let facts = self.state.facts.iter().filter_map(shown_fact).chain([now]);
+        let facts: Vec<Fact> = facts.chain(self.edition.appearances()).chain(self.perceptions()).collect();
         let count = facts.len().div_ceil(FACTS_WITH_LOOKS_IN_A_PART);
         let parts = facts.chunks(FACTS_WITH_LOOKS_IN_A_PART).enumerate();
         let parts = parts
             .map(|(index, part)| WorldToBridge::Facts { facts: part.to_vec(), last: index + 1 == count });
-        pictures.chain(parts).collect()
+        history.chain(pictures).chain(parts).collect()
     }
 
     /// What each player perceives, and where they have been.

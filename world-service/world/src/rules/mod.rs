@@ -25,7 +25,7 @@ mod questions;
 mod removals;
 mod sayings;
 mod situation;
-mod timers;
+pub(crate) mod timers;
 mod travel;
 mod view_cache;
 

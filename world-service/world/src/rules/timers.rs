@@ -10,7 +10,7 @@ use troupe_model::Changes;
 
 use super::{Changed, Origin, Runtime, Situation};
 
-pub(super) const TIMER: &str = "$timer";
+pub(crate) const TIMER: &str = "$timer";
 
 /// The due time of a timer that has fired, and will not again until its condition has lapsed.
 const SPENT: i64 = i64::MAX;

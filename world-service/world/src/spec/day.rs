@@ -32,6 +32,12 @@ impl DaySpec {
     /// The actions that move the clock on. Each is also the key of its narration.
     pub const CLOCK: [&str; 4] = ["dawn", "noon", "dusk", "nightfall"];
 
+    /// The part of the day that `action` ends, if it is one of the clock's.
+    pub(crate) fn part_ended_by(action: &str) -> Option<PartOfDay> {
+        let index = Self::CLOCK.iter().position(|own| *own == action)?;
+        PartOfDay::ALL.into_iter().cycle().nth(index + PartOfDay::ALL.len() - 1)
+    }
+
     pub(crate) fn narration(&self) -> impl Iterator<Item = (&'static str, &Vec<String>)> {
         Self::CLOCK.into_iter().zip([&self.dawn, &self.noon, &self.dusk, &self.nightfall])
     }

@@ -1,6 +1,7 @@
 //! What an author writes about a world. These definitions are the TOML schema.
 
 mod action;
+pub(crate) mod appearance;
 mod choice;
 mod day;
 mod fixed_keys;
@@ -367,6 +368,10 @@ pub struct CastSpec {
     /// A picture of it for renderers: a file within the pack's folder.
     #[serde(skip_serializing_if = "is_default")]
     pub picture: Option<String>,
+    /// How renderers draw it, if it has no picture.
+    #[serde(skip_serializing_if = "is_default")]
+    #[schemars(with = "appearance::AppearanceKeys")]
+    pub appearance: BTreeMap<Name, String>,
     /// Its own usual values for its body's parameters, such as `size`.
     #[serde(skip_serializing_if = "is_default")]
     pub build: BTreeMap<Name, i32>,

@@ -138,6 +138,7 @@ impl Bridge {
                 Err("A player's view cannot direct or inspect. Ask for the whole view first.".into())
             }
             Request::View(viewpoint) => self.change_view(id.renderer, viewpoint),
+            Request::History => self.tell_history(id).map(|()| Accepted::Done),
             Request::Inspect(inquiry) => self.inspect_for(id, inquiry).map(|()| Accepted::Pending),
             Request::Take { character, autonomy } => self.take(id, key(&character), autonomy),
             Request::Release { character } => self.release(id.renderer, &key(&character)),
