@@ -19,13 +19,21 @@ export const MAX_MESSAGE_BYTES = 1 << 20;
  * @property {string[]} classes
  * @property {string[]} facts
  * @property {Record<string, string>} exits
+ * @property {Record<string, string>} doors For each way out that has a door, the door's id.
  * @property {string} icon
  * @property {string} colour
  * @property {string} picture
  * @property {Bearing} [bearing]
  */
 
-/** @typedef {{shape: string, mood: Numbers, face: Numbers, params: Numbers}} Bearing */
+/**
+ * @typedef {object} Bearing
+ * @property {string} shape
+ * @property {Numbers} mood
+ * @property {Numbers} face
+ * @property {Numbers} params
+ * @property {Record<string, string>} appearance Only the keys that the author gave.
+ */
 
 /**
  * @typedef {object} Perform
@@ -44,6 +52,10 @@ export const MAX_MESSAGE_BYTES = 1 << 20;
  * @property {string} source
  * @property {string} reason
  * @property {string} traceparent
+ * @property {number} interest How much it matters to the story, from 0 to 100.
+ * @property {string} headline A short sentence for news, or else empty.
+ * @property {string} to Whoever is addressed, or empty.
+ * @property {string[]} about The people and things that it is about.
  */
 
 /** @typedef {{name: string, durationMs: number, target: string, text: string, params: Numbers}} Instruction */
@@ -69,12 +81,17 @@ export const MAX_MESSAGE_BYTES = 1 << 20;
 
 /** @typedef {{number: number, ok: boolean, refusal: string, json?: string}} Answer */
 /** @typedef {{tick: string, first: string, last: string}} Timeline */
+/**
+ * `minute` is of the day, or -1 in a world without a clock. `part` is the world's word, such as `night`, or empty.
+ * @typedef {{tick: string, day: number, minute: number, part: string}} Time
+ */
+
 /** @typedef {{entities: Entity[], first: boolean, last: boolean, paused: boolean}} Snapshot */
 
 /**
  * A message from the bridge has one of these, or one that the stage does not know.
  * @typedef {object} Message
- * @property {{moods: Numbers, tickMs: number, start: string, view: string}} [welcome]
+ * @property {{moods: Numbers, tickMs: number, start: string, view: string, seed: string}} [welcome]
  * @property {Snapshot} [snapshot]
  * @property {{entities: Entity[], removed: string[]}} [update]
  * @property {Perform} [perform]
@@ -88,4 +105,6 @@ export const MAX_MESSAGE_BYTES = 1 << 20;
  * @property {{percent: number}} [tempo]
  * @property {Timeline} [timeline]
  * @property {{number: number, json: string}} [inspected]
+ * @property {Time} [time]
+ * @property {{number: number, performs: Perform[]}} [history]
  */
