@@ -4,7 +4,14 @@ import { set, svg } from "./dom.js";
 import { makeFace } from "./face.js";
 import { blend } from "./maths.js";
 
-/** @import {Shape} from "./body.js" */
+/** @import {Measure, Shape} from "./body.js" */
+
+/** @type {(girth: number) => Measure} In hundredths of a body height. */
+export const measureBlob = (girth) => ({
+  height: 86,
+  width: 74 * girth,
+  face: { left: -25, right: 25, top: -56, bottom: -14 },
+});
 
 /** @type {(colour: string) => Shape} */
 export function makeBlob(colour) {
@@ -19,9 +26,9 @@ export function makeBlob(colour) {
     ...outline,
   });
   const face = makeFace();
+  face.node.prepend(svg("ellipse", { class: "face", cy: 1, rx: 21, ry: 17.5, fill: "none" }));
   return {
     node: svg("g", {}, sprout, skin, underside, shine, face.node),
-    height: 86,
     portrait: "-48 -92 96 96",
     draw(pose) {
       const wide = 37 * pose.girth * (1 + 0.1 * pose.crouch);

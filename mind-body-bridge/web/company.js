@@ -26,7 +26,7 @@ export function lineUp(row, scene, picked, pick) {
     const entity = scene.get(button.dataset.key ?? "");
     if (!entity) continue;
     set(button, { "aria-pressed": String(entity.id === picked), title: entity.name });
-    const likeness = JSON.stringify([entity.name, entity.colour, entity.bearing]);
+    const likeness = JSON.stringify([entity.name, entity.colour, entity.picture, entity.bearing]);
     if (button.dataset.likeness === likeness) continue;
     button.dataset.likeness = likeness;
     button.replaceChildren(portrait(entity), html("span", {}, entity.name));

@@ -13,23 +13,36 @@ export function makeFace() {
   const sides = [-1, 1].map((side) => ({
     side,
     cheek: svg("ellipse", { cx: side * 15.5, cy: 7, rx: 5, ry: 3.4, fill: "#ff5c72" }),
-    white: svg("ellipse", { cx: side * 9, rx: 5.8, fill: "#fff" }),
+    white: svg("ellipse", { class: "eye", cx: side * 9, rx: 5.8, fill: "#fff" }),
     pupil: svg("ellipse", { fill: INK }),
     glint: svg("circle", { r: 1.2, fill: "#fff" }),
     lid: svg("path", LINE),
     brow: svg("path", LINE),
   }));
-  const mouth = svg("path", { ...LINE, fill: "#7a2338", "stroke-linejoin": "round", "stroke-width": 1.8 });
+  const mouth = svg("path", {
+    ...LINE,
+    class: "mouth",
+    fill: "#7a2338",
+    "stroke-linejoin": "round",
+    "stroke-width": 1.8,
+  });
   const tongue = svg("ellipse", { fill: "#ff8b98" });
   const parts = sides.flatMap(({ side: _, ...features }) => Object.values(features));
 
+  let drawn = "";
+
   /** @param {Pose} pose */
   function draw({ eyes, happy, sad, angry, relaxed, surprised, turn, blush, mouth: speaking }) {
+    // Most faces are still for most of the time.
+    const weights = [eyes, happy, sad, angry, relaxed, surprised, turn, blush, speaking];
+    const wanted = weights.map((weight) => Math.round(weight * 50)).join();
+    if (wanted === drawn) return;
+    drawn = wanted;
     const open = clamp(eyes * (1 - 0.6 * relaxed - 0.25 * angry + 0.25 * surprised), 0, 1.4);
     const shut = open < 0.25;
     for (const { side, cheek, white, pupil, glint, lid, brow } of sides) {
       const [x, height] = [side * 9, shut ? 0 : 6.6 * open];
-      const iris = 3.7 - 1.3 * surprised;
+      const iris = 4.2 - 1.8 * surprised;
       const [gazeX, gazeY] = [x + turn * 1.8, -2 + 1.4 * sad];
       set(cheek, { opacity: clamp(0.22 + 0.25 * happy + 0.6 * blush, 0, 0.8) });
       set(white, { cy: -2, ry: height });

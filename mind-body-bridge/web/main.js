@@ -1,5 +1,6 @@
 // Starts the stage, and hands each message from the bridge to the part that it concerns.
 
+import { varyBy } from "./appearance.js";
 import { Cast } from "./cast.js";
 import { Clock } from "./clock.js";
 import { byId } from "./dom.js";
@@ -37,6 +38,7 @@ function receive(message) {
   const { offers, gaveUp, told, warning } = message;
   if (welcome) {
     lockstep = welcome.tickMs === 0;
+    varyBy(welcome.seed);
     page.start = welcome.start;
     page.welcome(welcome.view);
     page.direct.welcome(welcome.moods);

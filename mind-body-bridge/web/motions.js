@@ -76,7 +76,10 @@ const gesture = hold(({ beat }) => ({ nearArm: 75 + 18 * beat, farArm: 35, tilt:
 
 /** @type {Record<string, Motion>} */
 const motions = {
-  speak: hold(({ beat }) => ({ mouth: 0.45 + 0.4 * beat, nearArm: 58 + 8 * beat })),
+  speak: (pose, { held, beat }) => {
+    pose.mouth = 0.45 + 0.55 * beat;
+    pose.nearArm = mix(pose.nearArm, 58 + 8 * beat, held);
+  },
   turn: () => {},
   look: hold(({ toward }) => ({ lean: 8 * toward, tilt: 8 * toward, eyes: 1.15 })),
   reach: hold(({ toward }) => ({ lean: 13 * toward, shift: 12 * toward, nearArm: 88 })),

@@ -28,6 +28,7 @@ const NEUTRAL = {
   /** How far the feet are swung apart, and which is off the ground. */
   swing: 0,
   knee: 0,
+  asleep: 0,
   eyes: 1,
   mouth: 0,
   blush: 0,
@@ -43,6 +44,12 @@ const NEUTRAL = {
 /** @type {(entity: Entity, name: string, usual?: number) => number} A body's parameter, where 1 is 100%. */
 export const param = (entity, name, usual = 0) => clamp((entity.bearing?.params[name] ?? usual) / 100, -1, 2);
 
+/** @param {Entity} entity */
+export const sizeOf = (entity) => Math.max(0.4, param(entity, "size", 100));
+
+/** @param {Entity} entity The root keeps a thin body wide enough for its face. */
+export const girthOf = (entity) => Math.sqrt(Math.max(0.5, param(entity, "girth", 100)));
+
 /** @type {(entity: Entity) => Pose} */
 export function stillPose(entity) {
   const face = entity.bearing?.face ?? {};
@@ -50,8 +57,7 @@ export function stillPose(entity) {
   const shrink = clamp(param(entity, "shrink"), -0.5, 1);
   return {
     ...NEUTRAL,
-    // The root keeps a thin body wide enough for its face.
-    girth: Math.sqrt(Math.max(0.5, param(entity, "girth", 100))),
+    girth: girthOf(entity),
     droop,
     stretch: 1 - 0.1 * droop - 0.05 * shrink,
     crouch: Math.max(0, 0.3 * shrink),

@@ -1,24 +1,56 @@
 // Shows one actor on the stage, frame by frame.
 
-import { distance } from "./actor.js";
-import { colourOf, isBlob, makeShape } from "./body.js";
+import { colourOf, isBlob, makeShape, measure } from "./body.js";
 import { html, set, svg, sync } from "./dom.js";
 import { emblem } from "./emblems.js";
-import { clamp } from "./maths.js";
+import { gaze } from "./facing.js";
+import { clamp, hash } from "./maths.js";
 import { EXPRESSIONS, MOTIONS, travel } from "./motions.js";
-import { ease, liven, param, stillPose } from "./pose.js";
+import { sheetOf } from "./picture.js";
+import { ease, liven, param, sizeOf, stillPose } from "./pose.js";
 import { has } from "./scene.js";
 
 /** @import {Actor} from "./actor.js" */
-/** @import {Point} from "./layout.js" */
+/** @import {Activity} from "./body.js" */
 /** @import {Pose} from "./pose.js" */
 /** @import {Entity} from "./protocol.js" */
 /** @import {View} from "./view.js" */
 
 export const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
+/** Among more people than this, the idle are posed only now and then, and do not breathe or blink. */
+const CROWD = 30;
+const IDLE_POSE_MS = 600;
+
+/** @type {Partial<Pose>} */
+const ASLEEP = {
+  asleep: 1,
+  crouch: 1,
+  eyes: 0,
+  tilt: 24,
+  nod: 5,
+  happy: 0,
+  sad: 0,
+  angry: 0,
+  surprised: 0,
+  relaxed: 1,
+  mouth: 0.2,
+};
+
 /** @param {Entity} entity A sprite is made afresh when this changes. */
-export const costume = (entity) => `${isBlob(entity)} ${colourOf(entity)} ${entity.name}`;
+export const costume = (entity) =>
+  JSON.stringify([isBlob(entity), entity.colour, entity.name, entity.bearing?.appearance, sheetOf(entity)]);
+
+/** @type {(actor: Actor, now: number) => Activity["doing"]} */
+function doingOf(actor, now) {
+  if (actor.trip || (actor.journey && !actor.journey.vehicle)) return "walk";
+  if (actor.step(now)?.instruction.name === "speak") return "speak";
+  return actor.asleep ? "sleep" : "stand";
+}
+
+/** @type {(actor: Actor, now: number) => Partial<Pose> | undefined} */
+const expressionOf = ({ expression }, now) =>
+  expression && now < expression.until ? EXPRESSIONS.get(expression.feeling) : undefined;
 
 /** @type {(actor: Actor, now: number) => string} */
 function signOf(actor, now) {
@@ -33,7 +65,11 @@ export class Sprite {
   anchor = { x: 0, top: 0, foot: 0 };
   #facing = 0;
   /** @type {number | undefined} */
-  #drawnAt;
+  #posedAt;
+  #nextPose = 0;
+  /** @type {Entity | undefined} */
+  #measured;
+  #height = 1;
 
   /** @param {Entity} entity */
   constructor(entity) {
@@ -64,23 +100,13 @@ export class Sprite {
     const ride = actor.journey?.riderAt(entity.id, now, calm.matches);
     const at = ride?.at ?? (calm.matches && trip ? (trip.to ?? actor.home() ?? actor.at) : actor.at);
     const { x, y, size: room } = view.project(at);
-    const size = room * Math.max(0.4, param(entity, "size", 100));
-
-    this.#face(actor, company, view, now);
-    const sudden = calm.matches || this.#drawnAt === undefined;
-    const elapsed = now - (this.#drawnAt ?? now);
-    ease(this.pose, this.#poseOf(actor, now), sudden ? 1 : 1 - Math.exp(-elapsed / 45));
-    this.#drawnAt = now;
-
-    const { lift, shift, lean, twirl, girth } = this.pose;
-    // A figure has bones, so it gives less.
-    const stretch = this.pose.stretch ** (isBlob(entity) ? 1 : 0.45);
-    const width = twirl / stretch ** 0.7;
-    const transform = `translate(${shift} ${-lift}) rotate(${lean}) scale(${width} ${stretch})`;
-    set(this.shape.node, { transform });
-    this.shape.draw(this.pose);
-    const shade = (isBlob(entity) ? 38 : 25) * girth * clamp(1 - lift / 110, 0.4, 1);
-    set(this.shadow, { cx: shift, rx: shade, ry: shade * 0.26 });
+    const size = room * sizeOf(entity);
+    this.#strike(actor, company, view, now);
+    if (this.#measured !== entity) {
+      this.#measured = entity;
+      this.#height = measure(entity).height;
+      this.sign.style.bottom = `${(2.4 * this.#height) / sizeOf(entity)}em`;
+    }
 
     const { style } = this.node;
     style.transform = `translate(${x.toFixed(1)}px, ${y.toFixed(1)}px)`;
@@ -94,7 +120,7 @@ export class Sprite {
     this.tag.hidden = !!actor.journey?.vehicle;
     const moving = String(!!(trip ?? ride));
     set(this.node, { "data-x": at.x, "data-y": at.y, "data-side": at.side, "data-moving": moving });
-    this.anchor = { x, top: y - (size * this.shape.height) / 100, foot: y };
+    this.anchor = { x, top: y - room * this.#height, foot: y };
 
     const sign = signOf(actor, now);
     if (this.sign.textContent !== sign) this.sign.textContent = sign;
@@ -102,45 +128,67 @@ export class Sprite {
   }
 
   /**
-   * It looks where it is going, or at its target, or else at whoever is nearest.
+   * Eases the shape towards the pose that it should have.
    * @param {Actor} actor @param {Actor[]} company @param {View} view @param {number} now
    */
+  #strike(actor, company, view, now) {
+    const { entity } = actor;
+    const isIdle = company.length > CROWD && !(actor.trip || actor.journey || actor.step(now));
+    if (isIdle && now < this.#nextPose) return;
+    // Staggered, so that a crowd is not all posed in one frame.
+    this.#nextPose = isIdle ? now + IDLE_POSE_MS * (0.5 + hash(entity.id)) : 0;
+
+    this.#face(actor, company, view, now);
+    const sudden = calm.matches || isIdle || this.#posedAt === undefined;
+    const elapsed = now - (this.#posedAt ?? now);
+    const wanted = this.#poseOf(actor, now);
+    if (!calm.matches && !isIdle) this.#animate(wanted, actor, now);
+    ease(this.pose, wanted, sudden ? 1 : 1 - Math.exp(-elapsed / 45));
+    this.#posedAt = now;
+
+    const { lift, shift, lean, twirl, girth } = this.pose;
+    // A figure has bones, so it gives less.
+    const stretch = this.pose.stretch ** (isBlob(entity) ? 1 : 0.45);
+    const width = twirl / stretch ** 0.7;
+    const transform = `translate(${shift} ${-lift}) rotate(${lean}) scale(${width} ${stretch})`;
+    set(this.shape.node, { transform });
+    this.shape.draw(this.pose, { doing: doingOf(actor, now), ms: calm.matches ? 0 : now });
+    const shade = (isBlob(entity) ? 38 : 25) * girth * clamp(1 - lift / 110, 0.4, 1);
+    set(this.shadow, { cx: shift, rx: shade, ry: shade * 0.26 });
+  }
+
+  /** @param {Actor} actor @param {Actor[]} company @param {View} view @param {number} now */
   #face(actor, company, view, now) {
-    /** @param {Point} point */
-    const toward = (point) => clamp((view.project(point).x - view.project(actor.at).x) / 12, -1, 1);
-    if (actor.journey) {
-      this.#facing = -1;
+    if (actor.journey || (actor.asleep && !actor.trip)) {
+      this.#facing = actor.journey ? -1 : 0;
       return;
     }
-    const target = actor.steps.find((step) => step.instruction.target && now < step.end + 3000);
-    const goal = actor.trip
-      ? (actor.trip.to ?? actor.home())
-      : target && actor.locate(target.instruction.target);
-    if (goal) {
-      if (Math.abs(toward(goal)) > 0.5) this.#facing = Math.sign(toward(goal));
-      return;
-    }
-    const [nearest] = company
-      .filter((other) => other !== actor && !has(other.entity, "hiding"))
-      .sort((a, b) => distance(a.at, actor.at) - distance(b.at, actor.at));
-    this.#facing = nearest ? 0.6 * toward(nearest.at) : 0;
+    const { at, isGlance } = gaze(actor, company, now);
+    const toward = at ? clamp((view.project(at).x - view.project(actor.at).x) / 12, -1, 1) : 0;
+    if (isGlance) this.#facing = 0.6 * toward;
+    // A walker would otherwise swing round as it arrives.
+    else if (Math.abs(toward) > (actor.trip ? 0.5 : 0)) this.#facing = Math.sign(toward);
   }
 
   /** @type {(actor: Actor, now: number) => Pose} */
   #poseOf(actor, now) {
-    const { entity, trip } = actor;
+    const { entity, journey } = actor;
     const pose = { ...stillPose(entity), turn: this.#facing };
-    const step = actor.step(now);
     if (has(entity, "hiding")) Object.assign(pose, { crouch: 1, stretch: 0.85 });
     if (has(entity, "counting")) Object.assign(pose, { cover: 1, eyes: 0 });
-    if (actor.asleep) Object.assign(pose, { crouch: 1, eyes: 0, tilt: 20, nod: 5, stretch: 0.86, happy: 0 });
-    const { expression, journey } = actor;
-    const look = expression && now < expression.until ? EXPRESSIONS.get(expression.feeling) : undefined;
-    Object.assign(pose, look);
+    Object.assign(pose, expressionOf(actor, now));
+    const doing = doingOf(actor, now);
+    if (doing === "sleep") Object.assign(pose, ASLEEP);
+    if (doing === "speak") pose.mouth = 0.5;
     const isAboard = journey?.vehicle && journey.riderAt(entity.id, now, calm.matches).boarded === 1;
     if (isAboard) Object.assign(pose, { crouch: 1, lift: 22 });
-    if (calm.matches) return pose;
+    return pose;
+  }
 
+  /** @type {(pose: Pose, actor: Actor, now: number) => void} Adds what reduced motion leaves out. */
+  #animate(pose, actor, now) {
+    const { entity, trip, journey } = actor;
+    const step = actor.step(now);
     liven(pose, entity, now);
     const bounce = (step?.instruction.params.bounce ?? 100 * param(entity, "bounce", 20)) / 100;
     if (trip && now >= trip.start) {
@@ -148,12 +196,12 @@ export class Sprite {
       const share = actor.travelled(now);
       travel(pose, trip.gait, { share, seconds, heading: this.#facing, bounce, limbless: isBlob(entity) });
     }
-    if (journey && !isAboard) {
+    if (journey && !(journey.vehicle && journey.riderAt(entity.id, now).boarded === 1)) {
       const seconds = (journey.end - journey.start) / 1000;
       const share = (now - journey.start) / 1000 / seconds;
       travel(pose, "walk", { share, seconds, heading: this.#facing, bounce, limbless: isBlob(entity) });
     }
-    if (step && !(look && step.instruction.name === "emote")) {
+    if (step && !(expressionOf(actor, now) && step.instruction.name === "emote")) {
       const t = (now - step.start) / (step.end - step.start);
       const held = Math.min(1, t * 5, (1 - t) * 5);
       const beat = Math.sin((now - step.start) / 55);
@@ -165,6 +213,5 @@ export class Sprite {
         bounce,
       });
     }
-    return pose;
   }
 }
