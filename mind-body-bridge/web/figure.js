@@ -16,7 +16,7 @@ import { CARRIED, CLOTHES, EXTRAS } from "./wardrobe.js";
 /** How much of its height the body loses in a full crouch. */
 const CROUCH = 0.3;
 /** How far a stoop carries the shoulders forward, as a share of their height. */
-const STOOP = 0.13;
+const STOOP = 0.17;
 
 /** @type {Piece[]} A sleeper is tucked up in it. It is cut to the pattern for clothes. */
 const QUILT = [
@@ -27,12 +27,14 @@ const QUILT = [
 
 /** @type {(appearance: Appearance, girth: number) => Measure} In hundredths of a body height. */
 export function measureFigure(appearance, girth) {
-  const { leg, trunk, neck, head, jaw, shoulder, belly, limb } = frameOf(appearance);
+  const { leg, trunk, neck, head, jaw, shoulder, belly, limb, stoop } = frameOf(appearance);
   const [middle, radius] = [leg + trunk + neck, 24 * head];
+  // The head goes to either side as it turns.
+  const reach = radius * jaw + 2 + stoop * (4 + STOOP * (leg + trunk));
   return {
     height: middle + topOf(appearance) * head,
-    width: 2 * Math.max(28 * head * jaw, Math.max(shoulder, belly) * girth + limb + 4),
-    face: { left: -radius * jaw, right: radius * jaw, top: -middle - radius, bottom: radius - middle },
+    width: 2 * Math.max(reach + 2, Math.max(shoulder, belly) * girth + limb + 4),
+    face: { left: -reach, right: reach, top: -middle - radius, bottom: radius - middle },
   };
 }
 
@@ -103,7 +105,7 @@ export function makeFigure(colour, appearance) {
 
       const headX = ahead + pose.turn * (2 + 4 * frame.stoop);
       const headY = shoulder - frame.neck + pose.nod * 0.7;
-      const place = `translate(${headX.toFixed(1)} ${headY.toFixed(1)}) rotate(${pose.tilt.toFixed(1)})`;
+      const place = `translate(${headX.toFixed(1)} ${headY.toFixed(1)}) rotate(${(pose.tilt + 50 * stoop).toFixed(1)})`;
       const transform = `${place} scale(${frame.head * frame.jaw} ${frame.head})`;
       for (const part of [head.node, head.behind]) set(part, { transform });
       head.draw(pose);

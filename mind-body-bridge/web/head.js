@@ -43,7 +43,7 @@ export function makeHead(appearance, palette) {
 
   const face = makeFace();
   const creases = group([[blend(skin, "#4a1c18", 0.45), lines, 1.4]]);
-  const features = svg("g", {}, face.node, creases, group(beard?.lip, GLASSES[appearance.glasses]));
+  const features = svg("g", {}, group(beard?.lip), face.node, creases, group(GLASSES[appearance.glasses]));
   const jaw = group(beard?.jaw);
   const locks = group(hat ? [] : hair.crown, hair.front);
   if (hat && hair.top > 30) set(locks, { transform: "scale(.95 .78)" });

@@ -78,11 +78,11 @@ export const HAIR = {
 };
 
 /** @type {Piece} */
-const MOUSTACHE = ["hair", "M0 6.5C-5 3-10 10-18 3C-18 13-5 11 0 9C5 11 18 13 18 3C10 10 5 3 0 6.5Z"];
+const MOUSTACHE = ["hair", "M0 5.5C-5 2-11 10-19 4C-18 14-6 10 0 8.5C6 10 18 14 19 4C11 10 5 2 0 5.5Z"];
 /** @type {Piece} */
 const LIPS = ["skin", "M-8 11Q0 8 8 11Q9 20 0 20Q-9 20-8 11Z"];
 
-/** @type {Record<string, {jaw?: Piece[], lip?: Piece[]}>} `lip` turns with the face, and is drawn over it. */
+/** @type {Record<string, {jaw?: Piece[], lip?: Piece[]}>} `lip` turns with the face. */
 export const BEARDS = {
   stubble: { jaw: [["#33243a38", "M-19 10Q-12 21 0 20Q12 21 19 10M-8 9H8M-9 15H9", 7]] },
   moustache: { lip: [MOUSTACHE] },
