@@ -35,11 +35,11 @@ let lockstep = false;
 /** @param {Message} message */
 function receive(message) {
   const { welcome, snapshot, update, perform, cancel, paused, tempo, timeline } = message;
-  const { offers, gaveUp, told, warning } = message;
+  const { offers, gaveUp, told, warning, time, history } = message;
   if (welcome) {
     lockstep = welcome.tickMs === 0;
     varyBy(welcome.seed);
-    page.start = welcome.start;
+    page.watch.start = welcome.start;
     page.welcome(welcome.view);
     page.direct.welcome(welcome.moods);
     page.inspector.moods.lowest = welcome.moods;
@@ -50,12 +50,16 @@ function receive(message) {
   } else if (update) {
     scene.update(update.entities, update.removed);
     cast.refresh();
-    page.refresh();
+    page.refreshSoon();
   } else if (perform) {
     driver.perform(perform);
     cast.perform(retimed(perform), clock.now());
     page.inspector.witness(perform);
-    page.narrate(perform, clock.now());
+    page.watch.witness(perform, clock.now());
+  } else if (history) {
+    page.watch.recall(history.performs);
+  } else if (time) {
+    page.setTime(time);
   } else if (cancel) {
     driver.cancel(cancel.id);
     for (const actor of cast.actors.values()) actor.cancel(cancel.id);

@@ -35,3 +35,21 @@ export function blend(from, to, share) {
 
 /** @type {(a: Box, b: Box) => boolean} */
 export const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+
+/**
+ * The first of the items with the highest score.
+ * @template T
+ * @param {Iterable<T>} items
+ * @param {(item: T) => number} score
+ */
+export function most(items, score) {
+  let best;
+  let highest = -Infinity;
+  for (const item of items) {
+    const value = score(item);
+    if (value <= highest) continue;
+    best = item;
+    highest = value;
+  }
+  return best;
+}

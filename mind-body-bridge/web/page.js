@@ -1,34 +1,30 @@
-// The page round the stage: its mode, which place it shows, and the address that leads back to both.
+// The page round the stage: its mode, its parts, and the address that leads back to the same view.
 
 import { Direct } from "./direct.js";
-import { byId, html, set, sync, title } from "./dom.js";
+import { Directory } from "./directory.js";
+import { byId, set } from "./dom.js";
 import { Inspector } from "./inspector.js";
+import { WorldMap } from "./map.js";
 import { Play } from "./play.js";
 import { Reasons } from "./reasons.js";
-import { isPerson } from "./scene.js";
 import { Stage } from "./stage.js";
-import { describe } from "./story.js";
+import { describe, timeOfDay } from "./story.js";
 import { toast } from "./toast.js";
+import { readAim, writeAim } from "./viewfinder.js";
+import { Watch } from "./watch.js";
 
 /** @import {Cast} from "./cast.js" */
 /** @import {Link} from "./link.js" */
-/** @import {Perform} from "./protocol.js" */
+/** @import {Time} from "./protocol.js" */
 
 const MODES = ["watch", "play", "direct", "inspect"];
-// Only performances that are under way are ever sent twice.
-const MOST_REMEMBERED = 200;
 
 export class Page {
-  /** Where players start, which is shown if there is no reason to show anywhere else. */
-  start = "";
   #mode = "watch";
   #isReplay = false;
   /** The view that the bridge was last asked for. */
   #view = "";
-  /** Where the viewer's own person was last seen. */
-  #followed = "";
-  /** @type {string[]} */
-  #narrated = [];
+  #stale = false;
 
   /** @param {Link} link @param {Cast} cast @param {URLSearchParams} query */
   constructor(link, cast, query) {
@@ -40,6 +36,15 @@ export class Page {
     this.direct = new Direct(link, this.scene, this.stage);
     this.inspector = new Inspector(link, this.scene);
     this.reasons = new Reasons(this.scene);
+    this.watch = new Watch(this.stage, this.reasons);
+    this.map = new WorldMap(this.scene);
+    this.directory = new Directory(cast, (id) => this.map.pick(id));
+    this.watch.camera.aim = readAim(query);
+    this.map.open(query.has("map"));
+    this.map.onPick = (id) => this.#goTo(id);
+    this.map.onToggle = this.watch.onChange = () => this.#moved();
+    const who = byId("who");
+    who.onclick = () => set(who, { "aria-pressed": String(who.getAttribute("aria-pressed") !== "true") });
     this.inspector.character = query.get("inspect")?.toLowerCase() ?? "";
     this.reasons.onExplain = (perform) => {
       this.inspector.explain(perform);
@@ -84,83 +89,45 @@ export class Page {
 
   /** Call this after a snapshot. */
   restart() {
-    if (this.#isReplay) {
-      this.#narrated = [];
-      this.reasons.clear();
-    }
     this.stage.hush();
+    this.watch.restart(this.#isReplay);
     this.inspector.forget();
     this.refresh();
+    this.link.request({ history: {} });
   }
 
-  /** Call this when the scene has changed. */
+  /** Call this when the scene has changed. A large world changes many times between two frames. */
+  refreshSoon() {
+    this.#stale = true;
+  }
+
   refresh() {
-    const places = this.scene.places();
-    if (places.length > 0 && !this.scene.layout(this.stage.place)) {
-      const busy = places.find((place) => this.scene.visibleIn(place).some(isPerson));
-      this.stage.show((this.scene.layout(this.start)?.place ?? busy ?? places[0]).id);
-    }
-    sync(
-      byId("places"),
-      places,
-      ({ id, name }) => `${id} ${name}`,
-      ({ id, name }) => {
-        const button = html(
-          "button",
-          { type: "button", "data-id": id },
-          title(name),
-          html("span", { class: "count" }),
-        );
-        button.onclick = () => this.#show(id);
-        return button;
-      },
-    );
-    for (const button of byId("places").querySelectorAll("button")) {
-      const place = this.scene.get(button.dataset.id ?? "");
-      const count = place ? this.scene.visibleIn(place).filter(isPerson).length : 0;
-      // A player cannot tell who is in a place that she only remembers.
-      const people = this.cast.viewer && !count ? "" : `, ${count} ${count === 1 ? "person" : "people"}`;
-      set(button, { "aria-pressed": String(place?.id === this.stage.place) });
-      set(button, { "aria-label": `${title(place?.name ?? "")}${people}` });
-      button.lastElementChild?.replaceChildren(count ? String(count) : "");
-    }
-    describe(byId("whereabouts"), this.scene, this.stage.place);
+    this.#stale = false;
+    const { place } = this.stage;
+    this.directory.refresh(place);
+    if (this.map.isOpen) this.directory.list();
+    describe(byId("whereabouts"), this.scene, place);
+    this.watch.viewfinder.refresh(this.watch.camera.aim, place);
+    this.map.refresh();
     this.stage.refresh();
     this.direct.refresh();
     this.inspector.refresh();
   }
 
+  /** @param {Time} time */
+  setTime(time) {
+    const { camera } = this.watch;
+    camera.tick = Math.max(camera.tick, Number(time.tick));
+    this.map.isNight = time.part === "night";
+    byId("time").textContent = timeOfDay(time);
+  }
+
   /** @param {number} now */
   draw(now) {
-    // Only a move takes the view along, so the viewer can still look elsewhere.
-    const place = this.cast.actors.get(this.stage.mine)?.place ?? "";
-    if (place !== this.#followed && this.scene.layout(place)) this.#show(place);
-    this.#followed = place;
-    this.stage.draw(now);
-  }
-
-  /** @param {Perform} perform @param {number} now */
-  narrate(perform, now) {
-    const { place, mine } = this.stage;
-    const here = !perform.place || perform.place === place || perform.args.includes(place);
-    // The view lags behind somebody who is walking out, but their story must not.
-    if (!here && perform.place !== this.scene.get(mine)?.holder) return;
-    this.stage.narrate(perform, now);
-    const key = `${perform.id} ${perform.text}`;
-    if (!perform.text || this.#narrated.includes(key)) return;
-    this.#narrated = [...this.#narrated.slice(-MOST_REMEMBERED), key];
-    this.reasons.add(perform);
-  }
-
-  /** @param {string} place */
-  #show(place) {
-    if (place === this.stage.place) return;
-    this.stage.show(place);
-    this.refresh();
-    // Only the row of places may scroll, and not the page.
-    const row = byId("places");
-    const tab = row.querySelector("[aria-pressed=true]");
-    if (tab instanceof HTMLElement) row.scrollLeft = tab.offsetLeft - row.offsetLeft - row.clientWidth / 3;
+    this.watch.draw(now);
+    if (this.#stale) this.refresh();
+    this.map.draw(now, this.stage.place, this.watch.followed);
+    if (!this.map.isOpen) this.stage.draw(now);
   }
 
   /** @param {string} mode */
@@ -185,13 +152,34 @@ export class Page {
     const panel = this.#mode === "inspect" ? this.inspector : this.#mode === "direct" && this.direct;
     this.stage.mine = panel ? panel.character : this.play.id;
     this.cast.viewer = this.#mode === "play" ? this.play.id : "";
+    this.watch.own = this.#mode === "watch" ? "" : this.stage.mine;
     const query = new URLSearchParams(location.search);
     for (const key of [...MODES, "free"]) query.delete(key);
     if (panel) query.set(this.#mode, panel.character);
     if (this.#mode === "direct" && this.direct.free) query.set("free", "");
     if (this.#mode === "play") query.set("play", this.play.name);
-    history.replaceState(null, "", query.size > 0 ? `?${query}` : location.pathname);
+    this.watch.look();
+    this.#moved(query);
+  }
+
+  /** Call this when the camera or the map has changed what is in sight. */
+  #moved(query = new URLSearchParams(location.search)) {
+    this.watch.isCovered = this.map.isOpen;
+    writeAim(query, this.watch.camera.aim);
+    if (this.map.isOpen) query.set("map", "");
+    else query.delete("map");
+    const search = query.size > 0 ? `?${query}` : "";
+    // Browsers limit how often the address may be replaced, and most cuts leave it as it is.
+    if (search !== location.search) history.replaceState(null, "", search || location.pathname);
     this.refresh();
+  }
+
+  /** @param {string} id A place or a person that was picked on the map, or by name. */
+  #goTo(id) {
+    const { kind, holder = "" } = this.scene.get(id) ?? {};
+    if (kind === "place") this.watch.visit(id);
+    else if (this.watch.own) this.watch.visit(holder);
+    else this.watch.aim({ kind: "follow", id });
   }
 
   /** @type {Stage["onPick"]} */
@@ -202,12 +190,12 @@ export class Page {
       if (id !== this.direct.character) this.direct.direct(`go ${id}`);
     } else if (this.#mode === "direct" && this.scene.get(id)?.kind === "character") {
       this.direct.take(id);
-    } else if (this.#mode === "play" && this.play.name && this.#followed === this.stage.place) {
+    } else if (this.#mode === "play" && this.play.name && this.watch.isWithOwn) {
       const way = this.scene.layout(this.stage.place)?.exits.find((exit) => exit.to === id)?.way;
       const verb = kind === "spot" ? "go to" : "look at";
       this.play.type(kind === "exit" ? `go ${way}` : `${verb} ${this.scene.name(id)}`);
-    } else if (kind === "exit" && this.scene.layout(id)) {
-      this.#show(id);
+    } else if (kind === "exit" || (kind === "person" && this.#mode === "watch")) {
+      if (this.scene.get(id)) this.#goTo(id);
     }
   }
 }

@@ -36,10 +36,10 @@ export class Reasons {
     };
   }
 
-  /** @param {Perform} perform */
-  add(perform) {
+  /** @param {Perform} perform @param {string} scene A heading, for the first line after a cut. */
+  add(perform, scene) {
     // The log is one stop for Tab, and the arrows go through its lines.
-    const line = set(write(this.#log, perform.text), {
+    const line = set(write(this.#log, perform.text, "", scene), {
       role: "button",
       tabindex: -1,
       "aria-haspopup": "dialog",

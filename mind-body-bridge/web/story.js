@@ -3,21 +3,24 @@
 import { capital, html, LIST, sync } from "./dom.js";
 import { has, isPerson } from "./scene.js";
 
-/** @import {Entity} from "./protocol.js" */
+/** @import {Entity, Time} from "./protocol.js" */
 /** @import {Scene} from "./scene.js" */
 
 const MOST_LINES = 500;
+/** In a crowd, the rest are only counted. */
+const MOST_DESCRIBED = 30;
+const MOST_WAYS = 12;
 const LOOKS = { happy: "happy", sad: "sad", angry: "angry", relaxed: "sleepy", surprised: "frightened" };
 
 /** @param {HTMLElement} log */
 export const isAtEnd = (log) => log.scrollHeight - log.scrollTop - log.clientHeight < 40;
 
-/** @type {(log: HTMLElement, text: string, kind?: string) => HTMLElement} */
-export function write(log, text, kind = "") {
+/** @type {(log: HTMLElement, text: string, kind?: string, scene?: string) => HTMLElement} */
+export function write(log, text, kind = "", scene = "") {
   // Somebody who has scrolled back to read is left there.
   const isReading = log.querySelector(":focus-visible, .asked");
   const following = !isReading && isAtEnd(log);
-  const line = log.appendChild(html("p", { class: kind }, text));
+  const line = log.appendChild(html("p", { class: kind, ...(scene && { "data-scene": scene }) }, text));
   if (log.childElementCount > MOST_LINES) log.firstElementChild?.remove();
   if (following) log.scrollTop = log.scrollHeight;
   return line;
@@ -25,17 +28,43 @@ export function write(log, text, kind = "") {
 
 /** @type {(list: HTMLElement, scene: Scene, id: string) => void} */
 export function describe(list, scene, id) {
-  const layout = scene.layout(id);
+  const place = scene.get(id);
   const lines = [];
-  if (layout) {
-    const { place, things, exits } = layout;
+  if (place) {
     const people = scene.visibleIn(place).filter(isPerson);
-    lines.push(`${capital(place.name)}. ${place.look}`, ...people.map((person) => about(person, scene)));
-    if (things.length > 0) lines.push(`Things: ${LIST.format(things.map((thing) => thing.name))}.`);
-    const ways = exits.map(({ way, to }) => (to === way ? way : `${way} to ${scene.name(to)}`));
-    if (ways.length > 0) lines.push(`Ways out: ${LIST.format(ways)}.`);
+    const things = scene.visibleIn(place).flatMap(({ kind, name }) => (kind === "thing" ? name : []));
+    const rest = people.length - MOST_DESCRIBED;
+    lines.push(`${capital(place.name)}. ${place.look}`);
+    lines.push(...people.slice(0, MOST_DESCRIBED).map((person) => about(person, scene)));
+    if (rest > 0)
+      lines.push(`${rest} more ${rest === 1 ? "is" : "are"} here. The map’s search finds anybody.`);
+    if (things.length > 0) lines.push(`Things: ${LIST.format(some(things, MOST_DESCRIBED))}.`);
+    lines.push(waysOut(place, scene));
   }
-  sync(list, lines, String, (line) => html("li", {}, line));
+  sync(list, lines.filter(Boolean), String, (line) => html("li", {}, line));
+}
+
+/** @type {(names: string[], most: number) => string[]} */
+export const some = (names, most) =>
+  names.length > most + 1 ? [...names.slice(0, most), `${names.length - most} more`] : names;
+
+/** @type {(place: Entity, scene: Scene) => string} A sentence, or nothing if there are none. */
+export function waysOut({ exits, doors }, scene) {
+  const ways = Object.keys(exits)
+    .sort()
+    .map((way) => {
+      const door = scene.get(doors?.[way] ?? "");
+      const state = door && (["open", "locked"].find((fact) => has(door, fact)) ?? "shut");
+      const to = exits[way] && exits[way] !== way ? ` to ${scene.name(exits[way])}` : "";
+      return `${way}${to}${state ? ` (${state})` : ""}`;
+    });
+  return ways.length > 0 ? `Ways out: ${LIST.format(some(ways, MOST_WAYS))}.` : "";
+}
+
+/** @param {Time} time */
+export function timeOfDay({ day, minute, part }) {
+  if (minute < 0) return capital(part);
+  return `Day ${day}, ${Math.floor(minute / 60)}:${String(minute % 60).padStart(2, "0")}`;
 }
 
 /** @type {(person: Entity, scene: Scene) => string} */

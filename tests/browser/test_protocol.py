@@ -136,7 +136,7 @@ def test_a_move_is_walked_and_a_cancelled_attempt_is_walked_back(stage):
     bridge.send(cancel={"id": "2"})
     bridge.wait(2000)
     assert (bridge.x_of("ann"), bridge.x_of("bob")) == (40, 0)
-    assert [list(message) for message in bridge.heard] == [["hello"]]
+    assert bridge.heard[1:] == [{"request": {"number": 1, "history": {}}}]
 
 
 def test_what_cannot_be_seen_is_not_drawn(stage):
