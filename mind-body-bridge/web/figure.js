@@ -6,7 +6,7 @@ import { set, svg } from "./dom.js";
 import { makeHead, topOf } from "./head.js";
 import { mix } from "./maths.js";
 import { fit, outline, paint, paletteOf } from "./pieces.js";
-import { CARRIED, CLOTHES, EXTRAS } from "./wardrobe.js";
+import { CARRIED, CLOTHES, worn } from "./wardrobe.js";
 
 /** @import {Appearance} from "./appearance.js" */
 /** @import {Measure, Shape} from "./body.js" */
@@ -70,11 +70,18 @@ export function makeFigure(colour, appearance) {
   const frame = frameOf(appearance);
   const palette = paletteOf(colour, appearance);
   const outfit = CLOTHES[appearance.clothes] ?? CLOTHES.jumper;
-  const extra = EXTRAS[appearance.wears];
   /** @param {Piece[]} [pieces] */
   const fitted = (pieces) => svg("g", {}, ...paint(palette, fit(frame, pieces)));
-  const pack = fitted(extra?.behind);
-  const trunk = fitted([...outfit.pieces, ...(extra?.front ?? [])]);
+  const pack = fitted(worn(appearance.wears, "behind"));
+  const trunk = fitted([...outfit.pieces, ...worn(appearance.wears, "front")]);
+  for (const [where, x, up] of /** @type {const} */ ([
+    ["chest", 0, 0.58],
+    ["pocket", 0.7, 0.15],
+  ])) {
+    const pieces = paint(palette, worn(appearance.wears, where));
+    const transform = `translate(${x * frame.hip} ${-frame.leg - up * frame.trunk})`;
+    if (pieces.length > 0) trunk.append(svg("g", { transform }, ...pieces));
+  }
   const quilt = set(fitted(QUILT), { class: "quilt" });
   const head = makeHead(appearance, palette);
   const carried = svg("g", {}, ...paint(palette, CARRIED[appearance.carries]));

@@ -4,7 +4,7 @@ import { set, svg } from "./dom.js";
 import { makeFace } from "./face.js";
 import { blend } from "./maths.js";
 import { outline, paint } from "./pieces.js";
-import { EXTRAS } from "./wardrobe.js";
+import { worn } from "./wardrobe.js";
 import { BEARDS, GLASSES, HAIR, HATS } from "./wardrobe-head.js";
 
 /** @import {Appearance} from "./appearance.js" */
@@ -58,7 +58,7 @@ export function makeHead(appearance, palette) {
     locks,
     features,
     headwear,
-    ...paint(palette, EXTRAS[appearance.wears]?.head),
+    ...paint(palette, worn(appearance.wears, "head")),
   );
 
   /** @param {Pose} pose */

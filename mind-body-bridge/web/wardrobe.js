@@ -137,6 +137,17 @@ export const CLOTHES = {
       buttons(BRASS, 5, 18, 26, 34),
     ],
   },
+  fur: {
+    pieces: [
+      ["cloth", gown(60, 27)],
+      ["dark", "M-14 28L-15 34M-9 40L-10 46M-18 45L-19 50M13 30L14 36M10 44L11 50M18 42L19 47", 1.2],
+      ["light", "M-4 14L4 14L5 55L28 53Q34 58 28 64Q14 70 0 66Q-14 70 -28 64Q-34 58 -28 53L-5 55Z"],
+      [
+        "light",
+        "M0 0Q-16 -12 -24 -2Q-33 5 -23 12Q-21 21 -11 19Q0 27 11 19Q21 21 23 12Q33 5 24 -2Q16 -12 0 0Z",
+      ],
+    ],
+  },
   robe: {
     pieces: [
       ["cloth", gown(64, 28)],
@@ -182,10 +193,11 @@ export const CLOTHES = {
 };
 
 /**
- * `behind` and `front` are cut to the pattern for clothes, and `head` is drawn as a hat is.
- * @type {Record<string, {behind?: Piece[], front?: Piece[], head?: Piece[]}>}
+ * `behind` and `front` are cut to the pattern for clothes. `head` is drawn as a hat is. `chest` and `pocket`
+ * keep their shape on any build, and are drawn around their origin.
+ * @type {Record<string, Partial<Record<"behind" | "front" | "head" | "chest" | "pocket", Piece[]>>>}
  */
-export const EXTRAS = {
+const EXTRAS = {
   tie: { front: [COLLAR, TIE] },
   muffler: {
     front: [
@@ -195,11 +207,11 @@ export const EXTRAS = {
     ],
   },
   rosette: {
-    front: [
-      [RED, "M9 18L5 33L9 31L11 22L14 32L17 32L13 18Z"],
-      [RED, "M11 16L11 16", 13],
-      [WHITE, "M11 16L11 16", 8],
-      [BRASS, "M11 16L11 16", 5],
+    chest: [
+      [RED, "M8 0L3 16L8 14L10 5L13 15L18 15L12 0Z"],
+      [RED, "M10-2h0", 15],
+      [WHITE, "M10-2h0", 9.5],
+      [BRASS, "M10-2h0", 6],
     ],
   },
   towel: {
@@ -216,10 +228,47 @@ export const EXTRAS = {
     front: [[LEATHER, "M-12 1Q-9 15 -17 27M12 1Q9 15 17 27", 3.4]],
   },
   pencil: {
-    front: [
-      ["#33243a", "M-8 1L0 20L8 1", 0.8],
-      [BRASS, "M-3 19L3 19L3 33L0 39L-3 33Z"],
-      [RED, "M0 19L0 19", 4],
+    chest: [
+      ["#33243a", "M-5-16L0-1L5-16", 0.9],
+      ["#f7dfb8", "M2 15L6.5 21L7 13Z"],
+      [BRASS, "M-2.5 1L2.5-1L7 13L2 15Z"],
+      [RED, "M0 0h0", 5],
+    ],
+  },
+  medal: {
+    chest: [
+      ["#33243a", "M-6-14L0 0L6-14", 1],
+      [STEEL, "M0 3h0", 11],
+      [WHITE, "M0 3h0", 7],
+    ],
+  },
+  papers: {
+    pocket: [
+      [WHITE, "M-2 2L1-13L11-10L6 4Z"],
+      [WHITE, "M-5 3L-4-11L6-11L5 3Z"],
+      ["#6d6880", "M-2-8H3M-2-5H3M-2-2H2", 0.8],
+      ["dark", "M-6 0H7L6 8H-5Z"],
+    ],
+  },
+  frog: {
+    pocket: [
+      ["#8fd14a", "M-7 1Q-8-4-6-6A3 3 0 1 1-1-7H1A3 3 0 1 1 6-6Q8-4 7 1Z"],
+      ["#33243a", "M-3.5-8h0M3.5-8h0", 2],
+      ["#33243a", "M-4-4Q0-1 4-4", 0.8],
+      ["dark", "M-7 0H7L6 7H-6Z"],
+    ],
+  },
+  bee: {
+    head: [
+      ["#e8f6ff", "M18-42C7-52 19-56 19-43C23-57 33-48 20-42Z"],
+      ["#ffd21f", "M10-37a10 7 0 0 1 20 0a10 7 0 0 1-20 0Z"],
+      ["#33243a", "M15-42V-32M21-43V-31M26-38h0", 2.8],
+    ],
+  },
+  headset: {
+    head: [
+      [STEEL, "M-26 0C-32-39 32-39 26 0M-26 5Q-24 18-12 17", 2.4],
+      [STEEL, "M-26-1V5M26-1V5M-12 17h0", 6.5],
     ],
   },
   earrings: { head: [[BRASS, "M-25 7a5 6 0 1 0 .1 0M25 7a5 6 0 1 0 .1 0", 2.6]] },
@@ -230,6 +279,9 @@ export const EXTRAS = {
     ],
   },
 };
+
+/** @type {(wears: string, where: keyof (typeof EXTRAS)[string]) => Piece[]} `wears` may be several words. */
+export const worn = (wears, where) => wears.split(" ").flatMap((word) => EXTRAS[word]?.[where] ?? []);
 
 /** @type {Record<string, Piece[]>} Each is gripped at its origin, about 33 above the ground. */
 export const CARRIED = {
@@ -300,6 +352,11 @@ export const CARRIED = {
   umbrella: [
     [WOOD, "M-1 33V-3C-1-9-8-9-8-4", 2],
     ["#3c3a58", "M-1 5L-7 8L-1 30L5 8Z"],
+  ],
+  box: [
+    ["#e9b8c4", "M-16-10H8V8H-16Z"],
+    [WHITE, "M-18-15H10V-9H-18Z"],
+    ["#33243a", "M-11-4h0M-6-4h0M-1-4h0", 2],
   ],
   map: [
     ["#f7ecc8", "M-23-14L-15-11L-7-16L2-12V6L-7 2L-15 8L-23 4Z"],
