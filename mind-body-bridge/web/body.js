@@ -40,7 +40,7 @@ const COLOURS = [
 
 /** @type {(entity: Entity, usual?: string[]) => string} */
 export const colourOf = (entity, usual = COLOURS) =>
-  /^#[0-9a-f]{6}$/i.test(entity.colour) ? entity.colour : pick(usual, entity.id);
+  /^#[0-9a-f]{6}$/i.test(entity.colour) ? entity.colour : pick(usual, `${entity.id} colour`);
 
 /** @param {Entity} entity */
 export const isBlob = (entity) => entity.bearing?.shape === "blob";
