@@ -74,6 +74,8 @@ function receive(message) {
     page.direct.offer(offers.character, offers.offers);
   } else if (gaveUp) {
     toast(gaveUp.reason);
+  } else if (message.choices) {
+    page.play.menu.gather(message.choices.choices);
   } else if (told) {
     page.play.tell(told.text);
   } else if (warning) {

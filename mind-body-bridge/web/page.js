@@ -32,7 +32,7 @@ export class Page {
     this.cast = cast;
     this.scene = cast.scene;
     this.stage = new Stage(cast);
-    this.play = new Play(link);
+    this.play = new Play(link, this.scene);
     this.direct = new Direct(link, this.scene, this.stage);
     this.inspector = new Inspector(link, this.scene);
     this.reasons = new Reasons(this.scene);
@@ -110,6 +110,7 @@ export class Page {
     this.watch.viewfinder.refresh(this.watch.camera.aim, place);
     this.map.refresh();
     this.stage.refresh();
+    this.play.refresh();
     this.direct.refresh();
     this.inspector.refresh();
   }
@@ -144,6 +145,7 @@ export class Page {
     if (mode === "inspect") this.inspector.character ||= this.direct.character;
     else if (mode !== "direct") this.direct.take("");
     this.#changeView();
+    this.play.open(mode === "play");
     this.inspector.open(mode === "inspect");
     this.#changed();
   }
@@ -194,6 +196,7 @@ export class Page {
       const way = this.scene.layout(this.stage.place)?.exits.find((exit) => exit.to === id)?.way;
       const verb = kind === "spot" ? "go to" : "look at";
       this.play.type(kind === "exit" ? `go ${way}` : `${verb} ${this.scene.name(id)}`);
+      if (kind === "person" || kind === "thing") this.play.menu.turnTo(id);
     } else if (kind === "exit" || (kind === "person" && this.#mode === "watch")) {
       if (this.scene.get(id)) this.#goTo(id);
     }

@@ -1,10 +1,15 @@
-// The Play panel: a seat in the story, with its text and a command line.
+// The Play panel: a seat in the story, with its text, its buttons and a command line.
 
-import { byId } from "./dom.js";
+import { byId, capital } from "./dom.js";
+import { worded } from "./choices.js";
+import { watchKeyboard } from "./keyboard.js";
+import { Menu } from "./menu.js";
 import { load, save } from "./storage.js";
 import { write } from "./story.js";
 
+/** @import {Choice} from "./choices.js" */
 /** @import {Link} from "./link.js" */
+/** @import {Scene} from "./scene.js" */
 
 const SECRET_KEY = "troupe-seat";
 
@@ -27,19 +32,34 @@ export class Play {
   #history = [];
   #recalled = 0;
   #secret = seatSecret();
+  #isOpen = false;
+  #isSeated = false;
+  /** @type {{choice: Choice, fill: string[]} | undefined} The choice whose blanks the command line is asking for. */
+  #filling;
 
-  /** @param {Link} link */
-  constructor(link) {
+  /** @param {Link} link @param {Scene} scene */
+  constructor(link, scene) {
     this.link = link;
+    this.menu = new Menu(link, scene);
+    this.menu.onChoose = (choice) => this.#choose(choice, []);
+    watchKeyboard();
+    this.#keepToEnd();
+    byId("blank-cancel").onclick = () => {
+      this.#askFor(undefined);
+      this.#line.focus();
+    };
     byId("join").onsubmit = async (event) => {
       event.preventDefault();
       await this.join(this.#name.value.trim());
-      if (this.name) this.#line.focus();
+      // On a phone, the keyboard would stay up and hide the start of the story.
+      if (this.name && !matchMedia("(pointer: coarse)").matches) this.#line.focus();
     };
     byId("command").onsubmit = (event) => {
       event.preventDefault();
-      this.type(this.#line.value.trim());
+      const text = this.#line.value.trim();
       this.#line.value = "";
+      if (!this.#filling) this.type(text);
+      else if (text) this.#choose(this.#filling.choice, [...this.#filling.fill, text]);
     };
     byId("leave").onclick = () => {
       link.request({ leave: { player: this.id } });
@@ -47,6 +67,7 @@ export class Play {
       this.#name.focus();
     };
     this.#line.onkeydown = (event) => {
+      if (event.key === "Escape") this.#askFor(undefined);
       if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;
       event.preventDefault();
       const wanted = this.#recalled + (event.key === "ArrowUp" ? -1 : 1);
@@ -73,27 +94,74 @@ export class Play {
     if (this.name) this.join(this.name);
   }
 
+  /** @param {boolean} isOpen */
+  open(isOpen) {
+    this.#isOpen = isOpen;
+  }
+
+  /** Call this when the scene has changed. */
+  refresh() {
+    this.menu.refresh(this.#isOpen && this.#isSeated ? this.id : "");
+  }
+
   /** @param {string} text */
-  async type(text) {
+  type(text) {
     if (!text || !this.name) return;
     if (this.#history.at(-1) !== text) this.#history.push(text);
     this.#recalled = this.#history.length;
-    this.#told.scrollTop = this.#told.scrollHeight;
-    write(this.#told, `> ${text}`, "typed");
-    const answer = await this.link.request({ line: { player: this.id, text } });
-    if (!answer) write(this.#told, "The connection was lost, so that may not have happened.", "refusal");
+    this.#send(text, { line: { player: this.id, text } });
   }
 
   /** @param {string} text */
   tell(text) {
     write(this.#told, text.trimEnd());
+    this.refresh();
+  }
+
+  /** @param {Choice} choice @param {string[]} fill The values of its first blanks. */
+  #choose(choice, fill) {
+    if (fill.length < choice.blanks.length) {
+      this.#askFor({ choice, fill });
+      this.#line.focus();
+    } else {
+      this.#send(worded(choice, fill), { choose: { player: this.id, id: choice.id, fill } });
+    }
+  }
+
+  /** @param {{choice: Choice, fill: string[]} | undefined} filling */
+  #askFor(filling) {
+    this.#filling = filling;
+    const blank = filling?.choice.blanks[filling.fill.length];
+    byId("blank").hidden = !filling;
+    byId("blank-label").textContent = filling ? capital(worded(filling.choice, filling.fill)) : "";
+    this.#line.placeholder = blank ? `Type the ${blank.toLowerCase()}` : "Or type anything";
+  }
+
+  /** @param {string} echo @param {object} request */
+  async #send(echo, request) {
+    this.#askFor(undefined);
+    this.#told.scrollTop = this.#told.scrollHeight;
+    write(this.#told, `> ${echo}`, "typed");
+    const answer = await this.link.request(request);
+    if (!answer) write(this.#told, "The connection was lost, so that may not have happened.", "refusal");
+    this.refresh();
+  }
+
+  /** The latest text stays in sight when a keyboard or a row of replies takes some of its room. */
+  #keepToEnd() {
+    let height = 0;
+    new ResizeObserver(() => {
+      this.#told.scrollTop += Math.max(0, height - this.#told.clientHeight);
+      height = this.#told.clientHeight;
+    }).observe(this.#told);
   }
 
   /** @param {string} name */
   #seat(name) {
     this.name = name;
-    byId("join").hidden = name !== "";
-    byId("command").hidden = name === "";
+    this.#isSeated = byId("join").hidden = name !== "";
+    byId("command").hidden = byId("menu").hidden = byId("replies").hidden = name === "";
+    this.#askFor(undefined);
     this.onChange();
   }
 }

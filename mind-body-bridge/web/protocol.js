@@ -101,6 +101,7 @@ export const MAX_MESSAGE_BYTES = 1 << 20;
  * @property {{character: string, offers?: Offers}} [offers]
  * @property {{reason: string}} [gaveUp]
  * @property {{text: string}} [told]
+ * @property {{choices: import("./choices.js").Choice[]}} [choices]
  * @property {{paused: boolean}} [paused]
  * @property {{percent: number}} [tempo]
  * @property {Timeline} [timeline]

@@ -1,6 +1,7 @@
 // A row of offers as buttons. Each keeps its place while it is offered, so none moves under a finger.
 
 import { html, icon, set, title } from "./dom.js";
+import { inUse } from "./rack.js";
 
 /** @import {Offer} from "./protocol.js" */
 
@@ -74,9 +75,6 @@ export class Tray {
     }
   }
 }
-
-/** @param {HTMLElement} button */
-const inUse = (button) => button.matches(":hover, :active, :focus-visible");
 
 /** @param {HTMLButtonElement} button */
 function empty(button) {
