@@ -51,12 +51,19 @@ export function arrange(choices, isSubject) {
 /** @type {(choice: Choice, fill: string[]) => string} Its label, with dots for each blank that has no value yet. */
 export function worded({ label, blanks }, fill) {
   const names = blanks.map((blank) => blank.toUpperCase());
-  const filled = label.replace(/\w+/g, (word) => (names.includes(word) ? (fill[names.indexOf(word)] ?? "…") : word));
+  const filled = label.replace(/\w+/g, (word) =>
+    names.includes(word) ? (fill[names.indexOf(word)] ?? "…") : word,
+  );
   return filled.replace(/ …$/, "…");
 }
 
 /** @type {(choice: Choice, label?: string) => Entry} */
-const entry = (choice, label = worded(choice, [])) => ({ key: choice.id, label: capital(label), kind: choice.kind, choice });
+const entry = (choice, label = worded(choice, [])) => ({
+  key: choice.id,
+  label: capital(label),
+  kind: choice.kind,
+  choice,
+});
 
 /**
  * What is done to the subject comes before what only mentions it, and the ways out come first of all.

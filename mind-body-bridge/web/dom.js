@@ -46,6 +46,11 @@ export function byId(id) {
   return element;
 }
 
+/** @type {(node: Element, text: string) => void} A screen reader would read the same text out again. */
+export function say(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
 /** @param {string} emoji A picture that a screen reader passes over. */
 export const icon = (emoji) => html("span", { class: "icon", "aria-hidden": "true" }, emoji);
 

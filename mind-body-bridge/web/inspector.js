@@ -2,7 +2,7 @@
 
 import { agenda, decided, keyOf, suggestions, verdicts } from "./agenda.js";
 import { lineUp } from "./company.js";
-import { byId, capital, html, set } from "./dom.js";
+import { byId, capital, html, say, set } from "./dom.js";
 import {
   annotations,
   beliefs,
@@ -132,7 +132,7 @@ export class Inspector {
       say(byId("inspect-refusal"), answer.refusal);
       if (answer.json) this.#show(JSON.parse(answer.json));
       else if (this.#portrait?.character !== character) this.#portrait = undefined;
-      byId("mind").hidden = byId("subject").hidden = !this.#portrait;
+      byId("mind").hidden = byId("subject").hidden = byId("interview").hidden = !this.#portrait;
       this.#draw();
       if (answer.json && !this.#isOvertaken) this.#reveal();
     }
@@ -203,11 +203,6 @@ export class Inspector {
     fill("annotations", portrait.annotations.length, () => annotations(portrait));
     fill("beliefs", portrait.beliefs.length, () => beliefs(portrait, this.#search.value, this.#kind.value));
   }
-}
-
-/** @type {(node: Element, text: string) => void} A screen reader would read the same text out again. */
-function say(node, text) {
-  if (node.textContent !== text) node.textContent = text;
 }
 
 /** @param {Decision} decision */

@@ -55,6 +55,7 @@ function receive(message) {
     driver.perform(perform);
     cast.perform(retimed(perform), clock.now());
     page.inspector.witness(perform);
+    page.society.census.witness(perform);
     page.watch.witness(perform, clock.now());
   } else if (history) {
     page.watch.recall(history.performs);

@@ -17,6 +17,7 @@ import { capital, html } from "./dom.js";
  * @property {Decision} agenda
  * @property {Decision[]} decisions
  * @property {Absence | null} absence
+ * @property {{text: string, claim: string | null, lie: string | null} | null} testimony
  * @property {{fact: string, in_view: boolean}[]} beliefs
  * @property {Episode[]} episodes
  * @property {Relationship[]} relationships
@@ -73,6 +74,8 @@ import { capital, html } from "./dom.js";
  * @property {string} text
  * @property {string} source
  * @property {string} grounds
+ * @property {{id: string, name: string, is_player: boolean} | null} teller
+ * @property {number | null} learned
  * @property {number} strength
  * @property {number} credence
  * @property {boolean} is_believed

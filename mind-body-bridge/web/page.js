@@ -7,6 +7,7 @@ import { Inspector } from "./inspector.js";
 import { WorldMap } from "./map.js";
 import { Play } from "./play.js";
 import { Reasons } from "./reasons.js";
+import { Society } from "./society.js";
 import { Stage } from "./stage.js";
 import { describe, timeOfDay } from "./story.js";
 import { toast } from "./toast.js";
@@ -17,7 +18,7 @@ import { Watch } from "./watch.js";
 /** @import {Link} from "./link.js" */
 /** @import {Time} from "./protocol.js" */
 
-const MODES = ["watch", "play", "direct", "inspect"];
+const MODES = ["watch", "play", "direct", "inspect", "society"];
 
 export class Page {
   #mode = "watch";
@@ -35,6 +36,7 @@ export class Page {
     this.play = new Play(link, this.scene);
     this.direct = new Direct(link, this.scene, this.stage);
     this.inspector = new Inspector(link, this.scene);
+    this.society = new Society(link, this.scene);
     this.reasons = new Reasons(this.scene);
     this.watch = new Watch(this.stage, this.reasons);
     this.map = new WorldMap(this.scene);
@@ -49,6 +51,14 @@ export class Page {
     this.reasons.onExplain = (perform) => {
       this.inspector.explain(perform);
       this.#enter("inspect");
+    };
+    this.society.character = query.get("society")?.toLowerCase() ?? "";
+    this.society.claim = query.get("news") ?? "";
+    this.society.onChange = () => this.#changed();
+    byId("interview").onclick = () => {
+      this.society.pick(this.inspector.character);
+      this.#enter("society");
+      byId("society-title").focus();
     };
     this.play.name = query.get("play") ?? "";
     this.direct.character = query.get("direct")?.toLowerCase() ?? "";
@@ -84,7 +94,7 @@ export class Page {
     this.#isReplay = byId("mode-play").hidden = byId("mode-direct").hidden = isReplay;
     if (!isReplay) return;
     this.direct.take("");
-    if (this.#mode !== "inspect") this.#enter("watch");
+    if (this.#mode === "play" || this.#mode === "direct") this.#enter("watch");
   }
 
   /** Call this after a snapshot. */
@@ -92,6 +102,7 @@ export class Page {
     this.stage.hush();
     this.watch.restart(this.#isReplay);
     this.inspector.forget();
+    this.society.forget();
     this.refresh();
     this.link.request({ history: {} });
   }
@@ -113,6 +124,7 @@ export class Page {
     this.play.refresh();
     this.direct.refresh();
     this.inspector.refresh();
+    this.society.refresh();
   }
 
   /** @param {Time} time */
@@ -128,7 +140,7 @@ export class Page {
     this.watch.draw(now);
     if (this.#stale) this.refresh();
     this.map.draw(now, this.stage.place, this.watch.followed);
-    if (!this.map.isOpen) this.stage.draw(now);
+    if (!this.watch.isCovered) this.stage.draw(now);
   }
 
   /** @param {string} mode */
@@ -136,17 +148,19 @@ export class Page {
     this.#mode = mode;
     document.body.dataset.mode = mode;
     for (const each of MODES) set(byId(`mode-${each}`), { "aria-pressed": String(each === mode) });
-    for (const panel of ["play", "direct", "inspect"]) byId(panel).hidden = mode !== panel;
+    for (const panel of MODES.slice(1)) byId(panel).hidden = mode !== panel;
     this.reasons.close();
     // A player is told the story already, and a screen reader should not read it twice.
-    byId("story").hidden = mode === "play";
+    byId("story").hidden = mode === "play" || mode === "society";
+    if (mode === "society" && this.map.isOpen) this.map.open(false);
     for (const log of [byId("story"), byId("told")]) log.scrollTop = log.scrollHeight;
     // A director may look into a puppet's mind, and come back to find it still held.
     if (mode === "inspect") this.inspector.character ||= this.direct.character;
-    else if (mode !== "direct") this.direct.take("");
+    else if (mode !== "direct" && mode !== "society") this.direct.take("");
     this.#changeView();
     this.play.open(mode === "play");
     this.inspector.open(mode === "inspect");
+    this.society.open(mode === "society");
     this.#changed();
   }
 
@@ -156,17 +170,19 @@ export class Page {
     this.cast.viewer = this.#mode === "play" ? this.play.id : "";
     this.watch.own = this.#mode === "watch" ? "" : this.stage.mine;
     const query = new URLSearchParams(location.search);
-    for (const key of [...MODES, "free"]) query.delete(key);
+    for (const key of [...MODES, "free", "news"]) query.delete(key);
     if (panel) query.set(this.#mode, panel.character);
     if (this.#mode === "direct" && this.direct.free) query.set("free", "");
     if (this.#mode === "play") query.set("play", this.play.name);
+    if (this.#mode === "society") query.set("society", this.society.character);
+    if (this.#mode === "society" && this.society.claim) query.set("news", this.society.claim);
     this.watch.look();
     this.#moved(query);
   }
 
   /** Call this when the camera or the map has changed what is in sight. */
   #moved(query = new URLSearchParams(location.search)) {
-    this.watch.isCovered = this.map.isOpen;
+    this.watch.isCovered = this.map.isOpen || this.#mode === "society";
     writeAim(query, this.watch.camera.aim);
     if (this.map.isOpen) query.set("map", "");
     else query.delete("map");

@@ -1,7 +1,7 @@
 // The Play panel: a seat in the story, with its text, its buttons and a command line.
 
-import { byId, capital } from "./dom.js";
 import { worded } from "./choices.js";
+import { byId, capital } from "./dom.js";
 import { watchKeyboard } from "./keyboard.js";
 import { Menu } from "./menu.js";
 import { load, save } from "./storage.js";

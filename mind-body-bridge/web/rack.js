@@ -55,7 +55,8 @@ export class Rack {
     const isFree = ({ button, goneAt = now }) => now - goneAt > GRACE_MS && !inUse(button);
     const free = this.#cells.filter(isFree);
     for (const item of fresh.values()) fill(free.shift() ?? this.#add(item), item);
-    for (const { button, goneAt } of this.#cells) set(button, { "aria-disabled": String(goneAt !== undefined) });
+    for (const { button, goneAt } of this.#cells)
+      set(button, { "aria-disabled": String(goneAt !== undefined) });
     const kept = this.#cells.findLastIndex((cell) => !isFree(cell)) + 1;
     for (const { button } of this.#cells.splice(kept)) button.remove();
     if (hadFocus && !this.node.contains(document.activeElement)) this.focus();
