@@ -1,127 +1,155 @@
-// Society in words: lists of people, feelings, news and tellers. Each row is a button that leads to its subject.
+// Society's panel, which has a page for everybody, one for a person, and one for a piece of news.
 
-import { capital, html, icon } from "./dom.js";
+import { portrait } from "./body.js";
+import { byId, capital, html, say } from "./dom.js";
 import { groundsOf } from "./interview.js";
-import { chip, figure, present, signed } from "./mind.js";
-import { toneOf } from "./ties.js";
+import { patch } from "./patch.js";
+import { changeRow, feelingRow, newsRow, personRow, reachOf, tellerRows, wordsOf } from "./rows.js";
 
-/** @import {Mind} from "./census.js" */
-/** @import {Names, Part, Relationship} from "./mind.js" */
-/** @import {Hearing, Rumour} from "./rumours.js" */
+/** @import {Census} from "./census.js" */
+/** @import {Interview} from "./interview.js" */
+/** @import {Rumours} from "./rumours.js" */
 /** @import {Change} from "./ties.js" */
 
-/** The sign for each way of having news at first hand. */
-const BADGES = { seen: "👀", lie: "🤥", given: "📜", worked_out: "💡" };
-const RELATIONS = {
-  friend: "a friend",
-  adversary: "an adversary",
-  acquaintance: "no more than an acquaintance",
-};
-/** Deeper tellings are indented no further. */
-const DEEPEST = 6;
+/** The most rows in a list. A search finds the rest. */
+const MOST = { people: 16, news: 20, changes: 5 };
 
-/** @type {(key: string, leads: {person: string} | {claim: string}, ...parts: Part[]) => HTMLElement} */
-function row(key, leads, ...parts) {
-  const [[kind, id]] = Object.entries(leads);
-  const spaced = present(...parts).flatMap((part) => [part, " "]);
-  return html("li", { "data-key": key }, html("button", { type: "button", [`data-${kind}`]: id }, ...spaced));
-}
+export class Gazette {
+  /** @type {string[]} Everybody who is in the world. */
+  people = [];
 
-/** @param {Part[]} parts */
-const small = (...parts) => html("span", { class: "aside" }, ...present(...parts));
+  #search = /** @type {HTMLInputElement} */ (byId("society-search"));
+  #isAsked = false;
+  /** @param {string} id */
+  #name = (id) => this.scene.name(id);
 
-/** @param {string} text */
-const stopped = (text) => (/[.!?]["”]?$/.test(text) ? text : `${text}.`);
-
-/** @type {(rumour: Rumour, name: Names) => string} */
-export const wordsOf = ({ text, speaker }, name) =>
-  speaker ? `${capital(name(speaker))}: “${stopped(text)}”` : stopped(text);
-
-/** @type {(rumour: Rumour) => string} */
-export const reachOf = ({ knowers, told }) =>
-  `${knowers} ${knowers === 1 ? "knows" : "know"}, ${told || "none"} by hearsay.`;
-
-/** @type {(id: string, name: Names) => HTMLElement} */
-export const personRow = (id, name) => row(id, { person: id }, html("span", {}, capital(name(id))));
-
-/** @type {(rumour: Rumour, name: Names, population: number, remark?: string) => HTMLElement} */
-export const newsRow = (rumour, name, population, remark = reachOf(rumour)) =>
-  row(
-    rumour.claim,
-    { claim: rumour.claim },
-    html("span", { class: "words" }, wordsOf(rumour, name)),
-    rumour.isLie && chip("a lie", "bad"),
-    rumour.isSecret && chip("secret", "strong"),
-    small(html("meter", { value: rumour.knowers, max: population, "aria-hidden": "true" }), remark),
-  );
-
-/** @type {(relationship: Relationship, other: Mind | undefined, self: string) => HTMLElement} */
-export function feelingRow({ who, name, relation, liking, trust, best, worst }, other, self) {
-  const returned = other?.relationships.find((each) => each.who === self);
-  const cause = liking < 0 ? worst : best;
-  return row(
-    who,
-    { person: who },
-    html("b", {}, name),
-    html("b", { class: `liking ${toneOf(liking)}` }, `Liking ${signed(liking)}`),
-    relation !== "acquaintance" && chip(relation, relation === "friend" ? "good" : "bad"),
-    small(
-      cause && `“${stopped(cause.text)}” `,
-      `Trust ${figure(trust)}.`,
-      returned && ` Liked ${signed(returned.liking)} in return.`,
-    ),
-  );
-}
-
-/** @type {(change: Change, rumour: Rumour | undefined, name: Names) => HTMLElement} */
-export function changeRow({ who, other, tick, claim, by = 0, relation }, rumour, name) {
-  const key = `${tick} ${who} ${other} ${claim}`;
-  if (claim) {
-    const told = `${capital(name(other))} told ${name(who)}`;
-    return row(key, { claim }, icon("💬"), told, rumour && small(wordsOf(rumour, name)));
+  /** @param {Census} census @param {Rumours} rumours @param {Interview} interview */
+  constructor(census, rumours, interview) {
+    this.census = census;
+    this.scene = census.scene;
+    this.rumours = rumours;
+    this.interview = interview;
   }
-  const now = new Map(Object.entries(RELATIONS)).get(relation ?? "");
-  const words = now ? `now thinks ${name(other)} ${now}` : `likes ${name(other)} ${by < 0 ? "less" : "more"}`;
-  const amount = html("b", { class: `liking ${by < 0 ? "cold" : "warm"}` }, signed(by));
-  return row(key, { person: who }, icon(by < 0 ? "💔" : "💚"), `${capital(name(who))} ${words}`, amount);
-}
 
-/** @param {Hearing} hearing */
-export function badgeOf({ episode }) {
-  if (!episode) return "";
-  return new Map(Object.entries(BADGES)).get(episode.source) ?? (episode.is_believed ? "" : "🤨");
-}
+  /**
+   * @param {{character: string, claim: string}} picked
+   * @param {Change[]} changes The latest first.
+   * @param {boolean} isAsked Unless it is, no list changes under the pointer.
+   */
+  draw({ character, claim }, changes, isAsked) {
+    this.#isAsked = isAsked;
+    const page = this.census.forbidden ? "" : character ? "person" : claim ? "news" : "all";
+    for (const each of ["all", "person", "news"]) byId(`society-${each}`).hidden = each !== page;
+    byId("society-heading").hidden = page === "all" || !page;
+    say(byId("society-refusal"), this.#refusal(character));
+    if (page === "all") this.#everybody(changes);
+    else if (page === "person") this.#person(character);
+    else if (page === "news") this.#news(claim);
+  }
 
-/** @type {(hearing: Hearing, name: Names) => string} */
-export function hearingWords({ who, episode }, name) {
-  const doubt =
-    episode && !episode.is_believed && episode.source !== "lie" ? ", and does not believe it" : "";
-  return `${capital(name(who))} ${episode ? groundsOf(episode) : "passed it on"}${doubt}.`;
-}
+  /** @param {string} key Puts the focus back on the row of that person or claim, or else at the top of the page. */
+  focus(key = "") {
+    const buttons = [...byId("society").querySelectorAll("button")];
+    const row = buttons.find((each) => each.parentElement?.dataset.key === key && each.checkVisibility());
+    const top = byId("society-heading").hidden ? byId("society-all") : byId("society-title");
+    (row ?? top).focus({ preventScroll: !row });
+  }
 
-/**
- * Each hearer goes under their teller.
- * @type {(hearings: Hearing[], name: Names, whyUnknown: (who: string) => string) => HTMLElement[]}
- */
-export function tellerRows(hearings, name, whyUnknown) {
-  const turns = new Map(hearings.map(({ who }, turn) => [who, turn]));
-  const under = Map.groupBy(hearings, ({ teller }, turn) =>
-    (turns.get(teller) ?? turn) < turn ? teller : "",
-  );
-  /** @type {(teller: string, depth: number) => HTMLElement[]} */
-  const rows = (teller, depth) =>
-    (under.get(teller) ?? []).flatMap((hearing) => {
-      const { who, episode } = hearing;
-      const badge = badgeOf(hearing);
-      const item = row(
-        who,
-        { person: who },
-        badge && icon(badge),
-        hearingWords(hearing, name),
-        !episode && small(whyUnknown(who)),
-      );
-      item.dataset.depth = String(Math.min(depth, DEEPEST));
-      return [item, ...rows(who, depth + 1)];
+  /** @param {string} character */
+  #refusal(character) {
+    const { forbidden, refusals, minds, isWhole } = this.census;
+    if (forbidden) return `Society needs the right to read minds, which this token lacks. ${forbidden}`;
+    if (character) return refusals.get(character) ?? "";
+    const refused = this.people.filter((id) => refusals.has(id) && !minds.has(id));
+    if (!isWhole || refused.length === 0) return "";
+    const count = `${refused.length} ${refused.length === 1 ? "mind" : "minds"}`;
+    return `This leaves out ${count} that cannot be read. ${refusals.get(refused[0])}`;
+  }
+
+  /** @param {Change[]} changes */
+  #everybody(changes) {
+    const { rumours } = this;
+    const words = this.#search.value.toLowerCase().split(/\s+/).filter(Boolean);
+    /** @param {string} text */
+    const fits = (text) => words.every((word) => text.toLowerCase().includes(word));
+    const people = this.people.filter((id) => fits(this.#name(id)));
+    const names = capped(people, MOST.people, (id) => personRow(id, this.#name));
+    this.#list("society-people", names);
+
+    const claims = rumours.ranked().filter((claim) => {
+      const rumour = words.length > 0 && rumours.get(claim);
+      return !rumour || fits(wordsOf(rumour, this.#name));
     });
-  return rows("", 0);
+    const news = capped(claims, MOST.news, (claim) => this.#newsRow(claim));
+    this.#list("society-rumours", news);
+
+    byId("society-lately").hidden = words.length > 0;
+    const latest = changes.slice(0, MOST.changes);
+    const rows = latest.map((change) => changeRow(change, rumours.get(change.claim ?? ""), this.#name));
+    this.#list("society-changes", rows);
+  }
+
+  /** @param {string} character */
+  #person(character) {
+    const { minds, refusals } = this.census;
+    const [entity, mind, face] = [this.scene.get(character), minds.get(character), byId("society-face")];
+    if (face.dataset.id !== character || !face.hasChildNodes())
+      face.replaceChildren(...(entity ? [portrait(entity)] : []));
+    face.dataset.id = character;
+    const hasMind = entity?.kind === "character";
+    const absent = entity?.kind === "player" ? "A player has no mind to read." : "Nobody here has that name.";
+    say(byId("society-title"), capital(this.#name(character)));
+    say(byId("society-about"), hasMind ? entity.look : absent);
+    byId("society-person").hidden = !hasMind || (!mind && refusals.has(character));
+    this.interview.show(character, this.people, mind);
+
+    const { relationships = [], episodes = [] } = mind ?? {};
+    const feelings = relationships.map((each) => feelingRow(each, minds.get(each.who), character));
+    this.#list("society-feelings", feelings);
+    const own = new Map(episodes.map((episode) => [episode.claim, episode]));
+    const known = this.rumours.ranked().flatMap((claim) => own.get(claim) ?? []);
+    const news = known
+      .slice(0, MOST.news)
+      .flatMap((each) => this.#newsRow(each.claim, `${capital(groundsOf(each))}.`));
+    this.#list("society-known", news);
+  }
+
+  /** @param {string} claim */
+  #news(claim) {
+    const { minds, isWhole } = this.census;
+    const rumour = this.rumours.get(claim);
+    const unknown = isWhole ? "Nobody remembers that." : "Reading minds…";
+    byId("society-face").replaceChildren();
+    say(byId("society-title"), rumour ? wordsOf(rumour, this.#name) : unknown);
+    say(byId("society-about"), rumour ? `Of ${this.people.length} people, ${reachOf(rumour)}` : "");
+    /** @param {string} who */
+    const whyUnknown = (who) => {
+      if (minds.has(who)) return "They have no memory of it now.";
+      return this.scene.get(who)?.kind === "player" ? "They are a player." : "Their mind has not been read.";
+    };
+    this.#list("society-tellers", tellerRows(this.rumours.spread(claim), this.#name, whyUnknown));
+  }
+
+  /** @param {string} claim @param {string} [remark] */
+  #newsRow(claim, remark) {
+    const rumour = this.rumours.get(claim);
+    return rumour ? [newsRow(rumour, this.#name, this.people.length, remark)] : [];
+  }
+
+  /** @param {string} id @param {HTMLElement[]} rows */
+  #list(id, rows) {
+    const list = byId(id);
+    // A touch screen leaves its last touch hovering for good.
+    const isPointedAt = matchMedia("(hover: hover)").matches && list.matches(":hover");
+    const keys = [...list.children].map((row) => row.getAttribute("data-key"));
+    const onlyGrows = keys.every((key, index) => key === rows[index]?.dataset.key);
+    if (this.#isAsked || onlyGrows || !isPointedAt) patch(list, rows);
+  }
+}
+
+/** @type {<T>(items: T[], most: number, row: (item: T) => HTMLElement | HTMLElement[]) => HTMLElement[]} */
+function capped(items, most, row) {
+  const rest = `And ${items.length - most} more. Search to find them.`;
+  const rows = items.slice(0, most).flatMap(row);
+  return items.length > most ? [...rows, html("li", { class: "aside", "data-key": "" }, rest)] : rows;
 }

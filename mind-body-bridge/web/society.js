@@ -1,22 +1,11 @@
 // Society: who feels what about whom, how news has spread, and interviews. It shows what a census has read.
 
-import { portrait } from "./body.js";
 import { Census } from "./census.js";
-import { byId, capital, html, say } from "./dom.js";
-import {
-  badgeOf,
-  changeRow,
-  feelingRow,
-  hearingWords,
-  newsRow,
-  personRow,
-  reachOf,
-  tellerRows,
-  wordsOf,
-} from "./gazette.js";
-import { groundsOf, Interview } from "./interview.js";
-import { patch } from "./patch.js";
+import { byId, capital, say } from "./dom.js";
+import { Gazette } from "./gazette.js";
+import { Interview } from "./interview.js";
 import { Playback } from "./playback.js";
+import { badgeOf, hearingWords, wordsOf } from "./rows.js";
 import { Rumours } from "./rumours.js";
 import { isPerson } from "./scene.js";
 import { ringHolds } from "./seating.js";
@@ -32,8 +21,7 @@ import { changesOf, pairOf, tiesOf, toneOf } from "./ties.js";
 const REST_MS = 400;
 /** How long a change stands out. */
 const FRESH_MS = 5000;
-/** The most rows in a list. A search finds the rest. */
-const MOST = { people: 16, news: 20, changes: 5 };
+const MOST_CHANGES = 100;
 
 export class Society {
   /** The id of the person who is picked, or empty. */
@@ -46,9 +34,6 @@ export class Society {
   #rumours = new Rumours();
   #playback = new Playback();
   #panel = byId("society");
-  #search = /** @type {HTMLInputElement} */ (byId("society-search"));
-  /** @type {string[]} */
-  #people = [];
   /** @type {Tie[] | undefined} Worked out when they are needed. */
   #ties;
   /** @type {(Change & {at: number})[]} The latest first. */
@@ -64,18 +49,26 @@ export class Society {
     this.census = new Census(link, scene);
     this.sociogram = new Sociogram(scene);
     this.interview = new Interview(link, scene);
+    this.gazette = new Gazette(this.census, this.#rumours, this.interview);
     this.census.onRead = (mind, before) => {
       if (mind) this.#rumours.update(mind, before);
       const changes = mind && before ? changesOf(mind, before) : [];
       const at = performance.now();
-      this.#changes = [...changes.map((change) => ({ ...change, at })), ...this.#changes].slice(0, 100);
+      this.#changes = [...changes.map((change) => ({ ...change, at })), ...this.#changes].slice(
+        0,
+        MOST_CHANGES,
+      );
       this.#ties = undefined;
       this.#drawSoon();
     };
     this.sociogram.onPick = (id) => (id || !this.claim) && this.pick(id, this.claim);
     this.interview.onTrace = (claim) => this.pick("", claim);
-    this.#playback.onStep = this.#search.oninput = () => this.#draw();
-    const back = () => this.pick("", this.character ? this.claim : "");
+    this.#playback.onStep = byId("society-search").oninput = () => this.#draw();
+    const back = () => {
+      const last = this.character || this.claim;
+      this.pick("", this.character ? this.claim : "");
+      if (last) this.gazette.focus(last);
+    };
     byId("society-back").onclick = back;
     this.#panel.onkeydown = ({ key }) => {
       if (key === "Escape") back();
@@ -118,15 +111,14 @@ export class Society {
     const people = this.scene.all().filter((entity) => isPerson(entity) && entity.holder);
     this.census.cover(people.filter(({ kind }) => kind === "character").map(({ id }) => id));
     const ids = people.map(({ id }) => id);
-    if (String(ids) !== String(this.#people)) this.#drawSoon();
-    this.#people = ids;
+    if (String(ids) !== String(this.gazette.people)) this.#drawSoon();
+    this.gazette.people = ids;
   }
 
   /** @param {string} character @param {string} claim */
   pick(character, claim = "") {
     if (character === this.character && claim === this.claim) return;
     const hadFocus = this.#panel.contains(document.activeElement);
-    const last = this.character || this.claim;
     if (claim !== this.claim) this.#playback.stop();
     if (claim && claim !== this.claim && !matchMedia("(prefers-reduced-motion: reduce)").matches)
       this.#playback.start();
@@ -134,21 +126,14 @@ export class Society {
     this.onChange();
     this.#draw(true);
     this.#panel.scrollTop = 0;
-    if (!hadFocus) return;
-    const rows = [...this.#panel.querySelectorAll("li button")].filter((row) => row.checkVisibility());
-    const from =
-      character || (claim && last !== claim && !this.scene.get(last))
-        ? undefined
-        : rows.find((row) => row.parentElement?.dataset.key === last);
-    const next = from ?? (character || claim ? byId("society-title") : (rows[0] ?? this.#search));
-    if (next instanceof HTMLElement) next.focus({ preventScroll: !from });
+    if (hadFocus) this.gazette.focus();
   }
 
   #drawSoon() {
     this.#timer ||= setTimeout(() => this.#draw(false), this.#restMs);
   }
 
-  /** @param {boolean} isAsked Unless it is, no list is reordered under the pointer. */
+  /** @param {boolean} isAsked Whether the viewer has just done something. */
   #draw(isAsked = true) {
     clearTimeout(this.#timer);
     this.#timer = 0;
@@ -156,36 +141,19 @@ export class Society {
     const started = performance.now();
     const { census, character, claim } = this;
     census.focus = character;
-    const page = census.forbidden ? "" : character ? "person" : claim ? "news" : "all";
-    for (const each of ["all", "person", "news"]) byId(`society-${each}`).hidden = each !== page;
-    byId("society-heading").hidden = page === "all" || !page;
-    byId("sociogram").dataset.shows = page && (claim ? "news" : "ties");
-    say(byId("society-refusal"), this.#refusal());
-    if (!page) return;
-
-    /** @type {(id: string, rows: HTMLElement[]) => void} */
-    const list = (id, rows) => {
-      if (isAsked || !byId(id).hasChildNodes() || !isPointedAt(byId(id))) patch(byId(id), rows);
-    };
-    if (page === "all") this.#listAll(list);
-    else if (page === "person") this.#listPerson(list);
-    else this.#listTellers(list);
+    this.gazette.draw(this, this.#changes, isAsked);
+    byId("sociogram").dataset.shows = census.forbidden ? "" : claim ? "news" : "ties";
+    if (census.forbidden) return say(byId("sociogram-title"), "Minds are closed to this token.");
 
     const fresh = this.#changes.filter(({ at }) => started - at < FRESH_MS);
     this.#ties ??= tiesOf(census.minds.values());
     this.sociogram.draw({
-      people: this.#people,
+      people: this.gazette.people,
       centre: "",
       basis: String(census.isWhole),
       ties: this.#ties,
       moved: new Map(fresh.flatMap(({ who, other, by }) => (by ? [[pairOf(who, other), by]] : []))),
-      arrows: [
-        ...new Map(
-          fresh
-            .filter((change) => change.claim)
-            .map(({ who, other }) => [`${other} ${who}`, { from: other, to: who, kind: "passing" }]),
-        ).values(),
-      ],
+      arrows: fresh.flatMap(({ who, other, claim }) => (claim ? { from: other, to: who, kind: "" } : [])),
       marks: new Map(),
       isSpread: false,
       ...(claim ? this.#spread() : character ? this.#circle() : this.#everybody()),
@@ -194,21 +162,10 @@ export class Society {
     if (fresh.length > 0) this.#drawSoon();
   }
 
-  #refusal() {
-    const { forbidden, refusals, minds, isWhole } = this.census;
-    if (forbidden)
-      return `Society needs the right to read minds, which this token does not have. ${forbidden}`;
-    if (this.character) return refusals.get(this.character) ?? "";
-    const refused = this.#people.filter((id) => refusals.has(id) && !minds.has(id));
-    if (!isWhole || refused.length === 0) return "";
-    const count = `${refused.length} ${refused.length === 1 ? "mind" : "minds"}`;
-    return `This leaves out ${count} that cannot be read. ${refusals.get(refused[0])}`;
-  }
-
   /** @returns {Partial<Picture>} */
   #everybody() {
     const { isWhole, minds } = this.census;
-    const progress = `Reading minds: ${minds.size} of ${this.#people.length}…`;
+    const progress = `Reading minds: ${minds.size} of ${this.gazette.people.length}…`;
     say(byId("sociogram-title"), isWhole ? "Who likes whom. Pick anybody to interview them." : progress);
     return {};
   }
@@ -222,7 +179,8 @@ export class Society {
     const near = own.slice(0, ringHolds(this.sociogram.room)).sort((a, b) => b.liking - a.liking);
     const part = near.length < own.length ? `: the strongest ${near.length} of ${own.length}` : "";
     say(byId("sociogram-title"), `${capital(this.#name(centre))}'s ties${part}`);
-    const marks = new Map(near.map(({ who, liking }) => [who, { kind: toneOf(liking).toString() }]));
+    /** @type {Picture["marks"]} */
+    const marks = new Map(near.map(({ who, liking }) => [who, { kind: toneOf(liking) }]));
     return {
       centre,
       people: [centre, ...near.map(({ who }) => who)],
@@ -250,103 +208,8 @@ export class Society {
     );
     // A few who know would be lost in a crowd.
     const holds = ringHolds(this.sociogram.room);
-    const isLost = this.#people.length > holds && knowers.length <= holds;
-    const people = isLost ? knowers : [...new Set([...this.#people, ...knowers])];
+    const isLost = this.gazette.people.length > holds && knowers.length <= holds;
+    const people = isLost ? knowers : [...new Set([...this.gazette.people, ...knowers])];
     return { people, marks, arrows, isSpread: true, moved: new Map() };
   }
-
-  /** @typedef {(id: string, rows: HTMLElement[]) => void} List */
-
-  /** @param {List} list */
-  #listAll(list) {
-    const words = this.#search.value.toLowerCase().split(/\s+/).filter(Boolean);
-    /** @param {string} text */
-    const fits = (text) => words.every((word) => text.toLowerCase().includes(word));
-    const people = this.#people.filter((id) => fits(this.#name(id)));
-    list(
-      "society-people",
-      capped(people, MOST.people, (id) => personRow(id, this.#name)),
-    );
-    /** @param {string} claim */
-    const isSought = (claim) => {
-      const rumour = words.length > 0 && this.#rumours.get(claim);
-      return !rumour || fits(wordsOf(rumour, this.#name));
-    };
-    const claims = this.#rumours.ranked().filter(isSought);
-    list(
-      "society-rumours",
-      capped(claims, MOST.news, (claim) => this.#newsRow(claim)),
-    );
-    byId("society-lately").hidden = words.length > 0;
-    const changes = this.#changes.slice(0, MOST.changes);
-    list(
-      "society-changes",
-      changes.map((change) => changeRow(change, this.#rumours.get(change.claim ?? ""), this.#name)),
-    );
-  }
-
-  /** @param {List} list */
-  #listPerson(list) {
-    const { character, census } = this;
-    const [entity, mind] = [this.scene.get(character), census.minds.get(character)];
-    const face = byId("society-face");
-    if (face.dataset.id !== character || !face.hasChildNodes())
-      face.replaceChildren(...(entity ? [portrait(entity)] : []));
-    face.dataset.id = character;
-    say(byId("society-title"), capital(this.#name(character)));
-    const absent = entity ? "A player, whose mind cannot be read." : "There is nobody of that name here.";
-    say(byId("society-about"), entity?.kind === "character" ? entity.look : absent);
-    byId("society-person").hidden = entity?.kind !== "character" || (!mind && census.refusals.has(character));
-    this.interview.show(character, this.#people, mind);
-    const { relationships = [], episodes = [] } = mind ?? {};
-    list(
-      "society-feelings",
-      relationships.map((each) => feelingRow(each, census.minds.get(each.who), character)),
-    );
-    const own = new Map(episodes.map((episode) => [episode.claim, episode]));
-    const news = this.#rumours.ranked().flatMap((claim) => own.get(claim) ?? []);
-    list(
-      "society-known",
-      news
-        .slice(0, MOST.news)
-        .flatMap((episode) => this.#newsRow(episode.claim, `${capital(groundsOf(episode))}.`)),
-    );
-  }
-
-  /** @param {List} list */
-  #listTellers(list) {
-    const { census, claim } = this;
-    const rumour = this.#rumours.get(claim);
-    byId("society-face").replaceChildren();
-    const unknown = census.isWhole ? "Nobody remembers that." : "Reading minds…";
-    say(byId("society-title"), rumour ? wordsOf(rumour, this.#name) : unknown);
-    say(byId("society-about"), rumour ? `Of ${this.#people.length} people, ${reachOf(rumour)}` : "");
-    /** @param {string} who */
-    const whyUnknown = (who) => {
-      if (census.minds.has(who)) return "They have no memory of it now.";
-      return this.scene.get(who)?.kind === "character"
-        ? "Their mind has not been read."
-        : "They are a player.";
-    };
-    list("society-tellers", tellerRows(this.#rumours.spread(claim), this.#name, whyUnknown));
-  }
-
-  /** @param {string} claim @param {string} [remark] */
-  #newsRow(claim, remark) {
-    const rumour = this.#rumours.get(claim);
-    return rumour ? [newsRow(rumour, this.#name, this.#people.length, remark)] : [];
-  }
-}
-
-/** @param {HTMLElement} list A touch screen leaves its last touch hovering for good. */
-const isPointedAt = (list) => matchMedia("(hover: hover)").matches && list.matches(":hover");
-
-/** @type {<T>(items: T[], most: number, row: (item: T) => HTMLElement | HTMLElement[]) => HTMLElement[]} */
-function capped(items, most, row) {
-  const rest = html(
-    "li",
-    { class: "aside", "data-key": "" },
-    `And ${items.length - most} more. Search to find them.`,
-  );
-  return [...items.slice(0, most).flatMap(row), ...(items.length > most ? [rest] : [])];
 }
