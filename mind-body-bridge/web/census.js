@@ -117,7 +117,7 @@ export class Census {
     // A mind may take in an act a moment after the stage does, so it is read once more when all is still.
     const isSettled = readings.get(character)?.acts === this.#acts;
     readings.set(character, { at: performance.now(), acts: this.#acts, isSettled, isStirred: false });
-    const answer = await this.link.request({ inspect: { character, brief: true } });
+    const answer = await this.link.request({ inspect: { character } });
     if (!answer || readings !== this.#readings) return;
     if (!answer.json) {
       if (FORBIDDEN.test(answer.refusal)) this.forbidden = answer.refusal;

@@ -78,7 +78,7 @@ export class Interview {
     this.#exchanges.set(character, exchanges);
     this.#log.append(exchange);
     this.#log.scrollTop = this.#log.scrollHeight;
-    const answer = await this.link.request({ inspect: { character, question, listener, brief: true } });
+    const answer = await this.link.request({ inspect: { character, question, listener } });
     const following = isAtEnd(this.#log);
     const refusal = answer?.refusal ?? "The connection was lost. Ask again.";
     exchange.append(
