@@ -13,6 +13,8 @@ import { capital } from "./dom.js";
 export const HERE = "";
 /** The standard library's sayings that answer what has just been said. */
 const REPLIES = ["yes", "no", "maybe", "ask_why", "ask_more", "ask_source"];
+/** The acts that a player needs most often. */
+const STAPLES = ["look", "wait", "examine", "take"];
 /** Fewer choices than this are quicker to read than to unfold. */
 const LEAST_FOLDED = 4;
 
@@ -44,7 +46,7 @@ export function arrange(choices, isSubject) {
   replies.sort((a, b) => REPLIES.indexOf(termOf(a)[0]) - REPLIES.indexOf(termOf(b)[0]));
   return {
     replies: replies.map((choice) => entry(choice)),
-    pages: new Map([...pages].map(([subject, page]) => [subject, fold(inOrder(page, subject), subject)])),
+    pages: new Map([...pages].map(([subject, page]) => [subject, inOrder(fold(page, subject), subject)])),
   };
 }
 
@@ -66,26 +68,30 @@ const entry = (choice, label = worded(choice, [])) => ({
 });
 
 /**
- * What is done to the subject comes before what only mentions it, and the ways out come first of all.
- * @type {(page: Choice[], subject: string) => Choice[]}
+ * The ways out come first, and what is done to the subject comes before what only mentions it.
+ * @type {(entries: Entry[], subject: string) => Entry[]}
  */
-function inOrder(page, subject) {
-  /** @param {Choice} choice */
-  const rank = (choice) => {
-    const [act, first] = termOf(choice);
+function inOrder(entries, subject) {
+  /** @param {Entry} entry */
+  const rank = ({ choice, folded }) => {
+    const sample = choice ?? folded?.[0].choice;
+    if (!sample || sample.blanks.length > 0) return 5;
+    const [act, first] = termOf(sample);
     if (act === "go" || act === "greet") return 0;
-    if (choice.blanks.length > 0) return 4;
-    if (subject !== HERE && first !== subject) return 3;
-    return choice.kind === "say" ? 1 : 2;
+    if (subject !== HERE && first !== subject && sample.kind === "say") return 4;
+    if (folded || STAPLES.includes(act)) return 1;
+    return sample.kind === "say" ? 3 : 2;
   };
-  return page.toSorted((a, b) => rank(a) - rank(b));
+  return entries.toSorted((a, b) => rank(a) - rank(b));
 }
 
 /** @type {(page: Choice[], subject: string) => Entry[]} */
 function fold(page, subject) {
   const kin = Map.groupBy(page, (choice) => {
     const [act, ...args] = termOf(choice);
-    return act === "go" || choice.blanks.length > 0 ? choice.id : `${act} ${args.indexOf(subject)}`;
+    if (act === "go" || choice.blanks.length > 0) return choice.id;
+    // Plain questions are a family, though each has an act of its own.
+    return act.startsWith("ask_") && args.length === 1 ? "ask" : `${act} ${args.indexOf(subject)}`;
   });
   return [...kin].flatMap(([key, family]) => {
     const labels = family.map(({ label }) => label.split(" "));

@@ -63,12 +63,12 @@ export function feelingRow({ who, name, relation, liking, trust, best, worst }, 
     who,
     { person: who },
     html("b", {}, name),
-    html("b", { class: `liking ${toneOf(liking)}` }, `Liking ${signed(liking)}`),
+    html("b", { class: `liking ${toneOf(liking)}` }, `Liking ${figure(liking)}`),
     relation !== "acquaintance" && chip(relation, relation === "friend" ? "good" : "bad"),
     small(
       cause && `“${stopped(cause.text)}” `,
       `Trust ${figure(trust)}.`,
-      returned && ` Liked ${signed(returned.liking)} in return.`,
+      returned && ` Their liking: ${figure(returned.liking)}.`,
     ),
   );
 }

@@ -126,6 +126,8 @@ export class Society {
     this.onChange();
     this.#draw(true);
     this.#panel.scrollTop = 0;
+    // On a phone, the picture is above the list from which this was picked.
+    scrollTo(0, 0);
     if (hadFocus) this.gazette.focus();
   }
 
@@ -166,7 +168,7 @@ export class Society {
   #everybody() {
     const { isWhole, minds } = this.census;
     const progress = `Reading minds: ${minds.size} of ${this.gazette.people.length}…`;
-    say(byId("sociogram-title"), isWhole ? "Who likes whom. Pick anybody to interview them." : progress);
+    say(byId("sociogram-title"), isWhole ? "Who likes whom" : progress);
     return {};
   }
 
@@ -176,16 +178,18 @@ export class Society {
     const own = (this.#ties ?? []).flatMap(({ a, b, ab = 0, ba = 0 }) =>
       a === centre ? { who: b, liking: ab } : b === centre ? { who: a, liking: ba } : [],
     );
-    const near = own.slice(0, ringHolds(this.sociogram.room)).sort((a, b) => b.liking - a.liking);
+    const holds = ringHolds(this.sociogram.room);
+    const near = own.slice(0, holds).sort((a, b) => b.liking - a.liking);
     const part = near.length < own.length ? `: the strongest ${near.length} of ${own.length}` : "";
     say(byId("sociogram-title"), `${capital(this.#name(centre))}'s ties${part}`);
     /** @type {Picture["marks"]} */
-    const marks = new Map(near.map(({ who, liking }) => [who, { kind: toneOf(liking) }]));
-    return {
-      centre,
-      people: [centre, ...near.map(({ who }) => who)],
-      marks: marks.set(centre, { kind: "picked" }),
-    };
+    const marks = new Map([[centre, { kind: "picked" }]]);
+    for (const { who, liking } of near) marks.set(who, { kind: toneOf(liking) });
+    const { people } = this.gazette;
+    const strangers = people.filter((id) => !marks.has(id));
+    if (marks.size + strangers.length <= holds)
+      for (const id of strangers) marks.set(id, { kind: "stranger" });
+    return { centre, people: [...marks.keys()], marks };
   }
 
   /** @returns {Partial<Picture>} The piece of news that is picked, as far as the playback has come. */

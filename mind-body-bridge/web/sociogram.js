@@ -25,6 +25,8 @@ import { FELT, toneOf } from "./ties.js";
 
 /** In a smaller seat than this, in pixels, a person is a dot. */
 const FACED = 34;
+/** Among more people than this, mere acquaintance is not drawn. */
+const FEW = 14;
 /** A crowd's weaker ties are left out. */
 const [TIES_EACH, MOST_TIES] = [2, 700];
 
@@ -78,7 +80,9 @@ export class Sociogram {
     const most = Math.min(MOST_TIES, Math.max(66, people.length * TIES_EACH));
     const shown = centre
       ? among.filter(({ a, b }) => a === centre || b === centre)
-      : (isRing ? among : felt).filter(({ key }, rank) => rank < most || moved.has(key));
+      : (isRing && people.length <= FEW ? among : felt).filter(
+          ({ key }, rank) => rank < most || moved.has(key),
+        );
     const middle = isRing && !centre ? { x: room.width / 2, y: room.height / 2 } : undefined;
     const scale = clamp(pitch / NAMED, 0.35, 1.2);
     /** @type {(a: string, b: string) => Curve | undefined} */
@@ -129,7 +133,7 @@ export class Sociogram {
 }
 
 /** @param {number} pitch */
-const faceWidth = (pitch) => pitch * (pitch >= NAMED ? 0.6 : pitch >= FACED ? 0.68 : 0.5);
+const faceWidth = (pitch) => pitch * (pitch >= NAMED ? 0.58 : pitch >= FACED ? 0.68 : 0.5);
 
 /** @typedef {[Point, Point, Point]} Curve A quadratic curve's start, control point and end. */
 
@@ -159,20 +163,34 @@ const at = ({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`;
 const traced = ([from, control, to]) => `M${at(from)}Q${at(control)} ${at(to)}`;
 
 /**
- * Each half shows how the person at that end feels about the other.
+ * A thread for the acquaintance, and along it a taper from each person who has a feeling for the other.
  * @type {(tie: Tie, path: Curve, scale: number, moved?: number) => SVGElement}
  */
-function line({ key, ab, ba }, [from, control, to], scale, moved) {
-  /** @type {(liking: number | undefined, path: Curve) => SVGElement} */
-  const half = (liking = 0, path) =>
-    svg("path", {
-      class: toneOf(liking),
-      d: traced(upTo(path, 0.5)),
-      "stroke-width": (1 + Math.abs(liking) / 11) * scale,
-    });
+function line({ key, ab = 0, ba = 0 }, [from, control, to], scale, moved) {
   const kind = moved === undefined ? "" : moved < 0 ? " cooled" : " warmed";
-  const halves = [half(ab, [from, control, to]), half(ba, [to, control, from])];
-  return svg("g", { class: `tie${kind}`, "data-key": key }, ...halves);
+  const thread = svg("path", { class: "thread", d: traced([from, control, to]) });
+  const tapers = [taper(ab, [from, control, to], scale), taper(ba, [to, control, from], scale)];
+  return svg("g", { class: `tie${kind}`, "data-key": key }, thread, ...tapers.flat());
+}
+
+/** @type {(liking: number, path: Curve, scale: number) => SVGElement[]} A dislike has thorns, as well as its colour. */
+function taper(liking, [from, control, to], scale) {
+  if (Math.abs(liking) < FELT) return [];
+  const [length, width] = [distance(from, to), Math.sqrt(Math.abs(liking)) * 1.7 * scale];
+  /** @type {(point: Point, by: number) => Point} */
+  const beside = ({ x, y }, by) => ({
+    x: x + ((to.y - from.y) / length) * by,
+    y: y - ((to.x - from.x) / length) * by,
+  });
+  const steps = 2 * Math.ceil(length / 16);
+  const thorns = () =>
+    Array.from({ length: steps }, (_, step) => {
+      const share = 1 - step / steps;
+      const rise = (width * (1 - share) + scale) * (step % 2 ? 1.5 : 0.4);
+      return `L${at(beside(upTo([from, control, to], share)[2], rise))}`;
+    }).join("");
+  const back = liking < 0 ? thorns() : `Q${at(beside(control, width * 0.6))} ${at(beside(from, width))}`;
+  return [svg("path", { class: toneOf(liking), d: `${traced([from, control, to])}${back}Z` })];
 }
 
 /** @type {(path: Curve, gap: number, scale: number) => SVGElement[]} It stops `gap` short of its end. */

@@ -61,7 +61,7 @@ def enter(page: Page, label: str, line: str) -> None:
 def test_a_remark_and_an_insult_show_in_society_and_not_in_play(troupe, visit, pack):
     run, sent = troupe(pack, "--tick-ms=100"), []
     page = visit(run.web, "?society")
-    halves = page.locator('.tie[data-key="nan tom"] path')
+    halves = page.locator('.tie[data-key="nan tom"] path:not(.thread)')
     expect(halves).to_have_class(["warm", "cold"])
 
     ada = visit(run.web, "?play=Ada", before=lambda page: record(page, sent))
@@ -88,7 +88,7 @@ def test_an_interview_by_keyboard_leads_to_the_news_and_back(troupe, visit, pack
     page = visit(run.web, "?society")
     page.get_by_role("list", name="People").get_by_role("button", name="Nan").press("Enter")
     expect(page.get_by_role("heading", name="Nan")).to_be_focused()
-    expect(page.get_by_role("list", name="Feelings")).to_contain_text("Liked −50 in return")
+    expect(page.get_by_role("list", name="Feelings")).to_contain_text("Their liking: −50")
     enter(page, "A question for Nan", "What have you heard about Tom?")
     log = page.get_by_role("log", name="Interview")
     expect(log.locator(".answer")).to_contain_text("owes the miller <b>ten</b> pounds")
@@ -126,7 +126,7 @@ def test_a_token_is_shown_only_the_minds_that_it_may_read(troupe, binary, browse
             page.get_by_role("button", name="Token", exact=True).click()
         give("nans")
         expect(refusal).to_contain_text("This leaves out 1 mind that cannot be read")
-        expect(page.locator('.tie[data-key="nan tom"] path')).to_have_class(["warm", "neutral"])
+        expect(page.locator('.tie[data-key="nan tom"] path')).to_have_class(["thread", "warm"])
 
 
 class Town:
