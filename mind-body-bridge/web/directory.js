@@ -20,6 +20,10 @@ export class Directory {
     this.cast = cast;
     this.scene = cast.scene;
     this.onPick = onPick;
+    const row = byId("places");
+    row.onwheel = (event) => {
+      if (row.scrollWidth > row.clientWidth && !event.deltaX) row.scrollLeft += event.deltaY;
+    };
     this.#search.oninput = () => this.list();
     this.#search.onkeydown = ({ key }) => {
       if (key === "Enter") byId("map-found").querySelector("button")?.click();

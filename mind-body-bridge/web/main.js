@@ -57,6 +57,7 @@ function receive(message) {
     page.inspector.witness(perform);
     page.society.census.witness(perform);
     page.watch.witness(perform, clock.now());
+    page.map.witness(retimed(perform), clock.now());
   } else if (history) {
     page.watch.recall(history.performs);
   } else if (time) {

@@ -1,20 +1,26 @@
 // The map of the whole world: small beside the stage in Watch, or opened over the stage in any mode.
 
-import { byId, set } from "./dom.js";
+import { byId, set, title } from "./dom.js";
 import { paintGround } from "./mapart.js";
-import { Folk, paintNames } from "./mapfolk.js";
+import { Folk } from "./mapfolk.js";
 import { layOutMap } from "./maplayout.js";
+import { paintNames } from "./mapnames.js";
 import { MapView, steer } from "./mapview.js";
 import { most } from "./maths.js";
+import { calm } from "./sprite.js";
 
 /** @import {Pen, Site} from "./mapart.js" */
 /** @import {Cell} from "./maplayout.js" */
+/** @import {Shot} from "./mapview.js" */
+/** @import {Perform} from "./protocol.js" */
 /** @import {Scene} from "./scene.js" */
 
-const calm = matchMedia("(prefers-reduced-motion: reduce)");
 /** If the whole world would be smaller than this, in pixels a square, the small map shows a neighbourhood. */
 const LEAST_PX = 44;
 const BUTTON_ZOOM = 1.6;
+/** While a view of more squares than this is moving, its ground is slid along, and only now and then painted. */
+const MOST_SQUARES = 60;
+const SLIDE_MS = 400;
 
 export class WorldMap {
   isOpen = false;
@@ -36,7 +42,9 @@ export class WorldMap {
   #sites = new Map();
   #stale = true;
   /** What the layout and the ground were last made from. */
-  #made = { layout: "", doors: "", ground: "" };
+  #made = { layout: "", doors: "", ground: "", names: "" };
+  /** @type {{shot: Shot, time: number}} The ground's last painting. */
+  #painted = { shot: this.#view.shot, time: 0 };
   /** Whether it is zooming in to a place, and will close when it gets there. */
   #isDiving = false;
   #drawnAt = 0;
@@ -47,6 +55,9 @@ export class WorldMap {
     const view = this.#view;
     new ResizeObserver(() => this.#resize()).observe(this.#surface);
     const zoom = steer(this.#surface, view, (x, y) => this.#pickAt(x, y));
+    this.#surface.onmousemove = ({ offsetX, offsetY }) => {
+      this.#surface.title = title(scene.name(this.#under(offsetX, offsetY) ?? ""));
+    };
     byId("map-in").onclick = () => zoom(BUTTON_ZOOM);
     byId("map-out").onclick = () => zoom(1 / BUTTON_ZOOM);
     byId("map-whole").onclick = () => Object.assign(view, { goal: view.whole, isHeld: true });
@@ -75,6 +86,16 @@ export class WorldMap {
     this.#stale = true;
   }
 
+  /** Call this after a snapshot. */
+  restart() {
+    this.#folk.forget();
+  }
+
+  /** @param {Perform} perform @param {number} now */
+  witness(perform, now) {
+    this.#folk.witness(perform, now);
+  }
+
   /** @param {string} id Zooms in to a place or a person, and hands over to the stage. */
   pick(id) {
     const cell = this.#cells.get(id) ?? this.#cells.get(this.scene.get(id)?.holder ?? "");
@@ -89,22 +110,38 @@ export class WorldMap {
     const elapsed = performance.now() - this.#drawnAt;
     this.#drawnAt += elapsed;
     if (!view.width || !view.height) return;
-    const wasStale = this.#stale;
-    if (wasStale) this.#survey(now);
+    if (this.#stale) this.#survey(now);
     if (!view.isHeld) view.goal = this.#framing(place);
     view.glide(calm.matches ? Infinity : elapsed);
     if (this.#isDiving && view.shot.size > 0.9 * view.goal.size) this.open(false);
 
-    const [ground, people, names] = this.#pens;
-    const picture = JSON.stringify([view.shot, this.isNight, place, followed]);
-    const hasMoved = picture !== this.#made.ground;
-    this.#made.ground = picture;
-    if (hasMoved) {
-      paintGround(this.#wiped(ground), view, this.#sites, this.scene, this.isNight);
-      paintNames(this.#wiped(names), view, this.#sites, place);
-    }
-    if (this.#folk.advance(now, calm.matches) || hasMoved || wasStale)
+    const [, people, names] = this.#pens;
+    const picture = JSON.stringify([view.shot, place, followed]);
+    const hasMoved = picture !== this.#made.names || !this.#made.ground;
+    this.#made.names = picture;
+    this.#drawGround(hasMoved);
+    if (hasMoved) paintNames(this.#wiped(names), view, this.#sites, place);
+    if (this.#folk.advance(now, calm.matches) || hasMoved)
       this.#folk.draw(this.#wiped(people), view, followed);
+  }
+
+  /** @param {boolean} isMoving */
+  #drawGround(isMoving) {
+    const [view, [ground]] = [this.#view, this.#pens];
+    const picture = JSON.stringify([view.shot, this.isNight]);
+    if (picture === this.#made.ground) return;
+    const { shot, time } = this.#painted;
+    const isCostly = (view.width * view.height) / view.wide / view.shot.size ** 2 > MOST_SQUARES;
+    if (isMoving && isCostly && this.#made.ground && this.#drawnAt - time < SLIDE_MS) {
+      const { x, y } = view.project(shot);
+      const shift = `${x - view.width / 2}px, ${y - view.height / 2}px`;
+      ground.canvas.style.transform = `translate(${shift}) scale(${view.shot.size / shot.size})`;
+      return;
+    }
+    ground.canvas.style.transform = "";
+    paintGround(this.#wiped(ground), view, this.#sites, this.scene, this.isNight);
+    this.#made.ground = picture;
+    this.#painted = { shot: view.shot, time: performance.now() };
   }
 
   /** @param {string} place Where it looks when it is left alone. */
@@ -138,11 +175,17 @@ export class WorldMap {
       Object.values(place.doors ?? {}).map((id) => this.scene.get(id)?.facts),
     );
     if (String(doors) !== this.#made.doors) Object.assign(this.#made, { doors: String(doors), ground: "" });
-    this.#folk.refresh(this.#sites, this.scene, now);
+    this.#folk.refresh(this.#sites, this.scene, this.#view, now);
   }
 
   /** @param {number} x @param {number} y */
   #pickAt(x, y) {
+    const id = this.#under(x, y);
+    if (id) this.pick(id);
+  }
+
+  /** @param {number} x @param {number} y The person or the place that is there, if any. */
+  #under(x, y) {
     const at = this.#view.unproject(x, y);
     // From far off a square is smaller than a finger.
     const reach = Math.max(0.6, 20 / this.#view.shot.size);
@@ -151,8 +194,7 @@ export class WorldMap {
       return distance < reach ? -distance : -Infinity;
     });
     const isZooming = this.#view.goal.size === this.#view.closest;
-    const id = (!isZooming && this.#folk.under(this.#view, x, y)) || nearest?.[0];
-    if (id) this.pick(id);
+    return (!isZooming && this.#folk.under(this.#view, x, y)) || nearest?.[0];
   }
 
   #resize() {
@@ -161,6 +203,8 @@ export class WorldMap {
     for (const { canvas } of this.#pens)
       Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
     this.#made.ground = "";
+    this.#folk.forget();
+    this.refresh();
   }
 
   /** @param {Pen} pen */

@@ -4,7 +4,6 @@ import { isOutdoors } from "./backdrop.js";
 import { colourOf } from "./body.js";
 import { emojiOf } from "./emblems.js";
 import { headingOf, squareOf } from "./maplayout.js";
-import { WIDE } from "./mapview.js";
 import { blend, clamp, hash, mix, pick } from "./maths.js";
 import { has } from "./scene.js";
 
@@ -17,10 +16,16 @@ import { has } from "./scene.js";
 /** @typedef {{place: Entity, cell: Cell}} Site */
 
 export const INK = "#33243a";
+export const PAPER = "#fffdf8";
+export const ACCENT = "#5b3fa8";
+export const FONT = 'ui-rounded, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
 export const EMOJI = '"Apple Color Emoji", "Segoe UI Emoji", "Noto Color Emoji", sans-serif';
 const ROOFS = ["#c8604f", "#b9774a", "#7f7fa8", "#c9a04e", "#6f9490", "#a8607a"];
 const WALLS = ["#f0dcb4", "#ecd0b8", "#e6dcc8"];
 const GRASSES = ["#9bd07a", "#a5d27c", "#93cd85"];
+/** A place with more ways out than this shows only its short roads, or they would pave the whole map. */
+const MOST_ROADS = 40;
+const SHORT_ROAD = 2;
 /** Below this height of a square, in pixels, detail would only be noise. */
 const DETAIL_PX = 34;
 
@@ -54,6 +59,9 @@ export function paintGround(pen, view, sites, scene, isNight) {
     });
   }
   if (isDetailed) for (const site of shown) thresholds(pen, view, site, sites, scene);
+  // From far off the places are faint, so that the people stand out.
+  pen.fillStyle = "#e4efcb66";
+  if (view.shot.size < DETAIL_PX * 0.7) pen.fillRect(0, 0, view.width, view.height);
   if (!isNight) return;
   pen.fillStyle = "#141a4d80";
   pen.fillRect(0, 0, view.width, view.height);
@@ -117,9 +125,17 @@ function endOf({ place, cell }, way, sites) {
 /** @type {(pen: Pen, view: MapView, sites: Map<string, Site>) => void} */
 function roads(pen, view, sites) {
   const path = new Path2D();
-  for (const site of sites.values()) {
-    for (const way of Object.keys(site.place.exits)) {
-      const [from, to] = [view.project(site.cell), view.project(endOf(site, way, sites))];
+  const all = [...sites.values()];
+  const hubs = new Set(
+    all.flatMap(({ place }) => (Object.keys(place.exits).length > MOST_ROADS ? place.id : [])),
+  );
+  for (const site of all) {
+    for (const [way, beyond] of Object.entries(site.place.exits)) {
+      const end = endOf(site, way, sites);
+      const isLong = Math.hypot(end.x - site.cell.x, end.y - site.cell.y) > SHORT_ROAD;
+      if (isLong ? hubs.has(site.place.id) || hubs.has(beyond) : !view.shows(site.cell) && !view.shows(end))
+        continue;
+      const [from, to] = [view.project(site.cell), view.project(end)];
       path.moveTo(from.x, from.y);
       path.lineTo(to.x, to.y);
     }
@@ -181,7 +197,7 @@ function thresholds(pen, view, site, sites, scene) {
     const isKnown = sites.has(place.exits[way]);
     const share = isKnown ? 0.5 : 1;
     // Off centre on a road that runs south, so that the name of the place does not hide it.
-    const drop = Math.abs(end.x - cell.x) * WIDE < Math.abs(end.y - cell.y) && isKnown ? 0.04 : 0;
+    const drop = Math.abs(end.x - cell.x) * view.wide < Math.abs(end.y - cell.y) && isKnown ? 0.04 : 0;
     at(pen, view, { x: mix(cell.x, end.x, share), y: mix(cell.y, end.y, share) + drop }, () => {
       if (door) {
         shape(pen, DOORWAY, has(door, "open") ? "#fff4d1" : "#a8744a");

@@ -1,76 +1,105 @@
-// The people on the map, who walk from place to place, and the names of the places.
+// The people on the map, who walk from place to place, talk, sleep and make news.
 
 import { colourOf, portrait } from "./body.js";
 import { set, title } from "./dom.js";
-import { INK } from "./mapart.js";
-import { WIDE } from "./mapview.js";
-import { clamp, mix, most, overlap } from "./maths.js";
-import { isPerson } from "./scene.js";
+import { ACCENT, FONT, INK, PAPER } from "./mapart.js";
+import { shortened } from "./mapnames.js";
+import { clamp, mix, most } from "./maths.js";
+import { sheetOf } from "./picture.js";
+import { has, isPerson } from "./scene.js";
 
 /** @import {Pen, Site} from "./mapart.js" */
 /** @import {Cell} from "./maplayout.js" */
 /** @import {MapView} from "./mapview.js" */
-/** @import {Box} from "./maths.js" */
-/** @import {Entity} from "./protocol.js" */
+/** @import {Entity, Perform} from "./protocol.js" */
 /** @import {Scene} from "./scene.js" */
 
 /** @typedef {{person: Entity, from: Cell, to: Cell, at: Cell, start: number, ms: number, radius: number}} Walker */
 
-const MS_PER_SQUARE = 1400;
-/** A smaller token than this, in pixels, is a plain dot. */
-const FACE_PX = 7;
-const MOST_FACES = 300;
-const MOST_NAMES = 70;
-const FONT = 'ui-rounded, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
+const MS_PER_SQUARE = 2000;
+const STEP_MS = 280;
+/** By a token's radius in pixels: the least dot, and where it gains a face and a name. */
+const DOT_PX = 2.6;
+const FACE_PX = 6.5;
+const NAME_PX = 21;
+const MOST_FACES = 500;
+const NEWS_MS = 6000;
+const RIPPLE_MS = 1500;
+const NEWS_COLOUR = "#d8323c";
+// These are drawn in tenths of a token's radius, round its centre.
+const BUBBLE = new Path2D("M4-17h9a4 4 0 0 1 0 8H8L4-6V-9a4 4 0 0 1 0-8Z");
+const ELLIPSIS = new Path2D("M5-13h.1M8.5-13h.1M12-13h.1");
+const SNORE = new Path2D("M5-12h4l-4 4h4M11-17h3l-3 3h3");
 
 export class Folk {
   /** @type {Map<string, Walker>} */
   #walkers = new Map();
   /** @type {Map<string, HTMLCanvasElement>} */
   #faces = new Map();
-  /** Whether a face has been painted since the last drawing. */
-  #hasNews = false;
+  /** @type {Map<string, number>} Until when each person is speaking. */
+  #speaking = new Map();
+  /** @type {Map<string, number>} Until when each person is in the news. */
+  #newsworthy = new Map();
+  /** When the last thing that moves comes to rest. */
   #restAt = 0;
+  /** The time that was last drawn. It is unset when there is something new to draw. */
+  #now = Number.NaN;
+  #isStill = false;
 
   /** After this, everybody is put straight where they belong. */
   forget() {
-    this.#walkers.clear();
+    for (const each of [this.#walkers, this.#speaking, this.#newsworthy]) each.clear();
   }
 
-  /** @param {Map<string, Site>} sites @param {Scene} scene @param {number} now Sends each to their place. */
-  refresh(sites, scene, now) {
+  /** @param {Perform} perform @param {number} now */
+  witness({ character, instructions, headline, durationMs }, now) {
+    if (instructions.some(({ name }) => name === "speak")) this.#speaking.set(character, now + durationMs);
+    if (headline) this.#newsworthy.set(character, now + NEWS_MS);
+    for (const marks of [this.#speaking, this.#newsworthy])
+      this.#restAt = Math.max(this.#restAt, marks.get(character) ?? 0);
+  }
+
+  /**
+   * Sends each to their place.
+   * @param {Map<string, Site>} sites @param {Scene} scene @param {MapView} view @param {number} now
+   */
+  refresh(sites, scene, view, now) {
     const walkers = new Map();
     for (const { place, cell } of sites.values()) {
       const people = scene.visibleIn(place).filter(isPerson);
       const columns = Math.min(people.length, Math.max(4, Math.ceil(Math.sqrt(people.length * 2.2))));
       const rows = Math.ceil(people.length / columns);
-      const gap = Math.min(0.25, 0.92 / columns);
+      const gap = Math.min(0.29, 1.16 / columns);
       for (const [i, person] of people.entries()) {
         const row = Math.floor(i / columns);
         const across = (i % columns) - (Math.min(columns, people.length - row * columns) - 1) / 2;
-        const to = { x: cell.x + (across * gap) / WIDE, y: cell.y + 0.28 - (rows - row - 0.5) * gap * 0.9 };
+        const to = {
+          x: cell.x + (across * gap) / view.wide,
+          y: cell.y + 0.29 - (rows - row - 0.5) * gap * 0.9,
+        };
         const old = this.#walkers.get(person.id);
         const from = old?.at ?? to;
-        const ms = clamp(Math.hypot(to.x - from.x, to.y - from.y), 0.3, 3) * MS_PER_SQUARE;
+        const ms = clamp(Math.hypot(to.x - from.x, to.y - from.y), 0.3, 2) * MS_PER_SQUARE;
         const isOnCourse = old && old.to.x === to.x && old.to.y === to.y;
         const walk = isOnCourse ? old : { from, to, at: from, start: old ? now : -Infinity, ms };
-        walkers.set(person.id, { ...walk, person, radius: gap * 0.5 });
+        walkers.set(person.id, { ...walk, person, radius: gap * 0.48 });
         this.#restAt = Math.max(this.#restAt, walk.start + walk.ms);
       }
     }
     this.#walkers = walkers;
+    this.#now = Number.NaN;
   }
 
   /** @param {number} now @param {boolean} still Moves them on, and says whether they need drawing again. */
   advance(now, still) {
-    const hasChanged = this.#restAt > 0 || this.#hasNews;
-    this.#hasNews = false;
-    if (!hasChanged) return false;
-    if (now >= this.#restAt || still) this.#restAt = 0;
+    if (now === this.#now || this.#now > this.#restAt) return false;
+    this.#now = now;
+    this.#isStill = still;
     for (const walker of this.#walkers.values()) {
       const { from, to, start, ms } = walker;
       const share = still ? 1 : clamp((now - start) / ms, 0, 1);
-      walker.at = { x: mix(from.x, to.x, share), y: mix(from.y, to.y, share) };
+      const hop = share < 1 ? 0.025 * Math.abs(Math.sin(((now - start) / STEP_MS) * Math.PI)) : 0;
+      walker.at = { x: mix(from.x, to.x, share), y: mix(from.y, to.y, share) - hop };
     }
     return true;
   }
@@ -87,106 +116,91 @@ export class Folk {
 
   /** @param {Pen} pen @param {MapView} view @param {string} followed */
   draw(pen, view, followed) {
-    /** @type {Map<string, Path2D>} The dots, by colour, since a thousand separate fills are slow. */
-    const dots = new Map();
-    for (const { person, at, radius } of this.#walkers.values()) {
-      if (!view.shows(at)) continue;
-      const { x, y } = view.project(at);
-      const size = Math.max(person.id === followed ? FACE_PX + 2 : 2, radius * view.shot.size);
-      const colour = colourOf(person);
-      if (size < FACE_PX) {
-        const path = dots.get(colour) ?? new Path2D();
-        dots.set(colour, path);
-        path.moveTo(x + size, y);
-        path.arc(x, y, size, 0, 2 * Math.PI);
-        continue;
-      }
-      pen.drawImage(this.#face(person), x - size, y - size, 2 * size, 2 * size);
-      pen.beginPath();
-      pen.arc(x, y, size, 0, 2 * Math.PI);
-      pen.lineWidth = clamp(size / 8, 1.2, 3) * (person.id === followed ? 2 : 1);
-      pen.strokeStyle = person.id === followed ? "#5b3fa8" : colour;
-      pen.stroke();
-    }
-    pen.strokeStyle = INK;
-    pen.lineWidth = 0.7;
-    for (const [colour, path] of dots) {
-      pen.fillStyle = colour;
-      pen.fill(path);
+    const tokens = [...this.#walkers.values()]
+      .filter(({ at }) => view.shows(at))
+      .map(({ person, at, radius }) => {
+        const least = person.id === followed ? FACE_PX + 3 : DOT_PX;
+        return { person, ...view.project(at), size: Math.max(least, radius * view.shot.size) };
+      });
+    const { dots = [], faces = [] } = Object.groupBy(tokens, ({ size }) =>
+      size < FACE_PX ? "dots" : "faces",
+    );
+    // A thousand separate fills would be slow.
+    for (const [colour, alike] of Map.groupBy(dots, ({ person }) => colourOf(person))) {
+      const path = new Path2D();
+      for (const { x, y, size } of alike) path.roundRect(x - size, y - size, 2 * size, 2 * size, size);
+      Object.assign(pen, { fillStyle: colour, strokeStyle: INK, lineWidth: 0.9 }).fill(path);
       pen.stroke(path);
     }
+    for (const { person, x, y, size } of faces) {
+      pen.drawImage(this.#face(person), x - size, y - size, 2 * size, 2 * size);
+      if (person.id === followed) ring(pen, x, y, size + 1, ACCENT, 3.5);
+    }
+    for (const { person, x, y, size } of tokens) {
+      const left = (this.#newsworthy.get(person.id) ?? 0) - this.#now;
+      const spread = this.#isStill ? 0.2 : 1 - (left % RIPPLE_MS) / RIPPLE_MS;
+      if (left > 0) ring(pen, x, y, size + spread * (12 + size / 2), NEWS_COLOUR, 4 * (1 - spread));
+    }
+    for (const token of faces) this.#mark(pen, token);
+  }
+
+  /** @param {Pen} pen @param {{person: Entity, x: number, y: number, size: number}} token */
+  #mark(pen, { person, x, y, size }) {
+    pen.save();
+    pen.translate(x, y);
+    Object.assign(pen, { lineJoin: "round", lineCap: "round", textAlign: "center" });
+    if (size >= NAME_PX) {
+      Object.assign(pen, { font: `700 11px ${FONT}`, strokeStyle: PAPER, fillStyle: INK, lineWidth: 3.5 });
+      const name = shortened(pen, title(person.name), 2.1 * size);
+      pen.strokeText(name, 0, size);
+      pen.fillText(name, 0, size);
+    }
+    pen.scale(size / 10, size / 10);
+    Object.assign(pen, { strokeStyle: INK, fillStyle: PAPER, lineWidth: 0.8 });
+    if ((this.#speaking.get(person.id) ?? 0) > this.#now) {
+      pen.fill(BUBBLE);
+      pen.stroke(BUBBLE);
+      Object.assign(pen, { lineWidth: 1.9 }).stroke(ELLIPSIS);
+    } else if (has(person, "asleep")) {
+      Object.assign(pen, { strokeStyle: PAPER, lineWidth: 3 }).stroke(SNORE);
+      Object.assign(pen, { strokeStyle: ACCENT, lineWidth: 1.2 }).stroke(SNORE);
+    }
+    pen.restore();
   }
 
   /** @param {Entity} person Their portrait from the stage, on a disc. The disc is bare until that has loaded. */
   #face(person) {
-    const key = `${person.id} ${person.colour} ${person.bearing?.shape}`;
+    const sheet = sheetOf(person);
+    const key = `${person.id} ${person.colour} ${person.bearing?.shape} ${sheet?.address}`;
     const known = this.#faces.get(key);
     if (known) return known;
     const face = Object.assign(document.createElement("canvas"), { width: 96, height: 96 });
     const pen = /** @type {Pen} */ (face.getContext("2d"));
     pen.arc(48, 48, 48, 0, 2 * Math.PI);
     pen.clip();
-    pen.fillStyle = "#fffdf8";
+    pen.fillStyle = PAPER;
     pen.fill();
+    ring(pen, 48, 48, 45, colourOf(person), 7);
     const image = new Image();
     image.onload = () => {
-      pen.drawImage(image, 0, 0, 96, 96);
-      this.#hasNews = true;
+      const side = sheet && Math.min(image.width / sheet.columns, image.height / sheet.rows);
+      if (side) pen.drawImage(image, (image.width / sheet.columns - side) / 2, 0, side, side, 0, 0, 96, 96);
+      else pen.drawImage(image, 0, 0, 96, 96);
+      ring(pen, 48, 48, 45, colourOf(person), 7);
+      this.#now = Number.NaN;
     };
     const drawing = new XMLSerializer().serializeToString(set(portrait(person), { width: 96, height: 96 }));
-    image.src = `data:image/svg+xml,${encodeURIComponent(drawing)}`;
+    // An SVG image may not fetch a picture of its own, so a pack's is loaded directly.
+    image.src = sheet?.address ?? `data:image/svg+xml,${encodeURIComponent(drawing)}`;
     if (this.#faces.size >= MOST_FACES) this.#faces.delete(this.#faces.keys().next().value ?? "");
     this.#faces.set(key, face);
     return face;
   }
 }
 
-/**
- * Names as many places as fit without touching, the one on the stage first and then the best connected.
- * @type {(pen: Pen, view: MapView, sites: Map<string, Site>, current: string) => void}
- */
-export function paintNames(pen, view, sites, current) {
-  const { size } = view.shot;
-  const height = clamp(size * 0.11, 10.5, 15);
-  const widest = Math.max(size * WIDE - 6, size < 34 ? 130 : 84);
-  /** @param {Site} site */
-  const rank = ({ place }) => (place.id === current ? 1e9 : Object.keys(place.exits).length);
-  const shown = [...sites.values()].filter(({ cell }) => view.shows(cell)).sort((a, b) => rank(b) - rank(a));
-  // From far off, names are kept well apart, or they would hide the map.
-  const margin = size < 34 ? 34 : 0;
-  /** @type {Box[]} */
-  const taken = [];
-  pen.font = `700 ${height}px ${FONT}`;
-  pen.textAlign = "center";
-  pen.textBaseline = "middle";
-  pen.lineWidth = 1;
-  for (const { place, cell } of shown.slice(0, 4 * MOST_NAMES)) {
-    const { x, y } = view.project({ x: cell.x, y: cell.y + 0.3 });
-    const name = shortened(pen, title(place.name), widest - 10);
-    const half = pen.measureText(name).width / 2 + 5;
-    const box = { left: x - half, right: x + half, top: y, bottom: y + height + 4 };
-    if (taken.length >= MOST_NAMES || taken.some((other) => overlap(other, box))) continue;
-    taken.push({
-      left: box.left - margin,
-      right: box.right + margin,
-      top: y - margin,
-      bottom: box.bottom + margin,
-    });
-    pen.beginPath();
-    pen.roundRect(box.left, y, 2 * half, height + 4, height);
-    pen.fillStyle = place.id === current ? "#5b3fa8" : "#fffdf8";
-    pen.strokeStyle = "#33243a50";
-    pen.fill();
-    pen.stroke();
-    pen.fillStyle = place.id === current ? "#ffffff" : INK;
-    pen.fillText(name, x, y + height / 2 + 2.5);
-  }
-}
-
-/** @type {(pen: Pen, text: string, width: number) => string} */
-function shortened(pen, text, width) {
-  const [letters, full] = [[...text], pen.measureText(text).width];
-  if (full <= width) return text;
-  const kept = letters.slice(0, Math.floor((letters.length * width) / full) - 1);
-  return `${kept.join("").trimEnd()}…`;
+/** @type {(pen: Pen, x: number, y: number, radius: number, colour: string, width: number) => void} */
+function ring(pen, x, y, radius, colour, width) {
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+  Object.assign(pen, { strokeStyle: colour, lineWidth: width }).stroke();
 }

@@ -4,8 +4,10 @@ import { clamp, mix } from "./maths.js";
 
 /** @import {Cell} from "./maplayout.js" */
 
-/** A square of the grid is this many times wider than it is high, to leave room for a name. */
-export const WIDE = 1.4;
+/** How many times wider a square of the grid is than it is high. It stretches, so that the world fills the view. */
+const WIDE = { least: 1.4, most: 2.2 };
+/** The room round the world, in squares. */
+const BORDER = 1.15;
 const KEY_PAN_PX = 80;
 const KEY_ZOOM = 1.5;
 /** A press that moves less than this is a click. */
@@ -25,16 +27,25 @@ export class MapView {
   isHeld = false;
   #bounds = { west: 0, east: 0, north: 0, south: 0 };
 
+  get wide() {
+    const { west, east, north, south } = this.#bounds;
+    const fill = (this.width / (east - west + BORDER) / this.height) * (south - north + BORDER);
+    return clamp(fill, WIDE.least, WIDE.most);
+  }
+
   /** The size at which one place fills the view. */
   get closest() {
-    return Math.min(this.width / WIDE, this.height) * 1.1;
+    return Math.min(this.width / WIDE.least, this.height) * 1.1;
   }
 
   /** @returns {Shot} */
   get whole() {
     const { west, east, north, south } = this.#bounds;
-    const fit = Math.min(this.width / WIDE / (east - west + 1.15), this.height / (south - north + 1.15));
-    return { x: (west + east) / 2, y: (north + south) / 2, size: Math.min(fit, this.closest / 2) };
+    const fit = Math.min(
+      this.width / this.wide / (east - west + BORDER),
+      this.height / (south - north + BORDER),
+    );
+    return { x: (west + east) / 2, y: (north + south) / 2 + 0.03, size: Math.min(fit, this.closest / 2) };
   }
 
   /** @param {Cell[]} cells */
@@ -47,13 +58,13 @@ export class MapView {
   /** @param {Cell} cell In pixels. */
   project({ x, y }) {
     const { shot, width, height } = this;
-    return { x: width / 2 + (x - shot.x) * shot.size * WIDE, y: height / 2 + (y - shot.y) * shot.size };
+    return { x: width / 2 + (x - shot.x) * shot.size * this.wide, y: height / 2 + (y - shot.y) * shot.size };
   }
 
   /** @param {number} x @param {number} y @returns {Cell} */
   unproject(x, y, shot = this.shot) {
     return {
-      x: shot.x + (x - this.width / 2) / shot.size / WIDE,
+      x: shot.x + (x - this.width / 2) / shot.size / this.wide,
       y: shot.y + (y - this.height / 2) / shot.size,
     };
   }
@@ -67,7 +78,7 @@ export class MapView {
   /** @param {number} dx @param {number} dy In pixels. */
   pan(dx, dy) {
     const { x, y, size } = this.goal;
-    this.#hold({ x: x - dx / size / WIDE, y: y - dy / size, size });
+    this.#hold({ x: x - dx / size / this.wide, y: y - dy / size, size });
   }
 
   /** @param {number} factor What is at (x, y) stays there. */

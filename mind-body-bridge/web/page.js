@@ -101,6 +101,7 @@ export class Page {
   restart() {
     this.stage.hush();
     this.watch.restart(this.#isReplay);
+    this.map.restart();
     this.inspector.forget();
     this.society.forget();
     this.refresh();
@@ -122,7 +123,7 @@ export class Page {
     this.map.refresh();
     this.stage.refresh();
     this.play.refresh();
-    this.direct.refresh();
+    if (this.#mode === "direct") this.direct.refresh();
     this.inspector.refresh();
     this.society.refresh();
   }

@@ -3,6 +3,7 @@
 import { Camera } from "./camera.js";
 import { byId, set, title } from "./dom.js";
 import { Feed } from "./feed.js";
+import { calm } from "./sprite.js";
 import { Viewfinder } from "./viewfinder.js";
 
 /** @import {Aim} from "./camera.js" */
@@ -15,7 +16,9 @@ const LEAD_IN_TICKS = 6;
 const LEAD_IN_LINES = 4;
 // Only performances that are under way are ever sent twice.
 const MOST_REMEMBERED = 200;
-const LOOK_EVERY_MS = 100;
+/** People come and go between events, so the camera also looks by the clock. */
+const LOOK_EVERY_MS = 200;
+const CUT_MS = 260;
 
 export class Watch {
   /** Where players start, which is shown if there is no reason to show anywhere else. */
@@ -93,6 +96,7 @@ export class Watch {
     // A page that is behind, or in the background, still makes the same cuts.
     if (Number(perform.tick) > this.camera.tick) this.look(now);
     this.recall([perform]);
+    if (perform.headline) this.look(now);
     if (this.cast.viewer && perform.character === this.own && this.#followed) this.#show(this.#followed);
     const isHere = !perform.place || concerns(perform, this.stage.place);
     // The view lags behind somebody who is walking out, but their story must not.
@@ -140,6 +144,7 @@ export class Watch {
   #show(place, now) {
     if (place === this.stage.place) return;
     this.stage.show(place);
+    if (!calm.matches) byId("stage").animate({ opacity: [0.2, 1] }, CUT_MS);
     const leadIn = this.#elsewhere.filter((perform) => concerns(perform, place)).slice(-LEAD_IN_LINES);
     for (const perform of leadIn) this.#narrate(perform, perform === leadIn.at(-1) ? now : undefined);
     this.onChange();
