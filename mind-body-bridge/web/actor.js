@@ -1,18 +1,19 @@
 // One person's whereabouts and performance. It draws nothing, so it runs for places off screen too.
 
+import { between } from "./layout.js";
 import { clamp, mix } from "./maths.js";
 import { GAITS } from "./motions.js";
 import { has } from "./scene.js";
 
 /** @import {Journey} from "./journey.js" */
-/** @import {Point} from "./layout.js" */
+/** @import {Mark, Point} from "./layout.js" */
 /** @import {Entity, Instruction, Perform} from "./protocol.js" */
 /** @import {Scene} from "./scene.js" */
 
 /** @typedef {{instruction: Instruction, start: number, end: number}} Step */
 /**
- * With no `to`, it leads to wherever the person belongs.
- * @typedef {{from: Point, to?: Point, start: number, end: number, gait: string, fade?: "in" | "out"}} Trip
+ * With no `to`, it leads to wherever the person belongs. The stage gives it a `bend`, round what is in the way.
+ * @typedef {{from: Point, to?: Point, start: number, end: number, gait: string, fade?: "in" | "out", bend?: Mark}} Trip
  */
 
 // An update comes just before the performance that shows it, so give that a moment to arrive.
@@ -146,11 +147,7 @@ export class Actor {
       const share = this.travelled(now);
       const eased = mix(share, share * share * (3 - 2 * share), 0.5);
       const { from, to = this.home() ?? this.at } = trip;
-      this.at = {
-        x: mix(from.x, to.x, eased),
-        y: mix(from.y, to.y, eased),
-        side: mix(from.side, to.side, eased),
-      };
+      this.at = between(from, to, eased, trip.bend);
       this.#astraySince = undefined;
       if (share < 1) return;
       this.trip = undefined;
@@ -158,7 +155,9 @@ export class Actor {
     }
     const home = this.home();
     // An attempt waits at its goal until it hears how it went.
-    if (this.trip || this.performance?.attempt || (home && distance(home, this.at) < 0.01)) {
+    const isHome = home && distance(home, this.at) < 0.01;
+    if (isHome) this.at = home;
+    if (this.trip || this.performance?.attempt || isHome) {
       this.#astraySince = undefined;
       return;
     }

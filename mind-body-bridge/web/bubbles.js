@@ -1,93 +1,102 @@
-// Speech bubbles, which stay on the stage, keep off each other and last long enough to read.
+// Speech bubbles, which point at their speakers and last long enough to read.
 
 import { colourOf } from "./body.js";
-import { html } from "./dom.js";
-import { clamp, mix, overlap } from "./maths.js";
+import { html, set, svg } from "./dom.js";
+import { clamp } from "./maths.js";
 
+/** @import {Lettering} from "./lettering.js" */
 /** @import {Box} from "./maths.js" */
 /** @import {Entity} from "./protocol.js" */
-/** @import {Sprite} from "./sprite.js" */
-/** @import {View} from "./view.js" */
 
-const GAP = 12;
-/** A line of more letters than this gets a wider bubble, since a tall one covers faces. */
-const LONG = 80;
+const TAIL = 13;
+/** A line of more letters than this gets a wider bubble, since a tall one finds no room. */
+const LONG = 70;
+/** One bubble may show for each so many square pixels of stage, and two always may. */
+const AREA = 120000;
 
 /** @param {string} text */
 export const readingMs = (text) => Math.min(14000, 2200 + 65 * text.length);
 
+/** @typedef {{node: HTMLElement, tail: SVGElement, until: number, about: string[], box?: Box}} Bubble */
+
 export class Bubbles {
-  /** @type {Map<string, {node: HTMLElement, until: number}>} One for each speaker, the oldest first. */
-  #shown = new Map();
+  /** @type {Map<string, Bubble>} One for each speaker, the oldest first. */
+  shown = new Map();
 
   /** @param {HTMLElement} layer */
   constructor(layer) {
     this.layer = layer;
   }
 
-  /** @param {Entity} speaker @param {string} text @param {number} until */
-  say(speaker, text, until) {
+  /** @param {Entity} speaker @param {string} text @param {number} until @param {string[]} about */
+  say(speaker, text, until, about) {
     this.hush(speaker.id);
     const words = html("span", {}, text);
     const node = html("p", { class: "bubble", "data-id": speaker.id }, html("b", {}, speaker.name), words);
     node.classList.toggle("long", text.length > LONG);
-    node.style.setProperty("--voice", colourOf(speaker));
-    this.layer.append(node);
-    this.#shown.set(speaker.id, { node, until });
+    const tail = svg("svg", { class: "tail" }, svg("path", { class: "leader" }), svg("path"));
+    for (const part of [node, tail]) part.style.setProperty("--voice", colourOf(speaker));
+    this.layer.append(node, tail);
+    this.shown.set(speaker.id, { node, tail, until, about });
   }
 
   /** @param {string} id */
   hush(id) {
-    this.#shown.get(id)?.node.remove();
-    this.#shown.delete(id);
+    this.shown.get(id)?.node.remove();
+    this.shown.get(id)?.tail.remove();
+    this.shown.delete(id);
   }
 
   clear() {
-    for (const id of this.#shown.keys()) this.hush(id);
+    for (const id of this.shown.keys()) this.hush(id);
   }
 
-  /** @param {Map<string, Sprite>} sprites @param {View} view @param {Box[]} obstacles @param {number} now */
-  draw(sprites, view, obstacles, now) {
-    const faces = [...sprites.values()].map(({ anchor: { x, top, foot } }) => {
-      const half = (foot - top) * 0.3;
-      return { left: x - half, right: x + half, top: top + 4, bottom: mix(top, foot, 0.7) };
-    });
-    /** @type {Box[]} */
-    const taken = [];
-    // The newest has first choice, and an old one with nowhere to go gives way.
-    for (const [id, { node, until }] of [...this.#shown].reverse()) {
-      const anchor = sprites.get(id)?.anchor;
-      const free = anchor ? places(node, anchor, view, faces, taken).filter((box) => clear(box, taken)) : [];
-      const box = free.find((each) => clear(each, [...faces, ...obstacles])) ?? free[0];
-      if (!anchor || !box || now > until) {
+  /** @param {Map<string, {body: Box}>} people @param {Lettering} lettering */
+  draw(people, lettering) {
+    const { view, now, sights } = lettering;
+    let room = Math.max(2, Math.floor((view.width * view.height) / AREA));
+    let isNewest = true;
+    // The newest has first choice, but would rather not move one that is being read.
+    for (const [id, bubble] of [...this.shown].reverse()) {
+      const body = people.get(id)?.body;
+      if (!body || now > bubble.until || room-- <= 0) {
         this.hush(id);
         continue;
       }
-      taken.push(box);
-      node.style.transform = `translate(${Math.round(box.left)}px, ${Math.round(box.top)}px)`;
-      node.style.setProperty("--tail", `${clamp(anchor.x - box.left, 18, box.right - box.left - 18)}px`);
-      node.classList.toggle("below", box.top > anchor.top);
+      const others = [...this.shown.values()].flatMap(({ box }) =>
+        box && box !== bubble.box ? { box, worth: 260 } : [],
+      );
+      lettering.sights = [...sights, ...others];
+      bubble.box = lettering.float(
+        bubble.node,
+        { x: (body.left + body.right) / 2, y: body.top - TAIL },
+        isNewest,
+      );
+      isNewest = false;
+      if (bubble.box) point(bubble.tail, bubble.box, body);
+      else this.hush(id);
     }
+    lettering.sights = sights;
   }
 }
 
-/** @type {(box: Box, others: Box[]) => boolean} */
-const clear = (box, others) => !others.some((other) => overlap(box, other));
-
-/**
- * Where a bubble might go, the best first.
- * @type {(node: HTMLElement, anchor: Sprite["anchor"], view: View, faces: Box[], taken: Box[]) => Box[]}
- */
-function places({ offsetWidth: width, offsetHeight: height }, anchor, view, faces, taken) {
-  const stacked = taken.flatMap((box) => [box.top - height - GAP, box.bottom + GAP]);
-  // It may rise a little, to clear a taller neighbour.
-  const tops = faces.map((face) => face.top).filter((top) => top < anchor.top && top > anchor.top - 4 * GAP);
-  const raised = tops.map((top) => top - height - GAP / 2);
-  return [anchor.top - height - GAP, ...raised, anchor.foot + 2.6 * GAP, ...stacked].flatMap((y) =>
-    [anchor.x - width / 2, anchor.x - width + 22, anchor.x - 22].map((x) => {
-      const left = clamp(x, 6, view.width - width - 6);
-      const top = clamp(y, 6, view.height - height - 6);
-      return { left, top, right: left + width + 3, bottom: top + height + 3 };
-    }),
-  );
+/** @type {(tail: SVGElement, box: Box, body: Box) => void} A dotted line goes on to a speaker who is far off. */
+function point(tail, box, body) {
+  const head = { x: (body.left + body.right) / 2, y: body.top + (body.bottom - body.top) / 4 };
+  const isBeside =
+    head.y > box.top && head.y < box.bottom + TAIL && (head.x < box.left || head.x > box.right);
+  const [x, y] = isBeside
+    ? [head.x < box.left ? box.left + 2.5 : box.right - 3.5, clamp(head.y, box.top + 20, box.bottom - 20)]
+    : [clamp(head.x, box.left + 22, box.right - 22), head.y < box.top ? box.top + 2.5 : box.bottom - 3.5];
+  const to = {
+    x: isBeside ? clamp(x, body.left, body.right) : head.x,
+    y: isBeside ? head.y : clamp(y, body.top, body.bottom),
+  };
+  const length = Math.hypot(to.x - x, to.y - y) || 1;
+  const reach = Math.min(1, TAIL / length);
+  const tip = `${(x + (to.x - x) * reach).toFixed(1)} ${(y + (to.y - y) * reach).toFixed(1)}`;
+  const [dx, dy] = isBeside ? [0, 7] : [7, 0];
+  const [leader, wedge] = tail.children;
+  set(wedge, { d: `M${x - dx} ${y - dy}L${tip}L${x + dx} ${y + dy}` });
+  set(leader, { d: length > 2.2 * TAIL ? `M${tip}L${to.x.toFixed(1)} ${to.y.toFixed(1)}` : "" });
 }

@@ -7,7 +7,7 @@ import { isPerson } from "./scene.js";
 /** @import {Perform} from "./protocol.js" */
 /** @import {Scene} from "./scene.js" */
 
-// Small enough that two people at one spot are near each other, for any of Troupe's bodies.
+// Small enough that somebody who stands beside a spot is near it, for any of Troupe's bodies.
 const PACES_PER_SIDE = 2;
 
 export class Cast {

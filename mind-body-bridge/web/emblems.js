@@ -1,7 +1,8 @@
-// Finds a picture for a spot or a thing: the pack's own, a guess from its name, or a made-up marker.
+// Finds a picture for a spot or a thing: the pack's own, a drawing, its icon, or a made-up marker.
 
 import { colourOf } from "./body.js";
 import { html, svg, title } from "./dom.js";
+import { drawPiece, hueOf, pieceOf } from "./furniture.js";
 import { blend } from "./maths.js";
 
 /** @import {Entity} from "./protocol.js" */
@@ -19,23 +20,6 @@ const GUESSES = new Map(
   }),
 );
 
-const HUES = new Map(
-  Object.entries({
-    red: "#e5484d",
-    orange: "#f5923c",
-    yellow: "#f2d23c",
-    green: "#58b368",
-    cyan: "#3fd0e0",
-    blue: "#4a7fe8",
-    purple: "#a06be0",
-    pink: "#ef7fb4",
-    brown: "#a8744a",
-    grey: "#a0a0a8",
-    black: "#55505c",
-    white: "#f4f4f4",
-  }),
-);
-
 /** @param {Entity} entity Its emoji, or nothing. */
 export function emojiOf(entity) {
   // Only the head noun counts: a "map case" is not a map.
@@ -47,23 +31,22 @@ export function emojiOf(entity) {
 /** @type {(entity: Entity) => HTMLElement} It is one em high. */
 export function emblem(entity) {
   const picture = entity.picture && html("img", { src: entity.picture, alt: "" });
-  const node = html(
-    "span",
-    { class: "emblem", "aria-hidden": "true" },
-    picture || emojiOf(entity) || marker(entity),
-  );
-  if (picture) picture.onerror = () => picture.replaceWith(emojiOf(entity) || marker(entity));
+  const node = html("span", { class: "emblem", "aria-hidden": "true" }, picture || drawn(entity));
+  if (picture) picture.onerror = () => picture.replaceWith(drawn(entity));
   return node;
+}
+
+/** @param {Entity} entity */
+function drawn(entity) {
+  const piece = entity.kind === "place" ? undefined : pieceOf(entity);
+  return piece
+    ? drawPiece(piece, { colour: hueOf(entity), facts: entity.facts })
+    : emojiOf(entity) || marker(entity);
 }
 
 /** @param {Entity} entity A toy block with its initial on it. */
 function marker(entity) {
-  // A "yellow table" must not be blue.
-  const named = entity.name
-    .toLowerCase()
-    .split(" ")
-    .flatMap((word) => HUES.get(word) ?? []);
-  const colour = colourOf(entity, named.length > 0 ? named : undefined);
+  const colour = hueOf(entity) ?? colourOf(entity);
   const edge = { stroke: blend(colour, "#2a1840", 0.55), "stroke-width": 1.4, "stroke-linejoin": "round" };
   const letter = { x: 17, y: 33, "text-anchor": "middle", "font-size": 20, "font-weight": 800 };
   return svg(

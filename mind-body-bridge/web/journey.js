@@ -1,6 +1,8 @@
 // An act that takes people to another place without a walk to the door, such as a drive.
 
-import { clamp, mix } from "./maths.js";
+import { pieceOf } from "./furniture.js";
+import { between } from "./layout.js";
+import { clamp } from "./maths.js";
 
 /** @import {Actor} from "./actor.js" */
 /** @import {Point} from "./layout.js" */
@@ -13,7 +15,7 @@ const GONE = 0.55;
 const THERE = 0.9;
 /** In body heights. It heads west, as most emoji of vehicles do. */
 const REACH = 2.2;
-const RIDER_GAP = 0.34;
+const RIDER_GAP = 0.5;
 
 export class Journey {
   /** @type {Map<string, Point>} Where each rider stood. */
@@ -47,6 +49,8 @@ export class Journey {
     this.to = to;
     this.riders = riders;
     this.vehicle = vehicle;
+    /** How far east of the vehicle's middle they sit. */
+    this.seat = (vehicle && pieceOf(vehicle)?.seat) ?? 0;
     this.start = now - perform.elapsedMs;
     this.end = this.start + perform.durationMs;
     this.#stood = new Map(riders.map(({ entity, at }) => [entity.id, at]));
@@ -79,12 +83,7 @@ export class Journey {
     const row = this.riders.findIndex(({ entity }) => entity.id === rider) - (this.riders.length - 1) / 2;
     const boarded = still ? 1 : Math.min(1, this.#share(now) / ABOARD);
     const stood = this.#stood.get(rider) ?? at;
-    const [x, y] = [mix(stood.x, at.x, boarded), mix(stood.y, at.y, boarded)];
-    return {
-      place,
-      at: { x, y, side: mix(stood.side, at.side + row * RIDER_GAP, boarded) },
-      present,
-      boarded,
-    };
+    const seat = { ...at, side: at.side + this.seat + row * RIDER_GAP };
+    return { place, at: between(stood, seat, boarded), present, boarded };
   }
 }

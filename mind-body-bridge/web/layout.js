@@ -1,16 +1,18 @@
-// Decides where everything in a place stands. It goes by ids alone, so every page agrees.
+// Says where everything in a place is, in paces. It goes by ids alone, so every page agrees.
+// It is cheap, since it runs for places off screen too. The floor plan finds room on the screen.
 
 import { hash, mix } from "./maths.js";
 
 /** @import {Entity} from "./protocol.js" */
 
+/** @typedef {{x: number, y: number}} Mark Shares of the stage's width and height. */
 /**
- * In paces, and then `side` body heights to the east, which keeps neighbours apart at any scale.
- * @typedef {{x: number, y: number, side: number}} Point
+ * In paces, and then `side` body heights to the east. The floor plan adds the `mark` where it is drawn.
+ * @typedef {{x: number, y: number, side: number, mark?: Mark}} Point
  */
 /**
- * If a player has not been where it leads, `to` is its way.
- * @typedef {{way: string, to: string, at: Point, behind: boolean}} Exit
+ * If a player has not been where it leads, `to` is its way. `door` is an id, or empty.
+ * @typedef {{way: string, to: string, door: string, at: Point}} Exit
  */
 /**
  * @typedef {object} Layout
@@ -18,95 +20,74 @@ import { hash, mix } from "./maths.js";
  * @property {{west: number, north: number, width: number, depth: number}} floor
  * @property {Entity[]} spots
  * @property {Entity[]} things
+ * @property {Entity[]} people
  * @property {Exit[]} exits
  * @property {Map<string, Point>} points
  */
 
-/** How far behind the floor's first row the back wall is, as a share of the floor's depth. */
-export const BACK = -0.16;
+/** Shares of the floor's width and depth. Any other way is at the back. */
+const COMPASS = new Map(
+  Object.entries({
+    west: [0, 0.3],
+    east: [1, 0.3],
+    northwest: [0.1, 0],
+    northeast: [0.9, 0],
+    south: [0.5, 1],
+    southwest: [0, 1],
+    southeast: [1, 1],
+  }),
+);
 
-/** @type {Record<string, [number, number]>} Shares of the floor's width and depth. */
-const COMPASS = {
-  west: [-0.04, 0.5],
-  east: [1.04, 0.5],
-  south: [0.5, 1.06],
-  southwest: [0, 1.04],
-  southeast: [1, 1.04],
-};
-
-const SLIDES = [0, 0.2, -0.2, 0.3, -0.3];
-
-/** @type {(place: Entity, contents: Entity[]) => Layout} */
-export function layOut(place, contents) {
+/**
+ * Whatever has not moved since the `last` layout keeps its point, and so its mark.
+ * @type {(place: Entity, contents: Entity[], last?: Layout) => Layout}
+ */
+export function layOut(place, contents, last) {
   const spots = contents.filter((entity) => entity.kind === "spot");
   const things = contents.filter((entity) => entity.kind === "thing");
   const people = contents.filter((entity) => entity.kind === "character" || entity.kind === "player");
   const [west, width] = span(spots, "x", 34);
   const [north, depth] = span(spots, "y", 20);
-  /** @type {(u: number, v: number) => Point} */
-  const point = (u, v) => ({ x: west + u * width, y: north + v * depth, side: 0 });
+  /** @type {(u: number, v: number) => Mark} */
+  const paces = (u, v) => ({ x: west + u * width, y: north + v * depth });
+  /** @type {(at: Mark, old?: Point) => Point} */
+  const point = ({ x, y }, old) => (old?.x === x && old.y === y ? old : { x, y, side: 0 });
 
-  const points = new Map(spots.map((spot) => [spot.id, { x: spot.x, y: spot.y, side: 0 }]));
-  for (const { id, x, y } of spots) {
-    // People flank a spot, so that its picture still shows between them.
-    const reach = [0.12, 0.12];
-    const here = people.filter((each) => each.spot === id);
-    const first = hash(`${here[0]?.id} hand`) < 0.5 ? -1 : 1;
-    for (const [i, person] of here.entries()) {
-      const half =
-        ((person.bearing?.shape === "blob" ? 0.42 : 0.3) * (person.bearing?.params.size ?? 100)) / 100;
-      points.set(person.id, { x, y: y + 0.6, side: (i % 2 ? -first : first) * (reach[i % 2] + half) });
-      reach[i % 2] += 2 * half;
-    }
-    for (const [i, thing] of things.filter((each) => each.spot === id).entries()) {
-      points.set(thing.id, { x, y: y - 0.3, side: (i % 2 ? 1 : -1) * (0.55 + 0.42 * Math.floor(i / 2)) });
-    }
-  }
-
-  const standing = people.filter((person) => !points.has(person.id));
-  for (const [i, person] of standing.entries()) {
-    const u = 0.5 + (i - (standing.length - 1) / 2) * Math.min(0.24, 1 / standing.length);
-    points.set(person.id, point(u, mix(0.6, 0.72, hash(person.id))));
-  }
-
-  const loose = things.filter((thing) => !points.has(thing.id));
-  const fixtures = loose.filter(
-    (thing) => thing.classes.includes("fixture") || thing.facts.includes("fixed"),
+  const byId = new Map(spots.map((spot) => [spot.id, spot]));
+  const points = new Map(
+    contents.map((entity) => {
+      const { id, kind, spot } = entity;
+      const [u, v] = [hash(id), hash(`${id} depth`)];
+      const loose = kind === "thing" ? paces(u, v) : paces(mix(0.25, 0.75, u), mix(0.5, 0.7, v));
+      return [id, point(byId.get(id) ?? byId.get(spot) ?? loose, last?.points.get(id))];
+    }),
   );
-  for (const [i, thing] of fixtures.entries()) {
-    const v = fixtures.length > 5 ? 0.04 + 0.2 * (i % 2) : mix(0.06, 0.16, hash(thing.id));
-    points.set(thing.id, point((i + 0.5) / fixtures.length, v));
-  }
-
-  // Each portable thing has a cell of its own, so that the rest stay put when one is taken.
-  const portable = loose.filter((thing) => !points.has(thing.id));
-  const cells = Math.ceil(portable.length / 8) * 8;
-  const taken = new Set();
-  for (const thing of portable) {
-    let cell = Math.floor(hash(thing.id) * cells);
-    while (taken.has(cell)) cell = (cell + 1) % cells;
-    taken.add(cell);
-    const row = Math.floor(cell / 8) / (cells / 8);
-    points.set(thing.id, point(((cell % 8) + 0.5) / 8, 1 - 0.05 * (cell % 2) - 0.6 * row));
-  }
 
   const ways = Object.keys(place.exits).sort();
-  const atBack = ways.filter((way) => !Object.hasOwn(COMPASS, way));
+  const atBack = ways.filter((way) => !COMPASS.has(way));
   const exits = ways.map((way) => {
-    const behind = atBack.includes(way);
-    const [u, v] = behind ? [(atBack.indexOf(way) + 0.5) / atBack.length, BACK] : COMPASS[way];
-    // It slides along its side of the floor, to keep clear of a spot that is there.
-    const slides = behind && atBack.length > 1 ? [0] : SLIDES;
-    const tries = slides.map((slide) => {
-      if (u === 0.5) return point(u + slide, v);
-      return point(u, v === 0.5 ? v + slide : v);
-    });
-    /** @param {Point} at */
-    const isClear = (at) =>
-      spots.every(({ x, y }) => Math.abs(x - at.x) > 0.14 * width || Math.abs(y - at.y) > 0.26 * depth);
-    return { way, to: place.exits[way] || way, at: tries.find(isClear) ?? tries[0], behind };
+    const [u, v] = COMPASS.get(way) ?? [(atBack.indexOf(way) + 0.5) / atBack.length, 0];
+    const at = point(paces(u, v), last?.exits.find((exit) => exit.way === way)?.at);
+    const door = place.doors && Object.hasOwn(place.doors, way) ? place.doors[way] : "";
+    if (door) points.set(door, at);
+    return { way, to: place.exits[way] || way, door, at };
   });
-  return { place, floor: { west, north, width, depth }, spots, things, exits, points };
+  return { place, floor: { west, north, width, depth }, spots, things, people, exits, points };
+}
+
+/**
+ * A point on the way. Half way along, its mark is off the straight line by `bend`.
+ * @type {(from: Point, to: Point, share: number, bend?: Mark) => Point}
+ */
+export function between(from, to, share, bend = { x: 0, y: 0 }) {
+  const [a, b] = [from.mark ?? to.mark, to.mark ?? from.mark];
+  const bow = 4 * share * (1 - share);
+  return {
+    x: mix(from.x, to.x, share),
+    y: mix(from.y, to.y, share),
+    side: mix(from.side, to.side, share),
+    mark: a && b && { x: mix(a.x, b.x, share) + bow * bend.x, y: mix(a.y, b.y, share) + bow * bend.y },
+  };
 }
 
 /**

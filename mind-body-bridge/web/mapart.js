@@ -1,11 +1,11 @@
 // Paints what stands still on the map: the country, the roads, the places and their doors.
 
-import { isOutdoors } from "./backdrop.js";
 import { colourOf } from "./body.js";
 import { emojiOf } from "./emblems.js";
 import { headingOf, squareOf } from "./maplayout.js";
 import { blend, clamp, hash, mix, pick } from "./maths.js";
 import { has } from "./scene.js";
+import { isOutdoors } from "./settings.js";
 
 /** @import {Cell} from "./maplayout.js" */
 /** @import {MapView} from "./mapview.js" */

@@ -132,6 +132,7 @@ export class Page {
   setTime(time) {
     const { camera } = this.watch;
     camera.tick = Math.max(camera.tick, Number(time.tick));
+    this.stage.setTime(time);
     this.map.isNight = time.part === "night";
     byId("time").textContent = timeOfDay(time);
   }

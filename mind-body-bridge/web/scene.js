@@ -11,6 +11,9 @@ export const isPerson = (entity) => entity.kind === "character" || entity.kind =
 /** @type {(entity: Entity, predicate: string) => boolean} */
 export const has = (entity, predicate) => entity.facts.some((fact) => fact.split("(")[0] === predicate);
 
+/** @type {(a: Entity, b: Entity) => number} */
+const inOrder = (a, b) => (a.id < b.id ? -1 : 1);
+
 export class Scene {
   /** @type {Map<string, Entity>} */
   #entities = new Map();
@@ -18,27 +21,38 @@ export class Scene {
   #held = new Map();
   /** @type {Map<string, Layout>} */
   #layouts = new Map();
+  /** @type {Set<string>} The places whose layouts are up to date. */
+  #laidOut = new Set();
   /** @type {Map<string, {place: string, at: Point}>} Where things stood, if they left when people last did. */
   cameFrom = new Map();
 
   /** @param {Entity[]} entities */
   replace(entities) {
     this.#entities.clear();
+    this.#held.clear();
+    this.#laidOut.clear();
     this.update(entities, []);
   }
 
   /** @param {Entity[]} entities @param {string[]} removed */
   update(entities, removed) {
     this.#noteMoves(entities);
+    const ids = new Set([...removed, ...entities.map(({ id }) => id)]);
+    const holders = new Set(
+      [...[...ids].flatMap((id) => this.get(id) ?? []), ...entities].map(({ holder }) => holder),
+    );
     for (const id of removed) this.#entities.delete(id);
     for (const entity of entities) this.#entities.set(entity.id, entity);
-    this.#layouts.clear();
-    this.#held.clear();
-    for (const entity of this.all()) {
-      const siblings = this.#held.get(entity.holder);
-      if (siblings) siblings.push(entity);
-      else this.#held.set(entity.holder, [entity]);
-    }
+    // Only what has changed is looked at, since a large world changes many times a second.
+    for (const holder of holders)
+      this.#held.set(
+        holder,
+        (this.#held.get(holder) ?? []).filter(({ id }) => !ids.has(id)),
+      );
+    for (const entity of [...ids].flatMap((id) => this.get(id) ?? []))
+      this.#held.get(entity.holder)?.push(entity);
+    for (const holder of holders) this.#held.get(holder)?.sort(inOrder);
+    for (const id of [...ids, ...holders]) this.#laidOut.delete(id);
   }
 
   /** @param {Entity[]} entities As they are about to be. */
@@ -64,7 +78,7 @@ export class Scene {
 
   /** In order of id, so that every page lays them out alike. */
   all() {
-    return [...this.#entities.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+    return [...this.#entities.values()].sort(inOrder);
   }
 
   places() {
@@ -82,8 +96,9 @@ export class Scene {
   layout(id) {
     const place = this.get(id);
     if (place?.kind !== "place") return undefined;
-    const layout = this.#layouts.get(id) ?? layOut(place, this.visibleIn(place));
-    this.#layouts.set(id, layout);
-    return layout;
+    if (!this.#laidOut.has(id))
+      this.#layouts.set(id, layOut(place, this.visibleIn(place), this.#layouts.get(id)));
+    this.#laidOut.add(id);
+    return this.#layouts.get(id);
   }
 }

@@ -1,126 +1,90 @@
-// Sets out the spots, things and exits of a place, with labels that keep clear of each other.
+// Draws the props of a place where the floor plan has put them.
 
-import { isOutdoors } from "./backdrop.js";
-import { html, svg, title } from "./dom.js";
+import { html, set, sync } from "./dom.js";
 import { emblem } from "./emblems.js";
-import { overlap } from "./maths.js";
+import { drawPiece, pieceFor } from "./furniture.js";
+import { SLOPE } from "./view.js";
 
-/** @import {Exit, Layout, Point} from "./layout.js" */
+/** @import {FloorPlan} from "./floorplan.js" */
+/** @import {Light} from "./light.js" */
 /** @import {Box} from "./maths.js" */
-/** @import {Scene} from "./scene.js" */
-/** @import {View} from "./view.js" */
-
-// More than this could not be told apart.
-const MOST_PROPS = 150;
-
-const ARROWS = new Map(
-  Object.entries({ west: "←", east: "→", south: "↓", down: "↓", southwest: "↙", southeast: "↘" }),
-);
-
-/** @type {(scene: Scene, layout: Layout, view: View) => HTMLElement[]} */
-export function scenery(scene, layout, view) {
-  /** @type {(kind: string, id: string, at: Point, label: string, ...art: Node[]) => HTMLElement} */
-  function prop(kind, id, at, label, ...art) {
-    const { x, y, size } = view.project(at);
-    const attributes = { class: `prop ${kind}`, "data-id": id, title: scene.get(id)?.look ?? "" };
-    const node = html(
-      "div",
-      attributes,
-      html("span", { class: "art" }, ...art),
-      html("span", { class: "label" }, label),
-    );
-    Object.assign(node.style, {
-      left: `${x}px`,
-      top: `${y}px`,
-      fontSize: `${size}px`,
-      zIndex: Math.round(y),
-    });
-    return node;
-  }
-
-  const exits = layout.exits.map((exit) => {
-    const art = exit.behind && !isOutdoors(layout.place) ? doorway() : signpost(exit);
-    const label = exit.to === exit.way ? title(exit.way) : `${title(scene.name(exit.to))} (${exit.way})`;
-    return prop("exit", exit.to, exit.at, label, art);
-  });
-  const props = [...layout.spots, ...layout.things].slice(0, MOST_PROPS).flatMap((entity) => {
-    const at = layout.points.get(entity.id);
-    const contents = html("span", { class: "contents" }, ...scene.visibleIn(entity).slice(0, 4).map(emblem));
-    const fixed = !entity.spot && (entity.classes.includes("fixture") || entity.facts.includes("fixed"));
-    const kind = entity.kind === "spot" ? "spot" : fixed ? "thing" : "thing small";
-    return at ? [prop(kind, entity.id, at, title(entity.name), emblem(entity), contents)] : [];
-  });
-  return [...exits, ...props];
-}
-
-function doorway() {
-  return svg(
-    "svg",
-    { class: "doorway", viewBox: "0 0 60 90" },
-    svg("path", { d: "M3 90V30a27 27 0 0 1 54 0V90Z", fill: "#fffaf0", stroke: "#0003" }),
-    svg("path", { d: "M9 90V31a21 21 0 0 1 42 0V90Z", fill: "#43304d" }),
-    svg("path", { d: "M9 90L21 74H39L51 90Z", fill: "#ffe3a1", opacity: 0.45 }),
-  );
-}
-
-/** @param {Exit} exit */
-function signpost(exit) {
-  const text = {
-    x: 30,
-    y: 25,
-    "text-anchor": "middle",
-    "font-size": 24,
-    "font-weight": 800,
-    fill: "#4b2e1c",
-  };
-  return svg(
-    "svg",
-    { class: "signpost", viewBox: "0 0 60 60" },
-    svg("rect", { x: 27, y: 20, width: 6, height: 40, rx: 2, fill: "#8a5a36" }),
-    svg("rect", {
-      x: 7,
-      y: 3,
-      width: 46,
-      height: 28,
-      rx: 6,
-      fill: "#f7dca8",
-      stroke: "#8a5a36",
-      "stroke-width": 2.5,
-    }),
-    svg("text", text, ARROWS.get(exit.way) ?? "↑"),
-  );
-}
+/** @import {Prop} from "./props.js" */
 
 /**
- * Puts each label below its prop, or else above. One that fits neither way shows only when pointed at.
- * @type {(props: HTMLElement[], frame: Box) => void}
+ * A prop as it is drawn. `depth` is how far down the stage the ground under it is.
+ * @typedef {{prop: Prop, x: number, y: number, size: number, depth: number, box: Box}} Drawn
  */
-export function arrangeLabels(props, frame) {
-  // All the measuring comes first, so that the browser lays the page out once.
-  const measured = props.map((prop) => {
-    const [art, label] = /** @type {HTMLElement[]} */ ([...prop.children]);
-    return { label, box: label.getBoundingClientRect(), art: art.getBoundingClientRect() };
-  });
+/** @typedef {Drawn & {node: HTMLElement, label: HTMLElement}} Shown */
 
-  // A label may cross the edge of a picture, but not its middle.
-  const taken = measured.map(({ art: { left, right, top, bottom, width } }) => {
-    const inset = width / 5;
-    return { left: left + inset, right: right - inset, top: top + inset, bottom: bottom - inset };
+/** @type {(layer: HTMLElement, props: Prop[], plan: FloorPlan, light: Light) => Shown[]} */
+export function showScenery(layer, props, plan, light) {
+  const drawn = props.flatMap((prop) => {
+    const stand = plan.stands.get(prop.key);
+    return stand ? withLoad(prop, stand.x, stand.y, stand.size, prop.zone === "flat" ? 1 : stand.y) : [];
   });
-  for (const { label, box, art } of measured) {
-    const dx = Math.max(0, frame.left + 3 - box.left) + Math.min(0, frame.right - 3 - box.right);
-    const places = [0, art.top - box.bottom].map((dy) => ({
-      dy,
-      left: box.left + dx - 2,
-      right: box.right + dx + 2,
-      top: box.top + dy,
-      bottom: box.bottom + dy,
-    }));
-    const free = places.find(
-      (place) => place.bottom < frame.bottom && !taken.some((other) => overlap(place, other)),
-    );
-    if (free) taken.push(free);
-    else label.classList.add("crowded");
-    label.style.transform = `translate(${dx}px, ${free?.dy ?? 0}px)`;
+  // Most updates are about people, and leave every prop as it is.
+  const byKey = new Map(
+    drawn.map((each) => {
+      const { key, id, label, piece, colour, facts, entity } = each.prop;
+      const looks = [piece?.name, colour, facts, entity?.look, entity?.icon, entity?.picture, light];
+      return [JSON.stringify([key, id, label, each.box, ...looks]), each];
+    }),
+  );
+  sync(
+    layer,
+    [...byKey],
+    ([key]) => key,
+    ([, each]) => build(each, light),
+  );
+  return [...layer.children].flatMap((node) => {
+    const each = byKey.get(node.getAttribute("data-key") ?? "");
+    const label = node.lastElementChild;
+    return each && node instanceof HTMLElement && label instanceof HTMLElement
+      ? { ...each, node, label }
+      : [];
+  });
+}
+
+/** @type {(prop: Prop, x: number, y: number, size: number, depth: number) => Drawn[]} */
+function withLoad(prop, x, y, size, depth) {
+  const { piece, load } = prop;
+  const [width, height] = [prop.width * size, (piece?.height ?? prop.height) * size];
+  const box = { left: x - width / 2, right: x + width / 2, top: y - height, bottom: y };
+  const top = y - (piece?.top ? piece.top * size : height * (prop.zone === "hung" ? 0.2 : 0.7));
+  const room = (0.85 * width) / load.length;
+  const lying = load.flatMap((each, i) => {
+    const scale = Math.min(size, room / each.width, (0.34 * size) / each.height);
+    return withLoad(each, x + room * (i - (load.length - 1) / 2), top, scale, depth + 1);
+  });
+  return [{ prop, x, y, size, depth, box }, ...lying];
+}
+
+/** @type {(prop: Prop, light: Light) => HTMLElement} It stands on its origin, and an em is a body height. */
+export function artOf({ piece, entity, colour, facts, height }, light) {
+  const art = html("span", { class: "art" });
+  if (piece) art.append(drawPiece(piece, { colour, facts, light }));
+  else if (entity) art.append(emblem(entity));
+  const subject = piece?.flags.includes("framed") && entity?.icon;
+  if (subject && pieceFor(subject) !== piece) art.append(html("span", { class: "subject" }, subject));
+  art.style.setProperty("--high", `${piece?.height ?? height}em`);
+  art.style.setProperty("--wide", `${piece?.width ?? height}em`);
+  return art;
+}
+
+/** @type {(drawn: Drawn, light: Light) => HTMLElement} */
+function build({ prop, x, y, size, depth }, light) {
+  const { kind, id, zone, label, entity, facts } = prop;
+  const art = artOf(prop, light);
+  art.style.zIndex = String(Math.round(depth));
+  if (zone === "west" || zone === "east") {
+    const way = zone === "west" ? 1 : -1;
+    art.style.transform = `matrix(${0.7 * way}, ${-0.7 * SLOPE}, 0, 1, 0, 0)`;
   }
+  const classes = `${id ? `prop ${kind}` : "dressing"} ${depth === y ? zone : "laid"}`;
+  const node = html("div", { class: classes }, art, html("span", { class: "label crowded" }, label));
+  if (id) set(node, { "data-id": id, title: entity?.look || label });
+  if (kind === "exit" && entity) set(node, { "data-door": entity.id, "data-state": facts[0] });
+  Object.assign(node.style, { left: `${x}px`, top: `${y}px`, fontSize: `${size}px` });
+  node.style.setProperty("--wide", `${prop.width}em`);
+  return node;
 }

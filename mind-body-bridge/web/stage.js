@@ -1,17 +1,28 @@
 // The picture: one place, with its scenery, its people and what they say.
 
 import { backdrop } from "./backdrop.js";
+import { measure } from "./body.js";
 import { Bubbles, readingMs } from "./bubbles.js";
 import { byId, html, sync } from "./dom.js";
-import { emblem } from "./emblems.js";
-import { arrangeLabels, scenery } from "./scenery.js";
+import { FloorPlan } from "./floorplan.js";
+import { DAYLIGHT, lightOf } from "./light.js";
+import { glows } from "./night.js";
+import { fetchPicture } from "./picture.js";
+import { propOf, propsOf } from "./props.js";
+import { has } from "./scene.js";
+import { artOf, showScenery } from "./scenery.js";
+import { isOutdoors } from "./settings.js";
 import { calm, costume, Sprite } from "./sprite.js";
-import { View } from "./view.js";
 import { Voice } from "./voice.js";
+import { placeWords } from "./words.js";
 
 /** @import {Actor, Step} from "./actor.js" */
 /** @import {Cast} from "./cast.js" */
-/** @import {Perform} from "./protocol.js" */
+/** @import {Item} from "./floorplan.js" */
+/** @import {Layout} from "./layout.js" */
+/** @import {Perform, Time} from "./protocol.js" */
+/** @import {Shown} from "./scenery.js" */
+/** @import {View} from "./view.js" */
 
 export class Stage {
   place = "";
@@ -22,10 +33,10 @@ export class Stage {
 
   #node = byId("stage");
   #scenery = byId("scenery");
+  #props = html("div");
   #people = byId("people");
   #vehicles = byId("vehicles");
-  #caption = byId("caption");
-  #captionUntil = 0;
+  #caption = { node: byId("caption"), until: 0, about: /** @type {string[]} */ ([]) };
   #bubbles = new Bubbles(byId("bubbles"));
   #voice = new Voice(byId("voices"));
   /** @type {Map<string, Sprite>} */
@@ -34,10 +45,16 @@ export class Stage {
   #begun = new WeakSet();
   /** @type {string[]} */
   #offered = [];
-  /** @type {View | undefined} */
-  #view;
+  /** @type {FloorPlan | undefined} */
+  #plan;
+  /** @type {Shown[]} */
+  #shown = [];
+  /** @type {Time | undefined} */
+  #time;
+  #light = DAYLIGHT;
   #stale = true;
-  #painted = "";
+  /** What the floor plan and the backdrop were last made from. */
+  #made = { plan: "", backdrop: "", picture: "" };
 
   /** @param {Cast} cast */
   constructor(cast) {
@@ -56,6 +73,12 @@ export class Stage {
     this.#stale = true;
   }
 
+  /** @param {Time} time */
+  setTime(time) {
+    this.#time = time;
+    this.refresh();
+  }
+
   /** @param {string} place */
   show(place) {
     this.place = place;
@@ -66,50 +89,59 @@ export class Stage {
 
   hush() {
     this.#bubbles.clear();
-    this.#captionUntil = 0;
+    this.#caption.until = 0;
   }
 
   /** @param {string[]} ids The destinations to light up. */
   offer(ids) {
     this.#offered = ids;
-    for (const prop of this.#scenery.querySelectorAll(".prop")) {
-      prop.classList.toggle("offered", ids.includes(prop.getAttribute("data-id") ?? ""));
-    }
+    for (const { node, prop } of this.#shown) node.classList.toggle("offered", ids.includes(prop.id));
   }
 
   /** @param {Perform} perform @param {number} now */
-  narrate({ text, instructions }, now) {
+  narrate({ text, instructions, about = [] }, now) {
     let caption = text || (instructions.find(({ name }) => name === "text")?.text ?? "");
     // The bubble has the words, so the caption keeps only a sentence that stands without them.
     const words = instructions.find(({ name }) => name === "speak")?.text;
     if (words && caption.includes('"')) caption = /^[^"]*\.(?= ")/.exec(caption)?.[0] ?? "";
     if (!caption) return;
-    this.#caption.textContent = caption;
-    this.#captionUntil = now + readingMs(caption);
+    this.#caption.node.textContent = caption;
+    Object.assign(this.#caption, { until: now + readingMs(caption), about });
   }
 
   /** @param {number} now */
   draw(now) {
     if (this.#stale) this.#paint();
-    const view = this.#view;
-    const company = view ? this.cast.in(this.place) : [];
+    const plan = this.#plan;
+    const company = plan ? this.cast.in(this.place) : [];
+    const costumes = new Map(company.map(({ entity }) => [entity.id, costume(entity)]));
     for (const [id, sprite] of this.#sprites) {
-      if (company.some(({ entity }) => entity.id === id && costume(entity) === sprite.costume)) continue;
+      if (costumes.get(id) === sprite.costume) continue;
       sprite.node.remove();
       sprite.tag.remove();
       this.#sprites.delete(id);
+      // A picture that has just loaded may need more room than the figure did.
+      this.refresh();
     }
-    if (!view) return;
+    if (!plan) return;
     for (const actor of company) {
+      const { trip } = actor;
+      const goal = trip && (trip.to ?? actor.home());
+      if (goal) trip.bend ??= plan.detour(trip.from, goal);
       const sprite = this.#spriteOf(actor);
       sprite.node.classList.toggle("mine", actor.entity.id === this.mine);
-      sprite.draw(actor, company, view, now);
+      sprite.draw(actor, company, plan.view, now);
       this.#speak(actor, now);
     }
-    this.#drawVehicles(view, now);
-    this.#caption.hidden = now > this.#captionUntil;
-    const caption = { left: 0, right: view.width, top: 0, bottom: this.#caption.hidden ? 0 : 48 };
-    this.#bubbles.draw(this.#sprites, view, [caption], now);
+    this.#drawVehicles(plan.view, now);
+    this.#caption.node.hidden = now > this.#caption.until;
+    const parts = {
+      sprites: this.#sprites,
+      props: this.#shown,
+      bubbles: this.#bubbles,
+      caption: this.#caption,
+    };
+    placeWords(this.#node, { ...parts, scene: this.cast.scene, mine: this.mine }, plan.view, now);
   }
 
   /** @param {View} view @param {number} now */
@@ -118,16 +150,17 @@ export class Stage {
       journey.vehicle ? { thing: journey.vehicle, ...journey.where(now, calm.matches) } : [],
     );
     // The scenery has each one parked at its journey's end already.
-    for (const prop of this.#scenery.querySelectorAll(".thing")) {
-      const away = moving.some(({ thing }) => thing.id === prop.getAttribute("data-id"));
-      prop.toggleAttribute("hidden", away);
+    for (const { node, prop } of this.#shown) {
+      const away = moving.some(({ thing }) => thing.id === prop.id);
+      if (node.hidden !== away) node.hidden = away;
     }
     const here = moving.filter(({ place }) => place === this.place);
     sync(
       this.#vehicles,
       here,
       ({ thing }) => thing.id,
-      ({ thing }) => html("div", { class: "prop vehicle" }, html("span", { class: "art" }, emblem(thing))),
+      ({ thing }) =>
+        html("div", { class: "prop vehicle" }, artOf(propOf(thing, this.cast.scene), this.#light)),
     );
     for (const node of this.#vehicles.querySelectorAll("div")) {
       const vehicle = here.find(({ thing }) => thing.id === node.dataset.key);
@@ -156,9 +189,18 @@ export class Stage {
       this.#begun.add(step);
       const until = Math.max(step.end, step.start + readingMs(text));
       if (now > until) continue;
-      this.#bubbles.say(actor.entity, text, until);
+      this.#bubbles.say(actor.entity, text, until, actor.performance?.about ?? []);
       this.#voice.speak(step.instruction);
     }
+  }
+
+  /** @param {string} address Whether a place's picture has loaded. Until it has, the place is drawn. */
+  #isLoaded(address) {
+    if (!address) return false;
+    const picture = fetchPicture(address);
+    if (this.#made.picture !== address) picture.loaded.then(() => this.refresh());
+    this.#made.picture = address;
+    return !!picture.ratio;
   }
 
   #paint() {
@@ -166,18 +208,46 @@ export class Stage {
     const { scene } = this.cast;
     const layout = scene.layout(this.place);
     const { clientWidth: width, clientHeight: height } = this.#node;
-    this.#view = layout && new View(layout, width, height);
-    // Most updates are about people, and leave the scenery as it is.
-    const contents = layout?.things.map((thing) => [thing, scene.visibleIn(thing)]);
-    const picture = JSON.stringify([width, height, layout?.place, layout?.spots, contents]);
-    if (picture === this.#painted) return;
-    this.#painted = picture;
-    this.#scenery.replaceChildren();
-    if (!layout || !this.#view) return;
-    this.#node.classList.toggle("cramped", this.#view.unit < 60);
-    const props = scenery(scene, layout, this.#view);
-    this.#scenery.append(backdrop(layout, this.#view), ...props);
-    arrangeLabels(props, this.#node.getBoundingClientRect());
+    if (!layout || width < 60 || height < 60) {
+      this.#plan = undefined;
+      this.#made.backdrop = "";
+      this.#scenery.replaceChildren();
+      return;
+    }
+    const { place, floor } = layout;
+    const isPainted = this.#isLoaded(place.picture);
+    const hasWalls = !isOutdoors(place) && !isPainted;
+    this.#light = lightOf(this.#time, has(place, "dark"), isOutdoors(place));
+    const props = propsOf(scene, layout, isPainted, this.#light.isDark);
+    const ways = props.flatMap(({ kind, key, piece }) => (kind === "exit" ? [key, piece?.name] : []));
+    const frame = JSON.stringify([place.id, floor, width, height, hasWalls, isPainted, ways]);
+    if (!this.#plan || frame !== this.#made.plan) this.#plan = new FloorPlan(floor, width, height, hasWalls);
+    this.#plan.arrange([...props, ...standing(layout)]);
+    const { view } = this.#plan;
+    this.#shown = showScenery(this.#props, props, this.#plan, this.#light);
     this.offer(this.#offered);
+
+    const marks = this.#shown.filter(
+      ({ prop }) => prop.kind !== "thing" || prop.zone === "hung" || glows(prop),
+    );
+    const picture = JSON.stringify([frame, view.unit, place, this.#light, marks.map(({ box }) => box)]);
+    if (picture !== this.#made.backdrop) {
+      this.#scenery.querySelector(".backdrop")?.remove();
+      this.#scenery.prepend(backdrop(place, view, this.#light, marks, isPainted));
+      if (!this.#props.isConnected) this.#scenery.append(this.#props);
+    }
+    Object.assign(this.#made, { plan: frame, backdrop: picture });
   }
 }
+
+/** @type {(layout: Layout) => Item[]} The room that its people need. */
+const standing = ({ people, points }) =>
+  people.map((person) => ({
+    ...measure(person),
+    key: person.id,
+    kind: "person",
+    zone: "floor",
+    point: points.get(person.id),
+    beside: person.spot,
+    letters: person.name.length,
+  }));
