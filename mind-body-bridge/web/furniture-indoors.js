@@ -77,7 +77,7 @@ export const INDOORS = {
     |white b 0 0 64 5|*own M34 71H14Q16 42 29 30L26 8H35Z|oak 3 M-35 72H35`,
   stained_glass: `46 96 hung sunny|stone M-23 0V62Q-20 86 0 96Q20 86 23 62V0Z|sky M-17 6V61Q-15 80 0 89Q15 80 17 61V6Z|*red M0 6H17V24L0 36Z
     |*blue M17 24V52L0 36Z|gold M0 36L17 52L0 68L-17 52Z|*green M17 52V61Q16 70 12 77L0 68Z`,
-  "sconce torch": `20 48 hung|oak M-2 0H2L5 24H-5Z|black b 0 14 14 4|fire M-7 24Q-12 36 0 48Q12 36 7 24Z|~flame o 0 30 3.5 6`,
+  sconce: `20 48 hung|oak M-2 0H2L5 24H-5Z|black b 0 14 14 4|fire M-7 24Q-12 36 0 48Q12 36 7 24Z|~flame o 0 30 3.5 6`,
   "pillar column": `40 168 pale wall|own b 0 0 38 10|own b 0 10 26 132|dim 1.2 M-6 12V124M6 12V124|blue b 0 124 28 6|red b 0 132 28 6|own M-13 140L-20 160V168H20V160L13 140Z`,
   "frieze mural painted_figures": `92 50 hung|pale b 0 0 92 50|blue 3 M-44 4H44M-44 46H44|*brick 3 M22 9l5 12 5-12M27 21V33L17 29|*soot o 27 37 4|*white M22 17H32L29 26H25Z
     |gold o 0 34 6|soot 2 M0 9V26M-7 21H7`,

@@ -149,9 +149,8 @@ def test_what_cannot_be_seen_is_not_drawn(stage):
     ]
     bridge.send(update={"entities": things, "removed": []})
     bridge.wait(50)
-    assert {icon for icon in "🪤📦💍🔦" if icon in bridge.page.locator("#stage").text_content()} == set(
-        "📦🔦"
-    )
+    assert {icon for icon in "🪤💍🔦" if icon in bridge.page.locator("#stage").text_content()} == {"🔦"}
+    expect(bridge.page.locator("[data-id=chest] [data-piece=chest]")).to_be_visible()
 
 
 def test_bubbles_keep_off_each_other(stage):
@@ -220,7 +219,7 @@ def test_a_passenger_rides_with_the_driver(stage):
     bridge.send(update={"entities": [entity("car", "thing", "loft", icon="🚗"), *riders], "removed": []})
     bridge.perform("1", "ann", "text", args=["loft", "bob"], durationMs=8000)
     bridge.wait(3000)
-    expect(page.locator(".vehicle")).to_have_text("🚗")
+    expect(page.locator(".vehicle [data-piece=car]")).to_be_visible()
     expect(page.locator(".person")).to_have_count(2)
     assert bridge.x_of("ann") == bridge.x_of("bob")
 
