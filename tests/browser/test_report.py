@@ -85,7 +85,9 @@ def test_a_curve_rises_with_its_means_and_stays_in_its_band(page, results):
     assert [rise / rises[-1] for rise in rises] == pytest.approx(
         [(mean - means[0]) / (means[-1] - means[0]) for mean in means], abs=0.01
     )
-    line, area = (part.evaluate("path => { const b = path.getBBox(); return [b.y, b.width] }") for part in (curve, band))
+    line, area = (
+        part.evaluate("path => { const b = path.getBBox(); return [b.y, b.width] }") for part in (curve, band)
+    )
     assert area[0] <= line[0]
     assert area[1] == line[1] > 0
 

@@ -161,7 +161,13 @@ class Town:
 
     def mind(self, n: int) -> dict[str, Any]:
         liked = (n + 1) % self.size
-        feeling = {"who": f"p{liked}", "name": self.name(liked), "relation": "friend", "liking": 50, "trust": 0}
+        feeling = {
+            "who": f"p{liked}",
+            "name": self.name(liked),
+            "relation": "friend",
+            "liking": 50,
+            "trust": 0,
+        }
         teller = self.tellers.get(n)
         episode = {
             "claim": "fell(bridge)",
@@ -195,7 +201,9 @@ def test_everybody_has_a_seat_and_a_rumour_is_traced_through_each_teller(visit, 
     expect(page.locator(".tie")).to_have_count(size)
     assert page.evaluate(CROWDED) == 0
     assert page.evaluate("document.documentElement.scrollWidth") == width
-    assert max(town.asked.count(who) for who in town.asked) <= 2, "a mind was read again, though nothing happened"
+    assert max(town.asked.count(who) for who in town.asked) <= 2, (
+        "a mind was read again, though nothing happened"
+    )
 
     page.get_by_role("button", name="The bridge fell").click()
     expect(page.locator(".telling")).to_have_count(size // 2 - 1)

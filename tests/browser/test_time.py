@@ -1,13 +1,5 @@
 """Pausing, stepping and speed, and replays with the minds in them, with the real services."""
 
-import json
-import re
-import subprocess
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from dataclasses import dataclass
-from typing import Any
-
 import pytest
 from playwright.sync_api import Page, expect
 
@@ -21,32 +13,6 @@ MUDDLED = """drawing => {
             || lines.some(([other, its]) => other !== line && meet(box, its)))
         .map(([line]) => line.textContent);
 }"""
-
-
-@dataclass(frozen=True)
-class Replay:
-    web: str
-    story: list[dict[str, Any]]
-
-    def tick_of(self, act: str) -> int:
-        return int(next(event["tick"] for event in self.story if event["act"] == act))
-
-
-@pytest.fixture
-def replay(binary, tmp_path) -> Iterator[Callable[[str, int], Replay]]:
-    with ExitStack() as running:
-
-        def start(world: str, ticks: int) -> Replay:
-            data = tmp_path / "run"
-            sim = [binary, "sim", world, "--seed=1", f"--ticks={ticks}", "--format=jsonl", "--data", data]
-            story = subprocess.run(sim, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
-            command = [binary, "replay", data, "--stage", "--web=127.0.0.1:0"]
-            process = running.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
-            running.callback(process.kill)
-            web = re.search("//(.+)/", process.stdout.readline())[1]
-            return Replay(web, [json.loads(line) for line in story.splitlines()])
-
-        yield start
 
 
 def expect_state(page: Page, state: str) -> None:
