@@ -13,7 +13,7 @@ FRAMES_PER_TICK = 3
 WATCHES = (
     [(0, DAY, query) for query in ("", "?stay=green", "?stay=inn", "?stay=lane")]
     if os.environ.get("WHOLE_DAY")
-    else [(0, 40, ""), (960, 1020, "?stay=inn")]
+    else [(0, 30, ""), (1200, 1270, "?stay=inn")]
 )
 
 
