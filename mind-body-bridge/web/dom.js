@@ -51,6 +51,9 @@ export function say(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
+/** @param {Element} node A touch screen leaves its last touch hovering for good, which does not count. */
+export const isPointedAt = (node) => node.matches(":hover") && matchMedia("(hover: hover)").matches;
+
 /** @param {string} emoji A picture that a screen reader passes over. */
 export const icon = (emoji) => html("span", { class: "icon", "aria-hidden": "true" }, emoji);
 

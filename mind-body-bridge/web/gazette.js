@@ -1,7 +1,7 @@
 // Society's panel, which has a page for everybody, one for a person, and one for a piece of news.
 
 import { portrait } from "./body.js";
-import { byId, capital, html, say } from "./dom.js";
+import { byId, capital, html, isPointedAt, say } from "./dom.js";
 import { groundsOf } from "./interview.js";
 import { patch } from "./patch.js";
 import { changeRow, feelingRow, newsRow, personRow, reachOf, tellerRows, wordsOf } from "./rows.js";
@@ -139,11 +139,9 @@ export class Gazette {
   /** @param {string} id @param {HTMLElement[]} rows */
   #list(id, rows) {
     const list = byId(id);
-    // A touch screen leaves its last touch hovering for good.
-    const isPointedAt = matchMedia("(hover: hover)").matches && list.matches(":hover");
     const keys = [...list.children].map((row) => row.getAttribute("data-key"));
     const onlyGrows = keys.every((key, index) => key === rows[index]?.dataset.key);
-    if (this.#isAsked || onlyGrows || !isPointedAt) patch(list, rows);
+    if (this.#isAsked || onlyGrows || !isPointedAt(list)) patch(list, rows);
   }
 }
 

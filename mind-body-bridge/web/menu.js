@@ -4,7 +4,8 @@ import { portrait } from "./body.js";
 import { arrange, HERE } from "./choices.js";
 import { byId, html, icon, title } from "./dom.js";
 import { emblem } from "./emblems.js";
-import { Rack } from "./rack.js";
+import { clamp } from "./maths.js";
+import { GRACE_MS, Rack } from "./rack.js";
 import { isPerson } from "./scene.js";
 
 /** @import {Choice, Entry} from "./choices.js" */
@@ -12,8 +13,8 @@ import { isPerson } from "./scene.js";
 /** @import {Item} from "./rack.js" */
 /** @import {Scene} from "./scene.js" */
 
-/** The least time between two requests, however busy the place is. */
-const REST_MS = 250;
+/** The least time between two requests, however busy the place is. A slow answer earns a longer one. */
+const [REST_MS, MOST_REST_MS] = [250, 2000];
 
 export class Menu {
   /** @type {(choice: Choice) => void} */
@@ -31,6 +32,8 @@ export class Menu {
   #subject = HERE;
   /** The key of the fold that is open, or empty. */
   #fold = "";
+  /** Runs while the subject that is picked has gone. */
+  #timer = 0;
   #subjects = new Rack(byId("choice-subjects"));
   #page = new Rack(byId("choices"));
   #replies = new Rack(byId("replies"));
@@ -50,10 +53,13 @@ export class Menu {
     while (this.#isStale && this.#player) {
       this.#isStale = false;
       this.#arriving = [];
+      const started = performance.now();
       const answer = await this.link.request({ listChoices: { player: this.#player } });
       this.#choices = answer?.ok ? this.#arriving : [];
       this.#draw();
-      await new Promise((resolve) => setTimeout(resolve, REST_MS));
+      await new Promise((resolve) =>
+        setTimeout(resolve, clamp(2 * (performance.now() - started), REST_MS, MOST_REST_MS)),
+      );
     }
     this.#isAsking = false;
   }
@@ -87,11 +93,19 @@ export class Menu {
       place,
     );
 
+    if (pages.has(this.#subject)) {
+      clearTimeout(this.#timer);
+      this.#timer = 0;
+    } else {
+      this.#timer ||= setTimeout(() => this.turnTo(HERE), GRACE_MS);
+    }
     const entries = pages.get(this.#subject) ?? [];
     const fold = entries.find(({ key }) => key === this.#fold);
     const items = (this.#fold ? (fold?.folded ?? []) : entries).map((entry) => this.#button(entry));
     if (this.#fold) items.unshift(this.#back(fold?.label ?? "Back"));
     this.#page.show(items, `${place} ${this.#subject} ${this.#fold}`);
+    byId("choices").ariaLabel =
+      `What you could do and say: ${this.#subject ? this.scene.name(this.#subject) : "here"}`;
     this.#replies.show(
       replies.map((entry) => this.#button(entry)),
       place,

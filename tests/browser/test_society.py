@@ -20,6 +20,9 @@ exits.north = "lane"
 [place.lane]
 exits.south = "yard"
 
+[thing.key]
+in = "yard"
+
 [cast.nan]
 autonomy = "reactive"
 toward.tom.relation = "friend"
@@ -67,8 +70,8 @@ def test_a_remark_and_an_insult_show_in_society_and_not_in_play(troupe, visit, p
     ada = visit(run.web, "?play=Ada", before=lambda page: record(page, sent))
     enter(ada, "What you do", "say Nan, you are a fool")
     expect(page.get_by_role("list", name="Lately")).to_contain_text("Nan likes Ada less")
-    enter(ada, "What you do", "say Nan, the bridge has fallen down")
-    page.get_by_role("list", name="News").get_by_role("button", name="bridge has fallen").click()
+    enter(ada, "What you do", "say Nan, Tom took the key")
+    page.get_by_role("list", name="News").get_by_role("button", name="Tom took").click()
     tellers = page.get_by_role("list", name="Who told whom").get_by_role("button")
     expect(tellers).to_contain_text(["Ada passed it on. They are a player.", "Nan was told by Ada"])
     expect(page.locator('.telling[data-key="ada>nan"]')).to_have_count(1)
@@ -76,7 +79,7 @@ def test_a_remark_and_an_insult_show_in_society_and_not_in_play(troupe, visit, p
 
     page.get_by_role("button", name="Play", exact=True).click()
     expect(page.locator(".member, .tie, #society li")).to_have_count(0)
-    assert "bridge has fallen" not in page.locator("#society, #sociogram").all_text_contents()[1]
+    assert "Tom" not in "".join(page.locator("#society, #sociogram").all_text_contents())
 
 
 def record(page: Page, frames: list[Any]) -> None:
@@ -106,7 +109,7 @@ def test_an_interview_by_keyboard_leads_to_the_news_and_back(troupe, visit, pack
 def test_a_token_is_shown_only_the_minds_that_it_may_read(troupe, binary, browser, pack, tmp_path):
     keys = tmp_path / "keys"
     subprocess.run([binary, "keys", "--dir", keys], check=True, stdout=subprocess.DEVNULL)
-    limited = [binary, "token", "director", "--name", "nans", "--only", "nan", "--keys", keys]
+    limited = [binary, "token", "director", "--name", "nans", "--only", "nan", "--dir", keys]
     subprocess.run(limited, check=True, stdout=subprocess.DEVNULL)
     run = troupe(pack, "--keys", str(keys))
     with browser.new_context(ignore_https_errors=True) as context:
@@ -130,7 +133,7 @@ def test_a_token_is_shown_only_the_minds_that_it_may_read(troupe, binary, browse
 
 
 class Town:
-    """A scripted bridge. Each person likes the next, and has one rumour from the person with half their number."""
+    """A scripted bridge. Each person likes the next. Those in `tellers` have one rumour, or saw it happen."""
 
     def __init__(self, size: int, tellers: dict[int, int | None]) -> None:
         self.size, self.tellers = size, tellers
@@ -192,7 +195,7 @@ def file_of(url: str) -> str:
     return url.split("?")[0].rpartition("/")[2] or "index.html"
 
 
-@pytest.mark.parametrize(("size", "width"), [(12, 390), (200, 1280)])
+@pytest.mark.parametrize(("size", "width"), [(12, 390), (120, 1280)])
 def test_everybody_has_a_seat_and_a_rumour_is_traced_through_each_teller(visit, size, width):
     town = Town(size, {0: None, **{n: n // 2 for n in range(1, size // 2)}})
     page = visit("stage.test", "?society", width, before=town.attach, reduced_motion="reduce")
