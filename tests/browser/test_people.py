@@ -37,12 +37,12 @@ FACES = """(wanted) => Object.entries(wanted).every(([id, side]) => {
         (part) => document.querySelector(`.person[data-id=${id}] ${part}`)?.getBoundingClientRect());
     return face && side * (mouth.x + mouth.width / 2 - face.x - face.width / 2) > face.width * 0.05;
 })"""
-# Whether a function of an element has had this many different values, over all the frames so far.
-VARIES = """([selector, read, count]) => {
+# Whether an element has had four different heights, over all the frames so far.
+MOVES = """(selector) => {
     const element = document.querySelector(selector);
-    const seen = ((window.seen ??= {})[selector] ??= new Set());
-    if (element) seen.add(read === "height" ? Math.round(element.getBBox().height) : element.getAttribute(read));
-    return seen.size >= count;
+    window.heights ??= new Set();
+    if (element) heights.add(Math.round(element.getBBox().height));
+    return heights.size >= 4;
 }"""
 
 
@@ -79,9 +79,10 @@ def person(page: Page, name: str) -> Locator:
 
 
 def test_appearance_changes_the_drawing(stage, binary):
+    alike = 'height = "medium", hair = "short"'
     page = stage(
-        kit=f'{PUPPET}\nappearance = {{ age = "child", height = "medium", hair = "short" }}',
-        bo=f'{PUPPET}\nappearance = {{ height = "medium", hair = "short", build = "burly", skin = "#123456" }}',
+        kit=f'{PUPPET}\nappearance = {{ {alike}, age = "child" }}',
+        bo=f'{PUPPET}\nappearance = {{ {alike}, build = "burly", skin = "#123456" }}',
     )
     expect(person(page, "bo").locator(".face")).to_have_attribute("fill", "#123456")
     expect(page.locator('.portrait .face[fill="#123456"]').first).to_be_attached()
@@ -127,7 +128,7 @@ def test_a_speaker_and_her_listener_face_each_other_while_a_sleeper_sleeps(stage
     # Each of the two has a neighbour on the far side, whom they would otherwise look at.
     page = stage(cy=PUPPET, ann=TALK, bo=PUPPET, di=ASLEEP)
     page.wait_for_function(FACES, arg={"ann": 1, "bo": -1})
-    page.wait_for_function(VARIES, arg=[".person[data-id=ann] .mouth", "height", 4])
+    page.wait_for_function(MOVES, arg=".person[data-id=ann] .mouth")
 
     expect(person(page, "di").locator(".quilt")).to_be_visible()
     expect(person(page, "di").locator(".eye").first).to_have_attribute("ry", "0")
