@@ -186,7 +186,7 @@ export class WorldMap {
 
   /** @param {number} x @param {number} y The person or the place that is there, if any. */
   #under(x, y) {
-    const at = this.#view.unproject(x, y);
+    const at = this.#view.unproject(x, y, this.#view.goal);
     // From far off a square is smaller than a finger.
     const reach = Math.max(0.6, 20 / this.#view.shot.size);
     const nearest = most(this.#cells, ([, cell]) => {
