@@ -94,8 +94,7 @@ def test_a_player_types_and_presses_buttons(troupe, tab):
     tab.enter("#line", "out")
     tab.see("#stage[data-place=lane]")
     tab.see("#told", "Cobbles")
-    tab.press("#choice-subjects button", "Go")
-    tab.press("#choices button", "akery")
+    tab.press("#choices button", "Go ")
     tab.see("#stage:not([data-place=lane])")
 
 
