@@ -80,6 +80,7 @@ export class Feed {
     if (open && items.length === 0) items.push(html("li", { class: "nothing" }, "You have missed nothing."));
     byId("missed").replaceChildren(...items);
     set(this.#button, { "aria-expanded": String(open) });
+    if (open) byId("news").scrollIntoView({ block: "nearest" });
     for (const perform of missed) this.seen(perform);
     this.#stale = true;
   }

@@ -14,7 +14,7 @@ import { blend, mix } from "./maths.js";
 /** @type {Light} */
 export const DAYLIGHT = { sky: ["#8fd0f5", "#eef8f4"], shade: "#ffd9a0", depth: 0, isDark: false };
 /** @type {Light} */
-const NIGHT = { sky: ["#131a4a", "#3a3f80"], shade: "#171c56", depth: 0.6, isDark: true };
+export const NIGHT = { sky: ["#131a4a", "#3a3f80"], shade: "#171c56", depth: 0.6, isDark: true };
 /** @type {Light} */
 const DAWN = { sky: ["#9db8ea", "#ffd9bc"], shade: "#b0609a", depth: 0.12, isDark: false };
 /** @type {Light} */

@@ -1,6 +1,7 @@
 // The map of the whole world: small beside the stage in Watch, or opened over the stage in any mode.
 
 import { byId, set, title } from "./dom.js";
+import { DAYLIGHT } from "./light.js";
 import { paintGround } from "./mapart.js";
 import { Folk } from "./mapfolk.js";
 import { layOutMap } from "./maplayout.js";
@@ -8,6 +9,7 @@ import { paintNames } from "./mapnames.js";
 import { MapView, steer } from "./mapview.js";
 import { most } from "./maths.js";
 import { calm } from "./sprite.js";
+import { Stamps } from "./stamps.js";
 
 /** @import {Pen, Site} from "./mapart.js" */
 /** @import {Cell} from "./maplayout.js" */
@@ -24,13 +26,16 @@ const SLIDE_MS = 400;
 
 export class WorldMap {
   isOpen = false;
-  isNight = false;
+  light = DAYLIGHT;
   /** @type {(id: string) => void} It is given a place or a person. */
   onPick = () => {};
   onToggle = () => {};
 
   #view = new MapView();
   #folk = new Folk();
+  #stamps = new Stamps(() => {
+    this.#made.ground = "";
+  });
   #surface = byId("map-surface");
   /** The ground, the people and the names. Only the people are painted for every step that they take. */
   #pens = [...this.#surface.querySelectorAll("canvas")].map(
@@ -128,7 +133,7 @@ export class WorldMap {
   /** @param {boolean} isMoving */
   #drawGround(isMoving) {
     const [view, [ground]] = [this.#view, this.#pens];
-    const picture = JSON.stringify([view.shot, this.isNight]);
+    const picture = JSON.stringify([view.shot, this.light]);
     if (picture === this.#made.ground) return;
     const { shot, time } = this.#painted;
     const isCostly = (view.width * view.height) / view.wide / view.shot.size ** 2 > MOST_SQUARES;
@@ -139,7 +144,7 @@ export class WorldMap {
       return;
     }
     ground.canvas.style.transform = "";
-    paintGround(this.#wiped(ground), view, this.#sites, this.scene, this.isNight);
+    paintGround(this.#wiped(ground), view, this.#sites, this.scene, this.light, this.#stamps);
     this.#made.ground = picture;
     this.#painted = { shot: view.shot, time: performance.now() };
   }
@@ -211,6 +216,7 @@ export class WorldMap {
   #wiped(pen) {
     pen.reset();
     pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.imageSmoothingQuality = "medium";
     return pen;
   }
 }

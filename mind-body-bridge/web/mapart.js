@@ -1,72 +1,98 @@
 // Paints what stands still on the map: the country, the roads, the places and their doors.
 
 import { colourOf } from "./body.js";
-import { emojiOf } from "./emblems.js";
+import { drawPiece, exitFor, hueOf, pieceFor, pieceOf, piecesIn } from "./furniture.js";
+import { DAYLIGHT, NIGHT } from "./light.js";
 import { headingOf, squareOf } from "./maplayout.js";
 import { blend, clamp, hash, mix, pick } from "./maths.js";
 import { has } from "./scene.js";
-import { isOutdoors } from "./settings.js";
+import { settingOf } from "./settings.js";
 
+/** @import {Piece} from "./furniture.js" */
+/** @import {Light} from "./light.js" */
 /** @import {Cell} from "./maplayout.js" */
 /** @import {MapView} from "./mapview.js" */
 /** @import {Entity} from "./protocol.js" */
 /** @import {Scene} from "./scene.js" */
+/** @import {Stamps} from "./stamps.js" */
 
 /** @typedef {CanvasRenderingContext2D} Pen */
 /** @typedef {{place: Entity, cell: Cell}} Site */
+/** @typedef {{piece: Piece, colour?: string, x: number, y: number, height: number}} Landmark */
 
 export const INK = "#33243a";
 export const PAPER = "#fffdf8";
 export const ACCENT = "#5b3fa8";
 export const FONT = 'ui-rounded, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
-export const EMOJI = '"Apple Color Emoji", "Segoe UI Emoji", "Noto Color Emoji", sans-serif';
-const ROOFS = ["#c8604f", "#b9774a", "#7f7fa8", "#c9a04e", "#6f9490", "#a8607a"];
-const WALLS = ["#f0dcb4", "#ecd0b8", "#e6dcc8"];
-const GRASSES = ["#9bd07a", "#a5d27c", "#93cd85"];
+const COUNTRY = "#cfe3a6";
+const PARCHMENT = "#efe2c4";
+const FORECOURT = "#ecdfba";
+const WALLS = ["#fffaf0", "#f6dcb0", "#f3cfc4", "#d9e4ea"];
+const WOODS = ["tree", "tree", "spruce", "hedge", "apple_tree"];
 /** A place with more ways out than this shows only its short roads, or they would pave the whole map. */
 const MOST_ROADS = 40;
 const SHORT_ROAD = 2;
 /** Below this height of a square, in pixels, detail would only be noise. */
 const DETAIL_PX = 34;
+const LEAST_STAMP_PX = 16;
 
 // A place is drawn in hundredths of its square's height, round the square's centre.
-const HOUSE = new Path2D("M-46-16H46V27q0 3-3 3H-43q-3 0-3-3Z");
-const ROOF = new Path2D("M-53-14L-40-37H40L53-14Z");
-const TILES = new Path2D("M-48-22H48M-44-30H44");
-const CHIMNEY = new Path2D("M22-44h9v12h-9Z");
-const WINDOWS = new Path2D("M-37-9h13v12h-13ZM24-9h13v12h-13ZM-30.5-9v12M30.5-9v12");
-const CLEARING = new Path2D("M-54 0C-56-26-30-37 0-35S56-28 55-2S34 34 0 33S-52 26-54 0Z");
-const CROWN = new Path2D("M-7-4a6 6 0 0 1-2-11a9 9 0 0 1 18 0a6 6 0 0 1-2 11Z");
-const FIR = new Path2D("M0-27L7-15H4L10-4H-10L-4-15H-7Z");
+const PLOT = new Path2D("M-62 6C-64-16-34-24 0-23S64-18 63 5S38 36 0 35S-60 30-62 6Z");
+const FLOOR = new Path2D("M-60-34H60V34H-60Z");
+const WALL = new Path2D("M-60-42H60V-8H-60Z");
 const TUFT = new Path2D("M-3 0l-2-4M0 0v-5M3 0l2-4");
 const DOORWAY = new Path2D("M-6 8V-3a6 6 0 0 1 12 0V8Z");
 const AJAR = new Path2D("M-6 8V-5l-5 3V11Z");
 const PADLOCK = new Path2D("M-3.5 0h7v6h-7ZM-2 0v-2a2 2 0 0 1 4 0v2");
+/** Where a place's landmarks stand, the largest first. */
+const STANDS = [
+  { x: 0, y: -4, height: 44 },
+  { x: -39, y: 3, height: 32 },
+  { x: 39, y: 3, height: 32 },
+];
 
-/** @type {(pen: Pen, view: MapView, sites: Map<string, Site>, scene: Scene, isNight: boolean) => void} */
-export function paintGround(pen, view, sites, scene, isNight) {
+/** @type {(pen: Pen, view: MapView, sites: Map<string, Site>, scene: Scene, light: Light, stamps: Stamps) => void} */
+export function paintGround(pen, view, sites, scene, light, stamps) {
   const shown = [...sites.values()].filter(({ cell }) => view.shows(cell));
-  const isDetailed = view.shot.size >= DETAIL_PX;
+  const { size } = view.shot;
+  /** @type {(colour: string, opacity: number) => void} */
+  const wash = (colour, opacity) => {
+    Object.assign(pen, { fillStyle: colour, globalAlpha: opacity }).fillRect(0, 0, view.width, view.height);
+    pen.globalAlpha = 1;
+  };
+  /** @param {Landmark} landmark */
+  const stand = ({ piece, colour, x, y, height }) => {
+    // A stamp is made again each time that its size on the screen doubles.
+    const wanted = Math.max(LEAST_STAMP_PX, (height * size * devicePixelRatio) / 100);
+    const [pixels, ratio] = [2 ** Math.ceil(Math.log2(wanted)), piece.width / piece.height];
+    const drawing = () => drawPiece(piece, { colour, light: light.isDark ? NIGHT : DAYLIGHT });
+    const key = `${piece.name} ${colour} ${light.isDark}`;
+    const stamp = stamps.get(key, Math.ceil(pixels * ratio), pixels, drawing);
+    pen.drawImage(stamp, x - (height * ratio) / 2, y - height, height * ratio, height);
+  };
+
   pen.lineJoin = pen.lineCap = "round";
-  pen.fillStyle = "#cfe3a6";
-  pen.fillRect(0, 0, view.width, view.height);
-  country(pen, view, new Set(shown.map(({ cell }) => squareOf(cell.x, cell.y))));
+  const isCountry = [...sites.values()].some(({ place }) => !isInner(place, sites));
+  wash(isCountry ? COUNTRY : PARCHMENT, 1);
   roads(pen, view, sites);
   for (const { place, cell } of shown) {
+    const { isOutdoors, colour } = settingOf(place);
+    const own = colourOf(place, [colour]);
     at(pen, view, cell, () => {
-      (isOutdoors(place) ? clearing : house)(pen, place, isDetailed);
-      if (isDetailed) landmarks(pen, place, scene);
+      if (!isInner(place, sites)) return shape(pen, PLOT, isOutdoors ? own : FORECOURT, size >= DETAIL_PX);
+      shape(pen, FLOOR, own, size >= DETAIL_PX);
+      shape(pen, WALL, blend(own, PAPER, 0.5), size >= DETAIL_PX);
     });
   }
-  if (isDetailed) for (const site of shown) thresholds(pen, view, site, sites, scene);
-  // From far off the places are faint, so that the people stand out.
-  pen.fillStyle = "#e4efcb66";
-  if (view.shot.size < DETAIL_PX * 0.7) pen.fillRect(0, 0, view.width, view.height);
-  if (!isNight) return;
-  pen.fillStyle = "#141a4d80";
-  pen.fillRect(0, 0, view.width, view.height);
-  for (const { place, cell } of shown)
-    if (!isOutdoors(place) && !has(place, "dark")) at(pen, view, cell, () => shape(pen, WINDOWS, "#ffdf8a"));
+  const built = new Set(shown.map(({ cell }) => squareOf(cell.x, cell.y)));
+  const trees = isCountry ? country(pen, view, built) : [];
+  // At night the stamps are dark already, but for their windows.
+  if (light.isDark) wash(NIGHT.shade, NIGHT.depth);
+  for (const { cell, tree } of trees) at(pen, view, cell, () => stand(tree));
+  for (const { place, cell } of shown.sort((a, b) => a.cell.y - b.cell.y))
+    at(pen, view, cell, () => landmarks(place, sites, scene, size >= DETAIL_PX).forEach(stand));
+  if (size >= DETAIL_PX) for (const site of shown) thresholds(pen, view, site, sites, scene);
+  if (!light.isDark) wash(light.shade, light.depth / 2);
 }
 
 /** @type {(pen: Pen, view: MapView, cell: Cell, draw: () => void) => void} */
@@ -89,27 +115,29 @@ function shape(pen, path, colour, isEdged = true) {
   pen.stroke(path);
 }
 
-/** @type {(pen: Pen, view: MapView, built: Set<number>) => void} Woods and meadows, where no place is. */
+/**
+ * Paints the meadows, where no place is, and gives the trees that are to stand there.
+ * @param {Pen} pen @param {MapView} view @param {Set<number>} built
+ */
 function country(pen, view, built) {
   const { size } = view.shot;
-  if (size < DETAIL_PX / 2) return;
+  if (size < DETAIL_PX / 2) return [];
+  const trees = [];
   const [from, to] = [view.unproject(0, 0), view.unproject(view.width, view.height)];
+  pen.strokeStyle = "#a4c47c";
   for (let y = Math.floor(from.y); y <= to.y + 1; y++) {
     for (let x = Math.floor(from.x); x <= to.x + 1; x++) {
-      const isWood = !built.has(squareOf(x, y)) && hash(`${x} wood ${y}`) < 0.6;
-      for (let i = 0; i < (size < DETAIL_PX ? Number(isWood) : 4); i++) {
-        const cell = { x: x + 0.8 * hash(`${i} ${x} ${y}`) - 0.4, y: y + i * 0.2 - 0.25 };
-        const kind = hash(`${y} ${i} ${x}`);
-        at(pen, view, cell, () => {
-          pen.strokeStyle = "#a4c47c";
-          if (!isWood || kind > 0.8) return pen.stroke(TUFT);
-          pen.fillStyle = "#8a6a48";
-          pen.fillRect(-1.5, -5, 3, 7);
-          shape(pen, kind < 0.25 ? FIR : CROWN, kind < 0.25 ? "#6fa878" : "#8fc270", size >= DETAIL_PX);
-        });
+      if (built.has(squareOf(x, y))) continue;
+      const isWood = hash(`${x} wood ${y}`) < 0.6;
+      for (let i = 0; i < (size < DETAIL_PX ? 1 : 5); i++) {
+        const cell = { x: x + 0.8 * hash(`${i} ${x} ${y}`) - 0.4, y: y + i * 0.16 - 0.2 };
+        const piece = isWood && pieceFor(pick(WOODS, `${y} ${i} ${x}`));
+        if (piece) trees.push({ cell, tree: { piece, x: 0, y: 0, height: 13 * piece.height } });
+        else if (size >= DETAIL_PX) at(pen, view, cell, () => pen.stroke(TUFT));
       }
     }
   }
+  return trees;
 }
 
 /** @type {(site: Site, way: string, sites: Map<string, Site>) => Cell} An unexplored way stops short. */
@@ -149,43 +177,45 @@ function roads(pen, view, sites) {
   pen.stroke(path);
 }
 
-/** @type {(pen: Pen, place: Entity, isDetailed: boolean) => void} */
-function clearing(pen, place, isDetailed) {
-  shape(pen, CLEARING, colourOf(place, GRASSES), isDetailed);
+/** @type {(place: Entity, sites: Map<string, Site>) => boolean} A room that leads only to other rooms. */
+function isInner(place, sites) {
+  const beyond = Object.values(place.exits).map((id) => sites.get(id)?.place ?? place);
+  return beyond.length > 0 && ![place, ...beyond].some((each) => settingOf(each).isOutdoors);
 }
 
-/** @type {(pen: Pen, place: Entity, isDetailed: boolean) => void} Its front is cut away, to show who is in. */
-function house(pen, place, isDetailed) {
-  const [wall, roof] = [colourOf(place, WALLS), pick(ROOFS, place.id)];
-  shape(pen, HOUSE, blend(wall, "#ffffff", 0.45), isDetailed);
-  if (isDetailed) {
-    pen.fillStyle = blend(wall, "#a8744a", 0.3);
-    pen.fillRect(-45.3, 9, 90.6, 20.3);
-    shape(pen, WINDOWS, "#cfeaf5");
-    shape(pen, CHIMNEY, "#b98a72");
+/**
+ * A room with a door to the open air is shown by its building, and the rest by their largest fixtures.
+ * @type {(place: Entity, sites: Map<string, Site>, scene: Scene, isDetailed: boolean) => Landmark[]}
+ */
+function landmarks(place, sites, scene, isDetailed) {
+  const { front, dressing, isOutdoors } = settingOf(place);
+  const building = !isInner(place, sites) && exitFor(front);
+  if (building) {
+    const colour = front === "church" || front === "barn" ? undefined : pick(WALLS, place.id);
+    return [{ piece: building, colour, x: 0, y: 15, height: Math.min(68, 39 * building.height) }];
   }
-  shape(pen, ROOF, roof, isDetailed);
-  pen.strokeStyle = blend(roof, INK, 0.18);
-  if (isDetailed) pen.stroke(TILES);
-}
-
-/** @type {(pen: Pen, place: Entity, scene: Scene) => void} A few of the things that never move. */
-function landmarks(pen, place, scene) {
-  const fixed = scene
-    .visibleIn(place)
-    .filter(
-      ({ kind, classes }) => kind === "spot" || classes.includes("fixture") || classes.includes("scenery"),
-    )
-    .filter(({ classes }) => !classes.includes("door"));
-  const isOpen = isOutdoors(place);
-  const emojis = [...new Set([place.icon, ...fixed.map(emojiOf)])].filter(Boolean).slice(0, isOpen ? 4 : 2);
-  pen.font = `${isOpen ? 17 : 14}px ${EMOJI}`;
-  pen.textAlign = "center";
-  pen.fillStyle = INK;
-  for (const [i, emoji] of emojis.entries()) {
-    const x = (i - (emojis.length - 1) / 2) * (isOpen ? 23 : 19);
-    pen.fillText(emoji ?? "", x, isOpen ? -17 + Math.abs(x) / 6 : 4);
-  }
+  if (!isDetailed) return [];
+  const own = scene.visibleIn(place).flatMap((entity) => {
+    const isFixed =
+      entity.kind === "spot" || ["fixture", "scenery"].some((is) => entity.classes.includes(is));
+    const piece = isFixed && !entity.classes.includes("door") && pieceOf(entity);
+    return piece ? { piece, colour: hueOf(entity) } : [];
+  });
+  const usual = [...piecesIn(place.look, isOutdoors), ...dressing.flatMap((noun) => pieceFor(noun) ?? [])];
+  /** @type {(a: {piece: Piece}, b: {piece: Piece}) => number} */
+  const largest = ({ piece: a }, { piece: b }) => b.width * b.height - a.width * a.height;
+  const chosen = [...own.sort(largest), ...[...new Set(usual)].map((piece) => ({ piece }))];
+  return chosen
+    .slice(0, STANDS.length)
+    .sort(largest)
+    .map((each, i) => {
+      const { height, width } = each.piece;
+      return {
+        ...each,
+        ...STANDS[i],
+        height: height * Math.min(28, STANDS[i].height / Math.max(height, width)),
+      };
+    });
 }
 
 /** @type {(pen: Pen, view: MapView, site: Site, sites: Map<string, Site>, scene: Scene) => void} */

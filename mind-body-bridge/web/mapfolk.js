@@ -1,12 +1,13 @@
 // The people on the map, who walk from place to place, talk, sleep and make news.
 
 import { colourOf, portrait } from "./body.js";
-import { set, title } from "./dom.js";
+import { title } from "./dom.js";
 import { ACCENT, FONT, INK, PAPER } from "./mapart.js";
 import { shortened } from "./mapnames.js";
 import { clamp, mix, most } from "./maths.js";
 import { sheetOf } from "./picture.js";
 import { has, isPerson } from "./scene.js";
+import { Stamps } from "./stamps.js";
 
 /** @import {Pen, Site} from "./mapart.js" */
 /** @import {Cell} from "./maplayout.js" */
@@ -14,15 +15,16 @@ import { has, isPerson } from "./scene.js";
 /** @import {Entity, Perform} from "./protocol.js" */
 /** @import {Scene} from "./scene.js" */
 
-/** @typedef {{person: Entity, from: Cell, to: Cell, at: Cell, start: number, ms: number, radius: number}} Walker */
+/** @typedef {{person: Entity, from: Cell, to: Cell, at: Cell, start: number, ms: number}} Walk */
+/** @typedef {Walk & {radius: number, gap: number}} Walker Its size, and the room for its name, are in squares. */
 
 const MS_PER_SQUARE = 2000;
 const STEP_MS = 280;
 /** By a token's radius in pixels: the least dot, and where it gains a face and a name. */
 const DOT_PX = 2.6;
 const FACE_PX = 6.5;
-const NAME_PX = 21;
-const MOST_FACES = 500;
+const NAME_PX = 19;
+const STAMP_PX = 112;
 const NEWS_MS = 6000;
 const RIPPLE_MS = 1500;
 const NEWS_COLOUR = "#d8323c";
@@ -34,8 +36,9 @@ const SNORE = new Path2D("M5-12h4l-4 4h4M11-17h3l-3 3h3");
 export class Folk {
   /** @type {Map<string, Walker>} */
   #walkers = new Map();
-  /** @type {Map<string, HTMLCanvasElement>} */
-  #faces = new Map();
+  #faces = new Stamps(() => {
+    this.#now = Number.NaN;
+  });
   /** @type {Map<string, number>} Until when each person is speaking. */
   #speaking = new Map();
   /** @type {Map<string, number>} Until when each person is in the news. */
@@ -69,20 +72,21 @@ export class Folk {
       const people = scene.visibleIn(place).filter(isPerson);
       const columns = Math.min(people.length, Math.max(4, Math.ceil(Math.sqrt(people.length * 2.2))));
       const rows = Math.ceil(people.length / columns);
-      const gap = Math.min(0.29, 1.16 / columns);
+      const gap = Math.min(0.56, 1.2 / columns);
+      const radius = Math.min(0.135, gap * 0.48);
       for (const [i, person] of people.entries()) {
         const row = Math.floor(i / columns);
         const across = (i % columns) - (Math.min(columns, people.length - row * columns) - 1) / 2;
         const to = {
           x: cell.x + (across * gap) / view.wide,
-          y: cell.y + 0.29 - (rows - row - 0.5) * gap * 0.9,
+          y: cell.y + 0.29 - (rows - row - 0.5) * radius * 1.9,
         };
         const old = this.#walkers.get(person.id);
         const from = old?.at ?? to;
         const ms = clamp(Math.hypot(to.x - from.x, to.y - from.y), 0.3, 2) * MS_PER_SQUARE;
         const isOnCourse = old && old.to.x === to.x && old.to.y === to.y;
         const walk = isOnCourse ? old : { from, to, at: from, start: old ? now : -Infinity, ms };
-        walkers.set(person.id, { ...walk, person, radius: gap * 0.48 });
+        walkers.set(person.id, { ...walk, person, radius, gap });
         this.#restAt = Math.max(this.#restAt, walk.start + walk.ms);
       }
     }
@@ -118,9 +122,14 @@ export class Folk {
   draw(pen, view, followed) {
     const tokens = [...this.#walkers.values()]
       .filter(({ at }) => view.shows(at))
-      .map(({ person, at, radius }) => {
+      .map(({ person, at, radius, gap }) => {
         const least = person.id === followed ? FACE_PX + 3 : DOT_PX;
-        return { person, ...view.project(at), size: Math.max(least, radius * view.shot.size) };
+        return {
+          person,
+          ...view.project(at),
+          size: Math.max(least, radius * view.shot.size),
+          gap: gap * view.shot.size,
+        };
       });
     const { dots = [], faces = [] } = Object.groupBy(tokens, ({ size }) =>
       size < FACE_PX ? "dots" : "faces",
@@ -144,14 +153,14 @@ export class Folk {
     for (const token of faces) this.#mark(pen, token);
   }
 
-  /** @param {Pen} pen @param {{person: Entity, x: number, y: number, size: number}} token */
-  #mark(pen, { person, x, y, size }) {
+  /** @param {Pen} pen @param {{person: Entity, x: number, y: number, size: number, gap: number}} token */
+  #mark(pen, { person, x, y, size, gap }) {
     pen.save();
     pen.translate(x, y);
     Object.assign(pen, { lineJoin: "round", lineCap: "round", textAlign: "center" });
     if (size >= NAME_PX) {
       Object.assign(pen, { font: `700 11px ${FONT}`, strokeStyle: PAPER, fillStyle: INK, lineWidth: 3.5 });
-      const name = shortened(pen, title(person.name), 2.1 * size);
+      const name = shortened(pen, title(person.name), gap - 3);
       pen.strokeText(name, 0, size);
       pen.fillText(name, 0, size);
     }
@@ -168,33 +177,22 @@ export class Folk {
     pen.restore();
   }
 
-  /** @param {Entity} person Their portrait from the stage, on a disc. The disc is bare until that has loaded. */
+  /** @param {Entity} person Their portrait from the stage, on a disc. */
   #face(person) {
+    // An SVG image may not fetch a picture of its own, so a pack's is loaded directly.
     const sheet = sheetOf(person);
     const key = `${person.id} ${person.colour} ${person.bearing?.shape} ${sheet?.address}`;
-    const known = this.#faces.get(key);
-    if (known) return known;
-    const face = Object.assign(document.createElement("canvas"), { width: 96, height: 96 });
-    const pen = /** @type {Pen} */ (face.getContext("2d"));
-    pen.arc(48, 48, 48, 0, 2 * Math.PI);
-    pen.clip();
-    pen.fillStyle = PAPER;
-    pen.fill();
-    ring(pen, 48, 48, 45, colourOf(person), 7);
-    const image = new Image();
-    image.onload = () => {
-      const side = sheet && Math.min(image.width / sheet.columns, image.height / sheet.rows);
-      if (side) pen.drawImage(image, (image.width / sheet.columns - side) / 2, 0, side, side, 0, 0, 96, 96);
-      else pen.drawImage(image, 0, 0, 96, 96);
-      ring(pen, 48, 48, 45, colourOf(person), 7);
-      this.#now = Number.NaN;
-    };
-    const drawing = new XMLSerializer().serializeToString(set(portrait(person), { width: 96, height: 96 }));
-    // An SVG image may not fetch a picture of its own, so a pack's is loaded directly.
-    image.src = sheet?.address ?? `data:image/svg+xml,${encodeURIComponent(drawing)}`;
-    if (this.#faces.size >= MOST_FACES) this.#faces.delete(this.#faces.keys().next().value ?? "");
-    this.#faces.set(key, face);
-    return face;
+    const source = () => sheet?.address ?? portrait(person);
+    return this.#faces.get(key, STAMP_PX, STAMP_PX, source, (pen, image) => {
+      const half = STAMP_PX / 2;
+      pen.arc(half, half, half, 0, 2 * Math.PI);
+      pen.clip();
+      Object.assign(pen, { fillStyle: PAPER }).fill();
+      const [width, height] = [image.width / (sheet?.columns ?? 1), image.height / (sheet?.rows ?? 1)];
+      const side = Math.min(width, height);
+      pen.drawImage(image, (width - side) / 2, 0, side, side, 0, 0, STAMP_PX, STAMP_PX);
+      ring(pen, half, half, half - 3, colourOf(person), 8);
+    });
   }
 }
 

@@ -4,6 +4,7 @@ import { Direct } from "./direct.js";
 import { Directory } from "./directory.js";
 import { byId, set } from "./dom.js";
 import { Inspector } from "./inspector.js";
+import { lightOf } from "./light.js";
 import { WorldMap } from "./map.js";
 import { Play } from "./play.js";
 import { Reasons } from "./reasons.js";
@@ -133,7 +134,7 @@ export class Page {
     const { camera } = this.watch;
     camera.tick = Math.max(camera.tick, Number(time.tick));
     this.stage.setTime(time);
-    this.map.isNight = time.part === "night";
+    this.map.light = lightOf(time, false, true);
     byId("time").textContent = timeOfDay(time);
   }
 
