@@ -77,7 +77,7 @@ export function paintGround(pen, view, sites, scene, light, stamps) {
   roads(pen, view, sites);
   for (const { place, cell } of shown) {
     const { isOutdoors, colour } = settingOf(place);
-    const own = colourOf(place, [colour]);
+    const own = blend(colour, colourOf(place, [colour]), 0.35);
     at(pen, view, cell, () => {
       if (!isInner(place, sites)) return shape(pen, PLOT, isOutdoors ? own : FORECOURT, size >= DETAIL_PX);
       shape(pen, FLOOR, own, size >= DETAIL_PX);
@@ -142,12 +142,14 @@ function country(pen, view, built) {
 
 /** @type {(site: Site, way: string, sites: Map<string, Site>) => Cell} An unexplored way stops short. */
 function endOf({ place, cell }, way, sites) {
-  const angle = hash(way) * 2 * Math.PI;
+  const known = sites.get(place.exits[way]);
+  if (known) return known.cell;
+  // Ways that have no heading are spread evenly round it.
+  const ways = Object.keys(place.exits).sort();
+  const angle = ((ways.indexOf(way) + 0.4) / ways.length) * 2 * Math.PI;
   const heading = headingOf(way) ?? { x: Math.cos(angle), y: Math.sin(angle) };
-  const reach = 0.56 / Math.max(Math.abs(heading.x), Math.abs(heading.y));
-  return (
-    sites.get(place.exits[way])?.cell ?? { x: cell.x + heading.x * reach, y: cell.y + heading.y * reach }
-  );
+  const reach = 0.58 / Math.hypot(heading.x, heading.y);
+  return { x: cell.x + heading.x * reach, y: cell.y + heading.y * reach };
 }
 
 /** @type {(pen: Pen, view: MapView, sites: Map<string, Site>) => void} */

@@ -74,6 +74,7 @@ def tab(firefox: Firefox) -> Iterator[Tab]:
 def test_watch_follows_the_story_and_the_map_leads_back(replay, tab):
     tab.driver.get(f"http://{replay('roommates', 90).web}/")
     tab.see("#stage[data-place=home] .person[data-id=jack] > svg")
+    tab.see("#scrubber")
     Select(tab.find("#speed")).select_by_value("1600")
     tab.press("#pause")
     tab.see("#headlines", "rides a wave")

@@ -27,6 +27,7 @@ BROKEN_WORDS = r"""() => [...document.querySelectorAll("button")].filter(button 
 
 def watch_to_the_end(page: Page) -> list[tuple[int, str]]:
     """Each shot's first tick, and its place."""
+    expect(page.get_by_role("slider", name="Timeline")).to_be_visible()
     page.evaluate(RECORD_SHOTS)
     page.get_by_label("Speed").select_option("1600")
     page.get_by_role("button", name="Play", exact=True).click()

@@ -1,0 +1,68 @@
+"""Films the README's animation from a replay of the village: `python docs/player/film.py [TROUPE]`.
+
+It needs Chromium, and Playwright and Pillow for Python.
+"""
+
+import io
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import Page, sync_playwright
+
+HERE = Path(__file__).parent
+FIRST_TICK, MAP_TICK, LAST_TICK = 18, 41, 45
+# The story runs slowly while it is filmed, so that a slow machine drops no frames.
+PERCENT = 10
+FRAME_S = 0.125
+
+
+def film(page: Page) -> list[Image.Image]:
+    timeline = page.locator("#scrubber")
+    timeline.wait_for()
+
+    def tick() -> int:
+        return int(timeline.input_value())
+
+    page.locator("#pause").click()
+    while tick() < FIRST_TICK:
+        page.wait_for_timeout(50)
+    page.get_by_label("Speed").select_option(str(PERCENT))
+    # The controls are left out, since they show the speed of the filming.
+    page.locator("#transport").evaluate("controls => controls.hidden = true")
+    frames, start = [], time.monotonic()
+    while tick() < LAST_TICK:
+        if tick() >= MAP_TICK and "map" not in page.url:
+            page.get_by_role("button", name="Map", exact=True).click()
+            page.wait_for_timeout(1000)
+        frames.append(Image.open(io.BytesIO(page.screenshot())).convert("RGB"))
+        due = start + len(frames) * FRAME_S * 100 / PERCENT
+        page.wait_for_timeout(max(0, due - time.monotonic()) * 1000)
+    return frames
+
+
+def main(troupe: str = "troupe") -> None:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        data, village = Path(folder) / "run", HERE.parents[1] / "worlds/village"
+        sim = [troupe, "sim", village, "--seed=1", "--ticks=100", "--data", data]
+        subprocess.run(sim, stdout=subprocess.DEVNULL, check=True)
+        command = [troupe, "replay", data, "--stage", "--web=127.0.0.1:0"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as replay:
+            try:
+                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+                page = browser.new_context(viewport={"width": 1100, "height": 660}).new_page()
+                page.goto(re.search(r"http://\S+/", replay.stdout.readline())[0])
+                first, *rest = film(page)
+            finally:
+                replay.kill()
+    options = {"duration": int(FRAME_S * 1000), "quality": 60, "method": 6, "minimize_size": True}
+    first.save(HERE / "stage.webp", save_all=True, append_images=rest, **options)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
