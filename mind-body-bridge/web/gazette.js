@@ -12,7 +12,7 @@ import { changeRow, feelingRow, newsRow, personRow, reachOf, tellerRows, wordsOf
 /** @import {Change} from "./ties.js" */
 
 /** The most rows in a list. A search finds the rest. */
-const MOST = { people: 16, news: 20, changes: 5 };
+const MOST = { people: 12, news: 20, changes: 5 };
 
 export class Gazette {
   /** @type {string[]} Everybody who is in the world. */
@@ -104,7 +104,9 @@ export class Gazette {
     this.interview.show(character, this.people, mind);
 
     const { relationships = [], episodes = [] } = mind ?? {};
-    const feelings = relationships.map((each) => feelingRow(each, minds.get(each.who), character));
+    const feelings = relationships.map((each) =>
+      feelingRow(each, minds.get(each.who), character, this.#name(each.who)),
+    );
     this.#list("society-feelings", feelings);
     const own = new Map(episodes.map((episode) => [episode.claim, episode]));
     const known = this.rumours.ranked().flatMap((claim) => own.get(claim) ?? []);
@@ -133,7 +135,7 @@ export class Gazette {
   /** @param {string} claim @param {string} [remark] */
   #newsRow(claim, remark) {
     const rumour = this.rumours.get(claim);
-    return rumour ? [newsRow(rumour, this.#name, this.people.length, remark)] : [];
+    return rumour ? [newsRow(rumour, this.#name, this.rumours.widest, remark)] : [];
   }
 
   /** @param {string} id @param {HTMLElement[]} rows */

@@ -101,5 +101,6 @@ export class Interview {
   }
 }
 
-/** @param {{grounds: string}} episode How it was come by, without the journal's number for the event. */
-export const groundsOf = ({ grounds }) => grounds.replace(/ \(event \d+\)/, "");
+/** @param {{grounds: string}} episode How it was come by, in words for a viewer and not an author. */
+export const groundsOf = ({ grounds }) =>
+  grounds.replace(/ \(event \d+\)/, "").replace("was given it by the pack", "knew it from the start");

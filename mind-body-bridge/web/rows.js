@@ -44,25 +44,25 @@ export const reachOf = ({ knowers, told }) =>
 /** @type {(id: string, name: Names) => HTMLElement} */
 export const personRow = (id, name) => row(id, { person: id }, html("span", {}, capital(name(id))));
 
-/** @type {(rumour: Rumour, name: Names, population: number, remark?: string) => HTMLElement} */
-export const newsRow = (rumour, name, population, remark = reachOf(rumour)) =>
+/** @type {(rumour: Rumour, name: Names, widest: number, remark?: string) => HTMLElement} */
+export const newsRow = (rumour, name, widest, remark = reachOf(rumour)) =>
   row(
     rumour.claim,
     { claim: rumour.claim },
     html("span", { class: "words" }, wordsOf(rumour, name)),
     rumour.isLie && chip("a lie", "bad"),
     rumour.isSecret && chip("secret", "strong"),
-    small(html("meter", { value: rumour.knowers, max: population, "aria-hidden": "true" }), remark),
+    small(html("meter", { value: rumour.knowers, max: widest, "aria-hidden": "true" }), remark),
   );
 
-/** @type {(relationship: Relationship, other: Mind | undefined, self: string) => HTMLElement} */
-export function feelingRow({ who, name, relation, liking, trust, best, worst }, other, self) {
+/** @type {(relationship: Relationship, other: Mind | undefined, self: string, name: string) => HTMLElement} */
+export function feelingRow({ who, relation, liking, trust, best, worst }, other, self, name) {
   const returned = other?.relationships.find((each) => each.who === self);
   const cause = liking < 0 ? worst : best;
   return row(
     who,
     { person: who },
-    html("b", {}, name),
+    html("b", {}, capital(name)),
     html("b", { class: `liking ${toneOf(liking)}` }, `Liking ${figure(liking)}`),
     relation !== "acquaintance" && chip(relation, relation === "friend" ? "good" : "bad"),
     small(

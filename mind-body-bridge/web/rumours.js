@@ -19,6 +19,8 @@ const STRIKING = 40;
 const FIRST_PERSON = /\b(I|me|my|myself|we|us|our)\b/i;
 
 export class Rumours {
+  /** The most people who knew any one piece of news, when it was last ranked. */
+  widest = 0;
   /** @type {Map<string, Map<string, Episode>>} For each claim, who has it. */
   #claims = new Map();
 
@@ -61,13 +63,16 @@ export class Rumours {
   ranked() {
     /** @type {[string, number][]} */
     const ranks = [];
+    this.widest = 0;
     for (const [claim, holders] of this.#claims) {
       let [told, strength] = [0, 0];
       for (const episode of holders.values()) {
         if (episode.teller) told++;
         strength = Math.max(strength, episode.strength, episode.source === "lie" ? STRIKING : 0);
       }
-      if (told > 0 || strength >= STRIKING) ranks.push([claim, (told + 0.3) * (strength + 10)]);
+      if (told === 0 && strength < STRIKING) continue;
+      this.widest = Math.max(this.widest, holders.size);
+      ranks.push([claim, (told + 0.3) * (strength + 10)]);
     }
     return ranks.sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)).map(([claim]) => claim);
   }

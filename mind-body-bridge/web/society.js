@@ -4,6 +4,7 @@ import { Census } from "./census.js";
 import { byId, capital, say } from "./dom.js";
 import { Gazette } from "./gazette.js";
 import { Interview } from "./interview.js";
+import { clamp } from "./maths.js";
 import { Playback } from "./playback.js";
 import { badgeOf, hearingWords, wordsOf } from "./rows.js";
 import { Rumours } from "./rumours.js";
@@ -18,7 +19,7 @@ import { changesOf, pairOf, tiesOf, toneOf } from "./ties.js";
 /** @import {Change, Tie} from "./ties.js" */
 
 /** The least time between two drawings that nobody has asked for. A slow one earns a longer rest. */
-const REST_MS = 400;
+const [REST_MS, MOST_REST_MS] = [400, 3000];
 /** How long a change stands out. */
 const FRESH_MS = 5000;
 const MOST_CHANGES = 100;
@@ -78,7 +79,7 @@ export class Society {
       if (claim) this.pick("", claim);
       else if (person) this.pick(person, this.character ? "" : this.claim);
     };
-    new ResizeObserver(() => this.#drawSoon()).observe(byId("sociogram-room"));
+    new ResizeObserver(() => this.#draw(false)).observe(byId("sociogram-room"));
   }
 
   /** @param {boolean} isOpen */
@@ -145,7 +146,10 @@ export class Society {
     census.focus = character;
     this.gazette.draw(this, this.#changes, isAsked);
     byId("sociogram").dataset.shows = census.forbidden ? "" : claim ? "news" : "ties";
-    if (census.forbidden) return say(byId("sociogram-title"), "Minds are closed to this token.");
+    if (census.forbidden) {
+      this.sociogram.clear();
+      return say(byId("sociogram-title"), "Minds are closed to this token");
+    }
 
     const fresh = this.#changes.filter(({ at }) => started - at < FRESH_MS);
     this.#ties ??= tiesOf(census.minds.values());
@@ -160,7 +164,7 @@ export class Society {
       isSpread: false,
       ...(claim ? this.#spread() : character ? this.#circle() : this.#everybody()),
     });
-    this.#restMs = Math.max(REST_MS, 20 * (performance.now() - started));
+    this.#restMs = clamp(20 * (performance.now() - started), REST_MS, MOST_REST_MS);
     if (fresh.length > 0) this.#drawSoon();
   }
 

@@ -8,7 +8,7 @@ import { NAMED, seat } from "./seating.js";
 import { FELT, toneOf } from "./ties.js";
 
 /** @import {Scene} from "./scene.js" */
-/** @import {Point, Seating} from "./seating.js" */
+/** @import {Circle, Point, Seating} from "./seating.js" */
 /** @import {Tie} from "./ties.js" */
 
 /**
@@ -24,11 +24,15 @@ import { FELT, toneOf } from "./ties.js";
  */
 
 /** In a smaller seat than this, in pixels, a person is a dot. */
-const FACED = 34;
+const FACED = 30;
+/** Between smaller seats than this, there is no room for a circle's name. */
+const CAPTIONED = 17;
+/** The width of a letter in a circle's name. */
+const LETTER = 6.5;
 /** Among more people than this, mere acquaintance is not drawn. */
 const FEW = 14;
-/** A crowd's weaker ties are left out. */
-const [TIES_EACH, MOST_TIES] = [2, 700];
+/** There is one tie to this many square pixels, and the weaker ones are left out. */
+const ROOM_FOR_TIE = 750;
 
 export class Sociogram {
   /** @type {(id: string) => void} An empty id is a click on nobody. */
@@ -40,7 +44,7 @@ export class Sociogram {
   #members = new Map();
   #basis = "";
   /** @type {Seating} */
-  #seating = { seats: new Map(), pitch: NAMED, isRing: true };
+  #seating = { seats: new Map(), pitch: NAMED, circles: [] };
 
   /** @param {Scene} scene */
   constructor(scene) {
@@ -68,7 +72,9 @@ export class Sociogram {
     const basis = JSON.stringify([picture.basis, people.toSorted(), centre, room]);
     if (basis !== this.#basis) this.#seat(seat(people, ties, room, centre));
     this.#basis = basis;
-    const { seats, pitch, isRing } = this.#seating;
+    const { seats, pitch, circles } = this.#seating;
+    const isRing = circles.length === 0;
+    const circleOf = new Map(circles.flatMap((circle) => circle.members.map((id) => [id, circle])));
     this.#node.classList.toggle("spread", isSpread);
     for (const [id, member] of this.#members) {
       const { kind = "", badge = "" } = marks.get(id) ?? {};
@@ -77,7 +83,7 @@ export class Sociogram {
 
     const among = ties.filter(({ a, b }) => seats.has(a) && seats.has(b));
     const felt = among.filter(({ strength }) => strength >= FELT);
-    const most = Math.min(MOST_TIES, Math.max(66, people.length * TIES_EACH));
+    const most = (room.width * room.height) / ROOM_FOR_TIE;
     const shown = centre
       ? among.filter(({ a, b }) => a === centre || b === centre)
       : (isRing && people.length <= FEW ? among : felt).filter(
@@ -91,27 +97,48 @@ export class Sociogram {
       return from && to && curve(from, to, centre ? 0 : 0.14, middle);
     };
     patch(this.#lines, [
+      ...circles.map(({ x, y, radius }) => svg("circle", { cx: x, cy: y, r: radius })),
       ...shown.toReversed().flatMap((tie) => {
         const path = between(tie.a, tie.b);
-        return path ? line(tie, path, scale, moved.get(tie.key)) : [];
+        // A tie between two circles is long, and would hide those within them.
+        const weight = isRing ? 1 : circleOf.get(tie.a) === circleOf.get(tie.b) ? 0.55 : 0.22;
+        return path ? line(tie, path, scale * weight, moved.get(tie.key)) : [];
       }),
       ...arrows.flatMap(({ from, to, kind }) => {
         const path = between(from, to);
         const attributes = { class: `telling ${kind}`, "data-key": `${from}>${to}` };
         return path ? svg("g", attributes, ...arrow(path, faceWidth(pitch) / 2 + 4 * scale, scale)) : [];
       }),
+      ...circles.flatMap((circle) => (circles.length > 1 && pitch >= CAPTIONED ? this.#caption(circle, pitch) : [])),
     ]);
+  }
+
+  /** @param {Circle} circle @param {number} pitch Its best-liked member names it, if there is room. */
+  #caption({ x, y, radius, members }, pitch) {
+    const [name, letters] = [
+      [...title(this.scene.name(members[0]))],
+      Math.floor((2 * radius + pitch / 2) / LETTER),
+    ];
+    if (letters < 7) return [];
+    const whole = `${name.join("")} +${members.length - 1}`;
+    const text =
+      whole.length <= letters
+        ? whole
+        : name.length <= letters
+          ? name.join("")
+          : `${name.slice(0, letters - 1).join("")}…`;
+    return svg("text", { x, y: y + radius + 8 }, text);
   }
 
   /** @param {Seating} seating */
   #seat(seating) {
-    const { seats, pitch, isRing } = seating;
+    const { seats, pitch, circles } = seating;
     const size = pitch >= NAMED ? "named" : pitch >= FACED ? "faced" : "dots";
     if (size !== this.#node.dataset.size) this.clear();
     this.#seating = seating;
     // The lines are drawn afresh, and fade in once the people have moved.
     this.#lines.replaceChildren();
-    set(this.#node, { "data-size": size, "data-ring": String(isRing) });
+    set(this.#node, { "data-size": size, "data-ring": String(circles.length === 0) });
     this.#node.style.setProperty("--pitch", `${pitch}px`);
     this.#node.style.setProperty("--face", `${faceWidth(pitch)}px`);
     for (const [id, member] of this.#members) if (!seats.has(id) && this.#members.delete(id)) member.remove();
@@ -133,7 +160,7 @@ export class Sociogram {
 }
 
 /** @param {number} pitch */
-const faceWidth = (pitch) => pitch * (pitch >= NAMED ? 0.58 : pitch >= FACED ? 0.68 : 0.5);
+const faceWidth = (pitch) => pitch * (pitch >= NAMED ? 0.58 : pitch >= FACED ? 0.76 : 0.6);
 
 /** @typedef {[Point, Point, Point]} Curve A quadratic curve's start, control point and end. */
 
@@ -176,13 +203,13 @@ function line({ key, ab = 0, ba = 0 }, [from, control, to], scale, moved) {
 /** @type {(liking: number, path: Curve, scale: number) => SVGElement[]} A dislike has thorns, as well as its colour. */
 function taper(liking, [from, control, to], scale) {
   if (Math.abs(liking) < FELT) return [];
-  const [length, width] = [distance(from, to), Math.sqrt(Math.abs(liking)) * 1.7 * scale];
+  const [length, width] = [distance(from, to), Math.sqrt(Math.abs(liking)) * 1.4 * scale];
   /** @type {(point: Point, by: number) => Point} */
   const beside = ({ x, y }, by) => ({
     x: x + ((to.y - from.y) / length) * by,
     y: y - ((to.x - from.x) / length) * by,
   });
-  const steps = 2 * Math.ceil(length / 16);
+  const steps = 2 * Math.ceil(Math.min(length / 12, 8 + 30 * scale));
   const thorns = () =>
     Array.from({ length: steps }, (_, step) => {
       const share = 1 - step / steps;

@@ -29,21 +29,33 @@ toward.tom.relation = "friend"
 
 [cast.tom]
 in = "lane"
+lies = "hide"
 autonomy = "reactive"
 toward.nan.relation = "adversary"
+
+[cast.tom.past.episode]
+raid = { that = "did(me, raid)", importance = 70, merit = -50 }
+
+[action.raid]
+typed = "raid the poor box"
+is = "shameful"
+tell = "{actor} {raid} the poor box."
 
 [news.debt]
 about = "tom"
 text = "Tom owes the miller <b>ten</b> pounds"
 known_to = ["nan"]
 """
-# The pairs of people whose faces or names overlap, and those who are outside the picture.
+# How many faces and names overlap somebody else's, or are outside the picture.
 CROWDED = """() => {
     const room = document.querySelector("#sociogram").getBoundingClientRect();
     const boxes = [...document.querySelectorAll(".member > *")]
         .filter((part) => part.checkVisibility())
         .map((part) => [part.parentElement.dataset.id, part.getBoundingClientRect()]);
-    const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    const isRound = (a) => a.width === a.height;
+    const meet = (a, b) => isRound(a) && isRound(b)
+        ? Math.hypot(a.x - b.x, a.y - b.y) < a.width
+        : a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
     const isOut = (a) => a.left < room.left || a.right > room.right || a.top < room.top || a.bottom > room.bottom;
     return boxes.filter(([id, a]) => isOut(a) || boxes.some(([other, b]) => id !== other && meet(a, b))).length;
 }"""
@@ -91,17 +103,23 @@ def test_an_interview_by_keyboard_leads_to_the_news_and_back(troupe, visit, pack
     page = visit(run.web, "?society")
     page.get_by_role("list", name="People").get_by_role("button", name="Nan").press("Enter")
     expect(page.get_by_role("heading", name="Nan")).to_be_focused()
-    expect(page.get_by_role("list", name="Feelings")).to_contain_text("Their liking: −50")
+    expect(page.get_by_role("list", name="Feelings")).to_contain_text("Their liking: \N{MINUS SIGN}50")
     enter(page, "A question for Nan", "What have you heard about Tom?")
     log = page.get_by_role("log", name="Interview")
     expect(log.locator(".answer")).to_contain_text("owes the miller <b>ten</b> pounds")
     log.get_by_role("button", name="See it spread").press("Enter")
-    expect(page.get_by_role("list", name="Who told whom")).to_contain_text("Nan was given it by the pack")
+    expect(page.get_by_role("list", name="Who told whom")).to_contain_text("Nan knew it from the start")
 
     page.reload()
     expect(page.locator("#society-title")).to_contain_text("owes the miller")
     page.locator(".member[data-id=tom]").click()
-    page.get_by_label("A question for Tom").press("Escape")
+    enter(page, "A question for Tom", "Did you raid the poor box?")
+    expect(log.locator(".answer")).to_have_count(1)
+    expect(log.locator(".lie")).to_have_count(0)
+    page.get_by_label("Ask as").select_option("nan")
+    enter(page, "A question for Tom", "Did you raid the poor box?")
+    expect(log.locator(".lie")).to_contain_text("That is a lie, told to hide a deed")
+    page.keyboard.press("Escape")
     expect(page.locator("#society-tellers [data-person=tom]")).to_be_focused()
     assert not [event for event in run.story() if "heard about" in event["text"]]
 
@@ -125,7 +143,7 @@ def test_a_token_is_shown_only_the_minds_that_it_may_read(troupe, binary, browse
             give(scope)
             expect(refusal).to_contain_text("Society needs the right to read minds")
             expect(refusal).to_contain_text(f"has {scope}")
-            expect(page.locator(".member, #society li")).to_have_count(0)
+            expect(page.locator(".member, #society li:visible")).to_have_count(0)
             page.get_by_role("button", name="Token", exact=True).click()
         give("nans")
         expect(refusal).to_contain_text("This leaves out 1 mind that cannot be read")
