@@ -15,6 +15,8 @@ import { isPerson } from "./scene.js";
 
 /** The least time between two requests, however busy the place is. A slow answer earns a longer one. */
 const [REST_MS, MOST_REST_MS] = [250, 2000];
+/** A longer name is cut short on a button, to leave room for the rest of the label. */
+const MOST_LETTERS = 32;
 
 export class Menu {
   /** @type {(choice: Choice) => void} */
@@ -32,6 +34,10 @@ export class Menu {
   #subject = HERE;
   /** The key of the fold that is open, or empty. */
   #fold = "";
+  /** @type {string[]} */
+  #longNames = [];
+  /** Which replies were last offered. */
+  #asked = "";
   /** Runs while the subject that is picked has gone. */
   #timer = 0;
   #subjects = new Rack(byId("choice-subjects"));
@@ -88,6 +94,7 @@ export class Menu {
       return !entity ? 0 : isPerson(entity) ? 1 : entity.holder === this.#player ? 3 : 2;
     };
     const subjects = [...pages.keys()].sort((a, b) => rank(a) - rank(b));
+    this.#longNames = subjects.map((id) => this.scene.name(id)).filter((name) => name.length > MOST_LETTERS);
     this.#subjects.show(
       subjects.map((id) => this.#tab(id)),
       place,
@@ -106,9 +113,11 @@ export class Menu {
     this.#page.show(items, `${place} ${this.#subject} ${this.#fold}`);
     byId("choices").ariaLabel =
       `What you could do and say: ${this.#subject ? this.scene.name(this.#subject) : "here"}`;
+    // New replies take the whole row at once, since they would be out of sight behind the old ones.
+    if (replies.length > 0) this.#asked = replies.map(({ key }) => key).join();
     this.#replies.show(
       replies.map((entry) => this.#button(entry)),
-      place,
+      this.#asked,
     );
   }
 
@@ -145,10 +154,17 @@ export class Menu {
     return {
       key,
       look: label,
-      face: () => [html("span", {}, label)],
+      face: () => [this.#shortened(label)],
       press: () => (choice ? this.onChoose(choice) : this.turnTo(this.#subject, key)),
-      attributes: { class: `${kind === "say" ? "say" : "do"}${choice ? "" : " fold"}` },
+      attributes: { class: `${kind === "say" ? "say" : "do"}${choice ? "" : " fold"}`, "aria-label": label },
     };
+  }
+
+  /** @param {string} label */
+  #shortened(label) {
+    /** @type {(text: string, name: string) => string} */
+    const cut = (text, name) => text.replaceAll(name, () => `${[...name].slice(0, MOST_LETTERS / 3).join("")}…`);
+    return html("span", {}, this.#longNames.reduce(cut, label));
   }
 
   /** @param {string} label @returns {Item} */
@@ -156,7 +172,7 @@ export class Menu {
     return {
       key: "",
       look: label,
-      face: () => [html("span", {}, label)],
+      face: () => [this.#shortened(label)],
       press: () => this.turnTo(this.#subject),
       attributes: { class: "back", "aria-label": `Back from: ${label}` },
     };

@@ -109,7 +109,9 @@ export class Sociogram {
         const attributes = { class: `telling ${kind}`, "data-key": `${from}>${to}` };
         return path ? svg("g", attributes, ...arrow(path, faceWidth(pitch) / 2 + 4 * scale, scale)) : [];
       }),
-      ...circles.flatMap((circle) => (circles.length > 1 && pitch >= CAPTIONED ? this.#caption(circle, pitch) : [])),
+      ...circles.flatMap((circle) =>
+        circles.length > 1 && pitch >= CAPTIONED ? this.#caption(circle, pitch) : [],
+      ),
     ]);
   }
 

@@ -31,7 +31,7 @@ name = "{LONG}"
 autonomy = "puppet"
 toward.nan.relation = "friend"
 """
-# The visible buttons that have a word on two lines, or whose words spill out of them, or that leave the screen.
+# The buttons that have a word on two lines, or words that spill out, or that are wider than the screen.
 BROKEN = """() => [...document.querySelectorAll(".modes button, .panel button")].filter((button) => {
     if (!button.checkVisibility()) return false;
     const texts = document.createTreeWalker(button, NodeFilter.SHOW_TEXT);
@@ -43,7 +43,8 @@ BROKEN = """() => [...document.querySelectorAll(".modes button, .panel button")]
             if (new Set([...range.getClientRects()].map(({top}) => Math.round(top))).size > 1) return true;
         }
     }
-    const spills = getComputedStyle(button).overflowX === "visible" && button.scrollWidth > button.clientWidth + 1;
+    const isClipped = getComputedStyle(button).overflowX !== "visible";
+    const spills = !isClipped && button.scrollWidth > button.clientWidth + 1;
     return spills || button.offsetWidth > innerWidth;
 }).map((button) => button.textContent)"""
 
@@ -74,6 +75,8 @@ def test_a_thumb_can_play_and_the_box_to_type_in_stays_on_screen(yard, visit):
     button(page, "Ask Nan…").tap()
     button(page, "…for news").tap()
     expect(told).to_contain_text("What's the news?")
+    button(page, "Ask Nan why").tap()
+    expect(told).to_contain_text("Why is that?")
     expect(line).to_be_in_viewport(ratio=1)
     small = (
         "all => all.filter(b => b.checkVisibility() && Math.min(b.offsetWidth, b.offsetHeight) < 44).length"
@@ -135,7 +138,7 @@ def test_the_buttons_of_somebody_who_leaves_are_greyed_and_then_put_away(yard, v
 def test_no_word_breaks_in_a_button_though_a_name_has_80_letters(yard, visit):
     page = visit(yard.web, "?play=Ada", width=390)
     button(page, LONG).click()
-    expect(button(page, f"Greet {LONG}")).to_be_visible()
+    expect(button(page, f"Greet {LONG}")).to_have_text("Greet Wolfeschle…")
     assert page.evaluate(BROKEN) == []
     for mode, row, shown in [
         ("Direct", "#portraits [data-key=nan]", "#remarks button"),

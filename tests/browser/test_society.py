@@ -56,8 +56,9 @@ CROWDED = """() => {
     const meet = (a, b) => isRound(a) && isRound(b)
         ? Math.hypot(a.x - b.x, a.y - b.y) < a.width
         : a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-    const isOut = (a) => a.left < room.left || a.right > room.right || a.top < room.top || a.bottom > room.bottom;
-    return boxes.filter(([id, a]) => isOut(a) || boxes.some(([other, b]) => id !== other && meet(a, b))).length;
+    const isOut = (a) => a.x < room.x || a.right > room.right || a.y < room.y || a.bottom > room.bottom;
+    const isCovered = (id, a) => boxes.some(([other, b]) => id !== other && meet(a, b));
+    return boxes.filter(([id, a]) => isOut(a) || isCovered(id, a)).length;
 }"""
 
 
