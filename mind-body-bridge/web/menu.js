@@ -163,7 +163,8 @@ export class Menu {
   /** @param {string} label */
   #shortened(label) {
     /** @type {(text: string, name: string) => string} */
-    const cut = (text, name) => text.replaceAll(name, () => `${[...name].slice(0, MOST_LETTERS / 3).join("")}…`);
+    const cut = (text, name) =>
+      text.replaceAll(name, () => `${[...name].slice(0, MOST_LETTERS / 3).join("")}…`);
     return html("span", {}, this.#longNames.reduce(cut, label));
   }
 
