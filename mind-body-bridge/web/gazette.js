@@ -13,6 +13,7 @@ import { changeRow, feelingRow, newsRow, personRow, reachOf, tellerRows, wordsOf
 
 /** The most rows in a list. A search finds the rest. */
 const MOST = { people: 12, news: 20, changes: 5 };
+const INDIFFERENCE = { name: "", relation: "acquaintance", familiarity: 0, liking: 0, trust: 0, best: null, worst: null };
 
 export class Gazette {
   /** @type {string[]} Everybody who is in the world. */
@@ -104,7 +105,12 @@ export class Gazette {
     this.interview.show(character, this.people, mind);
 
     const { relationships = [], episodes = [] } = mind ?? {};
-    const feelings = relationships.map((each) =>
+    // Somebody may have a feeling for a person who has none for them.
+    const met = new Set(relationships.map(({ who }) => who));
+    const unreturned = [...(mind ? minds.values() : [])]
+      .filter((other) => !met.has(other.character) && other.relationships.some(({ who }) => who === character))
+      .map((other) => ({ ...INDIFFERENCE, who: other.character }));
+    const feelings = [...relationships, ...unreturned].map((each) =>
       feelingRow(each, minds.get(each.who), character, this.#name(each.who)),
     );
     this.#list("society-feelings", feelings);

@@ -105,7 +105,7 @@ export class Sociogram {
         return path ? line(tie, path, scale * weight, moved.get(tie.key)) : [];
       }),
       ...arrows.flatMap(({ from, to, kind }) => {
-        const path = between(from, to);
+        const path = (!centre || from === centre || to === centre) && between(from, to);
         const attributes = { class: `telling ${kind}`, "data-key": `${from}>${to}` };
         return path ? svg("g", attributes, ...arrow(path, faceWidth(pitch) / 2 + 4 * scale, scale)) : [];
       }),

@@ -2,13 +2,12 @@
 
 import json
 import subprocess
-from pathlib import Path
 from typing import Any
 
 import pytest
 from playwright.sync_api import Page, WebSocketRoute, expect
+from scripted import WEB, entity, file_of
 
-WEB = Path(__file__).parents[2] / "mind-body-bridge/web"
 LONG = "Wolfeschlegelsteinhausenbergerdorff" * 2 + "Featherton"
 PACK = """
 format = 1
@@ -168,9 +167,9 @@ class Town:
 
         message = json.loads(text)
         if "hello" in message:
-            people = [entity(f"p{n}", "character", "hall", self.name(n)) for n in range(self.size)]
+            people = [entity(f"p{n}", "character", "hall", name=self.name(n)) for n in range(self.size)]
             send(welcome={"moods": {}, "tickMs": 1000, "start": "hall"})
-            entities = [entity("hall", "place", "", "hall"), *people]
+            entities = [entity("hall", "place"), *people]
             send(snapshot={"entities": entities, "first": True, "last": True, "paused": False})
         elif request := message.get("request"):
             if who := request.get("inspect", {}).get("character", "").partition("p")[2]:
@@ -204,16 +203,6 @@ class Town:
         return {"tick": 1, "relationships": [feeling], "episodes": [episode] if n in self.tellers else []}
 
 
-def entity(id: str, kind: str, holder: str, name: str) -> dict[str, Any]:
-    blank = dict.fromkeys(("look", "spot", "icon", "colour", "picture"), "")
-    empty = {"x": 0, "y": 0, "classes": [], "facts": [], "exits": {}, "doors": {}}
-    return {"id": id, "kind": kind, "name": name, "holder": holder, **blank, **empty}
-
-
-def file_of(url: str) -> str:
-    return url.split("?")[0].rpartition("/")[2] or "index.html"
-
-
 @pytest.mark.parametrize(("size", "width"), [(12, 390), (120, 1280)])
 def test_everybody_has_a_seat_and_a_rumour_is_traced_through_each_teller(visit, size, width):
     town = Town(size, {0: None, **{n: n // 2 for n in range(1, size // 2)}})
@@ -241,9 +230,17 @@ def test_everybody_has_a_seat_and_a_rumour_is_traced_through_each_teller(visit, 
     assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
+def test_a_large_cast_is_directed_from_a_list_of_names(visit):
+    page = visit("stage.test", "?direct", before=Town(30, {}).attach)
+    page.locator("#portraits").get_by_label("Character").select_option(label="Number 17")
+    expect(page.locator("#portraits button")).to_have_text(["Number 17"])
+
+
 def test_a_circle_of_tellers_and_one_who_has_forgotten_are_each_listed_once(visit):
     town = Town(6, {0: 2, 2: 3, 3: 0, 5: 4})
     page = visit("stage.test", "?society&news=fell(bridge)", before=town.attach)
     expect(page.locator("#society-tellers li")).to_have_count(5)
     expect(page.locator("#society-tellers [data-person=p4]")).to_contain_text("no memory of it now")
     expect(page.locator(".telling")).to_have_count(4)
+    page.locator("#society-tellers [data-person=p3]").click()
+    expect(page.locator("#society-feelings [data-person=p2]")).to_contain_text("Their liking: 50")
