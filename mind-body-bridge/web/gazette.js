@@ -13,7 +13,15 @@ import { changeRow, feelingRow, newsRow, personRow, reachOf, tellerRows, wordsOf
 
 /** The most rows in a list. A search finds the rest. */
 const MOST = { people: 12, news: 20, changes: 5 };
-const INDIFFERENCE = { name: "", relation: "acquaintance", familiarity: 0, liking: 0, trust: 0, best: null, worst: null };
+const INDIFFERENCE = {
+  name: "",
+  relation: "acquaintance",
+  familiarity: 0,
+  liking: 0,
+  trust: 0,
+  best: null,
+  worst: null,
+};
 
 export class Gazette {
   /** @type {string[]} Everybody who is in the world. */
@@ -108,7 +116,9 @@ export class Gazette {
     // Somebody may have a feeling for a person who has none for them.
     const met = new Set(relationships.map(({ who }) => who));
     const unreturned = [...(mind ? minds.values() : [])]
-      .filter((other) => !met.has(other.character) && other.relationships.some(({ who }) => who === character))
+      .filter(
+        (other) => !met.has(other.character) && other.relationships.some(({ who }) => who === character),
+      )
       .map((other) => ({ ...INDIFFERENCE, who: other.character }));
     const feelings = [...relationships, ...unreturned].map((each) =>
       feelingRow(each, minds.get(each.who), character, this.#name(each.who)),
