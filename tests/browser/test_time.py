@@ -55,7 +55,8 @@ def test_keys_pause_step_and_hurry_the_story_for_everybody(troupe, visit):
 def test_a_replay_tells_the_stored_story_from_any_tick(replay, visit):
     run = replay("playground", 40)
     page = visit(run.web, "?direct=tory")
-    expect(page.get_by_role("navigation", name="Modes").get_by_role("button")).to_have_count(2)
+    modes = page.get_by_role("navigation", name="Modes").get_by_role("button")
+    expect(modes).to_have_text(["👀Watch", "🔍Inspect", "💞Society"])
     expect(page.locator("#direct")).to_be_hidden()
     expect_state(page, "paused")
     story, timeline = page.locator("#story p"), page.get_by_role("slider", name="Timeline")
