@@ -34,26 +34,36 @@ window.record = async (first, last) => {
   const { PERFORMS } = await import("/motions.js");
   const bridge = new RealSocket(`ws://${location.host}/ws`);
   const ticks = [[]];
-  let [number, wake] = [0, undefined];
+  let [number, tick, wake] = [0, 0, undefined];
   bridge.onmessage = ({ data }) => {
     const message = JSON.parse(data);
+    if (message.timeline) tick = Number(message.timeline.tick);
     if (message.snapshot) message.snapshot.paused = false;
-    if (message.answer?.ok === false) throw new Error(message.answer.refusal);
     if (!message.paused && !message.answer) ticks.at(-1).push(message);
     wake?.(message);
   };
-  const until = (holds) => new Promise((resolve) => (wake = (message) => holds(message) && resolve()));
-  const ask = (request, tick) => {
+  const until = (holds) =>
+    new Promise((resolve, reject) => {
+      wake = (message) => (message.answer?.ok === false ? reject(message.answer.refusal) : holds(message) && resolve());
+      bridge.onclose = () => reject("The replay closed the link.");
+      setTimeout(() => reject(`The replay stopped at tick ${tick}.`), 30000);
+    });
+  const ask = (request) => {
     bridge.send(JSON.stringify({ request: { number: ++number, ...request } }));
-    return until(({ timeline }) => Number(timeline?.tick) >= tick);
+    let [isAnswered, isThere] = [false, false];
+    return until(({ answer, timeline }) => {
+      isAnswered ||= answer?.number === number;
+      isThere ||= !!timeline;
+      return isAnswered && isThere;
+    });
   };
   await new Promise((resolve) => (bridge.onopen = resolve));
   bridge.send(JSON.stringify({ hello: { protocol: 1, performs: PERFORMS, engine: true, maxMessageBytes: 1 << 20 } }));
   await until(({ timeline }) => timeline);
-  await ask({ seek: { tick: String(first) } }, first);
-  for (let tick = first + 1; tick <= last; tick++) {
+  await ask({ seek: { tick: String(first) } });
+  while (tick < last) {
     ticks.push([]);
-    await ask({ step: {} }, tick);
+    await ask({ step: {} });
   }
   bridge.close();
   return JSON.stringify(ticks);
