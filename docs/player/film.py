@@ -16,33 +16,31 @@ from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
 HERE = Path(__file__).parent
-FIRST_TICK, MAP_TICK, LAST_TICK = 18, 41, 45
+# The ticks at which each shot begins and ends, and whether the map is open.
+SHOTS = [(1, 5, True), (15, 26, False), (30, 41, False)]
 # The story runs slowly while it is filmed, so that a slow machine drops no frames.
 PERCENT = 10
 FRAME_S = 0.125
 
 
 def film(page: Page) -> list[Image.Image]:
-    timeline = page.locator("#scrubber")
+    timeline, frames = page.locator("#scrubber"), []
     timeline.wait_for()
-
-    def tick() -> int:
-        return int(timeline.input_value())
-
-    page.locator("#pause").click()
-    while tick() < FIRST_TICK:
-        page.wait_for_timeout(50)
     page.get_by_label("Speed").select_option(str(PERCENT))
+    page.locator("#pause").click()
     # The controls are left out, since they show the speed of the filming.
     page.locator("#transport").evaluate("controls => controls.hidden = true")
-    frames, start = [], time.monotonic()
-    while tick() < LAST_TICK:
-        if tick() >= MAP_TICK and "map" not in page.url:
-            page.get_by_role("button", name="Map", exact=True).click()
+    for first, last, is_map in SHOTS:
+        if is_map != ("map" in page.url):
+            page.locator("#map-toggle").click()
             page.wait_for_timeout(1000)
-        frames.append(Image.open(io.BytesIO(page.screenshot())).convert("RGB"))
-        due = start + len(frames) * FRAME_S * 100 / PERCENT
-        page.wait_for_timeout(max(0, due - time.monotonic()) * 1000)
+        while int(timeline.input_value()) < first:
+            page.wait_for_timeout(50)
+        due = time.monotonic()
+        while int(timeline.input_value()) < last:
+            frames.append(Image.open(io.BytesIO(page.screenshot())).convert("RGB"))
+            due += FRAME_S * 100 / PERCENT
+            page.wait_for_timeout(max(0, due - time.monotonic()) * 1000)
     return frames
 
 
@@ -55,7 +53,7 @@ def main(troupe: str = "troupe") -> None:
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as replay:
             try:
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                page = browser.new_context(viewport={"width": 1100, "height": 660}).new_page()
+                page = browser.new_context(viewport={"width": 1200, "height": 720}).new_page()
                 page.goto(re.search(r"http://\S+/", replay.stdout.readline())[0])
                 first, *rest = film(page)
             finally:

@@ -8,6 +8,8 @@ import { clamp, mix } from "./maths.js";
 const WIDE = { least: 1.4, most: 2.2 };
 /** The room round the world, in squares. */
 const BORDER = 1.15;
+/** Room for the names of the southernmost places. */
+const NAME_PX = 10;
 const KEY_PAN_PX = 80;
 const KEY_ZOOM = 1.5;
 /** A press that moves less than this is a click. */
@@ -41,11 +43,9 @@ export class MapView {
   /** @returns {Shot} */
   get whole() {
     const { west, east, north, south } = this.#bounds;
-    const fit = Math.min(
-      this.width / this.wide / (east - west + BORDER),
-      this.height / (south - north + BORDER),
-    );
-    return { x: (west + east) / 2, y: (north + south) / 2 + 0.03, size: Math.min(fit, this.closest / 2) };
+    const across = this.width / this.wide / (east - west + BORDER);
+    const size = Math.min(across, (this.height - NAME_PX) / (south - north + BORDER), this.closest / 2);
+    return { x: (west + east) / 2, y: (north + south) / 2 + NAME_PX / 2 / size, size };
   }
 
   /** @param {Cell[]} cells */

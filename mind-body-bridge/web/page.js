@@ -10,7 +10,7 @@ import { Play } from "./play.js";
 import { Reasons } from "./reasons.js";
 import { Society } from "./society.js";
 import { Stage } from "./stage.js";
-import { describe, timeOfDay } from "./story.js";
+import { describe, keepAtEnd, timeOfDay } from "./story.js";
 import { toast } from "./toast.js";
 import { readAim, writeAim } from "./viewfinder.js";
 import { Watch } from "./watch.js";
@@ -46,6 +46,7 @@ export class Page {
     this.map.open(query.has("map"));
     this.map.onPick = (id) => this.#goTo(id);
     this.map.onToggle = this.watch.onChange = () => this.#moved();
+    keepAtEnd(byId("story"));
     const who = byId("who");
     who.onclick = () => set(who, { "aria-pressed": String(who.getAttribute("aria-pressed") !== "true") });
     this.inspector.character = query.get("inspect")?.toLowerCase() ?? "";

@@ -15,6 +15,18 @@ const LOOKS = { happy: "happy", sad: "sad", angry: "angry", relaxed: "sleepy", s
 /** @param {HTMLElement} log */
 export const isAtEnd = (log) => log.scrollHeight - log.scrollTop - log.clientHeight < 40;
 
+/** @param {HTMLElement} log If it is at its end, it stays there when its size changes. */
+export function keepAtEnd(log) {
+  let [wasAtEnd, height] = [true, 0];
+  log.addEventListener("scroll", () => {
+    if (log.clientHeight === height) wasAtEnd = isAtEnd(log);
+  });
+  new ResizeObserver(() => {
+    height = log.clientHeight;
+    if (wasAtEnd) log.scrollTop = log.scrollHeight;
+  }).observe(log);
+}
+
 /** @type {(log: HTMLElement, text: string, kind?: string, scene?: string) => HTMLElement} */
 export function write(log, text, kind = "", scene = "") {
   // Somebody who has scrolled back to read is left there.

@@ -73,6 +73,10 @@ def test_left_alone_it_shows_the_villages_lesson_and_quarrel(replay, visit):
     for event in lesson + quarrel:
         expect(page.locator("#story")).to_contain_text(event["text"])
 
+    page.get_by_role("button", name="Who is where").click()
+    expect(page.locator("#whereabouts")).to_contain_text("Gideon")
+    expect(page.locator("#story p").last).to_be_in_viewport()
+
     # The second lesson was given during the quarrel.
     page.get_by_role("button", name="What did I miss?").click()
     expect(page.locator("#missed [data-place=bakery]")).to_contain_text("dough")
