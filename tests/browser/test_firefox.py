@@ -13,8 +13,10 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 WAIT_S = 60
 # How many colours each layer of the map has.
-COLOURS = """return [...document.querySelectorAll("#map-surface canvas")].map(layer => new Set(
-    new Uint32Array(layer.getContext("2d").getImageData(0, 0, layer.width, layer.height).data.buffer)).size)"""
+COLOURS = """return [...document.querySelectorAll("#map-surface canvas")].map(layer => {
+    const {data} = layer.getContext("2d").getImageData(0, 0, layer.width, layer.height);
+    return new Set(new Uint32Array(data.buffer)).size;
+})"""
 
 
 class Tab:

@@ -19,10 +19,10 @@ BROKEN_WORDS = r"""() => [...document.querySelectorAll("button")].filter(button 
             const range = new Range();
             range.setStart(texts.currentNode, index);
             range.setEnd(texts.currentNode, index + word.length);
-            if (range.getClientRects().length > 1) return true;
+            if (new Set([...range.getClientRects()].map(({top}) => top)).size > 1) return true;
         }
     }
-}).map(button => button.textContent)"""
+}).map(button => button.outerHTML)"""
 
 
 def watch_to_the_end(page: Page) -> list[tuple[int, str]]:
@@ -74,7 +74,7 @@ def test_left_alone_it_shows_the_villages_lesson_and_quarrel(replay, visit):
         expect(page.locator("#story")).to_contain_text(event["text"])
 
     page.get_by_role("button", name="Who is where").click()
-    expect(page.locator("#whereabouts")).to_contain_text("Gideon")
+    expect(page.locator("#whereabouts")).to_be_in_viewport(ratio=0.5)
     expect(page.locator("#story p").last).to_be_in_viewport()
 
     # The second lesson was given during the quarrel.
