@@ -2,7 +2,7 @@
 
 import { colourOf } from "./body.js";
 import { html, set, svg } from "./dom.js";
-import { clamp } from "./maths.js";
+import { clamp, overlap } from "./maths.js";
 
 /** @import {Lettering} from "./lettering.js" */
 /** @import {Box} from "./maths.js" */
@@ -51,7 +51,7 @@ export class Bubbles {
     for (const id of this.shown.keys()) this.hush(id);
   }
 
-  /** @param {Map<string, {body: Box}>} people @param {Lettering} lettering */
+  /** @param {Map<string, {body: Box, face: Box}>} people @param {Lettering} lettering */
   draw(people, lettering) {
     const { view, now, sights } = lettering;
     let room = Math.max(2, Math.floor((view.width * view.height) / AREA));
@@ -66,11 +66,13 @@ export class Bubbles {
       const others = [...this.shown.values()].flatMap(({ box }) =>
         box && box !== bubble.box ? { box, worth: 260 } : [],
       );
+      const faces = [...people].flatMap(([other, { face }]) => (other === id ? [] : face));
       lettering.sights = [...sights, ...others];
       bubble.box = lettering.float(
         bubble.node,
         { x: (body.left + body.right) / 2, y: body.top - TAIL },
         isNewest,
+        (box) => remoteness(box, body, faces),
       );
       isNewest = false;
       if (bubble.box) point(bubble.tail, bubble.box, body);
@@ -78,6 +80,19 @@ export class Bubbles {
     }
     lettering.sights = sights;
   }
+}
+
+/** @type {(box: Box, body: Box, faces: Box[]) => number} How hard it would be to tell whose bubble it is. */
+function remoteness(box, body, faces) {
+  const [x, y] = [(body.left + body.right) / 2, body.top + (body.bottom - body.top) / 4];
+  const [toX, toY] = [clamp(x, box.left, box.right), clamp(y, box.top, box.bottom)];
+  const way = {
+    left: Math.min(x, toX) - 9,
+    right: Math.max(x, toX) + 9,
+    top: Math.min(y, toY),
+    bottom: Math.max(y, toY),
+  };
+  return 1.5 * Math.hypot(toX - x, toY - y) + (faces.some((face) => overlap(face, way)) ? 400 : 0);
 }
 
 /** @type {(tail: SVGElement, box: Box, body: Box) => void} A dotted line goes on to a speaker who is far off. */
@@ -94,7 +109,10 @@ function point(tail, box, body) {
   };
   const length = Math.hypot(to.x - x, to.y - y) || 1;
   const reach = Math.min(1, TAIL / length);
-  const tip = `${(x + (to.x - x) * reach).toFixed(1)} ${(y + (to.y - y) * reach).toFixed(1)}`;
+  // It always stands out from the edge, however sharply it leans.
+  const out = Math.sign(isBeside ? head.x - x : head.y - y) * TAIL;
+  const [tipX, tipY] = isBeside ? [x + out, y + (to.y - y) * reach] : [x + (to.x - x) * reach, y + out];
+  const tip = `${tipX.toFixed(1)} ${tipY.toFixed(1)}`;
   const [dx, dy] = isBeside ? [0, 7] : [7, 0];
   const [leader, wedge] = tail.children;
   set(wedge, { d: `M${x - dx} ${y - dy}L${tip}L${x + dx} ${y + dy}` });

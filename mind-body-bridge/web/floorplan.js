@@ -29,7 +29,9 @@ import { HEADROOM, SLOPE, TAG, View } from "./view.js";
 export const CROWD = 30;
 const LEAST_UNIT = 18;
 /** How much of the stage the props and people may take. */
-const FULLNESS = 0.42;
+const FULLNESS = 0.48;
+/** Dressing may bring the furniture up to this much of the floor. */
+const DRESSED = 0.27;
 /** How deep the ground under a prop or a person is, in body heights. */
 const FOOTING = 0.26;
 /** What it costs to hide the whole of one, as a distance in body heights. */
@@ -76,8 +78,11 @@ export class FloorPlan {
       ({ kind, zone }) => kind !== "person" && kind !== "dressing" && zone !== "hung",
     );
     // There is room for a few more, so that the scale seldom changes.
-    const folk = (people + 3) * (people > CROWD ? 0.5 : 0.95);
-    const demand = props.reduce((sum, { width, height }) => sum + width * height, folk);
+    const folk = (people + 3) * (people > CROWD ? 0.36 : 0.95);
+    const demand = props.reduce(
+      (sum, { width, height, zone }) => sum + width * height * (zone === "wall" ? 0.5 : 1),
+      folk,
+    );
     return Math.min(this.largest, Math.sqrt((FULLNESS * this.view.width * this.view.height) / demand));
   }
 
@@ -116,18 +121,34 @@ export class FloorPlan {
   }
 
   /** @param {Item} item */
-  #wish({ beside, shares, point, zone, height }) {
+  #wish({ beside, shares, point, zone, height, kind }) {
     const { view } = this;
     const host = this.stands.get(beside ?? "");
     const wish = host ?? (point && !shares ? view.wish(point) : view.onFloor(...(shares ?? [0.5, 0.5])));
     if (zone === "hung") return { x: wish.x, y: view.horizon - (1.08 - height / 2) * view.sizeAt(0) };
-    return { x: wish.x, y: wish.y + (host ? 0.12 * view.unit : 0) };
+    // Buildings are pushed toward the ends of the skyline, so that more of them fit along it.
+    if (zone === "wall" && !view.inset && kind === "spot")
+      return { x: 2 * wish.x - view.width / 2, y: wish.y };
+    if (!host || kind !== "person") return { x: wish.x, y: wish.y + (host ? 0.12 * view.unit : 0) };
+    // People take the side that faces the middle, where the others are.
+    const aside = Math.sign(view.width / 2 - host.x) * (host.item.width / 2 + 0.25) * host.size;
+    return {
+      x: host.x + aside,
+      y: host.y + (host.y < view.horizon + 0.1 * view.unit ? 1.3 : 0.3) * view.unit,
+    };
   }
 
   /** @type {(item: Item) => Stand | undefined} */
   #find(item) {
     const { width, horizon, front, inset, unit, ceiling } = this.view;
     const { zone, kind } = item;
+    if (kind === "dressing" && zone === "floor") {
+      const used = this.#taken.reduce(
+        (sum, { box, item }) => sum + (item.zone === "floor" ? areaOf(box) : 0),
+        0,
+      );
+      if (used + item.width * item.height * unit ** 2 > DRESSED * width * (front - horizon)) return undefined;
+    }
     if (zone === "west" || zone === "east") {
       return this.#standAt(
         item,

@@ -43,7 +43,7 @@ export const OUTDOORS = {
   maypole: `70 136|red 2 M0 124Q-10 60-34 10|blue 2 M0 124Q10 60 34 10|yellow 2 M0 124Q-4 60-17 4|pink 2 M0 124Q4 60 17 4|white b 0 0 6 130|leaf o 0 124 13 5|gold o 0 132 4`,
   "statue 🗿": `56 112|stone b 0 0 56 9|stone b 0 9 42 34|gold b 0 20 22 11|grey M-12 43L-14 76Q0 88 14 76L12 43Z|grey 6 M12 76L24 96|grey o 0 96 13`,
   sundial: `40 56|stone b 0 0 32 6|stone M-8 6H8Q2 22 8 38H-8Q-2 22-8 6Z|stone o 0 41 20 6|gold M-8 42H9V56Z`,
-  "cottage house playhouse 🏠 🏡": `124 128 white|brick b 32 96 14 32|own b 0 0 106 70|straw M-62 64Q-52 98-40 114H40Q52 98 62 64Q0 56-62 64Z
+  "cottage house playhouse 🏠 🏡": `124 128 white wall|brick b 32 96 14 32|own b 0 0 106 70|straw M-62 64Q-52 98-40 114H40Q52 98 62 64Q0 56-62 64Z
     |wood 1.5 M-34 72l6 28M0 70V102M34 72l-6 28|*pane b 34 26 22 22|*oak 1.5 M34 26V48M23 37H45|pine M-13 0V40Q0 54 13 40V0Z|gold o 7 22 1.6
     |*leaf o 36 6 15 9|*~pink o 32 9 2.5|*~red o 43 6 2.5`,
   "shed hut barn pigsty 🛖": `100 92|own M-42 0V58L0 84L42 58V0Z|dim 1.2 M-28 0V66M28 0V66M-14 56V75M14 56V75M0 56V83|soot b 0 0 38 54|slate M-50 54L0 84L50 54V63L0 93L-50 63Z`,

@@ -49,8 +49,9 @@ export class Lettering {
    * Puts a bubble or a caption as near as it can to a wish, and keeps it still while it hides nothing.
    * @param {HTMLElement} node @param {Pixel} wish For the middle of its lower edge.
    * @param {boolean} insists Whether it takes the least bad position, when none is free.
+   * @param {(box: Box) => number} dislike A further cost.
    */
-  float(node, wish, insists) {
+  float(node, wish, insists, dislike = () => 0) {
     const { width, height, key } = this.sizeOf(node);
     const { view, forbidden, now } = this;
     const [left, top] = [MARGIN + width / 2, MARGIN + height];
@@ -74,7 +75,7 @@ export class Lettering {
       if (faults) return FORBIDDEN * faults;
       return this.sights.reduce(
         (sum, sight) => sum + (sight.worth * shared(box, sight.box)) / areaOf(sight.box),
-        60 * close,
+        40 * close + dislike(box),
       );
     };
 

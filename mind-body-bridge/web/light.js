@@ -18,7 +18,9 @@ export const NIGHT = { sky: ["#131a4a", "#3a3f80"], shade: "#171c56", depth: 0.6
 /** @type {Light} */
 const DAWN = { sky: ["#9db8ea", "#ffd9bc"], shade: "#b0609a", depth: 0.12, isDark: false };
 /** @type {Light} */
-const SUNSET = { sky: ["#7f86cf", "#ffb478"], shade: "#a8456a", depth: 0.22, isDark: false };
+const SUNSET = { sky: ["#7f86cf", "#ffb478"], shade: "#ff7f50", depth: 0.17, isDark: false };
+/** @type {Light} */
+const TWILIGHT = { sky: ["#3d4494", "#f08f86"], shade: "#3c3494", depth: 0.36, isDark: true };
 
 /** Each hour at which the light is exactly one of those. @type {[number, Light][]} */
 const HOURS = [
@@ -28,10 +30,11 @@ const HOURS = [
   [8, DAYLIGHT],
   [17, DAYLIGHT],
   [19.5, SUNSET],
+  [20.5, TWILIGHT],
   [22, NIGHT],
   [24, NIGHT],
 ];
-const [SUNRISE, SUNDOWN] = [5.25, 20.75];
+const [SUNRISE, SUNDOWN] = [5.25, 20.25];
 /** The hour to show for a world that has words for the parts of its day, and no clock. */
 const PARTS = new Map(Object.entries({ dawn: 6, dusk: 19.5, evening: 19.5, night: 0, midnight: 0 }));
 /** The scenery is painted afresh for each step, so they must not be too fine. */

@@ -52,7 +52,7 @@ export function propsOf(scene, layout, isPainted, isDark) {
     }
     const variant = !setting.isOutdoors && piece && pieceFor(`indoor_${piece.name}`);
     if (variant) Object.assign(prop, shapeOf(variant));
-    if (setting.isOutdoors && prop.zone !== "flat") prop.zone = "floor";
+    if (setting.isOutdoors && prop.zone === "hung") prop.zone = "floor";
   }
   const dressing = isPainted ? [] : dress(layout.place, [...exits, ...props], isDark);
 
@@ -62,7 +62,8 @@ export function propsOf(scene, layout, isPainted, isDark) {
     const row = loose.filter((prop) => zones.includes(prop.zone) && isLarge(prop));
     for (const [i, prop] of row.entries()) {
       const u = row.length === 1 && zones.length > 1 ? 0.22 : (i + 0.5) / row.length;
-      prop.shares = [u, row.length > 3 && i % 2 ? 0.5 : 0.15];
+      // Where there are spots, the back of the floor is needed for those who stand at them.
+      prop.shares = [u, layout.spots.length > 0 ? 0.8 : row.length > 3 && i % 2 ? 0.5 : 0.15];
     }
   }
   for (const prop of loose) prop.shares ??= [hash(prop.id), mix(0.75, 1, hash(`${prop.id} depth`))];

@@ -9,7 +9,8 @@ import { layOut } from "./layout.js";
 export const isPerson = (entity) => entity.kind === "character" || entity.kind === "player";
 
 /** @type {(entity: Entity, predicate: string) => boolean} */
-export const has = (entity, predicate) => entity.facts.some((fact) => fact.split("(")[0] === predicate);
+export const has = (entity, predicate) =>
+  entity.facts.some((fact) => fact.startsWith(predicate) && (fact[predicate.length] ?? "(") === "(");
 
 /** @type {(a: Entity, b: Entity) => number} */
 const inOrder = (a, b) => (a.id < b.id ? -1 : 1);

@@ -18,7 +18,7 @@ import { wordsOf } from "./furniture.js";
 /** For each list of nouns and icons: wall, floor, colour and building, and then the dressing. */
 const INDOORS = {
   "room 🏠": "paper boards #d9b382 house|window painting window plant bookcase chair",
-  "flat home house cottage bedroom parlour 🛋️":
+  "flat home house cottage villa bedroom parlour 🛋️":
     "paper boards #d3a67c house|window painting bookcase window plant armchair round_table",
   "study library 📚": "panels boards #b98a5c house|bookcase window bookcase plant",
   "hall gallery museum landing 🏛️": "panels tiles #c8b596 house|window window plant plant bench bench",
@@ -40,7 +40,7 @@ const INDOORS = {
   "tomb crypt chamber antechamber passage ⚱️":
     "stone flags #dcb877 barn|pillar frieze pillar frieze amphora amphora",
   "turret tower castle 🏰": "stone boards #a8a0b0 church|sconce cobweb sconce",
-  "attic loft shed barn workshop cabin hut box 🛖":
+  "attic loft shed barn workshop mill forge cabin hut box 🛖":
     "planks boards #c4a078 barn|window cobweb window crate chest sack barrel",
 };
 
@@ -48,19 +48,20 @@ const INDOORS = {
 const OUTDOORS = {
   "field meadow green common park playground showground hill grass lawn sky 🌳":
     "hills grass #9bd07a|tree hedge tree flowers flowers long_grass flowers",
-  "garden 🌷": "hills grass #a5d27c|hedge tree hedge flowers flowers bench flowers",
+  "garden allotment 🌷": "hills grass #a5d27c|hedge tree hedge flowers flowers bench flowers",
   "orchard 🍎":
     "hills grass #9bd07a|apple_tree apple_tree apple_tree apple_tree apple_tree flowers long_grass",
   "lane road drive path track 🛤️": "hills road #b5c98a|hedge tree hedge tree flowers long_grass flowers",
-  "street market square town alley cobbles 🏘️": "roofs cobbles #c4bcae|lamp barrel crate lamp flowers",
-  "yard courtyard farmyard 🚜": "hills gravel #b9b4a4|tree fence fence crate barrel",
+  "street market square town alley row walk way cobbles 🏘️":
+    "roofs cobbles #c4bcae|lamp barrel crate lamp flowers",
+  "yard courtyard farmyard boatyard 🚜": "hills gravel #b9b4a4|tree fence fence crate barrel",
   "wood forest 🌲":
     "firs grass #86b072|spruce spruce spruce spruce spruce spruce log spruce long_grass boulder flowers",
   "moor heath marsh bog 🌾":
     "peaks grass #a3a67c|long_grass rock long_grass puddle long_grass boulder long_grass",
   "ridge mountain quarry cliff summit desert ⛰️":
     "peaks gravel #a8a8a8|rock boulder boulder long_grass boulder",
-  "ford river stream lake riverbank 🏞️": "river grass #9bc88a|willow long_grass boulder long_grass",
+  "ford river stream lake riverbank riverside 🏞️": "river grass #9bc88a|willow long_grass boulder long_grass",
   "beach shore seaside harbour coast 🏖️": "sea sand #e6d3a3|parasol boulder boat long_grass boulder",
   "snow snowfield ❄️": "peaks snow #eef3fa|spruce spruce fence bench spruce",
   "platform station 🚉": "hills flags #c4bcae|train bench crate",

@@ -3,7 +3,7 @@
 import { backdrop } from "./backdrop.js";
 import { measure } from "./body.js";
 import { Bubbles, readingMs } from "./bubbles.js";
-import { byId, html, sync } from "./dom.js";
+import { byId, html, set, sync } from "./dom.js";
 import { FloorPlan } from "./floorplan.js";
 import { DAYLIGHT, lightOf } from "./light.js";
 import { glows } from "./night.js";
@@ -176,7 +176,8 @@ export class Stage {
   /** @param {Actor} actor */
   #spriteOf({ entity }) {
     const sprite = this.#sprites.get(entity.id) ?? new Sprite(entity);
-    if (!sprite.node.isConnected) this.#people.append(sprite.node, sprite.tag);
+    // In a crowd, or if it is very long, a name is read by pointing at its owner.
+    if (!sprite.node.isConnected) this.#people.append(set(sprite.node, { title: entity.name }), sprite.tag);
     this.#sprites.set(entity.id, sprite);
     return sprite;
   }

@@ -44,7 +44,7 @@ export function placeWords(stage, { scene, sprites, props, bubbles, caption, min
     ...visible.filter(isTopic).map(({ box }) => box),
   ];
   const sights = [
-    ...bodies.map((box) => ({ box: { ...box, bottom: box.bottom + TAG }, worth: 220 })),
+    ...bodies.map((box) => ({ box: { ...box, bottom: box.bottom + TAG }, worth: 180 })),
     ...visible.map(({ box, prop }) => ({ box, worth: prop.kind === "exit" && prop.entity ? 120 : 25 })),
   ];
   const lettering = new Lettering(
@@ -59,10 +59,11 @@ export function placeWords(stage, { scene, sprites, props, bubbles, caption, min
 
   /** @param {string} id */
   const matters = (id) => id === mine || topics.has(id) || bubbles.shown.has(id);
-  for (const [id, { tag, anchor }] of [...sprites].sort(
+  for (const [id, { node, tag, anchor }] of [...sprites].sort(
     ([a], [b]) => Number(matters(b)) - Number(matters(a)),
   )) {
     const body = people.get(id)?.body;
+    node.classList.toggle("topic", sprites.size > CROWD && matters(id));
     if (body && !tag.hidden && (sprites.size <= CROWD || matters(id)))
       lettering.pin(tag, { x: anchor.x, y: anchor.foot }, body);
     else tag.classList.add("crowded");

@@ -71,32 +71,6 @@ def collector() -> Iterator[str]:
         server.shutdown()
 
 
-@dataclass(frozen=True)
-class Replay:
-    web: str
-    story: list[dict[str, Any]]
-
-    def tick_of(self, act: str) -> int:
-        return int(next(event["tick"] for event in self.story if event["act"] == act))
-
-
-@pytest.fixture
-def replay(binary, tmp_path) -> Iterator[Callable[[str, int], Replay]]:
-    with ExitStack() as running:
-
-        def start(world: str, ticks: int) -> Replay:
-            data = tmp_path / "run"
-            sim = [binary, "sim", world, "--seed=1", f"--ticks={ticks}", "--format=jsonl", "--data", data]
-            story = subprocess.run(sim, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
-            command = [binary, "replay", data, "--stage", "--web=127.0.0.1:0"]
-            process = running.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
-            running.callback(process.kill)
-            web = re.search("//(.+)/", process.stdout.readline())[1]
-            return Replay(web, [json.loads(line) for line in story.splitlines()])
-
-        yield start
-
-
 @pytest.fixture
 def visit(browser: Browser) -> Iterator[Callable[..., Page]]:
     """Opens a page as a separate visitor, as in `visit(run.web, "?direct=tory", width=360)`.

@@ -27,6 +27,8 @@ window.tell = (message) => {
 window.wind = (ms) => {
   now += ms;
   for (const callback of frames.splice(0)) callback(now);
+  // The stage fades in after a cut.
+  for (const animation of document.getElementById("stage").getAnimations()) animation.finish();
 };
 
 /** Steps through a real replay, and returns its messages, tick by tick. */

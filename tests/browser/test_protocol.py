@@ -1,5 +1,6 @@
 """The stage against a scripted bridge and a clock that the test winds, for what must be exact."""
 
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -157,3 +158,44 @@ def test_a_passenger_rides_with_the_driver(stage):
     expect(page.locator(".person[data-moving=false]")).to_have_count(3)
     expect(page.locator(".prop[data-id=car] .art")).to_be_visible()
     expect(page.locator(".vehicle")).to_have_count(0)
+
+
+def test_the_light_follows_the_time_and_a_door_its_facts(stage):
+    bridge = stage("?stay=hall")
+    page = bridge.page
+    yard = entity("hall", "place", name="yard", exits={"in": "loft"}, doors={"in": "gate"})
+    drawings = set()
+    for facts, state in ((["locked"], "locked"), ([], "shut"), (["open"], "open")):
+        bridge.send(update={"entities": [yard, entity("gate", "thing", facts=facts)], "removed": []})
+        bridge.wait(50)
+        expect(page.locator("[data-door=gate]")).to_have_attribute("data-state", state)
+        drawings.add(page.locator("[data-door=gate] svg").inner_html())
+    assert len(drawings) == 3
+
+    suns = []
+    for hour in (7, 18, 23):
+        bridge.send(time={"tick": str(hour), "day": 1, "minute": 60 * hour, "part": ""})
+        bridge.wait(50)
+        expect(page.locator(".backdrop .night")).to_have_count(int(hour == 23))
+        suns += [sun.bounding_box()["x"] for sun in page.locator(".sun").all()[:1]]
+    morning, evening = suns
+    assert morning < evening
+
+
+def test_every_drawing_is_well_formed_and_listed_for_authors(stage):
+    nouns = stage().page.evaluate("""async () => {
+        const { drawPiece, exitFor, pieceFor } = await import("/furniture.js");
+        const nouns = [];
+        for (const part of ["indoors", "outdoors", "small", "exits"]) {
+            const [table] = Object.values(await import(`/furniture-${part}.js`));
+            for (const [noun] of Object.keys(table).map((key) => key.split(" "))) {
+                // The browser logs an error for any shape that it cannot read.
+                const piece = part === "exits" ? exitFor(noun) : pieceFor(noun);
+                for (const facts of [[], ["open", "lit", "locked", "outdoors"]]) drawPiece(piece, { facts });
+                if (part !== "exits" && !noun.startsWith("indoor_")) nouns.push(noun);
+            }
+        }
+        return nouns;
+    }""")
+    manual = (Path(__file__).parents[2] / "docs/author/scenery.md").read_text()
+    assert [noun for noun in nouns if f"`{noun}`" not in manual] == []

@@ -43,6 +43,24 @@ needs = "not dark(garden)"
 then = "dark(garden)"
 tell = "{actor} {linger} until dark."
 """
+PICTURES = """
+format = 1
+start = "garden"
+
+[place.garden]
+picture = "garden.svg"
+exits.in = "kitchen"
+
+[place.kitchen]
+picture = "broken.png"
+exits.out = "garden"
+
+[thing.oven]
+in = "kitchen"
+picture = "broken.png"
+"""
+PNG = b"\x89PNG\r\n\x1a\n"
+SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 3"><path d="M0 0H4V3H0Z" fill="teal"/></svg>'
 
 
 def enter(page: Page, line: str) -> None:
@@ -93,6 +111,36 @@ def test_a_place_is_painted_by_night_while_it_is_dark(troupe, visit, tmp_path):
     expect(page.locator(".night")).to_have_count(0)
     enter(page, "linger")
     expect(page.locator(".night")).to_be_visible()
+
+
+def test_the_starter_worlds_hatch_is_drawn_shut_until_it_is_opened(binary, troupe, visit, tmp_path):
+    subprocess.run([binary, "new", tmp_path / "pack"], check=True)
+    page = visit(troupe(tmp_path / "pack", "--tick-ms=100").web, "?play=Ada")
+    hatch = page.locator(".exit[data-door=hatch]")
+    expect(hatch).to_have_attribute("data-state", "shut")
+    expect(hatch.locator(".label")).to_have_text("Up, shut")
+    expect(page.locator("#whereabouts")).to_contain_text("shut")
+    shut = hatch.locator("svg").inner_html()
+    for line, told in (("take oilcan", "You take"), ("oil hatch", "You drip"), ("open hatch", "You open")):
+        enter(page, line)
+        expect(page.locator("#told")).to_contain_text(told)
+    expect(hatch).to_have_attribute("data-state", "open")
+    assert hatch.locator("svg").inner_html() != shut
+
+
+def test_a_place_is_its_own_picture_unless_that_is_broken(troupe, visit, tmp_path):
+    pack = tmp_path / "pack"
+    pack.mkdir()
+    (pack / "world.toml").write_text(PICTURES)
+    (pack / "garden.svg").write_text(SVG)
+    (pack / "broken.png").write_bytes(PNG + b"and no more")
+    page = visit(troupe(pack).web)
+    expect(page.locator(".backdrop image")).to_be_visible()
+    expect(page.locator("#scenery .dressing")).to_have_count(0)
+    page.locator(".exit .art").click()
+    expect(page.locator(".backdrop")).to_have_attribute("data-setting", "bakery")
+    expect(page.locator("[data-id=oven] [data-piece=oven]")).to_be_visible()
+    expect(page.locator(".backdrop image")).to_have_count(0)
 
 
 def test_markup_stays_text(troupe, visit, tmp_path):
