@@ -46,6 +46,14 @@ export function byId(id) {
   return element;
 }
 
+/** @type {(node: Element, text: string) => void} A screen reader would read the same text out again. */
+export function say(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+/** @param {Element} node A touch screen leaves its last touch hovering for good, which does not count. */
+export const isPointedAt = (node) => node.matches(":hover") && matchMedia("(hover: hover)").matches;
+
 /** @param {string} emoji A picture that a screen reader passes over. */
 export const icon = (emoji) => html("span", { class: "icon", "aria-hidden": "true" }, emoji);
 

@@ -1,5 +1,6 @@
 // Starts the stage, and hands each message from the bridge to the part that it concerns.
 
+import { varyBy } from "./appearance.js";
 import { Cast } from "./cast.js";
 import { Clock } from "./clock.js";
 import { byId } from "./dom.js";
@@ -34,10 +35,11 @@ let lockstep = false;
 /** @param {Message} message */
 function receive(message) {
   const { welcome, snapshot, update, perform, cancel, paused, tempo, timeline } = message;
-  const { offers, gaveUp, told, warning } = message;
+  const { offers, gaveUp, told, warning, time, history } = message;
   if (welcome) {
     lockstep = welcome.tickMs === 0;
-    page.start = welcome.start;
+    varyBy(welcome.seed);
+    page.watch.start = welcome.start;
     page.welcome(welcome.view);
     page.direct.welcome(welcome.moods);
     page.inspector.moods.lowest = welcome.moods;
@@ -48,12 +50,18 @@ function receive(message) {
   } else if (update) {
     scene.update(update.entities, update.removed);
     cast.refresh();
-    page.refresh();
+    page.refreshSoon();
   } else if (perform) {
     driver.perform(perform);
     cast.perform(retimed(perform), clock.now());
     page.inspector.witness(perform);
-    page.narrate(perform, clock.now());
+    page.society.census.witness(perform);
+    page.watch.witness(perform, clock.now());
+    page.map.witness(retimed(perform), clock.now());
+  } else if (history) {
+    page.watch.recall(history.performs);
+  } else if (time) {
+    page.setTime(time);
   } else if (cancel) {
     driver.cancel(cancel.id);
     for (const actor of cast.actors.values()) actor.cancel(cancel.id);
@@ -68,6 +76,8 @@ function receive(message) {
     page.direct.offer(offers.character, offers.offers);
   } else if (gaveUp) {
     toast(gaveUp.reason);
+  } else if (message.choices) {
+    page.play.menu.gather(message.choices.choices);
   } else if (told) {
     page.play.tell(told.text);
   } else if (warning) {

@@ -1,84 +1,11 @@
 """The stage against a scripted bridge and a clock that the test winds, for what must be exact."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import pytest
-from playwright.sync_api import Page, WebSocketRoute, expect
-
-WEB = Path(__file__).parents[2] / "mind-body-bridge/web"
-
-
-def entity(id: str, kind: str, holder: str = "", **more: Any) -> dict[str, Any]:
-    blank = dict.fromkeys(("look", "spot", "icon", "colour", "picture"), "")
-    empty = {"x": 0, "y": 0, "classes": [], "facts": [], "exits": {}}
-    return {"id": id, "kind": kind, "name": id, "holder": holder, **blank, **empty, **more}
-
-
-SCENE = [
-    entity("hall", "place"),
-    entity("west", "spot", "hall"),
-    entity("east", "spot", "hall", x=40),
-    entity("ann", "character", "hall", spot="west"),
-    entity("bob", "character", "hall", spot="west"),
-    entity("loft", "place"),
-    entity("cat", "character", "loft"),
-]
-
-
-class Bridge:
-    """Keeps what the page sends. The page's time moves only in `wait`."""
-
-    def attach(self, page: Page) -> None:
-        self.page = page
-        self.heard: list[dict[str, Any]] = []
-        self.marks = 0
-        page.clock.install(time=0)
-        page.route("**/*", lambda route: route.fulfill(path=WEB / file_of(route.request.url)))
-        page.route_web_socket("**/ws", self.connect)
-
-    def connect(self, socket: WebSocketRoute) -> None:
-        self.socket = socket
-        socket.on_message(self.hear)
-
-    def hear(self, text: str | bytes) -> None:
-        self.heard.append(json.loads(text))
-        if "hello" in self.heard[-1]:
-            self.send(welcome={"moods": {"happy": -100}, "tickMs": 1000, "start": "hall"})
-            self.send(snapshot={"entities": SCENE, "first": True, "last": True, "paused": False})
-
-    def send(self, **message: Any) -> None:
-        self.socket.send(json.dumps(message))
-
-    def perform(self, id: str, who: str, name: str, target: str = "", text: str = "", **more: Any) -> None:
-        step = {"name": name, "durationMs": 1000, "target": target, "text": text, "params": {}}
-        times = {"durationMs": 1000, "elapsedMs": 0}
-        rest = {"place": "hall", "args": [], "text": "", "drive": False, "attempt": False}
-        self.send(perform={"id": id, "character": who, "instructions": [step], **times, **rest, **more})
-
-    def offer(self, who: str, **rows: Any) -> None:
-        names = ("deeds", "remarks", "destinations", "manners", "constraints", "readings", "traits")
-        self.send(offers={"character": who, "offers": {"mood": {}, **{name: [] for name in names}, **rows}})
-        self.wait(0)
-
-    def wait(self, ms: int) -> None:
-        # Messages arrive in order, so once this one shows, the page has had all the rest.
-        self.marks += 1
-        self.send(told={"text": f"Mark {self.marks}."})
-        expect(self.page.locator("#told")).to_contain_text(f"Mark {self.marks}.")
-        self.page.clock.run_for(ms)
-
-    def finished(self) -> list[str]:
-        self.wait(0)
-        return [message["finished"]["id"] for message in self.heard if "finished" in message]
-
-    def x_of(self, who: str) -> float:
-        return float(self.page.locator(f".person[data-id={who}]").get_attribute("data-x"))
-
-
-def file_of(url: str) -> str:
-    return url.split("?")[0].rsplit("/", 1)[1] or "index.html"
+from playwright.sync_api import expect
+from scripted import SCENE, Bridge, entity
 
 
 @pytest.fixture
@@ -136,7 +63,7 @@ def test_a_move_is_walked_and_a_cancelled_attempt_is_walked_back(stage):
     bridge.send(cancel={"id": "2"})
     bridge.wait(2000)
     assert (bridge.x_of("ann"), bridge.x_of("bob")) == (40, 0)
-    assert [list(message) for message in bridge.heard] == [["hello"]]
+    assert bridge.heard[1:] == [{"request": {"number": 1, "history": {}}}]
 
 
 def test_what_cannot_be_seen_is_not_drawn(stage):
@@ -149,9 +76,8 @@ def test_what_cannot_be_seen_is_not_drawn(stage):
     ]
     bridge.send(update={"entities": things, "removed": []})
     bridge.wait(50)
-    assert {icon for icon in "🪤📦💍🔦" if icon in bridge.page.locator("#stage").text_content()} == set(
-        "📦🔦"
-    )
+    assert {icon for icon in "🪤💍🔦" if icon in bridge.page.locator("#stage").text_content()} == {"🔦"}
+    expect(bridge.page.locator("[data-id=chest] [data-piece=chest]")).to_be_visible()
 
 
 def test_bubbles_keep_off_each_other(stage):
@@ -220,7 +146,7 @@ def test_a_passenger_rides_with_the_driver(stage):
     bridge.send(update={"entities": [entity("car", "thing", "loft", icon="🚗"), *riders], "removed": []})
     bridge.perform("1", "ann", "text", args=["loft", "bob"], durationMs=8000)
     bridge.wait(3000)
-    expect(page.locator(".vehicle")).to_have_text("🚗")
+    expect(page.locator(".vehicle [data-piece=car]")).to_be_visible()
     expect(page.locator(".person")).to_have_count(2)
     assert bridge.x_of("ann") == bridge.x_of("bob")
 
@@ -232,3 +158,44 @@ def test_a_passenger_rides_with_the_driver(stage):
     expect(page.locator(".person[data-moving=false]")).to_have_count(3)
     expect(page.locator(".prop[data-id=car] .art")).to_be_visible()
     expect(page.locator(".vehicle")).to_have_count(0)
+
+
+def test_the_light_follows_the_time_and_a_door_its_facts(stage):
+    bridge = stage("?stay=hall")
+    page = bridge.page
+    yard = entity("hall", "place", name="yard", exits={"in": "loft"}, doors={"in": "gate"})
+    drawings = set()
+    for facts, state in ((["locked"], "locked"), ([], "shut"), (["open"], "open")):
+        bridge.send(update={"entities": [yard, entity("gate", "thing", facts=facts)], "removed": []})
+        bridge.wait(50)
+        expect(page.locator("[data-door=gate]")).to_have_attribute("data-state", state)
+        drawings.add(page.locator("[data-door=gate] svg").inner_html())
+    assert len(drawings) == 3
+
+    suns = []
+    for hour in (7, 18, 23):
+        bridge.send(time={"tick": str(hour), "day": 1, "minute": 60 * hour, "part": ""})
+        bridge.wait(50)
+        expect(page.locator(".backdrop .night")).to_have_count(int(hour == 23))
+        suns += [sun.bounding_box()["x"] for sun in page.locator(".sun").all()[:1]]
+    morning, evening = suns
+    assert morning < evening
+
+
+def test_every_drawing_is_well_formed_and_listed_for_authors(stage):
+    nouns = stage().page.evaluate("""async () => {
+        const { drawPiece, exitFor, pieceFor } = await import("/furniture.js");
+        const nouns = [];
+        for (const part of ["indoors", "outdoors", "small", "exits"]) {
+            const [table] = Object.values(await import(`/furniture-${part}.js`));
+            for (const [noun] of Object.keys(table).map((key) => key.split(" "))) {
+                // The browser logs an error for any shape that it cannot read.
+                const piece = part === "exits" ? exitFor(noun) : pieceFor(noun);
+                for (const facts of [[], ["open", "lit", "locked", "outdoors"]]) drawPiece(piece, { facts });
+                if (part !== "exits" && !noun.startsWith("indoor_")) nouns.push(noun);
+            }
+        }
+        return nouns;
+    }""")
+    manual = (Path(__file__).parents[2] / "docs/author/scenery.md").read_text()
+    assert [noun for noun in nouns if f"`{noun}`" not in manual] == []
