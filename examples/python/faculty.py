@@ -29,6 +29,8 @@ class Yawning(troupe.Faculty):
             yield troupe.Proposal([{"say": "*yawns widely"}], f"{self.caught_from} has yawned", fit=80)
 
     def explain(self, mind: troupe.Mind) -> Iterator[str]:
+        if self.caught_from:
+            yield f"It has caught a yawn from {self.caught_from}."
         if mind.tick < self.immune_until:
             yield f"It will catch no yawn before tick {self.immune_until}."
 

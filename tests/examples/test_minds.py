@@ -270,7 +270,7 @@ def served_model():
 def test_a_wrong_key_is_not_shown_even_if_the_server_quotes_it(served_model):
     with (
         mock_model(str, key="sesame") as url,
-        pytest.raises(MindError, match="401.*check MODEL_KEY") as error,
+        pytest.raises(MindError, match=r"401.*check MODEL_KEY") as error,
     ):
         served_model(url, "local", 0, "barley")("Hello.")
     assert "barley" not in str(error.value)

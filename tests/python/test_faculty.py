@@ -85,10 +85,14 @@ def test_it_moves_the_mood_and_beliefs_of_just_its_characters():
                 mind.feel(fear=60)
                 mind.believe("in(rope, burial_chamber)")
 
-    sim = Sim("pyramid", script="1 ada look", with_="tory", faculties=[Dread])
-    sim.step(2)
-    fear = {mood["character"]: mood["value"] for mood in sim.moods() if mood["mood"] == "fear"}
-    assert fear["tory"] > 60 and fear["harker"] < 60
+    def fears(sim):
+        sim.step(2)
+        return {mood["character"]: mood["value"] for mood in sim.moods() if mood["mood"] == "fear"}
+
+    calm = fears(Sim("pyramid", script="1 ada look", with_="tory"))
+    fear = fears(sim := Sim("pyramid", script="1 ada look", with_="tory", faculties=[Dread]))
+    # It has had one tick in which to fade.
+    assert fear == calm | {"tory": calm["tory"] + 59}
     assert sim.query("in(rope, Where)", mind="tory") == [{"Where": "burial_chamber"}]
     assert sim.query("in(rope, Where)", mind="harker") == []
 

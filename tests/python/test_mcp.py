@@ -267,7 +267,7 @@ def test_no_argument_is_read_as_a_flag(model, folder):
     ("text", "encoding"),
     [
         ('[cast.guest]\nfrom = "../../characters/stranger.toml"', "utf-8"),
-        ('[cast.guest]\nfrom = "../../characters/stranger"', "utf-16"),
+        ('[cast.guest]\nfrom = "../../characters/stranger.toml"', "utf-16"),
         ("cast.guest = {\n  'from' = '''ABOVE/characters/stranger''', # TOML 1.1\n}", "utf-8-sig"),
         ('# An old line end\r[cast.guest]\r"fr\\u006fm" = "\\u002e./../characters/stranger.toml"', "utf-8"),
         ('[cast.guest]\n"fr\\x6fm" = "\\x2e./../characters/stranger.toml"', "utf-8"),

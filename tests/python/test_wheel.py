@@ -1,4 +1,4 @@
-"""The installed wheel needs no Rust and no checkout. `VENV_UNDER_TEST` names another environment than this one."""
+"""The installed wheel needs no Rust and no checkout. `VENV_UNDER_TEST` may name another environment."""
 
 import json
 import os

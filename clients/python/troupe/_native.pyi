@@ -1,4 +1,4 @@
-"""The compiled module, whose source is in ../native. A str that is returned is JSON, unless it is plain words."""
+"""The compiled module, from ../native. A str that is returned is JSON, unless it is plain words."""
 
 from os import PathLike
 from typing import final

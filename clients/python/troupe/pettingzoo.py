@@ -86,8 +86,8 @@ def parallel_env(
         world: A built-in world's name, or a pack's folder.
         agents: The characters that the agents play. Troupe's minds play the rest.
         ticks: An episode is truncated after this many.
-        reward: A condition, in which `Me` is the agent. It pays 1 for each tick at whose end it holds, or the sum of
-            its `Value` if it has one. A dict gives several conditions a weight each.
+        reward: A condition, in which `Me` is the agent. It pays 1 for each tick at whose end it holds, or
+            the sum of its `Value` if it has one. A dict gives several conditions a weight each.
         until: A condition that terminates an agent's episode.
         players: Agents who come in as players, under these names.
         text: Observations and actions are English. Otherwise they are arrays and numbers.

@@ -58,7 +58,7 @@ class Belief(TypedDict):
 
 
 class Episode(TypedDict):
-    """A claim that a character remembers, and how it came by it. `strength` and `credence` run from 0 to 100."""
+    """A claim that a character remembers, and its source. `strength` and `credence` run from 0 to 100."""
 
     tick: int
     character: str

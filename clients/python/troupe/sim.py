@@ -55,8 +55,8 @@ class Options:
 class Sim:
     """A world and its minds, in lockstep. The same arguments give the same story as `troupe sim`.
 
-    It stands between two ticks, and input is for the next. A long call releases the GIL, so threads can each play a
-    run of their own. A mistake raises `InputError`, and leaves the run as it was.
+    It stands between two ticks, and input is for the next. A long call releases the GIL, so threads can each
+    play a run of their own. A mistake raises `InputError`, and leaves the run as it was.
 
     Args:
         world: A built-in world's name, or a pack's folder.
@@ -198,7 +198,7 @@ class Sim:
         return self._run.look(who)
 
     def is_busy(self, who: str) -> bool:
-        """Whether a character that your program plays is still at its last act, which another would cut short."""
+        """Whether a character that you play is still at its last act, which another would cut short."""
         return self._run.is_busy(who)
 
     def ask(
@@ -211,7 +211,7 @@ class Sim:
         return cast(Answer, json.loads(self._run.ask(name, question, listener, optional_tick(tick))))
 
     def why(self, name: str, *, tick: int | None = None, not_: str | None = None) -> str:
-        """What `troupe why --tick` prints: a decision with its candidates, or why the behaviour `not_` was not done."""
+        """What `troupe why --tick` prints: a decision, or why the behaviour `not_` was not done."""
         return self._run.why(name, not_, optional_tick(tick))
 
     def mind(self, name: str, *, tick: int | None = None) -> dict[str, Any]:
@@ -221,7 +221,7 @@ class Sim:
     def query(
         self, condition: str, *, mind: str | None = None, me: str | None = None
     ) -> list[dict[str, Value]]:
-        """Each proof of a condition in the rule language, as its variables' values. It is empty if there is none.
+        """Each proof of a condition in the rule language, as its variables' values.
 
         A condition reads what an experiment's measure can: the world, the story and anybody's memory.
 
