@@ -36,11 +36,14 @@ def film(page: Page) -> list[Image.Image]:
             page.wait_for_timeout(1000)
         while int(timeline.input_value()) < first:
             page.wait_for_timeout(50)
-        due = time.monotonic()
+        shot, due = [], time.monotonic()
         while int(timeline.input_value()) < last:
-            frames.append(Image.open(io.BytesIO(page.screenshot())).convert("RGB"))
+            shot.append(Image.open(io.BytesIO(page.screenshot())).convert("RGB"))
             due += FRAME_S * 100 / PERCENT
             page.wait_for_timeout(max(0, due - time.monotonic()) * 1000)
+        # With one palette for a shot, what stands still costs nothing.
+        palette = shot[len(shot) // 2].quantize(256, kmeans=2)
+        frames += [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in shot]
     return frames
 
 
@@ -58,7 +61,7 @@ def main(troupe: str = "troupe") -> None:
                 first, *rest = film(page)
             finally:
                 replay.kill()
-    options = {"duration": int(FRAME_S * 1000), "quality": 60, "method": 6, "minimize_size": True}
+    options = {"duration": int(FRAME_S * 1000), "lossless": True, "method": 4, "minimize_size": True}
     first.save(HERE / "stage.webp", save_all=True, append_images=rest, **options)
 
 

@@ -17,7 +17,7 @@ const AREA = 120000;
 /** @param {string} text */
 export const readingMs = (text) => Math.min(14000, 2200 + 65 * text.length);
 
-/** @typedef {{node: HTMLElement, tail: SVGElement, until: number, about: string[], box?: Box}} Bubble */
+/** @typedef {{node: HTMLElement, tail: SVGElement, until: number, about: string[], shapes: string[], box?: Box}} Bubble */
 
 export class Bubbles {
   /** @type {Map<string, Bubble>} One for each speaker, the oldest first. */
@@ -37,7 +37,13 @@ export class Bubbles {
     const tail = svg("svg", { class: "tail" }, svg("path", { class: "leader" }), svg("path"));
     for (const part of [node, tail]) part.style.setProperty("--voice", colourOf(speaker));
     this.layer.append(node, tail);
-    this.shown.set(speaker.id, { node, tail, until, about });
+    this.shown.set(speaker.id, {
+      node,
+      tail,
+      until,
+      about,
+      shapes: text.length > 2 * LONG ? ["wide"] : ["narrow", "wide"],
+    });
   }
 
   /** @param {string} id */
@@ -68,12 +74,17 @@ export class Bubbles {
       );
       const faces = [...people].flatMap(([other, { face }]) => (other === id ? [] : face));
       lettering.sights = [...sights, ...others];
-      bubble.box = lettering.float(
-        bubble.node,
-        { x: (body.left + body.right) / 2, y: body.top - TAIL },
-        isNewest,
-        (box) => remoteness(box, body, faces),
-      );
+      const wish = { x: (body.left + body.right) / 2, y: body.top - TAIL };
+      /** @param {boolean} insists */
+      const float = (insists) =>
+        lettering.float(bubble.node, wish, insists, (box) => remoteness(box, body, faces));
+      bubble.box = float(false);
+      // With no room, it tries each other shape once.
+      while (!bubble.box && bubble.shapes.length > 0) {
+        bubble.node.dataset.shape = bubble.shapes.shift();
+        bubble.box = float(false);
+      }
+      if (isNewest) bubble.box ??= float(true);
       isNewest = false;
       if (bubble.box) point(bubble.tail, bubble.box, body);
       else this.hush(id);

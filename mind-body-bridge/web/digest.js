@@ -24,5 +24,5 @@ export function digest(missed) {
   return places.sort((a, b) => b.weight - a.weight).slice(0, MOST_PLACES);
 }
 
-/** @param {Perform} event News comes before any talk. */
-const weight = ({ interest, headline }) => interest + (headline ? 100 : 0);
+/** @param {Perform} event News comes first, and what is said to somebody before what is done alone. */
+const weight = ({ interest, headline, to }) => interest + (headline ? 100 : 0) + (to ? 10 : 0);

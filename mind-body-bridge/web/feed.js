@@ -7,6 +7,8 @@ import { byId, html, set, sync, title } from "./dom.js";
 /** @import {Scene} from "./scene.js" */
 
 const MOST_HEADLINES = 60;
+/** Nobody misses a chore or a fidget. */
+const LEAST_INTEREST = 20;
 const MOST_MISSED = 400;
 /** More than the bridge's history holds, so that a reconnect does not make old news missed again. */
 const MOST_SEEN = 4000;
@@ -41,7 +43,7 @@ export class Feed {
   /** @param {Perform} perform It counts as missed until it is `seen`. */
   add(perform) {
     const key = keyOf(perform);
-    if (!perform.interest || !perform.text) return;
+    if (!perform.text || perform.interest < LEAST_INTEREST) return;
     if (!this.#seen.has(key)) this.#missed.set(key, perform);
     if (this.#missed.size > MOST_MISSED) {
       const events = [...this.#missed.values()];

@@ -34,6 +34,8 @@ const FULLNESS = 0.48;
 const DRESSED = 0.27;
 /** How deep the ground under a prop or a person is, in body heights. */
 const FOOTING = 0.26;
+/** How far a lean or an arm may go beyond a body, in body heights. */
+const ELBOW = 0.3;
 /** What it costs to hide the whole of one, as a distance in body heights. */
 const WORTH = { exit: 14, spot: 5, thing: 6, dressing: 1, person: 0 };
 
@@ -251,6 +253,8 @@ export class FloorPlan {
 /** @type {(a: Stand, b: Stand) => number} What it costs for both to be where they are. */
 function clash(a, b) {
   if (coversName(a, b) || coversName(b, a) || (a.tag && b.tag && overlap(a.tag, b.tag))) return Infinity;
+  if (a.tag && b.tag && (overlap(reachOf(a), b.face ?? b.box) || overlap(reachOf(b), a.face ?? a.box)))
+    return Infinity;
   if (!overlap(a.box, b.box)) return 0;
   if (a.item.zone === "hung" && b.item.zone === "hung") return Infinity;
   const [back, front] = a.y < b.y ? [a, b] : [b, a];
@@ -266,3 +270,10 @@ function clash(a, b) {
 
 /** @type {(person: Stand, other: Stand) => boolean} Somebody whose name lies over a bench seems to stand on it. */
 const coversName = ({ tag }, { box, item }) => !!tag && item.zone !== "flat" && overlap(tag, box);
+
+/** @type {(person: Stand) => Box} What its gestures may cover. */
+const reachOf = ({ box, size }) => ({
+  ...box,
+  left: box.left - ELBOW * size,
+  right: box.right + ELBOW * size,
+});

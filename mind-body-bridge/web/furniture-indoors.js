@@ -64,7 +64,7 @@ export const INDOORS = {
   portrait: `46 58 hung|gold b 0 0 46 58 2|~pine b 0 5 36 48 0|~black M-15 5Q-14 24 0 24T15 5Z|~oak o 0 36 11 12|~pale o 0 33 8 10|*~soot o 3 34 1`,
   indoor_wall: `76 124 wall|stone b 0 0 76 124|soot b 0 0 56 112 0|!open?pale b 0 0 54 111|!open?wood 1.5 M-27 28H27M-27 56H27M-27 84H27M0 0V28M-10 28V56M8 56V84|open?pale M-27 0L-8-6V116L-27 111Z`,
   indoor_car: `150 122 red wall|white b 0 0 150 122|sky b 0 0 138 116 0|~grey b 0 0 138 26 0|pale b 0 92 138 24 0|wood 1 M-69 100H69M-69 108H69
-    |own M-58 16V32Q-56 40-34 42L-21 62H26L41 42Q60 40 59 28V16Z|glass M-26 42L-17 57H0V42Z|glass M6 42V57H23L33 42Z|flame o -54 31 4|*black o 34 16 12|*grey o 34 16 5`,
+    |!away?own M-58 16V32Q-56 40-34 42L-21 62H26L41 42Q60 40 59 28V16Z|!away?glass M-26 42L-17 57H0V42Z|!away?glass M6 42V57H23L33 42Z|!away?flame o -54 31 4|!away?*black o 34 16 12|!away?*grey o 34 16 5`,
   clearing: "40 12 flat|~pale o 0 6 20 6",
   chairs: `116 58|*dim b 54 0 5 57|*dim b 28 0 5 57|*dim b 13 0 5 57|*own b 41 44 30 11|own b 0 44 30 11|*own b 41 19 33 7 2|own b 0 19 33 7 2`,
   "painting picture poster 🖼️": `56 46 hung framed|${FRAME}|~leaf M-23 5V20Q-10 30 4 18Q14 26 23 20V5Z|~yellow o 12 32 4`,

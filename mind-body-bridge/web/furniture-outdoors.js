@@ -28,7 +28,7 @@ export const OUTDOORS = {
   stepping_stones: `84 24 flat|water o 0 12 42 12|*stone o 24 11 10 5|stone o 0 15 10 5`,
   boulder: `64 38 grey|own M-32 0L-26 22L-8 38L16 32L30 14L32 0Z|~dim M16 32L30 14L31 1H4Z`,
   "boat dinghy": `100 34 blue|own M-50 32Q-40 0-20 0H38L48 30Z|white 3 M-47 27H45|oak 3 M0 34L30 4`,
-  parasol: `80 104 red|white 3 M0 0V96|white M-40 74Q0 130 40 74Z|own M-14 74Q-10 98 0 102Q10 98 14 74Z`,
+  parasol: `74 104 red|white 3 M0 0V96|white M-40 74Q0 130 40 74Z|own M-14 74Q-10 98 0 102Q10 98 14 74Z`,
   "train locomotive": `230 112 pine|red b 66 16 96 70 6|pane b 40 50 20 24|pane b 68 50 20 24|pane b 96 50 20 24|black b 66 84 100 8 4|black b -88 62 16 42
     |own b -62 24 92 46 16|own b -10 22 44 70|pane b -10 56 22 24|black b -10 90 52 7 3|gold b -56 68 16 14 6|gold 2 M-76 25V69M-48 25V69|red b -48 16 130 9
     |black o -84 13 13|black o -52 13 13|black o -12 17 17|black o 40 11 11|black o 92 11 11|grey 3 M-84 11H-12`,

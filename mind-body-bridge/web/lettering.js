@@ -35,9 +35,9 @@ export class Lettering {
     this.now = now;
   }
 
-  /** @param {HTMLElement} node Measuring is slow, so it is done once for each text and size of stage. */
+  /** @param {HTMLElement} node Measuring is slow, so it is done once for each text, shape and size of stage. */
   sizeOf(node) {
-    const key = `${this.view.width} ${node.textContent}`;
+    const key = `${this.view.width} ${node.dataset.shape} ${node.textContent}`;
     const known = sizes.get(node);
     if (known?.key === key && known.width > 0) return known;
     const size = { key, width: node.offsetWidth + 1, height: node.offsetHeight + 1 };
@@ -111,7 +111,11 @@ export class Lettering {
       [middle, under],
       [middle - width / 3, under],
       [middle + width / 3, under],
+      [owner.right - width, under],
+      [owner.left, under],
       [middle, owner.top - height - 3],
+      [owner.right - width, owner.top - height - 3],
+      [owner.left, owner.top - height - 3],
       [owner.right + 2, owner.bottom - height],
       [owner.left - width - 2, owner.bottom - height],
     ].map(([x, y]) => {

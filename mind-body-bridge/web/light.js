@@ -40,14 +40,14 @@ const PARTS = new Map(Object.entries({ dawn: 6, dusk: 19.5, evening: 19.5, night
 /** The scenery is painted afresh for each step, so they must not be too fine. */
 const STEP_MINUTES = 20;
 /** A room has lamps of its own, unless it is `dark`. */
-const INDOOR_SHARE = 0.5;
+const [LAMPLIT, INDOOR_SHARE] = ["#7a3410", 0.38];
 
 /** @type {(time: {minute: number, part: string} | undefined, isDark: boolean, isOutdoors: boolean) => Light} */
 export function lightOf(time, isDark, isOutdoors) {
   const { minute = -1, part = "" } = time ?? {};
   const hour = minute < 0 ? PARTS.get(part) : ((minute - (minute % STEP_MINUTES)) / 60) % 24;
   const light = hour === undefined ? DAYLIGHT : lightAt(hour);
-  if (!isDark) return { ...light, depth: light.depth * (isOutdoors ? 1 : INDOOR_SHARE) };
+  if (!isDark) return isOutdoors ? light : { ...light, shade: LAMPLIT, depth: light.depth * INDOOR_SHARE };
   // The windows of a dark room still show the time of day.
   return isOutdoors || hour === undefined ? { ...light, ...NIGHT } : { ...light, ...NIGHT, sky: light.sky };
 }

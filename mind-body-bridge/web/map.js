@@ -2,7 +2,7 @@
 
 import { byId, set, title } from "./dom.js";
 import { DAYLIGHT } from "./light.js";
-import { paintGround } from "./mapart.js";
+import { fixturesOf, paintGround } from "./mapart.js";
 import { Folk } from "./mapfolk.js";
 import { layOutMap } from "./maplayout.js";
 import { paintNames } from "./mapnames.js";
@@ -47,7 +47,7 @@ export class WorldMap {
   #sites = new Map();
   #stale = true;
   /** What the layout and the ground were last made from. */
-  #made = { layout: "", doors: "", ground: "", names: "" };
+  #made = { layout: "", fittings: "", ground: "", names: "" };
   /** @type {{shot: Shot, time: number}} The ground's last painting. */
   #painted = { shot: this.#view.shot, time: 0 };
   /** Whether it is zooming in to a place, and will close when it gets there. */
@@ -176,10 +176,14 @@ export class WorldMap {
       );
       Object.assign(this.#made, { layout, ground: "" });
     }
-    const doors = places.flatMap((place) =>
-      Object.values(place.doors ?? {}).map((id) => this.scene.get(id)?.facts),
+    const fittings = String(
+      places.map((place) => [
+        Object.values(place.doors ?? {}).map((id) => this.scene.get(id)?.facts),
+        place.id,
+        fixturesOf(place, this.scene).map(({ id }) => id),
+      ]),
     );
-    if (String(doors) !== this.#made.doors) Object.assign(this.#made, { doors: String(doors), ground: "" });
+    if (fittings !== this.#made.fittings) Object.assign(this.#made, { fittings, ground: "" });
     this.#folk.refresh(this.#sites, this.scene, this.#view, now);
   }
 

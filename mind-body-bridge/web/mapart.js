@@ -179,6 +179,16 @@ function roads(pen, view, sites) {
   pen.stroke(path);
 }
 
+/** @type {(place: Entity, scene: Scene) => Entity[]} What nobody can pick up, apart from doors. */
+export const fixturesOf = (place, scene) =>
+  scene
+    .visibleIn(place)
+    .filter(
+      ({ kind, classes }) =>
+        !classes.includes("door") &&
+        (kind === "spot" || classes.includes("fixture") || classes.includes("scenery")),
+    );
+
 /** @type {(place: Entity, sites: Map<string, Site>) => boolean} A room that leads only to other rooms. */
 function isInner(place, sites) {
   const beyond = Object.values(place.exits).map((id) => sites.get(id)?.place ?? place);
@@ -197,10 +207,8 @@ function landmarks(place, sites, scene, isDetailed) {
     return [{ piece: building, colour, x: 0, y: 15, height: Math.min(68, 39 * building.height) }];
   }
   if (!isDetailed) return [];
-  const own = scene.visibleIn(place).flatMap((entity) => {
-    const isFixed =
-      entity.kind === "spot" || ["fixture", "scenery"].some((is) => entity.classes.includes(is));
-    const piece = isFixed && !entity.classes.includes("door") && pieceOf(entity);
+  const own = fixturesOf(place, scene).flatMap((entity) => {
+    const piece = pieceOf(entity);
     return piece ? { piece, colour: hueOf(entity) } : [];
   });
   const usual = [...piecesIn(place.look, isOutdoors), ...dressing.flatMap((noun) => pieceFor(noun) ?? [])];

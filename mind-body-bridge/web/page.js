@@ -107,7 +107,8 @@ export class Page {
     this.inspector.forget();
     this.society.forget();
     this.refresh();
-    this.link.request({ history: {} });
+    // A replay's story starts afresh at the tick that was sought.
+    this.link.request({ history: {} }).then(() => this.#isReplay || this.watch.setScene());
   }
 
   /** Call this when the scene has changed. A large world changes many times between two frames. */

@@ -2,7 +2,7 @@
 
 import { title } from "./dom.js";
 import { exitFor, hueOf, pieceFor, pieceOf, piecesIn, wordsOf } from "./furniture.js";
-import { hash, mix } from "./maths.js";
+import { clamp, hash, mix } from "./maths.js";
 import { has } from "./scene.js";
 import { settingOf } from "./settings.js";
 
@@ -31,6 +31,15 @@ export function propsOf(scene, layout, isPainted, isDark) {
   const exits = layout.exits
     .slice(0, MOST_EXITS)
     .map((exit) => exitProp(exit, scene, isPainted ? undefined : setting));
+  // Many buildings are drawn further off, so that the people need not shrink with them.
+  const skyline = setting.isOutdoors ? exits.filter(({ zone, width }) => zone === "wall" && width > 1.2) : [];
+  const far = clamp(3 / skyline.length, 0.55, 1);
+  for (const exit of skyline) {
+    Object.assign(
+      exit,
+      shapeOf(exit.piece && { ...exit.piece, width: exit.width * far, height: exit.height * far }),
+    );
+  }
   const entities = [...layout.spots, ...layout.things].filter(
     ({ id }) => !layout.exits.some(({ door }) => door === id),
   );
@@ -157,7 +166,8 @@ function exitProp({ way, to, door: doorId, at }, scene, setting) {
       (isSouth || way === "down" ? ["way_south", "front"] : ["way_north", "wall"])
   );
   const state = !door || has(door, "open") ? "open" : has(door, "locked") ? "locked" : "shut";
-  const where = to === way ? title(way) : `${title(scene.name(to))} (${way})`;
+  const goal = title(scene.name(to));
+  const where = wordsOf(goal).includes(way) || !beyond ? goal : `${goal} (${way})`;
   const shape = shapeOf(exitFor(name));
   return {
     ...shape,

@@ -28,7 +28,7 @@ const INDOORS = {
   "lobby reception corridor hallway waiting 🛎️":
     "plain tiles #c9c2b0 house|window noticeboard clock bench plant hatstand bench",
   "inn pub tavern bar 🍺": "timber boards #c98f6b inn|window bottles window barrel antlers table stool",
-  "bakery kitchen 🍞": "brick flags #e0bf8c shop|window loaves shelf loaves barrel sack table",
+  "bakery kitchen 🍞": "brick flags #e0bf8c shop|loaves window shelf loaves barrel sack table",
   "cafe café restaurant refreshment canteen ☕":
     "panels tiles #c9a27c shop|window bottles window menu plant round_table round_table counter",
   "shop mart supermarket parcels 🛒":

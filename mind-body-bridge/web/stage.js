@@ -5,6 +5,7 @@ import { measure } from "./body.js";
 import { Bubbles, readingMs } from "./bubbles.js";
 import { byId, html, set, sync } from "./dom.js";
 import { FloorPlan } from "./floorplan.js";
+import { pieceFor } from "./furniture.js";
 import { DAYLIGHT, lightOf } from "./light.js";
 import { glows } from "./night.js";
 import { fetchPicture } from "./picture.js";
@@ -154,21 +155,38 @@ export class Stage {
       const away = moving.some(({ thing }) => thing.id === prop.id);
       if (node.hidden !== away) node.hidden = away;
     }
-    const here = moving.filter(({ place }) => place === this.place);
+    const here = moving
+      .filter(({ place }) => place === this.place)
+      .flatMap(({ thing, at, present }) => {
+        const prop = propOf(thing, this.cast.scene);
+        const vehicle = { key: thing.id, prop, at, present, layer: 1 };
+        // Indoors it is parked in a doorway, which stays put.
+        const bay = view.inset > 0 && pieceFor(`indoor_${prop.piece?.name}`);
+        if (!bay) return [vehicle];
+        const doorway = { ...prop, piece: bay, facts: ["away"] };
+        return [
+          vehicle,
+          { key: `${thing.id} bay`, prop: doorway, at: { ...at, side: 0 }, present: 1, layer: -9 },
+        ];
+      });
     sync(
       this.#vehicles,
       here,
-      ({ thing }) => thing.id,
-      ({ thing }) =>
-        html("div", { class: "prop vehicle" }, artOf(propOf(thing, this.cast.scene), this.#light)),
+      ({ key }) => key,
+      ({ prop }) =>
+        html(
+          "div",
+          { class: prop.facts.includes("away") ? "dressing" : "prop vehicle" },
+          artOf(prop, this.#light),
+        ),
     );
     for (const node of this.#vehicles.querySelectorAll("div")) {
-      const vehicle = here.find(({ thing }) => thing.id === node.dataset.key);
+      const vehicle = here.find(({ key }) => key === node.dataset.key);
       if (!vehicle) continue;
       const { x, y, size } = view.project(vehicle.at);
       node.style.transform = `translate(${x.toFixed(1)}px, ${y.toFixed(1)}px)`;
       node.style.fontSize = `${size.toFixed(1)}px`;
-      node.style.zIndex = String(Math.round(y) + 1);
+      node.style.zIndex = String(Math.round(y) + vehicle.layer);
       node.style.opacity = String(vehicle.present);
     }
   }

@@ -36,6 +36,8 @@ export class Watch {
   #lookedAt = 0;
   /** @type {Perform[]} What has just happened off the stage. */
   #elsewhere = [];
+  /** @type {Perform[]} The history so far. */
+  #past = [];
   /** @type {string[]} */
   #narrated = [];
   /** The place of the story's last line. */
@@ -78,6 +80,7 @@ export class Watch {
       this.reasons.clear();
     }
     this.#elsewhere = [];
+    this.#past = [];
     this.camera.forget();
     this.feed.clear();
     this.look();
@@ -85,17 +88,28 @@ export class Watch {
 
   /** @param {Perform[]} performs What happened before the page was there to see it. */
   recall(performs) {
-    for (const perform of performs) {
-      this.camera.notice(perform);
-      this.feed.add(perform);
-    }
+    for (const perform of performs) this.#note(perform);
+    this.#past.push(...performs);
+  }
+
+  /** Call this when the history is whole. A story that is still blank opens with what led up to the scene. */
+  setScene() {
+    this.look();
+    const past = this.#past.splice(0).filter((perform) => concerns(perform, this.stage.place));
+    if (this.#narrated.length === 0) for (const perform of past.slice(-LEAD_IN_LINES)) this.#narrate(perform);
+  }
+
+  /** @param {Perform} perform */
+  #note(perform) {
+    this.camera.notice(perform);
+    this.feed.add(perform);
   }
 
   /** @param {Perform} perform @param {number} now */
   witness(perform, now) {
     // A page that is behind, or in the background, still makes the same cuts.
     if (Number(perform.tick) > this.camera.tick) this.look(now);
-    this.recall([perform]);
+    this.#note(perform);
     if (perform.headline) this.look(now);
     if (this.cast.viewer && perform.character === this.own && this.#followed) this.#show(this.#followed);
     const isHere = !perform.place || concerns(perform, this.stage.place);

@@ -81,10 +81,11 @@ export function placeWords(stage, { scene, sprites, props, bubbles, caption, min
       !!mine && view.unit > 60,
     ].indexOf(true);
   };
+  const lying = visible.flatMap(({ box, y, depth }) => (depth > y ? box : []));
   for (const shown of visible.sort((a, b) => rank(a) - rank(b))) {
     shown.node.classList.toggle("topic", isTopic(shown));
     if (rank(shown) < 0) shown.label.classList.add("crowded");
-    else lettering.pin(shown.label, shown, shown.box, bodies);
+    else lettering.pin(shown.label, shown, shown.box, isTopic(shown) ? lying : [...bodies, ...lying]);
   }
 }
 

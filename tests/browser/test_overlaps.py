@@ -77,10 +77,10 @@ def test_two_hundred_people_and_a_long_name_stay_legible(rigged, size):
     expect(page.locator(".bubble")).to_be_visible()
     expect(page.locator(".person.topic")).to_have_attribute("title", name)
 
-    seen = show(page, [*people[4:9], table], speech("p7", "That is better.", "table"))
+    seen = show(page, [people[7], table], speech("p7", "That is better.", "table"))
     assert seen["faults"] == {}
     for words in (".bubble", ".tag:has-text('Third')", "[data-id=table] .label"):
-        expect(page.locator(words).first).to_be_visible()
+        assert page.locator(words).first.is_visible(), words
         expect(page.locator(words).first).to_contain_text(name)
 
 

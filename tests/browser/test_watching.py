@@ -111,6 +111,22 @@ def test_a_latecomer_has_the_headlines_and_can_catch_up(replay, visit):
     expect(page.locator("#missed")).to_have_text("You have missed nothing.")
 
 
+def test_a_late_page_opens_on_the_liveliest_scene_and_what_led_up_to_it(visit):
+    bridge = Bridge()
+    page = visit("stage.test", before=bridge.attach)
+    bridge.wait(0)
+    common = {"args": [], "act": "say", "headline": "", "to": ""}
+    past = [
+        {"id": "1", "tick": "8", "character": "cat", "place": "loft", "interest": 55, "text": "Cat plots."},
+        {"id": "2", "tick": "9", "character": "ann", "place": "hall", "interest": 20, "text": "Ann chats."},
+    ]
+    for perform in past:
+        bridge.send(history={"number": 1, "performs": [perform | common]})
+    bridge.send(answer={"number": 1, "ok": True})
+    expect_place(page, "loft")
+    expect(page.locator("#story p")).to_have_text(["Cat plots."])
+
+
 def test_the_viewer_can_follow_or_stay_and_the_address_keeps_the_choice(visit):
     bridge = Bridge()
     page = visit("stage.test", before=bridge.attach)
@@ -161,7 +177,7 @@ def test_every_mode_fits_the_screen_with_its_words_whole(troupe, visit):
     page = visit(troupe("village", "--tick-ms=200").web, "?direct=martha&inspect=martha&play=Ada")
     for mode in page.get_by_role("navigation", name="Modes").get_by_role("button").all():
         mode.click()
-        for width, height in ((1280, 760), (390, 844)):
+        for width, height in ((1280, 760), (844, 390), (390, 844)):
             page.set_viewport_size({"width": width, "height": height})
             assert page.evaluate(BROKEN_WORDS) == []
             assert page.evaluate("document.documentElement.scrollWidth") <= width
