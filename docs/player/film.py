@@ -49,7 +49,7 @@ def film(page: Page) -> list[Image.Image]:
 
 def main(troupe: str = "troupe") -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        data, village = Path(folder) / "run", HERE.parents[1] / "worlds/village"
+        data, village = f"{folder}/run", f"{HERE.parents[1]}/worlds/village"
         sim = [troupe, "sim", village, "--seed=1", "--ticks=100", "--data", data]
         subprocess.run(sim, stdout=subprocess.DEVNULL, check=True)
         command = [troupe, "replay", data, "--stage", "--web=127.0.0.1:0"]
@@ -57,12 +57,13 @@ def main(troupe: str = "troupe") -> None:
             try:
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
                 page = browser.new_context(viewport={"width": 1200, "height": 720}).new_page()
-                page.goto(re.search(r"http://\S+/", replay.stdout.readline())[0])
+                assert replay.stdout
+                page.goto(re.findall(r"http://\S+/", replay.stdout.readline())[0])
                 first, *rest = film(page)
             finally:
                 replay.kill()
     options = {"duration": int(FRAME_S * 1000), "lossless": True, "method": 4, "minimize_size": True}
-    first.save(HERE / "stage.webp", save_all=True, append_images=rest, **options)
+    first.save(HERE / "stage.webp", "webp", save_all=True, append_images=rest, **options)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Any world as a PettingZoo environment, in which agents play some of its people."""
 
 from collections.abc import Iterable
-from typing import Any, ClassVar
+from typing import Any, cast
 
 from gymnasium import spaces
 from gymnasium.utils import seeding
@@ -22,7 +22,7 @@ class TroupeEnv(ParallelEnv[str, Observation, Action]):
         features: For each agent, what each bit of an observation stands for.
     """
 
-    metadata: ClassVar[dict[str, Any]] = {"name": "troupe_v0", "render_modes": ["ansi"]}
+    metadata = {"name": "troupe_v0", "render_modes": ["ansi"]}  # noqa: RUF012
 
     def __init__(self, episodes: Episodes, render_mode: str | None) -> None:
         self._episodes, self.render_mode = episodes, render_mode
@@ -98,6 +98,9 @@ def parallel_env(
     return TroupeEnv(Episodes(world, agents, ticks, reward, **options), render_mode)
 
 
-def env(*args: Any, **options: Any) -> AECEnv[str, Observation, Action]:
+def env(*args: Any, **options: Any) -> AECEnv[str, Observation, Action | None]:
     """The same, with agents who act in turn."""
-    return parallel_to_aec(parallel_env(*args, **options))
+    # An agent whose episode is over acts with None, which the wrapper keeps to itself.
+    return parallel_to_aec(
+        cast("ParallelEnv[str, Observation, Action | None]", parallel_env(*args, **options))
+    )
