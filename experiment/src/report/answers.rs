@@ -60,7 +60,8 @@ impl Results<'_> {
 
     fn question(&self, index: usize, interview: &Interview, place: usize) -> String {
         let question = &interview.questions[place];
-        let mut columns: Vec<(&str, fn(&Answer) -> f64)> = vec![("Know", |answer| answer.said.knows.into())];
+        type Column = (&'static str, fn(&Answer) -> f64);
+        let mut columns: Vec<Column> = vec![("Know", |answer| answer.said.knows.into())];
         if question.is_polar {
             columns.push(("Yes", |answer| (answer.said.yes == Some(true)).into()));
             columns.push(("No", |answer| (answer.said.yes == Some(false)).into()));

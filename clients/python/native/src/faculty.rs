@@ -218,7 +218,7 @@ impl Faculty for PythonFaculty {
     }
 
     fn describe(&self, cx: &Context<'_>, portrait: &mut Portrait) {
-        portrait.add_section(&self.section(), &self.consult::<_, Vec<String>>(cx, "explain", None, Ok));
+        portrait.add_section(&self.section(), self.consult::<_, Vec<String>>(cx, "explain", None, Ok));
     }
 
     fn explain(&self, portrait: &Portrait) -> Vec<String> {
