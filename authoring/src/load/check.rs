@@ -130,7 +130,9 @@ pub(super) fn check(pack: &mut Pack, source: &Source, faculties: &[Box<dyn Facul
     let doubts = if pack.has_mistakes() {
         Mistakes::default()
     } else {
-        doubts::find(&world, &compiled, &minds, &cast)
+        let mut doubts = doubts::find(&world, &compiled, &minds, &cast);
+        pictures::doubt_missing(&world, &pictures, &mut doubts);
+        doubts
     };
     Checked {
         edition: Edition {

@@ -354,7 +354,7 @@ fn a_mistake_in_a_body_says_what_is_wrong() {
         ("body.figure.percept.near = { sensor = \"distance\", below = 8, until = 3 }", "from 8 to"),
         ("body.figure.percept.near = { sensor = \"distnace\", below = 8 }", "distance"),
         ("thing.ball = { in = \"yard\", colour = \"reddish\" }", "six hex digits"),
-        ("thing.ball = { in = \"yard\", picture = \"ball.png\" }", "ball.png"),
+        ("thing.ball = { in = \"yard\", picture = \"../ball.png\" }", "ball.png"),
     ] {
         let text = format!("place.yard = {{}}\ncast.nan = {{}}\n{mistake}");
         let error =

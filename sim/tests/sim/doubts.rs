@@ -26,6 +26,11 @@ fn a_misspelt_predicate_is_found_where_it_is_stated() {
 }
 
 #[test]
+fn a_missing_picture_does_not_stop_the_story() {
+    assert_eq!(doubts("[cast.pip]\npicture = 'art/pip.png'"), [(Code::Unreadable, 2)]);
+}
+
+#[test]
 fn a_place_is_unreachable_without_an_exit_that_can_be_taken() {
     assert_eq!(doubts("[place.attic]\nexits.down = 'hall'"), [(Code::Unreachable, 1)]);
     let locked = "[place.attic]\n[place.hall.exits]\nup = { to = 'attic', door = 'trap' }\n[thing.trap]\nis = 'door'\nfacts = 'locked'\n";
