@@ -1,5 +1,7 @@
 """The environments pass their frameworks' own checks, and pay and end as their conditions say."""
 
+import copy
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -154,3 +156,58 @@ def test_the_example_learns_to_open_the_wall():
     opened = [int(line.split()[-3]) for line in output.splitlines() if line.endswith(" of 20")]
     assert opened[0] <= 5 and opened[-1] >= 18
     assert "What he has learned: push(eye), push(eye)\n" in output
+
+
+@pytest.mark.parametrize("text", [False, True])
+def test_a_deep_copy_goes_on_from_the_same_point(text):
+    env = parallel_env("roommates", ["jack"], 30, "tick > 3", text=text)
+    env.reset(seed=4)
+    wait = {"jack": "wait" if text else 0}
+    for _ in range(3):
+        env.step(wait)
+    twin = copy.deepcopy(env)
+    ahead = [twin.step(wait) for _ in range(10)]
+    assert env.sim.tick == 3
+    np.testing.assert_equal([env.step(wait) for _ in range(10)], ahead)
+
+
+def test_a_pickle_is_the_same_environment_before_reset():
+    env = TroupeEnv("pyramid", "harker", 2, "tick > 1", set=iter(["harker.norm.fear=77"]))
+    first = env.reset(seed=4)
+    twin = pickle.loads(pickle.dumps(env))
+    with pytest.raises(InputError, match="call `reset`"):
+        twin.step(0)
+    np.testing.assert_equal(twin.reset(seed=4), first)
+    np.testing.assert_equal([twin.step(0), twin.step(0)], [env.step(0), env.step(0)])
+
+
+def test_text_passes_between_processes():
+    envs = gymnasium.make_vec(
+        "troupe.gymnasium:Troupe-v0",
+        1,
+        "async",
+        {"shared_memory": False, "context": "spawn"},
+        world="pyramid",
+        player="ada",
+        text=True,
+    )
+    try:
+        assert "Harker" in envs.reset(seed=1)[0][0]
+    finally:
+        envs.close()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"agent": ["jack", "steve"]}, "has one agent"),
+        ({"player": ["ada", "bo"]}, "has one agent"),
+        ({"agent": "jack", "reward": len}, "`reward` is a condition"),
+        ({"agent": "jack", "reward": ["has_ticket(Me)"]}, "`reward` is a condition"),
+        ({"agent": "jack", "reward": {"has_ticket(Me)": "2"}}, "`reward` is a condition"),
+        ({"agent": "jack", "until": ["has_ticket(Me)"]}, "`until` is one condition"),
+    ],
+)
+def test_an_argument_of_the_wrong_shape_is_refused_at_once(arguments, message):
+    with pytest.raises(InputError, match=message):
+        TroupeEnv("roommates", **arguments)

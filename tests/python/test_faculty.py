@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from troupe import Faculty, InputError, Proposal, Sim
@@ -179,3 +180,36 @@ def test_the_example_spreads_a_yawn():
         [sys.executable, example], stdout=subprocess.PIPE, encoding="utf-8", check=True
     ).stdout
     assert output.count("yawns widely") >= 3 and "The yawning faculty:" in output
+
+
+def with_methods(**methods):
+    return Sim("pyramid", script="1 ada push eye", faculties=[type("Own", (Faculty,), methods)])
+
+
+@pytest.mark.parametrize("change", [np.int64(20), np.float32(20.2), 19.7])
+def test_a_mood_takes_any_kind_of_number(change):
+    moods = []
+    for amount in (change, 20, 0):
+        sim = with_methods(witness=lambda self, mind, event, amount=amount: mind.feel(anger=amount))
+        sim.step(3)
+        moods.append(sim.moods())
+    assert moods[0] == moods[1] != moods[2]
+
+
+def test_a_mood_cannot_change_by_nan():
+    with pytest.raises(InputError, match="anger cannot change by nan"):
+        with_methods(witness=lambda self, mind, event: mind.feel(anger=np.nan)).step(3)
+
+
+def test_one_proposal_needs_no_list_and_can_have_numpys_integers():
+    proposal = Proposal([{"say": "Hm."}, {"pause": np.int64(2)}], "a test", fit=100)
+    sim = with_methods(propose=lambda self, mind: proposal, explain=lambda self, mind: None)
+    assert any(event["source"] == "own" for event in sim.step(20))
+    assert "a test" in sim.why("harker")
+
+
+def test_a_mind_that_was_kept_cannot_be_changed():
+    kept = []
+    with_methods(witness=lambda self, mind, event: kept.append(mind)).step(3)
+    with pytest.raises(InputError, match="only in `witness`"):
+        kept[0].feel(fear=1)

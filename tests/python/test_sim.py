@@ -3,6 +3,7 @@
 import copy
 import json
 import os
+import pickle
 import re
 import shutil
 import signal
@@ -226,3 +227,13 @@ def test_the_manuals_examples_run(capsys):
         exec(block, names)
     assert "steve" in capsys.readouterr().out
     assert "I'll watch the rope." in [event.get("words") for event in names["sim"].step(30)]
+
+
+def test_a_script_cannot_be_a_list():
+    with pytest.raises(InputError, match="`script` is one string"):
+        Sim("pyramid", script=["3 ada look"])
+
+
+def test_pickling_points_to_save():
+    with pytest.raises(TypeError, match="`save` it"):
+        pickle.dumps(Sim("pyramid"))

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 import operator
 import string
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from functools import partial
+from numbers import Real
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from gymnasium import spaces
@@ -66,6 +69,7 @@ class Episodes:
         faculties: Iterable[FacultyClass] = (),
     ) -> None:
         agents, players = several(agents), several(players)
+        set, with_, faculties = several(set), several(with_), several(faculties)
         self.sim = Sim(world, 0, set, script, with_=with_, play=agents, players=players, faculties=faculties)
         self.agents = agents + players
         if not self.agents:
@@ -75,11 +79,29 @@ class Episodes:
         if min(operator.index(ticks), operator.index(pace)) < 1:
             raise InputError("`ticks` and `pace` must each be 1 or more")
         self._last_tick, self._pace, self._until, self._is_text = ticks, pace, until, text
-        self._rewards = {reward: 1.0} if isinstance(reward, str) else dict(reward or {})
+        if not isinstance(until, str | None):
+            raise InputError('`until` is one condition, such as "open(door) ; holds(Me, key)"')
+        self._rewards = weighted(reward)
         self._observed = None if observe is None else several(observe)
         for condition in [*self._rewards, *(self._observed or ()), *filter(None, [until])]:
             self.sim.query(condition, me=self.agents[0])
 
+        self._remake = partial(
+            Episodes,
+            world,
+            agents,
+            ticks,
+            self._rewards,
+            until=until,
+            players=players,
+            text=text,
+            observe=self._observed,
+            pace=pace,
+            set=set,
+            script=script,
+            with_=with_,
+            faculties=faculties,
+        )
         self.live: list[str] = []
         self.actions: dict[str, list[str]] = {}
         self.features: dict[str, list[str]] = {}
@@ -128,6 +150,17 @@ class Episodes:
         return "".join(
             f"{event['tick']:>4} [{event['place']}] {event['text']}\n" for event in self.sim.step(0)
         )
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """A fork of the episode. Learners never change, so it shares them."""
+        memo[id(self._learners)] = self._learners
+        twin = type(self).__new__(type(self))
+        vars(twin).update(copy.deepcopy(vars(self), memo))
+        return twin
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only the arguments are pickled, as with Gymnasium's `EzPickle`."""
+        return self._remake, ()
 
     def _add_learner(self, agent: str) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         learner = self._learners[agent] = self.sim._run.learner(agent)
@@ -197,6 +230,13 @@ class Episodes:
                 features = bytes(bool(self.sim.query(condition, me=agent)) for condition in self._observed)
             observation = {"observation": bits(features), "action_mask": bits(b"\1" + mask)}
         return Outcome(observation, reward, has_ended, is_over and not has_ended, info)
+
+
+def weighted(reward: Reward) -> dict[str, float]:
+    weights = {reward: 1.0} if isinstance(reward, str) else {} if reward is None else reward
+    if not (isinstance(weights, Mapping) and all(isinstance(weight, Real) for weight in weights.values())):
+        raise InputError('`reward` is a condition, or conditions with weights, such as {"open(door)": 0.5}')
+    return dict(weights)
 
 
 def bits(data: bytes) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import operator
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -49,12 +50,20 @@ class Adapter:
     def witness(self, moment: _native.Moment, line: str) -> str:
         event = json.loads(line)
         changes: dict[str, Any] = {"feels": {}, "believes": []}
-        self.faculty.witness(Mind(moment, f"{self.name} {event['seq']}", changes), event)
+        mind = Mind(moment, f"{self.name} {event['seq']}", changes)
+        try:
+            self.faculty.witness(mind, event)
+        finally:
+            mind._changes = None
+        changes["feels"] = {mood: round(change) for mood, change in changes["feels"].items()}
         return json.dumps(changes)
 
     def propose(self, moment: _native.Moment, _: None) -> str:
         proposals = self.faculty.propose(Mind(moment, self.name)) or ()
-        return json.dumps([self._proposed(proposal) for proposal in proposals])
+        if isinstance(proposals, Proposal):
+            proposals = [proposals]
+        # JSON does not know NumPy's integers.
+        return json.dumps([self._proposed(proposal) for proposal in proposals], default=operator.index)
 
     def began(self, mark: str) -> str:
         self.faculty.began(ast.literal_eval(mark))
@@ -62,6 +71,8 @@ class Adapter:
 
     def explain(self, moment: _native.Moment, _: None) -> str:
         lines = self.faculty.explain(Mind(moment, self.name))
+        if lines is None:
+            lines = ()
         return json.dumps([lines] if isinstance(lines, str) else list(lines))
 
     def save(self) -> str:

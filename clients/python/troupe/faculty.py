@@ -1,6 +1,7 @@
 """A faculty in Python: one idea of your own, which competes with the rest of Troupe's mind."""
 
 import json
+import math
 import random
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -59,9 +60,12 @@ class Mind:
         """Each proof of a condition from what this mind believes and remembers. `Me` is the character."""
         return list(json.loads(self._moment.query(condition)))
 
-    def feel(self, **changes: int) -> None:
-        """Shifts the mood, as in `feel(fear=10)`. Only `Faculty.witness` may."""
+    def feel(self, **changes: float) -> None:
+        """Shifts the mood, as in `feel(fear=10)`, to the nearest whole number. Only `Faculty.witness` may."""
         feels = self._changing()["feels"]
+        for mood, change in changes.items():
+            if not math.isfinite(change):
+                raise InputError(f"{mood} cannot change by {change}; use a number from -100 to 100")
         feels.update({mood: feels.get(mood, 0) + change for mood, change in changes.items()})
 
     def believe(self, fact: str) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ._episodes import Action, Episodes, Observation, Outcome, Reward
 from .errors import InputError
-from .sim import FilePath, Sim
+from .sim import FilePath, Sim, several
 
 
 class TroupeEnv(gymnasium.Env[Observation, Action]):
@@ -33,6 +33,8 @@ class TroupeEnv(gymnasium.Env[Observation, Action]):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
+        if len(several(agent or ())) > 1 or len(several(player or ())) > 1:
+            raise InputError("this environment has one agent; for several, use troupe.pettingzoo")
         if agent and player:
             raise InputError("give `agent` or `player`, and not both; for several, use troupe.pettingzoo")
         self._episodes = Episodes(world, agent or (), ticks, reward, players=player or (), **options)

@@ -8,7 +8,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypeAlias, TypeVar, cast
+from typing import Any, NoReturn, Self, TypeAlias, TypeVar, cast
 
 from . import _native
 from ._faculty_adapter import Described
@@ -47,6 +47,8 @@ class Options:
         players: Iterable[str] = (),
         faculties: Iterable[FacultyClass] = (),
     ) -> Options:
+        if not isinstance(script, str | os.PathLike | None):
+            raise InputError("`script` is one string with a line for each input, or a `pathlib.Path`")
         text, file = (script, None) if isinstance(script, str) else (None, script)
         described = [Described.of(kind) for kind in several(faculties)]
         return cls(several(set), several(with_), text, file, several(play), several(players), described)
@@ -273,6 +275,9 @@ class Sim:
 
     def __deepcopy__(self, _: object) -> Self:
         return self.fork()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Sim cannot be pickled; `save` it, and `Sim.load` it in the other process")
 
     def __repr__(self) -> str:
         return f"<troupe.Sim of {len(self.characters)} at tick {self.tick}, seed {self.seed}>"
