@@ -45,13 +45,6 @@ export const colourOf = (entity, usual = COLOURS) =>
 /** @param {Entity} entity */
 export const isBlob = (entity) => entity.bearing?.shape === "blob";
 
-/** @type {(entity: Entity) => {skin: string, hair: string, clothes: string}} A blob is all one colour. */
-export function coloursOf(entity) {
-  const clothes = colourOf(entity);
-  const { skin, hairColour } = appearanceOf(entity);
-  return isBlob(entity) ? { skin: clothes, hair: clothes, clothes } : { skin, hair: hairColour, clothes };
-}
-
 /** @type {(entity: Entity) => Measure} In the shape's own units. */
 function measureShape(entity) {
   const girth = girthOf(entity);

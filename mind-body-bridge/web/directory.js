@@ -1,6 +1,6 @@
 // The map in words: the row of places in the header, and the search for a place or a person.
 
-import { byId, html, LIST, set, sync, title } from "./dom.js";
+import { byId, html, LIST, say, set, sync, title } from "./dom.js";
 import { isPerson } from "./scene.js";
 import { some, waysOut } from "./story.js";
 
@@ -74,10 +74,10 @@ export class Directory {
     );
     for (const button of list.querySelectorAll("button")) {
       const entity = this.scene.get(button.dataset.id ?? "");
-      if (entity) reword(button.lastElementChild, this.#about(entity));
+      if (entity && button.lastElementChild) say(button.lastElementChild, this.#about(entity));
     }
     const more = `The first ${MOST_FOUND} of ${found.length.toLocaleString("en-GB")}. Type to find the others.`;
-    reword(byId("map-more"), found.length > MOST_FOUND ? more : found.length ? "" : "Nothing has that name.");
+    say(byId("map-more"), found.length > MOST_FOUND ? more : found.length ? "" : "Nothing has that name.");
   }
 
   /** @param {Entity} entity */
@@ -101,9 +101,4 @@ export class Directory {
     button.onclick = () => this.onPick(id);
     return button;
   }
-}
-
-/** @type {(element: Element | null, text: string) => void} A screen reader may read it again if it is touched. */
-function reword(element, text) {
-  if (element && element.textContent !== text) element.textContent = text;
 }

@@ -16,7 +16,7 @@ export const glows = ({ piece, facts }) =>
     : facts.includes("lit");
 
 /** @param {Prop} prop */
-export const isWindow = ({ piece, zone }) => zone === "hung" && !!piece?.flags.includes("sunny");
+const isWindow = ({ piece, zone }) => zone === "hung" && !!piece?.flags.includes("sunny");
 
 /** @type {(canvas: Canvas, hasSky: boolean) => SVGElement[]} */
 export function lighting({ view, light, marks }, hasSky) {

@@ -3,7 +3,7 @@
 import { title } from "./dom.js";
 import { exitFor, hueOf, pieceFor, pieceOf, piecesIn, wordsOf } from "./furniture.js";
 import { clamp, hash, mix } from "./maths.js";
-import { has } from "./scene.js";
+import { has, stateOf } from "./scene.js";
 import { settingOf } from "./settings.js";
 
 /** @import {Item} from "./floorplan.js" */
@@ -165,7 +165,7 @@ function exitProp({ way, to, door: doorId, at }, scene, setting) {
       (side && [`way_${side}`, "floor"]) ||
       (isSouth || way === "down" ? ["way_south", "front"] : ["way_north", "wall"])
   );
-  const state = !door || has(door, "open") ? "open" : has(door, "locked") ? "locked" : "shut";
+  const state = door ? stateOf(door) : "open";
   const goal = title(scene.name(to));
   const where = wordsOf(goal).includes(way) || !beyond ? goal : `${goal} (${way})`;
   const shape = shapeOf(exitFor(name));

@@ -12,6 +12,9 @@ export const isPerson = (entity) => entity.kind === "character" || entity.kind =
 export const has = (entity, predicate) =>
   entity.facts.some((fact) => fact.startsWith(predicate) && (fact[predicate.length] ?? "(") === "(");
 
+/** @param {Entity} door */
+export const stateOf = (door) => (has(door, "open") ? "open" : has(door, "locked") ? "locked" : "shut");
+
 /** @type {(a: Entity, b: Entity) => number} */
 const inOrder = (a, b) => (a.id < b.id ? -1 : 1);
 

@@ -11,6 +11,7 @@ import { Rumours } from "./rumours.js";
 import { isPerson } from "./scene.js";
 import { ringHolds } from "./seating.js";
 import { Sociogram } from "./sociogram.js";
+import { calm } from "./sprite.js";
 import { changesOf, pairOf, tiesOf, toneOf } from "./ties.js";
 
 /** @import {Link} from "./link.js" */
@@ -121,8 +122,7 @@ export class Society {
     if (character === this.character && claim === this.claim) return;
     const hadFocus = this.#panel.contains(document.activeElement);
     if (claim !== this.claim) this.#playback.stop();
-    if (claim && claim !== this.claim && !matchMedia("(prefers-reduced-motion: reduce)").matches)
-      this.#playback.start();
+    if (claim && claim !== this.claim && !calm.matches) this.#playback.start();
     [this.character, this.claim] = [character, claim];
     this.onChange();
     this.#draw(true);

@@ -1,9 +1,10 @@
 // Shows one actor on the stage, frame by frame.
 
 import { colourOf, isBlob, makeShape, measure } from "./body.js";
-import { html, set, svg, sync } from "./dom.js";
+import { html, say, set, svg, sync } from "./dom.js";
 import { emblem } from "./emblems.js";
 import { gaze } from "./facing.js";
+import { CROWD } from "./floorplan.js";
 import { clamp, hash } from "./maths.js";
 import { EXPRESSIONS, MOTIONS, travel } from "./motions.js";
 import { sheetOf } from "./picture.js";
@@ -18,8 +19,7 @@ import { has } from "./scene.js";
 
 export const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
-/** Among more people than this, the idle are posed only now and then, and do not breathe or blink. */
-const CROWD = 30;
+/** In a crowd, the idle are posed only this often, and do not breathe or blink. */
 const IDLE_POSE_MS = 600;
 
 /** @type {Partial<Pose>} */
@@ -122,8 +122,7 @@ export class Sprite {
     set(this.node, { "data-x": at.x, "data-y": at.y, "data-side": at.side, "data-moving": moving });
     this.anchor = { x, top: y - room * this.#height, foot: y };
 
-    const sign = signOf(actor, now);
-    if (this.sign.textContent !== sign) this.sign.textContent = sign;
+    say(this.sign, signOf(actor, now));
     sync(this.carried, actor.scene.visibleIn(entity).slice(0, 3), (thing) => thing.id, emblem);
   }
 

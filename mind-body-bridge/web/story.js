@@ -1,7 +1,7 @@
 // The stage in words: a log of what happens, and who is where.
 
 import { capital, html, LIST, sync } from "./dom.js";
-import { has, isPerson } from "./scene.js";
+import { has, isPerson, stateOf } from "./scene.js";
 
 /** @import {Entity, Time} from "./protocol.js" */
 /** @import {Scene} from "./scene.js" */
@@ -66,7 +66,7 @@ export function waysOut({ exits, doors }, scene) {
     .sort()
     .map((way) => {
       const door = scene.get(doors?.[way] ?? "");
-      const state = door && (["open", "locked"].find((fact) => has(door, fact)) ?? "shut");
+      const state = door && stateOf(door);
       const to = exits[way] && exits[way] !== way ? ` to ${scene.name(exits[way])}` : "";
       return `${way}${to}${state ? ` (${state})` : ""}`;
     });

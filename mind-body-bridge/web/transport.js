@@ -1,6 +1,6 @@
 // The controls of time under the stage: pause, step, speed, and a replay's timeline.
 
-import { byId, html, set } from "./dom.js";
+import { byId, html, say, set } from "./dom.js";
 import { toast } from "./toast.js";
 
 /** @import {Link} from "./link.js" */
@@ -80,7 +80,7 @@ export class Transport {
   #show() {
     const play = this.#isOver ? "Again" : this.#timeline ? "Play" : "Resume";
     const label = this.#isStill ? play : "Pause";
-    if (byId("pause-label").textContent !== label) byId("pause-label").textContent = label;
+    say(byId("pause-label"), label);
     set(byId("pause"), { "data-still": String(this.#isStill) });
     set(byId("step"), { "aria-disabled": String(this.#isOver) });
     byId("timeline").hidden = !this.#timeline;
