@@ -132,6 +132,8 @@ export class Menu {
   #isSubject(id) {
     const entity = this.scene.get(id);
     if (!entity || id === this.#player) return false;
+    // A door is in neither of the places that it joins.
+    if (Object.values(this.scene.get(this.#place)?.doors ?? {}).includes(id)) return true;
     return (entity.kind === "thing" || isPerson(entity)) && this.#placeOf(id) === this.#place;
   }
 

@@ -8,6 +8,7 @@ import { lightOf } from "./light.js";
 import { WorldMap } from "./map.js";
 import { Play } from "./play.js";
 import { Reasons } from "./reasons.js";
+import { has } from "./scene.js";
 import { Society } from "./society.js";
 import { Stage } from "./stage.js";
 import { describe, keepAtEnd, timeOfDay } from "./story.js";
@@ -214,10 +215,12 @@ export class Page {
     } else if (this.#mode === "direct" && this.scene.get(id)?.kind === "character") {
       this.direct.take(id);
     } else if (this.#mode === "play" && this.play.name && this.watch.isWithOwn) {
-      const way = this.scene.layout(this.stage.place)?.exits.find((exit) => exit.to === id)?.way;
+      const exit = this.scene.layout(this.stage.place)?.exits.find(({ to }) => to === id);
+      const door = this.scene.get(exit?.door ?? "");
       const verb = kind === "spot" ? "go to" : "look at";
-      this.play.type(kind === "exit" ? `go ${way}` : `${verb} ${this.scene.name(id)}`);
+      this.play.type(kind === "exit" ? `go ${exit?.way}` : `${verb} ${this.scene.name(id)}`);
       if (kind === "person" || kind === "thing") this.play.menu.turnTo(id);
+      else if (door && !has(door, "open")) this.play.menu.turnTo(door.id);
     } else if (kind === "exit" || (kind === "person" && this.#mode === "watch")) {
       if (this.scene.get(id)) this.#goTo(id);
     }

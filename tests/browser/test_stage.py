@@ -121,8 +121,13 @@ def test_the_starter_worlds_hatch_is_drawn_shut_until_it_is_opened(binary, troup
     expect(hatch.locator(".label")).to_have_text("Up, shut")
     expect(page.locator("#whereabouts")).to_contain_text("shut")
     shut = hatch.locator("svg").inner_html()
-    for line, told in (("take oilcan", "You take"), ("oil hatch", "You drip"), ("open hatch", "You open")):
-        enter(page, line)
+    enter(page, "take oilcan")
+    expect(page.locator("#told")).to_contain_text("You take")
+    # A click on a shut door turns the buttons to it.
+    hatch.locator(".art").click()
+    expect(page.locator("#choice-subjects [aria-pressed=true]")).to_have_text("Hatch")
+    for name, told in (("Oil the hatch", "You drip"), ("Open the hatch", "You open")):
+        page.get_by_role("button", name=name).click()
         expect(page.locator("#told")).to_contain_text(told)
     expect(hatch).to_have_attribute("data-state", "open")
     assert hatch.locator("svg").inner_html() != shut
