@@ -43,14 +43,14 @@ export const OUTDOORS = {
   maypole: `70 136|red 2 M0 124Q-10 60-34 10|blue 2 M0 124Q10 60 34 10|yellow 2 M0 124Q-4 60-17 4|pink 2 M0 124Q4 60 17 4|white b 0 0 6 130|leaf o 0 124 13 5|gold o 0 132 4`,
   "statue 🗿": `56 112|stone b 0 0 56 9|stone b 0 9 42 34|gold b 0 20 22 11|grey M-12 43L-14 76Q0 88 14 76L12 43Z|grey 6 M12 76L24 96|grey o 0 96 13`,
   sundial: `40 56|stone b 0 0 32 6|stone M-8 6H8Q2 22 8 38H-8Q-2 22-8 6Z|stone o 0 41 20 6|gold M-8 42H9V56Z`,
-  "cottage house playhouse 🏠 🏡": `124 128 white wall|brick b 32 96 14 32|own b 0 0 106 70|straw M-62 64Q-52 98-40 114H40Q52 98 62 64Q0 56-62 64Z
+  "cottage house playhouse 🏠 🏡": `124 128 white wall roofed|brick b 32 96 14 32|own b 0 0 106 70|straw M-62 64Q-52 98-40 114H40Q52 98 62 64Q0 56-62 64Z
     |wood 1.5 M-34 72l6 28M0 70V102M34 72l-6 28|*pane b 34 26 22 22|*oak 1.5 M34 26V48M23 37H45|pine M-13 0V40Q0 54 13 40V0Z|gold o 7 22 1.6
     |*leaf o 36 6 15 9|*~pink o 32 9 2.5|*~red o 43 6 2.5`,
-  "shed hut barn pigsty 🛖": `100 92|own M-42 0V58L0 84L42 58V0Z|dim 1.2 M-28 0V66M28 0V66M-14 56V75M14 56V75M0 56V83|soot b 0 0 38 54|slate M-50 54L0 84L50 54V63L0 93L-50 63Z`,
+  "shed hut barn pigsty 🛖": `100 92 roofed|own M-42 0V58L0 84L42 58V0Z|dim 1.2 M-28 0V66M28 0V66M-14 56V75M14 56V75M0 56V83|soot b 0 0 38 54|slate M-50 54L0 84L50 54V63L0 93L-50 63Z`,
   "porch bandstand": `104 116 red|stone b 0 0 100 10|*white b 40 10 7 70|*white b 15 10 5 70|white 2.5 M-40 30H-15M15 30H40|own M-52 78Q-14 92 0 112Q14 92 52 78Z|gold o 0 112 4`,
   "stall 🎪": `112 104 red top=36|*oak b 46 0 5 84|wood b 0 0 98 34|*orange o 32 38 9 6|leaf o 0 38 14 6|white M-56 76H56L46 104H-46Z
     |*own M34 76H56L46 104H28Z|own M-11 76H11L9 104H-9Z`,
-  "marquee tent ⛺": `150 116|white b 0 0 136 58|soot M-22 0L0 56L22 0Z|white M-75 56Q-24 74 0 102Q24 74 75 56Z|*red M18 56H46Q14 80 0 102Z|oak 2 M0 102V116|yellow M1 116l16-5-16-5Z`,
+  "marquee tent ⛺": `150 116 roofed|white b 0 0 136 58|soot M-22 0L0 56L22 0Z|white M-75 56Q-24 74 0 102Q24 74 75 56Z|*red M18 56H46Q14 80 0 102Z|oak 2 M0 102V116|yellow M1 116l16-5-16-5Z`,
   "hive beehive 🐝": `66 52|*oak b 24 0 5 12|oak b 0 11 66 5|*straw M2 16Q0 50 16 50T30 16Z|*wood 1.5 M3 26H29M4 36H28|*soot o 16 20 4 3`,
   "pier jetty": `130 52|*oak b 56 0 7 50|*oak b 20 0 7 50|oak 2 M-56 4L-20 26M20 26L56 4|white 2.5 M-58 48H58|wood b 0 26 130 8`,
   "bridge footbridge": `116 52|water o 0 7 40 7|wood M-58 0Q0 52 58 0H42Q0 32-42 0Z|oak 3 M-54 24Q0 72 54 24M-54 4V24M54 4V24M-27 20V42M27 20V42M0 26V48`,

@@ -6,7 +6,7 @@
 //   a colour   What `own` is, unless the thing has a colour.      top=36   Things lie on it, at that height.
 //   hung       It hangs on the back wall.                         wall     It stands against the back wall.
 //   flat       It can be walked on.                                ware     It belongs on a table.
-//   framed     The thing's icon is shown in it.
+//   framed     The thing's icon is shown in it.                    roofed   Sleepers go inside it.
 //   sunny      It lets daylight in.                                seat=40  Riders sit that far to the east.
 //
 // Each other part is a colour and a shape:

@@ -5,7 +5,7 @@ import { html, say, set, svg, sync } from "./dom.js";
 import { emblem } from "./emblems.js";
 import { gaze } from "./facing.js";
 import { CROWD } from "./floorplan.js";
-import { clamp, hash } from "./maths.js";
+import { clamp, hash, mix } from "./maths.js";
 import { EXPRESSIONS, MOTIONS, travel } from "./motions.js";
 import { sheetOf } from "./picture.js";
 import { ease, liven, param, sizeOf, stillPose } from "./pose.js";
@@ -17,10 +17,14 @@ import { has } from "./scene.js";
 /** @import {Entity} from "./protocol.js" */
 /** @import {View} from "./view.js" */
 
+/** @typedef {{x: number, y: number, size: number}} Bed Where it sleeps, inside a building. */
+
 export const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** In a crowd, the idle are posed only this often, and do not breathe or blink. */
 const IDLE_POSE_MS = 600;
+/** How long it takes to go in to bed, or to come out. */
+const RETIRE_MS = 900;
 
 /** @type {Partial<Pose>} */
 const ASLEEP = {
@@ -70,6 +74,8 @@ export class Sprite {
   /** @type {Entity | undefined} */
   #measured;
   #height = 1;
+  /** @type {{bed?: Bed, share: number, at?: number}} How far it has gone in to bed. */
+  #retired = { share: 0 };
 
   /** @param {Entity} entity */
   constructor(entity) {
@@ -92,14 +98,14 @@ export class Sprite {
     this.node = html("div", attributes, this.picture, this.carried, this.sign);
   }
 
-  /** @param {Actor} actor @param {Actor[]} company @param {View} view @param {number} now */
-  draw(actor, company, view, now) {
+  /** @param {Actor} actor @param {Actor[]} company @param {View} view @param {number} now @param {Bed} [bed] */
+  draw(actor, company, view, now, bed) {
     const { entity, trip } = actor;
     const share = actor.travelled(now);
     // With reduced motion, a trip is a cut to its end.
     const ride = actor.journey?.riderAt(entity.id, now, calm.matches);
     const at = ride?.at ?? (calm.matches && trip ? (trip.to ?? actor.home() ?? actor.at) : actor.at);
-    const { x, y, size: room } = view.project(at);
+    const { x, y, size: room, inside } = this.#retire(view.project(at), bed, now);
     const size = room * sizeOf(entity);
     this.#strike(actor, company, view, now);
     if (this.#measured !== entity) {
@@ -118,12 +124,31 @@ export class Sprite {
       Math.min(has(entity, "hiding") ? 0.75 : 1, ride?.present ?? present),
     );
     this.tag.hidden = !!actor.journey?.vehicle;
-    const moving = String(!!(trip ?? ride));
+    style.setProperty("--seen", String(Math.min(1, 3 * (1 - inside))));
+    const moving = String(!!(trip ?? ride) || (inside > 0 && inside < 1));
     set(this.node, { "data-x": at.x, "data-y": at.y, "data-side": at.side, "data-moving": moving });
     this.anchor = { x, top: y - room * this.#height, foot: y };
 
     say(this.sign, signOf(actor, now));
     sync(this.carried, actor.scene.visibleIn(entity).slice(0, 3), (thing) => thing.id, emblem);
+  }
+
+  /**
+   * Where it is, on the way between where it stands and its bed.
+   * @param {Bed} stand @param {Bed | undefined} bed @param {number} now
+   */
+  #retire(stand, bed, now) {
+    const last = this.#retired;
+    const step = calm.matches || last.at === undefined ? 1 : (now - last.at) / RETIRE_MS;
+    const inside = clamp(last.share + (bed ? step : -step), 0, 1);
+    this.#retired = { bed: bed ?? last.bed, share: inside, at: now };
+    const { x, y, size } = this.#retired.bed ?? stand;
+    return {
+      x: mix(stand.x, x, inside),
+      y: mix(stand.y, y, inside),
+      size: mix(stand.size, size, inside),
+      inside,
+    };
   }
 
   /**

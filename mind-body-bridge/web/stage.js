@@ -7,6 +7,7 @@ import { byId, html, set, sync } from "./dom.js";
 import { FloorPlan } from "./floorplan.js";
 import { pieceFor } from "./furniture.js";
 import { DAYLIGHT, lightOf } from "./light.js";
+import { mix } from "./maths.js";
 import { glows } from "./night.js";
 import { fetchPicture } from "./picture.js";
 import { propOf, propsOf } from "./props.js";
@@ -125,13 +126,14 @@ export class Stage {
       this.refresh();
     }
     if (!plan) return;
+    const beds = this.#beds(company);
     for (const actor of company) {
       const { trip } = actor;
       const goal = trip && (trip.to ?? actor.home());
       if (goal) trip.bend ??= plan.detour(trip.from, goal);
       const sprite = this.#spriteOf(actor);
       sprite.node.classList.toggle("mine", actor.entity.id === this.mine);
-      sprite.draw(actor, company, plan.view, now);
+      sprite.draw(actor, company, plan.view, now, beds.get(actor));
       this.#speak(actor, now);
     }
     this.#drawVehicles(plan.view, now);
@@ -143,6 +145,22 @@ export class Stage {
       caption: this.#caption,
     };
     placeWords(this.#node, { ...parts, scene: this.cast.scene, mine: this.mine }, plan.view, now);
+  }
+
+  /** @param {Actor[]} company Those who sleep at a building are in a row inside it. */
+  #beds(company) {
+    const sleepers = company.filter((actor) => actor.asleep && !actor.trip && !actor.journey);
+    const buildings = this.#shown.filter(({ prop }) => prop.piece?.flags.includes("roofed"));
+    return new Map(
+      buildings.flatMap(({ prop, box, y, size }) =>
+        sleepers
+          .filter(({ entity }) => prop.id && entity.spot === prop.id)
+          .map((actor, i, all) => [
+            actor,
+            { x: mix(box.left, box.right, (i + 0.5) / all.length), y: y + 1, size },
+          ]),
+      ),
+    );
   }
 
   /** @param {View} view @param {number} now */

@@ -76,13 +76,15 @@ export function waysOut({ exits, doors }, scene) {
 /** @param {Time} time */
 export function timeOfDay({ day, minute, part }) {
   if (minute < 0) return capital(part);
-  return `Day ${day}, ${Math.floor(minute / 60)}:${String(minute % 60).padStart(2, "0")}`;
+  // The count rises at dawn, and "Day 1, 2:00" would seem to come before "Day 1, 6:00".
+  return `${part === "night" ? "Night" : "Day"} ${day}, ${Math.floor(minute / 60)}:${String(minute % 60).padStart(2, "0")}`;
 }
 
 /** @type {(person: Entity, scene: Scene) => string} */
 function about(person, scene) {
   const where = person.spot ? `at ${scene.name(person.spot)}` : "here";
-  const clauses = [`is ${has(person, "hiding") ? "hiding " : ""}${where}`];
+  const state = ["asleep", "hiding"].find((fact) => has(person, fact));
+  const clauses = [`is ${state ? `${state} ` : ""}${where}`];
   const looks = Object.entries(LOOKS).filter(([name]) => (person.bearing?.face[name] ?? 0) >= 0.4);
   if (looks.length > 0) clauses.push(`looks ${LIST.format(looks.map(([, word]) => word))}`);
   const carried = scene.visibleIn(person).map((thing) => thing.name);
