@@ -9,6 +9,8 @@ import { blend, mix, pick } from "./maths.js";
 
 const LEAF = "#4f9a62";
 const HAZE = "#a9cfde";
+/** How far water stops short of the horizon, in body heights, so that what stands there is on land. */
+const SHORE = 0.16;
 
 /** @type {Record<string, (canvas: Canvas, green: string) => SVGElement[]>} */
 const SKYLINES = {
@@ -22,8 +24,8 @@ const SKYLINES = {
     spires(canvas, 1.5, 0.7, blend("#70789a", green, 0.4)),
   ],
   roofs: (canvas, green) => [...hills(canvas, green), ...roofs(canvas)],
-  river: (canvas, green) => [...hills(canvas, green), ...water(canvas, 0.8)],
-  sea: (canvas) => water(canvas, 0.58),
+  river: (canvas, green) => [...hills(canvas, green), ...water(canvas, 0.72)],
+  sea: (canvas) => water(canvas, 0.52),
 };
 
 /** @type {(canvas: Canvas) => SVGElement[]} */
@@ -48,7 +50,6 @@ export function outdoors(canvas) {
     cy: horizon * mix(0.62, 0.16, Math.sin(Math.PI * (light.arc ?? 0))),
   };
   const suns = light.arc === undefined || light.isDark ? [] : [0.3, 0.19];
-  const isWater = setting.back === "sea" || setting.back === "river";
   return [
     gradient("sky", ...light.sky),
     gradient("ground", lighter(ground, 0.25), blend(ground, darker(ground, 0.5), 0.16)),
@@ -57,9 +58,9 @@ export function outdoors(canvas) {
       svg("circle", { ...sun, class: "sun", r: r * unit, fill: "#ffeb9a", opacity: i ? 1 : 0.35 }),
     ),
     ...clouds,
-    area(`M0 ${horizon - 1}H${width}V${height}H0Z`, "url(#ground)"),
+    area(`M0 ${horizon - (setting.back === "sea" ? SHORE * unit : 1)}H${width}V${height}H0Z`, "url(#ground)"),
     ...SKYLINES[setting.back](canvas, setting.ground === "snow" ? "#f4f8ff" : "#93c87c"),
-    ...(isWater ? [] : paving(setting.ground, ground, view)),
+    ...paving(setting.ground, ground, view),
     ...cover(canvas, ground),
   ];
 }
@@ -128,8 +129,10 @@ function water({ view: { width, horizon, unit } }, from) {
   /** @type {(y: number, long: number) => string} */
   const swell = (y, long) =>
     `M${-((y * 7) % long)} ${y}${`q${long / 2} ${long / 7} ${long} 0`.repeat(Math.ceil(width / long) + 1)}`;
-  const crests = [0.2, 0.42, 0.7].map((v) => swell(mix(far, horizon, v), unit * mix(0.3, 0.9, v))).join("");
-  const shore = swell(horizon + unit * 0.1, unit);
+  const crests = [0.2, 0.42, 0.7]
+    .map((v) => swell(mix(far, horizon - SHORE * unit, v), unit * mix(0.3, 0.9, v)))
+    .join("");
+  const shore = swell(horizon - SHORE * unit, unit);
   return [
     gradient("sea", "#3f8fc4", "#8fdad8"),
     area(`${shore}V${far}H-200Z`, "url(#sea)"),

@@ -181,7 +181,13 @@ function exitProp({ way, to, door: doorId, at }, scene, setting) {
     colour: door && !building ? hueOf(door) : undefined,
     facts: [state, ...(beyond && settingOf(beyond).isOutdoors ? ["outdoors"] : [])],
     point: at,
-    shares: way === "down" && zone === "floor" ? [0.88, 0.25] : undefined,
+    // These keep clear of the middle, where the other ways are.
+    shares:
+      way === "down" && zone === "floor"
+        ? [0.88, 0.25]
+        : way === "south" && zone === "wall"
+          ? [0.15, 0]
+          : undefined,
     load: [],
   };
 }

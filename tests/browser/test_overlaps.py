@@ -102,6 +102,34 @@ def test_a_bubble_keeps_off_what_it_is_about(rigged):
     assert not is_covered()
 
 
+def test_a_sleeper_goes_into_a_cottage_and_comes_out_on_waking(rigged):
+    page = rigged(SCRIPTED, "?stay=hall", SIZES[0])
+    spots = [entity("cottage", "spot", "hall"), entity("bench", "spot", "hall", x=30)]
+    ann, bob = (
+        entity(who, "character", "hall", spot=spot, facts=["asleep"])
+        for who, spot in (("ann", "cottage"), ("bob", "bench"))
+    )
+    seen = show(page, [*spots, ann, bob])
+    assert seen["faults"] == {}
+    assert seen["counts"]["tags"] == 2 * seen["counts"]["faces"] == 2 * seen["counts"]["frames"]
+    expect(page.locator("#whereabouts")).to_contain_text("Ann is asleep at cottage")
+    page.evaluate(
+        "ann => { tell({update: {entities: [ann], removed: []}}); wind(1000) }", {**ann, "facts": []}
+    )
+    seen = page.evaluate("measure()")
+    assert (seen["faults"], seen["counts"]["faces"]) == ([], 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "setting"),
+    [("stone quay", "quay"), ("churchyard", "yard"), ("caves", "cellar"), ("snug", "room")],
+)
+def test_a_places_name_gives_its_setting(rigged, name, setting):
+    page = rigged(SCRIPTED, "?stay=there", SIZES[0])
+    show(page, [entity("there", "place", name=name)])
+    expect(page.locator(".backdrop")).to_have_attribute("data-setting", setting)
+
+
 def test_the_measure_finds_what_is_hidden(rigged):
     page = rigged(SCRIPTED, "?stay=hall", SIZES[0])
     people = [entity(who, "character", "hall") for who in ("ann", "bob")]
