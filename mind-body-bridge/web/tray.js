@@ -50,7 +50,7 @@ export class Tray {
     button.removeAttribute("aria-hidden");
     button.replaceChildren(
       icon(face[0]),
-      html("span", { class: /\S{10}/.test(face[1]) ? "long" : "" }, face[1]),
+      html("span", { class: /\S{9}/.test(face[1]) ? "long" : "" }, face[1]),
     );
   }
 
