@@ -119,7 +119,8 @@ window.measure = () => {
     if (under) faults.push(`${person.dataset.id} stands on ${nameOf(under.node.firstChild)}`);
   }
   const tags = words.filter(({ node }) => node.matches(".tag")).length;
-  const counts = { frames: 1, faces: faces.length, tags, bubbles: bubbles.length, topics: discussed.length, passing };
+  const abed = all(".person").filter(({ style }) => style.getPropertyValue("--seen") === "0").length;
+  const counts = { frames: 1, faces: faces.length, abed, tags, bubbles: bubbles.length, topics: discussed.length, passing };
   return { faults, counts };
 };
 

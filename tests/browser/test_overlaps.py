@@ -49,7 +49,7 @@ def test_nothing_hides_a_face_or_a_word_in_the_village(replay, rigged):
             assert seen["faults"] == {}, (first, query, size)
             # Hiding every word would be one way to pass.
             assert counts["bubbles"] > counts["frames"] / 10
-            assert counts["tags"] > 0.8 * counts["faces"] > counts["frames"]
+            assert counts["tags"] > 0.8 * (counts["faces"] + counts["abed"]) > counts["frames"]
             assert counts["passing"] < 0.05 * counts["faces"]
 
 
