@@ -136,6 +136,8 @@ def endless():
         (lambda _: [Proposal([], "")], InputError, "no steps"),
         (lambda _: [Proposal("wait", "", fit=10**30)], InputError, "from -100 to 100"),
         (lambda _: [Proposal("wait", "", mark=object())], InputError, "mark"),
+        (lambda _: [Proposal(["wait"] * 101, "")], InputError, "at most 100 steps"),
+        (lambda _: [Proposal("wait", "r" * 70_000)], InputError, "8192 bytes"),
         (lambda _: ["wait"], InputError, "no troupe.Proposal"),
         (lambda _: [Proposal(endless(), "")], RecursionError, "recursion"),
         (lambda mind: mind.query("snuk(eye)"), InputError, 'did you mean "sunk"'),

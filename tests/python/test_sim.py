@@ -80,6 +80,20 @@ def test_a_program_plays_a_character_with_its_body():
     assert [event["act"] for event in taken_again.step(20)] == ["push"]
 
 
+def test_a_played_character_reads_a_new_place_once():
+    sim = Sim("pyramid", play="harker")
+    sim.read("harker")
+    sim.type("harker", "west")
+    sim.step(5)
+    assert sim.read("harker").count("Exits:") == 1
+
+
+def test_yes_means_the_same_however_a_question_is_put():
+    sim = Sim("roommates")
+    ways = ["Do you like", "Don't you like", "Don\u2019t you like", "Do you not like", "Do you hate"]
+    assert [sim.ask("jack", f"{way} Steve?")["yes"] for way in ways] == [True, True, True, True, False]
+
+
 def test_a_fork_is_its_own_run(simulated):
     sim = Sim("playground", 2)
     past = sim.step(20)

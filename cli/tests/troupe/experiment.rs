@@ -265,7 +265,13 @@ liking = { end = "liking(nan, ada, Value)" }
             assert_eq!(row[field], asked[field], "{field} of {row}");
         }
     }
-    assert_has(&result(&folder, "report.html"), "by way of Nan");
+    let report = result(&folder, "report.html");
+    assert_has(&report, "by way of Nan");
+    // Ada is a player, and has no feelings to count.
+    let likings = ["nan,tom", "tom,nan"]
+        .map(|pair| rows(&folder, "network.csv", &format!("only,1,280,{pair},")).concat());
+    let total: f64 = likings.iter().map(|tie| tie.split(',').nth(1).unwrap().parse::<f64>().unwrap()).sum();
+    assert_has(&report, &format!("mean liking within the cast {:.1}<", total / 2.0));
 
     folder.write("trial-results/network.csv", "my notes");
     folder.write("lab/trial.toml", &format!("{runs}measure.acts.count = 'did(_, _)'"));

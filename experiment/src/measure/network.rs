@@ -13,6 +13,8 @@ pub(crate) struct Network {
     pub tick: u64,
     /// With those who have no ties.
     pub people: BTreeSet<Name>,
+    /// Those of them who can have feelings, which a player cannot.
+    pub minds: BTreeSet<Name>,
     /// From one person to another: familiarity, liking and trust.
     pub ties: BTreeMap<(Name, Name), [i64; 3]>,
 }
@@ -39,6 +41,7 @@ impl Network {
             }
         }
         ties.retain(|(from, to), _| people.contains(from) && people.contains(to));
-        Ok(Self { tick, people, ties })
+        let minds = minds.cast().filter(|person| people.contains(*person)).cloned().collect();
+        Ok(Self { tick, people, minds, ties })
     }
 }

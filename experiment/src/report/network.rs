@@ -35,6 +35,7 @@ const LINES_EACH: usize = 5;
 struct Mean<'a> {
     runs: usize,
     people: BTreeSet<&'a Name>,
+    minds: BTreeSet<&'a Name>,
     ties: BTreeMap<(&'a Name, &'a Name), Tie>,
 }
 
@@ -79,6 +80,7 @@ impl Results<'_> {
         let mut mean = Mean { runs: networks.clone().count(), ..Mean::default() };
         for network in networks {
             mean.people.extend(&network.people);
+            mean.minds.extend(&network.minds);
             for ((from, to), values) in &network.ties {
                 let [familiarity, liking, trust] = values.map(|value| value as f64);
                 let tie = mean.ties.entry((from, to)).or_default();
@@ -237,8 +239,8 @@ impl Mean<'_> {
                 text(&called(ring[to]))
             );
         }
-        let others = self.people.len().saturating_sub(1).max(1) as f64;
         for (seat, person) in ring.iter().enumerate().filter(|(_, person)| self.people.contains(**person)) {
+            let others = (self.minds.len() - usize::from(self.minds.contains(*person))).max(1) as f64;
             let received = |value: fn(Tie) -> f64| {
                 self.people.iter().map(|from| value(self.tie(from, person))).sum::<f64>() / others
             };
@@ -253,7 +255,9 @@ impl Mean<'_> {
                 name_at(person, angle(seat), ring.len())
             );
         }
-        let mean = self.ties.values().map(|tie| tie.liking).sum::<f64>() / (others * (others + 1.0));
+        let among_cast = self.ties.iter().filter(|((_, to), _)| self.minds.contains(to));
+        let pairs = self.minds.len() * self.minds.len().saturating_sub(1);
+        let mean = among_cast.map(|(_, tie)| tie.liking).sum::<f64>() / pairs.max(1) as f64;
         let cut = if felt.len() < feelings {
             format!(", of which the {} strongest are drawn", felt.len())
         } else {
@@ -265,7 +269,7 @@ impl Mean<'_> {
             RADIUS + if ring.len() > MAX_LEVEL_NAMES { MARGIN + 15.0 } else { 35.0 },
         );
         format!(
-            "<figure class=\"network\"><figcaption>{name}<small>{}; {}{cut}; mean liking {:.1}</small></figcaption>\
+            "<figure class=\"network\"><figcaption>{name}<small>{}; {}{cut}; mean liking within the cast {:.1}</small></figcaption>\
              <svg viewBox=\"-{reach} -{tall} {} {}\" role=\"img\" aria-label=\"The network of {name}\">{marks}</svg></figure>\n",
             counted(self.runs, "run"),
             counted(feelings, "coloured tie"),

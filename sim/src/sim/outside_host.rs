@@ -163,7 +163,11 @@ impl Sim {
             let place = self.world.state().facts.value("in", id);
             if taken.place.as_ref() != place {
                 taken.place = place.cloned();
-                taken.unread.push(self.world.look(id));
+                // Its own act of going may have shown the place already.
+                let look = self.world.look(id);
+                if !taken.unread.contains(&look) {
+                    taken.unread.push(look);
+                }
             }
         }
         let Some(round) = host.turns.0.filter(|_| !holds && host.turns.0 == host.turns.1) else {

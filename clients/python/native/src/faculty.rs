@@ -19,6 +19,10 @@ use troupe_sim::run::{Casting, MindsWords};
 use crate::failure::{callback, exception, input};
 use crate::proofs_json;
 
+/// What is left of a proposal travels with each of its acts, in a command of limited size.
+const MAX_STEPS: usize = 100;
+const MAX_PROPOSAL_BYTES: usize = 8 << 10;
+
 scoped_thread_local!(static PRESENT: for<'a> &'a Context<'a>);
 
 /// A class of faculty, as the package describes it.
@@ -195,7 +199,16 @@ impl Faculty for PythonFaculty {
     }
 
     fn propose(&self, cx: &Context<'_>, agenda: &mut Agenda<'_>) {
-        let proposal = |Proposed { name, steps, fit, reason, answers, mark }| {
+        let proposal = |Proposed { name, steps, fit, reason, answers, mark }: Proposed| {
+            let bytes = steps.iter().map(|step| step.get().len()).sum::<usize>()
+                + name.len()
+                + reason.len()
+                + mark.len();
+            if steps.len() > MAX_STEPS || bytes > MAX_PROPOSAL_BYTES {
+                return Err(input(format!(
+                    "a proposal has at most {MAX_STEPS} steps, and {MAX_PROPOSAL_BYTES} bytes in all"
+                )));
+            }
             let ids = known_ids(cx);
             let steps =
                 steps.iter().map(|step| self.kind.words.step(step.get(), &ids)).collect::<Result<_, _>>()?;

@@ -35,7 +35,19 @@ pub(super) fn testify(cx: &Context<'_>, outlook: &Outlook, interview: &Interview
     let reply = replier.reply().into_behaviour();
     let questions = replier.into_questions();
     let polar = line.sentences.last().filter(|question| Interview::is_polar(question));
-    Some(Testimony { understood: meaning.to_string(), questions, ..rehearse(cx, &who, polar, reply) })
+    // "Don't you like Tom?" has the same answer as "Do you like Tom?".
+    let is_negated = interview
+        .words
+        .to_lowercase()
+        .replace('’', "'")
+        .split(' ')
+        .any(|word| word == "not" || word.ends_with("n't"));
+    let polar = polar.map(|asked| Meaning { is_denied: asked.is_denied != is_negated, ..asked.clone() });
+    Some(Testimony {
+        understood: meaning.to_string(),
+        questions,
+        ..rehearse(cx, &who, polar.as_ref(), reply)
+    })
 }
 
 /// Whether a sentence of a reply, in a line of these `classes`, amounts to yes or to no.
