@@ -13,8 +13,8 @@ use super::Files;
 use crate::load::{DAILY_LIFE, built_in};
 
 /// The keys of prose, and of names that all copies share. Only a `when` within them is a copy's own.
-const SHARED_KEYS: &str = "also arrive call called calls else explain fact is known line look mood name opinion refuse \
-    say tell text voice";
+const SHARED_KEYS: &str = "also appearance arrive call called calls else explain fact is known line look mood name opinion \
+    refuse say tell text voice";
 
 /// The words that stand for something different in each copy.
 #[derive(Default)]
