@@ -92,8 +92,8 @@ def test_it_moves_the_mood_and_beliefs_of_just_its_characters():
 
     calm = fears(Sim("pyramid", script="1 ada look", with_="tory"))
     fear = fears(sim := Sim("pyramid", script="1 ada look", with_="tory", faculties=[Dread]))
-    # It has had one tick in which to fade.
-    assert fear == calm | {"tory": calm["tory"] + 59}
+    # Either way, his fear has then drifted for one tick toward what the place makes him feel.
+    assert calm["tory"] == 1 and fear == calm | {"tory": 59}
     assert sim.query("in(rope, Where)", mind="tory") == [{"Where": "burial_chamber"}]
     assert sim.query("in(rope, Where)", mind="harker") == []
 
